@@ -1,0 +1,74 @@
+cmake_minimum_required(VERSION 3.26)
+project(shoal LANGUAGES C)
+
+option(SHOAL_PYTHON "Build the Python extension module" OFF)
+option(SHOAL_TESTS "Build the C tests and the C example" OFF)
+option(SHOAL_WERROR "Treat warnings as errors" OFF)
+set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Fused or reordered arithmetic would give other bits than the reference's.
+add_compile_options(-fno-fast-math -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
+                    -Wno-missing-field-initializers $<$<BOOL:${SHOAL_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE=1)
+include_directories(src include)
+if(SHOAL_SANITIZE)
+  add_compile_options(-fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${SHOAL_SANITIZE})
+endif()
+
+# The instruction sets, as src/base/isa.c tests for them.
+set(isas baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  list(APPEND isas avx2 avx512)
+  set(flags_avx2 -mavx2 -mbmi -mbmi2)
+  set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+                   -mprefer-vector-width=512)
+endif()
+
+# Compiles sources into a target once per instruction set.
+function(shoal_add_variants target)
+  foreach(isa IN LISTS isas)
+    add_library(${target}_${isa} OBJECT ${ARGN})
+    target_compile_definitions(${target}_${isa} PRIVATE SHOAL_ISA=${isa})
+    target_compile_options(${target}_${isa} PRIVATE ${flags_${isa}})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${isa}>)
+  endforeach()
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS src/base/*.c src/envs/*.c src/engine/*.c src/xla/*.c)
+file(GLOB variant_sources CONFIGURE_DEPENDS
+     src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c)
+list(REMOVE_ITEM sources ${variant_sources})
+
+find_package(Threads REQUIRED)
+add_library(shoal STATIC ${sources})
+shoal_add_variants(shoal ${variant_sources})
+target_include_directories(shoal INTERFACE include)
+target_link_libraries(shoal PUBLIC Threads::Threads m)
+
+if(SHOAL_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule NumPy)
+  file(GLOB module_sources CONFIGURE_DEPENDS src/python/*.c)
+  python_add_library(_core MODULE USE_SABI 3.11 WITH_SOABI ${module_sources})
+  target_include_directories(_core SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
+  target_link_libraries(_core PRIVATE shoal)
+  install(TARGETS _core LIBRARY DESTINATION shoal)
+else()
+  install(TARGETS shoal)
+  install(DIRECTORY include/shoal TYPE INCLUDE)
+endif()
+
+if(SHOAL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,103 @@
+# Every target sets up what it needs, in virtual environments under this folder.
+
+PYTHON ?= $(shell scripts/find-python)
+JAX_VERSIONS ?= 0.6 0.8 0.10 newest
+CLANG_FORMAT ?= $(shell command -v clang-format-14 || echo clang-format)
+CLANG_TIDY ?= $(shell command -v clang-tidy-14 || echo clang-tidy)
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
+           $(shell find python -name __pycache__ -prune -o -type f -print)
+C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
+
+.PHONY: run test test-c test-python test-sanitizers test-jax test-package verify lint format bench \
+        clean
+.DELETE_ON_ERROR:
+
+run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
+	.venv/bin/python examples/ppo_cartpole.py
+
+test: test-c test-python  ## The C and Python tests
+
+test-python: .venv/has-test .venv/has-shoal
+	.venv/bin/python -m pytest -q
+
+# $(call ctest,folder,sanitizers)
+ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
+            -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) && \
+        .venv/bin/cmake --build build/$(1) && \
+        .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 240
+
+test-c: .venv/has-run
+	$(call ctest,c,)
+
+test-sanitizers: .venv/has-run  ## The C tests under ASan with UBSan, and under TSan
+	$(call ctest,asan,address$(comma)undefined$(comma)float-cast-overflow)
+	$(call ctest,tsan,thread)
+
+test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new versions of JAX
+
+test-jax-%: build/dist/built
+	"$(PYTHON)" -m venv build/jax-$*
+	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium \
+	    '$(if $(filter newest,$*),jax,jax==$*.*)'
+	build/jax-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	build/jax-$*/bin/python -m pytest -q tests/xla tests/test_contract.py
+
+test-package: .venv/has-test build/dist/built  ## Install the wheel, the sdist and the git URL
+	.venv/bin/python -m pytest -q tests/package/check_installs.py
+
+verify: lint test test-sanitizers test-jax test-package  ## Everything above and lint
+
+lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	.venv/bin/cmake -S . -B build/lint -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
+	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint
+
+format: .venv/has-test
+	.venv/bin/ruff format
+	.venv/bin/ruff check --fix
+	$(CLANG_FORMAT) -i $(C_FILES)
+
+bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure, and rewrite docs/performance.md
+	.venv-bench/bin/pip install -q --no-deps gymnax
+	.venv-bench/bin/python bench/run.py
+
+clean:
+	rm -rf .venv .venv-bench build
+
+# Set-up. Each has-* file records that something is installed in its environment.
+
+comma := ,
+
+.venv/has-pip .venv-bench/has-pip:
+	@test -n "$(PYTHON)"
+	"$(PYTHON)" -m venv $(@D)
+	$(@D)/bin/python -m pip install -q 'pip>=25.1'
+	@touch $@
+
+.venv/has-run: .venv/has-pip
+.venv/has-test: .venv/has-run
+.venv-bench/has-bench: .venv-bench/has-pip
+.venv/has-run .venv/has-test .venv-bench/has-bench: pyproject.toml
+	@echo "Installing dependencies in $(@D). The first time, this takes a minute or two."
+	$(@D)/bin/pip install -q --group $(patsubst has-%,%,$(@F))
+	@touch $@
+
+.venv/has-shoal: .venv/has-run
+.venv-bench/has-shoal: .venv-bench/has-bench
+.venv/has-shoal .venv-bench/has-shoal: $(LIBRARY)
+	$(@D)/bin/pip install -q --no-build-isolation --no-deps -C build-dir=build/python$(@D) -e .
+	@touch $@
+
+build/dist/built: .venv/has-test $(LIBRARY) README.md
+	rm -rf build/dist
+	.venv/bin/python -m build --outdir build/dist
+	@touch $@

@@ -1,0 +1,169 @@
+// Sine, cosine and angle wrapping over lanes, for any argument.
+//
+// A lane's result depends on that lane alone, whichever shortcut its neighbours allow, and not on
+// the platform's sine. The error is below one unit in the last place up to 2^20, and below two
+// beyond. scripts/sincos_constants.py derives the constants.
+
+#ifndef SHOAL_LANES_MATH_H_
+#define SHOAL_LANES_MATH_H_
+
+#include <math.h>
+
+#include "shoal/lanes.h"
+
+#define SHOAL_PI 0x1.921fb54442d18p+1
+
+// Adding this rounds a number to a whole one, and leaves that in the low bits of the sum.
+#define SHOAL_ROUNDER_ 0x1.8p52
+
+typedef struct shoal_sine_cosine {
+  shoal_lanes sin;
+  shoal_lanes cos;
+} shoal_sine_cosine;
+
+// An angle as whole quarter turns (in the low two bits) plus head + tail, within pi / 4 of zero.
+typedef struct shoal_reduced_ {
+  shoal_words_ quarters;
+  shoal_lanes head;
+  shoal_lanes tail;
+} shoal_reduced_;
+
+// Redoes the lanes of 2^20 and beyond in integers, against the binary digits of 2 / pi.
+__attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const shoal_lanes* x,
+                                                                       shoal_reduced_* angle) {
+  static const uint64_t digits[] = {
+      0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
+      0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
+      0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
+      0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
+      0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+
+  for (int l = 0; l < SHOAL_LANES; l++) {
+    double size = fabs((*x)[l]);
+    if (!isfinite(size) || size < 0x1p20) continue;
+
+    // size is mantissa * 2^exponent; digits before the window would add only whole turns
+    uint64_t bits = ((shoal_words_)shoal_abs(*x))[l];
+    uint64_t mantissa = (bits & 0xfffffffffffff) | 0x10000000000000;
+    int exponent = (int)(bits >> 52) - 1075;
+    int start = exponent + 62;
+    uint64_t window[3];
+    for (int i = 0; i < 3; i++) {
+      const uint64_t* pair = &digits[start / 64 + i];
+      window[i] = (uint64_t)(shoal_join_(pair[1], pair[0]) >> (64 - start % 64));
+    }
+
+    // the part of a whole turn that is left, in units of 2^-128
+    shoal_uint128 turn = shoal_join_(window[1], window[0]) * mantissa;
+    turn += (shoal_uint128)window[2] * mantissa >> 64;
+    if ((*x)[l] < 0) turn = -turn;
+
+    // split it at the nearest quarter
+    uint64_t quarters = (uint64_t)((turn + ((shoal_uint128)1 << 125)) >> 126);
+    shoal_uint128 rest = turn - ((shoal_uint128)quarters << 126);
+    double signed_rest = rest >> 127 ? -(double)-rest : (double)rest;
+    angle->quarters[l] = quarters;
+    angle->head[l] = signed_rest * (2 * SHOAL_PI * 0x1p-128);
+    angle->tail[l] = signed_rest * (0x1.1a62633145c07p-52 * 0x1p-128);  // what SHOAL_PI lacks
+  }
+}
+
+SHOAL_INLINE shoal_reduced_ shoal_reduce_(shoal_lanes x) {
+  shoal_lanes shifted = x * (2 / SHOAL_PI) + SHOAL_ROUNDER_;
+  shoal_lanes quarters = shifted - SHOAL_ROUNDER_;
+
+  // subtract pi / 2 in three pieces; the first two are short enough to multiply exactly
+  shoal_lanes first = x - quarters * 0x1.921fb544p+0;
+  shoal_lanes second = quarters * 0x1.0b4611a6p-34;
+  shoal_lanes rough = first - second;
+  shoal_lanes lost = (first - rough) - second - quarters * 0x1.3198a2e037073p-69;
+  shoal_lanes head = rough + lost;
+  shoal_reduced_ angle = {(shoal_words_)shifted, head, (rough - head) + lost};
+
+  // work on copies, so that the usual path keeps its values in registers
+  if (__builtin_expect(shoal_any(shoal_abs(x) >= 0x1p20), 0)) {
+    shoal_lanes huge = x;
+    shoal_reduced_ redone = angle;
+    shoal_reduce_huge_(&huge, &redone);
+    angle = redone;
+  }
+  return angle;
+}
+
+// Returns sin(x) - x for |x| <= pi / 4, given z = x * x.
+SHOAL_INLINE shoal_lanes shoal_sine_rest_(shoal_lanes x, shoal_lanes z) {
+  shoal_lanes z2 = z * z;
+  shoal_lanes low = -0x1.5555555555548p-3 + z * 0x1.111111110f77cp-7;
+  shoal_lanes middle = -0x1.a01a019bf7b80p-13 + z * 0x1.71de35649261bp-19;
+  shoal_lanes high = -0x1.ae5e590ebbbd7p-26 + z * 0x1.5d8f93d3b715cp-33;
+  return x * z * (low + z2 * (middle + z2 * high));
+}
+
+// Returns cos(x) - rough for |x| <= pi / 4, given z = x * x and rough = 1 - z / 2 as rounded.
+SHOAL_INLINE shoal_lanes shoal_cosine_rest_(shoal_lanes z, shoal_lanes rough) {
+  shoal_lanes z2 = z * z;
+  shoal_lanes low = 0x1.555555555554bp-5 + z * -0x1.6c16c16c1504ap-10;
+  shoal_lanes middle = 0x1.a01a019c974bbp-16 + z * -0x1.27e4f7f8c0713p-22;
+  shoal_lanes high = 0x1.1ee9e13c35f36p-29 + z * -0x1.8fa98040275e5p-37;
+  return ((1 - rough) - 0.5 * z) + z2 * (low + z2 * (middle + z2 * high));
+}
+
+// Returns the sine and the cosine. Infinities and NaN give NaN.
+SHOAL_INLINE shoal_sine_cosine shoal_sincos(shoal_lanes x) {
+  shoal_reduced_ angle = shoal_reduce_(x);
+  shoal_lanes z = angle.head * angle.head;
+  shoal_lanes rough = 1 - 0.5 * z;
+  shoal_lanes sine = angle.head + (shoal_sine_rest_(angle.head, z) + angle.tail * rough);
+  shoal_lanes cosine = rough + (shoal_cosine_rest_(z, rough) - angle.tail * angle.head);
+
+  // each quarter turn swaps the two and negates one
+  shoal_mask odd = -(shoal_mask)(angle.quarters & 1);
+  shoal_words_ sine_sign = angle.quarters >> 1 << 63;
+  shoal_words_ cosine_sign = (angle.quarters + 1) >> 1 << 63;
+  shoal_sine_cosine result = {
+      (shoal_lanes)((shoal_words_)shoal_select(odd, cosine, sine) ^ sine_sign),
+      (shoal_lanes)((shoal_words_)shoal_select(odd, sine, cosine) ^ cosine_sign)};
+  return result;
+}
+
+// Returns the same bits as shoal_sincos, faster when every angle is below pi / 4.
+SHOAL_INLINE shoal_sine_cosine shoal_sincos_small(shoal_lanes x) {
+  if (__builtin_expect(shoal_any(shoal_abs(x) > 0.78), 0)) return shoal_sincos(x);
+  shoal_lanes z = x * x;
+  shoal_lanes rough = 1 - 0.5 * z;
+  shoal_sine_cosine result = {x + shoal_sine_rest_(x, z), rough + shoal_cosine_rest_(z, rough)};
+  return result;
+}
+
+SHOAL_INLINE shoal_lanes shoal_sin(shoal_lanes x) {
+  return shoal_sincos(x).sin;
+}
+
+SHOAL_INLINE shoal_lanes shoal_cos(shoal_lanes x) {
+  return shoal_sincos(x).cos;
+}
+
+// Redoes the lanes of 2^26 and beyond with fmod, which is exact on every platform.
+__attribute__((noinline, cold, unused)) static void shoal_remainder_huge_(const shoal_lanes* x,
+                                                                          shoal_lanes* rest) {
+  for (int l = 0; l < SHOAL_LANES; l++) {
+    if (fabs((*x)[l]) >= 0x1p26) (*rest)[l] = fmod((*x)[l], 2 * SHOAL_PI);
+  }
+}
+
+// Returns what Python's (x + pi) % (2 * pi) - pi would: the angle, brought within pi of zero.
+SHOAL_INLINE shoal_lanes shoal_wrap_angle(shoal_lanes x) {
+  // the remainder is exact, as 2 pi is taken in two pieces that multiply without rounding
+  shoal_lanes angle = x + SHOAL_PI;
+  shoal_lanes turns = (angle * (0.5 / SHOAL_PI) + SHOAL_ROUNDER_) - SHOAL_ROUNDER_;
+  shoal_lanes rest = (angle - turns * 0x1.921fb5p+2) - turns * 0x1.110b46p-24;
+  if (__builtin_expect(shoal_any(shoal_abs(angle) >= 0x1p26), 0)) {
+    shoal_lanes huge = angle;
+    shoal_lanes redone = rest;
+    shoal_remainder_huge_(&huge, &redone);
+    rest = redone;
+  }
+  return shoal_select(rest < 0, rest + 2 * SHOAL_PI, rest) - SHOAL_PI;
+}
+
+#endif  // SHOAL_LANES_MATH_H_

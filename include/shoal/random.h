@@ -1,0 +1,87 @@
+// NumPy's default generator: a SeedSequence feeding PCG64. Equal seeds give NumPy's draws.
+
+#ifndef SHOAL_RANDOM_H_
+#define SHOAL_RANDOM_H_
+
+#include "shoal/types.h"
+
+__extension__ typedef unsigned __int128 shoal_uint128;
+
+// One stream. The 128-bit numbers are kept as halves, low first, so that the struct is plain words.
+typedef struct shoal_random {
+  uint64_t state[2];
+  uint64_t increment[2];
+} shoal_random;
+
+static inline shoal_uint128 shoal_join_(uint64_t low, uint64_t high) {
+  return (shoal_uint128)high << 64 | low;
+}
+
+// Returns the next 64 random bits.
+static inline uint64_t shoal_random_bits(shoal_random* random) {
+  // advance the congruential generator
+  shoal_uint128 state = shoal_join_(random->state[0], random->state[1]);
+  state *= shoal_join_(0x4385df649fccf645, 0x2360ed051fc65da4);
+  state += shoal_join_(random->increment[0], random->increment[1]);
+  random->state[0] = (uint64_t)state;
+  random->state[1] = (uint64_t)(state >> 64);
+
+  // fold the halves together, and rotate by the top six bits
+  uint64_t folded = random->state[0] ^ random->state[1];
+  uint64_t turn = random->state[1] >> 58;
+  return folded >> turn | folded << (-turn & 63);
+}
+
+// Returns what Generator.uniform(low, high) would.
+static inline double shoal_random_uniform(shoal_random* random, double low, double high) {
+  double unit = (double)(int64_t)(shoal_random_bits(random) >> 11) * 0x1p-53;
+  return low + (high - low) * unit;
+}
+
+// SeedSequence's hash, whose key moves on with each use.
+static inline uint32_t shoal_seed_hash_(uint32_t word, uint32_t* key, uint32_t key_factor) {
+  word ^= *key;
+  *key *= key_factor;
+  word *= *key;
+  return word ^ word >> 16;
+}
+
+// Writes what SeedSequence(seed).generate_state(count) would.
+static inline void shoal_seed_expand(shoal_seed seed, uint32_t* words, size_t count) {
+  uint32_t pool[4] = {(uint32_t)seed.low, (uint32_t)(seed.low >> 32), (uint32_t)seed.high,
+                      (uint32_t)(seed.high >> 32)};
+
+  // hash the entropy, then stir every word into every other
+  uint32_t key = 0x43b0d7e5;
+  for (int i = 0; i < 4; i++) pool[i] = shoal_seed_hash_(pool[i], &key, 0x931e8875);
+  for (int from = 0; from < 4; from++) {
+    for (int to = 0; to < 4; to++) {
+      if (to == from) continue;
+      uint32_t hashed = shoal_seed_hash_(pool[from], &key, 0x931e8875);
+      uint32_t mixed = 0xca01f9dd * pool[to] - 0x4973f715 * hashed;
+      pool[to] = mixed ^ mixed >> 16;
+    }
+  }
+
+  // read the pool out in a cycle
+  key = 0x8b51f9dd;
+  for (size_t i = 0; i < count; i++) words[i] = shoal_seed_hash_(pool[i % 4], &key, 0x58f38ded);
+}
+
+// Returns the stream that numpy.random.default_rng(seed) would.
+static inline shoal_random shoal_random_seeded(shoal_seed seed) {
+  uint32_t words[8];
+  shoal_seed_expand(seed, words, 8);
+  uint64_t wide[4];
+  for (size_t i = 0; i < 4; i++) wide[i] = (uint64_t)words[2 * i + 1] << 32 | words[2 * i];
+
+  // the first two words say where to start, the last two which sequence to follow
+  shoal_uint128 increment = shoal_join_(wide[3], wide[2]) << 1 | 1;
+  shoal_uint128 state = shoal_join_(wide[1], wide[0]) + increment;
+  shoal_random random = {{(uint64_t)state, (uint64_t)(state >> 64)},
+                         {(uint64_t)increment, (uint64_t)(increment >> 64)}};
+  shoal_random_bits(&random);
+  return random;
+}
+
+#endif  // SHOAL_RANDOM_H_

@@ -1,0 +1,89 @@
+// What every other header shares: errors, element types, array descriptions, options and seeds.
+
+#ifndef SHOAL_TYPES_H_
+#define SHOAL_TYPES_H_
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum {
+  SHOAL_MAX_FIELDS = 32,  // state columns, outputs or options of one env
+  SHOAL_MAX_RANK = 4,     // axes of one env's part of an array
+};
+
+typedef enum shoal_status {
+  SHOAL_OK,
+  SHOAL_BAD_VALUE,  // an argument is wrong
+  SHOAL_BAD_STATE,  // the arguments are right, but not now
+  SHOAL_NO_MEMORY,
+  SHOAL_TIMEOUT,  // the call gave up waiting, and can be repeated
+} shoal_status;
+
+// Receives the cause when a call fails. Every function accepts NULL in its place.
+typedef struct shoal_error {
+  char message[512];
+} shoal_error;
+
+// Writes a printf-style message into `error` and returns `status`.
+__attribute__((format(printf, 3, 4))) static inline shoal_status shoal_fail(shoal_error* error,
+                                                                            shoal_status status,
+                                                                            const char* format,
+                                                                            ...) {
+  if (error) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+  }
+  return status;
+}
+
+typedef enum shoal_dtype {
+  SHOAL_NO_DTYPE,
+  SHOAL_BOOL,  // one byte
+  SHOAL_INT8,
+  SHOAL_UINT8,
+  SHOAL_INT16,
+  SHOAL_UINT16,
+  SHOAL_INT32,
+  SHOAL_UINT32,
+  SHOAL_INT64,
+  SHOAL_UINT64,
+  SHOAL_FLOAT32,
+  SHOAL_FLOAT64,
+} shoal_dtype;
+
+// Describes one env's part of an array whose first axis runs over envs.
+typedef struct shoal_field {
+  const char* name;
+  shoal_dtype dtype;
+  int32_t shape[SHOAL_MAX_RANK];  // ends at the first zero; all zeros is a scalar
+  int32_t choices;                // if set, the values are 0 to choices - 1
+  const double* low;              // bounds, one per element; NULL means the dtype's own
+  const double* high;
+  bool is_info;  // an output that belongs to the info, not to the observation
+} shoal_field;
+
+// The arrays of one kind of env. Each list ends at the first field without a name.
+typedef struct shoal_layout {
+  shoal_field state[SHOAL_MAX_FIELDS];
+  shoal_field outputs[SHOAL_MAX_FIELDS];  // "obs" alone is an array; other names make a dict
+  shoal_field action;                     // int32 with choices, float32 or float64
+} shoal_layout;
+
+// The value of one named option. A flag is 0 or 1.
+typedef struct shoal_option {
+  const char* name;
+  double number;
+} shoal_option;
+
+// A seed of up to 128 bits, read as NumPy reads the integer low + high * 2^64.
+typedef struct shoal_seed {
+  uint64_t low;
+  uint64_t high;
+} shoal_seed;
+
+#endif  // SHOAL_TYPES_H_

@@ -1,0 +1,63 @@
+"""From the forms that users write to the plain ones that the extension module takes."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike
+
+from shoal import _core
+
+Autoreset: TypeAlias = Literal["next_step", "same_step", "disabled"]
+Seed: TypeAlias = SupportsIndex | Iterable[SupportsIndex | None] | None
+
+# In the order of shoal_autoreset.
+AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
+    "next_step": AutoresetMode.NEXT_STEP,
+    "same_step": AutoresetMode.SAME_STEP,
+    "disabled": AutoresetMode.DISABLED,
+}
+
+
+def read_autoreset(autoreset: Autoreset | AutoresetMode) -> Autoreset:
+    for name, mode in AUTORESET_MODES.items():
+        if autoreset in (name, mode):
+            return name
+    _core.fail_unknown("autoreset mode", str(autoreset), list(AUTORESET_MODES))
+
+
+def read_size(name: str, value: SupportsIndex | None) -> int:
+    """Return a positive integer, or for None the 0 that makes the engine choose."""
+    if value is None:
+        return 0
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    size = operator.index(value)
+    if size < 1:
+        raise ValueError(f"{name} must be at least 1, not {size}")
+    if size >= 2**63:
+        raise ValueError(f"{name} is far too large: {size}")
+    return size
+
+
+def check_option_names(options: Iterable[str], own: Iterable[str], common: Iterable[str]) -> None:
+    """Refuse options that the env lacks. They may be misspelt `common` ones, so suggest those."""
+    for name in options:
+        if name == "seed":
+            raise ValueError("unknown option 'seed'; pass it to reset instead")
+        if name not in own:
+            _core.fail_unknown("option", name, [*own, *common])
+
+
+def read_reset(
+    seed: Seed, options: Mapping[str, Any] | None, env_id: ArrayLike | None
+) -> tuple[object, dict[str, Any], ArrayLike | None, ArrayLike | None]:
+    """Return (seed, the env's own options, env_id, mask), leaving the caller's options alone."""
+    if not isinstance(options, Mapping | None):
+        raise TypeError(f"options must be a dict or None, not {options!r}")
+    own = dict(options or {})
+    mask = own.pop("reset_mask", None)
+    is_list = np.iterable(seed) and not isinstance(seed, str | bytes)
+    return tuple(seed) if is_list else seed, own, env_id, mask  # type: ignore[arg-type]

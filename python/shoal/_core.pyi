@@ -1,0 +1,77 @@
+from collections.abc import Callable
+from typing import Any, NoReturn, TypedDict, final, type_check_only
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+@type_check_only
+class Field(TypedDict):
+    name: str
+    dtype: str
+    shape: list[int]
+    choices: int
+    low: NDArray[np.float64] | None
+    high: NDArray[np.float64] | None
+    is_info: bool
+
+@type_check_only
+class Description(TypedDict):
+    num_envs: int
+    batch_size: int
+    num_threads: int
+    max_episode_steps: int
+    isa: str
+    state: list[Field]
+    outputs: list[Field]
+    action: Field
+
+_Step = tuple[Any, NDArray[Any], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+
+@final
+class Pool:
+    def __new__(
+        cls,
+        env: str | int,
+        num_envs: int,
+        batch_size: int,
+        num_threads: int,
+        max_episode_steps: int,
+        autoreset: int,
+        options: dict[str, Any],
+        /,
+    ) -> Pool: ...
+    def describe(self) -> Description: ...
+    def reset(
+        self,
+        seed: object,
+        options: dict[str, Any],
+        env_id: ArrayLike | None,
+        mask: ArrayLike | None,
+        for_gymnasium: bool,
+        /,
+    ) -> tuple[Any, dict[str, Any]]: ...
+    def async_reset(
+        self,
+        seed: object,
+        options: dict[str, Any],
+        env_id: ArrayLike | None,
+        mask: ArrayLike | None,
+        /,
+    ) -> None: ...
+    def step(
+        self, actions: ArrayLike, env_id: ArrayLike | None, for_gymnasium: bool, /
+    ) -> _Step: ...
+    def send(self, actions: ArrayLike, env_id: ArrayLike | None, /) -> None: ...
+    def recv(self, count: int, /) -> _Step: ...
+    def column(self, index: int, /) -> NDArray[Any]: ...
+    def handle(self, fence: Callable[[], None], /) -> tuple[int, int]: ...
+    def close(self) -> None: ...
+
+def catalog() -> list[tuple[str, str, int, float, list[str]]]:
+    """Return (id, family, max_episode_steps, reward_threshold, option names) for each id."""
+
+def fail_unknown(kind: str, name: str, known: list[str], /) -> NoReturn:
+    """Raise a ValueError that lists the known names nearest to `name`."""
+
+def xla_target(call: str, /) -> tuple[str, object]:
+    """Return the target name and the capsule for "send", "recv" or "step"."""

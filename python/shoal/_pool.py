@@ -1,0 +1,161 @@
+"""The engine's pool, from NumPy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from shoal import _arguments, _core, _extras, _registry, _spaces
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    import numpy as np
+    from gymnasium import Space
+    from gymnasium.vector import AutoresetMode
+    from numpy.typing import ArrayLike, NDArray
+
+    from shoal._arguments import Autoreset, Seed
+    from shoal._xla import Interface
+
+    TimeStep = tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+
+COMMON_OPTIONS = ("num_envs", "num_threads", "autoreset", "max_episode_steps")
+
+
+class Pool:
+    """A batch of envs that can be stepped all together, in any subset, or asynchronously.
+
+    Args:
+        id: One of `shoal.list_envs()`.
+        num_envs: How many envs there are.
+        batch_size: How many `recv` returns. Below `num_envs`, `step` is `send` and then `recv`.
+        num_threads: The most threads to use at once; by default, one per core.
+        autoreset: "next_step", "same_step" or "disabled", as in Gymnasium.
+        max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
+        **options: The reference env's own options.
+    """
+
+    def __init__(
+        self,
+        id: str,
+        num_envs: int = 1,
+        batch_size: int | None = None,
+        *,
+        num_threads: int | None = None,
+        autoreset: Autoreset | AutoresetMode = "next_step",
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        entry = _registry.find(id)
+        _arguments.check_option_names(options, entry.option_names, (*COMMON_OPTIONS, "batch_size"))
+        self._id = id
+        self._autoreset = _arguments.read_autoreset(autoreset)
+        size = _arguments.read_size
+        self._core = _core.Pool(
+            entry.address or id,
+            size("num_envs", num_envs),
+            size("batch_size", batch_size),
+            size("num_threads", num_threads),
+            -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps),
+            list(_arguments.AUTORESET_MODES).index(self._autoreset),
+            options,
+        )
+        self._spec = self._core.describe()
+        self._observation_space = _spaces.observation_space(self._spec["outputs"])
+        self._action_space = _spaces.field_space(self._spec["action"])
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def num_envs(self) -> int:
+        return self._spec["num_envs"]
+
+    @property
+    def batch_size(self) -> int:
+        return self._spec["batch_size"]
+
+    @property
+    def num_threads(self) -> int:
+        return self._spec["num_threads"]
+
+    @property
+    def autoreset(self) -> Autoreset:
+        return self._autoreset
+
+    @property
+    def max_episode_steps(self) -> int:
+        return self._spec["max_episode_steps"]
+
+    @property
+    def single_observation_space(self) -> Space[Any]:
+        return self._observation_space
+
+    @property
+    def single_action_space(self) -> Space[Any]:
+        return self._action_space
+
+    def reset(
+        self,
+        *,
+        seed: Seed = None,
+        options: Mapping[str, Any] | None = None,
+        env_id: ArrayLike | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start new episodes in the listed envs, or in all, and return their (obs, info).
+
+        An integer `seed` gives env i `seed + i`, a list gives one seed or None to each listed env,
+        and None continues each env's stream. `options` are the reference env's reset options, and
+        optionally a "reset_mask". Resetting the whole pool discards any results still in flight.
+        """
+        return self._core.reset(*_arguments.read_reset(seed, options, env_id), False)
+
+    def async_reset(
+        self,
+        *,
+        seed: Seed = None,
+        options: Mapping[str, Any] | None = None,
+        env_id: ArrayLike | None = None,
+    ) -> None:
+        """Reset as `reset` does, but leave the results for `recv`."""
+        self._core.async_reset(*_arguments.read_reset(seed, options, env_id))
+
+    def step(self, actions: ArrayLike, env_id: ArrayLike | None = None) -> TimeStep:
+        """Step the listed envs, or all, and return (obs, reward, terminated, truncated, info).
+
+        The rows are the listed envs, in order, unless `batch_size` is below `num_envs`: then they
+        are what `recv` gives.
+        """
+        return self._core.step(actions, env_id, False)
+
+    def send(self, actions: ArrayLike, env_id: ArrayLike | None = None) -> None:
+        """Start stepping the listed envs, or all. They are in flight until `recv` returns them."""
+        self._core.send(actions, env_id)
+
+    def recv(self, count: int | None = None) -> TimeStep:
+        """Return the first `count` envs to finish, by default `batch_size`. See info["env_id"]."""
+        rows = _arguments.read_size("count", count)
+        if rows and rows > self.num_envs:
+            raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
+        return self._core.recv(rows)
+
+    def xla(self) -> Interface:
+        """Return (handle, recv, send, step), which drive this same pool from inside `jax.jit`."""
+        _extras.require("jax", extra="jax")
+        from shoal import _xla
+
+        return _xla.interface(self._core, self._spec, self._autoreset)
+
+    def close(self) -> None:
+        """Free the envs. Later calls, and the pool's handle, give an error."""
+        self._core.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Pool({self.id!r}, num_envs={self.num_envs}, batch_size={self.batch_size})"

@@ -1,0 +1,157 @@
+"""A pool as a Gymnasium vector env."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from shoal import _arguments, _registry, _render
+from shoal._pool import COMMON_OPTIONS, Pool
+
+if TYPE_CHECKING:
+    from gymnasium.vector import AutoresetMode
+
+    from shoal._arguments import Autoreset, Seed
+    from shoal._xla import Interface
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
+    """What `shoal.make` returns. It gives the results that Gymnasium's `SyncVectorEnv` would."""
+
+    def __init__(self, pool: Pool, render_mode: str | None = None) -> None:
+        if pool.batch_size != pool.num_envs:
+            raise ValueError("a vector env steps every env, so its pool cannot have a batch_size")
+        self.pool = pool
+        self.num_envs = pool.num_envs
+        self.single_observation_space = pool.single_observation_space
+        self.single_action_space = pool.single_action_space
+        self.metadata = _render.metadata(pool.id)
+        self.metadata["autoreset_mode"] = _arguments.AUTORESET_MODES[pool.autoreset]
+        self._core = pool._core
+
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(
+                f"render_mode must be None or one of {self.metadata['render_modes']}, not "
+                f"{render_mode!r}; for a window, add gymnasium.wrappers.vector.HumanRendering"
+            )
+        self.render_mode = render_mode
+        self._renderer = _render.Renderer(pool) if render_mode else None
+
+    # A batched space repeats its bounds for every env, which can outweigh the envs themselves.
+    @functools.cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @functools.cached_property
+    def action_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        return batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: Seed = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Reset every env, or those in options["reset_mask"]. Env i gets `seed + i`."""
+        seeds, own_options, _, mask = _arguments.read_reset(seed, options, None)
+        obs, info = self._core.reset(seeds, own_options, None, mask, True)
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+        if info:
+            info = with_masks(info, np.ones(self.num_envs, bool) if mask is None else mask)
+        return obs, info
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        timestep = self._core.step(actions, None, True)
+        if not timestep[4]:
+            return timestep
+        obs, reward, terminated, truncated, info = timestep
+        return obs, reward, terminated, truncated, step_info(info, terminated | truncated)
+
+    def render(self) -> tuple[Any, ...]:
+        """Return one RGB frame per env."""
+        if self._renderer is None:
+            raise RuntimeError("render() needs an env that was made with render_mode='rgb_array'")
+        return self._renderer.frames()
+
+    def xla(self) -> Interface:
+        """Return (handle, recv, send, step) for this env's pool. See `Pool.xla`."""
+        return self.pool.xla()
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self.pool.close()
+
+
+def with_masks(info: dict[str, NDArray[Any]], present: ArrayLike) -> dict[str, Any]:
+    """Give each key Gymnasium's `_key` mask, and zeros where it is absent."""
+    masked = {}
+    for key, values in info.items():
+        mask = np.array(present)
+        values[~mask] = 0
+        masked |= {key: values, f"_{key}": mask}
+    return masked
+
+
+def step_info(dense: dict[str, Any], ended: NDArray[np.bool_]) -> dict[str, Any]:
+    final_obs = dense.pop("final_obs", None)
+    final_info = dense.pop("final_info", {})
+    info = with_masks(dense, np.ones_like(ended)) if dense else {}
+    if final_obs is not None and ended.any():
+        # picking the rows first keeps a stored observation from holding the whole batch
+        envs = np.flatnonzero(ended)
+        if isinstance(final_obs, dict):
+            columns = (values[envs] for values in final_obs.values())
+            rows = [dict(zip(final_obs, row, strict=True)) for row in zip(*columns, strict=True)]
+        else:
+            rows = final_obs[envs]
+        finals = np.empty(len(ended), object)
+        finals[envs] = np.fromiter(rows, object, len(envs))
+        info |= {"final_obs": finals, "_final_obs": ended}
+        info |= {"final_info": with_masks(final_info, ended), "_final_info": ended.copy()}
+    return info
+
+
+def make(
+    id: str,
+    num_envs: int = 1,
+    *,
+    num_threads: int | None = None,
+    autoreset: Autoreset | AutoresetMode = "next_step",
+    max_episode_steps: int | None = None,
+    render_mode: str | None = None,
+    **options: Any,
+) -> VectorEnv:
+    """Make a Gymnasium vector env. `render_mode` may be "rgb_array"; `Pool` explains the rest."""
+    entry = _registry.find(id)
+    if "batch_size" in options:
+        raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
+    _arguments.check_option_names(options, entry.option_names, (*COMMON_OPTIONS, "render_mode"))
+    common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
+    pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
+    envs = VectorEnv(pool, render_mode)
+
+    # gymnasium.make_vec(envs.spec) makes this env again
+    kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **common, **options}
+    envs.spec = gymnasium_spec(entry, pool.max_episode_steps, kwargs)
+    return envs
+
+
+def gymnasium_spec(entry: _registry.Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
+    return EnvSpec(
+        f"shoal/{entry.id}",
+        vector_entry_point="shoal:make",
+        reward_threshold=entry.reward_threshold,
+        max_episode_steps=limit,
+        kwargs={"id": entry.id, **kwargs},
+    )
+
+
+def register_with_gymnasium() -> None:
+    for entry in _registry.ENTRIES.values():
+        spec = gymnasium_spec(entry, entry.max_episode_steps, {})
+        gymnasium.registry[spec.id] = spec

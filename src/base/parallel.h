@@ -1,0 +1,16 @@
+// A parallel loop in which the caller works too.
+
+#ifndef SHOAL_BASE_PARALLEL_H_
+#define SHOAL_BASE_PARALLEL_H_
+
+#include <stddef.h>
+
+// Handles items `begin` to `end`. No two calls at once share a seat; the caller's is 0.
+typedef void shoal_range_fn(void* context, int seat, size_t begin, size_t end);
+
+// Covers `count` items, each costing about `item_nanos`, on at most `max_seats` threads. Work that
+// is cheaper than handing it over stays on the calling thread.
+void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_range_fn* handle,
+                        void* context);
+
+#endif  // SHOAL_BASE_PARALLEL_H_

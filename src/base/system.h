@@ -1,0 +1,36 @@
+// Everything that depends on the operating system: cores, memory, entropy and time.
+
+#ifndef SHOAL_BASE_SYSTEM_H_
+#define SHOAL_BASE_SYSTEM_H_
+
+#include <pthread.h>
+
+#include "shoal/types.h"
+
+// What a process may use; INT_MAX and infinity where nothing limits it.
+typedef struct shoal_limits {
+  int cores;  // at least 1
+  double bytes;
+} shoal_limits;
+
+// Returns this process's limits, from the hardware, its affinity mask and its control groups.
+shoal_limits shoal_system_limits(void);
+
+// Returns the tightest limits on the groups listed in the file `membership`, mounted at `mount`.
+shoal_limits shoal_cgroup_limits(const char* membership, const char* mount);
+
+// Returns a seed that differs between calls and between processes.
+shoal_seed shoal_fresh_seed(void);
+
+// Returns nanoseconds on a clock that never goes back.
+int64_t shoal_now(void);
+
+#define SHOAL_NEVER INT64_MAX
+
+// Returns the time `patience_ms` from now, or SHOAL_NEVER for zero.
+int64_t shoal_deadline(int patience_ms);
+
+// Waits on `signal`, or returns false if shoal_now() has passed `deadline`. Wakes may be spurious.
+bool shoal_wait_until(pthread_cond_t* signal, pthread_mutex_t* mutex, int64_t deadline);
+
+#endif  // SHOAL_BASE_SYSTEM_H_

@@ -1,0 +1,167 @@
+#include "engine/batch.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/system.h"
+#include "base/workers.h"
+#include "engine/episodes.h"
+#include "engine/layout.h"
+#include "engine/options.h"
+#include "envs/catalog.h"
+
+enum {
+  COSTLY_NANOS = 50000,  // assumed of an env that does not say
+  STAGING_BYTES = 16384,
+  BYTES_PER_NANO = 16,  // roughly, when writing outputs
+};
+
+void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes) {
+  // the odd lines in between keep columns of a power-of-two size out of each other's cache sets
+  size_t lines = (rows * row_bytes + SHOAL_CACHE_LINE - 1) / SHOAL_CACHE_LINE + 5;
+  void* column = arena->block ? arena->block + arena->used : NULL;
+  if (__builtin_add_overflow(arena->used, lines * SHOAL_CACHE_LINE, &arena->used)) {
+    arena->used = SIZE_MAX;
+  }
+  return column;
+}
+
+static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
+                               shoal_error* error) {
+  static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
+  static const shoal_episodes* const episodes[] = SHOAL_VARIANTS(shoal_episodes);
+  shoal_isa isa = SHOAL_BASELINE;
+  shoal_status status = shoal_isa_choose(&isa, error);
+  if (status) return status;
+  batch->spec.isa = shoal_isa_name(isa);
+  batch->casts = casts[isa];
+  batch->episodes = episodes[isa];
+
+  if (!desc->id == !desc->env) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "a pool needs either an id or an env");
+  }
+  if (desc->env) {
+    batch->env = desc->env;
+    batch->spec.max_episode_steps = INT32_MAX;
+    if (desc->env->reset && desc->env->step && desc->env->observe) return SHOAL_OK;
+    return shoal_fail(error, SHOAL_BAD_VALUE, "an env needs reset, step and observe functions");
+  }
+  const shoal_catalog_entry* entry = shoal_catalog_find(desc->id, error);
+  if (!entry) return SHOAL_BAD_VALUE;
+  batch->env = entry->variants[isa];
+  batch->spec.max_episode_steps = entry->listing.max_episode_steps;
+  return SHOAL_OK;
+}
+
+static shoal_status check_size(const char* name, int64_t value, int64_t most, shoal_error* error) {
+  if (value >= 0 && value <= most) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "%s must be from 1 to %" PRId64 ", not %" PRId64, name,
+                    most, value);
+}
+
+static shoal_status choose_sizes(shoal_pool_spec* spec, const shoal_pool_desc* desc,
+                                 shoal_error* error) {
+  int64_t num_envs = desc->num_envs ? desc->num_envs : 1;
+  int64_t limit = desc->max_episode_steps;
+  if (limit == SHOAL_NO_TIME_LIMIT) limit = INT32_MAX;
+  if (check_size("num_envs", num_envs, SHOAL_MAX_ENVS, error) ||
+      check_size("batch_size", desc->batch_size, num_envs, error) ||
+      check_size("num_threads", desc->num_threads, SHOAL_MAX_THREADS, error) ||
+      check_size("max_episode_steps", limit, INT32_MAX, error)) {
+    return SHOAL_BAD_VALUE;
+  }
+  if ((unsigned)desc->autoreset > SHOAL_DISABLED) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%d is not an autoreset mode", (int)desc->autoreset);
+  }
+
+  int64_t threads = desc->num_threads ? desc->num_threads : shoal_system_limits().cores;
+  if (threads > SHOAL_MAX_THREADS) threads = SHOAL_MAX_THREADS;
+  spec->num_envs = (size_t)num_envs;
+  spec->batch_size = (size_t)(desc->batch_size ? desc->batch_size : num_envs);
+  spec->num_threads = (int)(threads < num_envs ? threads : num_envs);
+  spec->autoreset = desc->autoreset;
+  if (limit) spec->max_episode_steps = (int32_t)limit;
+  return SHOAL_OK;
+}
+
+// Works out from the layout, once, what stepping needs to know.
+static void measure(shoal_batch* batch) {
+  shoal_pool_spec* spec = &batch->spec;
+  spec->num_columns = shoal_count_fields(spec->layout.state);
+  spec->num_outputs = shoal_count_fields(spec->layout.outputs);
+  batch->action_elements = shoal_field_elements(&spec->layout.action);
+  batch->action_bytes = shoal_field_bytes(&spec->layout.action);
+
+  size_t row_bytes = 0;
+  bool is_wide = false;
+  for (size_t i = 0; i < spec->num_outputs; i++) {
+    const shoal_field* output = &spec->layout.outputs[i];
+    batch->output_bytes[i] = shoal_field_bytes(output);
+    row_bytes += batch->output_bytes[i];
+    is_wide |= shoal_dtype_narrowed(output->dtype) != output->dtype;
+  }
+  batch->staging_rows = is_wide ? STAGING_BYTES / row_bytes + 1 : 0;
+  batch->step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
+  batch->report_nanos = fmin(batch->step_nanos, (double)row_bytes / BYTES_PER_NANO);
+}
+
+shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
+  shoal_status status = choose_env(batch, desc, error);
+  if (!status) status = choose_sizes(&batch->spec, desc, error);
+  if (status) return status;
+
+  const shoal_env* env = batch->env;
+  batch->spec.layout = env->layout;
+  shoal_options_resolve("reset option", env->reset_options, NULL, 0, batch->default_reset_options,
+                        error);
+  status = shoal_options_resolve("option", env->options, desc->options, desc->num_options,
+                                 batch->options, error);
+  if (!status && env->open) {
+    status = env->open(batch->options, &batch->spec.layout, &batch->model, error);
+  }
+  if (!status) status = shoal_layout_check(&batch->spec.layout, error);
+  if (!status) measure(batch);
+  return status;
+}
+
+void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
+  const shoal_pool_spec* spec = &batch->spec;
+  size_t rows = spec->num_envs;
+  for (size_t i = 0; i < spec->num_columns; i++) {
+    batch->state[i] = shoal_arena_take(arena, rows, shoal_field_bytes(&spec->layout.state[i]));
+  }
+  batch->random = shoal_arena_take(arena, rows, sizeof *batch->random);
+  batch->elapsed = shoal_arena_take(arena, rows, sizeof *batch->elapsed);
+  batch->phase = shoal_arena_take(arena, rows, sizeof *batch->phase);
+  batch->actions = shoal_arena_take(arena, rows, batch->action_bytes);
+
+  size_t num_workspaces = (size_t)spec->num_threads + 1;
+  batch->workspaces = shoal_arena_take(arena, num_workspaces, sizeof *batch->workspaces);
+  for (size_t seat = 0; seat < num_workspaces; seat++) {
+    shoal_workspace workspace = {{batch->options, batch->model, batch->state, batch->random}};
+    for (size_t i = 0; batch->staging_rows && i < spec->num_outputs; i++) {
+      workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
+    }
+    if (batch->workspaces) batch->workspaces[seat] = workspace;
+  }
+}
+
+shoal_status shoal_batch_open_scratch(shoal_batch* batch, shoal_error* error) {
+  for (int seat = 0; batch->env->open_scratch && seat <= batch->spec.num_threads; seat++) {
+    batch->workspaces[seat].data.scratch = batch->env->open_scratch(batch->model);
+    if (!batch->workspaces[seat].data.scratch) {
+      return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
+    }
+  }
+  return SHOAL_OK;
+}
+
+void shoal_batch_close(shoal_batch* batch) {
+  for (int seat = 0; batch->workspaces && seat <= batch->spec.num_threads; seat++) {
+    void* scratch = batch->workspaces[seat].data.scratch;
+    if (scratch && batch->env->close_scratch) batch->env->close_scratch(scratch);
+  }
+  if (batch->model && batch->env->close) batch->env->close(batch->model);
+  batch->workspaces = NULL;
+  batch->model = NULL;
+}

@@ -1,0 +1,149 @@
+#include "engine/episodes.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+// Some rows of a span, in rising order.
+typedef struct row_list {
+  size_t count;
+  uint16_t rows[SHOAL_SPAN_ROWS];
+} row_list;
+
+// Gathers up to 64 bytes of 0 or 1 into bits, the first lowest.
+static inline uint64_t pack_flags(const uint8_t* flags, size_t count) {
+  uint64_t bits = 0;
+  size_t i = 0;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  for (; i + 8 <= count; i += 8) {
+    uint64_t eight = 0;
+    memcpy(&eight, flags + i, 8);
+    bits |= (eight * 0x0102040810204080 >> 56) << i;  // the product has them in its top byte
+  }
+#endif
+  for (; i < count; i++) bits |= (uint64_t)flags[i] << i;
+  return bits;
+}
+
+// Ends are rare and random, so a branch per row would mispredict on each of them.
+static void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
+  size_t found = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    uint64_t bits = count - first >= 64 ? pack_flags(phase + first, 64)
+                                        : pack_flags(phase + first, count - first);
+    for (; bits; bits &= bits - 1) {
+      ended->rows[found++] = (uint16_t)(first + (size_t)__builtin_ctzll(bits));
+    }
+  }
+  ended->count = found;
+}
+
+// Steps rows `begin` to `end` of a span.
+static void step_rows(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                      const shoal_transition* io, size_t begin, size_t end) {
+  if (begin == end) return;
+  shoal_transition part = {batch->actions + (span.env + begin) * batch->action_bytes,
+                           io->reward + begin, io->terminated + begin, io->truncated + begin};
+  batch->env->step(&workspace->data, span.env + begin, end - begin, &part);
+}
+
+// Steps a span, around the `skipped` rows unless stepping them does no harm.
+static void step_span(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                      const shoal_transition* io, const row_list* skipped) {
+  memset(io->truncated, 0, span.count);
+  size_t begin = 0;
+  for (size_t i = 0; !batch->env->reset_erases_step && i < skipped->count; i++) {
+    step_rows(batch, workspace, span, io, begin, skipped->rows[i]);
+    io->terminated[skipped->rows[i]] = 0;
+    begin = skipped->rows[i] + 1U;
+  }
+  step_rows(batch, workspace, span, io, begin, span.count);
+}
+
+// Counts the step, applies the time limit, and notes which episodes have ended.
+static void count_step(size_t count, int32_t limit, int32_t* restrict elapsed,
+                       uint8_t* restrict terminated, uint8_t* restrict truncated,
+                       uint8_t* restrict phase) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t steps = (uint32_t)elapsed[i] + 1;
+    elapsed[i] = (int32_t)steps;
+    terminated[i] = terminated[i] != 0;
+    truncated[i] = (truncated[i] != 0) | (steps >= (uint32_t)limit);
+    phase[i] = terminated[i] | truncated[i];
+  }
+}
+
+// Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
+static void observe(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                    const shoal_timestep* out, void* const* arrays) {
+  size_t num_outputs = batch->spec.num_outputs;
+  if (!out->narrow || !batch->staging_rows) {
+    void* outputs[SHOAL_MAX_FIELDS];
+    for (size_t i = 0; i < num_outputs; i++) {
+      outputs[i] = (uint8_t*)arrays[i] + span.row * batch->output_bytes[i];
+    }
+    batch->env->observe(&workspace->data, span.env, span.count, outputs);
+    return;
+  }
+
+  for (size_t done = 0; done < span.count; done += batch->staging_rows) {
+    size_t rows = span.count - done < batch->staging_rows ? span.count - done : batch->staging_rows;
+    batch->env->observe(&workspace->data, span.env + done, rows, workspace->staging);
+    for (size_t i = 0; i < num_outputs; i++) {
+      const shoal_field* field = &batch->spec.layout.outputs[i];
+      uint8_t* to = (uint8_t*)arrays[i] + (span.row + done) * shoal_output_stride(batch, i, out);
+      batch->casts->narrow(workspace->staging[i], field->dtype, rows * shoal_field_elements(field),
+                           to);
+    }
+  }
+}
+
+static void advance(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                    const shoal_timestep* out) {
+  shoal_autoreset mode = batch->spec.autoreset;
+  uint8_t* phase = batch->phase + span.env;
+  alignas(64) double own_reward[SHOAL_SPAN_ROWS];
+  shoal_transition io = {.reward = out->reward64 ? out->reward64 + span.row : own_reward,
+                         .terminated = out->terminated + span.row,
+                         .truncated = out->truncated + span.row};
+
+  // next-step mode resets the episodes that ended last time, instead of stepping them
+  row_list restarts;
+  restarts.count = 0;
+  if (mode == SHOAL_NEXT_STEP) list_ended(phase, span.count, &restarts);
+  step_span(batch, workspace, span, &io, &restarts);
+  count_step(span.count, batch->spec.max_episode_steps, batch->elapsed + span.env, io.terminated,
+             io.truncated, phase);
+
+  // same-step mode resets those that ended just now, after a last look at them
+  if (mode == SHOAL_SAME_STEP) {
+    if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+    list_ended(phase, span.count, &restarts);
+  }
+
+  for (size_t i = 0; i < restarts.count; i++) {
+    size_t row = restarts.rows[i];
+    shoal_restart(batch, workspace, span.env + row, batch->default_reset_options);
+    if (mode == SHOAL_NEXT_STEP) {
+      io.reward[row] = 0;
+      io.terminated[row] = 0;
+      io.truncated[row] = 0;
+    }
+  }
+  if (out->reward) {
+    batch->casts->narrow(io.reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
+  }
+}
+
+static void report(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                   const shoal_timestep* out) {
+  observe(batch, workspace, span, out, out->outputs);
+  if (out->elapsed_step) {
+    memcpy(out->elapsed_step + span.row, batch->elapsed + span.env, span.count * sizeof(int32_t));
+  }
+  if (out->env_id) {
+    int32_t* ids = out->env_id + span.row;
+    for (int32_t i = 0; i < (int32_t)span.count; i++) ids[i] = (int32_t)span.env + i;
+  }
+}
+
+const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report};

@@ -1,0 +1,54 @@
+// The rules of episodes: time limits and the three autoreset modes. Compiled once per instruction
+// set, because for a cheap env this bookkeeping would otherwise cost as much as the physics.
+
+#ifndef SHOAL_ENGINE_EPISODES_H_
+#define SHOAL_ENGINE_EPISODES_H_
+
+#include "engine/batch.h"
+#include "engine/layout.h"
+
+// Up to SHOAL_SPAN_ROWS consecutive envs, and where they stand in the arrays of a call.
+typedef struct shoal_span {
+  size_t env;
+  size_t row;
+  size_t count;
+} shoal_span;
+
+typedef struct shoal_episodes {
+  // Steps with the batch's stored actions, and writes the reward, the flags and the final outputs.
+  void (*advance)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                  const shoal_timestep* out);
+
+  // Writes the rest of a timestep, which follows from the state: outputs, elapsed steps and ids.
+  void (*report)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                 const shoal_timestep* out);
+} shoal_episodes;
+
+SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
+
+// Starts a new episode in one env.
+static inline void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
+                                 size_t env, const shoal_option* options) {
+  batch->env->reset(&workspace->data, env, options);
+  batch->elapsed[env] = 0;
+  batch->phase[env] = SHOAL_RUNNING;
+}
+
+// Returns the span that starts at `row` and ends by `end`, in a call on `ids` (NULL: on every env).
+static inline shoal_span shoal_span_at(const int32_t* ids, size_t row, size_t end) {
+  size_t most = end - row < SHOAL_SPAN_ROWS ? end - row : SHOAL_SPAN_ROWS;
+  if (!ids) return (shoal_span){row, row, most};
+  size_t count = 1;
+  while (count < most && ids[row + count] == ids[row + count - 1] + 1) count++;
+  return (shoal_span){(size_t)ids[row], row, count};
+}
+
+// Returns the bytes of one env's output `index` in the arrays of `out`.
+static inline size_t shoal_output_stride(const shoal_batch* batch, size_t index,
+                                         const shoal_timestep* out) {
+  shoal_dtype dtype = batch->spec.layout.outputs[index].dtype;
+  bool halved = out->narrow && shoal_dtype_narrowed(dtype) != dtype;
+  return batch->output_bytes[index] / (halved ? 2 : 1);
+}
+
+#endif  // SHOAL_ENGINE_EPISODES_H_

@@ -1,0 +1,116 @@
+#include "engine/layout.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SHAPE_TEXT = 128 };
+
+static const struct {
+  const char* name;
+  size_t size;
+} dtypes[] = {
+    [SHOAL_NO_DTYPE] = {"nothing", 0}, [SHOAL_BOOL] = {"bool", 1},
+    [SHOAL_INT8] = {"int8", 1},        [SHOAL_UINT8] = {"uint8", 1},
+    [SHOAL_INT16] = {"int16", 2},      [SHOAL_UINT16] = {"uint16", 2},
+    [SHOAL_INT32] = {"int32", 4},      [SHOAL_UINT32] = {"uint32", 4},
+    [SHOAL_INT64] = {"int64", 8},      [SHOAL_UINT64] = {"uint64", 8},
+    [SHOAL_FLOAT32] = {"float32", 4},  [SHOAL_FLOAT64] = {"float64", 8},
+};
+
+size_t shoal_dtype_size(shoal_dtype dtype) {
+  return (unsigned)dtype <= SHOAL_FLOAT64 ? dtypes[dtype].size : 0;
+}
+
+const char* shoal_dtype_name(shoal_dtype dtype) {
+  return dtypes[shoal_dtype_size(dtype) ? dtype : SHOAL_NO_DTYPE].name;
+}
+
+shoal_dtype shoal_dtype_narrowed(shoal_dtype dtype) {
+  if (dtype == SHOAL_INT64) return SHOAL_INT32;
+  if (dtype == SHOAL_UINT64) return SHOAL_UINT32;
+  return dtype == SHOAL_FLOAT64 ? SHOAL_FLOAT32 : dtype;
+}
+
+int shoal_field_rank(const shoal_field* field) {
+  int rank = 0;
+  while (rank < SHOAL_MAX_RANK && field->shape[rank]) rank++;
+  return rank;
+}
+
+size_t shoal_field_elements(const shoal_field* field) {
+  size_t elements = 1;
+  for (int axis = 0; axis < shoal_field_rank(field); axis++) elements *= (size_t)field->shape[axis];
+  return elements;
+}
+
+size_t shoal_field_bytes(const shoal_field* field) {
+  return shoal_field_elements(field) * shoal_dtype_size(field->dtype);
+}
+
+size_t shoal_count_fields(const shoal_field fields[SHOAL_MAX_FIELDS]) {
+  size_t count = 0;
+  while (count < SHOAL_MAX_FIELDS && fields[count].name) count++;
+  return count;
+}
+
+bool shoal_field_matches(const shoal_field* field, size_t rows, int rank, const int64_t* dims) {
+  if (rank != 1 + shoal_field_rank(field) || dims[0] != (int64_t)rows) return false;
+  for (int axis = 1; axis < rank; axis++) {
+    if (dims[axis] != field->shape[axis - 1]) return false;
+  }
+  return true;
+}
+
+// Writes a shape as Python would, without the brackets.
+static void format_shape(char text[SHAPE_TEXT], int rank, const int64_t* dims) {
+  text[0] = '\0';
+  for (int axis = 0; axis < rank; axis++) {
+    size_t used = strlen(text);
+    (void)snprintf(text + used, SHAPE_TEXT - used, "%s%" PRId64 "%s", axis ? ", " : "", dims[axis],
+                   rank == 1 ? "," : "");
+  }
+}
+
+shoal_status shoal_fail_shape(shoal_error* error, const shoal_field* field, size_t rows, int rank,
+                              const int64_t* dims) {
+  int64_t wanted_dims[1 + SHOAL_MAX_RANK] = {(int64_t)rows};
+  for (int axis = 0; axis < SHOAL_MAX_RANK; axis++) wanted_dims[1 + axis] = field->shape[axis];
+  char wanted[SHAPE_TEXT];
+  char given[SHAPE_TEXT];
+  format_shape(wanted, 1 + shoal_field_rank(field), wanted_dims);
+  format_shape(given, rank, dims);
+  return shoal_fail(error, SHOAL_BAD_VALUE, "%s must have shape (%s), a row per env, but has (%s)",
+                    field->name, wanted, given);
+}
+
+static shoal_status check_field(const shoal_field* field, shoal_error* error) {
+  double bytes = (double)shoal_dtype_size(field->dtype);
+  for (int axis = 0; axis < shoal_field_rank(field); axis++) {
+    bytes *= field->shape[axis] > 0 ? field->shape[axis] : 0;
+  }
+  if (bytes > 0 && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE,
+                    "the env's field '%s' needs a dtype and positive sizes, under 2 GiB in all",
+                    field->name);
+}
+
+shoal_status shoal_layout_check(const shoal_layout* layout, shoal_error* error) {
+  const shoal_field* action = &layout->action;
+  bool is_float = action->dtype == SHOAL_FLOAT32 || action->dtype == SHOAL_FLOAT64;
+  if (!action->name || !(action->choices ? action->dtype == SHOAL_INT32 : is_float)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "the env's action needs a name, and int32 with choices, float32 or float64");
+  }
+  if (!layout->outputs[0].name || layout->outputs[0].is_info) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the env's outputs must start with an observation");
+  }
+
+  shoal_status status = check_field(action, error);
+  for (size_t i = 0; !status && i < shoal_count_fields(layout->state); i++) {
+    status = check_field(&layout->state[i], error);
+  }
+  for (size_t i = 0; !status && i < shoal_count_fields(layout->outputs); i++) {
+    status = check_field(&layout->outputs[i], error);
+  }
+  return status;
+}

@@ -1,0 +1,13 @@
+// Matches the options that a caller gives to those that an env declares.
+
+#ifndef SHOAL_ENGINE_OPTIONS_H_
+#define SHOAL_ENGINE_OPTIONS_H_
+
+#include "shoal/env.h"
+
+// Fills `resolved` with every declared option, in order. `kind` names them in errors.
+shoal_status shoal_options_resolve(const char* kind, const shoal_option_spec* declared,
+                                   const shoal_option* given, size_t num_given,
+                                   shoal_option resolved[SHOAL_MAX_FIELDS], shoal_error* error);
+
+#endif  // SHOAL_ENGINE_OPTIONS_H_

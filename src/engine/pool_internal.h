@@ -1,0 +1,47 @@
+// The inside of a pool, and the few calls that only Shoal's own bindings make.
+
+#ifndef SHOAL_ENGINE_POOL_INTERNAL_H_
+#define SHOAL_ENGINE_POOL_INTERNAL_H_
+
+#include "base/turn.h"
+#include "engine/batch.h"
+#include "engine/queue.h"
+
+typedef enum shoal_health { SHOAL_OPEN, SHOAL_CLOSED, SHOAL_FORKED_BUSY } shoal_health;
+
+struct shoal_pool {
+  shoal_batch batch;
+  shoal_queue queue;
+  int patience_ms;
+  atomic_int references;
+  shoal_pool* next;  // in the list of all pools
+  shoal_pool** link;
+
+  // Whoever has the turn owns all that follows, and the rows of the envs that are not in flight.
+  shoal_turn turn;
+  uint64_t caller_float_mode;
+  shoal_health health;
+  void* block;   // every column
+  int32_t* ids;  // the envs of the current call, checked
+  uint8_t* is_in_flight;
+  size_t num_in_flight;
+  bool all_started;
+  shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
+  void* held_final_outputs[SHOAL_MAX_FIELDS];
+};
+
+// Takes the turn, if the pool is usable. On success, shoal_pool_leave must follow.
+shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
+void shoal_pool_leave(shoal_pool* pool);
+
+// Puts off the pool's destruction until one more call of shoal_pool_destroy.
+void shoal_pool_retain(shoal_pool* pool);
+
+// As shoal_pool_send, but refuses if a recv of batch_size could not follow it.
+shoal_status shoal_pool_send_before_recv(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
+                                         shoal_error* error);
+
+// Copies one state column, for renderers. Fails if an env is in flight or has never been reset.
+shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, void* out, shoal_error* error);
+
+#endif  // SHOAL_ENGINE_POOL_INTERNAL_H_

@@ -1,0 +1,176 @@
+#include "engine/sweeps.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "engine/episodes.h"
+
+// Rough costs, to decide when threads pay.
+#define SEED_NANOS 30.0
+#define CAST_NANOS_PER_BYTE 0.03
+
+// One pass: what to do to each span, and whichever arguments that needs.
+typedef struct sweep {
+  void (*visit)(struct sweep* pass, const shoal_workspace* workspace, shoal_span span);
+  shoal_pool* pool;
+  shoal_selection envs;
+  const shoal_timestep* out;
+  const shoal_reset_desc* reset;
+  const shoal_option* options;
+  shoal_array actions;
+  atomic_bool failed;
+} sweep;
+
+static void visit_range(void* context, int seat, size_t begin, size_t end) {
+  sweep* pass = context;
+  const shoal_workspace* workspace = &pass->pool->batch.workspaces[seat];
+  for (size_t row = begin; row < end;) {
+    shoal_span span = shoal_span_at(pass->envs.ids, row, end);
+    pass->visit(pass, workspace, span);
+    row += span.count;
+  }
+}
+
+// While the queue is stepping envs it has every seat but the caller's, which also keeps the pool
+// within its share of threads.
+static void run(sweep* pass, double row_nanos) {
+  shoal_pool* pool = pass->pool;
+  bool has_seats = !pool->num_in_flight || shoal_queue_is_quiet(&pool->queue);
+  shoal_parallel_for(pass->envs.count, row_nanos, has_seats ? pool->batch.spec.num_threads : 1,
+                     visit_range, pass);
+}
+
+//------------------------------------------- resets ----------------------------------------------
+
+static void seed_env(const shoal_batch* batch, const shoal_workspace* workspace, size_t env,
+                     shoal_seed seed) {
+  batch->random[env] = shoal_random_seeded(seed);
+  if (batch->env->seed) batch->env->seed(&workspace->data, env, seed);
+}
+
+static shoal_seed offset_seed(shoal_seed seed, size_t env) {
+  uint64_t low = seed.low + env;
+  return (shoal_seed){low, seed.high + (low < seed.low)};
+}
+
+static void start_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  for (size_t env = span.env; env < span.env + span.count; env++) {
+    seed_env(batch, workspace, env, offset_seed(*pass->reset->seed, env));
+    batch->phase[env] = SHOAL_UNSTARTED;
+  }
+}
+
+void shoal_sweep_start(shoal_pool* pool, shoal_seed seed) {
+  shoal_reset_desc desc = {.seed = &seed};
+  run(&(sweep){start_span, pool, {NULL, pool->batch.spec.num_envs}, .reset = &desc}, SEED_NANOS);
+}
+
+// A reset that recv will deliver looks like the step that follows an episode's end.
+static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_timestep* held = &pool->held;
+  memset(held->reward64 + span.env, 0, span.count * sizeof *held->reward64);
+  memset(held->terminated + span.env, 0, span.count);
+  memset(held->truncated + span.env, 0, span.count);
+  if (held->final_outputs) {
+    span.row = span.env;
+    shoal_timestep final = {.outputs = held->final_outputs};
+    pool->batch.episodes->report(&pool->batch, workspace, span, &final);
+  }
+}
+
+static void reset_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  const shoal_reset_desc* desc = pass->reset;
+  for (size_t env = span.env, row = span.row; row < span.row + span.count; env++, row++) {
+    if (desc->mask && !desc->mask[row]) continue;
+    if (desc->seed) {
+      seed_env(batch, workspace, env, offset_seed(*desc->seed, env));
+    } else if (desc->seeds && (!desc->seeded || desc->seeded[row])) {
+      seed_env(batch, workspace, env, desc->seeds[row]);
+    }
+    shoal_restart(batch, workspace, env, pass->options);
+  }
+
+  if (pass->out) {
+    batch->episodes->report(batch, workspace, span, pass->out);
+  } else {
+    hold_reset(pass->pool, workspace, span);
+  }
+}
+
+void shoal_sweep_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
+                       const shoal_option* options, const shoal_timestep* out) {
+  double row_nanos = pool->batch.step_nanos + (desc->seed || desc->seeds ? SEED_NANOS : 0);
+  run(&(sweep){reset_span, pool, envs, out, desc, options}, row_nanos);
+}
+
+//-------------------------------------------- steps ----------------------------------------------
+
+static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  (void)workspace;
+  const shoal_batch* batch = &pass->pool->batch;
+  shoal_dtype dtype = pass->actions.dtype;
+  size_t skipped = span.row * batch->action_elements * shoal_dtype_size(dtype);
+  if (!batch->casts->checked((const uint8_t*)pass->actions.data + skipped, dtype,
+                             span.count * batch->action_elements, &batch->spec.layout.action,
+                             batch->actions + span.env * batch->action_bytes)) {
+    atomic_store(&pass->failed, true);
+  }
+}
+
+bool shoal_sweep_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions) {
+  sweep pass = {store_actions, pool, envs, .actions = actions};
+  size_t row_bytes = pool->batch.action_elements * shoal_dtype_size(actions.dtype);
+  run(&pass, (double)(row_bytes + pool->batch.action_bytes) * CAST_NANOS_PER_BYTE);
+  return !atomic_load(&pass.failed);
+}
+
+static void step_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  batch->episodes->advance(batch, workspace, span, pass->out);
+  batch->episodes->report(batch, workspace, span, pass->out);
+}
+
+void shoal_sweep_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
+  run(&(sweep){step_span, pool, envs, out}, pool->batch.step_nanos);
+}
+
+static void step_and_hold(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  span.row = span.env;
+  batch->episodes->advance(batch, workspace, span, &pass->pool->held);
+}
+
+void shoal_sweep_queued(void* context, int seat, const int32_t* ids, size_t count) {
+  visit_range(&(sweep){step_and_hold, context, {ids, count}}, seat, 0, count);
+}
+
+static void collect_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  const shoal_timestep* held = &pass->pool->held;
+  const shoal_timestep* out = pass->out;
+  batch->episodes->report(batch, workspace, span, out);
+
+  const double* reward = held->reward64 + span.env;
+  if (out->reward) batch->casts->narrow(reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
+  if (out->reward64) memcpy(out->reward64 + span.row, reward, span.count * sizeof *reward);
+  memcpy(out->terminated + span.row, held->terminated + span.env, span.count);
+  memcpy(out->truncated + span.row, held->truncated + span.env, span.count);
+
+  if (!held->final_outputs || !out->final_outputs) return;
+  for (size_t i = 0; i < batch->spec.num_outputs; i++) {
+    const shoal_field* field = &batch->spec.layout.outputs[i];
+    const uint8_t* from = (uint8_t*)held->final_outputs[i] + span.env * batch->output_bytes[i];
+    uint8_t* to = (uint8_t*)out->final_outputs[i] + span.row * shoal_output_stride(batch, i, out);
+    if (out->narrow) {
+      batch->casts->narrow(from, field->dtype, span.count * shoal_field_elements(field), to);
+    } else {
+      memcpy(to, from, span.count * batch->output_bytes[i]);
+    }
+  }
+}
+
+void shoal_sweep_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
+  run(&(sweep){collect_span, pool, envs, out}, pool->batch.report_nanos);
+}

@@ -1,0 +1,37 @@
+// The passes that calls make over their envs, spread over threads. Requests are checked by now.
+
+#ifndef SHOAL_ENGINE_SWEEPS_H_
+#define SHOAL_ENGINE_SWEEPS_H_
+
+#include "engine/pool_internal.h"
+
+// The envs of one call.
+typedef struct shoal_selection {
+  const int32_t* ids;  // NULL for every env, in order
+  size_t count;
+} shoal_selection;
+
+static inline size_t shoal_selected(shoal_selection envs, size_t row) {
+  return envs.ids ? (size_t)envs.ids[row] : row;
+}
+
+// Seeds a new pool, env i with seed + i, and marks its envs as not yet reset.
+void shoal_sweep_start(shoal_pool* pool, shoal_seed seed);
+
+// Checks, casts and stores actions. Returns false if any is bad.
+bool shoal_sweep_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions);
+
+// Seeds and resets, and writes the results to `out` or, if that is NULL, holds them for recv.
+void shoal_sweep_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
+                       const shoal_option* options, const shoal_timestep* out);
+
+// Steps with the stored actions, and writes the results to `out`.
+void shoal_sweep_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
+
+// Steps with the stored actions on this thread, and holds the results for recv.
+shoal_queue_fn shoal_sweep_queued;
+
+// Writes the results that were held.
+void shoal_sweep_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
+
+#endif  // SHOAL_ENGINE_SWEEPS_H_

@@ -1,0 +1,68 @@
+#include "python/describe.h"
+
+#include <string.h>
+
+#include "engine/layout.h"
+#include "envs/catalog.h"
+#include "python/results.h"
+
+// Appends `item` and takes it over. On any failure, drops the list and leaves NULL in its place.
+static void append(PyObject** list, PyObject* item) {
+  if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
+  Py_XDECREF(item);
+}
+
+static PyObject* describe_bounds(const shoal_field* field, const double* bounds) {
+  if (!bounds) return Py_NewRef(Py_None);
+  size_t count = shoal_field_elements(field);
+  void* data = NULL;
+  PyObject* array = shoal_py_make_array(&(shoal_field){.dtype = SHOAL_FLOAT64}, count, &data);
+  if (array) memcpy(data, bounds, count * sizeof *bounds);
+  return array;
+}
+
+static PyObject* describe_field(const shoal_field* field) {
+  PyObject* shape = PyList_New(0);
+  for (int axis = 0; shape && axis < shoal_field_rank(field); axis++) {
+    append(&shape, PyLong_FromLong(field->shape[axis]));
+  }
+  PyObject* low = shape ? describe_bounds(field, field->low) : NULL;
+  PyObject* high = low ? describe_bounds(field, field->high) : NULL;
+  return Py_BuildValue("{ss ss sN si sN sN sO}", "name", field->name, "dtype",
+                       shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices,
+                       "low", low, "high", high, "is_info", field->is_info ? Py_True : Py_False);
+}
+
+static PyObject* describe_fields(const shoal_field* fields, size_t count) {
+  PyObject* list = PyList_New(0);
+  for (size_t i = 0; list && i < count; i++) append(&list, describe_field(&fields[i]));
+  return list;
+}
+
+PyObject* shoal_py_describe_pool(const shoal_pool_spec* spec) {
+  PyObject* state = describe_fields(spec->layout.state, spec->num_columns);
+  PyObject* outputs = state ? describe_fields(spec->layout.outputs, spec->num_outputs) : NULL;
+  PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
+  return Py_BuildValue("{sn sn si si ss sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+                       "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
+                       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "state",
+                       state, "outputs", outputs, "action", action);
+}
+
+static PyObject* describe_listing(const shoal_listing* listing) {
+  const shoal_env* env = shoal_catalog_find(listing->id, NULL)->variants[SHOAL_BASELINE];
+  PyObject* options = PyList_New(0);
+  for (size_t i = 0; options && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
+    append(&options, PyUnicode_FromString(env->options[i].name));
+  }
+  return Py_BuildValue("(ssidN)", listing->id, listing->family, listing->max_episode_steps,
+                       listing->reward_threshold, options);
+}
+
+PyObject* shoal_py_describe_catalog(void) {
+  PyObject* list = PyList_New(0);
+  for (size_t i = 0; list && shoal_listing_at(i); i++) {
+    append(&list, describe_listing(shoal_listing_at(i)));
+  }
+  return list;
+}

@@ -1,0 +1,11 @@
+// The engine's descriptions as plain Python values, in the forms that _core.pyi gives.
+
+#ifndef SHOAL_PYTHON_DESCRIBE_H_
+#define SHOAL_PYTHON_DESCRIBE_H_
+
+#include "python/binding.h"
+
+PyObject* shoal_py_describe_pool(const shoal_pool_spec* spec);
+PyObject* shoal_py_describe_catalog(void);
+
+#endif  // SHOAL_PYTHON_DESCRIBE_H_

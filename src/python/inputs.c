@@ -1,0 +1,201 @@
+#include "python/inputs.h"
+
+#include <string.h>
+
+#include "engine/layout.h"
+
+//------------------------------------------- arrays ----------------------------------------------
+
+static shoal_dtype dtype_of(PyArrayObject* array) {
+  static const shoal_dtype signed_by_size[] = {
+      [1] = SHOAL_INT8, [2] = SHOAL_INT16, [4] = SHOAL_INT32, [8] = SHOAL_INT64};
+  static const shoal_dtype unsigned_by_size[] = {
+      [1] = SHOAL_UINT8, [2] = SHOAL_UINT16, [4] = SHOAL_UINT32, [8] = SHOAL_UINT64};
+  int type = PyArray_TYPE(array);
+  if (type == NPY_BOOL) return SHOAL_BOOL;
+  if (type == NPY_FLOAT) return SHOAL_FLOAT32;
+  if (type == NPY_DOUBLE) return SHOAL_FLOAT64;
+  if (PyTypeNum_ISSIGNED(type)) return signed_by_size[PyArray_ITEMSIZE(array)];
+  return PyTypeNum_ISUNSIGNED(type) ? unsigned_by_size[PyArray_ITEMSIZE(array)] : SHOAL_NO_DTYPE;
+}
+
+// Replaces an array whose dtype the engine lacks, such as float16 or bfloat16, with a float64 one.
+static PyObject* widen(PyArrayObject* array, const char* name) {
+  int type = PyArray_TYPE(array);
+  PyObject* wide = NULL;
+  if (PyTypeNum_ISFLOAT(type) || PyArray_CanCastSafely(type, NPY_DOUBLE)) {
+    wide = PyArray_Cast(array, NPY_DOUBLE);
+  } else {
+    PyErr_Format(PyExc_TypeError, "%s must hold real numbers, but has dtype %S", name,
+                 PyArray_DESCR(array));
+  }
+  Py_DECREF(array);
+  return wide;
+}
+
+// Makes any array-like contiguous and aligned, copying only if it must.
+static bool read_array(PyObject* object, const char* name, shoal_py_array* out) {
+  bool is_ready = PyArray_CheckExact(object) && PyArray_ISCARRAY_RO((PyArrayObject*)object);
+  int flags = NPY_ARRAY_CARRAY_RO | NPY_ARRAY_NOTSWAPPED | NPY_ARRAY_ENSUREARRAY;
+  out->owner = is_ready ? Py_NewRef(object) : PyArray_CheckFromAny(object, NULL, 0, 0, flags, NULL);
+  if (out->owner && !dtype_of((PyArrayObject*)out->owner)) {
+    out->owner = widen((PyArrayObject*)out->owner, name);
+  }
+  if (!out->owner) return false;
+
+  PyArrayObject* array = (PyArrayObject*)out->owner;
+  size_t rows = PyArray_NDIM(array) ? (size_t)PyArray_DIM(array, 0) : 0;
+  out->view = (shoal_array){PyArray_DATA(array), dtype_of(array), rows};
+  return true;
+}
+
+bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids) {
+  if (object == Py_None) return true;
+  if (!read_array(object, "env_id", ids)) return false;
+  int rank = PyArray_NDIM((PyArrayObject*)ids->owner);
+  if (rank != 1) {
+    PyErr_Format(PyExc_ValueError, "env_id must be a list of ids, with one axis, but has %d", rank);
+    return false;
+  }
+
+  // NumPy makes floats of an empty list
+  if (ids->view.rows == 0) ids->view = (shoal_array){.dtype = SHOAL_INT32};
+  return true;
+}
+
+bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
+                        shoal_py_array* array) {
+  if (!read_array(object, field->name, array)) return false;
+  int rank = PyArray_NDIM((PyArrayObject*)array->owner);
+  int64_t dims[NPY_MAXDIMS];
+  for (int axis = 0; axis < rank; axis++)
+    dims[axis] = PyArray_DIM((PyArrayObject*)array->owner, axis);
+  if (shoal_field_matches(field, rows, rank, dims)) return true;
+
+  shoal_error error;
+  shoal_py_raise(shoal_fail_shape(&error, field, rows, rank, dims), &error);
+  return false;
+}
+
+//------------------------------------------- options ---------------------------------------------
+
+static bool read_option(PyObject* name, PyObject* value, shoal_option* option) {
+  Py_ssize_t length = 0;
+  option->name = PyUnicode_Check(name) ? PyUnicode_AsUTF8AndSize(name, &length) : NULL;
+  if (!option->name || strlen(option->name) != (size_t)length) {
+    PyErr_Format(PyExc_TypeError, "%R is not the name of an option", name);
+    return false;
+  }
+  option->number = PyFloat_AsDouble(value);
+  if (option->number == -1 && PyErr_Occurred()) {
+    PyErr_Clear();
+    PyErr_Format(PyExc_TypeError, "option %U must be a number, not %.100R", name, value);
+    return false;
+  }
+  return true;
+}
+
+bool shoal_py_read_options(PyObject* dict, shoal_py_options* options) {
+  options->owner = PyDict_Items(dict);
+  if (!options->owner) return false;
+  options->count = (size_t)PyList_Size(options->owner);
+  if (options->count > SHOAL_MAX_FIELDS) {
+    PyErr_Format(PyExc_ValueError, "no env takes %zu options", options->count);
+    return false;
+  }
+  for (size_t i = 0; i < options->count; i++) {
+    PyObject* item = PyList_GetItem(options->owner, (Py_ssize_t)i);
+    if (!read_option(PyTuple_GetItem(item, 0), PyTuple_GetItem(item, 1), &options->items[i])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+//-------------------------------------------- seeds ----------------------------------------------
+
+static bool read_seed(PyObject* object, shoal_seed* seed) {
+  PyObject* number = PyNumber_Index(object);
+  if (!number) {
+    PyErr_Clear();
+    PyErr_Format(PyExc_TypeError, "a seed must be an integer or None, not %.100R", object);
+    return false;
+  }
+
+  // converting the high half fails for negative and for oversized numbers alike
+  PyObject* shift = PyLong_FromLong(64);
+  PyObject* high = shift ? PyNumber_Rshift(number, shift) : NULL;
+  if (high)
+    *seed = (shoal_seed){PyLong_AsUnsignedLongLongMask(number), PyLong_AsUnsignedLongLong(high)};
+  if (high && PyErr_Occurred()) {
+    PyErr_Clear();
+    PyErr_Format(PyExc_ValueError, "a seed must be from 0 to 2**128 - 1, not %.100R", number);
+  }
+  Py_XDECREF(high);
+  Py_XDECREF(shift);
+  Py_DECREF(number);
+  return !PyErr_Occurred();
+}
+
+static bool read_seed_list(PyObject* list, shoal_py_reset* reset) {
+  size_t count = (size_t)PyTuple_Size(list);
+  if (count != reset->rows) {
+    PyErr_Format(PyExc_ValueError, "there are %zu seeds for %zu envs", count, reset->rows);
+    return false;
+  }
+  reset->seeds = PyMem_Calloc(count, sizeof(shoal_seed) + sizeof(uint8_t));
+  if (!reset->seeds) {
+    PyErr_NoMemory();
+    return false;
+  }
+
+  uint8_t* seeded = (uint8_t*)(reset->seeds + count);
+  reset->desc.seeds = reset->seeds;
+  reset->desc.seeded = seeded;
+  for (size_t row = 0; row < count; row++) {
+    PyObject* item = PyTuple_GetItem(list, (Py_ssize_t)row);
+    seeded[row] = item != Py_None;
+    if (seeded[row] && !read_seed(item, &reset->seeds[row])) return false;
+  }
+  return true;
+}
+
+static bool read_seeds(PyObject* object, shoal_py_reset* reset) {
+  if (object == Py_None) return true;
+  if (PyTuple_Check(object)) return read_seed_list(object, reset);
+  reset->desc.seed = &reset->seed;
+  return read_seed(object, &reset->seed);
+}
+
+//-------------------------------------------- resets ---------------------------------------------
+
+static bool read_mask(PyObject* object, shoal_py_reset* reset) {
+  static const shoal_field field = {"reset_mask", SHOAL_BOOL};
+  if (object == Py_None) return true;
+  if (!shoal_py_read_rows(object, &field, reset->rows, &reset->mask)) return false;
+  if (reset->mask.view.dtype != SHOAL_BOOL) {
+    PyErr_Format(PyExc_TypeError, "reset_mask must hold bools, not %s",
+                 shoal_dtype_name(reset->mask.view.dtype));
+    return false;
+  }
+  reset->desc.mask = reset->mask.view.data;
+  return true;
+}
+
+bool shoal_py_read_reset(PyObject* const* arguments, size_t num_envs, shoal_py_reset* reset) {
+  if (!shoal_py_read_ids(arguments[2], &reset->ids)) return false;
+  reset->rows = reset->ids.owner ? reset->ids.view.rows : num_envs;
+  reset->desc.env_ids = reset->ids.view;
+
+  if (!shoal_py_read_options(arguments[1], &reset->options)) return false;
+  reset->desc.options = reset->options.items;
+  reset->desc.num_options = reset->options.count;
+  return read_seeds(arguments[0], reset) && read_mask(arguments[3], reset);
+}
+
+void shoal_py_release_reset(shoal_py_reset* reset) {
+  Py_XDECREF(reset->ids.owner);
+  Py_XDECREF(reset->mask.owner);
+  Py_XDECREF(reset->options.owner);
+  PyMem_Free(reset->seeds);
+}

@@ -1,0 +1,45 @@
+// From Python arguments to the engine's. Each function returns false with an exception set.
+
+#ifndef SHOAL_PYTHON_INPUTS_H_
+#define SHOAL_PYTHON_INPUTS_H_
+
+#include "python/binding.h"
+
+// An engine's array, and the NumPy array that holds its data. Zero it first, and release it always.
+typedef struct shoal_py_array {
+  shoal_array view;
+  PyObject* owner;
+} shoal_py_array;
+
+// Reads env ids; None leaves them not given.
+bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids);
+
+// Reads an array that must have `rows` of `field`'s shape.
+bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
+                        shoal_py_array* array);
+
+// Options whose names point into `owner`. Zero it first, and release `owner` always.
+typedef struct shoal_py_options {
+  shoal_option items[SHOAL_MAX_FIELDS];
+  size_t count;
+  PyObject* owner;
+} shoal_py_options;
+
+bool shoal_py_read_options(PyObject* dict, shoal_py_options* options);
+
+// A reset's description, and all that it points to. Zero it first, and release it always.
+typedef struct shoal_py_reset {
+  shoal_reset_desc desc;
+  size_t rows;
+  shoal_py_array ids;
+  shoal_py_array mask;
+  shoal_py_options options;
+  shoal_seed seed;
+  shoal_seed* seeds;
+} shoal_py_reset;
+
+// Reads the arguments (seed, options, env_id, mask).
+bool shoal_py_read_reset(PyObject* const* arguments, size_t num_envs, shoal_py_reset* reset);
+void shoal_py_release_reset(shoal_py_reset* reset);
+
+#endif  // SHOAL_PYTHON_INPUTS_H_

@@ -1,0 +1,262 @@
+// The type shoal._core.Pool. Its methods take positional arguments only; _core.pyi lists them.
+
+#include "python/binding.h"
+
+#include "engine/pool_internal.h"
+#include "python/describe.h"
+#include "python/inputs.h"
+#include "python/results.h"
+#include "xla/handles.h"
+
+enum { PATIENCE_MS = 50 };  // how long Ctrl-C may go unnoticed
+
+typedef struct pool_object {
+  PyObject ob_base;
+  shoal_pool* pool;
+  const shoal_pool_spec* spec;
+  shoal_py_keys keys;
+  shoal_handle handle;  // its tag is zero while there is none
+  PyObject* fence;      // once there is a handle: waits for this thread's jitted calls
+} pool_object;
+
+//--------------------------------------- calling the engine --------------------------------------
+
+// Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL, and is
+// repeated after each timeout unless a signal handler has raised.
+#define CALL_ENGINE(ok, call)                                              \
+  do {                                                                     \
+    shoal_error error;                                                     \
+    shoal_status status = SHOAL_OK;                                        \
+    do {                                                                   \
+      PyThreadState* thread = PyEval_SaveThread();                         \
+      status = (call);                                                     \
+      PyEval_RestoreThread(thread);                                        \
+    } while (status == SHOAL_TIMEOUT && PyErr_CheckSignals() == 0);        \
+    if (status && status != SHOAL_TIMEOUT) shoal_py_raise(status, &error); \
+    (ok) = !status;                                                        \
+  } while (0)
+
+// Begins every call. JAX runs programs in the background, so without the fence this call could
+// overtake a rollout that was dispatched before it.
+static bool begin(pool_object* self, Py_ssize_t given, Py_ssize_t expected) {
+  if (given != expected) {
+    PyErr_Format(PyExc_TypeError, "expected %zd arguments, not %zd", expected, given);
+    return false;
+  }
+  if (!self->fence) return true;
+  PyObject* result = PyObject_CallNoArgs(self->fence);
+  Py_XDECREF(result);
+  return result != NULL;
+}
+
+static PyObject* finish(bool ok, PyObject* result) {
+  if (!ok) Py_CLEAR(result);
+  return result;
+}
+
+//------------------------------------------- methods ---------------------------------------------
+
+static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  shoal_py_reset reset = {0};
+  shoal_py_results out;
+  PyObject* result = NULL;
+  if (begin(self, count, 5) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset)) {
+    shoal_py_form form = {reset.rows, .is_gymnasium = arguments[4] == Py_True};
+    result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+  }
+  bool ok = result != NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_reset(self->pool, &reset.desc, &out.timestep, &error));
+  shoal_py_release_reset(&reset);
+  return finish(ok, result);
+}
+
+static PyObject* pool_async_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  shoal_py_reset reset = {0};
+  bool ok = begin(self, count, 4) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset);
+  if (ok) CALL_ENGINE(ok, shoal_pool_async_reset(self->pool, &reset.desc, &error));
+  shoal_py_release_reset(&reset);
+  return finish(ok, Py_NewRef(Py_None));
+}
+
+typedef struct step_inputs {
+  shoal_py_array actions;
+  shoal_py_array ids;
+} step_inputs;
+
+// Reads the arguments (actions, env_id).
+static bool read_step(const pool_object* self, PyObject* const* arguments, step_inputs* in) {
+  if (!shoal_py_read_ids(arguments[1], &in->ids)) return false;
+  size_t rows = in->ids.owner ? in->ids.view.rows : self->spec->num_envs;
+  return shoal_py_read_rows(arguments[0], &self->spec->layout.action, rows, &in->actions);
+}
+
+static void release_step(step_inputs* in) {
+  Py_XDECREF(in->actions.owner);
+  Py_XDECREF(in->ids.owner);
+}
+
+static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  bool is_async = self->spec->batch_size < self->spec->num_envs;
+  step_inputs in = {0};
+  shoal_py_results out;
+  PyObject* result = NULL;
+  if (begin(self, count, 3) && read_step(self, arguments, &in)) {
+    size_t rows = is_async ? self->spec->batch_size : in.actions.view.rows;
+    shoal_py_form form = {rows, .is_step = true, .is_gymnasium = arguments[2] == Py_True};
+    result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+  }
+
+  bool ok = result != NULL;
+  shoal_array actions = in.actions.view;
+  if (ok && is_async) {
+    CALL_ENGINE(ok, shoal_pool_send_before_recv(self->pool, actions, in.ids.view, &error));
+    if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, 0, &out.timestep, &error));
+  } else if (ok) {
+    CALL_ENGINE(ok, shoal_pool_step(self->pool, actions, in.ids.view, &out.timestep, &error));
+  }
+  release_step(&in);
+  return finish(ok, result);
+}
+
+static PyObject* pool_send(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  step_inputs in = {0};
+  bool ok = begin(self, count, 2) && read_step(self, arguments, &in);
+  if (ok) CALL_ENGINE(ok, shoal_pool_send(self->pool, in.actions.view, in.ids.view, &error));
+  release_step(&in);
+  return finish(ok, Py_NewRef(Py_None));
+}
+
+// Reads an integer from 0 to below `end`.
+static bool read_index(PyObject* object, size_t end, size_t* index) {
+  *index = PyLong_AsSize_t(object);
+  if (*index >= end && !PyErr_Occurred()) PyErr_SetObject(PyExc_IndexError, object);
+  return *index < end;
+}
+
+static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  size_t rows = 0;
+  if (!begin(self, count, 1) || !read_index(arguments[0], self->spec->num_envs + 1, &rows)) {
+    return NULL;
+  }
+  shoal_py_results out;
+  shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true};
+  PyObject* result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+  bool ok = result != NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, form.rows, &out.timestep, &error));
+  return finish(ok, result);
+}
+
+static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  size_t column = 0;
+  if (!begin(self, count, 1) || !read_index(arguments[0], self->spec->num_columns, &column)) {
+    return NULL;
+  }
+  void* data = NULL;
+  const shoal_field* field = &self->spec->layout.state[column];
+  PyObject* result = shoal_py_make_array(field, self->spec->num_envs, &data);
+  bool ok = result != NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_read_column(self->pool, column, data, &error));
+  return finish(ok, result);
+}
+
+static shoal_status check_usable(shoal_pool* pool, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (!status) shoal_pool_leave(pool);
+  return status;
+}
+
+// The handle is opened and closed under the GIL, so two threads cannot both do either.
+static PyObject* pool_handle(pool_object* self, PyObject* fence) {
+  bool ok = false;
+  CALL_ENGINE(ok, check_usable(self->pool, &error));
+  if (!ok) return NULL;
+  if (!self->handle.tag) {
+    shoal_error error;
+    shoal_status status = shoal_handle_open(self->pool, &self->handle, &error);
+    if (status) return shoal_py_raise(status, &error);
+  }
+  if (!self->fence) self->fence = Py_NewRef(fence);
+  return Py_BuildValue("(II)", self->handle.slot, self->handle.tag);
+}
+
+static void drop_handle(pool_object* self) {
+  if (self->handle.tag) shoal_handle_close(self->handle);
+  self->handle.tag = 0;
+}
+
+static PyObject* pool_close(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  bool ok = begin(self, 0, 0);
+  if (ok) CALL_ENGINE(ok, shoal_pool_close(self->pool, &error));
+  if (ok) drop_handle(self);
+  return finish(ok, Py_NewRef(Py_None));
+}
+
+static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  return shoal_py_describe_pool(self->spec);
+}
+
+//-------------------------------------------- the type -------------------------------------------
+
+// An env is a built-in id, or the address of a shoal_env.
+static bool read_env(PyObject* env, shoal_pool_desc* desc) {
+  if (PyUnicode_Check(env)) {
+    desc->id = PyUnicode_AsUTF8AndSize(env, NULL);
+  } else {
+    desc->env = PyLong_AsVoidPtr(env);
+  }
+  return !PyErr_Occurred();
+}
+
+static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UNUSED(keywords)) {
+  PyObject* env = NULL;
+  PyObject* option_dict = NULL;
+  long long sizes[4] = {0};
+  int autoreset = 0;
+  if (!PyArg_ParseTuple(arguments, "OLLLLiO!", &env, &sizes[0], &sizes[1], &sizes[2], &sizes[3],
+                        &autoreset, &PyDict_Type, &option_dict)) {
+    return NULL;
+  }
+  shoal_py_options options = {0};
+  shoal_pool_desc desc = {.num_envs = sizes[0],
+                          .batch_size = sizes[1],
+                          .num_threads = sizes[2],
+                          .max_episode_steps = sizes[3],
+                          .autoreset = (shoal_autoreset)autoreset,
+                          .options = options.items,
+                          .patience_ms = PATIENCE_MS};
+  pool_object* self = (pool_object*)PyType_GenericAlloc(type, 0);
+  bool ok = self && read_env(env, &desc) && shoal_py_read_options(option_dict, &options);
+  desc.num_options = options.count;
+  if (ok) CALL_ENGINE(ok, shoal_pool_create(&desc, &self->pool, &error));
+  Py_XDECREF(options.owner);
+
+  if (ok) self->spec = shoal_pool_describe(self->pool);
+  return finish(ok && shoal_py_make_keys(self->spec, &self->keys), (PyObject*)self);
+}
+
+static void pool_dealloc(pool_object* self) {
+  PyTypeObject* type = Py_TYPE((PyObject*)self);
+  drop_handle(self);
+  shoal_pool_destroy(self->pool);
+  shoal_py_release_keys(&self->keys);
+  Py_XDECREF(self->fence);
+  PyObject_Free(self);
+  Py_DECREF(type);
+}
+
+#define METHOD(name, flags) \
+  { #name, (PyCFunction)(void (*)(void))pool_##name, flags }
+
+PyType_Spec* shoal_py_pool_type(void) {
+  static PyMethodDef methods[] = {
+      METHOD(reset, METH_FASTCALL),  METHOD(async_reset, METH_FASTCALL),
+      METHOD(step, METH_FASTCALL),   METHOD(send, METH_FASTCALL),
+      METHOD(recv, METH_FASTCALL),   METHOD(column, METH_FASTCALL),
+      METHOD(handle, METH_O),        METHOD(close, METH_NOARGS),
+      METHOD(describe, METH_NOARGS), {NULL},
+  };
+  static PyType_Slot slots[] = {
+      {Py_tp_new, pool_new}, {Py_tp_dealloc, pool_dealloc}, {Py_tp_methods, methods}, {0}};
+  static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0, Py_TPFLAGS_DEFAULT, slots};
+  return &spec;
+}

@@ -1,0 +1,142 @@
+#include "python/results.h"
+
+#include <string.h>
+
+#include "engine/layout.h"
+
+static bool intern(PyObject** key, const char* name) {
+  *key = PyUnicode_InternFromString(name);
+  return *key != NULL;
+}
+
+bool shoal_py_make_keys(const shoal_pool_spec* spec, shoal_py_keys* keys) {
+  for (size_t i = 0; i < spec->num_outputs; i++) {
+    const shoal_field* output = &spec->layout.outputs[i];
+    if (!intern(&keys->outputs[i], output->name)) return false;
+    keys->has_info |= output->is_info;
+    keys->obs_is_dict |= !output->is_info && strcmp(output->name, "obs") != 0;
+  }
+  return intern(&keys->elapsed_step, "elapsed_step") && intern(&keys->env_id, "env_id") &&
+         intern(&keys->final_obs, "final_obs") && intern(&keys->final_info, "final_info");
+}
+
+void shoal_py_release_keys(shoal_py_keys* keys) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) Py_XDECREF(keys->outputs[i]);
+  Py_XDECREF(keys->elapsed_step);
+  Py_XDECREF(keys->env_id);
+  Py_XDECREF(keys->final_obs);
+  Py_XDECREF(keys->final_info);
+}
+
+PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data) {
+  static const int numpy_types[] = {
+      [SHOAL_BOOL] = NPY_BOOL,       [SHOAL_INT8] = NPY_INT8,      [SHOAL_UINT8] = NPY_UINT8,
+      [SHOAL_INT16] = NPY_INT16,     [SHOAL_UINT16] = NPY_UINT16,  [SHOAL_INT32] = NPY_INT32,
+      [SHOAL_UINT32] = NPY_UINT32,   [SHOAL_INT64] = NPY_INT64,    [SHOAL_UINT64] = NPY_UINT64,
+      [SHOAL_FLOAT32] = NPY_FLOAT32, [SHOAL_FLOAT64] = NPY_FLOAT64};
+  npy_intp dims[1 + SHOAL_MAX_RANK] = {(npy_intp)rows};
+  for (int axis = 0; axis < SHOAL_MAX_RANK; axis++) dims[1 + axis] = field->shape[axis];
+  PyObject* array = PyArray_SimpleNew(1 + shoal_field_rank(field), dims, numpy_types[field->dtype]);
+  *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
+  return array;
+}
+
+// Builds nested results. After a failure every further step does nothing, so none needs a check.
+typedef struct builder {
+  const shoal_pool_spec* spec;
+  const shoal_py_keys* keys;
+  size_t rows;
+  bool failed;
+} builder;
+
+static PyObject* note(builder* build, PyObject* made) {
+  build->failed |= !made;
+  return made;
+}
+
+static PyObject* new_dict(builder* build) {
+  return build->failed ? NULL : note(build, PyDict_New());
+}
+
+static PyObject* new_array(builder* build, const shoal_field* field, void** data) {
+  *data = NULL;
+  return build->failed ? NULL : note(build, shoal_py_make_array(field, build->rows, data));
+}
+
+// Both of these take over `value`.
+static void put_key(builder* build, PyObject* dict, PyObject* key, PyObject* value) {
+  if (!build->failed) build->failed = PyDict_SetItem(dict, key, value) < 0;
+  Py_XDECREF(value);
+}
+
+static void put_item(PyObject* tuple, Py_ssize_t index, PyObject* value) {
+  if (value) PyTuple_SetItem(tuple, index, value);
+}
+
+static void* put_column_item(builder* build, PyObject* tuple, Py_ssize_t index, shoal_dtype dtype) {
+  void* data = NULL;
+  put_item(tuple, index, new_array(build, &(shoal_field){.dtype = dtype}, &data));
+  return data;
+}
+
+static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
+  void* data = NULL;
+  put_key(build, info, key, new_array(build, &(shoal_field){.dtype = SHOAL_INT32}, &data));
+  return data;
+}
+
+// Returns the observation, and puts the other outputs in `info`.
+static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
+  PyObject* obs = build->keys->obs_is_dict ? new_dict(build) : NULL;
+  for (size_t i = 0; i < build->spec->num_outputs; i++) {
+    const shoal_field* field = &build->spec->layout.outputs[i];
+    PyObject* array = new_array(build, field, &arrays[i]);
+    if (field->is_info || build->keys->obs_is_dict) {
+      put_key(build, field->is_info ? info : obs, build->keys->outputs[i], array);
+    } else {
+      obs = array;
+    }
+  }
+  return obs;
+}
+
+static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gymnasium,
+                     shoal_py_results* results) {
+  shoal_timestep* out = &results->timestep;
+  if (is_gymnasium) {
+    out->reward64 = put_column_item(build, tuple, 1, SHOAL_FLOAT64);
+  } else {
+    out->reward = put_column_item(build, tuple, 1, SHOAL_FLOAT32);
+  }
+  out->terminated = put_column_item(build, tuple, 2, SHOAL_BOOL);
+  out->truncated = put_column_item(build, tuple, 3, SHOAL_BOOL);
+
+  if (build->spec->autoreset == SHOAL_SAME_STEP) {
+    const shoal_py_keys* keys = build->keys;
+    PyObject* final_info = keys->has_info ? new_dict(build) : NULL;
+    put_key(build, info, keys->final_obs, new_outputs(build, final_info, results->final_outputs));
+    if (keys->has_info) put_key(build, info, keys->final_info, final_info);
+    out->final_outputs = results->final_outputs;
+  }
+}
+
+PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys* keys,
+                                shoal_py_form form, shoal_py_results* results) {
+  Py_ssize_t size = form.is_step ? 5 : 2;
+  PyObject* tuple = PyTuple_New(size);
+  if (!tuple) return NULL;
+
+  builder build = {spec, keys, form.rows};
+  results->timestep = (shoal_timestep){.outputs = results->outputs};
+  PyObject* info = new_dict(&build);
+  put_item(tuple, size - 1, info);
+  if (!form.is_gymnasium) {
+    results->timestep.env_id = put_counter(&build, info, keys->env_id);
+    results->timestep.elapsed_step = put_counter(&build, info, keys->elapsed_step);
+  }
+  put_item(tuple, 0, new_outputs(&build, info, results->outputs));
+  if (form.is_step) put_step(&build, tuple, info, form.is_gymnasium, results);
+
+  if (build.failed) Py_CLEAR(tuple);
+  return tuple;
+}

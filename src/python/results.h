@@ -1,0 +1,43 @@
+// Fresh NumPy arrays for a call's results, already nested as Python will see them.
+
+#ifndef SHOAL_PYTHON_RESULTS_H_
+#define SHOAL_PYTHON_RESULTS_H_
+
+#include "python/binding.h"
+
+// The dict keys of one pool's results, made once.
+typedef struct shoal_py_keys {
+  PyObject* outputs[SHOAL_MAX_FIELDS];
+  PyObject* elapsed_step;
+  PyObject* env_id;
+  PyObject* final_obs;
+  PyObject* final_info;
+  bool obs_is_dict;
+  bool has_info;
+} shoal_py_keys;
+
+// Fills zeroed keys, or returns false with an exception set. Release them always.
+bool shoal_py_make_keys(const shoal_pool_spec* spec, shoal_py_keys* keys);
+void shoal_py_release_keys(shoal_py_keys* keys);
+
+// Where the engine is to write.
+typedef struct shoal_py_results {
+  shoal_timestep timestep;
+  void* outputs[SHOAL_MAX_FIELDS];
+  void* final_outputs[SHOAL_MAX_FIELDS];
+} shoal_py_results;
+
+typedef struct shoal_py_form {
+  size_t rows;
+  bool is_step;       // (obs, reward, terminated, truncated, info), or else (obs, info)
+  bool is_gymnasium;  // float64 rewards and only the env's own info, or else Pool's form
+} shoal_py_form;
+
+// Returns the tuple that the call will return, and points `results` at its arrays.
+PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys* keys,
+                                shoal_py_form form, shoal_py_results* results);
+
+// Returns an unfilled array with `rows` of `field`, and its memory in `data`.
+PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data);
+
+#endif  // SHOAL_PYTHON_RESULTS_H_

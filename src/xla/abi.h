@@ -1,0 +1,107 @@
+// The part of XLA's typed FFI that Shoal uses, declared here so that building needs no JAX.
+//
+// These layouts are the same in FFI 0.1 to 0.5. tests/xla/abi_check.c compares them with the
+// header of the installed jaxlib.
+
+#ifndef SHOAL_XLA_ABI_H_
+#define SHOAL_XLA_ABI_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  XLA_MAJOR_VERSION = 0,
+  XLA_OLDEST_MINOR_VERSION = 1,
+  XLA_NEWEST_MINOR_VERSION = 5,  // the newest whose header has been checked
+};
+
+enum { XLA_METADATA_EXTENSION = 1 };
+enum { XLA_BUFFER_OPERAND = 1 };
+enum { XLA_INVALID_ARGUMENT = 3, XLA_FAILED_PRECONDITION = 9 };
+
+enum {
+  XLA_PRED = 1,
+  XLA_S8 = 2,
+  XLA_S16 = 3,
+  XLA_S32 = 4,
+  XLA_S64 = 5,
+  XLA_U8 = 6,
+  XLA_U16 = 7,
+  XLA_U32 = 8,
+  XLA_U64 = 9,
+  XLA_F32 = 11,
+  XLA_F64 = 12,
+};
+
+typedef struct xla_error xla_error;
+
+typedef struct xla_extension {
+  size_t struct_size;
+  int type;
+  struct xla_extension* next;
+} xla_extension;
+
+// How every other struct begins.
+typedef struct xla_header {
+  size_t struct_size;
+  xla_extension* extensions;
+} xla_header;
+
+typedef struct xla_version {
+  xla_header header;
+  int major;
+  int minor;
+} xla_version;
+
+typedef struct xla_metadata {
+  size_t struct_size;
+  xla_version version;
+  uint32_t traits;
+} xla_metadata;
+
+typedef struct xla_metadata_extension {
+  xla_extension base;
+  xla_metadata* metadata;
+} xla_metadata_extension;
+
+typedef struct xla_error_args {
+  xla_header header;
+  const char* message;
+  int code;
+} xla_error_args;
+
+// The start of the runtime's table of functions.
+typedef struct xla_api {
+  xla_header header;
+  xla_version version;
+  const void* internal;
+  xla_error* (*create_error)(xla_error_args* args);
+} xla_api;
+
+typedef struct xla_buffer {
+  xla_header header;
+  int dtype;
+  void* data;
+  int64_t rank;
+  int64_t* dims;
+} xla_buffer;
+
+// Operands or results.
+typedef struct xla_buffers {
+  xla_header header;
+  int64_t count;
+  int* kinds;
+  void** items;
+} xla_buffers;
+
+// The start of a call frame.
+typedef struct xla_frame {
+  xla_header header;
+  const xla_api* api;
+  void* context;
+  int stage;
+  xla_buffers operands;
+  xla_buffers results;
+} xla_frame;
+
+#endif  // SHOAL_XLA_ABI_H_
