@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -97,12 +98,10 @@ class Calls:
     """
 
     def __init__(self, pool: _core.Pool, spec: _core.Description, autoreset: Autoreset) -> None:
-        self.pool = pool
         self.spec = spec
         self.has_finals = autoreset == "same_step"
-
-    def __del__(self, wait: Callable[[], None] = wait_for_programs) -> None:
-        wait()  # a rollout may still be using the pool
+        # When these functions go, a rollout may still be running; the pool must outlast it.
+        weakref.finalize(self, lambda _: wait_for_programs(), pool).atexit = False
 
     def send(
         self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None

@@ -94,18 +94,23 @@ static void run_shared(loop whole, bool must_wake) {
   }
 }
 
+int shoal_parallel_seats(size_t count, double item_nanos, int max_seats) {
+  double worthwhile = (double)count * item_nanos * (1.0 / SHARE_NANOS);
+  int seats = worthwhile < max_seats ? (int)worthwhile : max_seats;
+  if ((size_t)seats > count) seats = (int)count;
+  return seats > 1 ? seats : 1;
+}
+
 void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_range_fn* handle,
                         void* context) {
-  double nanos = (double)count * item_nanos;
-  if (nanos < 2 * SHARE_NANOS || max_seats < 2 || count < 2) {
+  int seats = shoal_parallel_seats(count, item_nanos, max_seats);
+  if (seats == 1) {
     handle(context, 0, 0, count);
     return;
   }
 
-  int seats = max_seats;
-  if (seats > nanos / SHARE_NANOS) seats = (int)(nanos / SHARE_NANOS);
-  if ((size_t)seats > count) seats = (int)count;
   size_t chunk_items = (size_t)(CHUNK_NANOS / item_nanos) + 1;
-  if (chunk_items > ALIGNED_ITEMS) chunk_items -= chunk_items % ALIGNED_ITEMS;
-  run_shared((loop){handle, context, count, chunk_items, seats, NULL}, nanos / seats >= WAKE_NANOS);
+  if (chunk_items > ALIGNED_ITEMS) chunk_items += -chunk_items % ALIGNED_ITEMS;
+  bool must_wake = (double)count * item_nanos / seats >= WAKE_NANOS;
+  run_shared((loop){handle, context, count, chunk_items, seats, NULL}, must_wake);
 }

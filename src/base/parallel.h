@@ -8,6 +8,9 @@
 // Handles items `begin` to `end`. No two calls at once share a seat; the caller's is 0.
 typedef void shoal_range_fn(void* context, int seat, size_t begin, size_t end);
 
+// Returns how many threads, from 1 to `max_seats`, shoal_parallel_for would ask for.
+int shoal_parallel_seats(size_t count, double item_nanos, int max_seats);
+
 // Covers `count` items, each costing about `item_nanos`, on at most `max_seats` threads. Work that
 // is cheaper than handing it over stays on the calling thread.
 void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_range_fn* handle,

@@ -8,7 +8,7 @@
 #include "shoal/pool.h"
 
 enum {
-  SHOAL_SPAN_ROWS = 256,  // few enough that every pass over a span of cheap envs stays in L1
+  SHOAL_SPAN_ROWS = 512,  // few enough that every pass over a span of cheap envs stays in L1
 };
 
 typedef enum shoal_phase { SHOAL_RUNNING, SHOAL_ENDED, SHOAL_UNSTARTED } shoal_phase;

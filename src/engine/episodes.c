@@ -24,15 +24,20 @@ static inline uint64_t pack_flags(const uint8_t* flags, size_t count) {
   return bits;
 }
 
-// Ends are rare and random, so a branch per row would mispredict on each of them.
+// Ends are rare and random, so any branch on them mispredicts. This writes eight rows at a time,
+// whether or not there are so many, and keeps only the real ones.
 static void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
   size_t found = 0;
   for (size_t first = 0; first < count; first += 64) {
     uint64_t bits = count - first >= 64 ? pack_flags(phase + first, 64)
                                         : pack_flags(phase + first, count - first);
-    for (; bits; bits &= bits - 1) {
-      ended->rows[found++] = (uint16_t)(first + (size_t)__builtin_ctzll(bits));
-    }
+    uint16_t* rows = ended->rows + found;
+    found += (size_t)__builtin_popcountll(bits);
+    do {
+      for (int i = 0; i < 8; i++, bits &= bits - 1) {
+        *rows++ = (uint16_t)(first + (size_t)__builtin_ctzll(bits | (uint64_t)1 << 63));
+      }
+    } while (bits);
   }
   ended->count = found;
 }
@@ -110,6 +115,9 @@ static void advance(const shoal_batch* batch, const shoal_workspace* workspace, 
   row_list restarts;
   restarts.count = 0;
   if (mode == SHOAL_NEXT_STEP) list_ended(phase, span.count, &restarts);
+  for (size_t i = 0; i < restarts.count; i++) {
+    __builtin_prefetch(&batch->random[span.env + restarts.rows[i]], 1);  // only resets touch these
+  }
   step_span(batch, workspace, span, &io, &restarts);
   count_step(span.count, batch->spec.max_episode_steps, batch->elapsed + span.env, io.terminated,
              io.truncated, phase);

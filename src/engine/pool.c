@@ -143,6 +143,7 @@ shoal_status shoal_pool_create(const shoal_pool_desc* desc, shoal_pool** pool, s
   uint64_t float_mode = shoal_float_mode_enter();
   shoal_status status = shoal_batch_open(&made->batch, desc, error);
   if (!status) status = allocate(made, error);
+  made->tuner.seats = made->batch.spec.num_threads;
   if (!status) shoal_sweep_start(made, shoal_fresh_seed());
   shoal_float_mode_leave(float_mode);
 

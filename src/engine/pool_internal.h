@@ -3,6 +3,7 @@
 #ifndef SHOAL_ENGINE_POOL_INTERNAL_H_
 #define SHOAL_ENGINE_POOL_INTERNAL_H_
 
+#include "base/tuner.h"
 #include "base/turn.h"
 #include "engine/batch.h"
 #include "engine/queue.h"
@@ -26,6 +27,7 @@ struct shoal_pool {
   uint8_t* is_in_flight;
   size_t num_in_flight;
   bool all_started;
+  shoal_tuner tuner;
   shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
   void* held_final_outputs[SHOAL_MAX_FIELDS];
 };

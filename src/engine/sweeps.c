@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "base/system.h"
 #include "engine/episodes.h"
 
 // Rough costs, to decide when threads pay.
 #define SEED_NANOS 30.0
 #define CAST_NANOS_PER_BYTE 0.03
+#define SHORT_STEP_NANOS 200000.0  // up to here, threads may cost more than they gain
 
 // One pass: what to do to each span, and whichever arguments that needs.
 typedef struct sweep {
@@ -18,6 +20,7 @@ typedef struct sweep {
   const shoal_reset_desc* reset;
   const shoal_option* options;
   shoal_array actions;
+  int max_seats;  // 0 for all the pool's threads
   atomic_bool failed;
 } sweep;
 
@@ -35,9 +38,9 @@ static void visit_range(void* context, int seat, size_t begin, size_t end) {
 // within its share of threads.
 static void run(sweep* pass, double row_nanos) {
   shoal_pool* pool = pass->pool;
-  bool has_seats = !pool->num_in_flight || shoal_queue_is_quiet(&pool->queue);
-  shoal_parallel_for(pass->envs.count, row_nanos, has_seats ? pool->batch.spec.num_threads : 1,
-                     visit_range, pass);
+  int seats = pass->max_seats ? pass->max_seats : pool->batch.spec.num_threads;
+  if (pool->num_in_flight && !shoal_queue_is_quiet(&pool->queue)) seats = 1;
+  shoal_parallel_for(pass->envs.count, row_nanos, seats, visit_range, pass);
 }
 
 //------------------------------------------- resets ----------------------------------------------
@@ -107,6 +110,11 @@ void shoal_sweep_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset
 
 //-------------------------------------------- steps ----------------------------------------------
 
+static int tuned_seats(const shoal_pool* pool, shoal_selection envs) {
+  bool is_short = (double)envs.count * pool->batch.step_nanos < SHORT_STEP_NANOS;
+  return is_short ? pool->tuner.seats : 0;
+}
+
 static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
   (void)workspace;
   const shoal_batch* batch = &pass->pool->batch;
@@ -120,7 +128,8 @@ static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_s
 }
 
 bool shoal_sweep_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions) {
-  sweep pass = {store_actions, pool, envs, .actions = actions};
+  sweep pass = {store_actions, pool, envs, .actions = actions,
+ .max_seats = tuned_seats(pool, envs)};
   size_t row_bytes = pool->batch.action_elements * shoal_dtype_size(actions.dtype);
   run(&pass, (double)(row_bytes + pool->batch.action_bytes) * CAST_NANOS_PER_BYTE);
   return !atomic_load(&pass.failed);
@@ -133,7 +142,12 @@ static void step_span(sweep* pass, const shoal_workspace* workspace, shoal_span 
 }
 
 void shoal_sweep_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  run(&(sweep){step_span, pool, envs, out}, pool->batch.step_nanos);
+  const shoal_batch* batch = &pool->batch;
+  int seats = tuned_seats(pool, envs);
+  run(&(sweep){step_span, pool, envs, out, .max_seats = seats}, batch->step_nanos);
+
+  int most = shoal_parallel_seats(envs.count, batch->step_nanos, batch->spec.num_threads);
+  if (seats && most > 1) shoal_tuner_tick(&pool->tuner, envs.count, most, shoal_now);
 }
 
 static void step_and_hold(sweep* pass, const shoal_workspace* workspace, shoal_span span) {

@@ -36,6 +36,6 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
     .reset = park,
     .step = step,
     .observe = observe,
-    .step_nanos = 12.0 / SHOAL_LANES,
+    .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

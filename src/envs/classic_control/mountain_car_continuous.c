@@ -75,6 +75,6 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car_continuous) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .step_nanos = 24.0 / SHOAL_LANES,
+    .step_nanos = 40.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

@@ -67,6 +67,6 @@ const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .step_nanos = 24.0 / SHOAL_LANES,
+    .step_nanos = 32.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

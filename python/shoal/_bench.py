@@ -1,0 +1,179 @@
+"""Steps per second, for Shoal and for whichever peers are installed."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import statistics
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+import shoal
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+STEPS = 128  # in one loop or scan
+MOST_SYNC_ENVS = 64  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
+
+
+class Contender(NamedTuple):
+    """One way to step. Several may share a name, and the fastest then stands for it."""
+
+    name: str
+    run: Callable[[], object]
+    steps: int  # env steps in one run
+
+
+def is_installed(module: str) -> bool:
+    return importlib.util.find_spec(module) is not None
+
+
+def draw_actions(env_id: str, num_envs: int) -> NDArray[Any]:
+    space = shoal.Pool(env_id).single_action_space
+    random = np.random.default_rng(0)
+    if isinstance(space, gymnasium.spaces.Discrete):
+        return random.integers(int(space.n), size=(STEPS, num_envs), dtype=np.int32)
+    assert isinstance(space, gymnasium.spaces.Box)
+    shape = (STEPS, num_envs, *space.shape)
+    return random.uniform(space.low, space.high, shape).astype(space.dtype)
+
+
+def envpools(env_id: str, num_envs: int) -> Iterator[Any]:
+    """Yield EnvPool at each thread count worth trying, if it is installed."""
+    if not is_installed("envpool"):
+        return
+    import envpool
+
+    cores = shoal.Pool(env_id, num_envs).num_threads
+    for threads in sorted({1, max(1, cores // 4), max(1, cores // 2), cores}):
+        with warnings.catch_warnings(action="ignore"):
+            envs = envpool.make_gymnasium(env_id, num_envs=num_envs, num_threads=threads)
+            envs.reset()
+        yield envs
+
+
+def loop(name: str, envs: Any, actions: NDArray[Any]) -> Contender:
+    rows = list(actions)
+
+    def run() -> None:
+        for row in rows:
+            _ = envs.step(row)
+
+    return Contender(name, run, actions.shape[0] * actions.shape[1])
+
+
+def shoal_envs(env_id: str, num_envs: int, num_threads: int | None) -> shoal.VectorEnv:
+    envs = shoal.make(env_id, num_envs, num_threads=num_threads)
+    envs.reset(seed=0)
+    return envs
+
+
+def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) -> list[Contender]:
+    """A Python loop that calls `step` with NumPy arrays."""
+    actions = draw_actions(env_id, num_envs)
+    contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads), actions)]
+    contenders += [loop("EnvPool", envs, actions) for envs in envpools(env_id, num_envs)]
+
+    # Gymnasium's vectorised class where it has one, and SyncVectorEnv where that can compete
+    sizes = {"sync": min(num_envs, MOST_SYNC_ENVS)}
+    with warnings.catch_warnings(action="ignore"):
+        if gymnasium.spec(env_id).vector_entry_point:
+            sizes["vector_entry_point"] = num_envs
+        for mode, size in sizes.items():
+            reference = gymnasium.make_vec(env_id, size, vectorization_mode=mode)
+            reference.reset(seed=0)
+            contenders.append(loop("Gymnasium", reference, actions[:, :size]))
+    return contenders
+
+
+def scan(
+    name: str, step: Callable[[Any, Any], Any], carry: Any, inputs: Any, scans: int
+) -> Contender:
+    """Scan `step(carry, input) -> (carry, timestep)`, `scans` times in each jitted call."""
+    import jax
+
+    def body(carry: Any, step_input: Any) -> Any:
+        carry, (obs, reward, terminated, truncated, *_) = step(carry, step_input)
+        return carry, (obs, reward, terminated, truncated)
+
+    @jax.jit
+    def rollout(carry: Any, inputs: Any) -> Any:
+        result = jax.lax.scan(body, carry, inputs)
+        if scans == 1:
+            return result
+        return jax.lax.fori_loop(1, scans, lambda _, r: jax.lax.scan(body, r[0], inputs), result)
+
+    inputs = jax.device_put(inputs)
+
+    def run() -> None:
+        nonlocal carry
+        carry, stacked = rollout(carry, inputs)
+        stacked[0].block_until_ready()
+
+    steps, num_envs = jax.tree.leaves(inputs)[0].shape[:2]
+    return Contender(name, run, scans * steps * num_envs)
+
+
+def gymnax_scan(env_id: str, actions: NDArray[Any], scans: int) -> Contender:
+    import gymnax
+    import jax
+
+    env, params = gymnax.make(env_id)
+    # its keys are drawn beforehand too, which is faster than splitting them in the scan
+    keys = jax.random.split(jax.random.key(0), actions.shape[:2])
+    _, start = jax.vmap(functools.partial(env.reset, params=params))(keys[0])
+
+    def step(state: Any, step_input: Any) -> Any:
+        action, key = step_input
+        obs, state, reward, *flags, _ = jax.vmap(functools.partial(env.step, params=params))(
+            key, state, action
+        )
+        return state, (obs, reward, flags[0], flags[-1])
+
+    return scan("gymnax", step, start, (actions, keys), scans)
+
+
+def scan_contenders(
+    env_id: str, num_envs: int, num_threads: int | None = None, scans: int = 1
+) -> list[Contender]:
+    """A jitted scan that stacks the observation, the reward and both flags."""
+    actions = draw_actions(env_id, num_envs)
+    handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
+    contenders = [scan("Shoal", step, handle, actions, scans)]
+    for envs in envpools(env_id, num_envs):
+        handle, _, _, step = envs.xla()
+        contenders.append(scan("EnvPool", step, handle, actions, scans))
+    if is_installed("gymnax"):
+        import gymnax
+
+        if env_id in gymnax.registered_envs:
+            contenders.append(gymnax_scan(env_id, actions, scans))
+    return contenders
+
+
+def race(contenders: list[Contender], rounds: int = 7, seconds: float = 0.04) -> dict[str, float]:
+    """Return steps per second by name, as the median over rounds of at least `seconds` each.
+
+    The contenders alternate, so that a change in the machine's speed reaches all of them.
+    """
+    rates: list[list[float]] = [[] for _ in contenders]
+    for contender in contenders:
+        contender.run()
+    for _ in range(rounds):
+        for contender, samples in zip(contenders, rates, strict=True):
+            runs, elapsed, start = 0, 0.0, time.perf_counter()
+            while elapsed < seconds:
+                contender.run()
+                runs, elapsed = runs + 1, time.perf_counter() - start
+            samples.append(runs * contender.steps / elapsed)
+
+    best: dict[str, float] = {}
+    for contender, samples in zip(contenders, rates, strict=True):
+        best[contender.name] = max(best.get(contender.name, 0), statistics.median(samples))
+    return best
