@@ -12,8 +12,8 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
-.PHONY: run test test-c test-python test-sanitizers test-jax test-package verify lint format bench \
-        clean
+.PHONY: run test test-c test-python test-sanitizers test-jax test-package verify-episodes verify \
+        lint format bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -49,7 +49,10 @@ test-jax-%: build/dist/built
 test-package: .venv/has-test build/dist/built  ## Install the wheel, the sdist and the git URL
 	.venv/bin/python -m pytest -q tests/package/check_installs.py
 
-verify: lint test test-sanitizers test-jax test-package  ## Everything above and lint
+verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
+	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/verify_episodes.py
+
+verify: lint test test-sanitizers test-jax test-package verify-episodes  ## Everything above and lint
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -57,7 +60,8 @@ lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/mypy
 	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	.venv/bin/cmake -S . -B build/lint -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
-	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
+	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
+	    -DSHOAL_JAX_INCLUDE="$$(.venv/bin/python -c 'import jax; print(jax.ffi.include_dir())')"
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint
 
@@ -68,7 +72,7 @@ format: .venv/has-test
 
 bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure, and rewrite docs/performance.md
 	.venv-bench/bin/pip install -q --no-deps gymnax
-	.venv-bench/bin/python bench/run.py
+	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py
 
 clean:
 	rm -rf .venv .venv-bench build

@@ -39,6 +39,7 @@ def main():
     print("sine:", *map(float.hex, sine))
     print("cosine:", *map(float.hex, cosine))
     print("pi / 2:", *map(float.hex, split(mp.pi / 2, 33, 3)))
+    print("2 pi:", *map(float.hex, split(2 * mp.pi, 26, 2)))
     print("2 pi as a double:", *map(float.hex, split(mp.mpf(float(2 * mp.pi)), 26, 2)))
     words = [int(mp.ldexp(2 / mp.pi, 64 * k)) % 2**64 for k in range(20)]
     print("2 / pi:", *(f"0x{word:016x}," for word in words))

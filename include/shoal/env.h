@@ -21,11 +21,11 @@ typedef struct shoal_option_spec {
 
 // Everything an env's functions work on. Row i of each column belongs to env i.
 typedef struct shoal_data {
-  const shoal_option* options;  // every option, in the order declared
-  const void* model;            // what `open` made
-  void* const* state;           // the layout's state columns
-  shoal_random* random;         // a stream per env, seeded as Gymnasium seeds np_random
-  void* scratch;                // what `open_scratch` made, for this thread alone
+  const shoal_option* options;    // every option, in the order declared
+  const void* model;              // what `open` made
+  void* state[SHOAL_MAX_FIELDS];  // the layout's state columns
+  shoal_random* random;           // a stream per env, seeded as Gymnasium seeds np_random
+  void* scratch;                  // what `open_scratch` made, for this thread alone
 } shoal_data;
 
 // The arrays of one step. Row 0 belongs to the first env stepped.

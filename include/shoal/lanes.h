@@ -49,7 +49,7 @@ SHOAL_INLINE shoal_lanes shoal_select(shoal_mask mask, shoal_lanes yes, shoal_la
 }
 
 // Returns a bit for each lane of the mask, lane 0 lowest.
-SHOAL_INLINE unsigned shoal_mask_bits(shoal_mask mask) {
+SHOAL_INLINE unsigned shoal_mask_bits_(shoal_mask mask) {
 #if SHOAL_LANES == 8
   return _mm512_movepi64_mask((__m512i)mask);
 #elif SHOAL_LANES == 4
@@ -59,12 +59,17 @@ SHOAL_INLINE unsigned shoal_mask_bits(shoal_mask mask) {
 #endif
 }
 
-SHOAL_INLINE bool shoal_any(shoal_mask mask) {
-  return shoal_mask_bits(mask) != 0;
-}
-
 SHOAL_INLINE shoal_lanes shoal_abs(shoal_lanes x) {
   return (shoal_lanes)((shoal_mask)x & INT64_MAX);
+}
+
+// Returns whether any lane is further than `limit` from zero.
+SHOAL_INLINE bool shoal_any_beyond(shoal_lanes x, double limit) {
+#if SHOAL_LANES == 8
+  return _mm512_cmp_pd_mask(shoal_abs(x), shoal_splat(limit), _CMP_GT_OQ) != 0;
+#else
+  return shoal_mask_bits_(shoal_abs(x) > limit) != 0;
+#endif
 }
 
 // Holds `x` between the bounds. NaN passes through, as in numpy.clip.
@@ -152,7 +157,7 @@ SHOAL_INLINE void shoal_store_flags(uint8_t* column, shoal_rows at, shoal_mask m
     return;
   }
 #endif
-  unsigned bits = shoal_mask_bits(mask);
+  unsigned bits = shoal_mask_bits_(mask);
 #pragma GCC unroll 8
   for (size_t l = 0; l < SHOAL_LANES; l++) {
     if (l < at.count) column[at.first + l] = bits >> l & 1;
@@ -220,19 +225,22 @@ SHOAL_INLINE void shoal_store_float32(void* array, shoal_rows at, const shoal_la
 //
 // where `env` indexes the state and `row` the call's own arrays. Whole sets get a copy of their
 // own, in which every test of `count` folds away.
-#define SHOAL_SWEEP(name, lanes, Arrays)                                                \
-  static void name(const shoal_data* data, size_t first, size_t count, Arrays arrays) { \
-    size_t row = 0;                                                                     \
-    for (; row + SHOAL_LANES <= count; row += SHOAL_LANES) {                            \
-      shoal_rows env_at = {first + row, SHOAL_LANES};                                   \
-      shoal_rows row_at = {row, SHOAL_LANES};                                           \
-      lanes(data, env_at, row_at, arrays);                                              \
-    }                                                                                   \
-    if (row < count) {                                                                  \
-      shoal_rows env_at = {first + row, count % SHOAL_LANES};                           \
-      shoal_rows row_at = {row, count % SHOAL_LANES};                                   \
-      lanes(data, env_at, row_at, arrays);                                              \
-    }                                                                                   \
+// NOLINTBEGIN(bugprone-macro-parentheses): Arrays is a type
+#define SHOAL_SWEEP(name, lanes, Arrays)                                        \
+  static void name(const shoal_data* restrict data, size_t first, size_t count, \
+                   Arrays restrict arrays) {                                    \
+    size_t row = 0;                                                             \
+    for (; row + SHOAL_LANES <= count; row += SHOAL_LANES) {                    \
+      shoal_rows env_at = {first + row, SHOAL_LANES};                           \
+      shoal_rows row_at = {row, SHOAL_LANES};                                   \
+      lanes(data, env_at, row_at, arrays);                                      \
+    }                                                                           \
+    if (row < count) {                                                          \
+      shoal_rows env_at = {first + row, count % SHOAL_LANES};                   \
+      shoal_rows row_at = {row, count % SHOAL_LANES};                           \
+      lanes(data, env_at, row_at, arrays);                                      \
+    }                                                                           \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif  // SHOAL_LANES_H_

@@ -1,8 +1,8 @@
 // Sine, cosine and angle wrapping over lanes, for any argument.
 //
 // A lane's result depends on that lane alone, whichever shortcut its neighbours allow, and not on
-// the platform's sine. The error is below one unit in the last place up to 2^20, and below two
-// beyond. scripts/sincos_constants.py derives the constants.
+// the platform's sine. The error is below one unit in the last place.
+// scripts/sincos_constants.py derives the constants.
 
 #ifndef SHOAL_LANES_MATH_H_
 #define SHOAL_LANES_MATH_H_
@@ -28,7 +28,7 @@ typedef struct shoal_reduced_ {
   shoal_lanes tail;
 } shoal_reduced_;
 
-// Redoes the lanes of 2^20 and beyond in integers, against the binary digits of 2 / pi.
+// Redoes the lanes beyond 2^20 in integers, against the binary digits of 2 / pi.
 __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const shoal_lanes* x,
                                                                        shoal_reduced_* angle) {
   static const uint64_t digits[] = {
@@ -40,7 +40,7 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
 
   for (int l = 0; l < SHOAL_LANES; l++) {
     double size = fabs((*x)[l]);
-    if (!isfinite(size) || size < 0x1p20) continue;
+    if (!isfinite(size) || size <= 0x1p20) continue;
 
     // size is mantissa * 2^exponent; digits before the window would add only whole turns
     uint64_t bits = ((shoal_words_)shoal_abs(*x))[l];
@@ -60,11 +60,17 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
 
     // split it at the nearest quarter
     uint64_t quarters = (uint64_t)((turn + ((shoal_uint128)1 << 125)) >> 126);
-    shoal_uint128 rest = turn - ((shoal_uint128)quarters << 126);
-    double signed_rest = rest >> 127 ? -(double)-rest : (double)rest;
+    __extension__ __int128 rest = (__int128)(turn - ((shoal_uint128)quarters << 126));
+
+    // into radians; the leading digits of the two factors multiply exactly
+    double leading = (float)rest;
+    double trailing = __extension__(double)(rest - (__int128)leading);
+    double rough = leading * 0x1.921fb5p+2;
+    double lost = leading * 0x1.110b4611a6263p-24 + trailing * (2 * SHOAL_PI);
+    double head = rough + lost;
     angle->quarters[l] = quarters;
-    angle->head[l] = signed_rest * (2 * SHOAL_PI * 0x1p-128);
-    angle->tail[l] = signed_rest * (0x1.1a62633145c07p-52 * 0x1p-128);  // what SHOAL_PI lacks
+    angle->head[l] = head * 0x1p-128;
+    angle->tail[l] = ((rough - head) + lost) * 0x1p-128;
   }
 }
 
@@ -81,7 +87,7 @@ SHOAL_INLINE shoal_reduced_ shoal_reduce_(shoal_lanes x) {
   shoal_reduced_ angle = {(shoal_words_)shifted, head, (rough - head) + lost};
 
   // work on copies, so that the usual path keeps its values in registers
-  if (__builtin_expect(shoal_any(shoal_abs(x) >= 0x1p20), 0)) {
+  if (__builtin_expect(shoal_any_beyond(x, 0x1p20), 0)) {
     shoal_lanes huge = x;
     shoal_reduced_ redone = angle;
     shoal_reduce_huge_(&huge, &redone);
@@ -128,7 +134,7 @@ SHOAL_INLINE shoal_sine_cosine shoal_sincos(shoal_lanes x) {
 
 // Returns the same bits as shoal_sincos, faster when every angle is below pi / 4.
 SHOAL_INLINE shoal_sine_cosine shoal_sincos_small(shoal_lanes x) {
-  if (__builtin_expect(shoal_any(shoal_abs(x) > 0.78), 0)) return shoal_sincos(x);
+  if (__builtin_expect(shoal_any_beyond(x, 0.78), 0)) return shoal_sincos(x);
   shoal_lanes z = x * x;
   shoal_lanes rough = 1 - 0.5 * z;
   shoal_sine_cosine result = {x + shoal_sine_rest_(x, z), rough + shoal_cosine_rest_(z, rough)};
@@ -143,11 +149,11 @@ SHOAL_INLINE shoal_lanes shoal_cos(shoal_lanes x) {
   return shoal_sincos(x).cos;
 }
 
-// Redoes the lanes of 2^26 and beyond with fmod, which is exact on every platform.
+// Redoes the lanes beyond 2^26 with fmod, which is exact on every platform.
 __attribute__((noinline, cold, unused)) static void shoal_remainder_huge_(const shoal_lanes* x,
                                                                           shoal_lanes* rest) {
   for (int l = 0; l < SHOAL_LANES; l++) {
-    if (fabs((*x)[l]) >= 0x1p26) (*rest)[l] = fmod((*x)[l], 2 * SHOAL_PI);
+    if (fabs((*x)[l]) > 0x1p26) (*rest)[l] = fmod((*x)[l], 2 * SHOAL_PI);
   }
 }
 
@@ -157,7 +163,7 @@ SHOAL_INLINE shoal_lanes shoal_wrap_angle(shoal_lanes x) {
   shoal_lanes angle = x + SHOAL_PI;
   shoal_lanes turns = (angle * (0.5 / SHOAL_PI) + SHOAL_ROUNDER_) - SHOAL_ROUNDER_;
   shoal_lanes rest = (angle - turns * 0x1.921fb5p+2) - turns * 0x1.110b46p-24;
-  if (__builtin_expect(shoal_any(shoal_abs(angle) >= 0x1p26), 0)) {
+  if (__builtin_expect(shoal_any_beyond(angle, 0x1p26), 0)) {
     shoal_lanes huge = angle;
     shoal_lanes redone = rest;
     shoal_remainder_huge_(&huge, &redone);

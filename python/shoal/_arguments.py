@@ -22,10 +22,10 @@ AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
 
 
 def read_autoreset(autoreset: Autoreset | AutoresetMode) -> Autoreset:
-    for name, mode in AUTORESET_MODES.items():
-        if autoreset in (name, mode):
-            return name
-    _core.fail_unknown("autoreset mode", str(autoreset), list(AUTORESET_MODES))
+    names = [name for name, mode in AUTORESET_MODES.items() if autoreset in (name, mode)]
+    if not names:
+        _core.fail_unknown("autoreset mode", str(autoreset), list(AUTORESET_MODES))
+    return names[0]
 
 
 def read_size(name: str, value: SupportsIndex | None) -> int:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 STEPS = 128  # in one loop or scan
+MOST_ENVS = 2**18
 MOST_SYNC_ENVS = 64  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
 
 
@@ -32,6 +33,14 @@ class Contender(NamedTuple):
 
 def is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
+
+
+def check_size(pool: shoal.Pool) -> None:
+    if pool.num_envs > MOST_ENVS:
+        raise ValueError(
+            f"the benchmark keeps {STEPS} steps of every env in memory, so it takes at most "
+            f"{MOST_ENVS} envs"
+        )
 
 
 def draw_actions(env_id: str, num_envs: int) -> NDArray[Any]:

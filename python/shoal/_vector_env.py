@@ -89,7 +89,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
 
 def with_masks(info: dict[str, NDArray[Any]], present: ArrayLike) -> dict[str, Any]:
     """Give each key Gymnasium's `_key` mask, and zeros where it is absent."""
-    masked = {}
+    masked: dict[str, Any] = {}
     for key, values in info.items():
         mask = np.array(present)
         values[~mask] = 0

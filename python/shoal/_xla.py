@@ -60,7 +60,7 @@ def wait_for_programs() -> None:
     One that failed has put its error in its own results, so it must not fail this call too.
     """
     with contextlib.suppress(Exception):
-        jax.effects_barrier()  # type: ignore[no-untyped-call]
+        jax.effects_barrier()
 
 
 @functools.cache

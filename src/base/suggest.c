@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST = 100, SHOWN = 3 };
 
@@ -34,6 +35,8 @@ shoal_status shoal_fail_unknown(shoal_error* error, const char* kind, const char
   size_t distances[SHOWN + 1] = {0};
   for (size_t i = 0; name_at(list, i); i++) {
     size_t distance = edit_distance(name, name_at(list, i));
+    bool is_cut_short = strncasecmp(name, name_at(list, i), strlen(name)) == 0;
+    if (is_cut_short) distance = smaller(distance, 1);
     size_t slot = SHOWN;
     for (; slot > 0 && (!nearest[slot - 1] || distances[slot - 1] > distance); slot--) {
       nearest[slot] = nearest[slot - 1];

@@ -82,6 +82,21 @@ shoal_limits shoal_system_limits(void) {
   return limits;
 }
 
+void shoal_move_elsewhere(pthread_t thread) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  int here = sched_getcpu();
+  if (here < 0 || pthread_getaffinity_np(thread, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0) {
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+  }
+#else
+  (void)thread;
+#endif
+}
+
 shoal_seed shoal_fresh_seed(void) {
   shoal_seed seed;
   if (getentropy(&seed, sizeof seed) != 0) {

@@ -19,6 +19,9 @@ shoal_limits shoal_system_limits(void);
 // Returns the tightest limits on the groups listed in the file `membership`, mounted at `mount`.
 shoal_limits shoal_cgroup_limits(const char* membership, const char* mount);
 
+// Moves a thread that is waiting for this thread's core to another. It stays free to come back.
+void shoal_move_elsewhere(pthread_t thread);
+
 // Returns a seed that differs between calls and between processes.
 shoal_seed shoal_fresh_seed(void);
 

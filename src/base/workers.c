@@ -20,7 +20,9 @@ typedef struct worker {
   atomic_bool asleep;
   atomic_bool awaited;  // the caller sleeps until FINISHED
   atomic_bool in_chore;
-  _Atomic(int64_t) last_missed;  // when an offer last left it asleep
+  _Atomic(int64_t) last_spared;  // when an offer last left it asleep
+  atomic_uint missed_tasks;      // how many in a row were taken back
+  pthread_t thread;
   pthread_mutex_t mutex;
   pthread_cond_t changed;
 } worker;
@@ -98,7 +100,7 @@ shoal_answer shoal_worker_offer(int worker_index, shoal_task* task, bool must_wa
   if (!must_wake && atomic_load(&chosen->asleep)) {
     // it would come too late for this task, but may be spinning in time for the next
     int64_t now = shoal_now();
-    if (now - atomic_exchange(&chosen->last_missed, now) < SPIN_NANOS) wake(chosen);
+    if (now - atomic_exchange(&chosen->last_spared, now) < SPIN_NANOS) wake(chosen);
     return SHOAL_ASLEEP;
   }
 
@@ -108,9 +110,19 @@ shoal_answer shoal_worker_offer(int worker_index, shoal_task* task, bool must_wa
   return SHOAL_ACCEPTED;
 }
 
+// Linux often wakes a worker on its waker's core, and leaves it there for milliseconds while
+// another core idles. If no core is idle, moving does not help, so it is tried less and less often.
+static void note_missed_task(worker* self) {
+  unsigned missed = atomic_fetch_add(&self->missed_tasks, 1) + 1;
+  if (missed > 1 && (missed & (missed - 1)) == 0) shoal_move_elsewhere(self->thread);
+}
+
 void shoal_worker_recall(int worker_index, shoal_task* task) {
   worker* chosen = &workers[worker_index];
-  if (atomic_compare_exchange_strong(&chosen->mailbox, &task, NULL)) return;
+  if (atomic_compare_exchange_strong(&chosen->mailbox, &task, NULL)) {
+    note_missed_task(chosen);
+    return;
+  }
 
   if (!spin_until(has_finished, chosen)) {
     pthread_mutex_lock(&chosen->mutex);
@@ -126,6 +138,7 @@ static void run_task(worker* self) {
   shoal_task* task = atomic_load(&self->mailbox);
   if (!task || task == FINISHED) return;
   if (!atomic_compare_exchange_strong(&self->mailbox, &task, RUNNING)) return;
+  atomic_store_explicit(&self->missed_tasks, 0, memory_order_relaxed);
   task->run(task);
   atomic_store(&self->mailbox, FINISHED);
   if (atomic_load(&self->awaited)) notify(self);
@@ -227,10 +240,9 @@ static bool start_worker(worker* self) {
   sigdelset(&blocked, SIGSEGV);
   sigdelset(&blocked, SIGBUS);
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  pthread_t thread;
-  bool started = pthread_create(&thread, NULL, worker_main, self) == 0;
+  bool started = pthread_create(&self->thread, NULL, worker_main, self) == 0;
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  if (started) pthread_detach(thread);
+  if (started) pthread_detach(self->thread);
   return started;
 }
 

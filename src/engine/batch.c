@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/system.h"
 #include "base/workers.h"
@@ -138,7 +139,8 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
   size_t num_workspaces = (size_t)spec->num_threads + 1;
   batch->workspaces = shoal_arena_take(arena, num_workspaces, sizeof *batch->workspaces);
   for (size_t seat = 0; seat < num_workspaces; seat++) {
-    shoal_workspace workspace = {{batch->options, batch->model, batch->state, batch->random}};
+    shoal_workspace workspace = {{batch->options, batch->model, .random = batch->random}};
+    memcpy(workspace.data.state, batch->state, sizeof batch->state);
     for (size_t i = 0; batch->staging_rows && i < spec->num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }

@@ -129,7 +129,7 @@ static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_s
 
 bool shoal_sweep_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions) {
   sweep pass = {store_actions, pool, envs, .actions = actions,
- .max_seats = tuned_seats(pool, envs)};
+                .max_seats = tuned_seats(pool, envs)};
   size_t row_bytes = pool->batch.action_elements * shoal_dtype_size(actions.dtype);
   run(&pass, (double)(row_bytes + pool->batch.action_bytes) * CAST_NANOS_PER_BYTE);
   return !atomic_load(&pass.failed);

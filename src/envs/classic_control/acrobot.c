@@ -74,8 +74,8 @@ SHOAL_INLINE chain integrate(chain start, shoal_lanes torque) {
 SHOAL_INLINE shoal_lanes wrap(shoal_lanes angle) {
   angle = shoal_select(angle > SHOAL_PI, angle - 2 * SHOAL_PI, angle);
   angle = shoal_select(angle < -SHOAL_PI, angle + 2 * SHOAL_PI, angle);
-  shoal_mask outside = shoal_abs(angle) > SHOAL_PI;
-  return shoal_any(outside) ? shoal_select(outside, shoal_wrap_angle(angle), angle) : angle;
+  if (!shoal_any_beyond(angle, SHOAL_PI)) return angle;
+  return shoal_select(shoal_abs(angle) > SHOAL_PI, shoal_wrap_angle(angle), angle);
 }
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,

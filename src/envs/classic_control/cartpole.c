@@ -14,7 +14,7 @@
 enum { X, X_DOT, THETA, THETA_DOT, NUM_COLUMNS };
 enum { SUTTON_BARTO_REWARD };
 
-static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
+static void reset(const shoal_data* data, size_t row, const shoal_option* restrict options) {
   shoal_random random = data->random[row];
   for (int i = 0; i < NUM_COLUMNS; i++) set_state(data, i, row, draw_start(&random, options));
   data->random[row] = random;

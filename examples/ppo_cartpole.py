@@ -1,0 +1,149 @@
+"""PPO learns CartPole. All of training, env steps included, is one jitted function."""
+
+import argparse
+import time
+
+import jax
+import jax.numpy as jnp
+import matplotlib.pyplot as plt
+import numpy as np
+import optax
+from tqdm import tqdm
+
+import shoal
+
+NUM_ENVS, STEPS, UPDATES = 64, 128, 150
+EPOCHS, MINIBATCHES, LEARNING_RATE = 4, 8, 1e-3
+DISCOUNT, GAE_LAMBDA, CLIP = 0.99, 0.95, 0.2
+GOAL = 475
+
+
+def make_network(key, sizes, last_scale):
+    scales = [2**0.5] * (len(sizes) - 2) + [last_scale]
+    layers = zip(jax.random.split(key, len(scales)), scales, sizes[:-1], sizes[1:], strict=True)
+    orthogonal = jax.nn.initializers.orthogonal
+    return [(orthogonal(scale)(key, (m, n)), jnp.zeros(n)) for key, scale, m, n in layers]
+
+
+def forward(network, x):
+    for weights, bias in network[:-1]:
+        x = jnp.tanh(x @ weights + bias)
+    return x @ network[-1][0] + network[-1][1]
+
+
+def log_prob(params, obs, action):
+    log_probs = jax.nn.log_softmax(forward(params["actor"], obs))
+    return jnp.take_along_axis(log_probs, action[..., None], -1)[..., 0]
+
+
+def value(params, obs):
+    return forward(params["critic"], obs)[..., 0] / (1 - DISCOUNT)
+
+
+def collect(step, params, env, key):
+    """Play STEPS steps in every env. `step` runs in Shoal's C engine."""
+
+    def play(env, key):
+        handle, obs, score = env
+        action = jax.random.categorical(key, forward(params["actor"], obs))
+        handle, (next_obs, reward, terminated, truncated, info) = step(handle, action)
+        done, score = terminated | truncated, score + reward
+        record = obs, action, reward, terminated, done, info["final_obs"], score
+        return (handle, next_obs, jnp.where(done, 0, score)), record
+
+    env, records = jax.lax.scan(play, env, jax.random.split(key, STEPS))
+    obs, action, reward, terminated, done, final_obs, score = records
+
+    # Generalised advantage estimation. An episode that only ran out of time still had a future.
+    values = value(params, obs)
+    surprise = reward + DISCOUNT * jnp.where(terminated, 0, value(params, final_obs)) - values
+
+    def look_back(later, now):
+        advantage = now[0] + DISCOUNT * GAE_LAMBDA * jnp.where(now[1], 0, later)
+        return advantage, advantage
+
+    _, advantage = jax.lax.scan(look_back, jnp.zeros(NUM_ENVS), (surprise, done), reverse=True)
+    batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
+    batch = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), batch)
+    return env, batch, jnp.where(done, score, 0).sum(), done.sum()
+
+
+def loss(params, obs, action, old_log_prob, advantage, target):
+    advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+    ratio = jnp.exp(log_prob(params, obs, action) - old_log_prob)
+    gain = jnp.minimum(ratio * advantage, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantage)
+    error = (value(params, obs) - target) * (1 - DISCOUNT)
+    return (error**2).mean() - gain.mean()
+
+
+def train(step, report, handle, obs, key):
+    actor_key, critic_key, key = jax.random.split(key, 3)
+    params = {
+        "actor": make_network(actor_key, [4, 64, 64, 2], 0.01),
+        "critic": make_network(critic_key, [4, 64, 64, 1], 1.0),
+    }
+    optimizer = optax.adam(optax.linear_schedule(LEARNING_RATE, 0, UPDATES * EPOCHS * MINIBATCHES))
+
+    def update(carry, key):
+        learner, env = carry
+        play_key, shuffle_key = jax.random.split(key)
+        env, batch, total_return, episodes = collect(step, learner[0], env, play_key)
+
+        def descend(learner, rows):
+            params, moments = learner
+            grads = jax.grad(loss)(params, *(x[rows] for x in batch))
+            changes, moments = optimizer.update(grads, moments)
+            return (optax.apply_updates(params, changes), moments), None
+
+        rows = jnp.tile(jnp.arange(NUM_ENVS * STEPS), (EPOCHS, 1))
+        rows = jax.random.permutation(shuffle_key, rows, axis=1, independent=True)
+        learner, _ = jax.lax.scan(descend, learner, rows.reshape(EPOCHS * MINIBATCHES, -1))
+        jax.debug.callback(report, total_return / episodes)
+        return (learner, env), (total_return, episodes)
+
+    start = (params, optimizer.init(params)), (handle, obs, jnp.zeros(NUM_ENVS))
+    return jax.lax.scan(update, start, jax.random.split(key, UPDATES))[1]
+
+
+def plot(total_returns, episodes, path):
+    ended = episodes > 0
+    steps = NUM_ENVS * STEPS * np.arange(1, UPDATES + 1) / 1e6
+    plt.figure(figsize=(7, 4), layout="constrained")
+    plt.plot(steps[ended], total_returns[ended] / episodes[ended], label="training episodes")
+    plt.axhline(GOAL, color="grey", linestyle="--", label=f"solved ({GOAL})")
+    plt.gca().set(xlabel="env steps (millions)", ylabel="mean return", ylim=(0, 520))
+    plt.title("PPO on CartPole-v1, stepped by Shoal inside jax.jit")
+    plt.legend(loc="lower right")
+    plt.savefig(path, dpi=120)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plot", default="ppo_cartpole.png", help="where to save the curve")
+    args = parser.parse_args()
+    start = time.perf_counter()
+
+    envs = shoal.make("CartPole-v1", num_envs=NUM_ENVS, autoreset="same_step")
+    obs, _ = envs.reset(seed=args.seed * NUM_ENVS)
+    handle, _, _, step = envs.xla()
+
+    with tqdm(total=UPDATES, desc="PPO", unit="update") as bar:
+
+        def report(mean_return):
+            if not np.isnan(mean_return):
+                bar.set_postfix_str(f"mean return {mean_return:.0f}", refresh=False)
+            bar.update()
+
+        run = jax.jit(train, static_argnums=(0, 1))
+        results = run(step, report, handle, obs, jax.random.key(args.seed))
+        total_returns, episodes = jax.device_get(results)
+
+    plot(total_returns, episodes, args.plot)
+    total, count = total_returns[-20:].sum(), episodes[-20:].sum()
+    print(f"Mean return {total / count:.1f} over the last {count} episodes (goal {GOAL}).")
+    print(f"Took {time.perf_counter() - start:.0f} s. The learning curve is in {args.plot}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,18 @@
+"""Writing measured figures into the docs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def fill(path: Path, **sections: str) -> None:
+    """Replace the text between each <!-- name --> and the next <!-- end -->."""
+    text = path.read_text()
+    for name, content in sections.items():
+        start, rest = text.split(f"<!-- {name} -->")
+        text = f"{start}<!-- {name} -->\n{content}\n{rest[rest.index('<!-- end -->') :]}"
+    path.write_text(text)

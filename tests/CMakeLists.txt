@@ -1,0 +1,23 @@
+# Each test_*.c is one program. The Python tests beside them are pytest's.
+
+include_directories(.)
+add_library(probe OBJECT envs/probe.c)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE shoal probe)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
+endforeach()
+shoal_add_variants(test_lanes include/lanes_kernels.c)
+
+# These are compiled elsewhere. Listing them gives clang-tidy their flags.
+add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c ../bench/empty_handler.c)
+target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE})
+
+add_executable(cartpole ../examples/cartpole.c)
+target_link_libraries(cartpole PRIVATE shoal)
+add_test(NAME example COMMAND cartpole)
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "1024 episodes, mean return 500.0")

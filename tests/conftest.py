@@ -1,0 +1,41 @@
+import ctypes
+import os
+
+import gymnasium
+import pytest
+
+from envs.probe_reference import ProbeEnv
+from shoal import _registry
+from support import PROBE, ROOT, compile_c
+
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def probe(tmp_path_factory):
+    """Build envs/probe.c, and give it and its Gymnasium twin the id PROBE."""
+    path = tmp_path_factory.mktemp("probe") / "probe.so"
+    compile_c("-shared", "-fPIC", "-O2", ROOT / "tests/envs/probe.c", "-o", path)
+    library = ctypes.CDLL(path)
+    address = ctypes.addressof(ctypes.c_char.in_dll(library, "probe_env"))
+    _registry.ENTRIES[PROBE] = _registry.Entry(PROBE, "tests", None, None, ("side",), address)
+    gymnasium.register(PROBE, ProbeEnv, disable_env_checker=True)
+    return library
+
+
+@pytest.fixture
+def gate(probe):
+    """Hold every probe step whose action has negative seconds, until the test opens the gate."""
+    probe.probe_close_gate(True)
+    yield probe
+    probe.probe_close_gate(False)
+
+
+@pytest.fixture(params=[False, True], ids=["x32", "x64"])
+def x64(request):
+    import jax
+
+    jax.config.update("jax_enable_x64", request.param)
+    yield request.param
+    jax.config.update("jax_enable_x64", False)

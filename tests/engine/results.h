@@ -1,0 +1,69 @@
+// Heap arrays of exactly the size that a call may write, so that AddressSanitizer sees overruns.
+
+#ifndef SHOAL_TESTS_RESULTS_H_
+#define SHOAL_TESTS_RESULTS_H_
+
+#include "check.h"
+#include "engine/layout.h"
+#include "shoal/pool.h"
+
+enum { MAX_ARRAYS = 16 };
+
+typedef struct results {
+  shoal_timestep out;
+  void* arrays[MAX_ARRAYS];  // everything but env_id
+  size_t row_bytes[MAX_ARRAYS];
+  size_t count;
+  size_t rows;
+} results;
+
+static inline void* add_array(results* self, size_t row_bytes) {
+  self->row_bytes[self->count] = row_bytes;
+  return self->arrays[self->count++] = calloc(self->rows ? self->rows : 1, row_bytes);
+}
+
+static inline void* const* add_outputs(results* self, const shoal_pool_spec* spec) {
+  void* const* first = &self->arrays[self->count];
+  for (size_t i = 0; i < spec->num_outputs; i++) {
+    shoal_field field = spec->layout.outputs[i];
+    if (self->out.narrow) field.dtype = shoal_dtype_narrowed(field.dtype);
+    add_array(self, shoal_field_bytes(&field));
+  }
+  return first;
+}
+
+static inline void make_results(results* self, const shoal_pool* pool, size_t rows, bool narrow) {
+  const shoal_pool_spec* spec = shoal_pool_describe(pool);
+  *self = (results){.out.narrow = narrow, .rows = rows};
+  self->out.outputs = add_outputs(self, spec);
+  if (spec->autoreset == SHOAL_SAME_STEP) self->out.final_outputs = add_outputs(self, spec);
+  self->out.terminated = add_array(self, 1);
+  self->out.truncated = add_array(self, 1);
+  self->out.reward = add_array(self, sizeof(float));
+  self->out.reward64 = add_array(self, sizeof(double));
+  self->out.elapsed_step = add_array(self, sizeof(int32_t));
+  self->out.env_id = calloc(rows ? rows : 1, sizeof(int32_t));
+}
+
+static inline void free_results(results* self) {
+  for (size_t i = 0; i < self->count; i++) free(self->arrays[i]);
+  free(self->out.env_id);
+}
+
+static inline bool same_row(const results* a, size_t a_row, const results* b, size_t b_row) {
+  for (size_t i = 0; i < a->count; i++) {
+    size_t size = a->row_bytes[i];
+    if (!same_bytes((char*)a->arrays[i] + a_row * size, (char*)b->arrays[i] + b_row * size, size)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static inline shoal_pool* make_pool(shoal_pool_desc desc) {
+  shoal_pool* pool = NULL;
+  CHECK_OK(shoal_pool_create(&desc, &pool, NULL));
+  return pool;
+}
+
+#endif  // SHOAL_TESTS_RESULTS_H_

@@ -1,0 +1,35 @@
+"""Each way of installing Shoal, run outside the checkout. `make test-package` builds the files."""
+
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+import shoal
+from support import ROOT
+
+(WHEEL,) = (ROOT / "build/dist").glob("*.whl")
+(SDIST,) = (ROOT / "build/dist").glob("*.tar.gz")
+SOURCES = {"wheel": WHEEL, "sdist": SDIST, "git": f"git+{ROOT.as_uri()}"}
+
+
+def test_the_wheel_is_abi3_typed_and_licensed():
+    assert WHEEL.name.startswith(f"shoal-{shoal.__version__}-cp311-abi3-")
+    names = {name.rpartition("/")[2] for name in zipfile.ZipFile(WHEEL).namelist()}
+    assert names >= {"_core.abi3.so", "_core.pyi", "py.typed", "LICENSE"}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_it_runs_without_jax(source, tmp_path):
+    def run(program, *arguments):
+        return subprocess.check_output([tmp_path / program, *arguments], cwd=tmp_path, text=True)
+
+    subprocess.run([sys.executable, "-m", "venv", tmp_path], check=True)
+    run("bin/pip", "install", "-q", SOURCES[source])
+    assert "engine       ok" in run("bin/shoal", "doctor")
+    assert "pip install 'shoal[jax]'" in run("bin/shoal", "doctor")
+    code = (
+        "import gymnasium; print(gymnasium.make_vec('shoal:shoal/CartPole-v1', 8).reset()[0].shape)"
+    )
+    assert run("bin/python", "-c", code) == "(8, 4)\n"

@@ -1,0 +1,108 @@
+"""What the Python tests share."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+
+import shoal
+from shoal._arguments import AUTORESET_MODES
+
+ROOT = Path(__file__).parents[1]
+PROBE = "Probe-v0"
+BUILT_IN_IDS = [env_id for env_id in shoal.list_envs() if env_id != PROBE]
+ALL_IDS = [*BUILT_IN_IDS, PROBE]
+ONE_ID_PER_FAMILY = ["CartPole-v1", PROBE]
+MODES = list(AUTORESET_MODES)
+
+
+def compile_c(*arguments):
+    flags = ["-std=c11", "-D_GNU_SOURCE", "-ffp-contract=off"]
+    includes = [f"-I{ROOT / folder}" for folder in ("include", "src", "tests")]
+    subprocess.run([os.environ.get("CC", "cc"), *flags, *includes, *arguments], check=True)
+
+
+def run_python(code, *arguments, **environment):
+    """Run code in a new process, which must succeed, and return what it printed."""
+    command = [sys.executable, "-c", textwrap.dedent(code), *arguments]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def wait_until(condition):
+    while not condition():
+        time.sleep(0.001)
+
+
+def reference(env_id, num_envs, autoreset="next_step", **options):
+    mode = {"autoreset_mode": AUTORESET_MODES[autoreset]}
+    return gymnasium.make_vec(env_id, num_envs, "sync", vector_kwargs=mode, **options)
+
+
+def started(env_id="CartPole-v1", num_envs=4, *arguments, **options):
+    pool = shoal.Pool(env_id, num_envs, *arguments, **options)
+    pool.reset(seed=0)
+    return pool
+
+
+def draw_actions(envs, steps, seed=0):
+    """Draw actions of shape [steps, num_envs, ...]. Continuous ones overshoot their bounds."""
+    space, random = envs.single_action_space, np.random.default_rng(seed)
+    shape = (steps, envs.num_envs, *space.shape)
+    if isinstance(space, gymnasium.spaces.Discrete):
+        return random.integers(space.n, size=shape)
+    actions = random.uniform(1.25 * space.low, 1.25 * space.high, shape)
+    return actions.astype(np.float32).astype(space.dtype)
+
+
+def map_arrays(function, *trees):
+    first = trees[0]
+    if isinstance(first, dict):
+        return {key: map_arrays(function, *(tree[key] for tree in trees)) for key in first}
+    if isinstance(first, tuple | list):
+        return tuple(map_arrays(function, *items) for items in zip(*trees, strict=True))
+    return function(*trees)
+
+
+def stack(timesteps):
+    return map_arrays(lambda *arrays: np.stack(arrays), *timesteps)
+
+
+def rows(tree, index):
+    return map_arrays(lambda array: array[index], tree)
+
+
+def assert_same(actual, expected, atol=0, path=""):
+    """Compare nested results: keys, dtypes, shapes and values. Only floats get the tolerance."""
+    if isinstance(expected, dict):
+        assert sorted(actual) == sorted(expected), path
+        for key in expected:
+            assert_same(actual[key], expected[key], atol, f"{path}[{key!r}]")
+    elif isinstance(expected, tuple | list) or getattr(expected, "dtype", None) == np.dtype("O"):
+        assert type(actual) is type(expected), path
+        for i, pair in enumerate(zip(actual, expected, strict=True)):
+            assert_same(*pair, atol, f"{path}[{i}]")
+    elif expected is None:
+        assert actual is None, path
+    else:
+        actual, expected = np.asarray(actual), np.asarray(expected)
+        assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), path
+        if not np.array_equal(actual, expected):
+            tolerance = atol if expected.dtype.kind == "f" else 0
+            np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance, err_msg=path)
+
+
+def as_under_jax(timestep, x64=False):
+    """Turn a pool's timestep into what its handle should give."""
+    *arrays, info = timestep
+    timestep = (*arrays, info | {"error": np.zeros_like(info["elapsed_step"])})
+    if x64:
+        return timestep
+    narrow = {np.dtype(np.float64): np.float32, np.dtype(np.int64): np.int32}
+    return map_arrays(lambda array: array.astype(narrow.get(array.dtype, array.dtype)), timestep)

@@ -1,0 +1,61 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import shoal
+from shoal._cli import main
+from support import BUILT_IN_IDS
+
+
+def test_list():
+    command = Path(sys.executable).with_name("shoal")
+    assert subprocess.check_output([command, "list"], text=True).split() == BUILT_IN_IDS
+
+
+def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert main(["list", "classic_control"]) == 0
+    assert re.search(r"^Pendulum-v1 +classic_control +g$", capsys.readouterr().out, re.M)
+
+
+def test_bench_sets_shoal_beside_gymnasium(capsys):
+    assert main(["bench", "Pendulum-v1", "--num-envs", "2"]) == 0
+    printed = capsys.readouterr().out
+    assert re.search(r"Gymnasium +[\d.]+ M steps/s +Shoal is [\d.]+x as fast", printed)
+    assert re.search(r"scan.*\n +Shoal +[\d.]+ M steps/s", printed)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["bench", "CartPole"], "the nearest: 'CartPole-v0', 'CartPole-v1'"),
+        (["bench", "CartPole-v1", "--num-envs", "0"], "num_envs must be at least 1"),
+        (["bench", "CartPole-v1", "--num-envs", "1000000"], "at most 262144 envs"),
+        (["list", "atari"], "unknown family 'atari'"),
+    ],
+)
+def test_mistakes_get_one_line(arguments, message, capsys):
+    assert main(arguments) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_doctor(capsys):
+    assert main(["doctor"]) == 0
+    printed = capsys.readouterr().out
+    assert re.search(rf"shoal +{shoal.__version__}\n", printed)
+    assert re.search(r"engine +ok, instruction set \w+, threads \d+\njitted step +ok", printed)
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"), [("SHOAL_ISA", "Unset SHOAL_ISA"), ("JAX_PLATFORMS", "Check JAX_PLATFORMS")]
+)
+def test_doctor_explains_a_failure(name, remedy, monkeypatch):
+    monkeypatch.setenv(name, "abacus")
+    done = subprocess.run([sys.executable, "-m", "shoal", "doctor"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "FAILED" in done.stdout
+    assert remedy in done.stdout

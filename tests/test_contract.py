@@ -1,0 +1,159 @@
+"""What every id promises: the reference's episodes, and the same bits by every route."""
+
+import gymnasium
+import jax
+import numpy as np
+import pytest
+
+import shoal
+from support import (
+    ALL_IDS,
+    BUILT_IN_IDS,
+    MODES,
+    ONE_ID_PER_FAMILY,
+    as_under_jax,
+    assert_same,
+    draw_actions,
+    map_arrays,
+    reference,
+    rows,
+    stack,
+    started,
+)
+
+# Over whole episodes; an id that is not listed must be equal. Episode lengths always must be.
+# A float32 observation may round the other way after a last-place difference in the float64 state.
+TOLERANCES = {
+    "Acrobot-v1": 2e-6,  # one float32 place at the top speed, 28
+    "Pendulum-v1": 5e-7,  # one float32 place at the top speed, 8
+}
+
+ISAS = ["baseline", "avx2", "avx512"]
+ISAS = ISAS[: ISAS.index(shoal.Pool("CartPole-v1")._spec["isa"]) + 1]
+
+every_id = pytest.mark.parametrize("env_id", ALL_IDS)
+resetting_modes = pytest.mark.parametrize("mode", ["next_step", "same_step"])
+
+
+def check_episodes(env_id, mode, num_envs, steps, seed=11, **options):
+    ours = shoal.make(env_id, num_envs, autoreset=mode, **options)
+    theirs = reference(env_id, num_envs, mode, **options)
+    atol = TOLERANCES.get(env_id, 0)
+    assert_same(ours.reset(seed=seed), theirs.reset(seed=seed), atol)
+    episodes = 0
+    for actions in draw_actions(ours, steps):
+        timestep = ours.step(actions)
+        assert_same(timestep, theirs.step(actions), atol)
+        assert timestep[0] in ours.observation_space
+        ended = timestep[2] | timestep[3]
+        episodes += ended.sum()
+        if mode == "disabled" and ended.any():
+            results = [envs.reset(options={"reset_mask": ended}) for envs in (ours, theirs)]
+            assert_same(*results, atol)
+    assert episodes >= num_envs
+
+
+def play(env_id, num_envs=37, steps=30, **options):
+    pool = started(env_id, num_envs, max_episode_steps=12, **options)
+    actions = draw_actions(pool, steps)
+    return actions, stack([pool.step(row) for row in actions])
+
+
+@every_id
+def test_spaces_are_the_references(env_id):
+    ours, theirs = shoal.make(env_id, 3), reference(env_id, 3)
+    for name in ("observation_space", "action_space"):
+        for space in (name, f"single_{name}"):
+            assert getattr(ours, space) == getattr(theirs, space)
+            for bound in ("low", "high"):  # a Box's own comparison is only approximate
+                assert_same(*(getattr(getattr(e, space), bound, None) for e in (ours, theirs)))
+
+
+@pytest.mark.parametrize("env_id", BUILT_IN_IDS)
+def test_specs_are_the_references(env_id):
+    ours, theirs = shoal.make(env_id).spec, gymnasium.spec(env_id)
+    assert ours.max_episode_steps == theirs.max_episode_steps
+    assert ours.reward_threshold == theirs.reward_threshold
+
+
+@every_id
+def test_whole_episodes_are_the_references(env_id):
+    limit = gymnasium.spec(env_id).max_episode_steps or 200
+    check_episodes(env_id, "next_step", num_envs=11, steps=limit + 30)
+
+
+@every_id
+@pytest.mark.parametrize("mode", MODES)
+def test_autoreset_is_the_references(env_id, mode):
+    check_episodes(env_id, mode, num_envs=9, steps=70, max_episode_steps=16)
+
+
+@pytest.mark.parametrize("env_id", ONE_ID_PER_FAMILY)
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("limit", [1, 2])
+def test_the_shortest_time_limits(env_id, mode, limit):
+    check_episodes(env_id, mode, num_envs=3, steps=8, max_episode_steps=limit)
+
+
+@pytest.mark.parametrize("env_id", ONE_ID_PER_FAMILY)
+@pytest.mark.parametrize("seed", [0, 2**32 - 2, 2**64 - 2, 2**128 - 4, [5, 2**100, 5, 0]], ids=str)
+def test_seeds_of_every_size(env_id, seed):
+    check_episodes(env_id, "next_step", num_envs=4, steps=20, seed=seed, max_episode_steps=5)
+
+
+@every_id
+@resetting_modes
+def test_thread_counts_agree(env_id, mode):
+    size = {"num_envs": 9001, "steps": 15} if env_id in BUILT_IN_IDS else {}
+    _, expected = play(env_id, autoreset=mode, num_threads=1, **size)
+    for threads in (2, 5):
+        assert_same(play(env_id, autoreset=mode, num_threads=threads, **size)[1], expected)
+
+
+@every_id
+def test_instruction_sets_agree(env_id, monkeypatch):
+    outcomes = []
+    for isa in ISAS:
+        monkeypatch.setenv("SHOAL_ISA", isa)
+        pool = started(env_id, 101)
+        assert pool._spec["isa"] == isa
+        timesteps = stack([pool.step(row) for row in draw_actions(pool, 300)])
+        state = [pool._core.column(i) for i in range(len(pool._spec["state"]))]
+        outcomes.append(map_arrays(np.ndarray.tobytes, (timesteps, state)))
+    assert all(outcome == outcomes[0] for outcome in outcomes)
+
+
+@every_id
+@resetting_modes
+def test_shuffled_subsets_agree(env_id, mode):
+    actions, expected = play(env_id, autoreset=mode)
+    pool = started(env_id, 37, autoreset=mode, max_episode_steps=12)
+    random = np.random.default_rng(0)
+    for t, row in enumerate(actions):
+        for ids in np.array_split(random.permutation(37), 3):
+            assert_same(pool.step(row[ids], ids), rows(expected, (t, ids)))
+
+
+@every_id
+@resetting_modes
+def test_async_agrees(env_id, mode):
+    actions, expected = play(env_id, autoreset=mode)
+    pool = shoal.Pool(env_id, 37, 8, autoreset=mode, max_episode_steps=12, num_threads=3)
+    pool.async_reset(seed=0)
+    sent = np.zeros(37, int)
+    while sent.max() < len(actions):
+        timestep = pool.recv()
+        ids = timestep[4]["env_id"]
+        stepped = sent[ids] > 0
+        assert_same(rows(timestep, stepped), rows(expected, (sent[ids][stepped] - 1, ids[stepped])))
+        pool.send(actions[sent[ids], ids], ids)
+        sent[ids] += 1
+
+
+@every_id
+@resetting_modes
+def test_jit_agrees(env_id, mode, x64):
+    actions, expected = play(env_id, autoreset=mode)
+    handle, _, _, step = started(env_id, 37, autoreset=mode, max_episode_steps=12).xla()
+    _, timesteps = jax.jit(lambda *args: jax.lax.scan(step, *args))(handle, actions)
+    assert_same(timesteps, as_under_jax(expected, x64))
