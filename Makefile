@@ -58,17 +58,18 @@ lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
-	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	.venv/bin/cmake -S . -B build/lint -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
 	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
 	    -DSHOAL_JAX_INCLUDE="$$(.venv/bin/python -c 'import jax; print(jax.ffi.include_dir())')"
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint \
+	    --extra-arg=-fno-caret-diagnostics
 
 format: .venv/has-test
 	.venv/bin/ruff format
 	.venv/bin/ruff check --fix
-	$(CLANG_FORMAT) -i $(C_FILES)
+	@$(CLANG_FORMAT) -i $(C_FILES)
 
 bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure, and rewrite docs/performance.md
 	.venv-bench/bin/pip install -q --no-deps gymnax

@@ -111,18 +111,21 @@ def scan(
         carry, (obs, reward, terminated, truncated, *_) = step(carry, step_input)
         return carry, (obs, reward, terminated, truncated)
 
-    @jax.jit
-    def rollout(carry: Any, inputs: Any) -> Any:
+    # Each call stacks into the last one's arrays. New ones would be fresh pages or not at malloc's
+    # whim, which can take longer than the fastest contenders do.
+    @functools.partial(jax.jit, donate_argnums=2, keep_unused=True)
+    def rollout(carry: Any, inputs: Any, _: Any) -> Any:
         result = jax.lax.scan(body, carry, inputs)
         if scans == 1:
             return result
         return jax.lax.fori_loop(1, scans, lambda _, r: jax.lax.scan(body, r[0], inputs), result)
 
     inputs = jax.device_put(inputs)
+    carry, stacked = rollout(carry, inputs, None)
 
     def run() -> None:
-        nonlocal carry
-        carry, stacked = rollout(carry, inputs)
+        nonlocal carry, stacked
+        carry, stacked = rollout(carry, inputs, stacked)
         stacked[0].block_until_ready()
 
     steps, num_envs = jax.tree.leaves(inputs)[0].shape[:2]

@@ -9,7 +9,6 @@ enum {
   CHUNK_NANOS = 1000,  // work claimed at a time, to hide the cost of claiming
   SHARE_NANOS = 2500,  // the least that is worth handing to a spinning worker
   WAKE_NANOS = 50000,  // the least that is worth waking a sleeping one for
-  ALIGNED_ITEMS = 64,  // chunks of this multiple share no cache line, even in an array of bytes
 };
 
 typedef struct loop {
@@ -109,8 +108,9 @@ void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_ra
     return;
   }
 
-  size_t chunk_items = (size_t)(CHUNK_NANOS / item_nanos) + 1;
-  if (chunk_items > ALIGNED_ITEMS) chunk_items += -chunk_items % ALIGNED_ITEMS;
+  // a power of two fills vector lanes and, from 64 on, shares no cache line even in an array of bytes
+  size_t chunk_items = 1;
+  while ((double)chunk_items * item_nanos < CHUNK_NANOS) chunk_items *= 2;
   bool must_wake = (double)count * item_nanos / seats >= WAKE_NANOS;
   run_shared((loop){handle, context, count, chunk_items, seats, NULL}, must_wake);
 }

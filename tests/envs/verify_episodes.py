@@ -1,6 +1,8 @@
-"""Play many whole episodes in Shoal and in Gymnasium, and tabulate how far they drift apart."""
+"""Play many whole episodes in Shoal and in Gymnasium, and tabulate how far they drift apart.
 
-import sys
+An unstable system makes a last-place difference grow, but gradually. A wrong rule shows as a jump,
+or as an episode that ends differently although it has not drifted, and either fails this check.
+"""
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from pages import fill, table
 from support import ROOT, draw_actions, reference
 
 EPISODES = 1000
+CLOSE = 2e-6  # one float32 place in the largest observation
+JUMP = 1e-4  # more than drift can reach from there in one step
 POLICIES = {
     "Acrobot-v1": policies.pump,
     "CartPole-v1": policies.balance,
@@ -20,8 +24,7 @@ POLICIES = {
 
 
 def compare(env_id, policy):
-    """Return, for each env's first episode: the largest gap in an observation, and if the two ended
-    on different steps."""
+    """Return each episode's largest gap in an observation, and whether its lengths differ."""
     ours, theirs = shoal.make(env_id, EPISODES), reference(env_id, EPISODES)
     obs, _ = theirs.reset(seed=0)
     gap = abs(ours.reset(seed=0)[0] - obs).max(axis=1)
@@ -30,7 +33,10 @@ def compare(env_id, policy):
         actions = policy(obs) if policy else random_actions
         obs, _, terminated, truncated, _ = theirs.step(actions)
         our_obs, _, our_terminated, _, _ = ours.step(actions)
-        gap = np.where(running, np.maximum(gap, abs(our_obs - obs).max(axis=1)), gap)
+        now, was_close = abs(our_obs - obs).max(axis=1), running & (gap <= CLOSE)
+        assert (now < JUMP)[was_close].all(), "an observation jumped"
+        assert (terminated == our_terminated)[was_close].all(), "an episode ended differently"
+        gap = np.where(running, np.maximum(gap, now), gap)
         parted |= running & (terminated != our_terminated)
         running &= ~(terminated | truncated | parted)
         if not running.any():
@@ -39,18 +45,16 @@ def compare(env_id, policy):
 
 
 def main():
-    rows, failed = [], False
+    rows = []
     for env_id, skilled in POLICIES.items():
         for name, policy in (("random", None), ("skilled", skilled)):
             gap, parted = compare(env_id, policy)
-            counts = (gap == 0).sum(), (gap <= 2e-6).sum(), (~parted).sum()
-            rows.append([f"{env_id}, {name}", *map(str, counts), f"{gap.max():.1g}"])
+            counts = (gap == 0).sum(), (gap <= CLOSE).sum(), (~parted).sum()
+            rows.append([f"{env_id}, {name}", *map(str, counts)])
             print(*rows[-1], sep="\t", flush=True)
-            failed |= parted.any()
     header = [f"Of {EPISODES} episodes", "equal observations", "within 2e-6", "equal length"]
-    fill(ROOT / "docs/envs.md", episodes=table([*header, "largest gap"], rows))
-    return "some episodes differ in length" if failed else 0
+    fill(ROOT / "docs/envs.md", episodes=table(header, rows))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
