@@ -96,31 +96,36 @@ SHOAL_INLINE shoal_reduced_ shoal_reduce_(shoal_lanes x) {
   return angle;
 }
 
-// Returns sin(x) - x for |x| <= pi / 4, given z = x * x.
-SHOAL_INLINE shoal_lanes shoal_sine_rest_(shoal_lanes x, shoal_lanes z) {
+// Evaluates a polynomial in z. Pairing the terms shortens the chain of dependent operations.
+SHOAL_INLINE shoal_lanes shoal_polynomial_(shoal_lanes z, const double* terms, int count) {
   shoal_lanes z2 = z * z;
-  shoal_lanes low = -0x1.5555555555548p-3 + z * 0x1.111111110f77cp-7;
-  shoal_lanes middle = -0x1.a01a019bf7b80p-13 + z * 0x1.71de35649261bp-19;
-  shoal_lanes high = -0x1.ae5e590ebbbd7p-26 + z * 0x1.5d8f93d3b715cp-33;
-  return x * z * (low + z2 * (middle + z2 * high));
+  shoal_lanes top = count == 6 ? terms[4] + z * terms[5] : shoal_splat(terms[4]);
+  return (terms[0] + z * terms[1]) + z2 * ((terms[2] + z * terms[3]) + z2 * top);
 }
 
-// Returns cos(x) - rough for |x| <= pi / 4, given z = x * x and rough = 1 - z / 2 as rounded.
-SHOAL_INLINE shoal_lanes shoal_cosine_rest_(shoal_lanes z, shoal_lanes rough) {
-  shoal_lanes z2 = z * z;
-  shoal_lanes low = 0x1.555555555554bp-5 + z * -0x1.6c16c16c1504ap-10;
-  shoal_lanes middle = 0x1.a01a019c974bbp-16 + z * -0x1.27e4f7f8c0713p-22;
-  shoal_lanes high = 0x1.1ee9e13c35f36p-29 + z * -0x1.8fa98040275e5p-37;
-  return ((1 - rough) - 0.5 * z) + z2 * (low + z2 * (middle + z2 * high));
+// Returns the sine and the cosine of x as the sums x + rest.sin and rough + rest.cos, given five or
+// six terms for each. `rough` is 1 - x * x / 2, and what rounding took from it is in the rest.
+SHOAL_INLINE shoal_sine_cosine shoal_rests_(shoal_lanes x, shoal_lanes rough, const double* sine,
+                                            const double* cosine, int count) {
+  shoal_lanes z = x * x;
+  shoal_sine_cosine rest = {x * z * shoal_polynomial_(z, sine, count),
+                            ((1 - rough) - 0.5 * z) + z * z * shoal_polynomial_(z, cosine, count)};
+  return rest;
 }
 
 // Returns the sine and the cosine. Infinities and NaN give NaN.
 SHOAL_INLINE shoal_sine_cosine shoal_sincos(shoal_lanes x) {
+  static const double sine_terms[] = {-0x1.5555555555548p-3,  0x1.111111110f77cp-7,
+                                      -0x1.a01a019bf7b80p-13, 0x1.71de35649261bp-19,
+                                      -0x1.ae5e590ebbbd7p-26, 0x1.5d8f93d3b715cp-33};
+  static const double cosine_terms[] = {0x1.555555555554bp-5,  -0x1.6c16c16c1504ap-10,
+                                        0x1.a01a019c974bbp-16, -0x1.27e4f7f8c0713p-22,
+                                        0x1.1ee9e13c35f36p-29, -0x1.8fa98040275e5p-37};
   shoal_reduced_ angle = shoal_reduce_(x);
-  shoal_lanes z = angle.head * angle.head;
-  shoal_lanes rough = 1 - 0.5 * z;
-  shoal_lanes sine = angle.head + (shoal_sine_rest_(angle.head, z) + angle.tail * rough);
-  shoal_lanes cosine = rough + (shoal_cosine_rest_(z, rough) - angle.tail * angle.head);
+  shoal_lanes rough = 1 - 0.5 * (angle.head * angle.head);
+  shoal_sine_cosine rest = shoal_rests_(angle.head, rough, sine_terms, cosine_terms, 6);
+  shoal_lanes sine = angle.head + (rest.sin + angle.tail * rough);
+  shoal_lanes cosine = rough + (rest.cos - angle.tail * angle.head);
 
   // each quarter turn swaps the two and negates one
   shoal_mask odd = -(shoal_mask)(angle.quarters & 1);
@@ -132,12 +137,22 @@ SHOAL_INLINE shoal_sine_cosine shoal_sincos(shoal_lanes x) {
   return result;
 }
 
-// Returns the same bits as shoal_sincos, faster when every angle is below pi / 4.
+// Like shoal_sincos, but faster and more often correctly rounded for angles up to 0.3.
 SHOAL_INLINE shoal_sine_cosine shoal_sincos_small(shoal_lanes x) {
-  if (__builtin_expect(shoal_any_beyond(x, 0.78), 0)) return shoal_sincos(x);
-  shoal_lanes z = x * x;
-  shoal_lanes rough = 1 - 0.5 * z;
-  shoal_sine_cosine result = {x + shoal_sine_rest_(x, z), rough + shoal_cosine_rest_(z, rough)};
+  static const double sine_terms[] = {-0x1.5555555555554p-3, 0x1.111111111060bp-7,
+                                      -0x1.a01a019835a28p-13, 0x1.71de118604901p-19,
+                                      -0x1.ada0d6227f5e6p-26};
+  static const double cosine_terms[] = {0x1.5555555555555p-5, -0x1.6c16c16c165f2p-10,
+                                        0x1.a01a019b901d9p-16, -0x1.27e4e3dc7327fp-22,
+                                        0x1.1e7cefc72f49bp-29};
+  shoal_lanes rough = 1 - 0.5 * (x * x);
+  shoal_sine_cosine rest = shoal_rests_(x, rough, sine_terms, cosine_terms, 5);
+  shoal_sine_cosine result = {x + rest.sin, rough + rest.cos};
+  if (__builtin_expect(shoal_any_beyond(x, 0.3), 0)) {
+    shoal_sine_cosine general = shoal_sincos(x);
+    result.sin = shoal_select(shoal_abs(x) > 0.3, general.sin, result.sin);
+    result.cos = shoal_select(shoal_abs(x) > 0.3, general.cos, result.cos);
+  }
   return result;
 }
 

@@ -108,7 +108,8 @@ void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_ra
     return;
   }
 
-  // a power of two fills vector lanes and, from 64 on, shares no cache line even in an array of bytes
+  // a power of two fills vector lanes and, from 64 on, shares no cache line even in an array of
+  // bytes
   size_t chunk_items = 1;
   while ((double)chunk_items * item_nanos < CHUNK_NANOS) chunk_items *= 2;
   bool must_wake = (double)count * item_nanos / seats >= WAKE_NANOS;

@@ -34,8 +34,8 @@ static void check_inputs(void) {
     double x = inputs[i];
     CHECK(within_an_ulp(results[0][SINE][i], sinl(x)));
     CHECK(within_an_ulp(results[0][COSINE][i], cosl(x)));
-    CHECK(same_value(results[0][SMALL_SINE][i], results[0][SINE][i]));
-    CHECK(same_value(results[0][SMALL_COSINE][i], results[0][COSINE][i]));
+    CHECK(within_an_ulp(results[0][SMALL_SINE][i], sinl(x)));
+    CHECK(within_an_ulp(results[0][SMALL_COSINE][i], cosl(x)));
     CHECK(same_value(results[0][ROUNDED][i], (float)x));
 
     double rest = fmod(x + M_PI, 2 * M_PI);
@@ -48,7 +48,7 @@ static void check_inputs(void) {
 }
 
 static void test_every_scale(shoal_random* random) {
-  const double limits[] = {1e-300, 1e-8, 0.25, 0.78, 0.8, 10, 1e4, 2e6, 1e8, 1e18};
+  const double limits[] = {1e-300, 1e-8, 0.3, 0.31, 0.8, 10, 1e4, 2e6, 1e8, 1e18};
   for (size_t k = 0; k < sizeof limits / sizeof *limits; k++) {
     for (size_t i = 0; i < COUNT; i++) inputs[i] = shoal_random_uniform(random, -1, 1) * limits[k];
     check_inputs();
