@@ -1,14 +1,18 @@
 """What the Python tests share."""
 
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from pathlib import Path
 
 import gymnasium
 import numpy as np
+import pytest
 
 import shoal
 from shoal._arguments import AUTORESET_MODES
@@ -106,3 +110,34 @@ def as_under_jax(timestep, x64=False):
         return timestep
     narrow = {np.dtype(np.float64): np.float32, np.dtype(np.int64): np.int32}
     return map_arrays(lambda array: array.astype(narrow.get(array.dtype, array.dtype)), timestep)
+
+
+def interrupt(call, then=lambda: None):
+    """Check that Ctrl-C gets this thread out of a call that would wait for ever."""
+    timer = threading.Timer(0.1, lambda: (os.kill(os.getpid(), signal.SIGINT), then()))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    timer.join()
+    signal.signal(signal.SIGINT, previous)
+
+
+def in_child(function):
+    """Fork, and return what the function returns or raises in the child."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def report():
+        try:
+            sender.send(function())
+        except Exception as error:
+            sender.send(error)
+
+    child = context.Process(target=report, daemon=True)
+    child.start()
+    sender.close()
+    result = receiver.recv()
+    child.join()
+    assert child.exitcode == 0
+    return result

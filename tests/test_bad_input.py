@@ -1,6 +1,7 @@
 """Bad input gets an error that names the cause, and leaves the pool as it was."""
 
 import contextlib
+import itertools
 
 import jax.numpy as jnp
 import numpy as np
@@ -199,6 +200,7 @@ def test_bad_ids(call, ids, match):
         ({"seed": 2**128 - 3}, ValueError, "last env's seed"),
         ({"seed": 1.5}, TypeError, "integer or None, not 1.5"),
         ({"seed": "1234"}, TypeError, "integer or None, not '1234'"),
+        ({"seed": itertools.count()}, TypeError, "integer or None, not count"),
         ({"seed": [1, 2]}, ValueError, "2 seeds for 4 envs"),
         ({"seed": [1, 2, 3, -4]}, ValueError, "not -4"),
         ({"options": 5}, TypeError, "options must be a dict"),

@@ -1,8 +1,5 @@
 """Threads, Ctrl-C and fork."""
 
-import multiprocessing
-import os
-import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +7,7 @@ import numpy as np
 import pytest
 
 import shoal
-from support import PROBE, assert_same, rows, run_python, started, wait_until
+from support import PROBE, assert_same, in_child, interrupt, rows, run_python, started, wait_until
 
 HELD, QUICK = [[0, -1]], [[0, 0]]
 
@@ -39,17 +36,6 @@ def test_pools_on_many_threads_share_the_workers():
             assert_same(timestep, play(1))
 
 
-def interrupt(call):
-    """Check that Ctrl-C gets this thread out of a call that would wait for ever."""
-    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer.start()
-    with pytest.raises(KeyboardInterrupt):
-        call()
-    timer.join()
-    signal.signal(signal.SIGINT, previous)
-
-
 @pytest.mark.parametrize("call", ["recv", "reset"])
 def test_ctrl_c_interrupts_a_wait_for_envs_and_loses_nothing(gate, call):
     pool = started(PROBE, 4, 1)
@@ -72,26 +58,6 @@ def test_ctrl_c_interrupts_a_wait_for_another_thread(gate):
             gate.probe_close_gate(False)
         stuck.result()
     assert pool.step(QUICK, [1])[4]["elapsed_step"] == [1]
-
-
-def in_child(function):
-    """Fork, and return what the function returns or raises in the child."""
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-
-    def report():
-        try:
-            sender.send(function())
-        except Exception as error:
-            sender.send(error)
-
-    child = context.Process(target=report, daemon=True)
-    child.start()
-    sender.close()
-    result = receiver.recv()
-    child.join()
-    assert child.exitcode == 0
-    return result
 
 
 def test_an_idle_pool_works_in_a_forked_child():

@@ -109,6 +109,11 @@ def test_it_is_a_vector_env(mode):
         assert envs.closed
 
 
+def test_the_pool_outlives_its_vector_env():
+    pool = shoal.make(CART, 2).pool
+    assert pool.reset()[0].shape == (2, 4)
+
+
 @pytest.mark.parametrize("env_id", BUILT_IN_IDS)
 def test_make_vec(env_id):
     envs = gymnasium.make_vec(f"shoal/{env_id}", num_envs=8)

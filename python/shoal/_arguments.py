@@ -1,7 +1,7 @@
 """From the forms that users write to the plain ones that the extension module takes."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sized
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from shoal import _core
 
 Autoreset: TypeAlias = Literal["next_step", "same_step", "disabled"]
-Seed: TypeAlias = SupportsIndex | Iterable[SupportsIndex | None] | None
+Seed: TypeAlias = SupportsIndex | Collection[SupportsIndex | None] | None
 
 # In the order of shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
@@ -59,5 +59,5 @@ def read_reset(
         raise TypeError(f"options must be a dict or None, not {options!r}")
     own = dict(options or {})
     mask = own.pop("reset_mask", None)
-    is_list = np.iterable(seed) and not isinstance(seed, str | bytes)
+    is_list = isinstance(seed, Sized) and np.iterable(seed) and not isinstance(seed, str | bytes)
     return tuple(seed) if is_list else seed, own, env_id, mask  # type: ignore[arg-type]

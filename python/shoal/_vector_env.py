@@ -86,6 +86,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
     def close_extras(self, **kwargs: Any) -> None:
         self.pool.close()
 
+    def __del__(self) -> None:
+        """Leave the pool open for whoever else holds it. Older Gymnasiums would close it here."""
+
 
 def with_masks(info: dict[str, NDArray[Any]], present: ArrayLike) -> dict[str, Any]:
     """Give each key Gymnasium's `_key` mask, and zeros where it is absent."""

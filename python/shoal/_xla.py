@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import os
 import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -61,6 +62,10 @@ def wait_for_programs() -> None:
     """
     with contextlib.suppress(Exception):
         jax.effects_barrier()
+
+
+# A child could not wait for them, as it has none of JAX's threads.
+os.register_at_fork(before=wait_for_programs)
 
 
 @functools.cache

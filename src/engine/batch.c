@@ -101,6 +101,7 @@ static void measure(shoal_batch* batch) {
     row_bytes += batch->output_bytes[i];
     is_wide |= shoal_dtype_narrowed(output->dtype) != output->dtype;
   }
+  batch->all_output_bytes = row_bytes;
   batch->staging_rows = is_wide ? STAGING_BYTES / row_bytes + 1 : 0;
   batch->step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
   batch->report_nanos = fmin(batch->step_nanos, (double)row_bytes / BYTES_PER_NANO);

@@ -33,6 +33,7 @@ typedef struct shoal_batch {
   size_t action_elements;  // these sizes are per env
   size_t action_bytes;
   size_t output_bytes[SHOAL_MAX_FIELDS];
+  size_t all_output_bytes;
   size_t staging_rows;  // 0 if no output is 64-bit
 
   // a row per env

@@ -111,9 +111,10 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
   place(pool, &arena);
 
   // the system would grant far more than it has, and kill the process later
-  double needed = (double)arena.used;
-  double available = shoal_system_limits().bytes;
   size_t num_envs = pool->batch.spec.num_envs;
+  double one_call = (double)num_envs * (double)pool->batch.all_output_bytes;
+  double needed = (double)arena.used + one_call;
+  double available = shoal_system_limits().bytes;
   if (needed > available || arena.used == SIZE_MAX) {
     return shoal_fail(error, SHOAL_NO_MEMORY,
                       "num_envs=%zu needs %.3g GB, but this process may use only %.3g GB", num_envs,

@@ -16,6 +16,8 @@ from support import (
     as_under_jax,
     assert_same,
     draw_actions,
+    in_child,
+    interrupt,
     run_python,
     started,
 )
@@ -179,16 +181,53 @@ def test_a_second_process_hits_the_persistent_cache(tmp_path):
     assert run_python(code, "3", **settings) == f"1 {after(5)[0].tolist()}\n"
 
 
-def test_a_python_call_waits_for_a_dispatched_rollout():
-    actions = np.ones(500, np.int32)
-    pool = started(num_envs=500)
+def dispatch(pool, seconds):
+    """Start five steps of a probe pool in the background, and return the handle to come."""
     handle, _, _, step = pool.xla()
-    rollout = repeat(step, 3000, actions)
-    twin = started(num_envs=500)
-    for _ in range(3):
-        rollout(handle)
-        timestep = pool.step(actions)
-        assert_same(timestep, [twin.step(actions) for _ in range(3001)][-1])
+
+    @jax.jit
+    def rollout(handle, ballast):
+        # JAX runs a program on the calling thread unless it looks costly
+        actions = jnp.tile(jnp.array([0.1, seconds]), (4, 1)) + (ballast @ ballast).sum()
+        return jax.lax.fori_loop(0, 5, lambda _, h: step(h, actions)[0], handle)
+
+    return rollout(handle, np.zeros((200, 200), np.float32)), rollout
+
+
+def count_steps(pool):
+    return pool.step(np.zeros((4, 2)))[4]["elapsed_step"].tolist()
+
+
+def test_a_python_call_waits_for_a_dispatched_rollout():
+    pool = started(PROBE)
+    _kept = dispatch(pool, 0.01)
+    assert count_steps(pool) == [6] * 4
+
+
+def test_a_fork_waits_for_a_dispatched_rollout():
+    pool = started(PROBE)
+    _kept = dispatch(pool, 0.01)
+    assert in_child(lambda: count_steps(pool)) == [6] * 4
+
+
+def test_ctrl_c_during_the_wait_for_a_rollout_cancels_only_the_python_call(gate):
+    pool = started(PROBE)
+    _kept = dispatch(pool, -1)
+    interrupt(lambda: count_steps(pool), then=lambda: gate.probe_close_gate(False))
+    assert count_steps(pool) == [6] * 4
+
+
+def test_a_recv_on_the_handle_from_before_its_send_never_hangs():
+    pool = started()
+    handle, recv, send, _ = pool.xla()
+    try:
+        timestep = run(lambda h: (send(h, ONES), recv(h)[1])[1], handle)
+    except (RuntimeError, ValueError) as error:
+        timestep = str(error)
+    if isinstance(timestep, str):
+        assert "pass recv the handle that send returned" in timestep
+    else:
+        assert_same(timestep, as_under_jax(after(1)))
 
 
 def test_threads_and_rollouts_take_turns():
@@ -207,14 +246,12 @@ def test_threads_and_rollouts_take_turns():
 
 @pytest.mark.parametrize("ending", ["close", "drop"])
 def test_a_pool_outlasts_its_dispatched_rollout(ending):
-    actions = np.tile([0, 0.01], (4, 1))
     pool = started(PROBE)
-    handle, _, _, step = pool.xla()
-    result = repeat(step, 5, actions)(handle)
+    handle = pool.xla()[0]
+    result, rollout = dispatch(pool, 0.05)
     if ending == "close":
         pool.close()
-    del pool, step
-    jax.clear_caches()
+    del pool, rollout
     gc.collect()
     assert_same(result, handle)
 
