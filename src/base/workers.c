@@ -10,7 +10,11 @@
 
 enum {
   SPIN_NANOS = 100000,  // outlasts the Python or XLA code between two steps of a tight loop
-  YIELD_NANOS = 20000,  // from here on, a spinner lets other threads have its core
+
+  // How soon a spinner starts to offer its core to other threads. For a caller that is risky, as
+  // it may lose a whole time slice with the results ready.
+  WORKER_YIELD_NANOS = 2000,
+  CALLER_YIELD_NANOS = 20000,
 };
 
 // A mailbox goes from NULL to a task, to RUNNING, to FINISHED and back to NULL. The worker makes
@@ -56,7 +60,7 @@ static bool has_finished(worker* self) {
 }
 
 // Spins until `ready`, and returns false if it is time to sleep instead.
-static inline bool spin_until(bool (*ready)(worker*), worker* self) {
+static inline bool spin_until(bool (*ready)(worker*), worker* self, int64_t yield_nanos) {
   int64_t start = 0;
   while (true) {
     for (int i = 0; i < 64; i++) {
@@ -66,7 +70,7 @@ static inline bool spin_until(bool (*ready)(worker*), worker* self) {
     int64_t now = shoal_now();
     if (!start) start = now;
     if (now - start > SPIN_NANOS) return false;
-    if (now - start > YIELD_NANOS) sched_yield();
+    if (now - start > yield_nanos) sched_yield();
   }
 }
 
@@ -124,7 +128,7 @@ void shoal_worker_recall(int worker_index, shoal_task* task) {
     return;
   }
 
-  if (!spin_until(has_finished, chosen)) {
+  if (!spin_until(has_finished, chosen, CALLER_YIELD_NANOS)) {
     pthread_mutex_lock(&chosen->mutex);
     atomic_store(&chosen->awaited, true);
     while (!has_finished(chosen)) pthread_cond_wait(&chosen->changed, &chosen->mutex);
@@ -218,7 +222,7 @@ static void* worker_main(void* argument) {
   worker* self = argument;
   shoal_float_mode_enter();
   while (true) {
-    if (!spin_until(has_work, self)) sleep_until_woken(self);
+    if (!spin_until(has_work, self, WORKER_YIELD_NANOS)) sleep_until_woken(self);
     run_task(self);
     if (atomic_load(&num_chores) > 0) do_chore(self);
   }
