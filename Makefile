@@ -12,8 +12,8 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
-.PHONY: run test test-c test-python test-sanitizers test-jax test-package verify-episodes verify \
-        lint format bench clean
+.PHONY: run test test-c test-python test-sanitizers test-jax test-gym test-package \
+        verify-episodes verify lint format bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -41,10 +41,18 @@ test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new version
 
 test-jax-%: build/dist/built
 	"$(PYTHON)" -m venv build/jax-$*
-	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium \
+	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium dm-env \
 	    '$(if $(filter newest,$*),jax,jax==$*.*)'
 	build/jax-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
-	build/jax-$*/bin/python -m pytest -q tests/xla tests/test_contract.py
+	build/jax-$*/bin/python -m pytest -q tests/xla tests/test_contract.py \
+	    tests/compat/test_envpool_callers.py
+
+# gym 0.23 imports distutils, which only setuptools still has.
+test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
+	"$(PYTHON)" -m venv build/gym
+	build/gym/bin/pip install -q pytest pytest-timeout gymnasium dm-env jax setuptools gym==0.23.1
+	build/gym/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	build/gym/bin/python -m pytest -q tests/compat/test_envpool_callers.py
 
 test-package: .venv/has-test build/dist/built  ## Install the wheel, the sdist and the git URL
 	.venv/bin/python -m pytest -q tests/package/check_installs.py
@@ -52,7 +60,7 @@ test-package: .venv/has-test build/dist/built  ## Install the wheel, the sdist a
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
 	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/verify_episodes.py
 
-verify: lint test test-sanitizers test-jax test-package verify-episodes  ## Everything above and lint
+verify: lint test test-sanitizers test-jax test-gym test-package verify-episodes  ## Every check
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check

@@ -15,9 +15,11 @@ import numpy as np
 
 import shoal
 from shoal import _bench
+from shoal.compat import envpool
 
 ROOT = Path(__file__).parents[1]
 ROUNDS = 15
+ADAPTER_SIZES = ((1, 0), (64, 0), (4096, 0), (256, 64))  # num_envs, and batch_size if async
 THREAD_SIZES = (1, 64, 1024, 4096, 16384, 65536)
 
 
@@ -74,6 +76,27 @@ def against_peers(env_id: str, case: Case) -> dict[str, float]:
     if case.scans > 1:  # EnvPool is too slow for the cost of a call to show
         contenders = [contender for contender in contenders if contender.name != "EnvPool"]
     return _bench.race([*contenders, empty_scan(env_id, case)], ROUNDS)
+
+
+def async_loop(name: str, envs: Any, actions: np.ndarray) -> _bench.Contender:
+    rows = list(actions)
+
+    def run() -> None:
+        for row in rows:
+            envs.send(row, envs.recv()[4]["env_id"])
+
+    return _bench.Contender(name, run, actions.shape[0] * actions.shape[1])
+
+
+def through_adapter(env_id: str, num_envs: int, batch_size: int) -> dict[str, float]:
+    """Run the same EnvPool code on `compat.envpool` and on the real one."""
+    ours = envpool.make_gymnasium(env_id, num_envs=num_envs, batch_size=batch_size)
+    (ours.async_reset if batch_size else ours.reset)()
+    theirs = _bench.envpools(env_id, num_envs, batch_size)
+    pools = [("Shoal", ours), *(("EnvPool", envs) for envs in theirs)]
+    actions = _bench.draw_actions(env_id, batch_size or num_envs)
+    loop = async_loop if batch_size else _bench.loop
+    return _bench.race([loop(name, envs, actions) for name, envs in pools], ROUNDS)
 
 
 def thread_gain(env_id: str, num_envs: int) -> float:

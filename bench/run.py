@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 import cases
 import shoal
-from cases import CASES, ROOT, THREAD_SIZES
+from cases import ADAPTER_SIZES, CASES, ROOT, THREAD_SIZES
 from pages import fill, table
 
 HEADLINE_ID = "CartPole-v1"
@@ -75,6 +75,13 @@ def main() -> None:
     speeds: dict[str, dict[str, Rates]] = {env_id: {} for env_id in IDS}
     for env_id, case in tqdm([(env_id, case) for env_id in IDS for case in CASES], "peers"):
         speeds[env_id][case.title] = cases.against_peers(env_id, case)
+    adapter = [
+        speed_row(
+            f"{batch_size} of {num_envs}, async" if batch_size else f"{num_envs}, sync",
+            cases.through_adapter(HEADLINE_ID, num_envs, batch_size),
+        )[:3]
+        for num_envs, batch_size in tqdm(ADAPTER_SIZES, "adapter")
+    ]
     gains = [
         [env_id, *(f"{cases.thread_gain(env_id, size):.2f}x" for size in THREAD_SIZES)]
         for env_id in tqdm(IDS, "threads")
@@ -88,6 +95,7 @@ def main() -> None:
     sections = {
         "machine": machine(),
         "speeds": "\n\n".join(speed_table(env_id, speeds[env_id]) for env_id in IDS),
+        "adapter": table([f"{HEADLINE_ID} envs", *SPEED_HEADER[:2]], adapter),
         "threads": table(["envs", *map(str, THREAD_SIZES)], gains),
         "million": table(["", "bytes per env", "seconds to make and seed"], costs),
     }

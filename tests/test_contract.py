@@ -118,7 +118,7 @@ def test_instruction_sets_agree(env_id, monkeypatch):
         pool = started(env_id, 101)
         assert pool._spec["isa"] == isa
         timesteps = stack([pool.step(row) for row in draw_actions(pool, 300)])
-        state = [pool._core.column(i) for i in range(len(pool._spec["state"]))]
+        state = [pool._core.column(i, None) for i in range(len(pool._spec["state"]))]
         outcomes.append(map_arrays(np.ndarray.tobytes, (timesteps, state)))
     assert all(outcome == outcomes[0] for outcome in outcomes)
 

@@ -10,7 +10,7 @@
 #include "shoal/random.h"
 #include "shoal/types.h"
 
-// Declares one option.
+// Declares one option. A name that starts with an underscore is for Shoal's own adapters.
 typedef struct shoal_option_spec {
   const char* name;
   double preset;  // the value when none is given

@@ -42,13 +42,17 @@ def read_size(name: str, value: SupportsIndex | None) -> int:
     return size
 
 
+def public(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not name.startswith("_")]
+
+
 def check_option_names(options: Iterable[str], own: Iterable[str], common: Iterable[str]) -> None:
     """Refuse options that the env lacks. They may be misspelt `common` ones, so suggest those."""
     for name in options:
         if name == "seed":
             raise ValueError("unknown option 'seed'; pass it to reset instead")
         if name not in own:
-            _core.fail_unknown("option", name, [*own, *common])
+            _core.fail_unknown("option", name, [*public(own), *common])
 
 
 def read_reset(

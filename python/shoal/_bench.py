@@ -53,7 +53,7 @@ def draw_actions(env_id: str, num_envs: int) -> NDArray[Any]:
     return random.uniform(space.low, space.high, shape).astype(space.dtype)
 
 
-def envpools(env_id: str, num_envs: int) -> Iterator[Any]:
+def envpools(env_id: str, num_envs: int, batch_size: int = 0) -> Iterator[Any]:
     """Yield EnvPool at each thread count worth trying, if it is installed."""
     if not is_installed("envpool"):
         return
@@ -62,8 +62,10 @@ def envpools(env_id: str, num_envs: int) -> Iterator[Any]:
     cores = shoal.Pool(env_id, num_envs).num_threads
     for threads in sorted({1, max(1, cores // 4), max(1, cores // 2), cores}):
         with warnings.catch_warnings(action="ignore"):
-            envs = envpool.make_gymnasium(env_id, num_envs=num_envs, num_threads=threads)
-            envs.reset()
+            envs = envpool.make_gymnasium(
+                env_id, num_envs=num_envs, batch_size=batch_size, num_threads=threads
+            )
+        (envs.async_reset if batch_size else envs.reset)()
         yield envs
 
 

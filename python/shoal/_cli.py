@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 import shoal
-from shoal import _bench, _doctor, _registry
+from shoal import _arguments, _bench, _doctor, _registry
 
 
 def list_ids(args: argparse.Namespace) -> int:
@@ -16,7 +16,8 @@ def list_ids(args: argparse.Namespace) -> int:
         return 0
     width = max(map(len, ids))
     for entry in map(_registry.find, ids):
-        print(f"{entry.id:{width}}  {entry.family}  {' '.join(entry.option_names)}".rstrip())
+        options = " ".join(_arguments.public(entry.option_names))
+        print(f"{entry.id:{width}}  {entry.family}  {options}".rstrip())
     return 0
 
 

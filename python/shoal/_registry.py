@@ -4,6 +4,7 @@ import dataclasses
 import math
 
 from shoal import _core
+from shoal._families import FAMILIES, EnvPoolForm, Family
 
 
 @dataclasses.dataclass(frozen=True)
@@ -14,6 +15,14 @@ class Entry:
     reward_threshold: float | None
     option_names: tuple[str, ...]
     address: int | None = None  # of a shoal_env that is not built in
+
+    @property
+    def traits(self) -> Family:
+        return FAMILIES.get(self.family, Family())
+
+    @property
+    def envpool(self) -> EnvPoolForm:
+        return self.traits.envpool.get(self.id, EnvPoolForm())
 
 
 ENTRIES = {

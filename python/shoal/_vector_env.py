@@ -41,7 +41,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
                 f"{render_mode!r}; for a window, add gymnasium.wrappers.vector.HumanRendering"
             )
         self.render_mode = render_mode
-        self._renderer = _render.Renderer(pool) if render_mode else None
+        self._renderer = _render.Renderer(pool, render_mode) if render_mode else None
 
     # A batched space repeats its bounds for every env, which can outweigh the envs themselves.
     @functools.cached_property

@@ -154,16 +154,44 @@ shoal_status shoal_pool_recv(shoal_pool* pool, size_t count, const shoal_timeste
 
 //-------------------------------------------- state ----------------------------------------------
 
-shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, void* out,
+shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_option options[SHOAL_MAX_FIELDS];
+  shoal_selection envs = {0};
+  status = shoal_check_reset(pool, desc, options, error);
+  if (!status) status = shoal_check_ids(pool, desc->env_ids, &envs, error);
+  if (!status) {
+    shoal_sweep_seed(pool, envs, desc);
+    for (size_t row = 0; row < envs.count; row++) {
+      uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
+      if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
+    }
+    pool->all_started |= envs.count == pool->batch.spec.num_envs;
+  }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  *count = pool->num_in_flight;
+  shoal_pool_leave(pool);
+  return SHOAL_OK;
+}
+
+shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
                                     shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};
-  status = shoal_check_ids(pool, (shoal_array){0}, &envs, error);
+  status = shoal_check_ids(pool, env_ids, &envs, error);
   if (!status) status = shoal_check_started(pool, envs, NULL, error);
-  if (!status) {
-    size_t row_bytes = shoal_field_bytes(&pool->batch.spec.layout.state[column]);
-    memcpy(out, pool->batch.state[column], envs.count * row_bytes);
+  size_t bytes = shoal_field_bytes(&pool->batch.spec.layout.state[column]);
+  for (size_t row = 0; !status && row < envs.count; row++) {
+    const uint8_t* from = (uint8_t*)pool->batch.state[column] + shoal_selected(envs, row) * bytes;
+    memcpy((uint8_t*)out + row * bytes, from, bytes);
   }
   shoal_pool_leave(pool);
   return status;

@@ -1,6 +1,7 @@
 // A pool's life: making it, taking turns on it, forks, and closing it.
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/system.h"
 #include "engine/pool_internal.h"
@@ -131,6 +132,15 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
   return shoal_batch_open_scratch(&pool->batch, error);
 }
 
+static void start(shoal_pool* pool) {
+  const shoal_pool_spec* spec = &pool->batch.spec;
+  pool->tuner.seats = spec->num_threads;
+  memset(pool->batch.phase, SHOAL_UNSTARTED, spec->num_envs);
+  shoal_seed seed = shoal_fresh_seed();
+  shoal_sweep_seed(pool, (shoal_selection){NULL, spec->num_envs},
+                   &(shoal_reset_desc){.seed = &seed});
+}
+
 shoal_status shoal_pool_create(const shoal_pool_desc* desc, shoal_pool** pool, shoal_error* error) {
   if (pool) *pool = NULL;
   if (!desc || !pool) return shoal_fail(error, SHOAL_BAD_VALUE, "desc and pool must not be NULL");
@@ -144,8 +154,7 @@ shoal_status shoal_pool_create(const shoal_pool_desc* desc, shoal_pool** pool, s
   uint64_t float_mode = shoal_float_mode_enter();
   shoal_status status = shoal_batch_open(&made->batch, desc, error);
   if (!status) status = allocate(made, error);
-  made->tuner.seats = made->batch.spec.num_threads;
-  if (!status) shoal_sweep_start(made, shoal_fresh_seed());
+  if (!status) start(made);
   shoal_float_mode_leave(float_mode);
 
   if (status) {

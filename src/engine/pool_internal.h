@@ -43,7 +43,14 @@ void shoal_pool_retain(shoal_pool* pool);
 shoal_status shoal_pool_send_before_recv(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
                                          shoal_error* error);
 
-// Copies one state column, for renderers. Fails if an env is in flight or has never been reset.
-shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, void* out, shoal_error* error);
+// Seeds as a reset would, without resetting. An env that has never been reset counts as finished
+// afterwards, so that in next-step mode its first step resets it.
+shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
+
+shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_error* error);
+
+// Copies rows of one state column, for renderers. The envs must be reset and not in flight.
+shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
+                                    shoal_error* error);
 
 #endif  // SHOAL_ENGINE_POOL_INTERNAL_H_

@@ -45,28 +45,30 @@ static void run(sweep* pass, double row_nanos) {
 
 //------------------------------------------- resets ----------------------------------------------
 
-static void seed_env(const shoal_batch* batch, const shoal_workspace* workspace, size_t env,
-                     shoal_seed seed) {
+// Seeds one env, if `desc` has a seed for it.
+static void seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
+                     const shoal_reset_desc* desc, size_t env, size_t row) {
+  shoal_seed seed;
+  if (desc->seed) {
+    seed.low = desc->seed->low + env;
+    seed.high = desc->seed->high + (seed.low < env);
+  } else if (desc->seeds && (!desc->seeded || desc->seeded[row])) {
+    seed = desc->seeds[row];
+  } else {
+    return;
+  }
   batch->random[env] = shoal_random_seeded(seed);
   if (batch->env->seed) batch->env->seed(&workspace->data, env, seed);
 }
 
-static shoal_seed offset_seed(shoal_seed seed, size_t env) {
-  uint64_t low = seed.low + env;
-  return (shoal_seed){low, seed.high + (low < seed.low)};
-}
-
-static void start_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
-  const shoal_batch* batch = &pass->pool->batch;
-  for (size_t env = span.env; env < span.env + span.count; env++) {
-    seed_env(batch, workspace, env, offset_seed(*pass->reset->seed, env));
-    batch->phase[env] = SHOAL_UNSTARTED;
+static void seed_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  for (size_t i = 0; i < span.count; i++) {
+    seed_env(&pass->pool->batch, workspace, pass->reset, span.env + i, span.row + i);
   }
 }
 
-void shoal_sweep_start(shoal_pool* pool, shoal_seed seed) {
-  shoal_reset_desc desc = {.seed = &seed};
-  run(&(sweep){start_span, pool, {NULL, pool->batch.spec.num_envs}, .reset = &desc}, SEED_NANOS);
+void shoal_sweep_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc) {
+  run(&(sweep){seed_span, pool, envs, .reset = desc}, SEED_NANOS);
 }
 
 // A reset that recv will deliver looks like the step that follows an episode's end.
@@ -87,11 +89,7 @@ static void reset_span(sweep* pass, const shoal_workspace* workspace, shoal_span
   const shoal_reset_desc* desc = pass->reset;
   for (size_t env = span.env, row = span.row; row < span.row + span.count; env++, row++) {
     if (desc->mask && !desc->mask[row]) continue;
-    if (desc->seed) {
-      seed_env(batch, workspace, env, offset_seed(*desc->seed, env));
-    } else if (desc->seeds && (!desc->seeded || desc->seeded[row])) {
-      seed_env(batch, workspace, env, desc->seeds[row]);
-    }
+    seed_env(batch, workspace, desc, env, row);
     shoal_restart(batch, workspace, env, pass->options);
   }
 

@@ -15,8 +15,8 @@ static inline size_t shoal_selected(shoal_selection envs, size_t row) {
   return envs.ids ? (size_t)envs.ids[row] : row;
 }
 
-// Seeds a new pool, env i with seed + i, and marks its envs as not yet reset.
-void shoal_sweep_start(shoal_pool* pool, shoal_seed seed);
+// Seeds without resetting.
+void shoal_sweep_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc);
 
 // Checks, casts and stores actions. Returns false if any is bad.
 bool shoal_sweep_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions);

@@ -70,12 +70,23 @@ static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ss
   return finish(ok, result);
 }
 
-static PyObject* pool_async_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+typedef shoal_status reset_call(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
+
+static PyObject* call_with_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count,
+                                 reset_call* call) {
   shoal_py_reset reset = {0};
   bool ok = begin(self, count, 4) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset);
-  if (ok) CALL_ENGINE(ok, shoal_pool_async_reset(self->pool, &reset.desc, &error));
+  if (ok) CALL_ENGINE(ok, call(self->pool, &reset.desc, &error));
   shoal_py_release_reset(&reset);
   return finish(ok, Py_NewRef(Py_None));
+}
+
+static PyObject* pool_async_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return call_with_reset(self, arguments, count, shoal_pool_async_reset);
+}
+
+static PyObject* pool_seed(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return call_with_reset(self, arguments, count, shoal_pool_seed);
 }
 
 typedef struct step_inputs {
@@ -148,27 +159,33 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
 
 static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   size_t column = 0;
-  if (!begin(self, count, 1) || !read_index(arguments[0], self->spec->num_columns, &column)) {
-    return NULL;
-  }
+  shoal_py_array ids = {0};
   void* data = NULL;
-  const shoal_field* field = &self->spec->layout.state[column];
-  PyObject* result = shoal_py_make_array(field, self->spec->num_envs, &data);
+  PyObject* result = NULL;
+  if (begin(self, count, 2) && read_index(arguments[0], self->spec->num_columns, &column) &&
+      shoal_py_read_ids(arguments[1], &ids)) {
+    size_t rows = ids.owner ? ids.view.rows : self->spec->num_envs;
+    result = shoal_py_make_array(&self->spec->layout.state[column], rows, &data);
+  }
   bool ok = result != NULL;
-  if (ok) CALL_ENGINE(ok, shoal_pool_read_column(self->pool, column, data, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_read_column(self->pool, column, ids.view, data, &error));
+  Py_XDECREF(ids.owner);
   return finish(ok, result);
 }
 
-static shoal_status check_usable(shoal_pool* pool, shoal_error* error) {
-  shoal_status status = shoal_pool_enter(pool, error);
-  if (!status) shoal_pool_leave(pool);
-  return status;
+static PyObject* pool_count_in_flight(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  size_t count = 0;
+  bool ok = begin(self, 0, 0);
+  if (ok) CALL_ENGINE(ok, shoal_pool_count_in_flight(self->pool, &count, &error));
+  return ok ? PyLong_FromSize_t(count) : NULL;
 }
 
 // The handle is opened and closed under the GIL, so two threads cannot both do either.
 static PyObject* pool_handle(pool_object* self, PyObject* fence) {
+  // any call would do, to find out that the pool is usable
+  size_t count = 0;
   bool ok = false;
-  CALL_ENGINE(ok, check_usable(self->pool, &error));
+  CALL_ENGINE(ok, shoal_pool_count_in_flight(self->pool, &count, &error));
   if (!ok) return NULL;
   if (!self->handle.tag) {
     shoal_error error;
@@ -249,11 +266,18 @@ static void pool_dealloc(pool_object* self) {
 
 PyType_Spec* shoal_py_pool_type(void) {
   static PyMethodDef methods[] = {
-      METHOD(reset, METH_FASTCALL),  METHOD(async_reset, METH_FASTCALL),
-      METHOD(step, METH_FASTCALL),   METHOD(send, METH_FASTCALL),
-      METHOD(recv, METH_FASTCALL),   METHOD(column, METH_FASTCALL),
-      METHOD(handle, METH_O),        METHOD(close, METH_NOARGS),
-      METHOD(describe, METH_NOARGS), {NULL},
+      METHOD(reset, METH_FASTCALL),
+      METHOD(async_reset, METH_FASTCALL),
+      METHOD(step, METH_FASTCALL),
+      METHOD(send, METH_FASTCALL),
+      METHOD(recv, METH_FASTCALL),
+      METHOD(column, METH_FASTCALL),
+      METHOD(handle, METH_O),
+      METHOD(close, METH_NOARGS),
+      METHOD(describe, METH_NOARGS),
+      METHOD(seed, METH_FASTCALL),
+      METHOD(count_in_flight, METH_NOARGS),
+      {NULL},
   };
   static PyType_Slot slots[] = {
       {Py_tp_new, pool_new}, {Py_tp_dealloc, pool_dealloc}, {Py_tp_methods, methods}, {0}};

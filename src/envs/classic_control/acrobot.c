@@ -13,11 +13,22 @@
 #define MAX_SPEED_2 (9 * SHOAL_PI)
 
 enum { THETA_1, THETA_2, SPEED_1, SPEED_2, NUM_COLUMNS };
+enum { REPORT_ANGLES };  // as EnvPool does in its info
 
 // A state, or its rate of change.
 typedef struct chain {
   shoal_lanes at[NUM_COLUMNS];
 } chain;
+
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  (void)model;
+  (void)error;
+  if (options[REPORT_ANGLES].number != 0) {
+    layout->outputs[1] = (shoal_field){"angles", SHOAL_FLOAT32, {2}, .is_info = true};
+  }
+  return SHOAL_OK;
+}
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   for (int i = 0; i < NUM_COLUMNS; i++) {
@@ -99,12 +110,15 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
 
 SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
                                 void* const* outputs) {
-  shoal_sine_cosine upper = shoal_sincos(shoal_load(data->state[THETA_1], env));
-  shoal_sine_cosine lower = shoal_sincos(shoal_load(data->state[THETA_2], env));
+  shoal_lanes angles[] = {shoal_load(data->state[THETA_1], env),
+                          shoal_load(data->state[THETA_2], env)};
+  shoal_sine_cosine upper = shoal_sincos(angles[0]);
+  shoal_sine_cosine lower = shoal_sincos(angles[1]);
   shoal_lanes speed_1 = shoal_load(data->state[SPEED_1], env);
   shoal_lanes speed_2 = shoal_load(data->state[SPEED_2], env);
   shoal_lanes obs[] = {upper.cos, upper.sin, lower.cos, lower.sin, speed_1, speed_2};
   shoal_store_float32(outputs[0], row, obs, 6);
+  if (data->options[REPORT_ANGLES].number != 0) shoal_store_float32(outputs[1], row, angles, 2);
 }
 
 SHOAL_SWEEP(step, step_lanes, const shoal_transition*)
@@ -120,8 +134,10 @@ const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
                      {"speed_2", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {6}, .low = obs_low, .high = obs_high}},
     .layout.action = {"action", SHOAL_INT32, .choices = 3},
+    .options = {{"_report_angles", 0, .high = 1, .whole = true}},
     .reset_options = START_BOUNDS(-0.1, 0.1),
     .check_reset = check_start_bounds,
+    .open = open_model,
     .reset = reset,
     .step = step,
     .observe = observe,

@@ -9,7 +9,7 @@
 #define MAX_TORQUE 2.0
 
 enum { THETA, THETA_DOT, LAST_TORQUE };  // the renderer draws the last torque, if there is one
-enum { GRAVITY };
+enum { GRAVITY, VERSION };
 enum { X_INIT, Y_INIT };
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
@@ -35,8 +35,12 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   // semi-implicit Euler
   shoal_lanes weight = 3 * data->options[GRAVITY].number / (2 * LENGTH) * shoal_sin(theta);
   shoal_lanes motor = shoal_round_float32((float)(3 / (MASS * LENGTH * LENGTH)) * torque);
-  theta_dot = shoal_clip(theta_dot + (weight + motor) * DT, -MAX_SPEED, MAX_SPEED);
-  shoal_store(data->state[THETA], env, theta + theta_dot * DT);
+  shoal_lanes unlimited = theta_dot + (weight + motor) * DT;
+  theta_dot = shoal_clip(unlimited, -MAX_SPEED, MAX_SPEED);
+
+  // version 0, which only EnvPool still has, moves before it limits the speed
+  shoal_lanes moving = data->options[VERSION].number == 0 ? unlimited : theta_dot;
+  shoal_store(data->state[THETA], env, theta + moving * DT);
   shoal_store(data->state[THETA_DOT], env, theta_dot);
   shoal_store(data->state[LAST_TORQUE], env, torque);
 }
@@ -62,7 +66,7 @@ const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
                      {"last_torque", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {3}, .low = obs_low, .high = obs_high}},
     .layout.action = {"action", SHOAL_FLOAT32, {1}, .low = action_low, .high = action_high},
-    .options = {{"g", 10}},
+    .options = {{"g", 10}, {"_version", 1, .high = 1, .whole = true}},
     .reset_options = {{"x_init", SHOAL_PI, 0, WIDEST_START}, {"y_init", 1, 0, WIDEST_START}},
     .reset = reset,
     .step = step,

@@ -1,0 +1,73 @@
+"""The flavour that returns a batched dm_env.TimeStep."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import dm_env
+import numpy as np
+from dm_env import specs
+
+from shoal import _spaces
+from shoal.compat.envpool._pool import EnvPool
+from shoal.compat.envpool._spec import EnvSpec, record_type
+
+if TYPE_CHECKING:
+    from shoal._core import Field
+
+Players = record_type("players", ("env_id",))
+
+
+def as_state(env_id: Any, players_env_id: Any, obs: Any, info: dict[str, Any]) -> Any:
+    """Gather the ids, the observation and the env's own info in one named tuple."""
+    parts = {"env_id": env_id, "players": Players(players_env_id)}
+    parts |= obs if isinstance(obs, dict) else {"obs": obs}
+    parts |= info
+    return record_type("State", tuple(parts))(*parts.values())
+
+
+def bounded(name: str, dtype: str, shape: list[int], low: Any = None, high: Any = None) -> Any:
+    # These are EnvPool's defaults, although for floats the minimum is the least positive number.
+    if np.dtype(dtype).kind == "f":
+        widest: tuple[Any, Any] = np.finfo(dtype).tiny, np.finfo(dtype).max
+    else:
+        widest = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    low, high = (
+        default if given is None else given[0] if len(set(given)) == 1 else given.reshape(shape)
+        for given, default in zip((low, high), widest, strict=True)
+    )
+    return specs.BoundedArray(shape, dtype, low, high, name)
+
+
+def field_spec(name: str, field: Field) -> Any:
+    if not field["choices"]:
+        return bounded(name, field["dtype"], field["shape"], field["low"], field["high"])
+    if not field["shape"]:
+        return specs.DiscreteArray(field["choices"], field["dtype"], name)
+    return bounded(name, field["dtype"], field["shape"], [0], [field["choices"] - 1])
+
+
+def observation_spec(spec: EnvSpec) -> Any:
+    fields = spec._layout["outputs"]
+    obs, _ = _spaces.nest(fields, [field_spec(field["name"], field) for field in fields])
+    by_name = {field["name"]: field for field in fields}
+    info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in spec._info.items()}
+    env_id = bounded("env_id", "int32", [])
+    return as_state(env_id, env_id, obs, info)
+
+
+class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
+    def observation_spec(self) -> Any:
+        return self.spec.observation_spec()
+
+    def action_spec(self) -> Any:
+        return self.spec.action_spec()
+
+    def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
+        own_info = {theirs: info[ours] for theirs, ours in self._info_keys}
+        state = as_state(info["env_id"], info["env_id"].copy(), obs, own_info)
+
+        # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit also zeroes the discount.
+        is_last = terminated | truncated
+        step_type = (info["elapsed_step"] > 0).astype(np.int32) + is_last
+        return dm_env.TimeStep(step_type, reward, (~is_last).astype(np.float32), state)

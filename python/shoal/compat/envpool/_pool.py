@@ -1,0 +1,167 @@
+"""What EnvPool's three flavours share. All of Shoal's leniency is here."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shoal import _arguments, _core
+from shoal.compat.envpool._viewer import Viewer
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from shoal.compat.envpool._spec import EnvSpec
+
+
+class EnvPool(abc.ABC):
+    """A pool with EnvPool's methods. Its attributes are plain, because callers assign to them."""
+
+    _needs_reset_info = True
+
+    def __init__(self, spec: EnvSpec) -> None:
+        config = spec.config
+        if self._needs_reset_info and not config.gym_reset_return_info:
+            raise ValueError("gym_reset_return_info=False needs make_gym(..., four_values=True)")
+        self._pool = spec._make_pool(config.num_envs, config.batch_size)
+        self._info_keys = list(spec._info.items())
+        self._viewer = Viewer(self._pool, spec._viewing)
+        self.seed(config.env_seed or config.seed)
+
+        self.spec: Any = spec
+        self.config: dict[str, Any] = config._asdict()
+        self.all_env_ids = np.arange(config.num_envs, dtype=np.int32)
+        self.is_async = self._pool.batch_size < self._pool.num_envs
+
+    @abc.abstractmethod
+    def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
+        """Put a timestep in this flavour's form, with operations that NumPy and JAX both have."""
+
+    def _as_reset(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
+        return self._as_step(obs, reward, terminated, truncated, info)
+
+    def _as_info(self, dense: dict[str, Any]) -> dict[str, Any]:
+        ids = dense["env_id"]
+        info = {"env_id": ids, "players": {"env_id": ids.copy()}}
+        for theirs, ours in self._info_keys:
+            info[theirs] = dense[ours]
+        info["elapsed_step"] = dense["elapsed_step"]
+        return info
+
+    def seed(self, seed: Any = None) -> None:
+        """Reseed the envs, from their next episode on: env i with `seed + i`, or from a list."""
+        self._pool._core.seed(*_arguments.read_reset(read_seed(seed), None, None))
+
+    def async_reset(self) -> None:
+        """Reset every env, and leave the results for `recv`."""
+        self._pool.async_reset()
+
+    def reset(self, env_id: ArrayLike | None = None) -> Any:
+        """Reset the listed envs, or all. An async pool then returns what `recv` would."""
+        return self._reset(env_id, None, None)
+
+    def _reset(self, env_id: ArrayLike | None, seed: Any, options: Mapping[str, Any] | None) -> Any:
+        pool = self._pool
+        ids = None if env_id is None else np.atleast_1d(env_id)
+        if not self.is_async:
+            obs, info = pool.reset(seed=read_seed(seed), options=options, env_id=ids)
+            reward = np.zeros(len(info["env_id"]), np.float32)
+            return self._as_reset(obs, reward, reward != 0, reward != 0, info)
+
+        if ids is not None and pool._core.count_in_flight() + len(ids) < pool.batch_size:
+            raise RuntimeError(
+                f"this reset would leave fewer than batch_size={pool.batch_size} envs in flight, "
+                "so it could never return"
+            )
+        pool.async_reset(seed=read_seed(seed), options=options, env_id=ids)
+        return self._as_reset(*pool.recv())
+
+    def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
+        """Step the listed envs, or all. An async pool then returns what `recv` would."""
+        return self._as_step(*self._pool.step(*read_action(action, env_id, np)))
+
+    def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
+        """Start stepping the listed envs, or all."""
+        self._pool.send(*read_action(action, env_id, np))
+
+    def recv(self) -> Any:
+        """Return the first `batch_size` envs to finish or, in a sync pool, all that were sent."""
+        count = None if self.is_async else self._pool._core.count_in_flight() or None
+        return self._as_step(*self._pool.recv(count))
+
+    def xla(self) -> tuple[Any, Any, Any, Any]:
+        """Return (handle, recv, send, step), which drive this pool from inside `jax.jit`."""
+        handle, pool_recv, pool_send, pool_step = self._pool.xla()
+        import jax.numpy as jnp
+
+        def recv(handle: Any) -> Any:
+            handle, timestep = pool_recv(handle)
+            return handle, self._as_step(*timestep)
+
+        def send(handle: Any, action: Any, env_id: Any = None) -> Any:
+            return pool_send(handle, *read_action(action, env_id, jnp))
+
+        def step(handle: Any, action: Any, env_id: Any = None) -> Any:
+            handle, timestep = pool_step(handle, *read_action(action, env_id, jnp))
+            return handle, self._as_step(*timestep)
+
+        return handle, recv, send, step
+
+    def render(self, env_ids: ArrayLike | None = None, camera_id: int | None = None) -> Any:
+        """Return the listed envs' frames as one array, or in "human" mode show one env's."""
+        return self._viewer.render(env_ids, camera_id)
+
+    def close(self, **_: Any) -> None:
+        """Close any window. The envs are freed with this object, as callers go on using them."""
+        self._viewer.close()
+
+    def __len__(self) -> int:
+        return self._pool.num_envs
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self.config.items())
+        return f"{type(self).__name__}({self._pool.id!r}, {options})"
+
+    __str__ = __repr__
+
+
+def read_seed(seed: Any) -> Any:
+    """Turn EnvPool's negative int32 seeds into unsigned ones."""
+    if isinstance(seed, list):
+        return [read_seed(item) for item in seed]
+    is_negative = isinstance(seed, int | np.integer) and -(2**31) <= seed < 0
+    return int(seed) + 2**32 if is_negative else seed
+
+
+def read_action(action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
+    """Return (actions, env ids) from any of EnvPool's forms. `arrays` is numpy or jax.numpy."""
+    if isinstance(action, dict):
+        action, env_id = read_dict_action(action, env_id)
+    if env_id is None:
+        return action, None
+    if not hasattr(env_id, "shape") or env_id.shape == ():
+        env_id = arrays.atleast_1d(arrays.asarray(env_id))
+    # Stoix passes an action for every env with the ids of only some, and EnvPool takes the first.
+    if np.ndim(action) and len(action) > len(env_id):
+        action = action[: len(env_id)]
+    return action, env_id
+
+
+def read_dict_action(action: dict[str, Any], env_id: Any) -> tuple[Any, Any]:
+    keys = ["action", "env_id", "players", "players.env_id"]
+    for key in action:
+        if key not in keys:
+            _core.fail_unknown("action key", str(key), keys)
+    if "action" not in action:
+        raise ValueError("an action given as a dict needs the key 'action'")
+
+    # with one player per env, the players' ids are the envs'
+    players = action.get("players.env_id", action.get("players", {}).get("env_id"))
+    given = [ids for ids in (env_id, action.get("env_id"), players) if ids is not None]
+    concrete = [ids for ids in given if isinstance(ids, np.ndarray | list)]
+    if any(not np.array_equal(ids, concrete[0]) for ids in concrete):
+        raise ValueError("env_id and players.env_id must be the same ids, in the same order")
+    return action["action"], given[0] if given else None

@@ -1,0 +1,4 @@
+from shoal.compat.envpool._pool import EnvPool
+from shoal.compat.envpool._spec import EnvSpec
+
+__all__ = ["EnvPool", "EnvSpec"]
