@@ -73,8 +73,6 @@ def against_peers(env_id: str, case: Case) -> dict[str, float]:
     if not case.scans:
         return _bench.race(_bench.loop_contenders(env_id, case.num_envs), ROUNDS)
     contenders = _bench.scan_contenders(env_id, case.num_envs, scans=case.scans)
-    if case.scans > 1:  # EnvPool is too slow for the cost of a call to show
-        contenders = [contender for contender in contenders if contender.name != "EnvPool"]
     return _bench.race([*contenders, empty_scan(env_id, case)], ROUNDS)
 
 

@@ -21,10 +21,11 @@ def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
     assert re.search(r"^Pendulum-v1 +classic_control +g$", capsys.readouterr().out, re.M)
 
 
-def test_bench_sets_shoal_beside_gymnasium(capsys):
+def test_bench_sets_shoal_beside_the_installed_peers(capsys):
     assert main(["bench", "Pendulum-v1", "--num-envs", "2"]) == 0
     printed = capsys.readouterr().out
-    assert re.search(r"Gymnasium +[\d.]+ M steps/s +Shoal is [\d.]+x as fast", printed)
+    for peer in ("Gymnasium", "EnvPool"):
+        assert re.search(rf"{peer} +[\d.]+ M steps/s +Shoal is [\d.]+x as fast", printed)
     assert re.search(r"scan.*\n +Shoal +[\d.]+ M steps/s", printed)
 
 

@@ -123,7 +123,7 @@ def scan(
         return jax.lax.fori_loop(1, scans, lambda _, r: jax.lax.scan(body, r[0], inputs), result)
 
     inputs = jax.device_put(inputs)
-    carry, stacked = rollout(carry, inputs, None)
+    carry, stacked = jax.block_until_ready(rollout(carry, inputs, None))
 
     def run() -> None:
         nonlocal carry, stacked
@@ -160,7 +160,8 @@ def scan_contenders(
     actions = draw_actions(env_id, num_envs)
     handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
     contenders = [scan("Shoal", step, handle, actions, scans)]
-    for envs in envpools(env_id, num_envs):
+    # EnvPool can hang in repeated scans, and is too slow for the cost of a call to show anyway.
+    for envs in envpools(env_id, num_envs) if scans == 1 else ():
         handle, _, _, step = envs.xla()
         contenders.append(scan("EnvPool", step, handle, actions, scans))
     if is_installed("gymnax"):

@@ -9,7 +9,7 @@
 // Rough costs, to decide when threads pay.
 #define SEED_NANOS 30.0
 #define CAST_NANOS_PER_BYTE 0.03
-#define SHORT_STEP_NANOS 200000.0  // up to here, threads may cost more than they gain
+#define SHORT_STEP_NANOS 100000.0  // up to here, threads may cost more than they gain
 
 // One pass: what to do to each span, and whichever arguments that needs.
 typedef struct sweep {
