@@ -54,7 +54,7 @@ test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
 	build/gym/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/gym/bin/python -m pytest -q tests/compat/test_envpool_callers.py
 
-test-package: .venv/has-test build/dist/built  ## Install the wheel, the sdist and the git URL
+test-package: .venv/has-test .venv/has-shoal build/dist/built  ## Install the wheel, the sdist and the git URL
 	.venv/bin/python -m pytest -q tests/package/check_installs.py
 
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
