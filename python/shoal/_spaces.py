@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def whole_range(dtype: str) -> tuple[int, int]:
+    """Return the least and the greatest value of a bool or integer dtype."""
+    return (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+
 def field_space(field: Field) -> spaces.Space[Any]:
     dtype, shape = np.dtype(field["dtype"]), tuple(field["shape"])
     if field["choices"]:
@@ -22,9 +27,7 @@ def field_space(field: Field) -> spaces.Space[Any]:
             return spaces.MultiDiscrete(np.full(shape, field["choices"]))
         return spaces.Discrete(field["choices"])
 
-    widest: tuple[float, float] = (-np.inf, np.inf) if dtype.kind == "f" else (0, 1)
-    if dtype.kind in "iu":
-        widest = (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    widest = (-np.inf, np.inf) if dtype.kind == "f" else whole_range(field["dtype"])
     low, high = (
         np.full(shape, default, dtype) if given is None else given.reshape(shape).astype(dtype)
         for given, default in zip((field["low"], field["high"]), widest, strict=True)

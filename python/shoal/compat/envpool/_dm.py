@@ -31,7 +31,7 @@ def bounded(name: str, dtype: str, shape: list[int], low: Any = None, high: Any 
     if np.dtype(dtype).kind == "f":
         widest: tuple[Any, Any] = np.finfo(dtype).tiny, np.finfo(dtype).max
     else:
-        widest = (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        widest = _spaces.whole_range(dtype)
     low, high = (
         default if given is None else given[0] if len(set(given)) == 1 else given.reshape(shape)
         for given, default in zip((low, high), widest, strict=True)
