@@ -46,9 +46,15 @@ function(shoal_add_variants target)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS src/base/*.c src/envs/*.c src/engine/*.c src/xla/*.c)
+file(GLOB_RECURSE atari_sources CONFIGURE_DEPENDS src/envs/atari/*.c)
 file(GLOB variant_sources CONFIGURE_DEPENDS
-     src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c)
+     src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c
+     src/envs/atari/console/tia.c src/envs/atari/image/pixels.c)
+list(APPEND sources ${atari_sources})
 list(REMOVE_ITEM sources ${variant_sources})
+
+# Sums must wrap, as a console's state may be any bytes. Strips are passed only to inlined functions.
+set_source_files_properties(${atari_sources} PROPERTIES COMPILE_OPTIONS "-fwrapv;-Wno-psabi")
 
 find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})

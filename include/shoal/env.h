@@ -17,6 +17,10 @@ typedef struct shoal_option_spec {
   double low;     // the accepted range, ends included; two zeros accept any finite number
   double high;
   bool whole;  // fractions are refused
+  bool takes_none;
+  bool takes_pair;
+  bool is_text;              // it takes text instead, and has NULL when none is given
+  const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
 } shoal_option_spec;
 
 // Everything an env's functions work on. Row i of each column belongs to env i.
@@ -58,6 +62,19 @@ typedef struct shoal_env {
   // Promises that a reset gives the same state whether or not a step came just before it. The
   // engine then steps finished rows with their neighbours, which keeps vector lanes full.
   bool reset_erases_step;
+
+  // A step that reaches the time limit counts as truncated only, even if the env terminated too.
+  bool limit_hides_termination;
+
+  // Offered each row that ended within the time limit, in place of its automatic reset. Returns true
+  // if it has begun another episode of the same game, on which the limit then goes on counting.
+  bool (*resume)(const shoal_data* data, size_t row);
+
+  // Asked of each row that terminated. Returns true if that was only a signal, and no reset is due.
+  bool (*plays_on)(const shoal_data* data, size_t row);
+
+  // Draws the layout's frame for one row, from its state alone.
+  void (*render)(const shoal_data* data, size_t row, uint8_t* rgb);
 
   // Refuses reset options that are each in range but do not go together.
   shoal_status (*check_reset)(const shoal_option* options, shoal_error* error);

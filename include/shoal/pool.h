@@ -27,7 +27,7 @@ typedef enum shoal_autoreset {
 typedef struct shoal_listing {
   const char* id;
   const char* family;
-  int32_t max_episode_steps;
+  int32_t max_episode_steps;  // 0 if there is no limit
   double reward_threshold;  // NaN if there is none
 } shoal_listing;
 
@@ -73,7 +73,7 @@ typedef struct shoal_timestep {
   // All that follows is optional.
   float* reward;
   double* reward64;
-  int32_t* elapsed_step;  // steps since the episode in `outputs` began
+  int32_t* elapsed_step;  // steps since the last reset of the env in `outputs`
   int32_t* env_id;
   void* const* final_outputs;  // same-step mode: the outputs as they were before any reset
   bool narrow;                 // write 64-bit outputs as 32-bit ones

@@ -65,6 +65,7 @@ typedef struct shoal_field {
   const double* low;              // bounds, one per element; NULL means the dtype's own
   const double* high;
   bool is_info;  // an output that belongs to the info, not to the observation
+  bool is_fraction;  // every element is from 0 to 1, which spares a large array its bounds
 } shoal_field;
 
 // The arrays of one kind of env. Each list ends at the first field without a name.
@@ -72,12 +73,17 @@ typedef struct shoal_layout {
   shoal_field state[SHOAL_MAX_FIELDS];
   shoal_field outputs[SHOAL_MAX_FIELDS];  // "obs" alone is an array; other names make a dict
   shoal_field action;                     // int32 with choices, float32 or float64
+  shoal_field frame;                      // what `render` draws, if anything: uint8 [rows, columns, 3]
 } shoal_layout;
 
-// The value of one named option. A flag is 0 or 1.
+// The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's
+// None is NaN.
 typedef struct shoal_option {
   const char* name;
   double number;
+  double second;  // an env finds `number` here too, unless it was given a pair
+  bool is_pair;
+  const char* text;  // NULL for a number. An env may read it only while it opens.
 } shoal_option;
 
 // A seed of up to 128 bits, read as NumPy reads the integer low + high * 2^64.

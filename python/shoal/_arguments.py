@@ -1,6 +1,7 @@
 """From the forms that users write to the plain ones that the extension module takes."""
 
 import operator
+import os
 from collections.abc import Collection, Iterable, Mapping, Sized
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -53,6 +54,17 @@ def check_option_names(options: Iterable[str], own: Iterable[str], common: Itera
             raise ValueError("unknown option 'seed'; pass it to reset instead")
         if name not in own:
             _core.fail_unknown("option", name, [*public(own), *common])
+
+
+def read_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn paths into strings, and lists into the tuples that the engine takes for pairs."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        return tuple(value) if isinstance(value, list) else value
+
+    return {name: plain(value) for name, value in options.items()}
 
 
 def read_reset(

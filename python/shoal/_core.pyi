@@ -13,6 +13,7 @@ class Field(TypedDict):
     low: NDArray[np.float64] | None
     high: NDArray[np.float64] | None
     is_info: bool
+    is_fraction: bool
 
 @type_check_only
 class Description(TypedDict):
@@ -73,11 +74,16 @@ class Pool:
     ) -> None: ...
     def count_in_flight(self) -> int: ...
     def column(self, index: int, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
+    def set_column(self, index: int, rows: ArrayLike, /) -> None: ...
+    def render(self, env_id: ArrayLike | None, /) -> NDArray[np.uint8]: ...
     def handle(self, fence: Callable[[], None], /) -> tuple[int, int]: ...
     def close(self) -> None: ...
 
-def catalog() -> list[tuple[str, str, int, float, list[str]]]:
-    """Return (id, family, max_episode_steps, reward_threshold, option names) for each id."""
+def catalog() -> list[tuple[str, str, float, str | None, list[tuple[str | None, int, list[str]]]]]:
+    """Return (id, family, reward_threshold, task, presets) for each id.
+
+    A preset is (name, max_episode_steps, option names). The id's own comes first, with no name.
+    """
 
 def fail_unknown(kind: str, name: str, known: list[str], /) -> NoReturn:
     """Raise a ValueError that lists the known names nearest to `name`."""

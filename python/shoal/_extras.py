@@ -1,12 +1,13 @@
 """Optional dependencies, imported on first use."""
 
 import importlib
+from types import ModuleType
 
 
-def require(module: str, extra: str) -> None:
+def require(module: str, extra: str) -> ModuleType:
     """Import `module`, or say how to install it."""
     try:
-        importlib.import_module(module)
+        return importlib.import_module(module)
     except ModuleNotFoundError as error:
         if error.name != module:
             raise

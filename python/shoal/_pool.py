@@ -47,7 +47,9 @@ class Pool:
         **options: Any,
     ) -> None:
         entry = _registry.find(id)
-        _arguments.check_option_names(options, entry.option_names, (*COMMON_OPTIONS, "batch_size"))
+        own_names = entry.option_names_with(options)
+        _arguments.check_option_names(options, own_names, (*COMMON_OPTIONS, "batch_size"))
+        options = entry.traits.complete(entry.task, _arguments.read_options(options))
         self._id = id
         self._autoreset = _arguments.read_autoreset(autoreset)
         size = _arguments.read_size

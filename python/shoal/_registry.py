@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from shoal import _core
 from shoal._families import FAMILIES, EnvPoolForm, Family
@@ -15,20 +17,35 @@ class Entry:
     reward_threshold: float | None
     option_names: tuple[str, ...]
     address: int | None = None  # of a shoal_env that is not built in
+    task: str | None = None  # what the id stands for, where several share an env: a game's name
+    presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # options
+
+    def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
+        """Return the names that the env takes, which depend on any preset among `options`."""
+        preset = options.get("preset")
+        if preset is None or not self.presets:
+            return self.option_names
+        if not isinstance(preset, str) or preset not in self.presets:
+            _core.fail_unknown("preset", str(preset), list(self.presets))
+        return self.presets[preset]
 
     @property
     def traits(self) -> Family:
         return FAMILIES.get(self.family, Family())
 
     @property
-    def envpool(self) -> EnvPoolForm:
-        return self.traits.envpool.get(self.id, EnvPoolForm())
+    def envpool(self) -> EnvPoolForm | None:
+        return self.traits.envpool(self.id, self.task)
 
 
-ENTRIES = {
-    env_id: Entry(env_id, family, limit, None if math.isnan(goal) else goal, tuple(options))
-    for env_id, family, limit, goal, options in _core.catalog()
-}
+def read_catalog() -> Iterator[Entry]:
+    for env_id, family, goal, task, ((_, limit, options), *others) in _core.catalog():
+        threshold = None if math.isnan(goal) else goal
+        presets = {str(name): tuple(names) for name, _, names in others}
+        yield Entry(env_id, family, limit or None, threshold, tuple(options), None, task, presets)
+
+
+ENTRIES = {entry.id: entry for entry in read_catalog()}
 
 
 def find(env_id: str) -> Entry:
@@ -40,7 +57,7 @@ def find(env_id: str) -> Entry:
 
 
 def list_envs(family: str | None = None) -> list[str]:
-    """Return every env id, or those of one family such as "classic_control"."""
+    """Return every env id, or those of one family such as "atari"."""
     families = sorted({entry.family for entry in ENTRIES.values()})
     if family is not None and family not in families:
         _core.fail_unknown("family", str(family), families)

@@ -1,6 +1,6 @@
-"""Pictures of our state, drawn by the reference env's renderer."""
+"""Pictures of our state: drawn by the env itself, or else by the reference env's renderer."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import gymnasium
 import numpy as np
@@ -11,24 +11,34 @@ from shoal import _extras, _registry
 from shoal._pool import Pool
 
 
+class Renderer(Protocol):
+    """In "human" mode the frames go to a window, and what is returned means nothing."""
+
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[NDArray[np.uint8], ...]: ...
+    def close(self) -> None: ...
+
+
 def reference_class(env_id: str) -> Any:
     return load_env_creator(str(gymnasium.spec(env_id).entry_point))
 
 
 def metadata(env_id: str) -> dict[str, Any]:
-    if _registry.find(env_id).traits.pose is None:
-        return {"render_modes": []}
-    fps = reference_class(env_id).metadata["render_fps"]
-    return {"render_modes": ["rgb_array"], "render_fps": fps}
+    traits = _registry.find(env_id).traits
+    fps = reference_class(env_id).metadata["render_fps"] if traits.pose else traits.render_fps
+    return {"render_modes": ["rgb_array"], "render_fps": fps} if fps else {"render_modes": []}
 
 
-class Renderer:
-    """In "human" mode the reference draws into its own window, and each frame is None."""
+def renderer(pool: Pool, mode: str) -> Renderer:
+    traits = _registry.find(pool.id).traits
+    if traits.pose:
+        return ReferenceRenderer(pool, mode, traits.pose)
+    if traits.render_fps:
+        return OwnRenderer(pool, mode)
+    raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
 
-    def __init__(self, pool: Pool, mode: str) -> None:
-        pose = _registry.find(pool.id).traits.pose
-        if pose is None:
-            raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
+
+class ReferenceRenderer:
+    def __init__(self, pool: Pool, mode: str, pose: Any) -> None:
         _extras.require("pygame", extra="render")
         self.pool = pool
         self.pose = pose
@@ -42,3 +52,29 @@ class Renderer:
             self.pose(self.reference, dict(zip(names, state, strict=True)))
             frames.append(self.reference.render())
         return tuple(frames)
+
+    def close(self) -> None:
+        self.reference.close()
+
+
+class OwnRenderer:
+    def __init__(self, pool: Pool, mode: str) -> None:
+        self.pool = pool
+        self.pygame = _extras.require("pygame", extra="render") if mode == "human" else None
+
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[NDArray[np.uint8], ...]:
+        frames = self.pool._core.render(env_id)
+        if pygame := self.pygame:
+            picture = pygame.surfarray.make_surface(frames[0].swapaxes(0, 1))
+            pygame.display.init()
+            window = pygame.display.get_surface() or pygame.display.set_mode(
+                picture.get_size(), pygame.SCALED
+            )
+            window.blit(picture, (0, 0))
+            pygame.event.pump()
+            pygame.display.flip()
+        return tuple(frames)
+
+    def close(self) -> None:
+        if self.pygame:
+            self.pygame.display.quit()

@@ -27,6 +27,8 @@ def field_space(field: Field) -> spaces.Space[Any]:
             return spaces.MultiDiscrete(np.full(shape, field["choices"]))
         return spaces.Discrete(field["choices"])
 
+    if field["is_fraction"]:
+        return spaces.Box(0, 1, shape, dtype.type)
     widest = (-np.inf, np.inf) if dtype.kind == "f" else whole_range(field["dtype"])
     low, high = (
         np.full(shape, default, dtype) if given is None else given.reshape(shape).astype(dtype)

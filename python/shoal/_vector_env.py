@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from shoal._arguments import Autoreset, Seed
     from shoal._xla import Interface
 
+NO_LIMIT = 2**31 - 1
+
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
     """What `shoal.make` returns. It gives the results that Gymnasium's `SyncVectorEnv` would."""
@@ -34,6 +36,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
         self.metadata = _render.metadata(pool.id)
         self.metadata["autoreset_mode"] = _arguments.AUTORESET_MODES[pool.autoreset]
         self._core = pool._core
+        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(pool._spec["outputs"])
 
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(
@@ -41,7 +44,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
                 f"{render_mode!r}; for a window, add gymnasium.wrappers.vector.HumanRendering"
             )
         self.render_mode = render_mode
-        self._renderer = _render.Renderer(pool, render_mode) if render_mode else None
+        self._renderer = _render.renderer(pool, render_mode) if render_mode else None
 
     # A batched space repeats its bounds for every env, which can outweigh the envs themselves.
     @functools.cached_property
@@ -62,6 +65,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
             super().reset(seed=seed)
         if info:
             info = with_masks(info, np.ones(self.num_envs, bool) if mask is None else mask)
+        if seed is not None and self._report_seeds:
+            info |= self._report_seeds(each_seed(seeds, mask, self.num_envs))
         return obs, info
 
     def step(
@@ -88,6 +93,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
 
     def __del__(self) -> None:
         """Leave the pool open for whoever else holds it. Older Gymnasiums would close it here."""
+
+
+def each_seed(seeds: Any, mask: ArrayLike | None, num_envs: int) -> list[int | None]:
+    """Return the seed that a reset gave to each env, or None."""
+    if not isinstance(seeds, tuple):
+        seeds = range(int(seeds), int(seeds) + num_envs)
+    was_reset = np.ones(num_envs, bool) if mask is None else np.asarray(mask)
+    return [seed if reset else None for seed, reset in zip(seeds, was_reset, strict=True)]
 
 
 def with_masks(info: dict[str, NDArray[Any]], present: ArrayLike) -> dict[str, Any]:
@@ -133,20 +146,24 @@ def make(
     entry = _registry.find(id)
     if "batch_size" in options:
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
-    _arguments.check_option_names(options, entry.option_names, (*COMMON_OPTIONS, "render_mode"))
+    own_names = entry.option_names_with(options)
+    _arguments.check_option_names(options, own_names, (*COMMON_OPTIONS, "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
     envs = VectorEnv(pool, render_mode)
 
     # gymnasium.make_vec(envs.spec) makes this env again
     kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **common, **options}
-    envs.spec = gymnasium_spec(entry, pool.max_episode_steps, kwargs)
+    limit = pool.max_episode_steps
+    if max_episode_steps == -1:
+        kwargs["max_episode_steps"] = -1
+    envs.spec = gymnasium_spec(entry, None if limit == NO_LIMIT else limit, kwargs)
     return envs
 
 
 def gymnasium_spec(entry: _registry.Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
     return EnvSpec(
-        f"shoal/{entry.id}",
+        f"shoal/{entry.id.replace('/', '-')}",  # an id has room for one namespace
         vector_entry_point="shoal:make",
         reward_threshold=entry.reward_threshold,
         max_episode_steps=limit,

@@ -39,6 +39,15 @@ shoal_status shoal_isa_choose(shoal_isa* isa, shoal_error* error);
 uint64_t shoal_float_mode_enter(void);
 void shoal_float_mode_leave(uint64_t mode);
 
+// Returns whether code for x86-64, called as System V calls it, runs here.
+static inline bool shoal_runs_x86_64(void) {
+#if defined(__x86_64__) && !defined(_WIN32)
+  return true;
+#else
+  return false;
+#endif
+}
+
 // Tells the processor that this thread is spinning.
 static inline void shoal_relax(void) {
 #if defined(__x86_64__)

@@ -1,11 +1,15 @@
 #include "base/system.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -95,6 +99,37 @@ void shoal_move_elsewhere(pthread_t thread) {
 #else
   (void)thread;
 #endif
+}
+
+int shoal_read_file(const char* path, void* bytes, size_t capacity, size_t* size) {
+  // opening a pipe would otherwise wait for a writer
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return errno;
+  struct stat facts;
+  int failure = fstat(file, &facts) ? errno : 0;
+  if (!failure && !S_ISREG(facts.st_mode)) failure = S_ISDIR(facts.st_mode) ? EISDIR : EINVAL;
+
+  *size = 0;
+  for (ssize_t got = 1; !failure && got != 0;) {
+    got = read(file, (uint8_t*)bytes + *size, capacity - *size);
+    if (got > 0) *size += (size_t)got;
+    if (got < 0 && errno != EINTR) failure = errno;
+  }
+  close(file);
+  return failure;
+}
+
+void* shoal_code_open(size_t bytes) {
+  void* code = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return code == MAP_FAILED ? NULL : code;
+}
+
+bool shoal_code_seal(void* code, size_t bytes) {
+  return mprotect(code, bytes, PROT_READ | PROT_EXEC) == 0;
+}
+
+void shoal_code_close(void* code, size_t bytes) {
+  munmap(code, bytes);
 }
 
 shoal_seed shoal_fresh_seed(void) {

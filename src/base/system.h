@@ -1,4 +1,4 @@
-// Everything that depends on the operating system: cores, memory, entropy and time.
+// Everything that depends on the operating system: cores, memory, files, entropy and time.
 
 #ifndef SHOAL_BASE_SYSTEM_H_
 #define SHOAL_BASE_SYSTEM_H_
@@ -21,6 +21,15 @@ shoal_limits shoal_cgroup_limits(const char* membership, const char* mount);
 
 // Moves a thread that is waiting for this thread's core to another. It stays free to come back.
 void shoal_move_elsewhere(pthread_t thread);
+
+// Reads up to `capacity` bytes of a regular file, and sets `size`. Returns 0, or else an errno.
+int shoal_read_file(const char* path, void* bytes, size_t capacity, size_t* size);
+
+// Memory for generated code: first writable, then executable, and never both. Opening returns NULL,
+// and sealing false, if the system refuses.
+void* shoal_code_open(size_t bytes);
+bool shoal_code_seal(void* code, size_t bytes);
+void shoal_code_close(void* code, size_t bytes);
 
 // Returns a seed that differs between calls and between processes.
 shoal_seed shoal_fresh_seed(void);

@@ -28,7 +28,7 @@ void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes) {
 }
 
 static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
-                               shoal_error* error) {
+                               shoal_option* implied, shoal_error* error) {
   static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
   static const shoal_episodes* const episodes[] = SHOAL_VARIANTS(shoal_episodes);
   shoal_isa isa = SHOAL_BASELINE;
@@ -49,9 +49,13 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   }
   const shoal_catalog_entry* entry = shoal_catalog_find(desc->id, error);
   if (!entry) return SHOAL_BAD_VALUE;
-  batch->env = entry->variants[isa];
-  batch->spec.max_episode_steps = entry->listing.max_episode_steps;
-  return SHOAL_OK;
+  const shoal_preset* preset = NULL;
+  status = shoal_catalog_find_preset(entry, desc, &preset, error);
+  int32_t limit = preset ? preset->max_episode_steps : entry->listing.max_episode_steps;
+  batch->env = preset ? preset->env : entry->variants[isa];
+  batch->spec.max_episode_steps = limit ? limit : INT32_MAX;
+  *implied = entry->implied;
+  return status;
 }
 
 static shoal_status check_size(const char* name, int64_t value, int64_t most, shoal_error* error) {
@@ -108,19 +112,22 @@ static void measure(shoal_batch* batch) {
 }
 
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
-  shoal_status status = choose_env(batch, desc, error);
+  shoal_option implied = {0};
+  shoal_status status = choose_env(batch, desc, &implied, error);
   if (!status) status = choose_sizes(&batch->spec, desc, error);
   if (status) return status;
 
   const shoal_env* env = batch->env;
   batch->spec.layout = env->layout;
-  shoal_options_resolve("reset option", env->reset_options, NULL, 0, batch->default_reset_options,
-                        error);
-  status = shoal_options_resolve("option", env->options, desc->options, desc->num_options,
+  shoal_options_preset(env->reset_options, batch->default_reset_options);
+  shoal_options_preset(env->options, batch->options);
+  shoal_options_apply("option", env->options, &implied, implied.name != NULL, batch->options, error);
+  status = shoal_options_apply("option", env->options, desc->options, desc->num_options,
                                  batch->options, error);
   if (!status && env->open) {
     status = env->open(batch->options, &batch->spec.layout, &batch->model, error);
   }
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) batch->options[i].text = NULL;  // the caller's
   if (!status) status = shoal_layout_check(&batch->spec.layout, error);
   if (!status) measure(batch);
   return status;

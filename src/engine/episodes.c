@@ -77,6 +77,29 @@ static void count_step(size_t count, int32_t limit, int32_t* restrict elapsed,
   }
 }
 
+// Applies the rules that only some envs have, after count_step.
+static void amend_ends(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                       const shoal_transition* io) {
+  const shoal_env* env = batch->env;
+  for (size_t row = 0; row < span.count; row++) {
+    if (!io->terminated[row]) continue;
+    if (io->truncated[row]) {
+      io->terminated[row] = !env->limit_hides_termination;
+    } else if (env->plays_on && env->plays_on(&workspace->data, span.env + row)) {
+      batch->phase[span.env + row] = SHOAL_RUNNING;
+    }
+  }
+}
+
+static void autoreset(const shoal_batch* batch, const shoal_workspace* workspace, size_t env) {
+  if (batch->env->resume && batch->elapsed[env] < batch->spec.max_episode_steps &&
+      batch->env->resume(&workspace->data, env)) {
+    batch->phase[env] = SHOAL_RUNNING;
+  } else {
+    shoal_restart(batch, workspace, env, batch->default_reset_options);
+  }
+}
+
 // Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
 static void observe(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                     const shoal_timestep* out, void* const* arrays) {
@@ -119,8 +142,14 @@ static void advance(const shoal_batch* batch, const shoal_workspace* workspace, 
     __builtin_prefetch(&batch->random[span.env + restarts.rows[i]], 1);  // only resets touch these
   }
   step_span(batch, workspace, span, &io, &restarts);
+  for (size_t i = 0; batch->env->resume && i < restarts.count; i++) {
+    batch->elapsed[span.env + restarts.rows[i]]--;  // they take no step, and may keep their count
+  }
   count_step(span.count, batch->spec.max_episode_steps, batch->elapsed + span.env, io.terminated,
              io.truncated, phase);
+  if (batch->env->limit_hides_termination || batch->env->plays_on) {
+    amend_ends(batch, workspace, span, &io);
+  }
 
   // same-step mode resets those that ended just now, after a last look at them
   if (mode == SHOAL_SAME_STEP) {
@@ -130,7 +159,7 @@ static void advance(const shoal_batch* batch, const shoal_workspace* workspace, 
 
   for (size_t i = 0; i < restarts.count; i++) {
     size_t row = restarts.rows[i];
-    shoal_restart(batch, workspace, span.env + row, batch->default_reset_options);
+    autoreset(batch, workspace, span.env + row);
     if (mode == SHOAL_NEXT_STEP) {
       io.reward[row] = 0;
       io.terminated[row] = 0;

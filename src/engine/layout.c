@@ -106,6 +106,7 @@ shoal_status shoal_layout_check(const shoal_layout* layout, shoal_error* error) 
   }
 
   shoal_status status = check_field(action, error);
+  if (!status && layout->frame.name) status = check_field(&layout->frame, error);
   for (size_t i = 0; !status && i < shoal_count_fields(layout->state); i++) {
     status = check_field(&layout->state[i], error);
   }

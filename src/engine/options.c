@@ -9,7 +9,11 @@ static const char* name_at(const void* declared, size_t index) {
   return index < SHOAL_MAX_FIELDS ? ((const shoal_option_spec*)declared)[index].name : NULL;
 }
 
-static shoal_status check_value(const char* kind, const shoal_option_spec* spec, double value,
+static const char* word_at(const void* words, size_t index) {
+  return ((const char* const*)words)[index];
+}
+
+static shoal_status check_number(const char* kind, const shoal_option_spec* spec, double value,
                                 shoal_error* error) {
   const char* number = spec->whole ? "a whole number" : "a finite number";
   if (!isfinite(value) || (spec->whole && value != floor(value))) {
@@ -17,29 +21,59 @@ static shoal_status check_value(const char* kind, const shoal_option_spec* spec,
                       value);
   }
   if ((spec->low != 0 || spec->high != 0) && (value < spec->low || value > spec->high)) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be from %g to %g, not %g", kind,
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be from %.10g to %.10g, not %.10g", kind,
                       spec->name, spec->low, spec->high, value);
   }
   return SHOAL_OK;
 }
 
-shoal_status shoal_options_resolve(const char* kind, const shoal_option_spec* declared,
+static shoal_status read_word(const shoal_option_spec* spec, shoal_option* option,
+                              shoal_error* error) {
+  for (size_t i = 0; spec->words[i]; i++) {
+    option->number = (double)i;
+    if (strcmp(spec->words[i], option->text) == 0) return SHOAL_OK;
+  }
+  return shoal_fail_unknown(error, spec->name, option->text, word_at, spec->words);
+}
+
+// Checks a given option, and puts it in the form that envs read.
+static shoal_status settle(const char* kind, const shoal_option_spec* spec, shoal_option* option,
+                           shoal_error* error) {
+  option->name = spec->name;
+  if (!option->is_pair) option->second = option->number;
+  if (spec->takes_none && !option->text && !option->is_pair && isnan(option->number)) return SHOAL_OK;
+
+  if (spec->is_text || spec->words) {
+    if (option->text) return spec->words ? read_word(spec, option, error) : SHOAL_OK;
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be a string", kind, spec->name);
+  }
+  if (option->text || (option->is_pair && !spec->takes_pair)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be a number, not a %s", kind, spec->name,
+                      option->text ? "string" : "pair");
+  }
+  shoal_status status = check_number(kind, spec, option->number, error);
+  return status ? status : check_number(kind, spec, option->second, error);
+}
+
+void shoal_options_preset(const shoal_option_spec* declared, shoal_option resolved[SHOAL_MAX_FIELDS]) {
+  for (size_t i = 0; name_at(declared, i); i++) {
+    resolved[i] = (shoal_option){declared[i].name, declared[i].preset, declared[i].preset};
+  }
+}
+
+shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,
                                    const shoal_option* given, size_t num_given,
                                    shoal_option resolved[SHOAL_MAX_FIELDS], shoal_error* error) {
   if (num_given && !given) return shoal_fail(error, SHOAL_BAD_VALUE, "the %ss are NULL", kind);
-  for (size_t i = 0; name_at(declared, i); i++) {
-    resolved[i] = (shoal_option){declared[i].name, declared[i].preset};
-  }
-
   for (size_t g = 0; g < num_given; g++) {
     const char* name = given[g].name ? given[g].name : "";
     size_t i = 0;
     while (name_at(declared, i) && strcmp(declared[i].name, name) != 0) i++;
     if (!name_at(declared, i)) return shoal_fail_unknown(error, kind, name, name_at, declared);
 
-    shoal_status status = check_value(kind, &declared[i], given[g].number, error);
+    resolved[i] = given[g];
+    shoal_status status = settle(kind, &declared[i], &resolved[i], error);
     if (status) return status;
-    resolved[i].number = given[g].number;
   }
   return SHOAL_OK;
 }

@@ -53,4 +53,12 @@ shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_e
 shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
                                     shoal_error* error);
 
+// Overwrites one state column of every env, for tests. The same holds.
+shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
+                                     shoal_error* error);
+
+// Draws the layout's frame for each listed env. The same holds.
+shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
+                               shoal_error* error);
+
 #endif  // SHOAL_ENGINE_POOL_INTERNAL_H_

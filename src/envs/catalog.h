@@ -7,12 +7,25 @@
 #include "shoal/env.h"
 #include "shoal/pool.h"
 
+// Another env that the option "preset" puts in the place of an id's own.
+typedef struct shoal_preset {
+  const char* name;
+  const shoal_env* env;
+  int32_t max_episode_steps;
+} shoal_preset;
+
 typedef struct shoal_catalog_entry {
   shoal_listing listing;
   const shoal_env* variants[SHOAL_NUM_ISAS];
+  const shoal_preset* presets;  // NULL, or up to one without a name
+  shoal_option implied;         // what the id says, where several ids share an env
 } shoal_catalog_entry;
 
 // Returns the entry for `id`, or NULL with an error that names the nearest ids.
 const shoal_catalog_entry* shoal_catalog_find(const char* id, shoal_error* error);
+
+// Sets `preset` to the one that the options ask for, or leaves it if they ask for none.
+shoal_status shoal_catalog_find_preset(const shoal_catalog_entry* entry, const shoal_pool_desc* desc,
+                                       const shoal_preset** preset, shoal_error* error);
 
 #endif  // SHOAL_ENVS_CATALOG_H_

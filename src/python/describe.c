@@ -28,9 +28,10 @@ static PyObject* describe_field(const shoal_field* field) {
   }
   PyObject* low = shape ? describe_bounds(field, field->low) : NULL;
   PyObject* high = low ? describe_bounds(field, field->high) : NULL;
-  return Py_BuildValue("{ss ss sN si sN sN sO}", "name", field->name, "dtype",
+  return Py_BuildValue("{ss ss sN si sN sN sO sO}", "name", field->name, "dtype",
                        shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices,
-                       "low", low, "high", high, "is_info", field->is_info ? Py_True : Py_False);
+                       "low", low, "high", high, "is_info", field->is_info ? Py_True : Py_False,
+ "is_fraction", field->is_fraction ? Py_True : Py_False);
 }
 
 static PyObject* describe_fields(const shoal_field* fields, size_t count) {
@@ -49,14 +50,26 @@ PyObject* shoal_py_describe_pool(const shoal_pool_spec* spec) {
                        state, "outputs", outputs, "action", action);
 }
 
-static PyObject* describe_listing(const shoal_listing* listing) {
-  const shoal_env* env = shoal_catalog_find(listing->id, NULL)->variants[SHOAL_BASELINE];
+// Returns (preset, max_episode_steps, option names).
+static PyObject* describe_preset(const shoal_preset* preset) {
+  const shoal_option_spec* declared = preset->env->options;
   PyObject* options = PyList_New(0);
-  for (size_t i = 0; options && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
-    append(&options, PyUnicode_FromString(env->options[i].name));
+  for (size_t i = 0; options && i < SHOAL_MAX_FIELDS && declared[i].name; i++) {
+    append(&options, PyUnicode_InternFromString(declared[i].name));
   }
-  return Py_BuildValue("(ssidN)", listing->id, listing->family, listing->max_episode_steps,
-                       listing->reward_threshold, options);
+  return Py_BuildValue("(ziN)", preset->name, preset->max_episode_steps, options);
+}
+
+static PyObject* describe_listing(const shoal_listing* listing) {
+  const shoal_catalog_entry* entry = shoal_catalog_find(listing->id, NULL);
+  shoal_preset own = {NULL, entry->variants[SHOAL_BASELINE], listing->max_episode_steps};
+  PyObject* presets = PyList_New(0);
+  if (presets) append(&presets, describe_preset(&own));
+  for (size_t i = 0; presets && entry->presets && entry->presets[i].name; i++) {
+    append(&presets, describe_preset(&entry->presets[i]));
+  }
+  return Py_BuildValue("(ssdzN)", listing->id, listing->family, listing->reward_threshold,
+                       entry->implied.text, presets);
 }
 
 PyObject* shoal_py_describe_catalog(void) {

@@ -1,5 +1,6 @@
 #include "python/inputs.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "engine/layout.h"
@@ -79,17 +80,30 @@ bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
 
 //------------------------------------------- options ---------------------------------------------
 
-static bool read_option(PyObject* name, PyObject* value, shoal_option* option) {
+// Returns NULL unless the object is a string that C can hold.
+static const char* read_text(PyObject* object) {
   Py_ssize_t length = 0;
-  option->name = PyUnicode_Check(name) ? PyUnicode_AsUTF8AndSize(name, &length) : NULL;
-  if (!option->name || strlen(option->name) != (size_t)length) {
+  const char* text = PyUnicode_Check(object) ? PyUnicode_AsUTF8AndSize(object, &length) : NULL;
+  return text && strlen(text) == (size_t)length ? text : NULL;
+}
+
+static bool read_option(PyObject* name, PyObject* value, shoal_option* option) {
+  *option = (shoal_option){read_text(name), NAN};
+  if (!option->name) {
     PyErr_Format(PyExc_TypeError, "%R is not the name of an option", name);
     return false;
   }
-  option->number = PyFloat_AsDouble(value);
-  if (option->number == -1 && PyErr_Occurred()) {
+  option->text = read_text(value);
+  option->is_pair = PyTuple_Check(value) && PyTuple_Size(value) == 2;
+  if (option->is_pair) {
+    option->number = PyFloat_AsDouble(PyTuple_GetItem(value, 0));
+    if (!PyErr_Occurred()) option->second = PyFloat_AsDouble(PyTuple_GetItem(value, 1));
+  } else if (!option->text && value != Py_None && !PyErr_Occurred()) {
+    option->number = PyFloat_AsDouble(value);
+  }
+  if (PyErr_Occurred()) {
     PyErr_Clear();
-    PyErr_Format(PyExc_TypeError, "option %U must be a number, not %.100R", name, value);
+    PyErr_Format(PyExc_TypeError, "option %U cannot be %.100R", name, value);
     return false;
   }
   return true;

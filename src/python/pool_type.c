@@ -173,6 +173,36 @@ static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_s
   return finish(ok, result);
 }
 
+static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  size_t column = 0;
+  shoal_py_array rows = {0};
+  const shoal_field* state = self->spec->layout.state;
+  bool ok = begin(self, count, 2) && read_index(arguments[0], self->spec->num_columns, &column) &&
+            shoal_py_read_rows(arguments[1], &state[column], self->spec->num_envs, &rows);
+  if (ok && rows.view.dtype != state[column].dtype) {
+    PyErr_SetString(PyExc_TypeError, "the rows must have the column's dtype");
+    ok = false;
+  }
+  if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
+  Py_XDECREF(rows.owner);
+  return finish(ok, Py_NewRef(Py_None));
+}
+
+static PyObject* pool_render(pool_object* self, PyObject* env_id) {
+  shoal_py_array ids = {0};
+  void* data = NULL;
+  PyObject* result = NULL;
+  if (begin(self, 0, 0) && shoal_py_read_ids(env_id, &ids)) {
+    shoal_field frame = self->spec->layout.frame;
+    frame.dtype = SHOAL_UINT8;
+    result = shoal_py_make_array(&frame, ids.owner ? ids.view.rows : self->spec->num_envs, &data);
+  }
+  bool ok = result != NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_render(self->pool, ids.view, data, &error));
+  Py_XDECREF(ids.owner);
+  return finish(ok, result);
+}
+
 static PyObject* pool_count_in_flight(pool_object* self, PyObject* Py_UNUSED(nothing)) {
   size_t count = 0;
   bool ok = begin(self, 0, 0);
@@ -272,6 +302,8 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(send, METH_FASTCALL),
       METHOD(recv, METH_FASTCALL),
       METHOD(column, METH_FASTCALL),
+      METHOD(set_column, METH_FASTCALL),
+      METHOD(render, METH_O),
       METHOD(handle, METH_O),
       METHOD(close, METH_NOARGS),
       METHOD(describe, METH_NOARGS),

@@ -57,6 +57,8 @@ def observation_spec(spec: EnvSpec) -> Any:
 
 
 class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
+    _is_dm = True
+
     def observation_spec(self) -> Any:
         return self.spec.observation_spec()
 
@@ -69,5 +71,9 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
 
         # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit also zeroes the discount.
         is_last = terminated | truncated
-        step_type = (info["elapsed_step"] > 0).astype(np.int32) + is_last
-        return dm_env.TimeStep(step_type, reward, (~is_last).astype(np.float32), state)
+        is_first = info["_is_first"] if "_is_first" in info else info["elapsed_step"] == 0
+        step_type = (~is_first).astype(np.int32) + is_last
+        discount = (~is_last).astype(np.float32)
+        if "_discount" in info:
+            discount = discount * info["_discount"]
+        return dm_env.TimeStep(step_type, reward, discount, state)

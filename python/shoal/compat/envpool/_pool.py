@@ -21,12 +21,13 @@ class EnvPool(abc.ABC):
     """A pool with EnvPool's methods. Its attributes are plain, because callers assign to them."""
 
     _needs_reset_info = True
+    _is_dm = False
 
     def __init__(self, spec: EnvSpec) -> None:
         config = spec.config
         if self._needs_reset_info and not config.gym_reset_return_info:
             raise ValueError("gym_reset_return_info=False needs make_gym(..., four_values=True)")
-        self._pool = spec._make_pool(config.num_envs, config.batch_size)
+        self._pool = spec._make_pool(config.num_envs, config.batch_size, self._is_dm)
         self._info_keys = list(spec._info.items())
         self._viewer = Viewer(self._pool, spec._viewing)
         self.seed(config.env_seed or config.seed)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from shoal import _core, _extras, _registry
+from shoal._families import EnvPoolForm
 from shoal._pool import Pool
 
 COMMON = {
@@ -57,12 +58,13 @@ def dm_flavour() -> Any:
     return _dm
 
 
-def tasks() -> dict[str, tuple[_registry.Entry, Mapping[str, Any]]]:
-    """Return, for each of EnvPool's ids, our entry and the defaults that the id changes."""
+def tasks() -> dict[str, tuple[_registry.Entry, EnvPoolForm, Mapping[str, Any]]]:
+    """Return, for each of EnvPool's ids, our entry, its form, and the defaults the id changes."""
     return {
-        task_id: (entry, defaults)
+        task_id: (entry, form, defaults)
         for entry in _registry.ENTRIES.values()
-        for task_id, defaults in {entry.id: {}, **entry.envpool.aliases}.items()
+        if (form := entry.envpool)
+        for task_id, defaults in {entry.id: {}, **form.aliases}.items()
     }
 
 
@@ -71,11 +73,11 @@ def list_all_envs() -> list[str]:
     return list(tasks())
 
 
-def default_config(entry: _registry.Entry) -> dict[str, Any]:
+def default_config(entry: _registry.Entry, form: EnvPoolForm) -> dict[str, Any]:
     config = COMMON | {"max_episode_steps": entry.max_episode_steps or 2**31 - 1}
     if entry.reward_threshold is not None:
         config["reward_threshold"] = entry.reward_threshold
-    return config | {name: default for name, (_, default) in entry.envpool.options.items()}
+    return config | {name: default for name, (_, default) in form.options.items()}
 
 
 def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
@@ -102,8 +104,8 @@ class EnvSpec:
         known = tasks()
         if task_id not in known:
             _core.fail_unknown("env id", str(task_id), list(known))
-        self._entry, changed_defaults = known[task_id]
-        config = default_config(self._entry) | dict(changed_defaults)
+        self._entry, self._form, changed_defaults = known[task_id]
+        config = default_config(self._entry, self._form) | dict(changed_defaults)
         check_options(options, config | VIEWING)
 
         config = {name: options.get(name, default) for name, default in config.items()}
@@ -121,11 +123,11 @@ class EnvSpec:
         self.action_space: Any = self.gymnasium_action_space
 
         own_info = {f["name"]: f["name"] for f in self._layout["outputs"] if f["is_info"]}
-        declared_info = self._entry.envpool.info
+        declared_info = self._form.info
         self._info = dict(own_info if declared_info is None else declared_info)
 
-    def _make_pool(self, num_envs: int, batch_size: int) -> Pool:
-        config, form = self.config, self._entry.envpool
+    def _make_pool(self, num_envs: int, batch_size: int, for_dm: bool = False) -> Pool:
+        config, form = self.config, self._form
         return Pool(
             self._entry.id,
             num_envs,
@@ -134,6 +136,7 @@ class EnvSpec:
             max_episode_steps=config.max_episode_steps,
             **{ours: getattr(config, theirs) for theirs, (ours, _) in form.options.items()},
             **form.fixed,
+            **(form.fixed_for_dm if for_dm else {}),
         )
 
     def observation_spec(self) -> Any:

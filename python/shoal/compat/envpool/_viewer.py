@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shoal import _arguments, _core
 from shoal._pool import Pool
-from shoal._render import Renderer
+from shoal._render import Renderer, renderer
 
 MODES = ["rgb_array", "human"]
 
@@ -36,13 +36,13 @@ class Viewer:
         if self.mode == "human" and len(ids) != 1:
             raise ValueError(f"render_mode='human' shows one env at a time, not {len(ids)}")
 
-        self.renderer = self.renderer or Renderer(self.pool, self.mode)
+        self.renderer = self.renderer or renderer(self.pool, self.mode)
         frames = self.renderer.frames(ids)
         return None if self.mode == "human" else resize(np.stack(frames), *self.size)
 
     def close(self) -> None:
         if self.renderer:
-            self.renderer.reference.close()
+            self.renderer.close()
         self.renderer = None
 
 

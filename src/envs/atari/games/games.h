@@ -92,8 +92,9 @@ const atari_game* shoal_game_at(size_t index);
 // Returns the mode at `index`, or -1 past the last. They rise, and the first is the default.
 int32_t shoal_game_mode_at(const atari_game* game, size_t index);
 
-// Presses switches until the game is in `mode`. It gives up where ALE would loop for ever.
-void shoal_game_select_mode(const atari_game* game, struct atari_player* player, int32_t mode);
+// Presses switches until the game is in `mode`. Where ALE would loop for ever, it gives up and
+// returns false.
+bool shoal_game_select_mode(const atari_game* game, struct atari_player* player, int32_t mode);
 
 // Gives the tally its values for the start of a game.
 void shoal_game_clear(const atari_game* game, atari_tally* tally);

@@ -71,7 +71,7 @@ static void seek_pair(atari_selection* selection, int frames, int address, int32
   press_reset(selection);
 }
 
-void shoal_game_select_mode(const atari_game* game, struct atari_player* player, int32_t mode) {
+bool shoal_game_select_mode(const atari_game* game, struct atari_player* player, int32_t mode) {
   atari_view view = shoal_player_view(player);
   atari_selection selection = {player, &view, PATIENCE};
   if (game->picker) {
@@ -79,6 +79,7 @@ void shoal_game_select_mode(const atari_game* game, struct atari_player* player,
   } else if (game->seek.address) {
     run_seek(&selection, game->seek, mode);
   }
+  return selection.frames_left > 0;
 }
 
 void shoal_pick_adventure(atari_selection* selection, int32_t mode) {

@@ -1,0 +1,42 @@
+"""What a family may say about itself. It may leave out any of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from shoal._core import Field
+
+SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class EnvPoolForm:
+    """How an id appears in `compat.envpool`. By default: as itself, with all its info."""
+
+    # EnvPool's option names, in its order: our name for each, and EnvPool's default
+    options: Mapping[str, tuple[str, Any]] = field(default_factory=dict)
+    # our options that the adapter always sets
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    # those that it adds for dm_env, to get the outputs "_is_first" and "_discount"
+    fixed_for_dm: Mapping[str, Any] = field(default_factory=dict)
+    # EnvPool's info keys, in its order: our output for each
+    info: Mapping[str, str] | None = None
+    # EnvPool's other ids for this env: the defaults in which each differs
+    aliases: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Family:
+    # adds the options that only Python can find, given the id's task and the user's options
+    complete: Callable[[str | None, dict[str, Any]], dict[str, Any]] = lambda _, options: options
+    # the form of an id, given with its task, or None if EnvPool lacks it
+    envpool: Callable[[str, str | None], EnvPoolForm | None] = lambda *_: EnvPoolForm()
+    # puts one env's state, given by column name, into the reference env, which then renders it
+    pose: Callable[[Any, dict[str, Any]], None] | None = None
+    # for envs that draw their own frames instead
+    render_fps: int | None = None
+    # given a pool's outputs: what turns each env's seed into the info that the reference adds
+    seed_reporter: Callable[[Sequence[Field]], SeedReporter | None] = lambda _: None

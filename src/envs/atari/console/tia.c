@@ -1,0 +1,408 @@
+// The TIA's registers, and the beam's way down the picture. Compiled once per instruction set.
+
+#include "envs/atari/console/tia.h"
+
+#include "envs/atari/console/tia_line.h"
+
+enum { PAST_THE_PICTURE = 1 << 30 };  // a time after every access
+
+//------------------------------------------- objects ---------------------------------------------
+
+// Returns how far into its line the beam is.
+ATARI_INLINE int32_t beam_clock(const atari_beam* beam) {
+  return beam->tia.drawn - beam->line_start;
+}
+
+// Gives an object another shape, from where the beam is.
+ATARI_INLINE void reshape(atari_beam* beam, int object, atari_strip shape) {
+  atari_strip ahead = strip_from(&beam->picture->tables, beam_clock(beam));
+  beam->line[object] ^= (beam->line[object] ^ shape) & ahead;
+  beam->shape[object] = shape;
+}
+
+// Follows a change in whether an object shows, or in a player's graphics.
+ATARI_INLINE void show(atari_beam* beam, int object) {
+  atari_strip lit = strip_of((uint8_t)-is_active(&beam->tia, object));
+  if (object <= TIA_P1) {
+    lit = ~strip_is_zero(strip_of(graphics_of(&beam->tia, object)) & beam->graphics_bit[object]);
+  }
+  reshape(beam, object, beam->cover[object] & lit);
+}
+
+// Follows a change in an object's position or size.
+ATARI_INLINE void place(atari_beam* beam, int object) {
+  const atari_tia* tia = &beam->tia;
+  const atari_tia_tables* tables = &beam->picture->tables;
+  unsigned position = tia->position[object];
+  unsigned nusiz = object == TIA_BL ? tia->ctrlpf & 0x30 : tia->nusiz[object & 1];
+  unsigned size = nusiz >> 4 & 3;
+  if (object <= TIA_P1) {
+    beam->cover[object] = strip_at(tables->player[nusiz & 7][tia->hides_first_copy[object]], position);
+    beam->graphics_bit[object] =
+        strip_at(tables->graphics_bit[nusiz & 7][tia->is_reflected[object]], position);
+  } else if (object == TIA_M0 && tia->star_shape) {
+    beam->cover[object] = strip_at(tables->missile[nusiz & 7][size | 1], position);
+    if (tia->star_shape == 2) beam->cover[object] = strip_of(0);
+  } else {
+    beam->cover[object] = strip_at(tables->missile[nusiz & 7][size], position);
+  }
+  show(beam, object);
+}
+
+ATARI_INLINE atari_strip playfield_part(const atari_beam* beam, int index, unsigned value) {
+  const atari_tia_tables* tables = &beam->picture->tables;
+  return tables->playfield[beam->tia.mirrors_playfield][index][0][value & 15] |
+         tables->playfield[beam->tia.mirrors_playfield][index][1][value >> 4];
+}
+
+static void place_playfield(atari_beam* beam) {
+  const uint8_t* bytes = beam->tia.playfield;
+  reshape(beam, TIA_PF,
+          playfield_part(beam, 0, bytes[0]) | playfield_part(beam, 1, bytes[1]) |
+              playfield_part(beam, 2, bytes[2]));
+}
+
+ATARI_INLINE void place_all_moving(atari_beam* beam) {
+#pragma GCC unroll 5
+  for (int object = 0; object < TIA_PF; object++) place(beam, object);
+}
+
+ATARI_INLINE uint8_t moved(unsigned position, unsigned right) {
+  unsigned sum = position + right;
+  return (uint8_t)(sum >= ATARI_WIDTH ? sum - ATARI_WIDTH : sum);
+}
+
+//-------------------------------------------- lines ----------------------------------------------
+
+static bool is_fussy(const atari_beam* beam) {
+  bool has_both_styles = (~beam->tia.ctrlpf & (TIA_SCORE | TIA_PRIORITY)) == 0;
+  return beam->row && (has_both_styles || beam->line_start == beam->spill_from);
+}
+
+ATARI_INLINE void enter_line(atari_beam* beam, int32_t start) {
+  beam->tia.drawn = beam->line_start = start;
+  beam->line_end = start + ATARI_LINE_CLOCKS;
+  beam->collided = beam->painted = ATARI_HBLANK_CLOCKS;
+  if (!beam->screen) return;
+
+  const atari_picture* picture = beam->picture;
+  size_t row = (uint32_t)start / ATARI_LINE_CLOCKS;
+  if (!beam->tia.starts_at_line_0) row -= (size_t)picture->first_line;
+  beam->row = NULL;
+  if (row < (size_t)picture->height) {
+    beam->row = beam->screen + row * ATARI_WIDTH;
+    beam->row_changed = beam->changed_rows + row;
+  }
+  beam->is_fussy = is_fussy(beam);
+}
+
+// What the TIA does between two lines of the picture, if it has anything to do.
+static void turn_line(atari_beam* beam) {
+  static const uint8_t star_drift[4] = {18, 33, 0, 17};
+  atari_tia* tia = &beam->tia;
+  if (tia->mirrors_playfield != (tia->ctrlpf & TIA_MIRROR)) {
+    tia->mirrors_playfield ^= 1;
+    place_playfield(beam);
+  }
+  tia->hides_first_copy[0] = tia->hides_first_copy[1] = 0;
+  place(beam, TIA_P0);
+  place(beam, TIA_P1);
+  if (tia->has_stars) {
+    tia->star_phase = (tia->star_phase + 1) & 3;
+    tia->star_shape = tia->star_phase == 3 ? 0 : tia->star_phase;
+    tia->position[TIA_M0] = moved(tia->position[TIA_M0], ATARI_WIDTH - star_drift[tia->star_phase]);
+    place(beam, TIA_M0);
+  }
+}
+
+ATARI_INLINE void next_line(atari_beam* beam) {
+  collide(beam, ATARI_LINE_CLOCKS);
+  if (beam->row && beam->painted == ATARI_HBLANK_CLOCKS) {
+    paint_range(beam, ATARI_LINE_CLOCKS, true);
+  } else {
+    paint(beam, ATARI_LINE_CLOCKS);
+  }
+  memcpy(beam->line, beam->shape, sizeof beam->line);
+  beam->has_bar = beam->next_has_bar;
+  beam->next_has_bar = false;
+
+  bool was_last = beam->line_end == atari_picture_end(beam->picture);
+  enter_line(beam, was_last ? PAST_THE_PICTURE : beam->line_end);
+  const atari_tia* tia = &beam->tia;
+  if (!was_last && (tia->hides_first_copy[0] | tia->hides_first_copy[1] | tia->has_stars |
+                    ((tia->ctrlpf & TIA_MIRROR) ^ tia->mirrors_playfield))) {
+    turn_line(beam);
+  }
+}
+
+static void cross_lines(atari_beam* beam, int32_t time) {
+  if (beam->line_start == beam->line_end) enter_line(beam, 0);  // see begin
+  while (time > beam->line_end) next_line(beam);
+}
+
+static void paint_fussily(atari_beam* beam, int32_t time) {
+  if (time <= beam->tia.drawn) return;
+  paint(beam, time - beam->line_start);
+  if (beam->line_start == beam->spill_from) spill(beam, beam_clock(beam), time - beam->line_start);
+}
+
+// Moves the beam on to `time`. It never goes back, and leaves a line only to go strictly past it.
+ATARI_INLINE void catch_up(atari_beam* beam, int32_t time) {
+  if (time > beam->line_end) cross_lines(beam, time);
+  if (__builtin_expect(beam->is_fussy, false)) paint_fussily(beam, time);
+  beam->tia.drawn = time > beam->tia.drawn ? time : beam->tia.drawn;
+}
+
+//------------------------------------------ registers --------------------------------------------
+
+ATARI_INLINE void set_blanking(atari_beam* beam, uint8_t is_blanking) {
+  if (beam_clock(beam) > beam->collided) collide(beam, beam_clock(beam));
+  paint(beam, beam_clock(beam));
+  beam->tia.is_blanking = is_blanking;
+}
+
+ATARI_INLINE void set_sizes(atari_beam* beam, int player, uint8_t value) {
+  beam->tia.nusiz[player] = value;
+  beam->tia.hides_first_copy[player] = 0;
+  if (player == 0) beam->tia.star_shape = 0;
+  place(beam, player);
+  place(beam, TIA_M0 + player);
+}
+
+ATARI_INLINE void set_colour(atari_beam* beam, unsigned index, uint8_t value) {
+  value &= 0xFE;
+  if (beam->row && beam->tia.colours[index] != value) paint(beam, beam_clock(beam));
+  beam->tia.colours[index] = value;
+}
+
+ATARI_INLINE void set_control(atari_beam* beam, uint8_t value, uint32_t cycle) {
+  atari_tia* tia = &beam->tia;
+  bool restyles = (tia->ctrlpf ^ value) & (TIA_SCORE | TIA_PRIORITY);
+  if (restyles) paint(beam, beam_clock(beam));
+  tia->ctrlpf = value;
+  if (restyles) beam->is_fussy = is_fussy(beam);
+  place(beam, TIA_BL);
+
+  // mirroring can change only before the beam reaches the right half
+  if (tia->mirrors_playfield != (value & TIA_MIRROR) && cycle % ATARI_LINE_CYCLES < 49) {
+    tia->mirrors_playfield ^= 1;
+    place_playfield(beam);
+  }
+}
+
+ATARI_INLINE void set_playfield(atari_beam* beam, int index, uint8_t value) {
+  atari_strip flips = playfield_part(beam, index, beam->tia.playfield[index] ^ value);
+  beam->tia.playfield[index] = value;
+  reshape(beam, TIA_PF, beam->shape[TIA_PF] ^ flips);
+}
+
+// Writing one player's graphics lets the other's delayed ones catch up.
+ATARI_INLINE void set_graphics(atari_beam* beam, int player, uint8_t value) {
+  atari_tia* tia = &beam->tia;
+  tia->graphics[player][0] = value;
+  tia->graphics[!player][1] = tia->graphics[!player][0];
+  if (!tia->is_delayed[player]) show(beam, player);
+  if (tia->is_delayed[!player]) show(beam, !player);
+  if (player == 1) {
+    tia->ball_enabled[1] = tia->ball_enabled[0];
+    if (tia->is_delayed[2]) show(beam, TIA_BL);
+  }
+}
+
+ATARI_INLINE void reset_player(atari_beam* beam, int player, uint32_t cycle) {
+  atari_tia* tia = &beam->tia;
+  unsigned clock = cycle % ATARI_LINE_CYCLES * 3;
+  uint8_t position = clock < ATARI_HBLANK_CLOCKS ? 3 : moved(clock - ATARI_HBLANK_CLOCKS, 5);
+  unsigned distance = moved(position, ATARI_WIDTH - tia->position[player]);
+  unsigned where = beam->picture->tables.player_reset[tia->nusiz[player] & 7][distance];
+  if (where == TIA_RESET_INSIDE_COPY) catch_up(beam, (int32_t)cycle * 3 + 11);
+  tia->position[player] = position;
+  tia->hides_first_copy[player] = where != TIA_RESET_BEFORE_COPY;
+  place(beam, player);
+}
+
+// Resets a missile or the ball.
+ATARI_INLINE void reset_dot(atari_beam* beam, int object, uint32_t cycle) {
+  // ALE's patches for particular games, which hold in all of them
+  static const struct {
+    uint8_t object, cycles_after_hmove, clock, position;
+  } patches[] = {{TIA_M0, 20, 69, 8}, {TIA_M1, 3, 18, 3},   {TIA_BL, 3, 18, 3},  {TIA_BL, 6, 27, 5},
+                 {TIA_BL, 7, 30, 6},  {TIA_BL, 18, 60, 10}, {TIA_BL, 18, 69, 10}};
+  atari_tia* tia = &beam->tia;
+  unsigned clock = cycle % ATARI_LINE_CYCLES * 3;
+  tia->position[object] = clock < ATARI_HBLANK_CLOCKS ? 2 : moved(clock - ATARI_HBLANK_CLOCKS, 4);
+#pragma GCC unroll 7
+  for (size_t i = 0; i < sizeof patches / sizeof *patches; i++) {
+    if (patches[i].object == object && patches[i].clock == clock &&
+        patches[i].cycles_after_hmove == cycle - (uint32_t)tia->hmove_cycle) {
+      tia->position[object] = patches[i].position;
+    }
+  }
+  if (object == TIA_M0) tia->star_shape = 0;
+  place(beam, object);
+}
+
+// A missile that is let go starts from the middle of its player.
+ATARI_INLINE void lock_missile(atari_beam* beam, int player, uint8_t is_locked) {
+  atari_tia* tia = &beam->tia;
+  if (tia->missile_locked[player] && !is_locked) {
+    unsigned middle = 4 * (unsigned)atari_player_scale(tia->nusiz[player]);
+    tia->position[TIA_M0 + player] = moved(tia->position[player], middle);
+    if (player == 0) tia->star_shape = 0;
+  }
+  tia->missile_locked[player] = is_locked;
+  place(beam, TIA_M0 + player);
+}
+
+ATARI_INLINE void set_motion(atari_tia* tia, unsigned object, unsigned value, uint32_t cycle) {
+  unsigned shift = 4 * object;
+  if (cycle - (uint32_t)tia->hmove_cycle == 21 && object == TIA_M0 && value >> 4 == 6 &&
+      (tia->motions >> shift & 15) == 7) {
+    tia->has_stars = 1;
+    tia->star_phase = 0;
+  }
+  tia->motions = (tia->motions & ~(15U << shift)) | value >> 4 << shift;
+}
+
+ATARI_INLINE void move_objects(atari_beam* beam, uint32_t cycle) {
+  atari_tia* tia = &beam->tia;
+  unsigned phase = cycle % ATARI_LINE_CYCLES;
+  if (beam->picture->has_hmove_bars && (phase <= 20 || phase == ATARI_LINE_CYCLES - 1)) {
+    if (beam_clock(beam) >= TIA_BAR_END) {
+      beam->next_has_bar = true;
+    } else {
+      paint(beam, beam_clock(beam));
+      beam->has_bar = true;
+    }
+  }
+  tia->hmove_cycle = (int32_t)cycle;
+  tia->has_stars = 0;
+
+  // many games strobe it on every line, just to keep the bar whole
+  const uint8_t* motion = beam->picture->tables.motion[phase];
+  if (!(tia->motions | motion[0] | tia->hides_first_copy[0] | tia->hides_first_copy[1] |
+        tia->star_shape)) {
+    return;
+  }
+  tia->hides_first_copy[0] = tia->hides_first_copy[1] = tia->star_shape = 0;
+#pragma GCC unroll 5
+  for (int object = 0; object < TIA_PF; object++) {
+    tia->position[object] = moved(tia->position[object], motion[tia->motions >> 4 * object & 15]);
+  }
+  place_all_moving(beam);
+}
+
+ATARI_INLINE void clear_collisions(atari_beam* beam) {
+  beam->tia.collisions = 0;
+  if (beam_clock(beam) > beam->collided) beam->collided = beam_clock(beam);
+}
+
+// clang-format off
+ATARI_INLINE void write(atari_beam* beam, unsigned address, uint8_t value, uint32_t cycle) {
+  atari_tia* tia = &beam->tia;
+  switch (address) {
+    case TIA_VBLANK: set_blanking(beam, value >> 1 & 1); break;
+    case TIA_NUSIZ0: set_sizes(beam, 0, value); break;
+    case TIA_NUSIZ1: set_sizes(beam, 1, value); break;
+    case TIA_COLUP0: case TIA_COLUP1: case TIA_COLUPF: case TIA_COLUBK:
+      set_colour(beam, address - TIA_COLUP0, value); break;
+    case TIA_CTRLPF: set_control(beam, value, cycle); break;
+    case TIA_REFP0:  tia->is_reflected[0] = value >> 3 & 1; place(beam, TIA_P0); break;
+    case TIA_REFP1:  tia->is_reflected[1] = value >> 3 & 1; place(beam, TIA_P1); break;
+    case TIA_PF0:    set_playfield(beam, 0, value); break;
+    case TIA_PF1:    set_playfield(beam, 1, value); break;
+    case TIA_PF2:    set_playfield(beam, 2, value); break;
+    case TIA_RESP0:  reset_player(beam, 0, cycle); break;
+    case TIA_RESP1:  reset_player(beam, 1, cycle); break;
+    case TIA_RESM0:  reset_dot(beam, TIA_M0, cycle); break;
+    case TIA_RESM1:  reset_dot(beam, TIA_M1, cycle); break;
+    case TIA_RESBL:  reset_dot(beam, TIA_BL, cycle); break;
+    case TIA_GRP0:   set_graphics(beam, 0, value); break;
+    case TIA_GRP1:   set_graphics(beam, 1, value); break;
+    case TIA_ENAM0:  tia->missile_enabled[0] = value >> 1 & 1; show(beam, TIA_M0); break;
+    case TIA_ENAM1:  tia->missile_enabled[1] = value >> 1 & 1; show(beam, TIA_M1); break;
+    case TIA_ENABL:  tia->ball_enabled[0] = value >> 1 & 1; show(beam, TIA_BL); break;
+    case TIA_HMP0: case TIA_HMP1: case TIA_HMM0: case TIA_HMM1: case TIA_HMBL:
+      set_motion(tia, address - TIA_HMP0, value, cycle); break;
+    case TIA_VDELP0: tia->is_delayed[0] = value & 1; show(beam, TIA_P0); break;
+    case TIA_VDELP1: tia->is_delayed[1] = value & 1; show(beam, TIA_P1); break;
+    case TIA_VDELBL: tia->is_delayed[2] = value & 1; show(beam, TIA_BL); break;
+    case TIA_RESMP0: lock_missile(beam, 0, value >> 1 & 1); break;
+    case TIA_RESMP1: lock_missile(beam, 1, value >> 1 & 1); break;
+    case TIA_HMOVE:  move_objects(beam, cycle); break;
+    case TIA_HMCLR:  tia->motions = 0; break;
+    case TIA_CXCLR:  clear_collisions(beam); break;
+    default: break;
+  }
+}
+// clang-format on
+
+//------------------------------------------- replays ---------------------------------------------
+
+static void replay(atari_beam* restrict beam, const atari_access* first, const atari_access* end) {
+  // a write takes effect this many clocks late; the playfield's then go back to a whole cell
+  static const uint8_t delays[64] = {
+      [TIA_VBLANK] = 1, [TIA_REFP0] = 1,  [TIA_REFP1] = 1,  [TIA_GRP0] = 1,
+      [TIA_GRP1] = 1,   [TIA_NUSIZ0] = 8, [TIA_NUSIZ1] = 8, [TIA_RESM0] = 8,
+      [TIA_RESM1] = 8,  [TIA_PF0] = 5,    [TIA_PF1] = 5,    [TIA_PF2] = 5};
+  static const uint8_t roundings[64] = {[TIA_PF0] = 3, [TIA_PF1] = 3, [TIA_PF2] = 3};
+
+  for (const atari_access* access = first; access < end; access++) {
+    uint32_t cycle = *access >> 16;
+    unsigned address = *access >> 8 & 63;
+    catch_up(beam, (int32_t)((cycle * 3 + delays[address]) & ~(uint32_t)roundings[address]));
+    write(beam, address, (uint8_t)*access, cycle);
+  }
+  if (beam_clock(beam) > beam->collided) collide(beam, beam_clock(beam));
+}
+
+// State may come from anywhere, and some of it indexes tables.
+static void make_safe(atari_tia* tia) {
+  for (int object = 0; object < TIA_PF; object++) tia->position[object] %= ATARI_WIDTH;
+  for (int i = 0; i < 3; i++) tia->is_delayed[i] &= 1;
+  for (int player = 0; player < 2; player++) {
+    tia->is_reflected[player] &= 1;
+    tia->hides_first_copy[player] &= 1;
+  }
+  tia->mirrors_playfield &= 1;
+}
+
+static void begin(atari_beam* beam) {
+  atari_tia* tia = &beam->tia;
+  make_safe(tia);
+  int32_t drawn = tia->drawn;
+  int32_t start = atari_picture_start(beam->picture);
+  beam->row = NULL;
+  beam->is_fussy = false;
+
+  if (drawn >= atari_picture_end(beam->picture)) {
+    enter_line(beam, PAST_THE_PICTURE);
+  } else if (drawn < start && tia->starts_at_line_0) {
+    // nothing is drawn until the usual first line is reached, and then everything above it
+    enter_line(beam, PAST_THE_PICTURE);
+    tia->drawn = beam->line_start = beam->line_end = start - 1;
+  } else if (drawn <= start && !tia->starts_at_line_0) {
+    enter_line(beam, start);
+  } else {
+    enter_line(beam, (drawn - 1) / ATARI_LINE_CLOCKS * ATARI_LINE_CLOCKS);
+    tia->drawn = drawn;
+    if (beam_clock(beam) > beam->painted) beam->collided = beam->painted = beam_clock(beam);
+  }
+
+  bool is_past_bar = beam_clock(beam) >= TIA_BAR_END;
+  beam->has_bar = tia->wants_hmove_bar && !is_past_bar;
+  beam->next_has_bar = tia->wants_hmove_bar && is_past_bar;
+  memset(beam->line, 0, sizeof beam->line);
+  place_all_moving(beam);
+  place_playfield(beam);
+}
+
+static void finish(atari_beam* beam) {
+  paint(beam, beam_clock(beam));
+  atari_tia* tia = &beam->tia;
+  tia->wants_hmove_bar = beam_clock(beam) >= TIA_BAR_END ? beam->next_has_bar : beam->has_bar;
+  int32_t end = atari_picture_end(beam->picture);
+  if (tia->drawn > end) tia->drawn = end;
+}
+
+const atari_tia_chip SHOAL_VARIANT(shoal_tia) = {begin, replay, finish};

@@ -1,0 +1,87 @@
+// preset="gymnasium": FrameStackObservation over AtariPreprocessing, over ale-py's AtariEnv with a
+// frameskip of 1.
+
+#include "envs/atari/protocols/moves.h"
+#include "envs/atari/protocols/protocols.h"
+
+// clang-format off
+enum { NOOP_MAX = OPT_OWN, FRAME_SKIP, SCREEN_SIZE, ENDS_AT_LOST_LIFE, GREY, NEW_AXIS, SCALE,
+       STACK_SIZE, PADDING, MAX_FRAMES };
+// clang-format on
+
+static const char* const paddings[] = {"reset", "zero", NULL};
+
+static shoal_status open(const shoal_option* options, shoal_layout* layout, void** model,
+                         shoal_error* error) {
+  bool is_grey = options[GREY].number != 0;
+  atari_format format = {.height = (int)options[SCREEN_SIZE].second,
+                         .width = (int)options[SCREEN_SIZE].number,
+                         .depth = (int)options[STACK_SIZE].number,
+                         .is_grey = is_grey,
+                         .has_channels_last = !is_grey || options[NEW_AXIS].number != 0,
+                         .is_scaled = options[SCALE].number != 0};
+  atari_choices choices = {frame_limit(options[MAX_FRAMES]), .format = format};
+  return shoal_atari_open(options, choices, layout, model, error);
+}
+
+static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
+  (void)options;
+  const atari_model* model = model_of(data);
+  atari_episode* episode = episode_at(data, row);
+  atari_player player = player_at(data, row);
+  uint32_t is_seeded = episode->needs_load;
+  shoal_atari_new_game(&player, episode);
+
+  // the wrapper takes the first action for NOOP, and repeats the whole reset if the game ends
+  int32_t most = option_of(data, NOOP_MAX);
+  for (int32_t left = most ? 1 + shoal_atari_draw_as_numpy(episode, most) : 0; left > 0; left--) {
+    shoal_player_act(&player, model->actions[0], 1);
+    if (!player_is_over(&player) && !player_is_out_of_frames(&player)) continue;
+    episode->needs_load = is_seeded;
+    shoal_atari_new_game(&player, episode);
+  }
+  shoal_player_leave(&player);
+  episode->lives = player_lives(&player);
+  shoal_stack_restart(&model->lens, stack_at(data, row), current_screen(data, row), option_of(data, PADDING));
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  atari_skip skip = {option_of(data, FRAME_SKIP), .pools = true,
+                     .stops_at_any_lost_life = option_of(data, ENDS_AT_LOST_LIFE)};
+  for (size_t i = 0, row = first; i < count; i++, row++) {
+    const atari_episode* episode = episode_at(data, row);
+    atari_player player = player_at(data, row);
+    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i), skip);
+    shoal_player_leave(&player);
+
+    io->reward[i] = episode->reward;
+    io->terminated[i] = player_is_over(&player) || (skip.stops_at_any_lost_life && episode->has_lost_life);
+    io->truncated[i] = player_is_out_of_frames(&player);
+  }
+}
+
+static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
+  shoal_atari_write_stacks(data, first, count, outputs[0]);
+  shoal_atari_write_gymnasium_info(data, first, count, outputs);
+}
+
+const shoal_env shoal_atari_gymnasium = {
+    .layout.outputs = {{"obs"}, ATARI_GYMNASIUM_INFO},
+    .options = {ATARI_COMMON_OPTIONS(0.25),
+                {"noop_max", 30, 0, ATARI_MAX_NO_OPS, true},
+                {"frame_skip", 4, 1, ATARI_MAX_SKIP, true},
+                {"screen_size", 84, 1, ATARI_MAX_SIDE, true, .takes_pair = true},
+                ATARI_FLAG("terminal_on_life_loss", 0),
+                ATARI_FLAG("grayscale_obs", 1),
+                ATARI_FLAG("grayscale_newaxis", 0),
+                ATARI_FLAG("scale_obs", 0),
+                {"stack_size", 4, 1, ATARI_MAX_STACK, true},
+                {"padding_type", 0, .words = paddings},
+                ATARI_FRAME_LIMIT},
+    .reset = reset,
+    .step = step,
+    .observe = observe,
+    .seed = shoal_atari_seed_as_gymnasium,
+    .open = open,
+    ATARI_COMMON_FUNCTIONS,
+};

@@ -1,0 +1,87 @@
+// The `ALE/Pong-v5` ids: ale-py's AtariEnv, which shows the screen or the RAM as they are.
+
+#include "envs/atari/protocols/moves.h"
+#include "envs/atari/protocols/protocols.h"
+
+enum { OBS_TYPE = OPT_OWN, FRAMESKIP, MAX_FRAMES, CONTINUOUS, THRESHOLD };
+enum { RGB, GRAYSCALE, RAM };
+
+static const char* const obs_types[] = {"rgb", "grayscale", "ram", NULL};
+
+static shoal_status open(const shoal_option* options, shoal_layout* layout, void** model,
+                         shoal_error* error) {
+  shoal_option skip = options[FRAMESKIP];
+  if (skip.is_pair && skip.number >= skip.second) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "frameskip (%g, %g) is empty: its end is left out",
+                      skip.number, skip.second);
+  }
+  atari_choices choices = {frame_limit(options[MAX_FRAMES]), options[CONTINUOUS].number != 0,
+                           (float)options[THRESHOLD].number};
+  shoal_status status = shoal_atari_open(options, choices, layout, model, error);
+
+  shoal_field* obs = &layout->outputs[0];
+  memcpy(obs->shape, layout->frame.shape, sizeof obs->shape);
+  if (options[OBS_TYPE].number == GRAYSCALE) obs->shape[2] = 0;
+  if (options[OBS_TYPE].number == RAM) *obs = (shoal_field){"obs", SHOAL_UINT8, {ATARI_RAM_BYTES}};
+  return status;
+}
+
+static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
+  (void)options;
+  atari_player player = player_at(data, row);
+  shoal_atari_new_game(&player, episode_at(data, row));
+  shoal_player_leave(&player);
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  int32_t fewest = option_of(data, FRAMESKIP);
+  int32_t spread = (int32_t)data->options[FRAMESKIP].second - fewest;
+  for (size_t i = 0; i < count; i++) {
+    atari_player player = player_at(data, first + i);
+    atari_order order = shoal_atari_read_action(model_of(data), io->action, i);
+
+    // it does not stop at the end of the game, as the draws for sticky actions go on
+    io->reward[i] = 0;
+    for (int32_t left = fewest + shoal_atari_draw_as_numpy(episode_at(data, first + i), spread); left > 0; left--) {
+      player.is_watching = left <= 2;
+      io->reward[i] += shoal_player_act(&player, order.action, order.strength);
+    }
+    io->terminated[i] = player_is_over(&player);
+    io->truncated[i] = player_is_out_of_frames(&player);
+    shoal_player_leave(&player);
+  }
+}
+
+static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
+  const atari_model* model = model_of(data);
+  uint8_t* obs = outputs[0];
+  for (size_t row = first; row < first + count; row++) {
+    if (option_of(data, OBS_TYPE) == RGB) {
+      shoal_atari_render(data, row, obs);
+      obs += 3 * screen_pixels(model);
+    } else if (option_of(data, OBS_TYPE) == GRAYSCALE) {
+      model->lens.pixels->convert(&model->palette.channels[ATARI_GREY], current_screen(data, row),
+                                  model->setup.machine.picture.height, obs);
+      obs += screen_pixels(model);
+    } else {
+      memcpy(obs, play_at(data, row)->console.ram, ATARI_RAM_BYTES);
+      obs += ATARI_RAM_BYTES;
+    }
+  }
+  shoal_atari_write_gymnasium_info(data, first, count, outputs);
+}
+
+const shoal_env shoal_atari_plain = {
+    .layout.outputs = {{"obs", SHOAL_UINT8}, ATARI_GYMNASIUM_INFO},
+    .options = {ATARI_COMMON_OPTIONS(0.25),
+                {"obs_type", RGB, .words = obs_types},
+                {"frameskip", 4, 1, ATARI_MAX_SKIP, true, .takes_pair = true},
+                ATARI_FRAME_LIMIT,
+ ATARI_CONTINUOUS_OPTIONS},
+    .reset = reset,
+    .step = step,
+    .observe = observe,
+    .seed = shoal_atari_seed_as_gymnasium,
+    .open = open,
+    ATARI_COMMON_FUNCTIONS,
+};

@@ -1,0 +1,91 @@
+"""Plays one game in Shoal and in ALE, and compares them after every frame."""
+
+import ale_py
+import numpy as np
+
+import shoal
+from shoal import _registry
+
+ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+
+GAMES = {entry.task: entry.id for entry in _registry.ENTRIES.values() if entry.id[:4] == "ALE/"}
+RAM_BYTES = 128
+
+
+class Lockstep:
+    """`rom` is any image, in a file named tetris.bin, which is how ALE can be made to load it."""
+
+    def __init__(self, game, seed=0, rom=None, mode=None, difficulty=None, stickiness=0.25):
+        self.label = f"{rom or game}, seed {seed}, mode {mode}, difficulty {difficulty}"
+        self.frame = 0
+        self.ours = shoal.Pool(
+            GAMES[game],
+            autoreset="disabled",
+            frameskip=1,
+            full_action_space=True,
+            repeat_action_probability=stickiness,
+            max_num_frames_per_episode=None,
+            mode=mode,
+            difficulty=difficulty,
+            **({"rom": rom, "_any_rom": True} if rom else {}),
+        )
+        self.theirs = ale = ale_py.ALEInterface()
+        ale.setInt("random_seed", int(np.random.SeedSequence(seed).generate_state(2).view("i4")[1]))
+        ale.setFloat("repeat_action_probability", stickiness)
+        ale.loadROM(str(rom or ale_py.roms.get_rom_path(game)))
+        if mode is not None:
+            ale.setMode(mode)
+        if difficulty is not None:
+            ale.setDifficulty(difficulty)
+        self.actions = ale.getLegalActionSet()
+        self.screen = ale.getScreenRGB()
+        self.reset(seed)
+
+    def reset(self, seed=None):
+        self.theirs.reset_game()
+        self.compare(*self.ours.reset(seed=seed))
+
+    def compare(self, obs, info):
+        ale = self.theirs
+        where = f"{self.label}, frame {self.frame}"
+        ram = self.ours._core.column(0, None)[0, :RAM_BYTES]
+        assert ram.tobytes() == ale.getRAM().tobytes(), f"RAM: {where}"
+        ale.getScreenRGB(self.screen)
+        if obs.tobytes() != self.screen.tobytes():
+            pixels = np.argwhere((obs[0] != self.screen).any(-1))
+            raise AssertionError(f"{len(pixels)} pixels, from {pixels[0]} to {pixels[-1]}: {where}")
+        counters = [info[key][0] for key in ("lives", "episode_frame_number", "frame_number")]
+        assert counters == [ale.lives(), ale.getEpisodeFrameNumber(), ale.getFrameNumber()], where
+
+    def step(self, action):
+        """Play a frame, and return whether it ended the game."""
+        self.frame += 1
+        obs, reward, terminated, _, info = self.ours.step([action])
+        expected = np.float32(self.theirs.act(self.actions[action])), self.theirs.game_over()
+        self.compare(obs, info)
+        assert (reward[0], terminated[0]) == expected, f"{self.label}, frame {self.frame}"
+        return terminated[0]
+
+    def poke(self, values):
+        """Set some bytes of RAM, given by index."""
+        state = self.ours._core.column(0, None)
+        # ALE's own reading of RAM ends with the last byte, which so stays on the bus
+        for index, value in [*values.items(), (RAM_BYTES - 1, state[0, RAM_BYTES - 1])]:
+            state[0, index] = value
+            self.theirs.setRAM(int(index), int(value))
+        self.ours._core.set_column(0, state)
+
+    def play(self, frames, random, poke_every=None, reset_every=None):
+        """Mix random and held actions, and reset at each game over. Return how many resets."""
+        resets, action, held = 0, 0, 0
+        for frame in range(1, frames + 1):
+            if held == 0:
+                action = random.integers(len(self.actions))
+                held = random.choice([1, 1, 1, 1, 4, 4, 15, 70])
+            held -= 1
+            if poke_every and frame % poke_every == 0:
+                self.poke({random.integers(RAM_BYTES - 1): random.integers(256)})
+            if self.step(action) or (reset_every and frame % reset_every == 0):
+                self.reset()
+                resets += 1
+        return resets
