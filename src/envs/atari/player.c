@@ -52,11 +52,13 @@ atari_view shoal_player_view(const atari_player* player) {
 
 // Plays frames that the game's rules see, but that are not counted.
 static void play_frames(atari_player* player, unsigned action, float strength, int frames) {
+  const atari_game* game = player->setup->game;
   atari_console* console = &player->play->console;
   atari_view view = shoal_player_view(player);
   for (int frame = 0; frame < frames; frame++) {
     run_frame(player, buttons_of(action), strength);
-    shoal_game_judge(player->setup->game, &view, &player->play->tally);
+    shoal_game_judge(game, &view, &player->play->tally);
+    console->cpu.bus = console->ram[game->last_read % ATARI_RAM_BYTES];
   }
   console->cpu.bus = console->ram[ATARI_RAM_BYTES - 1];  // ALE copies RAM out over the bus
 }

@@ -84,6 +84,10 @@ typedef struct atari_game {
   atari_ending ending;
   atari_rules* rules;  // for what those three cannot describe
   int32_t first_note;  // the tally's, at the start
+
+  // The address that ALE's rules read last, whose byte stays on the bus between the frames of a
+  // reset. Only code that runs from the TIA can tell, so only test ROMs, which pass for Tetris.
+  uint8_t last_read;
 } atari_game;
 
 // Returns the game at `index`, which is below ATARI_NUM_GAMES. They are sorted by `rom`.
