@@ -66,8 +66,9 @@ typedef struct shoal_env {
   // A step that reaches the time limit counts as truncated only, even if the env terminated too.
   bool limit_hides_termination;
 
-  // Offered each row that ended within the time limit, in place of its automatic reset. Returns true
-  // if it has begun another episode of the same game, on which the limit then goes on counting.
+  // Offered each row that ended within the time limit, in place of its automatic reset. Returns
+  // true if it has begun another episode of the same game, on which the limit then goes on
+  // counting.
   bool (*resume)(const shoal_data* data, size_t row);
 
   // Asked of each row that terminated. Returns true if that was only a signal, and no reset is due.

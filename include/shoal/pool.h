@@ -28,7 +28,7 @@ typedef struct shoal_listing {
   const char* id;
   const char* family;
   int32_t max_episode_steps;  // 0 if there is no limit
-  double reward_threshold;  // NaN if there is none
+  double reward_threshold;    // NaN if there is none
 } shoal_listing;
 
 typedef struct shoal_pool_desc {

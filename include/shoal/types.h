@@ -19,7 +19,8 @@ typedef enum shoal_status {
   SHOAL_BAD_VALUE,  // an argument is wrong
   SHOAL_BAD_STATE,  // the arguments are right, but not now
   SHOAL_NO_MEMORY,
-  SHOAL_TIMEOUT,  // the call gave up waiting, and can be repeated
+  SHOAL_TIMEOUT,   // the call gave up waiting, and can be repeated
+  SHOAL_BAD_TYPE,  // an option is a number where it should be text, or the like
 } shoal_status;
 
 // Receives the cause when a call fails. Every function accepts NULL in its place.
@@ -64,7 +65,7 @@ typedef struct shoal_field {
   int32_t choices;                // if set, the values are 0 to choices - 1
   const double* low;              // bounds, one per element; NULL means the dtype's own
   const double* high;
-  bool is_info;  // an output that belongs to the info, not to the observation
+  bool is_info;      // an output that belongs to the info, not to the observation
   bool is_fraction;  // every element is from 0 to 1, which spares a large array its bounds
 } shoal_field;
 
@@ -73,7 +74,7 @@ typedef struct shoal_layout {
   shoal_field state[SHOAL_MAX_FIELDS];
   shoal_field outputs[SHOAL_MAX_FIELDS];  // "obs" alone is an array; other names make a dict
   shoal_field action;                     // int32 with choices, float32 or float64
-  shoal_field frame;                      // what `render` draws, if anything: uint8 [rows, columns, 3]
+  shoal_field frame;  // what `render` draws, if anything: uint8 [rows, columns, 3]
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's

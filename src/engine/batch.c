@@ -121,9 +121,10 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   batch->spec.layout = env->layout;
   shoal_options_preset(env->reset_options, batch->default_reset_options);
   shoal_options_preset(env->options, batch->options);
-  shoal_options_apply("option", env->options, &implied, implied.name != NULL, batch->options, error);
+  shoal_options_apply("option", env->options, &implied, implied.name != NULL, batch->options,
+                      error);
   status = shoal_options_apply("option", env->options, desc->options, desc->num_options,
-                                 batch->options, error);
+                               batch->options, error);
   if (!status && env->open) {
     status = env->open(batch->options, &batch->spec.layout, &batch->model, error);
   }

@@ -203,12 +203,14 @@ static void read_row(const shoal_batch* batch, size_t column, size_t env, void* 
   memcpy((uint8_t*)array + row * bytes, (uint8_t*)batch->state[column] + env * bytes, bytes);
 }
 
-static void write_row(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row) {
+static void write_row(const shoal_batch* batch, size_t column, size_t env, void* array,
+                      size_t row) {
   size_t bytes = shoal_field_bytes(&batch->spec.layout.state[column]);
   memcpy((uint8_t*)batch->state[column] + env * bytes, (uint8_t*)array + row * bytes, bytes);
 }
 
-static void render_row(const shoal_batch* batch, size_t unused, size_t env, void* array, size_t row) {
+static void render_row(const shoal_batch* batch, size_t unused, size_t env, void* array,
+                       size_t row) {
   (void)unused;
   uint8_t* frame = (uint8_t*)array + row * shoal_field_bytes(&batch->spec.layout.frame);
   batch->env->render(&batch->workspaces[0].data, env, frame);

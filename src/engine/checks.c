@@ -191,6 +191,6 @@ shoal_status shoal_check_reset(const shoal_pool* pool, const shoal_reset_desc* d
   const shoal_env* env = pool->batch.env;
   shoal_options_preset(env->reset_options, options);
   shoal_status status = shoal_options_apply("reset option", env->reset_options, desc->options,
-                                              desc->num_options, options, error);
+                                            desc->num_options, options, error);
   return !status && env->check_reset ? env->check_reset(options, error) : status;
 }

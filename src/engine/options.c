@@ -14,8 +14,12 @@ static const char* word_at(const void* words, size_t index) {
 }
 
 static shoal_status check_number(const char* kind, const shoal_option_spec* spec, double value,
-                                shoal_error* error) {
+                                 shoal_error* error) {
   const char* number = spec->whole ? "a whole number" : "a finite number";
+  if (isnan(value)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be %s, not None or NaN", kind, spec->name,
+                      number);
+  }
   if (!isfinite(value) || (spec->whole && value != floor(value))) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be %s, not %g", kind, spec->name, number,
                       value);
@@ -41,29 +45,31 @@ static shoal_status settle(const char* kind, const shoal_option_spec* spec, shoa
                            shoal_error* error) {
   option->name = spec->name;
   if (!option->is_pair) option->second = option->number;
-  if (spec->takes_none && !option->text && !option->is_pair && isnan(option->number)) return SHOAL_OK;
+  if (spec->takes_none && !option->text && !option->is_pair && isnan(option->number))
+    return SHOAL_OK;
 
   if (spec->is_text || spec->words) {
     if (option->text) return spec->words ? read_word(spec, option, error) : SHOAL_OK;
-    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be a string", kind, spec->name);
+    return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s must be a string", kind, spec->name);
   }
   if (option->text || (option->is_pair && !spec->takes_pair)) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be a number, not a %s", kind, spec->name,
+    return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s must be a number, not a %s", kind, spec->name,
                       option->text ? "string" : "pair");
   }
   shoal_status status = check_number(kind, spec, option->number, error);
   return status ? status : check_number(kind, spec, option->second, error);
 }
 
-void shoal_options_preset(const shoal_option_spec* declared, shoal_option resolved[SHOAL_MAX_FIELDS]) {
+void shoal_options_preset(const shoal_option_spec* declared,
+                          shoal_option resolved[SHOAL_MAX_FIELDS]) {
   for (size_t i = 0; name_at(declared, i); i++) {
     resolved[i] = (shoal_option){declared[i].name, declared[i].preset, declared[i].preset};
   }
 }
 
 shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,
-                                   const shoal_option* given, size_t num_given,
-                                   shoal_option resolved[SHOAL_MAX_FIELDS], shoal_error* error) {
+                                 const shoal_option* given, size_t num_given,
+                                 shoal_option resolved[SHOAL_MAX_FIELDS], shoal_error* error) {
   if (num_given && !given) return shoal_fail(error, SHOAL_BAD_VALUE, "the %ss are NULL", kind);
   for (size_t g = 0; g < num_given; g++) {
     const char* name = given[g].name ? given[g].name : "";

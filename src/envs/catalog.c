@@ -81,14 +81,16 @@ static const char* preset_name_at(const void* presets, size_t index) {
   return ((const shoal_preset*)presets)[index].name;
 }
 
-shoal_status shoal_catalog_find_preset(const shoal_catalog_entry* entry, const shoal_pool_desc* desc,
-                                       const shoal_preset** preset, shoal_error* error) {
+shoal_status shoal_catalog_find_preset(const shoal_catalog_entry* entry,
+                                       const shoal_pool_desc* desc, const shoal_preset** preset,
+                                       shoal_error* error) {
   for (size_t i = 0; entry->presets && desc->options && i < desc->num_options; i++) {
     const shoal_option* option = &desc->options[i];
     if (!option->name || !option->text || strcmp(option->name, "preset") != 0) continue;
     const shoal_preset* found = entry->presets;
     while (found->name && strcmp(found->name, option->text) != 0) found++;
-    if (!found->name) return shoal_fail_unknown(error, "preset", option->text, preset_name_at, entry->presets);
+    if (!found->name)
+      return shoal_fail_unknown(error, "preset", option->text, preset_name_at, entry->presets);
     *preset = found;
   }
   return SHOAL_OK;

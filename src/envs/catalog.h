@@ -25,7 +25,8 @@ typedef struct shoal_catalog_entry {
 const shoal_catalog_entry* shoal_catalog_find(const char* id, shoal_error* error);
 
 // Sets `preset` to the one that the options ask for, or leaves it if they ask for none.
-shoal_status shoal_catalog_find_preset(const shoal_catalog_entry* entry, const shoal_pool_desc* desc,
-                                       const shoal_preset** preset, shoal_error* error);
+shoal_status shoal_catalog_find_preset(const shoal_catalog_entry* entry,
+                                       const shoal_pool_desc* desc, const shoal_preset** preset,
+                                       shoal_error* error);
 
 #endif  // SHOAL_ENVS_CATALOG_H_

@@ -31,7 +31,7 @@ static PyObject* describe_field(const shoal_field* field) {
   return Py_BuildValue("{ss ss sN si sN sN sO sO}", "name", field->name, "dtype",
                        shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices,
                        "low", low, "high", high, "is_info", field->is_info ? Py_True : Py_False,
- "is_fraction", field->is_fraction ? Py_True : Py_False);
+                       "is_fraction", field->is_fraction ? Py_True : Py_False);
 }
 
 static PyObject* describe_fields(const shoal_field* fields, size_t count) {

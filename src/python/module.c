@@ -10,6 +10,7 @@
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error) {
   PyObject* type = PyExc_RuntimeError;
   if (status == SHOAL_BAD_VALUE) type = PyExc_ValueError;
+  if (status == SHOAL_BAD_TYPE) type = PyExc_TypeError;
   if (status == SHOAL_NO_MEMORY) type = PyExc_MemoryError;
 
   // this way of decoding tolerates a name that was cut short inside a character

@@ -152,6 +152,7 @@ int main(void) {
               600);
   }
   for (size_t i = 0; shoal_listing_at(i); i++) {
+    if (strcmp(shoal_listing_at(i)->family, "atari") == 0) continue;  // only Python has their ROMs
     shoal_pool_desc desc = {shoal_listing_at(i)->id, .num_envs = 1197, .num_threads = 4};
     run_trial(desc, 2 * i, 150);
     run_trial(desc, 2 * i + 1, 150);

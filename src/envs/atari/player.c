@@ -22,7 +22,8 @@ const uint8_t* shoal_player_glimpse(atari_player* player, bool must_last) {
   return memcpy(player->workspace->glimpse, screen, bytes);
 }
 
-const uint8_t* shoal_player_changed_rows(const atari_player* player, const uint8_t* const glimpses[2]) {
+const uint8_t* shoal_player_changed_rows(const atari_player* player,
+                                         const uint8_t* const glimpses[2]) {
   bool are_both = glimpses[0] != glimpses[1] && glimpses[0] != player->workspace->glimpse;
   return are_both ? player->workspace->screens.changed_rows : NULL;
 }
@@ -41,8 +42,10 @@ static void run_frame(atari_player* player, unsigned pressed, float strength) {
   const atari_machine* machine = &player->setup->machine;
   atari_play* play = player->play;
   play->paddle = shoal_paddle_turn(&machine->wiring, play->paddle, pressed, strength);
-  atari_inputs inputs = shoal_controllers_read(&machine->wiring, pressed, play->paddle, player->difficulty);
-  shoal_console_run(machine, &play->console, &player->workspace->screens, &inputs, player->is_watching);
+  atari_inputs inputs =
+      shoal_controllers_read(&machine->wiring, pressed, play->paddle, player->difficulty);
+  shoal_console_run(machine, &play->console, &player->workspace->screens, &inputs,
+                    player->is_watching);
 }
 
 atari_view shoal_player_view(const atari_player* player) {
@@ -114,7 +117,8 @@ bool shoal_player_reset(atari_player* player) {
   shoal_game_clear(game, &play->tally);
   bool is_in_mode = shoal_game_select_mode(game, player, player->mode);
   shoal_player_press_reset(player);
-  for (size_t i = 0; i < sizeof game->opening / sizeof *game->opening && game->opening[i].frames; i++) {
+  for (size_t i = 0; i < sizeof game->opening / sizeof *game->opening && game->opening[i].frames;
+       i++) {
     play_frames(player, game->opening[i].action, 1, game->opening[i].frames);
   }
   return is_in_mode;

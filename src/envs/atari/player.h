@@ -60,7 +60,8 @@ bool shoal_player_reset(atari_player* player);
 const uint8_t* shoal_player_glimpse(atari_player* player, bool must_last);
 
 // Returns which rows have changed since entering, or NULL unless the two glimpses are both screens.
-const uint8_t* shoal_player_changed_rows(const atari_player* player, const uint8_t* const glimpses[2]);
+const uint8_t* shoal_player_changed_rows(const atari_player* player,
+                                         const uint8_t* const glimpses[2]);
 
 static inline bool player_is_over(const atari_player* player) {
   return player->play->tally.is_over != 0;

@@ -1,6 +1,6 @@
 #include "envs/atari/console/bus.h"
 
-enum { NTSC_MAX_LINES = 291, PAL_MAX_LINES = 343, FIRST_INPUT = 8 };
+enum { NTSC_MAX_LINES = 291, PAL_MAX_LINES = 343, FIRST_INPUT = 8, STACK_PAGE = 0x100 };
 enum { ALWAYS = -1, NEVER = INT32_MAX };
 
 static void map_slices(atari_bus* bus) {
@@ -32,8 +32,10 @@ void shoal_bus_connect(atari_bus* bus, const atari_machine* machine, atari_conso
       inputs,
       .late_cycle = (machine->is_pal ? PAL_MAX_LINES : NTSC_MAX_LINES) * ATARI_LINE_CYCLES,
       .ports = {inputs->swcha, console->riot.swacnt, inputs->swchb, 0},
-      .input_cycles = {[4] = inputs->fires[0] ? NEVER : ALWAYS, inputs->fires[1] ? NEVER : ALWAYS,
-                       NEVER, NEVER}};
+      .input_cycles = {[4] = inputs->fires[0] ? NEVER : ALWAYS,
+                       inputs->fires[1] ? NEVER : ALWAYS,
+                       NEVER,
+                       NEVER}};
   map_slices(bus);
   time_paddles(bus);
 }
@@ -56,7 +58,9 @@ static uint8_t read_tia(atari_bus* bus, unsigned address) {
 
 static void write_tia(atari_bus* bus, unsigned address, uint8_t value) {
   atari_console* console = bus->console;
-  log_access(bus, address, value);
+  bool is_crowded = address & STACK_PAGE || !(console->cpu.pc & BUS_CARTRIDGE);
+  address %= TIA_CROWDED;
+  log_access(bus, address + (is_crowded ? TIA_CROWDED : 0), value);
   bus->has_ended |= console->now >= bus->late_cycle;
 
   if (address == TIA_WSYNC && !bus->is_pushing) {
@@ -94,7 +98,7 @@ uint8_t shoal_bus_read_chip(atari_bus* bus, unsigned address) {
 void shoal_bus_write_chip(atari_bus* bus, unsigned address, uint8_t value) {
   atari_console* console = bus->console;
   if (bus_is_tia(address)) {
-    write_tia(bus, address & 63, value);
+    write_tia(bus, address, value);
   } else if (address & BUS_CARTRIDGE) {
     shoal_cartridge_write(bus->rom, &console->cartridge, address, value);
     if (address % ATARI_BANK_BYTES >= bus->rom->plain_to) map_slices(bus);

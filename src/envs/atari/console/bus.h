@@ -17,9 +17,9 @@ typedef struct atari_bus {
   int32_t instructions;  // so far in this frame
   int32_t late_cycle;    // from here on, any write to the TIA ends the frame
   bool has_ended;
-  bool is_pushing;  // the last access was a write, so WSYNC has no effect
-  uint8_t ports[4];          // the RIOT's first four registers
-  int32_t input_cycles[8];   // bit 7 of the TIA's last eight registers is set after this
+  bool is_pushing;            // the last access was a write, so WSYNC has no effect
+  uint8_t ports[4];           // the RIOT's first four registers
+  int32_t input_cycles[8];    // bit 7 of the TIA's last eight registers is set after this
   uint32_t slice_starts[16];  // in the ROM, by address bits 10 to 13
 } atari_bus;
 

@@ -25,7 +25,8 @@ static bool leaves_room_for_ram(const uint8_t* image, size_t size) {
 
 // Tells the 8K kinds apart by instructions that only one of them would have.
 static atari_banking detect_8k(const uint8_t* image, size_t size) {
-  static const char slicing[] = "\x8D\xE0\x1F\x8D\xE0\x5F\x8D\xE9\xFF\xAD\xE9\xFF\xAD\xED\xFF\xAD\xF3\xBF";
+  static const char slicing[] =
+      "\x8D\xE0\x1F\x8D\xE0\x5F\x8D\xE9\xFF\xAD\xE9\xFF\xAD\xED\xFF\xAD\xF3\xBF";
   static const char calling[] =
       "\x20\x00\xD0\xC6\xC5\x20\xC3\xF8\xA5\x82\xD0\xFB\x20\x73\xFE\x20\x00\xF0\x84\xD6";
   if (memcmp(image, image + size / 2, size / 2) == 0) return ATARI_UNBANKED;
@@ -68,6 +69,12 @@ void shoal_cartridge_reset(const atari_rom* rom, atari_cartridge* cartridge, sho
   select_bank(cartridge, rom->num_slices == 8);
   cartridge->dpc.music_cycle = 0;
   cartridge->dpc.music_fraction = 0;
+}
+
+void shoal_cartridge_make_safe(const atari_rom* rom, atari_cartridge* cartridge) {
+  for (int slot = 0; slot < 3; slot++) cartridge->slices[slot] &= rom->num_slices - 1;
+  cartridge->slices[3] = 7;
+  if (rom->banking != ATARI_SLICES) select_bank(cartridge, cartridge->slices[0] / 4);
 }
 
 static void switch_banks(const atari_rom* rom, atari_cartridge* cartridge, unsigned offset) {

@@ -1,7 +1,8 @@
 // Cartridges: the ROM, and the kinds of bank switching that the games use.
 //
 // The CPU sees 4K, as four slots that each hold a 1K slice of the ROM. Most of it is plain memory.
-// The rest is hot: at the top an access switches banks, and at the bottom it reaches RAM or the DPC.
+// The rest is hot: at the top an access switches banks, and at the bottom it reaches RAM or the
+// DPC.
 
 #ifndef SHOAL_ENVS_ATARI_CONSOLE_CARTRIDGE_H_
 #define SHOAL_ENVS_ATARI_CONSOLE_CARTRIDGE_H_
@@ -41,12 +42,15 @@ shoal_status shoal_rom_load(atari_rom* rom, const uint8_t* image, size_t size, s
 
 void shoal_cartridge_reset(const atari_rom* rom, atari_cartridge* cartridge, shoal_twister* noise);
 
+// Turns any slices into ones that this kind of cartridge could have.
+void shoal_cartridge_make_safe(const atari_rom* rom, atari_cartridge* cartridge);
+
 // Returns the slice of the ROM that an address falls in.
 static inline unsigned cartridge_slice(const atari_rom* rom, const atari_cartridge* cartridge,
                                        unsigned address) {
   unsigned slot = address / ATARI_SLICE_BYTES % 4;
   if (rom->banking == ATARI_BY_ADDRESS) return slot + (address & 0x2000 ? 0 : 4);
-  return cartridge->slices[slot] & (rom->num_slices - 1);
+  return cartridge->slices[slot];
 }
 
 static inline bool rom_is_plain(const atari_rom* rom, unsigned address) {

@@ -46,12 +46,26 @@ static void grey_the_rest(const atari_machine* machine, atari_console* console,
   }
 }
 
-void shoal_console_run(const atari_machine* machine, atari_console* console, atari_screens* screens,
-                       const atari_inputs* inputs, bool is_wanted) {
-  // state may come from anywhere
+// State may come from anywhere, and translated code trusts the range of these.
+static void make_safe(const atari_rom* rom, atari_console* console) {
   console->now &= 0xFFFF;
   console->screen &= 1;
   console->riot.shift &= 15;
+  console->cpu.carry &= 1;
+  console->cpu.overflow &= 1;
+  console->cpu.modes &= CPU_INTERRUPT | CPU_DECIMAL;
+  if (console->riot.last_cycle - console->now >= riot_span(&console->riot) + 1) {
+    console->riot.last_cycle = console->now;
+  }
+  if (console->release_cycle > console->now || console->release_cycle < LONG_AGO) {
+    console->release_cycle = LONG_AGO;
+  }
+  shoal_cartridge_make_safe(rom, &console->cartridge);
+}
+
+void shoal_console_run(const atari_machine* machine, atari_console* console, atari_screens* screens,
+                       const atari_inputs* inputs, bool is_wanted) {
+  make_safe(&machine->rom, console);
   if (!console->is_mid_frame) begin_frame(machine, console);
 
   atari_bus bus;

@@ -48,7 +48,8 @@ typedef struct atari_machine {
   atari_console loaded;                   // the state in which ALE's loading leaves a console
 } atari_machine;
 
-// Fills a machine whose `rom` and `wiring` are set. It runs the game briefly, to tell PAL from NTSC.
+// Fills a machine whose `rom` and `wiring` are set. It runs the game briefly, to tell PAL from
+// NTSC.
 shoal_status shoal_machine_open(atari_machine* machine, shoal_isa isa, shoal_error* error);
 void shoal_machine_close(atari_machine* machine);
 

@@ -87,8 +87,9 @@ static void subtract(atari_cpu* cpu, uint8_t operand) {
     int difference = (int)from_decimal(cpu->a) - (int)from_decimal(operand) - borrow;
     if (difference < 0) difference += 100;
     cpu->carry = cpu->a >= operand + borrow;
-    finish_decimal(cpu, operand,
-                   difference < 0 ? from_decimal((uint8_t)difference) : to_decimal((uint8_t)difference));
+    finish_decimal(
+        cpu, operand,
+        difference < 0 ? from_decimal((uint8_t)difference) : to_decimal((uint8_t)difference));
   } else {
     add_binary(cpu, (uint8_t)~operand);
   }
@@ -213,18 +214,18 @@ static void store_masked(atari_bus* bus, atari_mode mode, uint8_t value) {
 
 //------------------------------------------ operations -------------------------------------------
 
-#define DOES(name, ...)                                                \
-  static inline void do_##name(atari_bus* bus, atari_mode mode) {      \
-    atari_cpu* cpu = &bus->console->cpu;                               \
-    (void)cpu, (void)mode;                                             \
-    __VA_ARGS__;                                                       \
+#define DOES(name, ...)                                           \
+  static inline void do_##name(atari_bus* bus, atari_mode mode) { \
+    atari_cpu* cpu = &bus->console->cpu;                          \
+    (void)cpu, (void)mode;                                        \
+    __VA_ARGS__;                                                  \
   }
 #define READS(name, ...) \
   DOES(name, uint8_t m = bus_read(bus, address_of(bus, mode, true)); __VA_ARGS__)
 #define STORES(name, value) DOES(name, bus_write(bus, address_of(bus, mode, false), value))
-#define MODIFIES(name, ...)                                                                \
-  DOES(name, unsigned address = mode == MODE_ACC ? 0 : address_of(bus, mode, false);       \
-       uint8_t m = mode == MODE_ACC ? cpu->a : bus_read(bus, address); __VA_ARGS__;        \
+#define MODIFIES(name, ...)                                                          \
+  DOES(name, unsigned address = mode == MODE_ACC ? 0 : address_of(bus, mode, false); \
+       uint8_t m = mode == MODE_ACC ? cpu->a : bus_read(bus, address); __VA_ARGS__;  \
        if (mode == MODE_ACC) cpu->a = m; else bus_write(bus, address, m))
 
 // clang-format off
@@ -308,10 +309,10 @@ DOES(TAS, store_masked(bus, mode, cpu->s = cpu->a & cpu->x))
 DOES(JAM, cpu->is_jammed = 1)
 // clang-format on
 
-#define DEFINE_OPCODE(code, operation, mode, cycles)                  \
+#define DEFINE_OPCODE(code, operation, mode, cycles)                   \
   __attribute__((flatten)) static void opcode_##code(atari_bus* bus) { \
-    bus->console->now += (cycles);                                    \
-    do_##operation(bus, MODE_##mode);                                 \
+    bus->console->now += (cycles);                                     \
+    do_##operation(bus, MODE_##mode);                                  \
   }
 ATARI_OPCODES(DEFINE_OPCODE)
 

@@ -7,7 +7,8 @@ static void set_low_byte(atari_fetcher* fetcher, int low) {
 }
 
 static void tick(atari_fetcher* voice, int ticks) {
-  int low = (voice->counter & 0xFF) - ticks % (voice->top + 1);
+  if (ticks > voice->top) ticks %= voice->top + 1;  // seldom, and dividing is slow
+  int low = (voice->counter & 0xFF) - ticks;
   if (low < 0) low += voice->top + 1;
   if (voice->top == 0) low = 0;
   if (low <= voice->top) voice->flag = 0xFF;

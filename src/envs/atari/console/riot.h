@@ -1,6 +1,7 @@
 // The RIOT's timer and its one writable port register, as ALE emulates them.
 //
-// The timer does not tick. It keeps the cycle at which it runs out, and a read works back from that.
+// The timer does not tick. It keeps the cycle at which it runs out, and a read works back from
+// that.
 
 #ifndef SHOAL_ENVS_ATARI_CONSOLE_RIOT_H_
 #define SHOAL_ENVS_ATARI_CONSOLE_RIOT_H_

@@ -52,8 +52,8 @@ void shoal_screens_cut(atari_screens* screens, int index, atari_access* end, ata
   screens->chip->finish(&screens->beam);
   *tia = screens->beam.tia;
 
-  bool began_at_top = film->start.drawn == atari_picture_start(screens->picture) &&
-                      !film->start.starts_at_line_0;
+  bool began_at_top =
+      film->start.drawn == atari_picture_start(screens->picture) && !film->start.starts_at_line_0;
   if (began_at_top && tia->drawn == atari_picture_end(screens->picture)) {
     screens->unpainted[index] = screens->beam.screen ? NULL : film;
   } else if (tia->drawn != film->start.drawn) {

@@ -10,7 +10,7 @@
 #include "envs/atari/console/tia.h"
 
 enum {
-  ATARI_MAX_INSTRUCTIONS = 25000,                // in one frame
+  ATARI_MAX_INSTRUCTIONS = 25000,  // in one frame
   ATARI_MAX_ACCESSES = 8 * ATARI_MAX_INSTRUCTIONS,
 };
 
@@ -25,7 +25,7 @@ typedef struct atari_screens {
   atari_beam beam;
   const atari_tia_chip* chip;
   const atari_picture* picture;
-  uint8_t* pixels;  // both screens, of palette indices
+  uint8_t* pixels;                         // both screens, of palette indices
   uint8_t changed_rows[ATARI_MAX_HEIGHT];  // on either, since shoal_screens_attach
 
   atari_film* rolling;

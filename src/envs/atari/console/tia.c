@@ -4,7 +4,11 @@
 
 #include "envs/atari/console/tia_line.h"
 
-enum { PAST_THE_PICTURE = 1 << 30 };  // a time after every access
+enum {
+  PAST_THE_PICTURE = 1 << 30,  // a time after every access
+  NO_ROW = ATARI_MAX_HEIGHT,
+  NEVER_IDLE = 0x100,  // as a filter's idle value
+};
 
 //------------------------------------------- objects ---------------------------------------------
 
@@ -13,11 +17,21 @@ ATARI_INLINE int32_t beam_clock(const atari_beam* beam) {
   return beam->tia.drawn - beam->line_start;
 }
 
+ATARI_INLINE void note_change(atari_beam* beam) {
+  beam->changed = beam->tia.drawn;
+}
+
+// Makes the next write to a register count whatever its value, if `must`.
+ATARI_INLINE void wake(atari_beam* beam, int address, bool must) {
+  beam->filters[address].idle_value |= must * NEVER_IDLE;
+}
+
 // Gives an object another shape, from where the beam is.
 ATARI_INLINE void reshape(atari_beam* beam, int object, atari_strip shape) {
   atari_strip ahead = strip_from(&beam->picture->tables, beam_clock(beam));
   beam->line[object] ^= (beam->line[object] ^ shape) & ahead;
   beam->shape[object] = shape;
+  note_change(beam);
 }
 
 // Follows a change in whether an object shows, or in a player's graphics.
@@ -37,7 +51,8 @@ ATARI_INLINE void place(atari_beam* beam, int object) {
   unsigned nusiz = object == TIA_BL ? tia->ctrlpf & 0x30 : tia->nusiz[object & 1];
   unsigned size = nusiz >> 4 & 3;
   if (object <= TIA_P1) {
-    beam->cover[object] = strip_at(tables->player[nusiz & 7][tia->hides_first_copy[object]], position);
+    beam->cover[object] =
+        strip_at(tables->player[nusiz & 7][tia->hides_first_copy[object]], position);
     beam->graphics_bit[object] =
         strip_at(tables->graphics_bit[nusiz & 7][tia->is_reflected[object]], position);
   } else if (object == TIA_M0 && tia->star_shape) {
@@ -79,21 +94,24 @@ static bool is_fussy(const atari_beam* beam) {
   return beam->row && (has_both_styles || beam->line_start == beam->spill_from);
 }
 
-ATARI_INLINE void enter_line(atari_beam* beam, int32_t start) {
+// Starts on a line whose row is `row_index`, if the screen has one.
+ATARI_INLINE void enter_line(atari_beam* beam, int32_t start, uint32_t row_index) {
   beam->tia.drawn = beam->line_start = start;
   beam->line_end = start + ATARI_LINE_CLOCKS;
   beam->collided = beam->painted = ATARI_HBLANK_CLOCKS;
   if (!beam->screen) return;
 
-  const atari_picture* picture = beam->picture;
-  size_t row = (uint32_t)start / ATARI_LINE_CLOCKS;
-  if (!beam->tia.starts_at_line_0) row -= (size_t)picture->first_line;
+  beam->row_index = row_index;
   beam->row = NULL;
-  if (row < (size_t)picture->height) {
-    beam->row = beam->screen + row * ATARI_WIDTH;
-    beam->row_changed = beam->changed_rows + row;
+  if (row_index < (uint32_t)beam->picture->height) {
+    beam->row = beam->screen + (size_t)row_index * ATARI_WIDTH;
+    beam->row_changed = beam->changed_rows + row_index;
   }
   beam->is_fussy = is_fussy(beam);
+}
+
+static void leave_picture(atari_beam* beam) {
+  enter_line(beam, PAST_THE_PICTURE, NO_ROW);
 }
 
 // What the TIA does between two lines of the picture, if it has anything to do.
@@ -112,31 +130,50 @@ static void turn_line(atari_beam* beam) {
     tia->star_shape = tia->star_phase == 3 ? 0 : tia->star_phase;
     tia->position[TIA_M0] = moved(tia->position[TIA_M0], ATARI_WIDTH - star_drift[tia->star_phase]);
     place(beam, TIA_M0);
+    wake(beam, TIA_NUSIZ0, true);
   }
 }
 
-ATARI_INLINE void next_line(atari_beam* beam) {
-  collide(beam, ATARI_LINE_CLOCKS);
-  if (beam->row && beam->painted == ATARI_HBLANK_CLOCKS) {
-    paint_range(beam, ATARI_LINE_CLOCKS, true);
-  } else {
+ATARI_INLINE void finish_line(atari_beam* beam) {
+  // with no change since the line above began, this one is the same
+  bool is_repeat = beam->changed <= beam->line_start - ATARI_WIDTH;
+  if (beam->row && beam->painted != ATARI_HBLANK_CLOCKS) {
     paint(beam, ATARI_LINE_CLOCKS);
+  } else if (beam->row && is_repeat && beam->has_bar == beam->had_bar) {
+    repeat_row(beam);
+  } else if (beam->row) {
+    paint_range(beam, ATARI_LINE_CLOCKS, true);
   }
-  memcpy(beam->line, beam->shape, sizeof beam->line);
+  if (is_repeat) return;
+
+  collide_in(beam, strip_from(&beam->picture->tables, beam->collided));
+#pragma GCC unroll 6
+  for (int object = 0; object < TIA_NUM_OBJECTS; object++) beam->line[object] = beam->shape[object];
+}
+
+ATARI_INLINE void next_line(atari_beam* beam) {
+  finish_line(beam);
+  beam->had_bar = beam->has_bar;
   beam->has_bar = beam->next_has_bar;
   beam->next_has_bar = false;
+  if (beam->line_end == beam->picture_end) {
+    leave_picture(beam);
+    return;
+  }
 
-  bool was_last = beam->line_end == atari_picture_end(beam->picture);
-  enter_line(beam, was_last ? PAST_THE_PICTURE : beam->line_end);
   const atari_tia* tia = &beam->tia;
-  if (!was_last && (tia->hides_first_copy[0] | tia->hides_first_copy[1] | tia->has_stars |
-                    ((tia->ctrlpf & TIA_MIRROR) ^ tia->mirrors_playfield))) {
+  enter_line(beam, beam->line_end, beam->row_index + 1);
+  if (tia->hides_first_copy[0] | tia->hides_first_copy[1] | tia->has_stars |
+      ((tia->ctrlpf & TIA_MIRROR) ^ tia->mirrors_playfield)) {
     turn_line(beam);
   }
 }
 
-static void cross_lines(atari_beam* beam, int32_t time) {
-  if (beam->line_start == beam->line_end) enter_line(beam, 0);  // see begin
+ATARI_INLINE void cross_lines(atari_beam* beam, int32_t time) {
+  if (beam->line_start == beam->line_end) {  // see begin
+    enter_line(beam, 0, 0);
+    note_change(beam);
+  }
   while (time > beam->line_end) next_line(beam);
 }
 
@@ -153,12 +190,17 @@ ATARI_INLINE void catch_up(atari_beam* beam, int32_t time) {
   beam->tia.drawn = time > beam->tia.drawn ? time : beam->tia.drawn;
 }
 
+__attribute__((noinline)) static void catch_up_rarely(atari_beam* beam, int32_t time) {
+  catch_up(beam, time);
+}
+
 //------------------------------------------ registers --------------------------------------------
 
 ATARI_INLINE void set_blanking(atari_beam* beam, uint8_t is_blanking) {
-  if (beam_clock(beam) > beam->collided) collide(beam, beam_clock(beam));
+  collide(beam, beam_clock(beam));
   paint(beam, beam_clock(beam));
   beam->tia.is_blanking = is_blanking;
+  note_change(beam);
 }
 
 ATARI_INLINE void set_sizes(atari_beam* beam, int player, uint8_t value) {
@@ -170,9 +212,9 @@ ATARI_INLINE void set_sizes(atari_beam* beam, int player, uint8_t value) {
 }
 
 ATARI_INLINE void set_colour(atari_beam* beam, unsigned index, uint8_t value) {
-  value &= 0xFE;
-  if (beam->row && beam->tia.colours[index] != value) paint(beam, beam_clock(beam));
+  paint(beam, beam_clock(beam));
   beam->tia.colours[index] = value;
+  if (beam->screen) note_change(beam);
 }
 
 ATARI_INLINE void set_control(atari_beam* beam, uint8_t value, uint32_t cycle) {
@@ -188,6 +230,7 @@ ATARI_INLINE void set_control(atari_beam* beam, uint8_t value, uint32_t cycle) {
     tia->mirrors_playfield ^= 1;
     place_playfield(beam);
   }
+  wake(beam, TIA_CTRLPF, tia->mirrors_playfield != (value & TIA_MIRROR));
 }
 
 ATARI_INLINE void set_playfield(atari_beam* beam, int index, uint8_t value) {
@@ -199,6 +242,7 @@ ATARI_INLINE void set_playfield(atari_beam* beam, int index, uint8_t value) {
 // Writing one player's graphics lets the other's delayed ones catch up.
 ATARI_INLINE void set_graphics(atari_beam* beam, int player, uint8_t value) {
   atari_tia* tia = &beam->tia;
+  wake(beam, TIA_GRP0 + !player, tia->graphics[player][0] != value);
   tia->graphics[player][0] = value;
   tia->graphics[!player][1] = tia->graphics[!player][0];
   if (!tia->is_delayed[player]) show(beam, player);
@@ -215,7 +259,8 @@ ATARI_INLINE void reset_player(atari_beam* beam, int player, uint32_t cycle) {
   uint8_t position = clock < ATARI_HBLANK_CLOCKS ? 3 : moved(clock - ATARI_HBLANK_CLOCKS, 5);
   unsigned distance = moved(position, ATARI_WIDTH - tia->position[player]);
   unsigned where = beam->picture->tables.player_reset[tia->nusiz[player] & 7][distance];
-  if (where == TIA_RESET_INSIDE_COPY) catch_up(beam, (int32_t)cycle * 3 + 11);
+  if (where == TIA_RESET_INSIDE_COPY) catch_up_rarely(beam, (int32_t)cycle * 3 + 11);
+  wake(beam, TIA_NUSIZ0 + player, true);
   tia->position[player] = position;
   tia->hides_first_copy[player] = where != TIA_RESET_BEFORE_COPY;
   place(beam, player);
@@ -254,7 +299,8 @@ ATARI_INLINE void lock_missile(atari_beam* beam, int player, uint8_t is_locked) 
   place(beam, TIA_M0 + player);
 }
 
-ATARI_INLINE void set_motion(atari_tia* tia, unsigned object, unsigned value, uint32_t cycle) {
+ATARI_INLINE void set_motion(atari_beam* beam, unsigned object, unsigned value, uint32_t cycle) {
+  atari_tia* tia = &beam->tia;
   unsigned shift = 4 * object;
   if (cycle - (uint32_t)tia->hmove_cycle == 21 && object == TIA_M0 && value >> 4 == 6 &&
       (tia->motions >> shift & 15) == 7) {
@@ -262,6 +308,18 @@ ATARI_INLINE void set_motion(atari_tia* tia, unsigned object, unsigned value, ui
     tia->star_phase = 0;
   }
   tia->motions = (tia->motions & ~(15U << shift)) | value >> 4 << shift;
+  wake(beam, TIA_HMCLR, true);
+}
+
+ATARI_INLINE void clear_motions(atari_beam* beam) {
+  beam->tia.motions = 0;
+  for (int object = 0; object < TIA_PF; object++) beam->filters[TIA_HMP0 + object].idle_value = 0;
+}
+
+ATARI_INLINE void enable_ball(atari_beam* beam, uint8_t is_enabled) {
+  beam->tia.ball_enabled[0] = is_enabled;
+  wake(beam, TIA_GRP1, true);
+  show(beam, TIA_BL);
 }
 
 ATARI_INLINE void move_objects(atari_beam* beam, uint32_t cycle) {
@@ -273,6 +331,7 @@ ATARI_INLINE void move_objects(atari_beam* beam, uint32_t cycle) {
     } else {
       paint(beam, beam_clock(beam));
       beam->has_bar = true;
+      if (beam_clock(beam) > ATARI_HBLANK_CLOCKS) note_change(beam);  // it has only part of one
     }
   }
   tia->hmove_cycle = (int32_t)cycle;
@@ -294,6 +353,7 @@ ATARI_INLINE void move_objects(atari_beam* beam, uint32_t cycle) {
 
 ATARI_INLINE void clear_collisions(atari_beam* beam) {
   beam->tia.collisions = 0;
+  note_change(beam);
   if (beam_clock(beam) > beam->collided) beam->collided = beam_clock(beam);
 }
 
@@ -301,14 +361,14 @@ ATARI_INLINE void clear_collisions(atari_beam* beam) {
 ATARI_INLINE void write(atari_beam* beam, unsigned address, uint8_t value, uint32_t cycle) {
   atari_tia* tia = &beam->tia;
   switch (address) {
-    case TIA_VBLANK: set_blanking(beam, value >> 1 & 1); break;
+    case TIA_VBLANK: set_blanking(beam, value >> 1); break;
     case TIA_NUSIZ0: set_sizes(beam, 0, value); break;
     case TIA_NUSIZ1: set_sizes(beam, 1, value); break;
     case TIA_COLUP0: case TIA_COLUP1: case TIA_COLUPF: case TIA_COLUBK:
       set_colour(beam, address - TIA_COLUP0, value); break;
     case TIA_CTRLPF: set_control(beam, value, cycle); break;
-    case TIA_REFP0:  tia->is_reflected[0] = value >> 3 & 1; place(beam, TIA_P0); break;
-    case TIA_REFP1:  tia->is_reflected[1] = value >> 3 & 1; place(beam, TIA_P1); break;
+    case TIA_REFP0:  tia->is_reflected[0] = value >> 3; place(beam, TIA_P0); break;
+    case TIA_REFP1:  tia->is_reflected[1] = value >> 3; place(beam, TIA_P1); break;
     case TIA_PF0:    set_playfield(beam, 0, value); break;
     case TIA_PF1:    set_playfield(beam, 1, value); break;
     case TIA_PF2:    set_playfield(beam, 2, value); break;
@@ -319,18 +379,18 @@ ATARI_INLINE void write(atari_beam* beam, unsigned address, uint8_t value, uint3
     case TIA_RESBL:  reset_dot(beam, TIA_BL, cycle); break;
     case TIA_GRP0:   set_graphics(beam, 0, value); break;
     case TIA_GRP1:   set_graphics(beam, 1, value); break;
-    case TIA_ENAM0:  tia->missile_enabled[0] = value >> 1 & 1; show(beam, TIA_M0); break;
-    case TIA_ENAM1:  tia->missile_enabled[1] = value >> 1 & 1; show(beam, TIA_M1); break;
-    case TIA_ENABL:  tia->ball_enabled[0] = value >> 1 & 1; show(beam, TIA_BL); break;
+    case TIA_ENAM0:  tia->missile_enabled[0] = value >> 1; show(beam, TIA_M0); break;
+    case TIA_ENAM1:  tia->missile_enabled[1] = value >> 1; show(beam, TIA_M1); break;
+    case TIA_ENABL:  enable_ball(beam, value >> 1); break;
     case TIA_HMP0: case TIA_HMP1: case TIA_HMM0: case TIA_HMM1: case TIA_HMBL:
-      set_motion(tia, address - TIA_HMP0, value, cycle); break;
-    case TIA_VDELP0: tia->is_delayed[0] = value & 1; show(beam, TIA_P0); break;
-    case TIA_VDELP1: tia->is_delayed[1] = value & 1; show(beam, TIA_P1); break;
-    case TIA_VDELBL: tia->is_delayed[2] = value & 1; show(beam, TIA_BL); break;
-    case TIA_RESMP0: lock_missile(beam, 0, value >> 1 & 1); break;
-    case TIA_RESMP1: lock_missile(beam, 1, value >> 1 & 1); break;
+      set_motion(beam, address - TIA_HMP0, value, cycle); break;
+    case TIA_VDELP0: tia->is_delayed[0] = value; show(beam, TIA_P0); break;
+    case TIA_VDELP1: tia->is_delayed[1] = value; show(beam, TIA_P1); break;
+    case TIA_VDELBL: tia->is_delayed[2] = value; show(beam, TIA_BL); break;
+    case TIA_RESMP0: lock_missile(beam, 0, value >> 1); break;
+    case TIA_RESMP1: lock_missile(beam, 1, value >> 1); break;
     case TIA_HMOVE:  move_objects(beam, cycle); break;
-    case TIA_HMCLR:  tia->motions = 0; break;
+    case TIA_HMCLR:  clear_motions(beam); break;
     case TIA_CXCLR:  clear_collisions(beam); break;
     default: break;
   }
@@ -339,21 +399,55 @@ ATARI_INLINE void write(atari_beam* beam, unsigned address, uint8_t value, uint3
 
 //------------------------------------------- replays ---------------------------------------------
 
-static void replay(atari_beam* restrict beam, const atari_access* first, const atari_access* end) {
-  // a write takes effect this many clocks late; the playfield's then go back to a whole cell
-  static const uint8_t delays[64] = {
-      [TIA_VBLANK] = 1, [TIA_REFP0] = 1,  [TIA_REFP1] = 1,  [TIA_GRP0] = 1,
-      [TIA_GRP1] = 1,   [TIA_NUSIZ0] = 8, [TIA_NUSIZ1] = 8, [TIA_RESM0] = 8,
-      [TIA_RESM1] = 8,  [TIA_PF0] = 5,    [TIA_PF1] = 5,    [TIA_PF2] = 5};
-  static const uint8_t roundings[64] = {[TIA_PF0] = 3, [TIA_PF1] = 3, [TIA_PF2] = 3};
+typedef struct register_facts {
+  uint8_t bits;      // of the value that matter
+  uint8_t delay;     // in clocks
+  uint8_t rounding;  // of the delayed time, down to a cell of the playfield
+  uint8_t is_strobe;
+} register_facts;
 
-  for (const atari_access* access = first; access < end; access++) {
-    uint32_t cycle = *access >> 16;
-    unsigned address = *access >> 8 & 63;
-    catch_up(beam, (int32_t)((cycle * 3 + delays[address]) & ~(uint32_t)roundings[address]));
-    write(beam, address, (uint8_t)*access, cycle);
+// A register that is left out does nothing.
+// clang-format off
+static const register_facts facts[TIA_CROWDED] = {
+  [TIA_VBLANK] = {0x02, 1},   [TIA_NUSIZ0] = {0x37, 8},   [TIA_NUSIZ1] = {0x37, 8},
+  [TIA_COLUP0] = {0xFE},      [TIA_COLUP1] = {0xFE},      [TIA_COLUPF] = {0xFE},
+  [TIA_COLUBK] = {0xFE},      [TIA_CTRLPF] = {0x37},      [TIA_REFP0] = {0x08, 1},
+  [TIA_REFP1] = {0x08, 1},    [TIA_PF0] = {0xF0, 5, 3},   [TIA_PF1] = {0xFF, 5, 3},
+  [TIA_PF2] = {0xFF, 5, 3},   [TIA_RESP0] = {0, 0, 0, 1}, [TIA_RESP1] = {0, 0, 0, 1},
+  [TIA_RESM0] = {0, 8, 0, 1}, [TIA_RESM1] = {0, 8, 0, 1}, [TIA_RESBL] = {0, 0, 0, 1},
+  [TIA_GRP0] = {0xFF, 1},     [TIA_GRP1] = {0xFF, 1},     [TIA_ENAM0] = {0x02},
+  [TIA_ENAM1] = {0x02},       [TIA_ENABL] = {0x02},       [TIA_HMP0] = {0xF0},
+  [TIA_HMP1] = {0xF0},        [TIA_HMM0] = {0xF0},        [TIA_HMM1] = {0xF0},
+  [TIA_HMBL] = {0xF0},        [TIA_VDELP0] = {0x01},      [TIA_VDELP1] = {0x01},
+  [TIA_VDELBL] = {0x01},      [TIA_RESMP0] = {0x02},      [TIA_RESMP1] = {0x02},
+  [TIA_HMOVE] = {0, 0, 0, 1}, [TIA_CXCLR] = {0, 0, 0, 1},
+};
+// clang-format on
+
+ATARI_INLINE int32_t time_of(atari_access access) {
+  const register_facts* own = &facts[(access >> 8) % TIA_CROWDED];
+  return (int32_t)(((access >> 16) * 3 + own->delay) & ~(uint32_t)own->rounding);
+}
+
+static void replay(atari_beam* restrict beam, const atari_access* first, const atari_access* end) {
+  if (first == end) return;
+  unsigned never_idle = beam->spill_from == INT32_MAX ? 0 : NEVER_IDLE;
+  for (const atari_access* next = first; next < end; next++) {
+    // most writes change nothing; the beam need not even move for them, unless it might spill
+    atari_access access = *next;
+    const atari_filter* filter = &beam->filters[access >> 8 & 0xFF];
+    unsigned value = access & filter->bits;
+    if (value == filter->idle_value) continue;
+
+    unsigned address = (access >> 8) % TIA_CROWDED;
+    beam->filters[address].idle_value = value | facts[address].is_strobe | never_idle;
+    catch_up(beam, time_of(access));
+    write(beam, address, (uint8_t)value, access >> 16);
   }
-  if (beam_clock(beam) > beam->collided) collide(beam, beam_clock(beam));
+  int32_t last_time = time_of(end[-1]);
+  if (last_time > beam->line_end) catch_up_rarely(beam, last_time);
+  if (last_time > beam->tia.drawn) beam->tia.drawn = last_time;
+  collide(beam, beam_clock(beam));
 }
 
 // State may come from anywhere, and some of it indexes tables.
@@ -375,16 +469,23 @@ static void begin(atari_beam* beam) {
   beam->row = NULL;
   beam->is_fussy = false;
 
-  if (drawn >= atari_picture_end(beam->picture)) {
-    enter_line(beam, PAST_THE_PICTURE);
+  beam->picture_end = atari_picture_end(beam->picture);
+  for (int i = 0; i < 2 * TIA_CROWDED; i++) {
+    beam->filters[i] = (atari_filter){facts[i % TIA_CROWDED].bits, NEVER_IDLE};
+  }
+
+  if (drawn >= beam->picture_end) {
+    leave_picture(beam);
   } else if (drawn < start && tia->starts_at_line_0) {
     // nothing is drawn until the usual first line is reached, and then everything above it
-    enter_line(beam, PAST_THE_PICTURE);
+    leave_picture(beam);
     tia->drawn = beam->line_start = beam->line_end = start - 1;
   } else if (drawn <= start && !tia->starts_at_line_0) {
-    enter_line(beam, start);
+    enter_line(beam, start, 0);
   } else {
-    enter_line(beam, (drawn - 1) / ATARI_LINE_CLOCKS * ATARI_LINE_CLOCKS);
+    int32_t line = (drawn - 1) / ATARI_LINE_CLOCKS;
+    int32_t row = tia->starts_at_line_0 ? line : line - beam->picture->first_line;
+    enter_line(beam, line * ATARI_LINE_CLOCKS, (uint32_t)row);
     tia->drawn = drawn;
     if (beam_clock(beam) > beam->painted) beam->collided = beam->painted = beam_clock(beam);
   }
@@ -401,8 +502,7 @@ static void finish(atari_beam* beam) {
   paint(beam, beam_clock(beam));
   atari_tia* tia = &beam->tia;
   tia->wants_hmove_bar = beam_clock(beam) >= TIA_BAR_END ? beam->next_has_bar : beam->has_bar;
-  int32_t end = atari_picture_end(beam->picture);
-  if (tia->drawn > end) tia->drawn = end;
+  if (tia->drawn > beam->picture_end) tia->drawn = beam->picture_end;
 }
 
 const atari_tia_chip SHOAL_VARIANT(shoal_tia) = {begin, replay, finish};

@@ -28,6 +28,10 @@ enum { TIA_P0, TIA_P1, TIA_M0, TIA_M1, TIA_BL, TIA_PF, TIA_NUM_OBJECTS };
 // One access in the log: the CPU's cycle in the top 16 bits, then the register, then the value.
 typedef uint32_t atari_access;
 
+// Added to the register of a write that another access may follow within three cycles. Its delay
+// can then hold that one back, so it counts even if it changes nothing.
+enum { TIA_CROWDED = 64 };
+
 // Times are in colour clocks, three to a cycle, from the start of the frame's line 0.
 typedef struct atari_tia {
   int32_t drawn;        // everything before this time has been drawn
@@ -66,6 +70,12 @@ typedef struct atari_picture {
   atari_tia_tables tables;
 } atari_picture;
 
+// Tells a write that would change nothing.
+typedef struct atari_filter {
+  uint32_t bits;  // of the value that matter
+  uint32_t idle_value;
+} atari_filter;
+
 // A replay under way. The caller fills the first block, and `begin` derives the rest.
 typedef struct atari_beam {
   atari_tia tia;
@@ -76,17 +86,22 @@ typedef struct atari_beam {
 
   int32_t line_start;
   int32_t line_end;
+  int32_t picture_end;
+  int32_t changed;   // the time of the last change that could make one line unlike the next
   int32_t collided;  // how far into the line the collisions are known,
   int32_t painted;   // and the pixels written
-  uint8_t* row;      // NULL if this line is not painted
+  uint32_t row_index;
+  uint8_t* row;  // NULL if this line is not painted
   uint8_t* row_changed;
-  bool is_fussy;       // every access on this line paints
-  bool has_bar;        // this line has HMOVE's black bar,
-  bool next_has_bar;   // and the next one
-  atari_strip shape[TIA_NUM_OBJECTS];  // a whole line, as the registers stand
-  atari_strip line[TIA_NUM_OBJECTS];   // this line: as drawn so far, and `shape` from there on
-  atari_strip cover[TIA_PF];           // where each moving object would be, with every bit on
-  atari_strip graphics_bit[2];         // which bit of its graphics a player shows in each lane
+  bool is_fussy;                          // every access on this line paints
+  bool has_bar;                           // this line has HMOVE's black bar,
+  bool next_has_bar;                      // and the next one
+  bool had_bar;                           // and the last one
+  atari_filter filters[2 * TIA_CROWDED];  // by register, as logged
+  atari_strip shape[TIA_NUM_OBJECTS];     // a whole line, as the registers stand
+  atari_strip line[TIA_NUM_OBJECTS];      // this line: as drawn so far, and `shape` from there on
+  atari_strip cover[TIA_PF];              // where each moving object would be, with every bit on
+  atari_strip graphics_bit[2];            // which bit of its graphics a player shows in each lane
 } atari_beam;
 
 typedef struct atari_tia_chip {

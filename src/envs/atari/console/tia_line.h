@@ -30,7 +30,8 @@ ATARI_INLINE bool is_active(const atari_tia* tia, int object) {
 static unsigned active_objects(const atari_tia* tia) {
   unsigned active = (tia->playfield[0] & 0xF0) | tia->playfield[1] | tia->playfield[2];
   active = (unsigned)(active != 0) << TIA_PF;
-  for (int object = 0; object < TIA_PF; object++) active |= (unsigned)is_active(tia, object) << object;
+  for (int object = 0; object < TIA_PF; object++)
+    active |= (unsigned)is_active(tia, object) << object;
   return active;
 }
 
@@ -53,10 +54,7 @@ static void latch_collisions(atari_beam* beam, atari_strip range) {
   beam->tia.collisions |= hits;
 }
 
-ATARI_INLINE void collide(atari_beam* beam, int32_t to) {
-  atari_strip range = strip_between(beam, beam->collided, to);
-  beam->collided = to;
-
+ATARI_INLINE void collide_in(atari_beam* beam, atari_strip range) {
   // on most lines no two objects overlap
   atari_strip seen = beam->line[0];
   atari_strip overlap = {0};
@@ -66,6 +64,13 @@ ATARI_INLINE void collide(atari_beam* beam, int32_t to) {
     seen |= beam->line[object];
   }
   if (strips_meet(overlap, range) && !beam->tia.is_blanking) latch_collisions(beam, range);
+}
+
+// Works out the collisions up to clock `to`.
+ATARI_INLINE void collide(atari_beam* beam, int32_t to) {
+  if (to <= beam->collided) return;
+  collide_in(beam, strip_between(beam, beam->collided, to));
+  beam->collided = to;
 }
 
 //------------------------------------------- pixels ----------------------------------------------
@@ -103,11 +108,16 @@ ATARI_INLINE void paint_range(atari_beam* beam, int32_t to, bool is_whole) {
   beam->painted = to;
 
   layers shown = settle_priorities(beam);
-  uint8_t lit = (uint8_t)(tia->is_blanking - 1);
+  atari_strip black = bar & strip_of((uint8_t)-beam->has_bar);
   atari_strip colours[4];
 #pragma GCC unroll 4
-  for (int i = 0; i < 4; i++) colours[i] = strip_of((tia->colours[i] | tia->has_lost_colour) & lit);
-  atari_strip black = bar & strip_of((uint8_t)-beam->has_bar);
+  for (int i = 0; i < 4; i++) colours[i] = strip_of(tia->colours[i]);
+  if (__builtin_expect(tia->has_lost_colour | tia->is_blanking, false)) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+      colours[i] = strip_of(tia->is_blanking ? 0 : tia->colours[i] | tia->has_lost_colour);
+    }
+  }
 
   uint8_t* row = beam->row;
   atari_strip changes = {0};
@@ -121,6 +131,18 @@ ATARI_INLINE void paint_range(atari_beam* beam, int32_t to, bool is_whole) {
     if (!is_whole) pixels = strip_choose(range, chunk, pixels, old);
     changes |= pixels ^ old;
     strip_store(row, pixels);
+  }
+  *beam->row_changed |= strips_meet(changes, changes);
+}
+
+ATARI_INLINE void repeat_row(atari_beam* beam) {
+  uint8_t* row = beam->row;
+  atari_strip changes = {0};
+#pragma GCC unroll 5
+  for (int chunk = 0; chunk < ATARI_CHUNKS; chunk++, row += ATARI_LANES) {
+    atari_strip above = strip_load(row - ATARI_WIDTH);
+    changes |= above ^ strip_load(row);
+    strip_store(row, above);
   }
   *beam->row_changed |= strips_meet(changes, changes);
 }

@@ -39,7 +39,8 @@ static void fill_player(atari_tia_tables* tables, unsigned nusiz) {
   for (int distance = 0; distance < ATARI_WIDTH; distance++) {
     int past = within_copy(copies[nusiz], distance, 4 + 8 * scale);
     if (past < 0) continue;
-    tables->player_reset[nusiz][distance] = past < 4 ? TIA_RESET_BEFORE_COPY : TIA_RESET_INSIDE_COPY;
+    tables->player_reset[nusiz][distance] =
+        past < 4 ? TIA_RESET_BEFORE_COPY : TIA_RESET_INSIDE_COPY;
   }
 }
 
@@ -85,7 +86,8 @@ void shoal_tia_fill_tables(atari_tia_tables* tables) {
   }
   for (int cycle = 0; cycle < ATARI_LINE_CYCLES; cycle++) {
     for (int nibble = 0; nibble < 16; nibble++) {
-      tables->motion[cycle][nibble] = (uint8_t)((motion(cycle, nibble) + ATARI_WIDTH) % ATARI_WIDTH);
+      tables->motion[cycle][nibble] =
+          (uint8_t)((motion(cycle, nibble) + ATARI_WIDTH) % ATARI_WIDTH);
     }
   }
 }

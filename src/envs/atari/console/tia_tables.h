@@ -19,13 +19,13 @@ enum { TIA_RESET_CLEAR_OF_IT, TIA_RESET_BEFORE_COPY, TIA_RESET_INSIDE_COPY };
 typedef uint8_t atari_sliding_strip[ATARI_WIDTH + ATARI_LANES];
 
 typedef struct atari_tia_tables {
-  atari_strip playfield[2][3][2][16];       // by mirroring, register, nibble and its value
-  atari_sliding_strip player[8][2];         // by NUSIZ, and whether the first copy is hidden
-  atari_sliding_strip graphics_bit[8][2];   // by NUSIZ and reflection
-  atari_sliding_strip missile[8][4];        // by NUSIZ and the log of the width; [0] is the ball
+  atari_strip playfield[2][3][2][16];      // by mirroring, register, nibble and its value
+  atari_sliding_strip player[8][2];        // by NUSIZ, and whether the first copy is hidden
+  atari_sliding_strip graphics_bit[8][2];  // by NUSIZ and reflection
+  atari_sliding_strip missile[8][4];       // by NUSIZ and the log of the width; [0] is the ball
   uint8_t from_clock[ATARI_LINE_CLOCKS + ATARI_LANES];  // see strip_from
-  uint8_t motion[ATARI_LINE_CYCLES][16];    // pixels to the right, mod 160, by HMOVE's cycle
-  uint8_t player_reset[8][ATARI_WIDTH];     // by NUSIZ, and how far right the player goes
+  uint8_t motion[ATARI_LINE_CYCLES][16];  // pixels to the right, mod 160, by HMOVE's cycle
+  uint8_t player_reset[8][ATARI_WIDTH];   // by NUSIZ, and how far right the player goes
 } atari_tia_tables;
 
 void shoal_tia_fill_tables(atari_tia_tables* tables);

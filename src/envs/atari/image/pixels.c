@@ -21,7 +21,8 @@ ATARI_INLINE bool look_up_evens(const atari_channel* channel, const uint8_t* row
 
 #pragma GCC unroll 1
   for (size_t part = 0; part < 8; part++) {
-    __m256i table = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)channel->even_levels + part));
+    __m256i table =
+        _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i*)channel->even_levels + part));
 #pragma GCC unroll 5
     for (size_t chunk = 0; chunk < ATARI_CHUNKS; chunk++) {
       // the sum has its top bit set, which looks up zero, unless the entry is below 16
@@ -39,7 +40,8 @@ ATARI_INLINE bool look_up_evens(const atari_channel* channel, const uint8_t* row
 
 #endif
 
-ATARI_INLINE void look_up(const atari_channel* channel, const uint8_t* row, uint8_t* restrict levels) {
+ATARI_INLINE void look_up(const atari_channel* channel, const uint8_t* row,
+                          uint8_t* restrict levels) {
 #ifdef __AVX2__
   if (look_up_evens(channel, row, levels)) return;
 #endif
@@ -49,7 +51,8 @@ ATARI_INLINE void look_up(const atari_channel* channel, const uint8_t* row, uint
 ATARI_INLINE bool rows_differ(const uint8_t* a, const uint8_t* b) {
   atari_strip changes = {0};
 #pragma GCC unroll 5
-  for (int x = 0; x < ATARI_WIDTH; x += ATARI_LANES) changes |= strip_load(a + x) ^ strip_load(b + x);
+  for (int x = 0; x < ATARI_WIDTH; x += ATARI_LANES)
+    changes |= strip_load(a + x) ^ strip_load(b + x);
   return strips_meet(changes, changes);
 }
 
@@ -93,7 +96,8 @@ ATARI_INLINE uint8_t rounded(float number) {
 
 #ifdef __AVX2__
 
-ATARI_INLINE void mix_groups(const atari_resize* resize, const uint8_t* row, int taps, float* mixed) {
+ATARI_INLINE void mix_groups(const atari_resize* resize, const uint8_t* row, int taps,
+                             float* mixed) {
   for (int i = 0; i < resize->num_groups; i++, mixed += ATARI_GROUP) {
     const atari_group* group = &resize->groups[i];
     __m256i bytes = _mm256_loadu2_m128i((const __m128i*)(row + group->starts[1]),
@@ -170,7 +174,8 @@ static void row_by_blocks(const mixer* mix, const uint8_t* sources, uint8_t* out
       for (int column = 0; column < wide; column++) sum += block[row * ATARI_WIDTH + column];
     }
     // OpenCV rounds halves up when it halves an image, and otherwise to even
-    out[x] = wide == 2 && high == 2 ? (uint8_t)((sum + 2) / 4) : rounded((float)sum * (1 / (float)(wide * high)));
+    out[x] = wide == 2 && high == 2 ? (uint8_t)((sum + 2) / 4)
+                                    : rounded((float)sum * (1 / (float)(wide * high)));
   }
 }
 

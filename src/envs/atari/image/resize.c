@@ -35,8 +35,10 @@ static void plan_area(atari_axis* axis, int from) {
 
     int tap = 0;
     if (first - begin > 1e-3) set_tap(axis, output, tap++, first - 1, (first - begin) / cell);
-    for (int source = first; source < last; source++) set_tap(axis, output, tap++, source, 1 / cell);
-    if (end - last > 1e-3) set_tap(axis, output, tap++, last, fmin(fmin(end - last, 1), cell) / cell);
+    for (int source = first; source < last; source++)
+      set_tap(axis, output, tap++, source, 1 / cell);
+    if (end - last > 1e-3)
+      set_tap(axis, output, tap++, last, fmin(fmin(end - last, 1), cell) / cell);
     for (; tap < axis->taps; tap++) {
       set_tap(axis, output, tap, axis->sources[output * axis->taps + tap - 1], 0);
     }

@@ -10,9 +10,9 @@
 enum {
   ATARI_MAX_SIDE = 1024,
   ATARI_MAX_TAPS = ATARI_MAX_HEIGHT + 3 * ATARI_MAX_SIDE,
-  ATARI_GROUP = 8,           // output pixels that are worked out at once
+  ATARI_GROUP = 8,  // output pixels that are worked out at once
   ATARI_MAX_GROUP_TAPS = 5,
-  ATARI_FIXED_ONE = 2048,    // a whole weight in ATARI_BY_LINES
+  ATARI_FIXED_ONE = 2048,  // a whole weight in ATARI_BY_LINES
 };
 
 typedef enum atari_resizing {

@@ -16,7 +16,8 @@ static void renew(const atari_lens* lens, atari_stack stack, atari_exposure expo
   for (size_t i = 0; i < format_channels(format); i++) {
     const atari_channel* channel = &lens->palette->channels[format->is_grey ? ATARI_GREY : i];
     uint8_t changed[ATARI_MAX_HEIGHT];
-    lens->pixels->expose(channel, exposure, stale ? stale : every_row, format->rows, plane, changed);
+    lens->pixels->expose(channel, exposure, stale ? stale : every_row, format->rows, plane,
+                         changed);
     lens->pixels->resize(&lens->resize, plane, changed, resized);
     plane += (size_t)format->rows * ATARI_WIDTH;
     resized += (size_t)format->height * (size_t)format->width;
@@ -31,7 +32,8 @@ void shoal_stack_push(const atari_lens* lens, atari_stack stack, atari_exposure 
   uint8_t* next = image_at(format, stack, stack.head->newest);
   if (next != last) memcpy(next, last, format_image_bytes(format));
 
-  if (exposure.screens[0]) renew(lens, stack, exposure, stack.head->holds_both ? changed_rows : NULL);
+  if (exposure.screens[0])
+    renew(lens, stack, exposure, stack.head->holds_both ? changed_rows : NULL);
   stack.head->holds_both = changed_rows != NULL;
 }
 
@@ -48,17 +50,20 @@ void shoal_stack_restart(const atari_lens* lens, atari_stack stack, const uint8_
   }
 }
 
-static void write_image(const atari_format* format, const uint8_t* restrict image, void* restrict out) {
+static void write_image(const atari_format* format, const uint8_t* restrict image,
+                        void* restrict out) {
   size_t bytes = format_image_bytes(format);
   size_t channels = format->has_channels_last ? format_channels(format) : 1;
   size_t area = bytes / channels;
   if (format->is_scaled) {
     for (size_t channel = 0; channel < channels; channel++, image += area) {
-      for (size_t i = 0; i < area; i++) ((float*)out)[i * channels + channel] = (float)image[i] / 255;
+      for (size_t i = 0; i < area; i++)
+        ((float*)out)[i * channels + channel] = (float)image[i] / 255;
     }
   } else if (channels == 3) {
     for (size_t i = 0; i < area; i++) {
-      for (size_t channel = 0; channel < 3; channel++) ((uint8_t*)out)[3 * i + channel] = image[channel * area + i];
+      for (size_t channel = 0; channel < 3; channel++)
+        ((uint8_t*)out)[3 * i + channel] = image[channel * area + i];
     }
   } else {
     memcpy(out, image, bytes);
@@ -69,6 +74,7 @@ void shoal_stack_write(const atari_lens* lens, atari_stack stack, void* out) {
   const atari_format* format = &lens->format;
   size_t bytes = format_stack_bytes(format) / (size_t)format->depth;
   for (uint32_t age = 0; age < (uint32_t)format->depth; age++) {
-    write_image(format, image_at(format, stack, stack.head->newest + 1 + age), (uint8_t*)out + age * bytes);
+    write_image(format, image_at(format, stack, stack.head->newest + 1 + age),
+                (uint8_t*)out + age * bytes);
   }
 }

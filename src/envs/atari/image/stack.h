@@ -53,7 +53,8 @@ static inline size_t format_pooled_bytes(const atari_format* format) {
 
 // Of the observation.
 static inline size_t format_stack_bytes(const atari_format* format) {
-  return (size_t)format->depth * format_image_bytes(format) * (format->is_scaled ? sizeof(float) : 1);
+  return (size_t)format->depth * format_image_bytes(format) *
+         (format->is_scaled ? sizeof(float) : 1);
 }
 
 // Adds an image, or with no screens repeats the last. If the screens are the env's own two,

@@ -67,11 +67,13 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
   for (size_t i = 0, row = first; i < count; i++, row++) {
     atari_episode* episode = episode_at(data, row);
     atari_player player = player_at(data, row);
-    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i), skip);
+    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i),
+                     skip);
     shoal_player_leave(&player);
 
     io->reward[i] = option_of(data, REWARD_CLIP) ? clipped(episode->reward) : episode->reward;
-    io->terminated[i] = player_is_over(&player) || (option_of(data, EPISODIC_LIFE) && episode->has_lost_life);
+    io->terminated[i] =
+        player_is_over(&player) || (option_of(data, EPISODIC_LIFE) && episode->has_lost_life);
     episode->is_first = 0;
     episode->lives_differ = episode->lives != player_lives(&player);
     episode->lives = player_lives(&player);
@@ -89,7 +91,8 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
     memcpy((uint8_t*)outputs[RAM] + i * ATARI_RAM_BYTES, play->console.ram, ATARI_RAM_BYTES);
     if (!option_of(data, REPORT_DM)) continue;
     ((uint8_t*)outputs[IS_FIRST])[i] = episode->is_first != 0;
-    ((float*)outputs[DISCOUNT])[i] = option_of(data, ZERO_DISCOUNT) && episode->lives_differ ? 0.0F : 1.0F;
+    ((float*)outputs[DISCOUNT])[i] =
+        option_of(data, ZERO_DISCOUNT) && episode->lives_differ ? 0.0F : 1.0F;
   }
 }
 

@@ -42,7 +42,8 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   }
   shoal_player_leave(&player);
   episode->lives = player_lives(&player);
-  shoal_stack_restart(&model->lens, stack_at(data, row), current_screen(data, row), option_of(data, PADDING));
+  shoal_stack_restart(&model->lens, stack_at(data, row), current_screen(data, row),
+                      option_of(data, PADDING));
 }
 
 static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
@@ -51,11 +52,13 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
   for (size_t i = 0, row = first; i < count; i++, row++) {
     const atari_episode* episode = episode_at(data, row);
     atari_player player = player_at(data, row);
-    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i), skip);
+    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i),
+                     skip);
     shoal_player_leave(&player);
 
     io->reward[i] = episode->reward;
-    io->terminated[i] = player_is_over(&player) || (skip.stops_at_any_lost_life && episode->has_lost_life);
+    io->terminated[i] =
+        player_is_over(&player) || (skip.stops_at_any_lost_life && episode->has_lost_life);
     io->truncated[i] = player_is_out_of_frames(&player);
   }
 }

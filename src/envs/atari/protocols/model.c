@@ -14,18 +14,23 @@ static uint32_t crc32_of(const uint8_t* bytes, size_t size) {
   return ~crc;
 }
 
-static shoal_status read_rom(atari_setup* setup, const char* path, bool takes_any, shoal_error* error) {
+static shoal_status read_rom(atari_setup* setup, const char* path, bool takes_any,
+                             shoal_error* error) {
   const char* name = setup->game->rom;
   if (!path) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "option rom must be the path of %s.bin, as ale-py has it", name);
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "option rom must be the path of %s.bin, as ale-py has it", name);
   }
   uint8_t image[ATARI_MAX_ROM_BYTES + 1];
   size_t size = 0;
   int failure = shoal_read_file(path, image, sizeof image, &size);
-  if (failure) return shoal_fail(error, SHOAL_BAD_VALUE, "cannot read the ROM %.300s: %s", path, strerror(failure));
+  if (failure)
+    return shoal_fail(error, SHOAL_BAD_VALUE, "cannot read the ROM %.300s: %s", path,
+                      strerror(failure));
   if (!takes_any && crc32_of(image, size) != setup->game->crc) {
-    return shoal_fail(error, SHOAL_BAD_VALUE,
-                      "the ROM %.300s is not ale-py's %s.bin, the only one whose scores can be read", path, name);
+    return shoal_fail(
+        error, SHOAL_BAD_VALUE,
+        "the ROM %.300s is not ale-py's %s.bin, the only one whose scores can be read", path, name);
   }
   return shoal_rom_load(&setup->machine.rom, image, size, error);
 }
@@ -109,9 +114,11 @@ static shoal_status try_a_game(const atari_setup* setup, shoal_error* error) {
   bool is_in_mode = shoal_player_reset(&player);
   free(trial);
   if (is_in_mode) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "%s cannot get through its menu to mode %d; lower repeat_action_probability, or "
-                    "raise max_num_frames_per_episode", setup->game->rom, setup->mode);
+  return shoal_fail(
+      error, SHOAL_BAD_VALUE,
+      "%s cannot get through its menu to mode %d; lower repeat_action_probability, or "
+      "raise max_num_frames_per_episode",
+      setup->game->rom, setup->mode);
 }
 
 //-------------------------------------------- layout ---------------------------------------------
@@ -129,19 +136,23 @@ static void lay_out_actions(atari_model* model, bool has_all, shoal_field* field
   for (int action = 0; action < ATARI_NUM_ACTIONS; action++) {
     if (offered >> action & 1) model->actions[field->choices++] = (uint8_t)action;
   }
-  if (model->choices.is_continuous) *field = (shoal_field){"action", SHOAL_FLOAT32, {3}, 0, low, high};
+  if (model->choices.is_continuous)
+    *field = (shoal_field){"action", SHOAL_FLOAT32, {3}, 0, low, high};
 }
 
 static void lay_out_stack(atari_lens* lens, int32_t screen_rows, shoal_layout* layout) {
   atari_format* format = &lens->format;
   if (!format->rows) format->rows = screen_rows;
-  shoal_resize_plan(&lens->resize, format->rows, format->height, format->width, !format->is_bilinear);
+  shoal_resize_plan(&lens->resize, format->rows, format->height, format->width,
+                    !format->is_bilinear);
   layout->state[COLUMN_POOLED] = bytes_field("pooled", format_pooled_bytes(format));
-  layout->state[COLUMN_IMAGES] = bytes_field("images", (size_t)format->depth * format_image_bytes(format));
+  layout->state[COLUMN_IMAGES] =
+      bytes_field("images", (size_t)format->depth * format_image_bytes(format));
 
   int32_t channels = (int32_t)format_channels(format);
   shoal_field* obs = &layout->outputs[0];
-  *obs = (shoal_field){"obs", format->is_scaled ? SHOAL_FLOAT32 : SHOAL_UINT8,
+  *obs = (shoal_field){"obs",
+                       format->is_scaled ? SHOAL_FLOAT32 : SHOAL_UINT8,
                        {format->depth, format->height, format->width}};
   if (format->has_channels_last) obs->shape[3] = channels;
   if (!format->has_channels_last) obs->shape[0] *= channels;

@@ -110,19 +110,21 @@ static inline uint8_t* screens_at(const shoal_data* data, size_t row) {
 }
 
 static inline const uint8_t* current_screen(const shoal_data* data, size_t row) {
-  return screens_at(data, row) + (play_at(data, row)->console.screen & 1) * screen_pixels(model_of(data));
+  return screens_at(data, row) +
+         (play_at(data, row)->console.screen & 1) * screen_pixels(model_of(data));
 }
 
 static inline atari_stack stack_at(const shoal_data* data, size_t row) {
   const atari_format* format = &model_of(data)->lens.format;
-  return (atari_stack){
-      &episode_at(data, row)->stack,
-      (uint8_t*)data->state[COLUMN_POOLED] + row * format_pooled_bytes(format),
-      (uint8_t*)data->state[COLUMN_IMAGES] + row * (size_t)format->depth * format_image_bytes(format)};
+  return (atari_stack){&episode_at(data, row)->stack,
+                       (uint8_t*)data->state[COLUMN_POOLED] + row * format_pooled_bytes(format),
+                       (uint8_t*)data->state[COLUMN_IMAGES] +
+                           row * (size_t)format->depth * format_image_bytes(format)};
 }
 
 static inline atari_player player_at(const shoal_data* data, size_t row) {
-  return shoal_player_enter(&model_of(data)->setup, play_at(data, row), screens_at(data, row), data->scratch);
+  return shoal_player_enter(&model_of(data)->setup, play_at(data, row), screens_at(data, row),
+                            data->scratch);
 }
 
 #endif  // SHOAL_ENVS_ATARI_PROTOCOLS_MODEL_H_

@@ -12,7 +12,8 @@ void shoal_atari_seed_as_gymnasium(const shoal_data* data, size_t row, shoal_see
 void shoal_atari_seed_directly(const shoal_data* data, size_t row, shoal_seed seed) {
   atari_episode* episode = episode_at(data, row);
   shoal_atari_seed_as_gymnasium(data, row, seed);
-  if (!seed.high && seed.low <= UINT32_MAX) episode->seeds[0] = episode->seeds[1] = (uint32_t)seed.low;
+  if (!seed.high && seed.low <= UINT32_MAX)
+    episode->seeds[0] = episode->seeds[1] = (uint32_t)seed.low;
 }
 
 void shoal_atari_new_game(atari_player* player, atari_episode* episode) {
@@ -84,23 +85,26 @@ atari_order shoal_atari_read_action(const atari_model* model, const void* action
   double angle = polar[1];
   float x = polar[0] * (float)cos(angle);
   float y = polar[0] * (float)sin(angle);
-  atari_action action = directions[1 + (y > threshold) - (y < -threshold)][1 + (x > threshold) - (x < -threshold)];
+  atari_action action =
+      directions[1 + (y > threshold) - (y < -threshold)][1 + (x > threshold) - (x < -threshold)];
   if (polar[2] > threshold) action = action ? action + (ATARI_UPFIRE - ATARI_UP) : ATARI_FIRE;
   return (atari_order){action, polar[0]};
 }
 
 // Plays one frame of a step, and returns whether the step must stop.
-static bool play_frame(atari_player* player, atari_episode* episode, atari_order order, atari_skip skip) {
+static bool play_frame(atari_player* player, atari_episode* episode, atari_order order,
+                       atari_skip skip) {
   episode->reward += shoal_player_act(player, order.action, order.strength);
   int32_t lives = player_lives(player);
   episode->has_lost_life = lives < episode->lives && (lives > 0 || skip.stops_at_any_lost_life);
   if (skip.stops_at_any_lost_life) episode->lives = lives;
   bool minds_lives = skip.stops_at_any_lost_life || skip.stops_at_spare_lost_life;
-  return player_is_over(player) || player_is_out_of_frames(player) || (minds_lives && episode->has_lost_life);
+  return player_is_over(player) || player_is_out_of_frames(player) ||
+         (minds_lives && episode->has_lost_life);
 }
 
-int32_t shoal_atari_skip(const shoal_data* data, size_t row, atari_player* player, atari_order order,
-                         atari_skip skip) {
+int32_t shoal_atari_skip(const shoal_data* data, size_t row, atari_player* player,
+                         atari_order order, atari_skip skip) {
   atari_episode* episode = episode_at(data, row);
   episode->reward = 0;
   const uint8_t* glimpses[2] = {NULL, NULL};  // of the last frame but one, and of the last
@@ -109,14 +113,17 @@ int32_t shoal_atari_skip(const shoal_data* data, size_t row, atari_player* playe
     int32_t left = skip.frames - 1 - played;
     player->is_watching = left < 2;
     stops = play_frame(player, episode, order, skip) || played + 1 == skip.frames_allowed;
-    if (left < 2 && (!stops || skip.sees_last_frame)) glimpses[1 - left] = shoal_player_glimpse(player, left == 1);
+    if (left < 2 && (!stops || skip.sees_last_frame))
+      glimpses[1 - left] = shoal_player_glimpse(player, left == 1);
   }
 
   // the references pool in place, so a step that is cut short shows something of the last one
   if (!skip.pools) glimpses[0] = NULL;
-  atari_exposure exposure = {{glimpses[0] ? glimpses[0] : glimpses[1], glimpses[1] ? glimpses[1] : glimpses[0]},
-                             .keeps_old = !glimpses[1] && !skip.sees_last_frame};
-  const uint8_t* changed_rows = glimpses[0] && glimpses[1] ? shoal_player_changed_rows(player, glimpses) : NULL;
+  atari_exposure exposure = {
+      {glimpses[0] ? glimpses[0] : glimpses[1], glimpses[1] ? glimpses[1] : glimpses[0]},
+      .keeps_old = !glimpses[1] && !skip.sees_last_frame};
+  const uint8_t* changed_rows =
+      glimpses[0] && glimpses[1] ? shoal_player_changed_rows(player, glimpses) : NULL;
   shoal_stack_push(&model_of(data)->lens, stack_at(data, row), exposure, changed_rows);
   return played;
 }
@@ -126,7 +133,8 @@ int32_t shoal_atari_skip(const shoal_data* data, size_t row, atari_player* playe
 void shoal_atari_write_stacks(const shoal_data* data, size_t first, size_t count, void* out) {
   const atari_lens* lens = &model_of(data)->lens;
   size_t bytes = format_stack_bytes(&lens->format);
-  for (size_t i = 0; i < count; i++) shoal_stack_write(lens, stack_at(data, first + i), (uint8_t*)out + i * bytes);
+  for (size_t i = 0; i < count; i++)
+    shoal_stack_write(lens, stack_at(data, first + i), (uint8_t*)out + i * bytes);
 }
 
 void shoal_atari_write_gymnasium_info(const shoal_data* data, size_t first, size_t count,

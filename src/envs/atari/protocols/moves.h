@@ -45,8 +45,8 @@ typedef struct atari_skip {
 
 // Plays a step and pushes its image. Sets the episode's reward and `has_lost_life`, and returns how
 // many frames it took.
-int32_t shoal_atari_skip(const shoal_data* data, size_t row, atari_player* player, atari_order order,
-                         atari_skip skip);
+int32_t shoal_atari_skip(const shoal_data* data, size_t row, atari_player* player,
+                         atari_order order, atari_skip skip);
 
 static inline double clipped(int32_t reward) {
   return (reward > 0) - (reward < 0);
@@ -56,10 +56,10 @@ static inline double clipped(int32_t reward) {
 void shoal_atari_write_stacks(const shoal_data* data, size_t first, size_t count, void* out);
 
 // Writes outputs 1 to 3 as Gymnasium has them.
-#define ATARI_GYMNASIUM_INFO                                          \
-  {"lives", SHOAL_INT64, .is_info = true},                            \
-      {"episode_frame_number", SHOAL_INT64, .is_info = true}, {       \
-    "frame_number", SHOAL_INT64, .is_info = true                      \
+#define ATARI_GYMNASIUM_INFO                                                                       \
+  {"lives", SHOAL_INT64, .is_info = true}, {"episode_frame_number", SHOAL_INT64, .is_info = true}, \
+  {                                                                                                \
+    "frame_number", SHOAL_INT64, .is_info = true                                                   \
   }
 void shoal_atari_write_gymnasium_info(const shoal_data* data, size_t first, size_t count,
                                       void* const* outputs);

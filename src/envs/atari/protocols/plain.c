@@ -42,7 +42,8 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
 
     // it does not stop at the end of the game, as the draws for sticky actions go on
     io->reward[i] = 0;
-    for (int32_t left = fewest + shoal_atari_draw_as_numpy(episode_at(data, first + i), spread); left > 0; left--) {
+    for (int32_t left = fewest + shoal_atari_draw_as_numpy(episode_at(data, first + i), spread);
+         left > 0; left--) {
       player.is_watching = left <= 2;
       io->reward[i] += shoal_player_act(&player, order.action, order.strength);
     }
@@ -77,7 +78,7 @@ const shoal_env shoal_atari_plain = {
                 {"obs_type", RGB, .words = obs_types},
                 {"frameskip", 4, 1, ATARI_MAX_SKIP, true, .takes_pair = true},
                 ATARI_FRAME_LIMIT,
- ATARI_CONTINUOUS_OPTIONS},
+                ATARI_CONTINUOUS_OPTIONS},
     .reset = reset,
     .step = step,
     .observe = observe,

@@ -16,7 +16,8 @@ static shoal_status open(const shoal_option* options, shoal_layout* layout, void
                          .depth = (int)options[STACK_NUM].number,
                          .is_grey = options[GREY].number != 0,
                          .has_channels_last = options[GREY].number == 0};
-  atari_choices choices = {0, options[CONTINUOUS].number != 0, (float)options[THRESHOLD].number, format};
+  atari_choices choices = {0, options[CONTINUOUS].number != 0, (float)options[THRESHOLD].number,
+                           format};
   return shoal_atari_open(options, choices, layout, model, error);
 }
 
@@ -29,7 +30,8 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 
   bool fires = option_of(data, USE_FIRE) && offers_fire(model);
   if (fires) shoal_player_act(&player, ATARI_FIRE, 1);
-  shoal_atari_play_no_ops(&player, shoal_atari_draw_as_cpp(episode, option_of(data, NOOP_MAX)) - fires);
+  shoal_atari_play_no_ops(&player,
+                          shoal_atari_draw_as_cpp(episode, option_of(data, NOOP_MAX)) - fires);
   shoal_player_leave(&player);
 
   episode->lives = player_lives(&player);
@@ -43,11 +45,13 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
   for (size_t i = 0, row = first; i < count; i++, row++) {
     // the limit counts only the frames since the no-ops
     atari_episode* episode = episode_at(data, row);
-    atari_skip skip = {option_of(data, FRAMESKIP), .frames_allowed = limit ? limit - episode->frames : 0,
+    atari_skip skip = {option_of(data, FRAMESKIP),
+                       .frames_allowed = limit ? limit - episode->frames : 0,
                        .pools = option_of(data, MAXPOOL),
                        .stops_at_spare_lost_life = option_of(data, EPISODIC_LIFE)};
     atari_player player = player_at(data, row);
-    episode->frames += shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i), skip);
+    episode->frames += shoal_atari_skip(
+        data, row, &player, shoal_atari_read_action(model_of(data), io->action, i), skip);
     shoal_player_leave(&player);
 
     episode->lives = player_lives(&player);
@@ -91,7 +95,7 @@ const shoal_env shoal_atari_vector = {
                 ATARI_FLAG("reward_clipping", 1),
                 ATARI_FLAG("use_fire_reset", 1),
                 ATARI_FRAME_LIMIT,
- ATARI_CONTINUOUS_OPTIONS},
+                ATARI_CONTINUOUS_OPTIONS},
     .reset = reset,
     .step = step,
     .observe = observe,

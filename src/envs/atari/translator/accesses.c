@@ -29,7 +29,8 @@ static bool is_indirect(const atari_writer* writer) {
 }
 
 static x86_register index_of(const atari_writer* writer) {
-  return writer->mode == MODE_ZPX || writer->mode == MODE_IZX || writer->mode == MODE_ABX ? REG_X : REG_Y;
+  return writer->mode == MODE_ZPX || writer->mode == MODE_IZX || writer->mode == MODE_ABX ? REG_X
+                                                                                          : REG_Y;
 }
 
 // Returns the clock as it will be at the end of the instruction.
@@ -135,9 +136,7 @@ static int read_elsewhere(atari_bus* bus, unsigned address, int64_t clock, unsig
   return bus_read(bus, address & 0xFFFF);
 }
 
-// Writes the routine that calls the function above, on the address in ECX, with the clock at CLOCK +
-// RDX and the bus's last byte in EAX. It returns in EAX, with the flags set, and keeps RDX.
-void shoal_write_read_elsewhere(x86_code* code) {
+static void write_call_to_c(x86_code* code) {
   static const x86_register kept[] = {REG_A, REG_X, REG_Y, NZ, CLOCK, RDX, RCX};
   enum { NUM_KEPT = sizeof kept / sizeof *kept };  // odd, which aligns the stack
   for (int i = 0; i < NUM_KEPT; i++) x86_push(code, kept[i]);
@@ -154,7 +153,40 @@ void shoal_write_read_elsewhere(x86_code* code) {
   x86_return(code);
 }
 
-// Reads the address in ECX by way of C. EDX holds what crossing a page costs, if `may_cross`.
+// The routine reads the address in ECX, with the clock at CLOCK + RDX and the bus's last byte in
+// EAX. It returns as read_elsewhere does, with the flags set, and keeps RDX.
+const uint8_t* shoal_write_read_elsewhere(x86_code* code) {
+  const uint8_t* by_way_of_c = code->next;
+  write_call_to_c(code);
+
+  // paddle games read an input on every line
+  const uint8_t* routine = code->next;
+  x86_test(code, DWORD, in(RCX), BUS_CARTRIDGE | BUS_NOT_TIA);
+  x86_jump(code, IF_NOT_ZERO, by_way_of_c);
+  x86_test(code, BYTE, in(RCX), 8);
+  x86_jump(code, IF_ZERO, by_way_of_c);
+  x86_apply(code, QWORD, CMP, CLOCK, at(RSP, sizeof(void*)));
+  x86_jump(code, IF_NOT_BELOW, by_way_of_c);
+
+  x86_apply_number(code, DWORD, AND, in(RCX), 7);
+  x86_load(code, DWORD, RCX, at_index(BUS, RCX, 2, offsetof(atari_bus, input_cycles)));
+  x86_push(code, RDX);
+  x86_apply(code, DWORD, ADD, RDX, in(CLOCK));
+  x86_store(code, DWORD, at(LOG, 0), RDX);
+  x86_set(code, WORD, at(LOG, 0), TIA_READ << 8);
+  x86_apply_number(code, QWORD, ADD, in(LOG), sizeof(atari_access));
+  x86_shift_by(code, DWORD, SHR, in(RDX), 16);
+  x86_apply(code, DWORD, SUB, RCX, in(RDX));  // negative once the input is set
+  x86_pop(code, RDX);
+  x86_shift_by(code, DWORD, SHR, in(RCX), 24);
+  x86_apply_number(code, DWORD, AND, in(RCX), 0x80);
+  x86_apply_number(code, DWORD, AND, in(RAX), 0x3F);
+  x86_apply(code, DWORD, OR, RAX, in(RCX));
+  x86_return(code);
+  return routine;
+}
+
+// Reads the address in ECX by that routine. EDX holds what crossing a page costs, if `may_cross`.
 static void write_read_by_call(atari_writer* writer, x86_code* code, x86_register to,
                                bool may_cross) {
   // the last byte on the bus was the high byte of the pointer, or else the operand's last
@@ -174,7 +206,7 @@ static void write_read_by_call(atari_writer* writer, x86_code* code, x86_registe
   x86_load(code, DWORD, to, in(RAX));
 }
 
-// Starts a path aside that reads by way of C, and returns it. It ends in a jump for `land`.
+// Starts a path aside that reads by the routine, and returns it. It ends in a jump for `land`.
 static const uint8_t* write_read_aside(atari_writer* writer, x86_register to, bool may_cross) {
   writer_exit(writer);
   const uint8_t* start = writer->aside.next;
@@ -237,7 +269,8 @@ bool shoal_write_read(atari_writer* writer, x86_register to) {
   }
 
   // a table that no index can run off needs no check
-  bool is_table = writer_knows_bank(writer) && rom_is_plain(rom, base) && rom_is_plain(rom, base + 0xFF);
+  bool is_table =
+      writer_knows_bank(writer) && rom_is_plain(rom, base) && rom_is_plain(rom, base + 0xFF);
   if (!is_table && !write_address(writer)) return false;
   bool may_cross = write_crossing(writer);
   if (is_table) {
@@ -254,11 +287,26 @@ bool shoal_write_read(atari_writer* writer, x86_register to) {
 
 void shoal_write_pull(atari_writer* writer, x86_register to) {
   x86_code* code = &writer->code;
+  x86_code* aside = &writer->aside;
+  writer_exit(writer);
   x86_lea(code, DWORD, RAX, at(REG_S, -BUS_NOT_TIA));
   x86_apply_number(code, DWORD, CMP, in(RAX), ATARI_RAM_BYTES - 1);
-  writer_exit_if(writer, IF_NOT_BELOW);
+  x86_jump(code, IF_NOT_BELOW, aside->next);
+  x86_load(code, BYTE, to, ram_by(REG_S, 1));
+
+  // a stack in the TIA: the first read is a dummy one, and does no harm if it is made again
+  x86_set(aside, DWORD, in(RAX), writer->rom->bytes[writer->place]);
+  x86_set(aside, QWORD, in(RDX), writer->debt + writer->cost);
+  x86_apply_number(aside, DWORD, CMP, in(REG_S), BUS_NOT_TIA);
+  x86_jump(aside, IF_NOT_BELOW, writer->exit);
+  for (int i = 0; i < 2; i++) {
+    x86_lea(aside, DWORD, RCX, at(REG_S, i));
+    x86_call(aside, writer->read_elsewhere);
+    x86_jump(aside, IF_NEGATIVE, writer->exit);
+  }
+  x86_load(aside, DWORD, to, in(RAX));
+  x86_jump(aside, ALWAYS, code->next);
   x86_apply_number(code, DWORD, ADD, in(REG_S), 1);
-  x86_load(code, BYTE, to, ram_by(REG_S, 0));
 }
 
 //-------------------------------------------- writes ---------------------------------------------

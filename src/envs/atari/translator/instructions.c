@@ -90,7 +90,8 @@ static bool write_set(atari_writer* writer, x86_operand flag, int value) {
 }
 
 static bool write_mode(atari_writer* writer, int bit, bool is_set) {
-  x86_apply_number(&writer->code, BYTE, is_set ? OR : AND, IN_CONSOLE(cpu.modes), is_set ? bit : ~bit);
+  x86_apply_number(&writer->code, BYTE, is_set ? OR : AND, IN_CONSOLE(cpu.modes),
+                   is_set ? bit : ~bit);
   return true;
 }
 

@@ -6,7 +6,8 @@
 #include "envs/atari/translator/writer.h"
 
 enum {
-  MAX_CODE_BYTES = 192,  // for one place, on each of the two paths
+  ROOM_PER_PLACE = 160,  // on each of the two paths
+  SPARE_ROOM = 1024,     // far more than any one place takes
   // Between two checks of the limit, code only goes forward, within one bank.
   UNCHECKED_INSTRUCTIONS = ATARI_BANK_BYTES + MAX_DEBT_CYCLES,
   COUNT_BIAS = OUT_OF_TIME - (ATARI_MAX_INSTRUCTIONS - UNCHECKED_INSTRUCTIONS),
@@ -116,7 +117,8 @@ static bool decode(atari_writer* writer, unsigned place) {
   writer->exit = NULL;
   if (place % writer->unit_bytes + writer->length >= writer->unit_bytes) return false;
   writer->operand = writer->length == 1 ? 0 : bytes[1] | (writer->length == 3 ? bytes[2] << 8 : 0);
-  return is_plain_place(writer->rom, place) && is_plain_place(writer->rom, place + writer->length - 1);
+  return is_plain_place(writer->rom, place) &&
+         is_plain_place(writer->rom, place + writer->length - 1);
 }
 
 // Jumps to these places are spared a detour, as the debt is settled on the way in.
@@ -126,7 +128,8 @@ static void mark_targets(atari_writer* writer, uint8_t* marks, unsigned num_plac
       unsigned next = place + writer->length;
       bool is_jump = writer->operation == OP_JMP || writer->operation == OP_JSR;
       if (is_jump) marks[writer_place_of(writer, writer->operand)] = IS_TARGET;
-      if (writer->mode == MODE_REL) marks[(next + (writer->operand ^ 0x80) - 0x80) % num_places] = IS_TARGET;
+      if (writer->mode == MODE_REL)
+        marks[(next + (writer->operand ^ 0x80) - 0x80) % num_places] = IS_TARGET;
     }
     place += writer->length;
   }
@@ -147,11 +150,17 @@ static bool write_place(atari_writer* writer, unsigned place, bool is_target) {
   }
 
   if (decode(writer, place) && shoal_write_instruction(writer)) {
-    return writer->operation != OP_JMP && writer->operation != OP_JSR && writer->operation != OP_RTS;
+    return writer->operation != OP_JMP && writer->operation != OP_JSR &&
+           writer->operation != OP_RTS;
   }
   writer_exit_if(writer, ALWAYS);
   writer->debt = 0;
   return false;
+}
+
+static bool has_room(const atari_writer* writer) {
+  return writer->code.end - writer->code.next > SPARE_ROOM &&
+         writer->aside.end - writer->aside.next > SPARE_ROOM;
 }
 
 // Writes instructions one after another, until they run into some that are written. The first such
@@ -159,6 +168,7 @@ static bool write_place(atari_writer* writer, unsigned place, bool is_target) {
 static void write_run(atari_writer* writer, uint8_t* marks, unsigned place, unsigned num_places) {
   bool continues = false;
   for (; place < num_places && !(marks[place] & IS_WRITTEN); place += writer->length) {
+    if (!has_room(writer)) return;
     marks[place] |= IS_WRITTEN;
     continues = write_place(writer, place, marks[place] & IS_TARGET);
   }
@@ -169,44 +179,48 @@ static void write_run(atari_writer* writer, uint8_t* marks, unsigned place, unsi
   writer->debt = 0;
 }
 
-static void write_all(atari_translation* translation, const atari_rom* rom) {
+static bool write_all(atari_translation* translation, const atari_rom* rom) {
+  uint8_t* middle = translation->code + translation->code_bytes / 2;
   atari_writer writer = {rom,
                          &translation->tables,
                          rom->banking == ATARI_SLICES ? ATARI_SLICE_BYTES : ATARI_BANK_BYTES,
-                         {translation->code},
-                         {translation->code + translation->code_bytes / 2}};
+                         {translation->code, middle},
+                         {middle, translation->code + translation->code_bytes}};
   write_enter(&writer);
   writer.leave = writer.code.next;
   write_leave(&writer);
-  writer.read_elsewhere = writer.code.next;
-  shoal_write_read_elsewhere(&writer.code);
+  writer.read_elsewhere = shoal_write_read_elsewhere(&writer.code);
 
   unsigned num_places = rom->num_slices * ATARI_SLICE_BYTES;
   uint8_t marks[ATARI_MAX_ROM_BYTES] = {0};
   mark_targets(&writer, marks, num_places);
-  for (unsigned place = 0; place < num_places; place++) write_run(&writer, marks, place, num_places);
+  for (unsigned place = 0; place < num_places; place++)
+    write_run(&writer, marks, place, num_places);
+  return has_room(&writer);
 }
 
 atari_translation* shoal_translation_open(const atari_rom* rom) {
   atari_translation* translation = shoal_runs_x86_64() ? malloc(sizeof *translation) : NULL;
   if (!translation) return NULL;
-  translation->code_bytes = (size_t)rom->num_slices * ATARI_SLICE_BYTES * MAX_CODE_BYTES * 2;
+  translation->code_bytes = (size_t)rom->num_slices * ATARI_SLICE_BYTES * ROOM_PER_PLACE * 2;
   translation->code = shoal_code_open(translation->code_bytes);
   if (translation->code) {
     memcpy(translation->tables.rom, rom->bytes, sizeof rom->bytes);
-    for (size_t i = 0; i < ATARI_MAX_ROM_BYTES; i++) translation->tables.entries[i] = translation->code;
+    for (size_t i = 0; i < ATARI_MAX_ROM_BYTES; i++)
+      translation->tables.entries[i] = translation->code;
     memcpy(&translation->enter, &translation->code, sizeof translation->enter);
 
     // the first pass finds out where everything goes, so the second can jump forward
     write_all(translation, rom);
-    write_all(translation, rom);
-    if (shoal_code_seal(translation->code, translation->code_bytes)) return translation;
+    if (write_all(translation, rom) && shoal_code_seal(translation->code, translation->code_bytes))
+      return translation;
   }
   shoal_translation_close(translation);
   return NULL;
 }
 
 void shoal_translation_close(atari_translation* translation) {
-  if (translation && translation->code) shoal_code_close(translation->code, translation->code_bytes);
+  if (translation && translation->code)
+    shoal_code_close(translation->code, translation->code_bytes);
   free(translation);
 }

@@ -25,8 +25,8 @@
 #define IN_BUS(field) at(BUS, offsetof(atari_bus, field))
 
 enum {
-  CYCLE = 1 << 16,         // on the clock
-  OUT_OF_TIME = 1 << 15,   // set in the clock's count as the frame's limit draws near
+  CYCLE = 1 << 16,        // on the clock
+  OUT_OF_TIME = 1 << 15,  // set in the clock's count as the frame's limit draws near
   MAX_DEBT_CYCLES = 100,
 };
 
@@ -39,11 +39,11 @@ typedef struct atari_code_tables {
 typedef struct atari_writer {
   const atari_rom* rom;
   atari_code_tables* tables;
-  unsigned unit_bytes;  // a run of places that are always mapped together
-  x86_code code;        // the usual path
-  x86_code aside;       // the rare ones, kept out of its way
+  unsigned unit_bytes;            // a run of places that are always mapped together
+  x86_code code;                  // the usual path
+  x86_code aside;                 // the rare ones, kept out of its way
   const uint8_t* leave;           // returns to C, at the address PC_BASE + EAX
-  const uint8_t* read_elsewhere;  // see write_read_elsewhere
+  const uint8_t* read_elsewhere;  // see shoal_write_read_elsewhere
 
   // Straight runs of instructions add to the clock once. This is what the run so far still owes.
   int32_t debt;
@@ -105,7 +105,7 @@ bool shoal_write_store(atari_writer* writer, x86_register from);
 bool shoal_write_find_ram(atari_writer* writer, x86_operand* ram);
 void shoal_write_push(atari_writer* writer, x86_register from);
 void shoal_write_pull(atari_writer* writer, x86_register to);
-void shoal_write_read_elsewhere(x86_code* code);
+const uint8_t* shoal_write_read_elsewhere(x86_code* code);
 
 // In instructions.c. It pays for the instruction, or adds it to the debt.
 bool shoal_write_instruction(atari_writer* writer);

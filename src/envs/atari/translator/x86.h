@@ -35,6 +35,7 @@ typedef struct x86_operand {
 
 typedef struct x86_code {
   uint8_t* next;
+  uint8_t* end;  // for the writer to mind
 } x86_code;
 
 static inline x86_operand in(x86_register reg) {
@@ -139,7 +140,8 @@ static inline void x86_set_if(x86_code* code, x86_condition condition, x86_opera
 
 // Jumps and calls always have the same length, so a second pass can fill in their targets.
 static inline void x86_jump(x86_code* code, x86_condition condition, const uint8_t* target) {
-  x86_bytes(code, condition == ALWAYS ? 0xE9 : 0x800F + (condition << 8), condition == ALWAYS ? 1 : 2);
+  x86_bytes(code, condition == ALWAYS ? 0xE9 : 0x800F + (condition << 8),
+            condition == ALWAYS ? 1 : 2);
   x86_bytes(code, target - (code->next + 4), 4);
 }
 
