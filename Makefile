@@ -1,6 +1,7 @@
 # Every target sets up what it needs, in virtual environments under this folder.
 
 PYTHON ?= $(shell scripts/find-python)
+SEED ?= 0
 JAX_VERSIONS ?= 0.6 0.8 0.10 newest
 CLANG_FORMAT ?= $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY ?= $(shell command -v clang-tidy-14 || echo clang-tidy)
@@ -13,7 +14,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
 .PHONY: run test test-c test-python test-sanitizers test-jax test-gym test-package \
-        verify-episodes verify lint format bench clean
+        verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -22,7 +23,7 @@ run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learn
 test: test-c test-python  ## The C and Python tests
 
 test-python: .venv/has-test .venv/has-shoal
-	.venv/bin/python -m pytest -q
+	.venv/bin/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # $(call ctest,folder,sanitizers)
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
@@ -41,7 +42,7 @@ test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new version
 
 test-jax-%: build/dist/built
 	"$(PYTHON)" -m venv build/jax-$*
-	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium dm-env \
+	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium dm-env ale-py \
 	    '$(if $(filter newest,$*),jax,jax==$*.*)'
 	build/jax-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/jax-$*/bin/python -m pytest -q tests/xla tests/test_contract.py \
@@ -50,7 +51,8 @@ test-jax-%: build/dist/built
 # gym 0.23 imports distutils, which only setuptools still has.
 test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
 	"$(PYTHON)" -m venv build/gym
-	build/gym/bin/pip install -q pytest pytest-timeout gymnasium dm-env jax setuptools gym==0.23.1
+	build/gym/bin/pip install -q pytest pytest-timeout gymnasium dm-env ale-py jax setuptools \
+	    gym==0.23.1
 	build/gym/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/gym/bin/python -m pytest -q tests/compat/test_envpool_callers.py
 
@@ -60,7 +62,10 @@ test-package: .venv/has-test .venv/has-shoal build/dist/built  ## Install the wh
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
 	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/verify_episodes.py
 
-verify: lint test test-sanitizers test-jax test-gym test-package verify-episodes  ## Every check
+verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
+	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
+
+verify: lint test test-sanitizers test-jax test-gym test-package verify-episodes verify-atari
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -79,9 +84,9 @@ format: .venv/has-test
 	.venv/bin/ruff check --fix
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
-bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure, and rewrite docs/performance.md
+bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure all, or one FAMILY, for the docs
 	.venv-bench/bin/pip install -q --no-deps gymnax
-	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py
+	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py $(FAMILY)
 
 clean:
 	rm -rf .venv .venv-bench build

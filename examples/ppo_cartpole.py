@@ -5,11 +5,11 @@ import time
 
 import jax
 import jax.numpy as jnp
-import matplotlib.pyplot as plt
 import numpy as np
 import optax
 from tqdm import tqdm
 
+import ppo
 import shoal
 
 NUM_ENVS, STEPS, UPDATES = 64, 128, 150
@@ -32,8 +32,7 @@ def forward(network, x):
 
 
 def log_prob(params, obs, action):
-    log_probs = jax.nn.log_softmax(forward(params["actor"], obs))
-    return jnp.take_along_axis(log_probs, action[..., None], -1)[..., 0]
+    return ppo.log_prob(forward(params["actor"], obs), action)
 
 
 def value(params, obs):
@@ -54,26 +53,18 @@ def collect(step, params, env, key):
     env, records = jax.lax.scan(play, env, jax.random.split(key, STEPS))
     obs, action, reward, terminated, done, final_obs, score = records
 
-    # Generalised advantage estimation. An episode that only ran out of time still had a future.
+    # an episode that only ran out of time still had a future
     values = value(params, obs)
     surprise = reward + DISCOUNT * jnp.where(terminated, 0, value(params, final_obs)) - values
-
-    def look_back(later, now):
-        advantage = now[0] + DISCOUNT * GAE_LAMBDA * jnp.where(now[1], 0, later)
-        return advantage, advantage
-
-    _, advantage = jax.lax.scan(look_back, jnp.zeros(NUM_ENVS), (surprise, done), reverse=True)
+    advantage = ppo.advantages(surprise, done, DISCOUNT * GAE_LAMBDA)
     batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
-    batch = jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:]), batch)
     return env, batch, jnp.where(done, score, 0).sum(), done.sum()
 
 
 def loss(params, obs, action, old_log_prob, advantage, target):
-    advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-    ratio = jnp.exp(log_prob(params, obs, action) - old_log_prob)
-    gain = jnp.minimum(ratio * advantage, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantage)
+    gain = ppo.clipped_gain(log_prob(params, obs, action) - old_log_prob, advantage, CLIP)
     error = (value(params, obs) - target) * (1 - DISCOUNT)
-    return (error**2).mean() - gain.mean()
+    return (error**2).mean() - gain
 
 
 def train(step, report, handle, obs, key):
@@ -90,31 +81,15 @@ def train(step, report, handle, obs, key):
         env, batch, total_return, episodes = collect(step, learner[0], env, play_key)
 
         def descend(learner, rows):
-            params, moments = learner
-            grads = jax.grad(loss)(params, *(x[rows] for x in batch))
-            changes, moments = optimizer.update(grads, moments)
-            return (optax.apply_updates(params, changes), moments), None
+            return ppo.descend(loss, optimizer, batch, learner, rows), None
 
-        rows = jnp.tile(jnp.arange(NUM_ENVS * STEPS), (EPOCHS, 1))
-        rows = jax.random.permutation(shuffle_key, rows, axis=1, independent=True)
-        learner, _ = jax.lax.scan(descend, learner, rows.reshape(EPOCHS * MINIBATCHES, -1))
+        minibatches = ppo.shuffle(shuffle_key, NUM_ENVS * STEPS, EPOCHS, MINIBATCHES)
+        learner, _ = jax.lax.scan(descend, learner, minibatches)
         jax.debug.callback(report, total_return / episodes)
         return (learner, env), (total_return, episodes)
 
     start = (params, optimizer.init(params)), (handle, obs, jnp.zeros(NUM_ENVS))
     return jax.lax.scan(update, start, jax.random.split(key, UPDATES))[1]
-
-
-def plot(total_returns, episodes, path):
-    ended = episodes > 0
-    steps = NUM_ENVS * STEPS * np.arange(1, UPDATES + 1) / 1e6
-    plt.figure(figsize=(7, 4), layout="constrained")
-    plt.plot(steps[ended], total_returns[ended] / episodes[ended], label="training episodes")
-    plt.axhline(GOAL, color="grey", linestyle="--", label=f"solved ({GOAL})")
-    plt.gca().set(xlabel="env steps (millions)", ylabel="mean return", ylim=(0, 520))
-    plt.title("PPO on CartPole-v1, stepped by Shoal inside jax.jit")
-    plt.legend(loc="lower right")
-    plt.savefig(path, dpi=120)
 
 
 def main():
@@ -139,7 +114,7 @@ def main():
         results = run(step, report, handle, obs, jax.random.key(args.seed))
         total_returns, episodes = jax.device_get(results)
 
-    plot(total_returns, episodes, args.plot)
+    ppo.plot(args.plot, "CartPole-v1", NUM_ENVS * STEPS, total_returns, episodes, GOAL)
     total, count = total_returns[-20:].sum(), episodes[-20:].sum()
     print(f"Mean return {total / count:.1f} over the last {count} episodes (goal {GOAL}).")
     print(f"Took {time.perf_counter() - start:.0f} s. The learning curve is in {args.plot}.")

@@ -1,6 +1,7 @@
 import ctypes
 import os
 
+import ale_py
 import gymnasium
 import pytest
 
@@ -10,6 +11,8 @@ from support import PROBE, ROOT, compile_c
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+gymnasium.register_envs(ale_py)
+ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 
 @pytest.fixture(scope="session", autouse=True)

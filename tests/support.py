@@ -21,7 +21,11 @@ ROOT = Path(__file__).parents[1]
 PROBE = "Probe-v0"
 BUILT_IN_IDS = [env_id for env_id in shoal.list_envs() if env_id != PROBE]
 ALL_IDS = [*BUILT_IN_IDS, PROBE]
-ONE_ID_PER_FAMILY = ["CartPole-v1", PROBE]
+ATARI_IDS = shoal.list_envs("atari")
+CHEAP_IDS = [env_id for env_id in BUILT_IN_IDS if env_id not in ATARI_IDS]
+# Ids with code of their own, and a twin in Gymnasium. One game stands for Atari's 104.
+DISTINCT_IDS = [*CHEAP_IDS, "ALE/Breakout-v5"]
+ONE_ID_PER_FAMILY = ["CartPole-v1", "ALE/Breakout-v5", PROBE]
 MODES = list(AUTORESET_MODES)
 
 

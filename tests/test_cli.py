@@ -21,12 +21,19 @@ def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
     assert re.search(r"^Pendulum-v1 +classic_control +g$", capsys.readouterr().out, re.M)
 
 
-def test_bench_sets_shoal_beside_the_installed_peers(capsys):
-    assert main(["bench", "Pendulum-v1", "--num-envs", "2"]) == 0
+@pytest.mark.parametrize(
+    ("env_id", "peers"),
+    [
+        ("Pendulum-v1", {"Gymnasium", "EnvPool"}),
+        ("Pong-v5", {"EnvPool"}),
+        ("ALE/Pong-v5", {"Gymnasium"}),
+    ],
+)
+def test_bench_sets_shoal_beside_the_peers_that_have_the_id(env_id, peers, capsys):
+    assert main(["bench", env_id, "--num-envs", "2"]) == 0
     printed = capsys.readouterr().out
-    for peer in ("Gymnasium", "EnvPool"):
-        assert re.search(rf"{peer} +[\d.]+ M steps/s +Shoal is [\d.]+x as fast", printed)
-    assert re.search(r"scan.*\n +Shoal +[\d.]+ M steps/s", printed)
+    assert set(re.findall(r"(\w+) +[\d.]+ . steps/s +Shoal is [\d.]+x as fast", printed)) == peers
+    assert re.search(r"scan.*\n +Shoal +[\d.]+ . steps/s", printed)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +42,8 @@ def test_bench_sets_shoal_beside_the_installed_peers(capsys):
         (["bench", "CartPole"], "the nearest: 'CartPole-v0', 'CartPole-v1'"),
         (["bench", "CartPole-v1", "--num-envs", "0"], "num_envs must be at least 1"),
         (["bench", "CartPole-v1", "--num-envs", "1000000"], "at most 262144 envs"),
-        (["list", "atari"], "unknown family 'atari'"),
+        (["bench", "Pong-v5", "--num-envs", "10000"], "at most 4755 envs"),
+        (["list", "Atari"], "unknown family 'Atari'"),
     ],
 )
 def test_mistakes_get_one_line(arguments, message, capsys):

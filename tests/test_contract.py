@@ -8,9 +8,12 @@ import pytest
 import shoal
 from support import (
     ALL_IDS,
-    BUILT_IN_IDS,
+    ATARI_IDS,
+    CHEAP_IDS,
+    DISTINCT_IDS,
     MODES,
     ONE_ID_PER_FAMILY,
+    PROBE,
     as_under_jax,
     assert_same,
     draw_actions,
@@ -31,7 +34,11 @@ TOLERANCES = {
 ISAS = ["baseline", "avx2", "avx512"]
 ISAS = ISAS[: ISAS.index(shoal.Pool("CartPole-v1")._spec["isa"]) + 1]
 
-every_id = pytest.mark.parametrize("env_id", ALL_IDS)
+# Long steps lose lives within a short time limit, and the engine then resumes the game.
+OPTIONS = {"Breakout-v5": {"episodic_life": True, "frame_skip": 24}}
+
+every_twin = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, PROBE])
+every_kind = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, *OPTIONS, PROBE])
 resetting_modes = pytest.mark.parametrize("mode", ["next_step", "same_step"])
 
 
@@ -53,13 +60,41 @@ def check_episodes(env_id, mode, num_envs, steps, seed=11, **options):
     assert episodes >= num_envs
 
 
-def play(env_id, num_envs=37, steps=30, **options):
-    pool = started(env_id, num_envs, max_episode_steps=12, **options)
+def sized(env_id, cheap, atari):
+    return atari if env_id in ATARI_IDS else cheap
+
+
+def make_pool(env_id, num_envs=None, batch_size=None, **options):
+    options = {"max_episode_steps": 12} | OPTIONS.get(env_id, {}) | options
+    return shoal.Pool(env_id, num_envs or sized(env_id, 37, 5), batch_size, **options)
+
+
+def start(env_id, num_envs=None, **options):
+    pool = make_pool(env_id, num_envs, **options)
+    pool.reset(seed=0)
+    return pool
+
+
+def play(env_id, num_envs=None, steps=30, **options):
+    pool = start(env_id, num_envs, **options)
     actions = draw_actions(pool, steps)
     return actions, stack([pool.step(row) for row in actions])
 
 
-@every_id
+@pytest.mark.parametrize("env_id", ALL_IDS)
+def test_every_id_briefly_by_every_route(env_id):
+    actions, expected = play(env_id, 2, steps=4, max_episode_steps=2, num_threads=1)
+    pool = make_pool(env_id, 2, max_episode_steps=2)
+    pool.async_reset(seed=0)
+    pool.recv()
+    handle, _, _, step = pool.xla()
+    for t, row in enumerate(actions[:-1]):
+        pool.send(row[::-1], [1, 0])
+        assert_same(pool.recv(), rows(expected, (t, [1, 0])))
+    assert_same(jax.jit(step)(handle, actions[-1])[1], as_under_jax(rows(expected, -1)))
+
+
+@every_twin
 def test_spaces_are_the_references(env_id):
     ours, theirs = shoal.make(env_id, 3), reference(env_id, 3)
     for name in ("observation_space", "action_space"):
@@ -69,30 +104,30 @@ def test_spaces_are_the_references(env_id):
                 assert_same(*(getattr(getattr(e, space), bound, None) for e in (ours, theirs)))
 
 
-@pytest.mark.parametrize("env_id", BUILT_IN_IDS)
+@pytest.mark.parametrize("env_id", DISTINCT_IDS)
 def test_specs_are_the_references(env_id):
     ours, theirs = shoal.make(env_id).spec, gymnasium.spec(env_id)
     assert ours.max_episode_steps == theirs.max_episode_steps
     assert ours.reward_threshold == theirs.reward_threshold
 
 
-@every_id
+@every_twin
 def test_whole_episodes_are_the_references(env_id):
-    limit = gymnasium.spec(env_id).max_episode_steps or 200
-    check_episodes(env_id, "next_step", num_envs=11, steps=limit + 30)
+    limit = gymnasium.spec(env_id).max_episode_steps or sized(env_id, 200, 400)
+    check_episodes(env_id, "next_step", num_envs=sized(env_id, 11, 1), steps=limit + 30)
 
 
-@every_id
+@every_twin
 @pytest.mark.parametrize("mode", MODES)
 def test_autoreset_is_the_references(env_id, mode):
-    check_episodes(env_id, mode, num_envs=9, steps=70, max_episode_steps=16)
+    check_episodes(env_id, mode, num_envs=sized(env_id, 9, 2), steps=70, max_episode_steps=16)
 
 
 @pytest.mark.parametrize("env_id", ONE_ID_PER_FAMILY)
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("limit", [1, 2])
 def test_the_shortest_time_limits(env_id, mode, limit):
-    check_episodes(env_id, mode, num_envs=3, steps=8, max_episode_steps=limit)
+    check_episodes(env_id, mode, num_envs=sized(env_id, 3, 1), steps=8, max_episode_steps=limit)
 
 
 @pytest.mark.parametrize("env_id", ONE_ID_PER_FAMILY)
@@ -101,21 +136,21 @@ def test_seeds_of_every_size(env_id, seed):
     check_episodes(env_id, "next_step", num_envs=4, steps=20, seed=seed, max_episode_steps=5)
 
 
-@every_id
+@every_kind
 @resetting_modes
 def test_thread_counts_agree(env_id, mode):
-    size = {"num_envs": 9001, "steps": 15} if env_id in BUILT_IN_IDS else {}
+    size = {"num_envs": 9001, "steps": 15} if env_id in CHEAP_IDS else {}
     _, expected = play(env_id, autoreset=mode, num_threads=1, **size)
     for threads in (2, 5):
         assert_same(play(env_id, autoreset=mode, num_threads=threads, **size)[1], expected)
 
 
-@every_id
+@every_kind
 def test_instruction_sets_agree(env_id, monkeypatch):
     outcomes = []
     for isa in ISAS:
         monkeypatch.setenv("SHOAL_ISA", isa)
-        pool = started(env_id, 101)
+        pool = started(env_id, sized(env_id, 101, 1), **OPTIONS.get(env_id, {}))
         assert pool._spec["isa"] == isa
         timesteps = stack([pool.step(row) for row in draw_actions(pool, 300)])
         state = [pool._core.column(i, None) for i in range(len(pool._spec["state"]))]
@@ -123,24 +158,24 @@ def test_instruction_sets_agree(env_id, monkeypatch):
     assert all(outcome == outcomes[0] for outcome in outcomes)
 
 
-@every_id
+@every_kind
 @resetting_modes
 def test_shuffled_subsets_agree(env_id, mode):
     actions, expected = play(env_id, autoreset=mode)
-    pool = started(env_id, 37, autoreset=mode, max_episode_steps=12)
+    pool = start(env_id, autoreset=mode)
     random = np.random.default_rng(0)
     for t, row in enumerate(actions):
-        for ids in np.array_split(random.permutation(37), 3):
+        for ids in np.array_split(random.permutation(pool.num_envs), 3):
             assert_same(pool.step(row[ids], ids), rows(expected, (t, ids)))
 
 
-@every_id
+@every_kind
 @resetting_modes
 def test_async_agrees(env_id, mode):
     actions, expected = play(env_id, autoreset=mode)
-    pool = shoal.Pool(env_id, 37, 8, autoreset=mode, max_episode_steps=12, num_threads=3)
+    pool = make_pool(env_id, batch_size=sized(env_id, 8, 2), autoreset=mode, num_threads=3)
     pool.async_reset(seed=0)
-    sent = np.zeros(37, int)
+    sent = np.zeros(pool.num_envs, int)
     while sent.max() < len(actions):
         timestep = pool.recv()
         ids = timestep[4]["env_id"]
@@ -150,10 +185,10 @@ def test_async_agrees(env_id, mode):
         sent[ids] += 1
 
 
-@every_id
+@every_kind
 @resetting_modes
 def test_jit_agrees(env_id, mode, x64):
     actions, expected = play(env_id, autoreset=mode)
-    handle, _, _, step = started(env_id, 37, autoreset=mode, max_episode_steps=12).xla()
+    handle, _, _, step = start(env_id, autoreset=mode).xla()
     _, timesteps = jax.jit(lambda *args: jax.lax.scan(step, *args))(handle, actions)
     assert_same(timesteps, as_under_jax(expected, x64))

@@ -1,4 +1,4 @@
-"""The example, and every Python snippet in the docs."""
+"""The examples, and every Python snippet in the docs."""
 
 import re
 import subprocess
@@ -16,11 +16,31 @@ SNIPPETS = {
 }
 
 
+def run_example(name, *arguments, folder):
+    command = [sys.executable, ROOT / "examples" / name, *arguments]
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
 def test_ppo_learns_cartpole(tmp_path):
-    command = [sys.executable, ROOT / "examples/ppo_cartpole.py"]
-    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    printed = run_example("ppo_cartpole.py", folder=tmp_path)
     assert float(re.search(r"Mean return ([\d.]+)", printed)[1]) >= 475
     assert (tmp_path / "ppo_cartpole.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_ppo_runs_on_atari_and_counts_whole_games(tmp_path):
+    printed = run_example("ppo_atari.py", "--num-envs=2", "--steps=768", folder=tmp_path)
+    score, games = re.search(r"Mean score ([\d.]+) over the last (\d+) games", printed).groups()
+    assert 0 <= float(score) < 10
+    assert 1 <= int(games) <= 6  # a game of Breakout takes over 100 steps, and has five lives
+    assert (tmp_path / "ppo_atari.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_three_jitted_actors(tmp_path):
+    printed = run_example("xla_actor_loop.py", "--steps=150", folder=tmp_path)
+    actors = re.findall(r"^(\S+ \S+) +(\d+) env steps, +(-?\d+) points", printed, re.M)
+    assert [name for name, *_ in actors] == ["Gymnasium sync", "dm_env sync", "dm_env async"]
+    assert {steps for _, steps, _ in actors} == {"1200"}
+    assert actors[0][2] == actors[1][2]
 
 
 @pytest.mark.parametrize("page", SNIPPETS)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import shoal
-from support import MODES, ONE_ID_PER_FAMILY, assert_same, draw_actions, map_arrays, rows
+from support import MODES, PROBE, assert_same, draw_actions, map_arrays, rows
 
 
 class RefusedError(Exception):
@@ -166,7 +166,7 @@ class Trial:
         map_arrays(lambda array: array.fill(0), timestep)  # must not reach the pool
 
 
-@pytest.mark.parametrize("env_id", ONE_ID_PER_FAMILY)
+@pytest.mark.parametrize("env_id", ["CartPole-v1", PROBE])
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("seed", range(12))
 def test_random_calls(env_id, mode, seed):

@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
 
 import shoal
-from support import BUILT_IN_IDS, MODES, PROBE, assert_same, draw_actions, reference
+from support import DISTINCT_IDS, MODES, PROBE, assert_same, draw_actions, reference
 
 CART, CAR = "CartPole-v1", "MountainCarContinuous-v0"
 
@@ -114,11 +114,11 @@ def test_the_pool_outlives_its_vector_env():
     assert pool.reset()[0].shape == (2, 4)
 
 
-@pytest.mark.parametrize("env_id", BUILT_IN_IDS)
+@pytest.mark.parametrize("env_id", DISTINCT_IDS)
 def test_make_vec(env_id):
-    envs = gymnasium.make_vec(f"shoal/{env_id}", num_envs=8)
+    envs = gymnasium.make_vec(f"shoal/{env_id.replace('/', '-')}", num_envs=8)
     assert isinstance(envs, shoal.VectorEnv)
-    assert envs.pool.max_episode_steps == gymnasium.spec(env_id).max_episode_steps
+    assert envs.pool.max_episode_steps == (gymnasium.spec(env_id).max_episode_steps or 2**31 - 1)
     assert_same(envs.reset(seed=0), shoal.make(env_id, 8).reset(seed=0))
 
 
@@ -135,7 +135,7 @@ def test_options_pass_through_make_vec_and_a_spec_makes_the_env_again():
         assert_same(outcome, outcomes[0])
 
 
-@pytest.mark.parametrize("env_id", BUILT_IN_IDS)
+@pytest.mark.parametrize("env_id", DISTINCT_IDS)
 def test_frames_are_the_references(env_id):
     options = {"render_mode": "rgb_array", "max_episode_steps": 4}
     ours, theirs = shoal.make(env_id, 2, **options), reference(env_id, 2, **options)

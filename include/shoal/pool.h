@@ -55,6 +55,7 @@ typedef struct shoal_pool_spec {
   shoal_layout layout;
   size_t num_columns;  // the length of layout.state
   size_t num_outputs;  // the length of layout.outputs
+  double step_nanos;   // roughly what one step of one env costs
 } shoal_pool_spec;
 
 // A contiguous array that the caller owns. All zeros means "not given".

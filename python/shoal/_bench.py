@@ -18,9 +18,19 @@ import shoal
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-STEPS = 128  # in one loop or scan
 MOST_ENVS = 2**18
-MOST_SYNC_ENVS = 64  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
+MOST_BYTES = 2**31  # of the observations that one scan stacks
+
+
+class Scale(NamedTuple):
+    """Sizes that suit what an env's step costs."""
+
+    num_envs: int  # unless the user says
+    steps: int  # in one loop or scan
+    most_sync_envs: int  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
+
+
+CHEAP, COSTLY = Scale(4096, 128, 64), Scale(64, 16, 4)
 
 
 class Contender(NamedTuple):
@@ -35,38 +45,62 @@ def is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
-def check_size(pool: shoal.Pool) -> None:
-    if pool.num_envs > MOST_ENVS:
+def scale_of(env_id: str) -> Scale:
+    return COSTLY if shoal.Pool(env_id)._spec["step_nanos"] >= 1000 else CHEAP
+
+
+def check_size(env_id: str, num_envs: int) -> None:
+    steps = scale_of(env_id).steps
+    obs_bytes = shoal.Pool(env_id).reset(seed=0)[0].nbytes
+    most = min(MOST_ENVS, MOST_BYTES // (steps * obs_bytes))
+    if num_envs > most:
         raise ValueError(
-            f"the benchmark keeps {STEPS} steps of every env in memory, so it takes at most "
-            f"{MOST_ENVS} envs"
+            f"the benchmark keeps {steps} steps of every env in memory, so it takes at most "
+            f"{most} envs"
         )
 
 
-def draw_actions(env_id: str, num_envs: int) -> NDArray[Any]:
+def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArray[Any]:
+    steps = steps or scale_of(env_id).steps
     space = shoal.Pool(env_id).single_action_space
     random = np.random.default_rng(0)
     if isinstance(space, gymnasium.spaces.Discrete):
-        return random.integers(int(space.n), size=(STEPS, num_envs), dtype=np.int32)
+        return random.integers(int(space.n), size=(steps, num_envs), dtype=np.int32)
     assert isinstance(space, gymnasium.spaces.Box)
-    shape = (STEPS, num_envs, *space.shape)
+    shape = (steps, num_envs, *space.shape)
     return random.uniform(space.low, space.high, shape).astype(space.dtype)
 
 
 def envpools(env_id: str, num_envs: int, batch_size: int = 0) -> Iterator[Any]:
-    """Yield EnvPool at each thread count worth trying, if it is installed."""
+    """Yield EnvPool at each thread count worth trying, if it is installed and has the id."""
     if not is_installed("envpool"):
         return
     import envpool
 
+    if env_id not in envpool.list_all_envs():
+        return
     cores = shoal.Pool(env_id, num_envs).num_threads
-    for threads in sorted({1, max(1, cores // 4), max(1, cores // 2), cores}):
+    fewer = {1, max(1, cores // 4), max(1, cores // 2)} if scale_of(env_id) is CHEAP else set()
+    for threads in sorted(fewer | {cores}):
         with warnings.catch_warnings(action="ignore"):
             envs = envpool.make_gymnasium(
                 env_id, num_envs=num_envs, batch_size=batch_size, num_threads=threads
             )
         (envs.async_reset if batch_size else envs.reset)()
         yield envs
+
+
+def gymnasiums(env_id: str, num_envs: int) -> list[Any]:
+    """Return SyncVectorEnv, and the vectorised class if there is one that does the same work."""
+    if env_id not in gymnasium.registry:
+        return []
+    with warnings.catch_warnings(action="ignore"):
+        made = [gymnasium.make_vec(env_id, min(num_envs, scale_of(env_id).most_sync_envs), "sync")]
+        if gymnasium.spec(env_id).vector_entry_point:
+            space = gymnasium.make_vec(env_id, 1, "vector_entry_point").single_observation_space
+            if space.shape == made[0].single_observation_space.shape:
+                made.append(gymnasium.make_vec(env_id, num_envs, "vector_entry_point"))
+    return made
 
 
 def loop(name: str, envs: Any, actions: NDArray[Any]) -> Contender:
@@ -90,16 +124,9 @@ def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) 
     actions = draw_actions(env_id, num_envs)
     contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads), actions)]
     contenders += [loop("EnvPool", envs, actions) for envs in envpools(env_id, num_envs)]
-
-    # Gymnasium's vectorised class where it has one, and SyncVectorEnv where that can compete
-    sizes = {"sync": min(num_envs, MOST_SYNC_ENVS)}
-    with warnings.catch_warnings(action="ignore"):
-        if gymnasium.spec(env_id).vector_entry_point:
-            sizes["vector_entry_point"] = num_envs
-        for mode, size in sizes.items():
-            reference = gymnasium.make_vec(env_id, size, vectorization_mode=mode)
-            reference.reset(seed=0)
-            contenders.append(loop("Gymnasium", reference, actions[:, :size]))
+    for envs in gymnasiums(env_id, num_envs):
+        envs.reset(seed=0)
+        contenders.append(loop("Gymnasium", envs, actions[:, : envs.num_envs]))
     return contenders
 
 

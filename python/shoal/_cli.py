@@ -24,20 +24,23 @@ def list_ids(args: argparse.Namespace) -> int:
 def print_race(title: str, contenders: list[_bench.Contender]) -> None:
     rates = _bench.race(contenders)
     print(f"\n{title}")
+    unit, prefix = (1e6, "M") if rates["Shoal"] >= 1e6 else (1e3, "k")
     for name, rate in rates.items():
-        decimals = max(0, 8 - math.floor(math.log10(rate)))
+        decimals = max(0, 2 - math.floor(math.log10(rate / unit)))
         ratio = "" if name == "Shoal" else f"   Shoal is {rates['Shoal'] / rate:.1f}x as fast"
-        print(f"  {name:10}{rate / 1e6:9.{decimals}f} M steps/s{ratio}", flush=True)
+        print(f"  {name:10}{rate / unit:9.{decimals}f} {prefix} steps/s{ratio}", flush=True)
 
 
 def bench(args: argparse.Namespace) -> int:
-    case = args.id, args.num_envs, args.num_threads
-    with shoal.Pool(args.id, args.num_envs, num_threads=args.num_threads) as pool:
-        _bench.check_size(pool)
+    scale = _bench.scale_of(args.id)
+    num_envs = scale.num_envs if args.num_envs is None else args.num_envs
+    case = args.id, num_envs, args.num_threads
+    _bench.check_size(args.id, num_envs)
+    with shoal.Pool(args.id, num_envs, num_threads=args.num_threads) as pool:
         print(f"{pool.id}: {pool.num_envs} envs, {pool.num_threads} threads, {pool._spec['isa']}")
     print_race("NumPy loop", _bench.loop_contenders(*case))
     if _bench.is_installed("jax"):
-        print_race(f"jitted scan of {_bench.STEPS} steps", _bench.scan_contenders(*case))
+        print_race(f"jitted scan of {scale.steps} steps", _bench.scan_contenders(*case))
     absent = [name for name in ("jax", "envpool", "gymnax") if not _bench.is_installed(name)]
     if absent:
         print(f"\nNot installed, so not measured: {', '.join(absent)}")
@@ -55,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     command = commands.add_parser("bench", help="time one env beside the peers that are installed")
     command.add_argument("id", help="such as CartPole-v1")
-    command.add_argument("--num-envs", type=int, default=4096, help="default: 4096")
+    command.add_argument("--num-envs", type=int, help="default: 4096, or 64 of a costly env")
     command.add_argument("--num-threads", type=int, help="Shoal's threads; default: one per core")
     command.set_defaults(run=bench)
 
@@ -65,7 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     try:
         return int(args.run(args))
-    except (ValueError, RuntimeError, MemoryError) as error:
+    except (ValueError, RuntimeError, MemoryError, ModuleNotFoundError) as error:
         print(f"shoal: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

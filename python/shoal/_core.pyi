@@ -22,6 +22,7 @@ class Description(TypedDict):
     num_threads: int
     max_episode_steps: int
     isa: str
+    step_nanos: float
     state: list[Field]
     outputs: list[Field]
     action: Field

@@ -78,6 +78,6 @@ def examine() -> int:
     """Print the report, and return the exit status."""
     print(f"{'shoal':12} {shoal.__version__}")
     print(f"{'python':12} {platform.python_version()}, {platform.system()} {platform.machine()}")
-    for package in ("numpy", "gymnasium", "jax", "jaxlib"):
+    for package in ("numpy", "gymnasium", "jax", "jaxlib", "ale-py"):
         print(f"{package:12} {version(package)}", flush=True)
     return 0 if run_check("engine", check_engine) and run_check("jitted step", check_jit) else 1

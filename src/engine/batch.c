@@ -107,8 +107,8 @@ static void measure(shoal_batch* batch) {
   }
   batch->all_output_bytes = row_bytes;
   batch->staging_rows = is_wide ? STAGING_BYTES / row_bytes + 1 : 0;
-  batch->step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
-  batch->report_nanos = fmin(batch->step_nanos, (double)row_bytes / BYTES_PER_NANO);
+  batch->spec.step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
+  batch->report_nanos = fmin(batch->spec.step_nanos, (double)row_bytes / BYTES_PER_NANO);
 }
 
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {

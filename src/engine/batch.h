@@ -28,7 +28,6 @@ typedef struct shoal_batch {
   shoal_option options[SHOAL_MAX_FIELDS];
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   void* model;
-  double step_nanos;
   double report_nanos;
   size_t action_elements;  // these sizes are per env
   size_t action_bytes;

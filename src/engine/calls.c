@@ -110,7 +110,7 @@ static shoal_status send(shoal_pool* pool, shoal_array actions, shoal_array env_
   }
 
   if (!status) {
-    bool is_cheap = (double)envs.count * pool->batch.step_nanos < INLINE_NANOS;
+    bool is_cheap = (double)envs.count * pool->batch.spec.step_nanos < INLINE_NANOS;
     if (is_cheap) shoal_sweep_queued(pool, 0, envs.ids, envs.count);
     set_in_flight(pool, envs, true);
     shoal_queue_push(&pool->queue, envs.ids, envs.count, is_cheap);

@@ -80,7 +80,7 @@ void shoal_queue_destroy(shoal_queue* queue) {
 }
 
 void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena) {
-  double claim_size = CLAIM_NANOS / batch->step_nanos + 1;
+  double claim_size = CLAIM_NANOS / batch->spec.step_nanos + 1;
   queue->claim_size = claim_size < MAX_CLAIM ? (size_t)claim_size : MAX_CLAIM;
 
   size_t capacity = 1;

@@ -102,14 +102,14 @@ static void reset_span(sweep* pass, const shoal_workspace* workspace, shoal_span
 
 void shoal_sweep_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
                        const shoal_option* options, const shoal_timestep* out) {
-  double row_nanos = pool->batch.step_nanos + (desc->seed || desc->seeds ? SEED_NANOS : 0);
+  double row_nanos = pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SEED_NANOS : 0);
   run(&(sweep){reset_span, pool, envs, out, desc, options}, row_nanos);
 }
 
 //-------------------------------------------- steps ----------------------------------------------
 
 static int tuned_seats(const shoal_pool* pool, shoal_selection envs) {
-  bool is_short = (double)envs.count * pool->batch.step_nanos < SHORT_STEP_NANOS;
+  bool is_short = (double)envs.count * pool->batch.spec.step_nanos < SHORT_STEP_NANOS;
   return is_short ? pool->tuner.seats : 0;
 }
 
@@ -142,9 +142,9 @@ static void step_span(sweep* pass, const shoal_workspace* workspace, shoal_span 
 void shoal_sweep_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
   const shoal_batch* batch = &pool->batch;
   int seats = tuned_seats(pool, envs);
-  run(&(sweep){step_span, pool, envs, out, .max_seats = seats}, batch->step_nanos);
+  run(&(sweep){step_span, pool, envs, out, .max_seats = seats}, batch->spec.step_nanos);
 
-  int most = shoal_parallel_seats(envs.count, batch->step_nanos, batch->spec.num_threads);
+  int most = shoal_parallel_seats(envs.count, batch->spec.step_nanos, batch->spec.num_threads);
   if (seats && most > 1) shoal_tuner_tick(&pool->tuner, envs.count, most, shoal_now);
 }
 

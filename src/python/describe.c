@@ -44,10 +44,10 @@ PyObject* shoal_py_describe_pool(const shoal_pool_spec* spec) {
   PyObject* state = describe_fields(spec->layout.state, spec->num_columns);
   PyObject* outputs = state ? describe_fields(spec->layout.outputs, spec->num_outputs) : NULL;
   PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
-  return Py_BuildValue("{sn sn si si ss sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+  return Py_BuildValue("{sn sn si si ss sd sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
                        "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
-                       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "state",
-                       state, "outputs", outputs, "action", action);
+                       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
+                       spec->step_nanos, "state", state, "outputs", outputs, "action", action);
 }
 
 // Returns (preset, max_episode_steps, option names).

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from shoal.compat import envpool as ours
-from support import assert_same
+from support import ATARI_IDS, assert_same
 
 IDS = sorted(set(ours.list_all_envs()) & set(wheel.list_all_envs()))
 every_id = pytest.mark.parametrize("task_id", IDS)
+every_kind = pytest.mark.parametrize("task_id", [*sorted(set(IDS) - set(ATARI_IDS)), "Pong-v5"])
 both_flavours = pytest.mark.parametrize("env_type", ["gymnasium", "dm"])
 sync_and_async = pytest.mark.parametrize("batch_size", [0, 2], ids=["sync", "async"])
 
@@ -49,10 +50,11 @@ def without_paths(config):
     return [(key, value) for key, value in config.items() if key != "base_path"]
 
 
-def test_we_have_all_of_envpools_classic_control():
-    module = "envpool.classic_control"
+@pytest.mark.parametrize(("family", "count"), [("classic_control", 7), ("atari", 104)])
+def test_we_have_all_of_a_family(family, count):
+    module = f"envpool.{family}"
     theirs = [i for i, spec in wheel.registration.registry.specs.items() if spec[0] == module]
-    assert len(theirs) >= 7
+    assert len(theirs) >= count
     assert set(theirs) <= set(IDS)
 
 
@@ -92,7 +94,7 @@ def test_attributes(env_type, options):
         assert [getattr(mine, name) for name in names] == [getattr(theirs, name) for name in names]
 
 
-@every_id
+@every_kind
 @both_flavours
 @sync_and_async
 def test_eager_calls(task_id, env_type, batch_size):
@@ -112,7 +114,7 @@ def test_eager_calls(task_id, env_type, batch_size):
     assert transcript(ours) == transcript(wheel)
 
 
-@every_id
+@every_kind
 @both_flavours
 @sync_and_async
 def test_jitted_calls(task_id, env_type, batch_size):

@@ -8,14 +8,14 @@ import pytest
 
 import shoal
 from shoal.compat import envpool
-from support import ALL_IDS, PROBE, assert_same, draw_actions, reference, run_python
+from support import CHEAP_IDS, PROBE, assert_same, draw_actions, reference, run_python
 
 CART = "CartPole-v1"
 ONES = np.ones(4, int)
 
 
-@pytest.mark.parametrize("env_id", ALL_IDS)
-def test_every_id_plays_its_own_episodes_in_every_flavour(env_id):
+@pytest.mark.parametrize("env_id", [*CHEAP_IDS, "Pong-v5", PROBE])
+def test_ids_play_their_own_episodes_in_every_flavour(env_id):
     options = {"num_envs": 3, "max_episode_steps": 5}
     pool = shoal.Pool(env_id, **options)
     five = envpool.make_gymnasium(env_id, **options)
@@ -166,13 +166,14 @@ def test_frames_are_gymnasiums_even_with_other_envs_in_flight():
     assert_same(pool.render([1, 0]), np.array(twin.render())[[1, 0]])
 
 
-def test_human_mode_opens_a_window():
+@pytest.mark.parametrize(("env_id", "size"), [(CART, (600, 400)), ("Pong-v5", (160, 210))])
+def test_human_mode_opens_a_window(env_id, size):
     import pygame
 
-    pool = envpool.make_gymnasium(CART, num_envs=2, render_mode="human")
+    pool = envpool.make_gymnasium(env_id, num_envs=2, render_mode="human")
     pool.reset()
     assert pool.render() is None
-    assert pygame.display.get_surface().get_size() == (600, 400)
+    assert pygame.display.get_surface().get_size() == size
     with pytest.raises(ValueError, match="one env at a time"):
         pool.render([0, 1])
     pool.close()

@@ -2,6 +2,7 @@
 
 import importlib.util
 
+import ale_py
 import gymnasium
 import jax
 import jax.numpy as jnp
@@ -214,3 +215,91 @@ def test_the_sb3_example():
             obs[env] = envs.reset(np.array([env]))[0][0]
         expected = twin.step(actions)
         assert_same((obs, reward.astype(float)), expected[:2])
+
+
+# Atari, with ALE as the truth
+
+BREAKOUT, ATARI_STEPS = "Breakout-v5", 330
+LIVES = {"num_envs": 2, "seed": SEED, "episodic_life": True, "reward_clip": True, "noop_max": 1}
+
+
+def ales_games(env, actions, **settings):
+    """Yield (score, lives, game over) for each step, resuming as EnvPool does after an end."""
+    ale = ale_py.ALEInterface()
+    ale.setInt("random_seed", SEED + env)
+    ale.setFloat("repeat_action_probability", settings.get("repeat_action_probability", 0))
+    ale.loadROM(str(ale_py.roms.get_rom_path("breakout")))
+    full = settings.get("full_action_space")
+    buttons = ale.getLegalActionSet() if full else ale.getMinimalActionSet()
+    ale.reset_game()
+    ale.act(ale_py.Action.FIRE)
+    ended = False
+    for action in actions[:, env]:
+        lives, score = ale.lives(), 0
+        if ended and ale.game_over():
+            ale.reset_game()
+        for button in [ale_py.Action.FIRE] if ended else [buttons[action]] * 4:
+            score += 0 if ale.game_over() else ale.act(button) * (not ended)
+        lost_life = not ended and ale.lives() < lives and settings.get("episodic_life")
+        ended = ale.game_over() or lost_life
+        yield np.float32(score), np.int32(ale.lives()), np.int32(ale.game_over())
+
+
+def atari_truth(choices=4, **settings):
+    actions = np.random.default_rng(0).integers(choices, size=(ATARI_STEPS, 2))
+    games = [stacked(ales_games(env, actions, **settings)) for env in range(2)]
+    score, lives, game_over = (np.stack(pair, axis=1) for pair in zip(*games, strict=True))
+    assert score.any()
+    assert game_over.any(axis=0).all()
+    return actions, (score, lives, game_over)
+
+
+@pytest.mark.parametrize("jit", [False, True], ids=["cleanrl", "cleanrl-xla"])
+def test_cleanrl_on_atari(jit):
+    envs = envpool.make(BREAKOUT, env_type="gym", **LIVES, **OLD_API)
+    assert isinstance(envs.action_space, gym.spaces.Discrete)
+    assert envs.reset().shape == (2, *envs.observation_space.shape) == (2, 4, 84, 84)
+    actions, expected = atari_truth(**LIVES)
+
+    def pick(obs, reward, done, info):
+        return info["reward"], info["lives"], info["terminated"], reward, done
+
+    def play(handle, action):
+        handle, timestep = step_env(handle, action)
+        return handle, pick(*timestep)
+
+    if jit:
+        handle, _, _, step_env = envs.xla()
+        *got, reward, done = jax.jit(lambda *args: jax.lax.scan(play, *args))(handle, actions)[1]
+    else:
+        *got, reward, done = stacked(pick(*envs.step(row)) for row in actions)
+    assert_same(tuple(got), expected)
+    assert_same(reward, np.sign(expected[0]))
+    assert_same(done[1:], np.diff(expected[1], axis=0) < 0)
+
+
+def test_cleanba_on_atari():
+    protocol = {"repeat_action_probability": 0.25, "full_action_space": True, "noop_max": 1}
+    envs = envpool.make(BREAKOUT, env_type="gym", num_envs=2, seed=SEED, **protocol, **OLD_API)
+    assert envs.spec.config.max_episode_steps == 27000
+    actions, expected = atari_truth(envs.action_space.n, **protocol)
+    envs.async_reset()
+    infos = [envs.recv()[3]]
+    for row in actions:
+        envs.send(row[infos[-1]["env_id"]], infos[-1]["env_id"])
+        infos.append(envs.recv()[3])
+    assert_same(stacked((i["reward"], i["lives"], i["terminated"]) for i in infos[1:]), expected)
+
+
+def test_tianshou_on_atari_where_each_reset_starts_a_new_game():
+    envs = envpool.make_gymnasium(BREAKOUT, stack_num=2, **LIVES)
+    assert envs.reset()[0].shape == (2, 2, 84, 84)
+    episodes = 0
+    for _ in range(60):
+        _, _, terminated, _, info = envs.step(np.ones(1, int), np.array([1]))
+        row = jax.tree.map(lambda value: value[0], info)
+        assert (row["ram"].shape, row["lives"]) == ((128,), 4 if terminated else 5)
+        if terminated:
+            assert envs.reset(env_id=np.array([1]))[1]["lives"] == 5
+            episodes += 1
+    assert episodes > 1

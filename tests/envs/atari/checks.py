@@ -2,7 +2,6 @@
 
 import warnings
 
-import ale_py
 import numpy as np
 
 from envs.atari import roms
@@ -20,18 +19,11 @@ def play(game, frames, seed=0, **options):
     return Lockstep(game, seed).play(frames, random, **options)
 
 
-def settings(game):
-    """Return (mode, difficulty) pairs that cover every mode and every difficulty."""
-    ale = ale_py.ALEInterface()
-    ale.loadROM(str(ale_py.roms.get_rom_path(game)))
-    modes, difficulties = ale.getAvailableModes(), ale.getAvailableDifficulties()
-    count = max(len(modes), len(difficulties))
-    return [(modes[i % len(modes)], difficulties[i % len(difficulties)]) for i in range(count)]
-
-
-def play_setting(game, mode, difficulty, frames, seed=0):
-    lockstep = Lockstep(game, seed, mode=mode, difficulty=difficulty)
+def play_setting(game, setting, frames, seed=0):
+    """Return how many settings the game has."""
+    lockstep = Lockstep(game, seed, setting=setting)
     lockstep.play(frames, np.random.default_rng(seed), reset_every=2 * frames // 3)
+    return len(lockstep.settings)
 
 
 def play_rom(folder, kind, seed, frames):

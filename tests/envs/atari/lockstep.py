@@ -13,9 +13,23 @@ RAM_BYTES = 128
 
 
 class Lockstep:
-    """`rom` is any image, in a file named tetris.bin, which is how ALE can be made to load it."""
+    """`rom` is any image, in a file named tetris.bin, which is how ALE can be made to load it.
 
-    def __init__(self, game, seed=0, rom=None, mode=None, difficulty=None, stickiness=0.25):
+    `setting` is an index into `self.settings`, which cover every mode and every difficulty.
+    """
+
+    def __init__(self, game, seed=0, rom=None, setting=None, stickiness=0.25):
+        self.theirs = ale = ale_py.ALEInterface()
+        ale.setInt("random_seed", int(np.random.SeedSequence(seed).generate_state(2).view("i4")[1]))
+        ale.setFloat("repeat_action_probability", stickiness)
+        ale.loadROM(str(rom or ale_py.roms.get_rom_path(game)))
+        choices = ale.getAvailableModes(), ale.getAvailableDifficulties()
+        self.settings = [[c[i % len(c)] for c in choices] for i in range(max(map(len, choices)))]
+        mode, difficulty = (None, None) if setting is None else self.settings[setting]
+        if setting is not None:
+            ale.setMode(mode)
+            ale.setDifficulty(difficulty)
+
         self.label = f"{rom or game}, seed {seed}, mode {mode}, difficulty {difficulty}"
         self.frame = 0
         self.ours = shoal.Pool(
@@ -29,14 +43,6 @@ class Lockstep:
             difficulty=difficulty,
             **({"rom": rom, "_any_rom": True} if rom else {}),
         )
-        self.theirs = ale = ale_py.ALEInterface()
-        ale.setInt("random_seed", int(np.random.SeedSequence(seed).generate_state(2).view("i4")[1]))
-        ale.setFloat("repeat_action_probability", stickiness)
-        ale.loadROM(str(rom or ale_py.roms.get_rom_path(game)))
-        if mode is not None:
-            ale.setMode(mode)
-        if difficulty is not None:
-            ale.setDifficulty(difficulty)
         self.actions = ale.getLegalActionSet()
         self.screen = ale.getScreenRGB()
         self.reset(seed)

@@ -18,8 +18,7 @@ def either_cpu(request, monkeypatch):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_game_in_its_last_mode(game):
-    mode, difficulty = checks.settings(game)[-1]
-    checks.play_setting(game, mode, difficulty, frames=240)
+    checks.play_setting(game, setting=-1, frames=240)
 
 
 @pytest.mark.parametrize("game", ODD_GAMES)

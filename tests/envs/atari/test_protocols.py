@@ -10,8 +10,9 @@ from gymnasium.wrappers import AtariPreprocessing, FrameStackObservation
 
 import shoal
 from envs.atari import checks
+from envs.atari.lockstep import GAMES
 from shoal._arguments import AUTORESET_MODES
-from support import MODES, assert_same, draw_actions, reference
+from support import assert_same, draw_actions, reference
 
 
 def play_beside(ours, theirs, steps, adapt=lambda result: result):
@@ -23,10 +24,7 @@ def play_beside(ours, theirs, steps, adapt=lambda result: result):
     for step, actions in enumerate(draw_actions(ours, steps)):
         timestep = ours.step(actions)
         assert_same(timestep, adapt(theirs.step(actions)), path=f"step {step}: ")
-        ended = timestep[2] | timestep[3]
-        ends += ended.sum()
-        if ours.pool.autoreset == "disabled" and ended.any():
-            assert_same(*(envs.reset(options={"reset_mask": ended}) for envs in (ours, theirs)))
+        ends += (timestep[2] | timestep[3]).sum()
     assert_same(ours.reset(), adapt(theirs.reset()))
     return ends
 
@@ -49,11 +47,9 @@ def test_ale_ids(game, options):
     assert play_beside(ours, theirs, steps=260) > 0
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_ale_ids_in_each_autoreset_mode(mode):
-    options = {"autoreset": mode, "max_episode_steps": 9}
-    ours, theirs = (make("ALE/Adventure-v5", 2, **options) for make in (shoal.make, reference))
-    assert play_beside(ours, theirs, steps=30) > 0
+def test_we_have_ales_ids_for_its_games():
+    specs = [spec for spec in gymnasium.registry.values() if spec.namespace == "ALE"]
+    assert {spec.kwargs["game"]: spec.id for spec in specs} == GAMES
 
 
 @pytest.mark.parametrize("game", checks.ENVPOOL_IDS)

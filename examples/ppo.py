@@ -1,0 +1,56 @@
+"""The parts of PPO that the examples share. A rollout's arrays have the axes [step, env, ...]."""
+
+import jax
+import jax.numpy as jnp
+import matplotlib.pyplot as plt
+import numpy as np
+import optax
+
+
+def log_prob(logits, action):
+    return jnp.take_along_axis(jax.nn.log_softmax(logits), action[..., None], -1)[..., 0]
+
+
+def advantages(surprise, done, decay):
+    """Generalised advantage estimation: each step's surprise, and those later in its episode."""
+
+    def look_back(later, now):
+        advantage = now[0] + decay * jnp.where(now[1], 0, later)
+        return advantage, advantage
+
+    return jax.lax.scan(look_back, jnp.zeros_like(surprise[0]), (surprise, done), reverse=True)[1]
+
+
+def clipped_gain(log_ratio, advantage, clip):
+    advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+    ratio = jnp.exp(log_ratio)
+    return jnp.minimum(ratio * advantage, jnp.clip(ratio, 1 - clip, 1 + clip) * advantage).mean()
+
+
+def shuffle(key, size, epochs, minibatches):
+    """Return the rows of each minibatch in turn, for a rollout of `size` env steps."""
+    rows = jnp.tile(jnp.arange(size), (epochs, 1))
+    rows = jax.random.permutation(key, rows, axis=1, independent=True)
+    return rows.reshape(epochs * minibatches, -1)
+
+
+def descend(loss, optimizer, rollout, learner, rows):
+    """Take one step down `loss(params, *minibatch)`. The learner is (params, optimizer state)."""
+    params, moments = learner
+    grads = jax.grad(loss)(params, *(x.reshape(-1, *x.shape[2:])[rows] for x in rollout))
+    changes, moments = optimizer.update(grads, moments)
+    return optax.apply_updates(params, changes), moments
+
+
+def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None):
+    """Draw the mean return of the episodes that ended in each update."""
+    ended = episodes > 0
+    steps = steps_per_update * np.arange(1, len(episodes) + 1) / 1e6
+    plt.figure(figsize=(7, 4), layout="constrained")
+    plt.plot(steps[ended], total_returns[ended] / episodes[ended], label="training episodes")
+    if goal is not None:
+        plt.axhline(goal, color="grey", linestyle="--", label=f"solved ({goal})")
+    plt.gca().set(xlabel="env steps (millions)", ylabel="mean return", xlim=(0, None))
+    plt.title(f"PPO on {env_id}, stepped by Shoal inside jax.jit")
+    plt.legend(loc="lower right")
+    plt.savefig(path, dpi=120)
