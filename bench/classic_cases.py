@@ -1,11 +1,9 @@
-"""What `make bench` measures."""
+"""What `make bench` measures of classic control."""
 
 import ctypes
 import functools
-import json
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,10 +12,10 @@ import jax
 import numpy as np
 
 import shoal
+from figures import ROOT
 from shoal import _bench
 from shoal.compat import envpool
 
-ROOT = Path(__file__).parents[1]
 ROUNDS = 15
 ADAPTER_SIZES = ((1, 0), (64, 0), (4096, 0), (256, 64))  # num_envs, and batch_size if async
 THREAD_SIZES = (1, 64, 1024, 4096, 16384, 65536)
@@ -106,10 +104,3 @@ def thread_gain(env_id: str, num_envs: int) -> float:
     ]
     rates = _bench.race(contenders, 2 * ROUNDS)
     return rates["default"] / rates["one"]
-
-
-def a_million(env_id: str) -> dict[str, float]:
-    """Return the bytes per env and the seconds to make and seed, from a new process."""
-    script = Path(__file__).with_name("million.py")
-    runs = [json.loads(subprocess.check_output([sys.executable, script, env_id])) for _ in range(3)]
-    return {key: float(np.median([run[key] for run in runs])) for key in runs[0]}

@@ -1,0 +1,113 @@
+"""What `make bench` measures of Atari: EnvPool's default options, on two threads."""
+
+import functools
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import ale_py
+import envpool
+import jax
+import numpy as np
+
+import shoal
+from figures import Rates
+from shoal import _bench, _registry
+
+NUM_ENVS, BATCH_SIZE, THREADS, SEED = 64, 32, 2, 42
+TURN = 16  # steps of every env, before the next contender's go
+
+# Plays one turn, given its actions.
+Player = Callable[[np.ndarray], object]
+
+
+def sync(envs: Any) -> Player:
+    def play(actions: np.ndarray) -> None:
+        for row in actions:
+            envs.step(row)
+
+    return play
+
+
+def in_background(envs: Any) -> Player:
+    """Step by `recv` and `send`. A turn ends with no work left to run in someone else's time."""
+    ids = np.arange(NUM_ENVS, dtype=np.int32)
+
+    def play(actions: np.ndarray) -> None:
+        envs.send(actions[0], ids)
+        for row in actions[1:].reshape(-1, BATCH_SIZE):
+            envs.send(row, envs.recv()[4]["env_id"])
+        for _ in range(NUM_ENVS // BATCH_SIZE):
+            envs.recv()
+
+    envs.async_reset(**({"seed": SEED} if isinstance(envs, shoal.Pool) else {}))
+    for _ in range(NUM_ENVS // BATCH_SIZE):
+        envs.recv()
+    return play
+
+
+def jitted(envs: shoal.VectorEnv) -> Player:
+    """Step in a loop whose carry is the timestep, as an actor's is."""
+    handle, _, _, step = envs.xla()
+    shapes = jax.eval_shape(step, handle, np.zeros(NUM_ENVS, np.int32))[1]
+    carry = handle, jax.tree.map(lambda x: jax.numpy.zeros(x.shape, x.dtype), shapes)
+
+    @functools.partial(jax.jit, donate_argnums=0)
+    def turn(carry: Any, actions: jax.Array) -> Any:
+        return jax.lax.scan(lambda carry, row: (step(carry[0], row), None), carry, actions)[0]
+
+    def play(actions: np.ndarray) -> None:
+        nonlocal carry
+        carry = jax.block_until_ready(turn(carry, actions))
+
+    return play
+
+
+def make_shoal(env_id: str) -> shoal.VectorEnv:
+    envs = shoal.make(env_id, NUM_ENVS, num_threads=THREADS)
+    envs.reset(seed=SEED)
+    return envs
+
+
+def make_envpool(env_id: str, batch_size: int = 0) -> Any:
+    sizes = {"num_envs": NUM_ENVS, "batch_size": batch_size, "num_threads": THREADS}
+    with warnings.catch_warnings(action="ignore"):
+        return envpool.make_gymnasium(env_id, seed=SEED, **sizes)
+
+
+def relay(env_id: str, players: dict[str, Player], steps: int) -> np.ndarray:
+    """Give every player the same actions, a turn at a time. Return seconds by [turn, player]."""
+    actions = _bench.draw_actions(env_id, NUM_ENVS, steps).reshape(-1, TURN, NUM_ENVS)
+    plays = list(players.values())
+    seconds = np.zeros((len(actions), len(plays)))
+    for turn, rows in enumerate(actions):
+        for index in np.roll(range(len(plays)), turn):
+            start = time.perf_counter()
+            plays[index](rows)
+            seconds[turn, index] = time.perf_counter() - start
+    return seconds
+
+
+def against_peers(env_id: str, steps: int, with_async: bool) -> Rates:
+    """Count all of the time, so that resets weigh what they do in training."""
+    theirs = make_envpool(env_id)
+    theirs.reset()
+    ales = ale_py.AtariVectorEnv(_registry.find(env_id).task, NUM_ENVS, num_threads=THREADS)
+    ales.reset()
+    players = {"Shoal": sync(make_shoal(env_id)), "EnvPool": sync(theirs), "ale-py": sync(ales)}
+    if with_async:
+        players["EnvPool, async"] = in_background(make_envpool(env_id, BATCH_SIZE))
+    seconds = relay(env_id, players, steps).sum(axis=0)
+    return dict(zip(players, steps * NUM_ENVS / seconds, strict=True))
+
+
+def by_route(env_id: str, steps: int) -> np.ndarray:
+    """Return the speeds inside jit and async over the NumPy loop's, as medians over the turns."""
+    players = {
+        "loop": sync(make_shoal(env_id)),
+        "jit": jitted(make_shoal(env_id)),
+        "async": in_background(shoal.Pool(env_id, NUM_ENVS, BATCH_SIZE, num_threads=THREADS)),
+    }
+    seconds = relay(env_id, players, steps)
+    return np.median(seconds[:, :1] / seconds[:, 1:], axis=0)

@@ -1,0 +1,52 @@
+"""What it costs to make and reset many envs, each time in a new process."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import shoal
+
+STEPS = 8  # enough to touch any work space
+
+
+def resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+
+def measure_here(library: str, env_id: str, num_envs: int, threads: int) -> dict[str, float]:
+    # neither library's imports count
+    space = shoal.Pool(env_id).single_action_space
+    if library == "EnvPool":
+        import envpool
+
+    actions = np.ones((num_envs, *space.shape), space.dtype)
+    before, start = resident_bytes(), time.perf_counter()
+    if library == "EnvPool":
+        envs = envpool.make_gymnasium(env_id, num_envs=num_envs, num_threads=threads)
+        envs.reset()
+    else:
+        envs = shoal.make(env_id, num_envs, num_threads=threads or None)
+        envs.reset(seed=0)
+    seconds = time.perf_counter() - start
+
+    for _ in range(STEPS - 1):
+        envs.step(actions)
+    outputs = envs.step(actions)[:4]
+    used = resident_bytes() - before - sum(array.nbytes for array in outputs)
+    return {"bytes": used / num_envs, "seconds": seconds}
+
+
+def measure(library: str, env_id: str, num_envs: int, threads: int = 0) -> dict[str, float]:
+    """Return the bytes per env and the seconds, as the medians of three runs."""
+    command = [sys.executable, __file__, json.dumps([library, env_id, num_envs, threads])]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
+    return {key: float(np.median([run[key] for run in runs])) for key in runs[0]}
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure_here(*json.loads(sys.argv[1]))))
