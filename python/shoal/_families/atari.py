@@ -50,7 +50,7 @@ def envpool_form(env_id: str, game: str | None) -> EnvPoolForm | None:
 def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
     is_seeded = np.array([seed is not None for seed in seeds])
     words = np.empty(len(seeds), object)
-    for env in np.flatnonzero(is_seeded):
+    for env in np.flatnonzero(is_seeded).tolist():
         words[env] = tuple(np.random.SeedSequence(seeds[env]).generate_state(2))
     return {"seeds": words, "_seeds": is_seeded} if is_seeded.any() else {}
 

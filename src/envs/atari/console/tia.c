@@ -178,7 +178,7 @@ ATARI_INLINE void cross_lines(atari_beam* beam, int32_t time) {
 }
 
 static void paint_fussily(atari_beam* beam, int32_t time) {
-  if (time <= beam->tia.drawn) return;
+  if (!beam->row || time <= beam->tia.drawn) return;
   paint(beam, time - beam->line_start);
   if (beam->line_start == beam->spill_from) spill(beam, beam_clock(beam), time - beam->line_start);
 }

@@ -64,6 +64,7 @@ typedef void atari_picker(struct atari_selection* selection, int32_t mode);
 // Amends `now`, which holds what the game's traits make of this frame.
 typedef void atari_rules(const atari_view* view, const atari_tally* last, atari_tally* now);
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table's rows
 typedef struct atari_game {
   const char* rom;  // ale-py's name for it
   const char* envpool_id;

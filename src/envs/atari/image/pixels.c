@@ -152,12 +152,11 @@ ATARI_INLINE const float* mixed_row(mixer* mix, int row) {
 static void row_by_area(mixer* mix, const uint8_t* sources, const float* weights, uint8_t* out) {
   size_t width = (size_t)mix->resize->across.size;
   size_t padded = (width + ATARI_LANES - 1) / ATARI_LANES * ATARI_LANES;
-  _Alignas(ATARI_LANES) float sums[ATARI_WIDTH];
+  _Alignas(ATARI_LANES) float sums[ATARI_WIDTH] = {0};
   for (int tap = 0; tap < mix->resize->down.taps && weights[tap] != 0; tap++) {
     const float* restrict mixed = mixed_row(mix, sources[tap]);
     float weight = weights[tap];
-    for (size_t x = 0; tap == 0 && x < padded; x++) sums[x] = weight * mixed[x];
-    for (size_t x = 0; tap > 0 && x < padded; x++) sums[x] += weight * mixed[x];
+    for (size_t x = 0; x < padded; x++) sums[x] += weight * mixed[x];
   }
   _Alignas(ATARI_LANES) uint8_t levels[ATARI_WIDTH];
   for (size_t x = 0; x < padded; x++) levels[x] = rounded(sums[x]);

@@ -76,7 +76,7 @@ enum { COLUMN_PLAY, COLUMN_SCREENS, COLUMN_EPISODE, COLUMN_POOLED, COLUMN_IMAGES
 // Loads the ROM and checks the common options. It fills in the state, the action, the frame and, if
 // there is a stack, the first output.
 shoal_status shoal_atari_open(const shoal_option* options, atari_choices choices,
-                              shoal_layout* layout, void** model, shoal_error* error);
+                              shoal_layout* layout, void** opened, shoal_error* error);
 void shoal_atari_close(void* model);
 void* shoal_atari_open_scratch(const void* model);
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb);
