@@ -98,7 +98,8 @@ def test_calls_leak_nothing():
 
 
 def test_a_million_envs_take_under_150_bytes_each():
-    printed = run_python((ROOT / "bench/million.py").read_text(), "CartPole-v1")
+    case = json.dumps(["Shoal", "CartPole-v1", 10**6, 0])
+    printed = run_python((ROOT / "bench/startup.py").read_text(), case)
     assert json.loads(printed)["bytes"] < 150
 
 
