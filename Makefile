@@ -2,6 +2,9 @@
 
 PYTHON ?= $(shell scripts/find-python)
 SEED ?= 0
+FUZZ_SECONDS ?= 60
+FUZZ_CC ?= clang
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 JAX_VERSIONS ?= 0.6 0.8 0.10 newest
 CLANG_FORMAT ?= $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY ?= $(shell command -v clang-tidy-14 || echo clang-tidy)
@@ -13,8 +16,8 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
 
-.PHONY: run test test-c test-python test-sanitizers test-jax test-gym test-package \
-        verify-episodes verify-atari verify lint format bench clean
+.PHONY: run test test-c test-python test-sanitizers test-jax test-gym test-gymnax \
+        test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -23,7 +26,7 @@ run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learn
 test: test-c test-python  ## The C and Python tests
 
 test-python: .venv/has-test .venv/has-shoal
-	.venv/bin/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
+	.venv/bin/python -m pytest -q $(PARALLEL)
 
 # $(call ctest,folder,sanitizers)
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
@@ -43,10 +46,10 @@ test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new version
 test-jax-%: build/dist/built
 	"$(PYTHON)" -m venv build/jax-$*
 	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium dm-env ale-py \
-	    '$(if $(filter newest,$*),jax,jax==$*.*)'
+	    flatbuffers pytest-xdist '$(if $(filter newest,$*),jax,jax==$*.*)'
 	build/jax-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
-	build/jax-$*/bin/python -m pytest -q tests/xla tests/test_contract.py \
-	    tests/compat/test_envpool_callers.py
+	build/jax-$*/bin/python -m pytest -q $(PARALLEL) tests/xla tests/test_contract.py \
+	    tests/compat/test_envpool_callers.py tests/compat/test_gymnax.py
 
 # gym 0.23 imports distutils, which only setuptools still has.
 test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
@@ -55,6 +58,22 @@ test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
 	    gym==0.23.1
 	build/gym/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/gym/bin/python -m pytest -q tests/compat/test_envpool_callers.py
+
+test-gymnax: build/dist/built  ## compat.gymnax beside gymnax, and under rejax's PPO
+	"$(PYTHON)" -m venv build/gymnax
+	build/gymnax/bin/pip install -q pytest pytest-timeout ale-py rejax
+	build/gymnax/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	build/gymnax/bin/python -m pytest -q tests/compat/check_gymnax.py tests/compat/test_gymnax.py
+
+# The seeded test writes the first corpus.
+fuzz: .venv/has-run  ## libFuzzer on the snapshot reader and on arbitrary state; needs Clang
+	.venv/bin/cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
+	    -DCMAKE_C_COMPILER=$(FUZZ_CC) -DSHOAL_SANITIZE=fuzzer-no-link,address,undefined
+	.venv/bin/cmake --build build/fuzz --target test_any_input fuzz_snapshot fuzz_state
+	mkdir -p build/fuzz/snapshot build/fuzz/state
+	cd build/fuzz && tests/test_any_input --corpus
+	cd build/fuzz && tests/fuzz_snapshot -max_total_time=$(FUZZ_SECONDS) -timeout=30 snapshot
+	cd build/fuzz && tests/fuzz_state -max_total_time=$(FUZZ_SECONDS) -timeout=30 state
 
 test-package: .venv/has-test .venv/has-shoal build/dist/built  ## Install the wheel, the sdist and the git URL
 	.venv/bin/python -m pytest -q tests/package/check_installs.py
@@ -65,7 +84,8 @@ verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnas
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
 
-verify: lint test test-sanitizers test-jax test-gym test-package verify-episodes verify-atari
+verify: lint test test-sanitizers test-jax test-gym test-gymnax test-package fuzz verify-episodes \
+        verify-atari
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -84,9 +104,9 @@ format: .venv/has-test
 	.venv/bin/ruff check --fix
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
-bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure all, or one FAMILY, for the docs
+bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure all, or one PART, for the docs
 	.venv-bench/bin/pip install -q --no-deps gymnax
-	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py $(FAMILY)
+	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py $(PART)
 
 clean:
 	rm -rf .venv .venv-bench build

@@ -47,9 +47,8 @@ def in_background(envs: Any) -> Player:
     return play
 
 
-def jitted(envs: shoal.VectorEnv) -> Player:
+def jitted(step: Callable[[Any, Any], Any], handle: Any) -> Player:
     """Step in a loop whose carry is the timestep, as an actor's is."""
-    handle, _, _, step = envs.xla()
     shapes = jax.eval_shape(step, handle, np.zeros(NUM_ENVS, np.int32))[1]
     carry = handle, jax.tree.map(lambda x: jax.numpy.zeros(x.shape, x.dtype), shapes)
 
@@ -64,10 +63,15 @@ def jitted(envs: shoal.VectorEnv) -> Player:
     return play
 
 
-def make_shoal(env_id: str) -> shoal.VectorEnv:
-    envs = shoal.make(env_id, NUM_ENVS, num_threads=THREADS)
+def make_shoal(env_id: str, **options: Any) -> shoal.VectorEnv:
+    envs = shoal.make(env_id, NUM_ENVS, num_threads=THREADS, **options)
     envs.reset(seed=SEED)
     return envs
+
+
+def through_handle(env_id: str, **options: Any) -> Player:
+    handle, _, _, step = make_shoal(env_id, **options).xla()
+    return jitted(step, handle)
 
 
 def make_envpool(env_id: str, batch_size: int = 0) -> Any:
@@ -106,7 +110,7 @@ def by_route(env_id: str, steps: int) -> np.ndarray:
     """Return the speeds inside jit and async over the NumPy loop's, as medians over the turns."""
     players = {
         "loop": sync(make_shoal(env_id)),
-        "jit": jitted(make_shoal(env_id)),
+        "jit": through_handle(env_id),
         "async": in_background(shoal.Pool(env_id, NUM_ENVS, BATCH_SIZE, num_threads=THREADS)),
     }
     seconds = relay(env_id, players, steps)

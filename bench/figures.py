@@ -1,4 +1,4 @@
-"""What the families' reports share."""
+"""What the reports share."""
 
 import importlib.metadata
 import platform

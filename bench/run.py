@@ -1,19 +1,20 @@
-"""Measure every family, or some, and rewrite the figures in docs/performance.md and the README."""
+"""Measure everything, or one part, and rewrite the figures in the docs."""
 
 import argparse
 
 import atari
 import classic
+import pure
 
-FAMILIES = {"classic_control": classic.main, "atari": atari.main}
+PARTS = {"classic_control": classic.main, "atari": atari.main, "pure": pure.main}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("family", nargs="?", choices=FAMILIES)
-    chosen = parser.parse_args().family
-    for family, measure in FAMILIES.items():
-        if chosen in (None, family):
+    parser.add_argument("part", nargs="?", choices=PARTS)
+    chosen = parser.parse_args().part
+    for part, measure in PARTS.items():
+        if chosen in (None, part):
             measure()
 
 

@@ -43,11 +43,14 @@ def descend(loss, optimizer, rollout, learner, rows):
 
 
 def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None):
-    """Draw the mean return of the episodes that ended in each update."""
-    ended = episodes > 0
-    steps = steps_per_update * np.arange(1, len(episodes) + 1) / 1e6
+    """Draw the mean return of the episodes that ended in each update, for one run or several."""
+    steps = steps_per_update * np.arange(1, episodes.shape[-1] + 1) / 1e6
     plt.figure(figsize=(7, 4), layout="constrained")
-    plt.plot(steps[ended], total_returns[ended] / episodes[ended], label="training episodes")
+    for run, (totals, counts) in enumerate(
+        zip(*np.atleast_2d(total_returns, episodes), strict=True)
+    ):
+        label = f"seed {run}" if episodes.ndim > 1 else "training episodes"
+        plt.plot(steps[counts > 0], totals[counts > 0] / counts[counts > 0], label=label)
     if goal is not None:
         plt.axhline(goal, color="grey", linestyle="--", label=f"solved ({goal})")
     plt.gca().set(xlabel="env steps (millions)", ylabel="mean return", xlim=(0, None))

@@ -67,13 +67,13 @@ def loss(params, obs, action, old_log_prob, advantage, target):
     return (error**2).mean() - gain
 
 
-def train(step, report, handle, obs, key):
+def train(step, report, handle, obs, key, updates=UPDATES):
     actor_key, critic_key, key = jax.random.split(key, 3)
     params = {
         "actor": make_network(actor_key, [4, 64, 64, 2], 0.01),
         "critic": make_network(critic_key, [4, 64, 64, 1], 1.0),
     }
-    optimizer = optax.adam(optax.linear_schedule(LEARNING_RATE, 0, UPDATES * EPOCHS * MINIBATCHES))
+    optimizer = optax.adam(optax.linear_schedule(LEARNING_RATE, 0, updates * EPOCHS * MINIBATCHES))
 
     def update(carry, key):
         learner, env = carry
@@ -89,7 +89,7 @@ def train(step, report, handle, obs, key):
         return (learner, env), (total_return, episodes)
 
     start = (params, optimizer.init(params)), (handle, obs, jnp.zeros(NUM_ENVS))
-    return jax.lax.scan(update, start, jax.random.split(key, UPDATES))[1]
+    return jax.lax.scan(update, start, jax.random.split(key, updates))[1]
 
 
 def main():

@@ -13,6 +13,14 @@ foreach(source IN LISTS test_sources)
 endforeach()
 shoal_add_variants(test_lanes include/lanes_kernels.c)
 
+# Only `make fuzz` builds these.
+foreach(input snapshot state)
+  add_executable(fuzz_${input} EXCLUDE_FROM_ALL fuzz/fuzzer.c)
+  target_compile_definitions(fuzz_${input} PRIVATE TRY_INPUT=try_${input})
+  target_link_libraries(fuzz_${input} PRIVATE shoal probe)
+  target_link_options(fuzz_${input} PRIVATE -fsanitize=fuzzer)
+endforeach()
+
 # These are compiled elsewhere. Listing them gives clang-tidy their flags.
 add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c ../bench/empty_handler.c)
 target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE})

@@ -116,6 +116,13 @@ def as_under_jax(timestep, x64=False):
     return map_arrays(lambda array: array.astype(narrow.get(array.dtype, array.dtype)), timestep)
 
 
+def as_pure(timestep, x64=False):
+    """Turn a pool's timestep into what a pure env should give."""
+    *arrays, info = as_under_jax(timestep, x64)
+    del info["env_id"]
+    return *arrays, info
+
+
 def interrupt(call, then=lambda: None):
     """Check that Ctrl-C gets this thread out of a call that would wait for ever."""
     timer = threading.Timer(0.1, lambda: (os.kill(os.getpid(), signal.SIGINT), then()))

@@ -18,7 +18,7 @@ def test_list():
 def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert main(["list", "classic_control"]) == 0
-    assert re.search(r"^Pendulum-v1 +classic_control +g$", capsys.readouterr().out, re.M)
+    assert re.search(r"^Pendulum-v1 +classic_control +g m l dt ", capsys.readouterr().out, re.M)
 
 
 @pytest.mark.parametrize(

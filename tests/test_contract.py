@@ -14,6 +14,7 @@ from support import (
     MODES,
     ONE_ID_PER_FAMILY,
     PROBE,
+    as_pure,
     as_under_jax,
     assert_same,
     draw_actions,
@@ -92,6 +93,35 @@ def test_every_id_briefly_by_every_route(env_id):
         pool.send(row[::-1], [1, 0])
         assert_same(pool.recv(), rows(expected, (t, [1, 0])))
     assert_same(jax.jit(step)(handle, actions[-1])[1], as_under_jax(rows(expected, -1)))
+
+
+def make_pure(env_id, **options):
+    defaults = {"max_episode_steps": 12, "autoreset": "next_step"}
+    return shoal.jax.make(env_id, **defaults | OPTIONS.get(env_id, {}) | options)
+
+
+@pytest.mark.parametrize("env_id", ALL_IDS)
+def test_every_id_briefly_as_a_pure_function(env_id):
+    actions, expected = play(env_id, 2, steps=4, max_episode_steps=2)
+    env = make_pure(env_id, max_episode_steps=2)
+
+    def solo(seed, actions):
+        start, _ = env.reset(seed=seed)
+        # the second pass starts from the old state again
+        return jax.lax.map(lambda _: jax.lax.scan(env.step, start, actions), np.arange(2))
+
+    def both(seeds, actions):
+        return jax.vmap(solo, (0, 1))(seeds, actions), solo(seeds[1], actions[:, 1])
+
+    (states, batched), (last, alone) = jax.device_get(jax.jit(both)(np.arange(2), actions))
+    for replay in range(2):
+        by_step = map_arrays(lambda x, replay=replay: x[:, replay].swapaxes(0, 1), batched)
+        assert_same(by_step, as_pure(expected))
+    assert_same(map_arrays(np.asarray, (last, alone)), rows((states, batched), 1))
+
+    # every byte of the state is in a snapshot
+    restored = env.restore(shoal.Snapshot.from_bytes(env.snapshot(states).to_bytes()))
+    assert_same(restored, states)
 
 
 @every_twin
@@ -192,3 +222,33 @@ def test_jit_agrees(env_id, mode, x64):
     handle, _, _, step = start(env_id, autoreset=mode).xla()
     _, timesteps = jax.jit(lambda *args: jax.lax.scan(step, *args))(handle, actions)
     assert_same(timesteps, as_under_jax(expected, x64))
+
+
+@every_kind
+@resetting_modes
+def test_the_pure_form_agrees(env_id, mode, x64):
+    actions, expected = play(env_id, autoreset=mode)
+    env = make_pure(env_id, autoreset=mode)
+    state, first = env.reset(seed=np.arange(actions.shape[1]))
+    _, timesteps = jax.lax.scan(env.step, state, actions)
+    assert_same(tuple(timesteps), as_pure(expected, x64))
+    assert jax.tree.map(jax.typeof, first) == jax.tree.map(lambda x: jax.typeof(x[0]), timesteps)
+    assert env.observation_space == start(env_id).single_observation_space
+
+
+@every_kind
+@resetting_modes
+def test_snapshots_carry_episodes_between_pools_and_the_pure_form(env_id, mode):
+    actions, expected = play(env_id, autoreset=mode)
+    pool, env = start(env_id, autoreset=mode), make_pure(env_id, autoreset=mode)
+    step = jax.jit(env.step)
+    saved = pool.snapshot()
+    for t, row in enumerate(actions):
+        if t % 2:
+            state, timestep = step(env.restore(saved), row)
+            saved = env.snapshot(state)
+            assert_same(tuple(timestep), as_pure(rows(expected, t)))
+        else:
+            pool.restore(saved)
+            assert_same(pool.step(row), rows(expected, t))
+            saved = pool.snapshot()

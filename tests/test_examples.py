@@ -35,6 +35,21 @@ def test_ppo_runs_on_atari_and_counts_whole_games(tmp_path):
     assert (tmp_path / "ppo_atari.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_eight_seeds_learn_apart(tmp_path):
+    printed = run_example("ppo_seeds.py", "--updates=8", folder=tmp_path)
+    returns = [float(x) for x in re.findall(r"seed \d: mean return ([\d.]+)", printed)]
+    assert len(returns) == 8
+    assert len(set(returns)) > 4
+    assert min(returns) > 40  # random play gets 22
+    assert (tmp_path / "ppo_seeds.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_search_beats_random_play(tmp_path):
+    printed = run_example("atari_search.py", "--steps=250", folder=tmp_path)
+    search, best_random = re.search(r"search: (\S+)\n.* best (\S+)", printed).groups()
+    assert float(search) > max(15, 2 * float(best_random))
+
+
 def test_the_three_jitted_actors(tmp_path):
     printed = run_example("xla_actor_loop.py", "--steps=150", folder=tmp_path)
     actors = re.findall(r"^(\S+ \S+) +(\d+) env steps, +(-?\d+) points", printed, re.M)

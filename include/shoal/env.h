@@ -21,6 +21,7 @@ typedef struct shoal_option_spec {
   bool takes_pair;
   bool is_text;              // it takes text instead, and has NULL when none is given
   const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
+  bool is_param;             // each env may have its own value, which only `step` may read
 } shoal_option_spec;
 
 // Everything an env's functions work on. Row i of each column belongs to env i.
@@ -30,6 +31,10 @@ typedef struct shoal_data {
   void* state[SHOAL_MAX_FIELDS];  // the layout's state columns
   shoal_random* random;           // a stream per env, seeded as Gymnasium seeds np_random
   void* scratch;                  // what `open_scratch` made, for this thread alone
+
+  // By option: a column for each param that differs between envs, and otherwise NULL.
+  const double* params[SHOAL_MAX_FIELDS];
+  bool has_params;  // false if every param has its preset value
 } shoal_data;
 
 // The arrays of one step. Row 0 belongs to the first env stepped.
@@ -56,11 +61,15 @@ typedef struct shoal_env {
 
   // All that follows is optional.
 
+  // What snapshots and compiled programs call an env that has no id.
+  const char* name;
+
   // Roughly what one step of one env costs, to decide when threads pay. Zero means "a lot".
   double step_nanos;
 
   // Promises that a reset gives the same state whether or not a step came just before it. The
-  // engine then steps finished rows with their neighbours, which keeps vector lanes full.
+  // engine then steps finished rows with their neighbours, which keeps vector lanes full. It
+  // relies on this only while every param has its preset value.
   bool reset_erases_step;
 
   // A step that reaches the time limit counts as truncated only, even if the env terminated too.

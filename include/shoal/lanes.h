@@ -73,9 +73,13 @@ SHOAL_INLINE bool shoal_any_beyond(shoal_lanes x, double limit) {
 }
 
 // Holds `x` between the bounds. NaN passes through, as in numpy.clip.
+SHOAL_INLINE shoal_lanes shoal_clip_lanes(shoal_lanes x, shoal_lanes low, shoal_lanes high) {
+  x = shoal_select(x < low, low, x);
+  return shoal_select(x > high, high, x);
+}
+
 SHOAL_INLINE shoal_lanes shoal_clip(shoal_lanes x, double low, double high) {
-  x = shoal_select(x < low, shoal_splat(low), x);
-  return shoal_select(x > high, shoal_splat(high), x);
+  return shoal_clip_lanes(x, shoal_splat(low), shoal_splat(high));
 }
 
 SHOAL_INLINE shoal_lanes shoal_widen_(shoal_floats_ x) {
@@ -116,6 +120,12 @@ SHOAL_INLINE shoal_lanes shoal_load(const void* column, shoal_rows at) {
   shoal_lanes values = {0};
   SHOAL_LOAD_(values, (const double*)column, at)
   return values;
+}
+
+// Loads the option `index`, which is a param.
+SHOAL_INLINE shoal_lanes shoal_load_param(const shoal_data* data, int index, shoal_rows at) {
+  return data->params[index] ? shoal_load(data->params[index], at)
+                             : shoal_splat(data->options[index].number);
 }
 
 SHOAL_INLINE shoal_lanes shoal_load_float32(const void* column, shoal_rows at) {

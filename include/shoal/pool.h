@@ -78,6 +78,7 @@ typedef struct shoal_timestep {
   int32_t* env_id;
   void* const* final_outputs;  // same-step mode: the outputs as they were before any reset
   bool narrow;                 // write 64-bit outputs as 32-bit ones
+  int32_t* faults_;
 } shoal_timestep;
 
 typedef struct shoal_reset_desc {

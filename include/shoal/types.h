@@ -57,6 +57,15 @@ typedef enum shoal_dtype {
   SHOAL_FLOAT64,
 } shoal_dtype;
 
+// One member of a struct that is kept in a state column of bytes.
+typedef struct shoal_part {
+  const char* name;
+  shoal_dtype dtype;
+  size_t offset;
+  size_t count;   // of elements
+  size_t stride;  // from one to the next; 0 if they lie together
+} shoal_part;
+
 // Describes one env's part of an array whose first axis runs over envs.
 typedef struct shoal_field {
   const char* name;
@@ -67,6 +76,10 @@ typedef struct shoal_field {
   const double* high;
   bool is_info;      // an output that belongs to the info, not to the observation
   bool is_fraction;  // every element is from 0 to 1, which spares a large array its bounds
+
+  // For a state column that holds a struct: what snapshots keep, up to the first without a name.
+  // Any other byte must always be zero.
+  const shoal_part* parts;
 } shoal_field;
 
 // The arrays of one kind of env. Each list ends at the first field without a name.
@@ -75,6 +88,10 @@ typedef struct shoal_layout {
   shoal_field outputs[SHOAL_MAX_FIELDS];  // "obs" alone is an array; other names make a dict
   shoal_field action;                     // int32 with choices, float32 or float64
   shoal_field frame;  // what `render` draws, if anything: uint8 [rows, columns, 3]
+
+  // Snapshots and compiled programs are checked against these.
+  uint32_t version;     // rises whenever the state changes its meaning
+  uint64_t model_hash;  // of the file or text that the model was built from, if any
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's
@@ -85,6 +102,11 @@ typedef struct shoal_option {
   double second;  // an env finds `number` here too, unless it was given a pair
   bool is_pair;
   const char* text;  // NULL for a number. An env may read it only while it opens.
+
+  // Or a list: a value for each env, or a pair. While it opens, an env finds the least in `number`
+  // and the greatest in `second`.
+  const double* list;
+  size_t length;
 } shoal_option;
 
 // A seed of up to 128 bits, read as NumPy reads the integer low + high * 2^64.

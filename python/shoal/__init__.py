@@ -1,11 +1,21 @@
 """Batches of reinforcement-learning environments, stepped in C from NumPy or inside jax.jit."""
 
+import importlib as _importlib
+from types import ModuleType as _ModuleType
+
 from shoal._pool import Pool
 from shoal._registry import list_envs
+from shoal._snapshot import Snapshot
 from shoal._vector_env import VectorEnv, make
 from shoal._vector_env import register_with_gymnasium as _register_with_gymnasium
 
-__all__ = ["Pool", "VectorEnv", "list_envs", "make"]
+__all__ = ["Pool", "Snapshot", "VectorEnv", "list_envs", "make"]
 __version__ = "0.1.0"
 
 _register_with_gymnasium()
+
+
+def __getattr__(name: str) -> _ModuleType:
+    if name == "jax":  # an extra, so imported on first use
+        return _importlib.import_module("shoal.jax")
+    raise AttributeError(f"module 'shoal' has no attribute {name!r}")

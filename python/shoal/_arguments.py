@@ -9,10 +9,13 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 
-from shoal import _core
+from shoal import _core, _registry
 
 Autoreset: TypeAlias = Literal["next_step", "same_step", "disabled"]
 Seed: TypeAlias = SupportsIndex | Collection[SupportsIndex | None] | None
+
+COMMON_OPTIONS = ("num_threads", "autoreset", "max_episode_steps")
+PICKLE_FORMAT = 1
 
 # In the order of shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
@@ -56,15 +59,37 @@ def check_option_names(options: Iterable[str], own: Iterable[str], common: Itera
             _core.fail_unknown("option", name, [*public(own), *common])
 
 
-def read_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Turn paths into strings, and lists into the tuples that the engine takes for pairs."""
+def read_env(
+    id: str,
+    num_threads: int | None,
+    autoreset: Autoreset | AutoresetMode,
+    max_episode_steps: int | None,
+    options: Mapping[str, Any],
+    other_names: Iterable[str],
+) -> tuple[str | int, tuple[int, int, int, dict[str, Any]]]:
+    """Return what the engine takes before its two sizes, and after them."""
+    entry = _registry.find(id)
+    check_option_names(options, entry.option_names_with(options), (*COMMON_OPTIONS, *other_names))
+    plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
+    return entry.address or id, (
+        read_size("num_threads", num_threads),
+        -1 if max_episode_steps == -1 else read_size("max_episode_steps", max_episode_steps),
+        list(AUTORESET_MODES).index(read_autoreset(autoreset)),
+        entry.traits.complete(entry.task, plain),
+    )
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        return tuple(value) if isinstance(value, list) else value
 
-    return {name: plain(value) for name, value in options.items()}
+def kept(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Copy accepted options into plain values, which any release can unpickle."""
+    return {
+        name: os.fspath(value) if isinstance(value, os.PathLike) else np.asarray(value).tolist()
+        for name, value in options.items()
+    }
+
+
+def check_pickle(state: Mapping[str, Any]) -> None:
+    if state["format"] > PICKLE_FORMAT:
+        raise ValueError(f"this pickle has format {state['format']}, from a newer Shoal; upgrade")
 
 
 def read_reset(

@@ -23,9 +23,10 @@ class Description(TypedDict):
     max_episode_steps: int
     isa: str
     step_nanos: float
-    state: list[Field]
+    state: list[Field]  # the engine's own columns come last, and start with an underscore
     outputs: list[Field]
     action: Field
+    params: list[tuple[int, str, float]]  # each one's index among the options, name and value
 
 _Step = tuple[Any, NDArray[Any], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
 
@@ -77,8 +78,23 @@ class Pool:
     def column(self, index: int, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
     def set_column(self, index: int, rows: ArrayLike, /) -> None: ...
     def render(self, env_id: ArrayLike | None, /) -> NDArray[np.uint8]: ...
+    def snapshot(self, env_id: ArrayLike | None, /) -> bytes: ...
+    def restore(self, body: bytes, env_id: ArrayLike | None, /) -> tuple[Any, dict[str, Any]]: ...
     def handle(self, fence: Callable[[], None], /) -> tuple[int, int]: ...
     def close(self) -> None: ...
+
+@final
+class Pure:
+    """Takes Pool's arguments, and ignores the first two sizes. A column has a row per env."""
+
+    def __new__(cls, *arguments: object) -> Pure: ...
+    def describe(self) -> Description: ...
+    def recipe(self) -> str: ...
+    def snapshot(self, columns: list[NDArray[Any]], rows: int, /) -> bytes: ...
+    def restore(self, body: bytes, rows: int, /) -> list[NDArray[Any]]: ...
+
+def inspect_snapshot(body: bytes, /) -> tuple[bytes, int]:
+    """Check a snapshot's body, and return the name of its env and how many it holds."""
 
 def catalog() -> list[tuple[str, str, float, str | None, list[tuple[str | None, int, list[str]]]]]:
     """Return (id, family, reward_threshold, task, presets) for each id.
@@ -90,4 +106,4 @@ def fail_unknown(kind: str, name: str, known: list[str], /) -> NoReturn:
     """Raise a ValueError that lists the known names nearest to `name`."""
 
 def xla_target(call: str, /) -> tuple[str, object]:
-    """Return the target name and the capsule for "send", "recv" or "step"."""
+    """Return the target name and the capsule for one of the calls in src/xla."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
-from shoal import _arguments, _core, _extras, _registry, _spaces
+import numpy as np
+
+from shoal import _arguments, _core, _extras, _spaces
+from shoal._snapshot import Snapshot, body_of
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    import numpy as np
     from gymnasium import Space
     from gymnasium.vector import AutoresetMode
     from numpy.typing import ArrayLike, NDArray
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
     from shoal._xla import Interface
 
     TimeStep = tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
-
-COMMON_OPTIONS = ("num_envs", "num_threads", "autoreset", "max_episode_steps")
 
 
 class Pool:
@@ -32,8 +32,10 @@ class Pool:
         num_threads: The most threads to use at once; by default, one per core.
         autoreset: "next_step", "same_step" or "disabled", as in Gymnasium.
         max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
-        **options: The reference env's own options.
+        **options: The reference env's own options. A physical constant may have a value per env.
     """
+
+    __module__ = "shoal"  # pickles keep this name
 
     def __init__(
         self,
@@ -46,22 +48,17 @@ class Pool:
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        entry = _registry.find(id)
-        own_names = entry.option_names_with(options)
-        _arguments.check_option_names(options, own_names, (*COMMON_OPTIONS, "batch_size"))
-        options = entry.traits.complete(entry.task, _arguments.read_options(options))
-        self._id = id
-        self._autoreset = _arguments.read_autoreset(autoreset)
+        common = {"num_threads": num_threads, "max_episode_steps": max_episode_steps}
+        env, settings = _arguments.read_env(
+            id, num_threads, autoreset, max_episode_steps, options, ("num_envs", "batch_size")
+        )
         size = _arguments.read_size
         self._core = _core.Pool(
-            entry.address or id,
-            size("num_envs", num_envs),
-            size("batch_size", batch_size),
-            size("num_threads", num_threads),
-            -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps),
-            list(_arguments.AUTORESET_MODES).index(self._autoreset),
-            options,
+            env, size("num_envs", num_envs), size("batch_size", batch_size), *settings
         )
+        self._id = id
+        self._autoreset = _arguments.read_autoreset(autoreset)
+        self._options = _arguments.kept(common | options | {"autoreset": self._autoreset})
         self._spec = self._core.describe()
         self._observation_space = _spaces.observation_space(self._spec["outputs"])
         self._action_space = _spaces.field_space(self._spec["action"])
@@ -142,6 +139,20 @@ class Pool:
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
         return self._core.recv(rows)
 
+    def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
+        """Save the state of the listed envs, or of all. None of them may be in flight."""
+        body = self._core.snapshot(env_ids)
+        return Snapshot._of(body, (self.num_envs if env_ids is None else np.size(env_ids),))
+
+    def restore(
+        self, saved: Snapshot, env_ids: ArrayLike | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Put the listed envs, or all, in a saved state, and return their (obs, info).
+
+        The snapshot holds as many envs, or else one, which they all become.
+        """
+        return self._core.restore(body_of(saved), env_ids)
+
     def xla(self) -> Interface:
         """Return (handle, recv, send, step), which drive this same pool from inside `jax.jit`."""
         _extras.require("jax", extra="jax")
@@ -152,6 +163,19 @@ class Pool:
     def close(self) -> None:
         """Free the envs. Later calls, and the pool's handle, give an error."""
         self._core.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": _arguments.PICKLE_FORMAT,
+            "arguments": (self.id, self.num_envs, self.batch_size),
+            "options": self._options,
+            "snapshot": self.snapshot(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _arguments.check_pickle(state)
+        Pool.__init__(self, *state["arguments"], **state["options"])
+        self.restore(state["snapshot"])
 
     def __enter__(self) -> Self:
         return self

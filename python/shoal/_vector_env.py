@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from shoal import _arguments, _registry, _render
-from shoal._pool import COMMON_OPTIONS, Pool
+from shoal._pool import Pool
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
@@ -25,6 +25,8 @@ NO_LIMIT = 2**31 - 1
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
     """What `shoal.make` returns. It gives the results that Gymnasium's `SyncVectorEnv` would."""
+
+    __module__ = "shoal"  # pickles keep this name
 
     def __init__(self, pool: Pool, render_mode: str | None = None) -> None:
         if pool.batch_size != pool.num_envs:
@@ -91,6 +93,20 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
     def close_extras(self, **kwargs: Any) -> None:
         self.pool.close()
 
+    def __getstate__(self) -> dict[str, Any]:
+        # the rest follows from the pool; what is kept includes the spaces' and the env's generators
+        derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds")
+        return {
+            "format": _arguments.PICKLE_FORMAT,
+            "arguments": (self.pool, self.render_mode),
+            "attributes": {name: v for name, v in vars(self).items() if name not in derived},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _arguments.check_pickle(state)
+        VectorEnv.__init__(self, *state["arguments"])
+        vars(self).update(state["attributes"])
+
     def __del__(self) -> None:
         """Leave the pool open for whoever else holds it. Older Gymnasiums would close it here."""
 
@@ -147,7 +163,9 @@ def make(
     if "batch_size" in options:
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
     own_names = entry.option_names_with(options)
-    _arguments.check_option_names(options, own_names, (*COMMON_OPTIONS, "render_mode"))
+    _arguments.check_option_names(
+        options, own_names, (*_arguments.COMMON_OPTIONS, "num_envs", "render_mode")
+    )
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
     envs = VectorEnv(pool, render_mode)

@@ -1,9 +1,9 @@
-"""A pool's calls as JAX functions. This uses only JAX's public interface."""
+"""A pool's calls as JAX functions."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
+import importlib.metadata
 import os
 import weakref
 from collections.abc import Callable
@@ -13,10 +13,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core, _spaces
+from shoal import _core, _ffi
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, DTypeLike
+    from numpy.typing import ArrayLike
 
     from shoal._arguments import Autoreset
 
@@ -42,17 +42,9 @@ Interface: TypeAlias = tuple[jax.Array, Recv, Send, Step]
 def interface(pool: _core.Pool, spec: _core.Description, autoreset: Autoreset) -> Interface:
     with jax.ensure_compile_time_eval():
         handle = jnp.asarray(np.array(pool.handle(wait_for_programs), np.uint32))
-    check_backend(next(iter(handle.devices())).platform)
+    _ffi.check_backend(next(iter(handle.devices())).platform)
     calls = Calls(pool, spec, autoreset)
     return handle, calls.recv, calls.send, calls.step
-
-
-def check_backend(platform: str) -> None:
-    if platform != "cpu":
-        raise RuntimeError(
-            f"Shoal's xla() serves only JAX's CPU backend, but JAX is using {platform!r}; set "
-            "JAX_PLATFORMS=cpu, or work under jax.default_device(jax.devices('cpu')[0])"
-        )
 
 
 def wait_for_programs() -> None:
@@ -68,31 +60,33 @@ def wait_for_programs() -> None:
 os.register_at_fork(before=wait_for_programs)
 
 
-@functools.cache
-def target(call: str) -> str:
-    """Register one call with XLA, and return its name there."""
-    name, capsule = _core.xla_target(call)
-    # Once the backend is up, a refusal is raised here. Any earlier, it would break the backend.
-    jax.devices("cpu")
-    jax.ffi.register_ffi_target(name, capsule, platform="cpu")
-    return name
+def is_on_several_devices(handle: jax.Array) -> bool:
+    """Return whether the program being traced may span devices. A call must not fail there."""
+    if jax.device_count() == 1:
+        return False
+    # an older pmap is not a shard_map, and leaves no public trace of itself
+    version = importlib.metadata.version("jax")
+    if not getattr(jax.config, "jax_pmap_shmap_merge", not version.startswith(("0.6.", "0.7."))):
+        return True
+    return bool(
+        max(jax.sharding.get_abstract_mesh().size, jax.typeof(handle).sharding.mesh.size) > 1
+    )
 
 
-def run(call: str, handle: jax.Array, operands: list[jax.Array], results: list[Any]) -> list[Any]:
+def run(
+    call: str, handle: jax.Array, operands: list[jax.Array], results: list[Any], defers: bool
+) -> list[Any]:
     handle = jnp.asarray(handle)
     if handle.shape != (2,) or handle.dtype != np.uint32:
         raise TypeError(
             f"the first argument must be the handle, a uint32[2], not {handle.dtype}"
             f"{list(handle.shape)}"
         )
-    function = jax.ffi.ffi_call(
-        target(call),
-        [jax.ShapeDtypeStruct(handle.shape, handle.dtype), *results],
-        has_side_effect=True,
-        input_output_aliases={0: 0},
-        vmap_method="broadcast_all",  # reaches the handler, which explains why it cannot be
-    )
-    return list(function(handle, *operands))
+    # Once the backend is up, a refusal to register is raised here, and does not break it.
+    jax.devices("cpu")
+    types = [jax.ShapeDtypeStruct(handle.shape, handle.dtype), *results]
+    attributes = {"errors": "deferred"} if defers else {}
+    return _ffi.run(call, [handle, *operands], types, 1, True, **attributes)
 
 
 class Calls:
@@ -112,7 +106,8 @@ class Calls:
         self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None
     ) -> jax.Array:
         """Start stepping the listed envs, or all, and return the handle for `recv`."""
-        sent: jax.Array = run("send", handle, self.operands(actions, env_id), [])[0]
+        operands = self.operands(actions, env_id)
+        sent: jax.Array = run("send", handle, operands, [], is_on_several_devices(handle))[0]
         return sent
 
     def recv(self, handle: jax.Array) -> tuple[jax.Array, TimeStep]:
@@ -126,26 +121,16 @@ class Calls:
         operands = self.operands(actions, env_id)
         if self.spec["batch_size"] < self.spec["num_envs"]:
             return self.receive("step", handle, operands)
-        rows = len(operands[0])
-        handle, *results = run("step", handle, operands, self.result_types(rows))
-        ids = jnp.arange(rows) if env_id is None else operands[1]
-        return handle, self.timestep(results, ids.astype(np.int32))
-
-    def receive(
-        self, call: str, handle: jax.Array, operands: list[jax.Array]
-    ) -> tuple[jax.Array, TimeStep]:
-        rows = self.spec["batch_size"]
-        types = [*self.result_types(rows), jax.ShapeDtypeStruct((rows,), np.int32)]
-        handle, *results, ids = run(call, handle, operands, types)
-        return handle, self.timestep(results, ids)
+        ids = jnp.arange(len(operands[0])) if env_id is None else operands[1]
+        return self.receive("step", handle, operands, ids)
 
     def operands(self, actions: ArrayLike, env_id: ArrayLike | None) -> list[jax.Array]:
-        ids = [] if env_id is None else [as_array("env_id", env_id)]
+        ids = [] if env_id is None else [_ffi.as_array("env_id", env_id)]
         if ids and (ids[0].ndim != 1 or not jnp.issubdtype(ids[0].dtype, np.integer)):
             raise ValueError(
                 f"env_id must be a list of integers, not {ids[0].dtype}{list(ids[0].shape)}"
             )
-        array = as_array("action", actions)
+        array = _ffi.as_array("action", actions)
         shape = (len(ids[0]) if ids else self.spec["num_envs"], *self.spec["action"]["shape"])
         if array.shape != shape:
             raise ValueError(
@@ -153,39 +138,18 @@ class Calls:
             )
         return [jax.lax.stop_gradient(array), *ids]
 
-    def result_types(self, rows: int) -> list[jax.ShapeDtypeStruct]:
-        def column(dtype: DTypeLike, *shape: int) -> jax.ShapeDtypeStruct:
-            return jax.ShapeDtypeStruct((rows, *shape), jax.dtypes.canonicalize_dtype(dtype))
-
-        outputs = [column(field["dtype"], *field["shape"]) for field in self.spec["outputs"]]
-        common = [column(np.float32), column(np.bool_), column(np.bool_), column(np.int32)]
-        return common + outputs * (2 if self.has_finals else 1)
-
-    def timestep(self, results: list[jax.Array], env_id: jax.Array) -> TimeStep:
-        reward, terminated, truncated, elapsed_step, *arrays = results
-        fields = self.spec["outputs"]
-        obs, own_info = _spaces.nest(fields, arrays[: len(fields)])
-        # On one device a failing call raises, so any timestep that arrives has no error.
-        error = jnp.zeros_like(elapsed_step)
-        info: dict[str, Any] = {"env_id": env_id, "elapsed_step": elapsed_step, "error": error}
-        info.update(own_info)
-        if self.has_finals:
-            info["final_obs"], final_info = _spaces.nest(fields, arrays[len(fields) :])
-            if final_info:
-                info["final_info"] = final_info
-        return obs, reward, terminated, truncated, info
-
-
-def as_array(name: str, value: ArrayLike) -> jax.Array:
-    """Convert to a dtype that the engine reads. The engine does the casting and the checking."""
-    array = jnp.asarray(value)
-    if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
-        # with x64 off, JAX would silently wrap a wild int64 into range
-        wrapped = value[value != value.astype(array.dtype)]
-        if wrapped.size:
-            raise ValueError(f"{name} {wrapped[0]} does not fit in {array.dtype}")
-    if jnp.issubdtype(array.dtype, np.complexfloating):
-        raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}")
-    if array.dtype.kind in "biu" or array.dtype in (np.float32, np.float64):
-        return array
-    return array.astype(np.float32)
+    def receive(
+        self, call: str, handle: jax.Array, operands: list[jax.Array], ids: jax.Array | None = None
+    ) -> tuple[jax.Array, TimeStep]:
+        """Without `ids`, the call says which envs its results are for."""
+        axes = (self.spec["batch_size"] if ids is None else len(ids),)
+        column = jax.ShapeDtypeStruct(axes, np.int32)
+        defers = is_on_several_devices(handle)
+        types = _ffi.timestep_types(self.spec, axes, self.has_finals)
+        types += [column] * ((ids is None) + defers)
+        handle, *results = run(call, handle, operands, types, defers)
+        # otherwise a failing call raises, so any timestep that arrives has no error
+        error = results.pop() if defers else jnp.zeros_like(results[3])
+        ids = results.pop() if ids is None else ids.astype(np.int32)
+        *arrays, info = _ffi.nest_timestep(self.spec, results, error)
+        return handle, (*arrays, {"env_id": ids, **info})  # type: ignore[return-value]

@@ -3,12 +3,14 @@
 #include <stdalign.h>
 #include <stdint.h>
 
+#include "base/system.h"
 #include "base/workers.h"
 
 enum {
   CHUNK_NANOS = 1000,  // work claimed at a time, to hide the cost of claiming
   SHARE_NANOS = 2500,  // the least that is worth handing to a spinning worker
   WAKE_NANOS = 50000,  // the least that is worth waking a sleeping one for
+  SHORT_NANOS = 100000,
 };
 
 typedef struct loop {
@@ -114,4 +116,15 @@ void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_ra
   while ((double)chunk_items * item_nanos < CHUNK_NANOS) chunk_items *= 2;
   bool must_wake = (double)count * item_nanos / seats >= WAKE_NANOS;
   run_shared((loop){handle, context, count, chunk_items, seats, NULL}, must_wake);
+}
+
+int shoal_tuned_seats(const shoal_tuner* tuner, size_t count, double item_nanos, int max_seats) {
+  return (double)count * item_nanos < SHORT_NANOS ? tuner->seats : max_seats;
+}
+
+void shoal_tune(shoal_tuner* tuner, size_t count, double item_nanos, int max_seats) {
+  int most = shoal_parallel_seats(count, item_nanos, max_seats);
+  if ((double)count * item_nanos < SHORT_NANOS && most > 1) {
+    shoal_tuner_tick(tuner, count, most, shoal_now);
+  }
 }

@@ -3,7 +3,7 @@
 #ifndef SHOAL_BASE_PARALLEL_H_
 #define SHOAL_BASE_PARALLEL_H_
 
-#include <stddef.h>
+#include "base/tuner.h"
 
 // Handles items `begin` to `end`. No two calls at once share a seat; the caller's is 0.
 typedef void shoal_range_fn(void* context, int seat, size_t begin, size_t end);
@@ -15,5 +15,10 @@ int shoal_parallel_seats(size_t count, double item_nanos, int max_seats);
 // is cheaper than handing it over stays on the calling thread.
 void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_range_fn* handle,
                         void* context);
+
+// For a stream of like loops: returns the `max_seats` for the next, and takes note once it is done.
+// Only short loops are tuned, as only there may threads cost more than they gain.
+int shoal_tuned_seats(const shoal_tuner* tuner, size_t count, double item_nanos, int max_seats);
+void shoal_tune(shoal_tuner* tuner, size_t count, double item_nanos, int max_seats);
 
 #endif  // SHOAL_BASE_PARALLEL_H_

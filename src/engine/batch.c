@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/system.h"
@@ -27,6 +28,12 @@ void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes) {
   return column;
 }
 
+void* shoal_arena_fill(shoal_arena* arena) {
+  uint8_t* block = arena->used < SIZE_MAX / 2 ? calloc(1, arena->used + SHOAL_CACHE_LINE) : NULL;
+  *arena = (shoal_arena){block ? block + (-(uintptr_t)block % SHOAL_CACHE_LINE) : NULL};
+  return block;
+}
+
 static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
                                shoal_option* implied, shoal_error* error) {
   static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
@@ -43,6 +50,7 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   }
   if (desc->env) {
     batch->env = desc->env;
+    (void)snprintf(batch->name, sizeof batch->name, "%s", desc->env->name ? desc->env->name : "");
     batch->spec.max_episode_steps = INT32_MAX;
     if (desc->env->reset && desc->env->step && desc->env->observe) return SHOAL_OK;
     return shoal_fail(error, SHOAL_BAD_VALUE, "an env needs reset, step and observe functions");
@@ -54,6 +62,9 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   int32_t limit = preset ? preset->max_episode_steps : entry->listing.max_episode_steps;
   batch->env = preset ? preset->env : entry->variants[isa];
   batch->spec.max_episode_steps = limit ? limit : INT32_MAX;
+  bool is_own = !preset || preset->env == entry->variants[isa];
+  (void)snprintf(batch->name, sizeof batch->name, is_own ? "%s" : "%s (%s)", desc->id,
+                 is_own ? "" : preset->name);
   *implied = entry->implied;
   return status;
 }
@@ -89,6 +100,35 @@ static shoal_status choose_sizes(shoal_pool_spec* spec, const shoal_pool_desc* d
   return SHOAL_OK;
 }
 
+static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    const shoal_option_spec* spec = &batch->env->options[i];
+    const shoal_option* option = &batch->options[i];
+    batch->has_params |= spec->is_param && !shoal_option_is_preset(spec, option);
+    if (option->list && batch->is_pure) {
+      return shoal_fail(error, SHOAL_BAD_VALUE,
+                        "option %s must be one number here; give each env its own in step's params",
+                        spec->name);
+    }
+    if (option->list && option->length != batch->spec.num_envs) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "option %s has %zu values for %zu envs", spec->name,
+                        option->length, batch->spec.num_envs);
+    }
+  }
+  return SHOAL_OK;
+}
+
+static void list_columns(shoal_batch* batch) {
+  static const shoal_field own[SHOAL_OWN_COLUMNS] = {
+      {"_random", SHOAL_UINT64, {4}}, {"_elapsed", SHOAL_INT32}, {"_phase", SHOAL_UINT8}};
+  memcpy(batch->columns, batch->spec.layout.state, sizeof batch->spec.layout.state);
+  memcpy(batch->columns + batch->spec.num_columns, own, sizeof own);
+  batch->num_columns = batch->spec.num_columns + SHOAL_OWN_COLUMNS;
+  for (size_t i = 0; i < batch->num_columns; i++) {
+    batch->column_bytes[i] = shoal_field_bytes(&batch->columns[i]);
+  }
+}
+
 // Works out from the layout, once, what stepping needs to know.
 static void measure(shoal_batch* batch) {
   shoal_pool_spec* spec = &batch->spec;
@@ -96,6 +136,7 @@ static void measure(shoal_batch* batch) {
   spec->num_outputs = shoal_count_fields(spec->layout.outputs);
   batch->action_elements = shoal_field_elements(&spec->layout.action);
   batch->action_bytes = shoal_field_bytes(&spec->layout.action);
+  list_columns(batch);
 
   size_t row_bytes = 0;
   bool is_wide = false;
@@ -125,6 +166,7 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
                       error);
   status = shoal_options_apply("option", env->options, desc->options, desc->num_options,
                                batch->options, error);
+  if (!status) status = check_params(batch, error);
   if (!status && env->open) {
     status = env->open(batch->options, &batch->spec.layout, &batch->model, error);
   }
@@ -135,44 +177,79 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
 }
 
 void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
-  const shoal_pool_spec* spec = &batch->spec;
-  size_t rows = spec->num_envs;
-  for (size_t i = 0; i < spec->num_columns; i++) {
-    batch->state[i] = shoal_arena_take(arena, rows, shoal_field_bytes(&spec->layout.state[i]));
+  size_t rows = batch->spec.num_envs;
+  for (size_t i = 0; i < batch->num_columns; i++) {
+    batch->state[i] = shoal_arena_take(arena, rows, batch->column_bytes[i]);
   }
-  batch->random = shoal_arena_take(arena, rows, sizeof *batch->random);
-  batch->elapsed = shoal_arena_take(arena, rows, sizeof *batch->elapsed);
-  batch->phase = shoal_arena_take(arena, rows, sizeof *batch->phase);
-  batch->actions = shoal_arena_take(arena, rows, batch->action_bytes);
-
-  size_t num_workspaces = (size_t)spec->num_threads + 1;
-  batch->workspaces = shoal_arena_take(arena, num_workspaces, sizeof *batch->workspaces);
-  for (size_t seat = 0; seat < num_workspaces; seat++) {
-    shoal_workspace workspace = {{batch->options, batch->model, .random = batch->random}};
-    memcpy(workspace.data.state, batch->state, sizeof batch->state);
-    for (size_t i = 0; batch->staging_rows && i < spec->num_outputs; i++) {
-      workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    shoal_option* option = &batch->options[i];
+    if (option->list) batch->params[i] = shoal_arena_take(arena, rows, sizeof(double));
+    if (option->list && batch->params[i]) {
+      memcpy(batch->params[i], option->list, rows * sizeof(double));
+      option->list = NULL;  // the caller's
     }
-    if (batch->workspaces) batch->workspaces[seat] = workspace;
+  }
+  uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
+  uint8_t* faults = shoal_arena_take(arena, rows, sizeof *faults);
+  batch->phase = batch->state[batch->spec.num_columns + SHOAL_PHASE];
+
+  batch->workspaces = shoal_workspaces_place(batch, arena);
+  for (int seat = 0; batch->workspaces && seat <= batch->spec.num_threads; seat++) {
+    shoal_workspace* workspace = &batch->workspaces[seat];
+    shoal_workspace_aim(batch, workspace, batch->state, 0);
+    memcpy(workspace->data.params, batch->params, sizeof batch->params);
+    workspace->actions = actions;
+    workspace->faults = faults;
   }
 }
 
-shoal_status shoal_batch_open_scratch(shoal_batch* batch, shoal_error* error) {
+void shoal_batch_close(shoal_batch* batch) {
+  if (batch->workspaces) shoal_workspaces_close(batch, batch->workspaces);
+  if (batch->model && batch->env->close) batch->env->close(batch->model);
+  batch->workspaces = NULL;
+  batch->model = NULL;
+}
+
+//------------------------------------------ workspaces -------------------------------------------
+
+shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* arena) {
+  size_t count = (size_t)batch->spec.num_threads + 1;
+  shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
+  for (size_t seat = 0; seat < count; seat++) {
+    shoal_workspace workspace = {{batch->options, batch->model, .has_params = batch->has_params}};
+    for (size_t i = 0; batch->staging_rows && i < batch->spec.num_outputs; i++) {
+      workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
+    }
+    if (workspaces) workspaces[seat] = workspace;
+  }
+  return workspaces;
+}
+
+shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,
+                                   shoal_error* error) {
   for (int seat = 0; batch->env->open_scratch && seat <= batch->spec.num_threads; seat++) {
-    batch->workspaces[seat].data.scratch = batch->env->open_scratch(batch->model);
-    if (!batch->workspaces[seat].data.scratch) {
+    workspaces[seat].data.scratch = batch->env->open_scratch(batch->model);
+    if (!workspaces[seat].data.scratch) {
       return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
     }
   }
   return SHOAL_OK;
 }
 
-void shoal_batch_close(shoal_batch* batch) {
-  for (int seat = 0; batch->workspaces && seat <= batch->spec.num_threads; seat++) {
-    void* scratch = batch->workspaces[seat].data.scratch;
+void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspaces) {
+  for (int seat = 0; seat <= batch->spec.num_threads; seat++) {
+    void* scratch = workspaces[seat].data.scratch;
     if (scratch && batch->env->close_scratch) batch->env->close_scratch(scratch);
   }
-  if (batch->model && batch->env->close) batch->env->close(batch->model);
-  batch->workspaces = NULL;
-  batch->model = NULL;
+}
+
+void shoal_workspace_aim(const shoal_batch* batch, shoal_workspace* workspace, void* const* state,
+                         size_t first) {
+  size_t own = batch->spec.num_columns;
+  for (size_t i = 0; i < own; i++) {
+    workspace->data.state[i] = (uint8_t*)state[i] + first * batch->column_bytes[i];
+  }
+  workspace->data.random = (shoal_random*)state[own + SHOAL_RANDOM] + first;
+  workspace->elapsed = (int32_t*)state[own + SHOAL_ELAPSED] + first;
+  workspace->phase = (uint8_t*)state[own + SHOAL_PHASE] + first;
 }

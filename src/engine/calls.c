@@ -1,10 +1,7 @@
 // A pool's calls. Each takes the turn, checks everything, and only then changes anything.
 
-#include <string.h>
-
 #include "base/system.h"
 #include "engine/checks.h"
-#include "engine/layout.h"
 
 enum { INLINE_NANOS = 10000 };  // a send that is cheaper than this is not worth waking a worker
 
@@ -77,16 +74,22 @@ shoal_status shoal_pool_async_reset(shoal_pool* pool, const shoal_reset_desc* de
 
 //--------------------------------------------- step ----------------------------------------------
 
-shoal_status shoal_pool_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                             const shoal_timestep* out, shoal_error* error) {
+shoal_status shoal_pool_step_in(shoal_manner manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, const shoal_timestep* out,
+                                shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, true, error);
-  if (!status) status = shoal_check_step(pool, actions, env_ids, &envs, error);
+  if (!status) status = shoal_check_step(pool, actions, env_ids, manner.is_lenient, &envs, error);
   if (!status) shoal_sweep_step(pool, envs, out);
   shoal_pool_leave(pool);
   return status;
+}
+
+shoal_status shoal_pool_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
+                             const shoal_timestep* out, shoal_error* error) {
+  return shoal_pool_step_in((shoal_manner){0}, pool, actions, env_ids, out, error);
 }
 
 //----------------------------------------- send and recv -----------------------------------------
@@ -99,13 +102,13 @@ static shoal_status check_enough(size_t needed, size_t in_flight, shoal_error* e
                     needed, in_flight);
 }
 
-static shoal_status send(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                         bool before_recv, shoal_error* error) {
+shoal_status shoal_pool_send_in(shoal_manner manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};
-  status = shoal_check_step(pool, actions, env_ids, &envs, error);
-  if (!status && before_recv) {
+  status = shoal_check_step(pool, actions, env_ids, manner.is_lenient, &envs, error);
+  if (!status && manner.is_before_recv) {
     status = check_enough(pool->batch.spec.batch_size, pool->num_in_flight + envs.count, error);
   }
 
@@ -121,12 +124,7 @@ static shoal_status send(shoal_pool* pool, shoal_array actions, shoal_array env_
 
 shoal_status shoal_pool_send(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
                              shoal_error* error) {
-  return send(pool, actions, env_ids, false, error);
-}
-
-shoal_status shoal_pool_send_before_recv(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                                         shoal_error* error) {
-  return send(pool, actions, env_ids, true, error);
+  return shoal_pool_send_in((shoal_manner){0}, pool, actions, env_ids, error);
 }
 
 shoal_status shoal_pool_recv(shoal_pool* pool, size_t count, const shoal_timestep* out,
@@ -152,7 +150,7 @@ shoal_status shoal_pool_recv(shoal_pool* pool, size_t count, const shoal_timeste
   }
 }
 
-//-------------------------------------------- state ----------------------------------------------
+//-------------------------------------------- others ---------------------------------------------
 
 shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
@@ -179,57 +177,4 @@ shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_e
   *count = pool->num_in_flight;
   shoal_pool_leave(pool);
   return SHOAL_OK;
-}
-
-// Does something to each listed env, and to its row of `array`.
-typedef void visitor(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row);
-
-static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_array env_ids,
-                          void* array, shoal_error* error) {
-  shoal_status status = shoal_pool_enter(pool, error);
-  if (status) return status;
-  shoal_selection envs = {0};
-  status = shoal_check_ids(pool, env_ids, &envs, error);
-  if (!status) status = shoal_check_started(pool, envs, NULL, error);
-  for (size_t row = 0; !status && row < envs.count; row++) {
-    each(&pool->batch, column, shoal_selected(envs, row), array, row);
-  }
-  shoal_pool_leave(pool);
-  return status;
-}
-
-static void read_row(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row) {
-  size_t bytes = shoal_field_bytes(&batch->spec.layout.state[column]);
-  memcpy((uint8_t*)array + row * bytes, (uint8_t*)batch->state[column] + env * bytes, bytes);
-}
-
-static void write_row(const shoal_batch* batch, size_t column, size_t env, void* array,
-                      size_t row) {
-  size_t bytes = shoal_field_bytes(&batch->spec.layout.state[column]);
-  memcpy((uint8_t*)batch->state[column] + env * bytes, (uint8_t*)array + row * bytes, bytes);
-}
-
-static void render_row(const shoal_batch* batch, size_t unused, size_t env, void* array,
-                       size_t row) {
-  (void)unused;
-  uint8_t* frame = (uint8_t*)array + row * shoal_field_bytes(&batch->spec.layout.frame);
-  batch->env->render(&batch->workspaces[0].data, env, frame);
-}
-
-shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
-                                    shoal_error* error) {
-  return visit(pool, read_row, column, env_ids, out, error);
-}
-
-shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
-                                     shoal_error* error) {
-  return visit(pool, write_row, column, (shoal_array){0}, (void*)rows, error);
-}
-
-shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
-                               shoal_error* error) {
-  if (!pool->batch.env->render || !pool->batch.spec.layout.frame.name) {
-    return shoal_fail(error, SHOAL_BAD_STATE, "this env draws no frames of its own");
-  }
-  return visit(pool, render_row, 0, env_ids, out, error);
 }

@@ -148,11 +148,6 @@ static shoal_status check_running(const shoal_pool* pool, shoal_selection envs,
 
 static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions,
                                   shoal_error* error) {
-  if (check_array("actions", actions, error)) return SHOAL_BAD_VALUE;
-  if (actions.rows != envs.count) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "there are %zu actions for %zu envs", actions.rows,
-                      envs.count);
-  }
   if (shoal_sweep_actions(pool, envs, actions)) return SHOAL_OK;
 
   const shoal_batch* batch = &pool->batch;
@@ -169,13 +164,31 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
                     value, field->choices - 1);
 }
 
+static shoal_status mark_finished(shoal_pool* pool, shoal_selection envs, shoal_error* error) {
+  shoal_status status = check_running(pool, envs, error);
+  for (size_t row = 0; status && row < envs.count; row++) {
+    size_t env = shoal_selected(envs, row);
+    if (pool->batch.phase[env] == SHOAL_ENDED) pool->batch.workspaces->faults[env] = SHOAL_FINISHED;
+  }
+  return status;
+}
+
 shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                              shoal_selection* envs, shoal_error* error) {
+                              bool is_lenient, shoal_selection* envs, shoal_error* error) {
   shoal_status status = shoal_check_ids(pool, env_ids, envs, error);
   if (!status) status = shoal_check_started(pool, *envs, NULL, error);
-  if (!status) status = check_running(pool, *envs, error);
-  if (!status) status = store_actions(pool, *envs, actions, error);
-  return status;
+  if (!status) status = check_array("actions", actions, error);
+  if (status) return status;
+  if (actions.rows != envs->count) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "there are %zu actions for %zu envs", actions.rows,
+                      envs->count);
+  }
+
+  shoal_status of_actions = store_actions(pool, *envs, actions, error);
+  status = mark_finished(pool, *envs, error);
+  if (!status) status = of_actions;
+  if (status && is_lenient) shoal_pool_defer(pool, status, error);
+  return is_lenient ? SHOAL_OK : status;
 }
 
 shoal_status shoal_check_reset(const shoal_pool* pool, const shoal_reset_desc* desc,

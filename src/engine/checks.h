@@ -21,9 +21,10 @@ shoal_status shoal_check_ids(shoal_pool* pool, shoal_array env_ids, shoal_select
 shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const uint8_t* except,
                                  shoal_error* error);
 
-// Selects the envs of a step, checks that they can take one, and stores their actions.
+// Selects the envs of a step, checks that they can take one, and stores their actions. If it
+// `is_lenient`, which needs `error`, it gives envs faults and defers the error where it can.
 shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                              shoal_selection* envs, shoal_error* error);
+                              bool is_lenient, shoal_selection* envs, shoal_error* error);
 
 // Checks a reset's seeds, and resolves its options.
 shoal_status shoal_check_reset(const shoal_pool* pool, const shoal_reset_desc* desc,

@@ -1,5 +1,6 @@
 #include "engine/episodes.h"
 
+#include <math.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ static void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
 static void step_rows(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                       const shoal_transition* io, size_t begin, size_t end) {
   if (begin == end) return;
-  shoal_transition part = {batch->actions + (span.env + begin) * batch->action_bytes,
+  shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
                            io->reward + begin, io->terminated + begin, io->truncated + begin};
   batch->env->step(&workspace->data, span.env + begin, end - begin, &part);
 }
@@ -56,7 +57,8 @@ static void step_span(const shoal_batch* batch, const shoal_workspace* workspace
                       const shoal_transition* io, const row_list* skipped) {
   memset(io->truncated, 0, span.count);
   size_t begin = 0;
-  for (size_t i = 0; !batch->env->reset_erases_step && i < skipped->count; i++) {
+  bool is_harmless = batch->env->reset_erases_step && !workspace->data.has_params;
+  for (size_t i = 0; !is_harmless && i < skipped->count; i++) {
     step_rows(batch, workspace, span, io, begin, skipped->rows[i]);
     io->terminated[skipped->rows[i]] = 0;
     begin = skipped->rows[i] + 1U;
@@ -65,14 +67,14 @@ static void step_span(const shoal_batch* batch, const shoal_workspace* workspace
 }
 
 // Counts the step, applies the time limit, and notes which episodes have ended.
-static void count_step(size_t count, int32_t limit, int32_t* restrict elapsed,
-                       uint8_t* restrict terminated, uint8_t* restrict truncated,
-                       uint8_t* restrict phase) {
+static void count_step(size_t count, int32_t limit, const int32_t* restrict limits,
+                       int32_t* restrict elapsed, uint8_t* restrict terminated,
+                       uint8_t* restrict truncated, uint8_t* restrict phase) {
   for (size_t i = 0; i < count; i++) {
     uint32_t steps = (uint32_t)elapsed[i] + 1;
     elapsed[i] = (int32_t)steps;
     terminated[i] = terminated[i] != 0;
-    truncated[i] = (truncated[i] != 0) | (steps >= (uint32_t)limit);
+    truncated[i] = (truncated[i] != 0) | (steps >= (uint32_t)(limits ? limits[i] : limit));
     phase[i] = terminated[i] | truncated[i];
   }
 }
@@ -86,15 +88,16 @@ static void amend_ends(const shoal_batch* batch, const shoal_workspace* workspac
     if (io->truncated[row]) {
       io->terminated[row] = !env->limit_hides_termination;
     } else if (env->plays_on && env->plays_on(&workspace->data, span.env + row)) {
-      batch->phase[span.env + row] = SHOAL_RUNNING;
+      workspace->phase[span.env + row] = SHOAL_RUNNING;
     }
   }
 }
 
 static void autoreset(const shoal_batch* batch, const shoal_workspace* workspace, size_t env) {
-  if (batch->env->resume && batch->elapsed[env] < batch->spec.max_episode_steps &&
+  int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
+  if (batch->env->resume && (uint32_t)workspace->elapsed[env] < (uint32_t)limit &&
       batch->env->resume(&workspace->data, env)) {
-    batch->phase[env] = SHOAL_RUNNING;
+    workspace->phase[env] = SHOAL_RUNNING;
   } else {
     shoal_restart(batch, workspace, env, batch->default_reset_options);
   }
@@ -125,10 +128,10 @@ static void observe(const shoal_batch* batch, const shoal_workspace* workspace, 
   }
 }
 
-static void advance(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                    const shoal_timestep* out) {
+static void advance_all(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                        const shoal_timestep* out) {
   shoal_autoreset mode = batch->spec.autoreset;
-  uint8_t* phase = batch->phase + span.env;
+  uint8_t* phase = workspace->phase + span.env;
   alignas(64) double own_reward[SHOAL_SPAN_ROWS];
   shoal_transition io = {.reward = out->reward64 ? out->reward64 + span.row : own_reward,
                          .terminated = out->terminated + span.row,
@@ -139,14 +142,17 @@ static void advance(const shoal_batch* batch, const shoal_workspace* workspace, 
   restarts.count = 0;
   if (mode == SHOAL_NEXT_STEP) list_ended(phase, span.count, &restarts);
   for (size_t i = 0; i < restarts.count; i++) {
-    __builtin_prefetch(&batch->random[span.env + restarts.rows[i]], 1);  // only resets touch these
+    __builtin_prefetch(&workspace->data.random[span.env + restarts.rows[i]],
+                       1);  // only resets touch these
   }
   step_span(batch, workspace, span, &io, &restarts);
   for (size_t i = 0; batch->env->resume && i < restarts.count; i++) {
-    batch->elapsed[span.env + restarts.rows[i]]--;  // they take no step, and may keep their count
+    // they take no step, and may keep their count
+    ((uint32_t*)workspace->elapsed)[span.env + restarts.rows[i]]--;
   }
-  count_step(span.count, batch->spec.max_episode_steps, batch->elapsed + span.env, io.terminated,
-             io.truncated, phase);
+  count_step(span.count, batch->spec.max_episode_steps,
+             workspace->limits ? workspace->limits + span.env : NULL, workspace->elapsed + span.env,
+             io.terminated, io.truncated, phase);
   if (batch->env->limit_hides_termination || batch->env->plays_on) {
     amend_ends(batch, workspace, span, &io);
   }
@@ -171,16 +177,53 @@ static void advance(const shoal_batch* batch, const shoal_workspace* workspace, 
   }
 }
 
+static void stand_still(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                        const shoal_timestep* out) {
+  for (size_t i = 0, row = span.row; i < span.count; i++, row++) {
+    float reward = workspace->faults[span.env + i] == SHOAL_FINISHED ? 0 : NAN;
+    if (out->reward) out->reward[row] = reward;
+    if (out->reward64) out->reward64[row] = reward;
+    out->terminated[row] = out->truncated[row] = 0;
+  }
+  if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+}
+
+static void advance(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                    const shoal_timestep* out) {
+  const uint8_t* faults = workspace->faults + span.env;
+  uint8_t any = 0;
+  for (size_t i = 0; i < span.count; i++) any |= faults[i];
+
+  for (size_t begin = 0, end = any ? 0 : span.count; begin < span.count; begin = end) {
+    while (end < span.count && !faults[end] == !faults[begin]) end++;
+    shoal_span run = {span.env + begin, span.row + begin, end - begin};
+    (faults[begin] ? stand_still : advance_all)(batch, workspace, run, out);
+  }
+}
+
 static void report(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                    const shoal_timestep* out) {
   observe(batch, workspace, span, out, out->outputs);
   if (out->elapsed_step) {
-    memcpy(out->elapsed_step + span.row, batch->elapsed + span.env, span.count * sizeof(int32_t));
+    memcpy(out->elapsed_step + span.row, workspace->elapsed + span.env,
+           span.count * sizeof(int32_t));
   }
   if (out->env_id) {
     int32_t* ids = out->env_id + span.row;
     for (int32_t i = 0; i < (int32_t)span.count; i++) ids[i] = (int32_t)span.env + i;
   }
+  if (out->faults_) {
+    int32_t* restrict codes = out->faults_ + span.row;
+    const uint8_t* restrict faults = workspace->faults + span.env;
+    for (size_t i = 0; i < span.count; i++) codes[i] = faults[i];
+  }
 }
 
-const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report};
+static void catch_up(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span) {
+  if (batch->spec.autoreset != SHOAL_SAME_STEP) return;
+  for (size_t env = span.env; env < span.env + span.count; env++) {
+    if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env);
+  }
+}
+
+const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report, catch_up};

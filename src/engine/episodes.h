@@ -15,23 +15,52 @@ typedef struct shoal_span {
 } shoal_span;
 
 typedef struct shoal_episodes {
-  // Steps with the batch's stored actions, and writes the reward, the flags and the final outputs.
+  // Steps with the stored actions, and writes the reward, the flags and the final outputs. An env
+  // with a fault stands still.
   void (*advance)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                   const shoal_timestep* out);
 
-  // Writes the rest of a timestep, which follows from the state: outputs, elapsed steps and ids.
+  // Writes the rest of a timestep, which follows from the state: outputs, elapsed steps, ids
+  // and faults.
   void (*report)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                  const shoal_timestep* out);
+
+  // Does what same-step mode would have done to the restored envs of a span that had ended.
+  void (*catch_up)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span);
 } shoal_episodes;
 
 SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
 
+static inline void shoal_seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
+                                  size_t env, shoal_seed seed) {
+  workspace->data.random[env] = shoal_random_seeded(seed);
+  if (batch->env->seed) batch->env->seed(&workspace->data, env, seed);
+}
+
 // Starts a new episode in one env.
 static inline void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
                                  size_t env, const shoal_option* options) {
+  if (workspace->keys) {
+    uint32_t words[4] = {0};
+    for (size_t i = 0; i < workspace->key_words; i++) {
+      words[i] = workspace->keys[env * workspace->key_words + i];
+    }
+    shoal_seed seed = {(uint64_t)words[1] << 32 | words[0], (uint64_t)words[3] << 32 | words[2]};
+    shoal_seed_env(batch, workspace, env, seed);
+  }
   batch->env->reset(&workspace->data, env, options);
-  batch->elapsed[env] = 0;
-  batch->phase[env] = SHOAL_RUNNING;
+  workspace->elapsed[env] = 0;
+  workspace->phase[env] = SHOAL_RUNNING;
+}
+
+// The envs of one call.
+typedef struct shoal_selection {
+  const int32_t* ids;  // NULL for every env, in order
+  size_t count;
+} shoal_selection;
+
+static inline size_t shoal_selected(shoal_selection envs, size_t row) {
+  return envs.ids ? (size_t)envs.ids[row] : row;
 }
 
 // Returns the span that starts at `row` and ends by `end`, in a call on `ids` (NULL: on every env).

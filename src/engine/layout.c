@@ -88,6 +88,14 @@ static shoal_status check_field(const shoal_field* field, shoal_error* error) {
   for (int axis = 0; axis < shoal_field_rank(field); axis++) {
     bytes *= field->shape[axis] > 0 ? field->shape[axis] : 0;
   }
+  for (const shoal_part* part = field->parts; part && part->name; part++) {
+    double size = (double)shoal_dtype_size(part->dtype);
+    double stride = part->stride ? (double)part->stride : size;
+    double end = (double)part->offset + ((double)part->count - 1) * stride + size;
+    if (size > 0 && part->count > 0 && end <= bytes) continue;
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the part '%s' does not lie within the field '%s'",
+                      part->name, field->name);
+  }
   if (bytes > 0 && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE,
                     "the env's field '%s' needs a dtype and positive sizes, under 2 GiB in all",

@@ -13,6 +13,10 @@ static const char* word_at(const void* words, size_t index) {
   return ((const char* const*)words)[index];
 }
 
+static bool is_none(const shoal_option* option) {
+  return !option->text && !option->list && !option->is_pair && isnan(option->number);
+}
+
 static shoal_status check_number(const char* kind, const shoal_option_spec* spec, double value,
                                  shoal_error* error) {
   const char* number = spec->whole ? "a whole number" : "a finite number";
@@ -40,13 +44,32 @@ static shoal_status read_word(const shoal_option_spec* spec, shoal_option* optio
   return shoal_fail_unknown(error, spec->name, option->text, word_at, spec->words);
 }
 
+static shoal_status settle_list(const char* kind, const shoal_option_spec* spec,
+                                shoal_option* option, shoal_error* error) {
+  bool is_pair = spec->takes_pair && option->length == 2;
+  if (!is_pair && !spec->is_param) {
+    return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s must be a number%s, not a list of %zu", kind,
+                      spec->name, spec->takes_pair ? " or a pair" : "", option->length);
+  }
+  option->number = INFINITY;
+  option->second = -INFINITY;
+  for (size_t i = 0; i < option->length; i++) {
+    shoal_status status = check_number(kind, spec, option->list[i], error);
+    if (status) return status;
+    option->number = fmin(option->number, option->list[i]);
+    option->second = fmax(option->second, option->list[i]);
+  }
+  if (is_pair) *option = (shoal_option){spec->name, option->list[0], option->list[1], true};
+  return SHOAL_OK;
+}
+
 // Checks a given option, and puts it in the form that envs read.
 static shoal_status settle(const char* kind, const shoal_option_spec* spec, shoal_option* option,
                            shoal_error* error) {
   option->name = spec->name;
+  if (option->list && !spec->is_text && !spec->words) return settle_list(kind, spec, option, error);
   if (!option->is_pair) option->second = option->number;
-  if (spec->takes_none && !option->text && !option->is_pair && isnan(option->number))
-    return SHOAL_OK;
+  if (spec->takes_none && is_none(option)) return SHOAL_OK;
 
   if (spec->is_text || spec->words) {
     if (option->text) return spec->words ? read_word(spec, option, error) : SHOAL_OK;
@@ -65,6 +88,11 @@ void shoal_options_preset(const shoal_option_spec* declared,
   for (size_t i = 0; name_at(declared, i); i++) {
     resolved[i] = (shoal_option){declared[i].name, declared[i].preset, declared[i].preset};
   }
+}
+
+bool shoal_option_is_preset(const shoal_option_spec* spec, const shoal_option* option) {
+  if (isnan(spec->preset)) return is_none(option);
+  return !option->list && option->number == spec->preset && option->second == spec->preset;
 }
 
 shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,

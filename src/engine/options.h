@@ -9,6 +9,9 @@
 void shoal_options_preset(const shoal_option_spec* declared,
                           shoal_option resolved[SHOAL_MAX_FIELDS]);
 
+// Returns whether a resolved option has the number that it would have had anyway.
+bool shoal_option_is_preset(const shoal_option_spec* spec, const shoal_option* option);
+
 // Puts the given options in their places among those. `kind` names them in errors.
 shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,
                                  const shoal_option* given, size_t num_given,

@@ -86,6 +86,30 @@ void shoal_pool_leave(shoal_pool* pool) {
   shoal_turn_give(&pool->turn);
 }
 
+//--------------------------------------- deferred errors -----------------------------------------
+
+enum { NO_ERROR, ERROR_IN_HAND, HAS_ERROR };
+
+static bool move_error(shoal_pool* pool, int from) {
+  return atomic_compare_exchange_strong(&pool->deferral, &from, ERROR_IN_HAND);
+}
+
+void shoal_pool_defer(shoal_pool* pool, shoal_status status, const shoal_error* error) {
+  if (!move_error(pool, NO_ERROR)) return;
+  pool->deferred_status = status;
+  pool->deferred_error = *error;
+  atomic_store(&pool->deferral, HAS_ERROR);
+}
+
+shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error) {
+  if (!move_error(pool, HAS_ERROR)) return SHOAL_OK;
+  shoal_status status =
+      shoal_fail(error, pool->deferred_status, "in a program on several devices: %.450s",
+                 pool->deferred_error.message);
+  atomic_store(&pool->deferral, NO_ERROR);
+  return status;
+}
+
 //-------------------------------------------- making ---------------------------------------------
 
 // Columns that only send and recv use cost no memory until they are touched.
@@ -121,15 +145,14 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
                       "num_envs=%zu needs %.3g GB, but this process may use only %.3g GB", num_envs,
                       needed / 1e9, available / 1e9);
   }
-  pool->block = calloc(1, arena.used + SHOAL_CACHE_LINE);
+  pool->block = shoal_arena_fill(&arena);
   if (!pool->block) {
     return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory: num_envs=%zu needs %.3g GB", num_envs,
                       needed / 1e9);
   }
 
-  arena = (shoal_arena){(uint8_t*)pool->block + (-(uintptr_t)pool->block % SHOAL_CACHE_LINE)};
   place(pool, &arena);
-  return shoal_batch_open_scratch(&pool->batch, error);
+  return shoal_workspaces_open(&pool->batch, pool->batch.workspaces, error);
 }
 
 static void start(shoal_pool* pool) {

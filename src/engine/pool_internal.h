@@ -7,6 +7,7 @@
 #include "base/turn.h"
 #include "engine/batch.h"
 #include "engine/queue.h"
+#include "engine/snapshot.h"
 
 typedef enum shoal_health { SHOAL_OPEN, SHOAL_CLOSED, SHOAL_FORKED_BUSY } shoal_health;
 
@@ -17,6 +18,9 @@ struct shoal_pool {
   atomic_int references;
   shoal_pool* next;  // in the list of all pools
   shoal_pool** link;
+  atomic_int deferral;  // guards the next two
+  shoal_status deferred_status;
+  shoal_error deferred_error;
 
   // Whoever has the turn owns all that follows, and the rows of the envs that are not in flight.
   shoal_turn turn;
@@ -39,9 +43,20 @@ void shoal_pool_leave(shoal_pool* pool);
 // Puts off the pool's destruction until one more call of shoal_pool_destroy.
 void shoal_pool_retain(shoal_pool* pool);
 
-// As shoal_pool_send, but refuses if a recv of batch_size could not follow it.
-shoal_status shoal_pool_send_before_recv(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                                         shoal_error* error);
+// Keeps an error that could not be raised where it arose, unless one is waiting already. Taking it
+// returns it once. Neither needs the turn.
+void shoal_pool_defer(shoal_pool* pool, shoal_status status, const shoal_error* error);
+shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error);
+
+typedef struct shoal_manner {
+  bool is_before_recv;  // a send is refused if a recv of batch_size could not follow it
+  bool is_lenient;      // an env with a fault stands still, and the error is deferred
+} shoal_manner;
+
+shoal_status shoal_pool_step_in(shoal_manner manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, const shoal_timestep* out, shoal_error* error);
+shoal_status shoal_pool_send_in(shoal_manner manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, shoal_error* error);
 
 // Seeds as a reset would, without resetting. An env that has never been reset counts as finished
 // afterwards, so that in next-step mode its first step resets it.
@@ -60,5 +75,14 @@ shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void
 // Draws the layout's frame for each listed env. The same holds.
 shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
                                shoal_error* error);
+
+// Writes a snapshot of the listed envs, which takes shoal_snapshot_size bytes. None may be in
+// flight.
+shoal_status shoal_pool_snapshot(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
+                                 shoal_error* error);
+
+// Restores the listed envs, from a snapshot of as many or of one, and reports them as a reset does.
+shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_array env_ids,
+                                const shoal_timestep* out, shoal_error* error);
 
 #endif  // SHOAL_ENGINE_POOL_INTERNAL_H_

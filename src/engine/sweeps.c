@@ -6,10 +6,8 @@
 #include "base/system.h"
 #include "engine/episodes.h"
 
-// Rough costs, to decide when threads pay.
-#define SEED_NANOS 30.0
+// A rough cost, to decide when threads pay.
 #define CAST_NANOS_PER_BYTE 0.03
-#define SHORT_STEP_NANOS 100000.0  // up to here, threads may cost more than they gain
 
 // One pass: what to do to each span, and whichever arguments that needs.
 typedef struct sweep {
@@ -57,8 +55,7 @@ static void seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
   } else {
     return;
   }
-  batch->random[env] = shoal_random_seeded(seed);
-  if (batch->env->seed) batch->env->seed(&workspace->data, env, seed);
+  shoal_seed_env(batch, workspace, env, seed);
 }
 
 static void seed_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
@@ -68,7 +65,7 @@ static void seed_span(sweep* pass, const shoal_workspace* workspace, shoal_span 
 }
 
 void shoal_sweep_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc) {
-  run(&(sweep){seed_span, pool, envs, .reset = desc}, SEED_NANOS);
+  run(&(sweep){seed_span, pool, envs, .reset = desc}, SHOAL_SEED_NANOS);
 }
 
 // A reset that recv will deliver looks like the step that follows an episode's end.
@@ -77,6 +74,7 @@ static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace,
   memset(held->reward64 + span.env, 0, span.count * sizeof *held->reward64);
   memset(held->terminated + span.env, 0, span.count);
   memset(held->truncated + span.env, 0, span.count);
+  memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
   if (held->final_outputs) {
     span.row = span.env;
     shoal_timestep final = {.outputs = held->final_outputs};
@@ -102,25 +100,34 @@ static void reset_span(sweep* pass, const shoal_workspace* workspace, shoal_span
 
 void shoal_sweep_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
                        const shoal_option* options, const shoal_timestep* out) {
-  double row_nanos = pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SEED_NANOS : 0);
+  double row_nanos =
+      pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SHOAL_SEED_NANOS : 0);
   run(&(sweep){reset_span, pool, envs, out, desc, options}, row_nanos);
+}
+
+static void report_restored(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  batch->episodes->catch_up(batch, workspace, span);
+  batch->episodes->report(batch, workspace, span, pass->out);
+}
+
+void shoal_sweep_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
+  run(&(sweep){report_restored, pool, envs, out}, pool->batch.report_nanos);
 }
 
 //-------------------------------------------- steps ----------------------------------------------
 
 static int tuned_seats(const shoal_pool* pool, shoal_selection envs) {
-  bool is_short = (double)envs.count * pool->batch.spec.step_nanos < SHORT_STEP_NANOS;
-  return is_short ? pool->tuner.seats : 0;
+  const shoal_pool_spec* spec = &pool->batch.spec;
+  return shoal_tuned_seats(&pool->tuner, envs.count, spec->step_nanos, spec->num_threads);
 }
 
 static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
-  (void)workspace;
   const shoal_batch* batch = &pass->pool->batch;
-  shoal_dtype dtype = pass->actions.dtype;
-  size_t skipped = span.row * batch->action_elements * shoal_dtype_size(dtype);
-  if (!batch->casts->checked((const uint8_t*)pass->actions.data + skipped, dtype,
-                             span.count * batch->action_elements, &batch->spec.layout.action,
-                             batch->actions + span.env * batch->action_bytes)) {
+  uint8_t* faults = memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
+  if (!shoal_cast_rows(batch->casts, &batch->spec.layout.action, pass->actions, span.row,
+                       span.count, workspace->actions + span.env * batch->action_bytes, faults,
+                       SHOAL_BAD_ACTION)) {
     atomic_store(&pass->failed, true);
   }
 }
@@ -141,11 +148,9 @@ static void step_span(sweep* pass, const shoal_workspace* workspace, shoal_span 
 
 void shoal_sweep_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
   const shoal_batch* batch = &pool->batch;
-  int seats = tuned_seats(pool, envs);
-  run(&(sweep){step_span, pool, envs, out, .max_seats = seats}, batch->spec.step_nanos);
-
-  int most = shoal_parallel_seats(envs.count, batch->spec.step_nanos, batch->spec.num_threads);
-  if (seats && most > 1) shoal_tuner_tick(&pool->tuner, envs.count, most, shoal_now);
+  run(&(sweep){step_span, pool, envs, out, .max_seats = tuned_seats(pool, envs)},
+      batch->spec.step_nanos);
+  shoal_tune(&pool->tuner, envs.count, batch->spec.step_nanos, batch->spec.num_threads);
 }
 
 static void step_and_hold(sweep* pass, const shoal_workspace* workspace, shoal_span span) {

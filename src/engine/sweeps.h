@@ -5,20 +5,10 @@
 
 #include "engine/pool_internal.h"
 
-// The envs of one call.
-typedef struct shoal_selection {
-  const int32_t* ids;  // NULL for every env, in order
-  size_t count;
-} shoal_selection;
-
-static inline size_t shoal_selected(shoal_selection envs, size_t row) {
-  return envs.ids ? (size_t)envs.ids[row] : row;
-}
-
 // Seeds without resetting.
 void shoal_sweep_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc);
 
-// Checks, casts and stores actions. Returns false if any is bad.
+// Checks, casts and stores actions. Returns false if any is bad, which gives that env a fault.
 bool shoal_sweep_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions);
 
 // Seeds and resets, and writes the results to `out` or, if that is NULL, holds them for recv.
@@ -30,6 +20,9 @@ void shoal_sweep_step(shoal_pool* pool, shoal_selection envs, const shoal_timest
 
 // Steps with the stored actions on this thread, and holds the results for recv.
 shoal_queue_fn shoal_sweep_queued;
+
+// Writes the results of envs that have just been restored.
+void shoal_sweep_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
 
 // Writes the results that were held.
 void shoal_sweep_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);

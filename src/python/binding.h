@@ -20,7 +20,28 @@
 // Raises the exception that goes with `status`, and returns NULL.
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error);
 
-// Returns the description of the type shoal._core.Pool.
+// Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL, and is
+// repeated after each timeout unless a signal handler has raised.
+#define CALL_ENGINE(ok, call)                                              \
+  do {                                                                     \
+    shoal_error error;                                                     \
+    shoal_status status = SHOAL_OK;                                        \
+    do {                                                                   \
+      PyThreadState* thread = PyEval_SaveThread();                         \
+      status = (call);                                                     \
+      PyEval_RestoreThread(thread);                                        \
+    } while (status == SHOAL_TIMEOUT && PyErr_CheckSignals() == 0);        \
+    if (status && status != SHOAL_TIMEOUT) shoal_py_raise(status, &error); \
+    (ok) = !status;                                                        \
+  } while (0)
+
+static inline PyObject* shoal_py_finish(bool ok, PyObject* result) {
+  if (!ok) Py_CLEAR(result);
+  return result;
+}
+
+// Return the descriptions of the types shoal._core.Pool and shoal._core.Pure.
 PyType_Spec* shoal_py_pool_type(void);
+PyType_Spec* shoal_py_pure_type(void);
 
 #endif  // SHOAL_PYTHON_BINDING_H_

@@ -40,14 +40,28 @@ static PyObject* describe_fields(const shoal_field* fields, size_t count) {
   return list;
 }
 
-PyObject* shoal_py_describe_pool(const shoal_pool_spec* spec) {
-  PyObject* state = describe_fields(spec->layout.state, spec->num_columns);
+// Returns (index, name, value) for each option that is a param.
+static PyObject* describe_params(const shoal_batch* batch) {
+  PyObject* list = PyList_New(0);
+  for (int i = 0; list && i < SHOAL_MAX_FIELDS; i++) {
+    const shoal_option* option = &batch->options[i];
+    if (batch->env->options[i].is_param)
+      append(&list, Py_BuildValue("(isd)", i, option->name, option->number));
+  }
+  return list;
+}
+
+PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
+  const shoal_pool_spec* spec = &batch->spec;
+  PyObject* state = describe_fields(batch->columns, batch->num_columns);
   PyObject* outputs = state ? describe_fields(spec->layout.outputs, spec->num_outputs) : NULL;
   PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
-  return Py_BuildValue("{sn sn si si ss sd sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+  PyObject* params = action ? describe_params(batch) : NULL;
+  return Py_BuildValue("{sn sn si si ss sd sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
                        "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
                        "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
-                       spec->step_nanos, "state", state, "outputs", outputs, "action", action);
+                       spec->step_nanos, "state", state, "outputs", outputs, "action", action,
+                       "params", params);
 }
 
 // Returns (preset, max_episode_steps, option names).

@@ -5,7 +5,9 @@
 
 #include "python/binding.h"
 
-PyObject* shoal_py_describe_pool(const shoal_pool_spec* spec);
+#include "engine/batch.h"
+
+PyObject* shoal_py_describe_batch(const shoal_batch* batch);
 PyObject* shoal_py_describe_catalog(void);
 
 #endif  // SHOAL_PYTHON_DESCRIBE_H_

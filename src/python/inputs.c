@@ -78,6 +78,14 @@ bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
   return false;
 }
 
+bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes) {
+  char* data = NULL;
+  Py_ssize_t size = 0;
+  if (PyBytes_AsStringAndSize(object, &data, &size) < 0) return false;
+  *bytes = (shoal_bytes){(const uint8_t*)data, (size_t)size};
+  return true;
+}
+
 //------------------------------------------- options ---------------------------------------------
 
 // Returns NULL unless the object is a string that C can hold.
@@ -87,17 +95,31 @@ static const char* read_text(PyObject* object) {
   return text && strlen(text) == (size_t)length ? text : NULL;
 }
 
-static bool read_option(PyObject* name, PyObject* value, shoal_option* option) {
+// The numbers are a copy, which `owner` keeps.
+static void read_numbers(PyObject* value, PyObject* owner, shoal_option* option) {
+  PyObject* copy =
+      PyArray_FROMANY(value, NPY_DOUBLE, 0, 1, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);
+  if (copy && PyList_Append(owner, copy) == 0) {
+    const double* numbers = PyArray_DATA((PyArrayObject*)copy);
+    if (PyArray_NDIM((PyArrayObject*)copy)) {
+      option->list = numbers;
+      option->length = (size_t)PyArray_DIM((PyArrayObject*)copy, 0);
+    } else {
+      option->number = *numbers;
+    }
+  }
+  Py_XDECREF(copy);
+}
+
+static bool read_option(PyObject* name, PyObject* value, PyObject* owner, shoal_option* option) {
   *option = (shoal_option){read_text(name), NAN};
   if (!option->name) {
     PyErr_Format(PyExc_TypeError, "%R is not the name of an option", name);
     return false;
   }
   option->text = read_text(value);
-  option->is_pair = PyTuple_Check(value) && PyTuple_Size(value) == 2;
-  if (option->is_pair) {
-    option->number = PyFloat_AsDouble(PyTuple_GetItem(value, 0));
-    if (!PyErr_Occurred()) option->second = PyFloat_AsDouble(PyTuple_GetItem(value, 1));
+  if (PySequence_Check(value) && !PyUnicode_Check(value) && !PyBytes_Check(value)) {
+    read_numbers(value, owner, option);
   } else if (!option->text && value != Py_None && !PyErr_Occurred()) {
     option->number = PyFloat_AsDouble(value);
   }
@@ -119,11 +141,37 @@ bool shoal_py_read_options(PyObject* dict, shoal_py_options* options) {
   }
   for (size_t i = 0; i < options->count; i++) {
     PyObject* item = PyList_GetItem(options->owner, (Py_ssize_t)i);
-    if (!read_option(PyTuple_GetItem(item, 0), PyTuple_GetItem(item, 1), &options->items[i])) {
+    if (!read_option(PyTuple_GetItem(item, 0), PyTuple_GetItem(item, 1), options->owner,
+                     &options->items[i])) {
       return false;
     }
   }
   return true;
+}
+
+bool shoal_py_read_desc(PyObject* arguments, shoal_pool_desc* desc, shoal_py_options* options) {
+  PyObject* env = NULL;
+  PyObject* dict = NULL;
+  long long sizes[4] = {0};
+  int autoreset = 0;
+  if (!PyArg_ParseTuple(arguments, "OLLLLiO!", &env, &sizes[0], &sizes[1], &sizes[2], &sizes[3],
+                        &autoreset, &PyDict_Type, &dict) ||
+      !shoal_py_read_options(dict, options)) {
+    return false;
+  }
+  desc->num_envs = sizes[0];
+  desc->batch_size = sizes[1];
+  desc->num_threads = sizes[2];
+  desc->max_episode_steps = sizes[3];
+  desc->autoreset = (shoal_autoreset)autoreset;
+  desc->options = options->items;
+  desc->num_options = options->count;
+  if (PyUnicode_Check(env)) {
+    desc->id = PyUnicode_AsUTF8AndSize(env, NULL);
+  } else {
+    desc->env = PyLong_AsVoidPtr(env);
+  }
+  return !PyErr_Occurred();
 }
 
 //-------------------------------------------- seeds ----------------------------------------------

@@ -5,6 +5,8 @@
 
 #include "python/binding.h"
 
+#include "engine/snapshot.h"
+
 // An engine's array, and the NumPy array that holds its data. Zero it first, and release it always.
 typedef struct shoal_py_array {
   shoal_array view;
@@ -18,7 +20,10 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids);
 bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
                         shoal_py_array* array);
 
-// Options whose names point into `owner`. Zero it first, and release `owner` always.
+// The bytes stay the object's.
+bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes);
+
+// Options whose names and lists point into `owner`. Zero it first, and release `owner` always.
 typedef struct shoal_py_options {
   shoal_option items[SHOAL_MAX_FIELDS];
   size_t count;
@@ -26,6 +31,10 @@ typedef struct shoal_py_options {
 } shoal_py_options;
 
 bool shoal_py_read_options(PyObject* dict, shoal_py_options* options);
+
+// Reads the arguments (env, num_envs, batch_size, num_threads, max_episode_steps, autoreset,
+// options). The env is a built-in id, or the address of a shoal_env.
+bool shoal_py_read_desc(PyObject* arguments, shoal_pool_desc* desc, shoal_py_options* options);
 
 // A reset's description, and all that it points to. Zero it first, and release it always.
 typedef struct shoal_py_reset {

@@ -5,7 +5,9 @@
 
 #include "base/suggest.h"
 #include "python/describe.h"
+#include "python/inputs.h"
 #include "xla/pool_targets.h"
+#include "xla/pure_targets.h"
 
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error) {
   PyObject* type = PyExc_RuntimeError;
@@ -40,16 +42,32 @@ static PyObject* xla_target(PyObject* Py_UNUSED(module), PyObject* arguments) {
   const char* call = NULL;
   if (!PyArg_ParseTuple(arguments, "s", &call)) return NULL;
   const shoal_xla_target* target = shoal_pool_target(call);
+  if (!target) target = shoal_pure_target(call);
   if (!target) return PyErr_Format(PyExc_KeyError, "%s", call);
   return Py_BuildValue("(sN)", target->name, PyCapsule_New((void*)target->handler, NULL, NULL));
 }
 
-static int fill_module(PyObject* module) {
-  if (_import_array() < 0) return -1;
-  PyObject* pool_type = PyType_FromSpec(shoal_py_pool_type());
-  int result = PyModule_AddObjectRef(module, "Pool", pool_type);
-  Py_XDECREF(pool_type);
+static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object) {
+  shoal_bytes body;
+  if (!shoal_py_read_bytes(object, &body)) return NULL;
+  shoal_snapshot_header header;
+  shoal_error error;
+  shoal_status status = shoal_snapshot_inspect(body, &header, &error);
+  if (status) return shoal_py_raise(status, &error);
+  return Py_BuildValue("(y#K)", header.name.data, (Py_ssize_t)header.name.size,
+                       (unsigned long long)header.num_envs);
+}
+
+static int add_type(PyObject* module, const char* name, PyType_Spec* spec) {
+  PyObject* type = PyType_FromSpec(spec);
+  int result = PyModule_AddObjectRef(module, name, type);
+  Py_XDECREF(type);
   return result;
+}
+
+static int fill_module(PyObject* module) {
+  if (_import_array() < 0 || add_type(module, "Pool", shoal_py_pool_type()) < 0) return -1;
+  return add_type(module, "Pure", shoal_py_pure_type());
 }
 
 PyMODINIT_FUNC PyInit__core(void);
@@ -58,6 +76,7 @@ PyMODINIT_FUNC PyInit__core(void) {
   static PyMethodDef functions[] = {{"catalog", catalog, METH_NOARGS},
                                     {"fail_unknown", fail_unknown, METH_VARARGS},
                                     {"xla_target", xla_target, METH_VARARGS},
+                                    {"inspect_snapshot", inspect_snapshot, METH_O},
                                     {NULL}};
   static PyModuleDef_Slot slots[] = {{Py_mod_exec, fill_module}, {0}};
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "shoal._core",

@@ -21,37 +21,27 @@ typedef struct pool_object {
 
 //--------------------------------------- calling the engine --------------------------------------
 
-// Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL, and is
-// repeated after each timeout unless a signal handler has raised.
-#define CALL_ENGINE(ok, call)                                              \
-  do {                                                                     \
-    shoal_error error;                                                     \
-    shoal_status status = SHOAL_OK;                                        \
-    do {                                                                   \
-      PyThreadState* thread = PyEval_SaveThread();                         \
-      status = (call);                                                     \
-      PyEval_RestoreThread(thread);                                        \
-    } while (status == SHOAL_TIMEOUT && PyErr_CheckSignals() == 0);        \
-    if (status && status != SHOAL_TIMEOUT) shoal_py_raise(status, &error); \
-    (ok) = !status;                                                        \
-  } while (0)
-
-// Begins every call. JAX runs programs in the background, so without the fence this call could
-// overtake a rollout that was dispatched before it.
-static bool begin(pool_object* self, Py_ssize_t given, Py_ssize_t expected) {
-  if (given != expected) {
-    PyErr_Format(PyExc_TypeError, "expected %zd arguments, not %zd", expected, given);
-    return false;
-  }
+// JAX runs programs in the background, so without the fence a call could overtake a rollout that
+// was dispatched before it.
+static bool pass_fence(pool_object* self) {
   if (!self->fence) return true;
   PyObject* result = PyObject_CallNoArgs(self->fence);
   Py_XDECREF(result);
   return result != NULL;
 }
 
-static PyObject* finish(bool ok, PyObject* result) {
-  if (!ok) Py_CLEAR(result);
-  return result;
+static bool raise_deferred(pool_object* self) {
+  shoal_error error;
+  shoal_status status = self->fence ? shoal_pool_take_deferred(self->pool, &error) : SHOAL_OK;
+  if (status) shoal_py_raise(status, &error);
+  return !status;
+}
+
+// Begins every call.
+static bool begin(pool_object* self, Py_ssize_t given, Py_ssize_t expected) {
+  if (given == expected) return pass_fence(self) && raise_deferred(self);
+  PyErr_Format(PyExc_TypeError, "expected %zd arguments, not %zd", expected, given);
+  return false;
 }
 
 //------------------------------------------- methods ---------------------------------------------
@@ -67,7 +57,7 @@ static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ss
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_reset(self->pool, &reset.desc, &out.timestep, &error));
   shoal_py_release_reset(&reset);
-  return finish(ok, result);
+  return shoal_py_finish(ok, result);
 }
 
 typedef shoal_status reset_call(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
@@ -78,7 +68,7 @@ static PyObject* call_with_reset(pool_object* self, PyObject* const* arguments, 
   bool ok = begin(self, count, 4) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset);
   if (ok) CALL_ENGINE(ok, call(self->pool, &reset.desc, &error));
   shoal_py_release_reset(&reset);
-  return finish(ok, Py_NewRef(Py_None));
+  return shoal_py_finish(ok, Py_NewRef(Py_None));
 }
 
 static PyObject* pool_async_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -120,13 +110,14 @@ static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssi
   bool ok = result != NULL;
   shoal_array actions = in.actions.view;
   if (ok && is_async) {
-    CALL_ENGINE(ok, shoal_pool_send_before_recv(self->pool, actions, in.ids.view, &error));
+    CALL_ENGINE(ok, shoal_pool_send_in((shoal_manner){.is_before_recv = true}, self->pool, actions,
+                                       in.ids.view, &error));
     if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, 0, &out.timestep, &error));
   } else if (ok) {
     CALL_ENGINE(ok, shoal_pool_step(self->pool, actions, in.ids.view, &out.timestep, &error));
   }
   release_step(&in);
-  return finish(ok, result);
+  return shoal_py_finish(ok, result);
 }
 
 static PyObject* pool_send(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -134,7 +125,7 @@ static PyObject* pool_send(pool_object* self, PyObject* const* arguments, Py_ssi
   bool ok = begin(self, count, 2) && read_step(self, arguments, &in);
   if (ok) CALL_ENGINE(ok, shoal_pool_send(self->pool, in.actions.view, in.ids.view, &error));
   release_step(&in);
-  return finish(ok, Py_NewRef(Py_None));
+  return shoal_py_finish(ok, Py_NewRef(Py_None));
 }
 
 // Reads an integer from 0 to below `end`.
@@ -154,7 +145,7 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
   PyObject* result = shoal_py_make_results(self->spec, &self->keys, form, &out);
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, form.rows, &out.timestep, &error));
-  return finish(ok, result);
+  return shoal_py_finish(ok, result);
 }
 
 static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -162,15 +153,15 @@ static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_s
   shoal_py_array ids = {0};
   void* data = NULL;
   PyObject* result = NULL;
-  if (begin(self, count, 2) && read_index(arguments[0], self->spec->num_columns, &column) &&
+  if (begin(self, count, 2) && read_index(arguments[0], self->pool->batch.num_columns, &column) &&
       shoal_py_read_ids(arguments[1], &ids)) {
     size_t rows = ids.owner ? ids.view.rows : self->spec->num_envs;
-    result = shoal_py_make_array(&self->spec->layout.state[column], rows, &data);
+    result = shoal_py_make_array(&self->pool->batch.columns[column], rows, &data);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_read_column(self->pool, column, ids.view, data, &error));
   Py_XDECREF(ids.owner);
-  return finish(ok, result);
+  return shoal_py_finish(ok, result);
 }
 
 static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -185,7 +176,7 @@ static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, 
   }
   if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
   Py_XDECREF(rows.owner);
-  return finish(ok, Py_NewRef(Py_None));
+  return shoal_py_finish(ok, Py_NewRef(Py_None));
 }
 
 static PyObject* pool_render(pool_object* self, PyObject* env_id) {
@@ -200,7 +191,47 @@ static PyObject* pool_render(pool_object* self, PyObject* env_id) {
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_render(self->pool, ids.view, data, &error));
   Py_XDECREF(ids.owner);
-  return finish(ok, result);
+  return shoal_py_finish(ok, result);
+}
+
+// Reads env ids, and counts them. More than the pool has will be refused, so they count for less.
+static bool read_selection(const pool_object* self, PyObject* env_id, shoal_py_array* ids,
+                           size_t* rows) {
+  if (!shoal_py_read_ids(env_id, ids)) return false;
+  *rows =
+      ids->owner && ids->view.rows < self->spec->num_envs ? ids->view.rows : self->spec->num_envs;
+  return true;
+}
+
+static PyObject* pool_snapshot(pool_object* self, PyObject* env_id) {
+  shoal_py_array ids = {0};
+  size_t rows = 0;
+  PyObject* result = NULL;
+  if (begin(self, 0, 0) && read_selection(self, env_id, &ids, &rows)) {
+    result =
+        PyBytes_FromStringAndSize(NULL, (Py_ssize_t)shoal_snapshot_size(&self->pool->batch, rows));
+  }
+  bool ok = result != NULL;
+  uint8_t* out = ok ? (uint8_t*)PyBytes_AsString(result) : NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_snapshot(self->pool, ids.view, out, &error));
+  Py_XDECREF(ids.owner);
+  return shoal_py_finish(ok, result);
+}
+
+static PyObject* pool_restore(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  shoal_bytes body = {0};
+  shoal_py_array ids = {0};
+  shoal_py_form form = {0};
+  shoal_py_results out;
+  PyObject* result = NULL;
+  if (begin(self, count, 2) && shoal_py_read_bytes(arguments[0], &body) &&
+      read_selection(self, arguments[1], &ids, &form.rows)) {
+    result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+  }
+  bool ok = result != NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_restore(self->pool, body, ids.view, &out.timestep, &error));
+  Py_XDECREF(ids.owner);
+  return shoal_py_finish(ok, result);
 }
 
 static PyObject* pool_count_in_flight(pool_object* self, PyObject* Py_UNUSED(nothing)) {
@@ -232,53 +263,28 @@ static void drop_handle(pool_object* self) {
 }
 
 static PyObject* pool_close(pool_object* self, PyObject* Py_UNUSED(nothing)) {
-  bool ok = begin(self, 0, 0);
+  bool ok = pass_fence(self);
   if (ok) CALL_ENGINE(ok, shoal_pool_close(self->pool, &error));
   if (ok) drop_handle(self);
-  return finish(ok, Py_NewRef(Py_None));
+  return shoal_py_finish(ok && raise_deferred(self), Py_NewRef(Py_None));
 }
 
 static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) {
-  return shoal_py_describe_pool(self->spec);
+  return shoal_py_describe_batch(&self->pool->batch);
 }
 
 //-------------------------------------------- the type -------------------------------------------
 
-// An env is a built-in id, or the address of a shoal_env.
-static bool read_env(PyObject* env, shoal_pool_desc* desc) {
-  if (PyUnicode_Check(env)) {
-    desc->id = PyUnicode_AsUTF8AndSize(env, NULL);
-  } else {
-    desc->env = PyLong_AsVoidPtr(env);
-  }
-  return !PyErr_Occurred();
-}
-
 static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UNUSED(keywords)) {
-  PyObject* env = NULL;
-  PyObject* option_dict = NULL;
-  long long sizes[4] = {0};
-  int autoreset = 0;
-  if (!PyArg_ParseTuple(arguments, "OLLLLiO!", &env, &sizes[0], &sizes[1], &sizes[2], &sizes[3],
-                        &autoreset, &PyDict_Type, &option_dict)) {
-    return NULL;
-  }
   shoal_py_options options = {0};
-  shoal_pool_desc desc = {.num_envs = sizes[0],
-                          .batch_size = sizes[1],
-                          .num_threads = sizes[2],
-                          .max_episode_steps = sizes[3],
-                          .autoreset = (shoal_autoreset)autoreset,
-                          .options = options.items,
-                          .patience_ms = PATIENCE_MS};
+  shoal_pool_desc desc = {.patience_ms = PATIENCE_MS};
   pool_object* self = (pool_object*)PyType_GenericAlloc(type, 0);
-  bool ok = self && read_env(env, &desc) && shoal_py_read_options(option_dict, &options);
-  desc.num_options = options.count;
+  bool ok = self && shoal_py_read_desc(arguments, &desc, &options);
   if (ok) CALL_ENGINE(ok, shoal_pool_create(&desc, &self->pool, &error));
   Py_XDECREF(options.owner);
 
   if (ok) self->spec = shoal_pool_describe(self->pool);
-  return finish(ok && shoal_py_make_keys(self->spec, &self->keys), (PyObject*)self);
+  return shoal_py_finish(ok && shoal_py_make_keys(self->spec, &self->keys), (PyObject*)self);
 }
 
 static void pool_dealloc(pool_object* self) {
@@ -303,6 +309,8 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(recv, METH_FASTCALL),
       METHOD(column, METH_FASTCALL),
       METHOD(set_column, METH_FASTCALL),
+      METHOD(snapshot, METH_O),
+      METHOD(restore, METH_FASTCALL),
       METHOD(render, METH_O),
       METHOD(handle, METH_O),
       METHOD(close, METH_NOARGS),

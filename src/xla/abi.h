@@ -17,6 +17,7 @@ enum {
 
 enum { XLA_METADATA_EXTENSION = 1 };
 enum { XLA_BUFFER_OPERAND = 1 };
+enum { XLA_TEXT_ATTRIBUTE = 4 };
 enum { XLA_INVALID_ARGUMENT = 3, XLA_FAILED_PRECONDITION = 9 };
 
 enum {
@@ -94,6 +95,19 @@ typedef struct xla_buffers {
   void** items;
 } xla_buffers;
 
+typedef struct xla_text {
+  const char* data;
+  size_t size;
+} xla_text;
+
+typedef struct xla_attributes {
+  xla_header header;
+  int64_t count;
+  int* kinds;
+  xla_text** names;
+  void** items;
+} xla_attributes;
+
 // The start of a call frame.
 typedef struct xla_frame {
   xla_header header;
@@ -102,6 +116,7 @@ typedef struct xla_frame {
   int stage;
   xla_buffers operands;
   xla_buffers results;
+  xla_attributes attributes;
 } xla_frame;
 
 #endif  // SHOAL_XLA_ABI_H_

@@ -18,6 +18,21 @@ typedef shoal_status shoal_xla_body(const xla_frame* frame, shoal_error* error);
 // Answers XLA's question about versions, or else runs `body` and turns its failure into XLA's.
 xla_error* shoal_xla_serve(xla_frame* frame, shoal_xla_body* body);
 
+typedef struct shoal_xla_target {
+  const char* name;       // changes whenever its operands or results change their meaning
+  void (*handler)(void);  // XLA's to call, under its real type
+} shoal_xla_target;
+
+// Defines call_target from the shoal_xla_body call_body.
+#define SHOAL_XLA_TARGET(call, name)                   \
+  static xla_error* call##_handler(xla_frame* frame) { \
+    return shoal_xla_serve(frame, call##_body);        \
+  }                                                    \
+  static const shoal_xla_target call##_target = {name, (void (*)(void))call##_handler};
+
+// Returns NULL if the call has no such attribute that is a string.
+const xla_text* shoal_xla_text(const xla_frame* frame, const char* name);
+
 static inline shoal_buffer shoal_xla_buffer(const xla_buffers* buffers, int64_t index) {
   static const uint8_t dtypes[] = {
       [XLA_PRED] = SHOAL_BOOL,   [XLA_S8] = SHOAL_INT8,    [XLA_S16] = SHOAL_INT16,

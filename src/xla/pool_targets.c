@@ -1,11 +1,12 @@
 #include "xla/pool_targets.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "engine/layout.h"
 #include "engine/pool_internal.h"
-#include "xla/frame.h"
 #include "xla/handles.h"
+#include "xla/timestep.h"
 
 // The pool's patience is for Python's sake; nobody can interrupt a compiled program.
 #define PERSIST(status, call) \
@@ -43,60 +44,33 @@ static bool read_operands(const shoal_pool_spec* spec, const xla_frame* frame, s
   return shoal_field_matches(&spec->layout.action, rows, actions.rank, actions.dims);
 }
 
-// Walks over a call's results, and remembers if any was not as expected.
-typedef struct result_reader {
-  const xla_buffers* results;
-  int64_t next;
-  size_t rows;
-  bool fits;
-} result_reader;
-
-static void* take_column(result_reader* reader, shoal_dtype dtype) {
-  shoal_buffer buffer = shoal_xla_buffer(reader->results, reader->next++);
-  reader->fits &=
-      buffer.dtype == dtype && buffer.rank == 1 && (size_t)buffer.dims[0] == reader->rows;
-  return buffer.data;
+static bool is_lenient(const xla_frame* frame) {
+  return shoal_xla_text(frame, "errors") != NULL;
 }
-
-static void take_outputs(result_reader* reader, const shoal_pool_spec* spec, bool narrow,
-                         void** arrays) {
-  for (size_t i = 0; i < spec->num_outputs; i++) {
-    const shoal_field* field = &spec->layout.outputs[i];
-    shoal_buffer buffer = shoal_xla_buffer(reader->results, reader->next++);
-    reader->fits &= buffer.dtype == (narrow ? shoal_dtype_narrowed(field->dtype) : field->dtype) &&
-                    shoal_field_matches(field, reader->rows, buffer.rank, buffer.dims);
-    arrays[i] = buffer.data;
-  }
-}
-
-typedef struct step_results {
-  shoal_timestep timestep;
-  void* outputs[SHOAL_MAX_FIELDS];
-  void* final_outputs[SHOAL_MAX_FIELDS];
-} step_results;
 
 static bool read_results(const shoal_pool_spec* spec, const xla_frame* frame, size_t rows,
-                         bool with_ids, step_results* results) {
-  result_reader reader = {&frame->results, 1, rows, true};
-  shoal_timestep* out = &results->timestep;
-  *out = (shoal_timestep){.outputs = results->outputs};
-  out->reward = take_column(&reader, SHOAL_FLOAT32);
-  out->terminated = take_column(&reader, SHOAL_BOOL);
-  out->truncated = take_column(&reader, SHOAL_BOOL);
-  out->elapsed_step = take_column(&reader, SHOAL_INT32);
+                         bool with_ids, shoal_xla_timestep* results) {
+  shoal_cursor cursor = {&frame->results, 1, 1, &(int64_t){(int64_t)rows}, true};
+  shoal_take_timestep(&cursor, spec, results);
+  if (with_ids) results->out.env_id = shoal_take_column(&cursor, SHOAL_INT32);
+  if (is_lenient(frame)) results->out.faults_ = shoal_take_column(&cursor, SHOAL_INT32);
+  return shoal_took_all(&cursor);
+}
 
-  // a program traced with x64 off asks for 32-bit outputs
-  for (size_t i = 0; i < spec->num_outputs; i++) {
-    shoal_dtype asked = shoal_xla_buffer(&frame->results, reader.next + (int64_t)i).dtype;
-    out->narrow |= asked != spec->layout.outputs[i].dtype;
+// Fills the results of a call that did nothing, going by their own sizes, as no pool may fit them.
+static void write_refusal(const xla_buffers* results) {
+  for (int64_t i = 1; i < results->count; i++) {
+    shoal_buffer buffer = shoal_xla_buffer(results, i);
+    size_t count = 1;
+    for (int axis = 0; axis < buffer.rank; axis++) count *= (size_t)buffer.dims[axis];
+    if (buffer.data) memset(buffer.data, 0, count * shoal_dtype_size(buffer.dtype));
+    for (size_t row = 0; buffer.data && row < count; row++) {
+      if (i == 1 && buffer.dtype == SHOAL_FLOAT32) ((float*)buffer.data)[row] = NAN;
+      if (i == results->count - 1 && buffer.dtype == SHOAL_INT32) {
+        ((int32_t*)buffer.data)[row] = SHOAL_REFUSED;
+      }
+    }
   }
-  take_outputs(&reader, spec, out->narrow, results->outputs);
-  if (spec->autoreset == SHOAL_SAME_STEP) {
-    take_outputs(&reader, spec, out->narrow, results->final_outputs);
-    out->final_outputs = results->final_outputs;
-  }
-  if (with_ids) out->env_id = take_column(&reader, SHOAL_INT32);
-  return reader.fits && reader.next == frame->results.count;
 }
 
 //-------------------------------------------- calls ----------------------------------------------
@@ -105,16 +79,17 @@ static shoal_status send(shoal_pool* pool, const xla_frame* frame, shoal_error* 
   step_operands in;
   if (!read_operands(shoal_pool_describe(pool), frame, &in)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  PERSIST(status, shoal_pool_send(pool, in.actions, in.env_ids, error));
+  shoal_manner manner = {.is_lenient = is_lenient(frame)};
+  PERSIST(status, shoal_pool_send_in(manner, pool, in.actions, in.env_ids, error));
   return status;
 }
 
 static shoal_status recv(shoal_pool* pool, const xla_frame* frame, shoal_error* error) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
-  step_results out;
+  shoal_xla_timestep out;
   if (!read_results(spec, frame, spec->batch_size, true, &out)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  PERSIST(status, shoal_pool_recv(pool, 0, &out.timestep, error));
+  PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
   return status;
 }
 
@@ -122,18 +97,19 @@ static shoal_status step(shoal_pool* pool, const xla_frame* frame, shoal_error* 
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   bool is_async = spec->batch_size < spec->num_envs;
   step_operands in;
-  step_results out;
+  shoal_xla_timestep out;
   if (!read_operands(spec, frame, &in) ||
       !read_results(spec, frame, is_async ? spec->batch_size : in.actions.rows, is_async, &out)) {
     return fail_mismatch(error);
   }
 
   shoal_status status = SHOAL_OK;
+  shoal_manner manner = {is_async, is_lenient(frame)};
   if (is_async) {
-    PERSIST(status, shoal_pool_send_before_recv(pool, in.actions, in.env_ids, error));
-    if (!status) PERSIST(status, shoal_pool_recv(pool, 0, &out.timestep, error));
+    PERSIST(status, shoal_pool_send_in(manner, pool, in.actions, in.env_ids, error));
+    if (!status) PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
   } else {
-    PERSIST(status, shoal_pool_step(pool, in.actions, in.env_ids, &out.timestep, error));
+    PERSIST(status, shoal_pool_step_in(manner, pool, in.actions, in.env_ids, &out.out, error));
   }
   return status;
 }
@@ -155,13 +131,18 @@ static inline shoal_status with_pool(const xla_frame* frame, pool_call* call, sh
   memcpy(returned.data, &handle, sizeof handle);
 
   shoal_pool* pool = shoal_handle_borrow(handle);
-  if (!pool) {
-    return shoal_fail(error, SHOAL_BAD_VALUE,
-                      "this handle names no pool: its pool was closed or garbage-collected, or it "
-                      "did not come from xla() in this process");
+  shoal_status status =
+      pool
+          ? call(pool, frame, error)
+          : shoal_fail(error, SHOAL_BAD_VALUE,
+                       "this handle names no pool: its pool was closed or garbage-collected, or it "
+                       "did not come from xla() in this process");
+  if (status && is_lenient(frame)) {
+    if (pool) shoal_pool_defer(pool, status, error);
+    write_refusal(&frame->results);
+    status = SHOAL_OK;
   }
-  shoal_status status = call(pool, frame, error);
-  shoal_handle_return(handle);
+  if (pool) shoal_handle_return(handle);
   return status;
 }
 
@@ -169,18 +150,13 @@ static inline shoal_status with_pool(const xla_frame* frame, pool_call* call, sh
   static shoal_status call##_body(const xla_frame* frame, shoal_error* error) { \
     return with_pool(frame, call, error);                                       \
   }                                                                             \
-  static xla_error* call##_handler(xla_frame* frame) {                          \
-    return shoal_xla_serve(frame, call##_body);                                 \
-  }
+  SHOAL_XLA_TARGET(call, "shoal_pool_" #call "_v1")
 
 DEFINE_HANDLER(send)
 DEFINE_HANDLER(recv)
 DEFINE_HANDLER(step)
 
 const shoal_xla_target* shoal_pool_target(const char* call) {
-  static const shoal_xla_target send_target = {"shoal_pool_send_v1", (void (*)(void))send_handler};
-  static const shoal_xla_target recv_target = {"shoal_pool_recv_v1", (void (*)(void))recv_handler};
-  static const shoal_xla_target step_target = {"shoal_pool_step_v1", (void (*)(void))step_handler};
   if (strcmp(call, "send") == 0) return &send_target;
   if (strcmp(call, "recv") == 0) return &recv_target;
   return strcmp(call, "step") == 0 ? &step_target : NULL;

@@ -96,6 +96,7 @@ const shoal_env probe_env = {
                       .high = (const double[]){1, 0}},
     .options = {{"side", PROBE_SIDE, 1, 1 << 20, .whole = true}},
     .reset_options = {{"start", 0}},
+    .name = "Probe-v0",
     .reset = reset,
     .step = step,
     .observe = observe,

@@ -70,3 +70,13 @@ SAME_HEADER(xla_frame, XLA_FFI_CallFrame);
 SAME_FIELD(xla_frame, api, XLA_FFI_CallFrame, api);
 SAME_FIELD(xla_frame, operands, XLA_FFI_CallFrame, args);
 SAME_FIELD(xla_frame, results, XLA_FFI_CallFrame, rets);
+SAME_FIELD(xla_frame, attributes, XLA_FFI_CallFrame, attrs);
+
+SAME(XLA_TEXT_ATTRIBUTE, XLA_FFI_AttrType_STRING);
+SAME_SIZE(int, XLA_FFI_AttrType);
+SAME_FIELD(xla_attributes, count, XLA_FFI_Attrs, size);
+SAME_FIELD(xla_attributes, kinds, XLA_FFI_Attrs, types);
+SAME_FIELD(xla_attributes, names, XLA_FFI_Attrs, names);
+SAME_FIELD(xla_attributes, items, XLA_FFI_Attrs, attrs);
+SAME_FIELD(xla_text, data, XLA_FFI_ByteSpan, ptr);
+SAME_FIELD(xla_text, size, XLA_FFI_ByteSpan, len);

@@ -11,6 +11,6 @@ def test_our_structs_match_the_installed_header():
 
 def test_only_public_jax_is_used():
     sources = list((ROOT / "python/shoal").rglob("*.py"))
-    private = re.compile(r"jax\.(_|extend|interpreters|core|lib)|(import|from) jaxlib")
+    private = re.compile(r"(?<!shoal\.)jax\.(_|extend|interpreters|core|lib)|(import|from) jaxlib")
     assert sources
     assert [path.name for path in sources if private.search(path.read_text())] == []

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import shoal
-from shoal import _xla
+from shoal import _ffi
 from support import (
     ONE_ID_PER_FAMILY,
     PROBE,
@@ -323,4 +323,4 @@ def test_another_kind_of_pools_handle(options):
 
 def test_a_backend_that_is_not_served():
     with pytest.raises(RuntimeError, match="only JAX's CPU backend, but JAX is using 'tpu'"):
-        _xla.check_backend("tpu")
+        _ffi.check_backend("tpu")

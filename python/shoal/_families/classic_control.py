@@ -1,4 +1,5 @@
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -23,4 +24,23 @@ def pose(reference: Any, state: dict[str, Any]) -> None:
     reference.state = np.array(list(state.values()))
 
 
-FAMILY = Family(envpool=lambda env_id, _: ENVPOOL_FORMS.get(env_id, EnvPoolForm()), pose=pose)
+def gymnax_vectors(env_id: str) -> dict[str, list[str]]:
+    torques = ["torque_0", "torque_1", "torque_2"]
+    return {"available_torque": torques} if env_id == "Acrobot-v1" else {}
+
+
+def gymnax_derived(params: Mapping[str, float]) -> dict[str, float]:
+    if "masspole" not in params:
+        return {}
+    return {
+        "total_mass": params["masspole"] + params["masscart"],
+        "polemass_length": params["masspole"] * params["length"],
+    }
+
+
+FAMILY = Family(
+    envpool=lambda env_id, _: ENVPOOL_FORMS.get(env_id, EnvPoolForm()),
+    pose=pose,
+    gymnax_vectors=gymnax_vectors,
+    gymnax_derived=gymnax_derived,
+)

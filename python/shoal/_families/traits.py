@@ -36,6 +36,10 @@ class Family:
     envpool: Callable[[str, str | None], EnvPoolForm | None] = lambda *_: EnvPoolForm()
     # puts one env's state, given by column name, into the reference env, which then renders it
     pose: Callable[[Any, dict[str, Any]], None] | None = None
+    # gymnax's params that are vectors, given an id: our param for each element
+    gymnax_vectors: Callable[[str], Mapping[str, Sequence[str]]] = lambda _: {}
+    # the values of the params that we derive from others, and gymnax does not
+    gymnax_derived: Callable[[Mapping[str, float]], Mapping[str, float]] = lambda _: {}
     # for envs that draw their own frames instead
     render_fps: int | None = None
     # given a pool's outputs: what turns each env's seed into the info that the reference adds

@@ -10,6 +10,7 @@
 typedef struct atari_setup {
   atari_machine machine;
   const atari_game* game;
+  uint32_t rom_crc;
   int32_t mode;
   uint8_t difficulty;
   double stickiness;   // the chance that a frame keeps the last action

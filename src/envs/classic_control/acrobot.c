@@ -4,16 +4,14 @@
 #include "envs/classic_control/classic_control.h"
 
 #define GRAVITY 9.8
-#define MASS 1.0     // of each link
-#define LENGTH 1.0   // of each link
-#define CENTRE 0.5   // from a link's joint to its centre of mass
-#define INERTIA 1.0  // of each link
-#define DT 0.2
-#define MAX_SPEED_1 (4 * SHOAL_PI)
-#define MAX_SPEED_2 (9 * SHOAL_PI)
 
 enum { THETA_1, THETA_2, SPEED_1, SPEED_2, NUM_COLUMNS };
-enum { REPORT_ANGLES };  // as EnvPool does in its info
+
+// EnvPool reports the angles in its info. A centre of mass is measured from its link's joint.
+// clang-format off
+enum { REPORT_ANGLES, DT, LENGTH_1, LENGTH_2, MASS_1, MASS_2, CENTRE_1, CENTRE_2, INERTIA,
+       MAX_SPEED_1, MAX_SPEED_2, NOISE, TORQUE_0, TORQUE_1, TORQUE_2 };
+// clang-format on
 
 // A state, or its rate of change.
 typedef struct chain {
@@ -22,12 +20,13 @@ typedef struct chain {
 
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
-  (void)model;
-  (void)error;
   if (options[REPORT_ANGLES].number != 0) {
     layout->outputs[1] = (shoal_field){"angles", SHOAL_FLOAT32, {2}, .is_info = true};
   }
-  return SHOAL_OK;
+  double speed_1 = options[MAX_SPEED_1].second;
+  double speed_2 = options[MAX_SPEED_2].second;
+  bounds own = {{-1, -1, -1, -1, -speed_1, -speed_2}, {1, 1, 1, 1, speed_1, speed_2}};
+  return keep_bounds(own, layout, model, error);
 }
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
@@ -36,48 +35,57 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   }
 }
 
-SHOAL_INLINE chain rate_of(const chain* state, shoal_lanes torque) {
+SHOAL_INLINE chain rate_of(const chain* state, shoal_lanes torque, constants own) {
   shoal_lanes theta_1 = state->at[THETA_1];
   shoal_lanes speed_1 = state->at[SPEED_1];
   shoal_lanes speed_2 = state->at[SPEED_2];
   shoal_sine_cosine elbow = shoal_sincos(state->at[THETA_2]);
 
+  shoal_lanes length = param(own, LENGTH_1);
+  shoal_lanes mass_1 = param(own, MASS_1);
+  shoal_lanes mass_2 = param(own, MASS_2);
+  shoal_lanes centre_1 = param(own, CENTRE_1);
+  shoal_lanes centre_2 = param(own, CENTRE_2);
+  shoal_lanes inertia = param(own, INERTIA);
+
   // the mass matrix
-  const double arm = LENGTH * CENTRE;
-  const double centre_squared = CENTRE * CENTRE;
-  shoal_lanes reach = LENGTH * LENGTH + centre_squared + 2 * arm * elbow.cos;
-  shoal_lanes whole = MASS * centre_squared + MASS * reach + INERTIA + INERTIA;
-  shoal_lanes coupling = MASS * (centre_squared + arm * elbow.cos) + INERTIA;
+  shoal_lanes arm = length * centre_2;
+  shoal_lanes centre_squared = centre_2 * centre_2;
+  shoal_lanes reach = length * length + centre_squared + 2 * arm * elbow.cos;
+  shoal_lanes whole = mass_1 * (centre_1 * centre_1) + mass_2 * reach + inertia + inertia;
+  shoal_lanes coupling = mass_2 * (centre_squared + arm * elbow.cos) + inertia;
 
   // the load that gravity and rotation put on each joint
+  shoal_lanes moment = mass_2 * length * centre_2;
   shoal_lanes hang_1 = shoal_cos(theta_1 - SHOAL_PI / 2);
   shoal_lanes hang_2 = shoal_cos(theta_1 + state->at[THETA_2] - SHOAL_PI / 2);
-  shoal_lanes load_2 = MASS * CENTRE * GRAVITY * hang_2;
-  shoal_lanes load_1 = -MASS * arm * (speed_2 * speed_2) * elbow.sin -
-                       2 * MASS * arm * speed_2 * speed_1 * elbow.sin +
-                       (MASS * CENTRE + MASS * LENGTH) * GRAVITY * hang_1 + load_2;
+  shoal_lanes load_2 = mass_2 * centre_2 * GRAVITY * hang_2;
+  shoal_lanes load_1 = -moment * (speed_2 * speed_2) * elbow.sin -
+                       2 * moment * speed_2 * speed_1 * elbow.sin +
+                       (mass_1 * centre_1 + mass_2 * length) * GRAVITY * hang_1 + load_2;
 
   // solve for the accelerations
-  shoal_lanes spin = MASS * arm * (speed_1 * speed_1) * elbow.sin;
+  shoal_lanes spin = moment * (speed_1 * speed_1) * elbow.sin;
   shoal_lanes acc_2 = (torque + coupling / whole * load_1 - spin - load_2) /
-                      (MASS * centre_squared + INERTIA - coupling * coupling / whole);
+                      (mass_2 * centre_squared + inertia - coupling * coupling / whole);
   return (chain){{speed_1, speed_2, -(coupling * acc_2 + load_1) / whole, acc_2}};
 }
 
 // One step of the classical Runge-Kutta method.
-SHOAL_INLINE chain integrate(chain start, shoal_lanes torque) {
+SHOAL_INLINE chain integrate(chain start, shoal_lanes torque, constants own) {
   static const double weights[] = {1, 2, 2, 1};
-  static const double strides[] = {DT / 2, DT / 2, DT, 0};
+  static const double strides[] = {0.5, 0.5, 1, 0};
+  shoal_lanes dt = param(own, DT);
   chain probe = start;
   chain sum = {0};
   for (int stage = 0; stage < 4; stage++) {
-    chain rate = rate_of(&probe, torque);
+    chain rate = rate_of(&probe, torque, own);
     for (int i = 0; i < NUM_COLUMNS; i++) {
       sum.at[i] += weights[stage] * rate.at[i];
-      probe.at[i] = start.at[i] + strides[stage] * rate.at[i];
+      probe.at[i] = start.at[i] + strides[stage] * dt * rate.at[i];
     }
   }
-  for (int i = 0; i < NUM_COLUMNS; i++) start.at[i] += DT / 6 * sum.at[i];
+  for (int i = 0; i < NUM_COLUMNS; i++) start.at[i] += dt / 6 * sum.at[i];
   return start;
 }
 
@@ -89,18 +97,33 @@ SHOAL_INLINE shoal_lanes wrap(shoal_lanes angle) {
   return shoal_select(shoal_abs(angle) > SHOAL_PI, shoal_wrap_angle(angle), angle);
 }
 
+// Returns the torque for an action, with noise where there is any.
+SHOAL_INLINE shoal_lanes drive(shoal_lanes action, constants own) {
+  shoal_lanes torque = shoal_select(action == 0, param(own, TORQUE_0), param(own, TORQUE_1));
+  torque = shoal_select(action == 2, param(own, TORQUE_2), torque);
+  shoal_lanes noise = param(own, NOISE);
+  for (size_t lane = 0; !own.presets && lane < own.env.count; lane++) {
+    shoal_random* random = &own.data->random[own.env.first + lane];
+    if (noise[lane] > 0) torque[lane] += shoal_random_uniform(random, -noise[lane], noise[lane]);
+  }
+  return torque;
+}
+
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
-                             const shoal_transition* io) {
+                             const shoal_transition* io, constants own) {
   chain state;
   for (int i = 0; i < NUM_COLUMNS; i++) state.at[i] = shoal_load(data->state[i], env);
-  state = integrate(state, shoal_load_int32(io->action, row) - 1);
+  state = integrate(state, drive(shoal_load_int32(io->action, row), own), own);
 
   shoal_lanes theta_1 = wrap(state.at[THETA_1]);
   shoal_lanes theta_2 = wrap(state.at[THETA_2]);
   shoal_store(data->state[THETA_1], env, theta_1);
   shoal_store(data->state[THETA_2], env, theta_2);
-  shoal_store(data->state[SPEED_1], env, shoal_clip(state.at[SPEED_1], -MAX_SPEED_1, MAX_SPEED_1));
-  shoal_store(data->state[SPEED_2], env, shoal_clip(state.at[SPEED_2], -MAX_SPEED_2, MAX_SPEED_2));
+  for (int i = 0; i < 2; i++) {
+    shoal_lanes most = param(own, MAX_SPEED_1 + i);
+    shoal_store(data->state[SPEED_1 + i], env,
+                shoal_clip_lanes(state.at[SPEED_1 + i], -most, most));
+  }
 
   // the tip must rise one link's length above the pivot
   shoal_mask risen = -shoal_cos(theta_1) - shoal_cos(theta_2 + theta_1) > 1;
@@ -121,23 +144,35 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   if (data->options[REPORT_ANGLES].number != 0) shoal_store_float32(outputs[1], row, angles, 2);
 }
 
-SHOAL_SWEEP(step, step_lanes, const shoal_transition*)
+STEP_SWEEP(shoal_acrobot)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
-
-static const double obs_low[] = {-1, -1, -1, -1, -MAX_SPEED_1, -MAX_SPEED_2};
-static const double obs_high[] = {1, 1, 1, 1, MAX_SPEED_1, MAX_SPEED_2};
 
 const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
     .layout.state = {{"theta_1", SHOAL_FLOAT64},
                      {"theta_2", SHOAL_FLOAT64},
                      {"speed_1", SHOAL_FLOAT64},
                      {"speed_2", SHOAL_FLOAT64}},
-    .layout.outputs = {{"obs", SHOAL_FLOAT32, {6}, .low = obs_low, .high = obs_high}},
+    .layout.outputs = {{"obs", SHOAL_FLOAT32, {6}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 3},
-    .options = {{"_report_angles", 0, .high = 1, .whole = true}},
+    .options = {{"_report_angles", 0, .high = 1, .whole = true},
+                PARAM("dt", 0.2),
+                PARAM("link_length_1", 1),
+                PARAM("link_length_2", 1),  // which changes nothing
+                PARAM("link_mass_1", 1),
+                PARAM("link_mass_2", 1),
+                PARAM("link_com_pos_1", 0.5),
+                PARAM("link_com_pos_2", 0.5),
+                PARAM("link_moi", 1),
+                PARAM("max_vel_1", 4 * SHOAL_PI),
+                PARAM("max_vel_2", 9 * SHOAL_PI),
+                PARAM("torque_noise_max", 0),
+                PARAM("torque_0", -1),
+                PARAM("torque_1", 0),
+                PARAM("torque_2", 1)},
     .reset_options = START_BOUNDS(-0.1, 0.1),
     .check_reset = check_start_bounds,
     .open = open_model,
+    .close = free,
     .reset = reset,
     .step = step,
     .observe = observe,

@@ -2,17 +2,26 @@
 
 #include "envs/classic_control/classic_control.h"
 
-#define GRAVITY 9.8
-#define CART_MASS 1.0
-#define POLE_MASS 0.1
-#define HALF_LENGTH 0.5
-#define PUSH 10.0
-#define DT 0.02
-#define MAX_X 2.4
-#define MAX_THETA (12 * 2 * SHOAL_PI / 360)
-
 enum { X, X_DOT, THETA, THETA_DOT, NUM_COLUMNS };
-enum { SUTTON_BARTO_REWARD };
+// clang-format off
+enum { SUTTON_BARTO_REWARD, GRAVITY, CART_MASS, POLE_MASS, TOTAL_MASS, HALF_LENGTH, MOMENT, PUSH, DT,
+       MAX_THETA, MAX_X };
+// clang-format on
+
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  double x = 2 * options[MAX_X].second;
+  double theta = 2 * options[MAX_THETA].second;
+  bounds own = {{-x, -INFINITY, -theta, -INFINITY}, {x, INFINITY, theta, INFINITY}};
+  return keep_bounds(own, layout, model, error);
+}
+
+// Returns a param that follows from others unless it is given.
+SHOAL_INLINE shoal_lanes derived(constants own, int index, shoal_lanes otherwise) {
+  bool is_given =
+      !own.presets && (own.data->params[index] || !isnan(own.data->options[index].number));
+  return is_given ? param(own, index) : otherwise;
+}
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* restrict options) {
   shoal_random random = data->random[row];
@@ -21,32 +30,35 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* restri
 }
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
-                             const shoal_transition* io) {
+                             const shoal_transition* io, constants own) {
   shoal_lanes x = shoal_load(data->state[X], env);
   shoal_lanes x_dot = shoal_load(data->state[X_DOT], env);
   shoal_lanes theta = shoal_load(data->state[THETA], env);
   shoal_lanes theta_dot = shoal_load(data->state[THETA_DOT], env);
-  shoal_lanes force = shoal_load_int32(io->action, row) * (2 * PUSH) - PUSH;
+  shoal_lanes force = shoal_load_int32(io->action, row) * (2 * param(own, PUSH)) - param(own, PUSH);
 
   // accelerations
-  const double mass = POLE_MASS + CART_MASS;
-  const double moment = POLE_MASS * HALF_LENGTH;
+  shoal_lanes pole_mass = param(own, POLE_MASS);
+  shoal_lanes half_length = param(own, HALF_LENGTH);
+  shoal_lanes mass = derived(own, TOTAL_MASS, pole_mass + param(own, CART_MASS));
+  shoal_lanes moment = derived(own, MOMENT, pole_mass * half_length);
   shoal_sine_cosine pole = shoal_sincos_small(theta);
   shoal_lanes shove = (force + moment * (theta_dot * theta_dot) * pole.sin) / mass;
-  shoal_lanes inertia = HALF_LENGTH * (4.0 / 3.0 - POLE_MASS * (pole.cos * pole.cos) / mass);
-  shoal_lanes theta_acc = (GRAVITY * pole.sin - pole.cos * shove) / inertia;
+  shoal_lanes inertia = half_length * (4.0 / 3.0 - pole_mass * (pole.cos * pole.cos) / mass);
+  shoal_lanes theta_acc = (param(own, GRAVITY) * pole.sin - pole.cos * shove) / inertia;
   shoal_lanes x_acc = shove - moment * theta_acc * pole.cos / mass;
 
   // explicit Euler
-  x += DT * x_dot;
-  theta += DT * theta_dot;
+  shoal_lanes dt = param(own, DT);
+  x += dt * x_dot;
+  theta += dt * theta_dot;
   shoal_store(data->state[X], env, x);
-  shoal_store(data->state[X_DOT], env, x_dot + DT * x_acc);
+  shoal_store(data->state[X_DOT], env, x_dot + dt * x_acc);
   shoal_store(data->state[THETA], env, theta);
-  shoal_store(data->state[THETA_DOT], env, theta_dot + DT * theta_acc);
+  shoal_store(data->state[THETA_DOT], env, theta_dot + dt * theta_acc);
 
   // 1 for every step, or in Sutton and Barto's version -1 for the fall alone
-  shoal_mask fell = (shoal_abs(x) > MAX_X) | (shoal_abs(theta) > MAX_THETA);
+  shoal_mask fell = (shoal_abs(x) > param(own, MAX_X)) | (shoal_abs(theta) > param(own, MAX_THETA));
   shoal_lanes reward = shoal_splat(1);
   if (data->options[SUTTON_BARTO_REWARD].number != 0) {
     reward = shoal_select(fell, shoal_splat(-1), shoal_splat(0));
@@ -63,22 +75,31 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   shoal_store_float32(outputs[0], row, obs, 4);
 }
 
-SHOAL_SWEEP(step, step_lanes, const shoal_transition*)
+STEP_SWEEP(shoal_cartpole)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
-
-static const double obs_low[] = {-2 * MAX_X, -INFINITY, -2 * MAX_THETA, -INFINITY};
-static const double obs_high[] = {2 * MAX_X, INFINITY, 2 * MAX_THETA, INFINITY};
 
 const shoal_env SHOAL_VARIANT(shoal_cartpole) = {
     .layout.state = {{"x", SHOAL_FLOAT64},
                      {"x_dot", SHOAL_FLOAT64},
                      {"theta", SHOAL_FLOAT64},
                      {"theta_dot", SHOAL_FLOAT64}},
-    .layout.outputs = {{"obs", SHOAL_FLOAT32, {4}, .low = obs_low, .high = obs_high}},
+    .layout.outputs = {{"obs", SHOAL_FLOAT32, {4}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 2},
-    .options = {{"sutton_barto_reward", 0, .high = 1, .whole = true}},
+    .options = {{"sutton_barto_reward", 0, .high = 1, .whole = true},
+                PARAM("gravity", 9.8),
+                PARAM("masscart", 1),
+                PARAM("masspole", 0.1),
+                {"total_mass", NAN, .takes_none = true, .is_param = true},
+                PARAM("length", 0.5),
+                {"polemass_length", NAN, .takes_none = true, .is_param = true},
+                PARAM("force_mag", 10),
+                PARAM("tau", 0.02),
+                PARAM("theta_threshold_radians", 12 * 2 * SHOAL_PI / 360),
+                PARAM("x_threshold", 2.4)},
     .reset_options = START_BOUNDS(-0.05, 0.05),
     .check_reset = check_start_bounds,
+    .open = open_model,
+    .close = free,
     .reset = reset,
     .step = step,
     .observe = observe,

@@ -2,37 +2,45 @@
 
 #include "envs/classic_control/mountain_car.h"
 
-#define FORCE 0.001
-#define GOAL_POSITION 0.5
+enum { FORCE = OWN_OPTIONS };
+
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  return keep_bounds(valley_bounds(options), layout, model, error);
+}
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
-                             const shoal_transition* io) {
+                             const shoal_transition* io, constants own) {
   shoal_lanes position = shoal_load(data->state[POSITION], env);
   shoal_lanes velocity = shoal_load(data->state[VELOCITY], env);
   shoal_lanes throttle = shoal_load_int32(io->action, row) - 1;
 
   // drive; the left wall stops the car dead
-  velocity += throttle * FORCE - GRAVITY * shoal_cos(3 * position);
-  velocity = shoal_clip(velocity, -MAX_SPEED, MAX_SPEED);
-  position = shoal_clip(position + velocity, MIN_POSITION, MAX_POSITION);
-  velocity = shoal_select((position == MIN_POSITION) & (velocity < 0), shoal_splat(0), velocity);
+  shoal_lanes wall = param(own, MIN_POSITION);
+  velocity += throttle * param(own, FORCE) - param(own, GRAVITY) * shoal_cos(3 * position);
+  velocity = shoal_clip_lanes(velocity, -param(own, MAX_SPEED), param(own, MAX_SPEED));
+  position = shoal_clip_lanes(position + velocity, wall, param(own, MAX_POSITION));
+  velocity = shoal_select((position == wall) & (velocity < 0), shoal_splat(0), velocity);
   shoal_store(data->state[POSITION], env, position);
   shoal_store(data->state[VELOCITY], env, velocity);
 
-  double goal_velocity = data->options[GOAL_VELOCITY].number;
+  shoal_mask arrived =
+      (position >= param(own, GOAL_POSITION)) & (velocity >= param(own, GOAL_VELOCITY));
   shoal_store(io->reward, row, shoal_splat(-1));
-  shoal_store_flags(io->terminated, row, (position >= GOAL_POSITION) & (velocity >= goal_velocity));
+  shoal_store_flags(io->terminated, row, arrived);
 }
 
-SHOAL_SWEEP(step, step_lanes, const shoal_transition*)
+STEP_SWEEP(shoal_mountain_car)
 
 const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
     .layout.state = {{"position", SHOAL_FLOAT64}, {"velocity", SHOAL_FLOAT64}},
-    .layout.outputs = {{"obs", SHOAL_FLOAT32, {2}, .low = obs_low, .high = obs_high}},
+    .layout.outputs = {{"obs", SHOAL_FLOAT32, {2}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 3},
-    .options = {{"goal_velocity", 0}},
+    .options = {VALLEY_OPTIONS(0.5), PARAM("force", 0.001)},
     .reset_options = START_BOUNDS(-0.6, -0.4),
     .check_reset = check_start_bounds,
+    .open = open_model,
+    .close = free,
     .reset = park,
     .step = step,
     .observe = observe,

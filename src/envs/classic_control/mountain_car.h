@@ -5,13 +5,17 @@
 
 #include "envs/classic_control/classic_control.h"
 
-#define GRAVITY 0.0025
-#define MIN_POSITION (-1.2)
-#define MAX_POSITION 0.6
-#define MAX_SPEED 0.07
-
 enum { POSITION, VELOCITY };
-enum { GOAL_VELOCITY };
+enum { GOAL_VELOCITY, GOAL_POSITION, MIN_POSITION, MAX_POSITION, MAX_SPEED, GRAVITY, OWN_OPTIONS };
+
+#define VALLEY_OPTIONS(goal_position)                                                            \
+  PARAM("goal_velocity", 0), PARAM("goal_position", goal_position), PARAM("min_position", -1.2), \
+      PARAM("max_position", 0.6), PARAM("max_speed", 0.07), PARAM("gravity", 0.0025)
+
+static bounds valley_bounds(const shoal_option* options) {
+  double speed = options[MAX_SPEED].second;
+  return (bounds){{options[MIN_POSITION].number, -speed}, {options[MAX_POSITION].second, speed}};
+}
 
 static void park(const shoal_data* data, size_t row, const shoal_option* options) {
   set_state(data, POSITION, row, draw_start(&data->random[row], options));
@@ -26,8 +30,5 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
 }
 
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
-
-static const double obs_low[] = {MIN_POSITION, -MAX_SPEED};
-static const double obs_high[] = {MAX_POSITION, MAX_SPEED};
 
 #endif  // SHOAL_ENVS_MOUNTAIN_CAR_H_

@@ -2,15 +2,17 @@
 
 #include "envs/classic_control/classic_control.h"
 
-#define MASS 1.0
-#define LENGTH 1.0
-#define DT 0.05
-#define MAX_SPEED 8.0
-#define MAX_TORQUE 2.0
-
 enum { THETA, THETA_DOT, LAST_TORQUE };  // the renderer draws the last torque, if there is one
-enum { GRAVITY, VERSION };
+enum { GRAVITY, VERSION, MASS, LENGTH, DT, MAX_SPEED, MAX_TORQUE };
 enum { X_INIT, Y_INIT };
+
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  double speed = options[MAX_SPEED].second;
+  double torque = options[MAX_TORQUE].second;
+  bounds own = {{-1, -1, -speed}, {1, 1, speed}, {-torque}, {torque}};
+  return keep_bounds(own, layout, model, error);
+}
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   double angle = options[X_INIT].number;
@@ -21,10 +23,11 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 }
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
-                             const shoal_transition* io) {
+                             const shoal_transition* io, constants own) {
   shoal_lanes theta = shoal_load(data->state[THETA], env);
   shoal_lanes theta_dot = shoal_load(data->state[THETA_DOT], env);
-  shoal_lanes torque = shoal_clip(shoal_load_float32(io->action, row), -MAX_TORQUE, MAX_TORQUE);
+  shoal_lanes most = shoal_round_float32(param(own, MAX_TORQUE));
+  shoal_lanes torque = shoal_clip_lanes(shoal_load_float32(io->action, row), -most, most);
 
   // the cost is that of the state being left; terms in the action alone are float32
   shoal_lanes lean = shoal_wrap_angle(theta);
@@ -33,14 +36,17 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   shoal_store_flags(io->terminated, row, (shoal_mask){0});
 
   // semi-implicit Euler
-  shoal_lanes weight = 3 * data->options[GRAVITY].number / (2 * LENGTH) * shoal_sin(theta);
-  shoal_lanes motor = shoal_round_float32((float)(3 / (MASS * LENGTH * LENGTH)) * torque);
-  shoal_lanes unlimited = theta_dot + (weight + motor) * DT;
-  theta_dot = shoal_clip(unlimited, -MAX_SPEED, MAX_SPEED);
+  shoal_lanes dt = param(own, DT);
+  shoal_lanes length = param(own, LENGTH);
+  shoal_lanes ease = shoal_round_float32(3 / (param(own, MASS) * (length * length)));
+  shoal_lanes weight = 3 * param(own, GRAVITY) / (2 * length) * shoal_sin(theta);
+  shoal_lanes motor = shoal_round_float32(ease * torque);
+  shoal_lanes unlimited = theta_dot + (weight + motor) * dt;
+  theta_dot = shoal_clip_lanes(unlimited, -param(own, MAX_SPEED), param(own, MAX_SPEED));
 
   // version 0, which only EnvPool still has, moves before it limits the speed
   shoal_lanes moving = data->options[VERSION].number == 0 ? unlimited : theta_dot;
-  shoal_store(data->state[THETA], env, theta + moving * DT);
+  shoal_store(data->state[THETA], env, theta + moving * dt);
   shoal_store(data->state[THETA_DOT], env, theta_dot);
   shoal_store(data->state[LAST_TORQUE], env, torque);
 }
@@ -52,22 +58,25 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   shoal_store_float32(outputs[0], row, obs, 3);
 }
 
-SHOAL_SWEEP(step, step_lanes, const shoal_transition*)
+STEP_SWEEP(shoal_pendulum)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
-
-static const double obs_low[] = {-1, -1, -MAX_SPEED};
-static const double obs_high[] = {1, 1, MAX_SPEED};
-static const double action_low[] = {-MAX_TORQUE};
-static const double action_high[] = {MAX_TORQUE};
 
 const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
     .layout.state = {{"theta", SHOAL_FLOAT64},
                      {"theta_dot", SHOAL_FLOAT64},
                      {"last_torque", SHOAL_FLOAT64}},
-    .layout.outputs = {{"obs", SHOAL_FLOAT32, {3}, .low = obs_low, .high = obs_high}},
-    .layout.action = {"action", SHOAL_FLOAT32, {1}, .low = action_low, .high = action_high},
-    .options = {{"g", 10}, {"_version", 1, .high = 1, .whole = true}},
+    .layout.outputs = {{"obs", SHOAL_FLOAT32, {3}}},
+    .layout.action = {"action", SHOAL_FLOAT32, {1}},
+    .options = {PARAM("g", 10),
+                {"_version", 1, .high = 1, .whole = true},
+                PARAM("m", 1),
+                PARAM("l", 1),
+                PARAM("dt", 0.05),
+                PARAM("max_speed", 8),
+                PARAM("max_torque", 2)},
     .reset_options = {{"x_init", SHOAL_PI, 0, WIDEST_START}, {"y_init", 1, 0, WIDEST_START}},
+    .open = open_model,
+    .close = free,
     .reset = reset,
     .step = step,
     .observe = observe,

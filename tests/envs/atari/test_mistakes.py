@@ -53,7 +53,7 @@ def test_a_missing_ale_py_gives_the_install_command_unless_there_is_a_rom():
         ("Pong-v5", {"preset": "gymnasium", "padding_type": "zeros"}, ValueError, "'zero'"),
         ("ALE/Pong-v5", {"obs_type": "grey"}, ValueError, "unknown obs_type 'grey'"),
         ("ALE/Pong-v5", {"frameskip": (3, 3)}, ValueError, r"frameskip \(3, 3\) is empty"),
-        ("ALE/Pong-v5", {"frameskip": (1, 2, 3)}, TypeError, r"cannot be \(1, 2, 3\)"),
+        ("ALE/Pong-v5", {"frameskip": (1, 2, 3)}, TypeError, "a pair, not a list of 3"),
         ("ALE/Pong-v5", {"rom": 5}, TypeError, "rom must be"),
         ("ALE/Pong-v5", {"rom": "no such file"}, ValueError, "cannot read the ROM no such file"),
         ("ALE/Pong-v5", {"rom": PONG.parent}, ValueError, "cannot read the ROM"),

@@ -1,18 +1,11 @@
 #include "envs/atari/protocols/model.h"
 
+#include "base/crc.h"
 #include "base/suggest.h"
 #include "base/system.h"
+#include "envs/atari/protocols/parts.h"
 
 //--------------------------------------------- ROM -----------------------------------------------
-
-static uint32_t crc32_of(const uint8_t* bytes, size_t size) {
-  uint32_t crc = UINT32_MAX;
-  for (size_t i = 0; i < size; i++) {
-    crc ^= bytes[i];
-    for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1) * 0xEDB88320;
-  }
-  return ~crc;
-}
 
 static shoal_status read_rom(atari_setup* setup, const char* path, bool takes_any,
                              shoal_error* error) {
@@ -27,7 +20,8 @@ static shoal_status read_rom(atari_setup* setup, const char* path, bool takes_an
   if (failure)
     return shoal_fail(error, SHOAL_BAD_VALUE, "cannot read the ROM %.300s: %s", path,
                       strerror(failure));
-  if (!takes_any && crc32_of(image, size) != setup->game->crc) {
+  setup->rom_crc = shoal_crc32(0, image, size);
+  if (!takes_any && setup->rom_crc != setup->game->crc) {
     return shoal_fail(
         error, SHOAL_BAD_VALUE,
         "the ROM %.300s is not ale-py's %s.bin, the only one whose scores can be read", path, name);
@@ -183,9 +177,10 @@ shoal_status shoal_atari_open(const shoal_option* options, atari_choices choices
   model->lens.format = choices.format;
   model->lens.palette = &model->palette;
   model->lens.pixels = pixels[isa];
-  layout->state[COLUMN_PLAY] = bytes_field("play", sizeof(atari_play));
+  layout->model_hash = model->setup.rom_crc;
+  layout->state[COLUMN_PLAY] = shoal_atari_play_field();
   layout->state[COLUMN_SCREENS] = (shoal_field){"screens", SHOAL_UINT8, {2, rows, ATARI_WIDTH}};
-  layout->state[COLUMN_EPISODE] = bytes_field("episode", sizeof(atari_episode));
+  layout->state[COLUMN_EPISODE] = shoal_atari_episode_field();
   layout->frame = (shoal_field){"frame", SHOAL_UINT8, {rows, ATARI_WIDTH, 3}};
   lay_out_actions(model, options[OPT_ALL_ACTIONS].number != 0, &layout->action);
   if (choices.format.depth) lay_out_stack(&model->lens, rows, layout);

@@ -1,0 +1,125 @@
+"""What the handle and the pure form share. This uses only JAX's public interface."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from shoal import _core, _spaces
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from numpy.typing import ArrayLike
+
+
+@functools.cache
+def target(call: str) -> str:
+    """Register one call with XLA, and return its name there."""
+    name, capsule = _core.xla_target(call)
+    jax.ffi.register_ffi_target(name, capsule, platform="cpu")
+    return name
+
+
+def check_backend(platform: str) -> None:
+    if platform != "cpu":
+        raise RuntimeError(
+            f"Shoal serves only JAX's CPU backend, but JAX is using {platform!r}; set "
+            "JAX_PLATFORMS=cpu, or work under jax.default_device(jax.devices('cpu')[0])"
+        )
+
+
+def run(
+    call: str,
+    operands: Sequence[Any],
+    results: Sequence[jax.ShapeDtypeStruct],
+    in_place: int = 0,
+    has_side_effect: bool = False,
+    **attributes: str,
+) -> list[jax.Array]:
+    """Make one custom call, however it is vmapped. The first `in_place` buffers are reused."""
+    function = jax.ffi.ffi_call(
+        target(call),
+        results,
+        has_side_effect=has_side_effect,
+        input_output_aliases={i: i for i in range(in_place)},
+        vmap_method="broadcast_all",
+    )
+    axes = frozenset().union(*map(varying_axes, operands))
+    return [vary(x, axes) for x in function(*(vary(x, axes) for x in operands), **attributes)]
+
+
+def is_traced(value: Any) -> bool:
+    try:
+        np.asarray(value)
+    except jax.errors.TracerArrayConversionError:
+        return True
+    return False
+
+
+def varying_axes(array: Any) -> frozenset[Any]:
+    """Return the axes of a shard_map over which an array differs."""
+    aval = jax.typeof(array)
+    return frozenset(aval.mat.varying if hasattr(aval, "mat") else getattr(aval, "vma", ()))
+
+
+def vary(array: Any, axes: frozenset[Any]) -> Any:
+    """Mark an array as differing over `axes`. Some versions of ffi_call forget to."""
+    missing = tuple(axes - varying_axes(array)) if axes else ()
+    if not missing:
+        return array
+    lax: Any = jax.lax
+    return (
+        lax.pcast(array, missing, to="varying")
+        if hasattr(lax, "pcast")
+        else lax.pvary(array, missing)
+    )
+
+
+def output_types(spec: _core.Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:
+    return [
+        jax.ShapeDtypeStruct((*axes, *f["shape"]), jax.dtypes.canonicalize_dtype(f["dtype"]))
+        for f in spec["outputs"]
+    ]
+
+
+def timestep_types(
+    spec: _core.Description, axes: tuple[int, ...], has_finals: bool
+) -> list[jax.ShapeDtypeStruct]:
+    dtypes = np.float32, np.bool_, np.bool_, np.int32
+    common = [jax.ShapeDtypeStruct(axes, dtype) for dtype in dtypes]
+    return common + output_types(spec, axes) * (2 if has_finals else 1)
+
+
+def nest_timestep(
+    spec: _core.Description, results: Sequence[jax.Array], error: jax.Array
+) -> tuple[Any, jax.Array, jax.Array, jax.Array, dict[str, Any]]:
+    """Arrange results that have the `timestep_types`."""
+    reward, terminated, truncated, elapsed_step, *arrays = results
+    fields = spec["outputs"]
+    obs, own_info = _spaces.nest(fields, arrays[: len(fields)])
+    info: dict[str, Any] = {"elapsed_step": elapsed_step, "error": error, **own_info}
+    if finals := arrays[len(fields) :]:
+        info["final_obs"], final_info = _spaces.nest(fields, finals)
+        if final_info:
+            info["final_info"] = final_info
+    return obs, reward, terminated, truncated, info
+
+
+def as_array(name: str, value: ArrayLike) -> jax.Array:
+    """Convert to a dtype that the engine reads. The engine does the casting and the checking."""
+    array = jnp.asarray(value)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
+        # with x64 off, JAX would silently wrap a wild int64 into range
+        wrapped = value[value != value.astype(array.dtype)]
+        if wrapped.size:
+            raise ValueError(f"{name} {wrapped[0]} does not fit in {array.dtype}")
+    if jnp.issubdtype(array.dtype, np.complexfloating):
+        raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}")
+    if array.dtype.kind in "biu" or array.dtype in (np.float32, np.float64):
+        return array
+    return array.astype(np.float32)

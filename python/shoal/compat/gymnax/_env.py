@@ -1,0 +1,108 @@
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from shoal import _ffi
+from shoal.compat.gymnax import _params, _spaces
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from shoal.jax import Env
+
+
+class EnvState(NamedTuple):
+    columns: dict[str, jax.Array]  # the pure env's state
+
+    @property
+    def time(self) -> jax.Array:
+        return self.columns["_elapsed"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Environment:
+    """One env, with gymnax's methods. Callers add `vmap`."""
+
+    __module__ = "shoal.compat.gymnax"  # pickles keep this name
+
+    pure: Env
+    six_values: bool = False
+
+    @functools.cached_property
+    def _translator(self) -> _params.Translator:
+        return _params.Translator(self.pure)
+
+    @property
+    def name(self) -> str:
+        return self.pure.id
+
+    @property
+    def default_params(self) -> Any:
+        return self._translator.defaults()
+
+    @property
+    def num_actions(self) -> int:
+        action = self.pure._spec["action"]
+        return action["choices"] or math.prod(action["shape"])
+
+    def action_space(self, params: Any = None) -> Any:
+        return _spaces.convert(self._bounded(params).action_space)
+
+    def observation_space(self, params: Any = None) -> Any:
+        return _spaces.convert(self._bounded(params).observation_space)
+
+    def _bounded(self, params: Any) -> Any:
+        """Return the env whose spaces follow from `params`, as far as they are known yet."""
+        known = {
+            name: value
+            for name, value in self._translator.changes(params).items()
+            if name in self._translator.values and not _ffi.is_traced(value)
+            if math.isfinite(value)
+        }
+        return type(self.pure)(self.name, **self.pure._options | known) if known else self.pure
+
+    def reset(self, key: jax.Array, params: Any = None) -> tuple[Any, EnvState]:
+        state, timestep = self.pure.reset(key)
+        return timestep.obs, EnvState(state)
+
+    def step(
+        self, key: jax.Array, state: EnvState, action: ArrayLike, params: Any = None
+    ) -> tuple[Any, ...]:
+        """Return (obs, state, reward, done, info), or with `done` as terminated and truncated."""
+        # gymnax takes a number for an array of one, and the other way round
+        shape = (*state.time.shape, *self.pure._spec["action"]["shape"])
+        if jnp.size(jnp.asarray(action)) == math.prod(shape) == 1:
+            action = jnp.asarray(action).reshape(shape)
+        changes = self._translator.changes(params)
+        columns, timestep = self.pure.step(state.columns, action, changes, key=key)
+
+        obs, reward, terminated, truncated, info = timestep
+        final_obs = info.pop("final_obs")
+        del info["elapsed_step"]
+        if self.six_values:
+            flags = {"terminated": terminated, "truncated": truncated}
+            info |= flags | {
+                "final_observation": final_obs,
+                "discount": (~terminated).astype(reward.dtype),
+            }
+            return obs, EnvState(columns), reward, terminated, truncated, info
+        done = terminated | truncated
+        return (
+            obs,
+            EnvState(columns),
+            reward,
+            done,
+            info | {"discount": (~done).astype(reward.dtype)},
+        )
+
+    def get_obs(self, state: EnvState, params: Any = None, key: Any = None) -> Any:
+        return self.pure.observe(state.columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Environment, (self.pure, self.six_values)

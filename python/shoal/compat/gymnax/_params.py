@@ -1,0 +1,73 @@
+"""gymnax's EnvParams: a frozen dataclass for each kind of env, whose fields are pytree leaves."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from typing import TYPE_CHECKING, Any
+
+import jax
+import numpy as np
+
+from shoal import _ffi, _registry
+from shoal.jax import _operands
+
+if TYPE_CHECKING:
+    from shoal.jax import Env
+
+LIMIT = "max_steps_in_episode"
+
+
+def make_params(values: dict[str, Any]) -> Any:
+    """Pickles keep this function's name."""
+    return params_type(tuple(values))(**values)
+
+
+@functools.cache
+def params_type(names: tuple[str, ...]) -> type:
+    methods = {
+        "replace": dataclasses.replace,
+        "__reduce__": lambda self: (make_params, (vars(self),)),
+    }
+    made = dataclasses.make_dataclass("EnvParams", names, frozen=True, namespace=methods)
+    return jax.tree_util.register_dataclass(made, names, ())
+
+
+class Translator:
+    """Between gymnax's params and those of one pure env."""
+
+    def __init__(self, env: Env) -> None:
+        traits = _registry.find(env.id).traits
+        self.vectors = traits.gymnax_vectors(env.id)
+        own = {name: value for _, name, value in env._spec["params"]}
+        derived = traits.gymnax_derived(own)
+        self.values: dict[str, Any] = {
+            k: derived[k] if math.isnan(v) else v for k, v in own.items()
+        }
+        self.limit = env.max_episode_steps
+
+    def defaults(self) -> Any:
+        values = dict(self.values)
+        for name, elements in self.vectors.items():
+            values[name] = np.array([values.pop(element) for element in elements])
+        return make_params({LIMIT: self.limit} | values)
+
+    def changes(self, params: Any) -> dict[str, Any]:
+        """Return what the env's step needs. It is fastest with none."""
+        if params is None:
+            return {}
+        elements = {
+            element: getattr(params, name)[index]
+            for name, names in self.vectors.items()
+            for index, element in enumerate(names)
+        }
+        given = {k: elements[k] if k in elements else getattr(params, k) for k in self.values}
+        # all or none, as a param that gymnax does not derive must not follow the others
+        changes = {} if all(map(is_known_to_be, given.values(), self.values.values())) else given
+        limit = getattr(params, LIMIT)
+        return changes if is_known_to_be(limit, self.limit) else changes | {_operands.LIMIT: limit}
+
+
+def is_known_to_be(value: Any, number: float) -> bool:
+    return not _ffi.is_traced(value) and bool(np.all(np.asarray(value) == number))

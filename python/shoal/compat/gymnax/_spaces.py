@@ -1,0 +1,64 @@
+"""gymnax's own spaces if it is installed, since callers test for them, and otherwise stand-ins."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import types
+from typing import Any
+
+import gymnasium
+import jax
+import jax.numpy as jnp
+
+
+class Discrete:
+    def __init__(self, num_categories: int) -> None:
+        self.n, self.shape, self.dtype = num_categories, (), jnp.int32
+
+    def sample(self, key: jax.Array) -> jax.Array:
+        return jax.random.randint(key, (), 0, self.n, self.dtype)
+
+    def contains(self, x: Any) -> Any:
+        return jnp.logical_and(x >= 0, x < self.n)
+
+
+class Box:
+    def __init__(self, low: Any, high: Any, shape: Any, dtype: Any = jnp.float32) -> None:
+        self.low, self.high, self.shape, self.dtype = low, high, shape, dtype
+
+    def sample(self, key: jax.Array) -> jax.Array:
+        return jax.random.uniform(key, self.shape, float, self.low, self.high).astype(self.dtype)
+
+    def contains(self, x: Any) -> Any:
+        return jnp.all((x >= self.low) & (x <= self.high))
+
+
+class Dict:
+    def __init__(self, spaces: dict[str, Any]) -> None:
+        self.spaces = spaces
+
+    def sample(self, key: jax.Array) -> dict[str, Any]:
+        keys = jax.random.split(key, len(self.spaces))
+        return {name: s.sample(k) for (name, s), k in zip(self.spaces.items(), keys, strict=True)}
+
+    def contains(self, x: Any) -> Any:
+        return jnp.array([space.contains(x[name]) for name, space in self.spaces.items()]).all()
+
+
+spaces: Any = (
+    importlib.import_module("gymnax.environments.spaces")
+    if importlib.util.find_spec("gymnax")
+    else types.SimpleNamespace(Discrete=Discrete, Box=Box, Dict=Dict)
+)
+
+
+def convert(space: gymnasium.Space[Any]) -> Any:
+    if isinstance(space, gymnasium.spaces.Dict):
+        return spaces.Dict({name: convert(part) for name, part in space.items()})
+    if isinstance(space, gymnasium.spaces.Discrete):
+        return spaces.Discrete(int(space.n))
+    if not isinstance(space, gymnasium.spaces.Box):
+        raise TypeError(f"gymnax has no space like {space}")
+    dtype = jax.dtypes.canonicalize_dtype(space.dtype)
+    return spaces.Box(space.low.astype(dtype), space.high.astype(dtype), space.shape, dtype)

@@ -1,0 +1,222 @@
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jax
+import jax.export
+import jax.numpy as jnp
+import numpy as np
+
+from shoal import _arguments, _core, _ffi, _spaces
+from shoal._snapshot import Snapshot, body_of
+from shoal.jax import _operands
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from gymnasium import Space
+    from gymnasium.vector import AutoresetMode
+    from numpy.typing import ArrayLike
+
+    from shoal._arguments import Autoreset
+    from shoal.jax._operands import Axes, State
+
+# These are registered on import, so that an exported program runs where no env has been made.
+TARGETS = [_ffi.target(f"pure_{call}") for call in ("reset", "step", "observe")]
+
+
+class TimeStep(NamedTuple):
+    obs: Any
+    reward: jax.Array
+    terminated: jax.Array
+    truncated: jax.Array
+    info: dict[str, Any]
+
+
+TimeStep.__module__ = "shoal.jax"  # pickles keep this name
+jax.export.register_namedtuple_serialization(TimeStep, serialized_name="shoal.jax.TimeStep")
+
+
+class Env:
+    """What `shoal.jax.make` returns. Its functions take one env, or any leading axes of them.
+
+    A state is an opaque pytree, all of whose leaves start with the env axes. It lasts for one
+    version of Shoal; to store it, take a snapshot.
+    """
+
+    __module__ = "shoal.jax"
+
+    def __init__(
+        self,
+        id: str,
+        *,
+        num_threads: int | None = None,
+        autoreset: Autoreset | AutoresetMode = "same_step",
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        if "num_envs" in options:
+            raise ValueError("a pure env has no num_envs; give reset a key for each env")
+        env, settings = _arguments.read_env(
+            id, num_threads, autoreset, max_episode_steps, options, ()
+        )
+        self._core = _core.Pure(env, 0, 0, *settings)
+        self._recipe = self._core.recipe()
+        self._spec = self._core.describe()
+        self._id = id
+        self._autoreset = _arguments.read_autoreset(autoreset)
+        common = {"num_threads": num_threads, "max_episode_steps": max_episode_steps}
+        self._options = _arguments.kept(common | options | {"autoreset": self._autoreset})
+        self._observation_space = _spaces.observation_space(self._spec["outputs"])
+        self._action_space = _spaces.field_space(self._spec["action"])
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def autoreset(self) -> Autoreset:
+        return self._autoreset
+
+    @property
+    def max_episode_steps(self) -> int:
+        return self._spec["max_episode_steps"]
+
+    @property
+    def observation_space(self) -> Space[Any]:
+        """Gymnasium's space for one env."""
+        return self._observation_space
+
+    @property
+    def action_space(self) -> Space[Any]:
+        """Gymnasium's space for one env."""
+        return self._action_space
+
+    def reset(self, key: Any = None, *, seed: Any = None) -> tuple[State, TimeStep]:
+        """Start an env for each JAX key, or for each integer seed, which is Gymnasium's."""
+        if (key is None) == (seed is None):
+            raise TypeError("reset takes either a key or a seed")
+        words = _operands.key_words(key) if seed is None else _operands.seed_words(seed)
+        axes = words.shape[:-1]
+        state, outputs = self._run("reset", [words], axes, _ffi.output_types(self._spec, axes))
+        # zeros that differ between devices as a step's results do, so either can be a loop's carry
+        zeros = jnp.zeros_like(state["_elapsed"])
+        common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
+        finals = [array.copy() for array in outputs if self.autoreset == "same_step"]
+        return state, TimeStep(*_ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
+
+    def step(
+        self,
+        state: State,
+        action: ArrayLike,
+        params: Mapping[str, ArrayLike] | None = None,
+        *,
+        key: Any = None,
+    ) -> tuple[State, TimeStep]:
+        """Step each env. One with a bad action stands still, with a code in info["error"].
+
+        Args:
+            state: From `reset`, `step` or `restore`.
+            action: One per env.
+            params: For this step: physical constants or max_episode_steps, for all envs or each.
+            key: If given, an automatic reset starts the episode that `reset(key)` would.
+        """
+        leaves, axes = self._read(state)
+        actions = _ffi.as_array("action", action)
+        shape = (*axes, *self._spec["action"]["shape"])
+        if actions.shape != shape:
+            raise ValueError(
+                f"action must have shape {shape}, one per env, but has {actions.shape}"
+            )
+        extras = _operands.read_params(self._spec, params or {}, axes)
+        if key is not None:
+            words = _operands.key_words(key)
+            extras["k"] = _operands.spread("key", words, axes, words.shape[-1:])
+
+        operands = [*leaves, jax.lax.stop_gradient(actions), *extras.values()]
+        types = _ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
+        types.append(jax.ShapeDtypeStruct(axes, np.int32))
+        state, (*results, error) = self._run(
+            "step", operands, axes, types, len(leaves), extras="".join(extras)
+        )
+        return state, TimeStep(*_ffi.nest_timestep(self._spec, results, error))
+
+    def observe(self, state: State) -> Any:
+        """Return a state's observation."""
+        leaves, axes = self._read(state)
+        types = _ffi.output_types(self._spec, axes)
+        outputs = _ffi.run("pure_observe", leaves, types, env=self._recipe)
+        return _spaces.nest(self._spec["outputs"], outputs)[0]
+
+    def snapshot(self, state: State) -> Snapshot:
+        """Save a state, for storing or for a pool. This cannot be traced."""
+        leaves, axes = self._read(state)
+        rows = math.prod(axes)
+        columns = [
+            np.ascontiguousarray(leaf).reshape(-1).view(f["dtype"]).reshape(rows, *f["shape"])
+            for leaf, f in zip(leaves, self._spec["state"], strict=True)
+        ]
+        return Snapshot._of(self._core.snapshot(columns, rows), axes)
+
+    def restore(self, saved: Snapshot, shape: int | tuple[int, ...] | None = None) -> State:
+        """Return a saved state. With `shape`, its envs are rearranged, or its one env repeated."""
+        body = body_of(saved)
+        axes = saved.shape if shape is None else np.broadcast_shapes(shape)
+        columns = self._core.restore(body, math.prod(axes))
+        return {
+            field["name"]: jnp.asarray(column.view(leaf.dtype).reshape(leaf.shape))
+            for field, column in zip(self._spec["state"], columns, strict=True)
+            for leaf in [_operands.leaf_type(field, axes)]
+        }
+
+    def _read(self, state: State) -> tuple[list[Any], Axes]:
+        return _operands.read_state(self._spec["state"], state, self.id)
+
+    def _run(
+        self,
+        call: str,
+        operands: list[Any],
+        axes: Axes,
+        types: list[Any],
+        in_place: int = 0,
+        **more: str,
+    ) -> tuple[State, list[jax.Array]]:
+        """Make a call whose results start with a state."""
+        device = jax.config.jax_default_device  # type: ignore[attr-defined]
+        _ffi.check_backend(getattr(device, "platform", device) or jax.default_backend())
+        columns = self._spec["state"]
+        types = [_operands.leaf_type(field, axes) for field in columns] + types
+        results = _ffi.run(
+            f"pure_{call}", operands, types, in_place, False, env=self._recipe, **more
+        )
+        return {f["name"]: results[i] for i, f in enumerate(columns)}, results[len(columns) :]
+
+    # Equal envs share compilations, where they are static arguments.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Env) and self._recipe == other._recipe
+
+    def __hash__(self) -> int:
+        return hash(self._recipe)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": _arguments.PICKLE_FORMAT, "id": self.id, "options": self._options}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _arguments.check_pickle(state)
+        Env.__init__(self, state["id"], **state["options"])
+
+    def __repr__(self) -> str:
+        return f"shoal.jax.Env({self.id!r}, autoreset={self.autoreset!r})"
+
+
+def make(id: str, **options: Any) -> Env:
+    """Make a pure env. It takes a pool's options, and by default resets in the same step."""
+    return Env(id, **options)
+
+
+def export(function: Any, **options: Any) -> Callable[..., jax.export.Exported]:
+    """Do as `jax.export.export`, but allow the calls of pure envs."""
+    allowed = map(jax.export.DisabledSafetyCheck.custom_call, TARGETS)
+    checks = [*options.pop("disabled_checks", ()), *allowed]
+    return jax.export.export(function, disabled_checks=checks, **options)

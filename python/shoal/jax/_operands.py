@@ -1,0 +1,112 @@
+"""From what users pass to a pure env, to the operands that src/xla/pure_targets.h lists."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from shoal import _core, _ffi
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Axes: TypeAlias = tuple[int, ...]
+State: TypeAlias = dict[str, jax.Array]
+
+LIMIT = "max_episode_steps"
+
+
+def is_wide(field: _core.Field) -> bool:
+    return np.dtype(field["dtype"]).itemsize == 8
+
+
+def leaf_type(field: _core.Field, axes: Axes) -> jax.ShapeDtypeStruct:
+    """A 64-bit value is two uint32, with x64 on or off."""
+    if is_wide(field):
+        return jax.ShapeDtypeStruct((*axes, *field["shape"], 2), np.uint32)
+    return jax.ShapeDtypeStruct((*axes, *field["shape"]), field["dtype"])
+
+
+def as_words(array: NDArray[Any]) -> NDArray[np.uint32]:
+    return np.ascontiguousarray(array[..., None]).view(np.uint32)
+
+
+def read_state(columns: list[_core.Field], state: State, env_id: str) -> tuple[list[Any], Axes]:
+    """Return the leaves in the engine's order, and the env axes."""
+    names = [field["name"] for field in columns]
+    if not isinstance(state, Mapping) or set(state) != set(names):
+        raise TypeError(f"the state must be one that {env_id}'s reset, step or restore returned")
+    axes = np.shape(state[names[-1]])
+    for field in columns:
+        leaf, wanted = jax.typeof(state[field["name"]]), leaf_type(field, axes)
+        if (leaf.shape, leaf.dtype) != (wanted.shape, wanted.dtype):
+            raise ValueError(
+                f"the state's {field['name']!r} must be {wanted.dtype}{list(wanted.shape)} for "
+                f"{env_id} with these options, but is {leaf.dtype}{list(leaf.shape)}"
+            )
+    return [jax.lax.stop_gradient(state[name]) for name in names], axes
+
+
+def key_words(key: Any) -> jax.Array:
+    """Return the words of JAX keys, typed or raw, on a last axis."""
+    dtype = getattr(key, "dtype", None)
+    if dtype is not None and jax.dtypes.issubdtype(dtype, jax.dtypes.prng_key):
+        key = jax.random.key_data(key)
+    if getattr(key, "dtype", None) != np.uint32 or key.shape[-1:] not in ((2,), (4,)):
+        raise TypeError(f"a key comes from jax.random.key; for an integer, say seed=. Not {key!r}")
+    return jnp.asarray(key)
+
+
+def seed_words(seed: Any) -> jax.Array:
+    """Return the words of integer seeds, the lowest first, on a last axis."""
+    if _ffi.is_traced(seed):
+        array = jnp.asarray(seed)
+        if not jnp.issubdtype(array.dtype, np.integer):
+            raise TypeError(f"a seed must be an integer, not {array.dtype}")
+        words = [array, array >> 32] if array.dtype.itemsize == 8 else [array]
+        return jnp.stack(words, -1).astype(np.uint32)
+
+    seeds = np.asarray(seed, object)
+    try:
+        numbers = [operator.index(number) for number in seeds.flat]
+        packed = b"".join(number.to_bytes(16, "little") for number in numbers)
+    except TypeError:
+        raise TypeError(f"a seed must be an integer, not {seed!r}") from None
+    except OverflowError:
+        raise ValueError(f"a seed must be from 0 to 2**128 - 1, not {seed!r}") from None
+    return jnp.asarray(np.frombuffer(packed, "<u4").reshape(*seeds.shape, 4))
+
+
+def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
+    """Broadcast over the env axes. The last axes, `own`, are each env's."""
+    try:
+        return jnp.broadcast_to(array, (*axes, *own))
+    except (ValueError, TypeError):
+        shape = np.shape(array)[: np.ndim(array) - len(own)]
+        raise ValueError(f"{name} has shape {shape}, but the state's envs have {axes}") from None
+
+
+def read_params(
+    spec: _core.Description, params: Mapping[str, Any], axes: Axes
+) -> dict[str, jax.Array]:
+    """Return an operand for each param, by its letter."""
+    letters = {name: chr(ord("A") + index) for index, name, _ in spec["params"]} | {LIMIT: "l"}
+    operands = {}
+    for name, value in params.items():
+        if name not in letters:
+            _core.fail_unknown("param", name, list(letters))
+        array = jax.lax.stop_gradient(_ffi.as_array(name, value))
+        if name == LIMIT:
+            operands["l"] = spread(name, array.astype(np.int32), axes)
+        elif any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+            operands[letters[name]] = spread(
+                name, array.astype(jnp.result_type(array, np.float32)), axes
+            )
+        else:  # numbers from Python keep all 64 bits, even with x64 off
+            operands[letters[name]] = spread(name, as_words(np.asarray(value, float)), axes, (2,))
+    return operands

@@ -1,0 +1,92 @@
+// The type shoal._core.Pure: a pure env's recipe, and its snapshots. XLA makes its other calls.
+
+#include "python/binding.h"
+
+#include "python/describe.h"
+#include "python/inputs.h"
+#include "python/results.h"
+#include "xla/recipes.h"
+
+typedef struct pure_object {
+  PyObject ob_base;
+  shoal_pure* pure;
+  const char* recipe;
+} pure_object;
+
+static PyObject* pure_describe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+  return shoal_py_describe_batch(&self->pure->batch);
+}
+
+static PyObject* pure_recipe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+  return PyUnicode_FromString(self->recipe);
+}
+
+static bool read_column(PyObject* list, const shoal_batch* batch, size_t index, size_t rows,
+                        shoal_py_array* column) {
+  PyObject* item = PyList_GetItem(list, (Py_ssize_t)index);
+  if (!item || !shoal_py_read_rows(item, &batch->columns[index], rows, column)) return false;
+  if (column->view.dtype == batch->columns[index].dtype) return true;
+  PyErr_SetString(PyExc_TypeError, "a column has the wrong dtype");
+  return false;
+}
+
+static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
+  const shoal_batch* batch = &self->pure->batch;
+  PyObject* list = NULL;
+  Py_ssize_t rows = 0;
+  bool ok = PyArg_ParseTuple(arguments, "O!n", &PyList_Type, &list, &rows);
+  shoal_py_array columns[SHOAL_MAX_COLUMNS] = {0};
+  void* state[SHOAL_MAX_COLUMNS];
+  for (size_t i = 0; ok && i < batch->num_columns; i++) {
+    ok = read_column(list, batch, i, (size_t)rows, &columns[i]);
+    state[i] = (void*)columns[i].view.data;
+  }
+
+  shoal_selection envs = {NULL, (size_t)rows};
+  PyObject* result =
+      ok ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)shoal_snapshot_size(batch, envs.count))
+         : NULL;
+  if (result) shoal_snapshot_write(batch, state, envs, (uint8_t*)PyBytes_AsString(result));
+  for (size_t i = 0; i < batch->num_columns; i++) Py_XDECREF(columns[i].owner);
+  return result;
+}
+
+static PyObject* pure_restore(pure_object* self, PyObject* arguments) {
+  const shoal_batch* batch = &self->pure->batch;
+  PyObject* object = NULL;
+  Py_ssize_t rows = 0;
+  shoal_bytes body;
+  if (!PyArg_ParseTuple(arguments, "On", &object, &rows) || !shoal_py_read_bytes(object, &body)) {
+    return NULL;
+  }
+  shoal_pure_call call = {(size_t)rows};
+  PyObject* list = PyList_New((Py_ssize_t)batch->num_columns);
+  bool ok = list != NULL;
+  for (size_t i = 0; ok && i < batch->num_columns; i++) {
+    PyObject* column = shoal_py_make_array(&batch->columns[i], call.rows, &call.state[i]);
+    ok = column && PyList_SetItem(list, (Py_ssize_t)i, column) == 0;
+  }
+  if (ok) CALL_ENGINE(ok, shoal_pure_restore(self->pure, body, &call, &error));
+  return shoal_py_finish(ok, list);
+}
+
+static PyObject* pure_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UNUSED(keywords)) {
+  shoal_py_options options = {0};
+  shoal_pool_desc desc = {0};
+  pure_object* self = (pure_object*)PyType_GenericAlloc(type, 0);
+  bool ok = self && shoal_py_read_desc(arguments, &desc, &options);
+  if (ok) CALL_ENGINE(ok, shoal_recipe_add(&desc, &self->pure, &self->recipe, &error));
+  Py_XDECREF(options.owner);
+  return shoal_py_finish(ok, (PyObject*)self);
+}
+
+PyType_Spec* shoal_py_pure_type(void) {
+  static PyMethodDef methods[] = {{"describe", (PyCFunction)pure_describe, METH_NOARGS},
+                                  {"recipe", (PyCFunction)pure_recipe, METH_NOARGS},
+                                  {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
+                                  {"restore", (PyCFunction)pure_restore, METH_VARARGS},
+                                  {NULL}};
+  static PyType_Slot slots[] = {{Py_tp_new, pure_new}, {Py_tp_methods, methods}, {0}};
+  static PyType_Spec spec = {"shoal._core.Pure", sizeof(pure_object), 0, Py_TPFLAGS_DEFAULT, slots};
+  return &spec;
+}

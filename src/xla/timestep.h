@@ -1,0 +1,42 @@
+// Finds a timestep's arrays among the results of a call. In order, they are: reward, terminated,
+// truncated, elapsed_step, each output, and in same-step mode each final output.
+
+#ifndef SHOAL_XLA_TIMESTEP_H_
+#define SHOAL_XLA_TIMESTEP_H_
+
+#include "shoal/pool.h"
+#include "xla/frame.h"
+
+// Walks over a call's operands or results, and remembers if any was not as expected.
+typedef struct shoal_cursor {
+  const xla_buffers* buffers;
+  int64_t next;
+  int rank;  // of the env axes, which every buffer starts with
+  const int64_t* dims;
+  bool fits;
+} shoal_cursor;
+
+typedef struct shoal_xla_timestep {
+  shoal_timestep out;
+  void* outputs[SHOAL_MAX_FIELDS];
+  void* final_outputs[SHOAL_MAX_FIELDS];
+} shoal_xla_timestep;
+
+// Takes a buffer of any dtype, which must have the env axes and then `shape`.
+shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_RANK]);
+
+// Takes a buffer with one number per env.
+void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype);
+
+// Takes each output, in 64 or 32 bits.
+void shoal_take_outputs(shoal_cursor* cursor, const shoal_pool_spec* spec,
+                        shoal_xla_timestep* into);
+
+void shoal_take_timestep(shoal_cursor* cursor, const shoal_pool_spec* spec,
+                         shoal_xla_timestep* into);
+
+static inline bool shoal_took_all(const shoal_cursor* cursor) {
+  return cursor->fits && cursor->next == cursor->buffers->count;
+}
+
+#endif  // SHOAL_XLA_TIMESTEP_H_

@@ -1,0 +1,95 @@
+"""gymnax's contract, as PureJaxRL-style code uses it. check_gymnax.py has gymnax itself."""
+
+import copy
+import dataclasses
+import pickle
+
+import gymnasium
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from shoal.compat import gymnax
+from support import CHEAP_IDS, PROBE, assert_same
+
+CART = "CartPole-v1"
+KEYS = jax.random.split(jax.random.key(0), 40)
+
+
+def twin_of(key, env_id=CART, **options):
+    twin = gymnasium.make(env_id, **options)
+    twin.unwrapped.np_random = np.random.default_rng(jax.random.key_data(key).tolist())
+    return twin, twin.reset()[0]
+
+
+@pytest.mark.parametrize("six_values", [False, True])
+def test_episodes_are_gymnasiums_and_a_reset_draws_from_that_steps_key(six_values):
+    env, params = gymnax.make(CART, six_values=six_values)
+    params = params.replace(max_steps_in_episode=10)
+    obs, state = env.reset(KEYS[0], params)
+    twin, expected = twin_of(KEYS[0], max_episode_steps=10)
+    endings = set()
+    for t, key in enumerate(KEYS):
+        assert_same((obs, env.get_obs(state)), (expected, expected))
+        assert state.time == twin._elapsed_steps
+        action = 1 if t < 20 else t % 2
+        obs, state, reward, *flags, info = env.step(key, state, action, params)
+        expected, score, terminated, truncated, _ = twin.step(action)
+        done = terminated or truncated
+        assert (reward, *flags) == ((score, terminated, truncated) if six_values else (score, done))
+        assert info["discount"] == (not terminated if six_values else not done)
+        if six_values:
+            assert_same(info["final_observation"], expected)
+        if done:
+            endings.add(terminated)
+            twin, expected = twin_of(key, max_episode_steps=10)
+    assert endings == {False, True}
+
+
+@pytest.mark.parametrize("env_id", [*CHEAP_IDS, "Pong-v5", PROBE])
+def test_a_rollout_in_purejaxrls_shape(env_id):
+    env, params = gymnax.make(env_id)
+    params = dataclasses.replace(params, max_steps_in_episode=4)
+    space = env.action_space(params)
+
+    def train(key, params):
+        def act(state, key):
+            keys = jax.random.split(key, 3)
+            actions = jax.vmap(space.sample)(keys)
+            obs, state, _, done, info = jax.vmap(env.step, (0, 0, 0, None))(
+                keys, state, actions, params
+            )
+            info["mine"] = done
+            return state, (jax.vmap(env.observation_space(params).contains)(obs), info)
+
+        _, state = jax.vmap(env.reset, (0, None))(jax.random.split(key, 3), params)
+        return jax.lax.scan(act, state, jax.random.split(key, 6))[1]
+
+    inside, info = jax.jit(jax.vmap(train, (0, None)))(KEYS[:2], params)
+    assert inside.all()
+    assert info["mine"].shape == (2, 6, 3)
+    assert info["mine"][:, :4].any(axis=1).all()
+    assert not info["error"].any()
+    assert env.num_actions == (space.n if hasattr(space, "n") else space.shape[0])
+
+
+def test_batched_params_take_effect():
+    env, params = gymnax.make("Pendulum-v1")
+
+    def speed(g):
+        own = params.replace(g=g)
+        return env.step(KEYS[1], env.reset(KEYS[0], own)[1], 0.5, own)[0]
+
+    for g, obs in zip([1.5, 9.75], jax.vmap(speed)(jnp.array([1.5, 9.75])), strict=True):
+        assert_same(obs, twin_of(KEYS[0], "Pendulum-v1", g=g)[0].step(np.float32([0.5]))[0])
+    assert env.action_space(params.replace(max_torque=3)).high == 3
+
+
+def test_envs_are_hashable_and_copied_with_their_params():
+    made = gymnax.make(CART, tau=0.5)
+    assert made[1].tau == 0.5
+    assert copy.deepcopy(made) == pickle.loads(pickle.dumps(made)) == gymnax.make(CART, tau=0.5)
+    assert len({made[0], copy.deepcopy(made[0]), gymnax.make(CART)[0]}) == 2
+    with pytest.raises(ValueError, match="always resets in the same step"):
+        gymnax.make(CART, autoreset="disabled")

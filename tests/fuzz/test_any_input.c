@@ -1,0 +1,68 @@
+// The fuzzers' trials on seeded inputs. With an argument, it also saves a first corpus for them.
+
+#include "fuzz/trials.h"
+
+enum { EDIT_BYTES = 1 + 5 * 40 };
+
+static void save(const char* folder, size_t kind, const uint8_t* input, size_t size) {
+  char path[64];
+  (void)snprintf(path, sizeof path, "%s/%zu", folder, kind);
+  FILE* file = fopen(path, "wb");
+  CHECK(file != NULL && fwrite(input, 1, size, file) == size && fclose(file) == 0);
+}
+
+// Returns a good input for try_snapshot, cut to `size` bytes.
+static uint8_t* good_input(size_t kind, size_t size) {
+  uint8_t* input = malloc(size);
+  CHECK(input != NULL);
+  input[0] = (uint8_t)kind;
+  memcpy(input + 1, subject_of(kind)->snapshot, size - 1);
+  return input;
+}
+
+static void test_spoilt_snapshots(size_t kind, size_t trials, shoal_random* random) {
+  size_t whole = 1 + subject_of(kind)->snapshot_size;
+  size_t accepted = 0;
+  for (size_t trial = 0; trial < trials; trial++) {
+    size_t size = trial % 4 == 3 ? 1 + draw_below(random, whole - 1) : whole;
+    uint8_t* input = good_input(kind, size);
+    size_t reach = trial % 2 && size > 100 ? 100 : size;
+    if (trial && reach > 1) input[1 + draw_below(random, reach - 1)] ^= 1 << draw_below(random, 8);
+    bool is_accepted = try_snapshot(input, size);
+    CHECK(size == whole || !is_accepted);
+    accepted += is_accepted;
+    free(input);
+  }
+  CHECK(accepted > 0 && accepted < trials);
+}
+
+static void draw_edits(size_t kind, shoal_random* random, uint8_t edits[EDIT_BYTES]) {
+  static const uint8_t extremes[] = {0, 0x7F, 0x80, 0xF0, 0xFF};
+  for (size_t i = 0; i < EDIT_BYTES; i++) {
+    edits[i] = draw_below(random, 3) ? (uint8_t)shoal_random_bits(random)
+                                     : extremes[draw_below(random, sizeof extremes)];
+  }
+  edits[0] = (uint8_t)kind;
+}
+
+int main(int argc, char** argv) {
+  (void)argv;
+  shoal_random random = shoal_random_seeded((shoal_seed){0});
+  uint8_t edits[EDIT_BYTES];
+  for (size_t kind = 0; kind < NUM_KINDS; kind++) {
+    size_t size = 1 + subject_of(kind)->snapshot_size;
+    size_t trials = subject_of(kind)->pure->batch.spec.layout.frame.name ? 8 : 400;
+    for (size_t trial = 0; trial < trials; trial++) {
+      draw_edits(kind, &random, edits);
+      CHECK(try_state(edits, 1 + draw_below(&random, EDIT_BYTES)));
+    }
+    test_spoilt_snapshots(kind, trials, &random);
+
+    if (argc < 2) continue;
+    uint8_t* input = good_input(kind, size);
+    save("snapshot", kind, input, size);
+    save("state", kind, edits, sizeof edits);
+    free(input);
+  }
+  return 0;
+}
