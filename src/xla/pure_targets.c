@@ -35,7 +35,8 @@ static void find_env_axes(request* self, const xla_buffers* with_state) {
 static void* take_bytes(shoal_cursor* cursor, size_t bytes) {
   shoal_buffer buffer = shoal_xla_buffer(cursor->buffers, cursor->next++);
   size_t size = shoal_dtype_size(buffer.dtype);
-  cursor->fits &= buffer.rank >= cursor->rank && (uintptr_t)buffer.data % sizeof(uint64_t) == 0;
+  size_t alignment = bytes % 8 == 0 ? 8 : bytes % 4 == 0 ? 4 : 1;
+  cursor->fits &= buffer.rank >= cursor->rank && (uintptr_t)buffer.data % alignment == 0;
   for (int axis = 0; cursor->fits && axis < buffer.rank; axis++) {
     if (axis < cursor->rank) cursor->fits = buffer.dims[axis] == cursor->dims[axis];
     if (axis >= cursor->rank) size *= (size_t)buffer.dims[axis];

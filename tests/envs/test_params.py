@@ -77,6 +77,13 @@ def test_the_pure_form_takes_them_as_values(env_id, form, x64):
     assert_same(tuple(play(np.arange(NUM_ENVS), actions, params)), expected)
 
 
+def test_a_traced_python_number_keeps_the_precision_that_jax_gives_it(x64):
+    env = shoal.jax.make("Pendulum-v1")
+    state, _ = env.reset(seed=0)
+    got = jax.jit(env.step)(state, [0], {"g": 9.81})[0]
+    assert_same(got, env.step(state, [0], {"g": 9.81 if x64 else np.float32(9.81)})[0])
+
+
 @pytest.mark.parametrize("isa", ["baseline", None])
 def test_params_follow_their_envs_in_any_order(isa, monkeypatch):
     if isa:

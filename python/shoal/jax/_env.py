@@ -183,7 +183,7 @@ class Env:
         **more: str,
     ) -> tuple[State, list[jax.Array]]:
         """Make a call whose results start with a state."""
-        device = jax.config.jax_default_device  # type: ignore[attr-defined]
+        device = jax.config.jax_default_device
         _ffi.check_backend(getattr(device, "platform", device) or jax.default_backend())
         columns = self._spec["state"]
         types = [_operands.leaf_type(field, axes) for field in columns] + types

@@ -55,7 +55,7 @@ def read_state(columns: list[_core.Field], state: State, env_id: str) -> tuple[l
 def key_words(key: Any) -> jax.Array:
     """Return the words of JAX keys, typed or raw, on a last axis."""
     dtype = getattr(key, "dtype", None)
-    if dtype is not None and jax.dtypes.issubdtype(dtype, jax.dtypes.prng_key):
+    if dtype is not None and jnp.issubdtype(dtype, jax.dtypes.prng_key):
         key = jax.random.key_data(key)
     if getattr(key, "dtype", None) != np.uint32 or key.shape[-1:] not in ((2,), (4,)):
         raise TypeError(f"a key comes from jax.random.key; for an integer, say seed=. Not {key!r}")
@@ -104,9 +104,8 @@ def read_params(
         if name == LIMIT:
             operands["l"] = spread(name, array.astype(np.int32), axes)
         elif any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
-            operands[letters[name]] = spread(
-                name, array.astype(jnp.result_type(array, np.float32)), axes
-            )
+            floats = array if array.dtype.kind == "f" else array.astype(float)
+            operands[letters[name]] = spread(name, floats, axes)
         else:  # numbers from Python keep all 64 bits, even with x64 off
             operands[letters[name]] = spread(name, as_words(np.asarray(value, float)), axes, (2,))
     return operands

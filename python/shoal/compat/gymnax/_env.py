@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from shoal import _ffi
 from shoal.compat.gymnax import _params, _spaces
@@ -63,7 +64,7 @@ class Environment:
             name: value
             for name, value in self._translator.changes(params).items()
             if name in self._translator.values and not _ffi.is_traced(value)
-            if math.isfinite(value)
+            if np.ndim(value) == 0 and math.isfinite(value)
         }
         return type(self.pure)(self.name, **self.pure._options | known) if known else self.pure
 

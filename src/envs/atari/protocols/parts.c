@@ -18,7 +18,7 @@ enum {
 
 // clang-format off
 #define PART(member, type) \
-  {#member, SHOAL_##type, offsetof(WHOLE, member), sizeof((WHOLE){0}.member) / (type)}
+  {#member, SHOAL_##type, offsetof(WHOLE, member), sizeof(((WHOLE*)0)->member) / (type)}
 #define FETCHERS(member, type)                       \
   {"console.cartridge.dpc.fetchers." #member, SHOAL_##type, \
    offsetof(WHOLE, console.cartridge.dpc.fetchers[0].member), 8, sizeof(atari_fetcher)}
