@@ -50,13 +50,15 @@ def as_a_gymnax_user(name: str, env: Any, params: Any, traces_params: bool) -> _
 
 
 class OnlyKeys:
-    """An env that does nothing but look at its key: the ceiling for any that takes one."""
+    """Reads its key, and has CartPole's results: the ceiling for any env that takes a key."""
 
     def reset(self, key: jax.Array, params: None) -> Any:
         return None, np.uint32(0)
 
     def step(self, key: jax.Array, state: jax.Array, action: jax.Array, params: None) -> Any:
-        return action > 0, state ^ jax.random.key_data(key).sum(), None, None, None, None
+        reward = action.astype(np.float32)
+        state ^= jax.random.key_data(key).sum()
+        return reward.repeat(4), state, reward, action > 0, action < 0, None
 
 
 def beside_gymnax() -> Rates:
@@ -68,7 +70,7 @@ def beside_gymnax() -> Rates:
         _bench.scan("`shoal.jax`, vmapped", jax.vmap(env.step), state, actions, 1),
         as_a_gymnax_user("`compat.gymnax`", *ours, traces_params=False),
         as_a_gymnax_user("`compat.gymnax`, with traced params", *ours, traces_params=True),
-        as_a_gymnax_user("splitting the keys alone", OnlyKeys(), None, False),
+        as_a_gymnax_user("an env that only reads its key", OnlyKeys(), None, False),
         as_a_gymnax_user("gymnax", *importlib.import_module("gymnax").make(CART), False),
         _bench.gymnax_scan(CART, actions, 1)._replace(name="gymnax, with keys drawn beforehand"),
     ]
