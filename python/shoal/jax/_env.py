@@ -101,7 +101,7 @@ class Env:
         axes = words.shape[:-1]
         state, outputs = self._run("reset", [words], axes, _ffi.output_types(self._spec, axes))
         # zeros that differ between devices as a step's results do, so either can be a loop's carry
-        zeros = jnp.zeros_like(state["_elapsed"])
+        zeros = _ffi.vary(jnp.zeros(axes, np.int32), _ffi.varying_axes(words))
         common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
         finals = [array.copy() for array in outputs if self.autoreset == "same_step"]
         return state, TimeStep(*_ffi.nest_timestep(self._spec, common + outputs + finals, zeros))

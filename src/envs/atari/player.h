@@ -10,11 +10,11 @@
 typedef struct atari_setup {
   atari_machine machine;
   const atari_game* game;
+  double stickiness;   // the chance that a frame keeps the last action
+  int32_t max_frames;  // in one game; 0 for no limit
   uint32_t rom_crc;
   int32_t mode;
   uint8_t difficulty;
-  double stickiness;   // the chance that a frame keeps the last action
-  int32_t max_frames;  // in one game; 0 for no limit
 } atari_setup;
 
 // All of the state but the screens.
