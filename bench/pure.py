@@ -17,6 +17,7 @@ from pages import fill, table
 from shoal import _bench
 
 CART, NUM_ENVS, ROUNDS = "CartPole-v1", 4096, 15
+SECONDS = 0.25  # of a round; six contenders push each other's stacks out of the cache
 CLONES = 64
 
 
@@ -74,7 +75,7 @@ def beside_gymnax() -> Rates:
         as_a_gymnax_user("gymnax", *importlib.import_module("gymnax").make(CART), False),
         _bench.gymnax_scan(CART, actions, 1)._replace(name="gymnax, with keys drawn beforehand"),
     ]
-    return _bench.race(contenders, ROUNDS)
+    return _bench.race(contenders, ROUNDS, SECONDS)
 
 
 def clones() -> Rates:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any
+import importlib
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from numpy.typing import ArrayLike
+
+T = TypeVar("T")
 
 
 @functools.cache
@@ -78,6 +81,18 @@ def vary(array: Any, axes: frozenset[Any]) -> Any:
         if hasattr(lax, "pcast")
         else lax.pvary(array, missing)
     )
+
+
+def shard_like(tree: T, array: Any, rank: int) -> T:
+    """Shard results' first axes as an array's. With explicit sharding, a loop insists on it."""
+    sharding = jax.typeof(array).sharding
+    if jax.sharding.AxisType.Explicit not in (sharding.mesh.axis_types or ()):
+        return tree
+    reshard = getattr(jax.sharding, "reshard", None)
+    reshard = reshard or importlib.import_module("jax.experimental.shard").reshard  # JAX 0.6
+    spec = jax.sharding.PartitionSpec(*tuple(sharding.spec)[:rank])
+    sharded: T = reshard(tree, jax.sharding.NamedSharding(sharding.mesh, spec))
+    return sharded
 
 
 def output_types(spec: _core.Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:

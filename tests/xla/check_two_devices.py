@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
 import shoal
 from support import as_pure, as_under_jax, assert_same, draw_actions, rows, stack, started
@@ -52,11 +52,22 @@ def test_pure_state_stays_on_its_device(spread, env_id):
     assert "all-gather" not in spread(rollout).lower(*arguments).compile().as_text()
 
 
-def test_plain_jit_over_sharded_state_is_right():
+@pytest.mark.parametrize("axis_type", [AxisType.Auto, AxisType.Explicit], ids=str)
+@pytest.mark.parametrize("wrap", [lambda f: f, jax.vmap], ids=["direct", "vmap"])
+def test_plain_jit_over_sharded_state_is_right(axis_type, wrap):
     env = shoal.jax.make(CART)
-    arguments = env.reset(seed=np.arange(6))[0], np.arange(6) % 2
-    sharded = jax.device_put(arguments, NamedSharding(MESH, SPLIT))
-    assert_same(jax.jit(env.step)(*sharded), env.step(*arguments))
+
+    def rollout(seeds):
+        def step(carry, _):
+            return wrap(env.step)(carry[0], seeds % 2), None
+
+        return jax.lax.scan(step, wrap(lambda s: env.reset(seed=s))(seeds), length=20)[0]
+
+    expected = jax.device_get(rollout(np.arange(6)))
+    mesh = jax.make_mesh((2,), ("d",), axis_types=(axis_type,))
+    with jax.set_mesh(mesh) if hasattr(jax, "set_mesh") else jax.sharding.use_mesh(mesh):
+        got = jax.jit(rollout)(jax.device_put(np.arange(6), NamedSharding(mesh, SPLIT)))
+    assert_same(jax.device_get(got), expected)
 
 
 @either_map

@@ -89,3 +89,17 @@ def test_a_second_process_hits_the_persistent_cache(tmp_path):
     first, second = (run_python(code, others, **settings).split() for others in ("0", "3"))
     assert (first[1], second[2]) == ("0", "0")
     assert (second[0], second[1]) == (first[0], first[2])
+
+
+@pytest.mark.parametrize("other", ["Pendulum-v1", "Pong-v5"])
+def test_arrays_that_do_not_fit_the_recipe_are_refused(other):
+    env = shoal.jax.make("CartPole-v1")
+    state, _ = env.reset(seed=[0, 1])
+    env._recipe = shoal.jax.make(other)._recipe
+    for call in (
+        lambda: env.reset(seed=0),
+        lambda: env.step(state, [0, 0]),
+        lambda: env.observe(state),
+    ):
+        with pytest.raises(Exception, match=f"do not fit {other}"):
+            jax.block_until_ready(call())

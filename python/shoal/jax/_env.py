@@ -104,7 +104,8 @@ class Env:
         zeros = _ffi.vary(jnp.zeros(axes, np.int32), _ffi.varying_axes(words))
         common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
         finals = [array.copy() for array in outputs if self.autoreset == "same_step"]
-        return state, TimeStep(*_ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
+        timestep = TimeStep(*_ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
+        return _ffi.shard_like((state, timestep), words, len(axes))
 
     def step(
         self,
@@ -140,14 +141,17 @@ class Env:
         state, (*results, error) = self._run(
             "step", operands, axes, types, len(leaves), extras="".join(extras)
         )
-        return state, TimeStep(*_ffi.nest_timestep(self._spec, results, error))
+        timestep = TimeStep(*_ffi.nest_timestep(self._spec, results, error))
+        return _ffi.shard_like((state, timestep), leaves[-1], len(axes))
 
     def observe(self, state: State) -> Any:
         """Return a state's observation."""
         leaves, axes = self._read(state)
         types = _ffi.output_types(self._spec, axes)
         outputs = _ffi.run("pure_observe", leaves, types, env=self._recipe)
-        return _spaces.nest(self._spec["outputs"], outputs)[0]
+        return _ffi.shard_like(
+            _spaces.nest(self._spec["outputs"], outputs)[0], leaves[-1], len(axes)
+        )
 
     def snapshot(self, state: State) -> Snapshot:
         """Save a state, for storing or for a pool. This cannot be traced."""
