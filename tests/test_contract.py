@@ -104,24 +104,19 @@ def make_pure(env_id, **options):
 def test_every_id_briefly_as_a_pure_function(env_id):
     actions, expected = play(env_id, 2, steps=4, max_episode_steps=2)
     env = make_pure(env_id, max_episode_steps=2)
-
-    def solo(seed, actions):
-        start, _ = env.reset(seed=seed)
-        # the second pass starts from the old state again
-        return jax.lax.map(lambda _: jax.lax.scan(env.step, start, actions), np.arange(2))
-
-    def both(seeds, actions):
-        return jax.vmap(solo, (0, 1))(seeds, actions), solo(seeds[1], actions[:, 1])
-
-    (states, batched), (last, alone) = jax.device_get(jax.jit(both)(np.arange(2), actions))
-    for replay in range(2):
-        by_step = map_arrays(lambda x, replay=replay: x[:, replay].swapaxes(0, 1), batched)
-        assert_same(by_step, as_pure(expected))
-    assert_same(map_arrays(np.asarray, (last, alone)), rows((states, batched), 1))
+    step_all, step_one = jax.jit(jax.vmap(env.step)), jax.jit(env.step)
+    state = jax.device_get(env.reset(seed=np.arange(2))[0])
+    for t, row in enumerate(actions):
+        results = jax.device_get(step_all(state, row))
+        assert_same(tuple(results[1]), as_pure(rows(expected, t)))
+        # the old state again, and one env of it alone
+        alone = step_one(rows(state, 1), row[1])
+        assert_same(map_arrays(np.asarray, alone), rows(results, 1))
+        state = results[0]
 
     # every byte of the state is in a snapshot
-    restored = env.restore(shoal.Snapshot.from_bytes(env.snapshot(states).to_bytes()))
-    assert_same(restored, states)
+    restored = env.restore(shoal.Snapshot.from_bytes(env.snapshot(state).to_bytes()))
+    assert_same(restored, state)
 
 
 @every_twin
