@@ -1,7 +1,6 @@
 """From the forms that users write to the plain ones that the extension module takes."""
 
 import operator
-import os
 from collections.abc import Collection, Iterable, Mapping, Sized
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -50,41 +49,16 @@ def public(names: Iterable[str]) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def check_option_names(options: Iterable[str], own: Iterable[str], common: Iterable[str]) -> None:
-    """Refuse options that the env lacks. They may be misspelt `common` ones, so suggest those."""
+def check_option_names(
+    entry: _registry.Entry, options: Mapping[str, Any], others: Iterable[str]
+) -> None:
+    """Refuse options that the env lacks. They may be misspelt `others`, so suggest those too."""
+    own = entry.option_names_with(options)
     for name in options:
         if name == "seed":
             raise ValueError("unknown option 'seed'; pass it to reset instead")
         if name not in own:
-            _core.fail_unknown("option", name, [*public(own), *common])
-
-
-def read_env(
-    id: str,
-    num_threads: int | None,
-    autoreset: Autoreset | AutoresetMode,
-    max_episode_steps: int | None,
-    options: Mapping[str, Any],
-    other_names: Iterable[str],
-) -> tuple[str | int, tuple[int, int, int, dict[str, Any]]]:
-    """Return what the engine takes before its two sizes, and after them."""
-    entry = _registry.find(id)
-    check_option_names(options, entry.option_names_with(options), (*COMMON_OPTIONS, *other_names))
-    plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
-    return entry.address or id, (
-        read_size("num_threads", num_threads),
-        -1 if max_episode_steps == -1 else read_size("max_episode_steps", max_episode_steps),
-        list(AUTORESET_MODES).index(read_autoreset(autoreset)),
-        entry.traits.complete(entry.task, plain),
-    )
-
-
-def kept(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Copy accepted options into plain values, which any release can unpickle."""
-    return {
-        name: os.fspath(value) if isinstance(value, os.PathLike) else np.asarray(value).tolist()
-        for name, value in options.items()
-    }
+            _core.fail_unknown("option", name, [*public(own), *COMMON_OPTIONS, *others])
 
 
 def check_pickle(state: Mapping[str, Any]) -> None:

@@ -45,6 +45,7 @@ def is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
+@functools.cache
 def scale_of(env_id: str) -> Scale:
     return COSTLY if shoal.Pool(env_id)._spec["step_nanos"] >= 1000 else CHEAP
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from shoal import _arguments, _core, _extras, _spaces
+from shoal import _arguments, _core, _extras
+from shoal._opened import Opened
 from shoal._snapshot import Snapshot, body_of
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     TimeStep = tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
 
 
-class Pool:
+class Pool(Opened[_core.Pool]):
     """A batch of envs that can be stepped all together, in any subset, or asynchronously.
 
     Args:
@@ -48,24 +49,8 @@ class Pool:
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        common = {"num_threads": num_threads, "max_episode_steps": max_episode_steps}
-        env, settings = _arguments.read_env(
-            id, num_threads, autoreset, max_episode_steps, options, ("num_envs", "batch_size")
-        )
-        size = _arguments.read_size
-        self._core = _core.Pool(
-            env, size("num_envs", num_envs), size("batch_size", batch_size), *settings
-        )
-        self._id = id
-        self._autoreset = _arguments.read_autoreset(autoreset)
-        self._options = _arguments.kept(common | options | {"autoreset": self._autoreset})
-        self._spec = self._core.describe()
-        self._observation_space = _spaces.observation_space(self._spec["outputs"])
-        self._action_space = _spaces.field_space(self._spec["action"])
-
-    @property
-    def id(self) -> str:
-        return self._id
+        sizes = {"num_envs": num_envs, "batch_size": batch_size}
+        self._open(_core.Pool, id, sizes, num_threads, autoreset, max_episode_steps, options)
 
     @property
     def num_envs(self) -> int:
@@ -78,14 +63,6 @@ class Pool:
     @property
     def num_threads(self) -> int:
         return self._spec["num_threads"]
-
-    @property
-    def autoreset(self) -> Autoreset:
-        return self._autoreset
-
-    @property
-    def max_episode_steps(self) -> int:
-        return self._spec["max_episode_steps"]
 
     @property
     def single_observation_space(self) -> Space[Any]:

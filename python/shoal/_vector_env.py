@@ -162,10 +162,7 @@ def make(
     entry = _registry.find(id)
     if "batch_size" in options:
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
-    own_names = entry.option_names_with(options)
-    _arguments.check_option_names(
-        options, own_names, (*_arguments.COMMON_OPTIONS, "num_envs", "render_mode")
-    )
+    _arguments.check_option_names(entry, options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
     envs = VectorEnv(pool, render_mode)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib.metadata
 import os
 import weakref
@@ -60,13 +61,17 @@ def wait_for_programs() -> None:
 os.register_at_fork(before=wait_for_programs)
 
 
+@functools.cache
+def is_before_jax_0_8() -> bool:
+    return importlib.metadata.version("jax").startswith(("0.6.", "0.7."))
+
+
 def is_on_several_devices(handle: jax.Array) -> bool:
     """Return whether the program being traced may span devices. A call must not fail there."""
     if jax.device_count() == 1:
         return False
     # an older pmap is not a shard_map, and leaves no public trace of itself
-    version = importlib.metadata.version("jax")
-    if not getattr(jax.config, "jax_pmap_shmap_merge", not version.startswith(("0.6.", "0.7."))):
+    if not getattr(jax.config, "jax_pmap_shmap_merge", not is_before_jax_0_8()):
         return True
     return bool(
         max(jax.sharding.get_abstract_mesh().size, jax.typeof(handle).sharding.mesh.size) > 1

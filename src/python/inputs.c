@@ -78,6 +78,14 @@ bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
   return false;
 }
 
+bool shoal_py_read_column(PyObject* object, const shoal_field* field, size_t rows,
+                          shoal_py_array* array) {
+  if (!shoal_py_read_rows(object, field, rows, array)) return false;
+  if (array->view.dtype == field->dtype) return true;
+  PyErr_SetString(PyExc_TypeError, "the rows must have the column's dtype");
+  return false;
+}
+
 bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes) {
   char* data = NULL;
   Py_ssize_t size = 0;

@@ -20,6 +20,10 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids);
 bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
                         shoal_py_array* array);
 
+// The same, for rows of state, which are never cast.
+bool shoal_py_read_column(PyObject* object, const shoal_field* field, size_t rows,
+                          shoal_py_array* array);
+
 // The bytes stay the object's.
 bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes);
 

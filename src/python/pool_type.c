@@ -148,14 +148,23 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
   return shoal_py_finish(ok, result);
 }
 
+// Reads env ids, and counts them. More than the pool has will be refused, so they count for less.
+static bool read_selection(const pool_object* self, PyObject* env_id, shoal_py_array* ids,
+                           size_t* rows) {
+  if (!shoal_py_read_ids(env_id, ids)) return false;
+  *rows =
+      ids->owner && ids->view.rows < self->spec->num_envs ? ids->view.rows : self->spec->num_envs;
+  return true;
+}
+
 static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   size_t column = 0;
   shoal_py_array ids = {0};
+  size_t rows = 0;
   void* data = NULL;
   PyObject* result = NULL;
   if (begin(self, count, 2) && read_index(arguments[0], self->pool->batch.num_columns, &column) &&
-      shoal_py_read_ids(arguments[1], &ids)) {
-    size_t rows = ids.owner ? ids.view.rows : self->spec->num_envs;
+      read_selection(self, arguments[1], &ids, &rows)) {
     result = shoal_py_make_array(&self->pool->batch.columns[column], rows, &data);
   }
   bool ok = result != NULL;
@@ -169,11 +178,7 @@ static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, 
   shoal_py_array rows = {0};
   const shoal_field* state = self->spec->layout.state;
   bool ok = begin(self, count, 2) && read_index(arguments[0], self->spec->num_columns, &column) &&
-            shoal_py_read_rows(arguments[1], &state[column], self->spec->num_envs, &rows);
-  if (ok && rows.view.dtype != state[column].dtype) {
-    PyErr_SetString(PyExc_TypeError, "the rows must have the column's dtype");
-    ok = false;
-  }
+            shoal_py_read_column(arguments[1], &state[column], self->spec->num_envs, &rows);
   if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
   Py_XDECREF(rows.owner);
   return shoal_py_finish(ok, Py_NewRef(Py_None));
@@ -183,24 +188,16 @@ static PyObject* pool_render(pool_object* self, PyObject* env_id) {
   shoal_py_array ids = {0};
   void* data = NULL;
   PyObject* result = NULL;
-  if (begin(self, 0, 0) && shoal_py_read_ids(env_id, &ids)) {
+  size_t rows = 0;
+  if (begin(self, 0, 0) && read_selection(self, env_id, &ids, &rows)) {
     shoal_field frame = self->spec->layout.frame;
     frame.dtype = SHOAL_UINT8;
-    result = shoal_py_make_array(&frame, ids.owner ? ids.view.rows : self->spec->num_envs, &data);
+    result = shoal_py_make_array(&frame, rows, &data);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_render(self->pool, ids.view, data, &error));
   Py_XDECREF(ids.owner);
   return shoal_py_finish(ok, result);
-}
-
-// Reads env ids, and counts them. More than the pool has will be refused, so they count for less.
-static bool read_selection(const pool_object* self, PyObject* env_id, shoal_py_array* ids,
-                           size_t* rows) {
-  if (!shoal_py_read_ids(env_id, ids)) return false;
-  *rows =
-      ids->owner && ids->view.rows < self->spec->num_envs ? ids->view.rows : self->spec->num_envs;
-  return true;
 }
 
 static PyObject* pool_snapshot(pool_object* self, PyObject* env_id) {

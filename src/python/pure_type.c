@@ -21,15 +21,6 @@ static PyObject* pure_recipe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
   return PyUnicode_FromString(self->recipe);
 }
 
-static bool read_column(PyObject* list, const shoal_batch* batch, size_t index, size_t rows,
-                        shoal_py_array* column) {
-  PyObject* item = PyList_GetItem(list, (Py_ssize_t)index);
-  if (!item || !shoal_py_read_rows(item, &batch->columns[index], rows, column)) return false;
-  if (column->view.dtype == batch->columns[index].dtype) return true;
-  PyErr_SetString(PyExc_TypeError, "a column has the wrong dtype");
-  return false;
-}
-
 static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
   const shoal_batch* batch = &self->pure->batch;
   PyObject* list = NULL;
@@ -38,7 +29,8 @@ static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
   shoal_py_array columns[SHOAL_MAX_COLUMNS] = {0};
   void* state[SHOAL_MAX_COLUMNS];
   for (size_t i = 0; ok && i < batch->num_columns; i++) {
-    ok = read_column(list, batch, i, (size_t)rows, &columns[i]);
+    PyObject* item = PyList_GetItem(list, (Py_ssize_t)i);
+    ok = item && shoal_py_read_column(item, &batch->columns[i], (size_t)rows, &columns[i]);
     state[i] = (void*)columns[i].view.data;
   }
 

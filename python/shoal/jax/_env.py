@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _arguments, _core, _ffi, _spaces
+from shoal._opened import Opened
 from shoal._snapshot import Snapshot, body_of
 from shoal.jax import _operands
 
@@ -38,7 +39,7 @@ TimeStep.__module__ = "shoal.jax"  # pickles keep this name
 jax.export.register_namedtuple_serialization(TimeStep, serialized_name="shoal.jax.TimeStep")
 
 
-class Env:
+class Env(Opened[_core.Pure]):
     """What `shoal.jax.make` returns. Its functions take one env, or any leading axes of them.
 
     A state is an opaque pytree, all of whose leaves start with the env axes. It lasts for one
@@ -58,30 +59,8 @@ class Env:
     ) -> None:
         if "num_envs" in options:
             raise ValueError("a pure env has no num_envs; give reset a key for each env")
-        env, settings = _arguments.read_env(
-            id, num_threads, autoreset, max_episode_steps, options, ()
-        )
-        self._core = _core.Pure(env, 0, 0, *settings)
+        self._open(_core.Pure, id, {}, num_threads, autoreset, max_episode_steps, options)
         self._recipe = self._core.recipe()
-        self._spec = self._core.describe()
-        self._id = id
-        self._autoreset = _arguments.read_autoreset(autoreset)
-        common = {"num_threads": num_threads, "max_episode_steps": max_episode_steps}
-        self._options = _arguments.kept(common | options | {"autoreset": self._autoreset})
-        self._observation_space = _spaces.observation_space(self._spec["outputs"])
-        self._action_space = _spaces.field_space(self._spec["action"])
-
-    @property
-    def id(self) -> str:
-        return self._id
-
-    @property
-    def autoreset(self) -> Autoreset:
-        return self._autoreset
-
-    @property
-    def max_episode_steps(self) -> int:
-        return self._spec["max_episode_steps"]
 
     @property
     def observation_space(self) -> Space[Any]:

@@ -1,0 +1,68 @@
+"""What a pool and a pure env share: opening the engine's env, and telling what it is."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from shoal import _arguments, _core, _registry, _spaces
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gymnasium.vector import AutoresetMode
+
+    from shoal._arguments import Autoreset
+
+Core = TypeVar("Core", _core.Pool, _core.Pure)
+
+
+class Opened(Generic[Core]):
+    def _open(
+        self,
+        kind: type[Core],
+        id: str,
+        sizes: Mapping[str, int | None],
+        num_threads: int | None,
+        autoreset: Autoreset | AutoresetMode,
+        max_episode_steps: int | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        """`sizes` holds a pool's num_envs and batch_size, and is empty for a pure env."""
+        entry = _registry.find(id)
+        _arguments.check_option_names(entry, options, sizes)
+        own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
+        self._id = id
+        self._autoreset = _arguments.read_autoreset(autoreset)
+        size = _arguments.read_size
+        self._core: Core = kind(
+            entry.address or id,
+            size("num_envs", sizes.get("num_envs")),
+            size("batch_size", sizes.get("batch_size")),
+            size("num_threads", num_threads),
+            -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps),
+            list(_arguments.AUTORESET_MODES).index(self._autoreset),
+            entry.traits.complete(entry.task, own),
+        )
+        self._spec: _core.Description = self._core.describe()
+        self._observation_space = _spaces.observation_space(self._spec["outputs"])
+        self._action_space = _spaces.field_space(self._spec["action"])
+
+        # copied into plain values, which any release can unpickle
+        given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
+        self._options = {name: np.asarray(value).tolist() for name, value in given.items()}
+        self._options["autoreset"] = self._autoreset
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def autoreset(self) -> Autoreset:
+        return self._autoreset
+
+    @property
+    def max_episode_steps(self) -> int:
+        return self._spec["max_episode_steps"]
