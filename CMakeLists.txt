@@ -45,7 +45,8 @@ function(shoal_add_variants target)
   endforeach()
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS src/base/*.c src/envs/*.c src/engine/*.c src/xla/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/base/*.c src/envs/*.c src/engine/*.c src/cuda/*.c
+     src/xla/*.c)
 file(GLOB_RECURSE atari_sources CONFIGURE_DEPENDS src/envs/atari/*.c)
 file(GLOB variant_sources CONFIGURE_DEPENDS
      src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c
@@ -60,7 +61,7 @@ find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})
 shoal_add_variants(shoal ${variant_sources})
 target_include_directories(shoal INTERFACE include)
-target_link_libraries(shoal PUBLIC Threads::Threads m)
+target_link_libraries(shoal PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 if(SHOAL_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule NumPy)
@@ -69,6 +70,16 @@ if(SHOAL_PYTHON)
   target_include_directories(_core SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
   target_link_libraries(_core PRIVATE shoal)
   install(TARGETS _core LIBRARY DESTINATION shoal)
+
+  # What is compiled at run time: users' files need the headers, and a GPU's kernels these sources.
+  install(DIRECTORY include DESTINATION shoal)
+  install(DIRECTORY src/envs/classic_control DESTINATION shoal/sources/envs)
+  foreach(source base/isa.h cuda/libc.h engine/batch.h engine/cast.c engine/cast.h engine/episodes.c
+                 engine/episodes.h engine/folded.h engine/layout.h engine/pure_spans.h engine/resident.cu
+                 engine/resident.h)
+    get_filename_component(folder ${source} DIRECTORY)
+    install(FILES src/${source} DESTINATION shoal/sources/${folder})
+  endforeach()
 else()
   install(TARGETS shoal)
   install(DIRECTORY include/shoal TYPE INCLUDE)

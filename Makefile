@@ -9,14 +9,17 @@ JAX_VERSIONS ?= 0.6 0.8 0.10 newest
 CLANG_FORMAT ?= $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY ?= $(shell command -v clang-tidy-14 || echo clang-tidy)
 
+GPU_PYTHON := $(shell command -v python3)
+
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
-C_FILES := $(shell find include src tests examples bench -name '*.[ch]')
+C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
 .PHONY: run test test-c test-python test-sanitizers test-jax test-gym test-gymnax \
+        test-cuda-compile test-gpu bench-gpu gpu-is-there \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
 
@@ -46,10 +49,44 @@ test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new version
 test-jax-%: build/dist/built
 	"$(PYTHON)" -m venv build/jax-$*
 	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium dm-env ale-py \
-	    flatbuffers pytest-xdist '$(if $(filter newest,$*),jax,jax==$*.*)'
+	    flatbuffers pytest-xdist triton nvidia-cuda-nvrtc '$(if $(filter newest,$*),jax,jax==$*.*)'
 	build/jax-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
-	build/jax-$*/bin/python -m pytest -q $(PARALLEL) tests/xla tests/test_contract.py \
+	build/jax-$*/bin/python -m pytest -q $(PARALLEL) tests/xla tests/op tests/test_contract.py \
 	    tests/compat/test_envpool_callers.py tests/compat/test_gymnax.py
+
+# No GPU is needed, but each plugin is a download of about 3 GB.
+test-cuda-compile: test-cuda-compile-12 test-cuda-compile-13  ## Compile with JAX's CUDA plugins
+
+test-cuda-compile-%: build/dist/built build/oldest-jax/exported
+	"$(PYTHON)" -m venv build/cuda$*
+	build/cuda$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium ale-py flatbuffers \
+	    triton 'jax[cuda$*]'
+	build/cuda$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	build/cuda$*/bin/python -m pytest -q -rs tests/cuda/check_plugin.py
+
+build/oldest-jax/exported: build/dist/built tests/cuda/export_programs.py
+	"$(PYTHON)" -m venv $(@D)
+	$(@D)/bin/pip install -q pytest gymnasium flatbuffers 'jax==0.6.*' 'triton==3.4.*' \
+	    nvidia-cuda-nvrtc-cu12
+	$(@D)/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	PYTHONPATH=tests $(@D)/bin/python tests/cuda/export_programs.py $@
+
+# These two use GPU_PYTHON and its packages as they are, and no network.
+on_gpu = PYTHONPATH="build/gpu:$(1):$$PYTHONPATH" "$(GPU_PYTHON)"
+
+test-gpu: build/gpu/built  ## The tests that need a GPU
+	$(call on_gpu,tests) -m pytest -q -rs tests/gpu/check_*.py tests/op/test_ops.py
+
+bench-gpu: build/gpu/built  ## Measure on a GPU, for the docs
+	$(call on_gpu,scripts) bench/gpu.py
+
+gpu-is-there:
+	@"$(GPU_PYTHON)" scripts/check_for_gpu.py
+
+build/gpu/built: $(LIBRARY) | gpu-is-there
+	"$(GPU_PYTHON)" -m pip install -q --no-index --no-build-isolation --no-deps --upgrade \
+	    --target $(@D) -C build-dir=build/python.gpu .
+	@touch $@
 
 # gym 0.23 imports distutils, which only setuptools still has.
 test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
@@ -84,8 +121,8 @@ verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnas
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
 
-verify: lint test test-sanitizers test-jax test-gym test-gymnax test-package fuzz verify-episodes \
-        verify-atari
+verify: lint test test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
+        fuzz verify-episodes verify-atari
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -94,7 +131,8 @@ lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	.venv/bin/cmake -S . -B build/lint -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
 	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
-	    -DSHOAL_JAX_INCLUDE="$$(.venv/bin/python -c 'import jax; print(jax.ffi.include_dir())')"
+	    -DSHOAL_JAX_INCLUDE="$$(.venv/bin/python -c 'import jax; print(jax.ffi.include_dir())')" \
+	    -DSHOAL_CUDA_INCLUDE="$$(echo "$(CURDIR)"/.venv/lib/*/site-packages/triton/backends/nvidia/include)"
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint \
 	    --extra-arg=-fno-caret-diagnostics

@@ -43,7 +43,7 @@ def register_empty_call() -> str:
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "empty.so")
         flags = ["-O2", "-shared", "-fPIC", "-Iinclude", "-Isrc", "-o", library]
-        sources = ["bench/empty_handler.c", "src/xla/frame.c"]
+        sources = ["bench/empty_handler.c"]
         subprocess.run([os.environ.get("CC", "cc"), *flags, *sources], cwd=ROOT, check=True)
         handler = ctypes.CDLL(library).empty_handler
     jax.devices("cpu")

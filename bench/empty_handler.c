@@ -1,13 +1,13 @@
 // An XLA handler that does nothing. No env stepped through a custom call can be faster.
 
-#include "xla/frame.h"
-
-static shoal_status do_nothing(const xla_frame* frame, shoal_error* error) {
-  (void)frame;
-  (void)error;
-  return SHOAL_OK;
-}
+#include "xla/abi.h"
 
 xla_error* empty_handler(xla_frame* frame) {
-  return shoal_xla_serve(frame, do_nothing);
+  xla_extension* question = frame->header.extensions;
+  if (question && question->type == XLA_METADATA_EXTENSION) {
+    int minor = frame->api ? frame->api->version.minor : XLA_OLDEST_MINOR_VERSION;
+    ((xla_metadata_extension*)question)->metadata->version =
+        (xla_version){{sizeof(xla_version)}, XLA_MAJOR_VERSION, minor};
+  }
+  return NULL;
 }

@@ -11,6 +11,15 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endforeach()
+
+# Shoal asks for NVIDIA's driver by this name, and so finds the stand-in loaded already.
+add_library(stand_in SHARED cuda/stand_in.c cuda/model_kernels.c)
+target_link_libraries(stand_in PRIVATE m)
+set_target_properties(stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+foreach(name test_staging test_stages)
+  target_link_libraries(${name} PRIVATE stand_in)
+endforeach()
+
 shoal_add_variants(test_lanes include/lanes_kernels.c)
 
 # Only `make fuzz` builds these.
@@ -22,8 +31,10 @@ foreach(input snapshot state)
 endforeach()
 
 # These are compiled elsewhere. Listing them gives clang-tidy their flags.
-add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c ../bench/empty_handler.c)
-target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE})
+file(GLOB ops CONFIGURE_DEPENDS op/*.c ../examples/ops/*.c)
+add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/as_cuda.c cuda/driver_check.c
+            ${ops} ../bench/empty_handler.c)
+target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE} ${SHOAL_CUDA_INCLUDE})
 
 add_executable(cartpole ../examples/cartpole.c)
 target_link_libraries(cartpole PRIVATE shoal)

@@ -16,6 +16,22 @@ ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 
 @pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Keep what is compiled out of the user's cache. Processes that tests start share this one."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    os.environ["SHOAL_CACHE_DIR"] = os.environ.setdefault(
+        "SHOAL_TESTS_CACHE", str(folder / "cache")
+    )
+
+
+@pytest.fixture
+def for_a_card(monkeypatch):
+    """Trace as if JAX had a GPU."""
+    monkeypatch.setenv("SHOAL_CUDA_ARCHS", "80")
+
+
+@pytest.fixture(scope="session", autouse=True)
 def probe(tmp_path_factory):
     """Build envs/probe.c, and give it and its Gymnasium twin the id PROBE."""
     path = tmp_path_factory.mktemp("probe") / "probe.so"

@@ -1,5 +1,6 @@
 """What the Python tests share."""
 
+import importlib.util
 import multiprocessing
 import os
 import signal
@@ -41,6 +42,26 @@ def run_python(code, *arguments, **environment):
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def run_pytest(*arguments, **environment):
+    """Run tests in a new process, as JAX fixes its devices and its handlers once it has started."""
+    command = [sys.executable, "-m", "pytest", "-q", *arguments]
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def on_the_stand_in(*tests):
+    run_pytest("-p", "cuda.as_cuda", *tests, PYTHONPATH=str(ROOT / "tests"))
+
+
+def import_example(name):
+    spec = importlib.util.spec_from_file_location(name, ROOT / "examples/ops" / f"{name}.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def wait_until(condition):

@@ -58,6 +58,18 @@ def test_the_three_jitted_actors(tmp_path):
     assert actors[0][2] == actors[1][2]
 
 
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("advantages", "d_values: within"),
+        ("sampler", "drawn  [0.1 0.  0.3 0.6]"),
+        ("triton_kernel", "Exported for one"),
+    ],
+)
+def test_the_examples_of_ops(name, words, tmp_path):
+    assert words in run_example(f"ops/{name}.py", folder=tmp_path)
+
+
 @pytest.mark.parametrize("page", SNIPPETS)
 def test_snippets_run(page):
     assert run_python("\n".join([*SNIPPETS[page], "print('done')"])).endswith("done\n")

@@ -64,6 +64,11 @@ typedef struct shoal_env {
   // What snapshots and compiled programs call an env that has no id.
   const char* name;
 
+  // The env's file, if a GPU can run it too. That is compiled as CUDA, with __CUDACC__ defined, and
+  // must then leave out this struct. Its functions must have the names of the fields that they
+  // fill, and use neither the model nor scratch.
+  const char* portable_source;
+
   // Roughly what one step of one env costs, to decide when threads pay. Zero means "a lot".
   double step_nanos;
 

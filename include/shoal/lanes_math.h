@@ -39,11 +39,11 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
       0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
 
   for (int l = 0; l < SHOAL_LANES; l++) {
-    double size = fabs((*x)[l]);
+    double size = fabs(SHOAL_LANE(*x, l));
     if (!isfinite(size) || size <= 0x1p20) continue;
 
     // size is mantissa * 2^exponent; digits before the window would add only whole turns
-    uint64_t bits = ((shoal_words_)shoal_abs(*x))[l];
+    uint64_t bits = SHOAL_LANE(shoal_bits_(shoal_abs(*x)), l);
     uint64_t mantissa = (bits & 0xfffffffffffff) | 0x10000000000000;
     int exponent = (int)(bits >> 52) - 1075;
     int start = exponent + 62;
@@ -56,7 +56,7 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
     // the part of a whole turn that is left, in units of 2^-128
     shoal_uint128 turn = shoal_join_(window[1], window[0]) * mantissa;
     turn += (shoal_uint128)window[2] * mantissa >> 64;
-    if ((*x)[l] < 0) turn = -turn;
+    if (SHOAL_LANE(*x, l) < 0) turn = -turn;
 
     // split it at the nearest quarter
     uint64_t quarters = (uint64_t)((turn + ((shoal_uint128)1 << 125)) >> 126);
@@ -68,9 +68,9 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
     double rough = leading * 0x1.921fb5p+2;
     double lost = leading * 0x1.110b4611a6263p-24 + trailing * (2 * SHOAL_PI);
     double head = rough + lost;
-    angle->quarters[l] = quarters;
-    angle->head[l] = head * 0x1p-128;
-    angle->tail[l] = ((rough - head) + lost) * 0x1p-128;
+    SHOAL_LANE(angle->quarters, l) = quarters;
+    SHOAL_LANE(angle->head, l) = head * 0x1p-128;
+    SHOAL_LANE(angle->tail, l) = ((rough - head) + lost) * 0x1p-128;
   }
 }
 
@@ -84,7 +84,7 @@ SHOAL_INLINE shoal_reduced_ shoal_reduce_(shoal_lanes x) {
   shoal_lanes rough = first - second;
   shoal_lanes lost = (first - rough) - second - quarters * 0x1.3198a2e037073p-69;
   shoal_lanes head = rough + lost;
-  shoal_reduced_ angle = {(shoal_words_)shifted, head, (rough - head) + lost};
+  shoal_reduced_ angle = {shoal_bits_(shifted), head, (rough - head) + lost};
 
   // work on copies, so that the usual path keeps its values in registers
   if (__builtin_expect(shoal_any_beyond(x, 0x1p20), 0)) {
@@ -132,8 +132,8 @@ SHOAL_INLINE shoal_sine_cosine shoal_sincos(shoal_lanes x) {
   shoal_words_ sine_sign = angle.quarters >> 1 << 63;
   shoal_words_ cosine_sign = (angle.quarters + 1) >> 1 << 63;
   shoal_sine_cosine result = {
-      (shoal_lanes)((shoal_words_)shoal_select(odd, cosine, sine) ^ sine_sign),
-      (shoal_lanes)((shoal_words_)shoal_select(odd, sine, cosine) ^ cosine_sign)};
+      shoal_from_bits_(shoal_bits_(shoal_select(odd, cosine, sine)) ^ sine_sign),
+      shoal_from_bits_(shoal_bits_(shoal_select(odd, sine, cosine)) ^ cosine_sign)};
   return result;
 }
 
@@ -168,7 +168,8 @@ SHOAL_INLINE shoal_lanes shoal_cos(shoal_lanes x) {
 __attribute__((noinline, cold, unused)) static void shoal_remainder_huge_(const shoal_lanes* x,
                                                                           shoal_lanes* rest) {
   for (int l = 0; l < SHOAL_LANES; l++) {
-    if (fabs((*x)[l]) > 0x1p26) (*rest)[l] = fmod((*x)[l], 2 * SHOAL_PI);
+    double angle = SHOAL_LANE(*x, l);
+    if (fabs(angle) > 0x1p26) SHOAL_LANE(*rest, l) = fmod(angle, 2 * SHOAL_PI);
   }
 }
 

@@ -28,6 +28,7 @@ typedef struct shoal_error {
   char message[512];
 } shoal_error;
 
+#ifndef __CUDACC_RTC__
 // Writes a printf-style message into `error` and returns `status`.
 __attribute__((format(printf, 3, 4))) static inline shoal_status shoal_fail(shoal_error* error,
                                                                             shoal_status status,
@@ -41,6 +42,7 @@ __attribute__((format(printf, 3, 4))) static inline shoal_status shoal_fail(shoa
   }
   return status;
 }
+#endif
 
 typedef enum shoal_dtype {
   SHOAL_NO_DTYPE,
@@ -55,6 +57,8 @@ typedef enum shoal_dtype {
   SHOAL_UINT64,
   SHOAL_FLOAT32,
   SHOAL_FLOAT64,
+  SHOAL_FLOAT16,  // these two are for ops alone
+  SHOAL_BFLOAT16,
 } shoal_dtype;
 
 // One member of a struct that is kept in a state column of bytes.

@@ -90,8 +90,32 @@ class Pure:
     def __new__(cls, *arguments: object) -> Pure: ...
     def describe(self) -> Description: ...
     def recipe(self) -> str: ...
+    def kernel_source(self) -> bytes | None: ...
     def snapshot(self, columns: list[NDArray[Any]], rows: int, /) -> bytes: ...
     def restore(self, body: bytes, rows: int, /) -> list[NDArray[Any]]: ...
+
+@type_check_only
+class Declaration(TypedDict):
+    name: str
+    inputs: list[tuple[str, str, str]]  # each one's name, dtype and shape
+    outputs: list[tuple[str, str, str]]
+    constants: list[tuple[str, str, str]]
+    attributes: list[tuple[str, int, float, int]]  # name, kind, preset, and whether it is required
+    has_kernels: int
+    is_capturable: int
+    has_effects: int
+
+@final
+class Op:
+    """Raises LookupError if the library has no op. An array is its dtype's name and its shape."""
+
+    def __new__(cls, path: bytes, /) -> Op: ...
+    def describe(self) -> list[Declaration]: ...
+    def open(self, digest: str, constants: list[tuple[str, tuple[int, ...], bytes]], /) -> None: ...
+    def infer(
+        self, is_gradient: bool, inputs: list[tuple[str, tuple[int, ...]]], integers: list[int], /
+    ) -> list[list[int]]: ...
+    def close(self) -> None: ...
 
 def inspect_snapshot(body: bytes, /) -> tuple[bytes, int]:
     """Check a snapshot's body, and return the name of its env and how many it holds."""
@@ -105,5 +129,8 @@ def catalog() -> list[tuple[str, str, float, str | None, list[tuple[str | None, 
 def fail_unknown(kind: str, name: str, known: list[str], /) -> NoReturn:
     """Raise a ValueError that lists the known names nearest to `name`."""
 
-def xla_target(call: str, /) -> tuple[str, object]:
-    """Return the target name and the capsule for one of the calls in src/xla."""
+def xla_handlers(name: str, /) -> tuple[object, object]:
+    """Return the capsules for the CPU and for CUDA of one of the targets in src/xla."""
+
+def cuda_driver_version() -> int:
+    """Return the CUDA version that the driver serves, such as 12080, or raise RuntimeError."""

@@ -5,24 +5,41 @@ import importlib.util
 import platform
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
 import shoal
+from shoal import _build, _core, _images, _nvrtc
 
 ENV_ID = "CartPole-v1"
+ABSENT = "not installed"
 
 # What an error's text gives away, and the remedy. The first match is shown.
 REMEDIES = {
     r"SHOAL_ISA": "Unset SHOAL_ISA, and Shoal picks the widest instruction set by itself.",
-    r"only JAX's CPU backend": "Shoal's JAX calls run on the CPU backend alone.",
+    r"only JAX's CPU and CUDA": "Shoal has no handlers for this kind of device.",
+    r"No (FFI handler registered|registered implementation)": (
+        "XLA lacks Shoal's handlers, and JAX's CUDA plugin does not say why. Either it has dropped "
+        "every version of the FFI that this Shoal knows, so upgrade Shoal; or another library's "
+        "registration failed before JAX started, so call jax.devices() before importing that one."
+    ),
+    r"driver could not be loaded|driver has no": (
+        "Shoal needs libcuda.so.1, from a driver for CUDA 12 or later."
+    ),
+    r"NVRTC was not found": "Without it, envs are stepped on the host, and no kernel builds.",
+    r"SHOAL_CUDA_|SHOAL_CACHE_DIR": "Check that variable of the environment.",
+    r"CUDA_ERROR_OUT_OF_MEMORY": "Lower XLA_PYTHON_CLIENT_MEM_FRACTION, or free the card.",
+    r"CUDA_ERROR_.*(PTX|JIT|IMAGE|BINARY)": (
+        "The driver refused Shoal's code. Upgrade it, or install an NVRTC that is no newer than it."
+    ),
     r"API version|incompatible.*FFI": (
         "This JAX has dropped every version of XLA's FFI that this Shoal knows. Upgrade Shoal, or "
         "install an older JAX."
     ),
     r"jaxlib": "jax and jaxlib do not match. Reinstall both: pip install --upgrade jax jaxlib",
     r"no attribute '(ffi|ffi_call)'": "Shoal needs JAX 0.6 or later: pip install --upgrade jax",
-    r"no CPU backend": "JAX itself could not start. Check JAX_PLATFORMS, or set it to cpu.",
+    r"no backend": "JAX itself could not start. Check JAX_PLATFORMS, or set it to cpu.",
     r"": "This is not a known failure. Please report it, with all of this output.",
 }
 
@@ -31,7 +48,7 @@ def version(package: str) -> str:
     try:
         return importlib.metadata.version(package)
     except importlib.metadata.PackageNotFoundError:
-        return "not installed"
+        return ABSENT
 
 
 def check_engine() -> str:
@@ -47,9 +64,9 @@ def check_jit() -> str:
     import jax
 
     try:
-        jax.devices("cpu")
+        jax.devices()
     except Exception as error:
-        raise RuntimeError(f"JAX has no CPU backend ({error!r})") from error
+        raise RuntimeError(f"JAX has no backend ({error!r})") from error
 
     actions = np.array([0, 1], np.int32)
     with shoal.Pool(ENV_ID, 2) as pool:
@@ -61,6 +78,41 @@ def check_jit() -> str:
         if not np.array_equal(obs, expected):
             raise RuntimeError(f"the jitted step gave {obs}, but NumPy's gave {expected}")
     return f"ok, on {jax.default_backend()}"
+
+
+def check_compiler() -> str:
+    try:
+        return f"{_build.find_compiler(_build.C, Path('an op'))[0]}, cache {_build.cache_folder()}"
+    except FileNotFoundError as error:
+        return f"none: {error}"
+
+
+def check_driver() -> str:
+    try:
+        major, minor = divmod(_core.cuda_driver_version() // 10, 100)
+    except RuntimeError as error:
+        return f"none: {error}"
+    return f"for CUDA {major}.{minor}"
+
+
+def check_gpu() -> str:
+    """The jitted step has been on the GPU already, if there is one. This is a resident env."""
+    if importlib.util.find_spec("jax") is None:
+        return "skipped, as JAX is not installed"
+    if not (archs := _images.archs()):
+        if any(version(f"jax-cuda{major}-plugin") != ABSENT for major in (12, 13)):
+            return "skipped: JAX's CUDA plugin found no card, or JAX_PLATFORMS leaves it out"
+        return "skipped: JAX has no CUDA plugin; for a GPU, run: pip install 'jax[cuda13]'"
+
+    nvrtc = _nvrtc.find(min(archs))
+    results = []
+    for resident in (True, False):
+        env = shoal.jax.make(ENV_ID, resident=resident)
+        results.append(env.step(env.reset(seed=[0, 1])[0], [0, 1])[1].obs)
+    if not np.array_equal(*results):
+        raise RuntimeError(f"the GPU's step gave {results[0]}, but the host's gave {results[1]}")
+    cards = ", ".join(f"sm_{arch}" for arch in archs)
+    return f"ok, on {cards}, with NVRTC {nvrtc.version[0]}.{nvrtc.version[1]} from {nvrtc.path}"
 
 
 def run_check(name: str, check: Callable[[], str]) -> bool:
@@ -78,6 +130,13 @@ def examine() -> int:
     """Print the report, and return the exit status."""
     print(f"{'shoal':12} {shoal.__version__}")
     print(f"{'python':12} {platform.python_version()}, {platform.system()} {platform.machine()}")
-    for package in ("numpy", "gymnasium", "jax", "jaxlib", "ale-py"):
+    for package in ("numpy", "gymnasium", "jax", "jaxlib", "ale-py", "triton"):
         print(f"{package:12} {version(package)}", flush=True)
-    return 0 if run_check("engine", check_engine) and run_check("jitted step", check_jit) else 1
+    checks = {
+        "C compiler": check_compiler,
+        "CUDA driver": check_driver,
+        "engine": check_engine,
+        "jitted step": check_jit,
+        "GPU kernels": check_gpu,
+    }
+    return 0 if all(run_check(name, check) for name, check in checks.items()) else 1

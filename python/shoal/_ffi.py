@@ -1,7 +1,8 @@
-"""What the handle and the pure form share. This uses only JAX's public interface."""
+"""What handles, the pure form and ops share. This uses only JAX's public interface."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,47 +14,81 @@ import numpy as np
 from shoal import _core, _spaces
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from numpy.typing import ArrayLike
 
 T = TypeVar("T")
 
 
+PURE_CALLS = [f"{k}_{call}" for k in ("pure", "resident") for call in ("reset", "step", "observe")]
+OP_CALLS = ["op", "captured_op", "kernel"]
+
+# The targets that mean the same in another process. Users' handlers join them.
+EXPORTABLE = {f"shoal_{call}_v1" for call in PURE_CALLS + OP_CALLS}
+
+
+def register(name: str, on_cpu: Mapping[str, object], on_cuda: Mapping[str, object]) -> None:
+    """Register a name for both platforms, given the handler of each stage."""
+    jax.ffi.register_ffi_target(name, dict(on_cpu), platform="cpu")
+    # JAX also accepts "cuda", and then never passes the handlers on
+    jax.ffi.register_ffi_target(name, dict(on_cuda), platform="CUDA")
+
+
+def own_stages(call: str) -> tuple[dict[str, object], dict[str, object]]:
+    on_cpu, on_cuda = _core.xla_handlers(f"shoal_{call}_v1")
+    stages = "instantiate", "execute"
+    return dict.fromkeys(stages, on_cpu), dict.fromkeys((*stages, "initialize"), on_cuda)
+
+
 @functools.cache
 def target(call: str) -> str:
-    """Register one call with XLA, and return its name there."""
-    name, capsule = _core.xla_target(call)
-    jax.ffi.register_ffi_target(name, capsule, platform="cpu")
-    return name
+    """Register one of the calls in src/xla, and return its name in XLA."""
+    register(f"shoal_{call}_v1", *own_stages(call))
+    return f"shoal_{call}_v1"
 
 
-def check_backend(platform: str) -> None:
-    if platform != "cpu":
+def check_backend(device: Any = None) -> None:
+    """Refuse a device, by default JAX's own, of a kind that Shoal has no handlers for."""
+    device = device or jax.config.jax_default_device
+    if device is None or isinstance(device, str):
+        device = jax.local_devices(backend=device)[0]
+    if device.platform != "cpu" and "cuda" not in device.client.platform_version.lower():
         raise RuntimeError(
-            f"Shoal serves only JAX's CPU backend, but JAX is using {platform!r}; set "
-            "JAX_PLATFORMS=cpu, or work under jax.default_device(jax.devices('cpu')[0])"
+            f"Shoal serves only JAX's CPU and CUDA backends, but JAX is using {device.platform!r} "
+            f"({device.device_kind}); set JAX_PLATFORMS=cpu, or work under "
+            "jax.default_device(jax.devices('cpu')[0])"
         )
 
 
 def run(
-    call: str,
+    name: str,
     operands: Sequence[Any],
     results: Sequence[jax.ShapeDtypeStruct],
-    in_place: int = 0,
+    attributes: Mapping[str, Any],
+    in_place: Iterable[tuple[int, int]] = (),
     has_side_effect: bool = False,
-    **attributes: str,
+    vmap_method: str = "broadcast_all",
 ) -> list[jax.Array]:
-    """Make one custom call, however it is vmapped. The first `in_place` buffers are reused."""
+    """Make a custom call. `in_place` pairs operands with the results that take their buffers."""
     function = jax.ffi.ffi_call(
-        target(call),
+        name,
         results,
         has_side_effect=has_side_effect,
-        input_output_aliases={i: i for i in range(in_place)},
-        vmap_method="broadcast_all",
+        input_output_aliases=dict(in_place),
+        vmap_method=vmap_method,
     )
     axes = frozenset().union(*map(varying_axes, operands))
     return [vary(x, axes) for x in function(*(vary(x, axes) for x in operands), **attributes)]
+
+
+def wait_for_programs() -> None:
+    """Wait for the programs that this thread has dispatched.
+
+    One that failed has put its error in its own results, so it must not fail this call too.
+    """
+    with contextlib.suppress(Exception):
+        jax.effects_barrier()
 
 
 def is_traced(value: Any) -> bool:

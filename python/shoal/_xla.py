@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import importlib.metadata
 import os
@@ -42,23 +41,14 @@ Interface: TypeAlias = tuple[jax.Array, Recv, Send, Step]
 
 def interface(pool: _core.Pool, spec: _core.Description, autoreset: Autoreset) -> Interface:
     with jax.ensure_compile_time_eval():
-        handle = jnp.asarray(np.array(pool.handle(wait_for_programs), np.uint32))
-    _ffi.check_backend(next(iter(handle.devices())).platform)
+        handle = jnp.asarray(np.array(pool.handle(_ffi.wait_for_programs), np.uint32))
+    _ffi.check_backend(next(iter(handle.devices())))
     calls = Calls(pool, spec, autoreset)
     return handle, calls.recv, calls.send, calls.step
 
 
-def wait_for_programs() -> None:
-    """Wait for the programs that this thread has dispatched.
-
-    One that failed has put its error in its own results, so it must not fail this call too.
-    """
-    with contextlib.suppress(Exception):
-        jax.effects_barrier()
-
-
 # A child could not wait for them, as it has none of JAX's threads.
-os.register_at_fork(before=wait_for_programs)
+os.register_at_fork(before=_ffi.wait_for_programs)
 
 
 @functools.cache
@@ -88,10 +78,12 @@ def run(
             f"{list(handle.shape)}"
         )
     # Once the backend is up, a refusal to register is raised here, and does not break it.
-    jax.devices("cpu")
+    jax.devices()
     types = [jax.ShapeDtypeStruct(handle.shape, handle.dtype), *results]
     attributes = {"errors": "deferred"} if defers else {}
-    return _ffi.run(call, [handle, *operands], types, 1, True, **attributes)
+    return _ffi.run(
+        _ffi.target(f"pool_{call}"), [handle, *operands], types, attributes, [(0, 0)], True
+    )
 
 
 class Calls:
@@ -105,7 +97,7 @@ class Calls:
         self.spec = spec
         self.has_finals = autoreset == "same_step"
         # When these functions go, a rollout may still be running; the pool must outlast it.
-        weakref.finalize(self, lambda _: wait_for_programs(), pool).atexit = False
+        weakref.finalize(self, lambda _: _ffi.wait_for_programs(), pool).atexit = False
 
     def send(
         self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None

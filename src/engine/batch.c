@@ -137,6 +137,9 @@ static void measure(shoal_batch* batch) {
   batch->action_elements = shoal_field_elements(&spec->layout.action);
   batch->action_bytes = shoal_field_bytes(&spec->layout.action);
   list_columns(batch);
+  while (batch->num_options < SHOAL_MAX_FIELDS && batch->options[batch->num_options].name) {
+    batch->num_options++;
+  }
 
   size_t row_bytes = 0;
   bool is_wide = false;
@@ -241,15 +244,4 @@ void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspace
     void* scratch = workspaces[seat].data.scratch;
     if (scratch && batch->env->close_scratch) batch->env->close_scratch(scratch);
   }
-}
-
-void shoal_workspace_aim(const shoal_batch* batch, shoal_workspace* workspace, void* const* state,
-                         size_t first) {
-  size_t own = batch->spec.num_columns;
-  for (size_t i = 0; i < own; i++) {
-    workspace->data.state[i] = (uint8_t*)state[i] + first * batch->column_bytes[i];
-  }
-  workspace->data.random = (shoal_random*)state[own + SHOAL_RANDOM] + first;
-  workspace->elapsed = (int32_t*)state[own + SHOAL_ELAPSED] + first;
-  workspace->phase = (uint8_t*)state[own + SHOAL_PHASE] + first;
 }

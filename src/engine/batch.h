@@ -7,8 +7,13 @@
 #include "shoal/env.h"
 #include "shoal/pool.h"
 
+#ifdef __CUDACC__
+enum { SHOAL_SPAN_ROWS = 1 };  // a thread has one env
+#else
+enum { SHOAL_SPAN_ROWS = 512 };  // few enough that every pass over a span of cheap envs stays in L1
+#endif
+
 enum {
-  SHOAL_SPAN_ROWS = 512,  // few enough that every pass over a span of cheap envs stays in L1
   SHOAL_NAME_BYTES = 128,
   SHOAL_SEED_NANOS = 30,  // roughly, to decide when threads pay
 };
@@ -38,7 +43,8 @@ typedef struct shoal_workspace {
   const int32_t* limits;  // optional: each env's own time limit
   const uint32_t* keys;   // optional: a seed of `key_words` for each env's next reset
   size_t key_words;
-  void* staging[SHOAL_MAX_FIELDS];  // `staging_rows` of each output, on their way to be narrowed
+  double (*params)[SHOAL_SPAN_ROWS];  // by option: room for those of a pure call
+  void* staging[SHOAL_MAX_FIELDS];    // `staging_rows` of each output, on their way to be narrowed
 } shoal_workspace;
 
 typedef struct shoal_batch {
@@ -51,6 +57,7 @@ typedef struct shoal_batch {
   const struct shoal_episodes* episodes;
   shoal_option options[SHOAL_MAX_FIELDS];
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
+  size_t num_options;
   void* model;
   bool has_params;
   shoal_field columns[SHOAL_MAX_COLUMNS];  // the whole state
@@ -100,7 +107,15 @@ shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* wo
 void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspaces);
 
 // Points a workspace at some state, so that row `first` is its env 0.
-void shoal_workspace_aim(const shoal_batch* batch, shoal_workspace* workspace, void* const* state,
-                         size_t first);
+SHOAL_FOLDED void shoal_workspace_aim(const shoal_batch* batch, shoal_workspace* workspace,
+                                      void* const* state, size_t first) {
+  size_t own = batch->spec.num_columns;
+  for (size_t i = 0; i < own; i++) {
+    workspace->data.state[i] = (uint8_t*)state[i] + first * batch->column_bytes[i];
+  }
+  workspace->data.random = (shoal_random*)state[own + SHOAL_RANDOM] + first;
+  workspace->elapsed = (int32_t*)state[own + SHOAL_ELAPSED] + first;
+  workspace->phase = (uint8_t*)state[own + SHOAL_PHASE] + first;
+}
 
 #endif  // SHOAL_ENGINE_BATCH_H_

@@ -31,8 +31,8 @@
   }
 
 // Negative integers turn into huge unsigned ones, so one comparison checks both ends.
-static bool to_choices(const void* restrict from, shoal_dtype dtype, size_t count, int32_t choices,
-                       int32_t* restrict to) {
+SHOAL_FOLDED bool to_choices(const void* restrict from, shoal_dtype dtype, size_t count,
+                             int32_t choices, int32_t* restrict to) {
   switch (dtype) {
     case SHOAL_BOOL:
     case SHOAL_UINT8: TO_CHOICES(uint8_t, uint32_t)
@@ -60,36 +60,37 @@ static bool to_choices(const void* restrict from, shoal_dtype dtype, size_t coun
     return !wrong;                           \
   }
 
-#define DEFINE_TO_FLOATS(name, To)                                             \
-  static bool name(const void* restrict from, shoal_dtype dtype, size_t count, \
-                   void* restrict to) {                                        \
-    switch (dtype) {                                                           \
-      case SHOAL_BOOL:                                                         \
-      case SHOAL_UINT8: TO_FLOATS(uint8_t, To)                                 \
-      case SHOAL_INT8: TO_FLOATS(int8_t, To)                                   \
-      case SHOAL_INT16: TO_FLOATS(int16_t, To)                                 \
-      case SHOAL_UINT16: TO_FLOATS(uint16_t, To)                               \
-      case SHOAL_INT32: TO_FLOATS(int32_t, To)                                 \
-      case SHOAL_UINT32: TO_FLOATS(uint32_t, To)                               \
-      case SHOAL_INT64: TO_FLOATS(int64_t, To)                                 \
-      case SHOAL_UINT64: TO_FLOATS(uint64_t, To)                               \
-      case SHOAL_FLOAT32: TO_FLOATS(float, To)                                 \
-      case SHOAL_FLOAT64: TO_FLOATS(double, To)                                \
-      default: return false;                                                   \
-    }                                                                          \
+#define DEFINE_TO_FLOATS(name, To)                                                   \
+  SHOAL_FOLDED bool name(const void* restrict from, shoal_dtype dtype, size_t count, \
+                         void* restrict to) {                                        \
+    switch (dtype) {                                                                 \
+      case SHOAL_BOOL:                                                               \
+      case SHOAL_UINT8: TO_FLOATS(uint8_t, To)                                       \
+      case SHOAL_INT8: TO_FLOATS(int8_t, To)                                         \
+      case SHOAL_INT16: TO_FLOATS(int16_t, To)                                       \
+      case SHOAL_UINT16: TO_FLOATS(uint16_t, To)                                     \
+      case SHOAL_INT32: TO_FLOATS(int32_t, To)                                       \
+      case SHOAL_UINT32: TO_FLOATS(uint32_t, To)                                     \
+      case SHOAL_INT64: TO_FLOATS(int64_t, To)                                       \
+      case SHOAL_UINT64: TO_FLOATS(uint64_t, To)                                     \
+      case SHOAL_FLOAT32: TO_FLOATS(float, To)                                       \
+      case SHOAL_FLOAT64: TO_FLOATS(double, To)                                      \
+      default: return false;                                                         \
+    }                                                                                \
   }
 
 DEFINE_TO_FLOATS(to_float32, float)
 DEFINE_TO_FLOATS(to_float64, double)
 
-static bool checked(const void* from, shoal_dtype dtype, size_t count, const shoal_field* field,
-                    void* to) {
-  if (field->choices) return to_choices(from, dtype, count, field->choices, to);
+SHOAL_FOLDED bool checked(const void* from, shoal_dtype dtype, size_t count,
+                          const shoal_field* field, void* to) {
+  if (field->choices) return to_choices(from, dtype, count, field->choices, (int32_t*)to);
   if (field->dtype == SHOAL_FLOAT32) return to_float32(from, dtype, count, to);
   return to_float64(from, dtype, count, to);
 }
 
-static void narrow(const void* restrict from, shoal_dtype dtype, size_t count, void* restrict to) {
+SHOAL_FOLDED void narrow(const void* restrict from, shoal_dtype dtype, size_t count,
+                         void* restrict to) {
   if (dtype == SHOAL_FLOAT64) {
     for (size_t i = 0; i < count; i++) ((float*)to)[i] = (float)((const double*)from)[i];
   } else if (shoal_dtype_size(dtype) == sizeof(uint64_t)) {
@@ -99,4 +100,6 @@ static void narrow(const void* restrict from, shoal_dtype dtype, size_t count, v
   }
 }
 
+#ifndef __CUDACC__
 const shoal_casts SHOAL_VARIANT(shoal_casts) = {checked, narrow};
+#endif

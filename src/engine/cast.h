@@ -20,17 +20,17 @@ typedef struct shoal_casts {
 SHOAL_DECLARE_VARIANTS(shoal_casts, shoal_casts);
 
 // Casts rows `first` onwards of an array, and marks each bad one. Returns false if there is any.
-static inline bool shoal_cast_rows(const shoal_casts* casts, const shoal_field* field,
-                                   shoal_array from, size_t first, size_t count, void* to,
-                                   uint8_t* faults, uint8_t fault) {
+SHOAL_FOLDED bool shoal_cast_rows(const shoal_casts* casts, const shoal_field* field,
+                                  shoal_array from, size_t first, size_t count, void* to,
+                                  uint8_t* faults, uint8_t fault) {
   size_t elements = shoal_field_elements(field);
   size_t from_bytes = elements * shoal_dtype_size(from.dtype);
   const uint8_t* rows = (const uint8_t*)from.data + first * from_bytes;
-  if (casts->checked(rows, from.dtype, count * elements, field, to)) return true;
+  if (SHOAL_VIA(casts, checked)(rows, from.dtype, count * elements, field, to)) return true;
 
   for (size_t row = 0; row < count; row++) {
     void* cast = (uint8_t*)to + row * shoal_field_bytes(field);
-    if (!casts->checked(rows + row * from_bytes, from.dtype, elements, field, cast)) {
+    if (!SHOAL_VIA(casts, checked)(rows + row * from_bytes, from.dtype, elements, field, cast)) {
       faults[row] = fault;
     }
   }

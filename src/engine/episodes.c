@@ -10,8 +10,14 @@ typedef struct row_list {
   uint16_t rows[SHOAL_SPAN_ROWS];
 } row_list;
 
+#ifdef __CUDACC__
+SHOAL_FOLDED void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
+  ended->rows[0] = 0;
+  ended->count = count && phase[0];
+}
+#else
 // Gathers up to 64 bytes of 0 or 1 into bits, the first lowest.
-static inline uint64_t pack_flags(const uint8_t* flags, size_t count) {
+SHOAL_FOLDED uint64_t pack_flags(const uint8_t* flags, size_t count) {
   uint64_t bits = 0;
   size_t i = 0;
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -27,7 +33,7 @@ static inline uint64_t pack_flags(const uint8_t* flags, size_t count) {
 
 // Ends are rare and random, so any branch on them mispredicts. This writes eight rows at a time,
 // whether or not there are so many, and keeps only the real ones.
-static void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
+SHOAL_FOLDED void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
   size_t found = 0;
   for (size_t first = 0; first < count; first += 64) {
     uint64_t bits = count - first >= 64 ? pack_flags(phase + first, 64)
@@ -42,19 +48,20 @@ static void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
   }
   ended->count = found;
 }
+#endif
 
 // Steps rows `begin` to `end` of a span.
-static void step_rows(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                      const shoal_transition* io, size_t begin, size_t end) {
+SHOAL_FOLDED void step_rows(const shoal_batch* batch, const shoal_workspace* workspace,
+                            shoal_span span, const shoal_transition* io, size_t begin, size_t end) {
   if (begin == end) return;
   shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
                            io->reward + begin, io->terminated + begin, io->truncated + begin};
-  batch->env->step(&workspace->data, span.env + begin, end - begin, &part);
+  SHOAL_VIA_ENV(batch->env, step)(&workspace->data, span.env + begin, end - begin, &part);
 }
 
 // Steps a span, around the `skipped` rows unless stepping them does no harm.
-static void step_span(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                      const shoal_transition* io, const row_list* skipped) {
+SHOAL_FOLDED void step_span(const shoal_batch* batch, const shoal_workspace* workspace,
+                            shoal_span span, const shoal_transition* io, const row_list* skipped) {
   memset(io->truncated, 0, span.count);
   size_t begin = 0;
   bool is_harmless = batch->env->reset_erases_step && !workspace->data.has_params;
@@ -67,9 +74,9 @@ static void step_span(const shoal_batch* batch, const shoal_workspace* workspace
 }
 
 // Counts the step, applies the time limit, and notes which episodes have ended.
-static void count_step(size_t count, int32_t limit, const int32_t* restrict limits,
-                       int32_t* restrict elapsed, uint8_t* restrict terminated,
-                       uint8_t* restrict truncated, uint8_t* restrict phase) {
+SHOAL_FOLDED void count_step(size_t count, int32_t limit, const int32_t* restrict limits,
+                             int32_t* restrict elapsed, uint8_t* restrict terminated,
+                             uint8_t* restrict truncated, uint8_t* restrict phase) {
   for (size_t i = 0; i < count; i++) {
     uint32_t steps = (uint32_t)elapsed[i] + 1;
     elapsed[i] = (int32_t)steps;
@@ -80,23 +87,24 @@ static void count_step(size_t count, int32_t limit, const int32_t* restrict limi
 }
 
 // Applies the rules that only some envs have, after count_step.
-static void amend_ends(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                       const shoal_transition* io) {
+SHOAL_FOLDED void amend_ends(const shoal_batch* batch, const shoal_workspace* workspace,
+                             shoal_span span, const shoal_transition* io) {
   const shoal_env* env = batch->env;
   for (size_t row = 0; row < span.count; row++) {
     if (!io->terminated[row]) continue;
     if (io->truncated[row]) {
       io->terminated[row] = !env->limit_hides_termination;
-    } else if (env->plays_on && env->plays_on(&workspace->data, span.env + row)) {
+    } else if (env->plays_on && SHOAL_VIA_ENV(env, plays_on)(&workspace->data, span.env + row)) {
       workspace->phase[span.env + row] = SHOAL_RUNNING;
     }
   }
 }
 
-static void autoreset(const shoal_batch* batch, const shoal_workspace* workspace, size_t env) {
+SHOAL_FOLDED void autoreset(const shoal_batch* batch, const shoal_workspace* workspace,
+                            size_t env) {
   int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
   if (batch->env->resume && (uint32_t)workspace->elapsed[env] < (uint32_t)limit &&
-      batch->env->resume(&workspace->data, env)) {
+      SHOAL_VIA_ENV(batch->env, resume)(&workspace->data, env)) {
     workspace->phase[env] = SHOAL_RUNNING;
   } else {
     shoal_restart(batch, workspace, env, batch->default_reset_options);
@@ -104,46 +112,45 @@ static void autoreset(const shoal_batch* batch, const shoal_workspace* workspace
 }
 
 // Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
-static void observe(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                    const shoal_timestep* out, void* const* arrays) {
+SHOAL_FOLDED void observe(const shoal_batch* batch, const shoal_workspace* workspace,
+                          shoal_span span, const shoal_timestep* out, void* const* arrays) {
   size_t num_outputs = batch->spec.num_outputs;
   if (!out->narrow || !batch->staging_rows) {
     void* outputs[SHOAL_MAX_FIELDS];
     for (size_t i = 0; i < num_outputs; i++) {
       outputs[i] = (uint8_t*)arrays[i] + span.row * batch->output_bytes[i];
     }
-    batch->env->observe(&workspace->data, span.env, span.count, outputs);
+    SHOAL_VIA_ENV(batch->env, observe)(&workspace->data, span.env, span.count, outputs);
     return;
   }
 
   for (size_t done = 0; done < span.count; done += batch->staging_rows) {
     size_t rows = span.count - done < batch->staging_rows ? span.count - done : batch->staging_rows;
-    batch->env->observe(&workspace->data, span.env + done, rows, workspace->staging);
+    SHOAL_VIA_ENV(batch->env, observe)(&workspace->data, span.env + done, rows, workspace->staging);
     for (size_t i = 0; i < num_outputs; i++) {
       const shoal_field* field = &batch->spec.layout.outputs[i];
       uint8_t* to = (uint8_t*)arrays[i] + (span.row + done) * shoal_output_stride(batch, i, out);
-      batch->casts->narrow(workspace->staging[i], field->dtype, rows * shoal_field_elements(field),
-                           to);
+      SHOAL_VIA(batch->casts, narrow)
+      (workspace->staging[i], field->dtype, rows * shoal_field_elements(field), to);
     }
   }
 }
 
-static void advance_all(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                        const shoal_timestep* out) {
+SHOAL_FOLDED void advance_all(const shoal_batch* batch, const shoal_workspace* workspace,
+                              shoal_span span, const shoal_timestep* out) {
   shoal_autoreset mode = batch->spec.autoreset;
   uint8_t* phase = workspace->phase + span.env;
   alignas(64) double own_reward[SHOAL_SPAN_ROWS];
-  shoal_transition io = {.reward = out->reward64 ? out->reward64 + span.row : own_reward,
-                         .terminated = out->terminated + span.row,
-                         .truncated = out->truncated + span.row};
+  shoal_transition io = {NULL, out->reward64 ? out->reward64 + span.row : own_reward,
+                         out->terminated + span.row, out->truncated + span.row};
 
   // next-step mode resets the episodes that ended last time, instead of stepping them
   row_list restarts;
   restarts.count = 0;
   if (mode == SHOAL_NEXT_STEP) list_ended(phase, span.count, &restarts);
   for (size_t i = 0; i < restarts.count; i++) {
-    __builtin_prefetch(&workspace->data.random[span.env + restarts.rows[i]],
-                       1);  // only resets touch these
+    // only resets touch these
+    __builtin_prefetch(&workspace->data.random[span.env + restarts.rows[i]], 1);
   }
   step_span(batch, workspace, span, &io, &restarts);
   for (size_t i = 0; batch->env->resume && i < restarts.count; i++) {
@@ -173,12 +180,12 @@ static void advance_all(const shoal_batch* batch, const shoal_workspace* workspa
     }
   }
   if (out->reward) {
-    batch->casts->narrow(io.reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
+    SHOAL_VIA(batch->casts, narrow)(io.reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
   }
 }
 
-static void stand_still(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                        const shoal_timestep* out) {
+SHOAL_FOLDED void stand_still(const shoal_batch* batch, const shoal_workspace* workspace,
+                              shoal_span span, const shoal_timestep* out) {
   for (size_t i = 0, row = span.row; i < span.count; i++, row++) {
     float reward = workspace->faults[span.env + i] == SHOAL_FINISHED ? 0 : NAN;
     if (out->reward) out->reward[row] = reward;
@@ -188,8 +195,8 @@ static void stand_still(const shoal_batch* batch, const shoal_workspace* workspa
   if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
 }
 
-static void advance(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                    const shoal_timestep* out) {
+SHOAL_FOLDED void advance(const shoal_batch* batch, const shoal_workspace* workspace,
+                          shoal_span span, const shoal_timestep* out) {
   const uint8_t* faults = workspace->faults + span.env;
   uint8_t any = 0;
   for (size_t i = 0; i < span.count; i++) any |= faults[i];
@@ -197,16 +204,21 @@ static void advance(const shoal_batch* batch, const shoal_workspace* workspace, 
   for (size_t begin = 0, end = any ? 0 : span.count; begin < span.count; begin = end) {
     while (end < span.count && !faults[end] == !faults[begin]) end++;
     shoal_span run = {span.env + begin, span.row + begin, end - begin};
-    (faults[begin] ? stand_still : advance_all)(batch, workspace, run, out);
+    if (faults[begin]) {
+      stand_still(batch, workspace, run, out);
+    } else {
+      advance_all(batch, workspace, run, out);
+    }
   }
 }
 
-static void report(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
-                   const shoal_timestep* out) {
+SHOAL_FOLDED void report(const shoal_batch* batch, const shoal_workspace* workspace,
+                         shoal_span span, const shoal_timestep* out) {
   observe(batch, workspace, span, out, out->outputs);
   if (out->elapsed_step) {
-    memcpy(out->elapsed_step + span.row, workspace->elapsed + span.env,
-           span.count * sizeof(int32_t));
+    int32_t* restrict steps = out->elapsed_step + span.row;
+    const int32_t* restrict elapsed = workspace->elapsed + span.env;
+    for (size_t i = 0; i < span.count; i++) steps[i] = elapsed[i];
   }
   if (out->env_id) {
     int32_t* ids = out->env_id + span.row;
@@ -219,11 +231,14 @@ static void report(const shoal_batch* batch, const shoal_workspace* workspace, s
   }
 }
 
-static void catch_up(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span) {
+SHOAL_FOLDED void catch_up(const shoal_batch* batch, const shoal_workspace* workspace,
+                           shoal_span span) {
   if (batch->spec.autoreset != SHOAL_SAME_STEP) return;
   for (size_t env = span.env; env < span.env + span.count; env++) {
     if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env);
   }
 }
 
+#ifndef __CUDACC__
 const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report, catch_up};
+#endif

@@ -31,15 +31,15 @@ typedef struct shoal_episodes {
 
 SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
 
-static inline void shoal_seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
-                                  size_t env, shoal_seed seed) {
+SHOAL_FOLDED void shoal_seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
+                                 size_t env, shoal_seed seed) {
   workspace->data.random[env] = shoal_random_seeded(seed);
-  if (batch->env->seed) batch->env->seed(&workspace->data, env, seed);
+  if (batch->env->seed) SHOAL_VIA_ENV(batch->env, seed)(&workspace->data, env, seed);
 }
 
 // Starts a new episode in one env.
-static inline void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
-                                 size_t env, const shoal_option* options) {
+SHOAL_FOLDED void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
+                                size_t env, const shoal_option* options) {
   if (workspace->keys) {
     uint32_t words[4] = {0};
     for (size_t i = 0; i < workspace->key_words; i++) {
@@ -48,7 +48,7 @@ static inline void shoal_restart(const shoal_batch* batch, const shoal_workspace
     shoal_seed seed = {(uint64_t)words[1] << 32 | words[0], (uint64_t)words[3] << 32 | words[2]};
     shoal_seed_env(batch, workspace, env, seed);
   }
-  batch->env->reset(&workspace->data, env, options);
+  SHOAL_VIA_ENV(batch->env, reset)(&workspace->data, env, options);
   workspace->elapsed[env] = 0;
   workspace->phase[env] = SHOAL_RUNNING;
 }
@@ -59,22 +59,21 @@ typedef struct shoal_selection {
   size_t count;
 } shoal_selection;
 
-static inline size_t shoal_selected(shoal_selection envs, size_t row) {
+SHOAL_FOLDED size_t shoal_selected(shoal_selection envs, size_t row) {
   return envs.ids ? (size_t)envs.ids[row] : row;
 }
 
 // Returns the span that starts at `row` and ends by `end`, in a call on `ids` (NULL: on every env).
-static inline shoal_span shoal_span_at(const int32_t* ids, size_t row, size_t end) {
+SHOAL_FOLDED shoal_span shoal_span_at(const int32_t* ids, size_t row, size_t end) {
   size_t most = end - row < SHOAL_SPAN_ROWS ? end - row : SHOAL_SPAN_ROWS;
-  if (!ids) return (shoal_span){row, row, most};
-  size_t count = 1;
-  while (count < most && ids[row + count] == ids[row + count - 1] + 1) count++;
-  return (shoal_span){(size_t)ids[row], row, count};
+  shoal_span span = {ids ? (size_t)ids[row] : row, row, ids ? 1 : most};
+  while (span.count < most && ids[row + span.count] == ids[row + span.count - 1] + 1) span.count++;
+  return span;
 }
 
 // Returns the bytes of one env's output `index` in the arrays of `out`.
-static inline size_t shoal_output_stride(const shoal_batch* batch, size_t index,
-                                         const shoal_timestep* out) {
+SHOAL_FOLDED size_t shoal_output_stride(const shoal_batch* batch, size_t index,
+                                        const shoal_timestep* out) {
   shoal_dtype dtype = batch->spec.layout.outputs[index].dtype;
   bool halved = out->narrow && shoal_dtype_narrowed(dtype) != dtype;
   return batch->output_bytes[index] / (halved ? 2 : 1);

@@ -5,46 +5,14 @@
 
 enum { SHAPE_TEXT = 128 };
 
-static const struct {
-  const char* name;
-  size_t size;
-} dtypes[] = {
-    [SHOAL_NO_DTYPE] = {"nothing", 0}, [SHOAL_BOOL] = {"bool", 1},
-    [SHOAL_INT8] = {"int8", 1},        [SHOAL_UINT8] = {"uint8", 1},
-    [SHOAL_INT16] = {"int16", 2},      [SHOAL_UINT16] = {"uint16", 2},
-    [SHOAL_INT32] = {"int32", 4},      [SHOAL_UINT32] = {"uint32", 4},
-    [SHOAL_INT64] = {"int64", 8},      [SHOAL_UINT64] = {"uint64", 8},
-    [SHOAL_FLOAT32] = {"float32", 4},  [SHOAL_FLOAT64] = {"float64", 8},
-};
-
-size_t shoal_dtype_size(shoal_dtype dtype) {
-  return (unsigned)dtype <= SHOAL_FLOAT64 ? dtypes[dtype].size : 0;
-}
-
 const char* shoal_dtype_name(shoal_dtype dtype) {
-  return dtypes[shoal_dtype_size(dtype) ? dtype : SHOAL_NO_DTYPE].name;
-}
-
-shoal_dtype shoal_dtype_narrowed(shoal_dtype dtype) {
-  if (dtype == SHOAL_INT64) return SHOAL_INT32;
-  if (dtype == SHOAL_UINT64) return SHOAL_UINT32;
-  return dtype == SHOAL_FLOAT64 ? SHOAL_FLOAT32 : dtype;
-}
-
-int shoal_field_rank(const shoal_field* field) {
-  int rank = 0;
-  while (rank < SHOAL_MAX_RANK && field->shape[rank]) rank++;
-  return rank;
-}
-
-size_t shoal_field_elements(const shoal_field* field) {
-  size_t elements = 1;
-  for (int axis = 0; axis < shoal_field_rank(field); axis++) elements *= (size_t)field->shape[axis];
-  return elements;
-}
-
-size_t shoal_field_bytes(const shoal_field* field) {
-  return shoal_field_elements(field) * shoal_dtype_size(field->dtype);
+  static const char* const names[] = {
+      [SHOAL_NO_DTYPE] = "nothing", [SHOAL_BOOL] = "bool",        [SHOAL_INT8] = "int8",
+      [SHOAL_UINT8] = "uint8",      [SHOAL_INT16] = "int16",      [SHOAL_UINT16] = "uint16",
+      [SHOAL_INT32] = "int32",      [SHOAL_UINT32] = "uint32",    [SHOAL_INT64] = "int64",
+      [SHOAL_UINT64] = "uint64",    [SHOAL_FLOAT32] = "float32",  [SHOAL_FLOAT64] = "float64",
+      [SHOAL_FLOAT16] = "float16",  [SHOAL_BFLOAT16] = "bfloat16"};
+  return names[(unsigned)dtype <= SHOAL_BFLOAT16 ? dtype : SHOAL_NO_DTYPE];
 }
 
 size_t shoal_count_fields(const shoal_field fields[SHOAL_MAX_FIELDS]) {

@@ -3,22 +3,53 @@
 #ifndef SHOAL_ENGINE_LAYOUT_H_
 #define SHOAL_ENGINE_LAYOUT_H_
 
+#include "engine/folded.h"
 #include "shoal/types.h"
 
-// Returns 0 for anything that is not a dtype.
-size_t shoal_dtype_size(shoal_dtype dtype);
+// Returns 0 for anything but a dtype that an env may have.
+SHOAL_FOLDED size_t shoal_dtype_size(shoal_dtype dtype) {
+  switch (dtype) {
+    case SHOAL_BOOL:
+    case SHOAL_INT8:
+    case SHOAL_UINT8: return 1;
+    case SHOAL_INT16:
+    case SHOAL_UINT16: return 2;
+    case SHOAL_INT32:
+    case SHOAL_UINT32:
+    case SHOAL_FLOAT32: return 4;
+    case SHOAL_INT64:
+    case SHOAL_UINT64:
+    case SHOAL_FLOAT64: return 8;
+    default: return 0;
+  }
+}
 
 // Returns NumPy's name.
 const char* shoal_dtype_name(shoal_dtype dtype);
 
 // Returns the 32-bit form of a 64-bit dtype, and any other unchanged.
-shoal_dtype shoal_dtype_narrowed(shoal_dtype dtype);
+SHOAL_FOLDED shoal_dtype shoal_dtype_narrowed(shoal_dtype dtype) {
+  if (dtype == SHOAL_INT64) return SHOAL_INT32;
+  if (dtype == SHOAL_UINT64) return SHOAL_UINT32;
+  return dtype == SHOAL_FLOAT64 ? SHOAL_FLOAT32 : dtype;
+}
 
-int shoal_field_rank(const shoal_field* field);
+SHOAL_FOLDED int shoal_field_rank(const shoal_field* field) {
+  int rank = 0;
+  while (rank < SHOAL_MAX_RANK && field->shape[rank]) rank++;
+  return rank;
+}
 
-// Returns the elements, or the bytes, of one env.
-size_t shoal_field_elements(const shoal_field* field);
-size_t shoal_field_bytes(const shoal_field* field);
+// These two are per env.
+SHOAL_FOLDED size_t shoal_field_elements(const shoal_field* field) {
+  size_t elements = 1;
+  for (int axis = 0; axis < shoal_field_rank(field); axis++) elements *= (size_t)field->shape[axis];
+  return elements;
+}
+
+SHOAL_FOLDED size_t shoal_field_bytes(const shoal_field* field) {
+  return shoal_field_elements(field) * shoal_dtype_size(field->dtype);
+}
 
 // Counts a list that ends at its first field without a name.
 size_t shoal_count_fields(const shoal_field fields[SHOAL_MAX_FIELDS]);

@@ -12,18 +12,18 @@
 typedef struct shoal_crew {
   void* block;
   shoal_workspace* workspaces;
-  double (*params)[SHOAL_MAX_FIELDS][SHOAL_SPAN_ROWS];  // by seat; only those in use are touched
   shoal_tuner tuner;
 } shoal_crew;
 
 static void place_crew(const shoal_batch* batch, shoal_crew* crew, shoal_arena* arena) {
   size_t seats = (size_t)batch->spec.num_threads;
   crew->workspaces = shoal_workspaces_place(batch, arena);
-  crew->params = shoal_arena_take(arena, seats, sizeof *crew->params);
   for (size_t seat = 0; seat < seats; seat++) {
     uint8_t* actions = shoal_arena_take(arena, SHOAL_SPAN_ROWS, batch->action_bytes);
     uint8_t* faults = shoal_arena_take(arena, SHOAL_SPAN_ROWS, sizeof *faults);
+    void* params = shoal_arena_take(arena, batch->num_options, sizeof(double[SHOAL_SPAN_ROWS]));
     if (!crew->workspaces) continue;
+    crew->workspaces[seat].params = params;
     crew->workspaces[seat].actions = actions;
     crew->workspaces[seat].faults = faults;
   }
@@ -87,9 +87,8 @@ void shoal_pure_close(shoal_pure* pure) {
 
 //-------------------------------------------- passes ---------------------------------------------
 
-// The workspace is aimed at each span in turn, so every span starts at env 0.
 typedef struct pass {
-  void (*visit)(const struct pass* self, int seat, shoal_span span);
+  shoal_span_fn* visit;
   const shoal_batch* batch;
   const shoal_pure_call* call;
   shoal_crew* crew;
@@ -97,16 +96,11 @@ typedef struct pass {
 
 static void visit_range(void* context, int seat, size_t begin, size_t end) {
   const pass* self = context;
-  const shoal_pure_call* call = self->call;
   shoal_workspace* workspace = &self->crew->workspaces[seat];
   for (size_t row = begin; row < end; row += SHOAL_SPAN_ROWS) {
     shoal_span span = {0, row, shoal_span_at(NULL, row, end).count};
-    shoal_workspace_aim(self->batch, workspace, call->state, row);
-    workspace->keys = call->keys ? call->keys + row * call->key_words : NULL;
-    workspace->key_words = call->key_words;
-    workspace->limits = call->limits ? call->limits + row : NULL;
-    memset(workspace->faults, SHOAL_NO_FAULT, span.count);
-    self->visit(self, seat, span);
+    shoal_span_aim(self->batch, self->call, workspace, span);
+    self->visit(self->batch, self->call, workspace, span);
   }
 }
 
@@ -127,81 +121,25 @@ static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_err
   return SHOAL_OK;
 }
 
-static uint8_t* rows_of(const pass* self, size_t column, shoal_span span) {
-  return (uint8_t*)self->call->state[column] + span.row * self->batch->column_bytes[column];
-}
-
 //-------------------------------------------- calls ----------------------------------------------
 
-static void reset_span(const pass* self, int seat, shoal_span span) {
-  const shoal_batch* batch = self->batch;
-  const shoal_workspace* workspace = &self->crew->workspaces[seat];
-  for (size_t i = 0; i < batch->num_columns; i++) {
-    memset(rows_of(self, i, span), 0, span.count * batch->column_bytes[i]);
-  }
-  for (size_t env = 0; env < span.count; env++) {
-    shoal_restart(batch, workspace, env, batch->default_reset_options);
-  }
-  batch->episodes->report(batch, workspace, span, &self->call->out);
-}
-
 shoal_status shoal_pure_reset(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
-  return run(pure, (pass){reset_span, &pure->batch, call},
+  return run(pure, (pass){shoal_span_reset, &pure->batch, call},
              pure->batch.spec.step_nanos + SHOAL_SEED_NANOS, error);
 }
 
-static void load_params(const pass* self, int seat, shoal_span span) {
-  static const shoal_field number = {.dtype = SHOAL_FLOAT64};
-  shoal_workspace* workspace = &self->crew->workspaces[seat];
-  workspace->data.has_params = self->batch->has_params;
-  for (size_t i = 0; i < SHOAL_MAX_FIELDS && self->batch->options[i].name; i++) {
-    double* column = self->call->params[i].dtype ? self->crew->params[seat][i] : NULL;
-    workspace->data.params[i] = column;
-    if (!column) continue;
-    workspace->data.has_params = true;
-    shoal_cast_rows(self->batch->casts, &number, self->call->params[i], span.row, span.count,
-                    column, workspace->faults, SHOAL_BAD_PARAM);
-  }
-}
-
-static void step_span(const pass* self, int seat, shoal_span span) {
-  const shoal_batch* batch = self->batch;
-  const shoal_pure_call* call = self->call;
-  const shoal_workspace* workspace = &self->crew->workspaces[seat];
-  for (size_t i = 0; i < batch->num_columns; i++) {
-    if (call->old_state[i] == call->state[i]) continue;
-    size_t bytes = batch->column_bytes[i];
-    memcpy(rows_of(self, i, span), (const uint8_t*)call->old_state[i] + span.row * bytes,
-           span.count * bytes);
-  }
-
-  uint8_t* restrict phase = workspace->phase;
-  uint8_t* faults = workspace->faults;
-  load_params(self, seat, span);
-  shoal_cast_rows(batch->casts, &batch->spec.layout.action, call->actions, span.row, span.count,
-                  workspace->actions, faults, SHOAL_BAD_ACTION);
-  for (size_t env = 0; env < span.count; env++) phase[env] = phase[env] != SHOAL_RUNNING;
-  for (size_t env = 0; batch->spec.autoreset == SHOAL_DISABLED && env < span.count; env++) {
-    faults[env] = phase[env] ? SHOAL_FINISHED : faults[env];
-  }
-  batch->episodes->advance(batch, workspace, span, &call->out);
-  batch->episodes->report(batch, workspace, span, &call->out);
-}
-
 shoal_status shoal_pure_step(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
-  return run(pure, (pass){step_span, &pure->batch, call}, pure->batch.spec.step_nanos, error);
-}
-
-static void observe_span(const pass* self, int seat, shoal_span span) {
-  self->batch->episodes->report(self->batch, &self->crew->workspaces[seat], span, &self->call->out);
+  return run(pure, (pass){shoal_span_step, &pure->batch, call}, pure->batch.spec.step_nanos, error);
 }
 
 shoal_status shoal_pure_observe(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
-  return run(pure, (pass){observe_span, &pure->batch, call}, pure->batch.report_nanos, error);
+  return run(pure, (pass){shoal_span_observe, &pure->batch, call}, pure->batch.report_nanos, error);
 }
 
-static void catch_up_span(const pass* self, int seat, shoal_span span) {
-  self->batch->episodes->catch_up(self->batch, &self->crew->workspaces[seat], span);
+static void catch_up_span(const shoal_batch* batch, const shoal_pure_call* call,
+                          shoal_workspace* workspace, shoal_span span) {
+  (void)call;
+  batch->episodes->catch_up(batch, workspace, span);
 }
 
 shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const shoal_pure_call* call,

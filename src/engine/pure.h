@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "engine/pure_spans.h"
 #include "engine/snapshot.h"
 
 enum { SHOAL_SPARE_CREWS = 32 };
@@ -15,21 +16,6 @@ typedef struct shoal_pure {
   shoal_batch batch;
   _Atomic(struct shoal_crew*) crews[SHOAL_SPARE_CREWS];  // work spaces that no call is using
 } shoal_pure;
-
-// Every array has `rows`, and is aligned.
-typedef struct shoal_pure_call {
-  size_t rows;
-  const void* old_state[SHOAL_MAX_COLUMNS];  // any bytes; for a step alone, and may be `state`
-  void* state[SHOAL_MAX_COLUMNS];
-  const uint32_t* keys;  // a seed for any reset; a step may leave them out
-  size_t key_words;      // 1 to 4, the lowest first
-  shoal_timestep out;
-
-  // for a step
-  shoal_array actions;
-  const int32_t* limits;                 // optional
-  shoal_array params[SHOAL_MAX_FIELDS];  // by option; optional
-} shoal_pure_call;
 
 typedef shoal_status shoal_pure_fn(shoal_pure* pure, const shoal_pure_call* call,
                                    shoal_error* error);

@@ -40,8 +40,15 @@ static inline PyObject* shoal_py_finish(bool ok, PyObject* result) {
   return result;
 }
 
-// Return the descriptions of the types shoal._core.Pool and shoal._core.Pure.
+// Appends `item` and takes it over. On any failure, drops the list and leaves NULL in its place.
+static inline void shoal_py_append(PyObject** list, PyObject* item) {
+  if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
+  Py_XDECREF(item);
+}
+
+// Return the descriptions of the module's types.
 PyType_Spec* shoal_py_pool_type(void);
 PyType_Spec* shoal_py_pure_type(void);
+PyType_Spec* shoal_py_op_type(void);
 
 #endif  // SHOAL_PYTHON_BINDING_H_

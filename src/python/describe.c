@@ -5,12 +5,7 @@
 #include "engine/layout.h"
 #include "envs/catalog.h"
 #include "python/results.h"
-
-// Appends `item` and takes it over. On any failure, drops the list and leaves NULL in its place.
-static void append(PyObject** list, PyObject* item) {
-  if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
-  Py_XDECREF(item);
-}
+#include "xla/shapes.h"
 
 static PyObject* describe_bounds(const shoal_field* field, const double* bounds) {
   if (!bounds) return Py_NewRef(Py_None);
@@ -24,7 +19,7 @@ static PyObject* describe_bounds(const shoal_field* field, const double* bounds)
 static PyObject* describe_field(const shoal_field* field) {
   PyObject* shape = PyList_New(0);
   for (int axis = 0; shape && axis < shoal_field_rank(field); axis++) {
-    append(&shape, PyLong_FromLong(field->shape[axis]));
+    shoal_py_append(&shape, PyLong_FromLong(field->shape[axis]));
   }
   PyObject* low = shape ? describe_bounds(field, field->low) : NULL;
   PyObject* high = low ? describe_bounds(field, field->high) : NULL;
@@ -36,7 +31,7 @@ static PyObject* describe_field(const shoal_field* field) {
 
 static PyObject* describe_fields(const shoal_field* fields, size_t count) {
   PyObject* list = PyList_New(0);
-  for (size_t i = 0; list && i < count; i++) append(&list, describe_field(&fields[i]));
+  for (size_t i = 0; list && i < count; i++) shoal_py_append(&list, describe_field(&fields[i]));
   return list;
 }
 
@@ -46,7 +41,7 @@ static PyObject* describe_params(const shoal_batch* batch) {
   for (int i = 0; list && i < SHOAL_MAX_FIELDS; i++) {
     const shoal_option* option = &batch->options[i];
     if (batch->env->options[i].is_param)
-      append(&list, Py_BuildValue("(isd)", i, option->name, option->number));
+      shoal_py_append(&list, Py_BuildValue("(isd)", i, option->name, option->number));
   }
   return list;
 }
@@ -69,7 +64,7 @@ static PyObject* describe_preset(const shoal_preset* preset) {
   const shoal_option_spec* declared = preset->env->options;
   PyObject* options = PyList_New(0);
   for (size_t i = 0; options && i < SHOAL_MAX_FIELDS && declared[i].name; i++) {
-    append(&options, PyUnicode_InternFromString(declared[i].name));
+    shoal_py_append(&options, PyUnicode_InternFromString(declared[i].name));
   }
   return Py_BuildValue("(ziN)", preset->name, preset->max_episode_steps, options);
 }
@@ -78,9 +73,9 @@ static PyObject* describe_listing(const shoal_listing* listing) {
   const shoal_catalog_entry* entry = shoal_catalog_find(listing->id, NULL);
   shoal_preset own = {NULL, entry->variants[SHOAL_BASELINE], listing->max_episode_steps};
   PyObject* presets = PyList_New(0);
-  if (presets) append(&presets, describe_preset(&own));
+  if (presets) shoal_py_append(&presets, describe_preset(&own));
   for (size_t i = 0; presets && entry->presets && entry->presets[i].name; i++) {
-    append(&presets, describe_preset(&entry->presets[i]));
+    shoal_py_append(&presets, describe_preset(&entry->presets[i]));
   }
   return Py_BuildValue("(ssdzN)", listing->id, listing->family, listing->reward_threshold,
                        entry->implied.text, presets);
@@ -89,7 +84,40 @@ static PyObject* describe_listing(const shoal_listing* listing) {
 PyObject* shoal_py_describe_catalog(void) {
   PyObject* list = PyList_New(0);
   for (size_t i = 0; list && shoal_listing_at(i); i++) {
-    append(&list, describe_listing(shoal_listing_at(i)));
+    shoal_py_append(&list, describe_listing(shoal_listing_at(i)));
   }
+  return list;
+}
+
+// Returns (name, dtype, shape) for each.
+static PyObject* describe_specs(const shoal_buffer_spec* specs) {
+  PyObject* list = PyList_New(0);
+  for (size_t i = 0; list && i < shoal_count_specs(specs); i++) {
+    shoal_py_append(&list, Py_BuildValue("(sss)", specs[i].name, shoal_dtype_name(specs[i].dtype),
+                                         specs[i].shape ? specs[i].shape : ""));
+  }
+  return list;
+}
+
+static PyObject* describe_one_op(const shoal_op* op) {
+  PyObject* attributes = PyList_New(0);
+  for (size_t i = 0; attributes && i < SHOAL_MAX_DECLARED && op->attributes[i].name; i++) {
+    const shoal_attribute_spec* spec = &op->attributes[i];
+    shoal_py_append(&attributes, Py_BuildValue("(sidi)", spec->name, (int)spec->kind, spec->preset,
+                                               spec->is_required));
+  }
+  PyObject* inputs = attributes ? describe_specs(op->inputs) : NULL;
+  PyObject* outputs = inputs ? describe_specs(op->outputs) : NULL;
+  PyObject* constants = outputs ? describe_specs(op->constants) : NULL;
+  return Py_BuildValue("{ss sN sN sN sN si si si}", "name", op->name, "attributes", attributes,
+                       "inputs", inputs, "outputs", outputs, "constants", constants, "has_kernels",
+                       op->has_kernels, "is_capturable", op->is_capturable, "has_effects",
+                       op->has_effects);
+}
+
+PyObject* shoal_py_describe_op(const shoal_op* op) {
+  PyObject* list = PyList_New(0);
+  if (list) shoal_py_append(&list, describe_one_op(op));
+  if (list && op->gradient) shoal_py_append(&list, describe_one_op(op->gradient));
   return list;
 }

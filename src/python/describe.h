@@ -6,8 +6,12 @@
 #include "python/binding.h"
 
 #include "engine/batch.h"
+#include "shoal/op.h"
 
 PyObject* shoal_py_describe_batch(const shoal_batch* batch);
 PyObject* shoal_py_describe_catalog(void);
+
+// Returns a list: the op's declaration, and its gradient's if it has one.
+PyObject* shoal_py_describe_op(const shoal_op* op);
 
 #endif  // SHOAL_PYTHON_DESCRIBE_H_

@@ -6,8 +6,7 @@
 #include "base/suggest.h"
 #include "python/describe.h"
 #include "python/inputs.h"
-#include "xla/pool_targets.h"
-#include "xla/pure_targets.h"
+#include "xla/targets.h"
 
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error) {
   PyObject* type = PyExc_RuntimeError;
@@ -38,13 +37,21 @@ static PyObject* fail_unknown(PyObject* Py_UNUSED(module), PyObject* arguments) 
   return PyErr_Occurred() ? NULL : shoal_py_raise(status, &error);
 }
 
-static PyObject* xla_target(PyObject* Py_UNUSED(module), PyObject* arguments) {
-  const char* call = NULL;
-  if (!PyArg_ParseTuple(arguments, "s", &call)) return NULL;
-  const shoal_xla_target* target = shoal_pool_target(call);
-  if (!target) target = shoal_pure_target(call);
-  if (!target) return PyErr_Format(PyExc_KeyError, "%s", call);
-  return Py_BuildValue("(sN)", target->name, PyCapsule_New((void*)target->handler, NULL, NULL));
+static PyObject* xla_handlers(PyObject* Py_UNUSED(module), PyObject* arguments) {
+  const char* name = NULL;
+  if (!PyArg_ParseTuple(arguments, "s", &name)) return NULL;
+  const shoal_xla_target* target = shoal_xla_target_find(name);
+  if (!target) return PyErr_Format(PyExc_KeyError, "%s", name);
+  return Py_BuildValue("(NN)", PyCapsule_New((void*)target->cpu, NULL, NULL),
+                       PyCapsule_New((void*)target->cuda, NULL, NULL));
+}
+
+static PyObject* cuda_driver_version(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {
+  shoal_error error;
+  int version = 0;
+  shoal_status status = shoal_cuda_load(&error);
+  if (!status) status = SHOAL_CUDA(&error, cuDriverGetVersion, &version);
+  return status ? shoal_py_raise(status, &error) : PyLong_FromLong(version);
 }
 
 static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object) {
@@ -67,7 +74,8 @@ static int add_type(PyObject* module, const char* name, PyType_Spec* spec) {
 
 static int fill_module(PyObject* module) {
   if (_import_array() < 0 || add_type(module, "Pool", shoal_py_pool_type()) < 0) return -1;
-  return add_type(module, "Pure", shoal_py_pure_type());
+  if (add_type(module, "Pure", shoal_py_pure_type()) < 0) return -1;
+  return add_type(module, "Op", shoal_py_op_type());
 }
 
 PyMODINIT_FUNC PyInit__core(void);
@@ -75,7 +83,8 @@ PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void) {
   static PyMethodDef functions[] = {{"catalog", catalog, METH_NOARGS},
                                     {"fail_unknown", fail_unknown, METH_VARARGS},
-                                    {"xla_target", xla_target, METH_VARARGS},
+                                    {"xla_handlers", xla_handlers, METH_VARARGS},
+                                    {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
                                     {"inspect_snapshot", inspect_snapshot, METH_O},
                                     {NULL}};
   static PyModuleDef_Slot slots[] = {{Py_mod_exec, fill_module}, {0}};

@@ -2,6 +2,7 @@
 
 #include "python/binding.h"
 
+#include "engine/resident.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/results.h"
@@ -19,6 +20,14 @@ static PyObject* pure_describe(pure_object* self, PyObject* Py_UNUSED(nothing)) 
 
 static PyObject* pure_recipe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
   return PyUnicode_FromString(self->recipe);
+}
+
+static PyObject* pure_kernel_source(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+  if (!self->pure->batch.env->portable_source) return Py_NewRef(Py_None);
+  char* text = shoal_resident_source(&self->pure->batch);
+  PyObject* source = text ? PyBytes_FromString(text) : PyErr_NoMemory();
+  free(text);
+  return source;
 }
 
 static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
@@ -75,6 +84,7 @@ static PyObject* pure_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_
 PyType_Spec* shoal_py_pure_type(void) {
   static PyMethodDef methods[] = {{"describe", (PyCFunction)pure_describe, METH_NOARGS},
                                   {"recipe", (PyCFunction)pure_recipe, METH_NOARGS},
+                                  {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
                                   {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
                                   {"restore", (PyCFunction)pure_restore, METH_VARARGS},
                                   {NULL}};

@@ -17,7 +17,9 @@ enum {
 
 enum { XLA_METADATA_EXTENSION = 1 };
 enum { XLA_BUFFER_OPERAND = 1 };
-enum { XLA_TEXT_ATTRIBUTE = 4 };
+enum { XLA_SCALAR_ATTRIBUTE = 3, XLA_TEXT_ATTRIBUTE = 4 };
+enum { XLA_INSTANTIATE, XLA_PREPARE, XLA_INITIALIZE, XLA_EXECUTE };
+enum { XLA_CAPTURABLE = 1 };
 enum { XLA_INVALID_ARGUMENT = 3, XLA_FAILED_PRECONDITION = 9 };
 
 enum {
@@ -30,8 +32,10 @@ enum {
   XLA_U16 = 7,
   XLA_U32 = 8,
   XLA_U64 = 9,
+  XLA_F16 = 10,
   XLA_F32 = 11,
   XLA_F64 = 12,
+  XLA_BF16 = 16,
 };
 
 typedef struct xla_error xla_error;
@@ -71,12 +75,35 @@ typedef struct xla_error_args {
   int code;
 } xla_error_args;
 
-// The start of the runtime's table of functions.
+typedef struct xla_discard_args {
+  xla_header header;
+  xla_error* error;
+} xla_discard_args;
+
+typedef struct xla_stream_args {
+  xla_header header;
+  void* context;
+  void* stream;
+} xla_stream_args;
+
+typedef struct xla_ordinal_args {
+  xla_header header;
+  void* context;
+  int32_t ordinal;
+} xla_ordinal_args;
+
+// The start of the runtime's table of functions. What it has for state keeps changing.
 typedef struct xla_api {
   xla_header header;
   xla_version version;
   const void* internal;
   xla_error* (*create_error)(xla_error_args* args);
+  void (*unused_1)(void);
+  void (*discard_error)(xla_discard_args* args);
+  void (*unused_2)(void);
+  xla_error* (*get_stream)(xla_stream_args* args);
+  void (*unused_3[12])(void);
+  xla_error* (*get_ordinal)(xla_ordinal_args* args);
 } xla_api;
 
 typedef struct xla_buffer {
@@ -99,6 +126,11 @@ typedef struct xla_text {
   const char* data;
   size_t size;
 } xla_text;
+
+typedef struct xla_scalar {
+  int dtype;
+  void* value;
+} xla_scalar;
 
 typedef struct xla_attributes {
   xla_header header;

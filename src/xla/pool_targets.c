@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cuda/staging.h"
 #include "engine/layout.h"
 #include "engine/pool_internal.h"
 #include "xla/handles.h"
@@ -14,7 +15,7 @@
     (status) = (call);        \
   } while ((status) == SHOAL_TIMEOUT)
 
-typedef shoal_status pool_call(shoal_pool* pool, const xla_frame* frame, shoal_error* error);
+typedef shoal_status pool_call(shoal_pool* pool, const shoal_op_call* call, shoal_error* error);
 
 //------------------------------------------- buffers ---------------------------------------------
 
@@ -30,43 +31,43 @@ typedef struct step_operands {
   shoal_array env_ids;
 } step_operands;
 
-static bool read_operands(const shoal_pool_spec* spec, const xla_frame* frame, step_operands* in) {
+static bool read_operands(const shoal_pool_spec* spec, const shoal_op_call* call,
+                          step_operands* in) {
   size_t rows = spec->num_envs;
   in->env_ids = (shoal_array){0};
-  if (frame->operands.count > 2) {
-    shoal_buffer ids = shoal_xla_buffer(&frame->operands, 2);
+  if (call->num_inputs < 2) return false;
+  if (call->num_inputs > 2) {
+    shoal_buffer ids = call->inputs[2];
     if (ids.rank != 1 || !ids.dtype) return false;
     rows = (size_t)ids.dims[0];
     in->env_ids = (shoal_array){ids.data, ids.dtype, rows};
   }
-  shoal_buffer actions = shoal_xla_buffer(&frame->operands, 1);
+  shoal_buffer actions = call->inputs[1];
   in->actions = (shoal_array){actions.data, actions.dtype, rows};
   return shoal_field_matches(&spec->layout.action, rows, actions.rank, actions.dims);
 }
 
-static bool is_lenient(const xla_frame* frame) {
-  return shoal_xla_text(frame, "errors") != NULL;
+static bool is_lenient(const shoal_op_call* call) {
+  return call->attributes[0].text != NULL;
 }
 
-static bool read_results(const shoal_pool_spec* spec, const xla_frame* frame, size_t rows,
+static bool read_results(const shoal_pool_spec* spec, const shoal_op_call* call, size_t rows,
                          bool with_ids, shoal_xla_timestep* results) {
-  shoal_cursor cursor = {&frame->results, 1, 1, &(int64_t){(int64_t)rows}, true};
+  shoal_cursor cursor = {call->outputs, call->num_outputs, 1, 1, &(int64_t){(int64_t)rows}, true};
   shoal_take_timestep(&cursor, spec, results);
   if (with_ids) results->out.env_id = shoal_take_column(&cursor, SHOAL_INT32);
-  if (is_lenient(frame)) results->out.faults_ = shoal_take_column(&cursor, SHOAL_INT32);
+  if (is_lenient(call)) results->out.faults_ = shoal_take_column(&cursor, SHOAL_INT32);
   return shoal_took_all(&cursor);
 }
 
 // Fills the results of a call that did nothing, going by their own sizes, as no pool may fit them.
-static void write_refusal(const xla_buffers* results) {
-  for (int64_t i = 1; i < results->count; i++) {
-    shoal_buffer buffer = shoal_xla_buffer(results, i);
-    size_t count = 1;
-    for (int axis = 0; axis < buffer.rank; axis++) count *= (size_t)buffer.dims[axis];
-    if (buffer.data) memset(buffer.data, 0, count * shoal_dtype_size(buffer.dtype));
-    for (size_t row = 0; buffer.data && row < count; row++) {
+static void write_refusal(const shoal_op_call* call) {
+  for (size_t i = 1; i < call->num_outputs; i++) {
+    shoal_buffer buffer = call->outputs[i];
+    if (buffer.data) memset(buffer.data, 0, shoal_buffer_bytes(&buffer));
+    for (size_t row = 0; buffer.data && row < buffer.count; row++) {
       if (i == 1 && buffer.dtype == SHOAL_FLOAT32) ((float*)buffer.data)[row] = NAN;
-      if (i == results->count - 1 && buffer.dtype == SHOAL_INT32) {
+      if (i == call->num_outputs - 1 && buffer.dtype == SHOAL_INT32) {
         ((int32_t*)buffer.data)[row] = SHOAL_REFUSED;
       }
     }
@@ -75,36 +76,36 @@ static void write_refusal(const xla_buffers* results) {
 
 //-------------------------------------------- calls ----------------------------------------------
 
-static shoal_status send(shoal_pool* pool, const xla_frame* frame, shoal_error* error) {
+static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   step_operands in;
-  if (!read_operands(shoal_pool_describe(pool), frame, &in)) return fail_mismatch(error);
+  if (!read_operands(shoal_pool_describe(pool), call, &in)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  shoal_manner manner = {.is_lenient = is_lenient(frame)};
+  shoal_manner manner = {.is_lenient = is_lenient(call)};
   PERSIST(status, shoal_pool_send_in(manner, pool, in.actions, in.env_ids, error));
   return status;
 }
 
-static shoal_status recv(shoal_pool* pool, const xla_frame* frame, shoal_error* error) {
+static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   shoal_xla_timestep out;
-  if (!read_results(spec, frame, spec->batch_size, true, &out)) return fail_mismatch(error);
+  if (!read_results(spec, call, spec->batch_size, true, &out)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
   PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
   return status;
 }
 
-static shoal_status step(shoal_pool* pool, const xla_frame* frame, shoal_error* error) {
+static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   bool is_async = spec->batch_size < spec->num_envs;
   step_operands in;
   shoal_xla_timestep out;
-  if (!read_operands(spec, frame, &in) ||
-      !read_results(spec, frame, is_async ? spec->batch_size : in.actions.rows, is_async, &out)) {
+  if (!read_operands(spec, call, &in) ||
+      !read_results(spec, call, is_async ? spec->batch_size : in.actions.rows, is_async, &out)) {
     return fail_mismatch(error);
   }
 
   shoal_status status = SHOAL_OK;
-  shoal_manner manner = {is_async, is_lenient(frame)};
+  shoal_manner manner = {is_async, is_lenient(call)};
   if (is_async) {
     PERSIST(status, shoal_pool_send_in(manner, pool, in.actions, in.env_ids, error));
     if (!status) PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
@@ -118,46 +119,42 @@ static bool is_handle(shoal_buffer buffer) {
   return buffer.dtype == SHOAL_UINT32 && buffer.rank == 1 && buffer.dims[0] == 2;
 }
 
-static inline shoal_status with_pool(const xla_frame* frame, pool_call* call, shoal_error* error) {
-  shoal_buffer given = shoal_xla_buffer(&frame->operands, 0);
-  shoal_buffer returned = shoal_xla_buffer(&frame->results, 0);
-  if (!is_handle(given) || !is_handle(returned)) {
+static inline shoal_status with_pool(const shoal_op_call* call, pool_call* make,
+                                     shoal_error* error) {
+  if (!call->num_inputs || !call->num_outputs || !is_handle(call->inputs[0]) ||
+      !is_handle(call->outputs[0])) {
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "a handle is one uint32[2], and its calls cannot be vmapped; use one pool "
                       "with more envs instead");
   }
   shoal_handle handle;
-  memcpy(&handle, given.data, sizeof handle);
-  memcpy(returned.data, &handle, sizeof handle);
+  memcpy(&handle, call->inputs[0].data, sizeof handle);
+  memcpy(call->outputs[0].data, &handle, sizeof handle);
 
   shoal_pool* pool = shoal_handle_borrow(handle);
   shoal_status status =
       pool
-          ? call(pool, frame, error)
+          ? make(pool, call, error)
           : shoal_fail(error, SHOAL_BAD_VALUE,
                        "this handle names no pool: its pool was closed or garbage-collected, or it "
                        "did not come from xla() in this process");
-  if (status && is_lenient(frame)) {
+  if (status && is_lenient(call)) {
     if (pool) shoal_pool_defer(pool, status, error);
-    write_refusal(&frame->results);
+    write_refusal(call);
     status = SHOAL_OK;
   }
   if (pool) shoal_handle_return(handle);
   return status;
 }
 
-#define DEFINE_HANDLER(call)                                                    \
-  static shoal_status call##_body(const xla_frame* frame, shoal_error* error) { \
-    return with_pool(frame, call, error);                                       \
-  }                                                                             \
-  SHOAL_XLA_TARGET(call, "shoal_pool_" #call "_v1")
+#define DEFINE_TARGET(name)                                                         \
+  static shoal_status name##_hook(const shoal_op_call* call, shoal_error* error) {  \
+    return with_pool(call, name, error);                                            \
+  }                                                                                 \
+  static const shoal_op name##_op = {#name, .attributes = {{"errors", SHOAL_TEXT}}, \
+                                     .cpu = name##_hook, .has_effects = true};      \
+  SHOAL_XLA_TARGET(pool_##name, .op = &name##_op)
 
-DEFINE_HANDLER(send)
-DEFINE_HANDLER(recv)
-DEFINE_HANDLER(step)
-
-const shoal_xla_target* shoal_pool_target(const char* call) {
-  if (strcmp(call, "send") == 0) return &send_target;
-  if (strcmp(call, "recv") == 0) return &recv_target;
-  return strcmp(call, "step") == 0 ? &step_target : NULL;
-}
+DEFINE_TARGET(send)
+DEFINE_TARGET(recv)
+DEFINE_TARGET(step)

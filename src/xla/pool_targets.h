@@ -15,7 +15,7 @@
 
 #include "xla/frame.h"
 
-// Returns the target for "send", "recv" or "step", and NULL for anything else.
-const shoal_xla_target* shoal_pool_target(const char* call);
+extern const shoal_xla_target shoal_pool_send_target, shoal_pool_recv_target,
+    shoal_pool_step_target;
 
 #endif  // SHOAL_XLA_POOL_TARGETS_H_

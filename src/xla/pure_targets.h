@@ -9,13 +9,18 @@
 // The state is a buffer per column, with 64-bit values as a last axis of two uint32. Keys are one
 // to four uint32. The attribute "extras" has a letter for each further operand: 'k' for keys, 'l'
 // for int32 time limits, and 'A' + i for option i, as floats or as a float64 in two uint32.
+//
+// The resident targets are the same on the CPU. On a GPU they launch the kernel that the call
+// carries, in place of bringing the arrays to the host.
 
 #ifndef SHOAL_XLA_PURE_TARGETS_H_
 #define SHOAL_XLA_PURE_TARGETS_H_
 
 #include "xla/frame.h"
 
-// Returns the target for "pure_reset", "pure_step" or "pure_observe", and NULL for anything else.
-const shoal_xla_target* shoal_pure_target(const char* call);
+extern const shoal_xla_target shoal_pure_reset_target, shoal_pure_step_target,
+    shoal_pure_observe_target;
+extern const shoal_xla_target shoal_resident_reset_target, shoal_resident_step_target,
+    shoal_resident_observe_target;
 
 #endif  // SHOAL_XLA_PURE_TARGETS_H_

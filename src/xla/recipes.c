@@ -45,7 +45,7 @@ static uint32_t hash_layout(const shoal_batch* batch) {
   const shoal_layout* layout = &batch->spec.layout;
   uint32_t hash = hash_fields(layout->version, batch->columns, batch->num_columns);
   hash = hash_fields(hash, layout->outputs, batch->spec.num_outputs);
-  for (size_t i = 0; i < SHOAL_MAX_FIELDS && batch->options[i].name; i++) {
+  for (size_t i = 0; i < batch->num_options; i++) {
     hash = hash_text(hash, batch->options[i].name);
   }
   return hash_fields(hash, &layout->action, 1);
@@ -65,7 +65,7 @@ static void write_recipe(const shoal_batch* batch, int64_t threads, char* recipe
   append(recipe, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
          batch->name, hash_layout(batch), spec->layout.model_hash, (int)spec->autoreset,
          spec->max_episode_steps, threads);
-  for (size_t i = 0; i < SHOAL_MAX_FIELDS && batch->options[i].name; i++) {
+  for (size_t i = 0; i < batch->num_options; i++) {
     const shoal_option_spec* declared = &batch->env->options[i];
     const shoal_option* option = &batch->options[i];
     if (declared->is_text || shoal_option_is_preset(declared, option)) continue;

@@ -3,7 +3,7 @@
 #include "engine/layout.h"
 
 shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_RANK]) {
-  shoal_buffer buffer = shoal_xla_buffer(cursor->buffers, cursor->next++);
+  shoal_buffer buffer = shoal_peek(cursor, cursor->next++);
   int rank = cursor->rank;
   for (int axis = 0; axis < SHOAL_MAX_RANK && shape[axis]; axis++) rank++;
   cursor->fits &= buffer.dtype && buffer.rank == rank;
@@ -36,7 +36,7 @@ void shoal_take_outputs(shoal_cursor* cursor, const shoal_pool_spec* spec,
   // a program traced with x64 off asks for 32-bit outputs
   into->out = (shoal_timestep){into->outputs};
   for (size_t i = 0; i < spec->num_outputs; i++) {
-    shoal_dtype asked = shoal_xla_buffer(cursor->buffers, cursor->next + (int64_t)i).dtype;
+    shoal_dtype asked = shoal_peek(cursor, cursor->next + i).dtype;
     into->out.narrow |= asked != spec->layout.outputs[i].dtype;
   }
   take_arrays(cursor, spec, into->out.narrow, into->outputs);

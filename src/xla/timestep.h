@@ -4,13 +4,14 @@
 #ifndef SHOAL_XLA_TIMESTEP_H_
 #define SHOAL_XLA_TIMESTEP_H_
 
+#include "shoal/op.h"
 #include "shoal/pool.h"
-#include "xla/frame.h"
 
 // Walks over a call's operands or results, and remembers if any was not as expected.
 typedef struct shoal_cursor {
-  const xla_buffers* buffers;
-  int64_t next;
+  const shoal_buffer* buffers;
+  size_t count;
+  size_t next;
   int rank;  // of the env axes, which every buffer starts with
   const int64_t* dims;
   bool fits;
@@ -21,6 +22,11 @@ typedef struct shoal_xla_timestep {
   void* outputs[SHOAL_MAX_FIELDS];
   void* final_outputs[SHOAL_MAX_FIELDS];
 } shoal_xla_timestep;
+
+// Returns a buffer with no dtype if there is none at `index`.
+static inline shoal_buffer shoal_peek(const shoal_cursor* cursor, size_t index) {
+  return index < cursor->count ? cursor->buffers[index] : (shoal_buffer){0};
+}
 
 // Takes a buffer of any dtype, which must have the env axes and then `shape`.
 shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_RANK]);
@@ -36,7 +42,7 @@ void shoal_take_timestep(shoal_cursor* cursor, const shoal_pool_spec* spec,
                          shoal_xla_timestep* into);
 
 static inline bool shoal_took_all(const shoal_cursor* cursor) {
-  return cursor->fits && cursor->next == cursor->buffers->count;
+  return cursor->fits && cursor->next == cursor->count;
 }
 
 #endif  // SHOAL_XLA_TIMESTEP_H_

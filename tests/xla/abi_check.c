@@ -29,6 +29,8 @@ SAME_DTYPE(U8);
 SAME_DTYPE(U16);
 SAME_DTYPE(U32);
 SAME_DTYPE(U64);
+SAME_DTYPE(F16);
+SAME_DTYPE(BF16);
 SAME_DTYPE(F32);
 SAME_DTYPE(F64);
 
@@ -80,3 +82,26 @@ SAME_FIELD(xla_attributes, names, XLA_FFI_Attrs, names);
 SAME_FIELD(xla_attributes, items, XLA_FFI_Attrs, attrs);
 SAME_FIELD(xla_text, data, XLA_FFI_ByteSpan, ptr);
 SAME_FIELD(xla_text, size, XLA_FFI_ByteSpan, len);
+SAME(XLA_SCALAR_ATTRIBUTE, XLA_FFI_AttrType_SCALAR);
+SAME_FIELD(xla_scalar, dtype, XLA_FFI_Scalar, dtype);
+SAME_FIELD(xla_scalar, value, XLA_FFI_Scalar, value);
+
+SAME(XLA_INSTANTIATE, XLA_FFI_ExecutionStage_INSTANTIATE);
+SAME(XLA_PREPARE, XLA_FFI_ExecutionStage_PREPARE);
+SAME(XLA_INITIALIZE, XLA_FFI_ExecutionStage_INITIALIZE);
+SAME(XLA_EXECUTE, XLA_FFI_ExecutionStage_EXECUTE);
+SAME(XLA_CAPTURABLE, XLA_FFI_HANDLER_TRAITS_COMMAND_BUFFER_COMPATIBLE);
+SAME_FIELD(xla_frame, context, XLA_FFI_CallFrame, ctx);
+SAME_FIELD(xla_frame, stage, XLA_FFI_CallFrame, stage);
+
+SAME_FIELD(xla_api, discard_error, XLA_FFI_Api, XLA_FFI_Error_Destroy);
+SAME_SIZE(xla_discard_args, XLA_FFI_Error_Destroy_Args);
+SAME_FIELD(xla_discard_args, error, XLA_FFI_Error_Destroy_Args, error);
+SAME_FIELD(xla_api, get_stream, XLA_FFI_Api, XLA_FFI_Stream_Get);
+SAME_SIZE(xla_stream_args, XLA_FFI_Stream_Get_Args);
+SAME_FIELD(xla_stream_args, context, XLA_FFI_Stream_Get_Args, ctx);
+SAME_FIELD(xla_stream_args, stream, XLA_FFI_Stream_Get_Args, stream);
+SAME_FIELD(xla_api, get_ordinal, XLA_FFI_Api, XLA_FFI_DeviceOrdinal_Get);
+SAME_SIZE(xla_ordinal_args, XLA_FFI_DeviceOrdinal_Get_Args);
+SAME_FIELD(xla_ordinal_args, context, XLA_FFI_DeviceOrdinal_Get_Args, ctx);
+SAME_FIELD(xla_ordinal_args, ordinal, XLA_FFI_DeviceOrdinal_Get_Args, device_ordinal);

@@ -1,19 +1,13 @@
 """Several devices and processes. JAX fixes its devices as it starts, so these start anew."""
 
-import os
 import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from support import ROOT, run_python
+from support import run_pytest, run_python
 
 
 def test_on_two_devices():
-    command = [sys.executable, "-m", "pytest", "-q", "tests/xla/check_two_devices.py"]
-    environment = os.environ | {"JAX_NUM_CPU_DEVICES": "2"}
-    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    run_pytest("tests/xla/check_two_devices.py", JAX_NUM_CPU_DEVICES="2")
 
 
 def test_two_processes_step_their_own_envs_and_share_the_total():

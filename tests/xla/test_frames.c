@@ -3,29 +3,34 @@
 #include <stdatomic.h>
 
 #include "engine/results.h"
-#include "xla/abi.h"
+#include "xla/frames.h"
 #include "xla/handles.h"
-#include "xla/pool_targets.h"
 
-enum { NUM_ENVS = 3, NUM_BUFFERS = 8, NUM_OPERANDS = 2 };
+enum { NUM_ENVS = 3, NUM_BUFFERS = 8 };
 
-static _Thread_local shoal_error last_error;
-
-static xla_error* keep_error(xla_error_args* args) {
-  shoal_fail(&last_error, SHOAL_OK, "%s", args->message);
-  return (xla_error*)&last_error;
-}
-
-static xla_error* call(const char* name, xla_frame* frame) {
-  return ((xla_error * (*)(xla_frame*)) shoal_pool_target(name)->handler)(frame);
+static xla_metadata ask(const char* target, bool is_cuda, const xla_api* api) {
+  xla_metadata metadata = {.traits = 2};
+  xla_metadata_extension query = {{.type = XLA_METADATA_EXTENSION}, &metadata};
+  CHECK(!send_frame(target, is_cuda, &(xla_frame){{.extensions = &query.base}, api}));
+  CHECK(metadata.version.major == 0);
+  return metadata;
 }
 
 static int negotiate(const xla_api* api) {
-  xla_metadata metadata = {.traits = 1};
-  xla_metadata_extension query = {{.type = XLA_METADATA_EXTENSION}, &metadata};
-  CHECK(!call("step", &(xla_frame){{.extensions = &query.base}, api}));
-  CHECK(metadata.version.major == 0 && metadata.traits == 0);
-  return metadata.version.minor;
+  return ask("shoal_pool_step_v1", false, api).version.minor;
+}
+
+static void test_only_work_on_the_device_may_be_captured(void) {
+  const char* on_host[] = {
+      "shoal_pool_send_v1", "shoal_pool_recv_v1",    "shoal_pool_step_v1", "shoal_pure_reset_v1",
+      "shoal_pure_step_v1", "shoal_pure_observe_v1", "shoal_op_v1",        NULL};
+  const char* on_device[] = {"shoal_resident_reset_v1",   "shoal_resident_step_v1",
+                             "shoal_resident_observe_v1", "shoal_captured_op_v1",
+                             "shoal_kernel_v1",           NULL};
+  for (const char** name = on_host; *name; name++) CHECK(ask(*name, true, NULL).traits == 0);
+  for (const char** name = on_device; *name; name++) {
+    CHECK(ask(*name, true, NULL).traits == XLA_CAPTURABLE && ask(*name, false, NULL).traits == 0);
+  }
 }
 
 static void test_versions(void) {
@@ -42,27 +47,20 @@ static const char* step(shoal_handle handle, int spoilt, bool spoil_dtype) {
   uint8_t flags[2][NUM_ENVS];
   int32_t elapsed[NUM_ENVS];
   float obs[NUM_ENVS][4];
-  int64_t rows[] = {NUM_ENVS, 4};
-  int64_t pair[] = {2};
-  xla_buffer buffers[NUM_BUFFERS] = {
-      {{0}, XLA_U32, &handle, 1, pair},   {{0}, XLA_S32, actions, 1, rows},
-      {{0}, XLA_U32, &returned, 1, pair}, {{0}, XLA_F32, reward, 1, rows},
-      {{0}, XLA_PRED, flags[0], 1, rows}, {{0}, XLA_PRED, flags[1], 1, rows},
-      {{0}, XLA_S32, elapsed, 1, rows},   {{0}, XLA_F32, obs, 2, rows}};
-  int64_t too_short[] = {1, 4};
-  if (spoilt >= 0 && spoil_dtype) buffers[spoilt].dtype = 1000;
-  if (spoilt >= 0 && !spoil_dtype) buffers[spoilt].dims = too_short;
+  frame_parts call = {"shoal_pool_step_v1"};
+  add_operand(&call, XLA_U32, &handle, 2, 0);
+  add_operand(&call, XLA_S32, actions, NUM_ENVS, 0);
+  add_result(&call, XLA_U32, &returned, 2, 0);
+  add_result(&call, XLA_F32, reward, NUM_ENVS, 0);
+  add_result(&call, XLA_PRED, flags[0], NUM_ENVS, 0);
+  add_result(&call, XLA_PRED, flags[1], NUM_ENVS, 0);
+  add_result(&call, XLA_S32, elapsed, NUM_ENVS, 0);
+  add_result(&call, XLA_F32, obs, NUM_ENVS, 4);
+  if (spoilt >= 0 && spoil_dtype) call.buffers[spoilt].dtype = 1000;
+  if (spoilt >= 0 && !spoil_dtype) call.dims[spoilt][0] = 1;
 
-  int kinds[NUM_BUFFERS];
-  void* items[NUM_BUFFERS];
-  for (int i = 0; i < NUM_BUFFERS; i++) {
-    kinds[i] = XLA_BUFFER_OPERAND;
-    items[i] = &buffers[i];
-  }
-  xla_frame frame = {.api = &(xla_api){.create_error = keep_error},
-                     .operands = {{0}, NUM_OPERANDS, kinds, items},
-                     .results = {{0}, NUM_BUFFERS - NUM_OPERANDS, kinds, items + NUM_OPERANDS}};
-  if (call("step", &frame)) return last_error.message;
+  const char* message = run_stages(&call);
+  if (message) return message;
   CHECK(same_bytes(&returned, &handle, sizeof handle));
   return NULL;
 }
@@ -112,6 +110,7 @@ static void test_a_pool_outlasts_the_calls_that_borrowed_it(void) {
 
 int main(void) {
   test_versions();
+  test_only_work_on_the_device_may_be_captured();
   test_every_buffer_is_checked();
   test_a_pool_outlasts_the_calls_that_borrowed_it();
   return 0;

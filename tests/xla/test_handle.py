@@ -1,6 +1,7 @@
 """A pool driven through its handle."""
 
 import gc
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import jax
@@ -321,6 +322,9 @@ def test_another_kind_of_pools_handle(options):
         run(started().xla()[3], other.xla()[0], ONES)
 
 
-def test_a_backend_that_is_not_served():
-    with pytest.raises(RuntimeError, match="only JAX's CPU backend, but JAX is using 'tpu'"):
-        _ffi.check_backend("tpu")
+@pytest.mark.parametrize(("platform", "version"), [("tpu", "libtpu"), ("gpu", "rocm 6040")])
+def test_a_backend_that_is_not_served(platform, version):
+    client = types.SimpleNamespace(platform_version=f"PJRT C API\n{version}")
+    device = types.SimpleNamespace(platform=platform, device_kind="a card", client=client)
+    with pytest.raises(RuntimeError, match=f"CPU and CUDA backends, but JAX is using '{platform}'"):
+        _ffi.check_backend(device)

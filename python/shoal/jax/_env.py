@@ -11,7 +11,7 @@ import numpy as np
 from shoal import _arguments, _core, _ffi, _spaces
 from shoal._opened import Opened
 from shoal._snapshot import Snapshot, body_of
-from shoal.jax import _operands
+from shoal.jax import _operands, _resident
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from shoal.jax._operands import Axes, State
 
 # These are registered on import, so that an exported program runs where no env has been made.
-TARGETS = [_ffi.target(f"pure_{call}") for call in ("reset", "step", "observe")]
+TARGETS = [_ffi.target(call) for call in _ffi.PURE_CALLS]
 
 
 class TimeStep(NamedTuple):
@@ -55,12 +55,17 @@ class Env(Opened[_core.Pure]):
         num_threads: int | None = None,
         autoreset: Autoreset | AutoresetMode = "same_step",
         max_episode_steps: int | None = None,
+        resident: bool | None = None,
         **options: Any,
     ) -> None:
         if "num_envs" in options:
             raise ValueError("a pure env has no num_envs; give reset a key for each env")
         self._open(_core.Pure, id, {}, num_threads, autoreset, max_episode_steps, options)
         self._recipe = self._core.recipe()
+        self._kernel_source = _resident.source(self._core, id, resident)
+        self._resident = resident
+        if resident is not None:
+            self._options["resident"] = resident
 
     @property
     def observation_space(self) -> Space[Any]:
@@ -118,7 +123,7 @@ class Env(Opened[_core.Pure]):
         types = _ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
         types.append(jax.ShapeDtypeStruct(axes, np.int32))
         state, (*results, error) = self._run(
-            "step", operands, axes, types, len(leaves), extras="".join(extras)
+            "step", operands, axes, types, len(leaves), "".join(extras)
         )
         timestep = TimeStep(*_ffi.nest_timestep(self._spec, results, error))
         return _ffi.shard_like((state, timestep), leaves[-1], len(axes))
@@ -127,7 +132,7 @@ class Env(Opened[_core.Pure]):
         """Return a state's observation."""
         leaves, axes = self._read(state)
         types = _ffi.output_types(self._spec, axes)
-        outputs = _ffi.run("pure_observe", leaves, types, env=self._recipe)
+        outputs = self._call("observe", leaves, types)
         return _ffi.shard_like(
             _spaces.nest(self._spec["outputs"], outputs)[0], leaves[-1], len(axes)
         )
@@ -163,24 +168,33 @@ class Env(Opened[_core.Pure]):
         axes: Axes,
         types: list[Any],
         in_place: int = 0,
-        **more: str,
+        extras: str = "",
     ) -> tuple[State, list[jax.Array]]:
         """Make a call whose results start with a state."""
-        device = jax.config.jax_default_device
-        _ffi.check_backend(getattr(device, "platform", device) or jax.default_backend())
         columns = self._spec["state"]
         types = [_operands.leaf_type(field, axes) for field in columns] + types
-        results = _ffi.run(
-            f"pure_{call}", operands, types, in_place, False, env=self._recipe, **more
-        )
+        results = self._call(call, operands, types, in_place, extras)
         return {f["name"]: results[i] for i, f in enumerate(columns)}, results[len(columns) :]
+
+    def _call(
+        self, call: str, operands: list[Any], types: list[Any], in_place: int = 0, extras: str = ""
+    ) -> list[jax.Array]:
+        _ffi.check_backend()
+        has_params = bool(extras.strip("kl"))
+        kernel = _resident.attributes(self._kernel_source, call, has_params, bool(self._resident))
+        name = _ffi.target(f"{'resident' if kernel else 'pure'}_{call}")
+        attributes = {"env": self._recipe, "extras": extras, **kernel}
+        return _ffi.run(name, operands, types, attributes, enumerate(range(in_place)))
+
+    def _identity(self) -> tuple[str, bool | None]:
+        return self._recipe, self._resident
 
     # Equal envs share compilations, where they are static arguments.
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Env) and self._recipe == other._recipe
+        return isinstance(other, Env) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash(self._recipe)
+        return hash(self._identity())
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format": _arguments.PICKLE_FORMAT, "id": self.id, "options": self._options}
@@ -194,12 +208,16 @@ class Env(Opened[_core.Pure]):
 
 
 def make(id: str, **options: Any) -> Env:
-    """Make a pure env. It takes a pool's options, and by default resets in the same step."""
+    """Make a pure env. It takes a pool's options, and by default resets in the same step.
+
+    On a GPU, an env that can run there does. With `resident=False` it is stepped on the host
+    instead, and with `resident=True` it is an error if it cannot.
+    """
     return Env(id, **options)
 
 
 def export(function: Any, **options: Any) -> Callable[..., jax.export.Exported]:
-    """Do as `jax.export.export`, but allow the calls of pure envs."""
-    allowed = map(jax.export.DisabledSafetyCheck.custom_call, TARGETS)
+    """Do as `jax.export.export`, but allow the calls of pure envs, ops and kernels."""
+    allowed = map(jax.export.DisabledSafetyCheck.custom_call, sorted(_ffi.EXPORTABLE))
     checks = [*options.pop("disabled_checks", ()), *allowed]
     return jax.export.export(function, disabled_checks=checks, **options)

@@ -18,17 +18,6 @@ typedef struct chain {
   shoal_lanes at[NUM_COLUMNS];
 } chain;
 
-static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
-                               shoal_error* error) {
-  if (options[REPORT_ANGLES].number != 0) {
-    layout->outputs[1] = (shoal_field){"angles", SHOAL_FLOAT32, {2}, .is_info = true};
-  }
-  double speed_1 = options[MAX_SPEED_1].second;
-  double speed_2 = options[MAX_SPEED_2].second;
-  bounds own = {{-1, -1, -1, -1, -speed_1, -speed_2}, {1, 1, 1, 1, speed_1, speed_2}};
-  return keep_bounds(own, layout, model, error);
-}
-
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   for (int i = 0; i < NUM_COLUMNS; i++) {
     set_state(data, i, row, (float)draw_start(&data->random[row], options));
@@ -68,7 +57,8 @@ SHOAL_INLINE chain rate_of(const chain* state, shoal_lanes torque, constants own
   shoal_lanes spin = moment * (speed_1 * speed_1) * elbow.sin;
   shoal_lanes acc_2 = (torque + coupling / whole * load_1 - spin - load_2) /
                       (mass_2 * centre_squared + inertia - coupling * coupling / whole);
-  return (chain){{speed_1, speed_2, -(coupling * acc_2 + load_1) / whole, acc_2}};
+  chain rate = {{speed_1, speed_2, -(coupling * acc_2 + load_1) / whole, acc_2}};
+  return rate;
 }
 
 // One step of the classical Runge-Kutta method.
@@ -104,7 +94,8 @@ SHOAL_INLINE shoal_lanes drive(shoal_lanes action, constants own) {
   shoal_lanes noise = param(own, NOISE);
   for (size_t lane = 0; !own.presets && lane < own.env.count; lane++) {
     shoal_random* random = &own.data->random[own.env.first + lane];
-    if (noise[lane] > 0) torque[lane] += shoal_random_uniform(random, -noise[lane], noise[lane]);
+    double most = SHOAL_LANE(noise, lane);
+    if (most > 0) SHOAL_LANE(torque, lane) += shoal_random_uniform(random, -most, most);
   }
   return torque;
 }
@@ -147,6 +138,18 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
 STEP_SWEEP(shoal_acrobot)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
+#ifndef __CUDACC__
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  if (options[REPORT_ANGLES].number != 0) {
+    layout->outputs[1] = (shoal_field){"angles", SHOAL_FLOAT32, {2}, .is_info = true};
+  }
+  double speed_1 = options[MAX_SPEED_1].second;
+  double speed_2 = options[MAX_SPEED_2].second;
+  bounds own = {{-1, -1, -1, -1, -speed_1, -speed_2}, {1, 1, 1, 1, speed_1, speed_2}};
+  return keep_bounds(own, layout, model, error);
+}
+
 const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
     .layout.state = {{"theta_1", SHOAL_FLOAT64},
                      {"theta_2", SHOAL_FLOAT64},
@@ -176,6 +179,8 @@ const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
     .reset = reset,
     .step = step,
     .observe = observe,
+    .portable_source = "envs/classic_control/acrobot.c",
     .step_nanos = 200.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };
+#endif

@@ -8,14 +8,6 @@ enum { SUTTON_BARTO_REWARD, GRAVITY, CART_MASS, POLE_MASS, TOTAL_MASS, HALF_LENG
        MAX_THETA, MAX_X };
 // clang-format on
 
-static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
-                               shoal_error* error) {
-  double x = 2 * options[MAX_X].second;
-  double theta = 2 * options[MAX_THETA].second;
-  bounds own = {{-x, -INFINITY, -theta, -INFINITY}, {x, INFINITY, theta, INFINITY}};
-  return keep_bounds(own, layout, model, error);
-}
-
 // Returns a param that follows from others unless it is given.
 SHOAL_INLINE shoal_lanes derived(constants own, int index, shoal_lanes otherwise) {
   bool is_given =
@@ -78,6 +70,15 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
 STEP_SWEEP(shoal_cartpole)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
+#ifndef __CUDACC__
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  double x = 2 * options[MAX_X].second;
+  double theta = 2 * options[MAX_THETA].second;
+  bounds own = {{-x, -INFINITY, -theta, -INFINITY}, {x, INFINITY, theta, INFINITY}};
+  return keep_bounds(own, layout, model, error);
+}
+
 const shoal_env SHOAL_VARIANT(shoal_cartpole) = {
     .layout.state = {{"x", SHOAL_FLOAT64},
                      {"x_dot", SHOAL_FLOAT64},
@@ -103,6 +104,8 @@ const shoal_env SHOAL_VARIANT(shoal_cartpole) = {
     .reset = reset,
     .step = step,
     .observe = observe,
+    .portable_source = "envs/classic_control/cartpole.c",
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };
+#endif

@@ -20,12 +20,6 @@ enum { LOW, HIGH };
 #define START_BOUNDS(low, high) \
   { {"low", low, -WIDEST_START, WIDEST_START}, {"high", high, -WIDEST_START, WIDEST_START}, }
 
-static inline shoal_status check_start_bounds(const shoal_option* options, shoal_error* error) {
-  if (options[LOW].number <= options[HIGH].number) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_VALUE, "reset option low (%g) is above high (%g)",
-                    options[LOW].number, options[HIGH].number);
-}
-
 static inline double draw_start(shoal_random* random, const shoal_option* options) {
   return shoal_random_uniform(random, options[LOW].number, options[HIGH].number);
 }
@@ -54,7 +48,15 @@ SHOAL_INLINE shoal_lanes param(constants from, int index) {
 }
 
 // Defines `step` from `step_lanes`, in two copies, so that params cost nothing unless they are
-// used.
+// used. A GPU's kernel is compiled for its options, and needs only one.
+#ifdef __CUDACC__
+#define STEP_SWEEP(name)                                                                 \
+  SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
+                                 const shoal_transition* io) {                           \
+    step_lanes(data, env, row, io, constants{data, env});                                \
+  }                                                                                      \
+  SHOAL_SWEEP(step, varied_lanes, const shoal_transition*)
+#else
 #define STEP_SWEEP(name)                                                                 \
   extern const shoal_env SHOAL_VARIANT(name);                                            \
   SHOAL_INLINE void preset_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
@@ -71,6 +73,16 @@ SHOAL_INLINE shoal_lanes param(constants from, int index) {
                    const shoal_transition* io) {                                         \
     (data->has_params ? step_varied : step_preset)(data, first, count, io);              \
   }
+#endif
+
+//-------------------------------------------- opening --------------------------------------------
+
+#ifndef __CUDACC__
+static inline shoal_status check_start_bounds(const shoal_option* options, shoal_error* error) {
+  if (options[LOW].number <= options[HIGH].number) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "reset option low (%g) is above high (%g)",
+                    options[LOW].number, options[HIGH].number);
+}
 
 // The model is only the spaces' bounds, which take in every env's params.
 typedef struct bounds {
@@ -101,5 +113,6 @@ static inline shoal_status keep_bounds(bounds given, shoal_layout* layout, void*
   }
   return SHOAL_OK;
 }
+#endif
 
 #endif  // SHOAL_ENVS_CLASSIC_CONTROL_H_

@@ -4,9 +4,8 @@
 
 enum { FORCE = OWN_OPTIONS };
 
-static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
-                               shoal_error* error) {
-  return keep_bounds(valley_bounds(options), layout, model, error);
+static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
+  park(data, row, options);
 }
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
@@ -32,6 +31,12 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
 
 STEP_SWEEP(shoal_mountain_car)
 
+#ifndef __CUDACC__
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  return keep_bounds(valley_bounds(options), layout, model, error);
+}
+
 const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
     .layout.state = {{"position", SHOAL_FLOAT64}, {"velocity", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {2}}},
@@ -41,9 +46,11 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
     .check_reset = check_start_bounds,
     .open = open_model,
     .close = free,
-    .reset = park,
+    .reset = reset,
     .step = step,
     .observe = observe,
+    .portable_source = "envs/classic_control/mountain_car.c",
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };
+#endif

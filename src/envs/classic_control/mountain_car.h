@@ -12,10 +12,12 @@ enum { GOAL_VELOCITY, GOAL_POSITION, MIN_POSITION, MAX_POSITION, MAX_SPEED, GRAV
   PARAM("goal_velocity", 0), PARAM("goal_position", goal_position), PARAM("min_position", -1.2), \
       PARAM("max_position", 0.6), PARAM("max_speed", 0.07), PARAM("gravity", 0.0025)
 
+#ifndef __CUDACC__
 static bounds valley_bounds(const shoal_option* options) {
   double speed = options[MAX_SPEED].second;
   return (bounds){{options[MIN_POSITION].number, -speed}, {options[MAX_POSITION].second, speed}};
 }
+#endif
 
 static void park(const shoal_data* data, size_t row, const shoal_option* options) {
   set_state(data, POSITION, row, draw_start(&data->random[row], options));

@@ -9,14 +9,6 @@
 enum { IS_FLOAT32 = VELOCITY + 1 };
 enum { POWER = OWN_OPTIONS, MIN_ACTION, MAX_ACTION };
 
-static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
-                               shoal_error* error) {
-  bounds own = valley_bounds(options);
-  own.action_low[0] = options[MIN_ACTION].number;
-  own.action_high[0] = options[MAX_ACTION].second;
-  return keep_bounds(own, layout, model, error);
-}
-
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   park(data, row, options);
   set_state(data, IS_FLOAT32, row, 0);
@@ -69,6 +61,15 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
 
 STEP_SWEEP(shoal_mountain_car_continuous)
 
+#ifndef __CUDACC__
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  bounds own = valley_bounds(options);
+  own.action_low[0] = options[MIN_ACTION].number;
+  own.action_high[0] = options[MAX_ACTION].second;
+  return keep_bounds(own, layout, model, error);
+}
+
 const shoal_env SHOAL_VARIANT(shoal_mountain_car_continuous) = {
     .layout.state = {{"position", SHOAL_FLOAT64},
                      {"velocity", SHOAL_FLOAT64},
@@ -84,6 +85,8 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car_continuous) = {
     .reset = reset,
     .step = step,
     .observe = observe,
+    .portable_source = "envs/classic_control/mountain_car_continuous.c",
     .step_nanos = 40.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };
+#endif

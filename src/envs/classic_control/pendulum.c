@@ -6,14 +6,6 @@ enum { THETA, THETA_DOT, LAST_TORQUE };  // the renderer draws the last torque, 
 enum { GRAVITY, VERSION, MASS, LENGTH, DT, MAX_SPEED, MAX_TORQUE };
 enum { X_INIT, Y_INIT };
 
-static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
-                               shoal_error* error) {
-  double speed = options[MAX_SPEED].second;
-  double torque = options[MAX_TORQUE].second;
-  bounds own = {{-1, -1, -speed}, {1, 1, speed}, {-torque}, {torque}};
-  return keep_bounds(own, layout, model, error);
-}
-
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   double angle = options[X_INIT].number;
   double speed = options[Y_INIT].number;
@@ -33,7 +25,8 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   shoal_lanes lean = shoal_wrap_angle(theta);
   shoal_lanes effort = shoal_round_float32((float)0.001 * shoal_round_float32(torque * torque));
   shoal_store(io->reward, row, -(lean * lean + 0.1 * (theta_dot * theta_dot) + effort));
-  shoal_store_flags(io->terminated, row, (shoal_mask){0});
+  shoal_mask never = {0};
+  shoal_store_flags(io->terminated, row, never);
 
   // semi-implicit Euler
   shoal_lanes dt = param(own, DT);
@@ -61,6 +54,15 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
 STEP_SWEEP(shoal_pendulum)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
+#ifndef __CUDACC__
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  double speed = options[MAX_SPEED].second;
+  double torque = options[MAX_TORQUE].second;
+  bounds own = {{-1, -1, -speed}, {1, 1, speed}, {-torque}, {torque}};
+  return keep_bounds(own, layout, model, error);
+}
+
 const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
     .layout.state = {{"theta", SHOAL_FLOAT64},
                      {"theta_dot", SHOAL_FLOAT64},
@@ -80,6 +82,8 @@ const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
     .reset = reset,
     .step = step,
     .observe = observe,
+    .portable_source = "envs/classic_control/pendulum.c",
     .step_nanos = 32.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };
+#endif

@@ -1,0 +1,193 @@
+"""Compiling users' files, and the cache of what has been compiled.
+
+A product is named by a hash of all that went into it, and appears in one rename. So processes may
+build at once, and need no lock.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from shoal import _core
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+# Shoal's public headers, and the sources that are compiled for a GPU
+INCLUDE = Path(_core.__file__).with_name("include")
+SOURCES = Path(_core.__file__).with_name("sources")
+
+INCLUDES = re.compile(rb'#[ \t]*include[ \t]*(?:["<]([^">\r\n\0]+)|([A-Za-z_]))')
+CHECKSUM_BYTES = 32
+FIRST_DIGESTS: dict[Path, str] = {}  # of the libraries that came built
+
+
+class CompileError(RuntimeError):
+    """A compiler refused a file. The message holds all that it said."""
+
+    __module__ = "shoal"
+
+
+class Language(NamedTuple):
+    variable: str  # of the environment, which may name the compiler
+    compiler: str
+    flags: tuple[str, ...]
+
+
+HOST_FLAGS = ("-O2", "-shared", "-fPIC", "-ffp-contract=off")
+C_ERRORS = "implicit-function-declaration", "incompatible-pointer-types", "return-type"
+C = Language("CC", "cc", (*HOST_FLAGS, "-std=gnu11", *(f"-Werror={name}" for name in C_ERRORS)))
+CXX = Language("CXX", "c++", (*HOST_FLAGS, "-std=c++17"))
+CUDA = Language("CUDACXX", "nvcc", ("-O2", "-shared", "-Xcompiler=-fPIC", "-std=c++17"))
+LANGUAGES = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".cu": CUDA}
+
+
+class Library(NamedTuple):
+    path: Path
+    digest: str  # of the user's own code and flags, and so the same on every machine
+
+
+def digest(*parts: object) -> str:
+    hashes = (hashlib.sha256(p if isinstance(p, bytes) else repr(p).encode()) for p in parts)
+    return hashlib.sha256(b"".join(h.digest() for h in hashes)).hexdigest()[:32]
+
+
+def cache_folder() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    folder = Path(os.environ.get("SHOAL_CACHE_DIR") or Path(home, "shoal")).absolute()
+    advice = "set SHOAL_CACHE_DIR to a folder of your own"
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise OSError(f"Shoal cannot keep compiled code ({error}); {advice}") from None
+    status = folder.stat()
+    if status.st_uid != os.geteuid() or status.st_mode & 0o002:
+        raise PermissionError(f"other users could plant code in the cache {folder}; {advice}")
+    return folder
+
+
+def cached(suffix: str, key: Callable[[], str], build: Callable[[Path], object]) -> Path:
+    """Return the file that `build` writes, with a checksum at its end, building it if need be."""
+    while True:
+        name = key()
+        path = cache_folder() / f"{name}{suffix}"
+        if is_whole(path):
+            return path
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            product = Path(folder, path.name)
+            build(product)
+            content = product.read_bytes()
+            product.write_bytes(content + hashlib.sha256(content).digest())
+            if key() == name:  # or else a source was edited meanwhile
+                return product.replace(path)
+
+
+def is_whole(path: Path) -> bool:
+    content = path.read_bytes() if path.is_file() else b""
+    return hashlib.sha256(content[:-CHECKSUM_BYTES]).digest() == content[-CHECKSUM_BYTES:]
+
+
+def read_flags(flags: Iterable[str | os.PathLike[str]]) -> list[str]:
+    if isinstance(flags, str):
+        raise TypeError(f"flags must be a list with one argument in each item, not {flags!r}")
+    return [os.fspath(flag) for flag in flags]
+
+
+def preprocessor_flags(flags: Sequence[str]) -> list[str]:
+    """Return the macros and the include folders among flags, each as one argument."""
+    found = []
+    for flag, following in zip(flags, [*flags[1:], ""], strict=False):
+        if option := re.fullmatch(r"-([DUI]|iquote|isystem)(.*)", flag, re.S):
+            found.append(f"-{option[1][0].upper()}{option[2] or following}")
+    return found
+
+
+def include_folders(flags: Sequence[str]) -> list[Path]:
+    found = [flag[2:] for flag in preprocessor_flags(flags) if flag.startswith("-I")]
+    return [Path(f) for f in (*found, *os.environ.get("CPATH", "").split(os.pathsep)) if f]
+
+
+def existing(paths: Iterable[str | Path]) -> list[Path]:
+    return list(map(Path, filter(os.path.isfile, paths)))  # which takes any text
+
+
+def reachable(texts: Iterable[tuple[Path, bytes]], folders: Sequence[Path]) -> dict[Path, bytes]:
+    """Return these files and all that they might include, whatever #if may say."""
+    files = dict(texts)
+    unread = list(files)
+    while unread:
+        path = unread.pop()
+        for name, macro in INCLUDES.findall(files[path]):
+            names = [os.fsdecode(name)]
+            if macro:  # it could name any header
+                names = sorted({p.name for f in (path.parent, *folders) for p in f.glob("*.h*")})
+            for header in existing(f / name for f in (path.parent, *folders) for name in names):
+                if (real := header.resolve()) not in files:
+                    files[real] = real.read_bytes()
+                    unread.append(real)
+    return files
+
+
+def find_compiler(language: Language, source: Path) -> list[str]:
+    program, *arguments = shlex.split(os.environ.get(language.variable, "")) or [language.compiler]
+    found = shutil.which(program)
+    if not found:
+        raise FileNotFoundError(
+            f"{source.name} needs the compiler {program!r}, which is not on PATH; install it, or "
+            f"name another in {language.variable}"
+        )
+    return [found, *arguments]
+
+
+def identity(program: str | Path) -> tuple[object, ...]:
+    """Return what changes when a compiler is upgraded, without running it."""
+    path = Path(program).resolve()
+    return path, path.stat().st_size, path.stat().st_mtime_ns
+
+
+def built_library(path: Path) -> Library:
+    """A process loads a path only once, so a library that has been built anew needs another."""
+    content = path.read_bytes()
+    own = digest(content)
+    if FIRST_DIGESTS.setdefault(path, own) != own:
+        path = cached(".so", lambda: own, lambda product: product.write_bytes(content))
+    return Library(path, own)
+
+
+def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) -> Library:
+    """Compile a file to a shared library, unless it is one already."""
+    if source.suffix == ".so":
+        return built_library(source)
+    if source.suffix not in LANGUAGES:
+        raise ValueError(f"{source.name} must end in one of {', '.join(LANGUAGES)} or .so")
+    language = LANGUAGES[source.suffix]
+    installed = [INCLUDE, *headers]
+    compiler = find_compiler(language, source)
+    command = [*compiler, *language.flags, *(f"-I{f}" for f in installed), str(source), *flags]
+
+    def read(folders: Sequence[Path]) -> list[bytes]:
+        inputs = [source, *existing(flags)]
+        texts = ((path, path.read_bytes()) for path in inputs)
+        return list(reachable(texts, [*folders, *include_folders(flags)]).values())
+
+    def build(product: Path) -> None:
+        done = subprocess.run(
+            [*command, "-lm", "-o", product],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        )
+        if done.returncode or not product.is_file():
+            raise CompileError(f"{compiler[0]} could not compile {source}:\n{done.stdout}")
+
+    path = cached(".so", lambda: digest(command, identity(compiler[0]), *read(installed)), build)
+    return Library(path, digest(flags, *read([])))

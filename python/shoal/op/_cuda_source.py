@@ -1,0 +1,78 @@
+"""Compiles a kernel in CUDA C++, and learns the types of its parameters."""
+
+from __future__ import annotations
+
+import functools
+import re
+from typing import TYPE_CHECKING, Any
+
+from shoal import _core, _images, _nvrtc
+from shoal.op._compiled import Compiled
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from pathlib import Path
+
+# PTX does not tell a pointer from an integer, nor always an integer from a float. So this has the
+# compiler list, for each parameter, whether it is a pointer, and a letter and a size for its type.
+PROBE = """
+namespace shoal_probe {
+template <class T> struct kind { enum { letter = __is_enum(T) ? 'i' : 'b', size = 0 }; };
+template <class T> struct kind<const T> : kind<T> {};
+template <class T> struct kind<volatile T> : kind<T> {};
+template <class T> struct kind<const volatile T> : kind<T> {};
+#define SHOAL_KIND(T, l) template <> struct kind<T> { enum { letter = l, size = sizeof(T) }; };
+#define SHOAL_WHOLE(T) SHOAL_KIND(signed T, 'i') SHOAL_KIND(unsigned T, 'i')
+SHOAL_KIND(float, 'f') SHOAL_KIND(double, 'f') SHOAL_KIND(bool, 'i') SHOAL_KIND(char, 'i')
+SHOAL_WHOLE(char) SHOAL_WHOLE(short) SHOAL_WHOLE(int) SHOAL_WHOLE(long) SHOAL_WHOLE(long long)
+template <class T> struct code { enum { value = sizeof(T) << 9 | kind<T>::letter << 1 }; };
+template <class T> struct code<T*> {
+  enum { value = kind<T>::size << 9 | kind<T>::letter << 1 | 1 };
+};
+template <int... codes> __global__ void list() {}
+template <class... T> __device__ void* ask(void (*)(T...)) {
+  return (void*)list<code<T>::value...>;
+}
+}
+__device__ void* shoal_answer;
+extern "C" __global__ void shoal_question() { shoal_answer = shoal_probe::ask((decltype(&%s))0); }
+"""
+
+
+def read_type(code: int) -> str:
+    is_pointer, letter, size = code & 1, chr(code >> 1 & 0xFF), code >> 9
+    if is_pointer and (letter == "b" or size <= 1):
+        return "*"
+    return f"{'*' * is_pointer}{letter}{8 * size}"
+
+
+class Source:
+    def __init__(self, text: bytes, path: Path, name: str | None, flags: list[str]) -> None:
+        self.text, self.path, self.name, self.flags = text, path, name, flags
+        self.build = functools.cache(self.build_for)
+
+    def compile(
+        self, arguments: Sequence[Any], options: dict[str, Any], archs: tuple[int, ...]
+    ) -> Compiled:
+        block, shared_bytes = options.pop("block", None), options.pop("shared_bytes", 0)
+        if block is None or options:
+            raise TypeError(
+                "a CUDA kernel needs block=, and its only other option is shared_bytes="
+            )
+        return Compiled(*self.build(archs), arguments, block, shared_bytes)
+
+    def build_for(self, archs: tuple[int, ...]) -> tuple[bytes, str, list[str]]:
+        images = _nvrtc.build(self.text, self.path, self.flags, archs)
+        names = [name for name in _images.kernels(images) if not name.startswith("_Z")]
+        if self.name is None and len(names) != 1:
+            raise ValueError(
+                f'the source has the extern "C" kernels {names}; choose one with name='
+            )
+        name = self.name or names[0]
+        if name not in names:
+            _core.fail_unknown('extern "C" kernel', name, names)
+
+        # the answer is in the mangled name of the probe's kernel
+        probed = _nvrtc.build(self.text + (PROBE % name).encode(), self.path, self.flags, archs[:1])
+        (answer,) = (name for name in _images.kernels(probed) if "shoal_probe" in name)
+        return images, name, [read_type(int(code)) for code in re.findall(r"Li(\d+)E", answer)]

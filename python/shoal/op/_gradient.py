@@ -1,0 +1,86 @@
+"""Ties an op to the op of its backward pass, by the names of their arrays."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import jax
+import jax.numpy as jnp
+
+from shoal import _ffi
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shoal._core import Declaration
+
+
+def names(specs: Sequence[tuple[Any, ...]], prefix: str = "") -> list[str]:
+    return [prefix + spec[0] for spec in specs]
+
+
+def floats(specs: Sequence[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    return [spec for spec in specs if "float" in spec[1]]
+
+
+def check(declared: Sequence[Declaration]) -> None:
+    op, *gradients = declared
+    own = names(op["inputs"]) + names(op["outputs"])
+    if repeated := [n for n in own if [*own, *names(op["attributes"])].count(n) > 1]:
+        raise ValueError(f"{op['name']} uses the name {repeated[0]} twice")
+    for gradient in gradients:
+        for kind, used, known in (
+            ("input", gradient["inputs"], own + names(floats(op["outputs"]), "d_")),
+            ("output", gradient["outputs"], names(floats(op["inputs"]), "d_")),
+            ("attribute", gradient["attributes"], names(op["attributes"])),
+        ):
+            if unknown := [name for name in names(used) if name not in known]:
+                raise ValueError(
+                    f"the {kind} {unknown[0]} of the gradient {gradient['name']} "
+                    f"must be one of {known}"
+                )
+
+
+def differentiable(
+    declared: Sequence[Declaration],
+    run: Callable[[bool, Sequence[jax.Array]], list[jax.Array]],
+    inputs: Sequence[jax.Array],
+) -> list[jax.Array]:
+    """Call the op. `run` calls either it or, if its first argument is true, its gradient."""
+    op, *gradients = declared
+    input_names, output_names = names(op["inputs"]), names(op["outputs"])
+    needed = [name for gradient in gradients for name in names(gradient["inputs"])]
+    given = [name for gradient in gradients for name in names(gradient["outputs"])]
+    if not floats(op["outputs"]):
+        return run(False, jax.lax.stop_gradient(inputs))
+
+    @jax.custom_vjp
+    def call(*arrays: jax.Array) -> list[jax.Array]:
+        return run(False, arrays)
+
+    def forward(*primals: Any) -> tuple[list[jax.Array], dict[str, jax.Array]]:
+        for (name, dtype, _), primal in zip(op["inputs"], primals, strict=True):
+            if primal.perturbed and "float" in dtype and f"d_{name}" not in given:
+                raise TypeError(
+                    f"{op['name']} has no gradient for {name}; give it a gradient op with the "
+                    f"output d_{name}, or pass {name} through jax.lax.stop_gradient"
+                )
+        arrays = [primal.value for primal in primals]
+        outputs = run(False, arrays)
+        known = zip(input_names + output_names, arrays + outputs, strict=True)
+        return outputs, {name: array for name, array in known if name in needed}
+
+    def backward(kept: dict[str, jax.Array], cotangents: Sequence[Any]) -> tuple[Any, ...]:
+        known = dict(kept)
+        for name, cotangent in zip(names(op["outputs"], "d_"), cotangents, strict=True):
+            is_zero = isinstance(cotangent, jax.custom_derivatives.SymbolicZero)
+            if name in needed:
+                known[name] = jnp.zeros(cotangent.shape, cotangent.dtype) if is_zero else cotangent
+        results = run(True, [known[name] for name in needed]) if gradients else []
+        found = dict(zip(given, results, strict=True))
+        return tuple(found.get(f"d_{name}") for name in input_names)
+
+    call.defvjp(forward, backward, symbolic_zeros=True)
+    # under shard_map, this is what sums the gradient of an input that the devices share
+    axes = frozenset().union(*map(_ffi.varying_axes, inputs))
+    return call(*(_ffi.vary(array, axes) for array in inputs))

@@ -1,0 +1,90 @@
+"""A typed handler that was written in C++ against jaxlib's headers."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import jax
+import jax.numpy as jnp
+
+from shoal import _build, _ffi
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+Symbols: TypeAlias = str | Mapping[str, str] | None
+
+STAGES = "instantiate", "prepare", "initialize", "execute"
+LOCK = threading.Lock()
+
+
+class Handler:
+    """What `shoal.op.load_handler` returns. `target` is its name, for `jax.ffi.ffi_call`."""
+
+    __module__ = "shoal.op"
+
+    def __init__(self, target: str) -> None:
+        self.target = target
+
+    def __call__(self, *arrays: ArrayLike, out: Any, **attributes: Any) -> Any:
+        """Call it, with `out` as its results' shapes and dtypes: one array-like, or a pytree."""
+        _ffi.check_backend()
+        leaves, tree = jax.tree.flatten(out)
+        types = [jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves]
+        operands = [jnp.asarray(array) for array in arrays]
+        results = _ffi.run(self.target, operands, types, attributes, vmap_method="sequential")
+        return jax.tree.unflatten(tree, results)
+
+
+def find_stages(library: ctypes.CDLL, source: Path, symbols: Symbols) -> dict[str, object]:
+    named = {"execute": symbols} if isinstance(symbols, str) else dict(symbols or {})
+    if named and ("execute" not in named or not set(named) <= set(STAGES)):
+        raise ValueError(f"a handler's stages are among {STAGES}, with execute; not {list(named)}")
+    for symbol in named.values():
+        if not hasattr(library, symbol):
+            raise ValueError(
+                f"{source} exports no {symbol}; define it with XLA_FFI_DEFINE_HANDLER_SYMBOL, "
+                "outside any unnamed namespace"
+            )
+    return {stage: jax.ffi.pycapsule(library[symbol]) for stage, symbol in named.items()}
+
+
+def load_handler(
+    path: str | os.PathLike[str],
+    *,
+    cpu: Symbols = None,
+    cuda: Symbols = None,
+    flags: Iterable[str | os.PathLike[str]] = (),
+) -> Handler:
+    """Compile a file against the installed jaxlib's headers, and register its typed handlers.
+
+    Args:
+        path: C++; or CUDA for nvcc, or a library that is built already.
+        cpu: The symbol of the CPU's handler, or a symbol for each of its stages.
+        cuda: The same, for CUDA.
+        flags: More arguments for the compiler.
+    """
+    if not cpu and not cuda:
+        raise TypeError("load_handler needs the name of a handler, as cpu= or cuda=")
+    source = Path(path).absolute()
+    built = _build.library(source, _build.read_flags(flags), [Path(jax.ffi.include_dir())])
+    try:
+        library = ctypes.CDLL(str(built.path))
+    except OSError as error:
+        raise OSError(f"{source} could not be loaded: {error}") from None
+    on_cpu, on_cuda = (find_stages(library, source, symbols) for symbols in (cpu, cuda))
+
+    # Once the backend is up, a refusal to register is raised here, and does not break it.
+    jax.devices()
+    target = f"shoal_handler_{_build.digest(built.digest, cpu, cuda)}"
+    with LOCK:
+        if target not in _ffi.EXPORTABLE:
+            absent = _ffi.own_stages("absent")
+            _ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
+            _ffi.EXPORTABLE.add(target)
+    return Handler(target)

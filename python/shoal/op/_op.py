@@ -1,0 +1,261 @@
+"""An op that is declared with shoal/op.h."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import functools
+import operator
+import os
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from shoal import _build, _core, _ffi, _images, _nvrtc
+from shoal.op import _gradient
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from numpy.typing import ArrayLike
+
+# These are registered on import, so that an exported program finds them.
+TARGETS = [_ffi.target(call) for call in _ffi.OP_CALLS]
+
+NUMBER, INTEGER, TEXT = range(3)  # shoal_attribute_kind
+
+# The open ops, by digest. They stay open without a reference, as compiled programs may use them.
+OPEN: dict[str, Op] = {}
+LOCK = threading.RLock()
+
+
+class Op:
+    """What `shoal.op.load` returns: a JAX function of the inputs and attributes that it declares.
+
+    It returns its one output, or a tuple of them.
+    """
+
+    __module__ = "shoal.op"
+
+    def __init__(self, core: _core.Op, digest: str, source: Path, flags: list[str]) -> None:
+        self._core, self._digest = core, digest
+        self._declared = core.describe()  # its own declaration, and then any gradient's
+        self.__name__ = self._declared[0]["name"]
+        _gradient.check(self._declared)
+        if self._declared[0]["has_kernels"] and source.suffix == ".so":
+            raise ValueError(f"{self.__name__} has_kernels, so it must be loaded from its source")
+        self._source, self._flags = source, flags
+        self._text = source.read_bytes() if self._declared[0]["has_kernels"] else None
+        self._kernels = functools.cache(self._compile_kernels)
+
+    def __call__(self, *arrays: ArrayLike, **named: Any) -> Any:
+        if OPEN.get(self._digest) is not self:
+            raise RuntimeError(f"the op {self.__name__} is closed")
+        declared = self._declared[0]
+        inputs = read_inputs(declared, arrays, named)
+        attributes = read_attributes(declared, named)
+        self._result_types(False, inputs, attributes)  # so that a mistake is raised from here
+
+        def run(is_gradient: bool, operands: Sequence[jax.Array]) -> list[jax.Array]:
+            return self._run(is_gradient, operands, attributes)
+
+        outputs = _gradient.differentiable(self._declared, run, inputs)
+        return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+    def close(self) -> None:
+        """Wait for JAX's pending results, and tear the op down on every device."""
+        for array in jax.live_arrays():
+            with contextlib.suppress(Exception):  # a failure belongs to whoever reads that array
+                array.block_until_ready()
+        _ffi.wait_for_programs()
+        with LOCK:
+            if OPEN.get(self._digest) is self:
+                del OPEN[self._digest]
+                self._core.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        inputs, outputs = (
+            ", ".join(f"{name}: {dtype}[{shape}]" for name, dtype, shape in specs)
+            for specs in (self._declared[0]["inputs"], self._declared[0]["outputs"])
+        )
+        return f"<shoal.op.Op {self.__name__}({inputs}) -> {outputs}>"
+
+    def _result_types(
+        self, is_gradient: bool, operands: Sequence[jax.Array], attributes: Mapping[str, Any]
+    ) -> list[jax.ShapeDtypeStruct]:
+        declared = self._declared[is_gradient]
+        integers = [
+            int(attributes.get(name, preset)) if kind == INTEGER else 0
+            for name, kind, preset, _ in declared["attributes"]
+        ]
+        for name, dtype, _ in declared["inputs"] + declared["outputs"]:
+            if jax.dtypes.canonicalize_dtype(dtype) != dtype:
+                raise TypeError(
+                    f"{declared['name']}: {name} is {dtype}, which needs jax_enable_x64"
+                )
+        types = [(x.dtype.name, x.shape) for x in operands]
+        shapes = self._core.infer(is_gradient, types, integers)
+        return [
+            jax.ShapeDtypeStruct(shape, dtype)
+            for shape, (_, dtype, _) in zip(shapes, declared["outputs"], strict=True)
+        ]
+
+    def _run(
+        self, is_gradient: bool, operands: Sequence[jax.Array], attributes: Mapping[str, Any]
+    ) -> list[jax.Array]:
+        _ffi.check_backend()
+        declared = self._declared[is_gradient]
+        own = {"_op": self._digest, "_name": self.__name__, "_gradient": np.int64(is_gradient)}
+        kernels = self._kernels(_images.archs()) if self._text else {}
+        specs = declared["inputs"] + declared["outputs"]
+        takes_batches = all(shape.lstrip().startswith("...") for *_, shape in specs)
+        return _ffi.run(
+            _ffi.target("captured_op" if declared["is_capturable"] else "op"),
+            operands,
+            self._result_types(is_gradient, operands, attributes),
+            {**attributes, **own, **kernels},
+            has_side_effect=bool(declared["has_effects"]),
+            vmap_method="broadcast_all" if takes_batches else "sequential",
+        )
+
+    def _compile_kernels(self, archs: tuple[int, ...]) -> dict[str, bytes | str]:
+        if not archs or not self._text:
+            return {}
+        flags = [*_nvrtc.AS_C, *_build.preprocessor_flags(self._flags)]
+        return _images.attributes(_nvrtc.build(self._text, self._source, flags, archs))
+
+
+def read_inputs(
+    declared: _core.Declaration, arrays: Sequence[Any], named: dict[str, Any]
+) -> list[jax.Array]:
+    """Take the inputs that were given by name out of `named`."""
+    names = [name for name, *_ in declared["inputs"]]
+    given = [*arrays, *(named.pop(name) for name in names[len(arrays) :] if name in named)]
+    if len(given) != len(names):
+        raise TypeError(
+            f"{declared['name']} takes the arrays ({', '.join(names)}), but was given {len(given)}"
+        )
+    return [
+        as_declared(jnp.asarray(value), value, jax.dtypes.canonicalize_dtype(dtype))
+        for value, (_, dtype, _) in zip(given, declared["inputs"], strict=True)
+    ]
+
+
+def as_declared(array: Any, value: Any, dtype: Any) -> Any:
+    """Python's own numbers take the declared dtype if they fit it. Arrays keep theirs."""
+    if hasattr(value, "dtype") and not getattr(value, "weak_type", False):
+        return array
+    if jnp.issubdtype(dtype, np.floating) and array.dtype.kind in "iuf":
+        return array.astype(dtype)
+    fits = array.dtype.kind in "iu" and jnp.issubdtype(dtype, np.integer)
+    if fits and not _ffi.is_traced(array) and np.all(np.asarray(array).astype(dtype) == value):
+        return array.astype(dtype)
+    return array
+
+
+def read_attributes(declared: _core.Declaration, named: Mapping[str, Any]) -> dict[str, Any]:
+    op = declared["name"]
+    kinds = {name: kind for name, kind, *_ in declared["attributes"]}
+    for name, _, _, is_required in declared["attributes"]:
+        if is_required and name not in named:
+            raise TypeError(f"{op} needs the attribute {name}")
+
+    # the presets go along too, so that the gradient gets these and not its own
+    attributes: dict[str, Any] = {
+        name: np.float64(preset) if kind == NUMBER else np.int64(preset)
+        for name, kind, preset, _ in declared["attributes"]
+        if kind != TEXT
+    }
+    for name, value in named.items():
+        if name not in kinds:
+            _core.fail_unknown(f"attribute of {op}", name, list(kinds))
+        if _ffi.is_traced(value):
+            raise TypeError(
+                f"{op}: the attribute {name} must be known while tracing; make it a static "
+                "argument, or declare it as an input"
+            )
+        try:
+            attributes[name] = convert(value, kinds[name])
+        except (TypeError, OverflowError):
+            wanted = ("a number", "a 64-bit integer", "text")[kinds[name]]
+            raise TypeError(f"{op}: {name} must be {wanted}, not {value!r}") from None
+    return attributes
+
+
+def convert(value: Any, kind: int) -> Any:
+    if isinstance(value, str | bytes) != (kind == TEXT):
+        raise TypeError
+    if kind == INTEGER:
+        return np.int64(int(value) if isinstance(value, np.bool_) else operator.index(value))
+    return np.float64(float(value)) if kind == NUMBER else value
+
+
+def read_constants(
+    declared: _core.Declaration, constants: Mapping[str, ArrayLike]
+) -> list[tuple[str, tuple[int, ...], bytes]]:
+    names = [name for name, *_ in declared["constants"]]
+    if set(constants) != set(names):
+        raise ValueError(f"{declared['name']} needs the constants {names}, not {list(constants)}")
+    arrays = (
+        as_declared(np.asarray(constants[name]), constants[name], dtype)
+        for name, dtype, _ in declared["constants"]
+    )
+    native = (array.astype(array.dtype.newbyteorder("="), copy=False) for array in arrays)
+    return [(array.dtype.name, array.shape, array.tobytes()) for array in native]
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    constants: Mapping[str, ArrayLike] | None = None,
+    flags: Iterable[str | os.PathLike[str]] = (),
+) -> Op:
+    """Compile a file that defines SHOAL_OP, and return it as a JAX function.
+
+    Equal code, flags and constants give the same op, until it is closed.
+
+    Args:
+        path: C; or C++, CUDA for nvcc, or a library that is built already.
+        constants: An array for each constant that the op declares.
+        flags: More arguments for the compiler.
+    """
+    source, arguments = Path(path).absolute(), _build.read_flags(flags)
+    library = _build.library(source, arguments)
+    try:
+        core = _core.Op(os.fsencode(library.path))
+    except LookupError:
+        raise ValueError(
+            f"{source} does not define SHOAL_OP, or was built for a later Shoal. For a handler "
+            "written against jaxlib's headers, use shoal.op.load_handler"
+        ) from None
+    except OSError as error:
+        raise OSError(f"{source} could not be loaded: {error}") from None
+
+    arrays = read_constants(core.describe()[0], constants or {})
+    digest = _build.digest(library.digest, *(part for array in arrays for part in array))
+    with LOCK:
+        if digest not in OPEN:
+            op = Op(core, digest, source, arguments)
+            core.open(digest, arrays)
+            OPEN[digest] = op
+        return OPEN[digest]
+
+
+@atexit.register
+def close_all() -> None:
+    for op in OPEN.values():
+        op._core.close()
+
+
+# A child must not tear down what its parent set up.
+os.register_at_fork(after_in_child=OPEN.clear)

@@ -1,0 +1,130 @@
+"""Compiles a Triton kernel. Triton's interface for that moves, and only this file touches it."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import inspect
+import threading
+from typing import TYPE_CHECKING, Any
+
+import jax
+import numpy as np
+
+from shoal import _build, _core, _extras, _images
+from shoal.op._compiled import Compiled, Updated
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+TYPES = {"bool": "u1", "bfloat16": "bf16", "float8_e4m3fn": "fp8e4nv", "float8_e5m2": "fp8e5"}
+TYPES |= {f"float{bits}": f"fp{bits}" for bits in (16, 32, 64)}
+TYPES |= {
+    f"{kind}{bits}": f"{kind[0]}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)
+}
+
+# What would need more of our launcher than a grid and shared memory.
+REFUSED = "global_scratch_size", "profile_scratch_size", "launch_cooperative_grid", "launch_pdl"
+OPTIONS = {"enable_fp_fusion": True}  # Triton's own default depends on its version
+MULTIPLE_OF_16 = [["tt.divisibility", 16]]
+LOCK = threading.Lock()
+
+
+def type_of(name: str, value: Any) -> str:
+    value = value.array if isinstance(value, Updated) else value
+    if hasattr(value, "dtype") and value.dtype.name in TYPES:
+        return ("" if isinstance(value, np.generic) else "*") + TYPES[value.dtype.name]
+    if isinstance(value, int):
+        return "u1" if isinstance(value, bool) else "i32" if -(2**31) <= value < 2**31 else "i64"
+    if isinstance(value, float):
+        return "fp32"
+    raise TypeError(f"a Triton kernel cannot take {value!r} as {name}, unless it is a constexpr")
+
+
+def as_launched(tritons: str) -> str:
+    """Return a type as `Compiled` has it."""
+    if tritons[0] == "*":
+        return "*"
+    if tritons[0] in "iu":
+        return f"i{max(8, int(tritons[1:]))}"
+    return {"fp32": "f32", "fp64": "f64", "fp16": "b16", "bf16": "b16"}.get(tritons, "b8")
+
+
+@contextlib.contextmanager
+def without_paths(triton: Any) -> Iterator[None]:
+    """Line information names the source's path, which would spoil JAX's cache."""
+    with LOCK, triton.knobs.compilation.scope():
+        triton.knobs.compilation.disable_line_info = True
+        yield
+
+
+class Function:
+    def __init__(self, function: Any) -> None:
+        if not type(function).__module__.startswith("triton."):
+            raise TypeError(f"a kernel is CUDA source or a triton.jit function, not {function!r}")
+        self.triton = _extras.require("triton", extra="triton")
+        if not hasattr(self.triton, "knobs"):
+            raise RuntimeError(f"Shoal needs Triton 3.4 or later, not {self.triton.__version__}")
+        if not isinstance(function, self.triton.JITFunction):
+            raise TypeError(
+                "a kernel must be a plain triton.jit function, without autotune, heuristics or "
+                "TRITON_INTERPRET; pass its options in the call"
+            )
+        self.function = function
+
+    def compile(
+        self, arguments: Sequence[Any], options: dict[str, Any], archs: tuple[int, ...]
+    ) -> Compiled:
+        named = {name: options.pop(name) for name in self.function.arg_names if name in options}
+        bound = inspect.signature(self.function.fn).bind(*arguments, **named)
+        bound.apply_defaults()
+
+        # describe each parameter, with the alignment that lets Triton vectorise
+        signature, constants, hints, passed = {}, {}, {}, []
+        for index, parameter in enumerate(self.function.params):
+            name, value = parameter.name, bound.arguments[parameter.name]
+            if parameter.is_constexpr or value is None:
+                if isinstance(value, jax.Array | Updated):
+                    raise TypeError(f"{name} is a constexpr, and must be known while tracing")
+                signature[name], constants[name] = "constexpr", value
+                continue
+            signature[name] = parameter.annotation_type or type_of(name, value)
+            if signature[name][0] == "*" or (type(value) is int and value % 16 == 0):
+                hints[index,] = MULTIPLE_OF_16
+            passed.append(value)
+
+        source = self.triton.compiler.ASTSource(self.function, signature, constants, hints)
+        images = []
+        for arch in archs:
+            kernel = self.compile_for(arch, source, options)
+            facts = kernel.metadata
+            images.append(_images.Image(arch, False, facts.shared, kernel.asm["cubin"]))
+            images.append(_images.Image(arch, True, facts.shared, kernel.asm["ptx"].encode()))
+
+        # the machine code also takes pointers to scratch, whose number has grown over the releases
+        packed = _images.pack(images)
+        hidden = [0] * (_images.kernels(packed)[facts.name] - len(passed))
+        types = [as_launched(own) for own in signature.values() if own != "constexpr"]
+        types += ["i64"] * len(hidden)
+        return Compiled(packed, facts.name, types, passed + hidden, 32 * facts.num_warps, 0)
+
+    def compile_for(self, arch: int, source: Any, options: dict[str, Any]) -> Any:
+        target = self.triton.backends.compiler.GPUTarget("cuda", arch, 32)
+        defaults = self.triton.compiler.make_backend(target).parse_options(dict(OPTIONS))
+        known = [field.name for field in dataclasses.fields(defaults)]
+        for name in options.keys() - known:
+            _core.fail_unknown("parameter or option", name, [*self.function.arg_names, *known])
+        try:
+            with without_paths(self.triton):
+                kernel = self.triton.compile(source, target=target, options=OPTIONS | options)
+        except Exception as error:
+            raise _build.CompileError(
+                f"Triton could not compile {self.function.__name__}:\n{error}"
+            ) from error
+
+        needs = [name for name in REFUSED if getattr(kernel.metadata, name, 0)]
+        if needs := needs + ["num_ctas"] * (kernel.metadata.num_ctas > 1):
+            raise ValueError(
+                f"{self.function.__name__} needs {needs[0]}, which Shoal cannot launch"
+            )
+        return kernel

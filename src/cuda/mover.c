@@ -1,0 +1,124 @@
+#include "cuda/mover.h"
+
+enum { THREADS = 256, WORD_BYTES = 16, MOST_BLOCKS = 256 };
+
+_Static_assert(sizeof(shoal_piece) == 48 && SHOAL_MAX_PIECES == 80 && SHOAL_CHUNK_BYTES == 256,
+               "the kernel has these numbers written out");
+
+// Old PTX, which every driver compiles for its own card, so that this needs no NVRTC. A row of the
+// grid has one piece, and a thread moves 16 bytes at a time.
+static const char ptx[] =
+    ".version 6.0\n"
+    ".target sm_52\n"
+    ".address_size 64\n"
+    ".visible .entry shoal_move(.param .align 8 .b8 pieces[3840])\n"
+    "{\n"
+    "  .reg .pred %p, %q;\n"
+    "  .reg .b16 %byte;\n"
+    "  .reg .b32 %row, %block, %blocks, %thread, %chunk;\n"
+    "  .reg .b64 %piece, %from, %to, %bytes, %shadow, %also_to, %chunks;\n"
+    "  .reg .b64 %at, %stride, %offset, %end, %place, %low, %high, %old_low, %old_high;\n"
+
+    // this row's piece, and this thread's first word
+    "  mov.u32 %row, %ctaid.y;\n"
+    "  mov.u64 %piece, pieces;\n"
+    "  mad.wide.u32 %piece, %row, 48, %piece;\n"
+    "  ld.param.u64 %from, [%piece];\n"
+    "  ld.param.u64 %to, [%piece+8];\n"
+    "  ld.param.u64 %bytes, [%piece+16];\n"
+    "  ld.param.u64 %shadow, [%piece+24];\n"
+    "  ld.param.u64 %also_to, [%piece+32];\n"
+    "  ld.param.u64 %chunks, [%piece+40];\n"
+    "  mov.u32 %block, %ctaid.x;\n"
+    "  mov.u32 %blocks, %nctaid.x;\n"
+    "  mov.u32 %thread, %tid.x;\n"
+    "  mad.lo.u32 %thread, %block, 256, %thread;\n"
+    "  mul.wide.u32 %at, %thread, 16;\n"
+    "  mul.wide.u32 %stride, %blocks, 4096;\n"
+
+    // a word that is cut short or not aligned goes byte by byte
+    "WORD:\n"
+    "  setp.ge.u64 %p, %at, %bytes;\n"
+    "  @%p bra DONE;\n"
+    "  mov.u64 %offset, %at;\n"
+    "  add.u64 %end, %at, 16;\n"
+    "  or.b64 %place, %from, %to;\n"
+    "  and.b64 %place, %place, 15;\n"
+    "  setp.ne.u64 %p, %place, 0;\n"
+    "  setp.gt.u64 %q, %end, %bytes;\n"
+    "  or.pred %p, %p, %q;\n"
+    "  min.u64 %end, %end, %bytes;\n"
+    "  @%p bra BYTE;\n"
+
+    // offset = chunks[at / 256] * 256 + at % 256
+    "  setp.eq.u64 %p, %chunks, 0;\n"
+    "  @%p bra LOAD;\n"
+    "  shr.u64 %place, %at, 8;\n"
+    "  mad.lo.u64 %place, %place, 4, %chunks;\n"
+    "  ld.global.u32 %chunk, [%place];\n"
+    "  and.b64 %offset, %at, 255;\n"
+    "  mad.wide.u32 %offset, %chunk, 256, %offset;\n"
+
+    // a word that the shadow has already goes no further
+    "LOAD:\n"
+    "  add.u64 %place, %from, %offset;\n"
+    "  ld.global.v2.u64 {%low, %high}, [%place];\n"
+    "  setp.eq.u64 %p, %shadow, 0;\n"
+    "  @%p bra STORE;\n"
+    "  add.u64 %place, %shadow, %offset;\n"
+    "  ld.global.v2.u64 {%old_low, %old_high}, [%place];\n"
+    "  setp.eq.u64 %p, %low, %old_low;\n"
+    "  setp.eq.u64 %q, %high, %old_high;\n"
+    "  and.pred %p, %p, %q;\n"
+    "  @%p bra NEXT;\n"
+    "  st.global.v2.u64 [%place], {%low, %high};\n"
+
+    "STORE:\n"
+    "  add.u64 %place, %to, %offset;\n"
+    "  st.global.v2.u64 [%place], {%low, %high};\n"
+    "  setp.ne.u64 %p, %also_to, 0;\n"
+    "  add.u64 %place, %also_to, %offset;\n"
+    "  @%p st.global.v2.u64 [%place], {%low, %high};\n"
+    "  bra NEXT;\n"
+
+    "BYTE:\n"
+    "  add.u64 %place, %from, %offset;\n"
+    "  ld.global.u8 %byte, [%place];\n"
+    "  add.u64 %place, %to, %offset;\n"
+    "  st.global.u8 [%place], %byte;\n"
+    "  add.u64 %offset, %offset, 1;\n"
+    "  setp.lt.u64 %p, %offset, %end;\n"
+    "  @%p bra BYTE;\n"
+
+    "NEXT:\n"
+    "  add.u64 %at, %at, %stride;\n"
+    "  bra WORD;\n"
+    "DONE:\n"
+    "  ret;\n"
+    "}\n";
+
+#define TEXT(literal) \
+  { .text = (literal), .length = sizeof(literal) - 1 }
+
+shoal_status shoal_mover_load(shoal_device* device, shoal_module** module, shoal_error* error) {
+  static const shoal_code code = {TEXT("mover"), TEXT("shoal_move/1"), TEXT(ptx), true};
+  return shoal_module_find(device, &code, module, error);
+}
+
+shoal_status shoal_mover_add(shoal_mover* mover, shoal_piece piece, shoal_error* error) {
+  shoal_status status =
+      mover->count == SHOAL_MAX_PIECES ? shoal_mover_flush(mover, error) : SHOAL_OK;
+  if (piece.bytes) mover->pieces[mover->count++] = piece;
+  return status;
+}
+
+shoal_status shoal_mover_flush(shoal_mover* mover, shoal_error* error) {
+  size_t blocks = 0;
+  for (size_t i = 0; i < mover->count; i++) {
+    size_t needed = (mover->pieces[i].bytes - 1) / ((size_t)THREADS * WORD_BYTES) + 1;
+    if (needed > blocks) blocks = needed < MOST_BLOCKS ? needed : MOST_BLOCKS;
+  }
+  shoal_launch launch = {"shoal_move", {blocks, mover->count}, {THREADS}, {mover->pieces}};
+  mover->count = 0;
+  return shoal_module_launch(mover->module, mover->stream, &launch, error);
+}

@@ -1,0 +1,110 @@
+#include "cuda/slots.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "cuda/mover.h"
+
+void shoal_slot_drop(shoal_slot* slot) {
+  if (!slot) return;
+  shoal_cuda.cuCtxSynchronize();
+  if (slot->event) shoal_cuda.cuEventDestroy_v2(slot->event);
+  if (slot->staging) shoal_cuda.cuMemFreeHost(slot->staging);
+  if (slot->shadow) shoal_cuda.cuMemFree_v2((cu_address)slot->shadow);
+  free(slot);
+}
+
+// A thread that spins wakes sooner; one that sleeps leaves its core to envs that are in flight.
+static shoal_status make_event(shoal_slot* slot, shoal_error* error) {
+  const char* wait = getenv("SHOAL_CUDA_WAIT");
+  bool sleeps = wait && strcmp(wait, "sleep") == 0;
+  if (wait && *wait && !sleeps && strcmp(wait, "spin") != 0) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "SHOAL_CUDA_WAIT must be spin or sleep, not '%s'",
+                      wait);
+  }
+  unsigned flags = CUDA_UNTIMED_EVENT | (sleeps ? CUDA_SLEEPING_EVENT : 0);
+  return SHOAL_CUDA(error, cuEventCreate, &slot->event, flags);
+}
+
+static shoal_status make_memory(shoal_slot* slot, cu_stream stream, shoal_error* error) {
+  size_t mirror = slot->plan.mirror_bytes;
+  size_t list = mirror / SHOAL_CHUNK_BYTES * sizeof *slot->chunks;
+  size_t bytes = slot->plan.staging_bytes + 2 * mirror + list;
+  double available = shoal_system_limits().bytes;
+  if ((double)bytes > available) {
+    return shoal_fail(error, SHOAL_NO_MEMORY,
+                      "this call needs %.3g GB on the host, but this process may use only %.3g GB",
+                      (double)bytes / 1e9, available / 1e9);
+  }
+  shoal_status status = SHOAL_CUDA(error, cuMemHostAlloc, (void**)&slot->staging, bytes,
+                                   CUDA_PORTABLE_MEMORY | CUDA_MAPPED_MEMORY);
+  if (status || !mirror) return status;
+
+  slot->working = memset(slot->staging + slot->plan.staging_bytes, 0, 2 * mirror);
+  slot->kept = slot->working + mirror;
+  slot->chunks = (uint32_t*)(slot->kept + mirror);
+  return shoal_device_allocate(mirror, stream, (void**)&slot->shadow, error);
+}
+
+static shoal_status make(const shoal_slot_plan* plan, cu_stream stream, shoal_slot** slot,
+                         shoal_error* error) {
+  *slot = calloc(1, sizeof **slot);
+  if (!*slot) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a call on a GPU");
+
+  // room to spare, so that calls of slowly growing size do not each pin memory anew
+  size_t bytes = plan->staging_bytes + plan->staging_bytes / 4;
+  (*slot)->plan = *plan;
+  (*slot)->plan.staging_bytes = (bytes / SHOAL_CHUNK_BYTES + 1) * SHOAL_CHUNK_BYTES;
+  shoal_status status = make_event(*slot, error);
+  return status ? status : make_memory(*slot, stream, error);
+}
+
+// Takes out an idle slot with the plan's mirror, or else one mirror too many, or returns NULL.
+static shoal_slot* unlist(shoal_device* device, const shoal_slot_plan* plan) {
+  pthread_mutex_lock(&device->mutex);
+  shoal_slot** chosen = NULL;
+  shoal_slot** oldest_mirror = NULL;
+  int num_mirrors = 0;
+  for (shoal_slot** link = &device->idle_slots; *link; link = &(*link)->next) {
+    const shoal_slot_plan* own = &(*link)->plan;
+    if (own->mirror_bytes && ++num_mirrors >= SHOAL_MAX_IDLE_MIRRORS) oldest_mirror = link;
+    if (memcmp(own->mirrored, plan->mirrored, sizeof plan->mirrored) != 0) continue;
+    chosen = link;
+    if (own->staging_bytes >= plan->staging_bytes) break;
+  }
+  if (!chosen && plan->mirror_bytes) chosen = oldest_mirror;
+  shoal_slot* slot = chosen ? *chosen : NULL;
+  if (slot) *chosen = slot->next;
+  pthread_mutex_unlock(&device->mutex);
+  return slot;
+}
+
+shoal_status shoal_slot_take(shoal_device* device, const shoal_slot_plan* plan, cu_stream stream,
+                             shoal_slot** slot, shoal_error* error) {
+  shoal_slot* idle = *slot = unlist(device, plan);
+  shoal_status status = SHOAL_OK;
+  if (idle && idle->plan.staging_bytes >= plan->staging_bytes &&
+      memcmp(idle->plan.mirrored, plan->mirrored, sizeof plan->mirrored) == 0) {
+    status = SHOAL_CUDA(error, cuStreamWaitEvent, stream, idle->event, 0);
+  } else {
+    shoal_slot_drop(idle);
+    status = make(plan, stream, slot, error);
+  }
+  if (status) shoal_slot_drop(*slot);
+  return status;
+}
+
+shoal_status shoal_slot_give(shoal_device* device, shoal_slot* slot, cu_stream stream,
+                             shoal_error* error) {
+  shoal_status status = SHOAL_CUDA(error, cuEventRecord, slot->event, stream);
+  if (status) {
+    shoal_slot_drop(slot);
+    return status;
+  }
+  pthread_mutex_lock(&device->mutex);
+  slot->next = device->idle_slots;
+  device->idle_slots = slot;
+  pthread_mutex_unlock(&device->mutex);
+  return SHOAL_OK;
+}

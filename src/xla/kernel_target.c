@@ -1,0 +1,73 @@
+#include "xla/kernel_target.h"
+
+#include <string.h>
+
+enum { KERNEL, LAUNCH };
+enum { NAME_BYTES = 512, ALIGNMENT = 16 };
+
+typedef struct description {
+  uint64_t blocks[3];
+  uint64_t threads[3];
+  uint64_t shared_bytes;
+  struct parameter {
+    uint64_t kind;
+    uint64_t value;
+  } parameters[SHOAL_MAX_PARAMETERS];
+} description;
+
+static shoal_status fail_damaged(shoal_error* error) {
+  return shoal_fail(error, SHOAL_BAD_VALUE, "this kernel's call is damaged; trace it again");
+}
+
+// Turns a buffer's index into its address.
+static shoal_status resolve(const shoal_op_call* call, struct parameter* given,
+                            shoal_error* error) {
+  if (given->kind == SHOAL_SCALAR_PARAMETER) return SHOAL_OK;
+  bool is_input = given->kind == SHOAL_INPUT_PARAMETER;
+  if (given->kind > SHOAL_OUTPUT_PARAMETER ||
+      given->value >= (is_input ? call->num_inputs : call->num_outputs)) {
+    return fail_damaged(error);
+  }
+  given->value = (uintptr_t)(is_input ? call->inputs : call->outputs)[given->value].data;
+
+  // kernels count on this, and a fault would take the device's whole context with it
+  if (given->value % ALIGNMENT == 0) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "a kernel's array is not aligned to %d bytes",
+                    ALIGNMENT);
+}
+
+static shoal_status launch_described(const shoal_op_call* call, shoal_error* error) {
+  const shoal_attribute* kernel = &call->attributes[KERNEL];
+  const shoal_attribute* bytes = &call->attributes[LAUNCH];
+  description given;
+  size_t head = offsetof(description, parameters);
+  if (bytes->length < head || bytes->length > sizeof given || kernel->length >= NAME_BYTES ||
+      (bytes->length - head) % sizeof *given.parameters) {
+    return fail_damaged(error);
+  }
+  memcpy(&given, bytes->text, bytes->length);
+  char name[NAME_BYTES];
+  (void)snprintf(name, sizeof name, "%.*s", (int)kernel->length, kernel->text);
+
+  shoal_launch launch = {name, .shared_bytes = given.shared_bytes};
+  for (int i = 0; i < 3; i++) {
+    launch.blocks[i] = given.blocks[i];
+    launch.threads[i] = given.threads[i];
+  }
+  for (size_t i = 0; i < (bytes->length - head) / sizeof *given.parameters; i++) {
+    shoal_status status = resolve(call, &given.parameters[i], error);
+    if (status) return status;
+    launch.parameters[i] = &given.parameters[i].value;
+  }
+  return shoal_op_launch(call, &launch, error);
+}
+
+static const shoal_op kernel_op = {
+    "a kernel from shoal.op.kernel",
+    .attributes = {{"kernel", SHOAL_TEXT, .is_required = true},
+                   {"launch", SHOAL_TEXT, .is_required = true}},
+    .cuda = launch_described,
+    .has_kernels = true,
+};
+
+SHOAL_XLA_TARGET(kernel, .op = &kernel_op, .is_capturable = true)

@@ -1,0 +1,139 @@
+#include "xla/op_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct shoal_op_state {
+  struct shoal_op_state* next;
+  shoal_device* gpu;  // NULL for one of the CPU's devices
+  int ordinal;
+
+  pthread_mutex_t turn;  // guards setting up, too
+  atomic_bool is_ready;
+  shoal_module* module;
+  shoal_buffer constants[SHOAL_MAX_DECLARED];
+  struct shoal_block* blocks;
+  void* state;
+} shoal_op_state;
+
+// The call of set_up or of tear_down.
+typedef struct hook_call {
+  shoal_request request;
+  shoal_axes axes;
+} hook_call;
+
+void shoal_op_states_init(shoal_op_states* states, const shoal_op* op) {
+  states->op = op;
+  states->devices = NULL;
+  pthread_mutex_init(&states->mutex, NULL);
+}
+
+// An op without `cuda` keeps a GPU's state on the host.
+static void make_hook_call(const shoal_op* op, const shoal_op_state* own, void* stream,
+                           hook_call* made) {
+  bool is_cuda = own->gpu && op->cuda;
+  shoal_request* request = &made->request;
+  shoal_request_init(request, NULL, is_cuda);
+  request->call.attributes = NULL;
+  request->call.constants = own->constants;
+  request->call.state = own->state;
+  request->call.device = own->ordinal;
+  request->call.stream = is_cuda ? stream : NULL;
+  request->module = own->module;
+  request->axes = &made->axes;
+  shoal_axes_init(&made->axes, op, NULL);
+  shoal_axes_match(&made->axes, op->constants, own->constants, shoal_count_specs(op->constants),
+                   NULL);
+}
+
+static void release(const shoal_op* op, shoal_op_state* own, bool was_set_up) {
+  bool is_cuda = own->gpu && op->cuda && !shoal_cuda.cuCtxPushCurrent_v2(own->gpu->context);
+  if (is_cuda) shoal_cuda.cuCtxSynchronize();
+  if (was_set_up && op->tear_down) {
+    hook_call last;
+    make_hook_call(op, own, NULL, &last);
+    op->tear_down(&last.request.call);
+    if (is_cuda) shoal_cuda.cuCtxSynchronize();
+  }
+  shoal_blocks_free(own->blocks);
+  own->blocks = NULL;
+  own->state = NULL;
+  if (is_cuda) shoal_cuda.cuCtxPopCurrent_v2(&(cu_context){NULL});
+}
+
+static shoal_status upload(const shoal_op_call* call, shoal_buffer* constant, shoal_error* error) {
+  const void* on_host = constant->data;
+  size_t bytes = shoal_buffer_bytes(constant);
+  shoal_status status = shoal_op_allocate(call, bytes, &constant->data, error);
+  if (status || !bytes) return status;
+  return SHOAL_CUDA(error, cuMemcpyHtoDAsync_v2, (cu_address)constant->data, on_host, bytes,
+                    call->stream);
+}
+
+static shoal_status set_up(const shoal_op_states* states, shoal_op_state* own,
+                           const shoal_request* request, shoal_error* error) {
+  const shoal_op* op = states->op;
+  memcpy(own->constants, states->constants, sizeof own->constants);
+  own->module = request->module;
+  hook_call first;
+  make_hook_call(op, own, request->call.stream, &first);
+  first.request.blocks = &own->blocks;
+  const shoal_op_call* call = &first.request.call;
+
+  shoal_status status = SHOAL_OK;
+  for (size_t i = 0; !status && call->is_cuda && i < shoal_count_specs(op->constants); i++) {
+    status = upload(call, &own->constants[i], error);
+  }
+  if (!status && op->set_up) status = op->set_up(call, &own->state, error);
+  bool was_set_up = !status;
+
+  // later calls may come on other streams
+  if (!status && call->is_cuda && (own->blocks || op->set_up)) {
+    status = SHOAL_CUDA(error, cuStreamSynchronize, call->stream);
+  }
+  if (status) release(op, own, was_set_up);
+  return status;
+}
+
+static shoal_op_state* find(shoal_op_states* states, shoal_device* gpu, int ordinal) {
+  pthread_mutex_lock(&states->mutex);
+  shoal_op_state* own = states->devices;
+  while (own && (own->gpu != gpu || own->ordinal != ordinal)) own = own->next;
+  if (!own && (own = calloc(1, sizeof *own))) {
+    own->next = states->devices;
+    own->gpu = gpu;
+    own->ordinal = ordinal;
+    pthread_mutex_init(&own->turn, NULL);
+    states->devices = own;
+  }
+  pthread_mutex_unlock(&states->mutex);
+  return own;
+}
+
+shoal_status shoal_op_states_attach(shoal_op_states* states, shoal_request* request,
+                                    pthread_mutex_t** turn, shoal_error* error) {
+  shoal_op_state* own = find(states, request->device, request->call.device);
+  if (!own) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for its state");
+  if (!atomic_load(&own->is_ready)) {
+    pthread_mutex_lock(&own->turn);
+    shoal_status status =
+        atomic_load(&own->is_ready) ? SHOAL_OK : set_up(states, own, request, error);
+    atomic_store(&own->is_ready, !status);
+    pthread_mutex_unlock(&own->turn);
+    if (status) return status;
+  }
+  request->call.constants = own->constants;
+  request->call.state = own->state;
+  *turn = &own->turn;
+  return SHOAL_OK;
+}
+
+void shoal_op_states_close(shoal_op_states* states) {
+  while (states->devices) {
+    shoal_op_state* own = states->devices;
+    states->devices = own->next;
+    if (atomic_load(&own->is_ready)) release(states->op, own, true);
+    pthread_mutex_destroy(&own->turn);
+    free(own);
+  }
+}

@@ -1,0 +1,31 @@
+// An op's constants and state on each device.
+//
+// XLA's own state belongs to an executable or to one run, never to a device, and its interface has
+// changed twice. So we keep our own.
+
+#ifndef SHOAL_XLA_OP_STATE_H_
+#define SHOAL_XLA_OP_STATE_H_
+
+#include <stdatomic.h>
+
+#include "xla/request.h"
+
+typedef struct shoal_op_states {
+  const shoal_op* op;
+  shoal_buffer constants[SHOAL_MAX_DECLARED];  // on the host
+  pthread_mutex_t mutex;                       // guards the list
+  struct shoal_op_state* devices;
+} shoal_op_states;
+
+// The constants are the caller's to fill.
+void shoal_op_states_init(shoal_op_states* states, const shoal_op* op);
+
+// Gives a call its device's constants and state, after setting them up if it is the first. Calls
+// that must take turns there hold `turn`.
+shoal_status shoal_op_states_attach(shoal_op_states* states, shoal_request* request,
+                                    pthread_mutex_t** turn, shoal_error* error);
+
+// Tears every state down, from any thread. No call may be under way.
+void shoal_op_states_close(shoal_op_states* states);
+
+#endif  // SHOAL_XLA_OP_STATE_H_

@@ -1,0 +1,104 @@
+"""What the stand-in driver cannot run, or can say nothing about."""
+
+import functools
+import subprocess
+import sys
+
+import jax
+import numpy as np
+import pytest
+
+import shoal
+from gpu import programs
+from op.sources import AXPY
+from shoal import _images
+from support import (
+    CHEAP_IDS,
+    ROOT,
+    as_pure,
+    assert_same,
+    draw_actions,
+    import_example,
+    stack,
+    started,
+)
+
+
+def run(*arguments):
+    """A new process must also exit cleanly. It shares the card with this one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+        return subprocess.check_output([sys.executable, *arguments], text=True)
+
+
+def test_the_doctor_is_content():
+    assert jax.default_backend() == "gpu"
+    assert "GPU kernels  ok, on sm_" in run("-m", "shoal", "doctor")
+
+
+@pytest.mark.parametrize(
+    ("example", "words"),
+    [
+        ("xla_actor_loop.py --steps=150", "dm_env async"),
+        ("ops/advantages.py", "d_values: within"),
+        ("ops/sampler.py", "drawn  [0.1 0.  0.3 0.6]"),
+        ("ops/triton_kernel.py", "0 of 1000 poles fell"),
+    ],
+)
+def test_the_examples(example, words):
+    name, *arguments = example.split()
+    assert words in run(ROOT / "examples" / name, *arguments)
+
+
+@pytest.mark.parametrize("form", ["handle", "host", "resident"])
+def test_every_step_is_taken_whatever_xla_captures(form):
+    twin = started(num_envs=256, autoreset="same_step")
+    if form == "handle":
+        carry, _, _, step = started(num_envs=256, autoreset="same_step").xla()
+    else:
+        env = shoal.jax.make("CartPole-v1", resident=form == "resident")
+        carry, step = env.reset(seed=np.arange(256))[0], env.step
+    rollout = jax.jit(
+        functools.partial(jax.lax.scan, step), compiler_options=programs.EAGER_TO_CAPTURE
+    )
+    for actions in draw_actions(twin, 200).reshape(10, 20, -1):
+        carry, timesteps = rollout(carry, actions)
+        assert_same(timesteps[0], np.stack([twin.step(row)[0] for row in actions]))
+
+
+def test_a_captured_op_and_kernel_are_replayed_on_new_values():
+    example, axpy = import_example("advantages"), shoal.op.kernel(AXPY)
+
+    @functools.partial(jax.jit, compiler_options=programs.EAGER_TO_CAPTURE)
+    def both(x):
+        tripled = axpy(2, x, x, x.size, in_place=[2], grid=1, block=x.size)
+        return example.advantages(tripled[1:], x, 0 * x[1:])
+
+    for x in np.random.default_rng(0).integers(99, size=(40, 5, 8)).astype(np.float32):
+        assert_same(both(x), 3 * x[1:] - x[:-1])
+
+
+@pytest.mark.parametrize(
+    ("env_id", "num_envs", "steps"), [*((i, 16384, 520) for i in CHEAP_IDS), ("Pong-v5", 128, 60)]
+)
+def test_the_pure_form_at_full_size(env_id, num_envs, steps):
+    pool, env = started(env_id, num_envs, autoreset="same_step"), shoal.jax.make(env_id)
+    actions = draw_actions(pool, steps)
+    state, timesteps = jax.lax.scan(env.step, env.reset(seed=np.arange(num_envs))[0], actions)
+    assert_same(tuple(timesteps), as_pure(stack([pool.step(row) for row in actions])))
+    assert env.snapshot(state).to_bytes() == pool.snapshot().to_bytes()
+
+
+def test_a_triton_kernel_with_much_shared_memory():
+    a, b = np.random.default_rng(0).integers(-4, 5, (2, 128, 128))
+    assert_same(programs.multiply(a.astype(np.float16), b.astype(np.float16)), np.float32(a @ b))
+
+
+def test_compiled_pallas_and_envs_in_one_scan():
+    programs.check_beside_envs(functools.partial(programs.pallas_policy, interpret=False))
+
+
+@programs.needs_nvcc
+def test_an_op_and_a_handler_from_nvcc():
+    x = np.arange(300, dtype=np.float32)
+    assert_same(jax.jit(programs.add_two_by_nvcc(_images.archs()[0]))(x), x + 2)

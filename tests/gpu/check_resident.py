@@ -1,0 +1,89 @@
+"""Envs that run on the GPU must give the bits that they give on the host."""
+
+import jax
+import numpy as np
+import pytest
+
+import shoal
+from envs.test_params import NUM_ENVS, draw_params
+from support import CHEAP_IDS, MODES, as_pure, assert_same, draw_actions, stack, started
+
+ONE_ID_PER_FILE = [env_id for env_id in CHEAP_IDS if env_id != "CartPole-v0"]
+
+
+def either_way(env_id, play, **options):
+    """Check that a function of an env gives the same bytes both ways, and return its result."""
+    envs = (
+        shoal.jax.make(env_id, resident=r, max_episode_steps=30, **options) for r in (True, False)
+    )
+    results = [jax.device_get(play(env)) for env in envs]
+    for ours, hosts in zip(*map(jax.tree.leaves, results), strict=True):
+        assert_same(np.atleast_1d(ours).view(np.uint8), np.atleast_1d(hosts).view(np.uint8))
+    return results[0]
+
+
+@pytest.mark.parametrize("env_id", ONE_ID_PER_FILE)
+def test_episodes_are_a_pools(env_id):
+    pool = started(env_id, 131, autoreset="same_step", max_episode_steps=30)
+    actions = draw_actions(pool, 70)
+
+    def play(env):
+        state, timesteps = jax.jit(
+            lambda seeds: jax.lax.scan(env.step, env.reset(seed=seeds)[0], actions)
+        )(np.arange(131))
+        return state, tuple(timesteps), env.observe(state)
+
+    assert_same(either_way(env_id, play)[1], as_pure(stack([pool.step(row) for row in actions])))
+
+
+@pytest.mark.parametrize("env_id", ONE_ID_PER_FILE)
+def test_params_keys_and_limits(env_id):
+    params = draw_params(env_id, derived=True)
+    params |= {name: jax.numpy.asarray(params[name], np.float32) for name in list(params)[::2]}
+    params["max_episode_steps"] = 5 + np.arange(NUM_ENVS)
+    actions = draw_actions(shoal.Pool(env_id, NUM_ENVS), 25)
+    keys = jax.random.split(jax.random.key(0), actions.shape[:2])
+
+    def play(env):
+        def step(state, row):
+            return env.step(state, row[0], params, key=row[1])
+
+        return jax.lax.scan(step, env.reset(keys[0])[0], (actions, keys))
+
+    assert either_way(env_id, play)[1].truncated.any()
+
+
+@pytest.mark.parametrize("env_id", ["Pendulum-v1", "Acrobot-v1"])
+def test_angles_of_any_size(env_id):
+    angles = np.random.default_rng(0).normal(size=200) * np.logspace(-320, 150, 200)
+    actions = draw_actions(shoal.Pool(env_id, 200), 1)[0]
+
+    def play(env):
+        state, _ = env.reset(seed=np.arange(200))
+        first = env._spec["state"][0]["name"]
+        state[first] = angles[:, None].view(np.uint32)
+        return env.observe(state), env.step(state, actions)
+
+    assert np.isfinite(either_way(env_id, play)[0]).all()
+
+
+@pytest.mark.parametrize("autoreset", MODES)
+def test_each_autoreset_mode_with_bad_actions_under_vmap(autoreset):
+    actions = np.random.default_rng(0).choice(
+        [0, 1, 2, -1, 0.5, np.nan], (60, 2, 7), p=[0.4, 0.4] + [0.05] * 4
+    )
+
+    def play(env):
+        state, _ = env.reset(seed=np.arange(14).reshape(2, 7))
+        return jax.lax.scan(jax.vmap(jax.vmap(env.step)), state, actions)
+
+    errors = either_way("CartPole-v1", play, autoreset=autoreset)[1].info["error"]
+    assert set(errors.flat) == ({0, 1, 2} if autoreset == "disabled" else {0, 1})
+
+
+def test_options_one_env_and_none(x64):
+    def play(env):
+        none = env.step(env.reset(seed=np.arange(0))[0], np.arange(0))
+        return none, env.step(env.reset(seed=2**100)[0], np.uint8(1))
+
+    assert either_way("CartPole-v1", play, sutton_barto_reward=True, tau=0.1 / 3)[1][1].reward == 0

@@ -1,0 +1,83 @@
+"""Kernels and loops that are both compiled for a GPU and run on one."""
+
+import shutil
+
+import jax
+import numpy as np
+import pytest
+import triton
+import triton.language as tl
+from jax.experimental import pallas
+
+import shoal
+from support import ROOT
+
+# With these, XLA puts all that it may in a CUDA graph.
+EAGER_TO_CAPTURE = {
+    "xla_gpu_graph_min_graph_size": 1,
+    "xla_gpu_enable_command_buffer": "FUSION,CUSTOM_CALL,WHILE,DYNAMIC_SLICE_FUSION",
+}
+
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
+
+
+def add_two_by_nvcc(arch):
+    source, flags = ROOT / "tests/gpu/add_one.cu", [f"-arch=sm_{arch}"]
+    op = shoal.op.load(source, flags=flags)
+    handler = shoal.op.load_handler(source, cuda="AddOne", flags=[*flags, "-DAS_HANDLER"])
+    return lambda x: handler(op(x), out=x)
+
+
+@shoal.op.kernel
+@triton.jit
+def matmul(a, b, out, size: tl.constexpr):
+    places = tl.arange(0, size)[:, None] * size + tl.arange(0, size)[None, :]
+    tl.store(out + places, tl.dot(tl.load(a + places), tl.load(b + places)))
+
+
+def multiply(a, b):
+    """At 128 by 128 in float16, this needs more shared memory than a kernel has without asking."""
+    out = jax.ShapeDtypeStruct(a.shape, np.float32)
+    return matmul(a, b, out, size=len(a), grid=1, num_warps=8)
+
+
+def pallas_policy(obs, interpret):
+    def push(angle, spin, actions):
+        actions[...] = (angle[...] + 0.5 * spin[...] > 0).astype(np.int32)
+
+    options = {"interpret": True}
+    if not interpret:
+        from jax.experimental.pallas import triton as backend
+
+        options = {"compiler_params": backend.CompilerParams()}
+    actions = jax.ShapeDtypeStruct(obs.shape[:1], np.int32)
+    return pallas.pallas_call(push, actions, **options)(obs[:, 2], obs[:, 3])
+
+
+def plain_policy(obs):
+    return (obs[:, 2] + 0.5 * obs[:, 3] > 0).astype(np.int32)
+
+
+def act(policy, step, carry, obs):
+    """Return the observations of a scan in which a policy and a step take turns."""
+
+    def turn(both, _):
+        carry, (obs, *_) = step(both[0], policy(both[1]))
+        return (carry, obs), obs
+
+    return jax.lax.scan(turn, (carry, obs), length=20)[1]
+
+
+def check_beside_envs(policy):
+    """A policy must play as the plain one does, with a handle and with a pure env."""
+    twin, pool = (shoal.Pool("CartPole-v1", 128, autoreset="same_step") for _ in range(2))
+    expected = [twin.reset(seed=0)[0]]
+    for _ in range(20):
+        expected.append(twin.step(plain_policy(expected[-1]))[0])
+
+    pool.reset(seed=0)
+    handle, _, _, step = pool.xla()
+    env = shoal.jax.make("CartPole-v1")
+    for own_step, carry in (step, handle), (env.step, env.reset(seed=np.arange(128))[0]):
+        played = jax.jit(act, static_argnums=(0, 1))(policy, own_step, carry, expected[0])
+        np.testing.assert_array_equal(played, expected[1:])
