@@ -65,7 +65,7 @@ def captured(tmp_path_factory):
         )
 
         # the dump shows what is inside a thunk by indenting it
-        (dump,) = folder.glob("*thunk_sequence_after_thunk_passes.txt")
+        dump = max(folder.glob("*thunk_sequence*.txt"))  # the one after the passes, if they did any
         around, found = {}, []
         for indent, kind in re.findall(r"^( *)\d+: (k\w+)", dump.read_text(), re.M):
             around = {depth: k for depth, k in around.items() if depth < len(indent)} | {
@@ -190,5 +190,6 @@ def test_compiled_pallas_and_an_env_in_one_scan(captured):
 
 
 def test_an_export_from_the_oldest_jax_compiles(captured):
+    jax.config.update("jax_export_deserialize_expired_versions", True)  # after six months
     program = jax.export.deserialize(bytearray((ROOT / "build/oldest-jax/exported").read_bytes()))
     assert captured(program.call, ACTIONS[0]) == [True] * 4

@@ -15,7 +15,8 @@ from support import ROOT
 # With these, XLA puts all that it may in a CUDA graph.
 EAGER_TO_CAPTURE = {
     "xla_gpu_graph_min_graph_size": 1,
-    "xla_gpu_enable_command_buffer": "FUSION,CUSTOM_CALL,WHILE,DYNAMIC_SLICE_FUSION",
+    "xla_gpu_enable_command_buffer": "FUSION,CUSTOM_CALL,WHILE",
+    "xla_gpu_enable_dynamic_slice_fusion": False,  # which keeps a scan's calls out of graphs
 }
 
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
