@@ -150,7 +150,7 @@ static void measure(shoal_batch* batch) {
     is_wide |= shoal_dtype_narrowed(output->dtype) != output->dtype;
   }
   batch->all_output_bytes = row_bytes;
-  batch->staging_rows = is_wide ? STAGING_BYTES / row_bytes + 1 : 0;
+  batch->staging_rows = is_wide && row_bytes ? STAGING_BYTES / row_bytes + 1 : 0;
   batch->spec.step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
   batch->report_nanos = fmin(batch->spec.step_nanos, (double)row_bytes / BYTES_PER_NANO);
 }

@@ -2,6 +2,8 @@
 
 #include "python/binding.h"
 
+#include <stdlib.h>
+
 #include "engine/resident.h"
 #include "python/describe.h"
 #include "python/inputs.h"
