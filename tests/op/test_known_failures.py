@@ -103,7 +103,7 @@ def test_4_a_kernels_call_needs_neither_triton_nor_jaxlibs_launcher(for_a_card, 
     exported = shoal.jax.export(jax.jit(policy), platforms=["cpu", "cuda"])(obs)
     (tmp_path / "program").write_bytes(exported.serialize())
     code = """
-        import pathlib, sys, cuda.as_cuda, jax, numpy as np
+        import pathlib, sys, cuda.as_cuda, jax.export, numpy as np
         sys.modules["triton"] = None
         import shoal.op
         program = jax.export.deserialize(bytearray(pathlib.Path(sys.argv[1]).read_bytes()))

@@ -199,7 +199,7 @@ def test_another_process_runs_an_export_and_tears_down_at_exit(tmp_path, monkeyp
     (tmp_path / "program").write_bytes(shoal.jax.export(jax.jit(twice))(np.float32(0)).serialize())
     shutil.move(tmp_path / "op.c", tmp_path / "moved.c")
     code = """
-        import pathlib, sys, jax, numpy as np, shoal.op
+        import pathlib, sys, jax.export, numpy as np, shoal.op
         folder = pathlib.Path(sys.argv[1])
         program = jax.export.deserialize(bytearray((folder / "program").read_bytes()))
         try:
