@@ -51,7 +51,8 @@ file(GLOB_RECURSE atari_sources CONFIGURE_DEPENDS src/envs/atari/*.c)
 file(GLOB variant_sources CONFIGURE_DEPENDS
      src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c
      src/envs/atari/console/tia.c src/envs/atari/image/pixels.c)
-list(APPEND sources ${atari_sources})
+file(GLOB_RECURSE mujoco_sources CONFIGURE_DEPENDS src/envs/mujoco/*.c)
+list(APPEND sources ${atari_sources} ${mujoco_sources})
 list(REMOVE_ITEM sources ${variant_sources})
 
 # Sums must wrap, as a console's state may be any bytes. Strips are passed only to inlined functions.

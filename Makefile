@@ -18,7 +18,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-.PHONY: run test test-c test-python test-sanitizers test-jax test-gym test-gymnax \
+.PHONY: run test test-long verify-mujoco test-c test-python test-sanitizers test-jax test-gym test-gymnax \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
@@ -29,7 +29,10 @@ run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learn
 test: test-c test-python  ## The C and Python tests
 
 test-python: .venv/has-test .venv/has-shoal
-	.venv/bin/python -m pytest -q $(PARALLEL)
+	.venv/bin/python -m pytest -q $(PARALLEL) -m 'not long'
+
+test-long: .venv/has-test .venv/has-shoal  ## The Python tests that `make test` has no time for
+	.venv/bin/python -m pytest -q $(PARALLEL) -m long
 
 # $(call ctest,folder,sanitizers)
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
@@ -49,7 +52,9 @@ test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new version
 test-jax-%: build/dist/built
 	"$(PYTHON)" -m venv build/jax-$*
 	build/jax-$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium dm-env ale-py \
-	    flatbuffers pytest-xdist triton nvidia-cuda-nvrtc '$(if $(filter newest,$*),jax,jax==$*.*)'
+	    flatbuffers pytest-xdist triton nvidia-cuda-nvrtc mujoco imageio lxml pyparsing \
+	    '$(if $(filter newest,$*),jax,jax==$*.*)'
+	build/jax-$*/bin/pip install -q --no-deps --upgrade dm_control
 	build/jax-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/jax-$*/bin/python -m pytest -q $(PARALLEL) tests/xla tests/op tests/test_contract.py \
 	    tests/compat/test_envpool_callers.py tests/compat/test_gymnax.py
@@ -121,8 +126,23 @@ verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnas
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
 
-verify: lint test test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
-        fuzz verify-episodes verify-atari
+verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Whole episodes of every MuJoCo id
+
+mujoco_oldest := mujoco==3.3.0 dm_control==1.0.28
+mujoco_newest := mujoco dm_control
+
+verify-mujoco-%: build/dist/built
+	"$(PYTHON)" -m venv build/mujoco-$*
+	build/mujoco-$*/bin/pip install -q --upgrade 'pip>=25.1'
+	build/mujoco-$*/bin/pip install -q --upgrade --group dm-control $(firstword $(mujoco_$*)) \
+	    pytest pytest-timeout pytest-xdist gymnasium ale-py jax
+	build/mujoco-$*/bin/pip install -q --no-deps --upgrade $(lastword $(mujoco_$*))
+	build/mujoco-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco \
+	    tests/envs/mujoco/check_whole_episodes.py
+
+verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
+        fuzz verify-episodes verify-atari verify-mujoco
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -165,6 +185,7 @@ comma := ,
 .venv/has-run .venv/has-test .venv-bench/has-bench: pyproject.toml
 	@echo "Installing dependencies in $(@D). The first time, this takes a minute or two."
 	$(@D)/bin/pip install -q --group $(patsubst has-%,%,$(@F))
+	$(if $(filter-out has-run,$(@F)),$(@D)/bin/pip install -q --no-deps dm_control)
 	@touch $@
 
 .venv/has-shoal: .venv/has-run

@@ -7,6 +7,19 @@ import numpy as np
 import optax
 
 
+def make_network(key, sizes, last_scale):
+    scales = [2**0.5] * (len(sizes) - 2) + [last_scale]
+    layers = zip(jax.random.split(key, len(scales)), scales, sizes[:-1], sizes[1:], strict=True)
+    orthogonal = jax.nn.initializers.orthogonal
+    return [(orthogonal(scale)(key, (m, n)), jnp.zeros(n)) for key, scale, m, n in layers]
+
+
+def forward(network, x):
+    for weights, bias in network[:-1]:
+        x = jnp.tanh(x @ weights + bias)
+    return x @ network[-1][0] + network[-1][1]
+
+
 def log_prob(logits, action):
     return jnp.take_along_axis(jax.nn.log_softmax(logits), action[..., None], -1)[..., 0]
 

@@ -18,25 +18,12 @@ DISCOUNT, GAE_LAMBDA, CLIP = 0.99, 0.95, 0.2
 GOAL = 475
 
 
-def make_network(key, sizes, last_scale):
-    scales = [2**0.5] * (len(sizes) - 2) + [last_scale]
-    layers = zip(jax.random.split(key, len(scales)), scales, sizes[:-1], sizes[1:], strict=True)
-    orthogonal = jax.nn.initializers.orthogonal
-    return [(orthogonal(scale)(key, (m, n)), jnp.zeros(n)) for key, scale, m, n in layers]
-
-
-def forward(network, x):
-    for weights, bias in network[:-1]:
-        x = jnp.tanh(x @ weights + bias)
-    return x @ network[-1][0] + network[-1][1]
-
-
 def log_prob(params, obs, action):
-    return ppo.log_prob(forward(params["actor"], obs), action)
+    return ppo.log_prob(ppo.forward(params["actor"], obs), action)
 
 
 def value(params, obs):
-    return forward(params["critic"], obs)[..., 0] / (1 - DISCOUNT)
+    return ppo.forward(params["critic"], obs)[..., 0] / (1 - DISCOUNT)
 
 
 def collect(step, params, env, key):
@@ -44,7 +31,7 @@ def collect(step, params, env, key):
 
     def play(env, key):
         handle, obs, score = env
-        action = jax.random.categorical(key, forward(params["actor"], obs))
+        action = jax.random.categorical(key, ppo.forward(params["actor"], obs))
         handle, (next_obs, reward, terminated, truncated, info) = step(handle, action)
         done, score = terminated | truncated, score + reward
         record = obs, action, reward, terminated, done, info["final_obs"], score
@@ -70,8 +57,8 @@ def loss(params, obs, action, old_log_prob, advantage, target):
 def train(step, report, handle, obs, key, updates=UPDATES):
     actor_key, critic_key, key = jax.random.split(key, 3)
     params = {
-        "actor": make_network(actor_key, [4, 64, 64, 2], 0.01),
-        "critic": make_network(critic_key, [4, 64, 64, 1], 1.0),
+        "actor": ppo.make_network(actor_key, [4, 64, 64, 2], 0.01),
+        "critic": ppo.make_network(critic_key, [4, 64, 64, 1], 1.0),
     }
     optimizer = optax.adam(optax.linear_schedule(LEARNING_RATE, 0, updates * EPOCHS * MINIBATCHES))
 

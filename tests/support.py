@@ -23,10 +23,12 @@ PROBE = "Probe-v0"
 BUILT_IN_IDS = [env_id for env_id in shoal.list_envs() if env_id != PROBE]
 ALL_IDS = [*BUILT_IN_IDS, PROBE]
 ATARI_IDS = shoal.list_envs("atari")
-CHEAP_IDS = [env_id for env_id in BUILT_IN_IDS if env_id not in ATARI_IDS]
-# Ids with code of their own, and a twin in Gymnasium. One game stands for Atari's 104.
-DISTINCT_IDS = [*CHEAP_IDS, "ALE/Breakout-v5"]
-ONE_ID_PER_FAMILY = ["CartPole-v1", "ALE/Breakout-v5", PROBE]
+CHEAP_IDS = shoal.list_envs("classic_control")
+GYMNASIUM_MUJOCO_IDS, DM_CONTROL_IDS = shoal.list_envs("mujoco"), shoal.list_envs("dm_control")
+# Ids with code of their own, and a twin in Gymnasium. One game stands for Atari's 104, and one
+# task for MuJoCo's.
+DISTINCT_IDS = [*CHEAP_IDS, "ALE/Breakout-v5", "Hopper-v5"]
+ONE_ID_PER_FAMILY = ["CartPole-v1", "ALE/Breakout-v5", "Hopper-v5", PROBE]
 MODES = list(AUTORESET_MODES)
 
 
@@ -70,6 +72,9 @@ def wait_until(condition):
 
 
 def reference(env_id, num_envs, autoreset="next_step", **options):
+    if env_id in GYMNASIUM_MUJOCO_IDS:
+        mujoco = importlib.import_module("mujoco")
+        mujoco.set_mju_user_warning(mujoco.get_mju_user_warning() or print)  # not to a log file
     mode = {"autoreset_mode": AUTORESET_MODES[autoreset]}
     return gymnasium.make_vec(env_id, num_envs, "sync", vector_kwargs=mode, **options)
 

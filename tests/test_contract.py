@@ -8,7 +8,6 @@ import pytest
 import shoal
 from support import (
     ALL_IDS,
-    ATARI_IDS,
     CHEAP_IDS,
     DISTINCT_IDS,
     MODES,
@@ -39,7 +38,7 @@ ISAS = ISAS[: ISAS.index(shoal.Pool("CartPole-v1")._spec["isa"]) + 1]
 OPTIONS = {"Breakout-v5": {"episodic_life": True, "frame_skip": 24}}
 
 every_twin = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, PROBE])
-every_kind = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, *OPTIONS, PROBE])
+every_kind = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, *OPTIONS, "ReacherEasy-v1", PROBE])
 resetting_modes = pytest.mark.parametrize("mode", ["next_step", "same_step"])
 
 
@@ -61,8 +60,8 @@ def check_episodes(env_id, mode, num_envs, steps, seed=11, **options):
     assert episodes >= num_envs
 
 
-def sized(env_id, cheap, atari):
-    return atari if env_id in ATARI_IDS else cheap
+def sized(env_id, cheap, costly):
+    return cheap if env_id in (*CHEAP_IDS, PROBE) else costly
 
 
 def make_pool(env_id, num_envs=None, batch_size=None, **options):

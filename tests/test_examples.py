@@ -27,6 +27,7 @@ def test_ppo_learns_cartpole(tmp_path):
     assert (tmp_path / "ppo_cartpole.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.long
 def test_ppo_runs_on_atari_and_counts_whole_games(tmp_path):
     printed = run_example("ppo_atari.py", "--num-envs=2", "--steps=768", folder=tmp_path)
     score, games = re.search(r"Mean score ([\d.]+) over the last (\d+) games", printed).groups()
@@ -35,6 +36,7 @@ def test_ppo_runs_on_atari_and_counts_whole_games(tmp_path):
     assert (tmp_path / "ppo_atari.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.long
 def test_eight_seeds_learn_apart(tmp_path):
     printed = run_example("ppo_seeds.py", "--updates=8", folder=tmp_path)
     returns = [float(x) for x in re.findall(r"seed \d: mean return ([\d.]+)", printed)]
@@ -44,10 +46,20 @@ def test_eight_seeds_learn_apart(tmp_path):
     assert (tmp_path / "ppo_seeds.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.long
 def test_search_beats_random_play(tmp_path):
     printed = run_example("atari_search.py", "--steps=250", folder=tmp_path)
     search, best_random = re.search(r"search: (\S+)\n.* best (\S+)", printed).groups()
     assert float(search) > max(15, 2 * float(best_random))
+
+
+@pytest.mark.long
+def test_ppo_learns_the_inverted_pendulum_and_takes_any_id(tmp_path):
+    printed = run_example("ppo_mujoco.py", folder=tmp_path)
+    assert float(re.search(r"Mean return ([\d.]+)", printed)[1]) >= 950
+    assert (tmp_path / "ppo_mujoco.png").read_bytes().startswith(b"\x89PNG")
+    printed = run_example("ppo_mujoco.py", "StackerStack2-v1", "--steps=2048", folder=tmp_path)
+    assert "No episode has ended" in printed
 
 
 def test_the_three_jitted_actors(tmp_path):

@@ -19,6 +19,8 @@ typedef struct shoal_option_spec {
   bool whole;  // fractions are refused
   bool takes_none;
   bool takes_pair;
+  bool is_range;             // it takes only a pair, the lower first, and either may be infinite
+  double second_preset;      // of a range
   bool is_text;              // it takes text instead, and has NULL when none is given
   const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
   bool is_param;             // each env may have its own value, which only `step` may read
@@ -35,7 +37,15 @@ typedef struct shoal_data {
   // By option: a column for each param that differs between envs, and otherwise NULL.
   const double* params[SHOAL_MAX_FIELDS];
   bool has_params;  // false if every param has its preset value
+
+  void (*fail_)(const struct shoal_data* data, size_t row, const char* cause);
 } shoal_data;
+
+// Tells the user that a row's reset or step went wrong. The env must be one that `can_fail`, and
+// must truncate the episode.
+static inline void shoal_env_fail(const shoal_data* data, size_t row, const char* cause) {
+  data->fail_(data, row, cause);
+}
 
 // The arrays of one step. Row 0 belongs to the first env stepped.
 typedef struct shoal_transition {
@@ -76,6 +86,9 @@ typedef struct shoal_env {
   // engine then steps finished rows with their neighbours, which keeps vector lanes full. It
   // relies on this only while every param has its preset value.
   bool reset_erases_step;
+
+  // It may call shoal_env_fail.
+  bool can_fail;
 
   // A step that reaches the time limit counts as truncated only, even if the env terminated too.
   bool limit_hides_termination;

@@ -78,8 +78,9 @@ typedef struct shoal_field {
   int32_t choices;                // if set, the values are 0 to choices - 1
   const double* low;              // bounds, one per element; NULL means the dtype's own
   const double* high;
-  bool is_info;      // an output that belongs to the info, not to the observation
-  bool is_fraction;  // every element is from 0 to 1, which spares a large array its bounds
+  bool is_info;       // an output that belongs to the info, not to the observation
+  bool is_step_only;  // an info that the reference's reset lacks, and that is then 0
+  bool is_fraction;   // every element is from 0 to 1, which spares a large array its bounds
 
   // For a state column that holds a struct: what snapshots keep, up to the first without a name.
   // Any other byte must always be zero.

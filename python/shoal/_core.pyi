@@ -13,6 +13,7 @@ class Field(TypedDict):
     low: NDArray[np.float64] | None
     high: NDArray[np.float64] | None
     is_info: bool
+    is_step_only: bool
     is_fraction: bool
 
 @type_check_only
@@ -23,6 +24,8 @@ class Description(TypedDict):
     max_episode_steps: int
     isa: str
     step_nanos: float
+    can_fail: bool
+    options: dict[str, tuple[float, float]]  # each one's number, and its second
     state: list[Field]  # the engine's own columns come last, and start with an underscore
     outputs: list[Field]
     action: Field

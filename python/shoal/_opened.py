@@ -36,6 +36,7 @@ class Opened(Generic[Core]):
         own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
         self._id = id
         self._autoreset = _arguments.read_autoreset(autoreset)
+        self._completed = entry.traits.complete(entry.task, own)
         size = _arguments.read_size
         self._core: Core = kind(
             entry.address or id,
@@ -44,7 +45,7 @@ class Opened(Generic[Core]):
             size("num_threads", num_threads),
             -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps),
             list(_arguments.AUTORESET_MODES).index(self._autoreset),
-            entry.traits.complete(entry.task, own),
+            {k: v for k, v in self._completed.items() if k not in entry.traits.python_options},
         )
         self._spec: _core.Description = self._core.describe()
         self._observation_space = _spaces.observation_space(self._spec["outputs"])

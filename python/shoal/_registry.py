@@ -24,7 +24,7 @@ class Entry:
         """Return the names that the env takes, which depend on any preset among `options`."""
         preset = options.get("preset")
         if preset is None or not self.presets:
-            return self.option_names
+            return self.option_names + self.traits.python_options
         if not isinstance(preset, str) or preset not in self.presets:
             _core.fail_unknown("preset", str(preset), list(self.presets))
         return self.presets[preset]
@@ -48,10 +48,17 @@ def read_catalog() -> Iterator[Entry]:
 ENTRIES = {entry.id: entry for entry in read_catalog()}
 
 
+def check_retired(env_id: str) -> None:
+    for family in FAMILIES.values():
+        if env_id in family.retired:
+            raise ValueError(f"{env_id} no longer runs in Gymnasium: {family.retired[env_id]}")
+
+
 def find(env_id: str) -> Entry:
     if not isinstance(env_id, str):
         raise TypeError(f"an env id is a string such as 'CartPole-v1', not {env_id!r}")
     if env_id not in ENTRIES:
+        check_retired(env_id)
         _core.fail_unknown("env id", env_id, list(ENTRIES))
     return ENTRIES[env_id]
 

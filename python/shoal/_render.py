@@ -1,5 +1,6 @@
 """Pictures of our state: drawn by the env itself, or else by the reference env's renderer."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import gymnasium
@@ -22,9 +23,10 @@ def reference_class(env_id: str) -> Any:
     return load_env_creator(str(gymnasium.spec(env_id).entry_point))
 
 
-def metadata(env_id: str) -> dict[str, Any]:
-    traits = _registry.find(env_id).traits
-    fps = reference_class(env_id).metadata["render_fps"] if traits.pose else traits.render_fps
+def metadata(pool: Pool) -> dict[str, Any]:
+    traits = _registry.find(pool.id).traits
+    fps = traits.render_fps(pool) if traits.render_fps else None
+    fps = reference_class(pool.id).metadata["render_fps"] if traits.pose else fps
     return {"render_modes": ["rgb_array"], "render_fps": fps} if fps else {"render_modes": []}
 
 
@@ -33,7 +35,7 @@ def renderer(pool: Pool, mode: str) -> Renderer:
     if traits.pose:
         return ReferenceRenderer(pool, mode, traits.pose)
     if traits.render_fps:
-        return OwnRenderer(pool, mode)
+        return OwnRenderer(traits.painter(pool) if traits.painter else pool._core.render, mode)
     raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
 
 
@@ -58,12 +60,12 @@ class ReferenceRenderer:
 
 
 class OwnRenderer:
-    def __init__(self, pool: Pool, mode: str) -> None:
-        self.pool = pool
+    def __init__(self, paint: Callable[[ArrayLike | None], NDArray[np.uint8]], mode: str) -> None:
+        self.paint = paint
         self.pygame = _extras.require("pygame", extra="render") if mode == "human" else None
 
     def frames(self, env_id: ArrayLike | None = None) -> tuple[NDArray[np.uint8], ...]:
-        frames = self.pool._core.render(env_id)
+        frames = self.paint(env_id)
         if pygame := self.pygame:
             picture = pygame.surfarray.make_surface(frames[0].swapaxes(0, 1))
             pygame.display.init()

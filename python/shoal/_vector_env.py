@@ -35,9 +35,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
         self.num_envs = pool.num_envs
         self.single_observation_space = pool.single_observation_space
         self.single_action_space = pool.single_action_space
-        self.metadata = _render.metadata(pool.id)
+        self.metadata = _render.metadata(pool)
         self.metadata["autoreset_mode"] = _arguments.AUTORESET_MODES[pool.autoreset]
         self._core = pool._core
+        self._step_only = frozenset(f["name"] for f in pool._spec["outputs"] if f["is_step_only"])
         self._report_seeds = _registry.find(pool.id).traits.seed_reporter(pool._spec["outputs"])
 
         if render_mode not in (None, *self.metadata["render_modes"]):
@@ -66,6 +67,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
         if isinstance(seed, int):
             super().reset(seed=seed)
         if info:
+            info = {k: v for k, v in info.items() if k not in {*self._step_only, "elapsed_step"}}
             info = with_masks(info, np.ones(self.num_envs, bool) if mask is None else mask)
         if seed is not None and self._report_seeds:
             info |= self._report_seeds(each_seed(seeds, mask, self.num_envs))
@@ -78,7 +80,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
         if not timestep[4]:
             return timestep
         obs, reward, terminated, truncated, info = timestep
-        return obs, reward, terminated, truncated, step_info(info, terminated | truncated)
+        return (
+            obs,
+            reward,
+            terminated,
+            truncated,
+            step_info(info, terminated | truncated, self._step_only),
+        )
 
     def render(self) -> tuple[Any, ...]:
         """Return one RGB frame per env."""
@@ -95,7 +103,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
 
     def __getstate__(self) -> dict[str, Any]:
         # the rest follows from the pool; what is kept includes the spaces' and the env's generators
-        derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds")
+        derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds", "_step_only")
         return {
             "format": _arguments.PICKLE_FORMAT,
             "arguments": (self.pool, self.render_mode),
@@ -129,10 +137,17 @@ def with_masks(info: dict[str, NDArray[Any]], present: ArrayLike) -> dict[str, A
     return masked
 
 
-def step_info(dense: dict[str, Any], ended: NDArray[np.bool_]) -> dict[str, Any]:
+def step_info(
+    dense: dict[str, Any], ended: NDArray[np.bool_], step_only: frozenset[str]
+) -> dict[str, Any]:
     final_obs = dense.pop("final_obs", None)
     final_info = dense.pop("final_info", {})
-    info = with_masks(dense, np.ones_like(ended)) if dense else {}
+    info = {}
+    if step_only:
+        stepped = dense.pop("elapsed_step") > 0
+        of_steps = {key: dense.pop(key) for key in list(dense) if key in step_only}
+        info = with_masks(of_steps, stepped) if stepped.any() else {}
+    info |= with_masks(dense, np.ones_like(ended))
     if final_obs is not None and ended.any():
         # picking the rows first keeps a stored observation from holding the whole batch
         envs = np.flatnonzero(ended)

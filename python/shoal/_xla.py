@@ -69,7 +69,7 @@ def is_on_several_devices(handle: jax.Array) -> bool:
 
 
 def run(
-    call: str, handle: jax.Array, operands: list[jax.Array], results: list[Any], defers: bool
+    call: str, handle: jax.Array, operands: list[jax.Array], results: list[Any], errors: str
 ) -> list[Any]:
     handle = jnp.asarray(handle)
     if handle.shape != (2,) or handle.dtype != np.uint32:
@@ -80,7 +80,7 @@ def run(
     # Once the backend is up, a refusal to register is raised here, and does not break it.
     jax.devices()
     types = [jax.ShapeDtypeStruct(handle.shape, handle.dtype), *results]
-    attributes = {"errors": "deferred"} if defers else {}
+    attributes = {"errors": errors} if errors else {}
     return _ffi.run(
         _ffi.target(f"pool_{call}"), [handle, *operands], types, attributes, [(0, 0)], True
     )
@@ -104,7 +104,7 @@ class Calls:
     ) -> jax.Array:
         """Start stepping the listed envs, or all, and return the handle for `recv`."""
         operands = self.operands(actions, env_id)
-        sent: jax.Array = run("send", handle, operands, [], is_on_several_devices(handle))[0]
+        sent: jax.Array = run("send", handle, operands, [], self.errors(handle))[0]
         return sent
 
     def recv(self, handle: jax.Array) -> tuple[jax.Array, TimeStep]:
@@ -120,6 +120,12 @@ class Calls:
             return self.receive("step", handle, operands)
         ids = jnp.arange(len(operands[0])) if env_id is None else operands[1]
         return self.receive("step", handle, operands, ids)
+
+    def errors(self, handle: jax.Array) -> str:
+        """Return the attribute of that name, or nothing if no env can have a fault."""
+        if is_on_several_devices(handle):
+            return "deferred"
+        return "raised" if self.spec["can_fail"] else ""
 
     def operands(self, actions: ArrayLike, env_id: ArrayLike | None) -> list[jax.Array]:
         ids = [] if env_id is None else [_ffi.as_array("env_id", env_id)]
@@ -141,12 +147,12 @@ class Calls:
         """Without `ids`, the call says which envs its results are for."""
         axes = (self.spec["batch_size"] if ids is None else len(ids),)
         column = jax.ShapeDtypeStruct(axes, np.int32)
-        defers = is_on_several_devices(handle)
+        errors = self.errors(handle)
         types = _ffi.timestep_types(self.spec, axes, self.has_finals)
-        types += [column] * ((ids is None) + defers)
-        handle, *results = run(call, handle, operands, types, defers)
+        types += [column] * ((ids is None) + bool(errors))
+        handle, *results = run(call, handle, operands, types, errors)
         # otherwise a failing call raises, so any timestep that arrives has no error
-        error = results.pop() if defers else jnp.zeros_like(results[3])
+        error = results.pop() if errors else jnp.zeros_like(results[3])
         ids = results.pop() if ids is None else ids.astype(np.int32)
         *arrays, info = _ffi.nest_timestep(self.spec, results, error)
         return handle, (*arrays, {"env_id": ids, **info})  # type: ignore[return-value]

@@ -140,6 +140,13 @@ shoal_seed shoal_fresh_seed(void) {
   return seed;
 }
 
+void shoal_forget_pages(void* memory, size_t bytes) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  size_t head = -(uintptr_t)memory % page;
+  if (bytes >= head + page)
+    madvise((char*)memory + head, (bytes - head) / page * page, MADV_DONTNEED);
+}
+
 static int64_t read_clock(clockid_t clock) {
   struct timespec time;
   clock_gettime(clock, &time);

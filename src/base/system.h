@@ -31,6 +31,9 @@ void* shoal_code_open(size_t bytes);
 bool shoal_code_seal(void* code, size_t bytes);
 void shoal_code_close(void* code, size_t bytes);
 
+// Gives back the whole pages among some allocated bytes, whose content is never read again.
+void shoal_forget_pages(void* memory, size_t bytes);
+
 // Returns a seed that differs between calls and between processes.
 shoal_seed shoal_fresh_seed(void);
 

@@ -8,6 +8,7 @@
 #include "base/system.h"
 #include "base/workers.h"
 #include "engine/episodes.h"
+#include "engine/failures.h"
 #include "engine/layout.h"
 #include "engine/options.h"
 #include "envs/catalog.h"
@@ -215,11 +216,19 @@ void shoal_batch_close(shoal_batch* batch) {
 
 //------------------------------------------ workspaces -------------------------------------------
 
+static void note_failure(const shoal_data* data, size_t row, const char* cause) {
+  const shoal_workspace* workspace = (const shoal_workspace*)data;
+  workspace->faults[row] = SHOAL_ENV_FAILED;
+  if (workspace->failures) shoal_failures_add(workspace->failures, row, cause);
+}
+
 shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* arena) {
   size_t count = (size_t)batch->spec.num_threads + 1;
   shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
   for (size_t seat = 0; seat < count; seat++) {
-    shoal_workspace workspace = {{batch->options, batch->model, .has_params = batch->has_params}};
+    shoal_workspace workspace = {
+        {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure},
+        .failures = batch->failures};
     for (size_t i = 0; batch->staging_rows && i < batch->spec.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }

@@ -24,13 +24,14 @@ enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS };
 
 typedef enum shoal_phase { SHOAL_RUNNING, SHOAL_ENDED, SHOAL_UNSTARTED } shoal_phase;
 
-// Why an env stood still, where a call may not fail. Users see these numbers in info["error"].
+// What went wrong for an env, where a call may not fail. Users see these numbers in info["error"].
 typedef enum shoal_fault {
   SHOAL_NO_FAULT,
   SHOAL_BAD_ACTION,
   SHOAL_FINISHED,  // and autoreset is disabled
   SHOAL_BAD_PARAM,
-  SHOAL_REFUSED,  // the whole call was
+  SHOAL_REFUSED,     // the whole call was
+  SHOAL_ENV_FAILED,  // by its own account, and so its episode ends
 } shoal_fault;
 
 // What one thread needs to work on a batch. Its columns all have a row per env.
@@ -43,6 +44,7 @@ typedef struct shoal_workspace {
   const int32_t* limits;  // optional: each env's own time limit
   const uint32_t* keys;   // optional: a seed of `key_words` for each env's next reset
   size_t key_words;
+  struct shoal_failures* failures;    // optional
   double (*params)[SHOAL_SPAN_ROWS];  // by option: room for those of a pure call
   void* staging[SHOAL_MAX_FIELDS];    // `staging_rows` of each output, on their way to be narrowed
 } shoal_workspace;
@@ -75,6 +77,7 @@ typedef struct shoal_batch {
   double* params[SHOAL_MAX_FIELDS];  // for the options that were given as lists
   uint8_t* phase;                    // among `state`
   shoal_workspace* workspaces;
+  struct shoal_failures* failures;  // set before placing
 } shoal_batch;
 
 // Deals out columns from one block. Run the same code twice: with no block, it only measures.

@@ -63,10 +63,23 @@ static shoal_status settle_list(const char* kind, const shoal_option_spec* spec,
   return SHOAL_OK;
 }
 
+static shoal_status settle_range(const char* kind, shoal_option* option, shoal_error* error) {
+  if (option->list && option->length == 2) {
+    *option = (shoal_option){option->name, option->list[0], option->list[1], true};
+  }
+  if (!option->is_pair) {
+    return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s must be a pair of numbers", kind, option->name);
+  }
+  if (option->number <= option->second) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must run from low to high, not from %g to %g",
+                    kind, option->name, option->number, option->second);
+}
+
 // Checks a given option, and puts it in the form that envs read.
 static shoal_status settle(const char* kind, const shoal_option_spec* spec, shoal_option* option,
                            shoal_error* error) {
   option->name = spec->name;
+  if (spec->is_range) return settle_range(kind, option, error);
   if (option->list && !spec->is_text && !spec->words) return settle_list(kind, spec, option, error);
   if (!option->is_pair) option->second = option->number;
   if (spec->takes_none && is_none(option)) return SHOAL_OK;
@@ -83,16 +96,21 @@ static shoal_status settle(const char* kind, const shoal_option_spec* spec, shoa
   return status ? status : check_number(kind, spec, option->second, error);
 }
 
+static double second_preset(const shoal_option_spec* spec) {
+  return spec->is_range ? spec->second_preset : spec->preset;
+}
+
 void shoal_options_preset(const shoal_option_spec* declared,
                           shoal_option resolved[SHOAL_MAX_FIELDS]) {
   for (size_t i = 0; name_at(declared, i); i++) {
-    resolved[i] = (shoal_option){declared[i].name, declared[i].preset, declared[i].preset};
+    const shoal_option_spec* spec = &declared[i];
+    resolved[i] = (shoal_option){spec->name, spec->preset, second_preset(spec), spec->is_range};
   }
 }
 
 bool shoal_option_is_preset(const shoal_option_spec* spec, const shoal_option* option) {
   if (isnan(spec->preset)) return is_none(option);
-  return !option->list && option->number == spec->preset && option->second == spec->preset;
+  return !option->list && option->number == spec->preset && option->second == second_preset(spec);
 }
 
 shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,

@@ -169,6 +169,7 @@ shoal_status shoal_pool_create(const shoal_pool_desc* desc, shoal_pool** pool, s
   if (!desc || !pool) return shoal_fail(error, SHOAL_BAD_VALUE, "desc and pool must not be NULL");
   shoal_pool* made = calloc(1, sizeof *made);
   if (!made) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a pool");
+  made->batch.failures = &made->failures;
   made->patience_ms = desc->patience_ms;
   atomic_init(&made->references, 1);
   make_locks(made);

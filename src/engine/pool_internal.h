@@ -6,6 +6,7 @@
 #include "base/tuner.h"
 #include "base/turn.h"
 #include "engine/batch.h"
+#include "engine/failures.h"
 #include "engine/queue.h"
 #include "engine/snapshot.h"
 
@@ -21,6 +22,7 @@ struct shoal_pool {
   atomic_int deferral;  // guards the next two
   shoal_status deferred_status;
   shoal_error deferred_error;
+  shoal_failures failures;
 
   // Whoever has the turn owns all that follows, and the rows of the envs that are not in flight.
   shoal_turn turn;

@@ -74,7 +74,6 @@ static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace,
   memset(held->reward64 + span.env, 0, span.count * sizeof *held->reward64);
   memset(held->terminated + span.env, 0, span.count);
   memset(held->truncated + span.env, 0, span.count);
-  memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
   if (held->final_outputs) {
     span.row = span.env;
     shoal_timestep final = {.outputs = held->final_outputs};
@@ -85,6 +84,7 @@ static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace,
 static void reset_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   const shoal_reset_desc* desc = pass->reset;
+  memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
   for (size_t env = span.env, row = span.row; row < span.row + span.count; env++, row++) {
     if (desc->mask && !desc->mask[row]) continue;
     seed_env(batch, workspace, desc, env, row);

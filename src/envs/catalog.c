@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "envs/atari/games/games.h"
 #include "envs/atari/protocols/protocols.h"
+#include "envs/mujoco/dm_control/tasks.h"
 
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_acrobot);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_cartpole);
@@ -24,7 +25,31 @@ static const shoal_catalog_entry classic_control[] = {
     {{"Pendulum-v1", "classic_control", 200, NAN}, SHOAL_VARIANTS(shoal_pendulum)},
 };
 
-enum { ENVPOOL_ATARI_STEPS = 27000 };
+// Each has its name, its env, its time limit, the return that counts as solving it, and its model.
+#define BOTH(X, name, env, limit, goal, model) \
+  X(name "-v4", env##_v4, limit, goal, model) X(name "-v5", env##_v5, limit, goal, model)
+#define MUJOCO_TASKS(X)                                                          \
+  BOTH(X, "Ant", ant, 1000, 6000, "ant")                                         \
+  BOTH(X, "HalfCheetah", half_cheetah, 1000, 4800, "half_cheetah")               \
+  BOTH(X, "Hopper", hopper, 1000, 3800, "hopper")                                \
+  BOTH(X, "Humanoid", humanoid, 1000, NAN, "humanoid")                           \
+  BOTH(X, "HumanoidStandup", humanoid_standup, 1000, NAN, "humanoidstandup")     \
+  BOTH(X, "InvertedDoublePendulum", inverted_double_pendulum, 1000, 9100,        \
+       "inverted_double_pendulum")                                               \
+  BOTH(X, "InvertedPendulum", inverted_pendulum, 1000, 950, "inverted_pendulum") \
+  X("Pusher-v5", pusher_v5, 100, 0, "pusher_v5")                                 \
+  BOTH(X, "Reacher", reacher, 50, -3.75, "reacher")                              \
+  BOTH(X, "Swimmer", swimmer, 1000, 360, "swimmer")                              \
+  X("Walker2d-v4", walker2d_v4, 1000, NAN, "walker2d")                           \
+  X("Walker2d-v5", walker2d_v5, 1000, NAN, "walker2d_v5")
+
+#define DECLARE_MUJOCO(id, env, limit, goal, model) extern const shoal_env shoal_##env;
+#define LIST_MUJOCO(id, env, limit, goal, model) \
+  {{id, "mujoco", limit, goal}, {&shoal_##env}, .implied = {"xml_file", .text = model ".xml"}},
+MUJOCO_TASKS(DECLARE_MUJOCO)
+static const shoal_catalog_entry mujoco[] = {MUJOCO_TASKS(LIST_MUJOCO)};
+
+enum { SUITE_STEPS = 1000, ENVPOOL_ATARI_STEPS = 27000 };
 
 static const shoal_preset atari_presets[] = {{"envpool", &shoal_atari_envpool, ENVPOOL_ATARI_STEPS},
                                              {"gymnasium", &shoal_atari_gymnasium},
@@ -33,19 +58,22 @@ static const shoal_preset atari_presets[] = {{"envpool", &shoal_atari_envpool, E
 
 enum {
   NUM_CLASSIC = sizeof classic_control / sizeof *classic_control,
-  NUM_ENTRIES = NUM_CLASSIC + 2 * ATARI_NUM_GAMES,
+  NUM_MUJOCO = sizeof mujoco / sizeof *mujoco,
+  NUM_ENTRIES = NUM_CLASSIC + NUM_MUJOCO + SUITE_NUM_TASKS + 2 * ATARI_NUM_GAMES,
 };
 
 static shoal_catalog_entry entries[NUM_ENTRIES];
 
-// An Atari env picks the instruction set of its inner loops as it opens.
 static shoal_catalog_entry atari_entry(const atari_game* game, const char* id, const shoal_env* env,
                                        int32_t max_episode_steps) {
-  shoal_catalog_entry entry = {{id, "atari", max_episode_steps, NAN},
-                               .presets = atari_presets,
-                               .implied = {"_game", .text = game->rom}};
-  for (int isa = 0; isa < SHOAL_NUM_ISAS; isa++) entry.variants[isa] = env;
-  return entry;
+  return (shoal_catalog_entry){
+      {id, "atari", max_episode_steps, NAN}, {env}, atari_presets, {"_game", .text = game->rom}};
+}
+
+static shoal_catalog_entry suite_entry(const suite_task* task) {
+  return (shoal_catalog_entry){{task->id, "dm_control", task->is_endless ? 0 : SUITE_STEPS, NAN},
+                               {&shoal_suite_env},
+                               .implied = {"_task", .text = task->name}};
 }
 
 static void fill_entries(void) {
@@ -55,6 +83,13 @@ static void fill_entries(void) {
     const atari_game* game = shoal_game_at(i);
     *next++ = atari_entry(game, game->envpool_id, &shoal_atari_envpool, ENVPOOL_ATARI_STEPS);
     *next++ = atari_entry(game, game->ale_id, &shoal_atari_plain, 0);
+  }
+  for (size_t i = 0; i < NUM_MUJOCO; i++) *next++ = mujoco[i];
+  for (size_t i = 0; i < SUITE_NUM_TASKS; i++) *next++ = suite_entry(shoal_suite_task_at(i));
+
+  // an env that is compiled only once serves every instruction set
+  for (next = entries + NUM_CLASSIC; next < entries + NUM_ENTRIES; next++) {
+    for (int isa = 1; isa < SHOAL_NUM_ISAS; isa++) next->variants[isa] = next->variants[0];
   }
 }
 

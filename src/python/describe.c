@@ -23,10 +23,11 @@ static PyObject* describe_field(const shoal_field* field) {
   }
   PyObject* low = shape ? describe_bounds(field, field->low) : NULL;
   PyObject* high = low ? describe_bounds(field, field->high) : NULL;
-  return Py_BuildValue("{ss ss sN si sN sN sO sO}", "name", field->name, "dtype",
+  return Py_BuildValue("{ss ss sN si sN sN sO sO sO}", "name", field->name, "dtype",
                        shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices,
                        "low", low, "high", high, "is_info", field->is_info ? Py_True : Py_False,
-                       "is_fraction", field->is_fraction ? Py_True : Py_False);
+                       "is_step_only", field->is_step_only ? Py_True : Py_False, "is_fraction",
+                       field->is_fraction ? Py_True : Py_False);
 }
 
 static PyObject* describe_fields(const shoal_field* fields, size_t count) {
@@ -46,17 +47,28 @@ static PyObject* describe_params(const shoal_batch* batch) {
   return list;
 }
 
+static PyObject* describe_options(const shoal_batch* batch) {
+  PyObject* items = PyList_New(0);
+  for (const shoal_option* option = batch->options;
+       items && option < batch->options + batch->num_options; option++) {
+    shoal_py_append(&items, Py_BuildValue("(s(dd))", option->name, option->number, option->second));
+  }
+  return items ? PyObject_CallFunction((PyObject*)&PyDict_Type, "N", items) : NULL;
+}
+
 PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   const shoal_pool_spec* spec = &batch->spec;
   PyObject* state = describe_fields(batch->columns, batch->num_columns);
   PyObject* outputs = state ? describe_fields(spec->layout.outputs, spec->num_outputs) : NULL;
   PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
   PyObject* params = action ? describe_params(batch) : NULL;
-  return Py_BuildValue("{sn sn si si ss sd sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
-                       "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
-                       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
-                       spec->step_nanos, "state", state, "outputs", outputs, "action", action,
-                       "params", params);
+  PyObject* options = params ? describe_options(batch) : NULL;
+  return Py_BuildValue("{sn sn si si ss sd sO sN sN sN sN sN}", "num_envs",
+                       (Py_ssize_t)spec->num_envs, "batch_size", (Py_ssize_t)spec->batch_size,
+                       "num_threads", spec->num_threads, "max_episode_steps",
+                       spec->max_episode_steps, "isa", spec->isa, "step_nanos", spec->step_nanos,
+                       "can_fail", batch->env->can_fail ? Py_True : Py_False, "state", state,
+                       "outputs", outputs, "action", action, "params", params, "options", options);
 }
 
 // Returns (preset, max_episode_steps, option names).

@@ -37,6 +37,17 @@ static bool raise_deferred(pool_object* self) {
   return !status;
 }
 
+static bool warn_of_failures(pool_object* self) {
+  shoal_error description;
+  return !shoal_failures_take(&self->pool->failures, &description) ||
+         PyErr_WarnFormat(PyExc_RuntimeWarning, 2, "%s", description.message) == 0;
+}
+
+// Ends a call that has reset or stepped envs.
+static PyObject* finish(pool_object* self, bool ok, PyObject* result) {
+  return shoal_py_finish(ok && warn_of_failures(self), result);
+}
+
 // Begins every call.
 static bool begin(pool_object* self, Py_ssize_t given, Py_ssize_t expected) {
   if (given == expected) return pass_fence(self) && raise_deferred(self);
@@ -57,7 +68,7 @@ static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ss
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_reset(self->pool, &reset.desc, &out.timestep, &error));
   shoal_py_release_reset(&reset);
-  return shoal_py_finish(ok, result);
+  return finish(self, ok, result);
 }
 
 typedef shoal_status reset_call(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
@@ -117,7 +128,7 @@ static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssi
     CALL_ENGINE(ok, shoal_pool_step(self->pool, actions, in.ids.view, &out.timestep, &error));
   }
   release_step(&in);
-  return shoal_py_finish(ok, result);
+  return finish(self, ok, result);
 }
 
 static PyObject* pool_send(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -145,7 +156,7 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
   PyObject* result = shoal_py_make_results(self->spec, &self->keys, form, &out);
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, form.rows, &out.timestep, &error));
-  return shoal_py_finish(ok, result);
+  return finish(self, ok, result);
 }
 
 // Reads env ids, and counts them. More than the pool has will be refused, so they count for less.

@@ -14,6 +14,7 @@ bool shoal_py_make_keys(const shoal_pool_spec* spec, shoal_py_keys* keys) {
     const shoal_field* output = &spec->layout.outputs[i];
     if (!intern(&keys->outputs[i], output->name)) return false;
     keys->has_info |= output->is_info;
+    keys->has_step_only_info |= output->is_step_only;
     keys->obs_is_dict |= !output->is_info && strcmp(output->name, "obs") != 0;
   }
   return intern(&keys->elapsed_step, "elapsed_step") && intern(&keys->env_id, "env_id") &&
@@ -130,8 +131,8 @@ PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys
   results->timestep = (shoal_timestep){.outputs = results->outputs};
   PyObject* info = new_dict(&build);
   put_item(tuple, size - 1, info);
-  if (!form.is_gymnasium) {
-    results->timestep.env_id = put_counter(&build, info, keys->env_id);
+  if (!form.is_gymnasium) results->timestep.env_id = put_counter(&build, info, keys->env_id);
+  if (!form.is_gymnasium || keys->has_step_only_info) {
     results->timestep.elapsed_step = put_counter(&build, info, keys->elapsed_step);
   }
   put_item(tuple, 0, new_outputs(&build, info, results->outputs));

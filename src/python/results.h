@@ -14,6 +14,7 @@ typedef struct shoal_py_keys {
   PyObject* final_info;
   bool obs_is_dict;
   bool has_info;
+  bool has_step_only_info;
 } shoal_py_keys;
 
 // Fills zeroed keys, or returns false with an exception set. Release them always.
@@ -30,7 +31,7 @@ typedef struct shoal_py_results {
 typedef struct shoal_py_form {
   size_t rows;
   bool is_step;       // (obs, reward, terminated, truncated, info), or else (obs, info)
-  bool is_gymnasium;  // float64 rewards and only the env's own info, or else Pool's form
+  bool is_gymnasium;  // float64 rewards and only the info that VectorEnv needs, or else Pool's form
 } shoal_py_form;
 
 // Returns the tuple that the call will return, and points `results` at its arrays.

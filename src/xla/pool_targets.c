@@ -48,7 +48,7 @@ static bool read_operands(const shoal_pool_spec* spec, const shoal_op_call* call
 }
 
 static bool is_lenient(const shoal_op_call* call) {
-  return call->attributes[0].text != NULL;
+  return call->attributes[0].length == strlen("deferred");
 }
 
 static bool read_results(const shoal_pool_spec* spec, const shoal_op_call* call, size_t rows,
@@ -56,7 +56,7 @@ static bool read_results(const shoal_pool_spec* spec, const shoal_op_call* call,
   shoal_cursor cursor = {call->outputs, call->num_outputs, 1, 1, &(int64_t){(int64_t)rows}, true};
   shoal_take_timestep(&cursor, spec, results);
   if (with_ids) results->out.env_id = shoal_take_column(&cursor, SHOAL_INT32);
-  if (is_lenient(call)) results->out.faults_ = shoal_take_column(&cursor, SHOAL_INT32);
+  if (call->attributes[0].text) results->out.faults_ = shoal_take_column(&cursor, SHOAL_INT32);
   return shoal_took_all(&cursor);
 }
 

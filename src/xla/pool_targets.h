@@ -7,8 +7,9 @@
 // A handle that has come out of one call orders the next call after it.
 //
 // On one of several devices, a call that failed would abort the process while the others wait in a
-// collective. Such calls have the attribute "errors": they defer any error to the pool, and recv
-// and step have the faults as a last result.
+// collective. Such calls have the attribute "errors" as "deferred", and leave any error with the
+// pool. With that, or with "raised" for an env that can fail, recv and step have the faults as a
+// last result.
 
 #ifndef SHOAL_XLA_POOL_TARGETS_H_
 #define SHOAL_XLA_POOL_TARGETS_H_

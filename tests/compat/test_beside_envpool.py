@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 
 from shoal.compat import envpool as ours
-from support import ATARI_IDS, assert_same
+from support import CHEAP_IDS, assert_same
 
 IDS = sorted(set(ours.list_all_envs()) & set(wheel.list_all_envs()))
 every_id = pytest.mark.parametrize("task_id", IDS)
-every_kind = pytest.mark.parametrize("task_id", [*sorted(set(IDS) - set(ATARI_IDS)), "Pong-v5"])
+every_kind = pytest.mark.parametrize(
+    "task_id", [*CHEAP_IDS, "Pendulum-v0", "Pong-v5", "Hopper-v5", "FishSwim-v1"]
+)
 both_flavours = pytest.mark.parametrize("env_type", ["gymnasium", "dm"])
 sync_and_async = pytest.mark.parametrize("batch_size", [0, 2], ids=["sync", "async"])
 
@@ -33,6 +35,15 @@ def spec_outline(tree):
         return type(spec), spec.name, spec.dtype, spec.shape, *bounds
 
     return outline(tree, leaf)
+
+
+def with_true_bounds(space):
+    """EnvPool bounds dm_control's observations by the least and the greatest positive float."""
+    if not isinstance(space, gymnasium.spaces.Dict):
+        return space
+    return gymnasium.spaces.Dict(
+        {k: gymnasium.spaces.Box(-np.inf, np.inf, v.shape, v.dtype) for k, v in space.items()}
+    )
 
 
 def zero_actions(pool, rows):
@@ -58,14 +69,24 @@ def test_we_have_all_of_a_family(family, count):
     assert set(theirs) <= set(IDS)
 
 
+def test_we_have_every_mujoco_id_that_gymnasium_still_runs():
+    specs = wheel.registration.registry.specs
+    theirs = {i for i, spec in specs.items() if spec[0].endswith(("mujoco.gym", "mujoco.dmc"))}
+    assert len(theirs & set(IDS)) == 21 + 51
+    for task_id in theirs - set(IDS):
+        with pytest.raises(ValueError, match=r"no longer runs in Gymnasium: .* use \w+-v[45]"):
+            ours.make_gymnasium(task_id)
+
+
 @every_id
 def test_specs(task_id):
     mine, theirs = ours.make_spec(task_id), wheel.make_spec(task_id)
     assert without_paths(mine.config._asdict()) == without_paths(theirs.config._asdict())
     assert mine.reward_threshold == theirs.reward_threshold
     for name in ("observation_space", "action_space"):
-        assert getattr(mine, name) == getattr(theirs, name)
-        assert getattr(mine, f"gymnasium_{name}") == getattr(theirs, f"gymnasium_{name}")
+        wanted = getattr(theirs, name)
+        assert getattr(theirs, f"gymnasium_{name}") == wanted
+        assert getattr(mine, name) == getattr(mine, f"gymnasium_{name}") == with_true_bounds(wanted)
     assert spec_outline(mine.observation_spec()) == spec_outline(theirs.observation_spec())
     assert spec_outline(mine.action_spec()) == spec_outline(theirs.action_spec())
 
@@ -117,7 +138,11 @@ def test_eager_calls(task_id, env_type, batch_size):
 @every_kind
 @both_flavours
 @sync_and_async
-def test_jitted_calls(task_id, env_type, batch_size):
+def test_jitted_calls(task_id, env_type, batch_size, request):
+    if ours.make_spec(task_id).action_space.dtype == np.float64:  # for which EnvPool needs x64
+        jax.config.update("jax_enable_x64", True)
+        request.addfinalizer(lambda: jax.config.update("jax_enable_x64", False))
+
     def transcript(module):
         pool = module.make(task_id, env_type, num_envs=4, batch_size=batch_size)
         pool.async_reset()
@@ -133,6 +158,16 @@ def test_jitted_calls(task_id, env_type, batch_size):
         return outline(jax.block_until_ready(play(handle, zero_actions(pool, batch_size or 4))))
 
     assert transcript(ours) == transcript(wheel)
+
+
+@pytest.mark.parametrize("task_id", ["Swimmer-v5", "CheetahRun-v1"])
+def test_step_types_and_discounts_of_mujoco(task_id):
+    def transcript(module):
+        pool = module.make_dm(task_id, num_envs=2, max_episode_steps=3)
+        timesteps = [pool.step(zero_actions(pool, 2)) for _ in range(9)]
+        return [(timestep.step_type, timestep.discount) for timestep in timesteps]
+
+    assert_same(transcript(ours), transcript(wheel))
 
 
 def test_the_rhythm_of_episodes_from_a_step_without_a_reset():

@@ -60,4 +60,4 @@ def seed_reporter(outputs: Sequence[_core.Field]) -> SeedReporter | None:
     return report_seeds if outputs[1]["dtype"] == "int64" else None
 
 
-FAMILY = Family(add_rom, envpool_form, render_fps=30, seed_reporter=seed_reporter)
+FAMILY = Family(add_rom, envpool_form, render_fps=lambda _: 30, seed_reporter=seed_reporter)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from shoal._core import Field
+    from shoal._pool import Pool
 
 SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
 
@@ -16,8 +17,9 @@ SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
 class EnvPoolForm:
     """How an id appears in `compat.envpool`. By default: as itself, with all its info."""
 
-    # EnvPool's option names, in its order: our name for each, and EnvPool's default
-    options: Mapping[str, tuple[str, Any]] = field(default_factory=dict)
+    # EnvPool's option names, in its order: our name for each, and EnvPool's default. Ours is
+    # "name[0]" for one end of a range, and None if it can have only its default.
+    options: Mapping[str, tuple[str | None, Any]] = field(default_factory=dict)
     # our options that the adapter always sets
     fixed: Mapping[str, Any] = field(default_factory=dict)
     # those that it adds for dm_env, to get the outputs "_is_first" and "_discount"
@@ -26,6 +28,10 @@ class EnvPoolForm:
     info: Mapping[str, str] | None = None
     # EnvPool's other ids for this env: the defaults in which each differs
     aliases: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # where its time limit or its reward threshold is not the reference's
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    # a time limit leaves the discount at 1, and observations have no bounds of their own
+    is_dm_control: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,12 @@ class Family:
     # the values of the params that we derive from others, and gymnax does not
     gymnax_derived: Callable[[Mapping[str, float]], Mapping[str, float]] = lambda _: {}
     # for envs that draw their own frames instead
-    render_fps: int | None = None
+    render_fps: Callable[[Pool], int] | None = None
+    # makes what draws them, given env ids or None, if the engine does not
+    painter: Callable[[Pool], Callable[[Any], Any]] | None = None
+    # the options that the engine is not given
+    python_options: tuple[str, ...] = ()
+    # ids whose reference no longer runs: why, and what to use
+    retired: Mapping[str, str] = field(default_factory=dict)
     # given a pool's outputs: what turns each env's seed into the info that the reference adds
     seed_reporter: Callable[[Sequence[Field]], SeedReporter | None] = lambda _: None

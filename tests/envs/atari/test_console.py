@@ -17,6 +17,7 @@ def either_cpu(request, monkeypatch):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.long
 def test_every_game_in_its_last_mode(game):
     checks.play_setting(game, setting=-1, frames=240)
 

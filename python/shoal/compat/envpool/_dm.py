@@ -47,9 +47,15 @@ def field_spec(name: str, field: Field) -> Any:
     return bounded(name, field["dtype"], field["shape"], [0], [field["choices"] - 1])
 
 
+def obs_spec(field: Field, spec: EnvSpec) -> Any:
+    if field["dtype"] == "float64" and field["low"] is None and not spec._form.is_dm_control:
+        return bounded(field["name"], "float64", field["shape"], [-np.inf], [np.inf])
+    return field_spec(field["name"], field)
+
+
 def observation_spec(spec: EnvSpec) -> Any:
     fields = spec._layout["outputs"]
-    obs, _ = _spaces.nest(fields, [field_spec(field["name"], field) for field in fields])
+    obs, _ = _spaces.nest(fields, [obs_spec(field, spec) for field in fields])
     by_name = {field["name"]: field for field in fields}
     info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in spec._info.items()}
     env_id = bounded("env_id", "int32", [])
@@ -58,6 +64,10 @@ def observation_spec(spec: EnvSpec) -> Any:
 
 class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
     _is_dm = True
+
+    def __init__(self, spec: EnvSpec) -> None:
+        super().__init__(spec)
+        self._keeps_discount = spec._form.is_dm_control
 
     def observation_spec(self) -> Any:
         return self.spec.observation_spec()
@@ -69,11 +79,12 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
         own_info = {theirs: info[ours] for theirs, ours in self._info_keys}
         state = as_state(info["env_id"], info["env_id"].copy(), obs, own_info)
 
-        # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit also zeroes the discount.
+        # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit zeroes the discount too,
+        # but for dm_control's tasks.
         is_last = terminated | truncated
         is_first = info["_is_first"] if "_is_first" in info else info["elapsed_step"] == 0
         step_type = (~is_first).astype(np.int32) + is_last
-        discount = (~is_last).astype(np.float32)
+        discount = (~terminated if self._keeps_discount else ~is_last).astype(np.float32)
         if "_discount" in info:
             discount = discount * info["_discount"]
         return dm_env.TimeStep(step_type, reward, discount, state)

@@ -77,15 +77,31 @@ def default_config(entry: _registry.Entry, form: EnvPoolForm) -> dict[str, Any]:
     config = COMMON | {"max_episode_steps": entry.max_episode_steps or 2**31 - 1}
     if entry.reward_threshold is not None:
         config["reward_threshold"] = entry.reward_threshold
-    return config | {name: default for name, (_, default) in form.options.items()}
+    return config | dict(form.defaults) | {name: v for name, (_, v) in form.options.items()}
 
 
-def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
+def check_options(
+    options: Mapping[str, Any], defaults: Mapping[str, Any], form: EnvPoolForm
+) -> None:
+    fixed = {name: f"it can only be {v!r}" for name, (ours, v) in form.options.items() if not ours}
+    unsupported = UNSUPPORTED | fixed
     for name, value in options.items():
         if name not in defaults:
             _core.fail_unknown("option", name, list(defaults))
-        if name in UNSUPPORTED and value != defaults[name]:
-            raise ValueError(f"{name}={value!r} is not supported: {UNSUPPORTED[name]}")
+        if name in unsupported and value != defaults[name]:
+            raise ValueError(f"{name}={value!r} is not supported: {unsupported[name]}")
+
+
+def translate(config: Any, form: EnvPoolForm) -> dict[str, Any]:
+    """Return our options. A range is open at an end that EnvPool has no option for."""
+    options: dict[str, Any] = {}
+    for theirs, (ours, _) in form.options.items():
+        name, _, end = str(ours).partition("[")
+        if end:
+            options.setdefault(name, [-np.inf, np.inf])[int(end[0])] = getattr(config, theirs)
+        elif ours:
+            options[name] = getattr(config, theirs)
+    return options
 
 
 def settle_seeds(config: dict[str, Any]) -> None:
@@ -103,10 +119,11 @@ class EnvSpec:
     def __init__(self, task_id: str, **options: Any) -> None:
         known = tasks()
         if task_id not in known:
+            _registry.check_retired(task_id)
             _core.fail_unknown("env id", str(task_id), list(known))
         self._entry, self._form, changed_defaults = known[task_id]
         config = default_config(self._entry, self._form) | dict(changed_defaults)
-        check_options(options, config | VIEWING)
+        check_options(options, config | VIEWING, self._form)
 
         config = {name: options.get(name, default) for name, default in config.items()}
         config["batch_size"] = config["batch_size"] or config["num_envs"]
@@ -134,7 +151,7 @@ class EnvSpec:
             batch_size,
             num_threads=config.num_threads or None,
             max_episode_steps=config.max_episode_steps,
-            **{ours: getattr(config, theirs) for theirs, (ours, _) in form.options.items()},
+            **translate(config, form),
             **form.fixed,
             **(form.fixed_for_dm if for_dm else {}),
         )

@@ -1,0 +1,244 @@
+"""EnvPool's options for Gymnasium's MuJoCo tasks, and which of ours they are."""
+
+from typing import Any
+
+from shoal._families.traits import EnvPoolForm
+
+# EnvPool's config, in its order. A pair is v4's default and v5's.
+TASKS: dict[str, dict[str, Any]] = {
+    "Ant": {
+        "reward_threshold": 6000.0,
+        "frame_skip": 5,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "use_contact_force": (False, True),
+        "legacy_healthy_reward": (True, False),
+        "exclude_worldbody_contact_forces": (False, True),
+        "terminate_when_unhealthy": True,
+        "exclude_current_positions_from_observation": True,
+        "xml_file": "ant.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "forward_reward_weight": 1.0,
+        "ctrl_cost_weight": 0.5,
+        "contact_cost_weight": 0.0005,
+        "healthy_reward": 1.0,
+        "healthy_z_min": 0.2,
+        "healthy_z_max": 1.0,
+        "contact_force_min": -1.0,
+        "contact_force_max": 1.0,
+        "reset_noise_scale": 0.1,
+    },
+    "HalfCheetah": {
+        "reward_threshold": 4800.0,
+        "frame_skip": 5,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "exclude_current_positions_from_observation": True,
+        "xml_file": "half_cheetah.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "ctrl_cost_weight": 0.1,
+        "forward_reward_weight": 1.0,
+        "reset_noise_scale": 0.1,
+    },
+    "Hopper": {
+        "reward_threshold": 6000.0,
+        "frame_skip": 4,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "terminate_when_unhealthy": True,
+        "legacy_healthy_reward": (True, False),
+        "exclude_current_positions_from_observation": True,
+        "xml_file": "hopper.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "ctrl_cost_weight": 0.001,
+        "forward_reward_weight": 1.0,
+        "healthy_reward": 1.0,
+        "velocity_min": -10.0,
+        "velocity_max": 10.0,
+        "healthy_state_min": -100.0,
+        "healthy_state_max": 100.0,
+        "healthy_angle_min": -0.2,
+        "healthy_angle_max": 0.2,
+        "healthy_z_min": 0.7,
+        "reset_noise_scale": 0.005,
+    },
+    "Humanoid": {
+        "frame_skip": 5,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "legacy_healthy_reward": (True, False),
+        "exclude_worldbody_observations": (False, True),
+        "exclude_root_actuator_forces": (False, True),
+        "use_contact_force": (False, True),
+        "forward_reward_weight": 1.25,
+        "terminate_when_unhealthy": True,
+        "exclude_current_positions_from_observation": True,
+        "xml_file": "humanoid.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "ctrl_cost_weight": 0.1,
+        "healthy_reward": 5.0,
+        "healthy_z_min": 1.0,
+        "healthy_z_max": 2.0,
+        "contact_cost_weight": 5e-07,
+        "contact_cost_max": 10.0,
+        "reset_noise_scale": 0.01,
+    },
+    "HumanoidStandup": {
+        "frame_skip": 5,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "forward_reward_weight": 1.0,
+        "exclude_current_positions_from_observation": True,
+        "exclude_worldbody_observations": (False, True),
+        "exclude_root_actuator_forces": (False, True),
+        "xml_file": "humanoidstandup.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "ctrl_cost_weight": 0.1,
+        "contact_cost_weight": 5e-07,
+        "contact_cost_max": 10.0,
+        "healthy_reward": 1.0,
+        "reset_noise_scale": 0.01,
+    },
+    "InvertedDoublePendulum": {
+        "reward_threshold": 9100.0,
+        "frame_skip": 5,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "healthy_reward": 10.0,
+        "reward_if_not_terminated": (False, True),
+        "constraint_obs_dim": (3, 1),
+        "xml_file": "inverted_double_pendulum.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "healthy_z_max": 1.0,
+        "observation_min": -10.0,
+        "observation_max": 10.0,
+        "reset_noise_scale": 0.1,
+    },
+    "InvertedPendulum": {
+        "reward_threshold": 950.0,
+        "frame_skip": 2,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "healthy_reward": 1.0,
+        "reward_if_not_terminated": (False, True),
+        "xml_file": "inverted_pendulum.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "healthy_z_min": -0.2,
+        "healthy_z_max": 0.2,
+        "reset_noise_scale": 0.01,
+    },
+    "Pusher": {
+        "reward_threshold": 0.0,
+        "frame_skip": 5,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "ctrl_cost_weight": 0.1,
+        "dist_cost_weight": 1.0,
+        "near_cost_weight": 0.5,
+        "xml_file": ("pusher.xml", "pusher_v5.xml"),
+        "gymnasium_v5_render_camera": (False, True),
+        "reward_after_step": (False, True),
+        "weighted_reward_info": (False, True),
+        "reset_qvel_scale": 0.005,
+        "cylinder_x_min": -0.3,
+        "cylinder_x_max": 0.0,
+        "cylinder_y_min": -0.2,
+        "cylinder_y_max": 0.2,
+        "cylinder_dist_min": 0.17,
+    },
+    "Reacher": {
+        "reward_threshold": -3.75,
+        "frame_skip": 2,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "ctrl_cost_weight": 1.0,
+        "reward_after_step": (False, True),
+        "obs_include_z_distance": (True, False),
+        "dist_cost_weight": 1.0,
+        "xml_file": "reacher.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "reset_qpos_scale": 0.1,
+        "reset_qvel_scale": 0.005,
+        "reset_goal_scale": 0.2,
+    },
+    "Swimmer": {
+        "reward_threshold": 360.0,
+        "frame_skip": 4,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "exclude_current_positions_from_observation": True,
+        "xml_file": "swimmer.xml",
+        "gymnasium_v5_render_camera": (False, True),
+        "forward_reward_weight": 1.0,
+        "ctrl_cost_weight": 0.0001,
+        "reset_noise_scale": 0.1,
+    },
+    "Walker2d": {
+        "frame_skip": 4,
+        "frame_stack": 1,
+        "post_constraint": (False, True),
+        "ctrl_cost_weight": 0.001,
+        "terminate_when_unhealthy": True,
+        "exclude_current_positions_from_observation": True,
+        "legacy_healthy_reward": (True, False),
+        "xml_file": ("walker2d.xml", "walker2d_v5.xml"),
+        "gymnasium_v5_render_camera": (False, True),
+        "forward_reward_weight": 1.0,
+        "healthy_reward": 1.0,
+        "healthy_z_min": 0.8,
+        "healthy_z_max": 2.0,
+        "healthy_angle_min": -1.0,
+        "healthy_angle_max": 1.0,
+        "velocity_min": -10.0,
+        "velocity_max": 10.0,
+        "reset_noise_scale": 0.005,
+    },
+}
+
+# These have the same names here, or the names below. "name[0]" is one end of a range. Any other
+# option of EnvPool's can have only its default.
+SHARED = "frame_skip xml_file reset_noise_scale exclude_current_positions_from_observation"
+HEALTH = "healthy_reward terminate_when_unhealthy"
+RUNNING = "forward_reward_weight ctrl_cost_weight"
+
+
+def same(*lists: str) -> dict[str, str]:
+    return {name: name for name in " ".join(lists).split()}
+
+
+def ends(name: str) -> dict[str, str]:
+    return {f"{name}_min": f"{name}_range[0]", f"{name}_max": f"{name}_range[1]"}
+
+
+WALKER = same(RUNNING, HEALTH) | ends("healthy_z") | ends("healthy_angle")
+REACHER = {"ctrl_cost_weight": "reward_control_weight", "dist_cost_weight": "reward_dist_weight"}
+OURS = {
+    "Ant": same("ctrl_cost_weight contact_cost_weight", HEALTH)
+    | ends("healthy_z")
+    | ends("contact_force"),
+    "Ant-v4": {"use_contact_force": "use_contact_forces"},
+    "Ant-v5": same("forward_reward_weight"),
+    "HalfCheetah": same(RUNNING),
+    "Hopper": WALKER | ends("healthy_state"),
+    "Humanoid": same(RUNNING, HEALTH) | ends("healthy_z"),
+    "Humanoid-v5": same("contact_cost_weight") | {"contact_cost_max": "contact_cost_range[1]"},
+    "HumanoidStandup": same("ctrl_cost_weight"),
+    "HumanoidStandup-v5": {
+        "contact_cost_weight": "impact_cost_weight",
+        "contact_cost_max": "impact_cost_range[1]",
+    },
+    "InvertedDoublePendulum": same("healthy_reward"),
+    "Pusher": REACHER | {"near_cost_weight": "reward_near_weight"},
+    "Reacher": REACHER,
+    "Swimmer": same(RUNNING),
+    "Walker2d": WALKER,
+}
+
+
+def form(env_id: str, _: str | None) -> EnvPoolForm:
+    task, version = env_id.split("-")
+    ours = same(SHARED) | OURS.get(task, {}) | OURS.get(env_id, {})
+    config = {k: v[version == "v5"] if isinstance(v, tuple) else v for k, v in TASKS[task].items()}
+    defaults = {name: config.pop(name) for name in ["reward_threshold"] if name in config}
+    options = {name: (ours.get(name), default) for name, default in config.items()}
+    return EnvPoolForm(options, {"_envpool": True}, defaults=defaults)

@@ -1,0 +1,55 @@
+"""Frames beside the references' own."""
+
+import gymnasium
+import mujoco
+import numpy as np
+import pytest
+
+import shoal
+from envs.mujoco.references import load_dm_control
+from support import assert_same, run_python
+
+SIZE = {"width": 96, "height": 64}
+
+
+@pytest.mark.parametrize("options", [{}, {"camera_name": "track"}], ids=str)
+def test_gymnasiums_frames(options):
+    ours = shoal.make("Ant-v5", 2, render_mode="rgb_array", **SIZE, **options)
+    theirs = gymnasium.make(
+        "Ant-v5", render_mode="rgb_array", reset_noise_scale=0.1, **SIZE, **options
+    ).unwrapped
+    mujoco.mj_forward(theirs.model, theirs.data)
+    theirs.render()  # its camera starts from where things are at first
+    ours.reset(seed=0)
+    frames = ours.render()
+    for seed in range(2):
+        theirs.reset(seed=seed)
+        theirs.mujoco_renderer.viewer.make_context_current()
+        assert_same(frames[seed], theirs.render())
+    assert (frames[0] != frames[1]).any()
+
+
+@pytest.mark.parametrize("env_id", ["ReacherHard-v1", "ManipulatorInsertPeg-v1"])
+def test_dm_controls_frames_show_each_envs_own_model(env_id):
+    ours = shoal.make(env_id, 2, render_mode="rgb_array", **SIZE)
+    ours.reset(seed=0)
+    for seed, frame in enumerate(ours.render()):
+        theirs = load_dm_control(env_id, seed)
+        theirs.reset()
+        with mujoco.Renderer(theirs.physics.model.ptr, **SIZE) as renderer:
+            renderer.update_scene(theirs.physics.data.ptr, camera=0)
+            assert_same(frame, renderer.render())
+        assert np.ptp(frame) > 100
+
+
+def test_with_no_display_and_no_settings(monkeypatch):
+    for name in ("MUJOCO_GL", "PYOPENGL_PLATFORM", "DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    code = """
+        import shoal
+        for env_id in "CheetahRun-v1", "Hopper-v5":
+            envs = shoal.make(env_id, render_mode="rgb_array")
+            envs.reset(seed=0)
+            print(envs.render()[0].shape, envs.render()[0].std() > 10)
+    """
+    assert run_python(code) == "(240, 320, 3) True\n(480, 480, 3) True\n"
