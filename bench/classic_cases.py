@@ -1,18 +1,13 @@
 """What `make bench` measures of classic control."""
 
-import ctypes
 import functools
-import os
-import subprocess
-import tempfile
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 import shoal
-from figures import ROOT
+from figures import build_library
 from shoal import _bench
 from shoal.compat import envpool
 
@@ -40,12 +35,7 @@ CASES = [
 
 @functools.cache
 def register_empty_call() -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder, "empty.so")
-        flags = ["-O2", "-shared", "-fPIC", "-Iinclude", "-Isrc", "-o", library]
-        sources = ["bench/empty_handler.c"]
-        subprocess.run([os.environ.get("CC", "cc"), *flags, *sources], cwd=ROOT, check=True)
-        handler = ctypes.CDLL(library).empty_handler
+    handler = build_library("empty_handler.c").empty_handler
     jax.devices("cpu")
     jax.ffi.register_ffi_target("empty", jax.ffi.pycapsule(handler), platform="cpu")
     return "empty"

@@ -1,8 +1,13 @@
 """What the reports share."""
 
+import ctypes
+import functools
 import importlib.metadata
+import os
 import platform
 import re
+import subprocess
+import tempfile
 from pathlib import Path
 
 import shoal
@@ -10,6 +15,15 @@ import shoal
 ROOT = Path(__file__).parents[1]
 
 Rates = dict[str, float]  # steps per second, by contender
+
+
+@functools.cache
+def build_library(source: str) -> ctypes.CDLL:
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(folder, "library.so")
+        flags = ["-O2", "-shared", "-fPIC", "-Iinclude", "-Isrc", "-o", library, f"bench/{source}"]
+        subprocess.run([os.environ.get("CC", "cc"), *flags], cwd=ROOT, check=True)
+        return ctypes.CDLL(library)
 
 
 def multiple(times: float) -> str:

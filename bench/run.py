@@ -4,9 +4,15 @@ import argparse
 
 import atari
 import classic
+import physics
 import pure
 
-PARTS = {"classic_control": classic.main, "atari": atari.main, "pure": pure.main}
+PARTS = {
+    "classic_control": classic.main,
+    "atari": atari.main,
+    "mujoco": physics.main,
+    "pure": pure.main,
+}
 
 
 def main() -> None:

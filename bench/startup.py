@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import shoal
+from shoal._mujoco import models
 
 STEPS = 8  # enough to touch any work space
 
@@ -19,10 +20,14 @@ def resident_bytes() -> int:
 
 
 def measure_here(library: str, env_id: str, num_envs: int, threads: int) -> dict[str, float]:
-    # neither library's imports count
+    # neither library's imports count, but its model does
     space = shoal.Pool(env_id).single_action_space
+    models.from_assets.cache_clear()
+    models.of_dm_control.cache_clear()
     if library == "EnvPool":
         import envpool
+
+        envpool.make_spec(env_id)
 
     actions = np.ones((num_envs, *space.shape), space.dtype)
     before, start = resident_bytes(), time.perf_counter()
@@ -37,15 +42,18 @@ def measure_here(library: str, env_id: str, num_envs: int, threads: int) -> dict
     for _ in range(STEPS - 1):
         envs.step(actions)
     outputs = envs.step(actions)[:4]
-    used = resident_bytes() - before - sum(array.nbytes for array in outputs)
+    arrays = [*outputs[0].values(), *outputs[1:]] if isinstance(outputs[0], dict) else outputs
+    used = resident_bytes() - before - sum(array.nbytes for array in arrays)
     return {"bytes": used / num_envs, "seconds": seconds}
 
 
-def measure(library: str, env_id: str, num_envs: int, threads: int = 0) -> dict[str, float]:
-    """Return the bytes per env and the seconds, as the medians of three runs."""
+def measure(
+    library: str, env_id: str, num_envs: int, threads: int = 0, runs: int = 3
+) -> dict[str, float]:
+    """Return the bytes per env and the seconds, as the medians of the runs."""
     command = [sys.executable, __file__, json.dumps([library, env_id, num_envs, threads])]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
-    return {key: float(np.median([run[key] for run in runs])) for key in runs[0]}
+    costs = [json.loads(subprocess.check_output(command)) for _ in range(runs)]
+    return {key: float(np.median([cost[key] for cost in costs])) for key in costs[0]}
 
 
 if __name__ == "__main__":

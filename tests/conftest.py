@@ -1,4 +1,5 @@
 import ctypes
+import importlib.util
 import os
 
 import ale_py
@@ -12,6 +13,8 @@ from support import PROBE, ROOT, compile_c
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 os.environ.setdefault("MUJOCO_GL", "egl")
+if importlib.util.find_spec("triton"):  # whose LLVM can crash if the renderer's is loaded first
+    importlib.import_module("triton")
 gymnasium.register_envs(ale_py)
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 

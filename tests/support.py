@@ -91,7 +91,8 @@ def draw_actions(envs, steps, seed=0):
     shape = (steps, envs.num_envs, *space.shape)
     if isinstance(space, gymnasium.spaces.Discrete):
         return random.integers(space.n, size=shape)
-    actions = random.uniform(1.25 * space.low, 1.25 * space.high, shape)
+    low, high = np.clip([space.low, space.high], -100, 100)  # LQR's would wreck its physics
+    actions = random.uniform(1.25 * low, 1.25 * high, shape)
     return actions.astype(np.float32).astype(space.dtype)
 
 

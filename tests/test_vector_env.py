@@ -8,7 +8,15 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
 
 import shoal
-from support import DISTINCT_IDS, MODES, PROBE, assert_same, draw_actions, reference
+from support import (
+    DISTINCT_IDS,
+    GYMNASIUM_MUJOCO_IDS,
+    MODES,
+    PROBE,
+    assert_same,
+    draw_actions,
+    reference,
+)
 
 CART, CAR = "CartPole-v1", "MountainCarContinuous-v0"
 
@@ -135,7 +143,7 @@ def test_options_pass_through_make_vec_and_a_spec_makes_the_env_again():
         assert_same(outcome, outcomes[0])
 
 
-@pytest.mark.parametrize("env_id", DISTINCT_IDS)
+@pytest.mark.parametrize("env_id", [i for i in DISTINCT_IDS if i not in GYMNASIUM_MUJOCO_IDS])
 def test_frames_are_the_references(env_id):
     options = {"render_mode": "rgb_array", "max_episode_steps": 4}
     ours, theirs = shoal.make(env_id, 2, **options), reference(env_id, 2, **options)

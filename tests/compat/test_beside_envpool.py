@@ -170,6 +170,15 @@ def test_step_types_and_discounts_of_mujoco(task_id):
     assert_same(transcript(ours), transcript(wheel))
 
 
+@pytest.mark.parametrize("task_id", ["FingerSpin-v1", "FishUpright-v1", "QuadrupedRun-v1"])
+def test_the_observations_of_a_domains_other_tasks(task_id):
+    def filled(module):
+        obs = module.make_gymnasium(task_id, num_envs=16).reset()[0]
+        return [key for key, values in obs.items() if values.any() and key != "touch"]
+
+    assert filled(ours) == filled(wheel)
+
+
 def test_the_rhythm_of_episodes_from_a_step_without_a_reset():
     def transcript(module):
         pool = module.make_dm("MountainCar-v0", num_envs=2, max_episode_steps=3)

@@ -25,38 +25,37 @@ typedef struct mj_data mj_data;
     (const mj_model* model, const mj_data* data, int kind, int id, double* spin_and_speed,  \
      int is_local))
 
+// clang-format off
 // These all take a model and its data.
-#define MUJOCO_STAGES(X)                                                                           \
-  X(resetData)                                                                                     \
-  X(step) X(step2) X(forward) X(rnePostConstraint) X(kinematics) X(comPos) X(comVel) X(subtreeVel) \
-      X(sensorPos) X(sensorVel)
+#define MUJOCO_STAGES(X)                                                                    \
+  X(resetData) X(step) X(step2) X(forward) X(rnePostConstraint) X(kinematics) X(comPos)     \
+  X(comVel) X(subtreeVel) X(sensorPos) X(sensorVel)
 
-#define MUJOCO_ENUMS(X)                                                                    \
-  X(OBJ_BODY)                                                                              \
-  X(OBJ_JOINT) X(OBJ_GEOM) X(OBJ_SITE) X(OBJ_SENSOR) X(OBJ_LIGHT) X(JNT_FREE) X(JNT_HINGE) \
-      X(DSBL_ACTUATION) X(SENS_FORCE) X(SENS_TORQUE) X(SENS_GYRO) X(SENS_ACCELEROMETER)    \
-          X(SENS_RANGEFINDER)
+#define MUJOCO_ENUMS(X)                                                                     \
+  X(OBJ_BODY) X(OBJ_JOINT) X(OBJ_GEOM) X(OBJ_SITE) X(OBJ_SENSOR) X(OBJ_LIGHT)               \
+  X(JNT_FREE) X(JNT_HINGE) X(DSBL_ACTUATION)                                                \
+  X(SENS_FORCE) X(SENS_TORQUE) X(SENS_GYRO) X(SENS_ACCELEROMETER) X(SENS_RANGEFINDER)
 
-#define MUJOCO_MODEL_ARRAYS(X)                                                                     \
-  X(double, qpos0)                                                                                 \
-  X(double, body_mass) X(double, body_subtreemass) X(double, body_pos) X(double, body_quat)        \
-      X(int, jnt_type) X(int, jnt_qposadr) X(int, jnt_dofadr) X(uint8_t, jnt_limited)              \
-          X(double, jnt_range) X(double, jnt_stiffness) X(double, dof_damping)                     \
-              X(double, geom_size) X(double, geom_pos) X(float, geom_rgba) X(double, site_size)    \
-                  X(double, site_pos) X(float, site_rgba) X(double, light_pos) X(double, wrap_prm) \
-                      X(double, hfield_size) X(int, hfield_nrow) X(float, hfield_data)             \
-                          X(uint8_t, tex_data) X(uint8_t, actuator_ctrllimited)                    \
-                              X(double, actuator_ctrlrange) X(int, sensor_type) X(int, sensor_adr) \
-                                  X(int, sensor_dim)
+#define MUJOCO_MODEL_ARRAYS(X)                                                              \
+  X(double, qpos0) X(int, body_parentid) X(double, body_mass) X(double, body_subtreemass)   \
+  X(double, body_pos) X(double, body_ipos) X(double, body_quat)                             \
+  X(int, jnt_type) X(int, jnt_qposadr) X(int, jnt_dofadr) X(uint8_t, jnt_limited)           \
+  X(double, jnt_range) X(double, jnt_stiffness) X(double, dof_damping)                      \
+  X(double, geom_size) X(double, geom_pos) X(float, geom_rgba)                              \
+  X(double, site_size) X(double, site_pos) X(float, site_rgba)                              \
+  X(double, light_pos) X(double, wrap_prm) X(uint8_t, tex_data)                             \
+  X(double, hfield_size) X(int, hfield_nrow) X(float, hfield_data)                          \
+  X(uint8_t, actuator_ctrllimited) X(double, actuator_ctrlrange)                            \
+  X(int, sensor_type) X(int, sensor_adr) X(int, sensor_dim)
 
-#define MUJOCO_DATA_ARRAYS(X)                                                                   \
-  X(double, qpos)                                                                               \
-  X(double, qvel) X(double, act) X(double, ctrl) X(double, sensordata) X(double, xpos)          \
-      X(double, xquat) X(double, xmat) X(double, xipos) X(double, xanchor) X(double, geom_xpos) \
-          X(double, geom_xmat) X(double, site_xpos) X(double, site_xmat) X(double, cinert)      \
-              X(double, cvel) X(double, cfrc_ext) X(double, subtree_linvel)                     \
-                  X(double, qfrc_actuator) X(double, qfrc_constraint) X(double, ten_length)     \
-                      X(double, ten_velocity)
+#define MUJOCO_DATA_ARRAYS(X)                                                               \
+  X(double, qpos) X(double, qvel) X(double, act) X(double, ctrl) X(double, sensordata)      \
+  X(double, xpos) X(double, xquat) X(double, xmat) X(double, xipos) X(double, xanchor)      \
+  X(double, geom_xpos) X(double, geom_xmat) X(double, site_xpos) X(double, site_xmat)       \
+  X(double, cinert) X(double, cvel) X(double, cfrc_ext) X(double, subtree_linvel)           \
+  X(double, qfrc_actuator) X(double, qfrc_constraint)                                       \
+  X(double, ten_length) X(double, ten_velocity)
+// clang-format on
 
 // Where an array lies, from the first one.
 typedef struct mj_extent {

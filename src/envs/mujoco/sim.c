@@ -37,6 +37,12 @@ static uint8_t* condition(const turn* self) {
 DEFINE_CHECK(check_doubles, double)
 DEFINE_CHECK(check_floats, float)
 
+void shoal_sim_forward(sim* s) {
+  check_doubles(s->a.qpos, s->nq);
+  check_doubles(s->a.qvel, s->nv);
+  s->mj->forward(s->model, s->data);
+}
+
 static size_t edit_bytes(const turn* self, size_t index) {
   return self->shared->edits[index].count * self->shared->edits[index].item_bytes;
 }

@@ -83,6 +83,9 @@ static inline void count_try(int* tries) {
   if (++*tries > 10000) shoal_mujoco_give_up("no starting state was found in %d tries", *tries - 1);
 }
 
+// Does mj_forward. Unlike mj_step, that does not check the state, and can crash on a NaN.
+void shoal_sim_forward(sim* s);
+
 // Takes the physics steps of one step.
 static inline void shoal_sim_advance(sim* s) {
   for (int i = 0; i < s->frame_skip; i++) {

@@ -10,7 +10,9 @@ from shoal import _registry
 from shoal.compat import envpool as our_envpool
 from support import assert_same
 
-ENVPOOL_IDS = {e.task: e.id for e in _registry.ENTRIES.values() if e.task and e.envpool}
+ENVPOOL_IDS = {
+    e.task: e.id for e in _registry.ENTRIES.values() if e.family == "atari" and e.envpool
+}
 ROM_KINDS = ["video", "stopping", "cpu", "noise"]
 
 

@@ -27,8 +27,8 @@ def no_log_file(tmp_path, monkeypatch):
 
 def upset(pool, env, speed=9e9):
     state = pool._core.column(0, None)
-    nq = pool._completed["_description"].model.nq
-    state[env, 1 + nq : 4 + nq] = speed
+    model = pool._completed["_description"].model
+    state[env, 1 + model.nq : 1 + model.nq + model.nv] = speed
     pool._core.set_column(0, state)
 
 
@@ -74,7 +74,7 @@ def test_every_interface_says_which_env():
 def test_an_error_in_mujoco_does_not_exit(tmp_path):
     # somewhere among these is too little room for the constraints of a landing
     text, causes = (models.ASSETS / "ant.xml").read_text(), ""
-    for kilobytes in range(12, 40):
+    for kilobytes in range(6, 40, 2):
         size = f'<size memory="{kilobytes}K"/>'
         (tmp_path / "ant.xml").write_text(text.replace("<option ", f"{size}<option "))
         with (

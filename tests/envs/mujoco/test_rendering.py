@@ -21,9 +21,12 @@ def test_gymnasiums_frames(options):
     mujoco.mj_forward(theirs.model, theirs.data)
     theirs.render()  # its camera starts from where things are at first
     ours.reset(seed=0)
+    ours.step(np.ones((2, 8)))
     frames = ours.render()
     for seed in range(2):
         theirs.reset(seed=seed)
+        theirs.step(np.ones(8))
+        mujoco.mj_forward(theirs.model, theirs.data)  # or it draws the last physics step's start
         theirs.mujoco_renderer.viewer.make_context_current()
         assert_same(frames[seed], theirs.render())
     assert (frames[0] != frames[1]).any()

@@ -79,8 +79,20 @@ static double observe(sim* s, double lean) {
   return linear(below(upright, cos(lean), 1 + cos(lean)), 0);
 }
 
+static const double zero[3];
+
+// Adds a difference of two vectors, as the torso sees it.
+static void add_from_torso(sim* s, const double* to, const double* from) {
+  add_range(s, in_frame(minus(to, from), xmat(s, "torso")).at, 0, 3);
+}
+
+static void put_origin(sim* s) {
+  begin_vector(s, "origin");
+  add_from_torso(s, zero, body_xpos(s, "torso"));
+}
+
 static void pad_escape(sim* s) {
-  put_padding(s, "origin", 3);
+  if (s->for_envpool) put_origin(s);
   put_padding(s, "rangefinder", 20);
 }
 
@@ -88,13 +100,6 @@ static void pad_fetch(sim* s) {
   put_padding(s, "ball_state", 9);
   put_padding(s, "target_position", 3);
 }
-
-// Adds a difference of two vectors, as the torso sees it.
-static void add_from_torso(sim* s, const double* to, const double* from) {
-  add_range(s, in_frame(minus(to, from), xmat(s, "torso")).at, 0, 3);
-}
-
-static const double zero[3];
 
 static void report(sim* s) {
   double wanted = task_of(s)->setting;
@@ -107,8 +112,7 @@ static void report_escape(sim* s) {
   double radius = s->a.hfield_size[0];
   s->reward =
       observe(s, PI / 9) * linear(below(norm(site_xpos(s, "workspace"), 3), radius, radius), 0);
-  begin_vector(s, "origin");
-  add_from_torso(s, zero, body_xpos(s, "torso"));
+  put_origin(s);
   put_sensors(s, "rangefinder", s->mj->SENS_RANGEFINDER, s->mj->SENS_RANGEFINDER, squash_range);
   pad_fetch(s);
 }

@@ -27,7 +27,7 @@ void shoal_suite_scramble_apart(sim* s) {
 void shoal_suite_settle(sim* s) {
   int disabled = *s->a.disabled;
   *s->a.disabled |= s->mj->DSBL_ACTUATION;
-  s->mj->forward(s->model, s->data);
+  shoal_sim_forward(s);
   *s->a.disabled = disabled;
 }
 
@@ -69,11 +69,12 @@ static void step(sim* s) {
 
 //-------------------------------------------- tasks ----------------------------------------------
 
-#define DOMAINS(X)                                                                            \
-  X(acrobot)                                                                                  \
-  X(ball_in_cup) X(cartpole) X(cheetah) X(dog) X(finger) X(fish) X(hopper) X(humanoid) X(lqr) \
-      X(manipulator) X(pendulum) X(point_mass) X(quadruped) X(reacher) X(stacker) X(swimmer)  \
-          X(walker)
+// clang-format off
+#define DOMAINS(X)                                                                              \
+  X(acrobot) X(ball_in_cup) X(cartpole) X(cheetah) X(dog) X(finger) X(fish) X(hopper)           \
+  X(humanoid) X(lqr) X(manipulator) X(pendulum) X(point_mass) X(quadruped) X(reacher)           \
+  X(stacker) X(swimmer) X(walker)
+// clang-format on
 #define DECLARE(domain) extern const suite_task shoal_suite_##domain[];
 #define LIST(domain) shoal_suite_##domain,
 DOMAINS(DECLARE)

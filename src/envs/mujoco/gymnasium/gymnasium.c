@@ -5,7 +5,7 @@
 static void reset(sim* s) {
   s->mj->resetData(s->model, s->data);
   s->task->start(s);
-  s->mj->forward(s->model, s->data);
+  shoal_sim_forward(s);
 }
 
 const sim_family shoal_gymnasium_family = {reset, shoal_sim_advance, .has_float32_actions = true};

@@ -1,0 +1,114 @@
+"""What `make bench` measures of MuJoCo: each library, and the bare physics of each one's build."""
+
+import contextlib
+import ctypes
+import importlib.util
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from pathlib import Path
+from typing import Any
+
+import envpool
+import mujoco
+import numpy as np
+
+import shoal
+from figures import build_library
+from shoal import _bench, _registry
+from shoal._mujoco import models
+
+NUM_ENVS, THREADS, SEED = 256, 2, 42
+WARM_UP, STEPS = 40, 120
+# every part of the state up to the controls, which both builds number alike
+PARTS = 2 * int(mujoco.mjtState.mjSTATE_CTRL) - 1
+
+
+class Replay(ctypes.Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("step", "set_state", "clock", "model", "states")),
+        *((name, c_size_t) for name in ("rows", "width")),
+        *((name, c_int) for name in ("parts", "frame_skip")),
+        ("next", c_size_t),
+    )
+
+
+def installed_build() -> ctypes.CDLL:
+    return ctypes.CDLL(mujoco._functions.__file__)
+
+
+def envpools_build() -> ctypes.CDLL:
+    return ctypes.CDLL(Path(envpool.__file__).parent / "mujoco/mujoco_gym_envpool.so")
+
+
+def version(build: ctypes.CDLL) -> str:
+    build.mj_versionString.restype = c_char_p
+    return build.mj_versionString().decode()
+
+
+def model_file(env_id: str) -> Path:
+    task = _registry.find(env_id).task
+    if task.endswith(".xml"):
+        return models.ASSETS / task
+    return (
+        Path(importlib.util.find_spec("dm_control").origin).parent / f"suite/{task.split()[0]}.xml"
+    )
+
+
+def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], None]:
+    """Return what takes the physics steps of rows of state and controls, on all the threads."""
+    build.mj_loadXML.restype = build.mj_makeData.restype = c_void_p
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # for its log file
+        model = c_void_p(build.mj_loadXML(bytes(model_file(pool.id)), None, None, 0))
+    datas = [c_void_p(build.mj_makeData(model)) for _ in range(THREADS)]
+    names = "mj_step", "mj_setState", "mjcb_time"
+    addresses = [ctypes.cast(build[name], c_void_p) for name in names]
+    replay_steps, helpers = build_library("bare_steps.c").replay_steps, ThreadPoolExecutor(THREADS)
+    frame_skip = int(pool._spec["options"]["frame_skip"][0])
+
+    def play(rows: np.ndarray) -> None:
+        assert rows.shape[1] == build.mj_stateSize(model, PARTS)
+        job = Replay(*addresses, model, rows.ctypes.data, *rows.shape, PARTS, frame_skip)
+        others = [helpers.submit(replay_steps, ctypes.byref(job), data) for data in datas[1:]]
+        replay_steps(ctypes.byref(job), datas[0])
+        for other in others:
+            other.result()
+
+    return play
+
+
+def seconds(call: Callable[..., object], *arguments: Any) -> float:
+    time.sleep(0.003)  # until the last contender's threads have stopped spinning
+    start = time.perf_counter()
+    call(*arguments)
+    return time.perf_counter() - start
+
+
+def measure(env_id: str) -> dict[str, np.ndarray]:
+    """Return each contender's steps per second, at each step."""
+    ours = shoal.Pool(env_id, NUM_ENVS, num_threads=THREADS)
+    with warnings.catch_warnings(action="ignore"):
+        theirs = envpool.make_gymnasium(env_id, num_envs=NUM_ENVS, num_threads=THREADS, seed=SEED)
+    ours.reset(seed=SEED)
+    theirs.reset()
+    actions = _bench.draw_actions(env_id, NUM_ENVS, WARM_UP + STEPS)
+    for row in actions[:WARM_UP]:
+        ours.step(row)
+        theirs.step(row)
+
+    bare = {"bare": installed_build(), "bare, EnvPool's build": envpools_build()}
+    bare = {name: bare_loop(build, ours) for name, build in bare.items()}
+    times: dict[str, list[float]] = {name: [] for name in ("Shoal", "EnvPool", *bare)}
+    phase, order = len(ours._spec["state"]) - 1, np.random.default_rng(0)
+    for row in actions[WARM_UP:]:
+        # an env that is due for a reset takes no physics step
+        is_running = ours._core.column(phase, None) == 0
+        starts = np.hstack([ours._core.column(0, None), row])[is_running]
+        turns = {"Shoal": (ours.step, row), "EnvPool": (theirs.step, row)}
+        turns |= {name: (play, starts) for name, play in bare.items()}
+        for name in order.permutation(list(turns)):
+            times[name].append(seconds(*turns[name]))
+    return {name: NUM_ENVS / np.array(steps) for name, steps in times.items()}
