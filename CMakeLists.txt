@@ -35,6 +35,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
                    -mprefer-vector-width=512)
 endif()
 
+list(JOIN flags_avx2 " " avx2)
+list(JOIN flags_avx512 " " avx512)
+set_source_files_properties(src/base/isa.c PROPERTIES COMPILE_DEFINITIONS
+                            "SHOAL_FLAGS_AVX2=\"${avx2}\";SHOAL_FLAGS_AVX512=\"${avx512}\"")
+
 # Compiles sources into a target once per instruction set.
 function(shoal_add_variants target)
   foreach(isa IN LISTS isas)
@@ -51,12 +56,19 @@ file(GLOB_RECURSE atari_sources CONFIGURE_DEPENDS src/envs/atari/*.c)
 file(GLOB variant_sources CONFIGURE_DEPENDS
      src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c
      src/envs/atari/console/tia.c src/envs/atari/image/pixels.c)
-file(GLOB_RECURSE mujoco_sources CONFIGURE_DEPENDS src/envs/mujoco/*.c)
-list(APPEND sources ${atari_sources} ${mujoco_sources})
+file(GLOB toy_text_sources CONFIGURE_DEPENDS src/envs/toy_text/*.c)
+file(GLOB_RECURSE other_env_sources CONFIGURE_DEPENDS src/envs/minigrid/*.c src/envs/mujoco/*.c)
+list(APPEND sources ${atari_sources} ${toy_text_sources} ${other_env_sources})
 list(REMOVE_ITEM sources ${variant_sources})
 
 # Sums must wrap, as a console's state may be any bytes. Strips are passed only to inlined functions.
 set_source_files_properties(${atari_sources} PROPERTIES COMPILE_OPTIONS "-fwrapv;-Wno-psabi")
+
+# These are written as a user's env is. The one in NAME.c is called shoal_NAME.
+foreach(source IN LISTS toy_text_sources)
+  get_filename_component(name ${source} NAME_WE)
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS SHOAL_BUILT_IN_=shoal_${name})
+endforeach()
 
 find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})
@@ -75,9 +87,10 @@ if(SHOAL_PYTHON)
   # What is compiled at run time: users' files need the headers, and a GPU's kernels these sources.
   install(DIRECTORY include DESTINATION shoal)
   install(DIRECTORY src/envs/classic_control DESTINATION shoal/sources/envs)
+  install(FILES examples/starter.c DESTINATION shoal/sources)
   foreach(source base/isa.h cuda/libc.h engine/batch.h engine/cast.c engine/cast.h engine/episodes.c
                  engine/episodes.h engine/folded.h engine/layout.h engine/pure_spans.h engine/resident.cu
-                 engine/resident.h)
+                 engine/resident.h engine/resident_head.cu)
     get_filename_component(folder ${source} DIRECTORY)
     install(FILES src/${source} DESTINATION shoal/sources/${folder})
   endforeach()

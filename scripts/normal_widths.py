@@ -1,4 +1,4 @@
-"""Prints the table in src/base/normal.c, by measuring NumPy's normal sampler."""
+"""Prints the table in include/shoal/normal.h, by measuring NumPy's normal sampler."""
 
 import numpy as np
 

@@ -31,9 +31,9 @@ foreach(input snapshot state)
 endforeach()
 
 # These are compiled elsewhere. Listing them gives clang-tidy their flags.
-file(GLOB ops CONFIGURE_DEPENDS op/*.c ../examples/ops/*.c)
+file(GLOB ops CONFIGURE_DEPENDS op/*.c user_envs/*.c ../examples/ops/*.c)
 add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/as_cuda.c cuda/driver_check.c
-            ${ops} ../bench/empty_handler.c)
+            ${ops} ../examples/starter.c ../bench/bare_steps.c ../bench/empty_handler.c)
 target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE} ${SHOAL_CUDA_INCLUDE})
 
 add_executable(cartpole ../examples/cartpole.c)

@@ -2,7 +2,10 @@
 //
 // An env's functions allocate nothing, keep nothing outside the state columns, and run on any
 // thread, several at once on different rows. Time limits, autoreset, masks, seeding and action
-// checks are the engine's work.
+// checks are the engine's work. plain.h is the shorter way to write one.
+//
+// A built env keeps loading in later releases. So no member here or in types.h ever moves: new
+// ones take reserved room, where zero means "as before", or end a struct that the engine fills.
 
 #ifndef SHOAL_ENV_H_
 #define SHOAL_ENV_H_
@@ -24,6 +27,7 @@ typedef struct shoal_option_spec {
   bool is_text;              // it takes text instead, and has NULL when none is given
   const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
   bool is_param;             // each env may have its own value, which only `step` may read
+  uint64_t reserved_[2];
 } shoal_option_spec;
 
 // Everything an env's functions work on. Row i of each column belongs to env i.
@@ -53,6 +57,7 @@ typedef struct shoal_transition {
   double* reward;       // to be written
   uint8_t* terminated;  // to be written, as 0 or 1
   uint8_t* truncated;   // 0 on entry; for an env with a limit of its own
+  size_t action_bytes;  // of one env
 } shoal_transition;
 
 typedef struct shoal_env {
@@ -67,17 +72,20 @@ typedef struct shoal_env {
   void (*step)(const shoal_data* data, size_t first, size_t count, const shoal_transition* io);
 
   // Writes every output of `count` consecutive rows, from their state alone, starting at row 0.
+  // Without it, each output is a SHOAL_MEMBER of the struct in the first state column.
   void (*observe)(const shoal_data* data, size_t first, size_t count, void* const* outputs);
 
   // All that follows is optional.
 
-  // What snapshots and compiled programs call an env that has no id.
+  // The id of an env that is not built in, its default time limit, and the return that counts as
+  // solving it. Zero means that there is none.
   const char* name;
+  int32_t max_episode_steps;
+  double reward_threshold;
 
-  // The env's file, if a GPU can run it too. That is compiled as CUDA, with __CUDACC__ defined, and
-  // must then leave out this struct. Its functions must have the names of the fields that they
-  // fill, and use neither the model nor scratch.
-  const char* portable_source;
+  // A GPU can run the file too. It is then compiled as CUDA C++, with __CUDACC__ defined. Its
+  // functions must have the names of the members that they fill, and use neither model nor scratch.
+  bool is_portable;
 
   // Roughly what one step of one env costs, to decide when threads pay. Zero means "a lot".
   double step_nanos;
@@ -118,6 +126,25 @@ typedef struct shoal_env {
   // Builds one thread's work space, or returns NULL for lack of memory. It never decides a result.
   void* (*open_scratch)(const void* model);
   void (*close_scratch)(void* scratch);
+
+  const char* source_;        // of a built-in env that is portable
+  shoal_dtype action_dtype_;  // that a plain step takes
+  uint32_t code_hash_;        // of a loaded env
+  uint64_t reserved_[32];
 } shoal_env;
+
+// Rises when this header gains what an older engine would overlook.
+#define SHOAL_ENV_ABI 1
+
+// Defines the file's env, for shoal.load_env. The arguments are the members of its shoal_env.
+#if defined(__CUDACC__)
+#define SHOAL_ENV(...) _Static_assert(true, "")
+#elif defined(SHOAL_BUILT_IN_)
+#define SHOAL_ENV(...) const shoal_env SHOAL_BUILT_IN_ = {__VA_ARGS__}
+#else
+#define SHOAL_ENV(...)                                                                  \
+  __attribute__((visibility("default"))) const uint32_t shoal_env_abi_ = SHOAL_ENV_ABI; \
+  __attribute__((visibility("default"))) const shoal_env shoal_env_ = {__VA_ARGS__}
+#endif
 
 #endif  // SHOAL_ENV_H_

@@ -11,7 +11,10 @@ __extension__ typedef unsigned __int128 shoal_uint128;
 typedef struct shoal_random {
   uint64_t state[2];
   uint64_t increment[2];
+  uint64_t spare;  // the unused half of a draw for an integer, and above it a bit if there is one
 } shoal_random;
+
+enum { SHOAL_MOST_TRIES_ = 1000 };  // any bytes may be a stream, and some never change
 
 static inline shoal_uint128 shoal_join_(uint64_t low, uint64_t high) {
   return (shoal_uint128)high << 64 | low;
@@ -36,6 +39,49 @@ static inline uint64_t shoal_random_bits(shoal_random* random) {
 static inline double shoal_random_uniform(shoal_random* random, double low, double high) {
   double unit = (double)(int64_t)(shoal_random_bits(random) >> 11) * 0x1p-53;
   return low + (high - low) * unit;
+}
+
+static inline uint32_t shoal_random_half_(shoal_random* random) {
+  uint64_t spare = random->spare;
+  random->spare = 0;
+  if (spare) return (uint32_t)spare;
+  uint64_t bits = shoal_random_bits(random);
+  random->spare = bits >> 32 | (uint64_t)1 << 32;
+  return (uint32_t)bits;
+}
+
+// Returns what Generator.integers(low, high) would: from `low` to before `high`. If there is no
+// such number, it returns `low`.
+static inline int32_t shoal_random_integer(shoal_random* random, int32_t low, int32_t high) {
+  if ((int64_t)high - low <= 1) return low;
+
+  // Lemire's method: scale 32 bits, and draw again for the few that would make it uneven
+  uint32_t count = (uint32_t)high - (uint32_t)low;
+  uint64_t scaled = (uint64_t)shoal_random_half_(random) * count;
+  for (int tries = 0; (uint32_t)scaled < count && tries < SHOAL_MOST_TRIES_; tries++) {
+    if ((uint32_t)scaled >= -count % count) break;
+    scaled = (uint64_t)shoal_random_half_(random) * count;
+  }
+  return (int32_t)(low + (int64_t)(scaled >> 32));
+}
+
+// Does what Generator.shuffle would to a list of `count` items of `size` bytes.
+static inline void shoal_random_shuffle(shoal_random* random, void* items, uint32_t count,
+                                        size_t size) {
+  for (uint32_t last = count ? count - 1 : 0; last > 0; last--) {
+    uint32_t mask = last;
+    for (int shift = 1; shift < 32; shift *= 2) mask |= mask >> shift;
+    uint32_t other = shoal_random_half_(random) & mask;
+    for (int tries = 0; other > last; tries++) {
+      other = tries < SHOAL_MOST_TRIES_ ? shoal_random_half_(random) & mask : 0;
+    }
+    for (size_t i = 0; i < size; i++) {
+      unsigned char* bytes = (unsigned char*)items + i;
+      unsigned char kept = bytes[last * size];
+      bytes[last * size] = bytes[other * size];
+      bytes[other * size] = kept;
+    }
+  }
 }
 
 // SeedSequence's hash, whose key moves on with each use.
@@ -79,7 +125,8 @@ static inline shoal_random shoal_random_seeded(shoal_seed seed) {
   shoal_uint128 increment = shoal_join_(wide[3], wide[2]) << 1 | 1;
   shoal_uint128 state = shoal_join_(wide[1], wide[0]) + increment;
   shoal_random random = {{(uint64_t)state, (uint64_t)(state >> 64)},
-                         {(uint64_t)increment, (uint64_t)(increment >> 64)}};
+                         {(uint64_t)increment, (uint64_t)(increment >> 64)},
+                         0};
   shoal_random_bits(&random);
   return random;
 }

@@ -70,33 +70,55 @@ typedef struct shoal_part {
   size_t stride;  // from one to the next; 0 if they lie together
 } shoal_part;
 
-// Describes one env's part of an array whose first axis runs over envs.
+// Describes one env's part of an array whose first axis runs over envs. Its space is a Box, unless
+// it has choices or is binary or text.
 typedef struct shoal_field {
   const char* name;
   shoal_dtype dtype;
   int32_t shape[SHOAL_MAX_RANK];  // ends at the first zero; all zeros is a scalar
-  int32_t choices;                // if set, the values are 0 to choices - 1
-  const double* low;              // bounds, one per element; NULL means the dtype's own
+
+  // Discrete, or with a shape MultiDiscrete: the values are 0 to choices - 1.
+  int32_t choices;
+  const int32_t* each_choices;  // or a number of choices for each element
+
+  // A Box's bounds. Without any, they are the dtype's own.
+  double range[2];    // for every element
+  const double* low;  // or one per element
   const double* high;
+
+  bool is_binary;     // MultiBinary: each element is 0 or 1
+  bool is_text;       // an output of uint8 [length]: ASCII, padded with zeros
   bool is_info;       // an output that belongs to the info, not to the observation
   bool is_step_only;  // an info that the reference's reset lacks, and that is then 0
-  bool is_fraction;   // every element is from 0 to 1, which spares a large array its bounds
 
   // For a state column that holds a struct: what snapshots keep, up to the first without a name.
   // Any other byte must always be zero.
   const shoal_part* parts;
+
+  size_t member_offset_, member_bytes_;
+  uint64_t reserved_[2];
 } shoal_field;
 
 // The arrays of one kind of env. Each list ends at the first field without a name.
+//
+// The names of the observation's fields give its form. "obs" alone is an array; "0", "1" and so on
+// make a Tuple; others make a Dict; and a slash nests them, as in "arms/0/angle".
 typedef struct shoal_layout {
   shoal_field state[SHOAL_MAX_FIELDS];
-  shoal_field outputs[SHOAL_MAX_FIELDS];  // "obs" alone is an array; other names make a dict
-  shoal_field action;                     // int32 with choices, float32 or float64
+  shoal_field outputs[SHOAL_MAX_FIELDS];
+  shoal_field action;  // int32 with choices or binary, float32 or float64
+
+  // Or in its place, the fields of a Tuple or a Dict, named as an observation's are. The action is
+  // then one row of float64 that has all their elements, in this order.
+  shoal_field actions[SHOAL_MAX_FIELDS];
+
   shoal_field frame;  // what `render` draws, if anything: uint8 [rows, columns, 3]
 
   // Snapshots and compiled programs are checked against these.
   uint32_t version;     // rises whenever the state changes its meaning
-  uint64_t model_hash;  // of the file or text that the model was built from, if any
+  uint64_t model_hash;  // of the file that the model was built from; by default, of text options
+
+  uint64_t reserved_[8];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's
@@ -112,6 +134,8 @@ typedef struct shoal_option {
   // and the greatest in `second`.
   const double* list;
   size_t length;
+
+  uint64_t reserved_;
 } shoal_option;
 
 // A seed of up to 128 bits, read as NumPy reads the integer low + high * 2^64.

@@ -7,13 +7,11 @@ from shoal._build import CompileError
 from shoal._pool import Pool
 from shoal._registry import list_envs
 from shoal._snapshot import Snapshot
+from shoal._user_envs import load_env
 from shoal._vector_env import VectorEnv, make
-from shoal._vector_env import register_with_gymnasium as _register_with_gymnasium
 
-__all__ = ["CompileError", "Pool", "Snapshot", "VectorEnv", "list_envs", "make"]
+__all__ = ["CompileError", "Pool", "Snapshot", "VectorEnv", "list_envs", "load_env", "make"]
 __version__ = "0.1.0"
-
-_register_with_gymnasium()
 
 if _typing.TYPE_CHECKING:
     from shoal import jax as jax

@@ -6,10 +6,11 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from shoal import _core, _registry
 
+Actions: TypeAlias = ArrayLike | tuple[Any, ...] | Mapping[str, Any]
 Autoreset: TypeAlias = Literal["next_step", "same_step", "disabled"]
 Seed: TypeAlias = SupportsIndex | Collection[SupportsIndex | None] | None
 
@@ -43,6 +44,13 @@ def read_size(name: str, value: SupportsIndex | None) -> int:
     if size >= 2**63:
         raise ValueError(f"{name} is far too large: {size}")
     return size
+
+
+def as_numbers(name: str, value: ArrayLike) -> NDArray[Any]:
+    array = np.asarray(value)
+    if array.dtype.kind != "f" and not np.can_cast(array.dtype, np.float64):
+        raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}")
+    return array
 
 
 def public(names: Iterable[str]) -> list[str]:

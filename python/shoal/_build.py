@@ -11,6 +11,7 @@ import os
 import re
 import shlex
 import shutil
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -153,17 +154,38 @@ def identity(program: str | Path) -> tuple[object, ...]:
     return path, path.stat().st_size, path.stat().st_mtime_ns
 
 
+def is_cut_short(content: bytes) -> bool:
+    """Loading such a file would crash. A 64-bit ELF file's table of sections is at its end."""
+    if not content.startswith(b"\x7fELF\x02\x01") or len(content) < 64:
+        return False
+    start, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", content)
+    return bool(start + entry_bytes * entries > len(content))
+
+
 def built_library(path: Path) -> Library:
     """A process loads a path only once, so a library that has been built anew needs another."""
     content = path.read_bytes()
+    if is_cut_short(content):
+        raise ValueError(f"{path} is cut short, and so is not a whole library")
     own = digest(content)
     if FIRST_DIGESTS.setdefault(path, own) != own:
         path = cached(".so", lambda: own, lambda product: product.write_bytes(content))
     return Library(path, own)
 
 
-def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) -> Library:
-    """Compile a file to a shared library, unless it is one already."""
+def read_code(source: Path, flags: Sequence[str], folders: Sequence[Path]) -> list[bytes]:
+    texts = ((path, path.read_bytes()) for path in (source, *existing(flags)))
+    return list(reachable(texts, [*folders, *include_folders(flags)]).values())
+
+
+def code_digest(source: Path, flags: Sequence[str]) -> str:
+    return digest(list(flags), *read_code(source, flags, []))
+
+
+def library(
+    source: Path, flags: Sequence[str], headers: Sequence[Path] = (), tuning: Sequence[str] = ()
+) -> Library:
+    """Compile a file to a shared library, unless it is one already. `tuning` changes no result."""
     if source.suffix == ".so":
         return built_library(source)
     if source.suffix not in LANGUAGES:
@@ -171,12 +193,11 @@ def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) ->
     language = LANGUAGES[source.suffix]
     installed = [INCLUDE, *headers]
     compiler = find_compiler(language, source)
-    command = [*compiler, *language.flags, *(f"-I{f}" for f in installed), str(source), *flags]
+    includes = (f"-I{folder}" for folder in installed)
+    command = [*compiler, *language.flags, *tuning, *includes, str(source), *flags]
 
-    def read(folders: Sequence[Path]) -> list[bytes]:
-        inputs = [source, *existing(flags)]
-        texts = ((path, path.read_bytes()) for path in inputs)
-        return list(reachable(texts, [*folders, *include_folders(flags)]).values())
+    def key() -> str:
+        return digest(command, identity(compiler[0]), *read_code(source, flags, installed))
 
     def build(product: Path) -> None:
         done = subprocess.run(
@@ -189,5 +210,4 @@ def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) ->
         if done.returncode or not product.is_file():
             raise CompileError(f"{compiler[0]} could not compile {source}:\n{done.stdout}")
 
-    path = cached(".so", lambda: digest(command, identity(compiler[0]), *read(installed)), build)
-    return Library(path, digest(flags, *read([])))
+    return Library(cached(".so", key, build), code_digest(source, flags))

@@ -1,12 +1,17 @@
 """The `shoal` command."""
 
 import argparse
+import ast
 import math
+import re
+import shlex
 import sys
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import shoal
-from shoal import _arguments, _bench, _doctor, _registry
+from shoal import _arguments, _bench, _build, _check, _doctor, _registry
 
 
 def list_ids(args: argparse.Namespace) -> int:
@@ -47,6 +52,40 @@ def bench(args: argparse.Namespace) -> int:
     return 0
 
 
+def new(args: argparse.Namespace) -> int:
+    path = Path(args.name.removesuffix(".c") + ".c")
+    words = re.findall(r"[^\W_]+", path.name.removesuffix(".c"))
+    if not words:
+        raise ValueError(f"the name must have a letter or a digit in it, not be {args.name!r}")
+    title = "".join(word[0].upper() + word[1:] for word in words)
+    if f"{title}-v0" in _registry.ENTRIES:
+        raise ValueError(f"{title}-v0 is a built-in env; choose another name")
+    text = (_build.SOURCES / "starter.c").read_text().replace("Starter", title)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise ValueError(f"{path} exists already, and has been left as it is") from None
+    print(f"Wrote {path}, which defines {title}-v0. Next: shoal check {shlex.quote(str(path))}")
+    return 0
+
+
+def read_option(text: str) -> tuple[str, Any]:
+    name, has_value, value = text.partition("=")
+    if not has_value:
+        raise argparse.ArgumentTypeError(f"an option is NAME=VALUE, not {text!r}")
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        return name, value
+
+
+def check(args: argparse.Namespace) -> int:
+    if not 0 < args.timeout < 1e6:
+        raise ValueError(f"--timeout must be from 0 to a million seconds, not {args.timeout}")
+    return _check.check(args.file, shlex.split(args.flags), dict(args.option), args.timeout)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="shoal", description=shoal.__doc__)
     parser.add_argument("--version", action="version", version=f"shoal {shoal.__version__}")
@@ -62,13 +101,26 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_argument("--num-threads", type=int, help="Shoal's threads; default: one per core")
     command.set_defaults(run=bench)
 
+    command = commands.add_parser("new", help="write a small working env to start from")
+    command.add_argument("name", help="the file will be NAME.c")
+    command.set_defaults(run=new)
+
+    command = commands.add_parser("check", help="test an env of your own against the contract")
+    command.add_argument("file", help="C, or a library that is built already")
+    command.add_argument(
+        "--option", action="append", default=[], type=read_option, help="NAME=VALUE, for the env"
+    )
+    command.add_argument("--flags", default="", help="for the compiler, as in --flags='-lz -DFAST'")
+    command.add_argument("--timeout", type=float, default=60, help="seconds for each check")
+    command.set_defaults(run=check)
+
     command = commands.add_parser("doctor", help="check this installation")
     command.set_defaults(run=lambda _: _doctor.examine())
 
     args = parser.parse_args(argv)
     try:
         return int(args.run(args))
-    except (ValueError, RuntimeError, MemoryError, ModuleNotFoundError) as error:
+    except (ValueError, RuntimeError, MemoryError, ModuleNotFoundError, OSError) as error:
         print(f"shoal: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -10,11 +10,14 @@ class Field(TypedDict):
     dtype: str
     shape: list[int]
     choices: int
+    each_choices: NDArray[np.int32] | None
+    range: tuple[float, float]
     low: NDArray[np.float64] | None
     high: NDArray[np.float64] | None
     is_info: bool
     is_step_only: bool
-    is_fraction: bool
+    is_binary: bool
+    is_text: bool
 
 @type_check_only
 class Description(TypedDict):
@@ -25,10 +28,12 @@ class Description(TypedDict):
     isa: str
     step_nanos: float
     can_fail: bool
+    can_render: bool
     options: dict[str, tuple[float, float]]  # each one's number, and its second
     state: list[Field]  # the engine's own columns come last, and start with an underscore
     outputs: list[Field]
     action: Field
+    actions: list[Field]  # if there are any, `action` is the row that packs them
     params: list[tuple[int, str, float]]  # each one's index among the options, name and value
 
 _Step = tuple[Any, NDArray[Any], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
@@ -47,6 +52,9 @@ class Pool:
         /,
     ) -> Pool: ...
     def describe(self) -> Description: ...
+    def adapt(self, arrange: Callable[..., Any] | None, pack: Callable[..., Any] | None, /) -> None:
+        """Pass observations through `arrange(arrays)`, and actions through `pack(them, axes)`."""
+
     def reset(
         self,
         seed: object,
@@ -64,10 +72,8 @@ class Pool:
         mask: ArrayLike | None,
         /,
     ) -> None: ...
-    def step(
-        self, actions: ArrayLike, env_id: ArrayLike | None, for_gymnasium: bool, /
-    ) -> _Step: ...
-    def send(self, actions: ArrayLike, env_id: ArrayLike | None, /) -> None: ...
+    def step(self, actions: object, env_id: ArrayLike | None, for_gymnasium: bool, /) -> _Step: ...
+    def send(self, actions: object, env_id: ArrayLike | None, /) -> None: ...
     def recv(self, count: int, /) -> _Step: ...
     def seed(
         self,
@@ -96,6 +102,11 @@ class Pure:
     def kernel_source(self) -> bytes | None: ...
     def snapshot(self, columns: list[NDArray[Any]], rows: int, /) -> bytes: ...
     def restore(self, body: bytes, rows: int, /) -> list[NDArray[Any]]: ...
+    def play_fenced(self, actions: ArrayLike, steps: int, /) -> None:
+        """Play one env, and raise RuntimeError if it writes out of bounds."""
+
+    def static_data(self) -> bytes:
+        """Return the global and static variables of the env's library."""
 
 @type_check_only
 class Declaration(TypedDict):
@@ -122,6 +133,17 @@ class Op:
 
 def inspect_snapshot(body: bytes, /) -> tuple[bytes, int]:
     """Check a snapshot's body, and return the name of its env and how many it holds."""
+
+def strings(texts: NDArray[np.uint8], /) -> tuple[str, ...]:
+    """Decode rows that are padded with zeros."""
+
+def load_env(
+    path: bytes, id: str | None, code_hash: int, /
+) -> tuple[int, str, int, float, list[str]]:
+    """Return the address, id, time limit, reward threshold and options of a library's env."""
+
+def isa_flags() -> str:
+    """Return the compiler's arguments for the instruction set that new pools use."""
 
 def catalog() -> list[tuple[str, str, float, str | None, list[tuple[str | None, int, list[str]]]]]:
     """Return (id, family, reward_threshold, task, presets) for each id.

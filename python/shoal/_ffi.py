@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core, _spaces
+from shoal import _core, _trees
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -151,13 +151,22 @@ def nest_timestep(
     """Arrange results that have the `timestep_types`."""
     reward, terminated, truncated, elapsed_step, *arrays = results
     fields = spec["outputs"]
-    obs, own_info = _spaces.nest(fields, arrays[: len(fields)])
+    obs, own_info = _trees.nest(fields, arrays[: len(fields)])
     info: dict[str, Any] = {"elapsed_step": elapsed_step, "error": error, **own_info}
     if finals := arrays[len(fields) :]:
-        info["final_obs"], final_info = _spaces.nest(fields, finals)
+        info["final_obs"], final_info = _trees.nest(fields, finals)
         if final_info:
             info["final_info"] = final_info
     return obs, reward, terminated, truncated, info
+
+
+def read_actions(spec: _core.Description, actions: Any, axes: tuple[int, ...]) -> jax.Array:
+    if spec["actions"]:
+        actions = _trees.Packer(spec["actions"], jnp, as_array)(actions, axes)
+    array, shape = as_array("action", actions), (*axes, *spec["action"]["shape"])
+    if array.shape != shape:
+        raise ValueError(f"action must have shape {shape}, a row per env, but has {array.shape}")
+    return jax.lax.stop_gradient(array)
 
 
 def as_array(name: str, value: ArrayLike) -> jax.Array:

@@ -57,7 +57,8 @@ class Nvrtc:
         headers = [(_build.SOURCES / "cuda/libc.h").read_bytes()] * len(names)
         options = [f"-arch=sm_{arch}", f"-I{path.parent}", *flags]
         program = ctypes.c_void_p()
-        given = source, os.fsencode(path.name), len(names), strings(headers), strings(names)
+        name = os.fsencode(f"./{path.name}" if path.name.startswith("-") else path.name)
+        given = source, name, len(names), strings(headers), strings(names)
         self.call("CreateProgram", ctypes.byref(program), *given)
         try:
             if self.library.nvrtcCompileProgram(program, len(options), strings(options)):

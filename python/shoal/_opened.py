@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from shoal import _arguments, _core, _registry, _spaces
+from shoal import _arguments, _core, _registry, _spaces, _user_envs
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -34,9 +35,9 @@ class Opened(Generic[Core]):
         entry = _registry.find(id)
         _arguments.check_option_names(entry, options, sizes)
         own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
-        self._id = id
+        self._id, self._origin = id, entry.origin
         self._autoreset = _arguments.read_autoreset(autoreset)
-        self._completed = entry.traits.complete(entry.task, own)
+        self._completed: dict[str, Any] = entry.traits.complete(entry.task, own)
         size = _arguments.read_size
         self._core: Core = kind(
             entry.address or id,
@@ -49,12 +50,31 @@ class Opened(Generic[Core]):
         )
         self._spec: _core.Description = self._core.describe()
         self._observation_space = _spaces.observation_space(self._spec["outputs"])
-        self._action_space = _spaces.field_space(self._spec["action"])
+        self._action_space = _spaces.action_space(self._spec)
 
         # copied into plain values, which any release can unpickle
         given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
         self._options = {name: np.asarray(value).tolist() for name, value in given.items()}
         self._options["autoreset"] = self._autoreset
+
+    def _pickle_head(self) -> dict[str, Any]:
+        """A loaded env's pickle names its file, so that another process can load it too."""
+        head: dict[str, Any] = {"format": _arguments.PICKLE_FORMAT, "options": self._options}
+        if self._origin:
+            head["file"] = self._id, str(self._origin.path), self._origin.flags
+        return head
+
+    @staticmethod
+    def _read_pickle_head(state: Mapping[str, Any]) -> None:
+        _arguments.check_pickle(state)
+        env_id, path, flags = state.get("file", (None, None, None))
+        if env_id and env_id not in _registry.ENTRIES:
+            if not Path(path).is_file():
+                raise FileNotFoundError(
+                    f"this pickle's env came from {path}, which is not there; first load "
+                    f"{env_id} with shoal.load_env"
+                )
+            _user_envs.load_env(path, id=env_id, flags=flags)
 
     @property
     def id(self) -> str:

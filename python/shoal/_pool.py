@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from shoal import _arguments, _core, _extras
+from shoal import _arguments, _core, _extras, _trees
 from shoal._opened import Opened
 from shoal._snapshot import Snapshot, body_of
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
     from numpy.typing import ArrayLike, NDArray
 
-    from shoal._arguments import Autoreset, Seed
+    from shoal._arguments import Actions, Autoreset, Seed
     from shoal._xla import Interface
 
     TimeStep = tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
@@ -51,6 +52,14 @@ class Pool(Opened[_core.Pool]):
     ) -> None:
         sizes = {"num_envs": num_envs, "batch_size": batch_size}
         self._open(_core.Pool, id, sizes, num_threads, autoreset, max_episode_steps, options)
+
+        # the extension module makes one array, or a flat dict of them, by itself
+        form, actions = _trees.observation_outline(self._spec["outputs"]), self._spec["actions"]
+        is_flat = form == "obs" or (isinstance(form, dict) and all(k == v for k, v in form.items()))
+        self._core.adapt(
+            None if is_flat else functools.partial(_trees.fill, form),
+            _trees.Packer(actions, np, _arguments.as_numbers) if actions else None,
+        )
 
     @property
     def num_envs(self) -> int:
@@ -97,7 +106,7 @@ class Pool(Opened[_core.Pool]):
         """Reset as `reset` does, but leave the results for `recv`."""
         self._core.async_reset(*_arguments.read_reset(seed, options, env_id))
 
-    def step(self, actions: ArrayLike, env_id: ArrayLike | None = None) -> TimeStep:
+    def step(self, actions: Actions, env_id: ArrayLike | None = None) -> TimeStep:
         """Step the listed envs, or all, and return (obs, reward, terminated, truncated, info).
 
         The rows are the listed envs, in order, unless `batch_size` is below `num_envs`: then they
@@ -105,7 +114,7 @@ class Pool(Opened[_core.Pool]):
         """
         return self._core.step(actions, env_id, False)
 
-    def send(self, actions: ArrayLike, env_id: ArrayLike | None = None) -> None:
+    def send(self, actions: Actions, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all. They are in flight until `recv` returns them."""
         self._core.send(actions, env_id)
 
@@ -142,15 +151,11 @@ class Pool(Opened[_core.Pool]):
         self._core.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            "format": _arguments.PICKLE_FORMAT,
-            "arguments": (self.id, self.num_envs, self.batch_size),
-            "options": self._options,
-            "snapshot": self.snapshot(),
-        }
+        arguments = self.id, self.num_envs, self.batch_size
+        return self._pickle_head() | {"arguments": arguments, "snapshot": self.snapshot()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        _arguments.check_pickle(state)
+        self._read_pickle_head(state)
         Pool.__init__(self, *state["arguments"], **state["options"])
         self.restore(state["snapshot"])
 

@@ -3,10 +3,22 @@
 import dataclasses
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+from gymnasium.envs.registration import EnvSpec
 
 from shoal import _core
 from shoal._families import FAMILIES, EnvPoolForm, Family
+
+
+class Origin(NamedTuple):
+    """Where a loaded env came from."""
+
+    path: Path
+    flags: tuple[str, ...]
+    digest: str  # of the code, as it was then
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,6 +31,7 @@ class Entry:
     address: int | None = None  # of a shoal_env that is not built in
     task: str | None = None  # what the id stands for, where several share an env: a game's name
     presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # options
+    origin: Origin | None = None
 
     def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
         """Return the names that the env takes, which depend on any preset among `options`."""
@@ -45,7 +58,24 @@ def read_catalog() -> Iterator[Entry]:
         yield Entry(env_id, family, limit or None, threshold, tuple(options), None, task, presets)
 
 
-ENTRIES = {entry.id: entry for entry in read_catalog()}
+def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
+    return EnvSpec(
+        f"shoal/{entry.id.replace('/', '-')}",  # an id has room for one namespace
+        vector_entry_point="shoal:make",
+        reward_threshold=entry.reward_threshold,
+        max_episode_steps=limit,
+        kwargs={"id": entry.id, **kwargs},
+    )
+
+
+def register(entry: Entry) -> None:
+    spec = gymnasium_spec(entry, entry.max_episode_steps, {})
+    ENTRIES[entry.id], gymnasium.registry[spec.id] = entry, spec
+
+
+ENTRIES: dict[str, Entry] = {}
+for built_in in read_catalog():
+    register(built_in)
 
 
 def check_retired(env_id: str) -> None:
@@ -65,7 +95,7 @@ def find(env_id: str) -> Entry:
 
 def list_envs(family: str | None = None) -> list[str]:
     """Return every env id, or those of one family such as "atari"."""
-    families = sorted({entry.family for entry in ENTRIES.values()})
+    families = sorted({*FAMILIES, *(entry.family for entry in ENTRIES.values())})
     if family is not None and family not in families:
         _core.fail_unknown("family", str(family), families)
     return sorted(entry.id for entry in ENTRIES.values() if family in (None, entry.family))

@@ -34,7 +34,7 @@ def renderer(pool: Pool, mode: str) -> Renderer:
     traits = _registry.find(pool.id).traits
     if traits.pose:
         return ReferenceRenderer(pool, mode, traits.pose)
-    if traits.render_fps:
+    if traits.render_fps and traits.render_fps(pool):
         return OwnRenderer(traits.painter(pool) if traits.painter else pool._core.render, mode)
     raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar
+import string
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
 
+from shoal import _trees
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shoal._core import Field
+    from numpy.typing import NDArray
 
-T = TypeVar("T")
+    from shoal._core import Description, Field
 
 
 def whole_range(dtype: str) -> tuple[int, int]:
@@ -20,32 +23,51 @@ def whole_range(dtype: str) -> tuple[int, int]:
     return (0, 1) if dtype == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
-def field_space(field: Field) -> spaces.Space[Any]:
-    dtype, shape = np.dtype(field["dtype"]), tuple(field["shape"])
-    if field["choices"]:
-        if shape:
-            return spaces.MultiDiscrete(np.full(shape, field["choices"]))
-        return spaces.Discrete(field["choices"])
-
-    if field["is_fraction"]:
-        return spaces.Box(0, 1, shape, dtype.type)
-    widest = (-np.inf, np.inf) if dtype.kind == "f" else whole_range(field["dtype"])
-    low, high = (
-        np.full(shape, default, dtype) if given is None else given.reshape(shape).astype(dtype)
-        for given, default in zip((field["low"], field["high"]), widest, strict=True)
+def choices(field: Field) -> NDArray[Any]:
+    each = field["each_choices"]
+    return (
+        np.full(field["shape"], field["choices"]) if each is None else each.reshape(field["shape"])
     )
+
+
+def bounds(field: Field, widest: tuple[Any, Any]) -> list[NDArray[Any]]:
+    """Return the low and the high bounds, with `widest` where the field has none."""
+    defaults = field["range"] if any(field["range"]) else widest
+    return [
+        np.full(
+            field["shape"],
+            default if each is None else each.reshape(field["shape"]),
+            field["dtype"],
+        )
+        for each, default in zip((field["low"], field["high"]), defaults, strict=True)
+    ]
+
+
+def field_space(field: Field, has_strings: bool = False) -> spaces.Space[Any]:
+    dtype, shape = np.dtype(field["dtype"]), field["shape"]
+    if field["is_text"] and has_strings:
+        return spaces.Text(shape[0], min_length=0, charset=string.printable)
+    if field["is_binary"]:
+        return spaces.MultiBinary(shape[0] if len(shape) == 1 else shape)
+    if field["choices"]:
+        return spaces.MultiDiscrete(choices(field)) if shape else spaces.Discrete(field["choices"])
+    widest = (-np.inf, np.inf) if dtype.kind == "f" else whole_range(field["dtype"])
+    low, high = bounds(field, widest)
     return spaces.Box(low, high, dtype=dtype.type)
 
 
-def nest(outputs: Sequence[Field], values: Sequence[T]) -> tuple[T | dict[str, T], dict[str, T]]:
-    """Arrange one value per output as (observation, info)."""
-    obs: dict[str, T] = {}
-    info: dict[str, T] = {}
-    for field, value in zip(outputs, values, strict=True):
-        (info if field["is_info"] else obs)[field["name"]] = value
-    return obs["obs"] if list(obs) == ["obs"] else obs, info
+def as_space(tree: Any) -> spaces.Space[Any]:
+    if isinstance(tree, dict):
+        return spaces.Dict({key: as_space(part) for key, part in tree.items()})
+    return spaces.Tuple(map(as_space, tree)) if isinstance(tree, tuple) else tree
 
 
-def observation_space(outputs: Sequence[Field]) -> spaces.Space[Any]:
-    obs, _ = nest(outputs, [field_space(field) for field in outputs])
-    return spaces.Dict(obs) if isinstance(obs, dict) else obs
+def observation_space(outputs: Sequence[Field], has_strings: bool = False) -> spaces.Space[Any]:
+    return as_space(_trees.nest(outputs, [field_space(f, has_strings) for f in outputs])[0])
+
+
+def action_space(spec: Description) -> spaces.Space[Any]:
+    parts = {field["name"]: field_space(field) for field in spec["actions"]}
+    if not parts:
+        return field_space(spec["action"])
+    return as_space(_trees.fill(_trees.outline(list(parts)), parts))

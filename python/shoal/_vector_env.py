@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _arguments, _registry, _render
+from shoal import _arguments, _registry, _render, _spaces
 from shoal._pool import Pool
+from shoal._vector_info import InfoMaker, Texts
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
-    from shoal._arguments import Autoreset, Seed
+    from shoal._arguments import Actions, Autoreset, Seed
     from shoal._xla import Interface
 
 NO_LIMIT = 2**31 - 1
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     """What `shoal.make` returns. It gives the results that Gymnasium's `SyncVectorEnv` would."""
 
     __module__ = "shoal"  # pickles keep this name
@@ -33,13 +33,19 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
             raise ValueError("a vector env steps every env, so its pool cannot have a batch_size")
         self.pool = pool
         self.num_envs = pool.num_envs
-        self.single_observation_space = pool.single_observation_space
+        outputs = pool._spec["outputs"]
+        self._texts = Texts(outputs) if any(field["is_text"] for field in outputs) else None
+        self.single_observation_space = (
+            _spaces.observation_space(outputs, has_strings=True)
+            if self._texts
+            else pool.single_observation_space
+        )
         self.single_action_space = pool.single_action_space
         self.metadata = _render.metadata(pool)
         self.metadata["autoreset_mode"] = _arguments.AUTORESET_MODES[pool.autoreset]
         self._core = pool._core
-        self._step_only = frozenset(f["name"] for f in pool._spec["outputs"] if f["is_step_only"])
-        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(pool._spec["outputs"])
+        self._info = InfoMaker(outputs, self._texts)
+        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(outputs)
 
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(
@@ -67,26 +73,21 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
         if isinstance(seed, int):
             super().reset(seed=seed)
         if info:
-            info = {k: v for k, v in info.items() if k not in {*self._step_only, "elapsed_step"}}
-            info = with_masks(info, np.ones(self.num_envs, bool) if mask is None else mask)
+            info = self._info.of_reset(info, np.ones(self.num_envs, bool) if mask is None else mask)
         if seed is not None and self._report_seeds:
             info |= self._report_seeds(each_seed(seeds, mask, self.num_envs))
-        return obs, info
+        return self._texts.read(obs) if self._texts else obs, info
 
     def step(
-        self, actions: ArrayLike
+        self, actions: Actions
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         timestep = self._core.step(actions, None, True)
-        if not timestep[4]:
+        if not timestep[4] and not self._texts:
             return timestep
         obs, reward, terminated, truncated, info = timestep
-        return (
-            obs,
-            reward,
-            terminated,
-            truncated,
-            step_info(info, terminated | truncated, self._step_only),
-        )
+        if info:
+            info = self._info.of_step(info, terminated | truncated)
+        return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...]:
         """Return one RGB frame per env."""
@@ -103,7 +104,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, ArrayLike, NDArray[Any]]):
 
     def __getstate__(self) -> dict[str, Any]:
         # the rest follows from the pool; what is kept includes the spaces' and the env's generators
-        derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds", "_step_only")
+        derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds", "_info", "_texts")
         return {
             "format": _arguments.PICKLE_FORMAT,
             "arguments": (self.pool, self.render_mode),
@@ -125,42 +126,6 @@ def each_seed(seeds: Any, mask: ArrayLike | None, num_envs: int) -> list[int | N
         seeds = range(int(seeds), int(seeds) + num_envs)
     was_reset = np.ones(num_envs, bool) if mask is None else np.asarray(mask)
     return [seed if reset else None for seed, reset in zip(seeds, was_reset, strict=True)]
-
-
-def with_masks(info: dict[str, NDArray[Any]], present: ArrayLike) -> dict[str, Any]:
-    """Give each key Gymnasium's `_key` mask, and zeros where it is absent."""
-    masked: dict[str, Any] = {}
-    for key, values in info.items():
-        mask = np.array(present)
-        values[~mask] = 0
-        masked |= {key: values, f"_{key}": mask}
-    return masked
-
-
-def step_info(
-    dense: dict[str, Any], ended: NDArray[np.bool_], step_only: frozenset[str]
-) -> dict[str, Any]:
-    final_obs = dense.pop("final_obs", None)
-    final_info = dense.pop("final_info", {})
-    info = {}
-    if step_only:
-        stepped = dense.pop("elapsed_step") > 0
-        of_steps = {key: dense.pop(key) for key in list(dense) if key in step_only}
-        info = with_masks(of_steps, stepped) if stepped.any() else {}
-    info |= with_masks(dense, np.ones_like(ended))
-    if final_obs is not None and ended.any():
-        # picking the rows first keeps a stored observation from holding the whole batch
-        envs = np.flatnonzero(ended)
-        if isinstance(final_obs, dict):
-            columns = (values[envs] for values in final_obs.values())
-            rows = [dict(zip(final_obs, row, strict=True)) for row in zip(*columns, strict=True)]
-        else:
-            rows = final_obs[envs]
-        finals = np.empty(len(ended), object)
-        finals[envs] = np.fromiter(rows, object, len(envs))
-        info |= {"final_obs": finals, "_final_obs": ended}
-        info |= {"final_info": with_masks(final_info, ended), "_final_info": ended.copy()}
-    return info
 
 
 def make(
@@ -187,21 +152,5 @@ def make(
     limit = pool.max_episode_steps
     if max_episode_steps == -1:
         kwargs["max_episode_steps"] = -1
-    envs.spec = gymnasium_spec(entry, None if limit == NO_LIMIT else limit, kwargs)
+    envs.spec = _registry.gymnasium_spec(entry, None if limit == NO_LIMIT else limit, kwargs)
     return envs
-
-
-def gymnasium_spec(entry: _registry.Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
-    return EnvSpec(
-        f"shoal/{entry.id.replace('/', '-')}",  # an id has room for one namespace
-        vector_entry_point="shoal:make",
-        reward_threshold=entry.reward_threshold,
-        max_episode_steps=limit,
-        kwargs={"id": entry.id, **kwargs},
-    )
-
-
-def register_with_gymnasium() -> None:
-    for entry in _registry.ENTRIES.values():
-        spec = gymnasium_spec(entry, entry.max_episode_steps, {})
-        gymnasium.registry[spec.id] = spec

@@ -18,20 +18,20 @@ from shoal import _core, _ffi
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from shoal._arguments import Autoreset
+    from shoal._arguments import Actions, Autoreset
 
 TimeStep: TypeAlias = tuple[Any, jax.Array, jax.Array, jax.Array, dict[str, Any]]
 
 
 class Send(Protocol):
     def __call__(
-        self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None
+        self, handle: jax.Array, actions: Actions, env_id: ArrayLike | None = None
     ) -> jax.Array: ...
 
 
 class Step(Protocol):
     def __call__(
-        self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None
+        self, handle: jax.Array, actions: Actions, env_id: ArrayLike | None = None
     ) -> tuple[jax.Array, TimeStep]: ...
 
 
@@ -100,7 +100,7 @@ class Calls:
         weakref.finalize(self, lambda _: _ffi.wait_for_programs(), pool).atexit = False
 
     def send(
-        self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None
+        self, handle: jax.Array, actions: Actions, env_id: ArrayLike | None = None
     ) -> jax.Array:
         """Start stepping the listed envs, or all, and return the handle for `recv`."""
         operands = self.operands(actions, env_id)
@@ -112,7 +112,7 @@ class Calls:
         return self.receive("recv", handle, [])
 
     def step(
-        self, handle: jax.Array, actions: ArrayLike, env_id: ArrayLike | None = None
+        self, handle: jax.Array, actions: Actions, env_id: ArrayLike | None = None
     ) -> tuple[jax.Array, TimeStep]:
         """Step as `Pool.step` does, and return the handle and the timestep."""
         operands = self.operands(actions, env_id)
@@ -127,19 +127,14 @@ class Calls:
             return "deferred"
         return "raised" if self.spec["can_fail"] else ""
 
-    def operands(self, actions: ArrayLike, env_id: ArrayLike | None) -> list[jax.Array]:
+    def operands(self, actions: Actions, env_id: ArrayLike | None) -> list[jax.Array]:
         ids = [] if env_id is None else [_ffi.as_array("env_id", env_id)]
         if ids and (ids[0].ndim != 1 or not jnp.issubdtype(ids[0].dtype, np.integer)):
             raise ValueError(
                 f"env_id must be a list of integers, not {ids[0].dtype}{list(ids[0].shape)}"
             )
-        array = _ffi.as_array("action", actions)
-        shape = (len(ids[0]) if ids else self.spec["num_envs"], *self.spec["action"]["shape"])
-        if array.shape != shape:
-            raise ValueError(
-                f"action must have shape {shape}, a row per env, but has {array.shape}"
-            )
-        return [jax.lax.stop_gradient(array), *ids]
+        rows = len(ids[0]) if ids else self.spec["num_envs"]
+        return [_ffi.read_actions(self.spec, actions, (rows,)), *ids]
 
     def receive(
         self, call: str, handle: jax.Array, operands: list[jax.Array], ids: jax.Array | None = None

@@ -9,6 +9,11 @@ const char* shoal_isa_name(shoal_isa isa) {
   return names[isa];
 }
 
+const char* shoal_isa_flags(shoal_isa isa) {
+  static const char* const flags[] = {"", SHOAL_FLAGS_AVX2, SHOAL_FLAGS_AVX512};
+  return flags[isa];
+}
+
 shoal_isa shoal_isa_widest(void) {
 #ifdef __x86_64__
   // these match the compiler flags in CMakeLists.txt

@@ -28,6 +28,9 @@ typedef enum shoal_isa { SHOAL_BASELINE, SHOAL_NUM_ISAS } shoal_isa;
 
 const char* shoal_isa_name(shoal_isa isa);
 
+// Returns the compiler's arguments for a set, with spaces between.
+const char* shoal_isa_flags(shoal_isa isa);
+
 // Returns the widest set that this processor runs. It runs all narrower ones too.
 shoal_isa shoal_isa_widest(void);
 

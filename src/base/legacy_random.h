@@ -3,7 +3,7 @@
 #ifndef SHOAL_BASE_LEGACY_RANDOM_H_
 #define SHOAL_BASE_LEGACY_RANDOM_H_
 
-#include "base/twister.h"
+#include "shoal/twister.h"
 #include "shoal/types.h"
 
 typedef struct shoal_legacy_random {

@@ -12,6 +12,9 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <link.h>
+#endif
 
 enum { PATH_SIZE = 1024, BILLION = 1000000000 };
 
@@ -131,6 +134,43 @@ bool shoal_code_seal(void* code, size_t bytes) {
 void shoal_code_close(void* code, size_t bytes) {
   munmap(code, bytes);
 }
+
+#ifdef __linux__
+typedef struct data_search {
+  uintptr_t code;
+  uintptr_t start;
+  size_t size;
+} data_search;
+
+// The variables are in the last segment that can be written.
+static int search_library(struct dl_phdr_info* library, size_t size, void* context) {
+  (void)size;
+  data_search* search = context;
+  bool has_code = false;
+  for (size_t i = 0; i < library->dlpi_phnum; i++) {
+    const ElfW(Phdr)* segment = &library->dlpi_phdr[i];
+    uintptr_t start = library->dlpi_addr + segment->p_vaddr;
+    if (segment->p_type != PT_LOAD) continue;
+    has_code |= search->code - start < segment->p_memsz;
+    if (segment->p_flags & PF_W) *search = (data_search){search->code, start, segment->p_memsz};
+  }
+  if (!has_code) search->size = 0;
+  return has_code;
+}
+
+size_t shoal_static_data(uintptr_t code, const void** start) {
+  data_search search = {code};
+  dl_iterate_phdr(search_library, &search);
+  *start = (const void*)search.start;  // NOLINT(performance-no-int-to-ptr)
+  return search.size;
+}
+#else
+size_t shoal_static_data(uintptr_t code, const void** start) {
+  (void)code;
+  *start = NULL;
+  return 0;
+}
+#endif
 
 shoal_seed shoal_fresh_seed(void) {
   shoal_seed seed;

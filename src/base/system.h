@@ -34,6 +34,10 @@ void shoal_code_close(void* code, size_t bytes);
 // Gives back the whole pages among some allocated bytes, whose content is never read again.
 void shoal_forget_pages(void* memory, size_t bytes);
 
+// Finds the global and static variables of the library that `code` is in. Returns their size, or 0
+// where the system does not tell.
+size_t shoal_static_data(uintptr_t code, const void** start);
+
 // Returns a seed that differs between calls and between processes.
 shoal_seed shoal_fresh_seed(void);
 

@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/crc.h"
 #include "base/system.h"
 #include "base/workers.h"
+#include "engine/declaration.h"
 #include "engine/episodes.h"
 #include "engine/failures.h"
 #include "engine/layout.h"
@@ -36,7 +38,7 @@ void* shoal_arena_fill(shoal_arena* arena) {
 }
 
 static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
-                               shoal_option* implied, shoal_error* error) {
+                               shoal_error* error) {
   static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
   static const shoal_episodes* const episodes[] = SHOAL_VARIANTS(shoal_episodes);
   shoal_isa isa = SHOAL_BASELINE;
@@ -52,9 +54,9 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   if (desc->env) {
     batch->env = desc->env;
     (void)snprintf(batch->name, sizeof batch->name, "%s", desc->env->name ? desc->env->name : "");
-    batch->spec.max_episode_steps = INT32_MAX;
-    if (desc->env->reset && desc->env->step && desc->env->observe) return SHOAL_OK;
-    return shoal_fail(error, SHOAL_BAD_VALUE, "an env needs reset, step and observe functions");
+    int32_t limit = desc->env->max_episode_steps;
+    batch->spec.max_episode_steps = limit ? limit : INT32_MAX;
+    return shoal_check_env(desc->env, error);
   }
   const shoal_catalog_entry* entry = shoal_catalog_find(desc->id, error);
   if (!entry) return SHOAL_BAD_VALUE;
@@ -66,8 +68,39 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   bool is_own = !preset || preset->env == entry->variants[isa];
   (void)snprintf(batch->name, sizeof batch->name, is_own ? "%s" : "%s (%s)", desc->id,
                  is_own ? "" : preset->name);
-  *implied = entry->implied;
   return status;
+}
+
+// Each option has its preset, or else what the id implies, or else what the caller gives.
+static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* desc,
+                                   shoal_error* error) {
+  const shoal_option_spec* declared = batch->env->options;
+  shoal_options_preset(batch->env->reset_options, batch->default_reset_options);
+  shoal_options_preset(declared, batch->options);
+  const shoal_catalog_entry* entry = desc->id ? shoal_catalog_find(desc->id, NULL) : NULL;
+  shoal_status status = SHOAL_OK;
+  if (entry && entry->implied.name) {
+    status = shoal_options_apply("option", declared, &entry->implied, 1, batch->options, error);
+  }
+  for (const shoal_option* more = entry ? entry->more_implied : NULL; more && more->name; more++) {
+    if (!status) status = shoal_options_apply("option", declared, more, 1, batch->options, error);
+  }
+  if (status) return status;
+  return shoal_options_apply("option", declared, desc->options, desc->num_options, batch->options,
+                             error);
+}
+
+// Nothing else would tell apart two models that differ only in a text that the caller gave.
+static uint64_t hash_texts(const shoal_batch* batch, const shoal_pool_desc* desc) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    const char* text = batch->env->options[i].is_text ? batch->options[i].text : NULL;
+    for (size_t g = 0; text && g < desc->num_options; g++) {
+      if (desc->options[g].text != text) continue;
+      hash = (uint64_t)1 << 32 | shoal_crc32((uint32_t)(hash + i), text, strlen(text) + 1);
+    }
+  }
+  return hash;
 }
 
 static shoal_status check_size(const char* name, int64_t value, int64_t most, shoal_error* error) {
@@ -121,7 +154,7 @@ static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
 
 static void list_columns(shoal_batch* batch) {
   static const shoal_field own[SHOAL_OWN_COLUMNS] = {
-      {"_random", SHOAL_UINT64, {4}}, {"_elapsed", SHOAL_INT32}, {"_phase", SHOAL_UINT8}};
+      {"_random", SHOAL_UINT64, {5}}, {"_elapsed", SHOAL_INT32}, {"_phase", SHOAL_UINT8}};
   memcpy(batch->columns, batch->spec.layout.state, sizeof batch->spec.layout.state);
   memcpy(batch->columns + batch->spec.num_columns, own, sizeof own);
   batch->num_columns = batch->spec.num_columns + SHOAL_OWN_COLUMNS;
@@ -157,25 +190,19 @@ static void measure(shoal_batch* batch) {
 }
 
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
-  shoal_option implied = {0};
-  shoal_status status = choose_env(batch, desc, &implied, error);
+  shoal_status status = choose_env(batch, desc, error);
   if (!status) status = choose_sizes(&batch->spec, desc, error);
+  if (!status) status = choose_options(batch, desc, error);
+  if (!status) status = check_params(batch, error);
   if (status) return status;
 
   const shoal_env* env = batch->env;
-  batch->spec.layout = env->layout;
-  shoal_options_preset(env->reset_options, batch->default_reset_options);
-  shoal_options_preset(env->options, batch->options);
-  shoal_options_apply("option", env->options, &implied, implied.name != NULL, batch->options,
-                      error);
-  status = shoal_options_apply("option", env->options, desc->options, desc->num_options,
-                               batch->options, error);
-  if (!status) status = check_params(batch, error);
-  if (!status && env->open) {
-    status = env->open(batch->options, &batch->spec.layout, &batch->model, error);
-  }
+  shoal_layout* layout = &batch->spec.layout;
+  *layout = env->layout;
+  if (env->open) status = env->open(batch->options, layout, &batch->model, error);
+  if (!layout->model_hash) layout->model_hash = hash_texts(batch, desc);
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) batch->options[i].text = NULL;  // the caller's
-  if (!status) status = shoal_layout_check(&batch->spec.layout, error);
+  if (!status) status = shoal_settle_layout(env, layout, &batch->action_choices, error);
   if (!status) measure(batch);
   return status;
 }
@@ -210,8 +237,10 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
 void shoal_batch_close(shoal_batch* batch) {
   if (batch->workspaces) shoal_workspaces_close(batch, batch->workspaces);
   if (batch->model && batch->env->close) batch->env->close(batch->model);
+  free(batch->action_choices);
   batch->workspaces = NULL;
   batch->model = NULL;
+  batch->action_choices = NULL;
 }
 
 //------------------------------------------ workspaces -------------------------------------------

@@ -61,6 +61,7 @@ typedef struct shoal_batch {
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   size_t num_options;
   void* model;
+  int32_t* action_choices;  // for each element of an action that has several fields
   bool has_params;
   shoal_field columns[SHOAL_MAX_COLUMNS];  // the whole state
   size_t num_columns;

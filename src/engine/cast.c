@@ -82,11 +82,27 @@ SHOAL_FOLDED bool to_choices(const void* restrict from, shoal_dtype dtype, size_
 DEFINE_TO_FLOATS(to_float32, float)
 DEFINE_TO_FLOATS(to_float64, double)
 
+// Checks rows that have been cast. In a row of float64, an element with no choices is any number.
+SHOAL_FOLDED bool has_each_choice(const void* rows, size_t count, const shoal_field* field) {
+  size_t elements = shoal_field_elements(field);
+  int wrong = 0;
+  for (size_t row = 0; row < count; row += elements) {
+    for (size_t i = 0; i < elements; i++) {
+      int32_t choices = field->each_choices[i];
+      double value =
+          field->choices ? ((const int32_t*)rows)[row + i] : ((const double*)rows)[row + i];
+      wrong |= choices && (int32_t)(value >= 0 && value < choices ? value : 0) != value;
+    }
+  }
+  return !wrong;
+}
+
 SHOAL_FOLDED bool checked(const void* from, shoal_dtype dtype, size_t count,
                           const shoal_field* field, void* to) {
-  if (field->choices) return to_choices(from, dtype, count, field->choices, (int32_t*)to);
   if (field->dtype == SHOAL_FLOAT32) return to_float32(from, dtype, count, to);
-  return to_float64(from, dtype, count, to);
+  bool is_valid = field->choices ? to_choices(from, dtype, count, field->choices, (int32_t*)to)
+                                 : to_float64(from, dtype, count, to);
+  return is_valid && (!field->each_choices || has_each_choice(to, count, field));
 }
 
 SHOAL_FOLDED void narrow(const void* restrict from, shoal_dtype dtype, size_t count,

@@ -9,7 +9,8 @@
 
 typedef struct shoal_casts {
   // Converts `count` elements to the dtype of `field`, which is one that an action may have.
-  // Returns false if any is NaN or, where the field has choices, is not one of them.
+  // Returns false if any is NaN or, where the field has choices, is not one of them. A field
+  // with `each_choices` takes whole rows.
   bool (*checked)(const void* from, shoal_dtype dtype, size_t count, const shoal_field* field,
                   void* to);
 

@@ -19,7 +19,10 @@ static size_t find_bad_value(const shoal_casts* casts, shoal_array array, size_t
       float as_float32;
       double as_float64;
     } value;
-    if (casts->checked(element, array.dtype, 1, field, &value)) continue;
+    shoal_field one = {NULL, field->dtype, .choices = field->choices};
+    if (field->each_choices)
+      one.each_choices = field->each_choices + i % shoal_field_elements(field);
+    if (casts->checked(element, array.dtype, 1, &one, &value)) continue;
 
     if (array.dtype == SHOAL_INT64) {
       (void)snprintf(text, VALUE_TEXT, "%" PRId64, *(const int64_t*)element);
@@ -156,12 +159,16 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
   size_t index =
       find_bad_value(batch->casts, actions, envs.count * batch->action_elements, field, value);
   size_t env = shoal_selected(envs, index / batch->action_elements);
-  if (!field->choices) {
+  size_t element = index % batch->action_elements;
+  int32_t choices = field->each_choices ? field->each_choices[element] : field->choices;
+  if (!choices) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the action for env %zu has a NaN", env);
   }
+  char part[2 * VALUE_TEXT] = "";
+  if (batch->action_elements > 1) (void)snprintf(part, sizeof part, "element %zu of ", element);
   return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "the action for env %zu is %s, but must be a whole number from 0 to %d", env,
-                    value, field->choices - 1);
+                    "%sthe action for env %zu is %s, but must be a whole number from 0 to %d", part,
+                    env, value, choices - 1);
 }
 
 static shoal_status mark_finished(shoal_pool* pool, shoal_selection envs, shoal_error* error) {

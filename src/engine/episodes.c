@@ -55,7 +55,8 @@ SHOAL_FOLDED void step_rows(const shoal_batch* batch, const shoal_workspace* wor
                             shoal_span span, const shoal_transition* io, size_t begin, size_t end) {
   if (begin == end) return;
   shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
-                           io->reward + begin, io->terminated + begin, io->truncated + begin};
+                           io->reward + begin, io->terminated + begin, io->truncated + begin,
+                           batch->action_bytes};
   SHOAL_VIA_ENV(batch->env, step)(&workspace->data, span.env + begin, end - begin, &part);
 }
 
@@ -111,6 +112,28 @@ SHOAL_FOLDED void autoreset(const shoal_batch* batch, const shoal_workspace* wor
   }
 }
 
+// A copy of a known size is one instruction, and not a call.
+SHOAL_FOLDED void gather(void* to, const uint8_t* from, size_t count, size_t bytes, size_t stride) {
+#define GATHER(size) \
+  for (size_t i = 0; i < count; i++) memcpy((uint8_t*)to + i * (size), from + i * stride, size)
+  switch (bytes) {
+    case 4: GATHER(4); break;
+    case 8: GATHER(8); break;
+    case 16: GATHER(16); break;
+    default: GATHER(bytes);
+  }
+}
+
+SHOAL_FOLDED void write_outputs(const shoal_batch* batch, const shoal_data* data, size_t first,
+                                size_t count, void* const* outputs) {
+  if (batch->env->observe) SHOAL_VIA_ENV(batch->env, observe)(data, first, count, outputs);
+  for (size_t i = 0; !batch->env->observe && i < batch->spec.num_outputs; i++) {
+    size_t stride = batch->column_bytes[0];
+    size_t offset = first * stride + batch->spec.layout.outputs[i].member_offset_;
+    gather(outputs[i], (uint8_t*)data->state[0] + offset, count, batch->output_bytes[i], stride);
+  }
+}
+
 // Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
 SHOAL_FOLDED void observe(const shoal_batch* batch, const shoal_workspace* workspace,
                           shoal_span span, const shoal_timestep* out, void* const* arrays) {
@@ -120,13 +143,13 @@ SHOAL_FOLDED void observe(const shoal_batch* batch, const shoal_workspace* works
     for (size_t i = 0; i < num_outputs; i++) {
       outputs[i] = (uint8_t*)arrays[i] + span.row * batch->output_bytes[i];
     }
-    SHOAL_VIA_ENV(batch->env, observe)(&workspace->data, span.env, span.count, outputs);
+    write_outputs(batch, &workspace->data, span.env, span.count, outputs);
     return;
   }
 
   for (size_t done = 0; done < span.count; done += batch->staging_rows) {
     size_t rows = span.count - done < batch->staging_rows ? span.count - done : batch->staging_rows;
-    SHOAL_VIA_ENV(batch->env, observe)(&workspace->data, span.env + done, rows, workspace->staging);
+    write_outputs(batch, &workspace->data, span.env + done, rows, workspace->staging);
     for (size_t i = 0; i < num_outputs; i++) {
       const shoal_field* field = &batch->spec.layout.outputs[i];
       uint8_t* to = (uint8_t*)arrays[i] + (span.row + done) * shoal_output_stride(batch, i, out);

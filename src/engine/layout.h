@@ -61,6 +61,4 @@ bool shoal_field_matches(const shoal_field* field, size_t rows, int rank, const 
 shoal_status shoal_fail_shape(shoal_error* error, const shoal_field* field, size_t rows, int rank,
                               const int64_t* dims);
 
-shoal_status shoal_layout_check(const shoal_layout* layout, shoal_error* error);
-
 #endif  // SHOAL_ENGINE_LAYOUT_H_

@@ -16,7 +16,8 @@ __attribute__((format(printf, 2, 3))) static void say(FILE* source, const char* 
 
 // The engine asks only whether the env has each hook, and then calls it by name.
 static void say_env(FILE* source, const shoal_env* env) {
-  say(source, "#define SHOAL_ENV_SOURCE \"%s\"\n", env->portable_source);
+  if (env->source_) say(source, "#include \"%s\"\n", env->source_);
+  say(source, "#define SHOAL_HAS_OBSERVE %d\n", env->observe != NULL);
   say(source, "#define SHOAL_HAS_SEED %d\n", env->seed != NULL);
   say(source, "#define SHOAL_HAS_RESUME %d\n", env->resume != NULL);
   say(source, "#define SHOAL_HAS_PLAYS_ON %d\n", env->plays_on != NULL);
@@ -27,6 +28,14 @@ static void say_field(FILE* source, const char* name, const shoal_field* field) 
   const int32_t* shape = field->shape;
   say(source, "  batch.spec.layout.%s = {NULL, (shoal_dtype)%d, {%d, %d, %d, %d}, %d};\n", name,
       (int)field->dtype, shape[0], shape[1], shape[2], shape[3], field->choices);
+  say(source, "  batch.spec.layout.%s.member_offset_ = %zu;\n", name, field->member_offset_);
+}
+
+static void say_each_choices(FILE* source, const shoal_batch* batch) {
+  const int32_t* each = batch->spec.layout.action.each_choices;
+  say(source, "static constexpr int32_t shoal_each_choices[] = {");
+  for (size_t i = 0; each && i < batch->action_elements; i++) say(source, "%d, ", each[i]);
+  say(source, "0};\n");
 }
 
 // Numbers go as their bits, which suits every value and every locale.
@@ -56,6 +65,9 @@ static void say_batch(FILE* source, const shoal_batch* batch) {
   say_options(source, "options", batch->options);
   say_options(source, "default_reset_options", batch->default_reset_options);
   say_field(source, "action", &batch->spec.layout.action);
+  if (batch->spec.layout.action.each_choices) {
+    say(source, "  batch.spec.layout.action.each_choices = shoal_each_choices;\n");
+  }
   for (size_t i = 0; i < batch->num_columns; i++) {
     say(source, "  batch.column_bytes[%zu] = %zu;\n", i, batch->column_bytes[i]);
   }
@@ -73,8 +85,8 @@ char* shoal_resident_source(const shoal_batch* batch) {
   size_t size = 0;
   FILE* source = open_memstream(&text, &size);
   if (!source) return NULL;
-  say(source, "#include \"shoal/pool.h\"\n\n");
   say_env(source, batch->env);
+  say_each_choices(source, batch);
   say_batch(source, batch);
   say(source, "#include \"engine/resident.cu\"\n");
   bool failed = ferror(source);

@@ -1,16 +1,9 @@
 // A kernel of resident.h. This ends the source that resident.c writes, and is C++ only because
 // NVRTC takes nothing else. The batch is a constant here, so its sizes and options fold away.
 
-#define SHOAL_ISA device
-#include "base/isa.h"
-#include "shoal/env.h"
-
-static __forceinline__ void reset(const shoal_data*, size_t, const shoal_option*);
-static __forceinline__ void step(const shoal_data*, size_t, size_t, const shoal_transition*);
-static __forceinline__ void observe(const shoal_data*, size_t, size_t, void* const*);
-
-#include SHOAL_ENV_SOURCE
-
+#if !SHOAL_HAS_OBSERVE
+static void observe(const shoal_data*, size_t, size_t, void* const*) {}
+#endif
 #if !SHOAL_HAS_SEED
 static void seed(const shoal_data*, size_t, shoal_seed) {}
 #endif
@@ -38,6 +31,7 @@ static __forceinline__ bool checked(const void*, shoal_dtype, size_t, const shoa
 
 constexpr shoal_env make_env() {
   shoal_env made = {};
+  made.observe = SHOAL_HAS_OBSERVE ? ::observe : nullptr;
   made.seed = SHOAL_HAS_SEED ? ::seed : nullptr;
   made.resume = SHOAL_HAS_RESUME ? ::resume : nullptr;
   made.plays_on = SHOAL_HAS_PLAYS_ON ? ::plays_on : nullptr;

@@ -19,7 +19,8 @@ typedef struct shoal_resident_call {
 _Static_assert(sizeof(shoal_resident_call) == 1976,
                "exported programs hold kernels that read this struct; rename the resident targets");
 
-// Returns the kernels' source, to be freed, or NULL for lack of memory. The env must be portable.
+// Returns the end of the kernels' source, to be freed, or NULL for lack of memory. It follows
+// resident_head.cu and then, unless the env is built in, the env's file, which must be portable.
 // With SHOAL_CALL as reset, step or observe, and SHOAL_WITH_PARAMS as 0 or 1, it compiles to one
 // kernel, such as shoal_step_0.
 char* shoal_resident_source(const shoal_batch* batch);

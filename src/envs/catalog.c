@@ -59,10 +59,12 @@ static const shoal_preset atari_presets[] = {{"envpool", &shoal_atari_envpool, E
 enum {
   NUM_CLASSIC = sizeof classic_control / sizeof *classic_control,
   NUM_MUJOCO = sizeof mujoco / sizeof *mujoco,
-  NUM_ENTRIES = NUM_CLASSIC + NUM_MUJOCO + SUITE_NUM_TASKS + 2 * ATARI_NUM_GAMES,
+  NUM_DERIVED = NUM_MUJOCO + SUITE_NUM_TASKS + 2 * ATARI_NUM_GAMES,
+  MOST_LISTED = 128,  // by the families themselves
 };
 
-static shoal_catalog_entry entries[NUM_ENTRIES];
+static shoal_catalog_entry entries[NUM_CLASSIC + NUM_DERIVED + MOST_LISTED];
+static size_t num_entries;
 
 static shoal_catalog_entry atari_entry(const atari_game* game, const char* id, const shoal_env* env,
                                        int32_t max_episode_steps) {
@@ -86,9 +88,15 @@ static void fill_entries(void) {
   }
   for (size_t i = 0; i < NUM_MUJOCO; i++) *next++ = mujoco[i];
   for (size_t i = 0; i < SUITE_NUM_TASKS; i++) *next++ = suite_entry(shoal_suite_task_at(i));
+  const shoal_catalog_entry* lists[] = {shoal_toy_text_ids, shoal_minigrid_ids};
+  const shoal_catalog_entry* end = entries + sizeof entries / sizeof *entries;
+  for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) {
+    for (size_t at = 0; lists[i][at].listing.id && next < end; at++) *next++ = lists[i][at];
+  }
+  num_entries = (size_t)(next - entries);
 
   // an env that is compiled only once serves every instruction set
-  for (next = entries + NUM_CLASSIC; next < entries + NUM_ENTRIES; next++) {
+  for (next = entries + NUM_CLASSIC; next < entries + num_entries; next++) {
     for (int isa = 1; isa < SHOAL_NUM_ISAS; isa++) next->variants[isa] = next->variants[0];
   }
 }
@@ -96,16 +104,17 @@ static void fill_entries(void) {
 const shoal_listing* shoal_listing_at(size_t index) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, fill_entries);
-  return index < NUM_ENTRIES ? &entries[index].listing : NULL;
+  return index < num_entries ? &entries[index].listing : NULL;
 }
 
 static const char* id_at(const void* unused, size_t index) {
   (void)unused;
-  return index < NUM_ENTRIES ? shoal_listing_at(index)->id : NULL;
+  const shoal_listing* listing = shoal_listing_at(index);
+  return listing ? listing->id : NULL;
 }
 
 const shoal_catalog_entry* shoal_catalog_find(const char* id, shoal_error* error) {
-  for (size_t i = 0; i < NUM_ENTRIES; i++) {
+  for (size_t i = 0; id_at(NULL, i); i++) {
     if (strcmp(id, id_at(NULL, i)) == 0) return &entries[i];
   }
   shoal_fail_unknown(error, "env id", id, id_at, NULL);

@@ -17,9 +17,13 @@ typedef struct shoal_preset {
 typedef struct shoal_catalog_entry {
   shoal_listing listing;
   const shoal_env* variants[SHOAL_NUM_ISAS];
-  const shoal_preset* presets;  // NULL, or up to one without a name
-  shoal_option implied;         // what the id says, where several ids share an env
+  const shoal_preset* presets;       // NULL, or up to one without a name
+  shoal_option implied;              // what the id says, where several ids share an env
+  const shoal_option* more_implied;  // NULL, or up to one without a name
 } shoal_catalog_entry;
+
+// A family's own list of ids, up to one without an id. Each has its baseline variant alone.
+extern const shoal_catalog_entry shoal_toy_text_ids[], shoal_minigrid_ids[];
 
 // Returns the entry for `id`, or NULL with an error that names the nearest ids.
 const shoal_catalog_entry* shoal_catalog_find(const char* id, shoal_error* error);

@@ -7,13 +7,18 @@
 #include "python/results.h"
 #include "xla/shapes.h"
 
-static PyObject* describe_bounds(const shoal_field* field, const double* bounds) {
-  if (!bounds) return Py_NewRef(Py_None);
+// Returns a number for each element, or None.
+static PyObject* describe_each(const shoal_field* field, const void* numbers, shoal_dtype dtype) {
+  if (!numbers) return Py_NewRef(Py_None);
   size_t count = shoal_field_elements(field);
   void* data = NULL;
-  PyObject* array = shoal_py_make_array(&(shoal_field){.dtype = SHOAL_FLOAT64}, count, &data);
-  if (array) memcpy(data, bounds, count * sizeof *bounds);
+  PyObject* array = shoal_py_make_array(&(shoal_field){.dtype = dtype}, count, &data);
+  if (array) memcpy(data, numbers, count * shoal_dtype_size(dtype));
   return array;
+}
+
+static PyObject* flag(bool value) {
+  return value ? Py_True : Py_False;
 }
 
 static PyObject* describe_field(const shoal_field* field) {
@@ -21,13 +26,15 @@ static PyObject* describe_field(const shoal_field* field) {
   for (int axis = 0; shape && axis < shoal_field_rank(field); axis++) {
     shoal_py_append(&shape, PyLong_FromLong(field->shape[axis]));
   }
-  PyObject* low = shape ? describe_bounds(field, field->low) : NULL;
-  PyObject* high = low ? describe_bounds(field, field->high) : NULL;
-  return Py_BuildValue("{ss ss sN si sN sN sO sO sO}", "name", field->name, "dtype",
+  PyObject* low = shape ? describe_each(field, field->low, SHOAL_FLOAT64) : NULL;
+  PyObject* high = low ? describe_each(field, field->high, SHOAL_FLOAT64) : NULL;
+  PyObject* each = high ? describe_each(field, field->each_choices, SHOAL_INT32) : NULL;
+  return Py_BuildValue("{ss ss sN si sN s(dd) sN sN sO sO sO sO}", "name", field->name, "dtype",
                        shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices,
-                       "low", low, "high", high, "is_info", field->is_info ? Py_True : Py_False,
-                       "is_step_only", field->is_step_only ? Py_True : Py_False, "is_fraction",
-                       field->is_fraction ? Py_True : Py_False);
+                       "each_choices", each, "range", field->range[0], field->range[1], "low", low,
+                       "high", high, "is_binary", flag(field->is_binary), "is_text",
+                       flag(field->is_text), "is_info", flag(field->is_info), "is_step_only",
+                       flag(field->is_step_only));
 }
 
 static PyObject* describe_fields(const shoal_field* fields, size_t count) {
@@ -61,24 +68,31 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   PyObject* state = describe_fields(batch->columns, batch->num_columns);
   PyObject* outputs = state ? describe_fields(spec->layout.outputs, spec->num_outputs) : NULL;
   PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
-  PyObject* params = action ? describe_params(batch) : NULL;
+  size_t num_actions = shoal_count_fields(spec->layout.actions);
+  PyObject* actions = action ? describe_fields(spec->layout.actions, num_actions) : NULL;
+  PyObject* params = actions ? describe_params(batch) : NULL;
   PyObject* options = params ? describe_options(batch) : NULL;
-  return Py_BuildValue("{sn sn si si ss sd sO sN sN sN sN sN}", "num_envs",
-                       (Py_ssize_t)spec->num_envs, "batch_size", (Py_ssize_t)spec->batch_size,
-                       "num_threads", spec->num_threads, "max_episode_steps",
-                       spec->max_episode_steps, "isa", spec->isa, "step_nanos", spec->step_nanos,
-                       "can_fail", batch->env->can_fail ? Py_True : Py_False, "state", state,
-                       "outputs", outputs, "action", action, "params", params, "options", options);
+  return Py_BuildValue(
+      "{sn sn si si ss sd sO sO sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+      "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
+      "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
+      spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
+      flag(batch->env->render && spec->layout.frame.name), "state", state, "outputs", outputs,
+      "action", action, "actions", actions, "params", params, "options", options);
+}
+
+PyObject* shoal_py_option_names(const shoal_env* env) {
+  PyObject* names = PyList_New(0);
+  for (size_t i = 0; names && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
+    shoal_py_append(&names, PyUnicode_InternFromString(env->options[i].name));
+  }
+  return names;
 }
 
 // Returns (preset, max_episode_steps, option names).
 static PyObject* describe_preset(const shoal_preset* preset) {
-  const shoal_option_spec* declared = preset->env->options;
-  PyObject* options = PyList_New(0);
-  for (size_t i = 0; options && i < SHOAL_MAX_FIELDS && declared[i].name; i++) {
-    shoal_py_append(&options, PyUnicode_InternFromString(declared[i].name));
-  }
-  return Py_BuildValue("(ziN)", preset->name, preset->max_episode_steps, options);
+  return Py_BuildValue("(ziN)", preset->name, preset->max_episode_steps,
+                       shoal_py_option_names(preset->env));
 }
 
 static PyObject* describe_listing(const shoal_listing* listing) {

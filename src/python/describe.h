@@ -10,6 +10,7 @@
 
 PyObject* shoal_py_describe_batch(const shoal_batch* batch);
 PyObject* shoal_py_describe_catalog(void);
+PyObject* shoal_py_option_names(const shoal_env* env);
 
 // Returns a list: the op's declaration, and its gradient's if it has one.
 PyObject* shoal_py_describe_op(const shoal_op* op);

@@ -6,6 +6,8 @@
 #include "base/suggest.h"
 #include "python/describe.h"
 #include "python/inputs.h"
+#include "python/loading.h"
+#include "python/results.h"
 #include "xla/targets.h"
 
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error) {
@@ -65,6 +67,10 @@ static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object)
                        (unsigned long long)header.num_envs);
 }
 
+static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {
+  return shoal_py_make_strings(array);
+}
+
 static int add_type(PyObject* module, const char* name, PyType_Spec* spec) {
   PyObject* type = PyType_FromSpec(spec);
   int result = PyModule_AddObjectRef(module, name, type);
@@ -86,6 +92,9 @@ PyMODINIT_FUNC PyInit__core(void) {
                                     {"xla_handlers", xla_handlers, METH_VARARGS},
                                     {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
                                     {"inspect_snapshot", inspect_snapshot, METH_O},
+                                    {"strings", strings, METH_O},
+                                    {"load_env", shoal_py_load_env, METH_VARARGS},
+                                    {"isa_flags", shoal_py_isa_flags, METH_NOARGS},
                                     {NULL}};
   static PyModuleDef_Slot slots[] = {{Py_mod_exec, fill_module}, {0}};
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "shoal._core",

@@ -17,6 +17,7 @@ typedef struct pool_object {
   shoal_py_keys keys;
   shoal_handle handle;  // its tag is zero while there is none
   PyObject* fence;      // once there is a handle: waits for this thread's jitted calls
+  PyObject* pack;       // optional: makes one array of an action that has several fields
 } pool_object;
 
 //--------------------------------------- calling the engine --------------------------------------
@@ -99,7 +100,12 @@ typedef struct step_inputs {
 static bool read_step(const pool_object* self, PyObject* const* arguments, step_inputs* in) {
   if (!shoal_py_read_ids(arguments[1], &in->ids)) return false;
   size_t rows = in->ids.owner ? in->ids.view.rows : self->spec->num_envs;
-  return shoal_py_read_rows(arguments[0], &self->spec->layout.action, rows, &in->actions);
+  PyObject* actions =
+      self->pack ? PyObject_CallFunction(self->pack, "O(n)", arguments[0], (Py_ssize_t)rows)
+                 : Py_NewRef(arguments[0]);
+  bool ok = actions && shoal_py_read_rows(actions, &self->spec->layout.action, rows, &in->actions);
+  Py_XDECREF(actions);
+  return ok;
 }
 
 static void release_step(step_inputs* in) {
@@ -277,6 +283,15 @@ static PyObject* pool_close(pool_object* self, PyObject* Py_UNUSED(nothing)) {
   return shoal_py_finish(ok && raise_deferred(self), Py_NewRef(Py_None));
 }
 
+static PyObject* pool_adapt(pool_object* self, PyObject* arguments) {
+  PyObject* arrange = NULL;
+  PyObject* pack = NULL;
+  if (!PyArg_ParseTuple(arguments, "OO", &arrange, &pack)) return NULL;
+  if (arrange != Py_None && !self->keys.arrange) self->keys.arrange = Py_NewRef(arrange);
+  if (pack != Py_None && !self->pack) self->pack = Py_NewRef(pack);
+  return Py_NewRef(Py_None);
+}
+
 static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) {
   return shoal_py_describe_batch(&self->pool->batch);
 }
@@ -301,6 +316,7 @@ static void pool_dealloc(pool_object* self) {
   shoal_pool_destroy(self->pool);
   shoal_py_release_keys(&self->keys);
   Py_XDECREF(self->fence);
+  Py_XDECREF(self->pack);
   PyObject_Free(self);
   Py_DECREF(type);
 }
@@ -322,6 +338,7 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(render, METH_O),
       METHOD(handle, METH_O),
       METHOD(close, METH_NOARGS),
+      METHOD(adapt, METH_VARARGS),
       METHOD(describe, METH_NOARGS),
       METHOD(seed, METH_FASTCALL),
       METHOD(count_in_flight, METH_NOARGS),

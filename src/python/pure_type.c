@@ -1,9 +1,12 @@
-// The type shoal._core.Pure: a pure env's recipe, and its snapshots. XLA makes its other calls.
+// The type shoal._core.Pure: a pure env's recipe, its snapshots, and what `shoal check` asks of it.
+// XLA makes its other calls.
 
 #include "python/binding.h"
 
 #include <stdlib.h>
 
+#include "base/system.h"
+#include "engine/fence.h"
 #include "engine/resident.h"
 #include "python/describe.h"
 #include "python/inputs.h"
@@ -25,7 +28,7 @@ static PyObject* pure_recipe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
 }
 
 static PyObject* pure_kernel_source(pure_object* self, PyObject* Py_UNUSED(nothing)) {
-  if (!self->pure->batch.env->portable_source) return Py_NewRef(Py_None);
+  if (!self->pure->batch.env->is_portable) return Py_NewRef(Py_None);
   char* text = shoal_resident_source(&self->pure->batch);
   PyObject* source = text ? PyBytes_FromString(text) : PyErr_NoMemory();
   free(text);
@@ -73,6 +76,24 @@ static PyObject* pure_restore(pure_object* self, PyObject* arguments) {
   return shoal_py_finish(ok, list);
 }
 
+static PyObject* pure_play_fenced(pure_object* self, PyObject* arguments) {
+  const shoal_batch* batch = &self->pure->batch;
+  PyObject* object = NULL;
+  Py_ssize_t steps = 0;
+  shoal_py_array actions = {0};
+  bool ok = PyArg_ParseTuple(arguments, "On", &object, &steps) &&
+            shoal_py_read_rows(object, &batch->spec.layout.action, (size_t)steps, &actions);
+  if (ok) CALL_ENGINE(ok, shoal_play_fenced(batch, actions.view, &error));
+  Py_XDECREF(actions.owner);
+  return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject* pure_static_data(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+  const void* start = NULL;
+  size_t size = shoal_static_data((uintptr_t)self->pure->batch.env->step, &start);
+  return PyBytes_FromStringAndSize(start, (Py_ssize_t)size);
+}
+
 static PyObject* pure_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UNUSED(keywords)) {
   shoal_py_options options = {0};
   shoal_pool_desc desc = {0};
@@ -89,6 +110,8 @@ PyType_Spec* shoal_py_pure_type(void) {
                                   {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
                                   {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
                                   {"restore", (PyCFunction)pure_restore, METH_VARARGS},
+                                  {"play_fenced", (PyCFunction)pure_play_fenced, METH_VARARGS},
+                                  {"static_data", (PyCFunction)pure_static_data, METH_NOARGS},
                                   {NULL}};
   static PyType_Slot slots[] = {{Py_tp_new, pure_new}, {Py_tp_methods, methods}, {0}};
   static PyType_Spec spec = {"shoal._core.Pure", sizeof(pure_object), 0, Py_TPFLAGS_DEFAULT, slots};

@@ -27,6 +27,7 @@ void shoal_py_release_keys(shoal_py_keys* keys) {
   Py_XDECREF(keys->env_id);
   Py_XDECREF(keys->final_obs);
   Py_XDECREF(keys->final_info);
+  Py_XDECREF(keys->arrange);
 }
 
 PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data) {
@@ -98,7 +99,10 @@ static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
       obs = array;
     }
   }
-  return obs;
+  if (build->failed || !build->keys->arrange) return obs;
+  PyObject* arranged = note(build, PyObject_CallFunctionObjArgs(build->keys->arrange, obs, NULL));
+  Py_DECREF(obs);
+  return arranged;
 }
 
 static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gymnasium,
@@ -119,6 +123,23 @@ static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gy
     if (keys->has_info) put_key(build, info, keys->final_info, final_info);
     out->final_outputs = results->final_outputs;
   }
+}
+
+PyObject* shoal_py_make_strings(PyObject* object) {
+  PyArrayObject* array =
+      (PyArrayObject*)PyArray_FROMANY(object, NPY_UINT8, 2, 2, NPY_ARRAY_CARRAY_RO);
+  PyObject* strings = array ? PyTuple_New(PyArray_DIM(array, 0)) : NULL;
+  PyObject* last = NULL;
+  for (Py_ssize_t row = 0; strings && row < PyArray_DIM(array, 0); row++) {
+    size_t length = (size_t)PyArray_DIM(array, 1);
+    const char* text = PyArray_BYTES(array) + (size_t)row * length;
+    bool is_repeat = last && memcmp(text - length, text, length) == 0;
+    last = is_repeat ? Py_NewRef(last)
+                     : PyUnicode_DecodeUTF8(text, (Py_ssize_t)strnlen(text, length), "replace");
+    if (!last || PyTuple_SetItem(strings, row, last) < 0) Py_CLEAR(strings);
+  }
+  Py_XDECREF((PyObject*)array);
+  return strings;
 }
 
 PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys* keys,

@@ -15,6 +15,7 @@ typedef struct shoal_py_keys {
   bool obs_is_dict;
   bool has_info;
   bool has_step_only_info;
+  PyObject* arrange;  // optional: puts the dict of an observation's arrays in its true form
 } shoal_py_keys;
 
 // Fills zeroed keys, or returns false with an exception set. Release them always.
@@ -37,6 +38,9 @@ typedef struct shoal_py_form {
 // Returns the tuple that the call will return, and points `results` at its arrays.
 PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys* keys,
                                 shoal_py_form form, shoal_py_results* results);
+
+// Returns a tuple with a string for each row of an output that is text.
+PyObject* shoal_py_make_strings(PyObject* object);
 
 // Returns an unfilled array with `rows` of `field`, and its memory in `data`.
 PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data);

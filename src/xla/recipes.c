@@ -40,10 +40,12 @@ static uint32_t hash_fields(uint32_t hash, const shoal_field* fields, size_t cou
   return hash;
 }
 
-// Covers all that a program takes for granted about the env's arrays and the order of its options.
+// Covers all that a program takes for granted about the env's arrays and the order of its options,
+// and the code of a loaded env.
 static uint32_t hash_layout(const shoal_batch* batch) {
   const shoal_layout* layout = &batch->spec.layout;
-  uint32_t hash = hash_fields(layout->version, batch->columns, batch->num_columns);
+  uint32_t hash =
+      hash_fields(layout->version + batch->env->code_hash_, batch->columns, batch->num_columns);
   hash = hash_fields(hash, layout->outputs, batch->spec.num_outputs);
   for (size_t i = 0; i < batch->num_options; i++) {
     hash = hash_text(hash, batch->options[i].name);

@@ -1,12 +1,13 @@
 """Envs that run on the GPU must give the bits that they give on the host."""
 
+import gymnasium
 import jax
 import numpy as np
 import pytest
 
 import shoal
 from envs.test_params import NUM_ENVS, draw_params
-from support import CHEAP_IDS, MODES, as_pure, assert_same, draw_actions, stack, started
+from support import CHEAP_IDS, MODES, ROOT, as_pure, assert_same, draw_actions, stack, started
 
 ONE_ID_PER_FILE = [env_id for env_id in CHEAP_IDS if env_id != "CartPole-v0"]
 
@@ -34,6 +35,21 @@ def test_episodes_are_a_pools(env_id):
         return state, tuple(timesteps), env.observe(state)
 
     assert_same(either_way(env_id, play)[1], as_pure(stack([pool.step(row) for row in actions])))
+
+
+@pytest.mark.parametrize("path", ["examples/starter.c", "tests/user_envs/every_space.c"])
+def test_a_users_plain_env(path):
+    def play(env):
+        actions = gymnasium.vector.utils.batch_space(env.action_space, 37)
+        actions.seed(0)
+        rows = stack([actions.sample() for _ in range(40)])
+        if isinstance(rows, dict):
+            rows["pad"][0][3, 5, 0] = 2
+        return jax.jit(lambda: jax.lax.scan(env.step, env.reset(seed=np.arange(37))[0], rows))()
+
+    timesteps = either_way(shoal.load_env(ROOT / path), play)[1]
+    assert timesteps.terminated.any()
+    assert timesteps.info["error"].sum() == ("every" in path)
 
 
 @pytest.mark.parametrize("env_id", ONE_ID_PER_FILE)

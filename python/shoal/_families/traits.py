@@ -32,6 +32,8 @@ class EnvPoolForm:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     # a time limit leaves the discount at 1, and observations have no bounds of their own
     is_dm_control: bool = False
+    # it also takes our own options, which EnvPool lacks
+    takes_own_options: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Family:
     # the values of the params that we derive from others, and gymnax does not
     gymnax_derived: Callable[[Mapping[str, float]], Mapping[str, float]] = lambda _: {}
     # for envs that draw their own frames instead
-    render_fps: Callable[[Pool], int] | None = None
+    render_fps: Callable[[Pool], int | None] | None = None
     # makes what draws them, given env ids or None, if the engine does not
     painter: Callable[[Pool], Callable[[Any], Any]] | None = None
     # the options that the engine is not given

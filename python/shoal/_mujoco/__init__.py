@@ -1,1 +1,1 @@
-"""Finding the user's MuJoCo and its models, and drawing them. Each module imports it on first use."""
+"""Finding the user's MuJoCo and its models, and drawing them. It is imported on first use."""

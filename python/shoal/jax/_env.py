@@ -8,7 +8,7 @@ import jax.export
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _arguments, _core, _ffi, _spaces
+from shoal import _core, _ffi, _trees
 from shoal._opened import Opened
 from shoal._snapshot import Snapshot, body_of
 from shoal.jax import _operands, _resident
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
     from numpy.typing import ArrayLike
 
-    from shoal._arguments import Autoreset
+    from shoal._arguments import Actions, Autoreset
     from shoal.jax._operands import Axes, State
 
 # These are registered on import, so that an exported program runs where no env has been made.
@@ -62,7 +62,7 @@ class Env(Opened[_core.Pure]):
             raise ValueError("a pure env has no num_envs; give reset a key for each env")
         self._open(_core.Pure, id, {}, num_threads, autoreset, max_episode_steps, options)
         self._recipe = self._core.recipe()
-        self._kernel_source = _resident.source(self._core, id, resident)
+        self._kernel_source = _resident.source(self._core, id, self._origin, resident)
         self._resident = resident
         if resident is not None:
             self._options["resident"] = resident
@@ -94,7 +94,7 @@ class Env(Opened[_core.Pure]):
     def step(
         self,
         state: State,
-        action: ArrayLike,
+        action: Actions,
         params: Mapping[str, ArrayLike] | None = None,
         *,
         key: Any = None,
@@ -108,18 +108,13 @@ class Env(Opened[_core.Pure]):
             key: If given, an automatic reset starts the episode that `reset(key)` would.
         """
         leaves, axes = self._read(state)
-        actions = _ffi.as_array("action", action)
-        shape = (*axes, *self._spec["action"]["shape"])
-        if actions.shape != shape:
-            raise ValueError(
-                f"action must have shape {shape}, one per env, but has {actions.shape}"
-            )
+        actions = _ffi.read_actions(self._spec, action, axes)
         extras = _operands.read_params(self._spec, params or {}, axes)
         if key is not None:
             words = _operands.key_words(key)
             extras["k"] = _operands.spread("key", words, axes, words.shape[-1:])
 
-        operands = [*leaves, jax.lax.stop_gradient(actions), *extras.values()]
+        operands = [*leaves, actions, *extras.values()]
         types = _ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
         types.append(jax.ShapeDtypeStruct(axes, np.int32))
         state, (*results, error) = self._run(
@@ -134,7 +129,7 @@ class Env(Opened[_core.Pure]):
         types = _ffi.output_types(self._spec, axes)
         outputs = self._call("observe", leaves, types)
         return _ffi.shard_like(
-            _spaces.nest(self._spec["outputs"], outputs)[0], leaves[-1], len(axes)
+            _trees.nest(self._spec["outputs"], outputs)[0], leaves[-1], len(axes)
         )
 
     def snapshot(self, state: State) -> Snapshot:
@@ -197,10 +192,10 @@ class Env(Opened[_core.Pure]):
         return hash(self._identity())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"format": _arguments.PICKLE_FORMAT, "id": self.id, "options": self._options}
+        return self._pickle_head() | {"id": self.id}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        _arguments.check_pickle(state)
+        self._read_pickle_head(state)
         Env.__init__(self, state["id"], **state["options"])
 
     def __repr__(self) -> str:

@@ -1,31 +1,58 @@
 """The kernels with which a pure env runs on a GPU. src/engine/resident.h describes them."""
 
 import functools
+import json
 import warnings
+from typing import NamedTuple
 
 from shoal import _build, _core, _images, _nvrtc
+from shoal._registry import Origin
 
 
-def source(core: _core.Pure, env_id: str, resident: bool | None) -> bytes | None:
+class Source(NamedTuple):
+    ending: bytes  # what the engine has written
+    origin: Origin | None  # of an env that is not built in
+
+
+def source(
+    core: _core.Pure, env_id: str, origin: Origin | None, resident: bool | None
+) -> Source | None:
     """Return the source of an env's kernels, or None if it is to be stepped on the host."""
     if not isinstance(resident, bool | None):
         raise TypeError(f"resident must be True, False or None, not {resident!r}")
-    text = None if resident is False else core.kernel_source()
-    if resident and not text:
+    is_prebuilt = origin and origin.path.suffix != ".c"
+    ending = None if resident is False or is_prebuilt else core.kernel_source()
+    if resident and not ending:
         raise ValueError(f"{env_id} cannot be resident: it has no code for a GPU")
-    return text
+    return Source(ending, origin) if ending else None
+
+
+def read_users_file(origin: Origin) -> bytes:
+    code = origin.path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    if _build.code_digest(origin.path, origin.flags) != origin.digest:
+        raise RuntimeError(
+            f"{origin.path} or a header of it has changed since it was loaded, so the GPU would "
+            "not play what the CPU does; call shoal.load_env and shoal.jax.make again"
+        )
+    name = json.dumps(origin.path.name, ensure_ascii=False).encode(errors="replace")
+    return b"#line 1 %s\n%s\n\n" % (name, code)
 
 
 @functools.cache
 def compiled(
-    text: bytes, call: str, has_params: bool, archs: tuple[int, ...]
+    text: Source, call: str, has_params: bool, archs: tuple[int, ...]
 ) -> dict[str, bytes | str]:
     flags = [*_nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
-    return _images.attributes(_nvrtc.build(text, _build.SOURCES / "env.cu", flags, archs))
+    path, own = _build.SOURCES / "env.cu", b""
+    if origin := text.origin:
+        flags += _build.preprocessor_flags(origin.flags)
+        path, own = origin.path, read_users_file(origin)
+    whole = b'#include "engine/resident_head.cu"\n' + own + text.ending
+    return _images.attributes(_nvrtc.build(whole, path, flags, archs))
 
 
 def attributes(
-    text: bytes | None, call: str, has_params: bool, is_required: bool
+    text: Source | None, call: str, has_params: bool, is_required: bool
 ) -> dict[str, bytes | str]:
     """Return the kernel for one call, or nothing if there is no GPU to compile it for."""
     if not text or not (archs := _images.archs()):

@@ -179,7 +179,8 @@ const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .portable_source = "envs/classic_control/acrobot.c",
+    .is_portable = true,
+    .source_ = "envs/classic_control/acrobot.c",
     .step_nanos = 200.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

@@ -104,7 +104,8 @@ const shoal_env SHOAL_VARIANT(shoal_cartpole) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .portable_source = "envs/classic_control/cartpole.c",
+    .is_portable = true,
+    .source_ = "envs/classic_control/cartpole.c",
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

@@ -49,7 +49,8 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .portable_source = "envs/classic_control/mountain_car.c",
+    .is_portable = true,
+    .source_ = "envs/classic_control/mountain_car.c",
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

@@ -85,7 +85,8 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car_continuous) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .portable_source = "envs/classic_control/mountain_car_continuous.c",
+    .is_portable = true,
+    .source_ = "envs/classic_control/mountain_car_continuous.c",
     .step_nanos = 40.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

@@ -82,7 +82,8 @@ const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
     .reset = reset,
     .step = step,
     .observe = observe,
-    .portable_source = "envs/classic_control/pendulum.c",
+    .is_portable = true,
+    .source_ = "envs/classic_control/pendulum.c",
     .step_nanos = 32.0 / SHOAL_LANES,
     .reset_erases_step = true,
 };

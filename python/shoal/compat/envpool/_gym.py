@@ -116,6 +116,10 @@ def old_space(space: Any) -> Any:
     spaces = gym_module().spaces
     if isinstance(space, gymnasium.spaces.Dict):
         return spaces.Dict({key: old_space(part) for key, part in space.items()})
+    if isinstance(space, gymnasium.spaces.Tuple):
+        return spaces.Tuple([old_space(part) for part in space])
+    if isinstance(space, gymnasium.spaces.MultiBinary):
+        return spaces.MultiBinary(space.n)
     if isinstance(space, gymnasium.spaces.Discrete):
         return spaces.Discrete(int(space.n))
     if isinstance(space, gymnasium.spaces.MultiDiscrete):

@@ -146,7 +146,7 @@ def read_action(action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
     if not hasattr(env_id, "shape") or env_id.shape == ():
         env_id = arrays.atleast_1d(arrays.asarray(env_id))
     # Stoix passes an action for every env with the ids of only some, and EnvPool takes the first.
-    if np.ndim(action) and len(action) > len(env_id):
+    if not isinstance(action, tuple) and np.ndim(action) and len(action) > len(env_id):
         action = action[: len(env_id)]
     return action, env_id
 

@@ -123,7 +123,9 @@ class EnvSpec:
             _core.fail_unknown("env id", str(task_id), list(known))
         self._entry, self._form, changed_defaults = known[task_id]
         config = default_config(self._entry, self._form) | dict(changed_defaults)
-        check_options(options, config | VIEWING, self._form)
+        own = self._entry.option_names if self._form.takes_own_options else ()
+        check_options(options, dict.fromkeys(own) | config | VIEWING, self._form)
+        self._own = {name: options[name] for name in own if name in options and name not in config}
 
         config = {name: options.get(name, default) for name, default in config.items()}
         config["batch_size"] = config["batch_size"] or config["num_envs"]
@@ -152,6 +154,7 @@ class EnvSpec:
             num_threads=config.num_threads or None,
             max_episode_steps=config.max_episode_steps,
             **translate(config, form),
+            **self._own,
             **form.fixed,
             **(form.fixed_for_dm if for_dm else {}),
         )

@@ -78,7 +78,7 @@ class Environment:
         """Return (obs, state, reward, done, info), or with `done` as terminated and truncated."""
         # gymnax takes a number for an array of one, and the other way round
         shape = (*state.time.shape, *self.pure._spec["action"]["shape"])
-        if jnp.size(jnp.asarray(action)) == math.prod(shape) == 1:
+        if not self.pure._spec["actions"] and math.prod(shape) == 1 == jnp.asarray(action).size:
             action = jnp.asarray(action).reshape(shape)
         changes = self._translator.changes(params)
         columns, timestep = self.pure.step(state.columns, action, changes, key=key)

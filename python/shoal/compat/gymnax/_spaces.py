@@ -35,7 +35,7 @@ class Box:
 
 
 class Dict:
-    def __init__(self, spaces: dict[str, Any]) -> None:
+    def __init__(self, spaces: dict[Any, Any]) -> None:
         self.spaces = spaces
 
     def sample(self, key: jax.Array) -> dict[str, Any]:
@@ -46,16 +46,29 @@ class Dict:
         return jnp.array([space.contains(x[name]) for name, space in self.spaces.items()]).all()
 
 
+class Tuple:
+    def __init__(self, spaces: list[Any]) -> None:
+        self.spaces = spaces
+
+    def sample(self, key: jax.Array) -> tuple[Any, ...]:
+        return tuple(Dict(dict(enumerate(self.spaces))).sample(key).values())
+
+    def contains(self, x: Any) -> Any:
+        return Dict(dict(enumerate(self.spaces))).contains(x)
+
+
 spaces: Any = (
     importlib.import_module("gymnax.environments.spaces")
     if importlib.util.find_spec("gymnax")
-    else types.SimpleNamespace(Discrete=Discrete, Box=Box, Dict=Dict)
+    else types.SimpleNamespace(Discrete=Discrete, Box=Box, Dict=Dict, Tuple=Tuple)
 )
 
 
 def convert(space: gymnasium.Space[Any]) -> Any:
     if isinstance(space, gymnasium.spaces.Dict):
         return spaces.Dict({name: convert(part) for name, part in space.items()})
+    if isinstance(space, gymnasium.spaces.Tuple):
+        return spaces.Tuple([convert(part) for part in space])
     if isinstance(space, gymnasium.spaces.Discrete):
         return spaces.Discrete(int(space.n))
     if not isinstance(space, gymnasium.spaces.Box):

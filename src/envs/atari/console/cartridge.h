@@ -7,8 +7,8 @@
 #ifndef SHOAL_ENVS_ATARI_CONSOLE_CARTRIDGE_H_
 #define SHOAL_ENVS_ATARI_CONSOLE_CARTRIDGE_H_
 
-#include "base/twister.h"
 #include "envs/atari/console/dpc.h"
+#include "shoal/twister.h"
 #include "shoal/types.h"
 
 enum { ATARI_SLICE_BYTES = 1024, ATARI_BANK_BYTES = 4096, ATARI_MAX_ROM_BYTES = 16384 };

@@ -131,7 +131,7 @@ static void lay_out_actions(atari_model* model, bool has_all, shoal_field* field
     if (offered >> action & 1) model->actions[field->choices++] = (uint8_t)action;
   }
   if (model->choices.is_continuous)
-    *field = (shoal_field){"action", SHOAL_FLOAT32, {3}, 0, low, high};
+    *field = (shoal_field){"action", SHOAL_FLOAT32, {3}, .low = low, .high = high};
 }
 
 static void lay_out_stack(atari_lens* lens, int32_t screen_rows, shoal_layout* layout) {
@@ -150,7 +150,7 @@ static void lay_out_stack(atari_lens* lens, int32_t screen_rows, shoal_layout* l
                        {format->depth, format->height, format->width}};
   if (format->has_channels_last) obs->shape[3] = channels;
   if (!format->has_channels_last) obs->shape[0] *= channels;
-  obs->is_fraction = format->is_scaled;
+  obs->range[1] = format->is_scaled;
 }
 
 //-------------------------------------------- model ----------------------------------------------

@@ -1,6 +1,6 @@
 #include "envs/mujoco/gymnasium/gymnasium.h"
 
-#include "base/normal.h"
+#include "shoal/normal.h"
 
 static void reset(sim* s) {
   s->mj->resetData(s->model, s->data);

@@ -1,7 +1,7 @@
 // The 32-bit Mersenne Twister, with the draws of C++'s std::mt19937.
 
-#ifndef SHOAL_BASE_TWISTER_H_
-#define SHOAL_BASE_TWISTER_H_
+#ifndef SHOAL_TWISTER_H_
+#define SHOAL_TWISTER_H_
 
 #include <stdint.h>
 
@@ -34,4 +34,4 @@ static inline uint32_t shoal_twister_bits(shoal_twister* twister) {
   return bits ^ bits >> 18;
 }
 
-#endif  // SHOAL_BASE_TWISTER_H_
+#endif  // SHOAL_TWISTER_H_

@@ -1,16 +1,18 @@
-// Marsaglia and Tsang's ziggurat, in 256 layers of equal area.
+// Normal draws as NumPy's Generator makes them: Marsaglia and Tsang's ziggurat, in 256 layers of
+// equal area.
 
-#include "base/normal.h"
+#ifndef SHOAL_NORMAL_H_
+#define SHOAL_NORMAL_H_
 
 #include <math.h>
 
-#define TAIL_START 3.6541528853610087963519472518
+#include "shoal/random.h"
 
-enum { MOST_TRIES = 1000 };  // any bytes may be a stream, and some never change
+#define SHOAL_TAIL_START_ 3.6541528853610087963519472518
 
 // Each layer's width over 2^52, from scripts/normal_widths.py. Layer 0 is the base, with the tail;
 // the others widen from the top.
-static const double widths[256] = {
+static const double shoal_widths_[256] = {
     0x1.f493b7815d979p-51, 0x1.b8d0be3fdf6c6p-55, 0x1.250af3c2c5bb4p-54, 0x1.57cb938443b61p-54,
     0x1.801fce82fa70cp-54, 0x1.a230c2e4cd0bcp-54, 0x1.c004d2f3861f7p-54, 0x1.dac2f5a747274p-54,
     0x1.f32482d4cd5c3p-54, 0x1.04d32278ebbadp-53, 0x1.0f5053b025d43p-53, 0x1.192a697413677p-53,
@@ -77,36 +79,40 @@ static const double widths[256] = {
     0x1.9cbee014057abp-51, 0x1.a8fdc7894775ap-51, 0x1.b981f3878fdb1p-51, 0x1.d3bb48209ad33p-51};
 
 // Returns how far a layer lies wholly under the curve.
-static double inner_edge(size_t layer) {
-  return layer == 0 ? TAIL_START : layer == 1 ? 0 : widths[layer - 1] * 0x1p52;
+static inline double shoal_inner_edge_(size_t layer) {
+  return layer == 0 ? SHOAL_TAIL_START_ : layer == 1 ? 0 : shoal_widths_[layer - 1] * 0x1p52;
 }
 
-static double density(double x) {
+static inline double shoal_density_(double x) {
   return exp(-0.5 * x * x);
 }
 
-static double draw_tail(shoal_random* random) {
-  for (int tries = 0; tries < MOST_TRIES; tries++) {
-    double x = -(1 / TAIL_START) * log1p(-shoal_random_uniform(random, 0, 1));
+static inline double shoal_draw_tail_(shoal_random* random) {
+  for (int tries = 0; tries < SHOAL_MOST_TRIES_; tries++) {
+    double x = -(1 / SHOAL_TAIL_START_) * log1p(-shoal_random_uniform(random, 0, 1));
     double y = -log1p(-shoal_random_uniform(random, 0, 1));
-    if (y + y > x * x) return TAIL_START + x;
+    if (y + y > x * x) return SHOAL_TAIL_START_ + x;
   }
-  return TAIL_START;
+  return SHOAL_TAIL_START_;
 }
 
-double shoal_random_normal(shoal_random* random) {
-  for (int tries = 0; tries < MOST_TRIES; tries++) {
+// Returns what Generator.standard_normal() would.
+static inline double shoal_random_normal(shoal_random* random) {
+  for (int tries = 0; tries < SHOAL_MOST_TRIES_; tries++) {
     uint64_t bits = shoal_random_bits(random);
     size_t layer = bits & 0xFF;
     uint64_t steps = bits >> 9 & 0xFFFFFFFFFFFFF;
-    double x = (double)steps * widths[layer];
+    double x = (double)steps * shoal_widths_[layer];
     double signed_x = bits >> 8 & 1 ? -x : x;
-    if (x < inner_edge(layer)) return signed_x;
-    if (layer == 0) return steps >> 8 & 1 ? -draw_tail(random) : draw_tail(random);
+    if (x < shoal_inner_edge_(layer)) return signed_x;
+    if (layer == 0) return steps >> 8 & 1 ? -shoal_draw_tail_(random) : shoal_draw_tail_(random);
 
-    double bottom = density(widths[layer] * 0x1p52);
-    double height = (density(inner_edge(layer)) - bottom) * shoal_random_uniform(random, 0, 1);
-    if (height + bottom < density(x)) return signed_x;
+    double bottom = shoal_density_(shoal_widths_[layer] * 0x1p52);
+    double height =
+        (shoal_density_(shoal_inner_edge_(layer)) - bottom) * shoal_random_uniform(random, 0, 1);
+    if (height + bottom < shoal_density_(x)) return signed_x;
   }
   return 0;
 }
+
+#endif  // SHOAL_NORMAL_H_

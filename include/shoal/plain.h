@@ -1,0 +1,85 @@
+// The plain way to write an env: a struct for one env's state, a reset and a step.
+//
+//   typedef struct state { float obs[2]; ... } state;
+//   static void reset(state* self, shoal_env_call* call) { ... }
+//   static void step(state* self, const int32_t* action, shoal_env_call* call) { ... }
+//   SHOAL_PLAIN_ENV(state, .name = "Mine-v0", .layout.outputs = ..., .layout.action = ...);
+//
+// The struct holds all that decides the future, and no pointer. It starts as zeros, and a reset
+// finds it as the last episode left it. `shoal new` writes a whole example.
+
+#ifndef SHOAL_PLAIN_H_
+#define SHOAL_PLAIN_H_
+
+#include "shoal/env.h"
+
+// One env's reset or step.
+typedef struct shoal_env_call {
+  shoal_random* random;               // this env's stream
+  const shoal_option* reset_options;  // in a reset, in the order declared
+  const shoal_data* data;             // with the model and the scratch
+  size_t row;
+
+  // What a step gives. They start as zeros.
+  double reward;
+  bool terminated;
+  bool truncated;  // for a limit of the env's own; max_episode_steps is the engine's work
+} shoal_env_call;
+
+// Returns the number that option `index` has for this env.
+static inline double shoal_env_option(const shoal_env_call* call, int index) {
+  const double* own = call->data->params[index];
+  return own ? own[call->row] : call->data->options[index].number;
+}
+
+// Ends an output's field: it is this member of the struct.
+#define SHOAL_MEMBER(State, member) \
+  .member_offset_ = offsetof(State, member), .member_bytes_ = sizeof(((State*)0)->member)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): State is a type
+#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                                 \
+  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {     \
+    shoal_env_call call = {data->random + row, options, data, row, 0, false, false};            \
+    reset((State*)data->state[0] + row, &call);                                                 \
+  }                                                                                             \
+  static void step_rows(const shoal_data* data, size_t first, size_t count,                     \
+                        const shoal_transition* io) {                                           \
+    for (size_t i = 0; i < count; i++) {                                                        \
+      shoal_env_call call = {data->random + first + i, NULL, data, first + i, 0, false, false}; \
+      const void* action = (const char*)io->action + i * io->action_bytes;                      \
+      step((State*)data->state[0] + first + i, (Action)action, &call);                          \
+      io->reward[i] = call.reward;                                                              \
+      io->terminated[i] = call.terminated;                                                      \
+      io->truncated[i] = call.truncated;                                                        \
+    }                                                                                           \
+  }                                                                                             \
+  _Static_assert(__alignof__(State) <= 16, "an env's state is aligned to at most 16 bytes")
+
+// Defines the file's env from `reset` and `step`, and the other members of its shoal_env. `step`
+// takes its action as a const int32_t*, float* or double*, whichever the action's dtype is.
+#ifdef __CUDACC__
+struct shoal_any_action_ {
+  const void* action;
+  template <class T>
+  operator const T*() const {
+    return (const T*)action;
+  }
+};
+#define SHOAL_PLAIN_ENV(State, ...) SHOAL_PLAIN_ROWS_(State, reset, step, shoal_any_action_)
+#else
+// clang-format off
+#define SHOAL_PLAIN_ENV(State, ...)                                                   \
+  SHOAL_PLAIN_ROWS_(State, shoal_reset_rows_, shoal_step_rows_, const void*);         \
+  SHOAL_ENV(.layout.state[0].name = "state", .layout.state[0].dtype = SHOAL_UINT8,    \
+            .layout.state[0].shape = {sizeof(State)},                                 \
+            .reset = shoal_reset_rows_, .step = shoal_step_rows_,                     \
+            .action_dtype_ = _Generic(&step,                                          \
+                void (*)(State*, const int32_t*, shoal_env_call*): SHOAL_INT32,       \
+                void (*)(State*, const float*, shoal_env_call*): SHOAL_FLOAT32,       \
+                void (*)(State*, const double*, shoal_env_call*): SHOAL_FLOAT64),     \
+            __VA_ARGS__)
+// clang-format on
+#endif
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif  // SHOAL_PLAIN_H_

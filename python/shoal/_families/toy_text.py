@@ -1,0 +1,3 @@
+from shoal._families.traits import Family
+
+FAMILY = Family()

@@ -1,0 +1,80 @@
+"""The engine's dense results, in the forms that Gymnasium's vector envs have."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shoal import _core, _trees
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from numpy.typing import ArrayLike, NDArray
+
+
+class Texts:
+    """Turns the outputs that are text into strings."""
+
+    def __init__(self, outputs: Sequence[_core.Field]) -> None:
+        self.form = _trees.observation_outline(outputs)
+        self.in_obs = [f["name"] for f in outputs if f["is_text"] and not f["is_info"]]
+        self.in_info = [f["name"] for f in outputs if f["is_text"] and f["is_info"]]
+
+    def read(self, obs: Any) -> Any:
+        """Return the observation of one env, with strings, or of many, with tuples of them."""
+        leaves = _trees.flatten(self.form, obs)
+        for name in self.in_obs:
+            rows = leaves[name]
+            leaves[name] = _core.strings(rows) if rows.ndim == 2 else _core.strings(rows[None])[0]
+        return _trees.fill(self.form, leaves)
+
+
+class InfoMaker:
+    def __init__(self, outputs: Sequence[_core.Field], texts: Texts | None) -> None:
+        self.step_only = frozenset(field["name"] for field in outputs if field["is_step_only"])
+        self.texts = texts
+
+    def with_masks(self, info: dict[str, Any], present: ArrayLike) -> dict[str, Any]:
+        """Give each key Gymnasium's `_key` mask, and zeros or None where it is absent."""
+        masked: dict[str, Any] = {}
+        for key, values in info.items():
+            mask = np.array(present)
+            is_text = self.texts is not None and key in self.texts.in_info
+            own = np.array(_core.strings(values), object) if is_text else values
+            if not mask.all():
+                own[~mask] = None if is_text else 0
+            masked |= {key: own, f"_{key}": mask}
+        return masked
+
+    def of_reset(self, dense: dict[str, Any], was_reset: ArrayLike) -> dict[str, Any]:
+        absent = {*self.step_only, "elapsed_step"}
+        return self.with_masks({k: v for k, v in dense.items() if k not in absent}, was_reset)
+
+    def of_step(self, dense: dict[str, Any], ended: NDArray[np.bool_]) -> dict[str, Any]:
+        final_obs = dense.pop("final_obs", None)
+        final_info = dense.pop("final_info", {})
+        info = {}
+        if self.step_only:
+            stepped = dense.pop("elapsed_step") > 0
+            of_steps = {key: dense.pop(key) for key in list(dense) if key in self.step_only}
+            info = self.with_masks(of_steps, stepped) if stepped.any() else {}
+        info |= self.with_masks(dense, np.ones_like(ended))
+        if final_obs is not None and ended.any():
+            info |= {"final_obs": self.split(final_obs, ended), "_final_obs": ended}
+            info |= {"final_info": self.with_masks(final_info, ended), "_final_info": ended.copy()}
+        return info
+
+    def split(self, obs: Any, ended: NDArray[np.bool_]) -> NDArray[np.object_]:
+        # picking the rows first keeps a stored observation from holding the whole batch
+        envs = np.flatnonzero(ended)
+        rows = _trees.apply(operator.itemgetter(envs), obs)
+        if not isinstance(rows, np.ndarray):
+            rows = [_trees.apply(operator.itemgetter(row), rows) for row in range(len(envs))]
+        finals = np.empty(len(ended), object)
+        finals[envs] = np.fromiter(
+            map(self.texts.read, rows) if self.texts else rows, object, len(envs)
+        )
+        return finals

@@ -1,0 +1,159 @@
+"""`shoal new`, and `shoal check` on envs that are broken in each way."""
+
+import re
+
+import pytest
+
+from shoal._cli import main
+from user_envs.sources import DRIFT, EVERY_SPACE, STARTER, write
+
+PRIZE = "call->reward = call->terminated ? 1 : -0.01;"
+MATH = "#include <math.h>"
+LIBC = "".join(f"#include <{name}.h>\n" for name in ("math", "stdlib", "time", "unistd"))
+MOVED = "shoal_store(data->state[0], env, x);"
+SEEN = "((double*)outputs[0])[i] = x[i];"
+PARTS = '.layout.state[0].parts = (const shoal_part[]){{"x", SHOAL_FLOAT32, 0, 1}, {NULL}}, .name'
+SLOWLY = "usleep(100); call->reward = syscall(SYS_gettid) == getpid();"
+
+
+def plain(line, *more):
+    return STARTER, MATH, LIBC + "#include <sys/syscall.h>", PRIZE, line, *more
+
+
+BROKEN = {
+    "an index past a member": (
+        plain("self->obs[*action] = 0;"),
+        "bounds",
+        r"env\.c:\d+.* out of bounds",
+    ),
+    "a write into the next env": (
+        plain("self[1].distance = 0;"),
+        "bounds",
+        "step writes out of bounds, past .* 'state'",
+    ),
+    "a write before the state": (
+        (DRIFT, "[row] = options", "[0] = options"),
+        "bounds",
+        "reset writes out of bounds, before .* 'x'",
+    ),
+    "the env's row in the call's array": (
+        (DRIFT, "(io->reward, row", "(io->reward, env"),
+        "bounds",
+        "past .* 'reward'",
+    ),
+    "an output that is too long": (
+        (DRIFT, "i < count", "i <= count"),
+        "bounds",
+        "observe writes out of bounds, past .* 'obs'",
+    ),
+    "an output left unwritten": (
+        (DRIFT, SEEN, f"if (x[i] > 0) {SEEN}"),
+        "bounds",
+        "observe does not write .* 'obs'",
+    ),
+    "an observe that writes state": (
+        (DRIFT, SEEN, f"{{ {SEEN} ((double*)x)[i] /= 2; }}"),
+        "bounds",
+        "observe may only read",
+    ),
+    "a wild pointer": (
+        plain("*(volatile int*)(uintptr_t)(8 + *action * 4) = 1;"),
+        "bounds",
+        "crashed: Segmentation fault",
+    ),
+    "an exit": (plain("exit(0);"), "bounds", "The process was ended"),
+    "a static variable": (
+        plain("static int steps; call->reward = ++steps % 7 == 0;"),
+        "global",
+        "hidden state: .* static variable",
+    ),
+    "rand": (
+        plain("call->reward = rand();"),
+        "deterministic",
+        "not deterministic.* step 1 of env 0, the reward is",
+    ),
+    "state in the model": (
+        (DRIFT, MOVED, f"{MOVED} *(double*)data->model += 1;"),
+        "hidden state",
+        "in the model",
+    ),
+    "the row's number": (
+        plain("call->reward = (double)call->row;"),
+        "batch order",
+        "depends on the batch order",
+    ),
+    "the thread": (
+        plain(SLOWLY, "step_nanos = 20", "step_nanos = 1e5"),
+        "threads",
+        "depends on the threads",
+    ),
+    "a narrow space": (
+        (STARTER, "{-1, 1}", "{-1, 0.9}"),
+        "space",
+        r"outside its space.* obs\[\d\] is 0\.9",
+    ),
+    "a NaN": (
+        plain("call->reward = self->distance > 1 ? NAN : 0;"),
+        "space",
+        "reward is not a finite",
+    ),
+    "a missing part": (
+        (STARTER, ".name", PARTS),
+        "snapshot",
+        "does not hold the whole state.* differently",
+    ),
+    "a pointer": (
+        plain(
+            "call->reward = *self->prize;",
+            "float distance;",
+            "float distance; const double* prize;",
+            "  for (int axis",
+            "  static const double prize = 3; self->prize = &prize; for (int axis",
+        ),
+        "snapshot",
+        "crashes.*no pointer",
+    ),
+    "a typo": (plain("reward = 1;"), "loads", r"env\.c:\d+:\d+: error"),
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_a_broken_env_is_told_so_in_plain_words(fault, tmp_path, capfd):
+    source, title, words = BROKEN[fault]
+    assert main(["check", str(write(tmp_path / "env.c", *source))]) == 1
+    printed = "".join(capfd.readouterr())
+    assert re.search(f"^FAIL .*{title}", printed, re.M), printed
+    assert re.search(words, printed, re.S), printed
+
+
+def test_a_hang_is_cut_short(tmp_path, capfd):
+    path = write(tmp_path / "env.c", *plain("for (;;) sleep(1);"))
+    assert main(["check", str(path), "--timeout=2"]) == 1
+    assert "The env seems to hang: this took over 2 s." in capfd.readouterr().out
+
+
+def test_sound_envs_pass_with_options_and_flags(tmp_path, capfd):
+    assert main(["check", str(EVERY_SPACE), "--option", "die_end=9"]) == 0
+    path = write(tmp_path / "env.c", DRIFT, "0.1", "PULL")
+    assert main(["check", str(path), "--flags=-DPULL=0.2", "--option", "prize=a b"]) == 0
+    assert re.search(r"Drift-v0 passed, .* Declare \.step_nanos = \d+", capfd.readouterr().out)
+    assert main(["check", str(EVERY_SPACE), "--option", "die_ned=9"]) == 1
+    assert "the nearest: 'die_end'" in capfd.readouterr().out
+
+
+def test_new_writes_a_short_env_and_overwrites_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["new", "my café"]) == 0
+    text = (tmp_path / "my café.c").read_text()
+    assert '"MyCafé-v0"' in text
+    assert text.count("\n") < 80
+    (tmp_path / "my café.c").write_text("mine")
+    for name, words in [
+        ("my café.c", "exists already"),
+        ("..", "a letter or a digit"),
+        ("CartPole", "is a built-in env"),
+        ("absent/a", "No such file"),
+    ]:
+        assert main(["new", name]) == 1
+        assert words in capsys.readouterr().err
+    assert (tmp_path / "my café.c").read_text() == "mine"
