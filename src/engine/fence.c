@@ -5,7 +5,7 @@
 
 #include "engine/layout.h"
 
-enum { PAINT = 0xA5, OTHER_PAINT = 0x5A, FENCE_BYTES = 1024 };
+enum { FIRST_PAINT = 0xA5, FENCE_BYTES = 1024 };
 enum { ROW = 3 };  // the env's, so that it differs from its row in a call's arrays
 
 // One row of an array, with paint on both sides.
@@ -17,6 +17,7 @@ typedef struct pen {
   size_t after;
   uint8_t* row;
   uint8_t* earlier;  // a copy of the row
+  uint8_t paint;     // its own, so that a copy from one fence to another shows
 } pen;
 
 // The state and the outputs follow these.
@@ -34,12 +35,13 @@ typedef struct trial {
 
 // Returns where the array's row 0 is.
 static void* add_pen(trial* self, shoal_arena* arena, pen own, size_t row) {
+  own.paint = (uint8_t)(FIRST_PAINT + self->num_pens);
   own.before = FENCE_BYTES + row * own.bytes;
   own.after = FENCE_BYTES + ROW * own.bytes;
   uint8_t* block = shoal_arena_take(arena, 1, own.before + own.bytes + own.after);
   own.earlier = shoal_arena_take(arena, 1, own.bytes);
   if (block) {
-    memset(block, PAINT, own.before + own.bytes + own.after);
+    memset(block, own.paint, own.before + own.bytes + own.after);
     own.row = memset(block + own.before, 0, own.bytes);
   }
   self->pens[self->num_pens++] = own;
@@ -65,8 +67,8 @@ static void place(trial* self, shoal_arena* arena) {
   }
 }
 
-static bool is_painted(const uint8_t* bytes, size_t count) {
-  return bytes[0] == PAINT && memcmp(bytes, bytes + 1, count - 1) == 0;
+static bool is_painted(const pen* own, const uint8_t* bytes, size_t count) {
+  return bytes[0] == own->paint && memcmp(bytes, bytes + 1, count - 1) == 0;
 }
 
 static shoal_status blame(const char* function, const char* deed, const pen* own,
@@ -77,10 +79,10 @@ static shoal_status blame(const char* function, const char* deed, const pen* own
 
 static shoal_status inspect_fences(const trial* self, const char* function, shoal_error* error) {
   for (const pen* own = self->pens; own < self->pens + self->num_pens; own++) {
-    if (!is_painted(own->row - own->before, own->before)) {
+    if (!is_painted(own, own->row - own->before, own->before)) {
       return blame(function, "writes out of bounds, before its own row of", own, error);
     }
-    if (!is_painted(own->row + own->bytes, own->after)) {
+    if (!is_painted(own, own->row + own->bytes, own->after)) {
       return blame(function, "writes out of bounds, past its own row of", own, error);
     }
   }
@@ -110,21 +112,21 @@ static shoal_status try_observe(const trial* self, shoal_error* error) {
   if (!self->batch->env->observe) return SHOAL_OK;
   const pen* outputs = self->pens + self->first_output;
   keep(self->pens + RANDOM, outputs);
-  observe_over(self, PAINT);
+  observe_over(self, FIRST_PAINT);
   if (inspect_fences(self, "observe", error)) return SHOAL_BAD_STATE;
   const pen* changed = find_changed(self->pens + RANDOM, outputs);
   if (changed) return blame("observe", "may only read, but changes", changed, error);
 
   keep(outputs, self->pens + self->num_pens);
-  observe_over(self, OTHER_PAINT);
+  observe_over(self, ~FIRST_PAINT);
   changed = find_changed(outputs, self->pens + self->num_pens);
   return changed ? blame("observe", "does not write the same to all of", changed, error) : SHOAL_OK;
 }
 
 static shoal_status try_step(const trial* self, shoal_error* error) {
   const pen* pens = self->pens;
-  memset(pens[REWARD].row, PAINT, sizeof(double));
-  *pens[TERMINATED].row = PAINT;
+  memset(pens[REWARD].row, pens[REWARD].paint, sizeof(double));
+  *pens[TERMINATED].row = pens[TERMINATED].paint;
   *pens[TRUNCATED].row = 0;
   keep(pens + ACTION, pens + REWARD);
   shoal_transition io = {pens[ACTION].row, (void*)pens[REWARD].row, pens[TERMINATED].row,
@@ -136,7 +138,7 @@ static shoal_status try_step(const trial* self, shoal_error* error) {
     return blame("step", "may only read, but changes", pens + ACTION, error);
   }
   for (const pen* own = pens + REWARD; own <= pens + TERMINATED; own++) {
-    if (is_painted(own->row, own->bytes)) return blame("step", "does not write", own, error);
+    if (is_painted(own, own->row, own->bytes)) return blame("step", "does not write", own, error);
   }
   return SHOAL_OK;
 }

@@ -20,6 +20,14 @@ static void* at(u64 address, size_t bytes, int is_write, bool may_be_local) {
   bool is_own = address - (u64)&globals < sizeof globals;
   return is_local || is_own ? (void*)address : thread->reach(address, bytes, is_write);
 }
+static uint32_t permute(u64 bytes, uint32_t picks) {
+  uint32_t result = 0;
+  for (int i = 0; i < 4; i++, picks >>= 4) {
+    int8_t byte = (int8_t)(bytes >> 8 * (picks & 7));
+    result |= (uint32_t)(uint8_t)(picks & 8 ? byte >> 7 : byte) << 8 * i;
+  }
+  return result;
+}
 """
 
 BINARY = {"add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%"}
@@ -162,6 +170,8 @@ def calculate(operation, marks, kind, operands):
         "min": f"fmin{single}({a}, {b})" if is_float else f"{a} < {b} ? {a} : {b}",
         "max": f"fmax{single}({a}, {b})" if is_float else f"{a} > {b} ? {a} : {b}",
         "fma": f"fma{single}({a}, {b}, {c})",
+        "sqrt": f"sqrt{single}({a})",
+        "prmt": f"permute((u64){b} << 32 | {a}, {c})",
         "copysign": f"copysign{single}({b}, {a})",
         "clz": f"{a} ? __builtin_clzll({a}) - {64 - size} : {size}",
         "selp": f"{read(operands[-1], 'pred')} ? {a} : {b}",

@@ -38,7 +38,11 @@ def test_episodes_are_a_pools(env_id):
 
 
 @pytest.mark.parametrize("path", ["examples/starter.c", "tests/user_envs/every_space.c"])
-def test_a_users_plain_env(path):
+def test_a_users_plain_env(path, tmp_path):
+    # a normal draw may pass through exp or log, in which a GPU rounds its own way
+    uniform = "normal(call->random)", "uniform(call->random, 0, 1)"
+    (tmp_path / "env.c").write_text((ROOT / path).read_text().replace(*uniform))
+
     def play(env):
         actions = gymnasium.vector.utils.batch_space(env.action_space, 37)
         actions.seed(0)
@@ -47,7 +51,7 @@ def test_a_users_plain_env(path):
             rows["pad"][0][3, 5, 0] = 2
         return jax.jit(lambda: jax.lax.scan(env.step, env.reset(seed=np.arange(37))[0], rows))()
 
-    timesteps = either_way(shoal.load_env(ROOT / path), play)[1]
+    timesteps = either_way(shoal.load_env(tmp_path / "env.c", id=tmp_path.name), play)[1]
     assert timesteps.terminated.any()
     assert timesteps.info["error"].sum() == ("every" in path)
 

@@ -33,3 +33,5 @@ def test_it_runs_without_jax(source, tmp_path):
         "import gymnasium; print(gymnasium.make_vec('shoal:shoal/CartPole-v1', 8).reset()[0].shape)"
     )
     assert run("bin/python", "-c", code) == "(8, 4)\n"
+    run("bin/shoal", "new", "mine")
+    assert "Mine-v0 passed" in run("bin/shoal", "check", "mine.c")

@@ -97,6 +97,11 @@ def test_every_route_agrees(x64):
     assert_same(tuple(timesteps), as_pure(expected, x64))
 
 
+def test_it_compiles_for_a_gpu(for_a_card):
+    env = shoal.jax.make(shoal.load_env(EVERY_SPACE), resident=True)
+    assert "shoal_resident_reset" in str(jax.make_jaxpr(lambda: env.reset(seed=0))())
+
+
 def test_through_envpools_interface():
     env_id = shoal.load_env(EVERY_SPACE)
     pool, theirs = (

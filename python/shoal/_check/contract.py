@@ -90,8 +90,11 @@ def check_determinism(subject: Subject) -> None:
 
 def check_replay(subject: Subject) -> None:
     pool = subject.start()
-    columns = [pool._core.column(index, None) for index in range(len(subject.spec["state"]))]
+    own = [field for field in subject.spec["state"] if not field["name"].startswith("_")]
+    saved, columns = pool.snapshot(), [pool._core.column(index, None) for index in range(len(own))]
     record(pool, subject.actions[::-1])
+    pool.restore(saved)
+    # what a snapshot leaves out is for a later check
     for index, column in enumerate(columns):
         pool._core.set_column(index, column)
     compare(
