@@ -18,7 +18,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-.PHONY: run test test-long verify-mujoco test-c test-python test-sanitizers test-jax test-gym test-gymnax \
+.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
@@ -126,6 +126,9 @@ verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnas
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
 
+verify-minigrid: .venv/has-test .venv/has-shoal  ## Whole episodes of every Minigrid id
+	.venv/bin/python -m pytest -q $(PARALLEL) tests/envs/minigrid/check_whole_episodes.py
+
 verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Whole episodes of every MuJoCo id
 
 mujoco_oldest := mujoco==3.3.0 dm_control==1.0.28
@@ -142,7 +145,7 @@ verify-mujoco-%: build/dist/built
 	    tests/envs/mujoco/check_whole_episodes.py
 
 verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
-        fuzz verify-episodes verify-atari verify-mujoco
+        fuzz verify-episodes verify-atari verify-minigrid verify-mujoco
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -163,7 +166,7 @@ format: .venv/has-test
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
 bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure all, or one PART, for the docs
-	.venv-bench/bin/pip install -q --no-deps gymnax
+	.venv-bench/bin/pip install -q --no-deps gymnax xminigrid
 	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py $(PART)
 
 clean:

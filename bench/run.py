@@ -4,6 +4,7 @@ import argparse
 
 import atari
 import classic
+import grids
 import physics
 import pure
 
@@ -11,6 +12,7 @@ PARTS = {
     "classic_control": classic.main,
     "atari": atari.main,
     "mujoco": physics.main,
+    "grids": grids.main,
     "pure": pure.main,
 }
 

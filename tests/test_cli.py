@@ -27,6 +27,7 @@ def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
         ("Pendulum-v1", {"Gymnasium", "EnvPool"}),
         ("Pong-v5", {"EnvPool"}),
         ("ALE/Pong-v5", {"Gymnasium"}),
+        ("PendulumSwingup-v1", {"EnvPool"}),
     ],
 )
 def test_bench_sets_shoal_beside_the_peers_that_have_the_id(env_id, peers, capsys):

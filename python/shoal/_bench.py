@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import math
 import statistics
 import time
 import warnings
@@ -52,7 +53,11 @@ def scale_of(env_id: str) -> Scale:
 
 def check_size(env_id: str, num_envs: int) -> None:
     steps = scale_of(env_id).steps
-    obs_bytes = shoal.Pool(env_id).reset(seed=0)[0].nbytes
+    obs_bytes = sum(
+        math.prod(field["shape"]) * np.dtype(field["dtype"]).itemsize
+        for field in shoal.Pool(env_id)._spec["outputs"]
+        if not field["is_info"]
+    )
     most = min(MOST_ENVS, MOST_BYTES // (steps * obs_bytes))
     if num_envs > most:
         raise ValueError(
@@ -69,7 +74,8 @@ def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArra
         return random.integers(int(space.n), size=(steps, num_envs), dtype=np.int32)
     assert isinstance(space, gymnasium.spaces.Box)
     shape = (steps, num_envs, *space.shape)
-    return random.uniform(space.low, space.high, shape).astype(space.dtype)
+    low, high = np.clip([space.low, space.high], -100, 100)  # some bounds only stand for none
+    return random.uniform(low, high, shape).astype(space.dtype)
 
 
 def envpools(env_id: str, num_envs: int, batch_size: int = 0) -> Iterator[Any]:
@@ -156,7 +162,7 @@ def scan(
     def run() -> None:
         nonlocal carry, stacked
         carry, stacked = rollout(carry, inputs, stacked)
-        stacked[0].block_until_ready()
+        stacked[1].block_until_ready()
 
     steps, num_envs = jax.tree.leaves(inputs)[0].shape[:2]
     return Contender(name, run, scans * steps * num_envs)
@@ -185,11 +191,15 @@ def scan_contenders(
     env_id: str, num_envs: int, num_threads: int | None = None, scans: int = 1
 ) -> list[Contender]:
     """A jitted scan that stacks the observation, the reward and both flags."""
+    import jax
+
     actions = draw_actions(env_id, num_envs)
     handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
     contenders = [scan("Shoal", step, handle, actions, scans)]
     # EnvPool can hang in repeated scans, and is too slow for the cost of a call to show anyway.
     for envs in envpools(env_id, num_envs) if scans == 1 else ():
+        if envs.action_space.dtype != jax.dtypes.canonicalize_dtype(envs.action_space.dtype):
+            continue  # it would need x64
         handle, _, _, step = envs.xla()
         contenders.append(scan("EnvPool", step, handle, actions, scans))
     if is_installed("gymnax"):

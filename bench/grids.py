@@ -1,0 +1,99 @@
+"""The tables for toy text, Minigrid and users' envs."""
+
+import statistics
+import subprocess
+import sys
+from typing import Any
+
+import jax
+import numpy as np
+import xminigrid
+from tqdm import tqdm
+from xminigrid.wrappers import DmEnvAutoResetWrapper, GymAutoResetWrapper
+
+import shoal
+from figures import ROOT, machine, ratio
+from pages import fill, table
+from shoal import _bench
+
+NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 5
+STEPS = 642  # in one run, so that even the longest episodes end in each
+MINIGRID_IDS = [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")]
+TIME_A_LOAD = """
+import shoal, sys, time
+start = time.perf_counter()
+shoal.load_env(sys.argv[1])
+print(time.perf_counter() - start)
+"""
+
+
+def async_loop(envs: Any, actions: np.ndarray) -> _bench.Contender:
+    """A run leaves no env in flight, to be stepped in someone else's time."""
+    ids, rows = np.arange(NUM_ENVS, dtype=np.int32), list(actions[1:].reshape(-1, BATCH_SIZE))
+
+    def drain() -> None:
+        for _ in range(NUM_ENVS // BATCH_SIZE):
+            envs.recv()
+
+    def run() -> None:
+        envs.send(actions[0], ids)
+        for row in rows:
+            envs.send(row, envs.recv()[4]["env_id"])
+        drain()
+
+    drain()
+    return _bench.Contender("EnvPool", run, actions.size)
+
+
+def loop_row(env_id: str) -> list[str]:
+    actions = _bench.draw_actions(env_id, NUM_ENVS, STEPS)
+    contenders = [_bench.loop("Shoal", _bench.shoal_envs(env_id, NUM_ENVS, None), actions)]
+    contenders += [_bench.loop("EnvPool", e, actions) for e in _bench.envpools(env_id, NUM_ENVS)]
+    contenders += [async_loop(e, actions) for e in _bench.envpools(env_id, NUM_ENVS, BATCH_SIZE)]
+    rates = _bench.race(contenders, ROUNDS)
+    return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "EnvPool")]
+
+
+def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> _bench.Contender:
+    env, params = xminigrid.make(env_id.removesuffix("-v0"))
+    env = wrapper(env)
+    start = jax.vmap(env.reset, (None, 0))(params, jax.random.split(jax.random.key(0), NUM_ENVS))
+
+    def step(timestep: Any, action: jax.Array) -> Any:
+        timestep = jax.vmap(env.step, (None, 0, 0))(params, timestep, action)
+        return timestep, (timestep.observation, timestep.reward, timestep.last(), timestep.discount)
+
+    return _bench.scan("xminigrid", step, start, actions % env.num_actions(params), 1)
+
+
+def scan_row(env_id: str) -> list[str]:
+    actions, env = _bench.draw_actions(env_id, NUM_ENVS, STEPS), shoal.jax.make(env_id)
+
+    def step(state: Any, action: jax.Array) -> Any:
+        state, (obs, *rest) = env.step(state, action)
+        return state, (obs["image"], *rest)
+
+    contenders = [_bench.scan("Shoal", step, env.reset(seed=np.arange(NUM_ENVS))[0], actions, 1)]
+    wrappers = GymAutoResetWrapper, DmEnvAutoResetWrapper
+    contenders += [xminigrid_scan(env_id, wrapper, actions) for wrapper in wrappers]
+    rates = _bench.race(contenders, ROUNDS)
+    return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "xminigrid")]
+
+
+def loading() -> str:
+    command = [sys.executable, "-c", TIME_A_LOAD, ROOT / "examples/starter.c"]
+    seconds = statistics.median([float(subprocess.check_output(command)) for _ in range(6)][1:])
+    return f"A new process loads the starter env from the cache in {seconds * 1e3:.1f} ms."
+
+
+def main() -> None:
+    loops = [loop_row(i) for i in tqdm([*shoal.list_envs("toy_text"), *MINIGRID_IDS], "loops")]
+    scans = [scan_row(env_id) for env_id in tqdm(MINIGRID_IDS, "scans")]
+    sections = {
+        "grids_machine": machine("envpool", "xminigrid"),
+        "grids_loops": table(["NumPy loop", "Shoal, M steps/s", "vs EnvPool"], loops),
+        "grids_scans": table(["scan", "Shoal, M steps/s", "vs xminigrid"], scans),
+        "loading": loading(),
+    }
+    fill(ROOT / "docs/performance.md", **sections)
+    print(*sections.values(), sep="\n\n")
