@@ -114,6 +114,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 // clang-format off
 SHOAL_PLAIN_ENV(state,
+    .name = "Blackjack",
     .layout.state[0].parts = parts,
     .layout.outputs = {{"0", SHOAL_INT64, .choices = NUM_TOTALS},
                        {"1", SHOAL_INT64, .choices = TEN + 1},

@@ -69,6 +69,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 // clang-format off
 SHOAL_PLAIN_ENV(state,
+    .name = "Catch",
     .layout.state[0].parts = parts,
     .layout.state[1] = TWISTER_COLUMN,
     .layout.outputs = {{"obs", SHOAL_FLOAT32, .range = {0, 1}}},

@@ -81,6 +81,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 // clang-format off
 SHOAL_PLAIN_ENV(state,
+    .name = "CliffWalking",
     .layout.state[0].parts = parts,
     .layout.outputs = {{"obs", SHOAL_INT64, .choices = NUM_CELLS},
                        {"prob", SHOAL_FLOAT64, .is_info = true}},

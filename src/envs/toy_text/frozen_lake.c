@@ -181,6 +181,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 // clang-format off
 SHOAL_PLAIN_ENV(state,
+    .name = "FrozenLake",
     .layout.state[0].parts = parts,
     .layout.outputs = {{"obs", SHOAL_INT64}, {"prob", SHOAL_FLOAT64, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},

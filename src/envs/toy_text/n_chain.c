@@ -70,6 +70,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 // clang-format off
 SHOAL_PLAIN_ENV(state,
+    .name = "NChain",
     .layout.state[0].parts = parts,
     .layout.state[1] = TWISTER_COLUMN,
     .layout.outputs = {{"obs", SHOAL_INT64, .choices = NUM_LINKS}},

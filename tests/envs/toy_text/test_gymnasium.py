@@ -107,6 +107,25 @@ def test_frozen_lake(options, rewards):
     assert rewards <= set(play("FrozenLake-v1", 250, **options))
 
 
+def test_a_draw_above_every_running_sum():
+    # ten shares add up to the greatest draw, and this stream gives that for ever
+    options = {"desc": ["H" + "S" * 10]}
+    word, increment = 2**64 - 1, (2**64 - 1) * (1 - 0x2360ED051FC65DA44385DF649FCCF645) % 2**128
+    theirs = gymnasium.make("FrozenLake-v1", **options).unwrapped
+    theirs.np_random.bit_generator.state |= {"state": {"state": word, "inc": increment}}
+    assert theirs.reset()[0] == 0
+
+    ours = shoal.jax.make("FrozenLake-v1", autoreset="next_step", max_episode_steps=2, **options)
+    state = ours.reset(seed=0)[0]
+    for _ in range(2):
+        state = state if state["_phase"] else ours.step(state, 2)[0]
+    stream = np.array([word, 0, increment % 2**64, increment >> 64, 0], np.uint64)
+    state, first = ours.step(state | {"_random": stream.view(np.uint32).reshape(5, 2)}, 2)
+    assert first[0] == 0
+    *results, info = ours.step(state, 2)[1]
+    assert (*results, {"prob": info["prob"]}) == theirs.step(2)
+
+
 def along_the_top(env, obs, random):
     return 2 if obs % 12 == 11 else 0 if obs >= 12 else 1
 
