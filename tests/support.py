@@ -32,6 +32,16 @@ ONE_ID_PER_FAMILY = ["CartPole-v1", "ALE/Breakout-v5", "Hopper-v5", PROBE]
 MODES = list(AUTORESET_MODES)
 
 
+def long_but(brief, cases):
+    """Leave the cases that are not among `brief` to `make test-long`."""
+    return [
+        case
+        if case in brief
+        else pytest.param(*case if isinstance(case, tuple) else [case], marks=pytest.mark.long)
+        for case in cases
+    ]
+
+
 def compile_c(*arguments):
     flags = ["-std=c11", "-D_GNU_SOURCE", "-ffp-contract=off"]
     includes = [f"-I{ROOT / folder}" for folder in ("include", "src", "tests")]

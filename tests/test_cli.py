@@ -21,6 +21,7 @@ def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
     assert re.search(r"^Pendulum-v1 +classic_control +g m l dt ", capsys.readouterr().out, re.M)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("env_id", "peers"),
     [
@@ -28,6 +29,7 @@ def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
         ("Pong-v5", {"EnvPool"}),
         ("ALE/Pong-v5", {"Gymnasium"}),
         ("PendulumSwingup-v1", {"EnvPool"}),
+        ("Blackjack-v1", {"Gymnasium", "EnvPool"}),
     ],
 )
 def test_bench_sets_shoal_beside_the_peers_that_have_the_id(env_id, peers, capsys):

@@ -17,6 +17,7 @@ from support import (
     as_under_jax,
     assert_same,
     draw_actions,
+    long_but,
     map_arrays,
     reference,
     rows,
@@ -38,7 +39,9 @@ ISAS = ISAS[: ISAS.index(shoal.Pool("CartPole-v1")._spec["isa"]) + 1]
 OPTIONS = {"Breakout-v5": {"episodic_life": True, "frame_skip": 24}}
 
 every_twin = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, PROBE])
-every_kind = pytest.mark.parametrize("env_id", [*DISTINCT_IDS, *OPTIONS, "ReacherEasy-v1", PROBE])
+KINDS = [*ONE_ID_PER_FAMILY, "ReacherEasy-v1", "Blackjack-v1", "MiniGrid-Fetch-5x5-N2-v0"]
+OTHER_KINDS = [i for i in (*DISTINCT_IDS, *OPTIONS, "Taxi-v4", "Catch-v0") if i not in KINDS]
+every_kind = pytest.mark.parametrize("env_id", long_but(KINDS, KINDS + OTHER_KINDS))
 resetting_modes = pytest.mark.parametrize("mode", ["next_step", "same_step"])
 
 
@@ -99,7 +102,7 @@ def make_pure(env_id, **options):
     return shoal.jax.make(env_id, **defaults | OPTIONS.get(env_id, {}) | options)
 
 
-@pytest.mark.parametrize("env_id", ALL_IDS)
+@pytest.mark.parametrize("env_id", long_but(KINDS, ALL_IDS))
 def test_every_id_briefly_as_a_pure_function(env_id):
     actions, expected = play(env_id, 2, steps=4, max_episode_steps=2)
     env = make_pure(env_id, max_episode_steps=2)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, run_python
+from support import ROOT, long_but, run_python
 
 
 def blocks(page, language):
@@ -25,6 +25,7 @@ def run_example(name, *arguments, folder):
     return subprocess.check_output(command, cwd=folder, text=True)
 
 
+@pytest.mark.long
 def test_ppo_learns_cartpole(tmp_path):
     printed = run_example("ppo_cartpole.py", folder=tmp_path)
     assert float(re.search(r"Mean return ([\d.]+)", printed)[1]) >= 475
@@ -74,6 +75,7 @@ def test_the_three_jitted_actors(tmp_path):
     assert actors[0][2] == actors[1][2]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "words"),
     [
@@ -97,6 +99,6 @@ def test_the_tutorial_goes_from_a_new_file_to_a_trained_agent(tmp_path, monkeypa
     assert float(returns[-1]) > 1.8
 
 
-@pytest.mark.parametrize("page", SNIPPETS)
+@pytest.mark.parametrize("page", long_but(["README.md"], SNIPPETS))
 def test_snippets_run(page):
     assert run_python("\n".join([*SNIPPETS[page], "print('done')"])).endswith("done\n")

@@ -182,14 +182,19 @@ def test_stored_classic_control_goes_on_as_gymnasium_does(env_id):
         assert_same(envs.step(actions), theirs.step(actions), atol=2e-6)
 
 
-@pytest.mark.parametrize("env_id", stored.MUJOCO_IDS)
-def test_stored_mujoco_goes_on_as_a_new_run_does(env_id):
-    """The tolerance is for the version of MuJoCo that took the first steps."""
+@pytest.mark.parametrize("env_id", stored.MUJOCO_IDS + stored.GRID_IDS)
+def test_other_stored_snapshots_go_on_as_a_new_run_does(env_id):
+    atol = 1e-6 if env_id in stored.MUJOCO_IDS else 0  # for the MuJoCo that took the first steps
     pool, twin = (shoal.Pool(env_id, 2, max_episode_steps=9) for _ in range(2))
     stored.play(twin)
     pool.restore(shoal.Snapshot.from_bytes(read_stored(f"{env_id}.snapshot1")))
     for actions in draw_actions(pool, 15):
-        assert_same(pool.step(actions), twin.step(actions), atol=1e-6)
+        assert_same(pool.step(actions), twin.step(actions), atol)
+
+
+def test_a_snapshot_of_another_board_is_refused():
+    with pytest.raises(ValueError, match="another ROM or model"):
+        started("Catch-v0", height=5).restore(started("Catch-v0").snapshot())
 
 
 def test_stored_pickles_go_on_as_gymnasium_does():

@@ -8,13 +8,20 @@ import numpy as np
 import pytest
 
 from shoal.compat import envpool as ours
-from support import CHEAP_IDS, assert_same
+from support import CHEAP_IDS, assert_same, long_but
 
 IDS = sorted(set(ours.list_all_envs()) & set(wheel.list_all_envs()))
-every_id = pytest.mark.parametrize("task_id", IDS)
-every_kind = pytest.mark.parametrize(
-    "task_id", [*CHEAP_IDS, "Pendulum-v0", "Pong-v5", "Hopper-v5", "FishSwim-v1"]
-)
+FAMILIES = [
+    "Acrobot-v1",
+    "Pong-v5",
+    "Hopper-v5",
+    "FishSwim-v1",
+    "Taxi-v4",
+    "MiniGrid-Fetch-5x5-N2-v0",
+]
+KINDS = sorted({*FAMILIES, *CHEAP_IDS, "Pendulum-v0", "Blackjack-v1"})
+every_id = pytest.mark.parametrize("task_id", long_but(KINDS, IDS))
+every_kind = pytest.mark.parametrize("task_id", long_but(FAMILIES, KINDS))
 both_flavours = pytest.mark.parametrize("env_type", ["gymnasium", "dm"])
 sync_and_async = pytest.mark.parametrize("batch_size", [0, 2], ids=["sync", "async"])
 
@@ -39,7 +46,7 @@ def spec_outline(tree):
 
 def with_true_bounds(space):
     """EnvPool bounds dm_control's observations by the least and the greatest positive float."""
-    if not isinstance(space, gymnasium.spaces.Dict):
+    if not isinstance(space, gymnasium.spaces.Dict) or "mission" in space.spaces:
         return space
     return gymnasium.spaces.Dict(
         {k: gymnasium.spaces.Box(-np.inf, np.inf, v.shape, v.dtype) for k, v in space.items()}
@@ -61,7 +68,9 @@ def without_paths(config):
     return [(key, value) for key, value in config.items() if key != "base_path"]
 
 
-@pytest.mark.parametrize(("family", "count"), [("classic_control", 7), ("atari", 104)])
+@pytest.mark.parametrize(
+    ("family", "count"), [("classic_control", 7), ("atari", 104), ("toy_text", 12)]
+)
 def test_we_have_all_of_a_family(family, count):
     module = f"envpool.{family}"
     theirs = [i for i, spec in wheel.registration.registry.specs.items() if spec[0] == module]

@@ -9,8 +9,8 @@ from support import on_the_stand_in
     "tests",
     [
         "tests/gpu/check_host_stepped.py tests/gpu/check_devices.py tests/cuda/check_counts.py",
-        "tests/gpu/check_resident.py",
-        "tests/gpu/check_kernels.py tests/op/test_ops.py",
+        pytest.param("tests/gpu/check_resident.py", marks=pytest.mark.long),
+        pytest.param("tests/gpu/check_kernels.py tests/op/test_ops.py", marks=pytest.mark.long),
     ],
     ids=["host", "resident", "ops"],
 )

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from shoal._cli import main
+from support import long_but
 from user_envs.sources import DRIFT, EVERY_SPACE, STARTER, write
 
 PRIZE = "call->reward = call->terminated ? 1 : -0.01;"
@@ -117,7 +118,7 @@ BROKEN = {
 }
 
 
-@pytest.mark.parametrize("fault", BROKEN)
+@pytest.mark.parametrize("fault", long_but(["a write into the next env", "rand"], BROKEN))
 def test_a_broken_env_is_told_so_in_plain_words(fault, tmp_path, capfd):
     source, title, words = BROKEN[fault]
     assert main(["check", str(write(tmp_path / "env.c", *source))]) == 1
@@ -126,12 +127,14 @@ def test_a_broken_env_is_told_so_in_plain_words(fault, tmp_path, capfd):
     assert re.search(words, printed, re.S), printed
 
 
+@pytest.mark.long
 def test_a_hang_is_cut_short(tmp_path, capfd):
     path = write(tmp_path / "env.c", *plain("for (;;) sleep(1);"))
     assert main(["check", str(path), "--timeout=2"]) == 1
     assert "The env seems to hang: this took over 2 s." in capfd.readouterr().out
 
 
+@pytest.mark.long
 def test_sound_envs_pass_with_options_and_flags(tmp_path, capfd):
     assert main(["check", str(EVERY_SPACE), "--option", "die_end=9"]) == 0
     path = write(tmp_path / "env.c", DRIFT, "0.1", "PULL")

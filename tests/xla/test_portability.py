@@ -44,6 +44,7 @@ def test_an_exported_rollout_needs_only_the_import(tmp_path):
     assert run_exported(tmp_path / "program") == expected
 
 
+@pytest.mark.long
 def test_an_exported_game_needs_its_env_made_first_from_a_rom_anywhere(tmp_path):
     rom = shutil.copy(ale_py.roms.get_rom_path("pong"), tmp_path)
     expected = export_rollout(tmp_path / "program", "Pong-v5", rom=rom, frame_skip=3)

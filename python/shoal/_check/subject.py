@@ -98,7 +98,7 @@ class Subject:
                 times.append(time.perf_counter() - start)
             if min(times) > 2e-4:
                 break
-        return min(times) / num_envs
+        return float(min(times) / num_envs)
 
     def steps_for(self, num_envs: int) -> int:
         size = sum(

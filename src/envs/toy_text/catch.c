@@ -20,7 +20,8 @@ static const shoal_part parts[] = {
 
 enum { HEIGHT, WIDTH };
 enum { LEFT, STAY, RIGHT, NUM_ACTIONS };
-enum { LONGEST_SIDE = 4096, MOST_TRIES = 1000 };  // any bytes may be a twister, even all zeros
+enum { USUAL_HEIGHT = 10, USUAL_WIDTH = 5, LONGEST_SIDE = 4096 };
+enum { MOST_TRIES = 1000 };  // any bytes may be a twister, even all zeros
 
 // As libstdc++'s uniform_int_distribution: it scales 32 bits, and rejects the few that are uneven.
 static uint32_t draw_below(shoal_twister* twister, uint32_t count) {
@@ -64,6 +65,10 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   (void)made, (void)error;
   layout->outputs[0].shape[0] = (int32_t)options[HEIGHT].number;
   layout->outputs[0].shape[1] = (int32_t)options[WIDTH].number;
+  if (options[HEIGHT].number != USUAL_HEIGHT || options[WIDTH].number != USUAL_WIDTH) {
+    // a snapshot of another board is then refused
+    layout->model_hash = (uint64_t)options[HEIGHT].number << 32 | (uint64_t)options[WIDTH].number;
+  }
   return SHOAL_OK;
 }
 
@@ -74,8 +79,8 @@ SHOAL_PLAIN_ENV(state,
     .layout.state[1] = TWISTER_COLUMN,
     .layout.outputs = {{"obs", SHOAL_FLOAT32, .range = {0, 1}}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
-    .options = {[HEIGHT] = {"height", 10, 2, LONGEST_SIDE, .whole = true},
-                [WIDTH] = {"width", 5, 1, LONGEST_SIDE, .whole = true}},
+    .options = {[HEIGHT] = {"height", USUAL_HEIGHT, 2, LONGEST_SIDE, .whole = true},
+                [WIDTH] = {"width", USUAL_WIDTH, 1, LONGEST_SIDE, .whole = true}},
     .observe = observe,
     .open = open_model,
     .seed = seed_twister,

@@ -12,7 +12,7 @@ import shoal
 from envs.atari import checks
 from envs.atari.lockstep import GAMES
 from shoal._arguments import AUTORESET_MODES
-from support import assert_same, draw_actions, reference
+from support import assert_same, draw_actions, long_but, reference
 
 
 def play_beside(ours, theirs, steps, adapt=lambda result: result):
@@ -30,7 +30,7 @@ def play_beside(ours, theirs, steps, adapt=lambda result: result):
 
 
 def cases(*rows):
-    return pytest.mark.parametrize(("game", "options"), rows, ids=str)
+    return pytest.mark.parametrize(("game", "options"), long_but(rows[:2], rows), ids=str)
 
 
 @cases(
