@@ -40,6 +40,9 @@ shoal_status shoal_check_env(const shoal_env* env, shoal_error* error) {
   if (env->max_episode_steps < 0) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the env's max_episode_steps must not be negative");
   }
+  if (env->is_portable && (env->open_scratch || env->can_fail)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "a portable env can neither have scratch nor fail");
+  }
   shoal_status status = check_options("the preset of option", env->options, error);
   return status ? status : check_options("the preset of reset option", env->reset_options, error);
 }

@@ -212,6 +212,7 @@ MISTAKES = [
     ("const int32_t* action", "const int64_t* action", shoal.CompileError, "_Generic|generic"),
     (PRIZE, "({ double absent(void); absent(); })", OSError, "undefined symbol: absent"),
     ('.name = "Starter-v0",', "", ValueError, "needs a .name"),
+    (".step_nanos", ".can_fail = true, .step_nanos", ValueError, "can neither have scratch nor"),
     ("Starter-v0", "a;b", ValueError, "'a;b' cannot be an id"),
     ('"speed"', '"num_envs"', ValueError, "option cannot be called 'num_envs'"),
     ('"speed"', '"noise"', ValueError, "declares the option noise twice"),
