@@ -131,18 +131,18 @@ verify-minigrid: .venv/has-test .venv/has-shoal  ## Whole episodes of every Mini
 
 verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Whole episodes of every MuJoCo id
 
-mujoco_oldest := mujoco==3.3.0 dm_control==1.0.28
+# The last of each is installed without its own list. The old dm_control needs numpy.in1d.
+mujoco_oldest := mujoco==3.3.0 'numpy<2.4' dm_control==1.0.28
 mujoco_newest := mujoco dm_control
 
 verify-mujoco-%: build/dist/built
 	"$(PYTHON)" -m venv build/mujoco-$*
 	build/mujoco-$*/bin/pip install -q --upgrade 'pip>=25.1'
-	build/mujoco-$*/bin/pip install -q --upgrade --group dm-control $(firstword $(mujoco_$*)) \
+	build/mujoco-$*/bin/pip install -q --upgrade --group dm-control $(filter-out dm_control%,$(mujoco_$*)) \
 	    pytest pytest-timeout pytest-xdist gymnasium ale-py jax
 	build/mujoco-$*/bin/pip install -q --no-deps --upgrade $(lastword $(mujoco_$*))
 	build/mujoco-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
-	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco \
-	    tests/envs/mujoco/check_whole_episodes.py
+	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
 verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
         fuzz verify-episodes verify-atari verify-minigrid verify-mujoco

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 import warnings
 
 import jax
@@ -74,8 +75,8 @@ def test_every_interface_says_which_env():
 def test_an_error_in_mujoco_does_not_exit(tmp_path):
     # somewhere among these is too little room for the constraints of a landing
     text, causes = (models.ASSETS / "ant.xml").read_text(), ""
-    for kilobytes in range(6, 40, 2):
-        size = f'<size memory="{kilobytes}K"/>'
+    for room in range(4000, 16000, 500):
+        size = f'<size memory="{room}"/>'
         (tmp_path / "ant.xml").write_text(text.replace("<option ", f"{size}<option "))
         with (
             warnings.catch_warnings(record=True, action="always") as caught,
@@ -128,6 +129,7 @@ def test_the_users_handlers_callbacks_and_timers_are_their_own():
     mujoco.set_mju_user_warning(seen.append)
     mujoco.set_mjcb_control(lambda _, data: data.ctrl.fill(0.5))
     mujoco.set_mjcb_passive(lambda *_: seen.append("passive"))
+    mujoco.set_mjcb_time(time.perf_counter)
     try:
         pool, results = play()
         assert_same(results, expected)
@@ -150,7 +152,7 @@ def test_the_users_handlers_callbacks_and_timers_are_their_own():
             pool.step(np.zeros((8, 3)))
     finally:
         mujoco.set_mju_user_warning(before)
-        for name in ("control", "passive", "contactfilter"):
+        for name in ("control", "passive", "contactfilter", "time"):
             getattr(mujoco, f"set_mjcb_{name}")(None)
 
 
