@@ -1,0 +1,188 @@
+#include "envs/minigrid/core.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRID, EPISODE, STEPS, OBSTACLES };                   // state columns
+enum { DIRECTION, IMAGE, MISSION, AGENT_POS, MISSION_ID };  // outputs
+
+enum { MOST_TRIES = 1000000, MOST_TRIES_UNSEEDED = 1000 };
+
+typedef struct grid_model {
+  grid_plan plan;
+  grid_camera camera;
+  bool is_envpool;
+  char missions[][GRID_MISSION_BYTES];
+} grid_model;
+
+//------------------------------------------- opening ---------------------------------------------
+
+_Static_assert(sizeof(grid_episode) == 12, "an episode has no padding");
+
+// clang-format off
+#define PART(member, dtype, count) {#member, dtype, offsetof(grid_episode, member), count}
+// clang-format on
+static const shoal_part episode_parts[] = {
+    PART(agent, SHOAL_UINT8, 2),    PART(direction, SHOAL_UINT8, 1),  PART(carried, SHOAL_UINT8, 1),
+    PART(mission, SHOAL_UINT16, 1), PART(wanted, SHOAL_UINT8, 1),     PART(target, SHOAL_UINT8, 2),
+    PART(other, SHOAL_UINT8, 2),    PART(has_failed, SHOAL_UINT8, 1), {NULL}};
+
+static void describe(const grid_model* model, shoal_layout* layout) {
+  const grid_plan* plan = &model->plan;
+  layout->state[GRID] = (shoal_field){"grid", SHOAL_UINT8, {plan->height, plan->width}};
+  layout->state[EPISODE] =
+      (shoal_field){"episode", SHOAL_UINT8, {sizeof(grid_episode)}, .parts = episode_parts};
+  layout->state[STEPS] = (shoal_field){"steps", SHOAL_UINT32, .range = {0, plan->max_steps}};
+  if (plan->num_obstacles) {
+    layout->state[OBSTACLES] = (shoal_field){"obstacles", SHOAL_UINT8, {plan->num_obstacles, 2}};
+  }
+  layout->action = (shoal_field){"action", SHOAL_INT32, .choices = plan->num_actions};
+
+  shoal_field* outputs = layout->outputs;
+  int size = model->camera.size;
+  outputs[DIRECTION] = (shoal_field){"direction", model->is_envpool ? SHOAL_INT32 : SHOAL_INT64,
+                                     .choices = GRID_NUM_DIRECTIONS};
+  outputs[IMAGE] = (shoal_field){"image", SHOAL_UINT8, {size, size, 3}};
+  outputs[MISSION] = (shoal_field){"mission", SHOAL_UINT8, {GRID_MISSION_BYTES}, .is_text = true};
+  if (!model->is_envpool) return;
+
+  // the bounds are EnvPool's
+  double reach = fmax(25, fmax(plan->width, plan->height));
+  outputs[AGENT_POS] =
+      (shoal_field){"agent_pos", SHOAL_INT32, {2}, .range = {0, reach}, .is_info = true};
+  outputs[MISSION_ID] =
+      (shoal_field){"mission_id", SHOAL_INT32, .range = {-1, 1024}, .is_info = true};
+}
+
+shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error) {
+  if ((int)option->number % 2) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "option %s must be odd, not %g", option->name,
+                    option->number);
+}
+
+shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
+                             shoal_layout* layout, void** model, shoal_error* error) {
+  if (shoal_grid_check_odd(&options[GRID_VIEW_SIZE], error)) return SHOAL_BAD_VALUE;
+  if (plan->width > GRID_MOST_SIDE || plan->height > GRID_MOST_SIDE) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "these options make a grid of %d by %d cells, but a side may have only %d",
+                      plan->width, plan->height, GRID_MOST_SIDE);
+  }
+  int num_missions = plan->mission ? 1 : plan->num_missions;
+  grid_model* self = calloc(1, sizeof *self + (size_t)num_missions * GRID_MISSION_BYTES);
+  if (!self) return shoal_fail(error, SHOAL_NO_MEMORY, "there is no memory for the missions");
+
+  self->plan = *plan;
+  self->plan.num_missions = num_missions;
+  if (!plan->num_actions) self->plan.num_actions = GRID_NUM_ACTIONS;
+  double max_steps = options[GRID_MAX_STEPS].number;
+  if (!isnan(max_steps)) self->plan.max_steps = (int)max_steps;
+  self->camera = (grid_camera){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
+                               options[GRID_SEES_THROUGH].number != 0};
+  self->is_envpool = options[GRID_ENVPOOL].number != 0;
+  if (plan->mission) {
+    (void)snprintf(self->missions[0], GRID_MISSION_BYTES, "%s", plan->mission);
+  } else {
+    for (int i = 0; i < num_missions; i++) plan->phrase(i, self->missions[i]);
+  }
+
+  shoal_grid_prepare_views();
+  describe(self, layout);
+  *model = self;
+  return SHOAL_OK;
+}
+
+void shoal_grid_close(void* model) {
+  free(model);
+}
+
+//------------------------------------------- playing ---------------------------------------------
+
+static size_t area_of(const grid_plan* plan) {
+  return (size_t)plan->width * (size_t)plan->height;
+}
+
+static inline grid_scene scene_of(const shoal_data* data, const grid_plan* plan, size_t row) {
+  grid_spot* obstacles = plan->num_obstacles ? data->state[OBSTACLES] : NULL;
+  return (grid_scene){.width = plan->width,
+                      .height = plan->height,
+                      .num_obstacles = plan->num_obstacles,
+                      .options = data->options,
+                      .cells = (grid_cell*)data->state[GRID] + row * area_of(plan),
+                      .episode = (grid_episode*)data->state[EPISODE] + row,
+                      .obstacles = obstacles ? obstacles + row * (size_t)plan->num_obstacles : NULL,
+                      .random = data->random + row};
+}
+
+static void clear(grid_scene* scene, const grid_plan* plan) {
+  memset(scene->cells, EMPTY, area_of(plan));
+  *scene->episode = (grid_episode){.agent = {UINT8_MAX, UINT8_MAX}, .carried = EMPTY};
+}
+
+void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* options) {
+  (void)options;
+  const grid_plan* plan = &((const grid_model*)data->model)->plan;
+  grid_scene scene = scene_of(data, plan, row);
+
+  // no seed gives an even increment, with which a stream can be stuck, and every draw slow
+  scene.tries_left = scene.random->increment[0] & 1 ? MOST_TRIES : MOST_TRIES_UNSEEDED;
+  clear(&scene, plan);
+  ((uint32_t*)data->state[STEPS])[row] = 0;
+  plan->generate(&scene);
+  if (!scene.failure) return;
+
+  // a reset cannot end an episode, so show a bare room until the next step does
+  clear(&scene, plan);
+  shoal_grid_enclose(&scene, grid_whole(&scene));
+  grid_put_agent(&scene, (grid_point){1, 1}, EAST);
+  scene.episode->has_failed = true;
+  shoal_env_fail(data, row, scene.failure);
+}
+
+void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
+                     const shoal_transition* io) {
+  const grid_plan* plan = &((const grid_model*)data->model)->plan;
+  const int32_t* actions = io->action;
+  for (size_t i = 0; i < count; i++) {
+    grid_episode* episode = (grid_episode*)data->state[EPISODE] + first + i;
+    grid_outcome outcome = GOES_ON;
+    if (episode->has_failed) {
+      shoal_env_fail(data, first + i, "its reset found no grid that fits the options");
+    } else if (plan->act) {
+      grid_scene scene = scene_of(data, plan, first + i);
+      outcome = plan->act(&scene, actions[i]);
+    } else {
+      grid_scene scene = scene_of(data, plan, first + i);  // this one can stay in registers
+      outcome = grid_act(&scene, actions[i]);
+    }
+
+    uint32_t steps = ++((uint32_t*)data->state[STEPS])[first + i];
+    io->reward[i] = outcome == CRASHED ? -1 : 0;
+    if (outcome == WON) io->reward[i] = 1 - 0.9 * ((double)steps / plan->max_steps);
+    io->terminated[i] = outcome != GOES_ON;
+    io->truncated[i] = steps >= (uint32_t)plan->max_steps || episode->has_failed;
+  }
+}
+
+void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
+  const grid_model* model = data->model;
+  const grid_plan* plan = &model->plan;
+  const grid_episode* episodes = (const grid_episode*)data->state[EPISODE] + first;
+  const grid_cell* cells = (const grid_cell*)data->state[GRID] + first * area_of(plan);
+  shoal_grid_view(&model->camera, cells, episodes, count, outputs[IMAGE]);
+
+  for (size_t i = 0; i < count; i++) {
+    grid_episode episode = episodes[i];
+    int mission = episode.mission < plan->num_missions ? episode.mission : 0;
+    memcpy((char*)outputs[MISSION] + i * GRID_MISSION_BYTES, model->missions[mission],
+           GRID_MISSION_BYTES);
+    if (model->is_envpool) {
+      ((int32_t*)outputs[DIRECTION])[i] = episode.direction & 3;
+      ((int32_t*)outputs[AGENT_POS])[2 * i] = episode.agent.x;
+      ((int32_t*)outputs[AGENT_POS])[2 * i + 1] = episode.agent.y;
+      ((int32_t*)outputs[MISSION_ID])[i] = plan->envpool_tells_mission ? mission : 0;
+    } else {
+      ((int64_t*)outputs[DIRECTION])[i] = episode.direction & 3;
+    }
+  }
+}

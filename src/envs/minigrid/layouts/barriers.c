@@ -1,0 +1,105 @@
+// LavaGap, LavaCrossing and SimpleCrossing: reach the goal through gaps in lines of lava or wall.
+
+#include "envs/minigrid/layouts/layouts.h"
+
+enum { SIZE = GRID_OWN_OPTIONS, OBSTACLE_TYPE, NUM_CROSSINGS };
+
+static const char* const obstacle_types[] = {"lava", "wall", NULL};
+static const grid_cell obstacles[] = {LAVA, WALL};
+static const char* const missions[] = {"avoid the lava and get to the green goal square",
+                                       "find the opening and get to the green goal square"};
+
+static grid_plan plan_of(const shoal_option* options, void (*generate)(grid_scene*)) {
+  int size = (int)options[SIZE].number;
+  return (grid_plan){size, size, 4 * size * size, generate,
+                     missions[(int)options[OBSTACLE_TYPE].number]};
+}
+
+// Lays a line from wall to wall, in the way of going east or of going south.
+static void lay_barrier(grid_scene* scene, int blocked_way, int at) {
+  int length = scene->width - 2;
+  grid_area line =
+      blocked_way == EAST ? (grid_area){at, 1, 1, length} : (grid_area){1, at, length, 1};
+  shoal_grid_fill(scene, line, obstacles[grid_option(scene, OBSTACLE_TYPE)]);
+}
+
+//------------------------------------------- LavaGap ---------------------------------------------
+
+static void generate_gap(grid_scene* scene) {
+  shoal_grid_enclose_with_goal(scene);
+  grid_put_agent(scene, (grid_point){1, 1}, EAST);
+  grid_point gap =
+      shoal_grid_draw_point(scene, (grid_area){2, 1, scene->width - 4, scene->height - 2});
+  lay_barrier(scene, EAST, gap.x);
+  grid_put(scene, gap, EMPTY);
+}
+
+static shoal_status open_gap(const shoal_option* options, shoal_layout* layout, void** model,
+                             shoal_error* error) {
+  grid_plan plan = plan_of(options, generate_gap);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+const shoal_env shoal_grid_lava_gap = {GRID_ENV(open_gap, WALLS_HIDE, GRID_SIDE("size", 5, 5),
+                                                {"obstacle_type", .words = obstacle_types})};
+
+//------------------------------------------- Crossing --------------------------------------------
+
+typedef struct river {
+  uint8_t blocked_way, at;
+} river;
+
+// Returns the first line past `from` that has a river, given a bit for each, or else the far wall.
+static int next_river(const grid_scene* scene, uint64_t lines, int from) {
+  uint64_t beyond = lines >> from >> 1;
+  return beyond ? from + 1 + __builtin_ctzll(beyond) : scene->width - 1;
+}
+
+static void generate_crossings(grid_scene* scene) {
+  shoal_grid_enclose_with_goal(scene);
+  grid_put_agent(scene, (grid_point){1, 1}, EAST);
+
+  // choose among the even columns and rows
+  river rivers[GRID_MOST_SIDE];
+  int count = 0;
+  for (int way = EAST; way <= SOUTH; way++) {
+    for (int at = 2; at < scene->width - 2; at += 2)
+      rivers[count++] = (river){(uint8_t)way, (uint8_t)at};
+  }
+  shoal_random_shuffle(scene->random, rivers, (uint32_t)count, sizeof *rivers);
+  if (count > grid_option(scene, NUM_CROSSINGS)) count = grid_option(scene, NUM_CROSSINGS);
+  uint64_t lines[2] = {0, 0};
+  for (int i = 0; i < count; i++) {
+    lay_barrier(scene, rivers[i].blocked_way, rivers[i].at);
+    lines[rivers[i].blocked_way] |= (uint64_t)1 << rivers[i].at;
+  }
+
+  // cross them in a random order, and leave a gap in each
+  uint8_t ways[GRID_MOST_SIDE];
+  for (int i = 0; i < count; i++) ways[i] = i < __builtin_popcountll(lines[EAST]) ? EAST : SOUTH;
+  shoal_random_shuffle(scene->random, ways, (uint32_t)count, sizeof *ways);
+  grid_point behind = {0, 0};
+  for (int i = 0; i < count; i++) {
+    grid_point gap = {next_river(scene, lines[EAST], behind.x),
+                      next_river(scene, lines[SOUTH], behind.y)};
+    if (ways[i] == EAST) {
+      gap.y = shoal_grid_draw(scene, behind.y + 1, gap.y);
+      behind.x = gap.x;
+    } else {
+      gap.x = shoal_grid_draw(scene, behind.x + 1, gap.x);
+      behind.y = gap.y;
+    }
+    grid_put(scene, gap, EMPTY);
+  }
+}
+
+static shoal_status open_crossings(const shoal_option* options, shoal_layout* layout, void** model,
+                                   shoal_error* error) {
+  if (shoal_grid_check_odd(&options[SIZE], error)) return SHOAL_BAD_VALUE;
+  grid_plan plan = plan_of(options, generate_crossings);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+const shoal_env shoal_grid_crossing = {GRID_ENV(open_crossings, WALLS_HIDE, GRID_SIDE("size", 9, 5),
+                                                {"obstacle_type", .words = obstacle_types},
+                                                GRID_NUMBER("num_crossings", 1, 0, INT32_MAX))};

@@ -1,0 +1,48 @@
+// FourRooms: the agent and the goal are anywhere in four rooms, with a gap between each two.
+
+#include "envs/minigrid/layouts/layouts.h"
+
+enum { AGENT_POS = GRID_OWN_OPTIONS, GOAL_POS };
+enum { SIDE = 19, MIDDLE = SIDE / 2 };
+
+static grid_point given_point(const shoal_option* option) {
+  return (grid_point){(int)option->number, (int)option->second};
+}
+
+static void generate(grid_scene* scene) {
+  static const grid_area walls[] = {{MIDDLE, 1, 1, MIDDLE - 1},
+                                    {1, MIDDLE, MIDDLE - 1, 1},
+                                    {MIDDLE + 1, MIDDLE, MIDDLE - 1, 1},
+                                    {MIDDLE, MIDDLE + 1, 1, MIDDLE - 1}};
+  shoal_grid_enclose(scene, grid_whole(scene));
+  grid_put(scene, (grid_point){MIDDLE, MIDDLE}, WALL);
+  for (size_t i = 0; i < sizeof walls / sizeof *walls; i++) {
+    shoal_grid_fill(scene, walls[i], WALL);
+    grid_put(scene, shoal_grid_draw_point(scene, walls[i]), EMPTY);
+  }
+
+  grid_search anywhere = {grid_whole(scene)};
+  if (isnan(scene->options[AGENT_POS].number)) {
+    shoal_grid_place_agent(scene, anywhere);
+  } else {
+    grid_point start = given_point(&scene->options[AGENT_POS]);
+    grid_put(scene, start, EMPTY);
+    grid_put_agent(scene, start, shoal_grid_draw(scene, 0, GRID_NUM_DIRECTIONS));
+  }
+  if (isnan(scene->options[GOAL_POS].number)) {
+    shoal_grid_place(scene, anywhere, GOAL);
+  } else {
+    grid_put(scene, given_point(&scene->options[GOAL_POS]), GOAL);
+  }
+}
+
+static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
+                                shoal_error* error) {
+  grid_plan plan = {SIDE, SIDE, 100, generate, "reach the goal"};
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+const shoal_env shoal_grid_four_rooms = {GRID_ENV(
+    open_layout, WALLS_HIDE,
+    {"agent_pos", NAN, 1, SIDE - 2, .whole = true, .takes_none = true, .takes_pair = true},
+    {"goal_pos", NAN, 1, SIDE - 2, .whole = true, .takes_none = true, .takes_pair = true})};

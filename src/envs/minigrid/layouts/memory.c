@@ -1,0 +1,52 @@
+// Memory: see a thing in the first room, and go to its like at the far end of the hallway.
+
+#include "envs/minigrid/layouts/layouts.h"
+
+enum { SIZE = GRID_OWN_OPTIONS, RANDOM_LENGTH };
+
+static void generate(grid_scene* scene) {
+  static const grid_cell things[] = {KEY + GREEN, BALL + GREEN};
+  int size = scene->width;
+  int middle = size / 2;
+  int end = grid_option(scene, RANDOM_LENGTH) ? shoal_grid_draw(scene, 4, size - 2) : size - 3;
+
+  // wall the first room, the hallway and the far end, and then open the way through them
+  shoal_grid_enclose(scene, grid_whole(scene));
+  shoal_grid_enclose(scene, (grid_area){0, middle - 2, 5, 5});
+  shoal_grid_fill(scene, (grid_area){4, middle - 1, end - 4, 3}, WALL);
+  shoal_grid_enclose(scene, (grid_area){end, 0, 3, size});
+  shoal_grid_fill(scene, (grid_area){1, middle, end, 1}, EMPTY);
+  grid_put_agent(scene, (grid_point){shoal_grid_draw(scene, 1, end + 1), middle}, EAST);
+
+  int shown = shoal_grid_draw(scene, 0, 2);
+  int southern = shoal_grid_draw(scene, 0, 2);
+  grid_put(scene, (grid_point){1, middle - 1}, things[shown]);
+  grid_put(scene, (grid_point){end + 1, middle - 2}, things[!southern]);
+  grid_put(scene, (grid_point){end + 1, middle + 2}, things[southern]);
+  int side = shown == southern ? 1 : -1;
+  scene->episode->target = grid_spot_of((grid_point){end + 1, middle + side});
+  scene->episode->other = grid_spot_of((grid_point){end + 1, middle - side});
+}
+
+static grid_outcome act(grid_scene* scene, int action) {
+  grid_outcome outcome = grid_act(scene, action == PICK_UP ? TOGGLE : action);
+  grid_point agent = grid_point_of(scene->episode->agent);
+  if (grid_is_at(scene->episode->target, agent)) return WON;
+  return grid_is_at(scene->episode->other, agent) ? LOST : outcome;
+}
+
+static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
+                                shoal_error* error) {
+  if (shoal_grid_check_odd(&options[SIZE], error)) return SHOAL_BAD_VALUE;
+  int size = (int)options[SIZE].number;
+  grid_plan plan = {size,
+                    size,
+                    5 * size * size,
+                    generate,
+                    "go to the matching object at the end of the hallway",
+                    .act = act};
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+const shoal_env shoal_grid_memory = {
+    GRID_ENV(open_layout, WALLS_HIDE, GRID_SIDE("size", 7, 7), GRID_FLAG("random_length", 0))};

@@ -1,0 +1,112 @@
+// ObstructedMaze: the blue ball is behind locked doors, which balls may block, and whose keys may
+// be in boxes.
+
+#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/rooms.h"
+#include "envs/minigrid/things.h"
+
+enum { KEY_IN_BOX = GRID_OWN_OPTIONS, BLOCKED, AGENT_ROOM, NUM_QUARTERS, NUM_ROOMS_VISITED };
+enum { ROOM_SIZE = 6, STEPS_PER_ROOM = 4 * ROOM_SIZE * ROOM_SIZE, WANTED = BALL + BLUE };
+
+static void build_rooms(grid_rooms* rooms, grid_scene* scene, int colors[GRID_NUM_COLORS]) {
+  shoal_rooms_build(rooms, scene, ROOM_SIZE);
+  unsigned unused = GRID_ALL_COLORS;
+  for (int i = 0; i < GRID_NUM_COLORS; i++) {
+    colors[i] = shoal_grid_draw_color(scene, unused);
+    unused &= ~(1U << colors[i]);
+  }
+  scene->episode->wanted = WANTED;
+}
+
+static void add_lock(grid_rooms* rooms, grid_point room, int direction, int color) {
+  grid_point door = shoal_rooms_doorway(rooms, room, direction);
+  grid_put(rooms->scene, door, LOCKED_DOOR + color);
+  if (grid_option(rooms->scene, BLOCKED)) {
+    grid_put(rooms->scene, grid_ahead(door, direction + 2), BALL + GREEN);
+  }
+}
+
+static void add_key(grid_rooms* rooms, grid_point room, int color) {
+  shoal_rooms_place(rooms, room, (grid_option(rooms->scene, KEY_IN_BOX) ? BOXED_KEY : KEY) + color);
+}
+
+static void generate_pair(grid_scene* scene) {
+  const grid_point near = {0, 0};
+  grid_rooms rooms;
+  int colors[GRID_NUM_COLORS];
+  build_rooms(&rooms, scene, colors);
+  add_lock(&rooms, near, EAST, colors[0]);
+  add_key(&rooms, near, colors[0]);
+  shoal_rooms_place(&rooms, (grid_point){1, 0}, WANTED);
+  shoal_rooms_place_agent(&rooms, near);
+}
+
+// In v0, a room's second blocking ball can land on its first key, which is then lost.
+static void build_full(grid_scene* scene, bool keys_come_last) {
+  static const grid_point corners[] = {{2, 0}, {2, 2}, {0, 2}, {0, 0}};
+  const grid_point middle = {1, 1};
+  grid_rooms rooms;
+  int colors[GRID_NUM_COLORS];
+  build_rooms(&rooms, scene, colors);
+
+  int num_quarters = grid_option(scene, NUM_QUARTERS);
+  for (int way = 0; way < num_quarters; way++) {
+    grid_put(scene, shoal_rooms_doorway(&rooms, middle, way), CLOSED_DOOR + colors[way]);
+    grid_point side = grid_ahead(middle, way);
+    int left_color = colors[(way + GRID_NUM_COLORS - 1) % GRID_NUM_COLORS];
+    int right_color = colors[way + 1];
+    add_lock(&rooms, side, (way + 3) & 3, left_color);
+    if (!keys_come_last) add_key(&rooms, side, left_color);
+    add_lock(&rooms, side, (way + 1) & 3, right_color);
+    if (keys_come_last) add_key(&rooms, side, left_color);
+    add_key(&rooms, side, right_color);
+  }
+
+  shoal_rooms_place(&rooms, corners[shoal_grid_draw(scene, 0, num_quarters)], WANTED);
+  const shoal_option* start = &scene->options[AGENT_ROOM];
+  shoal_rooms_place_agent(&rooms, (grid_point){(int)start->number, (int)start->second});
+}
+
+static void generate_full(grid_scene* scene) {
+  build_full(scene, false);
+}
+static void generate_full_v1(grid_scene* scene) {
+  build_full(scene, true);
+}
+
+static grid_plan plan_of(int columns, int rows, double rooms_visited,
+                         void (*generate)(grid_scene*)) {
+  return (grid_plan){grid_rooms_span(ROOM_SIZE, columns),
+                     grid_rooms_span(ROOM_SIZE, rows),
+                     STEPS_PER_ROOM * (int)rooms_visited,
+                     generate,
+                     "pick up the blue ball",
+                     .act = grid_act_to_pick_up};
+}
+
+static shoal_status open_pair(const shoal_option* options, shoal_layout* layout, void** model,
+                              shoal_error* error) {
+  grid_plan plan = plan_of(2, 1, 2, generate_pair);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+static shoal_status open_full(const shoal_option* options, shoal_layout* layout, void** model,
+                              shoal_error* error) {
+  grid_plan plan = plan_of(3, 3, options[NUM_ROOMS_VISITED].number, generate_full);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+static shoal_status open_full_v1(const shoal_option* options, shoal_layout* layout, void** model,
+                                 shoal_error* error) {
+  grid_plan plan = plan_of(3, 3, options[NUM_ROOMS_VISITED].number, generate_full_v1);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+#define PAIR_OPTIONS GRID_FLAG("key_in_box", 1), GRID_FLAG("blocked", 1)
+#define FULL_OPTIONS                                                        \
+  PAIR_OPTIONS, {"agent_room", 1, 0, 2, .whole = true, .takes_pair = true}, \
+      GRID_NUMBER("num_quarters", 4, 1, 4), GRID_NUMBER("num_rooms_visited", 25, 1, 1000000)
+
+const shoal_env shoal_grid_maze_pair = {GRID_ENV(open_pair, WALLS_HIDE, PAIR_OPTIONS)};
+const shoal_env shoal_grid_maze_full = {GRID_ENV(open_full, WALLS_HIDE, FULL_OPTIONS)};
+const shoal_env shoal_grid_maze_full_v1 = {GRID_ENV(open_full_v1, WALLS_HIDE, FULL_OPTIONS)};

@@ -1,0 +1,43 @@
+// RedBlueDoors: a room with a door on each side, which must be opened in the right order.
+
+#include "envs/minigrid/layouts/layouts.h"
+
+enum { SIZE = GRID_OWN_OPTIONS };
+
+static grid_spot add_door(grid_scene* scene, int x, int color) {
+  grid_point at = {x, shoal_grid_draw(scene, 1, scene->height - 1)};
+  grid_put(scene, at, CLOSED_DOOR + color);
+  return grid_spot_of(at);
+}
+
+static void generate(grid_scene* scene) {
+  int size = scene->height;
+  grid_area room = {size / 2, 0, size, size};
+  shoal_grid_enclose(scene, grid_whole(scene));
+  shoal_grid_enclose(scene, room);
+  shoal_grid_place_agent(scene, (grid_search){room});
+  scene->episode->other = add_door(scene, room.x, RED);
+  scene->episode->target = add_door(scene, room.x + size - 1, BLUE);
+}
+
+static bool is_open(const grid_scene* scene, grid_spot door) {
+  return grid_kind(grid_get(scene, grid_point_of(door))) == OPEN_DOOR;
+}
+
+static grid_outcome act(grid_scene* scene, int action) {
+  grid_outcome outcome = grid_act(scene, action);
+  if (!is_open(scene, scene->episode->target)) return outcome;
+  return is_open(scene, scene->episode->other) ? WON : LOST;
+}
+
+static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
+                                shoal_error* error) {
+  int size = (int)options[SIZE].number;
+  grid_plan plan = {
+      2 * size,  size, 20 * size * size, generate, "open the red door then the blue door",
+      .act = act};
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+const shoal_env shoal_grid_red_blue_doors = {
+    GRID_ENV(open_layout, WALLS_HIDE, GRID_NUMBER("size", 8, 3, GRID_MOST_SIDE / 2))};

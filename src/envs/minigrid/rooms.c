@@ -1,0 +1,114 @@
+#include "envs/minigrid/rooms.h"
+
+#include <stdlib.h>
+
+enum { PLACING_RETRIES = 1000, CONNECTING_RETRIES = 5000 };  // the reference's
+
+static grid_area area_of(const grid_rooms* rooms, grid_point room) {
+  int pitch = rooms->size - 1;
+  return (grid_area){room.x * pitch, room.y * pitch, rooms->size, rooms->size};
+}
+
+static bool exists(const grid_rooms* rooms, grid_point room) {
+  return room.x >= 0 && room.x < rooms->columns && room.y >= 0 && room.y < rooms->rows;
+}
+
+void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size) {
+  *rooms = (grid_rooms){scene, size, scene->width / (size - 1), scene->height / (size - 1)};
+  for (int row = 0; row < rooms->rows; row++) {
+    for (int column = 0; column < rooms->columns; column++) {
+      grid_area area = area_of(rooms, (grid_point){column, row});
+      shoal_grid_enclose(scene, area);
+      grid_area east = {area.x + size - 1, area.y + 1, 1, size - 2};
+      grid_area south = {area.x + 1, area.y + size - 1, size - 2, 1};
+      grid_spot* doorways = rooms->doorways[row][column];
+      if (column + 1 < rooms->columns) {
+        doorways[EAST] = grid_spot_of(shoal_grid_draw_point(scene, east));
+      }
+      if (row + 1 < rooms->rows) {
+        doorways[SOUTH] = grid_spot_of(shoal_grid_draw_point(scene, south));
+      }
+    }
+  }
+
+  // things keep away from where the agent stands for now
+  grid_area middle = area_of(rooms, (grid_point){rooms->columns / 2, rooms->rows / 2});
+  grid_put_agent(scene, (grid_point){middle.x + size / 2, middle.y + size / 2}, EAST);
+}
+
+grid_point shoal_rooms_doorway(const grid_rooms* rooms, grid_point room, int direction) {
+  if (direction >= WEST) room = grid_ahead(room, direction);
+  return grid_point_of(rooms->doorways[room.y][room.x][direction & 1]);
+}
+
+static bool is_beside_agent(const grid_scene* scene, grid_point at) {
+  return abs(at.x - scene->episode->agent.x) + abs(at.y - scene->episode->agent.y) < 2;
+}
+
+void shoal_rooms_place(grid_rooms* rooms, grid_point room, int cell) {
+  grid_search search = {area_of(rooms, room), PLACING_RETRIES, is_beside_agent};
+  shoal_grid_place(rooms->scene, search, cell);
+}
+
+void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room) {
+  while (shoal_grid_may_try(rooms->scene)) {
+    shoal_grid_place_agent(rooms->scene, (grid_search){area_of(rooms, room), PLACING_RETRIES});
+    grid_cell front = grid_get(rooms->scene, grid_front(rooms->scene));
+    if (front == EMPTY || front == WALL) return;
+  }
+}
+
+//------------------------------------------ connecting -------------------------------------------
+
+// Rooms that can reach each other have the same label.
+typedef struct room_groups {
+  int count;
+  uint8_t labels[GRID_MOST_ROOM_ROWS * GRID_MOST_ROOM_COLUMNS];
+} room_groups;
+
+static void join(const grid_rooms* rooms, room_groups* groups, grid_point one, grid_point other) {
+  uint8_t kept = groups->labels[one.y * rooms->columns + one.x];
+  uint8_t lost = groups->labels[other.y * rooms->columns + other.x];
+  groups->count -= kept != lost;
+  for (size_t i = 0; i < sizeof groups->labels; i++) {
+    groups->labels[i] = groups->labels[i] == lost ? kept : groups->labels[i];
+  }
+}
+
+static bool is_shut(const grid_rooms* rooms, grid_point room, int direction) {
+  return grid_get(rooms->scene, shoal_rooms_doorway(rooms, room, direction)) == WALL;
+}
+
+static room_groups find_groups(const grid_rooms* rooms) {
+  room_groups groups = {rooms->columns * rooms->rows};
+  for (size_t i = 0; i < sizeof groups.labels; i++) groups.labels[i] = (uint8_t)i;
+  for (int i = 0; i < rooms->columns * rooms->rows; i++) {
+    grid_point room = {i % rooms->columns, i / rooms->columns};
+    for (int direction = EAST; direction <= SOUTH; direction++) {
+      grid_point next = grid_ahead(room, direction);
+      if (exists(rooms, next) && !is_shut(rooms, room, direction)) join(rooms, &groups, room, next);
+    }
+  }
+  return groups;
+}
+
+void shoal_rooms_connect(grid_rooms* rooms, grid_point locked) {
+  grid_scene* scene = rooms->scene;
+  grid_spot avoided = grid_spot_of(locked);
+  room_groups groups = find_groups(rooms);
+  for (int tries = 0; groups.count > 1 && shoal_grid_may_try(scene); tries++) {
+    if (tries == CONNECTING_RETRIES) {
+      scene->failure = "no doors were found that connect all the rooms";
+      return;
+    }
+    grid_point room = shoal_grid_draw_point(scene, (grid_area){0, 0, rooms->columns, rooms->rows});
+    int direction = shoal_grid_draw(scene, 0, GRID_NUM_DIRECTIONS);
+    grid_point next = grid_ahead(room, direction);
+    if (!exists(rooms, next) || !is_shut(rooms, room, direction)) continue;
+    if (grid_is_at(avoided, room) || grid_is_at(avoided, next)) continue;
+
+    int color = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+    grid_put(scene, shoal_rooms_doorway(rooms, room, direction), CLOSED_DOOR + color);
+    join(rooms, &groups, room, next);
+  }
+}
