@@ -1,0 +1,21 @@
+"""Every Minigrid id over whole episodes, and through many resets. It takes a few minutes."""
+
+import pytest
+
+from envs.minigrid.lockstep import IDS, OPTIONS, Pair, full_id
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_ids(env_id):
+    pair = Pair(env_id)
+    pair.check_resets(300, seed=2**70)
+    steps = max(1000, pair.theirs.max_steps)
+    assert pair.play(steps, seed=1, whim=0.1) & {"won", "lost", "crashed", "truncated"}
+    pair.play(500, seed=2, whim=1)
+
+
+@pytest.mark.parametrize(("name", "options"), OPTIONS, ids=str)
+def test_options(name, options):
+    pair = Pair(full_id(name), **options)
+    pair.check_resets(100, seed=3)
+    pair.play(500, seed=4)

@@ -1,0 +1,169 @@
+"""Shoal beside the minigrid package."""
+
+import collections
+import random
+
+import gymnasium
+import minigrid
+import numpy as np
+from gymnasium.envs.registration import load_env_creator
+from minigrid.core.world_object import Wall
+
+import shoal
+from envs.minigrid import policy
+from shoal._families.minigrid_painter import CODES
+
+gymnasium.register_envs(minigrid)
+IDS = shoal.list_envs("minigrid")
+
+
+def full_id(name):
+    return f"MiniGrid-{name}" if name[-3:-1] == "-v" else f"MiniGrid-{name}-v0"
+
+
+def reference(env_id, **options):
+    spec = gymnasium.spec(env_id)
+    return load_env_creator(spec.entry_point)(**spec.kwargs | options)
+
+
+def assert_same_obs(obs, expected):
+    assert obs["mission"][0] == expected["mission"]
+    assert obs["direction"][0] == expected["direction"]
+    if obs["image"].tobytes() != expected["image"].tobytes():
+        np.testing.assert_array_equal(obs["image"][0], expected["image"], strict=True)
+
+
+def assert_same_world(pool, theirs):
+    """Compare what the agent cannot see too: the whole grid, and the random stream."""
+    names = [field["name"] for field in pool._spec["state"]]
+    grid, episode, stream = (
+        pool._core.column(names.index(name), None)[0] for name in ("grid", "episode", "_random")
+    )
+    cells = [list(cell.encode()) if cell else [1, 0, 0] for cell in theirs.grid.grid]
+    assert CODES[grid.ravel()].tolist() == cells
+    assert episode[:3].tolist() == [*theirs.agent_pos, theirs.agent_dir]
+    state = theirs.np_random.bit_generator.state
+    assert int(stream[1]) << 64 | int(stream[0]) == state["state"]["state"]
+    assert bool(stream[4]) == state["has_uint32"]
+
+
+class Pair:
+    """One env of ours and the reference, whose every result must be equal."""
+
+    def __init__(self, env_id, **options):
+        self.ours = shoal.make(env_id, 1, autoreset="disabled", **options)
+        self.theirs = reference(env_id, **options)
+        self.events = collections.Counter()
+
+    def reset(self, seed=None):
+        (obs, info), (expected, _) = self.ours.reset(seed=seed), self.theirs.reset(seed=seed)
+        assert_same_obs(obs, expected)
+        assert info == {}
+        assert_same_world(self.ours.pool, self.theirs)
+
+    def step(self, action):
+        """Return whether the episode has ended."""
+        env = self.theirs
+        front, held = env.grid.get(*env.front_pos), env.carrying
+        before = front.encode() if front else None
+        obs, reward, terminated, truncated, info = self.ours.step(np.array([action]))
+        expected, *results = env.step(action)
+        assert_same_obs(obs, expected)
+        assert [reward[0], terminated[0], truncated[0], info] == results
+
+        if env.carrying is not held:
+            self.events["dropped" if held else "picked up"] += 1
+        elif front and front.type == "door" and front.encode() != before:
+            self.events[("shut", "opened", "unlocked")[before[2]]] += 1
+        elif front and front.type == "box" and env.grid.get(*env.front_pos) is not front:
+            self.events["unboxed"] += action == env.actions.toggle
+        if terminated[0]:
+            self.events[("lost", "won", "crashed")[int(np.sign(reward[0]))]] += 1
+        self.events["truncated"] += int(truncated[0])
+        return terminated[0] or truncated[0]
+
+    def play(self, steps, seed=0, whim=0.2, until=None):
+        """Play so many steps, or until certain events have happened. Return all that have."""
+        dice, actions = random.Random(seed), []
+        self.reset(seed)
+        for _ in range(steps):
+            actions = actions or policy.plan(self.theirs, dice, whim)
+            if self.step(int(actions.pop(0))):
+                assert_same_world(self.ours.pool, self.theirs)
+                self.reset()
+                actions = []
+            if until and until <= set(+self.events):
+                break
+        assert_same_world(self.ours.pool, self.theirs)
+        return set(+self.events)
+
+    def check_resets(self, count, seed=0):
+        for i in range(count):
+            self.reset(None if i else seed)
+
+
+# An id for each way to play, and what must happen in it.
+EVENTS = {
+    "BlockedUnlockPickup": {"won", "unlocked", "dropped"},
+    "DistShift2": {"won", "lost"},
+    "DoorKey-6x6": {"won", "unlocked", "shut", "opened", "dropped"},
+    "Dynamic-Obstacles-Random-6x6": {"won", "crashed"},
+    "Empty-Random-5x5": {"won"},
+    "Fetch-6x6-N2": {"won", "lost"},
+    "FourRooms": {"won"},
+    "GoToDoor-6x6": {"won", "lost", "opened"},
+    "GoToObject-6x6-N2": {"won", "lost", "picked up"},
+    "KeyCorridorS3R2": {"won", "unlocked", "opened"},
+    "LavaCrossingS9N2": {"won", "lost"},
+    "LavaGapS6": {"won", "lost"},
+    "LockedRoom": {"won", "unlocked"},
+    "MemoryS7": {"won", "lost"},
+    "MultiRoom-N2-S4": {"won", "opened"},
+    "ObstructedMaze-1Dlhb": {"won", "unboxed", "unlocked"},
+    "ObstructedMaze-2Dlhb-v1": {"won", "unboxed", "unlocked"},
+    "Playground": {"truncated", "opened", "picked up", "dropped"},
+    "PutNear-6x6-N2": {"won", "lost", "dropped"},
+    "RedBlueDoors-6x6": {"won", "lost"},
+    "SimpleCrossingS9N1": {"won"},
+    "Unlock": {"won", "unlocked"},
+    "UnlockPickup": {"won", "unlocked"},
+}
+
+# Options beside those of the ids, with the ends of their ranges.
+OPTIONS = [
+    ("Empty-8x8", {"size": 4, "agent_start_pos": (2, 1), "agent_start_dir": 3, "max_steps": 3}),
+    ("Empty-8x8", {"size": 64, "agent_start_pos": None}),
+    ("Empty-Random-5x5", {"agent_start_pos": (3, 3), "agent_view_size": 3}),
+    ("DistShift1", {"width": 4, "height": 3}),
+    ("DistShift1", {"width": 12, "height": 5, "strip2_row": 4, "agent_start_pos": None}),
+    ("DoorKey-8x8", {"agent_view_size": 3}),
+    ("DoorKey-8x8", {"size": 11, "see_through_walls": True, "max_steps": 17}),
+    ("Dynamic-Obstacles-8x8", {"size": 4}),
+    ("Dynamic-Obstacles-8x8", {"size": 5, "n_obstacles": 3, "agent_start_pos": (2, 2)}),
+    ("Dynamic-Obstacles-8x8", {"size": 9, "n_obstacles": 6}),
+    ("Dynamic-Obstacles-8x8", {"n_obstacles": 0}),
+    ("Fetch-8x8-N3", {"size": 4, "numObjs": 3}),
+    ("Fetch-8x8-N3", {"numObjs": 30}),
+    ("FourRooms", {"agent_pos": (9, 9), "agent_view_size": 9}),
+    ("FourRooms", {"goal_pos": (9, 3), "max_steps": 300}),
+    ("GoToDoor-5x5", {"size": 12}),
+    ("GoToObject-8x8-N2", {"numObjs": 18}),
+    ("KeyCorridorS3R1", {"obj_type": "key"}),
+    ("KeyCorridorS3R1", {"obj_type": "box", "num_rows": 16, "room_size": 4}),
+    ("LavaCrossingS9N1", {"size": 5, "num_crossings": 0}),
+    ("LavaCrossingS9N1", {"size": 63, "num_crossings": 99, "obstacle_type": Wall}),
+    ("LavaGapS5", {"size": 10, "obstacle_type": Wall}),
+    ("LockedRoom", {"size": 13}),
+    ("LockedRoom", {"size": 23}),
+    ("MemoryS7", {"random_length": True}),
+    ("MultiRoom-N6", {"minNumRooms": 1, "maxNumRooms": 4, "width": 14, "height": 30}),
+    ("MultiRoom-N6", {"minNumRooms": 1, "maxNumRooms": 1, "width": 4, "height": 5}),
+    ("ObstructedMaze-1Dl", {"blocked": True}),
+    ("ObstructedMaze-Full", {"agent_room": (0, 2), "num_quarters": 3, "num_rooms_visited": 1}),
+    ("ObstructedMaze-Full-v1", {"key_in_box": False, "blocked": False}),
+    ("Playground", {"agent_view_size": 5}),
+    ("PutNear-8x8-N3", {"size": 6, "numObjs": 2, "max_steps": 9}),
+    ("PutNear-8x8-N3", {"size": 12, "numObjs": 9}),
+    ("RedBlueDoors-6x6", {"size": 3}),
+    ("RedBlueDoors-6x6", {"size": 7, "agent_view_size": 11}),
+]

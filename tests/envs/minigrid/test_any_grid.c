@@ -1,0 +1,105 @@
+// Any bytes as a Minigrid env's state or stream, and any options that it accepts. Every call must
+// return, with results in their spaces, and the sanitizers must find nothing.
+
+#include <math.h>
+
+#include "engine/pure.h"
+#include "engine/results.h"
+#include "envs/catalog.h"
+
+enum { ROWS = 2, STEPS = 24, DIRECTION = 0, MISSION = 2, MISSION_BYTES = 96 };
+
+// Draws some of an env's own options, mostly near an end of their ranges.
+static size_t draw_options(const shoal_env* env, shoal_random* random, shoal_option* options) {
+  size_t count = 0;
+  for (const shoal_option_spec* spec = env->options; spec->name; spec++) {
+    if (spec->name[0] == '_' || spec->words || draw_below(random, 2)) continue;
+    double offset = (double)draw_below(random, (size_t)fmin(spec->high - spec->low + 1, 9));
+    double value = draw_below(random, 4) ? spec->low + offset : spec->high - offset;
+    options[count++] = (shoal_option){spec->name, spec->takes_none && offset == 1 ? NAN : value};
+  }
+  return count;
+}
+
+static void spoil(const shoal_batch* batch, void* const* state, shoal_random* random) {
+  static const size_t rarities[] = {1, 4, 40};
+  size_t column = draw_below(random, batch->num_columns - 1);  // the phase would stop the env
+  size_t rarity = rarities[draw_below(random, 3)];
+  size_t fill = draw_below(random, 4);
+  for (size_t at = draw_below(random, rarity); at < ROWS * batch->column_bytes[column];
+       at += 1 + draw_below(random, rarity)) {
+    uint64_t byte = fill == 0 ? 0 : fill == 1 ? UINT8_MAX : shoal_random_bits(random);
+    ((uint8_t*)state[column])[at] = (uint8_t)byte;
+  }
+}
+
+static void check_results(const shoal_timestep* out) {
+  for (size_t row = 0; row < ROWS; row++) {
+    CHECK(((const uint64_t*)out->outputs[DIRECTION])[row] < 4);
+    CHECK(((const char*)out->outputs[MISSION])[(row + 1) * MISSION_BYTES - 1] == 0);
+    CHECK(isfinite(out->reward64[row]) && (out->terminated[row] | out->truncated[row]) <= 1);
+  }
+}
+
+// Returns whether the options were accepted.
+static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_random* random) {
+  shoal_option options[SHOAL_MAX_FIELDS];
+  size_t count = has_options ? draw_options(entry->variants[0], random, options) : 0;
+  shoal_pool_desc desc = {entry->listing.id,
+                          .num_envs = ROWS,
+                          .num_threads = 1,
+                          .max_episode_steps = 6,
+                          .autoreset = SHOAL_SAME_STEP,
+                          .options = options,
+                          .num_options = count};
+  shoal_pure* pure = NULL;
+  if (shoal_pure_open(&desc, &pure, NULL)) return false;
+  shoal_pool* pool = make_pool(desc);
+  results got;
+  make_results(&got, pool, ROWS, false);
+  shoal_pool_destroy(pool);
+
+  const shoal_batch* batch = &pure->batch;
+  uint32_t keys[ROWS] = {(uint32_t)shoal_random_bits(random), 1};
+  shoal_pure_call call = {ROWS, .keys = keys, 1, got.out};
+  for (size_t i = 0; i < batch->num_columns; i++)
+    call.state[i] = malloc(ROWS * batch->column_bytes[i]);
+  CHECK_OK(shoal_pure_reset(pure, &call, NULL));
+  memcpy(call.old_state, call.state, sizeof call.state);
+  call.keys = NULL;
+
+  for (int step = 0; step < STEPS; step++) {
+    spoil(batch, call.state, random);
+    if (step == STEPS - 6) {  // a stream that never changes
+      size_t stream = batch->spec.num_columns + SHOAL_RANDOM;
+      memset(call.state[stream], 0, batch->column_bytes[stream]);
+    }
+    int32_t actions[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+      actions[row] = (int32_t)draw_below(random, (size_t)batch->spec.layout.action.choices);
+    }
+    call.actions = (shoal_array){actions, SHOAL_INT32, ROWS};
+    CHECK_OK(shoal_pure_step(pure, &call, NULL));
+    check_results(&call.out);
+  }
+
+  for (size_t i = 0; i < batch->num_columns; i++) free(call.state[i]);
+  free_results(&got);
+  shoal_pure_close(pure);
+  return true;
+}
+
+// An argument asks for that many rounds over the ids.
+int main(int argc, char** argv) {
+  size_t rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
+  shoal_random random = shoal_random_seeded((shoal_seed){rounds});
+  size_t accepted = 0;
+  for (size_t round = 0; round < rounds; round++) {
+    for (const shoal_catalog_entry* entry = shoal_minigrid_ids; entry->listing.id; entry++) {
+      CHECK(run_trial(entry, false, &random));
+      accepted += run_trial(entry, true, &random);
+    }
+  }
+  CHECK(accepted > 20 * rounds);
+  return 0;
+}

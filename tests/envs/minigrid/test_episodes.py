@@ -1,0 +1,98 @@
+"""Minigrid's episodes, beside the minigrid package's."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+import shoal
+from envs.minigrid.lockstep import EVENTS, IDS, OPTIONS, Pair, full_id, reference
+from support import MODES, assert_same, draw_actions
+from support import reference as vector_reference
+
+
+def test_the_ids_are_the_references():
+    theirs = [i for i in gymnasium.registry if i.startswith("MiniGrid-") and "WFC" not in i]
+    assert sorted(theirs) == IDS
+    assert len(IDS) == 76
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_every_id_briefly(env_id):
+    pair = Pair(env_id)
+    ours, theirs = pair.ours, pair.theirs
+    assert ours.single_action_space == theirs.action_space
+    for key in ("image", "direction"):
+        assert ours.single_observation_space[key] == theirs.observation_space[key]
+    assert ours.spec.max_episode_steps is gymnasium.spec(env_id).max_episode_steps is None
+    pair.check_resets(12, seed=1)
+    pair.play(10)
+
+    # skip to the last steps of an episode
+    pair.reset()
+    theirs.step_count = theirs.max_steps - 2
+    ours.pool._core.set_column(2, np.array([theirs.step_count], np.uint32))
+    assert [pair.step(0), pair.step(1)] == [False, True]
+
+
+@pytest.mark.parametrize("name", EVENTS)
+def test_each_layout_to_its_endings(name):
+    assert Pair(full_id(name)).play(3000, until=EVENTS[name]) >= EVENTS[name]
+
+
+@pytest.mark.parametrize(("name", "options"), OPTIONS, ids=str)
+def test_options(name, options):
+    pair = Pair(full_id(name), **options)
+    pair.check_resets(5, seed=1)
+    pair.play(20)
+
+
+def test_the_widest_view():
+    Pair("MiniGrid-LockedRoom-v0", agent_view_size=31).play(6)
+
+
+def test_the_doors_key_is_not_the_wanted_one_of_the_same_color():
+    pair = Pair("MiniGrid-KeyCorridorS3R1-v0", obj_type="key")
+
+    def has_twins(seed):
+        pair.reset(seed)
+        keys = [cell for cell in pair.theirs.grid.grid if cell and cell.type == "key"]
+        return keys[0].color == keys[1].color
+
+    seed = next(filter(has_twins, range(100)))
+    assert pair.play(200, seed, whim=0, until={"won"}) >= {"won", "unlocked", "dropped"}
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+def test_a_batch_is_gymnasiums(mode):
+    env_id, options = "MiniGrid-GoToObject-6x6-N2-v0", {"max_steps": 4}
+    ours = shoal.make(env_id, 3, autoreset=mode, **options)
+    theirs = vector_reference(env_id, 3, mode, **options)
+    assert_same(ours.reset(seed=5), theirs.reset(seed=5))
+    for actions in draw_actions(ours, 20):
+        timestep = ours.step(actions)
+        assert_same(timestep, theirs.step(actions))
+        assert timestep[0] in ours.observation_space
+
+
+def test_a_pools_mission_is_padded_with_zeros():
+    obs, _ = shoal.Pool("MiniGrid-LockedRoom-v0", 1).reset(seed=3)
+    mission = reference("MiniGrid-LockedRoom-v0").reset(seed=3)[0]["mission"]
+    assert obs["mission"].tobytes() == mission.encode().ljust(96, b"\0")
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("ObstructedMaze-1Dlhb", {"tile_size": 4}),
+        ("LavaGapS5", {}),
+        ("DoorKey-5x5", {"tile_size": 4, "agent_pov": True, "agent_view_size": 5}),
+        ("Fetch-5x5-N2", {"tile_size": 4, "highlight": False}),
+    ],
+    ids=str,
+)
+def test_frames(name, options):
+    pair = Pair(full_id(name), render_mode="rgb_array", **options)
+    assert pair.ours.metadata["render_fps"] == pair.theirs.metadata["render_fps"]
+    for steps in (0, 4, 9):
+        pair.play(steps, whim=0)
+        assert_same(pair.ours.render(), (pair.theirs.render(),))

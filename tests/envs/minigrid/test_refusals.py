@@ -1,0 +1,58 @@
+"""Options that Minigrid refuses, and those for which a reset can find no grid."""
+
+import numpy as np
+import pytest
+
+import shoal
+from envs.minigrid.lockstep import full_id
+from support import run_python
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("Empty-8x8", {"agent_view_size": 4}, "agent_view_size must be odd, not 4"),
+        ("Empty-8x8", {"size": 65}, "size must be from 4 to 64"),
+        ("Empty-8x8", {"max_steps": 0}, "max_steps must be from 1"),
+        ("Empty-5x5", {"agent_start_pos": (1, 4)}, r"inside the walls, up to \(3, 3\)"),
+        ("DistShift2", {"height": 5}, "strip2_row must be below the height, 5, not 5"),
+        ("Dynamic-Obstacles-8x8", {"size": 4, "n_obstacles": 3}, "no room for n_obstacles=3"),
+        ("Fetch-5x5-N2", {"numObjs": 9}, "numObjs must be at most 8 in a grid of size 5"),
+        ("FourRooms", {"agent_pos": (0, 3)}, "agent_pos must be from 1 to 17"),
+        ("GoToObject-8x8-N2", {"numObjs": 19}, "numObjs must be from 1 to 18"),
+        ("KeyCorridorS6R3", {"num_rows": 13}, "a grid of 16 by 66 cells"),
+        ("KeyCorridorS6R3", {"obj_type": "bal"}, "ball"),
+        ("LavaCrossingS9N1", {"size": 8}, "size must be odd"),
+        ("MemoryS7", {"size": 8}, "size must be odd"),
+        ("MultiRoom-N6", {"maxNumRooms": 5}, "maxNumRooms must be at least minNumRooms"),
+        ("PutNear-6x6-N2", {"numObjs": 5}, "numObjs must be at most 4"),
+        ("Unlock", {"size": 8}, "unknown option 'size'"),
+    ],
+    ids=str,
+)
+def test_bad_options(name, options, message):
+    with pytest.raises(ValueError, match=message):
+        shoal.make(full_id(name), **options)
+
+
+def test_a_reset_that_finds_no_grid_fails_its_episode():
+    pool = shoal.Pool("MiniGrid-MultiRoom-N6-v0", 1, width=8, height=8)
+    with pytest.warns(RuntimeWarning, match="env 0 failed.*no grid was found"):
+        pool.reset(seed=0)
+    with pytest.warns(RuntimeWarning, match="env 0 failed.*its reset found no grid"):
+        _, reward, terminated, truncated, _ = pool.step(np.array([2]))
+    assert (reward[0], terminated[0], truncated[0]) == (0, False, True)
+
+
+def test_only_frames_need_the_package():
+    printed = run_python("""
+        import sys
+        sys.modules["minigrid"] = None
+        import shoal
+        shoal.make("MiniGrid-Unlock-v0").reset()
+        try:
+            shoal.make("MiniGrid-Unlock-v0", render_mode="rgb_array")
+        except ModuleNotFoundError as error:
+            print(error)
+    """)
+    assert "shoal[minigrid]" in printed
