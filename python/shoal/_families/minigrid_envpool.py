@@ -96,7 +96,7 @@ OUR_NAMES = {
 WORDS = {"obstacle_type": ("lava", "wall"), "obj_type": ("key", "ball", "box")}
 ANY_START: dict[str, Any] = {"agent_start_pos": (-1, -1), "agent_start_dir": -1}
 
-# Defaults that are not the values of our options, by a pattern in the id: our name, and the default.
+# Where a default is not our option's value, by a part of the id: our name, and the default.
 EXCEPTIONS: dict[str, dict[str, tuple[str | None, Any]]] = {
     "-Random-": {name: (name, value) for name, value in ANY_START.items()},
     "MultiRoom": {name: (None, DEFAULTS[name]) for name in ("width", "height")},
@@ -133,8 +133,8 @@ def form(env_id: str) -> EnvPoolForm:
         options[name] = (ours, as_theirs(name, numbers)) if numbers else (None, default)
     options["env_name"] = None, next(v for k, v in LAYOUTS.items() if re.search(k, env_id))
     options["action_max"] = None, spec["action"]["choices"] - 1
-    for pattern, exceptions in EXCEPTIONS.items():
-        options |= exceptions if pattern in env_id else {}
+    for part, exceptions in EXCEPTIONS.items():
+        options |= exceptions if part in env_id else {}
     return EnvPoolForm(options, {"_envpool": True})
 
 

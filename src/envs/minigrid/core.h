@@ -57,7 +57,7 @@ enum { WALLS_HIDE, WALLS_ARE_CLEAR };
               GRID_FLAG("_envpool", 0),                                            \
               __VA_ARGS__},                                                        \
   .open = (own_open), .close = shoal_grid_close, .reset = shoal_grid_reset,        \
-  .step = shoal_grid_step, .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 60
+  .step = shoal_grid_step, .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
 
 // Refuses an even value.
 shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error);

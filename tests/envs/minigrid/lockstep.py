@@ -6,6 +6,7 @@ import random
 import gymnasium
 import minigrid
 import numpy as np
+import pytest
 from gymnasium.envs.registration import load_env_creator
 from minigrid.core.world_object import Wall
 
@@ -56,7 +57,15 @@ class Pair:
         self.events = collections.Counter()
 
     def reset(self, seed=None):
-        (obs, info), (expected, _) = self.ours.reset(seed=seed), self.theirs.reset(seed=seed)
+        try:
+            expected, _ = self.theirs.reset(seed=seed)
+        except RecursionError:  # it gave up, and so must we, after the same draws
+            with pytest.warns(RuntimeWarning, match="env 0 failed"):
+                self.ours.reset(seed=seed)
+            self.events["gave up"] += 1
+            self.reset()
+            return
+        obs, info = self.ours.reset(seed=seed)
         assert_same_obs(obs, expected)
         assert info == {}
         assert_same_world(self.ours.pool, self.theirs)

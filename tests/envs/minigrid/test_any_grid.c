@@ -24,6 +24,7 @@ static size_t draw_options(const shoal_env* env, shoal_random* random, shoal_opt
 static void spoil(const shoal_batch* batch, void* const* state, shoal_random* random) {
   static const size_t rarities[] = {1, 4, 40};
   size_t column = draw_below(random, batch->num_columns - 1);  // the phase would stop the env
+  CHECK(state[column] != NULL);
   size_t rarity = rarities[draw_below(random, 3)];
   size_t fill = draw_below(random, 4);
   for (size_t at = draw_below(random, rarity); at < ROWS * batch->column_bytes[column];

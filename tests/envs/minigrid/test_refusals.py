@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import shoal
-from envs.minigrid.lockstep import full_id
+from envs.minigrid.lockstep import Pair, full_id
 from support import run_python
 
 
@@ -42,6 +42,16 @@ def test_a_reset_that_finds_no_grid_fails_its_episode():
     with pytest.warns(RuntimeWarning, match="env 0 failed.*its reset found no grid"):
         _, reward, terminated, truncated, _ = pool.step(np.array([2]))
     assert (reward[0], terminated[0], truncated[0]) == (0, False, True)
+
+
+def test_a_reset_gives_up_where_the_reference_does():
+    env_id = "MiniGrid-Dynamic-Obstacles-8x8-v0"
+    pool = shoal.Pool(env_id, 3000, size=4, num_threads=1)
+    with pytest.warns(RuntimeWarning, match="no free cell") as caught:
+        pool.reset(seed=0)
+    pair = Pair(env_id, size=4)
+    pair.reset(seed=int(str(caught[0].message).split()[1]))
+    assert pair.events["gave up"] == 1
 
 
 def test_only_frames_need_the_package():

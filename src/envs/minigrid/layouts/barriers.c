@@ -60,7 +60,7 @@ static void generate_crossings(grid_scene* scene) {
   grid_put_agent(scene, (grid_point){1, 1}, EAST);
 
   // choose among the even columns and rows
-  river rivers[GRID_MOST_SIDE];
+  river rivers[GRID_MOST_SIDE] = {0};
   int count = 0;
   for (int way = EAST; way <= SOUTH; way++) {
     for (int at = 2; at < scene->width - 2; at += 2)

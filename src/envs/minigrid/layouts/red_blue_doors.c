@@ -3,6 +3,7 @@
 #include "envs/minigrid/layouts/layouts.h"
 
 enum { SIZE = GRID_OWN_OPTIONS };
+enum { MOST_SIZE = GRID_MOST_SIDE / 2 };
 
 static grid_spot add_door(grid_scene* scene, int x, int color) {
   grid_point at = {x, shoal_grid_draw(scene, 1, scene->height - 1)};
@@ -40,4 +41,4 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_red_blue_doors = {
-    GRID_ENV(open_layout, WALLS_HIDE, GRID_NUMBER("size", 8, 3, GRID_MOST_SIDE / 2))};
+    GRID_ENV(open_layout, WALLS_HIDE, GRID_NUMBER("size", 8, 3, MOST_SIZE))};
