@@ -6,7 +6,7 @@
 enum { GRID, EPISODE, STEPS, OBSTACLES };                   // state columns
 enum { DIRECTION, IMAGE, MISSION, AGENT_POS, MISSION_ID };  // outputs
 
-enum { MOST_TRIES = 1000000, MOST_TRIES_UNSEEDED = 1000 };
+enum { MOST_TRIES = 1000000, MOST_TRIES_UNSEEDED = 16 };
 
 typedef struct grid_model {
   grid_plan plan;
