@@ -7,6 +7,7 @@
 
 #include "base/crc.h"
 #include "engine/options.h"
+#include "envs/catalog.h"
 
 enum { RECIPE_BYTES = 4096, NUM_BUCKETS = 256 };
 
@@ -61,16 +62,26 @@ __attribute__((format(printf, 2, 3))) static void append(char* recipe, const cha
   va_end(arguments);
 }
 
+static bool is_implied(const char* id, const char* name) {
+  const shoal_catalog_entry* listed = id ? shoal_catalog_find(id, NULL) : NULL;
+  if (!listed) return false;
+  for (const shoal_option* more = listed->more_implied; more && more->name; more++) {
+    if (strcmp(more->name, name) == 0) return true;
+  }
+  return listed->implied.name && strcmp(listed->implied.name, name) == 0;
+}
+
 // Text options are left out: they name files, or are covered by the model's hash.
-static void write_recipe(const shoal_batch* batch, int64_t threads, char* recipe) {
+static void write_recipe(const shoal_batch* batch, const shoal_pool_desc* desc, char* recipe) {
   const shoal_pool_spec* spec = &batch->spec;
   append(recipe, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
          batch->name, hash_layout(batch), spec->layout.model_hash, (int)spec->autoreset,
-         spec->max_episode_steps, threads);
+         spec->max_episode_steps, desc->num_threads);
   for (size_t i = 0; i < batch->num_options; i++) {
     const shoal_option_spec* declared = &batch->env->options[i];
     const shoal_option* option = &batch->options[i];
-    if (declared->is_text || shoal_option_is_preset(declared, option)) continue;
+    if (declared->is_text) continue;
+    if (shoal_option_is_preset(declared, option) && !is_implied(desc->id, option->name)) continue;
     if (declared->words) {
       append(recipe, ";%s=%s", option->name, declared->words[(size_t)option->number]);
     } else {
@@ -138,7 +149,7 @@ shoal_status shoal_recipe_add(const shoal_pool_desc* desc, shoal_pure** pure, co
   if (status) return status;
   char text[RECIPE_BYTES] = "";
   locale_t locale = enter_plain_locale();
-  write_recipe(&opened->batch, desc->num_threads, text);
+  write_recipe(&opened->batch, desc, text);
   leave_plain_locale(locale);
 
   // two threads may both add one recipe, and either entry then serves

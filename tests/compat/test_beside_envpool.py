@@ -39,7 +39,7 @@ def spec_outline(tree):
 
 def with_true_bounds(space):
     """EnvPool bounds dm_control's observations by the least and the greatest positive float."""
-    if not isinstance(space, gymnasium.spaces.Dict):
+    if not isinstance(space, gymnasium.spaces.Dict) or "mission" in space.spaces:
         return space
     return gymnasium.spaces.Dict(
         {k: gymnasium.spaces.Box(-np.inf, np.inf, v.shape, v.dtype) for k, v in space.items()}

@@ -19,7 +19,8 @@ typedef struct results {
 
 static inline void* add_array(results* self, size_t row_bytes) {
   self->row_bytes[self->count] = row_bytes;
-  return self->arrays[self->count++] = calloc(self->rows ? self->rows : 1, row_bytes);
+  return self->arrays[self->count++] =
+             calloc(self->rows ? self->rows : 1, row_bytes ? row_bytes : 1);
 }
 
 static inline void* const* add_outputs(results* self, const shoal_pool_spec* spec) {

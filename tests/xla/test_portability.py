@@ -44,6 +44,19 @@ def test_an_exported_rollout_needs_only_the_import(tmp_path):
     assert run_exported(tmp_path / "program") == expected
 
 
+def test_an_exported_option_that_undoes_what_the_id_implies(tmp_path):
+    env = shoal.jax.make("MiniGrid-Empty-Random-6x6-v0", agent_start_pos=(1, 1))
+    first_images = jax.jit(lambda seeds: env.reset(seed=seeds)[1].obs["image"])
+    seeds = np.arange(8, dtype=np.int32)
+    (tmp_path / "program").write_bytes(shoal.jax.export(first_images)(seeds).serialize())
+    code = """
+        import pathlib, sys, jax, numpy as np, shoal.jax
+        program = jax.export.deserialize(bytearray(pathlib.Path(sys.argv[1]).read_bytes()))
+        print(program.call(np.arange(8, dtype=np.int32)).tolist())
+    """
+    assert run_python(code, tmp_path / "program").strip() == str(first_images(seeds).tolist())
+
+
 def test_an_exported_game_needs_its_env_made_first_from_a_rom_anywhere(tmp_path):
     rom = shutil.copy(ale_py.roms.get_rom_path("pong"), tmp_path)
     expected = export_rollout(tmp_path / "program", "Pong-v5", rom=rom, frame_skip=3)
