@@ -18,7 +18,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax \
+.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
@@ -107,6 +107,13 @@ test-gymnax: build/dist/built  ## compat.gymnax beside gymnax, and under rejax's
 	build/gymnax/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/gymnax/bin/python -m pytest -q tests/compat/check_gymnax.py tests/compat/test_gymnax.py
 
+test-clients: build/dist/built  ## Stable-Baselines3, Tianshou and TorchRL; a download of about 3 GB
+	"$(PYTHON)" -m venv build/clients
+	build/clients/bin/pip install -q pytest pytest-timeout ale-py pygame-ce stable-baselines3 \
+	    tianshou torchrl
+	build/clients/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	build/clients/bin/python -m pytest -q tests/compat/check_clients.py
+
 # The seeded test writes the first corpus.
 fuzz: .venv/has-run  ## libFuzzer on the snapshot reader and on arbitrary state; needs Clang
 	.venv/bin/cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
@@ -145,7 +152,7 @@ verify-mujoco-%: build/dist/built
 	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
 verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
-        fuzz verify-episodes verify-atari verify-minigrid verify-mujoco
+        test-clients fuzz verify-episodes verify-atari verify-minigrid verify-mujoco
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check

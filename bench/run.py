@@ -7,6 +7,7 @@ import classic
 import grids
 import physics
 import pure
+import sharded
 
 PARTS = {
     "classic_control": classic.main,
@@ -14,6 +15,7 @@ PARTS = {
     "mujoco": physics.main,
     "grids": grids.main,
     "pure": pure.main,
+    "ray": sharded.main,
 }
 
 

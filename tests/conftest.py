@@ -13,6 +13,10 @@ from support import PROBE, ROOT, compile_c
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 os.environ.setdefault("MUJOCO_GL", "egl")
+# Ray then starts afresh, keeps to the loopback address on any system, and reports nothing.
+os.environ.update(
+    RAY_ADDRESS="local", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"
+)
 if importlib.util.find_spec("triton"):  # whose LLVM can crash if the renderer's is loaded first
     importlib.import_module("triton")
 gymnasium.register_envs(ale_py)
@@ -62,3 +66,12 @@ def x64(request):
     jax.config.update("jax_enable_x64", request.param)
     yield request.param
     jax.config.update("jax_enable_x64", False)
+
+
+@pytest.fixture
+def forget_loaded_envs():
+    before = [(table, dict(table)) for table in (_registry.ENTRIES, gymnasium.registry)]
+    yield
+    for table, content in before:
+        table.clear()
+        table.update(content)

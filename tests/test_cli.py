@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import imageio.v2
+import numpy as np
 import pytest
 
 import shoal
@@ -39,9 +41,39 @@ def test_bench_sets_shoal_beside_the_peers_that_have_the_id(env_id, peers, capsy
     assert re.search(r"scan.*\n +Shoal +[\d.]+ . steps/s", printed)
 
 
+@pytest.mark.parametrize("name", ["a film.gif", "é.MP4"])
+def test_record_puts_envs_side_by_side(name, tmp_path):
+    path = tmp_path / name
+    assert (
+        main(
+            [
+                "record",
+                "Pendulum-v1",
+                f"--output={path}",
+                "--num-envs=5",
+                "--steps=3",
+                "--height=50",
+            ]
+        )
+        == 0
+    )
+    film = imageio.v2.mimread(path)
+    assert (len(film), film[0].shape[:2]) == (3, (104, 212))
+    envs = shoal.make("Pendulum-v1", 2, render_mode="rgb_array")
+    envs.reset(seed=0)
+    shrunk = np.reshape(envs.render(), (2, 50, 10, 50, 10, 3)).mean((2, 4))
+    errors = abs(shrunk - film[0][:50, 54:104, :3]).mean((1, 2, 3))
+    assert errors[1] < min(3, errors[0])
+    assert list(tmp_path.iterdir()) == [path]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["record", "NChain-v0"], "NChain-v0 has no renderer"),
+        (["record", "Ant-v5", "--output=a.txt"], "must end in one of .gif"),
+        (["record", "Ant-v5", "--steps=1000000"], "under 2**30 pixels"),
+        (["record", "CartPole-v1", "--output=absent/a.gif"], "No such file or directory"),
         (["bench", "CartPole"], "the nearest: 'CartPole-v0', 'CartPole-v1'"),
         (["bench", "CartPole-v1", "--num-envs", "0"], "num_envs must be at least 1"),
         (["bench", "CartPole-v1", "--num-envs", "1000000"], "at most 262144 envs"),

@@ -9,7 +9,17 @@ import numpy as np
 import pytest
 
 import shoal
-from support import PROBE, ROOT, assert_same, map_arrays, run_python, started
+from support import (
+    PROBE,
+    ROOT,
+    assert_same,
+    draw_actions,
+    map_arrays,
+    rows,
+    run_python,
+    stack,
+    started,
+)
 
 
 def test_a_timestep_is_dense():
@@ -118,3 +128,35 @@ def test_importing_shoal_needs_no_extra():
     """)
     assert "pip install 'shoal[jax]'" in printed
     assert "pip install 'shoal[render]'" in printed
+
+
+@pytest.mark.parametrize("env_id", ["CartPole-v1", "Blackjack-v1", PROBE])
+def test_stepping_into_the_callers_arrays(env_id):
+    pool, twin = (started(env_id, autoreset="same_step", max_episode_steps=3) for _ in range(2))
+    actions = draw_actions(pool, 6)
+    expected = stack([twin.step(row) for row in actions])
+    rollout = map_arrays(np.zeros_like, expected[:4])
+    for t, row in enumerate(actions):
+        out = rows(rollout, t)
+        timestep = pool.step(row, out=out) if t % 2 else pool.send(row) or pool.recv(out=out)
+        assert timestep[1] is out[1]
+        assert_same(timestep, rows(expected, t))
+    assert_same(rollout, expected[:4])
+
+
+def test_arrays_that_cannot_be_stepped_into():
+    pool, flags, obs = started(), np.zeros(4, bool), np.zeros((4, 4), np.float32)
+    before = pool.snapshot()
+    for out, error, match in [
+        ((obs.astype(float), None, None, None), ValueError, "obs, float32 with 4 rows, must have"),
+        ((None, obs[0, :3], None, None), ValueError, "reward, .* the dtype and the shape"),
+        ((obs.T, None, None, None), ValueError, "writable, contiguous"),
+        ((obs.astype(">f4"), None, None, None), ValueError, "writable, contiguous"),
+        ((None, np.frombuffer(bytes(16), np.float32), None, None), ValueError, "writable"),
+        ((None, None, flags, flags), ValueError, "truncated, .* overlaps another"),
+        ((None, [0.0] * 4, None, None), TypeError, "NumPy arrays and torch tensors, not list"),
+        (obs, TypeError, "a tuple of four"),
+    ]:
+        with pytest.raises(error, match=match):
+            pool.step([0] * 4, out=out)
+    assert pool.snapshot() == before

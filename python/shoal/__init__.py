@@ -16,9 +16,10 @@ __version__ = "0.1.0"
 if _typing.TYPE_CHECKING:
     from shoal import jax as jax
     from shoal import op as op
+    from shoal import ray as ray
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("jax", "op"):  # these need an extra, so are imported on first use
+        if name in ("jax", "op", "ray"):  # these need an extra, so are imported on first use
             return _importlib.import_module(f"shoal.{name}")
         raise AttributeError(f"module 'shoal' has no attribute {name!r}")

@@ -53,6 +53,16 @@ def as_numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def as_view(buffer: Any) -> NDArray[Any] | None:
+    """Return an array that shares a buffer's memory. Anything that would be copied is refused."""
+    if buffer is None or isinstance(buffer, np.ndarray):
+        return buffer
+    if not hasattr(buffer, "data_ptr"):
+        raise TypeError(f"out takes NumPy arrays and torch tensors, not {type(buffer).__name__}")
+    view: NDArray[Any] = buffer.numpy()
+    return view
+
+
 def public(names: Iterable[str]) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import shoal
-from shoal import _arguments, _bench, _build, _check, _doctor, _registry
+from shoal import _arguments, _bench, _build, _check, _doctor, _record, _registry
 
 
 def list_ids(args: argparse.Namespace) -> int:
@@ -86,6 +86,13 @@ def check(args: argparse.Namespace) -> int:
     return _check.check(args.file, shlex.split(args.flags), dict(args.option), args.timeout)
 
 
+def record(args: argparse.Namespace) -> int:
+    path = args.output or Path(f"{args.id.replace('/', '-')}.gif")
+    frames = _record.record(args.id, path, args.num_envs, args.steps, args.height, args.seed)
+    print(f"Wrote {frames} frames to {path}.")
+    return 0
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="shoal", description=shoal.__doc__)
     parser.add_argument("--version", action="version", version=f"shoal {shoal.__version__}")
@@ -100,6 +107,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_argument("--num-envs", type=int, help="default: 4096, or 64 of a costly env")
     command.add_argument("--num-threads", type=int, help="Shoal's threads; default: one per core")
     command.set_defaults(run=bench)
+
+    command = commands.add_parser("record", help="film a few envs side by side, acting at random")
+    command.add_argument("id", help="such as Ant-v5")
+    command.add_argument("--output", type=Path, help="a .gif, .mp4, .mkv or .mov; default: ID.gif")
+    command.add_argument("--num-envs", type=int, default=4)
+    command.add_argument("--steps", type=int, default=200)
+    command.add_argument("--height", type=int, default=200, help="of each env, in pixels")
+    command.add_argument("--seed", type=int, default=0)
+    command.set_defaults(run=record)
 
     command = commands.add_parser("new", help="write a small working env to start from")
     command.add_argument("name", help="the file will be NAME.c")

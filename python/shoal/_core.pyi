@@ -36,6 +36,7 @@ class Description(TypedDict):
     actions: list[Field]  # if there are any, `action` is the row that packs them
     params: list[tuple[int, str, float]]  # each one's index among the options, name and value
 
+_Preset = tuple[str | None, int, list[str]]
 _Step = tuple[Any, NDArray[Any], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
 
 @final
@@ -72,9 +73,11 @@ class Pool:
         mask: ArrayLike | None,
         /,
     ) -> None: ...
-    def step(self, actions: object, env_id: ArrayLike | None, for_gymnasium: bool, /) -> _Step: ...
+    def step(
+        self, actions: object, env_id: ArrayLike | None, for_gymnasium: bool, out: object, /
+    ) -> _Step: ...
     def send(self, actions: object, env_id: ArrayLike | None, /) -> None: ...
-    def recv(self, count: int, /) -> _Step: ...
+    def recv(self, count: int, out: object, /) -> _Step: ...
     def seed(
         self,
         seed: object,
@@ -83,6 +86,9 @@ class Pool:
         mask: ArrayLike | None,
         /,
     ) -> None: ...
+    def referee(self) -> int:
+        """Return the address of src/engine/referee.h's env, which lasts while this pool is open."""
+
     def count_in_flight(self) -> int: ...
     def column(self, index: int, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
     def set_column(self, index: int, rows: ArrayLike, /) -> None: ...
@@ -139,14 +145,14 @@ def strings(texts: NDArray[np.uint8], /) -> tuple[str, ...]:
 
 def load_env(
     path: bytes, id: str | None, code_hash: int, /
-) -> tuple[int, str, int, float, list[str]]:
-    """Return the address, id, time limit, reward threshold and options of a library's env."""
+) -> tuple[int, str, int, float, list[str], list[str]]:
+    """Return the address, id, time limit, reward threshold, options and params of an env."""
 
 def isa_flags() -> str:
     """Return the compiler's arguments for the instruction set that new pools use."""
 
-def catalog() -> list[tuple[str, str, float, str | None, list[tuple[str | None, int, list[str]]]]]:
-    """Return (id, family, reward_threshold, task, presets) for each id.
+def catalog() -> list[tuple[str, str, float, str | None, list[_Preset], list[str]]]:
+    """Return (id, family, reward_threshold, task, presets, params) for each id.
 
     A preset is (name, max_episode_steps, option names). The id's own comes first, with no name.
     """

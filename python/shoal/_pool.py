@@ -12,7 +12,7 @@ from shoal._opened import Opened
 from shoal._snapshot import Snapshot, body_of
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
 
     from gymnasium import Space
     from gymnasium.vector import AutoresetMode
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from shoal._arguments import Actions, Autoreset, Seed
     from shoal._xla import Interface
 
+    Out = Sequence[Any] | None
     TimeStep = tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
 
 
@@ -55,11 +56,12 @@ class Pool(Opened[_core.Pool]):
 
         # the extension module makes one array, or a flat dict of them, by itself
         form, actions = _trees.observation_outline(self._spec["outputs"]), self._spec["actions"]
+        self._form = form
+        self._obs_names = [f["name"] for f in self._spec["outputs"] if not f["is_info"]]
         is_flat = form == "obs" or (isinstance(form, dict) and all(k == v for k, v in form.items()))
-        self._core.adapt(
-            None if is_flat else functools.partial(_trees.fill, form),
-            _trees.Packer(actions, np, _arguments.as_numbers) if actions else None,
-        )
+        self._arrange = None if is_flat else functools.partial(_trees.fill, form)
+        self._pack = _trees.Packer(actions, np, _arguments.as_numbers) if actions else None
+        self._core.adapt(self._arrange, self._pack)
 
     @property
     def num_envs(self) -> int:
@@ -106,24 +108,33 @@ class Pool(Opened[_core.Pool]):
         """Reset as `reset` does, but leave the results for `recv`."""
         self._core.async_reset(*_arguments.read_reset(seed, options, env_id))
 
-    def step(self, actions: Actions, env_id: ArrayLike | None = None) -> TimeStep:
+    def step(
+        self, actions: Actions, env_id: ArrayLike | None = None, *, out: Out = None
+    ) -> TimeStep:
         """Step the listed envs, or all, and return (obs, reward, terminated, truncated, info).
 
         The rows are the listed envs, in order, unless `batch_size` is below `num_envs`: then they
-        are what `recv` gives.
+        are what `recv` gives. `out` is (obs, reward, terminated, truncated): arrays or CPU tensors
+        to write into, with None for any that is to be new.
         """
-        return self._core.step(actions, env_id, False)
+        return self._core.step(actions, env_id, False, None if out is None else self._read_out(out))
 
     def send(self, actions: Actions, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all. They are in flight until `recv` returns them."""
         self._core.send(actions, env_id)
 
-    def recv(self, count: int | None = None) -> TimeStep:
+    def recv(self, count: int | None = None, *, out: Out = None) -> TimeStep:
         """Return the first `count` envs to finish, by default `batch_size`. See info["env_id"]."""
         rows = _arguments.read_size("count", count)
         if rows and rows > self.num_envs:
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
-        return self._core.recv(rows)
+        return self._core.recv(rows, None if out is None else self._read_out(out))
+
+    def _read_out(self, out: Sequence[Any]) -> tuple[Any, ...]:
+        if not isinstance(out, tuple | list) or len(out) != 4:
+            raise TypeError("out must be a tuple of four: obs, reward, terminated and truncated")
+        obs = {} if out[0] is None else _trees.flatten(self._form, out[0], "out[0]")
+        return tuple(map(_arguments.as_view, [*out[1:], *map(obs.get, self._obs_names)]))
 
     def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
         """Save the state of the listed envs, or of all. None of them may be in flight."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from shoal import _core
+from shoal import _build, _core
 from shoal._families import FAMILIES, EnvPoolForm, Family
 
 
@@ -19,6 +19,19 @@ class Origin(NamedTuple):
     path: Path
     flags: tuple[str, ...]
     digest: str  # of the code, as it was then
+
+    def check_unchanged(self, consequence: str) -> None:
+        is_built = self.path.suffix == ".so"
+        now = (
+            _build.digest(self.path.read_bytes())
+            if is_built
+            else _build.code_digest(self.path, self.flags)
+        )
+        if now != self.digest:
+            raise RuntimeError(
+                f"{self.path} or a header of it has changed since it was loaded, so {consequence}; "
+                "call shoal.load_env, and make the env again"
+            )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,6 +44,7 @@ class Entry:
     address: int | None = None  # of a shoal_env that is not built in
     task: str | None = None  # what the id stands for, where several share an env: a game's name
     presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # options
+    param_names: tuple[str, ...] = ()  # the options that may differ between envs
     origin: Origin | None = None
 
     def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
@@ -52,10 +66,20 @@ class Entry:
 
 
 def read_catalog() -> Iterator[Entry]:
-    for env_id, family, goal, task, ((_, limit, options), *others) in _core.catalog():
+    for env_id, family, goal, task, ((_, limit, options), *others), params in _core.catalog():
         threshold = None if math.isnan(goal) else goal
         presets = {str(name): tuple(names) for name, _, names in others}
-        yield Entry(env_id, family, limit or None, threshold, tuple(options), None, task, presets)
+        yield Entry(
+            env_id,
+            family,
+            limit or None,
+            threshold,
+            tuple(options),
+            None,
+            task,
+            presets,
+            tuple(params),
+        )
 
 
 def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:

@@ -27,7 +27,9 @@ def read_entry(
     library: _build.Library, id: str | None, origin: _registry.Origin
 ) -> _registry.Entry:
     code_hash = int(library.digest[:8], 16)
-    address, name, limit, goal, options = _core.load_env(os.fsencode(library.path), id, code_hash)
+    address, name, limit, goal, options, params = _core.load_env(
+        os.fsencode(library.path), id, code_hash
+    )
     if not ID.fullmatch(name):
         raise ValueError(
             f"{name!r} cannot be an id, which is letters, digits, '_', '-', '.' and one '/' at most"
@@ -36,7 +38,14 @@ def read_entry(
         if option in TAKEN_OPTIONS.split() or not option.isidentifier():
             raise ValueError(f"an env's own option cannot be called {option!r}")
     return _registry.Entry(
-        name, "user", limit or None, goal or None, tuple(options), address, origin=origin
+        name,
+        "user",
+        limit or None,
+        goal or None,
+        tuple(options),
+        address,
+        param_names=tuple(params),
+        origin=origin,
     )
 
 

@@ -81,7 +81,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     def step(
         self, actions: Actions
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
-        timestep = self._core.step(actions, None, True)
+        timestep = self._core.step(actions, None, True, None)
         if not timestep[4] and not self._texts:
             return timestep
         obs, reward, terminated, truncated, info = timestep
@@ -145,12 +145,21 @@ def make(
     _arguments.check_option_names(entry, options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
-    envs = VectorEnv(pool, render_mode)
+    return around(
+        pool,
+        render_mode,
+        "shoal:make",
+        {**common, **options, "max_episode_steps": max_episode_steps},
+    )
 
-    # gymnasium.make_vec(envs.spec) makes this env again
-    kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **common, **options}
-    limit = pool.max_episode_steps
-    if max_episode_steps == -1:
-        kwargs["max_episode_steps"] = -1
-    envs.spec = _registry.gymnasium_spec(entry, None if limit == NO_LIMIT else limit, kwargs)
+
+def around(pool: Pool, render_mode: str | None, maker: str, options: dict[str, Any]) -> VectorEnv:
+    """Return a pool's vector env, with the spec from which gymnasium.make_vec makes it again."""
+    envs = VectorEnv(pool, render_mode)
+    kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **options}
+    if kwargs.get("max_episode_steps") != -1:  # any other is the spec's own
+        kwargs.pop("max_episode_steps", None)
+    limit = None if pool.max_episode_steps == NO_LIMIT else pool.max_episode_steps
+    envs.spec = _registry.gymnasium_spec(_registry.find(pool.id), limit, kwargs)
+    envs.spec.vector_entry_point = maker
     return envs

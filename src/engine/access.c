@@ -46,7 +46,8 @@ static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_
   if (status) return status;
   shoal_selection envs = {0};
   status = shoal_check_ids(pool, env_ids, &envs, error);
-  if (!status) status = shoal_check_started(pool, envs, NULL, error);
+  bool is_envs_own = column < pool->batch.spec.num_columns;  // the engine's always mean something
+  if (!status && is_envs_own) status = shoal_check_started(pool, envs, NULL, error);
   for (size_t row = 0; !status && row < envs.count; row++) {
     each(&pool->batch, column, shoal_selected(envs, row), array, row);
   }

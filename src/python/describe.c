@@ -81,9 +81,10 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
       "action", action, "actions", actions, "params", params, "options", options);
 }
 
-PyObject* shoal_py_option_names(const shoal_env* env) {
+PyObject* shoal_py_option_names(const shoal_env* env, bool only_params) {
   PyObject* names = PyList_New(0);
   for (size_t i = 0; names && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
+    if (only_params && !env->options[i].is_param) continue;
     shoal_py_append(&names, PyUnicode_InternFromString(env->options[i].name));
   }
   return names;
@@ -92,7 +93,7 @@ PyObject* shoal_py_option_names(const shoal_env* env) {
 // Returns (preset, max_episode_steps, option names).
 static PyObject* describe_preset(const shoal_preset* preset) {
   return Py_BuildValue("(ziN)", preset->name, preset->max_episode_steps,
-                       shoal_py_option_names(preset->env));
+                       shoal_py_option_names(preset->env, false));
 }
 
 static PyObject* describe_listing(const shoal_listing* listing) {
@@ -103,8 +104,9 @@ static PyObject* describe_listing(const shoal_listing* listing) {
   for (size_t i = 0; presets && entry->presets && entry->presets[i].name; i++) {
     shoal_py_append(&presets, describe_preset(&entry->presets[i]));
   }
-  return Py_BuildValue("(ssdzN)", listing->id, listing->family, listing->reward_threshold,
-                       entry->implied.text, presets);
+  return Py_BuildValue("(ssdzNN)", listing->id, listing->family, listing->reward_threshold,
+                       entry->implied.text, presets,
+                       presets ? shoal_py_option_names(own.env, true) : NULL);
 }
 
 PyObject* shoal_py_describe_catalog(void) {

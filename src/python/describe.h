@@ -10,7 +10,7 @@
 
 PyObject* shoal_py_describe_batch(const shoal_batch* batch);
 PyObject* shoal_py_describe_catalog(void);
-PyObject* shoal_py_option_names(const shoal_env* env);
+PyObject* shoal_py_option_names(const shoal_env* env, bool only_params);
 
 // Returns a list: the op's declaration, and its gradient's if it has one.
 PyObject* shoal_py_describe_op(const shoal_op* op);

@@ -48,8 +48,9 @@ PyObject* shoal_py_load_env(PyObject* Py_UNUSED(module), PyObject* arguments) {
   loaded->env = *env;
   loaded->env.name = memcpy(loaded->id, id, strlen(id) + 1);
   loaded->env.code_hash_ = code_hash;
-  return Py_BuildValue("(NsidN)", PyLong_FromVoidPtr(loaded), id, env->max_episode_steps,
-                       env->reward_threshold, shoal_py_option_names(env));
+  return Py_BuildValue("(NsidNN)", PyLong_FromVoidPtr(loaded), id, env->max_episode_steps,
+                       env->reward_threshold, shoal_py_option_names(env, false),
+                       shoal_py_option_names(env, true));
 }
 
 PyObject* shoal_py_isa_flags(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {

@@ -3,6 +3,7 @@
 #include "python/binding.h"
 
 #include "engine/pool_internal.h"
+#include "engine/referee.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/results.h"
@@ -18,6 +19,7 @@ typedef struct pool_object {
   shoal_handle handle;  // its tag is zero while there is none
   PyObject* fence;      // once there is a handle: waits for this thread's jitted calls
   PyObject* pack;       // optional: makes one array of an action that has several fields
+  shoal_env* referee;   // once it has been asked for
 } pool_object;
 
 //--------------------------------------- calling the engine --------------------------------------
@@ -113,14 +115,19 @@ static void release_step(step_inputs* in) {
   Py_XDECREF(in->ids.owner);
 }
 
+static PyObject* given(PyObject* out) {
+  return out != Py_None && PyTuple_Check(out) ? out : NULL;
+}
+
 static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   bool is_async = self->spec->batch_size < self->spec->num_envs;
   step_inputs in = {0};
   shoal_py_results out;
   PyObject* result = NULL;
-  if (begin(self, count, 3) && read_step(self, arguments, &in)) {
+  if (begin(self, count, 4) && read_step(self, arguments, &in)) {
     size_t rows = is_async ? self->spec->batch_size : in.actions.view.rows;
-    shoal_py_form form = {rows, .is_step = true, .is_gymnasium = arguments[2] == Py_True};
+    shoal_py_form form = {rows, .is_step = true, .is_gymnasium = arguments[2] == Py_True,
+                          .given = given(arguments[3])};
     result = shoal_py_make_results(self->spec, &self->keys, form, &out);
   }
 
@@ -154,11 +161,12 @@ static bool read_index(PyObject* object, size_t end, size_t* index) {
 
 static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   size_t rows = 0;
-  if (!begin(self, count, 1) || !read_index(arguments[0], self->spec->num_envs + 1, &rows)) {
+  if (!begin(self, count, 2) || !read_index(arguments[0], self->spec->num_envs + 1, &rows)) {
     return NULL;
   }
   shoal_py_results out;
-  shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true};
+  shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true,
+                        .given = given(arguments[1])};
   PyObject* result = shoal_py_make_results(self->spec, &self->keys, form, &out);
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, form.rows, &out.timestep, &error));
@@ -287,9 +295,18 @@ static PyObject* pool_adapt(pool_object* self, PyObject* arguments) {
   PyObject* arrange = NULL;
   PyObject* pack = NULL;
   if (!PyArg_ParseTuple(arguments, "OO", &arrange, &pack)) return NULL;
-  if (arrange != Py_None && !self->keys.arrange) self->keys.arrange = Py_NewRef(arrange);
-  if (pack != Py_None && !self->pack) self->pack = Py_NewRef(pack);
+  Py_CLEAR(self->keys.arrange);
+  Py_CLEAR(self->pack);
+  if (arrange != Py_None) self->keys.arrange = Py_NewRef(arrange);
+  if (pack != Py_None) self->pack = Py_NewRef(pack);
   return Py_NewRef(Py_None);
+}
+
+static PyObject* pool_referee(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  if (!self->referee && (self->referee = PyMem_Malloc(sizeof *self->referee))) {
+    shoal_make_referee(&self->pool->batch, self->referee);
+  }
+  return self->referee ? PyLong_FromVoidPtr(self->referee) : PyErr_NoMemory();
 }
 
 static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) {
@@ -317,6 +334,7 @@ static void pool_dealloc(pool_object* self) {
   shoal_py_release_keys(&self->keys);
   Py_XDECREF(self->fence);
   Py_XDECREF(self->pack);
+  PyMem_Free(self->referee);
   PyObject_Free(self);
   Py_DECREF(type);
 }
@@ -339,6 +357,7 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(handle, METH_O),
       METHOD(close, METH_NOARGS),
       METHOD(adapt, METH_VARARGS),
+      METHOD(referee, METH_NOARGS),
       METHOD(describe, METH_NOARGS),
       METHOD(seed, METH_FASTCALL),
       METHOD(count_in_flight, METH_NOARGS),

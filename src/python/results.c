@@ -4,6 +4,12 @@
 
 #include "engine/layout.h"
 
+static const int numpy_types[] = {
+    [SHOAL_BOOL] = NPY_BOOL,       [SHOAL_INT8] = NPY_INT8,      [SHOAL_UINT8] = NPY_UINT8,
+    [SHOAL_INT16] = NPY_INT16,     [SHOAL_UINT16] = NPY_UINT16,  [SHOAL_INT32] = NPY_INT32,
+    [SHOAL_UINT32] = NPY_UINT32,   [SHOAL_INT64] = NPY_INT64,    [SHOAL_UINT64] = NPY_UINT64,
+    [SHOAL_FLOAT32] = NPY_FLOAT32, [SHOAL_FLOAT64] = NPY_FLOAT64};
+
 static bool intern(PyObject** key, const char* name) {
   *key = PyUnicode_InternFromString(name);
   return *key != NULL;
@@ -31,11 +37,6 @@ void shoal_py_release_keys(shoal_py_keys* keys) {
 }
 
 PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data) {
-  static const int numpy_types[] = {
-      [SHOAL_BOOL] = NPY_BOOL,       [SHOAL_INT8] = NPY_INT8,      [SHOAL_UINT8] = NPY_UINT8,
-      [SHOAL_INT16] = NPY_INT16,     [SHOAL_UINT16] = NPY_UINT16,  [SHOAL_INT32] = NPY_INT32,
-      [SHOAL_UINT32] = NPY_UINT32,   [SHOAL_INT64] = NPY_INT64,    [SHOAL_UINT64] = NPY_UINT64,
-      [SHOAL_FLOAT32] = NPY_FLOAT32, [SHOAL_FLOAT64] = NPY_FLOAT64};
   npy_intp dims[1 + SHOAL_MAX_RANK] = {(npy_intp)rows};
   for (int axis = 0; axis < SHOAL_MAX_RANK; axis++) dims[1 + axis] = field->shape[axis];
   PyObject* array = PyArray_SimpleNew(1 + shoal_field_rank(field), dims, numpy_types[field->dtype]);
@@ -48,8 +49,11 @@ typedef struct builder {
   const shoal_pool_spec* spec;
   const shoal_py_keys* keys;
   size_t rows;
+  PyObject* given;
   bool failed;
 } builder;
+
+enum { GIVEN_BEFORE_OBS = 3 };
 
 static PyObject* note(builder* build, PyObject* made) {
   build->failed |= !made;
@@ -65,6 +69,44 @@ static PyObject* new_array(builder* build, const shoal_field* field, void** data
   return build->failed ? NULL : note(build, shoal_py_make_array(field, build->rows, data));
 }
 
+static bool overlap(PyArrayObject* one, PyArrayObject* other) {
+  uintptr_t starts[] = {(uintptr_t)PyArray_DATA(one), (uintptr_t)PyArray_DATA(other)};
+  return starts[0] < starts[1] + (size_t)PyArray_NBYTES(other) &&
+         starts[1] < starts[0] + (size_t)PyArray_NBYTES(one);
+}
+
+// Returns what is wrong with one of the caller's arrays, or NULL.
+static const char* find_flaw(const builder* build, Py_ssize_t index, const shoal_field* field) {
+  PyArrayObject* array = (PyArrayObject*)PyTuple_GetItem(build->given, index);
+  int64_t dims[NPY_MAXDIMS];
+  for (int axis = 0; axis < PyArray_NDIM(array); axis++) dims[axis] = PyArray_DIM(array, axis);
+  if (!PyArray_EquivTypenums(PyArray_TYPE(array), numpy_types[field->dtype]) ||
+      !shoal_field_matches(field, build->rows, PyArray_NDIM(array), dims)) {
+    return "must have the dtype and the shape of what the call returns";
+  }
+  if (!PyArray_ISCARRAY(array)) return "must be writable, contiguous and aligned";
+  for (Py_ssize_t i = 0; i < index; i++) {
+    PyObject* other = PyTuple_GetItem(build->given, i);
+    if (PyArray_Check(other) && overlap(array, (PyArrayObject*)other)) return "overlaps another";
+  }
+  return NULL;
+}
+
+// Returns the caller's own array number `index`, or else a new one.
+static PyObject* choose_array(builder* build, Py_ssize_t index, const shoal_field* field,
+                              void** data) {
+  bool is_given = build->given && index < PyTuple_Size(build->given) &&
+                  PyArray_Check(PyTuple_GetItem(build->given, index));
+  if (build->failed || !is_given) return new_array(build, field, data);
+  const char* flaw = find_flaw(build, index, field);
+  PyObject* array =
+      flaw ? PyErr_Format(PyExc_ValueError, "out's array for %s, %s with %zu rows, %s", field->name,
+                          shoal_dtype_name(field->dtype), build->rows, flaw)
+           : Py_NewRef(PyTuple_GetItem(build->given, index));
+  *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
+  return note(build, array);
+}
+
 // Both of these take over `value`.
 static void put_key(builder* build, PyObject* dict, PyObject* key, PyObject* value) {
   if (!build->failed) build->failed = PyDict_SetItem(dict, key, value) < 0;
@@ -76,8 +118,10 @@ static void put_item(PyObject* tuple, Py_ssize_t index, PyObject* value) {
 }
 
 static void* put_column_item(builder* build, PyObject* tuple, Py_ssize_t index, shoal_dtype dtype) {
+  static const char* const names[] = {"reward", "terminated", "truncated"};
   void* data = NULL;
-  put_item(tuple, index, new_array(build, &(shoal_field){.dtype = dtype}, &data));
+  shoal_field field = {names[index - 1], dtype};
+  put_item(tuple, index, choose_array(build, index - 1, &field, &data));
   return data;
 }
 
@@ -90,9 +134,11 @@ static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
 // Returns the observation, and puts the other outputs in `info`.
 static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
   PyObject* obs = build->keys->obs_is_dict ? new_dict(build) : NULL;
+  Py_ssize_t next_given = GIVEN_BEFORE_OBS;
   for (size_t i = 0; i < build->spec->num_outputs; i++) {
     const shoal_field* field = &build->spec->layout.outputs[i];
-    PyObject* array = new_array(build, field, &arrays[i]);
+    PyObject* array = field->is_info ? new_array(build, field, &arrays[i])
+                                     : choose_array(build, next_given++, field, &arrays[i]);
     if (field->is_info || build->keys->obs_is_dict) {
       put_key(build, field->is_info ? info : obs, build->keys->outputs[i], array);
     } else {
@@ -118,6 +164,7 @@ static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gy
 
   if (build->spec->autoreset == SHOAL_SAME_STEP) {
     const shoal_py_keys* keys = build->keys;
+    build->given = NULL;
     PyObject* final_info = keys->has_info ? new_dict(build) : NULL;
     put_key(build, info, keys->final_obs, new_outputs(build, final_info, results->final_outputs));
     if (keys->has_info) put_key(build, info, keys->final_info, final_info);
@@ -148,7 +195,7 @@ PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys
   PyObject* tuple = PyTuple_New(size);
   if (!tuple) return NULL;
 
-  builder build = {spec, keys, form.rows};
+  builder build = {spec, keys, form.rows, form.given};
   results->timestep = (shoal_timestep){.outputs = results->outputs};
   PyObject* info = new_dict(&build);
   put_item(tuple, size - 1, info);

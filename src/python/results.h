@@ -33,6 +33,10 @@ typedef struct shoal_py_form {
   size_t rows;
   bool is_step;       // (obs, reward, terminated, truncated, info), or else (obs, info)
   bool is_gymnasium;  // float64 rewards and only the info that VectorEnv needs, or else Pool's form
+
+  // Optional: a tuple of the caller's own arrays, with None for any that is to be new. They are the
+  // reward, both flags, and then the parts of the observation.
+  PyObject* given;
 } shoal_py_form;
 
 // Returns the tuple that the call will return, and points `results` at its arrays.

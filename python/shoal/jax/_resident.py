@@ -29,11 +29,7 @@ def source(
 
 def read_users_file(origin: Origin) -> bytes:
     code = origin.path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    if _build.code_digest(origin.path, origin.flags) != origin.digest:
-        raise RuntimeError(
-            f"{origin.path} or a header of it has changed since it was loaded, so the GPU would "
-            "not play what the CPU does; call shoal.load_env and shoal.jax.make again"
-        )
+    origin.check_unchanged("the GPU would not play what the CPU does")
     name = json.dumps(origin.path.name, ensure_ascii=False).encode(errors="replace")
     return b"#line 1 %s\n%s\n\n" % (name, code)
 

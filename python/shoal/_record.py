@@ -1,0 +1,71 @@
+"""`shoal record`: a film of a few envs side by side, under random actions."""
+
+from __future__ import annotations
+
+import math
+import os
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import shoal
+from shoal import _extras, _render
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from numpy.typing import NDArray
+
+COLUMNS, GAP = 4, 4
+MOST_PIXELS = 2**30  # in a whole film, which is kept in memory
+MOST_GIF_FPS = 50  # browsers slow down any faster one
+VIDEOS = ".mp4", ".mkv", ".mov"
+
+
+def tile(frames: Sequence[NDArray[np.uint8]], height: int) -> NDArray[np.uint8]:
+    image = _extras.require("PIL.Image", extra="record")
+    width = max(1, round(height * frames[0].shape[1] / frames[0].shape[0]))
+    columns, rows = min(COLUMNS, len(frames)), math.ceil(len(frames) / COLUMNS)
+    size = columns * (width + GAP) - GAP, rows * (height + GAP) - GAP
+    sheet = image.new("RGB", [side + side % 2 for side in size], "white")  # video needs even sides
+    for index, frame in enumerate(frames):
+        place = index % COLUMNS * (width + GAP), index // COLUMNS * (height + GAP)
+        sheet.paste(image.fromarray(frame).resize((width, height), image.Resampling.BOX), place)
+    return np.asarray(sheet)
+
+
+def play(envs: shoal.VectorEnv, steps: int, seed: int, stride: int) -> Iterator[Sequence[Any]]:
+    envs.reset(seed=seed)
+    envs.action_space.seed(seed)
+    for step in range(steps):
+        if step % stride == 0:
+            yield envs.render()
+        envs.step(envs.action_space.sample())
+
+
+def record(env_id: str, path: Path, num_envs: int, steps: int, height: int, seed: int) -> int:
+    """Write the film, and return how many frames it has."""
+    suffix = path.suffix.lower()
+    if suffix not in (".gif", *VIDEOS):
+        raise ValueError(f"{path} must end in one of .gif, {', '.join(VIDEOS)}")
+    if min(steps, height) < 1 or num_envs * steps * height**2 > MOST_PIXELS:
+        raise ValueError("--steps and --height must be positive, and the film under 2**30 pixels")
+    fps = _render.metadata(shoal.Pool(env_id)).get("render_fps")
+    if not fps:
+        raise ValueError(f"{env_id} has no renderer")
+    for module in ["imageio", "imageio_ffmpeg"] if suffix in VIDEOS else ["imageio"]:
+        _extras.require(module, extra="record")
+    writer = _extras.require("imageio.v2", extra="record")
+
+    # an older file stays as it is until the new one is whole
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        envs = shoal.make(env_id, num_envs, render_mode="rgb_array")
+        stride = math.ceil(fps / MOST_GIF_FPS)
+        frames = [tile(own, height) for own in play(envs, steps, seed, stride)]
+        timing = {"duration": 1000 * stride / fps, "loop": 0}
+        settings = timing if suffix == ".gif" else {"fps": fps / stride, "macro_block_size": 2}
+        writer.mimwrite(os.fspath(draft := Path(folder, f"film{suffix}")), frames, **settings)
+        draft.replace(path)
+    return len(frames)

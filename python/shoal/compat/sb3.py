@@ -1,0 +1,101 @@
+"""Shoal's envs as a VecEnv of Stable-Baselines3: `sb3.make("CartPole-v1", num_envs=8)`."""
+
+from __future__ import annotations
+
+import operator as _operator
+import typing as _typing
+
+import numpy as _np
+
+import shoal as _shoal
+from shoal import _extras, _render, _trees
+
+_extras.require("stable_baselines3", extra="sb3")
+
+from stable_baselines3.common import vec_env as _vec_env  # noqa: E402
+
+if _typing.TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any, NoReturn
+
+    from numpy.typing import NDArray
+
+    _Indices = int | Iterable[int] | None
+
+__all__ = ["VecEnv", "make"]
+
+
+def _row(tree: Any, env: int) -> Any:
+    return _trees.apply(_operator.itemgetter(env), tree)
+
+
+class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
+    """What `make` returns. It gives what `DummyVecEnv` would, over the reference's envs."""
+
+    def __init__(self, pool: _shoal.Pool, render_mode: str | None = None) -> None:
+        if pool.autoreset != "same_step" or pool.batch_size != pool.num_envs:
+            raise ValueError("a VecEnv needs a pool with autoreset='same_step' and no batch_size")
+        if render_mode not in (None, "rgb_array"):
+            raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        self.pool, self.render_mode = pool, render_mode
+        self._renderer = _render.renderer(pool, render_mode) if render_mode else None
+        self._infos = [field for field in pool._spec["outputs"] if field["is_info"]]
+        super().__init__(pool.num_envs, pool.single_observation_space, pool.single_action_space)
+        self.metadata = _render.metadata(pool)
+
+    def _split(self, info: dict[str, Any], env: int, is_step: bool) -> dict[str, Any]:
+        names = (f["name"] for f in self._infos if is_step or not f["is_step_only"])
+        return {name: info[name][env] for name in names}
+
+    def reset(self) -> Any:
+        # envs with options of their own are reset apart
+        if any(options != self._options[0] for options in self._options):
+            for env, (seed, options) in enumerate(zip(self._seeds, self._options, strict=True)):
+                self.pool.reset(seed=[seed], options=options, env_id=[env])
+            obs, info = self.pool.reset(options={"reset_mask": _np.zeros(self.num_envs, bool)})
+        else:
+            obs, info = self.pool.reset(seed=self._seeds, options=self._options[0])
+        self.reset_infos = [self._split(info, env, False) for env in range(self.num_envs)]
+        self._reset_seeds()
+        self._reset_options()
+        return obs
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Any, NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
+        obs, reward, terminated, truncated, info = self.pool.step(self._actions)
+        dones = terminated | truncated
+        infos = [{"TimeLimit.truncated": cut} for cut in (truncated & ~terminated).tolist()]
+        for env, own in enumerate(infos) if self._infos else ():
+            own.update(self._split(info["final_info"], env, True))
+        for env in _np.flatnonzero(dones).tolist():
+            final = _trees.apply(_np.copy, _row(info["final_obs"], env))
+            infos[env]["terminal_observation"] = final
+            self.reset_infos[env] = self._split(info, env, False)
+        return obs, reward, dones, infos
+
+    def get_images(self) -> list[Any]:
+        return list(self._renderer.frames()) if self._renderer else [None] * self.num_envs
+
+    def close(self) -> None:
+        self.pool.close()
+
+    def get_attr(self, attr_name: str, indices: _Indices = None) -> list[Any]:
+        if attr_name not in ("render_mode", "metadata", "observation_space", "action_space"):
+            raise AttributeError(f"Shoal's envs have no attribute {attr_name!r}")
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> NoReturn:
+        raise AttributeError(f"Shoal's envs have no attribute {attr_name!r} to set; use an option")
+
+    def env_method(self, method_name: str, *arguments: Any, **named: Any) -> NoReturn:
+        raise AttributeError(f"Shoal's envs are not Python objects, and have no {method_name!r}")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: _Indices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+def make(id: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any) -> VecEnv:
+    """Make a VecEnv. It takes the options of `shoal.make`, but for `autoreset`."""
+    return VecEnv(_shoal.Pool(id, num_envs, autoreset="same_step", **options), render_mode)

@@ -1,0 +1,251 @@
+"""All the shards, behind the methods of the extension module's pool."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import ray
+
+import shoal
+from shoal import _registry
+
+RUNNING, ENDED, UNSTARTED = range(3)  # the values of the last state column
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    from numpy.typing import NDArray
+
+    from shoal import _core
+    from shoal.ray._shard import Shard
+    from shoal.ray._worker import Call, Plan
+
+    # Makes a shard's call, given its rows of the whole call and their ids within the shard.
+    CallMaker = Callable[[NDArray[np.intp], NDArray[np.int32]], Call]
+
+
+def join(parts: Sequence[Any], order: NDArray[np.intp] | None) -> Any:
+    """Join the shards' results into arrays of the caller's own, with their rows in `order`."""
+    if isinstance(parts[0], dict):
+        return {key: join([part[key] for part in parts], order) for key in parts[0]}
+    if isinstance(parts[0], tuple):
+        return tuple(join(items, order) for items in zip(*parts, strict=True))
+    return np.concatenate(parts) if order is None else np.concatenate(parts)[order]
+
+
+def refuse_buffers(out: object) -> None:
+    if out is not None:
+        raise ValueError("envs on Ray cannot step into the caller's buffers")
+
+
+class Crew:
+    """A call goes to the referee first, so that a refused one reaches no shard."""
+
+    def __init__(
+        self, shards: list[Shard], sample: _core.Pool, referee: _core.Pool, whole: Plan
+    ) -> None:
+        self.shards, self.referee, self.whole = shards, referee, whole
+        self.sample = sample  # which the referee's fields point into
+        self.lock = threading.RLock()
+        self.owner = np.repeat(np.arange(len(shards)), [shard.plan.num_envs for shard in shards])
+        self.is_finished = np.zeros(whole.num_envs, bool)  # and autoreset is disabled
+        self.under_way: dict[Shard, NDArray[np.int32]] = {}  # each one's env ids
+        self.in_flight: list[Shard] = []  # those of them that recv is to return
+        self.closure = ""  # why it is closed
+        self.unstarted = referee.snapshot([0])
+        with self.closing_on_failure():
+            for shard in shards:
+                shard.begin(("count_in_flight", ()))
+            for shard in shards:
+                shard.finish()
+
+    # ------------------------------------------ plumbing ------------------------------------------
+
+    @contextlib.contextmanager
+    def closing_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.close(f"the pool is closed, as {error}")
+            raise
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        with self.lock:
+            if self.closure:
+                raise RuntimeError(self.closure)
+            # a call that Ctrl-C interrupted has taken effect all the same
+            for shard in [shard for shard in self.under_way if shard not in self.in_flight]:
+                self.finish(shard)
+            yield
+
+    def check_idle(self, shards: Iterable[Shard]) -> None:
+        for shard in filter(self.under_way.__contains__, shards):
+            raise RuntimeError(f"{shard} has envs in flight; recv them first")
+
+    def begin(self, ids: NDArray[np.int32], make_call: CallMaker) -> dict[Shard, NDArray[np.intp]]:
+        """Start a call on the shards that it concerns, and return each one's rows."""
+        owners = self.owner[ids]
+        rows = {self.shards[i]: np.flatnonzero(owners == i) for i in np.unique(owners).tolist()}
+        rows = rows or {self.shards[0]: np.arange(0)}  # which gives empty results their form
+        self.check_idle(rows)
+        for shard, own in rows.items():
+            shard.begin(make_call(own, ids[own] - shard.first))
+            self.under_way[shard] = ids[own]
+        return rows
+
+    def finish(self, shard: Shard) -> Any:
+        method, arguments = shard.calls[-1]
+        with self.closing_on_failure():
+            result, told, _ = shard.finish()
+        ids = self.under_way.pop(shard)
+        if method == "step" and self.whole.options["autoreset"] == "disabled":
+            self.is_finished[ids] = result[2] | result[3]
+        elif method == "reset":
+            self.is_finished[ids if arguments[3] is None else ids[arguments[3]]] = False
+        if isinstance(result, tuple) and "env_id" in result[-1]:
+            result[-1]["env_id"] = ids
+        for text in told:
+            warnings.warn(f"in {shard}, counting from 0: {text}", RuntimeWarning, stacklevel=2)
+        return result
+
+    def gather(self, rows: dict[Shard, NDArray[np.intp]]) -> Any:
+        places = np.concatenate(list(rows.values()))
+        order = None if (np.diff(places) > 0).all() else np.argsort(places)
+        return join([self.finish(shard) for shard in rows], order)
+
+    def read_ids(self, env_id: Any) -> NDArray[np.int32]:
+        self.referee.snapshot(env_id)  # to check them
+        return np.array(range(len(self.owner)) if env_id is None else env_id, np.int32)
+
+    # -------------------------------------- resets and steps --------------------------------------
+
+    def begin_reset(
+        self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, for_gymnasium: bool
+    ) -> dict[Shard, NDArray[np.intp]]:
+        ids = self.read_ids(env_id)
+        if env_id is not None or mask is not None:
+            self.check_idle(self.shards[index] for index in np.unique(self.owner[ids]))
+        self.referee.reset(seed, options, env_id, mask, False)
+        while env_id is None and mask is None and self.in_flight:
+            self.finish(self.in_flight.pop())
+
+        def call(rows: NDArray[np.intp], own_ids: NDArray[np.int32]) -> Call:
+            if isinstance(seed, tuple):
+                seeds = tuple(seed[row] for row in rows)
+            else:
+                seeds = tuple(
+                    None if seed is None else int(seed) + env for env in ids[rows].tolist()
+                )
+            own_mask = None if mask is None else np.asarray(mask)[rows]
+            own_options = {name: np.asarray(value).tolist() for name, value in options.items()}
+            return "reset", (seeds, own_options, own_ids, own_mask, for_gymnasium)
+
+        return self.begin(ids, call)
+
+    def begin_step(
+        self, actions: Any, env_id: Any, for_gymnasium: bool
+    ) -> dict[Shard, NDArray[np.intp]]:
+        cast, *_, info = self.referee.step(actions, env_id, False, None)
+        ids = info["env_id"]
+        for env in ids[self.is_finished[ids]][:1]:
+            raise RuntimeError(
+                f"env {env} has finished its episode and autoreset is disabled; reset it first"
+            )
+        return self.begin(
+            ids, lambda rows, own_ids: ("step", (cast[rows], own_ids, for_gymnasium, None))
+        )
+
+    def reset(self, *arguments: Any) -> Any:
+        with self.turn():
+            return self.gather(self.begin_reset(*arguments))
+
+    def async_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any) -> None:
+        with self.turn():
+            self.in_flight += self.begin_reset(seed, options, env_id, mask, False)
+
+    def step(self, actions: Any, env_id: Any, for_gymnasium: bool, out: object) -> Any:
+        refuse_buffers(out)
+        with self.turn():
+            return self.gather(self.begin_step(actions, env_id, for_gymnasium))
+
+    def send(self, actions: Any, env_id: Any) -> None:
+        with self.turn():
+            self.in_flight += self.begin_step(actions, env_id, False)
+
+    def recv(self, count: int, out: object) -> Any:
+        refuse_buffers(out)
+        with self.turn():
+            if count:
+                raise ValueError("on Ray, recv returns one shard, and takes no count")
+            if not self.in_flight:
+                raise RuntimeError("no envs are in flight; send to some first")
+            replies = [shard.reply for shard in self.in_flight]
+            first = ray.wait(replies, timeout=self.shards[0].timeout)[0] or replies
+            shard = self.in_flight[replies.index(first[0])]
+            result = join([self.finish(shard)], None)
+            self.in_flight.remove(shard)
+        return result if len(result) > 2 else self.as_step(*result)
+
+    def as_step(self, obs: Any, info: dict[str, Any]) -> Any:
+        """Give a reset the form of the step that follows an episode's end."""
+        if self.whole.options["autoreset"] == "same_step":
+            own = {k: v for k, v in info.items() if k not in ("env_id", "elapsed_step")}
+            info |= join([{"final_obs": obs} | ({"final_info": own} if own else {})], None)
+        reward = np.zeros(len(info["env_id"]), np.float32)
+        return obs, reward, reward != 0, reward != 0, info
+
+    # ------------------------------------------- state --------------------------------------------
+
+    def local_pool(self, ids: NDArray[np.int32]) -> _core.Pool:
+        """Return a pool here, to hold the state of these envs. It never resets one."""
+        params = _registry.find(self.whole.id).param_names
+        options = {k: v for k, v in self.whole.options.items() if k not in params}
+        options["autoreset"] = "disabled"
+        return shoal.Pool(self.whole.id, max(1, len(ids)), **options)._core
+
+    def fetch(self, env_id: Any) -> tuple[_core.Pool, NDArray[np.intp]]:
+        with self.turn():
+            ids = self.read_ids(env_id)
+            pool = self.local_pool(ids)
+            rows = self.begin(ids, lambda _, own_ids: ("snapshot", (own_ids,)))
+            for shard, own in rows.items():
+                pool.restore(self.finish(shard), own)
+            return pool, np.arange(len(ids))
+
+    def snapshot(self, env_id: Any) -> bytes:
+        pool, rows = self.fetch(env_id)
+        return pool.snapshot(rows)
+
+    def column(self, index: int, env_id: Any) -> NDArray[Any]:
+        pool, rows = self.fetch(env_id)
+        return pool.column(index, rows)
+
+    def render(self, env_id: Any) -> NDArray[np.uint8]:
+        pool, rows = self.fetch(env_id)
+        return pool.render(rows)
+
+    def restore(self, body: bytes, env_id: Any) -> Any:
+        with self.turn():
+            ids = self.read_ids(env_id)
+            pool = self.local_pool(ids)
+            pool.restore(body, np.arange(len(ids)))
+            rows = self.begin(ids, lambda own, own_ids: ("restore", (pool.snapshot(own), own_ids)))
+            phases = pool.column(len(pool.describe()["state"]) - 1, np.arange(len(ids)))
+            self.referee.restore(self.unstarted, ids[phases == UNSTARTED])
+            self.referee.reset(None, {}, ids[phases != UNSTARTED], None, False)
+            self.is_finished[ids] = (phases == ENDED) & (
+                self.whole.options["autoreset"] == "disabled"
+            )
+            return self.gather(rows)
+
+    def close(self, reason: str = "the pool is closed") -> None:
+        with self.lock:
+            if not self.closure:
+                self.closure = reason
+                for shard in self.shards:
+                    shard.dismiss()

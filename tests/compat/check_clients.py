@@ -1,0 +1,115 @@
+"""Real training libraries, unmodified. `make test-clients` installs them."""
+
+import re
+
+import gymnasium
+import pytest
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common import vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+
+import shoal
+from shoal.compat import envpool, sb3
+from support import ROOT, assert_same, draw_actions, reference, started
+
+CART = "CartPole-v1"
+
+
+@pytest.mark.parametrize("env_id", [CART, "ALE/Pong-v5", "Taxi-v4"])
+def test_sb3_gets_what_its_own_vec_env_gives(env_id):
+    ours = sb3.make(env_id, 3, max_episode_steps=14)
+    theirs = vec_env.DummyVecEnv([lambda: gymnasium.make(env_id, max_episode_steps=14)] * 3)
+    for envs in ours, theirs:
+        envs.seed(4)
+        envs.set_options([{"low": -0.01}, {}, {}] if env_id == CART else None)
+    assert_same(ours.reset(), theirs.reset())
+    endings = set()
+    for actions in draw_actions(ours.pool, 90):
+        (*arrays, infos), (*wanted, their_infos) = ours.step(actions), theirs.step(actions)
+        assert_same(arrays, wanted)
+        assert_same(infos, their_infos)
+        endings |= {info["TimeLimit.truncated"] for info in infos if "terminal_observation" in info}
+    assert endings == ({False, True} if env_id == CART else {True})
+
+
+def test_sb3_learns_cartpole_and_saves_it(tmp_path):
+    envs = vec_env.VecNormalize(vec_env.VecMonitor(sb3.make(CART, 8)))
+    settings = {"n_steps": 32, "batch_size": 256, "n_epochs": 20, "gamma": 0.98, "gae_lambda": 0.8}
+    model = PPO("MlpPolicy", envs, learning_rate=lambda left: 1e-3 * left, seed=0, **settings)
+    model.learn(60_000).save(tmp_path / "model")
+    envs.save(tmp_path / "scales")
+
+    trial = vec_env.VecMonitor(sb3.make(CART, 10, render_mode="rgb_array"))
+    trial = vec_env.VecNormalize.load(tmp_path / "scales", trial)
+    trial.training = False
+    assert evaluate_policy(PPO.load(tmp_path / "model", trial), trial)[0] >= 475
+    assert trial.render().std() > 0
+
+
+def test_sb3_runs_on_atari():
+    envs = vec_env.VecMonitor(sb3.make("Breakout-v5", 2, max_episode_steps=40))
+    model = PPO("CnnPolicy", envs, n_steps=64, batch_size=64, n_epochs=1).learn(128)
+    assert [episode["l"] for episode in model.ep_info_buffer] == [40, 40]
+
+
+def test_the_manuals_snippet():
+    exec(
+        re.search(r"```py\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1], names := {}
+    )
+    assert names["sb3"] is sb3
+
+
+def test_tianshous_collector():
+    from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
+    from tianshou.data import Collector, VectorReplayBuffer
+    from tianshou.utils.net.common import Net
+
+    envs, buffer = envpool.make_gymnasium(CART, num_envs=4, seed=3), VectorReplayBuffer(4000, 4)
+    network = Net(state_shape=4, action_shape=2)
+    policy = DiscreteQLearningPolicy(model=network, action_space=envs.action_space)
+    stats = Collector(policy, envs, buffer).collect(
+        n_episode=12, random=True, reset_before_collect=True
+    )
+    assert stats.n_collected_episodes == 12
+    assert_same(stats.returns, stats.lens.astype(float))
+
+    # what it kept of env 0's first episode is what Gymnasium plays
+    theirs, kept = reference(CART, 1), buffer.buffers[0]
+    assert_same(kept.obs[0], theirs.reset(seed=3)[0][0])
+    for t in range(kept.done.argmax() + 1):
+        obs, _, terminated, *_ = theirs.step(kept.act[t : t + 1])
+        assert_same((kept.obs_next[t], kept.terminated[t]), (obs[0], terminated[0]))
+
+
+def test_torchrls_wrapper():
+    envpool.install()
+    from torchrl.envs.libs.envpool import MultiThreadedEnv
+
+    envs = MultiThreadedEnv(3, CART)
+    envs.set_seed(5)
+    rollout = envs.rollout(120, break_when_any_done=False)
+    assert rollout["next", "done"].sum() >= 3
+
+    theirs = reference(CART, 3, "same_step")
+    obs = theirs.reset(seed=5)[0]
+    for t in range(120):
+        assert_same(rollout["observation"][:, t].numpy(), obs)
+        obs, _, terminated, *_ = theirs.step(rollout["action"][:, t].numpy())
+        assert_same(rollout["next", "done"][:, t, 0].numpy(), terminated)
+
+
+def test_outputs_reach_torch_without_a_copy():
+    for array in started("Pong-v5", 2).step(torch.zeros(2, dtype=torch.int64))[:4]:
+        for tensor in torch.from_numpy(array), torch.from_dlpack(array):
+            assert tensor.data_ptr() == array.ctypes.data
+
+
+def test_stepping_into_tensors():
+    pool, twin = started(CART, 3), started(CART, 3)
+    obs, reward = torch.zeros(5, 3, 4), torch.zeros(5, 3)
+    for t, actions in enumerate(draw_actions(pool, 5)):
+        pool.step(actions, out=(obs[t], reward[t], None, None))
+        assert_same((obs[t].numpy(), reward[t].numpy()), twin.step(actions)[:2])
+    with pytest.raises(ValueError, match="contiguous"):
+        shoal.Pool(CART, 5).step([0] * 5, out=(obs[:, 0], None, None, None))

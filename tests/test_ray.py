@@ -1,0 +1,251 @@
+"""Envs on a local Ray cluster of two nodes, beside a local pool."""
+
+import copy
+import os
+import signal
+import time
+
+import gymnasium
+import numpy as np
+import pytest
+
+import shoal
+from support import assert_same, draw_actions, interrupt, rows, run_python, stack, started
+from user_envs.sources import EVERY_SPACE, STARTER, write
+
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("forget_loaded_envs")]
+
+NODE = {"num_cpus": 4, "object_store_memory": 2**27, "node_ip_address": "127.0.0.1"}
+
+# Its action 3 holds the step for as long as a file is there, having said which process it is in.
+HELD = """
+  if (*action == 3 && access(FOLDER "/hold", F_OK) == 0) {
+    FILE* file = fopen(FOLDER "/next", "w");
+    fprintf(file, "%d", getpid());
+    fclose(file);
+    rename(FOLDER "/next", FOLDER "/pid");
+    while (access(FOLDER "/hold", F_OK) == 0) usleep(1000);
+  }
+  if (access(FOLDER "/crash", F_OK) == 0) _exit(1);
+  call->terminated ="""
+
+
+@pytest.fixture(scope="module")
+def cluster(cache):
+    import ray
+    from ray.cluster_utils import Cluster
+
+    made = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
+    made.add_node(**NODE)
+    ray.init(address=made.address, log_to_driver=False)
+    yield made
+    ray.shutdown()
+    made.shutdown()
+
+
+@pytest.fixture
+def make(cluster):
+    made = []
+    yield lambda *given, **named: made.append(shoal.ray.make(*given, **named)) or made[-1]
+    for envs in made:
+        envs.close()
+
+
+@pytest.fixture
+def held(tmp_path):
+    edits = (
+        "#include <math.h>",
+        '#include <math.h>\n#include "folder.h"',
+        "  call->terminated =",
+        HELD,
+    )
+    write(tmp_path / "more/folder.h", f'#include <unistd.h>\n#define FOLDER "{tmp_path}"')
+    return shoal.load_env(
+        write(tmp_path / "env.c", STARTER, *edits), flags=["-I", tmp_path / "more"]
+    )
+
+
+def holder(folder):
+    while not (folder / "pid").exists():
+        time.sleep(0.01)
+    pid = int((folder / "pid").read_text())
+    (folder / "pid").unlink()
+    return pid
+
+
+@pytest.mark.parametrize(
+    ("env_id", "workers", "options"),
+    [
+        ("Pendulum-v1", 3, {"g": [1, 2, 3, 4, 5, 6, 7], "render_mode": "rgb_array"}),
+        ("ALE/Pong-v5", 2, {"autoreset": "same_step", "render_mode": "rgb_array"}),
+        ("Hopper-v5", 1, {"autoreset": "disabled", "healthy_z_range": (0.9, 2)}),
+        (EVERY_SPACE, 4, {"autoreset": "same_step"}),
+    ],
+    ids=["Pendulum", "Pong", "Hopper", "own"],
+)
+def test_it_plays_the_local_episodes_whatever_the_sharding(make, env_id, workers, options):
+    env_id = env_id if isinstance(env_id, str) else shoal.load_env(env_id)
+    options |= {"max_episode_steps": 6}
+    ours, local = make(env_id, 7, workers, **options), shoal.make(env_id, 7, **options)
+    assert type(ours) is shoal.VectorEnv
+    assert (ours.observation_space, ours.metadata) == (local.observation_space, local.metadata)
+
+    def both(method, *given, **named):
+        results = [getattr(envs, method)(*given, **named) for envs in (ours, local)]
+        assert_same(*results)
+        return results[0]
+
+    both("reset", seed=5)
+    for _ in range(15):
+        _, reward, terminated, truncated, _ = both("step", local.action_space.sample())
+        assert reward.flags.writeable
+        if options.get("autoreset") == "disabled" and (ended := terminated | truncated).any():
+            with pytest.raises(RuntimeError, match=f"env {ended.argmax()} has finished"):
+                ours.step(local.action_space.sample())
+            both("reset", options={"reset_mask": ended})
+    both("reset", seed=[1, None, 2, 3, None, 4, 5], options={"reset_mask": np.arange(7) > 1})
+    if "render_mode" in options:
+        both("render")
+    assert ours.pool.snapshot() == local.pool.snapshot()
+
+
+def test_subsets_snapshots_and_copies(make):
+    envs, local = (
+        make("CartPole-v1", 6, 2, max_episode_steps=9),
+        shoal.Pool("CartPole-v1", 6, max_episode_steps=9),
+    )
+    blank, ids = envs.pool.snapshot(), [4, 0, 5, 2]
+    for method, given, named in [
+        ("reset", (), {"seed": 3, "env_id": [1, 3], "options": {"low": 0.01}}),
+        ("reset", (), {"seed": [7, 8, 9, 10], "env_id": ids}),
+        ("step", ([1, 0, 0, 1], ids), {}),
+        ("step", ([], []), {}),
+        ("restore", (started(num_envs=3).snapshot(), [5, 1, 3]), {}),
+        ("restore", (started(num_envs=1).snapshot(), [0, 4]), {}),
+    ]:
+        assert_same(*(getattr(pool, method)(*given, **named) for pool in (envs.pool, local)))
+    assert envs.pool.snapshot(ids) == local.snapshot(ids)
+
+    for twin in copy.deepcopy(envs), gymnasium.make_vec(envs.spec):
+        assert (twin.pool.num_workers, twin.pool.max_episode_steps) == (2, 9)
+        twin.close()
+    envs.pool.restore(blank)
+    with pytest.raises(RuntimeError, match="env 0 has never been reset"):
+        envs.step([0] * 6)
+
+
+def test_async_by_shard(make):
+    pool = make("CartPole-v1", 7, 3, autoreset="same_step").pool
+    local = shoal.Pool("CartPole-v1", 7, autoreset="same_step")
+    local.async_reset(seed=0)
+    actions = draw_actions(local, 40)
+    expected = stack([local.recv(), *(local.step(row) for row in actions)])
+    pool.async_reset(seed=0)
+    sent = np.zeros(7, int)
+    while sent.max() < len(actions):
+        timestep = pool.recv()
+        ids = timestep[4]["env_id"]
+        assert ids.tolist() in ([0, 1], [2, 3], [4, 5, 6])
+        assert_same(timestep, rows(expected, (sent[ids], ids)))
+        pool.send(actions[sent[ids], ids], ids)
+        sent[ids] += 1
+    with pytest.raises(RuntimeError, match="envs 2 to 3 has envs in flight"):
+        pool.send([0], [3])
+    assert_same(pool.reset(seed=0)[0], expected[0][0])
+    with pytest.raises(RuntimeError, match="no envs are in flight"):
+        pool.recv()
+
+
+def test_a_refused_call_reaches_no_shard(make):
+    envs = make("CartPole-v1", 4, 2)
+    envs.reset(seed=0)
+    before = envs.pool.snapshot()
+    for call, error, match in [
+        (lambda: envs.step([0, 1, 0, 2]), ValueError, "the action for env 3 is 2"),
+        (lambda: envs.pool.step([0, 0], [1, 1]), ValueError, "env_id 1 is repeated"),
+        (lambda: envs.reset(seed=[1, 2, 3, -4]), ValueError, "a seed must be from 0"),
+        (lambda: envs.reset(options={"lwo": 0}), ValueError, "the nearest: 'low'"),
+        (lambda: envs.pool.restore(started("Pendulum-v1").snapshot()), ValueError, "Pendulum"),
+        (envs.xla, RuntimeError, "cannot be stepped inside jax.jit"),
+        (lambda: make("CartPole-v1", 2, 3), ValueError, "num_workers must be from 1 to num_envs"),
+        (lambda: make("Pendulum-v1", 2, 2, g=[1, 2, 3]), ValueError, "g has 3 values for 2 envs"),
+        (
+            lambda: make("CartPole-v1", 2, 1, num_threads=99, timeout=1),
+            RuntimeError,
+            "1 s; it needs 99",
+        ),
+    ]:
+        with pytest.raises(error, match=match):
+            call()
+    assert envs.pool.snapshot() == before
+    envs.close()
+    with pytest.raises(RuntimeError, match="the pool is closed"):
+        envs.reset()
+
+
+def test_workers_that_are_killed_mid_step_change_no_trajectory(make, held, tmp_path, cluster):
+    # unseeded, so that only the workers' own snapshots can say what comes next
+    pool, local = make(held, 4, 2).pool, shoal.Pool(held, 4)
+    local.restore(pool.snapshot())
+    assert_same(pool.reset(), local.reset())
+    for step, row in enumerate(draw_actions(local, 600) % 3):
+        if step not in (0, 9, 254, 255, 300, 599):
+            assert_same(pool.step(row), local.step(row))
+            continue
+        row[1 + 2 * (step % 2)] = 3  # the second env of a shard, so that the first has stepped
+        (tmp_path / "hold").touch()
+        pool.send(row)
+        os.kill(holder(tmp_path), signal.SIGKILL)
+        (tmp_path / "hold").unlink()
+        expected = local.step(row)
+        for timestep in pool.recv(), pool.recv():
+            assert_same(timestep, rows(expected, timestep[4]["env_id"]))
+
+
+def test_a_lost_node_changes_no_trajectory(make, cluster):
+    import ray
+
+    # three CPUs each, so that there is one worker on each node
+    envs, local = make("CartPole-v1", 4, 2, num_threads=3), shoal.make("CartPole-v1", 4)
+    assert_same(envs.reset(seed=0), local.reset(seed=0))
+    for step, row in enumerate(draw_actions(local, 30)):
+        if step == 10:
+            cluster.remove_node(*cluster.worker_nodes)
+            cluster.add_node(**NODE)
+        assert_same(envs.step(row), local.step(row))
+    assert sum(not node["Alive"] for node in ray.nodes()) >= 1
+
+
+def test_a_worker_that_cannot_come_back(make, cluster):
+    envs = make("CartPole-v1", 4, 2, num_threads=3, timeout=15)
+    envs.reset(seed=0)
+    cluster.remove_node(*cluster.worker_nodes)
+    try:
+        for _ in range(2):
+            with pytest.raises(RuntimeError, match=r"envs \d to \d did not start within .* 15 s"):
+                envs.step([0] * 4)
+    finally:
+        cluster.add_node(**NODE)
+
+
+def test_an_env_that_crashes_every_time(make, held, tmp_path):
+    envs = make(held, 1, 1)
+    envs.reset(seed=0)
+    (tmp_path / "crash").touch()
+    with pytest.raises(RuntimeError, match="envs 0 to 0 died 3 times in one call"):
+        envs.step([0])
+
+
+def test_a_step_that_ctrl_c_interrupts_still_counts(make, held, tmp_path):
+    pool, local = make(held, 2, 2).pool, started(held, 2)
+    pool.reset(seed=0)
+    local.step([0, 3])
+    (tmp_path / "hold").touch()
+    interrupt(lambda: pool.step([0, 3]))
+    (tmp_path / "hold").unlink()
+    assert_same(pool.step([1, 1]), local.step([1, 1]))
+
+
+def test_it_starts_ray_if_there_is_none():
+    code = "import shoal; print(shoal.ray.make('CartPole-v1', 3, 1).reset(seed=0)[0].shape)"
+    assert run_python(code).endswith("(3, 4)\n")
