@@ -91,7 +91,7 @@ def test_torchrls_wrapper():
     rollout = envs.rollout(120, break_when_any_done=False)
     assert rollout["next", "done"].sum() >= 3
 
-    theirs = reference(CART, 3, "same_step")
+    theirs = reference(CART, 3)
     obs = theirs.reset(seed=5)[0]
     for t in range(120):
         assert_same(rollout["observation"][:, t].numpy(), obs)

@@ -43,7 +43,9 @@ def make_gym(task_id: str, *, four_values: bool | None = None, **options: _Any) 
     By default it gives four if a gym below 0.26 is installed.
     """
     if not (_gym.has_old_gym() if four_values is None else four_values):
-        return make_gymnasium(task_id, **options)
+        pool = make_gymnasium(task_id, **options)
+        _gym.use_old_spaces(pool.spec)  # TorchRL reads the spec's, and knows only gym's classes
+        return pool
     return _gym.four_value_class()(EnvSpec(task_id, **{"gym_reset_return_info": False} | options))
 
 

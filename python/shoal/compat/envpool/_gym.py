@@ -78,8 +78,7 @@ class FourValues(GymLike):
     _needs_reset_info = False
 
     def __init__(self, spec: EnvSpec) -> None:
-        spec.observation_space = old_space(spec.observation_space)
-        spec.action_space = old_space(spec.action_space)
+        use_old_spaces(spec)
         self._returns_reset_info = spec.config.gym_reset_return_info
         super().__init__(spec)
 
@@ -110,6 +109,11 @@ def gym_module() -> Any:
 @functools.cache
 def four_value_class() -> type[FourValues]:
     return type("GymEnvPool", (FourValues, gym_module().Env), {})
+
+
+def use_old_spaces(spec: EnvSpec) -> None:
+    spec.observation_space = old_space(spec.observation_space)
+    spec.action_space = old_space(spec.action_space)
 
 
 def old_space(space: Any) -> Any:
