@@ -110,7 +110,7 @@ test-gymnax: build/dist/built  ## compat.gymnax beside gymnax, and under rejax's
 test-clients: build/dist/built  ## Stable-Baselines3, Tianshou and TorchRL; a download of about 3 GB
 	"$(PYTHON)" -m venv build/clients
 	build/clients/bin/pip install -q pytest pytest-timeout ale-py pygame-ce stable-baselines3 \
-	    tianshou torchrl gym==0.26.2
+	    tianshou torchrl gym==0.26.2 treevalue
 	build/clients/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/clients/bin/python -m pytest -q tests/compat/check_clients.py
 

@@ -96,7 +96,7 @@ def test_torchrls_wrapper():
     for t in range(120):
         assert_same(rollout["observation"][:, t].numpy(), obs)
         obs, _, terminated, *_ = theirs.step(rollout["action"][:, t].numpy())
-        assert_same(rollout["next", "done"][:, t, 0].numpy(), terminated)
+        assert_same(rollout["next", "done"][:, t].numpy().ravel(), terminated)
 
 
 def test_outputs_reach_torch_without_a_copy():

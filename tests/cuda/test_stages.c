@@ -192,7 +192,8 @@ static void* call_on_a_device(void* next) {
 static void test_each_device_is_set_up_once(void) {
   shoal_user_op* entries[] = {open_op(&table_op), open_op(&counter_op)};
   set_ups = tear_downs = 0;
-  run_together(6, call_on_a_device, &(atomic_int){0});
+  atomic_int next = 0;
+  run_together(6, call_on_a_device, &next);
   CHECK(set_ups == 2 && call_op("counter", true, 0) == 151 && call_op("counter", false, 1) == 151);
   CHECK(call_op("counter", false, -1) == 151);  // a runtime that knows no ordinal has one device
   CHECK(call_op("table", false, 0) < 0 && says(last_error.message, "runs only on CUDA"));

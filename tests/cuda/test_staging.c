@@ -233,7 +233,8 @@ int main(void) {
   test_staging_is_not_reused_too_soon();
   test_only_changes_cross_whatever_is_done_to_the_state();
   test_more_arrays_than_one_launch_takes();
-  run_together(4, play_on_a_device, &(atomic_int){0});
+  atomic_int next = 0;
+  run_together(4, play_on_a_device, &next);
   stand_in_leave();
   return 0;
 }
