@@ -40,18 +40,16 @@ static void* add_pen(trial* self, shoal_arena* arena, pen own, size_t row) {
   own.after = FENCE_BYTES + ROW * own.bytes;
   uint8_t* block = shoal_arena_take(arena, 1, own.before + own.bytes + own.after);
   own.earlier = shoal_arena_take(arena, 1, own.bytes);
-  if (block) {
-    memset(block, own.paint, own.before + own.bytes + own.after);
-    own.row = memset(block + own.before, 0, own.bytes);
-  }
+  if (!block) return NULL;
+  memset(block, own.paint, own.before + own.bytes + own.after);
+  own.row = memset(block + own.before, 0, own.bytes);
   self->pens[self->num_pens++] = own;
-  return block ? block + FENCE_BYTES : NULL;
+  return block + FENCE_BYTES;
 }
 
 static void place(trial* self, shoal_arena* arena) {
   const shoal_batch* batch = self->batch;
   const shoal_layout* layout = &batch->spec.layout;
-  self->num_pens = 0;
   add_pen(self, arena, (pen){"array", "action", batch->action_bytes}, 0);
   add_pen(self, arena, (pen){"array", "reward", sizeof(double)}, 0);
   add_pen(self, arena, (pen){"array", "terminated", 1}, 0);
@@ -185,8 +183,8 @@ shoal_status shoal_play_fenced(const shoal_batch* batch, shoal_array actions, sh
   if (block && env->open_scratch) self.data.scratch = env->open_scratch(batch->model);
 
   shoal_status status = SHOAL_NO_MEMORY;
-  if (block && (self.data.scratch || !env->open_scratch)) {
-    place(&self, &arena);
+  place(&self, &arena);
+  if (self.pens[ACTION].row && (self.data.scratch || !env->open_scratch)) {
     status = play(&self, actions, error);
   } else {
     shoal_fail(error, status, "out of memory for the env's arrays");

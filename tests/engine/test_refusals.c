@@ -41,8 +41,11 @@ static void test_bad_envs(void) {
   check_refused(desc, SHOAL_BAD_VALUE, "'total'");
   env.layout.action.dtype = SHOAL_UINT8;
   check_refused(desc, SHOAL_BAD_VALUE, "action");
+  env = probe_env;
   env.observe = NULL;
-  check_refused(desc, SHOAL_BAD_VALUE, "observe");
+  check_refused(desc, SHOAL_BAD_VALUE, "no observe function");
+  env.step = NULL;
+  check_refused(desc, SHOAL_BAD_VALUE, "needs reset and step");
 
   desc = (shoal_pool_desc){.env = &probe_env, SHOAL_MAX_ENVS, .num_options = 1};
   desc.options = &(shoal_option){"side", 40000};

@@ -152,10 +152,13 @@ int main(void) {
               600);
   }
   for (size_t i = 0; shoal_listing_at(i); i++) {
-    if (strcmp(shoal_listing_at(i)->family, "atari") == 0) continue;  // only Python has their ROMs
+    if (strcmp(shoal_listing_at(i)->family, "classic_control") != 0) continue;
     shoal_pool_desc desc = {shoal_listing_at(i)->id, .num_envs = 1197, .num_threads = 4};
     run_trial(desc, 2 * i, 150);
     run_trial(desc, 2 * i + 1, 150);
   }
+  run_trial((shoal_pool_desc){"Blackjack-v1", .num_envs = 1197, .num_threads = 4}, 0, 150);
+  run_trial((shoal_pool_desc){"MiniGrid-Fetch-5x5-N2-v0", .num_envs = 197, .num_threads = 4}, 1,
+            150);
   return 0;
 }
