@@ -72,7 +72,8 @@ static bool is_float(const shoal_field* field) {
 
 static shoal_status settle_space(shoal_field* field, shoal_error* error) {
   if (field->is_binary) field->choices = 2;
-  for (size_t i = 0; i < shoal_field_elements(field); i++) {
+  bool has_lists = field->each_choices || (field->low && field->high);
+  for (size_t i = 0; has_lists && i < shoal_field_elements(field); i++) {
     if (field->each_choices && field->each_choices[i] < 1) {
       return refuse(field, "needs a positive number in each_choices for every element", error);
     }

@@ -15,7 +15,7 @@ const char* shoal_dtype_name(shoal_dtype dtype) {
   return names[(unsigned)dtype <= SHOAL_BFLOAT16 ? dtype : SHOAL_NO_DTYPE];
 }
 
-size_t shoal_count_fields(const shoal_field fields[SHOAL_MAX_FIELDS]) {
+size_t shoal_count_fields(const shoal_field* fields) {
   size_t count = 0;
   while (count < SHOAL_MAX_FIELDS && fields[count].name) count++;
   return count;

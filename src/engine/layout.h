@@ -51,8 +51,8 @@ SHOAL_FOLDED size_t shoal_field_bytes(const shoal_field* field) {
   return shoal_field_elements(field) * shoal_dtype_size(field->dtype);
 }
 
-// Counts a list that ends at its first field without a name.
-size_t shoal_count_fields(const shoal_field fields[SHOAL_MAX_FIELDS]);
+// Counts a list of up to SHOAL_MAX_FIELDS, which ends at its first field without a name.
+size_t shoal_count_fields(const shoal_field* fields);
 
 // Returns whether `dims` are `rows` followed by the field's shape.
 bool shoal_field_matches(const shoal_field* field, size_t rows, int rank, const int64_t* dims);

@@ -147,7 +147,7 @@ static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
   }
   if (build->failed || !build->keys->arrange) return obs;
   PyObject* arranged = note(build, PyObject_CallFunctionObjArgs(build->keys->arrange, obs, NULL));
-  Py_DECREF(obs);
+  Py_XDECREF(obs);
   return arranged;
 }
 

@@ -9,13 +9,14 @@
 // Lifts it a centimetre at a time until nothing touches. Inside the floor, MuJoCo may well warn.
 static void lift_clear(sim* s, double x, double y, const double* turn) {
   double z = 0;
-  for (int tries = 0;; z += 0.01) {
+  for (int tries = 0;;) {
     shoal_suite_clear(s);
     double* root = memcpy(qpos(s, "root"), (double[]){x, y, z}, sizeof(double[3]));
     memcpy(root + 3, turn, sizeof(double[4]));
     bool touches = shoal_suite_touches(s, &tries);
     s->is_spoilt |= shoal_mujoco_forgive_warnings();
     if (!touches) return;
+    z += 0.01;
   }
 }
 
