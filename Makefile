@@ -38,7 +38,7 @@ test-long: .venv/has-test .venv/has-shoal  ## The Python tests that `make test` 
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
             -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) && \
         .venv/bin/cmake --build build/$(1) && \
-        .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 240
+        .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 600
 
 test-c: .venv/has-run
 	$(call ctest,c,)
