@@ -185,7 +185,8 @@ def test_a_refused_call_reaches_no_shard(make):
 
 def test_workers_that_are_killed_mid_step_change_no_trajectory(make, held, tmp_path, cluster):
     # unseeded, so that only the workers' own snapshots can say what comes next
-    pool, local = make(held, 4, 2).pool, shoal.Pool(held, 4)
+    mode = {"autoreset": "same_step"}  # in which every call steps every env
+    pool, local = make(held, 4, 2, **mode).pool, shoal.Pool(held, 4, **mode)
     local.restore(pool.snapshot())
     assert_same(pool.reset(), local.reset())
     for step, row in enumerate(draw_actions(local, 600) % 3):
