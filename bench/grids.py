@@ -1,5 +1,6 @@
 """The tables for toy text, Minigrid and users' envs."""
 
+import functools
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from figures import ROOT, machine, ratio
 from pages import fill, table
 from shoal import _bench
 
-NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 5
+NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 3
 STEPS = 642  # in one run, so that even the longest episodes end in each
 MINIGRID_IDS = [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")]
 TIME_A_LOAD = """
@@ -27,29 +28,42 @@ print(time.perf_counter() - start)
 """
 
 
+def drain(envs: Any) -> None:
+    for _ in range(NUM_ENVS // BATCH_SIZE):
+        envs.recv()
+
+
 def async_loop(envs: Any, actions: np.ndarray) -> _bench.Contender:
     """A run leaves no env in flight, to be stepped in someone else's time."""
     ids, rows = np.arange(NUM_ENVS, dtype=np.int32), list(actions[1:].reshape(-1, BATCH_SIZE))
-
-    def drain() -> None:
-        for _ in range(NUM_ENVS // BATCH_SIZE):
-            envs.recv()
 
     def run() -> None:
         envs.send(actions[0], ids)
         for row in rows:
             envs.send(row, envs.recv()[4]["env_id"])
-        drain()
+        drain(envs)
 
-    drain()
     return _bench.Contender("EnvPool", run, actions.size)
+
+
+def best_envpool(env_id: str, actions: np.ndarray) -> _bench.Contender:
+    """Choose its way of running by a short race."""
+    ways = [
+        (functools.partial(_bench.loop, "EnvPool"), e) for e in _bench.envpools(env_id, NUM_ENVS)
+    ]
+    for envs in _bench.envpools(env_id, NUM_ENVS, BATCH_SIZE):
+        drain(envs)
+        ways.append((async_loop, envs))
+    trials = [way(envs, actions[:16])._replace(name=str(i)) for i, (way, envs) in enumerate(ways)]
+    rates = _bench.race(trials, ROUNDS)
+    way, envs = ways[int(max(rates, key=rates.__getitem__))]
+    return way(envs, actions)
 
 
 def loop_row(env_id: str) -> list[str]:
     actions = _bench.draw_actions(env_id, NUM_ENVS, STEPS)
-    contenders = [_bench.loop("Shoal", _bench.shoal_envs(env_id, NUM_ENVS, None), actions)]
-    contenders += [_bench.loop("EnvPool", e, actions) for e in _bench.envpools(env_id, NUM_ENVS)]
-    contenders += [async_loop(e, actions) for e in _bench.envpools(env_id, NUM_ENVS, BATCH_SIZE)]
+    ours = _bench.loop("Shoal", _bench.shoal_envs(env_id, NUM_ENVS, None), actions)
+    contenders = [ours, best_envpool(env_id, actions)]
     rates = _bench.race(contenders, ROUNDS)
     return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "EnvPool")]
 
