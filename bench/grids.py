@@ -19,6 +19,7 @@ from shoal import _bench
 
 NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 3
 STEPS = 642  # in one run, so that even the longest episodes end in each
+SCAN_STEPS = 32  # xminigrid works out a reset at every step, and takes minutes over more
 MINIGRID_IDS = [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")]
 TIME_A_LOAD = """
 import shoal, sys, time
@@ -81,7 +82,7 @@ def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> _bench.Con
 
 
 def scan_row(env_id: str) -> list[str]:
-    actions, env = _bench.draw_actions(env_id, NUM_ENVS, STEPS), shoal.jax.make(env_id)
+    actions, env = _bench.draw_actions(env_id, NUM_ENVS, SCAN_STEPS), shoal.jax.make(env_id)
 
     def step(state: Any, action: jax.Array) -> Any:
         state, (obs, *rest) = env.step(state, action)
