@@ -33,7 +33,7 @@ typedef struct mj_data mj_data;
 
 #define MUJOCO_ENUMS(X)                                                                     \
   X(OBJ_BODY) X(OBJ_JOINT) X(OBJ_GEOM) X(OBJ_SITE) X(OBJ_SENSOR) X(OBJ_LIGHT)               \
-  X(JNT_FREE) X(JNT_HINGE) X(DSBL_ACTUATION)                                                \
+  X(JNT_FREE) X(JNT_HINGE) X(DSBL_ACTUATION) X(DSBL_SENSOR)                                 \
   X(SENS_FORCE) X(SENS_TORQUE) X(SENS_GYRO) X(SENS_ACCELEROMETER) X(SENS_RANGEFINDER)
 
 #define MUJOCO_MODEL_ARRAYS(X)                                                              \

@@ -86,9 +86,8 @@ static inline void count_try(int* tries) {
 // Does mj_forward. Unlike mj_step, that does not check the state, and can crash on a NaN.
 void shoal_sim_forward(sim* s);
 
-// Takes the physics steps of one step.
-static inline void shoal_sim_advance(sim* s) {
-  for (int i = 0; i < s->frame_skip; i++) {
+static inline void shoal_sim_advance(sim* s, int physics_steps) {
+  for (int i = 0; i < physics_steps; i++) {
     s->mj->step(s->model, s->data);
     shoal_mujoco_heed_warnings();
   }

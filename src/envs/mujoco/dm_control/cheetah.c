@@ -9,7 +9,7 @@ static void start(sim* s) {
     if (s->a.jnt_limited[i]) s->a.qpos[s->a.jnt_qposadr[i]] = draw_position(s, i);
   }
   s->mj->step2(s->model, s->data);
-  for (int i = 1; i < 200; i++) s->mj->step(s->model, s->data);
+  shoal_suite_advance_unsensed(s, 199);
   *s->a.time = 0;
 }
 

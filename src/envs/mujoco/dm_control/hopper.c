@@ -14,6 +14,6 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_hopper[] = {
-    {"HopperStand-v1", "hopper stand", {shoal_suite_scramble, report}, POSES},
-    {"HopperHop-v1", "hopper hop", {shoal_suite_scramble, report}, SPEEDS, 2},
+    {"HopperStand-v1", "hopper stand", {shoal_suite_scramble, report}, POSES, .has_touch = true},
+    {"HopperHop-v1", "hopper hop", {shoal_suite_scramble, report}, SPEEDS, 2, .has_touch = true},
     {NULL}};

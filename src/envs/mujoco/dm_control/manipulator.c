@@ -81,7 +81,7 @@ static void report(sim* s) {
   s->reward = fmax(bringing, grasping / 3);
 }
 
-#define DOES {start, report, {"body_pos", "body_quat"}}, POSES
+#define DOES {start, report, {"body_pos", "body_quat"}}, POSES, .has_touch = true
 
 const suite_task shoal_suite_manipulator[] = {
     {"ManipulatorBringBall-v1", "manipulator bring_ball", DOES},

@@ -44,7 +44,9 @@ static void report(sim* s) {
   s->reward = gaussian(nearest / (2 * *geom_size(s, "target"))) * hand_is_away;
 }
 
+#define DOES {start, report, {"body_pos"}}, POSES, .has_touch = true
+
 const suite_task shoal_suite_stacker[] = {
-    {"StackerStack2-v1", "stacker stack_2", {start, report, {"body_pos"}}, POSES, .variant = 2},
-    {"StackerStack4-v1", "stacker stack_4", {start, report, {"body_pos"}}, POSES, .variant = 4},
+    {"StackerStack2-v1", "stacker stack_2", DOES, .variant = 2},
+    {"StackerStack4-v1", "stacker stack_4", DOES, .variant = 4},
     {NULL}};

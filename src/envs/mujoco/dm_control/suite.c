@@ -45,6 +45,13 @@ void shoal_suite_clear(sim* s) {
 
 //------------------------------------------- physics ---------------------------------------------
 
+void shoal_suite_advance_unsensed(sim* s, int steps) {
+  int disabled = *s->a.disabled;
+  *s->a.disabled |= s->mj->DSBL_SENSOR;
+  shoal_sim_advance(s, steps);
+  *s->a.disabled = disabled;
+}
+
 static void reset(sim* s) {
   shoal_suite_clear(s);
   s->task->start(s);
@@ -53,8 +60,13 @@ static void reset(sim* s) {
 
 static void step(sim* s) {
   const mj_binding* mj = s->mj;
-  shoal_sim_advance(s);
   suite_needs needs = task_of(s)->needs;
+
+  // sensors of force report on the last physics step, and not on the state that it reaches
+  bool senses_force = needs >= SENSORS || task_of(s)->has_touch;
+  shoal_suite_advance_unsensed(s, s->frame_skip - senses_force);
+  if (senses_force) shoal_sim_advance(s, 1);
+
   if (needs >= POSES) mj->kinematics(s->model, s->data);
   if (needs >= SPEEDS) {
     mj->comPos(s->model, s->data);

@@ -135,6 +135,9 @@ void shoal_suite_scramble(sim* s);
 // Scrambles until nothing touches.
 void shoal_suite_scramble_apart(sim* s);
 
+// Takes physics steps without working out the sensors, which change nothing else.
+void shoal_suite_advance_unsensed(sim* s, int steps);
+
 // Works out all that follows from the state, with the actuators off.
 void shoal_suite_settle(sim* s);
 

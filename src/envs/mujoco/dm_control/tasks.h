@@ -20,6 +20,7 @@ typedef struct suite_task {
   double setting;  // these two mean what the domain says
   int variant;
   bool is_endless;
+  bool has_touch;  // it needs no other sensors
 } suite_task;
 
 // Its option "_task" says which task it is.

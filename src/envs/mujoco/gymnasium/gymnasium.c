@@ -8,7 +8,11 @@ static void reset(sim* s) {
   shoal_sim_forward(s);
 }
 
-const sim_family shoal_gymnasium_family = {reset, shoal_sim_advance, .has_float32_actions = true};
+static void step(sim* s) {
+  shoal_sim_advance(s, s->frame_skip);
+}
+
+const sim_family shoal_gymnasium_family = {reset, step, .has_float32_actions = true};
 
 void shoal_gymnasium_require(const sim* s, size_t positions, size_t velocities) {
   if (s->nq >= positions && s->nv >= velocities) return;
