@@ -9,6 +9,8 @@
 
 #include "shoal/types.h"
 
+enum { SHOAL_CACHE_LINE = 64 };
+
 #define SHOAL_PASTE_(name, isa) name##_##isa
 #define SHOAL_PASTE(name, isa) SHOAL_PASTE_(name, isa)
 #define SHOAL_VARIANT(name) SHOAL_PASTE(name, SHOAL_ISA)

@@ -9,7 +9,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { SHOAL_CACHE_LINE = 64, SHOAL_MAX_WORKERS = 512 };
+#include "base/isa.h"
+
+enum { SHOAL_MAX_WORKERS = 512 };
 
 // Makes sure of one worker per core and at least `wanted`, as far as the system allows. Returns how
 // many there are.

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/crc.h"
 #include "base/system.h"
-#include "base/workers.h"
 #include "engine/declaration.h"
 #include "engine/episodes.h"
-#include "engine/failures.h"
 #include "engine/layout.h"
 #include "engine/options.h"
 #include "envs/catalog.h"
@@ -20,22 +19,6 @@ enum {
   STAGING_BYTES = 16384,
   BYTES_PER_NANO = 16,  // roughly, when writing outputs
 };
-
-void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes) {
-  // the odd lines in between keep columns of a power-of-two size out of each other's cache sets
-  size_t lines = (rows * row_bytes + SHOAL_CACHE_LINE - 1) / SHOAL_CACHE_LINE + 5;
-  void* column = arena->block ? arena->block + arena->used : NULL;
-  if (__builtin_add_overflow(arena->used, lines * SHOAL_CACHE_LINE, &arena->used)) {
-    arena->used = SIZE_MAX;
-  }
-  return column;
-}
-
-void* shoal_arena_fill(shoal_arena* arena) {
-  uint8_t* block = arena->used < SIZE_MAX / 2 ? calloc(1, arena->used + SHOAL_CACHE_LINE) : NULL;
-  *arena = (shoal_arena){block ? block + (-(uintptr_t)block % SHOAL_CACHE_LINE) : NULL};
-  return block;
-}
 
 static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
                                shoal_error* error) {
@@ -241,45 +224,4 @@ void shoal_batch_close(shoal_batch* batch) {
   batch->workspaces = NULL;
   batch->model = NULL;
   batch->action_choices = NULL;
-}
-
-//------------------------------------------ workspaces -------------------------------------------
-
-static void note_failure(const shoal_data* data, size_t row, const char* cause) {
-  const shoal_workspace* workspace = (const shoal_workspace*)data;
-  workspace->faults[row] = SHOAL_ENV_FAILED;
-  if (workspace->failures) shoal_failures_add(workspace->failures, row, cause);
-}
-
-shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* arena) {
-  size_t count = (size_t)batch->spec.num_threads + 1;
-  shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
-  for (size_t seat = 0; seat < count; seat++) {
-    shoal_workspace workspace = {
-        {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure},
-        .failures = batch->failures};
-    for (size_t i = 0; batch->staging_rows && i < batch->spec.num_outputs; i++) {
-      workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
-    }
-    if (workspaces) workspaces[seat] = workspace;
-  }
-  return workspaces;
-}
-
-shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,
-                                   shoal_error* error) {
-  for (int seat = 0; batch->env->open_scratch && seat <= batch->spec.num_threads; seat++) {
-    workspaces[seat].data.scratch = batch->env->open_scratch(batch->model);
-    if (!workspaces[seat].data.scratch) {
-      return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
-    }
-  }
-  return SHOAL_OK;
-}
-
-void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspaces) {
-  for (int seat = 0; seat <= batch->spec.num_threads; seat++) {
-    void* scratch = workspaces[seat].data.scratch;
-    if (scratch && batch->env->close_scratch) batch->env->close_scratch(scratch);
-  }
 }

@@ -81,29 +81,19 @@ typedef struct shoal_batch {
   struct shoal_failures* failures;  // set before placing
 } shoal_batch;
 
-// Deals out columns from one block. Run the same code twice: with no block, it only measures.
-typedef struct shoal_arena {
-  uint8_t* block;
-  size_t used;
-} shoal_arena;
-
-void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes);
-
-// Allocates a zeroed block for what has been measured, and starts dealing from it. Returns what to
-// free, or NULL.
-void* shoal_arena_fill(shoal_arena* arena);
+struct shoal_arena;
 
 // Checks `desc`, and fills the constant part of an otherwise zeroed batch.
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error);
 
 // Takes the batch's columns and workspaces from an arena. The lists in `desc` must still be there.
-void shoal_batch_place(shoal_batch* batch, shoal_arena* arena);
+void shoal_batch_place(shoal_batch* batch, struct shoal_arena* arena);
 
 // Frees the model and the scratch, however far the steps above got.
 void shoal_batch_close(shoal_batch* batch);
 
 // Takes num_threads + 1 workspaces, with no columns yet.
-shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* arena);
+shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, struct shoal_arena* arena);
 
 // Opens and closes their scratch. Closing must follow however far opening got.
 shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "engine/layout.h"
 
 enum { FIRST_PAINT = 0xA5, FENCE_BYTES = 1024 };

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 
+#include "base/arena.h"
 #include "base/workers.h"
 #include "engine/batch.h"
 

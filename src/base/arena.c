@@ -1,0 +1,21 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+#include "base/isa.h"
+
+void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes) {
+  // the odd lines in between keep columns of a power-of-two size out of each other's cache sets
+  size_t lines = (rows * row_bytes + SHOAL_CACHE_LINE - 1) / SHOAL_CACHE_LINE + 5;
+  void* column = arena->block ? arena->block + arena->used : NULL;
+  if (__builtin_add_overflow(arena->used, lines * SHOAL_CACHE_LINE, &arena->used)) {
+    arena->used = SIZE_MAX;
+  }
+  return column;
+}
+
+void* shoal_arena_fill(shoal_arena* arena) {
+  uint8_t* block = arena->used < SIZE_MAX / 2 ? calloc(1, arena->used + SHOAL_CACHE_LINE) : NULL;
+  *arena = (shoal_arena){block ? block + (-(uintptr_t)block % SHOAL_CACHE_LINE) : NULL};
+  return block;
+}
