@@ -26,9 +26,7 @@ shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_ar
   if (!status) status = shoal_check_ids(pool, env_ids, &envs, error);
   if (!status) status = shoal_snapshot_read(&pool->batch, snapshot, pool->batch.state, envs, error);
   if (!status) {
-    bool may_all_have_started = pool->all_started || envs.count == pool->batch.spec.num_envs;
-    pool->all_started = false;
-    pool->all_started = may_all_have_started && !shoal_check_started(pool, envs, NULL, NULL);
+    shoal_note_phases(pool, envs);
     shoal_sweep_restored(pool, envs, out);
   }
   shoal_pool_leave(pool);

@@ -45,7 +45,7 @@ static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const 
   if (status) return status;
 
   shoal_sweep_reset(pool, envs, desc, options, out);
-  pool->all_started |= envs.count == pool->batch.spec.num_envs;
+  shoal_note_phases(pool, envs);
   if (!out) {
     set_in_flight(pool, envs, true);
     shoal_queue_push(&pool->queue, envs.ids, envs.count, true);
@@ -165,7 +165,7 @@ shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, sho
       uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
       if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
     }
-    pool->all_started |= envs.count == pool->batch.spec.num_envs;
+    shoal_note_phases(pool, envs);
   }
   shoal_pool_leave(pool);
   return status;

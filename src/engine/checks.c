@@ -137,6 +137,11 @@ shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const u
                     shoal_selected(envs, row));
 }
 
+void shoal_note_phases(shoal_pool* pool, shoal_selection envs) {
+  bool is_all_known = pool->all_started || envs.count == pool->batch.spec.num_envs;
+  pool->all_started = is_all_known && find_phase(pool, envs, NULL, SHOAL_UNSTARTED) == envs.count;
+}
+
 static shoal_status check_running(const shoal_pool* pool, shoal_selection envs,
                                   shoal_error* error) {
   if (pool->batch.spec.autoreset != SHOAL_DISABLED) return SHOAL_OK;

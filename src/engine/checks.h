@@ -21,6 +21,9 @@ shoal_status shoal_check_ids(shoal_pool* pool, shoal_array env_ids, shoal_select
 shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const uint8_t* except,
                                  shoal_error* error);
 
+// Keeps that check's shortcut true, after the selected envs' phases were set.
+void shoal_note_phases(shoal_pool* pool, shoal_selection envs);
+
 // Selects the envs of a step, checks that they can take one, and stores their actions. If it
 // `is_lenient`, which needs `error`, it gives envs faults and defers the error where it can.
 shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,

@@ -13,8 +13,6 @@ import ray
 import shoal
 from shoal import _registry
 
-RUNNING, ENDED, UNSTARTED = range(3)  # the values of the last state column
-
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -26,6 +24,13 @@ if TYPE_CHECKING:
 
     # Makes a shard's call, given its rows of the whole call and their ids within the shard.
     CallMaker = Callable[[NDArray[np.intp], NDArray[np.int32]], Call]
+
+
+RUNNING, ENDED, UNSTARTED = range(3)
+
+
+def read_phases(pool: _core.Pool, env_id: Any) -> NDArray[np.uint8]:
+    return pool.column(len(pool.describe()["state"]) - 1, env_id)
 
 
 def join(parts: Sequence[Any], order: NDArray[np.intp] | None) -> Any:
@@ -52,7 +57,9 @@ class Crew:
         self.sample = sample  # which the referee's fields point into
         self.lock = threading.RLock()
         self.owner = np.repeat(np.arange(len(shards)), [shard.plan.num_envs for shard in shards])
-        self.is_finished = np.zeros(whole.num_envs, bool)  # and autoreset is disabled
+        # the referee cannot know when an episode ends
+        self.is_disabled = whole.options["autoreset"] == "disabled"
+        self.is_finished = np.zeros(whole.num_envs, bool)
         self.under_way: dict[Shard, NDArray[np.int32]] = {}  # each one's env ids
         self.in_flight: list[Shard] = []  # those of them that recv is to return
         self.closure = ""  # why it is closed
@@ -99,14 +106,12 @@ class Crew:
         return rows
 
     def finish(self, shard: Shard) -> Any:
-        method, arguments = shard.calls[-1]
+        method, _ = shard.calls[-1]
         with self.closing_on_failure():
             result, told, _ = shard.finish()
         ids = self.under_way.pop(shard)
-        if method == "step" and self.whole.options["autoreset"] == "disabled":
+        if method == "step" and self.is_disabled:
             self.is_finished[ids] = result[2] | result[3]
-        elif method == "reset":
-            self.is_finished[ids if arguments[3] is None else ids[arguments[3]]] = False
         if isinstance(result, tuple) and "env_id" in result[-1]:
             result[-1]["env_id"] = ids
         for text in told:
@@ -119,7 +124,7 @@ class Crew:
         return join([self.finish(shard) for shard in rows], order)
 
     def read_ids(self, env_id: Any) -> NDArray[np.int32]:
-        self.referee.snapshot(env_id)  # to check them
+        read_phases(self.referee, env_id)  # which checks them
         return np.array(range(len(self.owner)) if env_id is None else env_id, np.int32)
 
     # -------------------------------------- resets and steps --------------------------------------
@@ -145,6 +150,7 @@ class Crew:
             own_options = {name: np.asarray(value).tolist() for name, value in options.items()}
             return "reset", (seeds, own_options, own_ids, own_mask, for_gymnasium)
 
+        self.is_finished[ids if mask is None else ids[np.asarray(mask)]] = False
         return self.begin(ids, call)
 
     def begin_step(
@@ -235,12 +241,10 @@ class Crew:
             pool = self.local_pool(ids)
             pool.restore(body, np.arange(len(ids)))
             rows = self.begin(ids, lambda own, own_ids: ("restore", (pool.snapshot(own), own_ids)))
-            phases = pool.column(len(pool.describe()["state"]) - 1, np.arange(len(ids)))
+            phases = read_phases(pool, np.arange(len(ids)))
             self.referee.restore(self.unstarted, ids[phases == UNSTARTED])
             self.referee.reset(None, {}, ids[phases != UNSTARTED], None, False)
-            self.is_finished[ids] = (phases == ENDED) & (
-                self.whole.options["autoreset"] == "disabled"
-            )
+            self.is_finished[ids] = (phases == ENDED) & self.is_disabled
             return self.gather(rows)
 
     def close(self, reason: str = "the pool is closed") -> None:
