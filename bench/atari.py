@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 import atari_cases as cases
+import headline
 import shoal
 import startup
 from figures import ROOT, Rates, machine, multiple
@@ -22,14 +23,25 @@ PEERS = ["EnvPool", "ale-py"]
 SPEED_HEADER = ["Shoal, k steps/s", *(f"vs {peer}" for peer in PEERS)]
 
 
+def best(rates: Rates, library: str) -> float:
+    return max(rate for name, rate in rates.items() if name.startswith(library))
+
+
 def lead(rates: Rates, peer: str) -> float:
-    return rates["Shoal"] / max(rate for name, rate in rates.items() if name.startswith(peer))
+    return rates["Shoal"] / best(rates, peer)
 
 
 def speed_row(title: str, games: list[Rates]) -> list[str]:
     speed = statistics.geometric_mean(rates["Shoal"] for rates in games)
     leads = (statistics.geometric_mean(lead(rates, peer) for rates in games) for peer in PEERS)
     return [title, f"{speed / 1e3:.1f}", *map(multiple, leads)]
+
+
+def means(speeds: dict[str, Rates]) -> Rates:
+    return {
+        library: statistics.geometric_mean(best(rates, library) for rates in speeds.values())
+        for library in ("Shoal", *PEERS)
+    }
 
 
 def plot(speeds: dict[str, Rates], path: Path) -> None:
@@ -76,6 +88,6 @@ def main() -> None:
         ),
     }
     fill(ROOT / "docs/performance.md", **sections)
-    fill(ROOT / "README.md", atari_all=sections["atari_all"])
+    headline.record(f"Atari, mean of {len(GAMES)} games, {cases.NUM_ENVS} envs", means(speeds))
     plot(speeds, ROOT / "docs/atari.png")
     print(*sections.values(), sep="\n\n")

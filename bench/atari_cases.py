@@ -11,6 +11,7 @@ import envpool
 import jax
 import numpy as np
 
+import background
 import shoal
 from figures import Rates
 from shoal import _bench, _registry
@@ -31,20 +32,9 @@ def sync(envs: Any) -> Player:
 
 
 def in_background(envs: Any) -> Player:
-    """Step by `recv` and `send`. A turn ends with no work left to run in someone else's time."""
-    ids = np.arange(NUM_ENVS, dtype=np.int32)
-
-    def play(actions: np.ndarray) -> None:
-        envs.send(actions[0], ids)
-        for row in actions[1:].reshape(-1, BATCH_SIZE):
-            envs.send(row, envs.recv()[4]["env_id"])
-        for _ in range(NUM_ENVS // BATCH_SIZE):
-            envs.recv()
-
     envs.async_reset(**({"seed": SEED} if isinstance(envs, shoal.Pool) else {}))
-    for _ in range(NUM_ENVS // BATCH_SIZE):
-        envs.recv()
-    return play
+    background.drain(envs, NUM_ENVS, BATCH_SIZE)
+    return functools.partial(background.play, envs, BATCH_SIZE)
 
 
 def jitted(step: Callable[[Any, Any], Any], handle: Any) -> Player:

@@ -6,7 +6,6 @@
 typedef struct replay {
   void (*step)(const void* model, void* data);
   void (*set_state)(const void* model, void* data, const double* state, int parts);
-  void** clock;  // mjcb_time
   const void* model;
   const double* states;  // with the controls, a row for each env step
   size_t rows, width;
@@ -16,7 +15,6 @@ typedef struct replay {
 
 // Each thread calls this with its own mjData.
 void replay_steps(replay* self, void* data) {
-  __atomic_store_n(self->clock, NULL, __ATOMIC_RELAXED);
   for (size_t row = self->next++; row < self->rows; row = self->next++) {
     self->set_state(self->model, data, self->states + row * self->width, self->parts);
     for (int i = 0; i < self->frame_skip; i++) self->step(self->model, data);

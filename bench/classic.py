@@ -7,6 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 import classic_cases as cases
+import headline
 import startup
 from classic_cases import ADAPTER_SIZES, CASES, THREAD_SIZES
 from figures import ROOT, Rates, machine, ratio
@@ -77,8 +78,9 @@ def main() -> None:
         "threads": table(["envs", *map(str, THREAD_SIZES)], gains),
         "million": table(["", "bytes per env", "seconds to make and seed"], costs),
     }
-    headlines = (speed_row(c.title, speeds[HEADLINE_ID][c.title]) for c in CASES if c.scans <= 1)
     fill(ROOT / "docs/performance.md", **sections)
-    fill(ROOT / "README.md", headline=table([HEADLINE_ID, *SPEED_HEADER], headlines))
+    for title in "4096 envs, scan", "4096 envs, NumPy loop":
+        rates = {k: v for k, v in speeds[HEADLINE_ID][title].items() if k in ("Shoal", *PEERS)}
+        headline.record(f"{HEADLINE_ID}, {title}", rates)
     plot(speeds, ROOT / "docs/performance.png")
     print(*sections.values(), sep="\n\n")

@@ -12,6 +12,8 @@ import xminigrid
 from tqdm import tqdm
 from xminigrid.wrappers import DmEnvAutoResetWrapper, GymAutoResetWrapper
 
+import background
+import headline
 import shoal
 from figures import ROOT, machine, ratio
 from pages import fill, table
@@ -21,6 +23,7 @@ NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 3
 STEPS = 642  # in one run, so that even the longest episodes end in each
 SCAN_STEPS = 32  # xminigrid works out a reset at every step, and takes minutes over more
 MINIGRID_IDS = [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")]
+HEADLINES = "FrozenLake-v1", "MiniGrid-DoorKey-8x8-v0"
 TIME_A_LOAD = """
 import shoal, sys, time
 start = time.perf_counter()
@@ -29,36 +32,16 @@ print(time.perf_counter() - start)
 """
 
 
-def drain(envs: Any) -> None:
-    for _ in range(NUM_ENVS // BATCH_SIZE):
-        envs.recv()
-
-
-def async_loop(envs: Any, actions: np.ndarray) -> _bench.Contender:
-    """A run leaves no env in flight, to be stepped in someone else's time."""
-    ids, rows = np.arange(NUM_ENVS, dtype=np.int32), list(actions[1:].reshape(-1, BATCH_SIZE))
-
-    def run() -> None:
-        envs.send(actions[0], ids)
-        for row in rows:
-            envs.send(row, envs.recv()[4]["env_id"])
-        drain(envs)
-
-    return _bench.Contender("EnvPool", run, actions.size)
-
-
 def best_envpool(env_id: str, actions: np.ndarray) -> _bench.Contender:
     """Choose its way of running by a short race."""
-    ways = [
-        (functools.partial(_bench.loop, "EnvPool"), e) for e in _bench.envpools(env_id, NUM_ENVS)
-    ]
+    ways = [(_bench.loop, envs) for envs in _bench.envpools(env_id, NUM_ENVS)]
     for envs in _bench.envpools(env_id, NUM_ENVS, BATCH_SIZE):
-        drain(envs)
-        ways.append((async_loop, envs))
-    trials = [way(envs, actions[:16])._replace(name=str(i)) for i, (way, envs) in enumerate(ways)]
+        background.drain(envs, NUM_ENVS, BATCH_SIZE)
+        ways.append((functools.partial(background.loop, batch_size=BATCH_SIZE), envs))
+    trials = [way(str(i), envs, actions[:16]) for i, (way, envs) in enumerate(ways)]
     rates = _bench.race(trials, ROUNDS)
     way, envs = ways[int(max(rates, key=rates.__getitem__))]
-    return way(envs, actions)
+    return way("EnvPool", envs, actions)
 
 
 def loop_row(env_id: str) -> list[str]:
@@ -66,6 +49,8 @@ def loop_row(env_id: str) -> list[str]:
     ours = _bench.loop("Shoal", _bench.shoal_envs(env_id, NUM_ENVS, None), actions)
     contenders = [ours, best_envpool(env_id, actions)]
     rates = _bench.race(contenders, ROUNDS)
+    if env_id in HEADLINES:
+        headline.record(f"{env_id}, {NUM_ENVS} envs", rates)
     return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "EnvPool")]
 
 

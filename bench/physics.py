@@ -6,12 +6,14 @@ import os
 import numpy as np
 from tqdm import tqdm
 
+import headline
 import physics_cases as cases
 import startup
 from figures import ROOT, machine
 from pages import fill, table
 
 IDS = ["HalfCheetah-v5", "Ant-v5", "Humanoid-v5", "CheetahRun-v1", "WalkerWalk-v1"]
+HEADLINE_ID = "Ant-v5"
 STARTUP_ENVS = 4096
 RATIOS = {
     "vs its bare physics": ("Shoal", "bare"),
@@ -22,6 +24,10 @@ RATIOS = {
 
 def speed_row(env_id: str) -> list[str]:
     rates = cases.measure(env_id)
+    if env_id == HEADLINE_ID:
+        ours = np.median(rates["Shoal"])
+        theirs = ours / np.median(rates["Shoal"] / rates["EnvPool"])
+        headline.record(f"{env_id}, {cases.NUM_ENVS} envs", {"Shoal": ours, "EnvPool": theirs})
     ratios = (f"{np.median(rates[a] / rates[b]):.2f}x" for a, b in RATIOS.values())
     return [env_id, f"{np.median(rates['Shoal']) / 1e3:.1f}", *ratios]
 

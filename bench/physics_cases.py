@@ -29,7 +29,7 @@ PARTS = 2 * int(mujoco.mjtState.mjSTATE_CTRL) - 1
 
 class Replay(ctypes.Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("step", "set_state", "clock", "model", "states")),
+        *((name, c_void_p) for name in ("step", "set_state", "model", "states")),
         *((name, c_size_t) for name in ("rows", "width")),
         *((name, c_int) for name in ("parts", "frame_skip")),
         ("next", c_size_t),
@@ -64,18 +64,20 @@ def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], No
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # for its log file
         model = c_void_p(build.mj_loadXML(bytes(model_file(pool.id)), None, None, 0))
     datas = [c_void_p(build.mj_makeData(model)) for _ in range(THREADS)]
-    names = "mj_step", "mj_setState", "mjcb_time"
-    addresses = [ctypes.cast(build[name], c_void_p) for name in names]
+    addresses = [ctypes.cast(build[name], c_void_p) for name in ("mj_step", "mj_setState")]
+    clock = c_void_p.in_dll(build, "mjcb_time")
     replay_steps, helpers = build_library("bare_steps.c").replay_steps, ThreadPoolExecutor(THREADS)
     frame_skip = int(pool._spec["options"]["frame_skip"][0])
 
     def play(rows: np.ndarray) -> None:
         assert rows.shape[1] == build.mj_stateSize(model, PARTS)
         job = Replay(*addresses, model, rows.ctypes.data, *rows.shape, PARTS, frame_skip)
+        users_clock, clock.value = clock.value, None  # Shoal gets it back, as it would find it
         others = [helpers.submit(replay_steps, ctypes.byref(job), data) for data in datas[1:]]
         replay_steps(ctypes.byref(job), datas[0])
         for other in others:
             other.result()
+        clock.value = users_clock
 
     return play
 

@@ -1,0 +1,25 @@
+"""Stepping by `send` and `recv`, in runs that leave no work to be done in someone else's time."""
+
+from typing import Any
+
+import numpy as np
+
+from shoal import _bench
+
+
+def drain(envs: Any, num_envs: int, batch_size: int) -> None:
+    for _ in range(num_envs // batch_size):
+        envs.recv()
+
+
+def play(envs: Any, batch_size: int, actions: np.ndarray) -> None:
+    """`actions` has the axes [step, env]. No env is in flight before or after."""
+    num_envs = actions.shape[1]
+    envs.send(actions[0], np.arange(num_envs, dtype=np.int32))
+    for row in actions[1:].reshape(-1, batch_size):
+        envs.send(row, envs.recv()[4]["env_id"])
+    drain(envs, num_envs, batch_size)
+
+
+def loop(name: str, envs: Any, actions: np.ndarray, batch_size: int) -> _bench.Contender:
+    return _bench.Contender(name, lambda: play(envs, batch_size, actions), actions.size)
