@@ -13,6 +13,7 @@ import pytest
 import shoal
 from envs.atari.lockstep import Lockstep
 from fixtures import stored
+from shoal.compat import gymnax
 from support import ONE_ID_PER_FAMILY, PROBE, assert_same, draw_actions, reference, rows, started
 
 CART = "CartPole-v1"
@@ -205,6 +206,12 @@ def test_stored_pickles_go_on_as_gymnasium_does():
     for actions in draw_actions(envs, 15):
         (state, timestep), expected = env.step(state, actions), theirs.step(actions)
         assert_same((envs.step(actions), timestep.obs), (expected, expected[0]))
+
+
+def test_a_stored_gymnax_env_keeps_its_form_and_its_params():
+    env, params = pickle.loads(read_stored("gymnax.pickle1"))
+    new_env, defaults = gymnax.make(CART, six_values=True)
+    assert (env, params) == (new_env, defaults.replace(length=0.7))
 
 
 def test_stored_atari_goes_on_as_ale_does(tmp_path):

@@ -33,10 +33,6 @@ SHOAL_INLINE shoal_lanes shoal_clip_lanes(shoal_lanes x, shoal_lanes low, shoal_
   return shoal_select(x > high, high, x);
 }
 
-SHOAL_INLINE shoal_lanes shoal_clip(shoal_lanes x, double low, double high) {
-  return shoal_clip_lanes(x, shoal_splat(low), shoal_splat(high));
-}
-
 // Loads the option `index`, which is a param.
 SHOAL_INLINE shoal_lanes shoal_load_param(const shoal_data* data, int index, shoal_rows at) {
   return data->params[index] ? shoal_load(data->params[index], at)

@@ -54,13 +54,13 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
     }
 
     // the part of a whole turn that is left, in units of 2^-128
-    shoal_uint128 turn = shoal_join_(window[1], window[0]) * mantissa;
-    turn += (shoal_uint128)window[2] * mantissa >> 64;
+    shoal_uint128_ turn = shoal_join_(window[1], window[0]) * mantissa;
+    turn += (shoal_uint128_)window[2] * mantissa >> 64;
     if (SHOAL_LANE(*x, l) < 0) turn = -turn;
 
     // split it at the nearest quarter
-    uint64_t quarters = (uint64_t)((turn + ((shoal_uint128)1 << 125)) >> 126);
-    __extension__ __int128 rest = (__int128)(turn - ((shoal_uint128)quarters << 126));
+    uint64_t quarters = (uint64_t)((turn + ((shoal_uint128_)1 << 125)) >> 126);
+    __extension__ __int128 rest = (__int128)(turn - ((shoal_uint128_)quarters << 126));
 
     // into radians; the leading digits of the two factors multiply exactly
     double leading = (float)rest;

@@ -5,7 +5,7 @@
 
 #include "shoal/types.h"
 
-__extension__ typedef unsigned __int128 shoal_uint128;
+__extension__ typedef unsigned __int128 shoal_uint128_;
 
 // One stream. The 128-bit numbers are kept as halves, low first, so that the struct is plain words.
 typedef struct shoal_random {
@@ -16,14 +16,14 @@ typedef struct shoal_random {
 
 enum { SHOAL_MOST_TRIES_ = 1000 };  // any bytes may be a stream, and some never change
 
-static inline shoal_uint128 shoal_join_(uint64_t low, uint64_t high) {
-  return (shoal_uint128)high << 64 | low;
+static inline shoal_uint128_ shoal_join_(uint64_t low, uint64_t high) {
+  return (shoal_uint128_)high << 64 | low;
 }
 
 // Returns the next 64 random bits.
 static inline uint64_t shoal_random_bits(shoal_random* random) {
   // advance the congruential generator
-  shoal_uint128 state = shoal_join_(random->state[0], random->state[1]);
+  shoal_uint128_ state = shoal_join_(random->state[0], random->state[1]);
   state *= shoal_join_(0x4385df649fccf645, 0x2360ed051fc65da4);
   state += shoal_join_(random->increment[0], random->increment[1]);
   random->state[0] = (uint64_t)state;
@@ -122,8 +122,8 @@ static inline shoal_random shoal_random_seeded(shoal_seed seed) {
   for (size_t i = 0; i < 4; i++) wide[i] = (uint64_t)words[2 * i + 1] << 32 | words[2 * i];
 
   // the first two words say where to start, the last two which sequence to follow
-  shoal_uint128 increment = shoal_join_(wide[3], wide[2]) << 1 | 1;
-  shoal_uint128 state = shoal_join_(wide[1], wide[0]) + increment;
+  shoal_uint128_ increment = shoal_join_(wide[3], wide[2]) << 1 | 1;
+  shoal_uint128_ state = shoal_join_(wide[1], wide[0]) + increment;
   shoal_random random = {{(uint64_t)state, (uint64_t)(state >> 64)},
                          {(uint64_t)increment, (uint64_t)(increment >> 64)},
                          0};

@@ -26,22 +26,25 @@ class EnvState(NamedTuple):
         return self.columns["_elapsed"]
 
 
+EnvState.__module__ = "shoal.compat.gymnax"
+
+
 @dataclasses.dataclass(frozen=True)
 class Environment:
     """One env, with gymnax's methods. Callers add `vmap`."""
 
     __module__ = "shoal.compat.gymnax"  # pickles keep this name
 
-    pure: Env
+    _pure: Env
     six_values: bool = False
 
     @functools.cached_property
     def _translator(self) -> _params.Translator:
-        return _params.Translator(self.pure)
+        return _params.Translator(self._pure)
 
     @property
     def name(self) -> str:
-        return self.pure.id
+        return self._pure.id
 
     @property
     def default_params(self) -> Any:
@@ -49,7 +52,7 @@ class Environment:
 
     @property
     def num_actions(self) -> int:
-        action = self.pure._spec["action"]
+        action = self._pure._spec["action"]
         return action["choices"] or math.prod(action["shape"])
 
     def action_space(self, params: Any = None) -> Any:
@@ -66,10 +69,10 @@ class Environment:
             if name in self._translator.values and not _ffi.is_traced(value)
             if np.ndim(value) == 0 and math.isfinite(value)
         }
-        return type(self.pure)(self.name, **self.pure._options | known) if known else self.pure
+        return type(self._pure)(self.name, **self._pure._options | known) if known else self._pure
 
     def reset(self, key: jax.Array, params: Any = None) -> tuple[Any, EnvState]:
-        state, timestep = self.pure.reset(key)
+        state, timestep = self._pure.reset(key)
         return timestep.obs, EnvState(state)
 
     def step(
@@ -77,11 +80,11 @@ class Environment:
     ) -> tuple[Any, ...]:
         """Return (obs, state, reward, done, info), or with `done` as terminated and truncated."""
         # gymnax takes a number for an array of one, and the other way round
-        shape = (*state.time.shape, *self.pure._spec["action"]["shape"])
-        if not self.pure._spec["actions"] and math.prod(shape) == 1 == jnp.asarray(action).size:
+        shape = (*state.time.shape, *self._pure._spec["action"]["shape"])
+        if not self._pure._spec["actions"] and math.prod(shape) == 1 == jnp.asarray(action).size:
             action = jnp.asarray(action).reshape(shape)
         changes = self._translator.changes(params)
-        columns, timestep = self.pure.step(state.columns, action, changes, key=key)
+        columns, timestep = self._pure.step(state.columns, action, changes, key=key)
 
         obs, reward, terminated, truncated, info = timestep
         final_obs = info.pop("final_obs")
@@ -103,7 +106,7 @@ class Environment:
         )
 
     def get_obs(self, state: EnvState, params: Any = None, key: Any = None) -> Any:
-        return self.pure.observe(state.columns)
+        return self._pure.observe(state.columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Environment, (self.pure, self.six_values)
+        return Environment, (self._pure, self.six_values)
