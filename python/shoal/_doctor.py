@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import shoal
-from shoal import _build, _core, _images, _nvrtc
+from shoal import _build, _cache, _core, _images, _nvrtc
 
 ENV_ID = "CartPole-v1"
 ABSENT = "not installed"
@@ -82,7 +82,7 @@ def check_jit() -> str:
 
 def check_compiler() -> str:
     try:
-        return f"{_build.find_compiler(_build.C, Path('an op'))[0]}, cache {_build.cache_folder()}"
+        return f"{_build.find_compiler(_build.C, Path('an op'))[0]}, cache {_cache.cache_folder()}"
     except FileNotFoundError as error:
         return f"none: {error}"
 

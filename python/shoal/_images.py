@@ -8,7 +8,7 @@ import struct
 import zlib
 from typing import TYPE_CHECKING, NamedTuple
 
-from shoal import _build
+from shoal import _cache
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -46,7 +46,7 @@ def kernels(packed: bytes) -> dict[str, int]:
 def attributes(packed: bytes) -> dict[str, bytes | str]:
     """Return what src/cuda/kernels.h asks for."""
     listed = " ".join(f"{name}/{count}" for name, count in kernels(packed).items())
-    return {"_images": packed, "_digest": _build.digest(packed), "_kernels": listed}
+    return {"_images": packed, "_digest": _cache.digest(packed), "_kernels": listed}
 
 
 def archs() -> tuple[int, ...]:

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shoal import _build, _core, _images
+from shoal import _build, _cache, _core, _images
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -116,10 +116,10 @@ def build(source: bytes, path: Path, flags: Sequence[str], archs: Sequence[int])
         libc = _build.SOURCES / "cuda/libc.h"
         texts = [(path, source), (libc, libc.read_bytes())]
         files = _build.reachable(texts, _build.include_folders(flags))
-        return _build.digest(nvrtc.version, archs, flags, *files.values())
+        return _cache.digest(nvrtc.version, archs, flags, *files.values())
 
     def write(product: Path) -> None:
         images = [image for arch in archs for image in nvrtc.compile(source, path, flags, arch)]
         product.write_bytes(_images.pack(images))
 
-    return _build.cached(".images", key, write).read_bytes()[: -_build.CHECKSUM_BYTES]
+    return _cache.cached(".images", key, write).read_bytes()[: -_cache.CHECKSUM_BYTES]

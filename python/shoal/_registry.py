@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from shoal import _build, _core
+from shoal import _build, _cache, _core
 from shoal._families import FAMILIES, EnvPoolForm, Family
 
 
@@ -23,7 +23,7 @@ class Origin(NamedTuple):
     def check_unchanged(self, consequence: str) -> None:
         is_built = self.path.suffix == ".so"
         now = (
-            _build.digest(self.path.read_bytes())
+            _cache.digest(self.path.read_bytes())
             if is_built
             else _build.code_digest(self.path, self.flags)
         )

@@ -10,7 +10,7 @@ import pytest
 
 import shoal
 from op.sources import TWICE, twice_with, write
-from shoal import _build
+from shoal import _build, _cache
 from support import ROOT, compile_c, run_python
 
 
@@ -55,7 +55,7 @@ def test_other_sources_and_computed_includes_count_too(tmp_path, builds):
 def test_an_edit_during_the_build_is_not_lost(tmp_path, builds):
     texts = iter(["before", "after", "after", "after"])
     built = iter([b"from both", b"from after"])
-    path = _build.cached(
+    path = _cache.cached(
         ".x", lambda: next(texts), lambda product: product.write_bytes(next(built))
     )
     assert [p.name for p in path.parent.iterdir()] == ["after.x"]

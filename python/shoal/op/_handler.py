@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import jax
 import jax.numpy as jnp
 
-from shoal import _build, _ffi
+from shoal import _build, _cache, _ffi
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -81,7 +81,7 @@ def load_handler(
 
     # Once the backend is up, a refusal to register is raised here, and does not break it.
     jax.devices()
-    target = f"shoal_handler_{_build.digest(built.digest, cpu, cuda)}"
+    target = f"shoal_handler_{_cache.digest(built.digest, cpu, cuda)}"
     with LOCK:
         if target not in _ffi.EXPORTABLE:
             absent = _ffi.own_stages("absent")

@@ -15,7 +15,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _build, _core, _ffi, _images, _nvrtc
+from shoal import _build, _cache, _core, _ffi, _images, _nvrtc
 from shoal.op import _gradient
 
 if TYPE_CHECKING:
@@ -242,7 +242,7 @@ def load(
         raise OSError(f"{source} could not be loaded: {error}") from None
 
     arrays = read_constants(core.describe()[0], constants or {})
-    digest = _build.digest(library.digest, *(part for array in arrays for part in array))
+    digest = _cache.digest(library.digest, *(part for array in arrays for part in array))
     with LOCK:
         if digest not in OPEN:
             op = Op(core, digest, source, arguments)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import shoal
-from shoal import _build
+from shoal import _build, _cache
 
 if TYPE_CHECKING:
     from shoal._registry import Origin
@@ -36,7 +36,7 @@ def wrap(origin: Origin) -> Parcel:
 
 def load(parcel: Parcel, env_id: str) -> None:
     """Lay the files out in the cache as they were on the driver, and load the env from there."""
-    root = _build.cache_folder() / _build.digest(*parcel.files, *parcel.files.values())
+    root = _cache.cache_folder() / _cache.digest(*parcel.files, *parcel.files.values())
 
     def here(path: Path) -> Path:
         return root / path.relative_to(path.anchor)
