@@ -20,6 +20,14 @@ class Field(TypedDict):
     is_text: bool
 
 @type_check_only
+class Option(TypedDict):
+    name: str
+    numbers: tuple[float, float]  # its value and its second; NaN for None, and a word's index
+    is_flag: bool
+    is_text: bool  # the engine does not keep the text
+    words: list[str]
+
+@type_check_only
 class Description(TypedDict):
     num_envs: int
     batch_size: int
@@ -30,6 +38,8 @@ class Description(TypedDict):
     can_fail: bool
     can_render: bool
     options: dict[str, tuple[float, float]]  # each one's number, and its second
+    declared_options: list[Option]
+    declared_reset_options: list[Option]
     state: list[Field]  # the engine's own columns come last, and start with an underscore
     outputs: list[Field]
     action: Field

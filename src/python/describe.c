@@ -63,6 +63,26 @@ static PyObject* describe_options(const shoal_batch* batch) {
   return items ? PyObject_CallFunction((PyObject*)&PyDict_Type, "N", items) : NULL;
 }
 
+static PyObject* describe_declaration(const shoal_option_spec* spec, const shoal_option* option) {
+  PyObject* words = PyList_New(0);
+  for (size_t i = 0; words && spec->words && spec->words[i]; i++) {
+    shoal_py_append(&words, PyUnicode_FromString(spec->words[i]));
+  }
+  return Py_BuildValue("{ss s(dd) sO sO sN}", "name", spec->name, "numbers", option->number,
+                       option->second, "is_flag",
+                       flag(spec->whole && spec->low == 0 && spec->high == 1), "is_text",
+                       flag(spec->is_text), "words", words);
+}
+
+static PyObject* describe_declarations(const shoal_option_spec* specs,
+                                       const shoal_option* options) {
+  PyObject* list = PyList_New(0);
+  for (size_t i = 0; list && i < SHOAL_MAX_FIELDS && specs[i].name; i++) {
+    shoal_py_append(&list, describe_declaration(&specs[i], &options[i]));
+  }
+  return list;
+}
+
 PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   const shoal_pool_spec* spec = &batch->spec;
   PyObject* state = describe_fields(batch->columns, batch->num_columns);
@@ -72,13 +92,18 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   PyObject* actions = action ? describe_fields(spec->layout.actions, num_actions) : NULL;
   PyObject* params = actions ? describe_params(batch) : NULL;
   PyObject* options = params ? describe_options(batch) : NULL;
+  PyObject* declared = options ? describe_declarations(batch->env->options, batch->options) : NULL;
+  PyObject* for_reset =
+      declared ? describe_declarations(batch->env->reset_options, batch->default_reset_options)
+               : NULL;
   return Py_BuildValue(
-      "{sn sn si si ss sd sO sO sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+      "{sn sn si si ss sd sO sO sN sN sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
       "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
       spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
       flag(batch->env->render && spec->layout.frame.name), "state", state, "outputs", outputs,
-      "action", action, "actions", actions, "params", params, "options", options);
+      "action", action, "actions", actions, "params", params, "options", options,
+      "declared_options", declared, "declared_reset_options", for_reset);
 }
 
 PyObject* shoal_py_option_names(const shoal_env* env, bool only_params) {
