@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -15,6 +16,17 @@ from support import BUILT_IN_IDS
 def test_list():
     command = Path(sys.executable).with_name("shoal")
     assert subprocess.check_output([command, "list"], text=True).split() == BUILT_IN_IDS
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_has_left_is_no_error_to_report(unbuffered, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "shoal", "list", "toy_text"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, "")
 
 
 def test_list_on_a_terminal_shows_options(capsys, monkeypatch):

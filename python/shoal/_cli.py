@@ -3,6 +3,7 @@
 import argparse
 import ast
 import math
+import os
 import re
 import shlex
 import sys
@@ -135,7 +136,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     args = parser.parse_args(argv)
     try:
-        return int(args.run(args))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        return 141
     except (ValueError, RuntimeError, MemoryError, ModuleNotFoundError, OSError) as error:
         print(f"shoal: {error}", file=sys.stderr)
         return 1

@@ -54,8 +54,8 @@ def of_gymnasium(xml_file: Any) -> Description:
 @functools.lru_cache(maxsize=4)  # one with its textures takes from 12 MB
 def of_dm_control(task: str) -> tuple[Description, int]:
     """Return a task's model, and its number of physics steps in one step."""
+    _extras.require("dm_control", extra="dm-control")  # first, as that extra brings MuJoCo too
     load_mujoco()
-    _extras.require("dm_control", extra="dm-control")
     with warnings.catch_warnings(action="ignore"):  # GLFW's, where there is no display
         suite = _extras.require("dm_control.suite", extra="dm-control")
     env = suite.load(*task.split(), task_kwargs={"random": 0})
