@@ -53,7 +53,7 @@ def main():
             rows.append([f"{env_id}, {name}", *map(str, counts)])
             print(*rows[-1], sep="\t", flush=True)
     header = [f"Of {EPISODES} episodes", "equal observations", "within 2e-6", "equal length"]
-    fill(ROOT / "docs/envs.md", episodes=table(header, rows))
+    fill(ROOT / "docs/classic-control.md", episodes=table(header, rows))
 
 
 if __name__ == "__main__":
