@@ -1,23 +1,12 @@
-"""The examples, and every Python snippet in the docs."""
+"""The examples."""
 
-import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from support import ROOT, long_but, run_python
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
-
-
-TUTORIAL = ROOT / "docs/tutorial.md"
-PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {TUTORIAL})]
-SNIPPETS = {page.name: snippets for page in PAGES if (snippets := blocks(page, "python"))}
+from support import ROOT
 
 
 def run_example(name, *arguments, folder):
@@ -86,19 +75,3 @@ def test_the_three_jitted_actors(tmp_path):
 )
 def test_the_examples_of_ops(name, words, tmp_path):
     assert words in run_example(f"ops/{name}.py", folder=tmp_path)
-
-
-def test_the_tutorial_goes_from_a_new_file_to_a_trained_agent(tmp_path, monkeypatch):
-    assert all(part in (ROOT / "examples/starter.c").read_text() for part in blocks(TUTORIAL, "c"))
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    printed = subprocess.check_output(["sh", "-ec", "".join(blocks(TUTORIAL, "sh"))], text=True)
-    assert "Seeker-v0 passed" in printed
-    returns = re.findall(r"mean return (\S+)", run_python("".join(blocks(TUTORIAL, "python"))))
-    assert float(returns[0]) < 0
-    assert float(returns[-1]) > 1.8
-
-
-@pytest.mark.parametrize("page", long_but(["README.md"], SNIPPETS))
-def test_snippets_run(page):
-    assert run_python("\n".join([*SNIPPETS[page], "print('done')"])).endswith("done\n")

@@ -1,0 +1,291 @@
+"""The manual: every fenced block is run or checked, and what it names exists."""
+
+import ast
+import importlib
+import inspect
+import os
+import pkgutil
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import gymnasium
+import pytest
+
+import manual
+from manual import BLOCKS, PAGES, blocks, code, pages_with
+from shoal import _registry
+from shoal._cli import main
+from support import BUILT_IN_IDS, ROOT, long_but, run_python
+
+TUTORIAL = "docs/tutorial.md"
+PROJECT = tomllib.loads(manual.read("pyproject.toml"))
+EXTRAS = set(PROJECT["project"]["optional-dependencies"])
+FAMILIES = sorted({_registry.find(env_id).family for env_id in BUILT_IN_IDS})
+ALL_CODE = [text for page in PAGES for text in code(page)]
+
+# The first word of a line of shell. The others would install or build all of Shoal: the tests of
+# extras and of make targets check them.
+RUN_IN_A_SHELL = {"shoal", "sed", "cmake", "cc"}
+ONLY_CHECKED = {"pip", "make"}
+
+PAGE_OF_MODULE = {
+    "shoal": "docs/api.md",
+    "shoal.jax": "docs/jax.md",
+    "shoal.op": "docs/ops.md",
+    "shoal.ray": "docs/ray.md",
+    "shoal.compat.envpool": "docs/envpool.md",
+    "shoal.compat.gymnax": "docs/jax.md",
+    "shoal.compat.sb3": "docs/clients.md",
+}
+
+
+def shell_lines(page, programs):
+    lines = [line for text in blocks(page, "sh") for line in text.splitlines()]
+    return [line for line in lines if line.split()[0] in programs]
+
+
+def found_in(texts, pattern):
+    return {match for text in texts for match in re.findall(pattern, text)}
+
+
+def words_in(page):
+    return found_in(code(page), r"\w+")
+
+
+@pytest.fixture
+def run_shell(tmp_path, monkeypatch):
+    """Work in a stand-in for the checkout, so that what a page writes is thrown away."""
+    for name in ("CMakeLists.txt", "examples", "include", "src"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("CMAKE_BUILD_TYPE", "Debug")  # the library then builds several times sooner
+
+    def run(page):
+        script = "\n".join(shell_lines(page, RUN_IN_A_SHELL))
+        return subprocess.check_output(["sh", "-ec", script], text=True)
+
+    return run
+
+
+# Fenced blocks
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_block_escapes_the_tests(page):
+    assert not re.search(r"```|~~~|<pre|\n\n( {4}|\t)", manual.prose(page))
+    assert {block.language for block in BLOCKS if block.page == page} <= {"python", "py", "sh", "c"}
+    assert (
+        shell_lines(page, RUN_IN_A_SHELL | ONLY_CHECKED) == "".join(blocks(page, "sh")).splitlines()
+    )
+
+
+@pytest.mark.parametrize(
+    "page", long_but(["README.md"], [page for page in pages_with("python") if page != TUTORIAL])
+)
+def test_python_runs_and_prints_what_its_comments_say(page):
+    script = "\n".join([*blocks(page, "python"), "print('done')"])
+    printed = run_python(script).splitlines()
+    assert printed[-1] == "done"
+    assert set(re.findall(r"^print\(.*\)  # (.*)", script, re.M)) <= set(printed)
+
+
+def test_only_the_block_that_needs_torch_is_left_to_make_test_clients():
+    (block,) = (block for block in BLOCKS if block.language == "py")
+    assert block.page in manual.read("tests/compat/check_clients.py")
+    assert "stable_baselines3" in ast.dump(ast.parse(block.text))
+
+
+@pytest.mark.parametrize("page", pages_with("c"))
+def test_c_is_quoted_from_an_example(page):
+    examples = [path.read_text() for path in (ROOT / "examples").rglob("*.c")]
+    for text in blocks(page, "c"):
+        assert any(text in example for example in examples), text
+
+
+def test_the_tutorial_goes_from_a_new_file_to_a_trained_agent(run_shell):
+    assert "Seeker-v0 passed" in run_shell(TUTORIAL)
+    returns = re.findall(r"mean return (\S+)", run_python("".join(blocks(TUTORIAL, "python"))))
+    assert float(returns[0]) < 0
+    assert float(returns[-1]) > 1.8
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page != TUTORIAL and shell_lines(page, RUN_IN_A_SHELL)]
+)
+def test_shell_commands_run(page, run_shell):
+    assert run_shell(page)
+
+
+# What the manual names
+
+
+def test_make_targets_exist():
+    targets = re.findall(r"^([a-z][\w-]*):", manual.read("Makefile"), re.M)
+    named = found_in(ALL_CODE, r"^make ([\w-]+)")
+    assert {"run", "test"} <= named <= set(targets)
+
+
+def test_the_extras_are_those_of_the_package():
+    def extras_in(texts):
+        lists = found_in(texts, r"(?:shoal|'\.)\[([\w,-]+)\]")
+        return {extra for names in lists for extra in names.split(",")}
+
+    assert extras_in(ALL_CODE) == extras_in(code("docs/install.md")) == EXTRAS
+    sources = [path.read_text() for path in (ROOT / "python").rglob("*.py")]
+    assert found_in(sources, r'extra="([\w-]+)"') == EXTRAS
+
+
+def test_each_family_asks_at_once_for_the_extra_that_its_row_gives():
+    script = """
+        import sys
+        sys.modules.update(ale_py=None, dm_control=None, jax=None, minigrid=None, mujoco=None)
+        import shoal
+        for family in sys.argv[1:]:
+            try:
+                shoal.make(shoal.list_envs(family)[0]).reset()
+            except ModuleNotFoundError as error:
+                print(error)
+    """
+    rows = re.findall(r"^\| \[.*?\]\(#(.*?)\) \|.*?\|(.*?)\|", manual.read("docs/envs.md"), re.M)
+    families = [re.sub(r".*-(?=mujoco)", "", anchor).replace("-", "_") for anchor, _ in rows]
+    assert sorted(families) == FAMILIES
+    asked_for = re.findall(r"pip install '(.*)'", run_python(script, *families))
+    assert asked_for == [extra for _, needs in rows if (extra := needs.strip(" `"))]
+
+
+def test_pip_is_given_only_packages_that_the_tests_install():
+    groups = PROJECT["dependency-groups"]
+    known = {*groups["dm-control"], *PROJECT["project"]["optional-dependencies"]["dm-control"]}
+    for line in (line for page in PAGES for line in shell_lines(page, {"pip"})):
+        _, command, *arguments = shlex.split(line, comments=True)
+        assert command == "install"
+        assert {word for word in arguments if not word.startswith((".", "--"))} <= known
+
+
+def test_python_names_exist():
+    names = found_in(ALL_CODE, r"(?<![\w./])shoal(?:\.\w+)+")
+    assert "shoal.jax.make" in names
+    for name in names:
+        if name.startswith("shoal.compat.sb3"):  # whose import needs torch
+            assert name.split(".")[3:] in ([], *([n] for n in exports()["shoal.compat.sb3"]))
+        else:
+            pkgutil.resolve_name(name)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_anchors_resolve(page):
+    for link in manual.links(page):
+        path, _, anchor = link.partition("#")
+        target = ((ROOT / page).parent / path).resolve() if path else ROOT / page
+        assert target.exists(), link
+        assert not anchor or manual.anchors(target).count(anchor) == 1, link
+
+
+# What the manual must name
+
+
+def exports():
+    """Read each public module's __all__ from its source, as some cannot be imported here."""
+    found = {}
+    for path in (ROOT / "python").rglob("*.py"):
+        parts = path.relative_to(ROOT / "python").with_suffix("").parts
+        module = ".".join(parts).removesuffix(".__init__")
+        if "._" not in module and module != "shoal.compat":
+            found[module] = ast.literal_eval(
+                re.search(r"__all__ = (\[.*?\])", path.read_text(), re.S)[1]
+            )
+    return found
+
+
+@pytest.mark.parametrize(("module", "names"), sorted(exports().items()))
+def test_every_public_name_is_on_its_modules_page(module, names):
+    page = PAGE_OF_MODULE[max((m for m in PAGE_OF_MODULE if module.startswith(m)), key=len)]
+    assert {module.rpartition(".")[2], *names} <= words_in(page)
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        ("shoal.Pool", "docs/api.md"),
+        ("shoal.Snapshot", "docs/snapshots.md"),
+        ("shoal.jax.Env", "docs/jax.md"),
+        ("shoal.op.Op", "docs/ops.md"),
+    ],
+)
+def test_every_public_member_is_on_its_classs_page(name, page):
+    members = {member for member in dir(pkgutil.resolve_name(name)) if member[0] != "_"}
+    assert members <= words_in(page)
+
+
+def test_the_commands_and_their_flags_are_those_of_help(capsys):
+    def help_of(*command):
+        with pytest.raises(SystemExit):
+            main([*command, "--help"])
+        return capsys.readouterr().out
+
+    commands = set(re.findall(r"^ {4}(\w+) ", help_of(), re.M))
+    assert found_in(ALL_CODE, r"^shoal (\w+)") == commands
+    for command in commands:
+        usages = [text for text in code("docs/api.md") if text.startswith(f"shoal {command}")]
+        assert usages, command
+        assert found_in(usages, r"--[\w-]+") | {"--help"} == found_in(
+            [help_of(command)], r"--[\w-]+"
+        )
+
+
+def test_the_environment_variables_are_those_that_are_read():
+    paths = [*(ROOT / "python").rglob("*.py"), *(ROOT / "src").rglob("*.c")]
+    read = found_in(
+        map(Path.read_text, paths), r'(?:getenv\(|environ\.get\(|environ\[)"(SHOAL_\w+)"'
+    )
+    assert found_in(code("docs/install.md"), r"SHOAL_\w+") == read
+
+
+def test_every_page_and_example_is_listed():
+    assert set(PAGES) - {"README.md"} <= set(manual.links("README.md"))
+    examples = [*(ROOT / "examples").rglob("*.py"), *(ROOT / "examples").glob("*.c")]
+    listed = set(manual.links("docs/examples.md"))
+    assert {f"../{path.relative_to(ROOT)}" for path in examples} <= listed
+
+
+# The list of envs
+
+
+@pytest.fixture
+def list_envs(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    return importlib.import_module("list_envs")
+
+
+def test_every_id_is_listed():
+    assert set(BUILT_IN_IDS) <= set(code("docs/envs.md"))
+
+
+@pytest.mark.parametrize("family", long_but(["classic_control", "minigrid", "toy_text"], FAMILIES))
+def test_the_list_of_envs_is_current(family, list_envs):
+    section = f"<!-- {family} -->\n{list_envs.family_section(family)}\n<!-- end -->"
+    assert section in manual.read("docs/envs.md"), "run scripts/list_envs.py"
+
+
+@pytest.mark.parametrize(
+    "env_id",
+    ["ALE/Pong-v5", "Ant-v5", "FrozenLake8x8-v1", "MiniGrid-KeyCorridorS4R3-v0", "Taxi-v4"],
+)
+def test_the_listed_defaults_are_the_references(env_id, list_envs):
+    importlib.import_module("minigrid")
+    reference, facts = gymnasium.make(env_id), list_envs.read_facts(env_id)
+    signature = inspect.signature(type(reference.unwrapped).__init__)
+    theirs = {name: p.default for name, p in signature.parameters.items()} | reference.spec.kwargs
+    listed = dict(found_in(facts.options, r"`(\w+)=([^`]+)`"))
+    shared = listed.keys() & theirs.keys()
+    assert len(shared) >= 3
+    for name in shared:
+        assert ast.literal_eval(listed[name]) == theirs[name], name
+    limit = reference.spec.max_episode_steps or theirs.get("max_num_frames_per_episode")
+    assert int(facts.time_limit[0].split()[0]) == (limit or reference.unwrapped.max_steps)
