@@ -34,7 +34,8 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 
   // the wrapper takes the first action for NOOP, and repeats the whole reset if the game ends
   int32_t most = option_of(data, NOOP_MAX);
-  for (int32_t left = most ? 1 + shoal_atari_draw_as_numpy(episode, most) : 0; left > 0; left--) {
+  int32_t no_ops = most ? shoal_random_integer(&episode->numpy, 1, most + 1) : 0;
+  for (int32_t i = 0; i < no_ops; i++) {
     shoal_player_act(&player, model->actions[0], 1);
     if (!player_is_over(&player) && !player_is_out_of_frames(&player)) continue;
     episode->needs_load = is_seeded;

@@ -57,7 +57,6 @@ typedef struct atari_model {
 // The state that the protocols keep around a game.
 typedef struct atari_episode {
   shoal_random numpy;    // for Gymnasium's protocols,
-  uint64_t spare_bits;   // with half of its last draw, under a set bit 32
   shoal_twister no_ops;  // for the others
   uint32_t seeds[2];     // of whichever of those is used, and of sticky actions
   uint32_t needs_load;   // the next reset starts from those seeds

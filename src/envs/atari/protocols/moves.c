@@ -20,42 +20,21 @@ void shoal_atari_new_game(atari_player* player, atari_episode* episode) {
   if (episode->needs_load) {
     episode->needs_load = 0;
     episode->numpy = shoal_random_seeded((shoal_seed){episode->seeds[0]});
-    episode->spare_bits = 0;
     shoal_twister_seed(&episode->no_ops, episode->seeds[0]);
     shoal_player_load(player, episode->seeds[1]);
   }
   shoal_player_reset(player);
 }
 
-// NumPy uses both halves of a 64-bit draw, the low one first.
-static uint32_t numpy_bits(atari_episode* episode) {
-  bool has_spare = episode->spare_bits >> 32;
-  uint64_t bits = has_spare ? episode->spare_bits : shoal_random_bits(&episode->numpy);
-  episode->spare_bits = has_spare ? 0 : bits >> 32 | (uint64_t)1 << 32;
-  return (uint32_t)bits;
-}
-
-static uint32_t twister_bits(atari_episode* episode) {
-  return shoal_twister_bits(&episode->no_ops);
-}
-
-// Lemire's method, which both use. A sound generator is all but never refused twice, and the bound
-// on tries is for a state of arbitrary bytes.
-static int32_t draw_below(atari_episode* episode, uint32_t (*bits)(atari_episode*), uint32_t end) {
-  uint64_t product = 0;
-  int tries = 0;
-  do {
-    product = (uint64_t)bits(episode) * end;
-  } while ((uint32_t)product < -end % end && ++tries < 64);
-  return (int32_t)(product >> 32);
-}
-
-int32_t shoal_atari_draw_as_numpy(atari_episode* episode, int32_t end) {
-  return end > 1 ? draw_below(episode, numpy_bits, (uint32_t)end) : 0;
-}
-
+// Lemire's method. Any bytes may be a twister, so the tries are bounded.
 int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end) {
-  return end > 1 ? draw_below(episode, twister_bits, (uint32_t)end) : 0;
+  uint32_t count = (uint32_t)end;
+  uint64_t product = 0;
+  for (int tries = 0; end > 1 && tries < 64; tries++) {
+    product = (uint64_t)shoal_twister_bits(&episode->no_ops) * count;
+    if ((uint32_t)product >= -count % count) break;
+  }
+  return (int32_t)(product >> 32);
 }
 
 //-------------------------------------------- frames ---------------------------------------------

@@ -12,9 +12,7 @@ void shoal_atari_seed_directly(const shoal_data* data, size_t row, shoal_seed se
 // Starts a new game, after loading the ROM anew if there has been a seed.
 void shoal_atari_new_game(atari_player* player, atari_episode* episode);
 
-// Draws from 0 to below `end`: as NumPy's Generator.integers, and as GNU's
-// std::uniform_int_distribution on a std::mt19937.
-int32_t shoal_atari_draw_as_numpy(atari_episode* episode, int32_t end);
+// Draws from 0 to below `end`, as GNU's std::uniform_int_distribution does on a std::mt19937.
 int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end);
 
 // Plays one frame at a time of NOOP, with a new game whenever one ends. Returns whether one did.

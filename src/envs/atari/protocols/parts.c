@@ -111,7 +111,7 @@ static const shoal_part play_parts[] = {
 static const shoal_part episode_parts[] = {
     PART(numpy.state, UINT64),
     PART(numpy.increment, UINT64),
-    PART(spare_bits, UINT64),
+    {"spare_bits", SHOAL_UINT64, offsetof(WHOLE, numpy.spare), 1},
     PART(no_ops.next, UINT32),
     PART(no_ops.words, UINT32),
     PART(seeds, UINT32),

@@ -34,15 +34,14 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 }
 
 static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
-  int32_t fewest = option_of(data, FRAMESKIP);
-  int32_t spread = (int32_t)data->options[FRAMESKIP].second - fewest;
+  const shoal_option* skip = &data->options[FRAMESKIP];
   for (size_t i = 0; i < count; i++) {
     atari_player player = player_at(data, first + i);
     atari_order order = shoal_atari_read_action(model_of(data), io->action, i);
-
     // it does not stop at the end of the game, as the draws for sticky actions go on
     io->reward[i] = 0;
-    for (int32_t left = fewest + shoal_atari_draw_as_numpy(episode_at(data, first + i), spread);
+    shoal_random* random = &episode_at(data, first + i)->numpy;
+    for (int32_t left = shoal_random_integer(random, (int32_t)skip->number, (int32_t)skip->second);
          left > 0; left--) {
       player.is_watching = left <= 2;
       io->reward[i] += shoal_player_act(&player, order.action, order.strength);
