@@ -62,22 +62,22 @@ static bool resume(const shoal_data* data, size_t row) {
   return true;
 }
 
-static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
+                              atari_order order) {
+  atari_episode* episode = episode_at(data, row);
   atari_skip skip = {option_of(data, FRAME_SKIP), .pools = true, .sees_last_frame = true};
-  for (size_t i = 0, row = first; i < count; i++, row++) {
-    atari_episode* episode = episode_at(data, row);
-    atari_player player = player_at(data, row);
-    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i),
-                     skip);
-    shoal_player_leave(&player);
+  shoal_atari_skip(data, row, player, order, skip);
 
-    io->reward[i] = option_of(data, REWARD_CLIP) ? clipped(episode->reward) : episode->reward;
-    io->terminated[i] =
-        player_is_over(&player) || (option_of(data, EPISODIC_LIFE) && episode->has_lost_life);
-    episode->is_first = 0;
-    episode->lives_differ = episode->lives != player_lives(&player);
-    episode->lives = player_lives(&player);
-  }
+  episode->is_first = 0;
+  episode->lives_differ = episode->lives != player_lives(player);
+  episode->lives = player_lives(player);
+  double reward = option_of(data, REWARD_CLIP) ? clipped(episode->reward) : episode->reward;
+  bool ends_with_life = option_of(data, EPISODIC_LIFE) && episode->has_lost_life;
+  return (atari_outcome){reward, player_is_over(player) || ends_with_life};
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  shoal_atari_step_each(data, first, count, io, step_row);
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {

@@ -47,21 +47,20 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
                       option_of(data, PADDING));
 }
 
-static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
+                              atari_order order) {
+  const atari_episode* episode = episode_at(data, row);
   atari_skip skip = {option_of(data, FRAME_SKIP), .pools = true,
                      .stops_at_any_lost_life = option_of(data, ENDS_AT_LOST_LIFE)};
-  for (size_t i = 0, row = first; i < count; i++, row++) {
-    const atari_episode* episode = episode_at(data, row);
-    atari_player player = player_at(data, row);
-    shoal_atari_skip(data, row, &player, shoal_atari_read_action(model_of(data), io->action, i),
-                     skip);
-    shoal_player_leave(&player);
+  shoal_atari_skip(data, row, player, order, skip);
 
-    io->reward[i] = episode->reward;
-    io->terminated[i] =
-        player_is_over(&player) || (skip.stops_at_any_lost_life && episode->has_lost_life);
-    io->truncated[i] = player_is_out_of_frames(&player);
-  }
+  bool ends_with_life = skip.stops_at_any_lost_life && episode->has_lost_life;
+  return (atari_outcome){episode->reward, player_is_over(player) || ends_with_life,
+                         player_is_out_of_frames(player)};
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  shoal_atari_step_each(data, first, count, io, step_row);
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {

@@ -50,7 +50,7 @@ bool shoal_atari_play_no_ops(atari_player* player, int32_t count) {
   return has_restarted;
 }
 
-atari_order shoal_atari_read_action(const atari_model* model, const void* actions, size_t index) {
+static atari_order read_action(const atari_model* model, const void* actions, size_t index) {
   if (!model->choices.is_continuous) {
     return (atari_order){model->actions[((const int32_t*)actions)[index]], 1};
   }
@@ -68,6 +68,19 @@ atari_order shoal_atari_read_action(const atari_model* model, const void* action
       directions[1 + (y > threshold) - (y < -threshold)][1 + (x > threshold) - (x < -threshold)];
   if (polar[2] > threshold) action = action ? action + (ATARI_UPFIRE - ATARI_UP) : ATARI_FIRE;
   return (atari_order){action, polar[0]};
+}
+
+void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
+                           const shoal_transition* io, atari_stepper* step_row) {
+  for (size_t i = 0, row = first; i < count; i++, row++) {
+    atari_player player = player_at(data, row);
+    atari_outcome outcome =
+        step_row(data, row, &player, read_action(model_of(data), io->action, i));
+    shoal_player_leave(&player);
+    io->reward[i] = outcome.reward;
+    io->terminated[i] = outcome.terminated;
+    io->truncated[i] = outcome.truncated;
+  }
 }
 
 // Plays one frame of a step, and returns whether the step must stop.

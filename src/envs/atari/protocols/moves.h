@@ -29,7 +29,19 @@ typedef struct atari_order {
   float strength;
 } atari_order;
 
-atari_order shoal_atari_read_action(const atari_model* model, const void* actions, size_t index);
+// What one env's step comes to.
+typedef struct atari_outcome {
+  double reward;
+  bool terminated;
+  bool truncated;
+} atari_outcome;
+
+typedef atari_outcome atari_stepper(const shoal_data* data, size_t row, atari_player* player,
+                                    atari_order order);
+
+// Does an env's `step`, given the protocol's own for one row.
+void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
+                           const shoal_transition* io, atari_stepper* step_row);
 
 // A step of several frames, whose last two screens are pooled.
 typedef struct atari_skip {

@@ -33,23 +33,23 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   shoal_player_leave(&player);
 }
 
-static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
+                              atari_order order) {
   const shoal_option* skip = &data->options[FRAMESKIP];
-  for (size_t i = 0; i < count; i++) {
-    atari_player player = player_at(data, first + i);
-    atari_order order = shoal_atari_read_action(model_of(data), io->action, i);
-    // it does not stop at the end of the game, as the draws for sticky actions go on
-    io->reward[i] = 0;
-    shoal_random* random = &episode_at(data, first + i)->numpy;
-    for (int32_t left = shoal_random_integer(random, (int32_t)skip->number, (int32_t)skip->second);
-         left > 0; left--) {
-      player.is_watching = left <= 2;
-      io->reward[i] += shoal_player_act(&player, order.action, order.strength);
-    }
-    io->terminated[i] = player_is_over(&player);
-    io->truncated[i] = player_is_out_of_frames(&player);
-    shoal_player_leave(&player);
+  int32_t frames = shoal_random_integer(&episode_at(data, row)->numpy, (int32_t)skip->number,
+                                        (int32_t)skip->second);
+
+  // it does not stop at the end of the game, as the draws for sticky actions go on
+  double reward = 0;
+  for (int32_t left = frames; left > 0; left--) {
+    player->is_watching = left <= 2;
+    reward += shoal_player_act(player, order.action, order.strength);
   }
+  return (atari_outcome){reward, player_is_over(player), player_is_out_of_frames(player)};
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  shoal_atari_step_each(data, first, count, io, step_row);
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {

@@ -39,26 +39,26 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   shoal_stack_restart(&model->lens, stack_at(data, row), current_screen(data, row), true);
 }
 
-static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
-  bool minds_lives = option_of(data, EPISODIC_LIFE) || option_of(data, LIFE_LOSS_INFO);
+static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
+                              atari_order order) {
+  // the limit counts only the frames since the no-ops
+  atari_episode* episode = episode_at(data, row);
   int32_t limit = frame_limit(data->options[MAX_FRAMES]);
-  for (size_t i = 0, row = first; i < count; i++, row++) {
-    // the limit counts only the frames since the no-ops
-    atari_episode* episode = episode_at(data, row);
-    atari_skip skip = {option_of(data, FRAMESKIP),
-                       .frames_allowed = limit ? limit - episode->frames : 0,
-                       .pools = option_of(data, MAXPOOL),
-                       .stops_at_spare_lost_life = option_of(data, EPISODIC_LIFE)};
-    atari_player player = player_at(data, row);
-    episode->frames += shoal_atari_skip(
-        data, row, &player, shoal_atari_read_action(model_of(data), io->action, i), skip);
-    shoal_player_leave(&player);
+  atari_skip skip = {option_of(data, FRAMESKIP),
+                     .frames_allowed = limit ? limit - episode->frames : 0,
+                     .pools = option_of(data, MAXPOOL),
+                     .stops_at_spare_lost_life = option_of(data, EPISODIC_LIFE)};
+  episode->frames += shoal_atari_skip(data, row, player, order, skip);
 
-    episode->lives = player_lives(&player);
-    io->reward[i] = option_of(data, REWARD_CLIPPING) ? clipped(episode->reward) : episode->reward;
-    io->terminated[i] = player_is_over(&player) || (minds_lives && episode->has_lost_life);
-    io->truncated[i] = limit && episode->frames >= limit && !io->terminated[i];
-  }
+  episode->lives = player_lives(player);
+  double reward = option_of(data, REWARD_CLIPPING) ? clipped(episode->reward) : episode->reward;
+  bool minds_lives = option_of(data, EPISODIC_LIFE) || option_of(data, LIFE_LOSS_INFO);
+  bool terminated = player_is_over(player) || (minds_lives && episode->has_lost_life);
+  return (atari_outcome){reward, terminated, limit && episode->frames >= limit && !terminated};
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  shoal_atari_step_each(data, first, count, io, step_row);
 }
 
 // With life_loss_info alone, a lost life is reported and play goes on.
