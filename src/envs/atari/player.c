@@ -104,7 +104,7 @@ void shoal_player_press_reset(atari_player* player) {
 
 //-------------------------------------------- games ----------------------------------------------
 
-bool shoal_player_reset(atari_player* player) {
+void shoal_player_reset(atari_player* player) {
   const atari_machine* machine = &player->setup->machine;
   const atari_game* game = player->setup->game;
   atari_play* play = player->play;
@@ -121,7 +121,7 @@ bool shoal_player_reset(atari_player* player) {
        i++) {
     play_frames(player, game->opening[i].action, 1, game->opening[i].frames);
   }
-  return is_in_mode;
+  if (!is_in_mode) play->tally.is_over = ATARI_STUCK_IN_MENU;
 }
 
 void shoal_player_load(atari_player* player, uint32_t seed) {

@@ -54,8 +54,8 @@ void shoal_player_leave(atari_player* player);
 // Does what ALE's loadROM does, which includes a game in the default mode.
 void shoal_player_load(atari_player* player, uint32_t seed);
 
-// Starts a new game. Returns false if it gave up on reaching the mode, where ALE would hang.
-bool shoal_player_reset(atari_player* player);
+// Starts a new game. If it gives up on reaching the mode, where ALE would hang, it is stuck.
+void shoal_player_reset(atari_player* player);
 
 // Returns the screen as it is now. If it `must_last`, it stays so through one more frame.
 const uint8_t* shoal_player_glimpse(atari_player* player, bool must_last);
@@ -66,6 +66,10 @@ const uint8_t* shoal_player_changed_rows(const atari_player* player,
 
 static inline bool player_is_over(const atari_player* player) {
   return player->play->tally.is_over != 0;
+}
+
+static inline bool player_is_stuck(const atari_player* player) {
+  return player->play->tally.is_over == ATARI_STUCK_IN_MENU;
 }
 
 static inline bool player_is_out_of_frames(const atari_player* player) {

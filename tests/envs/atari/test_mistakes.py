@@ -68,6 +68,23 @@ def test_bad_options(env_id, options, error, match):
         shoal.make(env_id, **options)
 
 
+@pytest.mark.parametrize("preset", [None, "envpool", "gymnasium", "ale"])
+def test_a_reset_that_is_stuck_in_a_menu_fails_its_episode(preset):
+    options = {"preset": preset, "mode": 3, "repeat_action_probability": 0.97}
+    pool = shoal.Pool("ALE/DoubleDunk-v5", 4, autoreset="disabled", **options)
+    with pytest.warns(RuntimeWarning, match=r"env \d failed.*its menu to mode 3"):
+        pool.reset(seed=0)
+    with pytest.warns(RuntimeWarning, match=r"env \d failed.*its menu to mode 3"):
+        _, reward, terminated, truncated, _ = pool.step(NOOP * 4)
+    assert 0 < truncated.sum() < 4
+    assert not reward.any()
+    assert not terminated.any()
+
+    # a luckier reset plays as ever
+    pool.reset(seed=[int(np.argmin(truncated))] * 4)
+    assert not pool.step(NOOP * 4)[3].any()
+
+
 def test_an_unknown_task():
     with pytest.raises(ValueError, match="unknown game 'Pong'; the nearest: 'pong'"):
         envpool.make_gymnasium("Pong-v5", task="Pong")

@@ -32,10 +32,13 @@ typedef enum atari_action {
   ATARI_RESET = ATARI_NUM_ACTIONS,  // the console's switch, among a game's opening moves only
 } atari_action;
 
+// A game whose mode was not reached is over before it begins, and its tally says why.
+enum { ATARI_PLAYING, ATARI_GAME_OVER, ATARI_STUCK_IN_MENU };
+
 // What a game's rules made of the last frame.
 typedef struct atari_tally {
   int32_t reward;
-  int32_t is_over;      // 0 or 1
+  int32_t is_over;      // one of those; rules give 0 or 1
   int32_t shown_lives;  // what ALE reports
   int32_t score;
   int32_t lives;

@@ -37,7 +37,7 @@ static void begin_life(const shoal_data* data, size_t row, bool is_new_game) {
   int32_t no_ops = most ? shoal_atari_draw_as_cpp(episode, most) + !fires : 0;
   is_new_game |= shoal_atari_play_no_ops(&player, no_ops);
   if (fires) shoal_player_act(&player, ATARI_FIRE, 1);
-  shoal_player_leave(&player);
+  shoal_atari_end_reset(data, row, &player);
 
   const uint8_t* screen = current_screen(data, row);
   if (is_new_game) {
@@ -87,7 +87,7 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
     const atari_episode* episode = episode_at(data, first + i);
     ((int32_t*)outputs[LIVES])[i] = play->tally.shown_lives;
     ((float*)outputs[REWARD])[i] = (float)episode->reward;
-    ((int32_t*)outputs[TERMINATED])[i] = play->tally.is_over != 0;
+    ((int32_t*)outputs[TERMINATED])[i] = play->tally.is_over == ATARI_GAME_OVER;
     memcpy((uint8_t*)outputs[RAM] + i * ATARI_RAM_BYTES, play->console.ram, ATARI_RAM_BYTES);
     if (!option_of(data, REPORT_DM)) continue;
     ((uint8_t*)outputs[IS_FIRST])[i] = episode->is_first != 0;

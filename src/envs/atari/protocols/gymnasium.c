@@ -35,13 +35,13 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   // the wrapper takes the first action for NOOP, and repeats the whole reset if the game ends
   int32_t most = option_of(data, NOOP_MAX);
   int32_t no_ops = most ? shoal_random_integer(&episode->numpy, 1, most + 1) : 0;
-  for (int32_t i = 0; i < no_ops; i++) {
+  for (int32_t i = 0; i < no_ops && !player_is_stuck(&player); i++) {
     shoal_player_act(&player, model->actions[0], 1);
     if (!player_is_over(&player) && !player_is_out_of_frames(&player)) continue;
     episode->needs_load = is_seeded;
     shoal_atari_new_game(&player, episode);
   }
-  shoal_player_leave(&player);
+  shoal_atari_end_reset(data, row, &player);
   episode->lives = player_lives(&player);
   shoal_stack_restart(&model->lens, stack_at(data, row), current_screen(data, row),
                       option_of(data, PADDING));

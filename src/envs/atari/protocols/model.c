@@ -94,6 +94,14 @@ static shoal_status set_up(atari_setup* setup, const shoal_option* options, shoa
   return read_rom(setup, options[OPT_ROM].text, options[OPT_ANY_ROM].number != 0, error);
 }
 
+shoal_status shoal_atari_explain_stuck(const atari_setup* setup, shoal_error* error) {
+  return shoal_fail(
+      error, SHOAL_BAD_VALUE,
+      "%s cannot get through its menu to mode %d; lower repeat_action_probability, or "
+      "raise max_num_frames_per_episode",
+      setup->game->rom, setup->mode);
+}
+
 // Some games are put in their mode with the joystick, which the options can make impossible.
 static shoal_status try_a_game(const atari_setup* setup, shoal_error* error) {
   if (!setup->game->picker) return SHOAL_OK;
@@ -105,14 +113,10 @@ static shoal_status try_a_game(const atari_setup* setup, shoal_error* error) {
   if (!trial) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a console");
   atari_player player = shoal_player_enter(setup, &trial->play, trial->pixels, &trial->workspace);
   shoal_player_load(&player, 0);
-  bool is_in_mode = shoal_player_reset(&player);
+  shoal_player_reset(&player);
+  bool is_stuck = player_is_stuck(&player);
   free(trial);
-  if (is_in_mode) return SHOAL_OK;
-  return shoal_fail(
-      error, SHOAL_BAD_VALUE,
-      "%s cannot get through its menu to mode %d; lower repeat_action_probability, or "
-      "raise max_num_frames_per_episode",
-      setup->game->rom, setup->mode);
+  return is_stuck ? shoal_atari_explain_stuck(setup, error) : SHOAL_OK;
 }
 
 //-------------------------------------------- layout ---------------------------------------------

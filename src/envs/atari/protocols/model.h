@@ -80,9 +80,12 @@ void shoal_atari_close(void* model);
 void* shoal_atari_open_scratch(const void* model);
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb);
 
+// Words the error for a game that is stuck in its menu.
+shoal_status shoal_atari_explain_stuck(const atari_setup* setup, shoal_error* error);
+
 #define ATARI_COMMON_FUNCTIONS                                                                 \
   .close = shoal_atari_close, .open_scratch = shoal_atari_open_scratch, .close_scratch = free, \
-  .render = shoal_atari_render, .step_nanos = 40000
+  .render = shoal_atari_render, .can_fail = true, .step_nanos = 40000
 
 static inline const atari_model* model_of(const shoal_data* data) {
   return data->model;

@@ -16,16 +16,6 @@ void shoal_atari_seed_directly(const shoal_data* data, size_t row, shoal_seed se
     episode->seeds[0] = episode->seeds[1] = (uint32_t)seed.low;
 }
 
-void shoal_atari_new_game(atari_player* player, atari_episode* episode) {
-  if (episode->needs_load) {
-    episode->needs_load = 0;
-    episode->numpy = shoal_random_seeded((shoal_seed){episode->seeds[0]});
-    shoal_twister_seed(&episode->no_ops, episode->seeds[0]);
-    shoal_player_load(player, episode->seeds[1]);
-  }
-  shoal_player_reset(player);
-}
-
 // Lemire's method. Any bytes may be a twister, so the tries are bounded.
 int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end) {
   uint32_t count = (uint32_t)end;
@@ -37,11 +27,21 @@ int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end) {
   return (int32_t)(product >> 32);
 }
 
-//-------------------------------------------- frames ---------------------------------------------
+//-------------------------------------------- resets ---------------------------------------------
+
+void shoal_atari_new_game(atari_player* player, atari_episode* episode) {
+  if (episode->needs_load) {
+    episode->needs_load = 0;
+    episode->numpy = shoal_random_seeded((shoal_seed){episode->seeds[0]});
+    shoal_twister_seed(&episode->no_ops, episode->seeds[0]);
+    shoal_player_load(player, episode->seeds[1]);
+  }
+  shoal_player_reset(player);
+}
 
 bool shoal_atari_play_no_ops(atari_player* player, int32_t count) {
   bool has_restarted = false;
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < count && !player_is_stuck(player); i++) {
     shoal_player_act(player, ATARI_NOOP, 1);
     if (!player_is_over(player)) continue;
     shoal_player_reset(player);
@@ -49,6 +49,19 @@ bool shoal_atari_play_no_ops(atari_player* player, int32_t count) {
   }
   return has_restarted;
 }
+
+static void report_stuck(const shoal_data* data, size_t row) {
+  shoal_error cause;
+  shoal_atari_explain_stuck(&model_of(data)->setup, &cause);
+  shoal_env_fail(data, row, cause.message);
+}
+
+void shoal_atari_end_reset(const shoal_data* data, size_t row, atari_player* player) {
+  shoal_player_leave(player);
+  if (player_is_stuck(player)) report_stuck(data, row);
+}
+
+//-------------------------------------------- steps ----------------------------------------------
 
 static atari_order read_action(const atari_model* model, const void* actions, size_t index) {
   if (!model->choices.is_continuous) {
@@ -77,6 +90,10 @@ void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
     atari_outcome outcome =
         step_row(data, row, &player, read_action(model_of(data), io->action, i));
     shoal_player_leave(&player);
+    if (player_is_stuck(&player)) {
+      report_stuck(data, row);
+      outcome = (atari_outcome){.truncated = true};
+    }
     io->reward[i] = outcome.reward;
     io->terminated[i] = outcome.terminated;
     io->truncated[i] = outcome.truncated;

@@ -12,6 +12,10 @@ void shoal_atari_seed_directly(const shoal_data* data, size_t row, shoal_seed se
 // Starts a new game, after loading the ROM anew if there has been a seed.
 void shoal_atari_new_game(atari_player* player, atari_episode* episode);
 
+// Lets go of the game after a reset, and tells the user if it is stuck. Its first step truncates
+// it.
+void shoal_atari_end_reset(const shoal_data* data, size_t row, atari_player* player);
+
 // Draws from 0 to below `end`, as GNU's std::uniform_int_distribution does on a std::mt19937.
 int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end);
 

@@ -30,7 +30,7 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   (void)options;
   atari_player player = player_at(data, row);
   shoal_atari_new_game(&player, episode_at(data, row));
-  shoal_player_leave(&player);
+  shoal_atari_end_reset(data, row, &player);
 }
 
 static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,

@@ -32,7 +32,7 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   if (fires) shoal_player_act(&player, ATARI_FIRE, 1);
   shoal_atari_play_no_ops(&player,
                           shoal_atari_draw_as_cpp(episode, option_of(data, NOOP_MAX)) - fires);
-  shoal_player_leave(&player);
+  shoal_atari_end_reset(data, row, &player);
 
   episode->lives = player_lives(&player);
   episode->frames = 0;
