@@ -53,4 +53,10 @@ static inline grid_outcome grid_act(grid_scene* scene, int action) {
   return walks && cell == GOAL ? WON : walks && cell == LAVA ? LOST : GOES_ON;
 }
 
+// The rule of the layouts that are won by picking up the wanted thing.
+static inline grid_outcome grid_act_to_pick_up(grid_scene* scene, int action) {
+  grid_outcome outcome = grid_act(scene, action);
+  return action == PICK_UP && scene->episode->carried == scene->episode->wanted ? WON : outcome;
+}
+
 #endif  // SHOAL_ENVS_MINIGRID_ACTIONS_H_

@@ -3,7 +3,9 @@
 #ifndef SHOAL_ENVS_MINIGRID_THINGS_H_
 #define SHOAL_ENVS_MINIGRID_THINGS_H_
 
-#include "envs/minigrid/core.h"
+#include <stddef.h>
+
+#include "envs/minigrid/state.h"
 
 enum { GRID_NUM_KINDS = 3, GRID_NUM_THINGS = GRID_NUM_KINDS * GRID_NUM_COLORS };
 
@@ -22,11 +24,5 @@ static inline int grid_thing_number(grid_cell thing) {
 // Fills in a printf format's "%s %s".
 #define GRID_THING_NAME(number) \
   grid_color_names[(number) / GRID_NUM_KINDS], grid_kind_names[(number) % GRID_NUM_KINDS]
-
-// The rule of the layouts that are won by picking up the wanted thing.
-static inline grid_outcome grid_act_to_pick_up(grid_scene* scene, int action) {
-  grid_outcome outcome = grid_act(scene, action);
-  return action == PICK_UP && scene->episode->carried == scene->episode->wanted ? WON : outcome;
-}
 
 #endif  // SHOAL_ENVS_MINIGRID_THINGS_H_

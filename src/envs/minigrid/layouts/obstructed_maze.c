@@ -3,7 +3,6 @@
 
 #include "envs/minigrid/layouts/layouts.h"
 #include "envs/minigrid/rooms.h"
-#include "envs/minigrid/things.h"
 
 enum { KEY_IN_BOX = GRID_OWN_OPTIONS, BLOCKED, AGENT_ROOM, NUM_QUARTERS, NUM_ROOMS_VISITED };
 enum { ROOM_SIZE = 6, STEPS_PER_ROOM = 4 * ROOM_SIZE * ROOM_SIZE, WANTED = BALL + BLUE };
