@@ -1,6 +1,5 @@
 #include "envs/minigrid/core.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { GRID, EPISODE, STEPS, OBSTACLES };                   // state columns
@@ -11,6 +10,7 @@ enum { MOST_TRIES = 1000000, MOST_TRIES_UNSEEDED = 16 };
 typedef struct grid_model {
   grid_plan plan;
   grid_camera camera;
+  grid_optics optics;
   bool is_envpool;
   char missions[][GRID_MISSION_BYTES];
 } grid_model;
@@ -70,7 +70,7 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
   }
   int num_missions = plan->mission ? 1 : plan->num_missions;
   grid_model* self = calloc(1, sizeof *self + (size_t)num_missions * GRID_MISSION_BYTES);
-  if (!self) return shoal_fail(error, SHOAL_NO_MEMORY, "there is no memory for the missions");
+  if (!self) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's tables");
 
   self->plan = *plan;
   self->plan.num_missions = num_missions;
@@ -78,7 +78,7 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
   double max_steps = options[GRID_MAX_STEPS].number;
   if (!isnan(max_steps)) self->plan.max_steps = (int)max_steps;
   self->camera = (grid_camera){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
-                               options[GRID_SEES_THROUGH].number != 0};
+                               options[GRID_SEES_THROUGH].number != 0, &self->optics};
   self->is_envpool = options[GRID_ENVPOOL].number != 0;
   if (plan->mission) {
     (void)snprintf(self->missions[0], GRID_MISSION_BYTES, "%s", plan->mission);
@@ -86,14 +86,10 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
     for (int i = 0; i < num_missions; i++) plan->phrase(i, self->missions[i]);
   }
 
-  shoal_grid_prepare_views();
+  shoal_grid_fill_optics(&self->optics);
   describe(self, layout);
   *model = self;
   return SHOAL_OK;
-}
-
-void shoal_grid_close(void* model) {
-  free(model);
 }
 
 //------------------------------------------- playing ---------------------------------------------

@@ -5,6 +5,7 @@
 #define SHOAL_ENVS_MINIGRID_CORE_H_
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "envs/minigrid/actions.h"
 #include "envs/minigrid/view.h"
@@ -31,7 +32,6 @@ typedef struct grid_plan {
 
 shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
                              shoal_layout* layout, void** model, shoal_error* error);
-void shoal_grid_close(void* model);
 void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* options);
 void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
                      const shoal_transition* io);
@@ -50,14 +50,14 @@ enum { WALLS_HIDE, WALLS_ARE_CLEAR };
 
 // The members of a layout's shoal_env. After its `open` and its preset for see_through_walls come
 // its own options, or {NULL}.
-#define GRID_ENV(own_open, walls, ...)                                             \
-  .options = {{"max_steps", NAN, 1, INT32_MAX, .whole = true, .takes_none = true}, \
-              GRID_NUMBER("agent_view_size", GRID_USUAL_VIEW, 3, GRID_MOST_VIEW),  \
-              GRID_FLAG("see_through_walls", walls),                               \
-              GRID_FLAG("_envpool", 0),                                            \
-              __VA_ARGS__},                                                        \
-  .open = (own_open), .close = shoal_grid_close, .reset = shoal_grid_reset,        \
-  .step = shoal_grid_step, .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
+#define GRID_ENV(own_open, walls, ...)                                                   \
+  .options = {{"max_steps", NAN, 1, INT32_MAX, .whole = true, .takes_none = true},       \
+              GRID_NUMBER("agent_view_size", GRID_USUAL_VIEW, 3, GRID_MOST_VIEW),        \
+              GRID_FLAG("see_through_walls", walls),                                     \
+              GRID_FLAG("_envpool", 0),                                                  \
+              __VA_ARGS__},                                                              \
+  .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step, \
+  .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
 
 // Refuses an even value.
 shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error);

@@ -1,16 +1,8 @@
 #include "envs/minigrid/view.h"
 
-#include <pthread.h>
 #include <string.h>
 
-enum { CHANNELS = 3, SIDE = GRID_USUAL_VIEW, LAST = SIDE - 1, NUM_MASKS = 1 << SIDE };
-
-// A cell's channels, and a spare byte so that one store writes them.
-static uint8_t codes[UINT8_MAX + 1][CHANNELS + 1];
-
-// For the usual view: what `spread` gives, and a line's visible cells as 0 among bytes of UNSEEN.
-static uint8_t spreads[NUM_MASKS][NUM_MASKS];
-static uint64_t shadows[NUM_MASKS];
+enum { CHANNELS = 3, SIDE = GRID_USUAL_VIEW, LAST = SIDE - 1, NUM_MASKS = GRID_NUM_MASKS };
 
 static int clamp(int value, int low, int high) {
   value = value < low ? low : value;
@@ -28,7 +20,7 @@ static uint32_t spread(uint32_t lit, uint32_t clear, int size) {
   return (glowing | glowing << 1 | glowing >> 1) & ((1U << size) - 1);
 }
 
-static void fill_tables(void) {
+void shoal_grid_fill_optics(grid_optics* optics) {
   enum { OWN = GRID_NUM_COLORS };
   static const struct {
     grid_cell kind;
@@ -45,9 +37,10 @@ static void fill_tables(void) {
                {BOXED_KEY, 7, GREY},
                {GOAL, 8, GREEN},
                {LAVA, 9, RED}};
+  memset(optics, 0, sizeof *optics);
   for (size_t i = 0; i < sizeof looks / sizeof *looks; i++) {
     for (int color = 0; color < GRID_NUM_COLORS; color++) {
-      uint8_t* code = codes[looks[i].kind + color];
+      uint8_t* code = optics->codes[looks[i].kind + color];
       code[0] = looks[i].type;
       code[1] = looks[i].color == OWN ? (uint8_t)color : looks[i].color;
       code[2] = looks[i].state;
@@ -56,15 +49,12 @@ static void fill_tables(void) {
 
   for (uint32_t mask = 0; mask < NUM_MASKS; mask++) {
     for (uint32_t lit = 0; lit < NUM_MASKS; lit++) {
-      spreads[mask][lit] = (uint8_t)spread(lit, mask, SIDE);
+      optics->spreads[mask][lit] = (uint8_t)spread(lit, mask, SIDE);
     }
-    for (int i = 0; i < SIDE; i++) shadows[mask] |= mask >> i & 1 ? 0 : (uint64_t)UNSEEN << 8 * i;
+    for (int i = 0; i < SIDE; i++) {
+      optics->shadows[mask] |= mask >> i & 1 ? 0 : (uint64_t)UNSEEN << 8 * i;
+    }
   }
-}
-
-void shoal_grid_prepare_views(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, fill_tables);
 }
 
 //----------------------------------------- any size ----------------------------------------------
@@ -95,7 +85,8 @@ static void view_any(const grid_camera* camera, const grid_cell* cells, grid_epi
     }
     for (int i = 0; i < size; i++) {
       size_t pixel = (size_t)(i * size + size - 1 - depth);
-      memcpy(image + CHANNELS * pixel, codes[visible >> i & 1 ? line[i] : UNSEEN], CHANNELS);
+      memcpy(image + CHANNELS * pixel, camera->optics->codes[visible >> i & 1 ? line[i] : UNSEEN],
+             CHANNELS);
     }
   }
 }
@@ -150,7 +141,7 @@ static void read_square(const grid_camera* camera, const grid_cell* cells, grid_
   }
 }
 
-static void cast_shadows(uint64_t rows[SIDE], int direction) {
+static void cast_shadows(const grid_optics* optics, uint64_t rows[SIDE], int direction) {
   uint64_t clear = 0;
 #pragma GCC unroll 7
   for (int row = 0; row < SIDE; row++) {
@@ -168,7 +159,7 @@ static void cast_shadows(uint64_t rows[SIDE], int direction) {
   uint64_t lit = 1 << SIDE / 2;
 #pragma GCC unroll 7
   for (int depth = 0; depth < SIDE; depth++) {
-    uint64_t reached = spreads[clear >> 8 * depth & (NUM_MASKS - 1)][lit];
+    uint64_t reached = optics->spreads[clear >> 8 * depth & (NUM_MASKS - 1)][lit];
     visible |= (lit | reached) << 8 * depth;
     lit = reached;
   }
@@ -176,7 +167,9 @@ static void cast_shadows(uint64_t rows[SIDE], int direction) {
   visible = choose(is_backwards, upside_down(visible), visible);
   visible = choose(is_sideways, transposed(visible), visible);
 #pragma GCC unroll 7
-  for (int row = 0; row < SIDE; row++) rows[row] |= shadows[visible >> 8 * row & (NUM_MASKS - 1)];
+  for (int row = 0; row < SIDE; row++) {
+    rows[row] |= optics->shadows[visible >> 8 * row & (NUM_MASKS - 1)];
+  }
 }
 
 static void view_usual(const grid_camera* camera, const grid_cell* cells, grid_episode episode,
@@ -194,7 +187,7 @@ static void view_usual(const grid_camera* camera, const grid_cell* cells, grid_e
                        clamp(episode.agent.y, 0, camera->height - 1) - ways[direction].y};
   uint64_t rows[SIDE];
   read_square(camera, cells, corner, rows);
-  if (!camera->sees_through_walls) cast_shadows(rows, direction);
+  if (!camera->sees_through_walls) cast_shadows(camera->optics, rows, direction);
   for (int row = 0; row < SIDE; row++) rows[row] = as_little_endian(rows[row]);
 
   const grid_cell* first = (const grid_cell*)rows + ways[direction].first;
@@ -206,7 +199,7 @@ static void view_usual(const grid_camera* camera, const grid_cell* cells, grid_e
 #pragma GCC unroll 7
     for (int j = 0; j < SIDE; j++, image += CHANNELS) {
       grid_cell cell = i == SIDE / 2 && j == LAST ? episode.carried : column[j * nearer];
-      memcpy(image, codes[cell], i == LAST && j == LAST ? CHANNELS : CHANNELS + 1);
+      memcpy(image, camera->optics->codes[cell], i == LAST && j == LAST ? CHANNELS : CHANNELS + 1);
     }
   }
 }
