@@ -52,7 +52,8 @@ def test_seeds_are_honoured_however_they_come():
 
     assert_same(make(seed=[9, 3]).reset()[0], first([9, 3]))
     assert_same(make(env_seed=np.array([9, 3])).reset()[0], first([9, 3]))
-    assert_same(make(seed=-1).reset()[0], first(2**32 - 1))
+    assert_same(make(seed=-1).reset()[0], first([2**32 - 1, 0]))
+    assert_same(make().reset([1], seed=-1)[0], first(0)[:1])
     assert_same(make(seed=5).step([0, 0])[0], first(5))
     assert_same(make().reset(seed=8)[0], first(8))
     masked = make().reset(seed=[9, 3], options={"reset_mask": [False, True]})

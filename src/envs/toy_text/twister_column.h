@@ -18,11 +18,10 @@ static inline shoal_twister* twister_of(const shoal_data* data, size_t row) {
   return (shoal_twister*)data->state[1] + row;
 }
 
-// EnvPool's seeds have 32 bits, and wrap when an env's id is added. A seed that it could not have
-// is hashed, so that all of its bits count.
+// EnvPool's seeds have 32 bits. A longer one is hashed, so that all of it counts.
 static inline void seed_twister(const shoal_data* data, size_t row, shoal_seed seed) {
   uint32_t word = (uint32_t)seed.low;
-  if (seed.high || seed.low >> 33) shoal_seed_expand(seed, &word, 1);
+  if (seed.high || seed.low > UINT32_MAX) shoal_seed_expand(seed, &word, 1);
   shoal_twister_seed(twister_of(data, row), word);
 }
 

@@ -56,9 +56,9 @@ def test_make_plays_them_in_every_mode(env_id, mode):
 
 @pytest.mark.parametrize("env_id", ["Catch-v0", "NChain-v0"])
 def test_every_bit_of_a_large_seed_counts(env_id):
-    pool = shoal.Pool(env_id, 4)
-    pool.reset(seed=[5, 5 + 2**40, 5 + 2**64, 5 + 2**100])
-    assert len(np.unique(pool._core.column(1, None), axis=0)) == 4
+    pool = shoal.Pool(env_id, 5)
+    pool.reset(seed=[5, 5 + 2**32, 5 + 2**40, 5 + 2**64, 5 + 2**100])
+    assert len(np.unique(pool._core.column(1, None), axis=0)) == 5
 
 
 def test_we_have_every_id():

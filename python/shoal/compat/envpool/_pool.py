@@ -12,7 +12,7 @@ from shoal import _arguments, _core
 from shoal.compat.envpool._viewer import Viewer
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
     from shoal.compat.envpool._spec import EnvSpec
 
@@ -54,7 +54,7 @@ class EnvPool(abc.ABC):
 
     def seed(self, seed: Any = None) -> None:
         """Reseed the envs, from their next episode on: env i with `seed + i`, or from a list."""
-        self._pool._core.seed(*_arguments.read_reset(read_seed(seed), None, None))
+        self._pool._core.seed(*_arguments.read_reset(read_seed(seed, len(self)), None, None))
 
     def async_reset(self) -> None:
         """Reset every env, and leave the results for `recv`."""
@@ -67,8 +67,9 @@ class EnvPool(abc.ABC):
     def _reset(self, env_id: ArrayLike | None, seed: Any, options: Mapping[str, Any] | None) -> Any:
         pool = self._pool
         ids = None if env_id is None else np.atleast_1d(env_id)
+        seed = read_seed(seed, len(self), ids)
         if not self.is_async:
-            obs, info = pool.reset(seed=read_seed(seed), options=options, env_id=ids)
+            obs, info = pool.reset(seed=seed, options=options, env_id=ids)
             reward = np.zeros(len(info["env_id"]), np.float32)
             return self._as_reset(obs, reward, reward != 0, reward != 0, info)
 
@@ -77,7 +78,7 @@ class EnvPool(abc.ABC):
                 f"this reset would leave fewer than batch_size={pool.batch_size} envs in flight, "
                 "so it could never return"
             )
-        pool.async_reset(seed=read_seed(seed), options=options, env_id=ids)
+        pool.async_reset(seed=seed, options=options, env_id=ids)
         return self._as_reset(*pool.recv())
 
     def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
@@ -129,12 +130,20 @@ class EnvPool(abc.ABC):
     __str__ = __repr__
 
 
-def read_seed(seed: Any) -> Any:
-    """Turn EnvPool's negative int32 seeds into unsigned ones."""
+def is_negative(seed: Any) -> bool:
+    return isinstance(seed, int | np.integer) and bool(-(2**31) <= seed < 0)
+
+
+def read_seed(seed: Any, num_envs: int, ids: NDArray[Any] | None = None) -> Any:
+    """Make EnvPool's negative int32 seeds unsigned. Adding an env's id to one may wrap it."""
     if isinstance(seed, list):
-        return [read_seed(item) for item in seed]
-    is_negative = isinstance(seed, int | np.integer) and -(2**31) <= seed < 0
-    return int(seed) + 2**32 if is_negative else seed
+        return [int(item) + 2**32 if is_negative(item) else item for item in seed]
+    if not is_negative(seed):
+        return seed
+    if ids is not None and ids.dtype.kind not in "iu":
+        return int(seed) + 2**32  # the pool says what is wrong with such ids
+    envs = range(num_envs) if ids is None else ids.ravel().tolist()
+    return [(int(seed) + env) % 2**32 for env in envs]
 
 
 def read_action(action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
