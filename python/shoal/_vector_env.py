@@ -45,7 +45,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.metadata["autoreset_mode"] = _arguments.AUTORESET_MODES[pool.autoreset]
         self._core = pool._core
         self._info = InfoMaker(outputs, self._texts)
-        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(outputs)
+        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(pool.id, pool._options)
 
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(

@@ -8,7 +8,7 @@ from shoal import _core, _extras
 from shoal._families.traits import EnvPoolForm, Family, SeedReporter
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
 
 def add_rom(game: str | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -55,9 +55,13 @@ def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
     return {"seeds": words, "_seeds": is_seeded} if is_seeded.any() else {}
 
 
-def seed_reporter(outputs: Sequence[_core.Field]) -> SeedReporter | None:
-    """Only the two protocols that go through Gymnasium report seeds. Their info is int64."""
-    return report_seeds if outputs[1]["dtype"] == "int64" else None
+# The protocols that go through Gymnasium. "plain" is that of an ALE/ id with no preset.
+SEED_REPORTERS: dict[str, SeedReporter] = {"plain": report_seeds, "gymnasium": report_seeds}
+
+
+def seed_reporter(env_id: str, options: Mapping[str, Any]) -> SeedReporter | None:
+    own = "plain" if env_id.startswith("ALE/") else "envpool"
+    return SEED_REPORTERS.get(options.get("preset") or own)
 
 
 FAMILY = Family(add_rom, envpool_form, render_fps=lambda _: 30, seed_reporter=seed_reporter)

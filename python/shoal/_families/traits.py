@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from shoal._core import Field
     from shoal._pool import Pool
 
 SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
@@ -56,5 +55,5 @@ class Family:
     python_options: tuple[str, ...] = ()
     # ids whose reference no longer runs: why, and what to use
     retired: Mapping[str, str] = field(default_factory=dict)
-    # given a pool's outputs: what turns each env's seed into the info that the reference adds
-    seed_reporter: Callable[[Sequence[Field]], SeedReporter | None] = lambda _: None
+    # given an id and its options: what turns each env's seed into the info that the reference adds
+    seed_reporter: Callable[[str, Mapping[str, Any]], SeedReporter | None] = lambda *_: None

@@ -71,11 +71,23 @@ def test_envpool_options(game, options):
     assert checks.play_beside_envpool(f"{game}-v5", 400, num_envs=2, **options) > 0
 
 
+def test_a_negative_seed_wraps_as_envpools_does():
+    checks.play_beside_envpool("Breakout-v5", 10, num_envs=4, seed=-2)
+
+
 @pytest.mark.parametrize("episodic_life", [False, True])
 @pytest.mark.parametrize("zero_discount", [False, True])
 def test_envpools_step_types_and_discounts(episodic_life, zero_discount):
     options = {"episodic_life": episodic_life, "zero_discount_on_life_loss": zero_discount}
     assert checks.play_beside_envpool("Breakout-v5", 400, "dm", **options) > 0
+
+
+@pytest.mark.parametrize("env_id", ["ALE/Pong-v5", "Pong-v5"])
+@pytest.mark.parametrize("preset", [None, "envpool", "gymnasium", "ale"])
+def test_seeds_are_reported_only_by_way_of_gymnasium(env_id, preset):
+    info = shoal.make(env_id, preset=preset).reset(seed=0)[1]
+    is_gymnasiums = preset == "gymnasium" or (preset is None and env_id == "ALE/Pong-v5")
+    assert ("seeds" in info) == is_gymnasiums
 
 
 def wrapped(env_id, stack_size=4, padding_type="reset", **options):
