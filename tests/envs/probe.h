@@ -10,7 +10,6 @@
 #include "shoal/env.h"
 
 enum { PROBE_SIDE = 48 };  // of the image, by default
-enum { PROBE_IMAGE, PROBE_TOTAL, PROBE_SEED, PROBE_NUM_OUTPUTS };
 
 typedef struct probe_action {
   double push;

@@ -9,7 +9,35 @@
 #include "engine/results.h"
 #include "envs/probe.h"
 
-enum { NUM_KINDS = 12, TRIAL_ROWS = 3 };
+// Each is an id, or NULL for the probe, and perhaps an option.
+static const struct {
+  const char* id;
+  shoal_option option;
+} kinds[] = {
+    {"Acrobot-v1"},
+    {"CartPole-v1"},
+    {"CartPole-v0"},
+    {"MountainCar-v0"},
+    {"MountainCarContinuous-v0"},
+    {"Pendulum-v1"},
+    {NULL},
+    {NULL},
+    {"ALE/Tetris-v5"},
+    {"Tetris-v5", {"episodic_life", 1}},
+    {"Tetris-v5", {"preset", .text = "gymnasium"}},
+    {"Tetris-v5", {"preset", .text = "ale"}},
+    {"Blackjack-v1"},
+    {"Catch-v0"},
+    {"CliffWalkingSlippery-v1"},
+    {"FrozenLake8x8-v1"},
+    {"NChain-v0"},
+    {"Taxi-v4", {"fickle_passenger", 1}},
+    {"MiniGrid-Dynamic-Obstacles-6x6-v0"},
+    {"MiniGrid-KeyCorridorS3R2-v0", {"agent_view_size", 5}},
+    {"MiniGrid-PutNear-6x6-N2-v0"},
+};
+
+enum { NUM_KINDS = sizeof kinds / sizeof *kinds, TRIAL_ROWS = 3 };
 
 // Arrays of exactly a call's size, so that AddressSanitizer sees overruns.
 typedef struct subject {
@@ -33,24 +61,22 @@ static inline void write_rom(char* path) {
 }
 
 static inline void open_subject(subject* self, size_t kind) {
-  static const char* const ids[NUM_KINDS] = {
-      "Acrobot-v1",  "CartPole-v1", "CartPole-v0", "MountainCar-v0", "MountainCarContinuous-v0",
-      "Pendulum-v1", NULL,          NULL,          "ALE/Tetris-v5",  "Tetris-v5",
-      "Tetris-v5",   "Tetris-v5"};
-  enum { FIRST_ATARI = 8 };
+  const char* id = kinds[kind].id;
   char path[] = "/tmp/shoal-rom-XXXXXX";
   write_rom(path);
-  shoal_option options[] = {{"rom", .text = path}, {"_any_rom", 1}, {"episodic_life", 1}};
-  if (kind > FIRST_ATARI + 1) {
-    options[2] = (shoal_option){"preset", .text = kind == NUM_KINDS - 1 ? "ale" : "gymnasium"};
+  shoal_option options[3] = {kinds[kind].option};
+  size_t num_options = options[0].name != NULL;
+  if (id && strstr(id, "Tetris")) {
+    options[num_options++] = (shoal_option){"rom", .text = path};
+    options[num_options++] = (shoal_option){"_any_rom", 1};
   }
-  shoal_pool_desc desc = {ids[kind],
-                          ids[kind] ? NULL : &probe_env,
+  shoal_pool_desc desc = {id,
+                          id ? NULL : &probe_env,
                           TRIAL_ROWS,
                           .num_threads = 1,
                           .autoreset = (shoal_autoreset)(kind % 3),
                           .options = options,
-                          .num_options = kind < FIRST_ATARI ? 0 : 2 + (kind > FIRST_ATARI)};
+                          .num_options = num_options};
   CHECK_OK(shoal_pure_open(&desc, &self->pure, NULL));
   shoal_pool* pool = make_pool(desc);
   make_results(&self->got, pool, TRIAL_ROWS, kind % 2);
