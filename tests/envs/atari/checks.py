@@ -54,7 +54,7 @@ def play_beside_envpool(env_id, steps, flavour="gymnasium", num_envs=1, **option
         assert_same(*plain, path=f"{env_id} {options}, step {step}: ")
 
     compare([pool.reset() for pool in pools], 0)
-    random, ends = np.random.default_rng(options.get("seed", 0)), 0
+    random, ends = np.random.default_rng(abs(options.get("seed", 0))), 0
     for step in range(1, steps + 1):
         actions = random.integers(pools[0].spec.action_space.n, size=num_envs)
         results = [pool.step(actions) for pool in pools]
