@@ -57,7 +57,6 @@ typedef struct atari_model {
 // The state that the protocols keep around a game.
 typedef struct atari_episode {
   shoal_random numpy;    // for Gymnasium's protocols,
-  uint64_t spare_bits;   // with half of its last draw, under a set bit 32
   shoal_twister no_ops;  // for the others
   uint32_t seeds[2];     // of whichever of those is used, and of sticky actions
   uint32_t needs_load;   // the next reset starts from those seeds
@@ -81,9 +80,12 @@ void shoal_atari_close(void* model);
 void* shoal_atari_open_scratch(const void* model);
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb);
 
+// Words the error for a game that is stuck in its menu.
+shoal_status shoal_atari_explain_stuck(const atari_setup* setup, shoal_error* error);
+
 #define ATARI_COMMON_FUNCTIONS                                                                 \
   .close = shoal_atari_close, .open_scratch = shoal_atari_open_scratch, .close_scratch = free, \
-  .render = shoal_atari_render, .step_nanos = 40000
+  .render = shoal_atari_render, .can_fail = true, .step_nanos = 40000
 
 static inline const atari_model* model_of(const shoal_data* data) {
   return data->model;

@@ -16,53 +16,32 @@ void shoal_atari_seed_directly(const shoal_data* data, size_t row, shoal_seed se
     episode->seeds[0] = episode->seeds[1] = (uint32_t)seed.low;
 }
 
+// Lemire's method. Any bytes may be a twister, so the tries are bounded.
+int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end) {
+  uint32_t count = (uint32_t)end;
+  uint64_t product = 0;
+  for (int tries = 0; end > 1 && tries < 64; tries++) {
+    product = (uint64_t)shoal_twister_bits(&episode->no_ops) * count;
+    if ((uint32_t)product >= -count % count) break;
+  }
+  return (int32_t)(product >> 32);
+}
+
+//-------------------------------------------- resets ---------------------------------------------
+
 void shoal_atari_new_game(atari_player* player, atari_episode* episode) {
   if (episode->needs_load) {
     episode->needs_load = 0;
     episode->numpy = shoal_random_seeded((shoal_seed){episode->seeds[0]});
-    episode->spare_bits = 0;
     shoal_twister_seed(&episode->no_ops, episode->seeds[0]);
     shoal_player_load(player, episode->seeds[1]);
   }
   shoal_player_reset(player);
 }
 
-// NumPy uses both halves of a 64-bit draw, the low one first.
-static uint32_t numpy_bits(atari_episode* episode) {
-  bool has_spare = episode->spare_bits >> 32;
-  uint64_t bits = has_spare ? episode->spare_bits : shoal_random_bits(&episode->numpy);
-  episode->spare_bits = has_spare ? 0 : bits >> 32 | (uint64_t)1 << 32;
-  return (uint32_t)bits;
-}
-
-static uint32_t twister_bits(atari_episode* episode) {
-  return shoal_twister_bits(&episode->no_ops);
-}
-
-// Lemire's method, which both use. A sound generator is all but never refused twice, and the bound
-// on tries is for a state of arbitrary bytes.
-static int32_t draw_below(atari_episode* episode, uint32_t (*bits)(atari_episode*), uint32_t end) {
-  uint64_t product = 0;
-  int tries = 0;
-  do {
-    product = (uint64_t)bits(episode) * end;
-  } while ((uint32_t)product < -end % end && ++tries < 64);
-  return (int32_t)(product >> 32);
-}
-
-int32_t shoal_atari_draw_as_numpy(atari_episode* episode, int32_t end) {
-  return end > 1 ? draw_below(episode, numpy_bits, (uint32_t)end) : 0;
-}
-
-int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end) {
-  return end > 1 ? draw_below(episode, twister_bits, (uint32_t)end) : 0;
-}
-
-//-------------------------------------------- frames ---------------------------------------------
-
 bool shoal_atari_play_no_ops(atari_player* player, int32_t count) {
   bool has_restarted = false;
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < count && !player_is_stuck(player); i++) {
     shoal_player_act(player, ATARI_NOOP, 1);
     if (!player_is_over(player)) continue;
     shoal_player_reset(player);
@@ -71,7 +50,20 @@ bool shoal_atari_play_no_ops(atari_player* player, int32_t count) {
   return has_restarted;
 }
 
-atari_order shoal_atari_read_action(const atari_model* model, const void* actions, size_t index) {
+static void report_stuck(const shoal_data* data, size_t row) {
+  shoal_error cause;
+  shoal_atari_explain_stuck(&model_of(data)->setup, &cause);
+  shoal_env_fail(data, row, cause.message);
+}
+
+void shoal_atari_end_reset(const shoal_data* data, size_t row, atari_player* player) {
+  shoal_player_leave(player);
+  if (player_is_stuck(player)) report_stuck(data, row);
+}
+
+//-------------------------------------------- steps ----------------------------------------------
+
+static atari_order read_action(const atari_model* model, const void* actions, size_t index) {
   if (!model->choices.is_continuous) {
     return (atari_order){model->actions[((const int32_t*)actions)[index]], 1};
   }
@@ -89,6 +81,23 @@ atari_order shoal_atari_read_action(const atari_model* model, const void* action
       directions[1 + (y > threshold) - (y < -threshold)][1 + (x > threshold) - (x < -threshold)];
   if (polar[2] > threshold) action = action ? action + (ATARI_UPFIRE - ATARI_UP) : ATARI_FIRE;
   return (atari_order){action, polar[0]};
+}
+
+void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
+                           const shoal_transition* io, atari_stepper* step_row) {
+  for (size_t i = 0, row = first; i < count; i++, row++) {
+    atari_player player = player_at(data, row);
+    atari_outcome outcome =
+        step_row(data, row, &player, read_action(model_of(data), io->action, i));
+    shoal_player_leave(&player);
+    if (player_is_stuck(&player)) {
+      report_stuck(data, row);
+      outcome = (atari_outcome){.truncated = true};
+    }
+    io->reward[i] = outcome.reward;
+    io->terminated[i] = outcome.terminated;
+    io->truncated[i] = outcome.truncated;
+  }
 }
 
 // Plays one frame of a step, and returns whether the step must stop.

@@ -12,9 +12,11 @@ void shoal_atari_seed_directly(const shoal_data* data, size_t row, shoal_seed se
 // Starts a new game, after loading the ROM anew if there has been a seed.
 void shoal_atari_new_game(atari_player* player, atari_episode* episode);
 
-// Draws from 0 to below `end`: as NumPy's Generator.integers, and as GNU's
-// std::uniform_int_distribution on a std::mt19937.
-int32_t shoal_atari_draw_as_numpy(atari_episode* episode, int32_t end);
+// Lets go of the game after a reset, and tells the user if it is stuck. Its first step truncates
+// it.
+void shoal_atari_end_reset(const shoal_data* data, size_t row, atari_player* player);
+
+// Draws from 0 to below `end`, as GNU's std::uniform_int_distribution does on a std::mt19937.
 int32_t shoal_atari_draw_as_cpp(atari_episode* episode, int32_t end);
 
 // Plays one frame at a time of NOOP, with a new game whenever one ends. Returns whether one did.
@@ -31,7 +33,19 @@ typedef struct atari_order {
   float strength;
 } atari_order;
 
-atari_order shoal_atari_read_action(const atari_model* model, const void* actions, size_t index);
+// What one env's step comes to.
+typedef struct atari_outcome {
+  double reward;
+  bool terminated;
+  bool truncated;
+} atari_outcome;
+
+typedef atari_outcome atari_stepper(const shoal_data* data, size_t row, atari_player* player,
+                                    atari_order order);
+
+// Does an env's `step`, given the protocol's own for one row.
+void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
+                           const shoal_transition* io, atari_stepper* step_row);
 
 // A step of several frames, whose last two screens are pooled.
 typedef struct atari_skip {
