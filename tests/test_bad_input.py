@@ -222,6 +222,29 @@ def test_bad_resets(arguments, error, match):
         pool.reset(**arguments)
 
 
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+def test_an_error_that_is_not_the_values_fault_stands(error):
+    class Unlucky:
+        def __index__(self):
+            raise error("as it was")
+
+    for arguments in ({"seed": Unlucky()}, {"options": {"low": Unlucky()}}):
+        with refused(error, "as it was") as pool:
+            pool.reset(**arguments)
+
+
+@pytest.mark.parametrize("endless", [range(2**40), np.broadcast_to(0, 2**40)], ids=type)
+def test_more_rows_than_any_pool_has_are_not_copied(endless):
+    for call in (
+        lambda: pool.step(endless),
+        lambda: pool.reset(env_id=endless),
+        lambda: pool.reset(seed=endless),
+        lambda: pool.reset(options={"low": endless}),
+    ):
+        with refused(ValueError, "1099511627776 .* more than any pool has envs") as pool:
+            call()
+
+
 def test_envs_in_flight_are_left_alone():
     pool, twin = started(), started()
     pool.send([1], [2])

@@ -16,6 +16,7 @@ Seed: TypeAlias = SupportsIndex | Collection[SupportsIndex | None] | None
 
 COMMON_OPTIONS = ("num_threads", "autoreset", "max_episode_steps")
 PICKLE_FORMAT = 1
+MAX_ENVS = 2**28
 
 # In the order of shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
@@ -93,4 +94,6 @@ def read_reset(
     own = dict(options or {})
     mask = own.pop("reset_mask", None)
     is_list = isinstance(seed, Sized) and np.iterable(seed) and not isinstance(seed, str | bytes)
+    if isinstance(seed, Sized) and is_list and len(seed) > MAX_ENVS:
+        raise ValueError(f"there are {len(seed)} seeds, more than any pool has envs")
     return tuple(seed) if is_list else seed, own, env_id, mask  # type: ignore[arg-type]

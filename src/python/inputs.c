@@ -5,6 +5,15 @@
 
 #include "engine/layout.h"
 
+// Clears an error that blames a value, for a clearer one. Lack of memory and Ctrl-C must stand.
+static bool clear_complaint(void) {
+  if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError)) {
+    return false;
+  }
+  PyErr_Clear();
+  return true;
+}
+
 //------------------------------------------- arrays ----------------------------------------------
 
 static shoal_dtype dtype_of(PyArrayObject* array) {
@@ -34,9 +43,21 @@ static PyObject* widen(PyArrayObject* array, const char* name) {
   return wide;
 }
 
+// A range or a broadcast array costs nothing until it is copied.
+static bool is_too_long(PyObject* object, const char* name) {
+  bool is_lazy =
+      PyRange_Check(object) || (PyArray_Check(object) && PyArray_NDIM((PyArrayObject*)object));
+  Py_ssize_t rows = is_lazy ? PyObject_Size(object) : 0;
+  if (rows > SHOAL_MAX_ENVS) {
+    PyErr_Format(PyExc_ValueError, "%s has %zd rows, more than any pool has envs", name, rows);
+  }
+  return rows < 0 || rows > SHOAL_MAX_ENVS;
+}
+
 // Makes any array-like contiguous and aligned, copying only if it must.
 static bool read_array(PyObject* object, const char* name, shoal_py_array* out) {
   bool is_ready = PyArray_CheckExact(object) && PyArray_ISCARRAY_RO((PyArrayObject*)object);
+  if (!is_ready && is_too_long(object, name)) return false;
   int flags = NPY_ARRAY_CARRAY_RO | NPY_ARRAY_NOTSWAPPED | NPY_ARRAY_ENSUREARRAY;
   out->owner = is_ready ? Py_NewRef(object) : PyArray_CheckFromAny(object, NULL, 0, 0, flags, NULL);
   if (out->owner && !dtype_of((PyArrayObject*)out->owner)) {
@@ -122,18 +143,20 @@ static void read_numbers(PyObject* value, PyObject* owner, shoal_option* option)
 static bool read_option(PyObject* name, PyObject* value, PyObject* owner, shoal_option* option) {
   *option = (shoal_option){read_text(name), NAN};
   if (!option->name) {
-    PyErr_Format(PyExc_TypeError, "%R is not the name of an option", name);
+    if (!PyErr_Occurred() || clear_complaint()) {
+      PyErr_Format(PyExc_TypeError, "%R is not the name of an option", name);
+    }
     return false;
   }
   option->text = read_text(value);
+  if (!PyErr_Occurred() && is_too_long(value, option->name)) return false;
   if (PySequence_Check(value) && !PyUnicode_Check(value) && !PyBytes_Check(value)) {
     read_numbers(value, owner, option);
   } else if (!option->text && value != Py_None && !PyErr_Occurred()) {
     option->number = PyFloat_AsDouble(value);
   }
   if (PyErr_Occurred()) {
-    PyErr_Clear();
-    PyErr_Format(PyExc_TypeError, "option %U cannot be %.100R", name, value);
+    if (clear_complaint()) PyErr_Format(PyExc_TypeError, "option %U cannot be %.100R", name, value);
     return false;
   }
   return true;
@@ -187,8 +210,9 @@ bool shoal_py_read_desc(PyObject* arguments, shoal_pool_desc* desc, shoal_py_opt
 static bool read_seed(PyObject* object, shoal_seed* seed) {
   PyObject* number = PyNumber_Index(object);
   if (!number) {
-    PyErr_Clear();
-    PyErr_Format(PyExc_TypeError, "a seed must be an integer or None, not %.100R", object);
+    if (clear_complaint()) {
+      PyErr_Format(PyExc_TypeError, "a seed must be an integer or None, not %.100R", object);
+    }
     return false;
   }
 
@@ -197,8 +221,7 @@ static bool read_seed(PyObject* object, shoal_seed* seed) {
   PyObject* high = shift ? PyNumber_Rshift(number, shift) : NULL;
   if (high)
     *seed = (shoal_seed){PyLong_AsUnsignedLongLongMask(number), PyLong_AsUnsignedLongLong(high)};
-  if (high && PyErr_Occurred()) {
-    PyErr_Clear();
+  if (high && PyErr_Occurred() && clear_complaint()) {
     PyErr_Format(PyExc_ValueError, "a seed must be from 0 to 2**128 - 1, not %.100R", number);
   }
   Py_XDECREF(high);
