@@ -2,11 +2,14 @@
 
 #include <setjmp.h>
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct guard {
   jmp_buf exit;
   shoal_error* cause;
   bool has_cause;
+  bool is_making;
+  bool ran_out;
 } guard;
 
 static _Thread_local guard* current;
@@ -30,6 +33,13 @@ static void on_warning(const char* text) {
 
 static void on_error(const char* text) {
   on_warning(text);
+
+  // Leaving from inside mju_malloc would lose what its caller has got so far. Given NULL, the
+  // caller frees that, and reports an error of its own.
+  if (current->is_making && strcmp(text, "Could not allocate memory") == 0) {
+    current->ran_out = true;
+    return;
+  }
   longjmp(current->exit, 1);
 }
 
@@ -114,11 +124,12 @@ static void run_until_exit(const mj_binding* mj, void (*work)(void* context), vo
   work(context);
 }
 
-bool shoal_mujoco_guard(const mj_binding* mj, void (*work)(void* context), void* context,
-                        shoal_error* cause) {
+static shoal_status run_guarded(const mj_binding* mj, void (*work)(void* context), void* context,
+                                bool is_making, shoal_error* cause) {
   guard own;
   own.cause = cause;
-  own.has_cause = false;
+  own.has_cause = own.ran_out = false;
+  own.is_making = is_making;
   void* handlers[] = {mj->swap_log_handler ? (void*)on_message : (void*)on_error,
                       (void*)on_warning};
   current = &own;
@@ -126,5 +137,16 @@ bool shoal_mujoco_guard(const mj_binding* mj, void (*work)(void* context), void*
   run_until_exit(mj, work, context);
   swap_handlers(mj, handlers);
   current = NULL;
-  return !own.has_cause;
+  if (own.ran_out) return SHOAL_NO_MEMORY;
+  return own.has_cause ? SHOAL_BAD_STATE : SHOAL_OK;
+}
+
+bool shoal_mujoco_guard(const mj_binding* mj, void (*work)(void* context), void* context,
+                        shoal_error* cause) {
+  return !run_guarded(mj, work, context, false, cause);
+}
+
+shoal_status shoal_mujoco_guard_making(const mj_binding* mj, void (*work)(void* context),
+                                       void* context, shoal_error* cause) {
+  return run_guarded(mj, work, context, true, cause);
 }

@@ -13,6 +13,11 @@
 bool shoal_mujoco_guard(const mj_binding* mj, void (*work)(void* context), void* context,
                         shoal_error* cause);
 
+// The same, for work that only makes models and data. If memory runs out, the status says so, and
+// nothing that was half made is left.
+shoal_status shoal_mujoco_guard_making(const mj_binding* mj, void (*work)(void* context),
+                                       void* context, shoal_error* cause);
+
 // The rest are for `work` to call.
 
 // Ends it, as an error would.

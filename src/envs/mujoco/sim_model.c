@@ -59,7 +59,7 @@ static sim* open_sim(const sim_model* shared, shoal_error* cause) {
              .has_float32_actions = shared->family->has_float32_actions && !for_envpool,
              .outputs = (double*)(s + 1),
              .room = shared->num_values};
-  if (shoal_mujoco_guard(mj, make_sim, &(making){shared, s}, cause)) return s;
+  if (!shoal_mujoco_guard_making(mj, make_sim, &(making){shared, s}, cause)) return s;
   shoal_sim_close_scratch(s);
   return NULL;
 }
@@ -186,8 +186,7 @@ shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
 
   shoal_error cause;
   shoal_status status = shoal_mujoco_bind(options[SIM_DESCRIPTION].text, &shared->mj, &cause);
-  if (!status && !shoal_mujoco_guard(&shared->mj, copy_original, shared, &cause))
-    status = SHOAL_BAD_STATE;
+  if (!status) status = shoal_mujoco_guard_making(&shared->mj, copy_original, shared, &cause);
   if (!status) status = describe(shared, layout, &cause);
   if (status && error) *error = cause;
   return status;
