@@ -170,13 +170,13 @@ shoal_status shoal_recipe_add(const shoal_pool_desc* desc, shoal_pure** pure, co
   return SHOAL_OK;
 }
 
-// Returns whether the recipe was one that needs nothing else.
-static bool follow(char* recipe) {
+// Succeeds if the recipe was one that needs nothing else.
+static shoal_status follow(char* recipe, shoal_error* error) {
   shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS];
   locale_t locale = enter_plain_locale();
   size_t count = read_recipe(recipe, items);
   leave_plain_locale(locale);
-  if (count < NUM_FIXED || items[MODEL].number != 0) return false;
+  if (count < NUM_FIXED || items[MODEL].number != 0) return SHOAL_BAD_VALUE;
 
   shoal_pool_desc desc = {recipe,
                           .num_threads = as_size(items[THREADS]),
@@ -186,14 +186,16 @@ static bool follow(char* recipe) {
                           .num_options = count - NUM_FIXED};
   shoal_pure* pure = NULL;
   const char* own_recipe = NULL;
-  return !shoal_recipe_add(&desc, &pure, &own_recipe, NULL);
+  return shoal_recipe_add(&desc, &pure, &own_recipe, error);
 }
 
 static shoal_status open_recipe(shoal_bytes recipe, shoal_error* error) {
   char text[RECIPE_BYTES] = "";
   int length = recipe.size < RECIPE_BYTES ? (int)recipe.size : 0;
   append(text, "%.*s", length, recipe.data);
-  if (follow(text)) {
+  shoal_status status = follow(text, error);
+  if (status == SHOAL_NO_MEMORY) return status;
+  if (!status) {
     return shoal_fail(error, SHOAL_BAD_STATE,
                       "this program was traced by a version of Shoal that lays out the state of "
                       "%.100s differently; trace it again, and carry state over in a snapshot",
