@@ -16,8 +16,14 @@ endforeach()
 add_library(stand_in SHARED cuda/stand_in.c cuda/model_kernels.c)
 target_link_libraries(stand_in PRIVATE m)
 set_target_properties(stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-foreach(name test_staging test_stages)
+foreach(name test_staging test_stages test_no_memory)
   target_link_libraries(${name} PRIVATE stand_in)
+endforeach()
+
+# Every way in which the library asks for memory or a thread goes through soak/shortage.c.
+target_sources(test_no_memory PRIVATE soak/shortage.c)
+foreach(name malloc calloc aligned_alloc free mmap munmap mprotect open_memstream pthread_create)
+  target_link_options(test_no_memory PRIVATE LINKER:--wrap=${name})
 endforeach()
 
 shoal_add_variants(test_lanes include/lanes_kernels.c)

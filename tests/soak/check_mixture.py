@@ -1,0 +1,137 @@
+"""Everything at once, for SOAK_SECONDS. Results must stay right, and what is held must stay flat.
+
+SOAK_SEED decides the episodes and each thread's choices, though not how the threads interleave.
+"""
+
+import collections
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from shoal._opened import Opened
+from soak import gauges, mishaps, routes
+from soak.recordings import Script, record_all
+from soak.routes import choose
+
+SECONDS = float(os.environ.get("SOAK_SECONDS", "600"))
+SEED = int(os.environ.get("SOAK_SEED", "0"))
+ROUNDS, WARM_ROUNDS, PLAYERS = 20, 4, 3
+
+ON_ANY_THREAD = [
+    routes.vector_env,
+    routes.subsets,
+    routes.send_and_recv,
+    routes.snapshots,
+    routes.pickles,
+    routes.as_envpool,
+    routes.handles,
+    routes.pure_form,
+    mishaps.bad_input,
+    mishaps.bad_input_under_jit,
+    mishaps.shared_pool,
+]
+ON_THE_MAIN_THREAD = [mishaps.forks, mishaps.ctrl_c_anywhere]
+# For the other ids, that interface follows EnvPool's variant, which is not what was recorded.
+ENVPOOL_IDS = ["CartPole-v1", "Pendulum-v1", "Pong-v5", "ReacherEasy-v1"]
+
+# How much each gauge may rise, however long the run. The heap's share is for glibc's caches in each
+# thread, which count as in use; a few dozen of the smallest pools would exceed it.
+ALLOWED = {
+    "heap bytes": 1 * gauges.MB,
+    "resident bytes": 30 * gauges.MB,
+    "code bytes": 0,
+    "Python blocks": 1000,
+    "threads": 0,
+    "descriptors": 0,
+}
+
+
+class Mixture:
+    def __init__(self, probe):
+        self.probe = probe
+        self.random, *self.streams = np.random.default_rng(SEED).spawn(1 + PLAYERS)
+        self.recordings = record_all(self.random)
+        self.counts, self.counting = collections.Counter(), threading.Lock()
+
+    def count(self, *names):
+        with self.counting:
+            self.counts.update(names)
+
+    def cases(self, ways):
+        return [
+            (way, recording, size)
+            for way in ways
+            for recording in self.recordings
+            for size in recording.sizes
+            if way is not routes.as_envpool or recording.env_id in ENVPOOL_IDS
+        ]
+
+    def play(self, case, random):
+        way, recording, size = case
+        way(Script(recording, size, random), random)
+        self.count(way.__name__, recording.env_id)
+
+    def warm_up(self):
+        """Compile every program, and fill every cache."""
+        for case in self.cases(ON_ANY_THREAD):
+            self.play(case, self.random)
+
+    def play_round(self, threads, seconds):
+        end = time.monotonic() + seconds
+
+        def keep_playing(random):
+            cases = self.cases(ON_ANY_THREAD)
+            while time.monotonic() < end:
+                self.play(choose(random, cases), random)
+
+        players = [threads.submit(keep_playing, random) for random in self.streams]
+        mishaps.ctrl_c_in_a_wait(self.probe)
+        self.count("ctrl_c_in_a_wait")
+        while time.monotonic() < end:
+            for way in ON_THE_MAIN_THREAD:
+                self.play(choose(self.random, self.cases([way])), self.random)
+        for player in players:
+            player.result()
+
+
+def rise(values):
+    """A leak lifts the floor. A thread that is just ending, or a brief peak, does not."""
+    quarter = len(values) // 4
+    return min(values[-quarter:]) - min(values[:quarter])
+
+
+@pytest.mark.timeout(SECONDS + 600)
+@pytest.mark.usefixtures("forget_loaded_envs")
+def test_the_mixture(probe, monkeypatch):
+    mixture = Mixture(probe)
+    mixture.warm_up()
+    mixture.counts.clear()
+    opened, open_envs = [], Opened._open
+
+    def count_and_open(self, kind, *arguments):
+        open_envs(self, kind, *arguments)
+        opened[-1][kind.__name__] += 1
+
+    monkeypatch.setattr(Opened, "_open", count_and_open)
+    readings = []
+    with ThreadPoolExecutor(PLAYERS) as threads:
+        for _ in range(ROUNDS):
+            opened.append(collections.Counter())
+            mixture.play_round(threads, SECONDS / ROUNDS)
+            readings.append(gauges.read_all())
+
+    made = sum(opened, collections.Counter())
+    print(f"\n{SECONDS:g} s, seed {SEED}: {made['Pool']} pools and {made['Pure']} pure envs")
+    print(", ".join(f"{name} {count}" for name, count in sorted(mixture.counts.items())))
+    rises = {}
+    for name, allowed in ALLOWED.items():
+        values = [reading[name] for reading in readings[WARM_ROUNDS:]]
+        rises[name] = rise(values)
+        print(f"{name}: {min(values):,} to {max(values):,}; rose {rises[name]:,} of {allowed:,}")
+    assert {name: rose for name, rose in rises.items() if rose > ALLOWED[name]} == {}
+    assert all(mixture.counts[way.__name__] for way in ON_ANY_THREAD + ON_THE_MAIN_THREAD)
+    assert made["Pool"] >= 2000 * SECONDS / 600

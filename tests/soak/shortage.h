@@ -1,0 +1,24 @@
+// An allocator that refuses the nth request, and counts what has not been given back.
+//
+// A request is for memory, for a mapping or a change to one, for a memory stream or for a thread.
+
+#ifndef SHOAL_TESTS_SHORTAGE_H_
+#define SHOAL_TESTS_SHORTAGE_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Refuses the nth request from now, or none for 0. A lasting shortage refuses all later ones too.
+void shortage_plan(size_t nth, bool is_lasting);
+
+// Only requests from code between these addresses count. Both zero means none.
+void shortage_watch(uintptr_t begin, uintptr_t end);
+
+// Returns how many requests have been refused, ever.
+size_t shortage_refusals(void);
+
+// Returns how many blocks and mappings the watched code has got that nobody has freed.
+size_t shortage_live(void);
+
+#endif  // SHOAL_TESTS_SHORTAGE_H_
