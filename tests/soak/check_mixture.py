@@ -38,8 +38,8 @@ ON_THE_MAIN_THREAD = [mishaps.forks, mishaps.ctrl_c_anywhere]
 # For the other ids, that interface follows EnvPool's variant, which is not what was recorded.
 ENVPOOL_IDS = ["CartPole-v1", "Pendulum-v1", "Pong-v5", "ReacherEasy-v1"]
 
-# How much each gauge may rise, however long the run. The heap's share is for glibc's caches in each
-# thread, which count as in use; a few dozen of the smallest pools would exceed it.
+# How much each gauge may rise, however long the run. The heap's share is for glibc's caches in XLA's
+# threads, which count as in use; a few dozen of the smallest pools would exceed it.
 ALLOWED = {
     "heap bytes": 1 * gauges.MB,
     "resident bytes": 30 * gauges.MB,
@@ -87,6 +87,7 @@ class Mixture:
             cases = self.cases(ON_ANY_THREAD)
             while time.monotonic() < end:
                 self.play(choose(random, cases), random)
+            gauges.fill_small_caches()
 
         players = [threads.submit(keep_playing, random) for random in self.streams]
         mishaps.ctrl_c_in_a_wait(self.probe)

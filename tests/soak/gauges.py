@@ -6,6 +6,8 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
+
 LIBC = ctypes.CDLL(None)
 MB = 10**6
 
@@ -37,7 +39,15 @@ def code_bytes():
     return sum(int(end, 16) - int(begin, 16) for begin, end in spans)
 
 
+def fill_small_caches():
+    """NumPy and glibc keep a few freed blocks of each small size, which would creep up for long."""
+    for size in range(1, 1040):
+        blocks = [np.empty(size, np.uint8) for _ in range(16)]
+        del blocks
+
+
 def read_all():
+    fill_small_caches()
     # the cache of attribute lookups keeps thousands of names alive
     (sys._clear_internal_caches if sys.version_info >= (3, 13) else sys._clear_type_cache)()
     gc.collect()
