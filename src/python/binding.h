@@ -3,8 +3,14 @@
 #ifndef SHOAL_PYTHON_BINDING_H_
 #define SHOAL_PYTHON_BINDING_H_
 
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
+
+// Built with newer headers, these lose a reference on Python 3.11. For a like reason, no format for
+// PyArg_Parse* or Py_BuildValue may have a '#', which 3.11 and 3.12 would refuse.
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
 
 // NumPy's table of functions lives in module.c.
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION

@@ -63,8 +63,9 @@ static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object)
   shoal_error error;
   shoal_status status = shoal_snapshot_inspect(body, &header, &error);
   if (status) return shoal_py_raise(status, &error);
-  return Py_BuildValue("(y#K)", header.name.data, (Py_ssize_t)header.name.size,
-                       (unsigned long long)header.num_envs);
+  PyObject* name =
+      PyBytes_FromStringAndSize((const char*)header.name.data, (Py_ssize_t)header.name.size);
+  return Py_BuildValue("(NK)", name, (unsigned long long)header.num_envs);
 }
 
 static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {

@@ -25,11 +25,10 @@ typedef struct buffer_list {
 static bool read_buffer(PyObject* item, shoal_buffer* buffer, int64_t* dims) {
   const char* dtype = NULL;
   PyObject* shape = NULL;
-  Py_ssize_t size = 0;
+  PyObject* bytes = NULL;
   *buffer = (shoal_buffer){.dims = dims, .count = 1};
-  if (!PyArg_ParseTuple(item, "sO!|y#", &dtype, &PyTuple_Type, &shape, &buffer->data, &size)) {
-    return false;
-  }
+  if (!PyArg_ParseTuple(item, "sO!|S", &dtype, &PyTuple_Type, &shape, &bytes)) return false;
+  if (bytes) buffer->data = PyBytes_AsString(bytes);
   for (int known = SHOAL_BOOL; known <= SHOAL_BFLOAT16; known++) {
     if (strcmp(dtype, shoal_dtype_name((shoal_dtype)known)) == 0)
       buffer->dtype = (shoal_dtype)known;
