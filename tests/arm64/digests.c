@@ -1,0 +1,317 @@
+// Prints a digest of each of many trajectories and random streams. `make test-arm64` compares what
+// two processors print. The argument is the folder of ale-py's ROMs.
+
+#include "base/legacy_random.h"
+#include "engine/pool_internal.h"
+#include "engine/results.h"
+#include "shoal/lanes_math.h"
+#include "shoal/normal.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum { NUM_DRAWS = 1000000 };
+
+static void absorb(uint64_t* digest, const void* bytes, size_t size) {
+  for (size_t at = 0; at < size; at += 8) {
+    uint64_t word = 0;
+    memcpy(&word, (const uint8_t*)bytes + at, size - at < 8 ? size - at : 8);
+    *digest = (*digest ^ word) * 0x9E3779B97F4A7C15 + 1;
+    *digest ^= *digest >> 32;
+  }
+}
+
+//----------------------------------------- trajectories ------------------------------------------
+
+typedef struct trajectory {
+  const char* id;
+  const char* variant;
+  shoal_pool_desc desc;
+  shoal_option options[4];        // up to the first without a name
+  shoal_option reset_options[2];  // likewise
+  int least_steps;
+  bool makes_nans;
+} trajectory;
+
+static size_t count_options(const shoal_option* options, size_t most) {
+  size_t count = 0;
+  while (count < most && options[count].name) count++;
+  return count;
+}
+
+// Continuous actions overshoot their bounds.
+static void draw_actions(shoal_random* random, const shoal_pool_spec* spec, double* actions) {
+  const shoal_field* field = &spec->layout.action;
+  size_t elements = shoal_field_elements(field);
+  for (size_t i = 0; i < spec->num_envs * elements; i++) {
+    double low = field->low ? field->low[i % elements] : field->range[0];
+    double high = field->high ? field->high[i % elements] : field->range[1];
+    actions[i] = field->choices ? shoal_random_integer(random, 0, field->choices)
+                                : 1.25 * shoal_random_uniform(random, low, high);
+  }
+}
+
+// IEEE 754 leaves the sign of a new NaN open: x86-64 sets it, and arm64 does not.
+static size_t unsign_nans(void* values, shoal_dtype dtype, size_t count) {
+  size_t found = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (dtype == SHOAL_FLOAT32 && isnan(((float*)values)[i])) {
+      ((float*)values)[i] = fabsf(((float*)values)[i]);
+      found++;
+    } else if (dtype == SHOAL_FLOAT64 && isnan(((double*)values)[i])) {
+      ((double*)values)[i] = fabs(((double*)values)[i]);
+      found++;
+    }
+  }
+  return found;
+}
+
+// Returns how many NaNs the observations have.
+static size_t unsign_all_nans(shoal_pool* pool, const results* got) {
+  const shoal_pool_spec* spec = shoal_pool_describe(pool);
+  for (size_t i = 0; i < spec->num_columns; i++) {
+    const shoal_field* field = &spec->layout.state[i];
+    void* column = malloc(got->rows * shoal_field_bytes(field));
+    CHECK_OK(shoal_pool_read_column(pool, i, (shoal_array){0}, column, NULL));
+    unsign_nans(column, field->dtype, got->rows * shoal_field_elements(field));
+    CHECK_OK(shoal_pool_write_column(pool, i, column, NULL));
+    free(column);
+  }
+  unsign_nans(got->out.reward, SHOAL_FLOAT32, got->rows);
+  unsign_nans(got->out.reward64, SHOAL_FLOAT64, got->rows);
+  const shoal_field* obs = &spec->layout.outputs[0];
+  return unsign_nans(got->out.outputs[0], obs->dtype, got->rows * shoal_field_elements(obs));
+}
+
+static void absorb_results(uint64_t* digest, const results* got) {
+  for (size_t i = 0; i < got->count; i++) {
+    absorb(digest, got->arrays[i], got->rows * got->row_bytes[i]);
+  }
+}
+
+static void absorb_snapshot(uint64_t* digest, shoal_pool* pool) {
+  size_t size = shoal_snapshot_size(&pool->batch, shoal_pool_describe(pool)->num_envs);
+  uint8_t* bytes = malloc(size);
+  CHECK_OK(shoal_pool_snapshot(pool, (shoal_array){0}, bytes, NULL));
+  absorb(digest, bytes, size);
+  free(bytes);
+}
+
+// Goes on until as many episodes have ended as there are envs.
+static void play(trajectory plan) {
+  enum { STEPS_PER_SNAPSHOT = 50 };
+  plan.desc.id = plan.id;
+  plan.desc.options = plan.options;
+  plan.desc.num_options = count_options(plan.options, COUNT(plan.options));
+  shoal_pool* pool = NULL;
+  shoal_error error;
+  if (shoal_pool_create(&plan.desc, &pool, &error)) check_at(false, error.message, plan.id, 0);
+
+  const shoal_pool_spec* spec = shoal_pool_describe(pool);
+  size_t rows = spec->num_envs;
+  results got;
+  make_results(&got, pool, rows, false);
+  shoal_seed seed = {7};
+  shoal_reset_desc start = {
+      .seed = &seed,
+      .options = plan.reset_options,
+      .num_options = count_options(plan.reset_options, COUNT(plan.reset_options))};
+  CHECK_OK(shoal_pool_reset(pool, &start, &got.out, NULL));
+
+  uint64_t timesteps = 0;
+  uint64_t snapshots = 0;
+  absorb_results(&timesteps, &got);
+  shoal_random random = shoal_random_seeded((shoal_seed){1});
+  double* actions = malloc(rows * shoal_field_elements(&spec->layout.action) * sizeof *actions);
+  size_t episodes = 0;
+  size_t nans = 0;
+  int steps = 0;
+  for (; steps < plan.least_steps || episodes < rows; steps++) {
+    draw_actions(&random, spec, actions);
+    CHECK_OK(shoal_pool_step(pool, (shoal_array){actions, SHOAL_FLOAT64, rows}, (shoal_array){0},
+                             &got.out, NULL));
+    if (plan.makes_nans) nans += unsign_all_nans(pool, &got);
+    absorb_results(&timesteps, &got);
+    if (steps % STEPS_PER_SNAPSHOT == 0) absorb_snapshot(&snapshots, pool);
+    for (size_t i = 0; i < rows; i++) episodes += got.out.terminated[i] | got.out.truncated[i];
+  }
+  CHECK(plan.makes_nans == (nans > 0));
+  absorb_snapshot(&snapshots, pool);
+  printf("%s, %s: %d steps, %zu episodes, timesteps %016llx, snapshots %016llx\n", plan.id,
+         plan.variant, steps, episodes, (unsigned long long)timesteps,
+         (unsigned long long)snapshots);
+  free(actions);
+  free_results(&got);
+  shoal_pool_destroy(pool);
+}
+
+// Atari needs a ROM, and MuJoCo's library is bound from Python.
+static void play_every_self_contained_id(void) {
+  enum { LONGEST_EPISODE = 4000 };
+  for (size_t i = 0; shoal_listing_at(i); i++) {
+    const shoal_listing* listing = shoal_listing_at(i);
+    const char* family = listing->family;
+    if (strstr("atari mujoco dm_control", family)) continue;
+
+    // 11 envs fill the widest lanes, and leave some over
+    trajectory plan = {listing->id, "next step", {.num_envs = 11}, .least_steps = 1000};
+    plan.desc.max_episode_steps = listing->max_episode_steps ? 0 : LONGEST_EPISODE;
+    play(plan);
+    plan.variant = "same step";
+    plan.desc.autoreset = SHOAL_SAME_STEP;
+    play(plan);
+  }
+}
+
+static void play_with_options(void) {
+  static const trajectory plans[] = {
+      {"Acrobot-v1", "noisy", .options = {{"torque_noise_max", 0.5}, {"link_mass_2", 1.3}}},
+      {"Acrobot-v1", "wide start", .reset_options = {{"low", -9}, {"high", 9}}},
+      {"Pendulum-v1", "on the moon", .options = {{"g", 1.62}}},
+      {"Pendulum-v1", "huge angles", .reset_options = {{"x_init", 1e200}}},
+      {"CartPole-v1", "huge angles", .reset_options = {{"low", -1e9}, {"high", 1e9}}},
+      {"MountainCar-v0", "denormals", .reset_options = {{"low", -1e-310}, {"high", 1e-310}}},
+      {"Acrobot-v1", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}},
+       .makes_nans = true},
+      {"CartPole-v1", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}}},
+      {"MountainCar-v0", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}}},
+      {"MountainCarContinuous-v0", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}}},
+      {"Pendulum-v1", "overflow", .reset_options = {{"y_init", 1e300}}},
+      {"Blackjack-v1", "naturals", .options = {{"natural", 1}, {"sab", 0}}},
+      {"Taxi-v4", "rainy", .options = {{"is_rainy", 1}, {"fickle_passenger", 1}}}};
+  for (size_t i = 0; i < COUNT(plans); i++) {
+    trajectory plan = plans[i];
+    plan.desc.num_envs = 11;
+    plan.least_steps = 1000;
+    play(plan);
+  }
+}
+
+// On x86-64 the games run through the translator, and elsewhere through the interpreter.
+static void play_atari(const char* folder) {
+  static const struct {
+    const char* id;
+    const char* rom;
+    const char* variant;
+    shoal_option options[3];
+  } games[] = {
+      {"ALE/Asteroids-v5", "asteroids", "plain"},
+      {"ALE/Breakout-v5", "breakout", "continuous", {{"continuous", 1}}},
+      {"ALE/ElevatorAction-v5", "elevator_action", "plain"},
+      {"ALE/Enduro-v5", "enduro", "grey", {{"obs_type", .text = "grayscale"}}},
+      {"ALE/MontezumaRevenge-v5", "montezuma_revenge", "plain"},
+      {"ALE/Pitfall2-v5", "pitfall2", "plain"},
+      {"ALE/Robotank-v5", "robotank", "RAM", {{"obs_type", .text = "ram"}}},
+      {"ALE/Skiing-v5", "skiing", "plain"},
+      {"BeamRider-v5", "beam_rider", "bilinear", {{"use_inter_area_resize", 0}}},
+      {"MsPacman-v5", "ms_pacman", "colour", {{"gray_scale", 0}, {"img_width", 61}}},
+      {"Pong-v5", "pong", "EnvPool's"},
+      {"Breakout-v5", "breakout", "lives", {{"episodic_life", 1}, {"reward_clip", 1}}},
+      {"Qbert-v5", "qbert", "scaled", {{"preset", .text = "gymnasium"}, {"scale_obs", 1}}},
+      {"Seaquest-v5", "seaquest", "Gymnasium's", {{"preset", .text = "gymnasium"}}},
+      {"SpaceInvaders-v5", "space_invaders", "ALE's", {{"preset", .text = "ale"}}},
+      {"Boxing-v5", "boxing", "continuous", {{"preset", .text = "ale"}, {"continuous", 1}}}};
+  for (size_t i = 0; i < COUNT(games); i++) {
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%s/%s.bin", folder, games[i].rom);
+    trajectory plan = {games[i].id,
+                       games[i].variant,
+                       {.num_envs = 1, .max_episode_steps = 250},
+                       {{"rom", .text = path}},
+                       .least_steps = 300};
+    memcpy(plan.options + 1, games[i].options, sizeof games[i].options);
+    play(plan);
+  }
+}
+
+//-------------------------------------------- streams --------------------------------------------
+
+typedef struct streams {
+  shoal_random modern;
+  shoal_legacy_random legacy;
+} streams;
+
+static double draw_uniform(streams* from) {
+  return shoal_random_uniform(&from->modern, -3, 7);
+}
+
+static double draw_integer(streams* from) {
+  return shoal_random_integer(&from->modern, -2000000000, 1000000000);
+}
+
+static double draw_shuffled(streams* from) {
+  uint8_t digits[] = {0, 1, 2, 3, 4};
+  shoal_random_shuffle(&from->modern, digits, COUNT(digits), 1);
+  return digits[0] + 5 * (digits[1] + 5 * (digits[2] + 5 * digits[3]));
+}
+
+static double draw_normal(streams* from) {
+  return shoal_random_normal(&from->modern);
+}
+
+// The one part of a normal draw that comes from the C library's arithmetic, and a rare one.
+static double draw_normal_tail(streams* from) {
+  return shoal_draw_tail_(&from->modern);
+}
+
+static double draw_legacy_uniform(streams* from) {
+  return shoal_legacy_uniform(&from->legacy, -3, 7);
+}
+
+static double draw_legacy_integer(streams* from) {
+  return shoal_legacy_below(&from->legacy, 3000000000);
+}
+
+static double draw_legacy_normal(streams* from) {
+  return shoal_legacy_normal(&from->legacy);
+}
+
+static shoal_lanes draw_angle(streams* from) {
+  int exponent = shoal_random_integer(&from->modern, -30, 90);
+  return shoal_splat(ldexp(shoal_random_uniform(&from->modern, -1, 1), exponent));
+}
+
+static double draw_sine(streams* from) {
+  return SHOAL_LANE(shoal_sin(draw_angle(from)), 0);
+}
+
+static double draw_cosine(streams* from) {
+  return SHOAL_LANE(shoal_cos(draw_angle(from)), 0);
+}
+
+static double draw_wrapped_angle(streams* from) {
+  return SHOAL_LANE(shoal_wrap_angle(draw_angle(from)), 0);
+}
+
+static void draw_many(const char* name, double (*draw)(streams*)) {
+  shoal_seed seed = {0xFEDCBA9876543210, 0x89ABCDEF};
+  streams from = {shoal_random_seeded(seed)};
+  shoal_legacy_seed(&from.legacy, seed);
+  uint64_t digest = 0;
+  for (int i = 0; i < NUM_DRAWS; i++) {
+    double value = draw(&from);
+    absorb(&digest, &value, sizeof value);
+  }
+  printf("%s: %d draws, %016llx\n", name, NUM_DRAWS, (unsigned long long)digest);
+}
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    (void)fprintf(stderr, "usage: digests FOLDER_OF_ROMS\n");
+    return 2;
+  }
+  draw_many("uniform", draw_uniform);
+  draw_many("integer", draw_integer);
+  draw_many("shuffled", draw_shuffled);
+  draw_many("normal", draw_normal);
+  draw_many("normal tail", draw_normal_tail);
+  draw_many("legacy uniform", draw_legacy_uniform);
+  draw_many("legacy integer", draw_legacy_integer);
+  draw_many("legacy normal", draw_legacy_normal);
+  draw_many("sine", draw_sine);
+  draw_many("cosine", draw_cosine);
+  draw_many("wrapped angle", draw_wrapped_angle);
+  play_with_options();
+  play_every_self_contained_id();
+  play_atari(argv[1]);
+  return 0;
+}
