@@ -6,6 +6,10 @@ FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 JAX_VERSIONS ?= 0.6 0.8 0.10 newest
+PYTHON_VERSIONS ?= 3.11 3.12 3.13 3.14 3.15
+NUMPY_1_PYTHONS := 3.11 3.12
+GLIBC := 2.28
+MICROMAMBA ?= micromamba
 CLANG_FORMAT ?= $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY ?= $(shell command -v clang-tidy-14 || echo clang-tidy)
 
@@ -20,6 +24,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
 
 .PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
+        wheel test-wheel test-old-glibc test-arm64 \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
 
@@ -34,9 +39,9 @@ test-python: .venv/has-test .venv/has-shoal
 test-long: .venv/has-test .venv/has-shoal  ## The Python tests that `make test` has no time for
 	.venv/bin/python -m pytest -q $(PARALLEL) -m long
 
-# $(call ctest,folder,sanitizers)
+# $(call ctest,folder,sanitizers,further options for CMake)
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
-            -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) && \
+            -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) $(3) && \
         .venv/bin/cmake --build build/$(1) && \
         .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 600
 
@@ -46,6 +51,17 @@ test-c: .venv/has-run
 test-sanitizers: .venv/has-run  ## The C tests under ASan with UBSan, and under TSan
 	$(call ctest,asan,address$(comma)undefined$(comma)float-cast-overflow)
 	$(call ctest,tsan,thread)
+
+ROMS = "$$(.venv/bin/python -c 'import ale_py; print(ale_py.roms.get_rom_path("pong").parent)')"
+
+test-arm64: .venv/has-test test-c  ## The C tests under qemu, and the same bits as this machine's
+	$(call need,aarch64-linux-gnu-gcc,Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross)
+	$(call need,qemu-aarch64,Debian's qemu-user)
+	$(call ctest,arm64,,--toolchain tests/arm64/toolchain.cmake)
+	build/c/tests/arm64/digests $(ROMS) > build/c/digests.txt
+	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm64/tests/arm64/digests $(ROMS) > build/arm64/digests.txt
+	diff build/c/digests.txt build/arm64/digests.txt
+	@echo "All $$(wc -l < build/arm64/digests.txt) trajectories and streams have the same bits."
 
 test-jax: $(JAX_VERSIONS:%=test-jax-%)  ## One wheel against old and new versions of JAX
 
@@ -125,7 +141,50 @@ fuzz: .venv/has-run  ## libFuzzer on the snapshot reader and on arbitrary state;
 	cd build/fuzz && tests/fuzz_state -max_total_time=$(FUZZ_SECONDS) -timeout=30 state
 
 test-package: .venv/has-test .venv/has-shoal build/dist/built  ## Install the wheel, the sdist and the git URL
-	.venv/bin/python -m pytest -q tests/package/check_installs.py
+	DIST=build/dist .venv/bin/python -m pytest -q tests/package/check_files.py \
+	    tests/package/check_installs.py
+
+wheel: dist/.built  ## The manylinux wheel and the sdist, in dist/; needs micromamba
+
+MANYLINUX_PATH = PATH="$(CURDIR)/build/manylinux/compiler/bin:$$PATH"
+
+dist/.built: build/manylinux/has-compiler .venv/has-test $(LIBRARY) README.md \
+             tests/package/check_files.py
+	rm -rf dist build/manylinux/raw
+	$(MANYLINUX_PATH) CC=x86_64-conda-linux-gnu-gcc CFLAGS= LDFLAGS= \
+	    .venv/bin/python -m build --outdir build/manylinux/raw
+	$(MANYLINUX_PATH) .venv/bin/python -m auditwheel repair --only-plat \
+	    --plat manylinux_$(subst .,_,$(GLIBC))_x86_64 --wheel-dir dist build/manylinux/raw/*.whl
+	cp build/manylinux/raw/*.tar.gz dist
+	DIST=dist .venv/bin/python -m pytest -q --noconftest tests/package/check_files.py
+	@touch $@
+
+# The one wheel on each Python: with the newest NumPy 2 and Gymnasium, and with the oldest of both.
+test-wheel: $(PYTHON_VERSIONS:%=test-wheel-newest-%) \
+            $(patsubst %,test-wheel-oldest-%,$(filter $(NUMPY_1_PYTHONS),$(PYTHON_VERSIONS))) \
+            test-old-glibc
+
+# $(call check_wheel,Python's version,environment,what to install beside the wheel)
+check_wheel = build/pythons/$(1)/bin/python -m venv --clear $(2) && \
+              $(2)/bin/pip install -q --only-binary :all: --no-compile pytest pytest-timeout $(3) dist/*.whl && \
+              $(2)/bin/python $(WHEEL_CHECKS)
+WHEEL_CHECKS := -m pytest -q --noconftest tests/package/check_wheel.py
+
+test-wheel-newest-%: build/pythons/%/made dist/.built build/episodes.npz
+	$(call check_wheel,$*,build/newest-$*,'numpy==2.*')
+
+test-wheel-oldest-%: build/pythons/%/made dist/.built build/episodes.npz
+	$(call check_wheel,$*,build/oldest-$*,numpy==1.26.0 gymnasium==1.1.0)
+
+# The compiler's sysroot is a whole glibc, whose loader can run Python.
+SYSROOT := build/manylinux/compiler/x86_64-conda-linux-gnu/sysroot
+
+test-old-glibc: test-wheel-oldest-3.11
+	EXPECTED_GLIBC=$(GLIBC) $(SYSROOT)/lib64/ld-linux-x86-64.so.2 --library-path $(SYSROOT)/lib64 \
+	    build/oldest-3.11/bin/python $(WHEEL_CHECKS)
+
+build/episodes.npz: .venv/has-test tests/package/record_episodes.py
+	.venv/bin/python tests/package/record_episodes.py $@
 
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
 	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/verify_episodes.py
@@ -152,7 +211,7 @@ verify-mujoco-%: build/dist/built
 	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
 verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
-        test-clients fuzz verify-episodes verify-atari verify-minigrid verify-mujoco
+        test-clients test-wheel test-arm64 fuzz verify-episodes verify-atari verify-minigrid verify-mujoco
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -177,11 +236,33 @@ bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure all, or one PART,
 	PYTHONPATH=scripts .venv-bench/bin/python bench/run.py $(PART)
 
 clean:
-	rm -rf .venv .venv-bench build
+	rm -rf .venv .venv-bench build dist
 
 # Set-up. Each has-* file records that something is installed in its environment.
 
 comma := ,
+
+# $(call need,program,where to get it)
+need = @command -v $(1) >/dev/null || { echo "$@ needs $(1). Install $(2)." >&2; exit 1; }
+
+# $(call from_conda,folder,packages)
+define from_conda
+$(call need,$(MICROMAMBA),it from conda-forge$(comma) or pass MICROMAMBA=path)
+rm -rf $(1)
+$(MICROMAMBA) create -qy --override-channels -c conda-forge -p "$(CURDIR)/$(1)" $(2)
+endef
+
+# GCC 12, as in the benchmarks, over an old glibc. Its specs file would put this folder in the
+# wheel's run path, and the built-in specs serve without it.
+build/manylinux/has-compiler:
+	$(call from_conda,$(@D)/compiler,gcc_impl_linux-64=12 sysroot_linux-64=$(GLIBC) patchelf)
+	rm -f $(@D)/compiler/lib/gcc/*/*/specs
+	@touch $@
+
+.PRECIOUS: build/pythons/%/made
+build/pythons/%/made:
+	$(call from_conda,$(@D),python=$*)
+	@touch $@
 
 .venv/has-pip .venv-bench/has-pip:
 	@test -n "$(PYTHON)"

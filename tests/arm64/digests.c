@@ -9,7 +9,10 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { NUM_DRAWS = 1000000 };
+enum {
+  NUM_DRAWS = 1000000,
+  NUM_ENVS = 11,  // fills the widest lanes, and leaves some over
+};
 
 static void absorb(uint64_t* digest, const void* bytes, size_t size) {
   for (size_t at = 0; at < size; at += 8) {
@@ -70,11 +73,11 @@ static size_t unsign_all_nans(shoal_pool* pool, const results* got) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   for (size_t i = 0; i < spec->num_columns; i++) {
     const shoal_field* field = &spec->layout.state[i];
-    void* column = malloc(got->rows * shoal_field_bytes(field));
+    double column[NUM_ENVS];
+    CHECK(got->rows * shoal_field_bytes(field) <= sizeof column);
     CHECK_OK(shoal_pool_read_column(pool, i, (shoal_array){0}, column, NULL));
     unsign_nans(column, field->dtype, got->rows * shoal_field_elements(field));
     CHECK_OK(shoal_pool_write_column(pool, i, column, NULL));
-    free(column);
   }
   unsign_nans(got->out.reward, SHOAL_FLOAT32, got->rows);
   unsign_nans(got->out.reward64, SHOAL_FLOAT64, got->rows);
@@ -117,13 +120,13 @@ static void play(trajectory plan) {
       .num_options = count_options(plan.reset_options, COUNT(plan.reset_options))};
   CHECK_OK(shoal_pool_reset(pool, &start, &got.out, NULL));
 
+  size_t nans = plan.makes_nans ? unsign_all_nans(pool, &got) : 0;
   uint64_t timesteps = 0;
   uint64_t snapshots = 0;
   absorb_results(&timesteps, &got);
   shoal_random random = shoal_random_seeded((shoal_seed){1});
   double* actions = malloc(rows * shoal_field_elements(&spec->layout.action) * sizeof *actions);
   size_t episodes = 0;
-  size_t nans = 0;
   int steps = 0;
   for (; steps < plan.least_steps || episodes < rows; steps++) {
     draw_actions(&random, spec, actions);
@@ -152,8 +155,7 @@ static void play_every_self_contained_id(void) {
     const char* family = listing->family;
     if (strstr("atari mujoco dm_control", family)) continue;
 
-    // 11 envs fill the widest lanes, and leave some over
-    trajectory plan = {listing->id, "next step", {.num_envs = 11}, .least_steps = 1000};
+    trajectory plan = {listing->id, "next step", {.num_envs = NUM_ENVS}, .least_steps = 1000};
     plan.desc.max_episode_steps = listing->max_episode_steps ? 0 : LONGEST_EPISODE;
     play(plan);
     plan.variant = "same step";
@@ -180,7 +182,7 @@ static void play_with_options(void) {
       {"Taxi-v4", "rainy", .options = {{"is_rainy", 1}, {"fickle_passenger", 1}}}};
   for (size_t i = 0; i < COUNT(plans); i++) {
     trajectory plan = plans[i];
-    plan.desc.num_envs = 11;
+    plan.desc.num_envs = NUM_ENVS;
     plan.least_steps = 1000;
     play(plan);
   }

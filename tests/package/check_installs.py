@@ -2,22 +2,14 @@
 
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
-import shoal
 from support import ROOT
 
 (WHEEL,) = (ROOT / "build/dist").glob("*.whl")
 (SDIST,) = (ROOT / "build/dist").glob("*.tar.gz")
 SOURCES = {"wheel": WHEEL, "sdist": SDIST, "git": f"git+{ROOT.as_uri()}"}
-
-
-def test_the_wheel_is_abi3_typed_and_licensed():
-    assert WHEEL.name.startswith(f"shoal-{shoal.__version__}-cp311-abi3-")
-    names = {name.rpartition("/")[2] for name in zipfile.ZipFile(WHEEL).namelist()}
-    assert names >= {"_core.abi3.so", "_core.pyi", "py.typed", "LICENSE"}
 
 
 @pytest.mark.parametrize("source", SOURCES)
