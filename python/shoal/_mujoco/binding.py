@@ -50,6 +50,12 @@ def state_parts(mujoco: Any) -> int:
     return int(mujoco.mjtState.mjSTATE_FULLPHYSICS) | int(mujoco.mjtState.mjSTATE_WARMSTART)
 
 
+def fuses_dots() -> bool:
+    """NumPy's BLAS picks its code by the processor, and the references' norms round with it."""
+    small = 2.0**-30  # only a fused step keeps its square
+    return bool(np.dot([1, 1 + small], [-1, 1 - small]))
+
+
 @functools.cache
 def describe_library() -> dict[str, object]:
     mujoco = load_mujoco()
@@ -61,7 +67,7 @@ def describe_library() -> dict[str, object]:
     }
     for enum in (mujoco.mjtObj, mujoco.mjtJoint, mujoco.mjtDisableBit, mujoco.mjtSensor):
         items |= {name: int(value) for name, value in enum.__members__.items()}
-    return items | {"state_parts": state_parts(mujoco)}
+    return items | {"state_parts": state_parts(mujoco), "fuses_dots": int(fuses_dots())}
 
 
 def offset_of(owner: Any, value: bytes) -> int:

@@ -50,6 +50,7 @@ static void read_library(reader* self, mj_binding* mj) {
   static const char* const callbacks[] = {"mjcb_time", "mjcb_control", "mjcb_passive",
                                           "mjcb_contactfilter"};
   for (int i = 0; i < MUJOCO_NUM_CALLBACKS; i++) read_bits(self, callbacks[i], &mj->callbacks[i]);
+  mj->fuses_dots = read_number(self, "fuses_dots") != 0;
 
   reader newer = {self->text};
   read_bits(&newer, "_mjPRIVATE_setTlsLogHandler", &mj->swap_log_handler);

@@ -80,6 +80,7 @@ typedef struct mj_binding {
   MUJOCO_STAGES(MUJOCO_STAGE_MEMBER)
   MUJOCO_ENUMS(MUJOCO_ENUM_MEMBER)
   void** callbacks[MUJOCO_NUM_CALLBACKS];
+  bool fuses_dots;  // whether the references' NumPy does, on this processor
 
   // This thread's handlers. The first is from MuJoCo 3.10 on, and the rest are from before.
   void* (*swap_log_handler)(void* handler);

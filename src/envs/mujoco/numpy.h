@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "envs/mujoco/sim.h"
+
 #define PI 0x1.921fb54442d18p+1
 
 // NaN passes through.
@@ -21,19 +23,21 @@ static inline double squared(double x) {
   return pow(x, two);
 }
 
-// For short vectors, its BLAS fuses each step.
-static inline double dot(const double* a, const double* b, size_t count) {
+// For short vectors. NumPy's BLAS fuses each step on some processors.
+static inline double dot(const sim* s, const double* a, const double* b, size_t count) {
   double sum = 0;
-  for (size_t i = 0; i < count; i++) sum = fma(a[i], b[i], sum);
+  for (size_t i = 0; i < count; i++) {
+    sum = s->mj->fuses_dots ? fma(a[i], b[i], sum) : sum + a[i] * b[i];
+  }
   return sum;
 }
 
-static inline double norm(const double* x, size_t count) {
-  return sqrt(dot(x, x, count));
+static inline double norm(const sim* s, const double* x, size_t count) {
+  return sqrt(dot(s, x, x, count));
 }
 
-static inline void normalise(double* x, size_t count) {
-  double length = norm(x, count);
+static inline void normalise(const sim* s, double* x, size_t count) {
+  double length = norm(s, x, count);
   for (size_t i = 0; i < count; i++) x[i] /= length;
 }
 
@@ -46,8 +50,8 @@ static inline vector minus(const double* a, const double* b) {
 }
 
 // Over the first `count` axes.
-static inline double distance(const double* a, const double* b, size_t count) {
-  return norm(minus(a, b).at, count);
+static inline double distance(const sim* s, const double* a, const double* b, size_t count) {
+  return norm(s, minus(a, b).at, count);
 }
 
 // Defines the sum of `term` over i: in eight running sums, and by halves past 128 terms.

@@ -1,7 +1,10 @@
 """Gymnasium's MuJoCo tasks beside Gymnasium's own."""
 
 import inspect
+import os
 import shutil
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
@@ -12,7 +15,7 @@ import shoal
 from envs.mujoco.references import check_beside_gymnasium
 from shoal._mujoco.models import ASSETS
 from shoal.compat import envpool
-from support import GYMNASIUM_MUJOCO_IDS, assert_same, draw_actions, reference, started
+from support import GYMNASIUM_MUJOCO_IDS, ROOT, assert_same, draw_actions, reference, started
 
 every_id = pytest.mark.parametrize("env_id", GYMNASIUM_MUJOCO_IDS)
 
@@ -136,3 +139,16 @@ def test_envpools_options_and_float64_actions():
         assert_same(pool.step(actions)[:3], (obs, reward.astype(np.float32), terminated))
     with pytest.raises(ValueError, match="frame_stack=2 is not supported: it can only be 1"):
         envpool.make_gymnasium("Hopper-v5", frame_stack=2)
+
+
+@pytest.mark.parametrize("kernels", [{}, {"OPENBLAS_CORETYPE": "Nehalem"}], ids=["own", "unfused"])
+def test_norms_round_as_the_installed_blas_does(kernels):
+    code = """
+from envs.mujoco.references import check_beside_dm_control, check_beside_gymnasium
+check_beside_gymnasium("Reacher-v5", 2, 40)
+check_beside_dm_control("FishUpright-v1", 30, 1)
+"""
+    inherited = {name: value for name, value in os.environ.items() if name != "OPENBLAS_CORETYPE"}
+    subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT / "tests", env=inherited | kernels, check=True
+    )

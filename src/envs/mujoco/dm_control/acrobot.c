@@ -13,7 +13,7 @@ static void report(sim* s) {
   put_vector(s, "orientations", (double[]){upper[XZ], lower[XZ], upper[ZZ], lower[ZZ]}, 4);
   put_vector(s, "velocity", s->a.qvel, s->nv);
 
-  double miss = beyond(distance(site_xpos(s, "target"), site_xpos(s, "tip"), 3), 0,
+  double miss = beyond(distance(s, site_xpos(s, "target"), site_xpos(s, "tip"), 3), 0,
                        *site_size(s, "target"), 1);
   s->reward = task_of(s)->variant ? miss == 0 : gaussian(miss);
 }

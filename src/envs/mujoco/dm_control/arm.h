@@ -43,7 +43,7 @@ static inline void put_pose(sim* s, const char* output, const char* name) {
 }
 
 static inline double site_distance(const sim* s, const char* a, const char* b) {
-  return distance(site_xpos(s, a), site_xpos(s, b), 3);
+  return distance(s, site_xpos(s, a), site_xpos(s, b), 3);
 }
 
 #endif  // SHOAL_ENVS_MUJOCO_ARM_H_

@@ -103,10 +103,10 @@ static void report_fetch(sim* s) {
   put_vector(s, "target_position", in_frame(minus(target, site_xpos(s, "head")), frame).at, 3);
 
   // once the ball is near the target, the dog may let go
-  double to_mouth = (distance(ball, site_xpos(s, "upper_bite"), 3) +
-                     distance(ball, site_xpos(s, "lower_bite"), 3)) /
+  double to_mouth = (distance(s, ball, site_xpos(s, "upper_bite"), 3) +
+                     distance(s, ball, site_xpos(s, "lower_bite"), 3)) /
                     2;
-  double to_target = distance(ball, target, 3);
+  double to_target = distance(s, ball, target, 3);
   double radius = *geom_size(s, "target");
   if (to_target >= 2 * radius) {
     s->reward *= (6 * reciprocal(beyond(to_mouth, 0, *site_size(s, "upper_bite"), 2)) + 1) / 7;

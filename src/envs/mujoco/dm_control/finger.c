@@ -46,7 +46,7 @@ static void report_spin(sim* s) {
 static void report_turn(sim* s) {
   observe(s);
   vector target = in_plane(s, "target");
-  double gap = distance(target.at, in_plane(s, "tip").at, 2) - *site_size(s, "target");
+  double gap = distance(s, target.at, in_plane(s, "tip").at, 2) - *site_size(s, "target");
   put_vector(s, "target_position", target.at, 2);
   put_scalar(s, "dist_to_target", gap);
   s->reward = gap <= 0;

@@ -49,7 +49,7 @@ static void report_swim(sim* s) {
 
   double radii = *geom_size(s, "mouth") + *geom_size(s, "target");
   s->reward =
-      (7 * gaussian(beyond(norm(target.at, 3), 0, radii, 2 * radii)) + (upright + 1) / 2) / 8;
+      (7 * gaussian(beyond(norm(s, target.at, 3), 0, radii, 2 * radii)) + (upright + 1) / 2) / 8;
 }
 
 const suite_task shoal_suite_fish[] = {

@@ -31,7 +31,7 @@ static void report(sim* s) {
   double upright = linear(below(xmat(s, torso)[variant == CMU ? ZY : ZZ], 0.9, 1.9), 0);
   const double* speed = velocity_of(s, torso);
   double wanted = task_of(s)->setting;
-  double moving = wanted > 0 ? (5 * linear(below(norm(speed, 2), wanted, wanted), 0) + 1) / 6
+  double moving = wanted > 0 ? (5 * linear(below(norm(s, speed, 2), wanted, wanted), 0) + 1) / 6
                              : (gaussian(speed[X] / 2) + gaussian(speed[Y] / 2)) / 2;
   s->reward = small_control(s->a.ctrl, s->nu) * (standing * upright) * moving;
 }

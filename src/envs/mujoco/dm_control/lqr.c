@@ -9,15 +9,15 @@ static void start(sim* s) {
     uniform(s, 0, 0);
   }
   for (size_t i = 0; i < s->nq; i++) s->a.qpos[i] = normal(s);
-  double length = norm(s->a.qpos, s->nq);
+  double length = norm(s, s->a.qpos, s->nq);
   for (size_t i = 0; i < s->nq; i++) s->a.qpos[i] = sqrt(2) * s->a.qpos[i] / length;
 }
 
 static void report(sim* s) {
   put_state(s, 0);
-  double stretch = dot(s->a.qpos, s->a.qpos, s->nq);
-  s->reward = 1 - (0.5 * stretch + 0.5 * dot(s->a.ctrl, s->a.ctrl, s->nu) * 0.1);
-  s->terminated = sqrt(stretch + dot(s->a.qvel, s->a.qvel, s->nv)) < 1e-6;
+  double stretch = dot(s, s->a.qpos, s->a.qpos, s->nq);
+  s->reward = 1 - (0.5 * stretch + 0.5 * dot(s, s->a.ctrl, s->a.ctrl, s->nu) * 0.1);
+  s->terminated = sqrt(stretch + dot(s, s->a.qvel, s->a.qvel, s->nv)) < 1e-6;
 }
 
 const suite_task shoal_suite_lqr[] = {

@@ -11,13 +11,13 @@ static void start_hard(sim* s) {
   do {
     count_try(&tries);
     draw_direction(s, directions + 2, 2);
-  } while (fabs(dot(directions, directions + 2, 2)) > 0.9);
+  } while (fabs(dot(s, directions, directions + 2, 2)) > 0.9);
 }
 
 static void report(sim* s) {
   put_state(s, 0);
   double radius = *geom_size(s, "target");
-  double gap = distance(geom_xpos(s, "target"), geom_xpos(s, "pointmass"), 3);
+  double gap = distance(s, geom_xpos(s, "target"), geom_xpos(s, "pointmass"), 3);
   s->reward = gaussian(beyond(gap, 0, radius, radius)) * small_control(s->a.ctrl, s->nu);
 }
 

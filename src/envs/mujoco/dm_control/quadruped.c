@@ -112,7 +112,7 @@ static void report(sim* s) {
 static void report_escape(sim* s) {
   double radius = s->a.hfield_size[0];
   s->reward =
-      observe(s, PI / 9) * linear(below(norm(site_xpos(s, "workspace"), 3), radius, radius), 0);
+      observe(s, PI / 9) * linear(below(norm(s, site_xpos(s, "workspace"), 3), radius, radius), 0);
   put_origin(s);
   put_sensors(s, "rangefinder", s->mj->SENS_RANGEFINDER, s->mj->SENS_RANGEFINDER, squash_range);
   pad_fetch(s);
@@ -131,9 +131,10 @@ static void report_fetch(sim* s) {
 
   double arena = *geom_size(s, "floor") * sqrt(2);
   double grasp = *site_size(s, "workspace") + *geom_size(s, "ball");
-  double reached = linear(beyond(distance(site_xpos(s, "workspace"), ball, 2), 0, grasp, arena), 0);
+  double reached =
+      linear(beyond(distance(s, site_xpos(s, "workspace"), ball, 2), 0, grasp, arena), 0);
   double fetched = linear(
-      beyond(distance(site_xpos(s, "target"), ball, 2), 0, *site_size(s, "target"), arena), 0);
+      beyond(distance(s, site_xpos(s, "target"), ball, 2), 0, *site_size(s, "target"), arena), 0);
   s->reward = upright * reached * (1 + fetched) / 2;
 }
 

@@ -17,7 +17,7 @@ static void report(sim* s) {
   put_vector(s, "position", s->a.qpos, s->nq);
   put_vector(s, "to_target", miss.at, 2);
   put_vector(s, "velocity", s->a.qvel, s->nv);
-  s->reward = norm(miss.at, 2) <= *geom_size(s, "target") + *geom_size(s, "finger");
+  s->reward = norm(s, miss.at, 2) <= *geom_size(s, "target") + *geom_size(s, "finger");
 }
 
 #define DOES {start, report, {"geom_size", "geom_pos"}}, POSES

@@ -10,7 +10,7 @@ void shoal_suite_scramble(sim* s) {
     double* position = s->a.qpos + s->a.jnt_qposadr[i];
     if (s->a.jnt_type[i] == s->mj->JNT_FREE) {
       for (int axis = 3; axis < 7; axis++) position[axis] = uniform(s, 0, 1);
-      normalise(position + 3, 4);
+      normalise(s, position + 3, 4);
     } else if (s->a.jnt_limited[i] || s->a.jnt_type[i] == s->mj->JNT_HINGE) {
       *position = draw_position(s, i);
     }

@@ -112,7 +112,7 @@ static inline double normal(sim* s) {
 
 static inline void draw_direction(sim* s, double* direction, size_t count) {
   for (size_t i = 0; i < count; i++) direction[i] = normal(s);
-  normalise(direction, count);
+  normalise(s, direction, count);
 }
 
 // Draws a turn about the vertical, as a quaternion.

@@ -22,7 +22,7 @@ static void report(sim* s) {
     add_range(s, (double[]){link[X], link[Y], link[3 + Z]}, 0, 3);
   }
   double radius = *geom_size(s, "target");
-  s->reward = long_tail(beyond(norm(target.at, 2), 0, radius, 5 * radius));
+  s->reward = long_tail(beyond(norm(s, target.at, 2), 0, radius, 5 * radius));
 }
 
 #define DOES {start, report, {"geom_pos", "light_pos"}}, SENSORS

@@ -120,7 +120,7 @@ static inline void put_place_info(sim* s, const char* name, double value) {
 static inline void put_travel_info(sim* s, const double* place, double x_speed, double y_speed) {
   put_place_info(s, "x_position", place[0]);
   put_place_info(s, "y_position", place[1]);
-  put_place_info(s, "distance_from_origin", norm(place, 2));
+  put_place_info(s, "distance_from_origin", norm(s, place, 2));
   put_info(s, "x_velocity", x_speed);
   put_info(s, "y_velocity", y_speed);
 }

@@ -17,7 +17,7 @@ static void start(sim* s) {
     count_try(&tries);
     cylinder[0] = shoal_random_uniform(s->random, -0.3, 0);
     cylinder[1] = shoal_random_uniform(s->random, -0.2, 0.2);
-  } while (norm(cylinder, 2) <= 0.17);
+  } while (norm(s, cylinder, 2) <= 0.17);
   cylinder[2] = cylinder[3] = 0;
   shoal_gymnasium_nudge(s, 4);
 }
@@ -33,8 +33,8 @@ static void report(sim* s) {
   add_range(s, object, 0, 3);
   add_range(s, goal, 0, 3);
 
-  double nearness = -distance(object, tips, 3) * option(s, NEAR_WEIGHT);
-  double closeness = -distance(object, goal, 3) * option(s, DISTANCE_WEIGHT);
+  double nearness = -distance(s, object, tips, 3) * option(s, NEAR_WEIGHT);
+  double closeness = -distance(s, object, goal, 3) * option(s, DISTANCE_WEIGHT);
   double effort = shoal_gymnasium_effort(s, option(s, CONTROL_WEIGHT));
   s->reward = closeness - effort + nearness;
   put_info(s, "reward_dist", closeness);

@@ -15,7 +15,7 @@ static void start(sim* s) {
   do {
     count_try(&tries);
     for (int i = 0; i < 2; i++) goal[i] = shoal_random_uniform(s->random, -0.2, 0.2);
-  } while (norm(goal, 2) >= 0.2);
+  } while (norm(s, goal, 2) >= 0.2);
   shoal_gymnasium_nudge(s, 2);
 }
 
@@ -30,7 +30,7 @@ static void report(sim* s) {
 
   // v4 pays for the distance before the step
   double before = s->memory[0];
-  s->memory[0] = norm(miss.at, 3);
+  s->memory[0] = norm(s, miss.at, 3);
   double closeness = -(is_v5(s) ? s->memory[0] : before) * option(s, DISTANCE_WEIGHT);
   double effort = shoal_gymnasium_effort(s, option(s, CONTROL_WEIGHT));
   s->reward = closeness - effort;
