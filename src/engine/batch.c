@@ -61,13 +61,9 @@ static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* de
   shoal_options_preset(batch->env->reset_options, batch->default_reset_options);
   shoal_options_preset(declared, batch->options);
   const shoal_catalog_entry* entry = desc->id ? shoal_catalog_find(desc->id, NULL) : NULL;
-  shoal_status status = SHOAL_OK;
-  if (entry && entry->implied.name) {
-    status = shoal_options_apply("option", declared, &entry->implied, 1, batch->options, error);
-  }
-  for (const shoal_option* more = entry ? entry->more_implied : NULL; more && more->name; more++) {
-    if (!status) status = shoal_options_apply("option", declared, more, 1, batch->options, error);
-  }
+  shoal_status status =
+      shoal_options_apply("option", declared, entry ? entry->implied : NULL,
+                          shoal_catalog_count_implied(entry), batch->options, error);
   if (status) return status;
   return shoal_options_apply("option", declared, desc->options, desc->num_options, batch->options,
                              error);

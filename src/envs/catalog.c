@@ -45,7 +45,7 @@ static const shoal_catalog_entry classic_control[] = {
 
 #define DECLARE_MUJOCO(id, env, limit, goal, model) extern const shoal_env shoal_##env;
 #define LIST_MUJOCO(id, env, limit, goal, model) \
-  {{id, "mujoco", limit, goal}, {&shoal_##env}, .implied = {"xml_file", .text = model ".xml"}},
+  {{id, "mujoco", limit, goal}, {&shoal_##env}, .implied = {{"xml_file", .text = model ".xml"}}},
 MUJOCO_TASKS(DECLARE_MUJOCO)
 static const shoal_catalog_entry mujoco[] = {MUJOCO_TASKS(LIST_MUJOCO)};
 
@@ -69,13 +69,13 @@ static size_t num_entries;
 static shoal_catalog_entry atari_entry(const atari_game* game, const char* id, const shoal_env* env,
                                        int32_t max_episode_steps) {
   return (shoal_catalog_entry){
-      {id, "atari", max_episode_steps, NAN}, {env}, atari_presets, {"_game", .text = game->rom}};
+      {id, "atari", max_episode_steps, NAN}, {env}, atari_presets, {{"_game", .text = game->rom}}};
 }
 
 static shoal_catalog_entry suite_entry(const suite_task* task) {
   return (shoal_catalog_entry){{task->id, "dm_control", task->is_endless ? 0 : SUITE_STEPS, NAN},
                                {&shoal_suite_env},
-                               .implied = {"_task", .text = task->name}};
+                               .implied = {{"_task", .text = task->name}}};
 }
 
 static void fill_entries(void) {

@@ -14,13 +14,20 @@ typedef struct shoal_preset {
   int32_t max_episode_steps;
 } shoal_preset;
 
+enum { SHOAL_MAX_IMPLIED = 6 };
+
 typedef struct shoal_catalog_entry {
   shoal_listing listing;
   const shoal_env* variants[SHOAL_NUM_ISAS];
-  const shoal_preset* presets;       // NULL, or up to one without a name
-  shoal_option implied;              // what the id says, where several ids share an env
-  const shoal_option* more_implied;  // NULL, or up to one without a name
+  const shoal_preset* presets;              // NULL, or up to one without a name
+  shoal_option implied[SHOAL_MAX_IMPLIED];  // what the id says, where several ids share an env
 } shoal_catalog_entry;
+
+static inline size_t shoal_catalog_count_implied(const shoal_catalog_entry* entry) {
+  size_t count = 0;
+  while (entry && count < SHOAL_MAX_IMPLIED && entry->implied[count].name) count++;
+  return count;
+}
 
 // A family's own list of ids, up to one without an id. Each has its baseline variant alone.
 extern const shoal_catalog_entry shoal_toy_text_ids[], shoal_minigrid_ids[];

@@ -130,7 +130,7 @@ static PyObject* describe_listing(const shoal_listing* listing) {
     shoal_py_append(&presets, describe_preset(&entry->presets[i]));
   }
   return Py_BuildValue("(ssdzNN)", listing->id, listing->family, listing->reward_threshold,
-                       entry->implied.text, presets,
+                       entry->implied[0].text, presets,
                        presets ? shoal_py_option_names(own.env, true) : NULL);
 }
 

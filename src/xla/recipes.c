@@ -64,11 +64,10 @@ __attribute__((format(printf, 2, 3))) static void append(char* recipe, const cha
 
 static bool is_implied(const char* id, const char* name) {
   const shoal_catalog_entry* listed = id ? shoal_catalog_find(id, NULL) : NULL;
-  if (!listed) return false;
-  for (const shoal_option* more = listed->more_implied; more && more->name; more++) {
-    if (strcmp(more->name, name) == 0) return true;
+  for (size_t i = 0; i < shoal_catalog_count_implied(listed); i++) {
+    if (strcmp(listed->implied[i].name, name) == 0) return true;
   }
-  return listed->implied.name && strcmp(listed->implied.name, name) == 0;
+  return false;
 }
 
 // Text options are left out: they name files, or are covered by the model's hash.

@@ -5,8 +5,7 @@
 
 // clang-format off
 #define ID(name, env, ...) \
-  {{"MiniGrid-" name, "minigrid", 0, NAN}, {&shoal_grid_##env}, \
-   .more_implied = (const shoal_option[]){__VA_ARGS__, {NULL}}}
+  {{"MiniGrid-" name, "minigrid", 0, NAN}, {&shoal_grid_##env}, .implied = {__VA_ARGS__}}
 #define AS_IT_IS {NULL}
 #define ANY_START {"agent_start_pos", NAN}
 #define WALLS {"obstacle_type", .text = "wall"}

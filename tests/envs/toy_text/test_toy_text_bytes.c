@@ -68,8 +68,8 @@ static void try_bytes(const shoal_catalog_entry* entry, bool is_unusual) {
   const shoal_env* env = entry->variants[0];
   shoal_option options[SHOAL_MAX_FIELDS] = {{NULL}};
   shoal_options_preset(env->options, options);
-  CHECK_OK(shoal_options_apply("option", env->options, &entry->implied, entry->implied.name != NULL,
-                               options, NULL));
+  CHECK_OK(shoal_options_apply("option", env->options, entry->implied,
+                               shoal_catalog_count_implied(entry), options, NULL));
   for (size_t i = 0; is_unusual && i < sizeof unusual / sizeof *unusual; i++) {
     (void)shoal_options_apply("option", env->options, &unusual[i], 1, options,
                               NULL);  // if it has it
