@@ -24,7 +24,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
 
 .PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
-        wheel test-wheel test-old-glibc test-arm64 \
+        wheel test-wheel test-old-glibc test-arm64 soak docs \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
 
@@ -186,6 +186,9 @@ test-old-glibc: test-wheel-oldest-3.11
 build/episodes.npz: .venv/has-test tests/package/record_episodes.py
 	.venv/bin/python tests/package/record_episodes.py $@
 
+soak: .venv/has-test .venv/has-shoal  ## Everything at once for SOAK_SECONDS=600; no memory; large sizes
+	.venv/bin/python -m pytest -q -s tests/soak/check_*.py
+
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
 	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/verify_episodes.py
 
@@ -211,7 +214,8 @@ verify-mujoco-%: build/dist/built
 	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
 verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
-        test-clients test-wheel test-arm64 fuzz verify-episodes verify-atari verify-minigrid verify-mujoco
+        test-clients test-wheel test-arm64 fuzz soak verify-episodes verify-atari verify-minigrid \
+        verify-mujoco
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -230,6 +234,9 @@ format: .venv/has-test
 	.venv/bin/ruff format
 	.venv/bin/ruff check --fix
 	@$(CLANG_FORMAT) -i $(C_FILES)
+
+docs: .venv/has-test .venv/has-shoal  ## Rewrite the list of envs
+	.venv/bin/python scripts/list_envs.py
 
 bench: .venv-bench/has-bench .venv-bench/has-shoal  ## Measure all, or one PART, for the docs
 	.venv-bench/bin/pip install -q --no-deps gymnax xminigrid

@@ -13,7 +13,7 @@
 static const struct {
   const char* id;
   shoal_option option;
-} kinds[] = {
+} trial_kinds[] = {
     {"Acrobot-v1"},
     {"CartPole-v1"},
     {"CartPole-v0"},
@@ -37,7 +37,7 @@ static const struct {
     {"MiniGrid-PutNear-6x6-N2-v0"},
 };
 
-enum { NUM_KINDS = sizeof kinds / sizeof *kinds, TRIAL_ROWS = 3 };
+enum { NUM_KINDS = sizeof trial_kinds / sizeof *trial_kinds, TRIAL_ROWS = 3 };
 
 // Arrays of exactly a call's size, so that AddressSanitizer sees overruns.
 typedef struct subject {
@@ -61,10 +61,10 @@ static inline void write_rom(char* path) {
 }
 
 static inline void open_subject(subject* self, size_t kind) {
-  const char* id = kinds[kind].id;
+  const char* id = trial_kinds[kind].id;
   char path[] = "/tmp/shoal-rom-XXXXXX";
   write_rom(path);
-  shoal_option options[3] = {kinds[kind].option};
+  shoal_option options[3] = {trial_kinds[kind].option};
   size_t num_options = options[0].name != NULL;
   if (id && strstr(id, "Tetris")) {
     options[num_options++] = (shoal_option){"rom", .text = path};

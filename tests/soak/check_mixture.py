@@ -38,8 +38,8 @@ ON_THE_MAIN_THREAD = [mishaps.forks, mishaps.ctrl_c_anywhere]
 # For the other ids, that interface follows EnvPool's variant, which is not what was recorded.
 ENVPOOL_IDS = ["CartPole-v1", "Pendulum-v1", "Pong-v5", "ReacherEasy-v1"]
 
-# How much each gauge may rise, however long the run. The heap's share is for glibc's caches in XLA's
-# threads, which count as in use; a few dozen of the smallest pools would exceed it.
+# How much each gauge may rise, however long the run. The heap's share is for glibc's caches in
+# XLA's threads, which count as in use; a few dozen of the smallest pools would exceed it.
 ALLOWED = {
     "heap bytes": 1 * gauges.MB,
     "resident bytes": 30 * gauges.MB,
