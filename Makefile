@@ -176,12 +176,13 @@ test-wheel-newest-%: build/pythons/%/made dist/.built build/episodes.npz
 test-wheel-oldest-%: build/pythons/%/made dist/.built build/episodes.npz
 	$(call check_wheel,$*,build/oldest-$*,numpy==1.26.0 gymnasium==1.1.0)
 
-# The compiler's sysroot is a whole glibc, whose loader can run Python.
+# The compiler's sysroot is a whole glibc, whose loader can run Python. The system's libgcc is too new
+# for it, so that comes from Python's folder.
 SYSROOT := build/manylinux/compiler/x86_64-conda-linux-gnu/sysroot
 
 test-old-glibc: test-wheel-oldest-3.11
-	EXPECTED_GLIBC=$(GLIBC) $(SYSROOT)/lib64/ld-linux-x86-64.so.2 --library-path $(SYSROOT)/lib64 \
-	    build/oldest-3.11/bin/python $(WHEEL_CHECKS)
+	EXPECTED_GLIBC=$(GLIBC) $(SYSROOT)/lib64/ld-linux-x86-64.so.2 \
+	    --library-path $(SYSROOT)/lib64:build/pythons/3.11/lib build/oldest-3.11/bin/python $(WHEEL_CHECKS)
 
 build/episodes.npz: .venv/has-test tests/package/record_episodes.py
 	.venv/bin/python tests/package/record_episodes.py $@

@@ -127,7 +127,10 @@ def test_no_reference_to_a_constant_is_lost():
         return np.array([sys.getrefcount(constant) for constant in (None, True, False)])
 
     before = count_after(10)
-    assert (abs(count_after(1000) - before) < 500).all()
+    change = count_after(1000) - before
+    assert change.min() > -500
+    # from 3.14, an immortal's count rises with the stable ABI's increments, and never falls
+    assert change.max() < 500 or sys.version_info >= (3, 14)
 
 
 def test_a_users_env_is_built_and_checked():
