@@ -3,6 +3,7 @@
 import copy
 import os
 import signal
+import socket
 import time
 
 import gymnasium
@@ -250,3 +251,112 @@ def test_a_step_that_ctrl_c_interrupts_still_counts(make, held, tmp_path):
 def test_it_starts_ray_if_there_is_none():
     code = "import shoal; print(shoal.ray.make('CartPole-v1', 3, 1).reset(seed=0)[0].shape)"
     assert run_python(code).endswith("(3, 4)\n")
+
+
+def has_lines(envs):
+    return [bool(shard.line) for shard in envs.pool._crew.shards]
+
+
+def beside_local(envs, steps=3):
+    """Play on from wherever they are. Pong's arrays are large, and so travel outside the pickle."""
+    local = shoal.Pool(envs.pool.id, envs.num_envs)
+    local.restore(envs.pool.snapshot())
+    for row in draw_actions(local, steps):
+        ids = np.arange(envs.num_envs)[::-1]
+        assert_same(envs.pool.step(row, ids), local.step(row, ids))
+        envs.pool.send(row)
+        expected = local.step(row)
+        for timestep in [envs.pool.recv() for _ in range(envs.pool.num_workers)]:
+            assert_same(timestep, rows(expected, timestep[4]["env_id"]))
+            assert timestep[0].flags.writeable
+
+
+@pytest.mark.parametrize("lines", [[True, True], [False, True], [False, False]], ids=str)
+def test_a_worker_that_cannot_be_reached_is_called_through_ray(make, monkeypatch, lines):
+    is_open, connect = iter(lines), socket.socket.connect
+
+    def firewall(self, address):
+        if not next(is_open):
+            raise TimeoutError
+        connect(self, address)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(socket.socket, "connect", firewall)
+        envs = make("Pong-v5", 3, 2)
+    envs.reset(seed=0)
+    beside_local(envs)
+    assert has_lines(envs) == lines
+
+
+@pytest.mark.parametrize(("name", "value"), [("SHOAL_RAY_DIRECT", "0"), ("RAY_USE_TLS", "1")])
+def test_lines_can_be_turned_off(monkeypatch, name, value):
+    from shoal.ray import _shard
+
+    assert _shard.wants_lines()
+    monkeypatch.setenv(name, value)
+    assert not _shard.wants_lines()
+
+
+def test_a_line_is_only_for_who_knows_the_word():
+    from shoal.ray import _line
+
+    server, offer = _line.listen("127.0.0.1")
+    with (
+        socket.create_connection(offer.address) as stranger,
+        socket.create_connection(offer.address) as driver,
+    ):
+        stranger.sendall(bytes(len(offer.drivers_word)))
+        driver.sendall(offer.drivers_word)
+        line = _line.answer(server, offer)
+        assert (stranger.recv(99), driver.recv(99)) == (b"", offer.workers_word)
+        assert line.socket.getpeername() == driver.getsockname()
+    assert server.fileno() == -1
+
+
+@pytest.mark.parametrize("method", ["send", "recv_into"])
+def test_ctrl_c_in_mid_message_changes_no_trajectory(make, monkeypatch, method):
+    envs, local = make("Pong-v5", 2, 1), shoal.make("Pong-v5", 2)
+    assert_same(envs.reset(seed=0), local.reset(seed=0))
+    move = getattr(socket.socket, method)
+
+    def cut_short(self, data):
+        move(self, data[:3])
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(socket.socket, method, cut_short)
+        with pytest.raises(KeyboardInterrupt):
+            envs.step([2, 3])
+    local.step([2, 3])
+    assert_same(envs.step([3, 2]), local.step([3, 2]))
+    assert envs.pool.snapshot() == local.pool.snapshot()
+    assert has_lines(envs) == [True]
+
+
+def test_a_death_that_only_ray_reports(make):
+    """A machine that loses power closes no connection."""
+    import ray
+
+    envs, local = make("CartPole-v1", 2, 1), started(num_envs=2)
+    envs.reset(seed=0)
+    for is_async in (True, False):
+        (shard,) = envs.pool._crew.shards
+        shard.line.socket, silent = socket.socketpair()
+        with shard.line.socket, silent:
+            ray.kill(shard.actor)
+            if is_async:
+                envs.pool.send([0, 1])
+                assert_same(envs.pool.recv(), local.step([0, 1]))
+            else:
+                assert_same(envs.pool.step([1, 1]), local.step([1, 1]))
+
+
+def test_a_forked_child_is_refused_and_harms_nothing(make, monkeypatch):
+    envs = make("Pong-v5", 2, 1)
+    envs.reset(seed=0)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "getpid", os.getppid)  # Ray's own objects can crash in a real child
+        with pytest.raises(RuntimeError, match="forked"):
+            envs.step([0, 0])
+        envs.pool._crew.close()
+    beside_local(envs, 1)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
+import os
 import threading
 import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import ray
 
 import shoal
 from shoal import _registry
+from shoal.ray import _line
+from shoal.ray._gathering import Gathering
+from shoal.ray._shard import first_ready
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator
 
     from numpy.typing import NDArray
 
@@ -33,15 +37,6 @@ def read_phases(pool: _core.Pool, env_id: Any) -> NDArray[np.uint8]:
     return pool.column(len(pool.describe()["state"]) - 1, env_id)
 
 
-def join(parts: Sequence[Any], order: NDArray[np.intp] | None) -> Any:
-    """Join the shards' results into arrays of the caller's own, with their rows in `order`."""
-    if isinstance(parts[0], dict):
-        return {key: join([part[key] for part in parts], order) for key in parts[0]}
-    if isinstance(parts[0], tuple):
-        return tuple(join(items, order) for items in zip(*parts, strict=True))
-    return np.concatenate(parts) if order is None else np.concatenate(parts)[order]
-
-
 def refuse_buffers(out: object) -> None:
     if out is not None:
         raise ValueError("envs on Ray cannot step into the caller's buffers")
@@ -56,6 +51,7 @@ class Crew:
         self.shards, self.referee, self.whole = shards, referee, whole
         self.sample = sample  # which the referee's fields point into
         self.lock = threading.RLock()
+        self.process = os.getpid()
         self.owner = np.repeat(np.arange(len(shards)), [shard.plan.num_envs for shard in shards])
         # the referee cannot know when an episode ends
         self.is_disabled = whole.options["autoreset"] == "disabled"
@@ -82,6 +78,8 @@ class Crew:
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
+        if os.getpid() != self.process:
+            raise RuntimeError("envs on Ray cannot be used in a forked process; make them there")
         with self.lock:
             if self.closure:
                 raise RuntimeError(self.closure)
@@ -105,10 +103,10 @@ class Crew:
             self.under_way[shard] = ids[own]
         return rows
 
-    def finish(self, shard: Shard) -> Any:
+    def finish(self, shard: Shard, place: _line.Placer = _line.anywhere) -> Any:
         method, _ = shard.calls[-1]
         with self.closing_on_failure():
-            result, told, _ = shard.finish()
+            result, told, _ = shard.finish(place)
         ids = self.under_way.pop(shard)
         if method == "step" and self.is_disabled:
             self.is_finished[ids] = result[2] | result[3]
@@ -121,7 +119,17 @@ class Crew:
     def gather(self, rows: dict[Shard, NDArray[np.intp]]) -> Any:
         places = np.concatenate(list(rows.values()))
         order = None if (np.diff(places) > 0).all() else np.argsort(places)
-        return join([self.finish(shard) for shard in rows], order)
+        gathering, parts, waiting = Gathering(len(places)), dict.fromkeys(rows), list(rows)
+        starts = dict(
+            zip(rows, itertools.accumulate(map(len, rows.values()), initial=0), strict=False)
+        )
+
+        # take the replies as they come, while slower shards are still stepping
+        while waiting:
+            shard = first_ready(waiting) if len(waiting) > 1 else waiting[0]
+            parts[shard] = self.finish(shard, gathering.placer(starts[shard]))
+            waiting.remove(shard)
+        return gathering.join(list(parts.values()), order)
 
     def read_ids(self, env_id: Any) -> NDArray[np.int32]:
         read_phases(self.referee, env_id)  # which checks them
@@ -190,10 +198,8 @@ class Crew:
                 raise ValueError("on Ray, recv returns one shard, and takes no count")
             if not self.in_flight:
                 raise RuntimeError("no envs are in flight; send to some first")
-            replies = [shard.reply for shard in self.in_flight]
-            first = ray.wait(replies, timeout=self.shards[0].timeout)[0] or replies
-            shard = self.in_flight[replies.index(first[0])]
-            result = join([self.finish(shard)], None)
+            shard = first_ready(self.in_flight)
+            result = self.gather({shard: np.arange(len(self.under_way[shard]))})
             self.in_flight.remove(shard)
         return result if len(result) > 2 else self.as_step(*result)
 
@@ -201,7 +207,7 @@ class Crew:
         """Give a reset the form of the step that follows an episode's end."""
         if self.whole.options["autoreset"] == "same_step":
             own = {k: v for k, v in info.items() if k not in ("env_id", "elapsed_step")}
-            info |= join([{"final_obs": obs} | ({"final_info": own} if own else {})], None)
+            info |= Gathering().join([{"final_obs": obs} | ({"final_info": own} if own else {})])
         reward = np.zeros(len(info["env_id"]), np.float32)
         return obs, reward, reward != 0, reward != 0, info
 
@@ -248,6 +254,8 @@ class Crew:
             return self.gather(rows)
 
     def close(self, reason: str = "the pool is closed") -> None:
+        if os.getpid() != self.process:
+            return  # the workers are the parent's
         with self.lock:
             if not self.closure:
                 self.closure = reason

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import warnings
 from typing import Any, NamedTuple, TypeAlias
 
+import ray
+
 import shoal
-from shoal.ray import _parcel
+from shoal.ray import _line, _parcel
 
 Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its arguments
 
@@ -46,3 +49,20 @@ class Worker:
                 result = getattr(self.core, method)(*arguments)
         told = [str(warning.message) for warning in caught or ()]
         return Reply(result, told, self.core.snapshot(None) if saves else None)
+
+    def listen(self) -> _line.Offer:
+        self.server, self.offer = _line.listen(ray.util.get_node_ip_address())  # type: ignore[no-untyped-call]
+        return self.offer
+
+    def serve(self) -> None:
+        """Take calls from the driver's line for as long as it lasts."""
+        line = _line.answer(self.server, self.offer)
+        with contextlib.suppress(_line.LineLostError):
+            while line:
+                line.send(self.try_to_run(*line.receive()))
+
+    def try_to_run(self, calls: list[Call], saves: bool) -> Reply | Exception:
+        try:
+            return self.run(calls, saves)
+        except Exception as error:
+            return error
