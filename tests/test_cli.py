@@ -115,3 +115,9 @@ def test_doctor_explains_a_failure(name, remedy, monkeypatch):
     assert done.returncode == 1
     assert "FAILED" in done.stdout
     assert remedy in done.stdout
+
+
+def test_bench_scans_envpool_too_where_its_actions_are_32_bit():
+    from shoal import _bench
+
+    assert "EnvPool" in {contender.name for contender in _bench.scan_contenders("CartPole-v1", 4)}

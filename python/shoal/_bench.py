@@ -198,7 +198,8 @@ def scan_contenders(
     contenders = [scan("Shoal", step, handle, actions, scans)]
     # EnvPool can hang in repeated scans, and is too slow for the cost of a call to show anyway.
     for envs in envpools(env_id, num_envs) if scans == 1 else ():
-        if envs.action_space.dtype != jax.dtypes.canonicalize_dtype(envs.action_space.dtype):
+        dtype = envs.spec.action_array_spec["action"].dtype  # a Discrete space's own is int64
+        if dtype != jax.dtypes.canonicalize_dtype(dtype):
             continue  # it would need x64
         handle, _, _, step = envs.xla()
         contenders.append(scan("EnvPool", step, handle, actions, scans))

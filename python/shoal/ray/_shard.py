@@ -80,6 +80,7 @@ class Shard:
             self.line.socket.connect(offer.address)
             self.line.write(offer.drivers_word)
             serving = self.actor.serve.remote()
+            self.line.socket.settimeout(self.timeout)  # it is within reach, but may be busy
             self.line.expect(offer.workers_word)
             self.line.start("send", lambda: is_pending(serving))
         except (OSError, *LOSSES):  # a firewall, say; the next call will meet any death
@@ -94,8 +95,8 @@ class Shard:
         # only now, so that a finish that Ctrl-C interrupts at its very end can be done again
         if self.newer_saved:
             self.saved, self.calls, self.newer_saved = self.newer_saved, [], None
+        self.reply, self.begun = None, time.monotonic()
         self.calls.append(call)
-        self.begun = time.monotonic()
         if self.line:
             with contextlib.suppress(_line.LineLostError):  # which finish will meet
                 self.line.send(([call], self.is_due_for_snapshot()))
@@ -113,11 +114,17 @@ class Shard:
     def is_ready(self) -> bool:
         """Return whether the reply has come, or else the worker needs looking after."""
         if not self.line:
-            return bool(self.opening) or not is_pending(self.reply)
+            return bool(self.opening) or not self.reply or not is_pending(self.reply)
         is_late = time.monotonic() > self.begun + _line.PATIENCE_SECONDS
         return _line.wait_for_any([self.line], 0) or (
             is_late and not self.line.is_other_end_alive()
         )
+
+    def receive(self, place: _line.Placer) -> Reply | Exception:
+        if not self.line and not self.reply:
+            raise _line.LineLostError("Ctrl-C kept the call from being sent")
+        reply: Reply | Exception = self.line.receive(place) if self.line else ray.get(self.reply)
+        return reply
 
     def finish(self, place: _line.Placer = _line.anywhere) -> Reply:
         """Wait for the call that is under way, on as many actors as that takes."""
@@ -126,9 +133,7 @@ class Shard:
                 if self.opening:
                     self.wait_until_open()
                     self.opening = None
-                reply: Reply | Exception = (
-                    self.line.receive(place) if self.line else ray.get(self.reply)
-                )
+                reply = self.receive(place)
                 break
             except LOSSES as error:
                 if deaths == MOST_DEATHS:
