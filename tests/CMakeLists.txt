@@ -21,7 +21,9 @@ foreach(name test_staging test_stages test_no_memory)
 endforeach()
 
 # Every way in which the library asks for memory or a thread goes through soak/shortage.c.
+# The wrappers cannot be hidden, as the linker also counts the shared libraries' calls as theirs.
 target_sources(test_no_memory PRIVATE soak/shortage.c)
+set_target_properties(test_no_memory PROPERTIES C_VISIBILITY_PRESET default)
 foreach(name malloc calloc aligned_alloc free mmap munmap mprotect open_memstream pthread_create)
   target_link_options(test_no_memory PRIVATE LINKER:--wrap=${name})
 endforeach()
