@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import time
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -52,6 +53,21 @@ def make(cluster):
         envs.close()
 
 
+@pytest.fixture(params=["window", "tcp"])
+def route(request, monkeypatch):
+    """Both nodes are on this machine, so a worker has a window unless the driver asks for none."""
+    from shoal.ray import _shard
+
+    if request.param == "tcp":
+        monkeypatch.setattr(_shard, "NEARNESSES", (False,))
+    return request.param
+
+
+def routes(envs):
+    lines = [shard.line for shard in envs.pool._crew.shards]
+    return ["ray" if not line else "window" if line.window else "tcp" for line in lines]
+
+
 @pytest.fixture
 def held(tmp_path):
     edits = (
@@ -84,7 +100,7 @@ def holder(folder):
     ],
     ids=["Pendulum", "Pong", "Hopper", "own"],
 )
-def test_it_plays_the_local_episodes_whatever_the_sharding(make, env_id, workers, options):
+def test_it_plays_the_local_episodes_whatever_the_sharding(make, route, env_id, workers, options):
     env_id = env_id if isinstance(env_id, str) else shoal.load_env(env_id)
     options |= {"max_episode_steps": 6}
     ours, local = make(env_id, 7, workers, **options), shoal.make(env_id, 7, **options)
@@ -108,6 +124,7 @@ def test_it_plays_the_local_episodes_whatever_the_sharding(make, env_id, workers
     if "render_mode" in options:
         both("render")
     assert ours.pool.snapshot() == local.pool.snapshot()
+    assert routes(ours) == [route] * workers
 
 
 def test_subsets_snapshots_and_copies(make):
@@ -184,7 +201,7 @@ def test_a_refused_call_reaches_no_shard(make):
         envs.reset()
 
 
-def test_workers_that_are_killed_mid_step_change_no_trajectory(make, held, tmp_path, cluster):
+def test_workers_that_are_killed_mid_step_change_no_trajectory(make, route, held, tmp_path):
     # unseeded, so that only the workers' own snapshots can say what comes next
     mode = {"autoreset": "same_step"}  # in which every call steps every env
     pool, local = make(held, 4, 2, **mode).pool, shoal.Pool(held, 4, **mode)
@@ -253,10 +270,6 @@ def test_it_starts_ray_if_there_is_none():
     assert run_python(code).endswith("(3, 4)\n")
 
 
-def has_lines(envs):
-    return [bool(shard.line) for shard in envs.pool._crew.shards]
-
-
 def beside_local(envs, steps=3):
     """Play on from wherever they are. Pong's arrays are large, and so travel outside the pickle."""
     local = shoal.Pool(envs.pool.id, envs.num_envs)
@@ -271,9 +284,10 @@ def beside_local(envs, steps=3):
             assert timestep[0].flags.writeable
 
 
-@pytest.mark.parametrize("lines", [[True, True], [False, True], [False, False]], ids=str)
-def test_a_worker_that_cannot_be_reached_is_called_through_ray(make, monkeypatch, lines):
-    is_open, connect = iter(lines), socket.socket.connect
+@pytest.mark.parametrize("wanted", [["window", "tcp"], ["ray", "window"], ["ray", "ray"]], ids=str)
+def test_each_worker_takes_the_best_route_that_is_open(make, monkeypatch, wanted):
+    tries = {"window": [True], "tcp": [False, True], "ray": [False, False]}
+    is_open, connect = iter(tries[wanted[0]] + tries[wanted[1]]), socket.socket.connect
 
     def firewall(self, address):
         if not next(is_open):
@@ -285,7 +299,47 @@ def test_a_worker_that_cannot_be_reached_is_called_through_ray(make, monkeypatch
         envs = make("Pong-v5", 3, 2)
     envs.reset(seed=0)
     beside_local(envs)
-    assert has_lines(envs) == lines
+    assert routes(envs) == wanted
+
+
+@pytest.mark.parametrize("env_id", ["Pong-v5", "Humanoid-v5"])
+def test_results_are_the_callers_own_as_the_window_grows(make, env_id):
+    envs = make(env_id, 4, 1, autoreset="same_step", max_episode_steps=2)
+    local = shoal.Pool(env_id, 4, autoreset="same_step", max_episode_steps=2)
+    local.reset(seed=0)
+    kept = []
+    for ids, row in zip([[0], [], [2, 0], [0, 1, 2, 3], [3]], draw_actions(local, 5), strict=True):
+        for env in ids:  # one by one, so that only steps make it grow
+            envs.pool.restore(local.snapshot([env]), [env])
+        kept.append([pool.step(row[ids], ids) for pool in (envs.pool, local)])
+    assert routes(envs) == ["window"]
+    envs.close()
+    for results in kept:
+        assert_same(*results)
+
+
+def test_closing_leaves_no_window_open(make):
+    def count_windows():
+        names = [os.path.realpath(path) for path in Path("/proc/self/fd").iterdir()]
+        return sum("memfd:shoal" in name for name in names)
+
+    before = count_windows()
+    envs = make("Pong-v5", 2, 2)
+    envs.reset(seed=0)
+    assert count_windows() > before
+    envs.close()
+    assert count_windows() == before
+
+
+def test_a_workers_warning_reaches_the_caller(make, route):
+    envs, unstable = make("InvertedPendulum-v5", 4, 2), started("InvertedPendulum-v5", 4)
+    state = unstable._core.column(0, None)
+    state[3, 1:] = 9e9
+    unstable._core.set_column(0, state)
+    for _ in range(2):
+        envs.pool.restore(unstable.snapshot())
+        with pytest.warns(RuntimeWarning, match="envs 2 to 3, counting from 0: env 1 failed"):
+            envs.step(np.zeros((4, 1)))
 
 
 @pytest.mark.parametrize(("name", "value"), [("SHOAL_RAY_DIRECT", "0"), ("RAY_USE_TLS", "1")])
@@ -314,7 +368,7 @@ def test_a_line_is_only_for_who_knows_the_word():
 
 
 @pytest.mark.parametrize("method", ["send", "recv_into"])
-def test_ctrl_c_in_mid_message_changes_no_trajectory(make, monkeypatch, method):
+def test_ctrl_c_in_mid_message_changes_no_trajectory(make, route, monkeypatch, method):
     envs, local = make("Pong-v5", 2, 1), shoal.make("Pong-v5", 2)
     assert_same(envs.reset(seed=0), local.reset(seed=0))
     move = getattr(socket.socket, method)
@@ -330,7 +384,7 @@ def test_ctrl_c_in_mid_message_changes_no_trajectory(make, monkeypatch, method):
     local.step([2, 3])
     assert_same(envs.step([3, 2]), local.step([3, 2]))
     assert envs.pool.snapshot() == local.pool.snapshot()
-    assert has_lines(envs) == [True]
+    assert routes(envs) == [route]
 
 
 def test_a_death_that_only_ray_reports(make):

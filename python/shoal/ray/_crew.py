@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
 import threading
 import warnings
@@ -14,6 +13,7 @@ import numpy as np
 import shoal
 from shoal import _registry
 from shoal.ray import _line
+from shoal.ray._dealing import Dealer
 from shoal.ray._gathering import Gathering
 from shoal.ray._shard import first_ready
 
@@ -23,11 +23,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from shoal import _core
+    from shoal.ray._dealing import Deal, Hand
     from shoal.ray._shard import Shard
     from shoal.ray._worker import Call, Plan
-
-    # Makes a shard's call, given its rows of the whole call and their ids within the shard.
-    CallMaker = Callable[[NDArray[np.intp], NDArray[np.int32]], Call]
 
 
 RUNNING, ENDED, UNSTARTED = range(3)
@@ -52,7 +50,7 @@ class Crew:
         self.sample = sample  # which the referee's fields point into
         self.lock = threading.RLock()
         self.process = os.getpid()
-        self.owner = np.repeat(np.arange(len(shards)), [shard.plan.num_envs for shard in shards])
+        self.dealer = Dealer(shards)
         # the referee cannot know when an episode ends
         self.is_disabled = whole.options["autoreset"] == "disabled"
         self.is_finished = np.zeros(whole.num_envs, bool)
@@ -92,16 +90,14 @@ class Crew:
         for shard in filter(self.under_way.__contains__, shards):
             raise RuntimeError(f"{shard} has envs in flight; recv them first")
 
-    def begin(self, ids: NDArray[np.int32], make_call: CallMaker) -> dict[Shard, NDArray[np.intp]]:
-        """Start a call on the shards that it concerns, and return each one's rows."""
-        owners = self.owner[ids]
-        rows = {self.shards[i]: np.flatnonzero(owners == i) for i in np.unique(owners).tolist()}
-        rows = rows or {self.shards[0]: np.arange(0)}  # which gives empty results their form
-        self.check_idle(rows)
-        for shard, own in rows.items():
-            shard.begin(make_call(own, ids[own] - shard.first))
-            self.under_way[shard] = ids[own]
-        return rows
+    def begin(self, ids: NDArray[np.int32], make_call: Callable[[Hand], Call]) -> Deal:
+        """Start a call on the shards that it concerns."""
+        deal = self.dealer.deal(ids)
+        self.check_idle(deal.hands)
+        for shard, hand in deal.hands.items():
+            shard.begin(make_call(hand))
+            self.under_way[shard] = hand.ids
+        return deal
 
     def finish(self, shard: Shard, place: _line.Placer = _line.anywhere) -> Any:
         method, _ = shard.calls[-1]
@@ -116,62 +112,54 @@ class Crew:
             warnings.warn(f"in {shard}, counting from 0: {text}", RuntimeWarning, stacklevel=2)
         return result
 
-    def gather(self, rows: dict[Shard, NDArray[np.intp]]) -> Any:
-        places = np.concatenate(list(rows.values()))
-        order = None if (np.diff(places) > 0).all() else np.argsort(places)
-        gathering, parts, waiting = Gathering(len(places)), dict.fromkeys(rows), list(rows)
-        starts = dict(
-            zip(rows, itertools.accumulate(map(len, rows.values()), initial=0), strict=False)
-        )
+    def gather(self, deal: Deal) -> Any:
+        gathering, parts = Gathering(deal.num_rows), dict.fromkeys(deal.hands)
+        waiting = list(deal.hands)
 
         # take the replies as they come, while slower shards are still stepping
         while waiting:
             shard = first_ready(waiting) if len(waiting) > 1 else waiting[0]
-            parts[shard] = self.finish(shard, gathering.placer(starts[shard]))
+            parts[shard] = self.finish(shard, gathering.placer(deal.hands[shard].start))
             waiting.remove(shard)
-        return gathering.join(list(parts.values()), order)
+        return gathering.join(list(parts.values()), deal.order)
 
     def read_ids(self, env_id: Any) -> NDArray[np.int32]:
         read_phases(self.referee, env_id)  # which checks them
-        return np.array(range(len(self.owner)) if env_id is None else env_id, np.int32)
+        return np.array(range(self.whole.num_envs) if env_id is None else env_id, np.int32)
 
     # -------------------------------------- resets and steps --------------------------------------
 
     def begin_reset(
         self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, for_gymnasium: bool
-    ) -> dict[Shard, NDArray[np.intp]]:
+    ) -> Deal:
         ids = self.read_ids(env_id)
         if env_id is not None or mask is not None:
-            self.check_idle(self.shards[index] for index in np.unique(self.owner[ids]))
+            self.check_idle(self.dealer.deal(ids).hands)
         self.referee.reset(seed, options, env_id, mask, False)
         while env_id is None and mask is None and self.in_flight:
             self.finish(self.in_flight.pop())
 
-        def call(rows: NDArray[np.intp], own_ids: NDArray[np.int32]) -> Call:
+        def call(hand: Hand) -> Call:
             if isinstance(seed, tuple):
-                seeds = tuple(seed[row] for row in rows)
+                seeds = tuple(seed[row] for row in hand.rows)
             else:
-                seeds = tuple(
-                    None if seed is None else int(seed) + env for env in ids[rows].tolist()
-                )
-            own_mask = None if mask is None else np.asarray(mask)[rows]
+                seeds = tuple(None if seed is None else int(seed) + i for i in hand.ids.tolist())
+            own_mask = None if mask is None else np.asarray(mask)[hand.rows]
             own_options = {name: np.asarray(value).tolist() for name, value in options.items()}
-            return "reset", (seeds, own_options, own_ids, own_mask, for_gymnasium)
+            return "reset", (seeds, own_options, hand.own_ids, own_mask, for_gymnasium)
 
         self.is_finished[ids if mask is None else ids[np.asarray(mask)]] = False
         return self.begin(ids, call)
 
-    def begin_step(
-        self, actions: Any, env_id: Any, for_gymnasium: bool
-    ) -> dict[Shard, NDArray[np.intp]]:
+    def begin_step(self, actions: Any, env_id: Any, for_gymnasium: bool) -> Deal:
         cast, *_, info = self.referee.step(actions, env_id, False, None)
         ids = info["env_id"]
-        for env in ids[self.is_finished[ids]][:1]:
+        for env in ids[self.is_finished[ids]][:1] if self.is_disabled else ():
             raise RuntimeError(
                 f"env {env} has finished its episode and autoreset is disabled; reset it first"
             )
         return self.begin(
-            ids, lambda rows, own_ids: ("step", (cast[rows], own_ids, for_gymnasium, None))
+            ids, lambda hand: ("step", (cast[hand.rows], hand.own_ids, for_gymnasium, None))
         )
 
     def reset(self, *arguments: Any) -> Any:
@@ -180,7 +168,7 @@ class Crew:
 
     def async_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any) -> None:
         with self.turn():
-            self.in_flight += self.begin_reset(seed, options, env_id, mask, False)
+            self.in_flight += self.begin_reset(seed, options, env_id, mask, False).hands
 
     def step(self, actions: Any, env_id: Any, for_gymnasium: bool, out: object) -> Any:
         refuse_buffers(out)
@@ -189,7 +177,7 @@ class Crew:
 
     def send(self, actions: Any, env_id: Any) -> None:
         with self.turn():
-            self.in_flight += self.begin_step(actions, env_id, False)
+            self.in_flight += self.begin_step(actions, env_id, False).hands
 
     def recv(self, count: int, out: object) -> Any:
         refuse_buffers(out)
@@ -199,7 +187,7 @@ class Crew:
             if not self.in_flight:
                 raise RuntimeError("no envs are in flight; send to some first")
             shard = first_ready(self.in_flight)
-            result = self.gather({shard: np.arange(len(self.under_way[shard]))})
+            result = self.gather(self.dealer.deal(self.under_way[shard]))
             self.in_flight.remove(shard)
         return result if len(result) > 2 else self.as_step(*result)
 
@@ -224,9 +212,9 @@ class Crew:
         with self.turn():
             ids = self.read_ids(env_id)
             pool = self.local_pool(ids)
-            rows = self.begin(ids, lambda _, own_ids: ("snapshot", (own_ids,)))
-            for shard, own in rows.items():
-                pool.restore(self.finish(shard), own)
+            deal = self.begin(ids, lambda hand: ("snapshot", (hand.own_ids,)))
+            for shard, hand in deal.hands.items():
+                pool.restore(self.finish(shard), hand.rows)
             return pool, np.arange(len(ids))
 
     def snapshot(self, env_id: Any) -> bytes:
@@ -246,12 +234,14 @@ class Crew:
             ids = self.read_ids(env_id)
             pool = self.local_pool(ids)
             pool.restore(body, np.arange(len(ids)))
-            rows = self.begin(ids, lambda own, own_ids: ("restore", (pool.snapshot(own), own_ids)))
+            deal = self.begin(
+                ids, lambda hand: ("restore", (pool.snapshot(hand.rows), hand.own_ids))
+            )
             phases = read_phases(pool, np.arange(len(ids)))
             self.referee.restore(self.unstarted, ids[phases == UNSTARTED])
             self.referee.reset(None, {}, ids[phases != UNSTARTED], None, False)
             self.is_finished[ids] = (phases == ENDED) & self.is_disabled
-            return self.gather(rows)
+            return self.gather(deal)
 
     def close(self, reason: str = "the pool is closed") -> None:
         if os.getpid() != self.process:

@@ -1,7 +1,8 @@
-"""A TCP connection between the driver and one worker.
+"""A connection between the driver and one worker.
 
 An actor call costs about as much as stepping fifty Atari envs, and Ray's object store copies each
-observation twice more. On a line, large arrays are read straight into the caller's.
+observation twice more. On a line, large arrays are read straight into the caller's: from the
+socket, or from a window if both ends are on one machine.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import contextlib
 import hmac
 import io
 import math
+import os
 import pickle
 import secrets
 import select
@@ -19,6 +21,8 @@ import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+
+from shoal.ray._window import Window
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -43,7 +47,8 @@ class LineLostError(Exception):
 class Offer(NamedTuple):
     """It travels through Ray. Neither end unpickles a byte until the other has said its word."""
 
-    address: tuple[str, int]
+    family: socket.AddressFamily
+    address: tuple[str, int] | str
     drivers_word: bytes
     workers_word: bytes
 
@@ -56,7 +61,7 @@ class Packer(pickle.Pickler):
     def persistent_id(self, item: Any) -> Form | None:
         if type(item) is not np.ndarray or item.dtype.kind not in "biuf":
             return None
-        if item.itemsize * math.prod(item.shape[1:]) < LARGE_ROW_BYTES:
+        if not item.size or item.itemsize * math.prod(item.shape[1:]) < LARGE_ROW_BYTES:
             return item.dtype.str, item.shape, item.tobytes()  # quicker than NumPy's own pickle
         self.large.append(np.ascontiguousarray(item))
         return item.dtype.str, item.shape, None
@@ -84,19 +89,44 @@ def bytes_of(array: NDArray[Any]) -> memoryview:
     return array.reshape(-1).view(np.uint8).data
 
 
+def copy_all(targets: Iterable[NDArray[Any]], sources: Iterable[NDArray[Any]]) -> None:
+    for target, source in zip(targets, sources, strict=True):
+        target[...] = source
+
+
 class Line:
     """The two ends take turns. An exception in mid-message, Ctrl-C included, loses the line."""
 
     def __init__(self, connection: socket.socket) -> None:
         self.socket = connection
-        self.close = weakref.finalize(self, connection.close)
+        self.close_socket = weakref.finalize(self, connection.close)
+        self.window: Window | None = None
         self.is_other_end_alive: Callable[[], bool] = lambda: False
         self.next_move: str | None = None  # "send" or "receive", unless the line is lost
         connection.settimeout(GREETING_SECONDS)
 
+    def close(self) -> None:
+        self.next_move = None
+        self.close_socket()
+        if self.window:
+            self.window.close()
+
+    def share_window(self, makes_it: bool) -> None:
+        if makes_it:
+            self.window = Window(os.memfd_create("shoal"))
+            socket.send_fds(self.socket, [b"w"], [self.window.descriptor])
+        elif descriptors := socket.recv_fds(self.socket, 1, 1)[1]:
+            self.window = Window(descriptors[0])
+            os.set_inheritable(descriptors[0], False)
+        else:
+            raise LineLostError("its window did not arrive")
+
     def start(self, first_move: str, is_other_end_alive: Callable[[], bool]) -> None:
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        if self.socket.family == socket.AF_UNIX:
+            self.share_window(makes_it=first_move == "receive")
+        else:
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         self.socket.settimeout(PATIENCE_SECONDS)
         self.is_other_end_alive, self.next_move = is_other_end_alive, first_move
 
@@ -138,8 +168,10 @@ class Line:
         head = io.BytesIO()
         packer = Packer(head)
         packer.dump(message)
+        if self.window:
+            copy_all(self.window.rooms_like(packer.large), packer.large)
         self.write(head.tell().to_bytes(SIZE_BYTES) + head.getvalue())
-        for array in packer.large:
+        for array in () if self.window else packer.large:
             self.write(bytes_of(array))
         self.next_move = "receive"
 
@@ -151,7 +183,9 @@ class Line:
         self.take_turn("receive")
         unpacker = Unpacker(self.read(int.from_bytes(self.read(SIZE_BYTES))), place)
         message = unpacker.load()
-        for array in unpacker.large:
+        if self.window:
+            copy_all(unpacker.large, self.window.rooms_like(unpacker.large))
+        for array in () if self.window else unpacker.large:
             self.transfer(self.socket.recv_into, bytes_of(array))
         self.next_move = "send"
         return message
@@ -167,14 +201,19 @@ def wait_for_any(lines: Iterable[Line], seconds: float) -> bool:
     return bool(poll.poll(1000 * seconds))
 
 
-def family_of(host: str) -> socket.AddressFamily:
-    return socket.AF_INET6 if ":" in host else socket.AF_INET
-
-
-def listen(host: str) -> tuple[socket.socket, Offer]:
-    server = socket.create_server((host, 0), family=family_of(host))
-    address = host, server.getsockname()[1]
-    return server, Offer(address, secrets.token_bytes(), secrets.token_bytes())
+def listen(host: str | None) -> tuple[socket.socket, Offer]:
+    """With no host, only this machine can connect."""
+    address: tuple[str, int] | str
+    if host:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        server = socket.create_server((host, 0), family=family)
+        address = host, server.getsockname()[1]
+    else:
+        address = f"\0shoal-{secrets.token_hex(16)}"  # which leaves no file behind
+        server = socket.socket(socket.AF_UNIX)
+        server.bind(address)
+        server.listen()
+    return server, Offer(server.family, address, secrets.token_bytes(), secrets.token_bytes())
 
 
 def answer(server: socket.socket, offer: Offer) -> Line | None:

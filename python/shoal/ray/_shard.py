@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 CALLS_BETWEEN_SNAPSHOTS = 256
 MOST_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
+# Whether to take the worker to be on this machine, in the order of trying.
+NEARNESSES = (True, False) if hasattr(os, "memfd_create") else (False,)
 
 # The actor is gone, or its line, or the node that held its reply.
 LOSSES = (
@@ -72,11 +74,10 @@ class Shard:
                 f"{self.plan.options['num_threads']} of the cluster's CPUs, on one node"
             ) from None
 
-    def dial(self) -> None:
-        self.may_dial = False
+    def dial(self, is_near: bool) -> None:
         try:
-            offer = ray.get(self.actor.listen.remote())
-            self.line = _line.Line(socket.socket(_line.family_of(offer.address[0])))
+            offer = ray.get(self.actor.listen.remote(is_near))
+            self.line = _line.Line(socket.socket(offer.family))
             self.line.socket.connect(offer.address)
             self.line.write(offer.drivers_word)
             serving = self.actor.serve.remote()
@@ -141,9 +142,12 @@ class Shard:
                 self.rebuild()
         if isinstance(reply, Exception):
             raise reply
-        self.newer_saved = reply.saved
+        *_, self.newer_saved = reply
         if self.may_dial:
-            self.dial()
+            self.may_dial = False
+            for is_near in NEARNESSES:
+                if not self.line:
+                    self.dial(is_near)
         return reply
 
     def dismiss(self) -> None:

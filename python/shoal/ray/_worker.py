@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import ray
+from gymnasium.spaces import Box
 
 import shoal
 from shoal.ray import _line, _parcel
 
+if TYPE_CHECKING:
+    from shoal.ray._window import Window
+
 Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its arguments
+# The result, the warnings, and the state afterwards if asked for. A class is slow to pickle.
+Reply: TypeAlias = tuple[Any, list[str], bytes | None]
 
 
 class Plan(NamedTuple):
@@ -26,18 +32,17 @@ class Plan(NamedTuple):
         return shoal.Pool(self.id, self.num_envs, **self.options)
 
 
-class Reply(NamedTuple):
-    result: Any
-    warnings: list[str]
-    saved: bytes | None  # the state afterwards, if that was asked for
-
-
 class Worker:
     def open(self, plan: Plan, saved: bytes | None) -> bytes:
         """Return the state that it starts from, which for new envs is not the same twice."""
         pool = plan.make()
+        self.told: list[str] = []
         self.core = pool._core
         self.core.adapt(pool._arrange, None)  # actions come packed
+        space = pool.single_observation_space
+        self.obs_row = (space.dtype, space.shape) if isinstance(space, Box) else None
+        warnings.simplefilter("always", RuntimeWarning)
+        warnings.showwarning = self.note_warning
         if saved:
             self.core.restore(saved, None)
         return saved or self.core.snapshot(None)
@@ -45,13 +50,16 @@ class Worker:
     def run(self, calls: list[Call], saves: bool) -> Reply:
         """Make some calls, and reply to the last."""
         for method, arguments in calls:
-            with warnings.catch_warnings(record=True, action="always") as caught:
-                result = getattr(self.core, method)(*arguments)
-        told = [str(warning.message) for warning in caught or ()]
-        return Reply(result, told, self.core.snapshot(None) if saves else None)
+            self.told = []
+            result = getattr(self.core, method)(*arguments)
+        return result, self.told, self.core.snapshot(None) if saves else None
 
-    def listen(self) -> _line.Offer:
-        self.server, self.offer = _line.listen(ray.util.get_node_ip_address())  # type: ignore[no-untyped-call]
+    def note_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        self.told.append(str(message))
+
+    def listen(self, is_near: bool) -> _line.Offer:
+        host = None if is_near else ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+        self.server, self.offer = _line.listen(host)
         return self.offer
 
     def serve(self) -> None:
@@ -59,7 +67,20 @@ class Worker:
         line = _line.answer(self.server, self.offer)
         with contextlib.suppress(_line.LineLostError):
             while line:
-                line.send(self.try_to_run(*line.receive()))
+                calls, saves = line.receive()
+                if line.window:
+                    calls = [self.aim_at(line.window, call) for call in calls]
+                line.send(self.try_to_run(calls, saves))
+
+    def aim_at(self, window: Window, call: Call) -> Call:
+        """Have a step write a lone observation array where the line would copy it to."""
+        method, arguments = call
+        if method != "step" or not self.obs_row or not len(arguments[1]):
+            return call
+        actions, ids, for_gymnasium, _ = arguments
+        dtype, shape = self.obs_row
+        (obs,) = window.rooms_for([(dtype, (len(ids), *shape))])
+        return method, (actions, ids, for_gymnasium, (None, None, None, obs))
 
     def try_to_run(self, calls: list[Call], saves: bool) -> Reply | Exception:
         try:
