@@ -202,13 +202,15 @@ def test_a_refused_call_reaches_no_shard(make):
 
 
 def test_workers_that_are_killed_mid_step_change_no_trajectory(make, route, held, tmp_path):
+    from shoal.ray._shard import CALLS_BETWEEN_SNAPSHOTS as GAP
+
     # unseeded, so that only the workers' own snapshots can say what comes next
     mode = {"autoreset": "same_step"}  # in which every call steps every env
     pool, local = make(held, 4, 2, **mode).pool, shoal.Pool(held, 4, **mode)
     local.restore(pool.snapshot())
     assert_same(pool.reset(), local.reset())
-    for step, row in enumerate(draw_actions(local, 600) % 3):
-        if step not in (0, 9, 254, 255, 300, 599):
+    for step, row in enumerate(draw_actions(local, 2 * GAP + 50) % 3):
+        if step not in (0, 9, *range(GAP - 4, GAP), GAP + 50, 2 * GAP + 49):
             assert_same(pool.step(row), local.step(row))
             continue
         row[1 + 2 * (step % 2)] = 3  # the second env of a shard, so that the first has stepped

@@ -17,7 +17,7 @@ from shoal.ray._worker import Call, Plan, Reply, Worker
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-CALLS_BETWEEN_SNAPSHOTS = 256
+CALLS_BETWEEN_SNAPSHOTS = 1024  # one costs as much as ten steps of Atari
 MOST_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
 # Whether to take the worker to be on this machine, in the order of trying.
 NEARNESSES = (True, False) if hasattr(os, "memfd_create") else (False,)
