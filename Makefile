@@ -22,7 +22,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients \
+.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients test-network \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
         wheel test-wheel test-old-glibc test-arm64 soak docs \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
@@ -130,6 +130,10 @@ test-clients: build/dist/built  ## Stable-Baselines3, Tianshou and TorchRL; a do
 	build/clients/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/clients/bin/python -m pytest -q tests/compat/check_clients.py
 
+test-network: .venv/has-test .venv/has-shoal  ## Ray between network namespaces; needs root
+	$(call need,ip,Debian's iproute2)
+	.venv/bin/python -m pytest -q -s tests/check_network.py
+
 # The seeded test writes the first corpus.
 fuzz: .venv/has-run  ## libFuzzer on the snapshot reader and on arbitrary state; needs Clang
 	.venv/bin/cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
@@ -215,8 +219,8 @@ verify-mujoco-%: build/dist/built
 	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
 verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
-        test-clients test-wheel test-arm64 fuzz soak verify-episodes verify-atari verify-minigrid \
-        verify-mujoco
+        test-clients test-network test-wheel test-arm64 fuzz soak verify-episodes verify-atari \
+        verify-minigrid verify-mujoco
 
 lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
