@@ -10,29 +10,31 @@ from pages import fill, table
 from shoal import _bench
 
 IDS = ["Pong-v5", "Breakout-v5", "Seaquest-v5"]
-WAYS = ["on Ray", "async", "by TCP", "by TCP, async", "by actor calls"]
-NUM_ENVS, CORES, STEPS, ROUNDS = 256, 2, 32, 9
+WAYS = ["one worker", "two workers", "async", "by TCP", "by TCP, async", "by actor calls"]
+NUM_ENVS, CORES, STEPS, ROUNDS = 256, 2, 32, 31
 
 
 def row(env_id: str) -> list[str]:
     actions = _bench.draw_actions(env_id, NUM_ENVS, STEPS)
+    threaded = shoal.ray.make(env_id, NUM_ENVS, 1, num_threads=CORES)
     envs = shoal.ray.make(env_id, NUM_ENVS, CORES)
     with mock.patch("shoal.ray._shard.NEARNESSES", (False,)):
         far = shoal.ray.make(env_id, NUM_ENVS, CORES)
     with mock.patch.dict(os.environ, SHOAL_RAY_DIRECT="0"):
         indirect = shoal.ray.make(env_id, NUM_ENVS, CORES)
-    for each in envs, far, indirect:
+    for each in threaded, envs, far, indirect:
         each.reset(seed=0)
     contenders = [
         _bench.loop("local", _bench.shoal_envs(env_id, NUM_ENVS, CORES), actions),
-        _bench.loop("on Ray", envs, actions),
+        _bench.loop("one worker", threaded, actions),
+        _bench.loop("two workers", envs, actions),
         background.loop("async", envs.pool, actions, NUM_ENVS // CORES),
         _bench.loop("by TCP", far, actions),
         background.loop("by TCP, async", far.pool, actions, NUM_ENVS // CORES),
         _bench.loop("by actor calls", indirect, actions),
     ]
     rates = _bench.race(contenders, ROUNDS)
-    for each in envs, far, indirect:
+    for each in threaded, envs, far, indirect:
         each.close()
     shares = (f"{rates[name] / rates['local']:.0%}" for name in WAYS)
     return [env_id, f"{rates['local'] / 1e3:.1f}", *shares]
@@ -43,7 +45,7 @@ def main() -> None:
     os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
     import ray
 
-    ray.init(address="local", num_cpus=3 * CORES, include_dashboard=False)
+    ray.init(address="local", num_cpus=4 * CORES, include_dashboard=False)
     header = [f"{NUM_ENVS} envs", "local, k steps/s", *WAYS]
     sections = {"ray_machine": machine("ray"), "ray": table(header, map(row, IDS))}
     ray.shutdown()
