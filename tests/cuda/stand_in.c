@@ -115,16 +115,18 @@ static void check_outside_capture(void) {
 
 //-------------------------------------------- memory ---------------------------------------------
 
-static region* find_region(uint64_t address, size_t bytes) {
-  region* found = regions;
-  while (found && (address < found->address || address + bytes > found->address + found->bytes))
-    found = found->next;
-  return found;
+// XLA may lend the same memory to both devices at once, so an address alone names no region.
+static region* find_region(uint64_t address, size_t bytes, cu_context context) {
+  for (region* found = regions; found; found = found->next) {
+    bool holds = address >= found->address && address + bytes <= found->address + found->bytes;
+    if (holds && (!found->context || found->context == context)) return found;
+  }
+  return NULL;
 }
 
 static void* reach(uint64_t address, size_t bytes, int is_write) {
-  region* found = find_region(address, bytes);
-  CHECK(found && (!found->context || found->context == running));
+  region* found = find_region(address, bytes, running);
+  CHECK(found != NULL);
   if (!found->context) *(is_write ? &counts.bytes_down : &counts.bytes_up) += bytes;
   return found->memory + (address - found->address);
 }
@@ -262,7 +264,7 @@ cu_result cuMemcpyHtoDAsync_v2(cu_address to, const void* from, size_t bytes, cu
   CALL_OR_FAIL();
   CHECK(to & DEVICE_BIT && !((uintptr_t)from & DEVICE_BIT));
   work copy = {
-      .to = to, .from = from, .bytes = bytes, .owns_from = !find_region((uintptr_t)from, 1)};
+      .to = to, .from = from, .bytes = bytes, .owns_from = !find_region((uintptr_t)from, 1, NULL)};
   if (copy.owns_from) copy.from = memcpy(malloc(bytes), from, bytes);
   counts.copies++;
   counts.pageable_copies += copy.owns_from;

@@ -211,6 +211,28 @@ static void test_more_arrays_than_one_launch_takes(void) {
   CHECK(same_bytes(memory[0], memory[1], sizeof memory[0]));
 }
 
+static void test_an_input_that_the_other_device_holds_too(void) {
+  uint8_t memory[2][4] = {{1, 2, 3, 4}};
+  uint8_t* lent = stand_in_lend(memory, sizeof memory);
+  stand_in_enter(1);
+  uint8_t* lent_to_other = stand_in_lend(memory[0], sizeof memory[0]);
+  stand_in_leave();
+
+  shoal_buffer buffers[] = {{lent, SHOAL_UINT8, .count = 4}, {lent + 4, SHOAL_UINT8, .count = 4}};
+  shoal_device* device = NULL;
+  CHECK_OK(shoal_device_current(&device, NULL));
+  shoal_op_call call = {&buffers[0], &buffers[1], .num_inputs = 1, .num_outputs = 1,
+                        .stream = stand_in_stream(0)};
+  CHECK_OK(shoal_staging_run(device, &call, copy_each, NULL));
+  stand_in_finish(call.stream);
+  CHECK(same_bytes(memory[0], memory[1], sizeof memory[0]));
+
+  stand_in_take_back(lent);
+  stand_in_enter(1);
+  stand_in_take_back(lent_to_other);
+  stand_in_leave();
+}
+
 static void test_the_way_of_waiting(void) {
   static player one;
   open_player(&one, 5, true);
@@ -233,6 +255,7 @@ int main(void) {
   test_staging_is_not_reused_too_soon();
   test_only_changes_cross_whatever_is_done_to_the_state();
   test_more_arrays_than_one_launch_takes();
+  test_an_input_that_the_other_device_holds_too();
   atomic_int next = 0;
   run_together(4, play_on_a_device, &next);
   stand_in_leave();
