@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import jax
 import numpy as np
 import pytest
 
@@ -50,6 +51,19 @@ ALLOWED = {
 }
 
 
+def fill_work_spaces(recording):
+    """A pure env keeps a work space for each call that overlaps, as all players' seldom do."""
+    env, actions = routes.make_pure(recording.env_id), recording.actions[:, [0] * 64]
+
+    def keep_calling(end):
+        while time.monotonic() < end:
+            jax.block_until_ready(routes.roll_out(env, np.arange(64), actions))
+
+    keep_calling(time.monotonic() + 0.1)  # compiles
+    with ThreadPoolExecutor(PLAYERS) as threads:
+        list(threads.map(keep_calling, [time.monotonic() + 2] * PLAYERS))
+
+
 class Mixture:
     def __init__(self, probe):
         self.probe = probe
@@ -79,6 +93,8 @@ class Mixture:
         """Compile every program, and fill every cache."""
         for case in self.cases(ON_ANY_THREAD):
             self.play(case, self.random)
+        for recording in self.recordings:
+            fill_work_spaces(recording)
 
     def play_round(self, threads, seconds):
         end = time.monotonic() + seconds

@@ -129,8 +129,12 @@ def roll_out(env, seeds, actions):
     return first, *jax.lax.scan(env.step, state, actions)
 
 
+def make_pure(env_id):
+    return shoal.jax.make(env_id, autoreset="next_step", max_episode_steps=LIMIT)
+
+
 def pure_form(script, random):
-    env = shoal.jax.make(script.env_id, autoreset="next_step", max_episode_steps=LIMIT)
+    env = make_pure(script.env_id)
     actions = script.recording.actions[: STEPS - 2, script.lanes]
     first, state, timesteps = jax.device_get(roll_out(env, np.array(script.seeds), actions))
     script.check(first)
