@@ -11,13 +11,13 @@
 
 #include "shoal/random.h"
 
-static inline void check_at(bool holds, const char* condition, const char* file, int line) {
-  if (holds) return;
+static inline _Noreturn void fail_at(const char* condition, const char* file, int line) {
   (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
   abort();
 }
 
-#define CHECK(condition) check_at(condition, #condition, __FILE__, __LINE__)
+// The branch is in the macro because the static analyzer follows calls only a few deep.
+#define CHECK(condition) ((condition) ? (void)0 : fail_at(#condition, __FILE__, __LINE__))
 #define CHECK_OK(call) CHECK((call) == SHOAL_OK)
 
 // Checks that a call, which passes `&error`, fails with this status and mentions `words`.

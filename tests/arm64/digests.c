@@ -107,7 +107,7 @@ static void play(trajectory plan) {
   plan.desc.num_options = count_options(plan.options, COUNT(plan.options));
   shoal_pool* pool = NULL;
   shoal_error error;
-  if (shoal_pool_create(&plan.desc, &pool, &error)) check_at(false, error.message, plan.id, 0);
+  if (shoal_pool_create(&plan.desc, &pool, &error)) fail_at(error.message, plan.id, 0);
 
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   size_t rows = spec->num_envs;
