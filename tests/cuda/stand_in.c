@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <malloc.h>
 
 #include "check.h"
 
@@ -154,8 +155,9 @@ static void* remove_region(uint64_t address, cu_context context) {
 
 static void* allocate(size_t bytes) {
   check_outside_capture();
-  void* memory = NULL;
-  CHECK(bytes && posix_memalign(&memory, 256, bytes) == 0);
+  CHECK(bytes > 0);
+  void* memory = memalign(256, bytes);  // aligned_alloc wants padding, which hides overruns
+  CHECK(memory != NULL);
   counts.allocations++;
   live++;
   return memset(memory, 0xa5, bytes);
