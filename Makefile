@@ -22,7 +22,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
            $(shell find python -name __pycache__ -prune -o -type f -print)
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients test-network \
+.PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients test-network test-quiet \
         test-cuda-compile test-gpu bench-gpu gpu-is-there \
         wheel test-wheel test-old-glibc test-arm64 soak docs \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
@@ -134,6 +134,11 @@ test-network: .venv/has-test .venv/has-shoal  ## Ray between network namespaces;
 	$(call need,ip,Debian's iproute2)
 	.venv/bin/python -m pytest -q -s tests/check_network.py
 
+test-quiet: .venv/has-test .venv/has-shoal  ## Each way of starting Ray keeps to the loopback address
+	$(call need,ip,Debian's iproute2)
+	$(call need,strace,Debian's strace)
+	.venv/bin/python -m pytest -q tests/check_quiet.py
+
 # The seeded test writes the first corpus.
 fuzz: .venv/has-run  ## libFuzzer on the snapshot reader and on arbitrary state; needs Clang
 	.venv/bin/cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
@@ -218,7 +223,7 @@ verify-mujoco-%: build/dist/built
 	build/mujoco-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
-verify: lint test test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
+verify: lint test test-quiet test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
         test-clients test-network test-wheel test-arm64 fuzz soak verify-episodes verify-atari \
         verify-minigrid verify-mujoco
 

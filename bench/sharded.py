@@ -40,12 +40,18 @@ def row(env_id: str) -> list[str]:
     return [env_id, f"{rates['local'] / 1e3:.1f}", *shares]
 
 
+def start_ray() -> None:
+    # Ray then keeps to the loopback address. It reads this on import.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    from shoal.ray import _start
+
+    _start.start(address="local", num_cpus=4 * CORES)
+
+
 def main() -> None:
-    # Ray then keeps to the loopback address, and reports nothing. It reads these on import.
-    os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+    start_ray()
     import ray
 
-    ray.init(address="local", num_cpus=4 * CORES, include_dashboard=False)
     header = [f"{NUM_ENVS} envs", "local, k steps/s", *WAYS]
     sections = {"ray_machine": machine("ray"), "ray": table(header, map(row, IDS))}
     ray.shutdown()

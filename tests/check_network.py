@@ -67,7 +67,7 @@ def network():
 
 
 @pytest.fixture
-def cluster(network, monkeypatch):
+def cluster(network, quiet_ray, monkeypatch):
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "1")  # or Ray keeps to the loopback
     import ray
 

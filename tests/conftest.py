@@ -13,10 +13,8 @@ from support import PROBE, ROOT, compile_c
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 os.environ.setdefault("MUJOCO_GL", "egl")
-# Ray then starts afresh, keeps to the loopback address on any system, and reports nothing.
-os.environ.update(
-    RAY_ADDRESS="local", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"
-)
+# Ray then starts afresh, and keeps to the loopback address on any system.
+os.environ.update(RAY_ADDRESS="local", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
 if importlib.util.find_spec("triton"):  # whose LLVM can crash if the renderer's is loaded first
     importlib.import_module("triton")
 gymnasium.register_envs(ale_py)
@@ -31,6 +29,18 @@ def cache(tmp_path_factory):
     os.environ["SHOAL_CACHE_DIR"] = os.environ.setdefault(
         "SHOAL_TESTS_CACHE", str(folder / "cache")
     )
+
+
+@pytest.fixture(scope="module")
+def quiet_ray(tmp_path_factory):
+    """Keep a Ray that the tests start themselves off the network, in the way of docs/ray.md."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home))
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_USAGE_STATS_REPORT_URL", "http://127.0.0.1:1")
+        yield
 
 
 @pytest.fixture

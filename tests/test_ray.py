@@ -33,7 +33,7 @@ HELD = """
 
 
 @pytest.fixture(scope="module")
-def cluster(cache):
+def cluster(cache, quiet_ray):
     import ray
     from ray.cluster_utils import Cluster
 

@@ -10,7 +10,7 @@ import ray
 
 import shoal
 from shoal import _arguments, _core, _registry, _vector_env
-from shoal.ray import _parcel
+from shoal.ray import _parcel, _start
 from shoal.ray._crew import Crew
 from shoal.ray._shard import Shard
 from shoal.ray._worker import Plan
@@ -86,7 +86,7 @@ class Pool(shoal.Pool):
         self._spec.update({"num_envs": num_envs, "batch_size": num_envs, "num_threads": threads})
 
         if not ray.is_initialized():
-            ray.init(include_dashboard=False)  # which joins a cluster, if it finds one
+            _start.start()
         parcel = self._origin and _parcel.wrap(self._origin)
         ends = [num_envs * index // num_workers for index in range(num_workers + 1)]
         shards = [
