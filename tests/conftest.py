@@ -1,6 +1,7 @@
 import ctypes
 import importlib.util
 import os
+import secrets
 
 import ale_py
 import gymnasium
@@ -38,6 +39,7 @@ def quiet_ray(tmp_path_factory):
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())  # `ray start` makes none of its own
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_USAGE_STATS_REPORT_URL", "http://127.0.0.1:1")
         yield
