@@ -6,6 +6,9 @@ FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 JAX_VERSIONS ?= 0.6 0.8 0.10 newest
+PLUGINS ?= 0.11.2 newest
+EVERY_PLUGIN := 0.6-cuda12 0.7 0.8 0.9 0.10 0.11.1 0.11.2 0.12.0 0.12 newest-cuda12
+CUDA_TESTS ?=
 PYTHON_VERSIONS ?= 3.11 3.12 3.13 3.14 3.15
 NUMPY_1_PYTHONS := 3.11 3.12
 GLIBC := 2.28
@@ -23,7 +26,7 @@ LIBRARY := CMakeLists.txt pyproject.toml $(shell find include src -type f) \
 C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
 .PHONY: run test test-long verify-mujoco verify-minigrid test-c test-python test-sanitizers test-jax test-gym test-gymnax test-clients test-network test-quiet \
-        test-cuda-compile test-gpu bench-gpu gpu-is-there \
+        test-cuda verify-cuda test-gpu bench-gpu gpu-is-there \
         wheel test-wheel test-old-glibc test-arm64 soak docs \
         test-package fuzz verify-episodes verify-atari verify lint format bench clean
 .DELETE_ON_ERROR:
@@ -39,16 +42,19 @@ test-python: .venv/has-test .venv/has-shoal
 test-long: .venv/has-test .venv/has-shoal  ## The Python tests that `make test` has no time for
 	.venv/bin/python -m pytest -q $(PARALLEL) -m long
 
+# NVIDIA's wheels: the headers, nvcc and ptxas.
+NVIDIA = $$(echo "$(CURDIR)"/.venv/lib/*/site-packages/nvidia/cu13)
+
 # $(call ctest,folder,sanitizers,further options for CMake)
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
-            -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) $(3) && \
+            -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include" -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) $(3) && \
         .venv/bin/cmake --build build/$(1) && \
         .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 600
 
-test-c: .venv/has-run
+test-c: .venv/has-test
 	$(call ctest,c,)
 
-test-sanitizers: .venv/has-run  ## The C tests under ASan with UBSan, and under TSan
+test-sanitizers: .venv/has-test  ## The C tests under ASan with UBSan, and under TSan
 	$(call ctest,asan,address$(comma)undefined$(comma)float-cast-overflow)
 	$(call ctest,tsan,thread)
 
@@ -75,15 +81,40 @@ test-jax-%: build/dist/built
 	build/jax-$*/bin/python -m pytest -q $(PARALLEL) tests/xla tests/op tests/test_contract.py \
 	    tests/compat/test_envpool_callers.py tests/compat/test_gymnax.py
 
-# No GPU is needed, but each plugin is a download of about 3 GB.
-test-cuda-compile: test-cuda-compile-12 test-cuda-compile-13  ## Compile with JAX's CUDA plugins
+GPU_TESTS := tests/gpu/check_*.py tests/op/test_ops.py
 
-test-cuda-compile-%: build/dist/built build/oldest-jax/exported
-	"$(PYTHON)" -m venv build/cuda$*
-	build/cuda$*/bin/pip install -q --upgrade pytest pytest-timeout gymnasium ale-py flatbuffers \
-	    triton 'jax[cuda$*]'
-	build/cuda$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
-	build/cuda$*/bin/python -m pytest -q -rs tests/cuda/check_plugin.py
+test-cuda: $(PLUGINS:%=test-cuda-%)  ## The tests of test-gpu, with JAX's CUDA plugin on the stand-in driver
+
+verify-cuda: $(EVERY_PLUGIN:%=test-cuda-%)  ## The same on every minor version of JAX
+
+# A plugin is named by the start of its version, or as the newest, and is CUDA 13's unless it says
+# otherwise. It is installed without NVIDIA's libraries, which are 3 GB and need a real driver.
+cuda_major = $(if $(findstring -cuda12,$*),12,13)
+plugin = jax-cuda$(cuda_major)-plugin
+plugin_version = $(patsubst %,==%.*,$(filter-out newest,$(*:-cuda12=)))
+nvidia_tools = $(foreach tool,nvcc nvrtc,nvidia-cuda-$(tool)$(if $(findstring -cuda12,$*),-cu12))
+STAND_IN := build/stand-in/tests/cuda/stand_in
+cuda_pytest = PATH="$(NVIDIA)/bin:$$PATH" LIBRARY_PATH="$(NVIDIA)/lib" \
+              SHOAL_TESTS_CACHE="$(CURDIR)/build/stand-in/cache" JAX_SKIP_CUDA_CONSTRAINTS_CHECK=1 \
+              build/cuda-$*/bin/python -m pytest -q -rsfE --capture=sys $(PARALLEL)
+
+test-cuda-%: build/dist/built build/oldest-jax/exported stand-in
+	"$(PYTHON)" -m venv build/cuda-$*
+	build/cuda-$*/bin/pip install -q --no-compile --upgrade '$(plugin)$(plugin_version)'
+	build/cuda-$*/bin/pip install -q --no-compile --upgrade pytest pytest-timeout pytest-xdist gymnasium \
+	    ale-py dm-env flatbuffers triton $(nvidia_tools) \
+	    "jax==$$(build/cuda-$*/bin/pip show $(plugin) | sed -n 's/^Version: //p')"
+	build/cuda-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
+	STAND_IN_DIR="$(CURDIR)/$(STAND_IN)" EXPORTED=build/oldest-jax/exported \
+	    PYTHONPATH="$(CURDIR)/tests/cuda/stand_in/for_jax:$(CURDIR)/tests" $(cuda_pytest) -p cuda.beyond \
+	    $(CUDA_TESTS) $(GPU_TESTS) tests/cuda/check_driver.py tests/cuda/check_interpreter.py
+	$(cuda_pytest) tests/cuda/check_no_card.py
+
+.PHONY: stand-in
+stand-in: .venv/has-test
+	.venv/bin/cmake -S . -B build/stand-in -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
+	    -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include" -DSHOAL_WERROR=ON
+	.venv/bin/cmake --build build/stand-in --target stand_in_for_jax
 
 build/oldest-jax/exported: build/dist/built tests/cuda/export_programs.py
 	"$(PYTHON)" -m venv $(@D)
@@ -96,7 +127,7 @@ build/oldest-jax/exported: build/dist/built tests/cuda/export_programs.py
 on_gpu = PYTHONPATH="build/gpu:$(1):$$PYTHONPATH" "$(GPU_PYTHON)"
 
 test-gpu: build/gpu/built  ## The tests that need a GPU
-	$(call on_gpu,tests) -m pytest -q -rs tests/gpu/check_*.py tests/op/test_ops.py
+	$(call on_gpu,tests) -m pytest -q -rs $(GPU_TESTS)
 
 bench-gpu: build/gpu/built  ## Measure on a GPU, for the docs
 	$(call on_gpu,scripts) bench/gpu.py
@@ -140,8 +171,9 @@ test-quiet: .venv/has-test .venv/has-shoal  ## Each way of starting Ray keeps to
 	.venv/bin/python -m pytest -q tests/check_quiet.py
 
 # The seeded test writes the first corpus.
-fuzz: .venv/has-run  ## libFuzzer on the snapshot reader and on arbitrary state; needs Clang
+fuzz: .venv/has-test  ## libFuzzer on the snapshot reader and on arbitrary state; needs Clang
 	.venv/bin/cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
+	    -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include" \
 	    -DCMAKE_C_COMPILER=$(FUZZ_CC) -DSHOAL_SANITIZE=fuzzer-no-link,address,undefined
 	.venv/bin/cmake --build build/fuzz --target test_any_input fuzz_snapshot fuzz_state
 	mkdir -p build/fuzz/snapshot build/fuzz/state
@@ -223,7 +255,7 @@ verify-mujoco-%: build/dist/built
 	build/mujoco-$*/bin/pip install -q --no-deps --force-reinstall build/dist/*.whl
 	build/mujoco-$*/bin/python -m pytest -q $(PARALLEL) tests/envs/mujoco/*_*.py
 
-verify: lint test test-quiet test-long test-sanitizers test-jax test-gym test-gymnax test-package test-cuda-compile \
+verify: lint test test-quiet test-long test-sanitizers test-jax test-gym test-gymnax test-package verify-cuda \
         test-clients test-network test-wheel test-arm64 fuzz soak verify-episodes verify-atari \
         verify-minigrid verify-mujoco
 
@@ -235,7 +267,7 @@ lint: .venv/has-test  ## ruff, mypy, clang-format and clang-tidy
 	.venv/bin/cmake -S . -B build/lint -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
 	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
 	    -DSHOAL_JAX_INCLUDE="$$(.venv/bin/python -c 'import jax; print(jax.ffi.include_dir())')" \
-	    -DSHOAL_CUDA_INCLUDE="$$(echo "$(CURDIR)"/.venv/lib/*/site-packages/triton/backends/nvidia/include)"
+	    -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include"
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint \
 	    --extra-arg=-fno-caret-diagnostics

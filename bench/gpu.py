@@ -1,5 +1,7 @@
 """What `make bench-gpu` measures: jitted scans on a GPU, beside the peers that are installed."""
 
+import os
+
 import jax
 import numpy as np
 
@@ -45,6 +47,10 @@ def row(case: str, rates: Rates, peer: str, target: int, of: str = "Shoal") -> l
 
 
 def main() -> None:
+    # On JAX 0.11 this pass repeats a call with effects that has no barriers, such as EnvPool's.
+    if jax.__version_info__[:2] == (0, 11):
+        flags = os.getenv("XLA_FLAGS", "")
+        os.environ["XLA_FLAGS"] = f"{flags} --xla_gpu_enable_dynamic_slice_fusion=false"
     rates = cartpole(CART_ENVS)
     rows = [
         row(f"{CART}, {CART_ENVS} envs, resident", rates, "gymnax", 2),

@@ -12,11 +12,9 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endforeach()
 
-# Shoal asks for NVIDIA's driver by this name, and so finds the stand-in loaded already.
-add_library(stand_in SHARED cuda/stand_in.c cuda/model_kernels.c)
-target_link_libraries(stand_in PRIVATE m)
-set_target_properties(stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-foreach(name test_staging test_stages test_no_memory)
+add_subdirectory(cuda/stand_in)
+target_include_directories(test_stand_in SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE})
+foreach(name test_stand_in test_staging test_stages test_no_memory)
   target_link_libraries(${name} PRIVATE stand_in)
 endforeach()
 
@@ -39,8 +37,8 @@ foreach(input snapshot state)
 endforeach()
 
 # These are compiled elsewhere. Listing them gives clang-tidy their flags.
-file(GLOB ops CONFIGURE_DEPENDS op/*.c user_envs/*.c ../examples/ops/*.c)
-add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/as_cuda.c cuda/driver_check.c
+file(GLOB ops CONFIGURE_DEPENDS gpu/*.c op/*.c user_envs/*.c ../examples/ops/*.c)
+add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/driver_check.c
             ${ops} ../examples/starter.c ../bench/bare_steps.c ../bench/empty_handler.c)
 target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE} ${SHOAL_CUDA_INCLUDE})
 

@@ -65,12 +65,9 @@ def run_pytest(*arguments, **environment):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def on_the_stand_in(*tests):
-    run_pytest("-p", "cuda.as_cuda", *tests, PYTHONPATH=str(ROOT / "tests"))
-
-
 def import_example(name):
-    spec = importlib.util.spec_from_file_location(name, ROOT / "examples/ops" / f"{name}.py")
+    (path,) = (ROOT / "examples").rglob(f"{name}.py")
+    spec = importlib.util.spec_from_file_location(name, path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

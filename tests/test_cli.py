@@ -106,6 +106,19 @@ def test_doctor(capsys):
     assert re.search(r"engine +ok, instruction set \w+, threads \d+\njitted step +ok", printed)
 
 
+def test_doctor_notices_a_call_that_is_repeated(monkeypatch, capsys):
+    from shoal import _xla
+
+    run = _xla.run
+    monkeypatch.setattr(
+        _xla, "run", lambda call, *given: run(call, run(call, *given)[0], *given[1:])
+    )
+    assert main(["doctor"]) == 1
+    printed = capsys.readouterr().out
+    assert "a scan of a handle counted its steps as [2, 4, 6]" in printed
+    assert "do not train with it" in printed
+
+
 @pytest.mark.parametrize(
     ("name", "remedy"), [("SHOAL_ISA", "Unset SHOAL_ISA"), ("JAX_PLATFORMS", "Check JAX_PLATFORMS")]
 )

@@ -22,7 +22,7 @@ enum {
 
 //------------------------------------------ one call ---------------------------------------------
 
-// A contiguous array in row-major order.
+// A contiguous array in row-major order. Its data is aligned for one element, and perhaps no more.
 typedef struct shoal_buffer {
   void* data;
   shoal_dtype dtype;

@@ -173,5 +173,6 @@ def fail_unknown(kind: str, name: str, known: list[str], /) -> NoReturn:
 def xla_handlers(name: str, /) -> tuple[object, object]:
     """Return the capsules for the CPU and for CUDA of one of the targets in src/xla."""
 
+def xla_offload(name: str, /, *stages: object) -> None: ...
 def cuda_driver_version() -> int:
     """Return the CUDA version that the driver serves, such as 12080, or raise RuntimeError."""

@@ -1,11 +1,13 @@
 """`shoal doctor`: what is installed, whether it works, and if not, why."""
 
+import functools
 import importlib.metadata
 import importlib.util
 import platform
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +17,17 @@ from shoal import _build, _cache, _core, _images, _nvrtc
 ENV_ID = "CartPole-v1"
 ABSENT = "not installed"
 
+# Each step's arrays are multiples of 256 bytes, which is what XLA fuses with a scan's slices.
+SCAN_ENVS, SCAN_STEPS = 256, 9
+
 # What an error's text gives away, and the remedy. The first match is shown.
 REMEDIES = {
     r"SHOAL_ISA": "Unset SHOAL_ISA, and Shoal picks the widest instruction set by itself.",
+    r"a scan of": (
+        "This JAX compiles Shoal's calls wrongly, so do not train with it. Try "
+        "XLA_FLAGS=--xla_gpu_enable_dynamic_slice_fusion=false, or another version of JAX, and "
+        "please report it, with all of this output."
+    ),
     r"only JAX's CPU and CUDA": "Shoal has no handlers for this kind of device.",
     r"No (FFI handler registered|registered implementation)": (
         "XLA lacks Shoal's handlers, and JAX's CUDA plugin does not say why. Either it has dropped "
@@ -58,6 +68,22 @@ def check_engine() -> str:
         return f"ok, instruction set {pool._spec['isa']}, threads {pool.num_threads}"
 
 
+def check_scan(name: str, step: Callable[..., Any], start: Any) -> None:
+    """Compare a jitted scan with NumPy's steps. Its envs must have been reset with the seed 0."""
+    import jax
+
+    actions = np.random.default_rng(0).integers(2, size=(SCAN_STEPS, SCAN_ENVS), dtype=np.int32)
+    _, (obs, *_, info) = jax.jit(functools.partial(jax.lax.scan, step))(start, actions)
+    with shoal.Pool(ENV_ID, SCAN_ENVS, autoreset="same_step") as twin:
+        twin.reset(seed=0)
+        expected = np.stack([twin.step(row)[0] for row in actions])
+    counted = np.asarray(info["elapsed_step"])[:3, 0].tolist()
+    if counted != [1, 2, 3]:
+        raise RuntimeError(f"a scan of {name} counted its steps as {counted}, not [1, 2, 3]")
+    if not np.array_equal(obs, expected):
+        raise RuntimeError(f"a scan of {name} gave other observations than NumPy's steps")
+
+
 def check_jit() -> str:
     if importlib.util.find_spec("jax") is None:
         return "skipped; for JAX, run: pip install 'shoal[jax]'"
@@ -68,15 +94,10 @@ def check_jit() -> str:
     except Exception as error:
         raise RuntimeError(f"JAX has no backend ({error!r})") from error
 
-    actions = np.array([0, 1], np.int32)
-    with shoal.Pool(ENV_ID, 2) as pool:
-        pool.reset(seed=0)
-        expected = pool.step(actions)[0]
+    with shoal.Pool(ENV_ID, SCAN_ENVS, autoreset="same_step") as pool:
         pool.reset(seed=0)
         handle, _, _, step = pool.xla()
-        _, (obs, *_) = jax.jit(step)(handle, actions)
-        if not np.array_equal(obs, expected):
-            raise RuntimeError(f"the jitted step gave {obs}, but NumPy's gave {expected}")
+        check_scan("a handle", step, handle)
     return f"ok, on {jax.default_backend()}"
 
 
@@ -96,7 +117,7 @@ def check_driver() -> str:
 
 
 def check_gpu() -> str:
-    """The jitted step has been on the GPU already, if there is one. This is a resident env."""
+    """The handle has been on the GPU already, if there is one. These are pure envs."""
     if importlib.util.find_spec("jax") is None:
         return "skipped, as JAX is not installed"
     if not (archs := _images.archs()):
@@ -105,12 +126,10 @@ def check_gpu() -> str:
         return "skipped: JAX has no CUDA plugin; for a GPU, run: pip install 'jax[cuda13]'"
 
     nvrtc = _nvrtc.find(min(archs))
-    results = []
     for resident in (True, False):
         env = shoal.jax.make(ENV_ID, resident=resident)
-        results.append(env.step(env.reset(seed=[0, 1])[0], [0, 1])[1].obs)
-    if not np.array_equal(*results):
-        raise RuntimeError(f"the GPU's step gave {results[0]}, but the host's gave {results[1]}")
+        state, _ = env.reset(seed=np.arange(SCAN_ENVS))
+        check_scan(f"a pure env with {resident=}", env.step, state)
     cards = ", ".join(f"sm_{arch}" for arch in archs)
     return f"ok, on {cards}, with NVRTC {nvrtc.version[0]}.{nvrtc.version[1]} from {nvrtc.path}"
 

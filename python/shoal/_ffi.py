@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core, _trees
+from shoal import _barriers, _core, _trees
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -48,12 +48,18 @@ def target(call: str) -> str:
     return f"shoal_{call}_v1"
 
 
+def is_cuda(device: Any) -> bool:
+    """ROCm's platform is "gpu" too. A device that only compiles may not say "cuda" anywhere."""
+    capability = str(getattr(device, "compute_capability", ""))
+    return "cuda" in device.client.platform_version.lower() or capability[:1].isdigit()
+
+
 def check_backend(device: Any = None) -> None:
     """Refuse a device, by default JAX's own, of a kind that Shoal has no handlers for."""
     device = device or jax.config.jax_default_device
     if device is None or isinstance(device, str):
         device = jax.local_devices(backend=device)[0]
-    if device.platform != "cpu" and "cuda" not in device.client.platform_version.lower():
+    if device.platform != "cpu" and not is_cuda(device):
         raise RuntimeError(
             f"Shoal serves only JAX's CPU and CUDA backends, but JAX is using {device.platform!r} "
             f"({device.device_kind}); set JAX_PLATFORMS=cpu, or work under "
@@ -79,7 +85,12 @@ def run(
         vmap_method=vmap_method,
     )
     axes = frozenset().union(*map(varying_axes, operands))
-    return [vary(x, axes) for x in function(*(vary(x, axes) for x in operands), **attributes)]
+
+    def call(*given: Any) -> list[jax.Array]:
+        return [vary(x, axes) for x in function(*given, **attributes)]
+
+    varying = [vary(x, axes) for x in operands]
+    return list(_barriers.call_between(call, varying, vmap_method == "sequential", has_side_effect))
 
 
 def wait_for_programs() -> None:

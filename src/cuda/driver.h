@@ -22,6 +22,7 @@ enum { CUDA_DYNAMIC_SHARED_BYTES = 8 };
 enum { CUDA_RELAXED_CAPTURE = 2 };
 
 // The names must be exactly these: some also exist without _v2, for 32-bit pointers.
+// cuCtxSynchronize is left out on purpose: it invalidates the graphs that other threads capture.
 #define SHOAL_CUDA_FUNCTIONS(X)                                                              \
   X(cuDriverGetVersion, (int* version))                                                      \
   X(cuGetErrorName, (cu_result result, const char** name))                                   \
@@ -32,7 +33,6 @@ enum { CUDA_RELAXED_CAPTURE = 2 };
   X(cuCtxGetDevice, (int* device))                                                           \
   X(cuCtxPushCurrent_v2, (cu_context context))                                               \
   X(cuCtxPopCurrent_v2, (cu_context * context))                                              \
-  X(cuCtxSynchronize, (void))                                                                \
   X(cuMemHostAlloc, (void** memory, size_t bytes, unsigned flags))                           \
   X(cuMemFreeHost, (void* memory))                                                           \
   X(cuMemAlloc_v2, (cu_address * memory, size_t bytes))                                      \
@@ -40,6 +40,7 @@ enum { CUDA_RELAXED_CAPTURE = 2 };
   X(cuMemcpyHtoDAsync_v2, (cu_address to, const void* from, size_t bytes, cu_stream stream)) \
   X(cuMemsetD8Async, (cu_address to, unsigned char value, size_t bytes, cu_stream stream))   \
   X(cuStreamSynchronize, (cu_stream stream))                                                 \
+  X(cuStreamIsCapturing, (cu_stream stream, unsigned* status))                               \
   X(cuStreamWaitEvent, (cu_stream stream, cu_event event, unsigned flags))                   \
   X(cuThreadExchangeStreamCaptureMode, (unsigned* mode))                                     \
   X(cuEventCreate, (cu_event * event, unsigned flags))                                       \

@@ -27,4 +27,7 @@ shoal_status shoal_images_check(const char* images, size_t size, shoal_error* er
 shoal_status shoal_images_choose(const char* images, size_t size, int arch, shoal_image* chosen,
                                  shoal_error* error);
 
+// Returns the major version of CUDA that one of the images was compiled with, or 0 if unknown.
+int shoal_images_cuda_version(const char* images, size_t size, const shoal_image* image);
+
 #endif  // SHOAL_CUDA_IMAGES_H_

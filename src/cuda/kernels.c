@@ -27,6 +27,19 @@ struct shoal_module {
 
 //------------------------------------------- loading ---------------------------------------------
 
+// Replaces the message of a failure to load, if the code is too new for the driver. The driver
+// itself says only that the image is invalid.
+static void explain_if_too_new(int cuda_version, shoal_error* error) {
+  int driver = 0;
+  if (shoal_cuda.cuDriverGetVersion(&driver) || cuda_version <= driver / 1000) return;
+  shoal_fail(
+      error, SHOAL_BAD_STATE,
+      "this program's GPU code was compiled with CUDA %d, but the driver is for CUDA %d.%d; "
+      "upgrade the driver, or trace the program again with that version's tools. For Triton, "
+      "name such a ptxas in TRITON_PTXAS_BLACKWELL_PATH",
+      cuda_version, driver / 1000, driver % 1000 / 10);
+}
+
 static shoal_status load_image(shoal_module* module, const shoal_code* code, shoal_error* error) {
   const shoal_attribute* images = &code->images;
   shoal_image image = {{.size = (uint32_t)images->length}, images->text};
@@ -44,6 +57,9 @@ static shoal_status load_image(shoal_module* module, const shoal_code* code, sho
   shoal_status status = SHOAL_CUDA(error, cuModuleLoadData, &loaded, copy);
   if (!status) module->loaded = loaded;
   free(copy);
+  if (status && !code->is_ptx) {
+    explain_if_too_new(shoal_images_cuda_version(images->text, images->length, &image), error);
+  }
   return status;
 }
 

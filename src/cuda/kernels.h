@@ -14,6 +14,12 @@ typedef struct shoal_code {
   bool is_ptx;
 } shoal_code;
 
+// Describes a kernel of Shoal's own, given its entry in `kernels` and an array with its PTX.
+#define SHOAL_OWN_CODE(kernel, ptx) \
+  { SHOAL_LITERAL(kernel), SHOAL_LITERAL(kernel), SHOAL_LITERAL(ptx), true }
+#define SHOAL_LITERAL(literal) \
+  { .text = (literal), .length = sizeof(literal) - 1 }
+
 typedef struct shoal_module shoal_module;
 
 // Finds the code on the current device, or loads it. It stays loaded, as a graph may point at it.

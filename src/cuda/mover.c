@@ -97,11 +97,8 @@ static const char ptx[] =
     "  ret;\n"
     "}\n";
 
-#define TEXT(literal) \
-  { .text = (literal), .length = sizeof(literal) - 1 }
-
 shoal_status shoal_mover_load(shoal_device* device, shoal_module** module, shoal_error* error) {
-  static const shoal_code code = {TEXT("mover"), TEXT("shoal_move/1"), TEXT(ptx), true};
+  static const shoal_code code = SHOAL_OWN_CODE("shoal_move/1", ptx);
   return shoal_module_find(device, &code, module, error);
 }
 

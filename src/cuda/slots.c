@@ -6,9 +6,10 @@
 #include "base/system.h"
 #include "cuda/mover.h"
 
-void shoal_slot_drop(shoal_slot* slot) {
+void shoal_slot_drop(shoal_slot* slot, cu_stream stream) {
   if (!slot) return;
-  shoal_cuda.cuCtxSynchronize();
+  shoal_cuda.cuStreamSynchronize(stream);
+  if (slot->event) shoal_cuda.cuEventSynchronize(slot->event);
   if (slot->event) shoal_cuda.cuEventDestroy_v2(slot->event);
   if (slot->staging) shoal_cuda.cuMemFreeHost(slot->staging);
   if (slot->shadow) shoal_cuda.cuMemFree_v2((cu_address)slot->shadow);
@@ -88,10 +89,10 @@ shoal_status shoal_slot_take(shoal_device* device, const shoal_slot_plan* plan, 
       memcmp(idle->plan.mirrored, plan->mirrored, sizeof plan->mirrored) == 0) {
     status = SHOAL_CUDA(error, cuStreamWaitEvent, stream, idle->event, 0);
   } else {
-    shoal_slot_drop(idle);
+    shoal_slot_drop(idle, stream);
     status = make(plan, stream, slot, error);
   }
-  if (status) shoal_slot_drop(*slot);
+  if (status) shoal_slot_drop(*slot, stream);
   return status;
 }
 
@@ -99,7 +100,7 @@ shoal_status shoal_slot_give(shoal_device* device, shoal_slot* slot, cu_stream s
                              shoal_error* error) {
   shoal_status status = SHOAL_CUDA(error, cuEventRecord, slot->event, stream);
   if (status) {
-    shoal_slot_drop(slot);
+    shoal_slot_drop(slot, stream);
     return status;
   }
   pthread_mutex_lock(&device->mutex);

@@ -36,7 +36,7 @@ shoal_status shoal_slot_take(shoal_device* device, const shoal_slot_plan* plan, 
 shoal_status shoal_slot_give(shoal_device* device, shoal_slot* slot, cu_stream stream,
                              shoal_error* error);
 
-// Waits for the device, and frees a slot.
-void shoal_slot_drop(shoal_slot* slot);
+// Waits for a slot's last work and for the stream that has taken it since, and frees it.
+void shoal_slot_drop(shoal_slot* slot, cu_stream stream);
 
 #endif  // SHOAL_CUDA_SLOTS_H_

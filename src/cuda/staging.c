@@ -214,7 +214,7 @@ shoal_status shoal_staging_run(shoal_device* device, shoal_op_call* call, shoal_
   }
 
   if (!is_sound) {
-    shoal_slot_drop(self.slot);
+    shoal_slot_drop(self.slot, call->stream);
     return status;
   }
   shoal_status given = shoal_slot_give(device, self.slot, call->stream, status ? NULL : error);

@@ -8,6 +8,7 @@
 #include "python/inputs.h"
 #include "python/loading.h"
 #include "python/results.h"
+#include "xla/offload.h"
 #include "xla/targets.h"
 
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error) {
@@ -46,6 +47,21 @@ static PyObject* xla_handlers(PyObject* Py_UNUSED(module), PyObject* arguments) 
   if (!target) return PyErr_Format(PyExc_KeyError, "%s", name);
   return Py_BuildValue("(NN)", PyCapsule_New((void*)target->cpu, NULL, NULL),
                        PyCapsule_New((void*)target->cuda, NULL, NULL));
+}
+
+static PyObject* xla_offload(PyObject* Py_UNUSED(module), PyObject* arguments) {
+  const char* name = NULL;
+  PyObject* given[4];
+  if (!PyArg_ParseTuple(arguments, "sOOOO", &name, given, given + 1, given + 2, given + 3))
+    return NULL;
+  void* stages[4] = {NULL};
+  for (int i = 0; i < 4; i++) {
+    if (given[i] == Py_None) continue;
+    stages[i] = PyCapsule_GetPointer(given[i], PyCapsule_GetName(given[i]));
+    if (!stages[i]) return NULL;
+  }
+  shoal_offload_register(name, stages);
+  return Py_NewRef(Py_None);
 }
 
 static PyObject* cuda_driver_version(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {
@@ -91,6 +107,7 @@ PyMODINIT_FUNC PyInit__core(void) {
   static PyMethodDef functions[] = {{"catalog", catalog, METH_NOARGS},
                                     {"fail_unknown", fail_unknown, METH_VARARGS},
                                     {"xla_handlers", xla_handlers, METH_VARARGS},
+                                    {"xla_offload", xla_offload, METH_VARARGS},
                                     {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
                                     {"inspect_snapshot", inspect_snapshot, METH_O},
                                     {"strings", strings, METH_O},

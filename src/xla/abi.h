@@ -1,6 +1,6 @@
 // The part of XLA's typed FFI that Shoal uses, declared here so that building needs no JAX.
 //
-// These layouts are the same in FFI 0.1 to 0.5. tests/xla/abi_check.c compares them with the
+// These layouts are the same in FFI 0.1 to 0.6. tests/xla/abi_check.c compares them with the
 // header of the installed jaxlib.
 
 #ifndef SHOAL_XLA_ABI_H_
@@ -12,7 +12,7 @@
 enum {
   XLA_MAJOR_VERSION = 0,
   XLA_OLDEST_MINOR_VERSION = 1,
-  XLA_NEWEST_MINOR_VERSION = 5,  // the newest whose header has been checked
+  XLA_NEWEST_MINOR_VERSION = 6,  // the newest whose header has been checked
 };
 
 enum { XLA_METADATA_EXTENSION = 1 };
@@ -92,6 +92,19 @@ typedef struct xla_ordinal_args {
   int32_t ordinal;
 } xla_ordinal_args;
 
+typedef struct xla_text {
+  const char* data;
+  size_t size;
+} xla_text;
+
+typedef struct xla_register_args {
+  xla_header header;
+  xla_text name;
+  xla_text platform;
+  void* stages[XLA_EXECUTE + 1];
+  void* unused[4];  // room for the stage "record" of FFI 0.4, for later ones, and for the traits
+} xla_register_args;
+
 // The start of the runtime's table of functions. What it has for state keeps changing.
 typedef struct xla_api {
   xla_header header;
@@ -100,9 +113,9 @@ typedef struct xla_api {
   xla_error* (*create_error)(xla_error_args* args);
   void (*unused_1)(void);
   void (*discard_error)(xla_discard_args* args);
-  void (*unused_2)(void);
+  xla_error* (*register_handler)(xla_register_args* args);
   xla_error* (*get_stream)(xla_stream_args* args);
-  void (*unused_3[12])(void);
+  void (*unused_2[12])(void);
   xla_error* (*get_ordinal)(xla_ordinal_args* args);
 } xla_api;
 
@@ -121,11 +134,6 @@ typedef struct xla_buffers {
   int* kinds;
   void** items;
 } xla_buffers;
-
-typedef struct xla_text {
-  const char* data;
-  size_t size;
-} xla_text;
 
 typedef struct xla_scalar {
   int dtype;

@@ -1,5 +1,7 @@
 #include "xla/frame.h"
 
+#include "xla/offload.h"
+
 // Runtimes that pass no table accept only the oldest version. Newer ones drop old versions after a
 // while, so echo theirs, but never claim one that has not been checked.
 static void report_version(const xla_api* api, bool is_capturable, xla_metadata* metadata) {
@@ -82,12 +84,20 @@ static shoal_status serve(const xla_frame* frame, const shoal_xla_target* target
   return status ? status : shoal_request_run(&request, op, error);
 }
 
+// Only execute is registered, as XLA aborts the process if an offloaded call fails to instantiate.
+static void offer_for_offload(const xla_api* plugin, const shoal_xla_target* target) {
+  if (!plugin || atomic_flag_test_and_set(target->is_offered)) return;
+  shoal_offload_connect(plugin);
+  shoal_offload_register(target->name, (void*[]){[XLA_EXECUTE] = (void*)target->cpu});
+}
+
 xla_error* shoal_xla_serve(xla_frame* frame, const shoal_xla_target* target, bool is_cuda) {
   // this question comes with no buffers, and sometimes with no way to report an error
   for (xla_extension* next = frame->header.extensions; next; next = next->next) {
     if (next->type == XLA_METADATA_EXTENSION) {
       report_version(frame->api, is_cuda && target->is_capturable,
                      ((xla_metadata_extension*)next)->metadata);
+      if (is_cuda) offer_for_offload(frame->api, target);
       return NULL;
     }
   }

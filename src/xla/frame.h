@@ -3,6 +3,8 @@
 #ifndef SHOAL_XLA_FRAME_H_
 #define SHOAL_XLA_FRAME_H_
 
+#include <stdatomic.h>
+
 #include "xla/request.h"
 
 typedef shoal_status shoal_serve_fn(shoal_request* request, shoal_error* error);
@@ -12,6 +14,7 @@ typedef struct shoal_xla_target {
   const char* name;   // changes whenever its operands, results or attributes change their meaning
   void (*cpu)(void);  // XLA's to call, under their real type
   void (*cuda)(void);
+  atomic_flag* is_offered;  // for the host's part of a GPU's programs; see offload.h
 
   const shoal_op* op;     // what it runs,
   shoal_serve_fn* serve;  // or what finds that out
@@ -33,8 +36,10 @@ xla_error* shoal_xla_serve(xla_frame* frame, const shoal_xla_target* target, boo
   static xla_error* id##_on_cuda(xla_frame* frame) {                                             \
     return shoal_xla_serve(frame, &shoal_##id##_target, true);                                   \
   }                                                                                              \
+  static atomic_flag id##_is_offered = ATOMIC_FLAG_INIT;                                         \
   const shoal_xla_target shoal_##id##_target = {"shoal_" #id "_v1", (void (*)(void))id##_on_cpu, \
-                                                (void (*)(void))id##_on_cuda, __VA_ARGS__};
+                                                (void (*)(void))id##_on_cuda, &id##_is_offered,  \
+                                                __VA_ARGS__};
 
 // Returns the ordinal of the CPU device that is executing.
 int shoal_xla_cpu_ordinal(const xla_frame* frame);

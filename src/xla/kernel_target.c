@@ -36,6 +36,22 @@ static shoal_status resolve(const shoal_op_call* call, struct parameter* given,
                     ALIGNMENT);
 }
 
+// An input that no parameter names is updated in place, so it must be one of the outputs. XLA can
+// break that in an export that has none of the barriers of python/shoal/_barriers.py.
+static bool has_lost_an_input(const shoal_op_call* call, const struct parameter* given,
+                              size_t count) {
+  for (size_t i = 0; i < call->num_inputs; i++) {
+    bool is_seen = call->inputs[i].count == 0;
+    for (size_t j = 0; j < count; j++) {
+      is_seen |= given[j].kind == SHOAL_INPUT_PARAMETER && given[j].value == i;
+    }
+    for (size_t j = 0; j < call->num_outputs; j++)
+      is_seen |= call->outputs[j].data == call->inputs[i].data;
+    if (!is_seen) return true;
+  }
+  return false;
+}
+
 static shoal_status launch_described(const shoal_op_call* call, shoal_error* error) {
   const shoal_attribute* kernel = &call->attributes[KERNEL];
   const shoal_attribute* bytes = &call->attributes[LAUNCH];
@@ -46,6 +62,12 @@ static shoal_status launch_described(const shoal_op_call* call, shoal_error* err
     return fail_damaged(error);
   }
   memcpy(&given, bytes->text, bytes->length);
+  size_t count = (bytes->length - head) / sizeof *given.parameters;
+  if (has_lost_an_input(call, given.parameters, count)) {
+    return shoal_fail(error, SHOAL_BAD_STATE,
+                      "XLA has fused this kernel with the slices around it, and lost an in-place "
+                      "array; trace or export the program again");
+  }
   char name[NAME_BYTES];
   (void)snprintf(name, sizeof name, "%.*s", (int)kernel->length, kernel->text);
 
@@ -54,7 +76,7 @@ static shoal_status launch_described(const shoal_op_call* call, shoal_error* err
     launch.blocks[i] = given.blocks[i];
     launch.threads[i] = given.threads[i];
   }
-  for (size_t i = 0; i < (bytes->length - head) / sizeof *given.parameters; i++) {
+  for (size_t i = 0; i < count; i++) {
     shoal_status status = resolve(call, &given.parameters[i], error);
     if (status) return status;
     launch.parameters[i] = &given.parameters[i].value;

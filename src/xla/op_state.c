@@ -3,19 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct shoal_op_state {
-  struct shoal_op_state* next;
-  shoal_device* gpu;  // NULL for one of the CPU's devices
-  int ordinal;
-
-  pthread_mutex_t turn;  // guards setting up, too
-  atomic_bool is_ready;
-  shoal_module* module;
-  shoal_buffer constants[SHOAL_MAX_DECLARED];
-  struct shoal_block* blocks;
-  void* state;
-} shoal_op_state;
-
 // The call of set_up or of tear_down.
 typedef struct hook_call {
   shoal_request request;
@@ -48,12 +35,12 @@ static void make_hook_call(const shoal_op* op, const shoal_op_state* own, void* 
 
 static void release(const shoal_op* op, shoal_op_state* own, bool was_set_up) {
   bool is_cuda = own->gpu && op->cuda && !shoal_cuda.cuCtxPushCurrent_v2(own->gpu->context);
-  if (is_cuda) shoal_cuda.cuCtxSynchronize();
+  shoal_last_work_finish(&own->last_work);
   if (was_set_up && op->tear_down) {
     hook_call last;
     make_hook_call(op, own, NULL, &last);
     op->tear_down(&last.request.call);
-    if (is_cuda) shoal_cuda.cuCtxSynchronize();
+    if (is_cuda) shoal_cuda.cuStreamSynchronize(last.request.call.stream);
   }
   shoal_blocks_free(own->blocks);
   own->blocks = NULL;
@@ -91,6 +78,7 @@ static shoal_status set_up(const shoal_op_states* states, shoal_op_state* own,
   if (!status && call->is_cuda && (own->blocks || op->set_up)) {
     status = SHOAL_CUDA(error, cuStreamSynchronize, call->stream);
   }
+  if (status && call->is_cuda) shoal_cuda.cuStreamSynchronize(call->stream);
   if (status) release(op, own, was_set_up);
   return status;
 }
@@ -104,28 +92,44 @@ static shoal_op_state* find(shoal_op_states* states, shoal_device* gpu, int ordi
     own->gpu = gpu;
     own->ordinal = ordinal;
     pthread_mutex_init(&own->turn, NULL);
+    shoal_last_work_init(&own->last_work);
     states->devices = own;
   }
   pthread_mutex_unlock(&states->mutex);
   return own;
 }
 
-shoal_status shoal_op_states_attach(shoal_op_states* states, shoal_request* request,
-                                    pthread_mutex_t** turn, shoal_error* error) {
-  shoal_op_state* own = find(states, request->device, request->call.device);
+static shoal_status set_up_once(const shoal_op_states* states, shoal_op_state* own,
+                                const shoal_request* request, shoal_error* error) {
+  if (atomic_load(&own->is_ready)) return SHOAL_OK;
+  pthread_mutex_lock(&own->turn);
+  shoal_status status =
+      atomic_load(&own->is_ready) ? SHOAL_OK : set_up(states, own, request, error);
+  atomic_store(&own->is_ready, !status);
+  pthread_mutex_unlock(&own->turn);
+  return status;
+}
+
+shoal_status shoal_op_states_run(shoal_op_states* states, const shoal_op* op,
+                                 shoal_request* request, shoal_error* error) {
+  shoal_op_call* call = &request->call;
+  shoal_op_state* own = find(states, request->device, call->device);
   if (!own) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for its state");
-  if (!atomic_load(&own->is_ready)) {
-    pthread_mutex_lock(&own->turn);
-    shoal_status status =
-        atomic_load(&own->is_ready) ? SHOAL_OK : set_up(states, own, request, error);
-    atomic_store(&own->is_ready, !status);
-    pthread_mutex_unlock(&own->turn);
-    if (status) return status;
-  }
-  request->call.constants = own->constants;
-  request->call.state = own->state;
-  *turn = &own->turn;
-  return SHOAL_OK;
+  shoal_status status = set_up_once(states, own, request, error);
+  if (status) return status;
+
+  call->constants = own->constants;
+  call->state = own->state;
+  if (op->has_effects) pthread_mutex_lock(&own->turn);
+  status = shoal_request_run(request, op, error);
+  if (op->has_effects) pthread_mutex_unlock(&own->turn);
+
+  // closing must wait for this work, even if the hook failed after it had enqueued some
+  bool has_enqueued = call->is_cuda && op->cuda && request->frame->stage == XLA_EXECUTE;
+  if (!has_enqueued || op->is_capturable || !(own->blocks || states->op->tear_down)) return status;
+  shoal_status recorded =
+      shoal_last_work_record(&own->last_work, call->stream, status ? NULL : error);
+  return status ? status : recorded;
 }
 
 void shoal_op_states_close(shoal_op_states* states) {
@@ -134,6 +138,7 @@ void shoal_op_states_close(shoal_op_states* states) {
     states->devices = own->next;
     if (atomic_load(&own->is_ready)) release(states->op, own, true);
     pthread_mutex_destroy(&own->turn);
+    pthread_mutex_destroy(&own->last_work.mutex);
     free(own);
   }
 }

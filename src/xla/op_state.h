@@ -8,22 +8,38 @@
 
 #include <stdatomic.h>
 
+#include "cuda/last_work.h"
 #include "xla/request.h"
+
+// What an op has on one device.
+typedef struct shoal_op_state {
+  struct shoal_op_state* next;
+  shoal_device* gpu;  // NULL for one of the CPU's devices
+  int ordinal;
+
+  pthread_mutex_t turn;  // held by a call with effects, and while setting up
+  atomic_bool is_ready;
+  shoal_module* module;
+  shoal_buffer constants[SHOAL_MAX_DECLARED];
+  struct shoal_block* blocks;
+  void* state;
+  shoal_last_work last_work;  // that may use the constants or the state
+} shoal_op_state;
 
 typedef struct shoal_op_states {
   const shoal_op* op;
   shoal_buffer constants[SHOAL_MAX_DECLARED];  // on the host
   pthread_mutex_t mutex;                       // guards the list
-  struct shoal_op_state* devices;
+  shoal_op_state* devices;
 } shoal_op_states;
 
 // The constants are the caller's to fill.
 void shoal_op_states_init(shoal_op_states* states, const shoal_op* op);
 
-// Gives a call its device's constants and state, after setting them up if it is the first. Calls
-// that must take turns there hold `turn`.
-shoal_status shoal_op_states_attach(shoal_op_states* states, shoal_request* request,
-                                    pthread_mutex_t** turn, shoal_error* error);
+// Runs a call of `op`, which is the states' op or its gradient, with its device's constants and
+// state. The first call on a device sets those up.
+shoal_status shoal_op_states_run(shoal_op_states* states, const shoal_op* op,
+                                 shoal_request* request, shoal_error* error);
 
 // Tears every state down, from any thread. No call may be under way.
 void shoal_op_states_close(shoal_op_states* states);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/capture.h"
 #include "cuda/images.h"
 
 //------------------------------------------- services --------------------------------------------
@@ -51,8 +52,9 @@ void shoal_blocks_free(shoal_block* blocks) {
 
 static shoal_status launch_kernel(const shoal_op_call* call, const shoal_launch* launch,
                                   shoal_error* error) {
-  const shoal_request* request = (const shoal_request*)call;
+  shoal_request* request = (shoal_request*)call;
   if (request->module && call->is_cuda) {
+    request->has_launched |= launch->blocks[0] != 0;
     return shoal_module_launch(request->module, call->stream, launch, error);
   }
   return shoal_fail(error, SHOAL_BAD_STATE,
@@ -68,6 +70,7 @@ void shoal_request_init(shoal_request* request, const xla_frame* frame, bool is_
   request->module = NULL;
   request->axes = NULL;
   request->blocks = NULL;
+  request->has_launched = false;
 }
 
 //------------------------------------------ attributes -------------------------------------------
@@ -153,5 +156,8 @@ shoal_status shoal_request_run(shoal_request* request, const shoal_op* op, shoal
     return is_staged ? shoal_staging_reserve(request->device, call, error) : SHOAL_OK;
   }
   if (is_staged) return shoal_staging_run(request->device, call, op->cpu, error);
-  return (call->is_cuda ? op->cuda : op->cpu)(call, error);
+  if (!call->is_cuda) return op->cpu(call, error);
+  shoal_status status = op->cuda(call, error);
+  return status || request->has_launched ? status
+                                         : shoal_capture_pad(request->device, call->stream, error);
 }

@@ -15,6 +15,7 @@ typedef struct shoal_request {
   shoal_module* module;  // the op's kernels, if it has any
   const shoal_axes* axes;
   struct shoal_block** blocks;  // where set_up's memory is listed, while it runs
+  bool has_launched;            // a kernel, through shoal_op_launch
   shoal_attribute attributes[SHOAL_MAX_DECLARED];
 } shoal_request;
 

@@ -173,13 +173,7 @@ static shoal_status run(shoal_user_op* entry, const shoal_op* op, shoal_request*
   }
   if (!request->device) call->device = shoal_xla_cpu_ordinal(request->frame);
 
-  pthread_mutex_t* turn = NULL;
-  status = shoal_op_states_attach(&entry->states, request, &turn, error);
-  if (!status) {
-    if (op->has_effects) pthread_mutex_lock(turn);
-    status = shoal_request_run(request, op, error);
-    if (op->has_effects) pthread_mutex_unlock(turn);
-  }
+  status = shoal_op_states_run(&entry->states, op, request, error);
   request->axes = NULL;
   return status;
 }

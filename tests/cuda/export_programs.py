@@ -1,5 +1,6 @@
-"""Exports a program with every kind of kernel, for check_plugin.py to compile under another JAX."""
+"""Exports a program with every kind of kernel, with no card, for another JAX to run."""
 
+import functools
 import os
 import sys
 from pathlib import Path
@@ -11,14 +12,16 @@ import shoal
 from op.sources import AXPY
 from support import import_example
 
-os.environ["SHOAL_CUDA_ARCHS"] = "90"
+# The stand-in driver has the PTX of no cubin from here. Its card is later, and so is given PTX.
+os.environ["SHOAL_CUDA_ARCHS"] = "80"
 
 
 def program(seeds):
     env = shoal.jax.make("CartPole-v1")
     state, timestep = env.reset(seed=seeds)
-    reward = env.step(state, import_example("triton_kernel").policy(timestep.obs))[1].reward
-    return shoal.op.kernel(AXPY)(2, reward, reward, 64, in_place=[2], grid=1, block=64)
+    obs = env.step(state, import_example("triton_kernel").policy(timestep.obs))[1].obs
+    axpy = functools.partial(shoal.op.kernel(AXPY), in_place=[2], grid=1, block=64)
+    return jax.vmap(lambda row: axpy(2, row, row, 64))(obs.T)
 
 
 exported = shoal.jax.export(jax.jit(program), platforms=["cuda"])(np.arange(64))

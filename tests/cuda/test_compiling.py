@@ -1,6 +1,7 @@
 """What can be compiled and lowered for CUDA with no GPU."""
 
 import ast
+import functools
 import importlib.util
 import re
 import subprocess
@@ -11,30 +12,30 @@ import numpy as np
 import pytest
 
 import shoal
-from op.sources import AXPY
+from op.sources import AXPY, twice_with
 from shoal import _images, _nvrtc
 from shoal.jax import _resident
+from shoal.op import _nvcc
 from support import CHEAP_IDS, ROOT, assert_same, compile_c
 
-# Triton brings its own part of the toolkit.
+# Triton brings its own part of a toolkit, which is older than that of NVIDIA's wheels.
 TRITONS = Path(importlib.util.find_spec("triton").origin).with_name("backends") / "nvidia"
-TOOLKITS = [
-    path for path in (TRITONS, Path("/usr/local/cuda")) if (path / "include/cuda.h").exists()
-]
+NVIDIAS = Path(*importlib.util.find_spec("nvidia.cu13").submodule_search_locations)
+TOOLKITS = [TRITONS, NVIDIAS]
 
 
 def test_our_prototypes_match_cuda_h():
-    assert TOOLKITS
     for toolkit in TOOLKITS:
         compile_c("-fsyntax-only", f"-I{toolkit}/include", ROOT / "tests/cuda/driver_check.c")
 
 
 @pytest.mark.parametrize("arch", [75, 90, 120])
-def test_the_movers_ptx_assembles(arch, tmp_path):
-    lines = re.findall(r'^ +(".*\\n");?$', (ROOT / "src/cuda/mover.c").read_text(), re.M)
-    (tmp_path / "mover.ptx").write_text("".join(map(ast.literal_eval, lines)))
+@pytest.mark.parametrize("name", ["mover.c", "capture.c"])
+def test_our_own_ptx_assembles(name, arch, tmp_path):
+    lines = re.findall(r'^ +(".*\\n");?$', (ROOT / "src/cuda" / name).read_text(), re.M)
+    (tmp_path / "own.ptx").write_text("".join(map(ast.literal_eval, lines)))
     for toolkit in TOOLKITS:
-        command = [toolkit / "bin/ptxas", f"-arch=sm_{arch}", "--warning-as-error", "mover.ptx"]
+        command = [toolkit / "bin/ptxas", f"-arch=sm_{arch}", "--warning-as-error", "own.ptx"]
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
@@ -110,3 +111,34 @@ def test_each_card_gets_its_own_code_and_a_later_one_the_latest():
     packed = _nvrtc.build(AXPY.encode(), Path("/axpy.cu"), [], (75, 90, 990))
     latest = max(_nvrtc.find(75).archs)
     assert [image.arch for image in _images.unpack(packed)] == [75, 75, 90, 90, latest, latest]
+
+
+@pytest.mark.parametrize("name", ["handle", "pure", "op under vmap"])
+def test_a_call_has_barriers_though_it_is_lowered_with_no_card(name, tmp_path):
+    rows = np.ones((3, 64), np.float32)
+    if name == "op under vmap":
+        function = jax.vmap(twice_with(tmp_path, '"..."', '"n"'))
+    elif name == "pure":
+        env = shoal.jax.make("CartPole-v1")
+        function = functools.partial(jax.lax.scan, env.step, env.reset(seed=np.arange(64))[0])
+    else:
+        handle, _, _, step = shoal.Pool("CartPole-v1", 64).xla()
+        function = functools.partial(jax.lax.scan, step, handle)
+    text = jax.jit(function).trace(rows).lower(lowering_platforms=("cuda",)).as_text()
+    assert re.search(
+        r"optimization_barrier.*\n.*custom_call @shoal.*\n.*optimization_barrier", text
+    )
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("cards", "flags", "built"),
+    [("80,90", [], [80, 90]), ("90", ["-arch=sm_86"], [86]), ("88,990", [], None)],
+)
+def test_nvcc_compiles_for_the_cards_unless_told_otherwise(cards, flags, built, monkeypatch):
+    monkeypatch.setenv("CUDACXX", f"{NVIDIAS}/bin/nvcc -L{NVIDIAS}/lib")
+    monkeypatch.setenv("SHOAL_CUDA_ARCHS", cards)
+    library = _nvcc.library(ROOT / "tests/gpu/add_one.cu", flags).path
+    listed = subprocess.check_output([TRITONS / "bin/cuobjdump", "--list-elf", library], text=True)
+    archs = sorted({int(arch) for arch in re.findall(r"sm_(\d+)", listed)})
+    assert archs == (built or [88, max(_nvrtc.find(75).archs)])

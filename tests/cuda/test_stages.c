@@ -6,9 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/crc.h"
-#include "cuda/images.h"
-#include "cuda/stand_in.h"
+#include "cuda/add_kernel.h"
+#include "cuda/stand_in/stand_in.h"
 #include "xla/frames.h"
 #include "xla/kernel_target.h"
 #include "xla/user_ops.h"
@@ -81,18 +80,6 @@ static shoal_user_op* open_op(const shoal_op* op) {
 
 //------------------------------------------ the calls --------------------------------------------
 
-typedef struct packed_image {
-  shoal_image_header header;
-  char code[8];
-} packed_image;
-
-static packed_image pack(uint32_t arch, bool is_ptx, const char* code) {
-  packed_image image = {{arch, is_ptx, 0, sizeof image.code}};
-  strncpy(image.code, code, sizeof image.code - 1);
-  image.header.crc = shoal_crc32(0, image.code, sizeof image.code);
-  return image;
-}
-
 typedef struct trial {
   frame_parts call;
   packed_image image;
@@ -101,7 +88,8 @@ typedef struct trial {
 } trial;
 
 static void begin_trial(trial* self, const char* target, const char* digest, bool is_cuda) {
-  *self = (trial){{target, is_cuda, is_cuda ? stand_in_stream(0) : NULL}, pack(90, false, "fine")};
+  *self = (trial){{target, is_cuda, is_cuda ? stand_in_stream(0) : NULL},
+                  pack(80, true, PLAIN_ADD_PTX)};
   void* values = is_cuda ? stand_in_lend(self->values, sizeof self->values) : self->values;
   add_result(&self->call, XLA_S32, values, COUNT, 0);
   add_text(&self->call, "_op", digest);
@@ -178,6 +166,25 @@ static void test_set_up_waits_for_the_stage_that_has_a_stream(void) {
   end_trial(&one);
 }
 
+static void* close_op(void* entry) {
+  shoal_user_op_close(entry);
+  return NULL;
+}
+
+static void test_closing_waits_for_each_stream_and_leaves_a_capture_alone(void) {
+  shoal_user_op* entry = open_op(&table_op);
+  trial trials[2];
+  for (int i = 0; i < 2; i++) {
+    begin_trial(&trials[i], "shoal_op_v1", "table", true);
+    trials[i].call.stream = stand_in_stream(i);
+    CHECK(!run_stages(&trials[i].call) && trials[i].values[0] == 0);
+  }
+  stand_in_begin_capture(stand_in_stream(2));
+  run_together(1, close_op, entry);
+  CHECK(stand_in_end_capture(stand_in_stream(2), 0) == 0);
+  for (int i = 0; i < 2; i++) CHECK(trials[i].values[0] == 110 && end_trial(&trials[i]) == 140);
+}
+
 static void* call_on_a_device(void* next) {
   int device = atomic_fetch_add((atomic_int*)next, 1) % 2;
   stand_in_enter(device);
@@ -225,9 +232,29 @@ static void test_a_kernel_is_captured_and_replayed(bool is_initialized) {
   CHECK(!is_initialized || !run_stage(&one.call, XLA_INITIALIZE));
   stand_in_begin_capture(one.call.stream);
   CHECK(!run_stage(&one.call, XLA_EXECUTE));
-  stand_in_end_capture(one.call.stream);
-  for (int i = 0; i < 3; i++) stand_in_replay(one.call.stream);
-  CHECK(end_trial(&one) == 15);
+  CHECK(stand_in_end_capture(one.call.stream, 3) == 1 && end_trial(&one) == 15);
+}
+
+static void test_an_empty_launch_leaves_no_graph_empty(void) {
+  trial one;
+  begin_kernel(&one, "empty");
+  one.launch[0] = 0;
+  stand_in_count();
+  CHECK(!run_stages(&one.call) && !stand_in_count().launches);
+  stand_in_begin_capture(one.call.stream);
+  CHECK(!run_stage(&one.call, XLA_EXECUTE));
+  CHECK(stand_in_end_capture(one.call.stream, 1) == 1 && end_trial(&one) == 0);
+}
+
+static void test_an_array_in_place_must_be_an_output(void) {
+  trial one;
+  begin_kernel(&one, "in place");
+  void* result = one.call.buffers[0].data;
+  add_result(&one.call, XLA_S32, result, COUNT, 0);
+  one.call.num_operands = 1;
+  CHECK(!run_stages(&one.call));
+  one.call.buffers[1].data = (char*)result + 256;
+  CHECK(says(run_stages(&one.call), "lost an in-place array") && end_trial(&one) == 5);
 }
 
 #define CHECK_REFUSED(change, words)           \
@@ -242,11 +269,13 @@ static void test_a_kernel_is_captured_and_replayed(bool is_initialized) {
 static void test_bad_kernel_calls(void) {
   CHECK_REFUSED(one.image.code[0]++, "damaged");
   CHECK_REFUSED(one.image.header.size = UINT32_MAX, "damaged");
-  CHECK_REFUSED(one.image = pack(100, true, "fine"),
+  CHECK_REFUSED(one.image = pack(100, true, ADD_PTX("8.8", "sm_100")),
                 "no code for a card of compute capability 9.0");
-  CHECK_REFUSED(one.image = pack(80, false, "fine"), "SHOAL_CUDA_ARCHS=90");
+  CHECK_REFUSED(one.image = pack(80, false, ""), "SHOAL_CUDA_ARCHS=90");
   CHECK_REFUSED(one.image = pack(80, true, "refused"),
                 "cuModuleLoadData failed with a CUDA error (200)");
+  CHECK_REFUSED(one.image = pack(80, true, ADD_PTX("95.0", "sm_80")),
+                "compiled with CUDA 99, but the driver is for CUDA 1");
   CHECK_REFUSED(one.call.names[4].size--, "traced where JAX had no GPU");
   CHECK_REFUSED(one.call.texts[5].size--, "there is no kernel 'ad'");
   CHECK_REFUSED(one.call.kinds[5] = XLA_SCALAR_ATTRIBUTE, "'kernel' is of the wrong type");
@@ -254,7 +283,7 @@ static void test_bad_kernel_calls(void) {
   CHECK_REFUSED(one.call.texts[6].size -= 16, "takes 3 parameters, not 2");
   CHECK_REFUSED(one.launch[1] = 65536, "CUDA allows at most");
   CHECK_REFUSED(one.launch[3] = 1025, "CUDA allows at most");
-  CHECK_REFUSED(one.launch[6] = 100001, "this card has 100000");
+  CHECK_REFUSED(one.launch[6] = 232449, "this card has 232448");
   CHECK_REFUSED(one.launch[7] = SHOAL_INPUT_PARAMETER, "damaged");
   CHECK_REFUSED(one.launch[8] = 1, "damaged");
 }
@@ -283,6 +312,23 @@ static void test_the_choice_of_image(void) {
     CHECK_OK(shoal_images_choose((char*)images, sizeof images, cards[i], &chosen, NULL));
     CHECK(chosen.code[0] == "abdce"[i]);
   }
+}
+
+// Returns the first character of the chosen code, or 0 if there is none.
+static char chosen_for(int card, uint32_t arch, const char* ptx) {
+  packed_image images[] = {pack(arch, false, "cubin"), pack(arch, true, ptx)};
+  shoal_image chosen = {.code = ""};
+  shoal_images_choose((char*)images, sizeof images, card, &chosen, NULL);
+  return chosen.code[0];
+}
+
+static void test_code_for_one_card_or_one_family_is_not_chosen_for_others(void) {
+  CHECK(chosen_for(120, 90, ADD_PTX("8.0", "sm_90")) == '.');
+  CHECK(chosen_for(90, 90, ADD_PTX("8.0", "sm_90a")) == 'c');
+  CHECK(chosen_for(120, 90, ADD_PTX("8.0", "sm_90a")) == 0);
+  CHECK(chosen_for(103, 100, ADD_PTX("8.8", "sm_100a")) == 0);
+  CHECK(chosen_for(103, 100, ADD_PTX("8.8", "sm_100f")) == 'c');
+  CHECK(chosen_for(120, 100, ADD_PTX("8.8", "sm_100f")) == 0);
 }
 
 //------------------------------------------- failures --------------------------------------------
@@ -318,6 +364,8 @@ static bool call_everything(void) {
   trial one;
   begin_kernel(&one, "fine");
   bool failed = run_stages(&one.call);
+  one.launch[0] = 0;
+  failed = failed || run_stages(&one.call);
   CHECK(end_trial(&one) == 5 || failed);
   int32_t result = failed ? -1 : call_op("table", true, 0);
   CHECK(result == 140 || result == -1);
@@ -362,23 +410,26 @@ static void test_each_call_of_the_driver_failing(void) {
   // the others only report, or clean up
   const char* others =
       "cuDriverGetVersion cuGetErrorName cuGetErrorString cuCtxPushCurrent_v2 cuCtxPopCurrent_v2 "
-      "cuCtxSynchronize cuMemFreeHost cuMemFree_v2 cuEventDestroy_v2 cuModuleUnload ";
+      "cuMemFreeHost cuMemFree_v2 cuEventDestroy_v2 cuModuleUnload ";
 #define CHECK_COVERED(name, parameters) CHECK(says(failed, #name " ") != says(others, #name " "));
   SHOAL_CUDA_FUNCTIONS(CHECK_COVERED)
 }
 
 int main(void) {
-  stand_in_set_loader(stand_in_load_models);
   stand_in_enter(0);
   test_each_call_of_the_driver_failing();
   test_set_up_waits_for_the_stage_that_has_a_stream();
+  test_closing_waits_for_each_stream_and_leaves_a_capture_alone();
   test_each_device_is_set_up_once();
   test_closing_during_calls();
   test_a_kernel_is_captured_and_replayed(true);
   test_a_kernel_is_captured_and_replayed(false);
+  test_an_empty_launch_leaves_no_graph_empty();
+  test_an_array_in_place_must_be_an_output();
   test_bad_kernel_calls();
   test_a_call_without_its_device();
   test_the_choice_of_image();
+  test_code_for_one_card_or_one_family_is_not_chosen_for_others();
   stand_in_leave();
   return 0;
 }

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "cuda/slots.h"
-#include "cuda/stand_in.h"
+#include "cuda/stand_in/stand_in.h"
 #include "engine/results.h"
 #include "xla/frames.h"
 #include "xla/handles.h"
@@ -211,26 +211,31 @@ static void test_more_arrays_than_one_launch_takes(void) {
   CHECK(same_bytes(memory[0], memory[1], sizeof memory[0]));
 }
 
-static void test_an_input_that_the_other_device_holds_too(void) {
-  uint8_t memory[2][4] = {{1, 2, 3, 4}};
-  uint8_t* lent = stand_in_lend(memory, sizeof memory);
-  stand_in_enter(1);
-  uint8_t* lent_to_other = stand_in_lend(memory[0], sizeof memory[0]);
+static void* grow_the_staging(void* unused) {
+  static player one;
+  stand_in_enter(0);
+  open_player(&one, 90000, true);
+  one.call.stream = stand_in_stream(0);
+  size_t live = stand_in_live();
+  stand_in_count();
+  CHECK(!run_stages(&one.call) && stand_in_count().allocations == 1 && stand_in_live() == live);
+  stand_in_finish(one.call.stream);
+  close_player(&one);
   stand_in_leave();
+  return unused;
+}
 
-  shoal_buffer buffers[] = {{lent, SHOAL_UINT8, .count = 4}, {lent + 4, SHOAL_UINT8, .count = 4}};
-  shoal_device* device = NULL;
-  CHECK_OK(shoal_device_current(&device, NULL));
-  shoal_op_call call = {&buffers[0], &buffers[1], .num_inputs = 1, .num_outputs = 1,
-                        .stream = stand_in_stream(0)};
-  CHECK_OK(shoal_staging_run(device, &call, copy_each, NULL));
-  stand_in_finish(call.stream);
-  CHECK(same_bytes(memory[0], memory[1], sizeof memory[0]));
-
-  stand_in_take_back(lent);
-  stand_in_enter(1);
-  stand_in_take_back(lent_to_other);
-  stand_in_leave();
+// The old slot is freed while its last results are still to go up, on another stream.
+static void test_growing_leaves_another_threads_capture_alone(void) {
+  static player players[2];
+  for (int i = 0; i < 2; i++) open_player(&players[i], 50, i == 0);
+  players[0].call.stream = stand_in_stream(1);
+  for (int i = 0; i < 2; i++) CHECK(!run_stages(&players[i].call));
+  stand_in_begin_capture(stand_in_stream(2));
+  run_together(1, grow_the_staging, NULL);
+  CHECK(stand_in_end_capture(stand_in_stream(2), 0) == 0);
+  check_same_results(&players[0], &players[1]);
+  for (int i = 0; i < 2; i++) close_player(&players[i]);
 }
 
 static void test_the_way_of_waiting(void) {
@@ -247,7 +252,6 @@ static void test_the_way_of_waiting(void) {
 }
 
 int main(void) {
-  stand_in_set_loader(stand_in_load_models);
   stand_in_enter(0);
   test_the_way_of_waiting();
   test_a_step_waits_once_and_crosses_at_most_three_times(3);
@@ -255,7 +259,7 @@ int main(void) {
   test_staging_is_not_reused_too_soon();
   test_only_changes_cross_whatever_is_done_to_the_state();
   test_more_arrays_than_one_launch_takes();
-  test_an_input_that_the_other_device_holds_too();
+  test_growing_leaves_another_threads_capture_alone();
   atomic_int next = 0;
   run_together(4, play_on_a_device, &next);
   stand_in_leave();

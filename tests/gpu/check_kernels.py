@@ -137,3 +137,44 @@ def test_triton_and_envs_in_one_scan():
 
 def test_interpreted_pallas_and_envs_in_one_scan():
     check_beside_envs(functools.partial(pallas_policy, interpret=True))
+
+
+def test_a_cuda_kernel_with_more_shared_memory_than_it_has_without_asking():
+    reverse = shoal.op.kernel("""
+        extern "C" __global__ void reverse(const float* x, float* y, int count) {
+          extern __shared__ float kept[];
+          for (int i = threadIdx.x; i < count; i += blockDim.x) kept[i] = x[i];
+          __syncthreads();
+          for (int i = threadIdx.x; i < count; i += blockDim.x) y[i] = kept[count - 1 - i];
+        }
+    """)
+    x = np.arange(15000, dtype=np.float32)
+    y = jax.ShapeDtypeStruct(x.shape, x.dtype)
+    assert_same(reverse(x, y, len(x), grid=1, block=256, shared_bytes=x.nbytes), x[::-1])
+
+
+def gather(x, y, stride, block: tl.constexpr = 512):
+    places = tl.arange(0, block)
+    tl.store(y + places, tl.load(x + places * stride))
+
+
+@triton.jit
+def gather_far(x, y, stride, block: tl.constexpr = 512):
+    places = tl.arange(0, block)
+    tl.store(y + places, tl.load(x + places * stride.to(tl.int64)))
+
+
+@pytest.mark.parametrize(
+    ("function", "stride", "is_vectorised"),
+    [
+        (triton.jit(gather), 1, True),
+        (triton.jit(gather), 2, False),
+        (triton.jit(gather, do_not_specialize=["stride"]), 1, False),
+        (gather_far, 1, None),  # a constant may lack .to
+    ],
+)
+def test_a_stride_of_1_is_a_constant_as_in_tritons_launcher(function, stride, is_vectorised):
+    x, y = np.arange(1024, dtype=np.float32), jax.ShapeDtypeStruct((512,), np.float32)
+    launch = jax.jit(lambda x: shoal.op.kernel(function)(x, y, stride, grid=1))
+    assert_same(launch(x), x[::stride][:512])
+    assert is_vectorised in (None, "ld.global.v4" in launch.lower(x).as_text())

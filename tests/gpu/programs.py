@@ -16,16 +16,19 @@ from support import ROOT
 EAGER_TO_CAPTURE = {
     "xla_gpu_graph_min_graph_size": 1,
     "xla_gpu_enable_command_buffer": "FUSION,CUSTOM_CALL,WHILE",
-    "xla_gpu_enable_dynamic_slice_fusion": False,  # which keeps a scan's calls out of graphs
 }
 
+# JAX's own warning, which docs/ops.md passes on. Any other deprecation is an error.
+pallas_is_deprecated = pytest.mark.filterwarnings(
+    "error::DeprecationWarning", "ignore:.*Pallas Triton backend is deprecated"
+)
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 
 
-def add_two_by_nvcc(arch):
-    source, flags = ROOT / "tests/gpu/add_one.cu", [f"-arch=sm_{arch}"]
-    op = shoal.op.load(source, flags=flags)
-    handler = shoal.op.load_handler(source, cuda="AddOne", flags=[*flags, "-DAS_HANDLER"])
+def add_two_by_nvcc():
+    source = ROOT / "tests/gpu/add_one.cu"
+    op = shoal.op.load(source)
+    handler = shoal.op.load_handler(source, cuda="AddOne", flags=["-DAS_HANDLER"])
     return lambda x: handler(op(x), out=x)
 
 

@@ -1,4 +1,7 @@
-"""Five ways in which native code under jax.jit has failed in other libraries."""
+"""Ways in which native code under jax.jit has failed in other libraries. docs/stages.md has five.
+
+The fifth needs a device, as does running the fourth's export. They are in cuda/check_driver.py.
+"""
 
 import json
 import re
@@ -9,7 +12,7 @@ import pytest
 
 import shoal
 from op.sources import write
-from support import ROOT, assert_same, import_example, on_the_stand_in, run_python, started
+from support import ROOT, assert_same, import_example, run_python, started
 
 
 def lower_for_cuda(function, *arguments):
@@ -94,22 +97,11 @@ def test_3_a_typed_handler_is_registered_and_called_as_typed(tmp_path):
         shoal.op.load_handler(source, cuda="Scale")(x, out=x)
 
 
-def test_4_a_kernels_call_needs_neither_triton_nor_jaxlibs_launcher(for_a_card, tmp_path):
+def test_4_a_kernels_call_needs_neither_triton_nor_jaxlibs_launcher(for_a_card):
     policy, obs = import_example("triton_kernel").policy, np.float32([[0, 0, 1, 0], [0, 0, 1, -3]])
     text = lower_for_cuda(policy, obs)
     assert targets(text) == {"shoal_kernel_v1"}
     assert str(ROOT) not in text
-
-    exported = shoal.jax.export(jax.jit(policy), platforms=["cpu", "cuda"])(obs)
-    (tmp_path / "program").write_bytes(exported.serialize())
-    code = """
-        import pathlib, sys, cuda.as_cuda, jax.export, numpy as np
-        sys.modules["triton"] = None
-        import shoal.op
-        program = jax.export.deserialize(bytearray(pathlib.Path(sys.argv[1]).read_bytes()))
-        print(program.call(np.float32([[0, 0, 1, 0], [0, 0, 1, -3]])))
-    """
-    assert run_python(code, tmp_path / "program", PYTHONPATH=str(ROOT / "tests")) == "[1 0]\n"
 
     users = [
         path.name
@@ -117,9 +109,3 @@ def test_4_a_kernels_call_needs_neither_triton_nor_jaxlibs_launcher(for_a_card, 
         if re.search(r"triton\.(compil|back|knobs)", path.read_text())
     ]
     assert users == ["_triton.py"]
-
-
-def test_5_set_up_has_the_device_and_compiling_needs_none():
-    on_the_stand_in(
-        "tests/cuda/check_counts.py::test_set_up_runs_on_each_device_with_its_constants"
-    )

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 
 #include "base/crc.h"
-#include "cuda/images.h"
-#include "cuda/stand_in.h"
+#include "cuda/add_kernel.h"
+#include "cuda/stand_in/stand_in.h"
 #include "engine/fence.h"
 #include "engine/pool_internal.h"
 #include "engine/resident.h"
@@ -297,11 +297,7 @@ static void play_op(const shoal_pool_desc* desc) {
   shoal_user_op* entry = NULL;
   PERSIST(shoal_user_op_open(&op, "table", (shoal_buffer[]){table, table}, 2, &entry, &error));
 
-  struct {
-    shoal_image_header header;
-    char code[8];
-  } image = {{90, .size = sizeof image.code}, "fine"};
-  image.header.crc = shoal_crc32(0, image.code, sizeof image.code);
+  packed_image image = pack(80, true, PLAIN_ADD_PTX);
   frame_parts call;
   begin_call(&call, "shoal_op_v1");
   add_result(&call, XLA_S32, next_buffer(&call), ROWS, 0);
@@ -320,7 +316,6 @@ static void test_the_handlers(void) {
   fail_each(play_recipe, &desc);
   fail_each(play_op, &desc);
 
-  stand_in_set_loader(stand_in_load_models);
   stand_in_enter(0);
   on_gpu = true;
   fail_each(play_handle, &desc);

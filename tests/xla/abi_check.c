@@ -105,3 +105,15 @@ SAME_FIELD(xla_api, get_ordinal, XLA_FFI_Api, XLA_FFI_DeviceOrdinal_Get);
 SAME_SIZE(xla_ordinal_args, XLA_FFI_DeviceOrdinal_Get_Args);
 SAME_FIELD(xla_ordinal_args, context, XLA_FFI_DeviceOrdinal_Get_Args, ctx);
 SAME_FIELD(xla_ordinal_args, ordinal, XLA_FFI_DeviceOrdinal_Get_Args, device_ordinal);
+
+SAME_FIELD(xla_api, register_handler, XLA_FFI_Api, XLA_FFI_Handler_Register);
+SAME_HEADER(xla_register_args, XLA_FFI_Handler_Register_Args);
+SAME_FIELD(xla_register_args, name, XLA_FFI_Handler_Register_Args, name);
+SAME_FIELD(xla_register_args, platform, XLA_FFI_Handler_Register_Args, platform);
+#define SAME_STAGE(ours, theirs) \
+  SAME_FIELD(xla_register_args, stages[ours], XLA_FFI_Handler_Register_Args, bundle.theirs)
+SAME_STAGE(XLA_INSTANTIATE, instantiate);
+SAME_STAGE(XLA_PREPARE, prepare);
+SAME_STAGE(XLA_INITIALIZE, initialize);
+SAME_STAGE(XLA_EXECUTE, execute);
+_Static_assert(sizeof(xla_register_args) >= sizeof(XLA_FFI_Handler_Register_Args), "too small");

@@ -326,5 +326,6 @@ def test_another_kind_of_pools_handle(options):
 def test_a_backend_that_is_not_served(platform, version):
     client = types.SimpleNamespace(platform_version=f"PJRT C API\n{version}")
     device = types.SimpleNamespace(platform=platform, device_kind="a card", client=client)
+    device.compute_capability = "gfx942"
     with pytest.raises(RuntimeError, match=f"CPU and CUDA backends, but JAX is using '{platform}'"):
         _ffi.check_backend(device)

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import jax
 import jax.numpy as jnp
 
-from shoal import _build, _cache, _ffi
+from shoal import _build, _cache, _core, _ffi
+from shoal.op import _nvcc
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -72,7 +73,7 @@ def load_handler(
     if not cpu and not cuda:
         raise TypeError("load_handler needs the name of a handler, as cpu= or cuda=")
     source = Path(path).absolute()
-    built = _build.library(source, _build.read_flags(flags), [Path(jax.ffi.include_dir())])
+    built = _nvcc.library(source, _build.read_flags(flags), [Path(jax.ffi.include_dir())])
     try:
         library = ctypes.CDLL(str(built.path))
     except OSError as error:
@@ -86,5 +87,7 @@ def load_handler(
         if target not in _ffi.EXPORTABLE:
             absent = _ffi.own_stages("absent")
             _ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
+            offloaded = on_cpu or {"execute": absent[0]["execute"]}
+            _core.xla_offload(target, *map(offloaded.get, STAGES))  # see src/xla/offload.h
             _ffi.EXPORTABLE.add(target)
     return Handler(target)

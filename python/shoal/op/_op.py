@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _build, _cache, _core, _ffi, _images, _nvrtc
-from shoal.op import _gradient
+from shoal.op import _gradient, _nvcc
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -230,7 +230,7 @@ def load(
         flags: More arguments for the compiler.
     """
     source, arguments = Path(path).absolute(), _build.read_flags(flags)
-    library = _build.library(source, arguments)
+    library = _nvcc.library(source, arguments)
     try:
         core = _core.Op(os.fsencode(library.path))
     except LookupError:

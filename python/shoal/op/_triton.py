@@ -15,7 +15,7 @@ from shoal import _build, _core, _extras, _images
 from shoal.op._compiled import Compiled, Updated
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
 TYPES = {"bool": "u1", "bfloat16": "bf16", "float8_e4m3fn": "fp8e4nv", "float8_e5m2": "fp8e5"}
 TYPES |= {f"float{bits}": f"fp{bits}" for bits in (16, 32, 64)}
@@ -79,21 +79,44 @@ class Function:
         bound = inspect.signature(self.function.fn).bind(*arguments, **named)
         bound.apply_defaults()
 
-        # describe each parameter, with the alignment that lets Triton vectorise
+        # A stride that is known to be 1 lets Triton vectorise. But a constant lacks a tensor's
+        # methods, so a kernel that calls them on that parameter compiles only with the number.
+        try:
+            return self.compile_bound(bound.arguments, options, archs, ones_are_constant=True)
+        except _build.CompileError:
+            return self.compile_bound(bound.arguments, options, archs, ones_are_constant=False)
+
+    def specialise(
+        self, arguments: Mapping[str, Any], ones_are_constant: bool
+    ) -> tuple[Any, list[str], list[Any]]:
+        """Tell Triton what its own launcher would. Return that, and the types and values passed."""
         signature, constants, hints, passed = {}, {}, {}, []
         for index, parameter in enumerate(self.function.params):
-            name, value = parameter.name, bound.arguments[parameter.name]
-            if parameter.is_constexpr or value is None:
+            name, value = parameter.name, arguments[parameter.name]
+            is_known = type(value) is int and not parameter.do_not_specialize
+            is_one = is_known and value == 1 and not parameter.annotation_type
+            if parameter.is_constexpr or value is None or (is_one and ones_are_constant):
                 if isinstance(value, jax.Array | Updated):
                     raise TypeError(f"{name} is a constexpr, and must be known while tracing")
                 signature[name], constants[name] = "constexpr", value
                 continue
             signature[name] = parameter.annotation_type or type_of(name, value)
-            if signature[name][0] == "*" or (type(value) is int and value % 16 == 0):
+            if signature[name][0] == "*" or (is_known and value % 16 == 0):
                 hints[index,] = MULTIPLE_OF_16
             passed.append(value)
 
         source = self.triton.compiler.ASTSource(self.function, signature, constants, hints)
+        types = [as_launched(own) for own in signature.values() if own != "constexpr"]
+        return source, types, passed
+
+    def compile_bound(
+        self,
+        arguments: Mapping[str, Any],
+        options: dict[str, Any],
+        archs: tuple[int, ...],
+        ones_are_constant: bool,
+    ) -> Compiled:
+        source, types, passed = self.specialise(arguments, ones_are_constant)
         images = []
         for arch in archs:
             kernel = self.compile_for(arch, source, options)
@@ -104,7 +127,6 @@ class Function:
         # the machine code also takes pointers to scratch, whose number has grown over the releases
         packed = _images.pack(images)
         hidden = [0] * (_images.kernels(packed)[facts.name] - len(passed))
-        types = [as_launched(own) for own in signature.values() if own != "constexpr"]
         types += ["i64"] * len(hidden)
         return Compiled(packed, facts.name, types, passed + hidden, 32 * facts.num_warps, 0)
 

@@ -1,7 +1,8 @@
 """Real programs, compiled by JAX's real CUDA plugin for an H100 that is not there.
 
-That takes in registration, the version check, the instantiate stage and the choice of what goes in
-a command buffer. `make test-cuda-compile` runs it.
+That takes in registration, the version check, the instantiate stage, the calls that are left after
+the passes, and the choice of what goes in a command buffer.
+`make test-cuda` runs it, without the stand-in driver.
 """
 
 import functools
@@ -38,6 +39,9 @@ H100 = """
       device_memory_size: 80000000000 memory_bandwidth: 3350000000000
     }
 """
+pytestmark = pytest.mark.skipif(
+    jax.__version_info__ < (0, 10), reason="this JAX cannot compile for a card that is not there"
+)
 ACTIONS, X = np.ones((9, 64), np.int32), np.ones(64, np.float32)
 
 
@@ -172,9 +176,10 @@ def test_a_handler_for_the_cpu_alone_says_so(captured):
 
 @programs.needs_nvcc
 def test_an_op_and_a_handler_from_nvcc(captured):
-    assert captured(programs.add_two_by_nvcc(90), X) == [False, False]
+    assert captured(programs.add_two_by_nvcc(), X) == [False, False]
 
 
+@programs.pallas_is_deprecated
 def test_compiled_pallas_and_an_env_in_one_scan(captured):
     env, policy = (
         shoal.jax.make("CartPole-v1"),
@@ -187,9 +192,3 @@ def test_compiled_pallas_and_an_env_in_one_scan(captured):
 
     with jax.sharding.use_abstract_mesh(mesh_of(1).abstract_mesh):
         assert captured(rollout, ACTIONS[0])[:2] == [True, True]
-
-
-def test_an_export_from_the_oldest_jax_compiles(captured):
-    jax.config.update("jax_export_deserialize_expired_versions", True)  # after six months
-    program = jax.export.deserialize(bytearray((ROOT / "build/oldest-jax/exported").read_bytes()))
-    assert captured(program.call, ACTIONS[0]) == [True] * 4

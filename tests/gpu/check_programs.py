@@ -1,4 +1,4 @@
-"""What the stand-in driver cannot run, or can say nothing about."""
+"""Whole programs: the manual's, the examples, CUDA graphs, and envs at full size."""
 
 import functools
 import subprocess
@@ -8,10 +8,11 @@ import jax
 import numpy as np
 import pytest
 
+import manual
 import shoal
 from gpu import programs
 from op.sources import AXPY
-from shoal import _images
+from shoal.compat import envpool
 from support import (
     CHEAP_IDS,
     ROOT,
@@ -19,9 +20,12 @@ from support import (
     assert_same,
     draw_actions,
     import_example,
+    long_but,
     stack,
     started,
 )
+
+TURNS = 60
 
 
 def run(*arguments):
@@ -48,6 +52,57 @@ def test_the_doctor_is_content():
 def test_the_examples(example, words):
     name, *arguments = example.split()
     assert words in run(ROOT / "examples" / name, *arguments)
+
+
+def test_the_readmes_example_plays_numpys_episodes(monkeypatch):
+    taken, sample = [], np.random.default_rng(0).integers(2, size=(128, 4096))
+    step = shoal.VectorEnv.step
+    monkeypatch.setattr(shoal.VectorEnv, "step", lambda *x: taken.append(x[1]) or step(*x))
+    (script,) = manual.blocks("README.md", "python")
+    names = {}
+    exec(script.replace("default_rng()", "default_rng(0)"), names)
+
+    twin = started(num_envs=4096)
+    expected = stack([twin.step(row) for row in (*taken, *sample)][1:])
+    assert_same((names["obs"], names["reward"]), expected[:2])
+    assert_same(names["_"][-1]["elapsed_step"], expected[4]["elapsed_step"])
+
+
+def play_pong(act, carry):
+    return jax.jit(lambda carry: jax.lax.fori_loop(0, TURNS, lambda _, x: act(*x)[0], carry))(carry)
+
+
+def pong_from_numpy(policy, num_envs, steps):
+    """Return the frames and the RAM at each step, for a policy that is not jitted with the envs."""
+    envs = envpool.make_gymnasium("Pong-v5", num_envs=num_envs)
+    history = [envs.reset()]
+    for _ in range(steps):
+        obs, *_, info = envs.step(np.asarray(policy(history[-1][0])))
+        history.append((obs, info))
+    return stack([(obs, info["ram"]) for obs, info in history])
+
+
+def test_the_synchronous_pong_loops_play_numpys_episodes():
+    example = import_example("xla_actor_loop")
+    frames, _ = pong_from_numpy(example.policy, example.NUM_ENVS, TURNS)
+    assert_same(play_pong(*example.gymnasium_sync())[1], frames[-1])
+    assert_same(play_pong(*example.dm_env_sync())[1].observation.obs, frames[-1])
+
+
+def test_the_asynchronous_pong_loop_plays_numpys_episodes(monkeypatch):
+    """The envs finish in any order, so each has got as far as its RAM shows."""
+    example, made, make = import_example("xla_actor_loop"), [], envpool.make_dm
+    monkeypatch.setattr(envpool, "make_dm", lambda *x, **y: made.append(make(*x, **y)) or made[0])
+    play_pong(*example.dm_env_async())
+
+    frames, rams = pong_from_numpy(example.policy, 2 * example.NUM_ENVS, TURNS)
+    total = 0
+    for seen in (made[0].recv().observation for _ in range(2)):
+        for env, obs, ram in zip(seen.env_id, seen.obs, seen.ram, strict=True):
+            (steps,) = np.flatnonzero((rams[:, env] == ram).all(1))
+            assert_same(obs, frames[steps, env])
+            total += steps
+    assert total == TURNS * example.NUM_ENVS
 
 
 @pytest.mark.parametrize("form", ["handle", "host", "resident"])
@@ -79,7 +134,10 @@ def test_a_captured_op_and_kernel_are_replayed_on_new_values():
 
 
 @pytest.mark.parametrize(
-    ("env_id", "num_envs", "steps"), [*((i, 16384, 520) for i in CHEAP_IDS), ("Pong-v5", 128, 60)]
+    ("env_id", "num_envs", "steps"),
+    long_but(
+        [("CartPole-v1", 16384, 520)], [*((i, 16384, 520) for i in CHEAP_IDS), ("Pong-v5", 128, 60)]
+    ),
 )
 def test_the_pure_form_at_full_size(env_id, num_envs, steps):
     pool, env = started(env_id, num_envs, autoreset="same_step"), shoal.jax.make(env_id)
@@ -94,6 +152,7 @@ def test_a_triton_kernel_with_much_shared_memory():
     assert_same(programs.multiply(a.astype(np.float16), b.astype(np.float16)), np.float32(a @ b))
 
 
+@programs.pallas_is_deprecated
 def test_compiled_pallas_and_envs_in_one_scan():
     programs.check_beside_envs(functools.partial(programs.pallas_policy, interpret=False))
 
@@ -101,4 +160,4 @@ def test_compiled_pallas_and_envs_in_one_scan():
 @programs.needs_nvcc
 def test_an_op_and_a_handler_from_nvcc():
     x = np.arange(300, dtype=np.float32)
-    assert_same(jax.jit(programs.add_two_by_nvcc(_images.archs()[0]))(x), x + 2)
+    assert_same(jax.jit(programs.add_two_by_nvcc())(x), x + 2)
