@@ -67,3 +67,16 @@ def test_ray_start_with_the_manuals_settings(check_quiet, quiet_ray):
         head.communicate()
     """
     check_quiet(sys.executable, "-c", textwrap.dedent(script), ray)
+
+
+def test_a_ray_that_cannot_be_kept_quiet_gets_a_warning(monkeypatch):
+    import ray
+
+    from shoal.ray import _start
+
+    asked = []
+    monkeypatch.setattr(ray, "init", lambda **options: asked.append(options))  # so none is started
+    monkeypatch.delattr("ray._private.node.Node.start_api_server")
+    with pytest.warns(UserWarning, match="cloud metadata servers"):
+        _start.start()
+    assert asked == [{"include_dashboard": False}]

@@ -14,8 +14,10 @@ from support import PROBE, ROOT, compile_c
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 os.environ.setdefault("MUJOCO_GL", "egl")
-# Ray then starts afresh, and keeps to the loopback address on any system.
-os.environ.update(RAY_ADDRESS="local", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+# Ray then starts afresh, keeps to the loopback address on any system, and gathers no statistics.
+os.environ.update(
+    RAY_ADDRESS="local", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"
+)
 if importlib.util.find_spec("triton"):  # whose LLVM can crash if the renderer's is loaded first
     importlib.import_module("triton")
 gymnasium.register_envs(ale_py)
@@ -40,7 +42,6 @@ def quiet_ray(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())  # `ray start` makes none of its own
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_USAGE_STATS_REPORT_URL", "http://127.0.0.1:1")
         yield
 

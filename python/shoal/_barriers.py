@@ -24,9 +24,11 @@ def is_tracer(array: Any) -> bool:
 
 
 def barrier(arrays: Sequence[Any]) -> list[Any]:
-    """Outside a trace there is nothing to fuse with, and a barrier would copy the arrays."""
-    listed = list(arrays)
-    return jax.lax.optimization_barrier(listed) if any(map(is_tracer, listed)) else listed
+    """Put a barrier on each array that is traced. Outside a trace, one would only copy it.
+
+    They do not share one, as XLA prints a warning for a barrier on all of a call's results.
+    """
+    return [jax.lax.optimization_barrier(x) if is_tracer(x) else x for x in arrays]
 
 
 @functools.cache

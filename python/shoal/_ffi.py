@@ -103,11 +103,7 @@ def wait_for_programs() -> None:
 
 
 def is_traced(value: Any) -> bool:
-    try:
-        np.asarray(value)
-    except jax.errors.TracerArrayConversionError:
-        return True
-    return False
+    return any(map(_barriers.is_tracer, jax.tree.leaves(value)))
 
 
 def varying_axes(array: Any) -> frozenset[Any]:

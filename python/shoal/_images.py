@@ -49,14 +49,20 @@ def attributes(packed: bytes) -> dict[str, bytes | str]:
     return {"_images": packed, "_digest": _cache.digest(packed), "_kernels": listed}
 
 
+def named_archs() -> tuple[int, ...]:
+    """Return the compute capabilities of SHOAL_CUDA_ARCHS."""
+    named = os.environ.get("SHOAL_CUDA_ARCHS")
+    if named and not re.fullmatch(r"\d{2,3}(,\d{2,3})*", named):
+        raise ValueError(f"SHOAL_CUDA_ARCHS must be like 90 or 80,120, not {named!r}")
+    return tuple(sorted(set(map(int, named.split(","))))) if named else ()
+
+
 def archs() -> tuple[int, ...]:
     """Return the compute capabilities of SHOAL_CUDA_ARCHS, or else of JAX's CUDA devices."""
     import jax
 
-    if named := os.environ.get("SHOAL_CUDA_ARCHS"):
-        if not re.fullmatch(r"\d{2,3}(,\d{2,3})*", named):
-            raise ValueError(f"SHOAL_CUDA_ARCHS must be like 90 or 80,120, not {named!r}")
-        return tuple(sorted(set(map(int, named.split(",")))))
+    if named := named_archs():
+        return named
     try:
         devices = jax.local_devices(backend="cuda")
     except RuntimeError:

@@ -174,6 +174,19 @@ def test_an_export_from_the_oldest_jax_on_a_machine_with_no_card():
     assert_same(np.frombuffer(bytes.fromhex(printed), np.float32), 3 * obs.T.ravel())
 
 
+@programs.needs_nvcc
+def test_nvcc_finds_the_card_and_leaves_jax_unstarted():
+    code = """
+        import jax, pathlib, sys, shoal.op
+        shoal.op.load(sys.argv[1])
+        jax.config.update("jax_num_cpu_devices", 2)  # which JAX refuses once it has started
+        print(*shoal.op._nvcc.arch_flags(pathlib.Path(sys.argv[1]), []))
+    """
+    source, folder = ROOT / "tests/gpu/add_one.cu", os.environ["STAND_IN_DIR"]
+    printed = run_python(code, source, LD_LIBRARY_PATH=folder, STAND_IN_ARCH="89")
+    assert printed == "-gencode=arch=compute_89,code=[sm_89,compute_89]\n"
+
+
 def try_kernels(**environment):
     """Return what a kernel in CUDA and one in Triton give, or their errors, in a new process."""
     code = """

@@ -41,7 +41,7 @@ def test_integers(dtype, x64):
         )
         casts = [a.astype(other) for other in ("int8", "uint32", "int64", "float32", "float64")]
         across = a.sum(), a.max(), a.argmin(), a.cumsum(), jnp.zeros(8, dtype).at[b % 8].add(a)
-        return arithmetic, bits, casts, across
+        return arithmetic, bits, casts, across, jnp.clip(a, 0, b)
 
     assert_same(*on_both(compute, draw_integers(random, dtype), draw_integers(random, dtype)))
 

@@ -125,9 +125,10 @@ def test_a_call_has_barriers_though_it_is_lowered_with_no_card(name, tmp_path):
         handle, _, _, step = shoal.Pool("CartPole-v1", 64).xla()
         function = functools.partial(jax.lax.scan, step, handle)
     text = jax.jit(function).trace(rows).lower(lowering_platforms=("cuda",)).as_text()
-    assert re.search(
-        r"optimization_barrier.*\n.*custom_call @shoal.*\n.*optimization_barrier", text
-    )
+    result, operands = re.search(r"(%\w+)\S* = \S+custom_call @shoal\w+\((.*?)\)", text).groups()
+    for operand in operands.split(", "):
+        assert f"{operand} = stablehlo.optimization_barrier" in text
+    assert re.search(rf"optimization_barrier {result}\b", text)
 
 
 @pytest.mark.long

@@ -94,6 +94,10 @@ static CUdeviceptr on_the_other_device(void) {
   return address;
 }
 
+// A kernel of one instruction.
+#define ONLY(instruction) \
+  ".version 8.0\n.target sm_80\n.entry add() { .reg .b32 %r; " instruction " }"
+
 static void test_bad_work_stops_the_process(void) {
   const char* add = PLAIN_ADD_PTX;
   static int32_t pageable[COUNT];
@@ -105,10 +109,9 @@ static void test_bad_work_stops_the_process(void) {
   CHECK_STOPS(cuMemcpyHtoDAsync(on_device, pinned, BYTES, stream) || cuMemFreeHost(pinned),
               "by a copy");
   CHECK_STOPS(cuMemFree(on_device + 4), "is not an allocation");
-  CHECK_STOPS(
-      launch(".version 8.0\n.target sm_80\n.entry add() { .reg .b32 %r; add.odd.u32 %r, 1, 1; }", 0,
-             0, 1),
-      "add.odd.u32, which is not supported");
+  CHECK_STOPS(launch(ONLY("add.odd.u32 %r, 1, 1;"), 0, 0, 1),
+              "add.odd.u32, which is not supported");
+  CHECK_STOPS(launch(ONLY("red.global.add.v2.f32 [0], {%r, %r};"), 0, 0, 1), "not supported");
 }
 
 int main(void) {

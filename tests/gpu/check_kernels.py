@@ -76,6 +76,7 @@ def test_a_file_with_a_header_several_kernels_and_every_kind_of_number(tmp_path)
         ((2, X.astype(int), LIKE_X, 3), SIZES, r"type \*f32, and cannot take the array int32"),
         ((2, X, X, 3), SIZES, "has no output"),
         ((2, X, X, 3), SIZES | {"in_place": [0]}, "not the position of an array"),
+        ((2, X, X, 3), SIZES | {"in_place": ["y"]}, "lists 'y', .* passed by position"),
         ((2, X, LIKE_X, 3), {"grid": 3}, "needs block="),
         ((2, X, LIKE_X, 3), SIZES | {"grid": -1}, "grid must be one to three integers"),
         ((2, X, LIKE_X, 3), SIZES | {"block": (64, 32)}, "CUDA allows at most"),
@@ -89,6 +90,11 @@ def test_a_file_with_a_header_several_kernels_and_every_kind_of_number(tmp_path)
 def test_a_wrong_launch(arguments, options, match):
     with pytest.raises(Exception, match=match):
         jax.block_until_ready(axpy(*arguments, **options))
+
+
+def test_a_kernel_must_be_extern_c():
+    with pytest.raises(ValueError, match='no kernel that is declared extern "C"'):
+        shoal.op.kernel(AXPY.replace('extern "C"', ""))(2, X, LIKE_X, 3, **SIZES)
 
 
 def test_nvrtcs_errors_come_whole():

@@ -35,9 +35,10 @@ def run(*arguments):
         return subprocess.check_output([sys.executable, *arguments], text=True)
 
 
-def test_the_doctor_is_content():
+def test_the_doctor_is_content_and_xla_has_no_warning_about_the_barriers(capfd):
     assert jax.default_backend() == "gpu"
     assert "GPU kernels  ok, on sm_" in run("-m", "shoal", "doctor")
+    assert "barrier" not in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

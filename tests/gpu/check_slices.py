@@ -47,6 +47,11 @@ def open_subject(kind, width):
     elif kind == "kernel in place":
         axpy = functools.partial(shoal.op.kernel(AXPY), in_place=[2], grid=1, block=width)
         yield Subject(lambda x: axpy(2, x, x, width), lambda x: 3 * x)
+    elif kind == "handler":
+        handler = shoal.op.load_handler(
+            ROOT / "tests/gpu/reverse.cc", cuda="Reverse", flags=["-ldl"]
+        )
+        yield Subject(lambda x: handler(x, out=x), lambda x: x[::-1])
     else:
         calls = itertools.count(1)
         with shoal.op.load(ROOT / "tests/gpu/counted.c", flags=[f"-D{kind}"]) as op:
@@ -102,8 +107,8 @@ WAYS = {
 
 
 @pytest.mark.parametrize("width", WIDTHS)
-@pytest.mark.parametrize("kind", ["kernel", "kernel in place", "ON_HOST", "ON_DEVICE"])
-def test_kernels_and_ops_with_effects(kind, width):
+@pytest.mark.parametrize("kind", ["kernel", "kernel in place", "handler", "ON_HOST", "ON_DEVICE"])
+def test_kernels_handlers_and_ops_with_effects(kind, width):
     x = np.arange(ROWS * width, dtype=np.float32).reshape(ROWS, width)
     with open_subject(kind, width) as subject:
         for ours, numpys in WAYS.items():

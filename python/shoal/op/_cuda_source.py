@@ -64,6 +64,8 @@ class Source:
     def build_for(self, archs: tuple[int, ...]) -> tuple[bytes, str, list[str]]:
         images = _nvrtc.build(self.text, self.path, self.flags, archs)
         names = [name for name in _images.kernels(images) if not name.startswith("_Z")]
+        if not names:
+            raise ValueError('the source has no kernel that is declared extern "C" __global__')
         if self.name is None and len(names) != 1:
             raise ValueError(
                 f'the source has the extern "C" kernels {names}; choose one with name='

@@ -25,7 +25,11 @@ LOCK = threading.Lock()
 
 
 class Handler:
-    """What `shoal.op.load_handler` returns. `target` is its name, for `jax.ffi.ffi_call`."""
+    """What `shoal.op.load_handler` returns.
+
+    `target` is its name, for `jax.ffi.ffi_call`. On a GPU, such a call with effects or aliases
+    needs `jax.lax.optimization_barrier` around it, or some versions of XLA get it wrong.
+    """
 
     __module__ = "shoal.op"
 

@@ -56,9 +56,11 @@ class Kernel:
             )
         given = [as_argument(argument) for argument in arguments]
         for position in in_place:
-            if not 0 <= position < len(given) or not isinstance(given[position], jax.Array):
+            is_listed = isinstance(position, int | np.integer) and 0 <= position < len(given)
+            if not is_listed or not isinstance(given[position], jax.Array):
                 raise ValueError(
-                    f"in_place lists {position}, which is not the position of an array"
+                    f"in_place lists {position!r}, which is not the position of an array among the "
+                    "arguments that are passed by position"
                 )
             given[position] = Updated(given[position])
         named = {k: as_argument(v) if hasattr(v, "shape") else v for k, v in options.items()}

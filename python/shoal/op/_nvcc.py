@@ -1,4 +1,4 @@
-"""Builds an op's or a handler's file, and has nvcc compile a .cu file for JAX's cards."""
+"""Builds an op's or a handler's file, and has nvcc compile a .cu file for the machine's cards."""
 
 import os
 import re
@@ -12,20 +12,33 @@ NAMES_AN_ARCH = re.compile(r"(?<!\S)(-arch|-gencode|--gpu-architecture|--generat
 VARIABLES = _build.CUDA.variable, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"
 
 
+def ask_for_archs(source: Path, *question: str) -> set[int]:
+    command = [*_build.find_compiler(_build.CUDA, source), *question]
+    said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    return {int(arch) for arch in re.findall(rb"\bcompute_(\d+)\b", said.stdout + said.stderr)}
+
+
+def find_archs(source: Path) -> set[int]:
+    """nvcc finds the cards, as asking JAX would start it before the user has configured it."""
+    if not (cards := _images.named_archs()):
+        return ask_for_archs(source, "-arch=native", "--dryrun", "-c", "any.cu")
+    # a card that nvcc does not know gets the latest PTX that it does
+    known = ask_for_archs(source, "--list-gpu-arch")
+    return {max((arch for arch in known if arch <= card), default=0) for card in cards} - {0}
+
+
 def arch_flags(source: Path, flags: Sequence[str]) -> list[str]:
     """Return the flags for machine code for each card, unless the user has named an arch.
 
     nvcc's default is an old card. The driver then has to compile PTX, which it refuses if nvcc is
-    newer than it. A card that nvcc does not know gets the latest PTX that it does.
+    newer than it.
     """
     given = " ".join([*flags, *(os.getenv(name, "") for name in VARIABLES)])
-    if source.suffix != ".cu" or NAMES_AN_ARCH.search(given) or not (cards := _images.archs()):
+    if source.suffix != ".cu" or NAMES_AN_ARCH.search(given):
         return []
-    command = [*_build.find_compiler(_build.CUDA, source), "--list-gpu-code"]
-    listed = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
-    known = [int(arch) for arch in re.findall(rb"sm_(\d+)\b", listed)]
-    chosen = {max((arch for arch in known if arch <= card), default=0) for card in cards} - {0}
-    return [f"-gencode=arch=compute_{a},code=[sm_{a},compute_{a}]" for a in sorted(chosen)]
+    return [
+        f"-gencode=arch=compute_{a},code=[sm_{a},compute_{a}]" for a in sorted(find_archs(source))
+    ]
 
 
 def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) -> _build.Library:

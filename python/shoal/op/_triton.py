@@ -84,6 +84,8 @@ class Function:
         try:
             return self.compile_bound(bound.arguments, options, archs, ones_are_constant=True)
         except _build.CompileError:
+            if not any(type(value) is int and value == 1 for value in bound.arguments.values()):
+                raise
             return self.compile_bound(bound.arguments, options, archs, ones_are_constant=False)
 
     def specialise(
@@ -101,7 +103,8 @@ class Function:
                 signature[name], constants[name] = "constexpr", value
                 continue
             signature[name] = parameter.annotation_type or type_of(name, value)
-            if signature[name][0] == "*" or (is_known and value % 16 == 0):
+            is_multiple = signature[name][0] == "*" or (is_known and value % 16 == 0)
+            if is_multiple and not parameter.do_not_specialize_on_alignment:
                 hints[index,] = MULTIPLE_OF_16
             passed.append(value)
 

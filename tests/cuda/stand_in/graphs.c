@@ -198,51 +198,92 @@ static CUresult set_any(CUgraphNode node, CUgraphNodeParams* given) {
   }
 }
 
-// Defines a function that adds a node, given its own parameters and how to set the node.
-#define DEFINE_ADD(name, setting, ...)                                                     \
-  CUresult name(CUgraphNode* phGraphNode, CUgraph hGraph, const CUgraphNode* dependencies, \
-                __VA_ARGS__) {                                                             \
-    CALL_OR_FAIL();                                                                        \
-    CUgraphNode node = *phGraphNode = add_node(hGraph, numDependencies);                   \
-    return setting;                                                                        \
-  }
+//------------------------------------------ adding nodes -----------------------------------------
 
-DEFINE_ADD(cuGraphAddEmptyNode, set_node(node, CU_GRAPH_NODE_TYPE_EMPTY, NULL),
-           size_t numDependencies)
-DEFINE_ADD(cuGraphAddKernelNode, set_kernel(node, nodeParams), size_t numDependencies,
-           const CUDA_KERNEL_NODE_PARAMS* nodeParams)
-DEFINE_ADD(cuGraphAddMemcpyNode, set_copy(node, copyParams), size_t numDependencies,
-           const CUDA_MEMCPY3D* copyParams, CUcontext ctx)
-DEFINE_ADD(cuGraphAddMemsetNode, set_fill(node, memsetParams), size_t numDependencies,
-           const CUDA_MEMSET_NODE_PARAMS* memsetParams, CUcontext ctx)
-DEFINE_ADD(cuGraphAddChildGraphNode, set_child(node, childGraph, false), size_t numDependencies,
-           CUgraph childGraph)
-DEFINE_ADD(cuGraphAddNode, set_any(node, nodeParams), const CUgraphEdgeData* dependencyData,
-           size_t numDependencies, CUgraphNodeParams* nodeParams)
+CUresult cuGraphAddEmptyNode(CUgraphNode* phGraphNode, CUgraph hGraph,
+                             const CUgraphNode* dependencies, size_t numDependencies) {
+  CALL_OR_FAIL();
+  return set_node(*phGraphNode = add_node(hGraph, numDependencies), CU_GRAPH_NODE_TYPE_EMPTY, NULL);
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph,
+                              const CUgraphNode* dependencies, size_t numDependencies,
+                              const CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  CALL_OR_FAIL();
+  return set_kernel(*phGraphNode = add_node(hGraph, numDependencies), nodeParams);
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode* phGraphNode, CUgraph hGraph,
+                              const CUgraphNode* dependencies, size_t numDependencies,
+                              const CUDA_MEMCPY3D* copyParams, CUcontext ctx) {
+  CALL_OR_FAIL();
+  return set_copy(*phGraphNode = add_node(hGraph, numDependencies), copyParams);
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode* phGraphNode, CUgraph hGraph,
+                              const CUgraphNode* dependencies, size_t numDependencies,
+                              const CUDA_MEMSET_NODE_PARAMS* memsetParams, CUcontext ctx) {
+  CALL_OR_FAIL();
+  return set_fill(*phGraphNode = add_node(hGraph, numDependencies), memsetParams);
+}
+
+CUresult cuGraphAddChildGraphNode(CUgraphNode* phGraphNode, CUgraph hGraph,
+                                  const CUgraphNode* dependencies, size_t numDependencies,
+                                  CUgraph childGraph) {
+  CALL_OR_FAIL();
+  return set_child(*phGraphNode = add_node(hGraph, numDependencies), childGraph, false);
+}
+
+CUresult cuGraphAddNode(CUgraphNode* phGraphNode, CUgraph hGraph, const CUgraphNode* dependencies,
+                        const CUgraphEdgeData* dependencyData, size_t numDependencies,
+                        CUgraphNodeParams* nodeParams) {
+  CALL_OR_FAIL();
+  return set_any(*phGraphNode = add_node(hGraph, numDependencies), nodeParams);
+}
 
 // CUDA 12's form, which JAX's plugin for that version calls.
 #undef cuGraphAddNode
-__attribute__((visibility("default")))
-DEFINE_ADD(cuGraphAddNode, set_any(node, nodeParams), size_t numDependencies,
-           CUgraphNodeParams* nodeParams)
-#define DEFINE_UPDATE(name, setting, ...)                                 \
-  CUresult name(CUgraphExec hGraphExec, CUgraphNode hNode, __VA_ARGS__) { \
-    CALL_OR_FAIL();                                                       \
-    return setting;                                                       \
-  }
+__attribute__((visibility("default"))) CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph,
+                                                               const CUgraphNode* dependencies,
+                                                               size_t count,
+                                                               CUgraphNodeParams* given) {
+  return cuGraphAddNode_v2(node, graph, dependencies, NULL, count, given);
+}
 
-    DEFINE_UPDATE(cuGraphExecKernelNodeSetParams, set_kernel(hNode, nodeParams),
-                  const CUDA_KERNEL_NODE_PARAMS* nodeParams)
-        DEFINE_UPDATE(cuGraphExecMemcpyNodeSetParams, set_copy(hNode, copyParams),
-                      const CUDA_MEMCPY3D* copyParams, CUcontext ctx)
-            DEFINE_UPDATE(cuGraphExecMemsetNodeSetParams, set_fill(hNode, memsetParams),
-                          const CUDA_MEMSET_NODE_PARAMS* memsetParams, CUcontext ctx)
-                DEFINE_UPDATE(cuGraphExecChildGraphNodeSetParams,
-                              set_child(hNode, childGraph, false), CUgraph childGraph)
-                    DEFINE_UPDATE(cuGraphExecNodeSetParams, set_any(hNode, nodeParams),
-                                  CUgraphNodeParams* nodeParams)
+//----------------------------------------- updating nodes ----------------------------------------
 
-                        CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType* type) {
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                        const CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  CALL_OR_FAIL();
+  return set_kernel(hNode, nodeParams);
+}
+
+CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                        const CUDA_MEMCPY3D* copyParams, CUcontext ctx) {
+  CALL_OR_FAIL();
+  return set_copy(hNode, copyParams);
+}
+
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                        const CUDA_MEMSET_NODE_PARAMS* memsetParams,
+                                        CUcontext ctx) {
+  CALL_OR_FAIL();
+  return set_fill(hNode, memsetParams);
+}
+
+CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                            CUgraph childGraph) {
+  CALL_OR_FAIL();
+  return set_child(hNode, childGraph, false);
+}
+
+CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                  CUgraphNodeParams* nodeParams) {
+  CALL_OR_FAIL();
+  return set_any(hNode, nodeParams);
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType* type) {
   CALL_OR_FAIL();
   *type = hNode->type;
   return CUDA_SUCCESS;

@@ -75,6 +75,10 @@ static inline bool is_less(const form* how, uint64_t a, uint64_t b) {
   return how->type.kind == SIGNED ? (int64_t)a < (int64_t)b : a < b;
 }
 
+static inline uint64_t rectified(const form* how, uint64_t value) {
+  return HAS(how, relu) && is_less(how, value, 0) ? 0 : value;
+}
+
 // Returns a + b + carry or a - b - carry, and with .cc keeps the new carry.
 static inline uint64_t sum(const form* how, inputs x, int sign, uint64_t carry) {
   if (!HAS(how, cc)) return x.a + (uint64_t)sign * (x.b + carry);
@@ -235,34 +239,34 @@ static inline uint64_t convert_address(const form* how, uint64_t address) {
   X(cvt, convert(how, x.a))    \
   X(cvta, convert_address(how, x.a))
 
-#define INTEGERS(X)                                     \
-  X(add, sum(how, x, 1, 0))                             \
-  X(sub, sum(how, x, -1, 0))                            \
-  X(addc, sum(how, x, 1, *x.carry))                     \
-  X(subc, sum(how, x, -1, *x.carry))                    \
-  X(mul, product(how, x))                               \
-  X(mad, multiply_add(how, x, 0))                       \
-  X(madc, multiply_add(how, x, *x.carry))               \
-  X(div, divide(how, x, false))                         \
-  X(rem, divide(how, x, true))                          \
-  X(abs, is_less(how, x.a, 0) ? -x.a : x.a)             \
-  X(neg, -x.a)                                          \
-  X(min, is_less(how, x.a, x.b) ? x.a : x.b)            \
-  X(max, is_less(how, x.a, x.b) ? x.b : x.a)            \
-  X(and, x.a& x.b)                                      \
-  X(or, x.a | x.b)                                      \
-  X(xor, x.a ^ x.b)                                     \
-  X(not, ~x.a)                                          \
-  X(lop3, look_up(x))                                   \
-  X(shl, (uint32_t)x.b < 64 ? x.a << (uint32_t)x.b : 0) \
-  X(shr, shift_right(how, x.a, (uint32_t)x.b))          \
-  X(shf, funnel_shift(how, x))                          \
-  X(prmt, permute(x))                                   \
-  X(bfe, extract_field(how, x))                         \
-  X(bfi, insert_field(x))                               \
-  X(bfind, find_top_bit(how, x.a))                      \
-  X(brev, reverse(how, x.a))                            \
-  X(clz, leading_zeros(how, x.a))                       \
+#define INTEGERS(X)                                          \
+  X(add, sum(how, x, 1, 0))                                  \
+  X(sub, sum(how, x, -1, 0))                                 \
+  X(addc, sum(how, x, 1, *x.carry))                          \
+  X(subc, sum(how, x, -1, *x.carry))                         \
+  X(mul, product(how, x))                                    \
+  X(mad, multiply_add(how, x, 0))                            \
+  X(madc, multiply_add(how, x, *x.carry))                    \
+  X(div, divide(how, x, false))                              \
+  X(rem, divide(how, x, true))                               \
+  X(abs, is_less(how, x.a, 0) ? -x.a : x.a)                  \
+  X(neg, -x.a)                                               \
+  X(min, rectified(how, is_less(how, x.a, x.b) ? x.a : x.b)) \
+  X(max, rectified(how, is_less(how, x.a, x.b) ? x.b : x.a)) \
+  X(and, (x.a & x.b))                                        \
+  X(or, x.a | x.b)                                           \
+  X(xor, x.a ^ x.b)                                          \
+  X(not, ~x.a)                                               \
+  X(lop3, look_up(x))                                        \
+  X(shl, (uint32_t)x.b < 64 ? x.a << (uint32_t)x.b : 0)      \
+  X(shr, shift_right(how, x.a, (uint32_t)x.b))               \
+  X(shf, funnel_shift(how, x))                               \
+  X(prmt, permute(x))                                        \
+  X(bfe, extract_field(how, x))                              \
+  X(bfi, insert_field(x))                                    \
+  X(bfind, find_top_bit(how, x.a))                           \
+  X(brev, reverse(how, x.a))                                 \
+  X(clz, leading_zeros(how, x.a))                            \
   X(popc, (uint64_t)__builtin_popcountll(whole(how, x.a)))
 
 // An estimate, such as ex2.approx, is as exact here as the C library's function.

@@ -101,5 +101,6 @@ void ptx_decode(instruction* in) {
   while (rest) is_known &= read_word(&in->form, strsep(&rest, "."));
   if (strstr(in->opcode, "L2::cache_hint")) in->num_operands--;
   choose_operation(in, name);
-  if (!is_known) in->run = ptx_unsupported;
+  bool is_vector_atomic = place_among(name, "atom red") >= 0 && strstr(in->opcode, ".v");
+  if (!is_known || is_vector_atomic) in->run = ptx_unsupported;
 }

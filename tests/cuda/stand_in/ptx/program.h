@@ -39,7 +39,7 @@ typedef struct type {
 // The modifiers that change a result. opcodes.c lists those that do not.
 // clang-format off
 #define PTX_MODIFIERS(X)                                                          \
-  X(wide) X(hi) X(cc) X(sat) X(ftz) X(NaN) X(l) X(wrap) X(shiftamt)               \
+  X(wide) X(hi) X(cc) X(sat) X(ftz) X(NaN) X(l) X(wrap) X(shiftamt) X(relu)       \
   X(up) X(down) X(bfly) X(warp) X(any) X(all) X(ballot)                           \
   X(add) X(min) X(max) X(and) X(or) X(xor) X(exch) X(cas) X(inc)                  \
   X(finite) X(infinite) X(number) X(notanumber)                                   \

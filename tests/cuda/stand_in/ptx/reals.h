@@ -70,6 +70,7 @@ static inline double real(const form* how, uint64_t bits) {
 
 // Rounds a result to the form's type, in the current rounding mode.
 static inline uint64_t rounded(const form* how, double value) {
+  if (HAS(how, relu) && value < 0) value = 0;
   if (HAS(how, sat)) value = fmin(fmax(value, 0), 1);
   if (how->type.bits == 32) return (real_bits){.as_float = flushed(how, (float)value)}.narrow;
   return how->type.bits == 64 ? (real_bits){.as_double = value}.wide : to_half(how->type, value);
