@@ -9,7 +9,8 @@ foreach(source IN LISTS test_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE shoal probe)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
+  # some fork for each trial, and ThreadSanitizer would sleep for a second at each exit
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0)
 endforeach()
 
 add_subdirectory(cuda/stand_in)

@@ -15,10 +15,6 @@ add_library(stand_in SHARED ${sources})
 target_link_libraries(stand_in PRIVATE Threads::Threads m)
 set_target_properties(stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 
-# Only a kernel's accesses can race with the host, and the rest is slow under ThreadSanitizer.
-set_source_files_properties(ptx/arithmetic.c ptx/kernel.c ptx/machine.c ptx/opcodes.c ptx/text.c
-                            PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
-
 # What else JAX's plugin needs. Only `make test-cuda` builds it.
 add_executable(ptxas EXCLUDE_FROM_ALL for_jax/ptxas.c)
 set_target_properties(ptxas PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
