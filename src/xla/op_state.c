@@ -3,6 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cuda/last_work.h"
+
+// What an op has on one device.
+typedef struct shoal_op_state {
+  struct shoal_op_state* next;
+  shoal_device* gpu;  // NULL for one of the CPU's devices
+  int ordinal;
+
+  pthread_mutex_t turn;  // held by a call with effects, and while setting up
+  atomic_bool is_ready;
+  shoal_module* module;
+  shoal_buffer constants[SHOAL_MAX_DECLARED];
+  struct shoal_block* blocks;
+  void* state;
+  shoal_last_work last_work;  // that may use the constants or the state
+} shoal_op_state;
+
 // The call of set_up or of tear_down.
 typedef struct hook_call {
   shoal_request request;

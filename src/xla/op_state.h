@@ -8,29 +8,13 @@
 
 #include <stdatomic.h>
 
-#include "cuda/last_work.h"
 #include "xla/request.h"
-
-// What an op has on one device.
-typedef struct shoal_op_state {
-  struct shoal_op_state* next;
-  shoal_device* gpu;  // NULL for one of the CPU's devices
-  int ordinal;
-
-  pthread_mutex_t turn;  // held by a call with effects, and while setting up
-  atomic_bool is_ready;
-  shoal_module* module;
-  shoal_buffer constants[SHOAL_MAX_DECLARED];
-  struct shoal_block* blocks;
-  void* state;
-  shoal_last_work last_work;  // that may use the constants or the state
-} shoal_op_state;
 
 typedef struct shoal_op_states {
   const shoal_op* op;
   shoal_buffer constants[SHOAL_MAX_DECLARED];  // on the host
   pthread_mutex_t mutex;                       // guards the list
-  shoal_op_state* devices;
+  struct shoal_op_state* devices;
 } shoal_op_states;
 
 // The constants are the caller's to fill.
