@@ -1,0 +1,122 @@
+"""Golden files: trajectory hashes, snapshots and pickles, which every later release must match.
+
+Each family has them in `tests/envs/<family>/golden/`. Run this file to add those of new ids and new
+stored cases. It never rewrites one, because users have files and results like them.
+"""
+
+import contextlib
+import gzip
+import hashlib
+import json
+import pickle
+import tempfile
+from pathlib import Path
+
+import jax
+import numpy as np
+
+import shoal
+from families import FAMILIES, FOLDER, Case
+
+NUM_ENVS, STEPS, TIME_LIMIT = 2, 24, 9
+EARLY_STEPS = 2  # before rounding errors can grow
+
+
+def actions_at(pool, step):
+    """Return a step's actions. A formula makes them, as NumPy's generators may change."""
+    space = pool.single_action_space
+    count = pool.num_envs * int(np.prod(space.shape))
+    numbers = (np.arange(1, count + 1) * 7919 + step * 104729) ** 2 // 7 % 1009
+    numbers = numbers.reshape(pool.num_envs, *space.shape)
+    return (numbers % space.n if hasattr(space, "n") else numbers / 512 - 1).astype(space.dtype)
+
+
+def summarize(results):
+    """Return a hash of every name, dtype, shape and bit, and the size of the first observations."""
+    digest = hashlib.sha256()
+    for path, leaf in jax.tree.leaves_with_path(results):
+        keys = [getattr(key, "key", getattr(key, "idx", None)) for key in path]
+        digest.update(f"{keys} {leaf.dtype} {leaf.shape}".encode() + leaf.tobytes())
+    early = jax.tree.leaves([result[0] for result in results[:EARLY_STEPS]])
+    norm = sum(float(np.abs(leaf, dtype=float).sum()) for leaf in early)
+    return {"hash": digest.hexdigest()[:32], "early_norm": float(f"{norm:.12g}")}
+
+
+def play(pool, steps=STEPS):
+    return [pool.step(actions_at(pool, step)) for step in range(steps)]
+
+
+def make_pool(case, **options):
+    return shoal.Pool(case.id, NUM_ENVS, max_episode_steps=TIME_LIMIT, **case.options, **options)
+
+
+def make_pure(case):
+    options = {"max_episode_steps": TIME_LIMIT, "autoreset": "next_step", "num_threads": 1}
+    return shoal.jax.make(case.id, **options, **case.options)
+
+
+def trajectory(case):
+    """Summarize some episodes from a seeded reset."""
+    pool = make_pool(case, autoreset="same_step")
+    return summarize([pool.reset(seed=7), *play(pool)])
+
+
+@contextlib.contextmanager
+def among_files(family):
+    """Work in a folder that has the files which a family's stored cases name."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        FAMILIES[family].write_files(Path(folder))
+        yield
+
+
+def trajectory_cases(family):
+    """Return every id of a family, and its first id with each preset of the stored cases."""
+    ids = shoal.list_envs(family)
+    presets = {case.options.get("preset") for case in FAMILIES[family].stored} - {None}
+    return [*map(Case, ids), *(Case(ids[0], {"preset": name}) for name in sorted(presets))]
+
+
+def path_of(family, name):
+    return FOLDER / family / "golden" / name
+
+
+def read_records(family, kind):
+    """Return the records of one kind, "trajectories" or "stored", by the name of their case."""
+    path = path_of(family, f"{kind}.jsonl")
+    lines = path.read_text().splitlines() if path.exists() else []
+    return {record["case"]: record for record in map(json.loads, lines)}
+
+
+def read_file(family, case, kind):
+    return gzip.decompress(path_of(family, f"{case}.{kind}.gz").read_bytes())
+
+
+def store(family, case):
+    """Write a snapshot and a pickle from mid-episode, and summarize what comes after them."""
+    envs = shoal.make(case.id, NUM_ENVS, max_episode_steps=TIME_LIMIT, **case.options)
+    envs.reset(seed=7)
+    play(envs.pool, 5)
+    env = make_pure(case)
+    files = {"snapshot1": envs.pool.snapshot().to_bytes(), "pickle1": pickle.dumps((envs, env))}
+    for kind, data in files.items():
+        path_of(family, f"{case}.{kind}.gz").write_bytes(gzip.compress(data, mtime=0))
+    return summarize(play(envs.pool)) | {"env_key": env._core.recipe()}
+
+
+def add_missing(family, kind, cases, record):
+    path_of(family, "").mkdir(exist_ok=True)
+    known, platform = read_records(family, kind), FAMILIES[family].describe_platform()
+    with path_of(family, f"{kind}.jsonl").open("a") as file:
+        for case in (case for case in cases if str(case) not in known):
+            print(json.dumps({"case": str(case), "platform": platform} | record(case)), file=file)
+
+
+def add_family(family):
+    with among_files(family):
+        add_missing(family, "trajectories", trajectory_cases(family), trajectory)
+        add_missing(family, "stored", FAMILIES[family].stored, lambda case: store(family, case))
+
+
+if __name__ == "__main__":
+    for name in FAMILIES:
+        add_family(name)
