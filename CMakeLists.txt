@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.26)
 project(shoal LANGUAGES C)
 
+# The folders of src/envs, in the order in which their ids are listed.
+set(families classic_control atari mujoco dm_control toy_text minigrid)
+
 option(SHOAL_PYTHON "Build the Python extension module" OFF)
 option(SHOAL_TESTS "Build the C tests and the C example" OFF)
 option(SHOAL_WERROR "Treat warnings as errors" OFF)
@@ -50,25 +53,50 @@ function(shoal_add_variants target)
   endforeach()
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS src/base/*.c src/envs/*.c src/engine/*.c src/cuda/*.c
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/engine/*.c src/cuda/*.c
      src/xla/*.c)
-file(GLOB_RECURSE atari_sources CONFIGURE_DEPENDS src/envs/atari/*.c)
-file(GLOB variant_sources CONFIGURE_DEPENDS
-     src/envs/classic_control/*.c src/engine/cast.c src/engine/episodes.c
-     src/envs/atari/console/tia.c src/envs/atari/image/pixels.c)
-file(GLOB toy_text_sources CONFIGURE_DEPENDS src/envs/toy_text/*.c)
-file(GLOB_RECURSE other_env_sources CONFIGURE_DEPENDS src/envs/minigrid/*.c src/envs/mujoco/*.c)
-list(APPEND sources ${atari_sources} ${toy_text_sources} ${other_env_sources})
-list(REMOVE_ITEM sources ${variant_sources})
+list(APPEND sources src/envs/catalog.c)
+file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c)
 
-# Sums must wrap, as a console's state may be any bytes. Strips are passed only to inlined functions.
-set_source_files_properties(${atari_sources} PROPERTIES COMPILE_OPTIONS "-fwrapv;-Wno-psabi")
+# Adds every C file in a family's folder to the library. Each family.cmake calls it once.
+#   VARIANTS  the files that are compiled once per instruction set
+#   FLAGS     further compiler flags, for all of the family's files
+#   PORTABLE  a GPU can run its envs, so the wheel carries their sources
+# In NAME.c, SHOAL_ENV and SHOAL_PLAIN_ENV define shoal_FAMILY_NAME, or else its variants.
+function(shoal_family)
+  cmake_parse_arguments(own PORTABLE "" "VARIANTS;FLAGS" ${ARGN})
+  if(own_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "shoal_family does not take ${own_UNPARSED_ARGUMENTS}")
+  endif()
+  set(folder ${CMAKE_CURRENT_LIST_DIR})
+  cmake_path(GET folder FILENAME family)
+  file(GLOB_RECURSE own_sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(TRANSFORM own_VARIANTS PREPEND ${folder}/)
+  foreach(source IN LISTS own_sources)
+    cmake_path(GET source STEM name)
+    set(symbol shoal_${family}_${name})
+    if(source IN_LIST own_VARIANTS)
+      set(symbol "SHOAL_VARIANT(${symbol})")
+    endif()
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${own_FLAGS}"
+                                COMPILE_DEFINITIONS SHOAL_BUILT_IN_=${symbol})
+  endforeach()
+  if(own_PORTABLE AND SHOAL_PYTHON)
+    install(DIRECTORY ${folder} DESTINATION shoal/sources/envs
+            FILES_MATCHING PATTERN *.[ch] PATTERN ids.c EXCLUDE)
+  endif()
+  list(APPEND sources ${own_sources})
+  list(APPEND variant_sources ${own_VARIANTS})
+  return(PROPAGATE sources variant_sources)
+endfunction()
 
-# These are written as a user's env is. The one in NAME.c is called shoal_NAME.
-foreach(source IN LISTS toy_text_sources)
-  get_filename_component(name ${source} NAME_WE)
-  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS SHOAL_BUILT_IN_=shoal_${name})
+foreach(family IN LISTS families)
+  include(src/envs/${family}/family.cmake)
+  string(APPEND family_list "FAMILY(${family})")
 endforeach()
+set_source_files_properties(src/envs/catalog.c PROPERTIES COMPILE_DEFINITIONS
+                            SHOAL_FAMILIES=${family_list})
+list(REMOVE_ITEM sources ${variant_sources})
 
 find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})
@@ -86,11 +114,13 @@ if(SHOAL_PYTHON)
 
   # What is compiled at run time: users' files need the headers, and a GPU's kernels these sources.
   install(DIRECTORY include DESTINATION shoal)
-  install(DIRECTORY src/envs/classic_control DESTINATION shoal/sources/envs)
   install(FILES examples/starter.c DESTINATION shoal/sources)
-  foreach(source base/isa.h cuda/libc.h engine/batch.h engine/cast.c engine/cast.h engine/episodes.c
-                 engine/episodes.h engine/folded.h engine/layout.h engine/pure_spans.h engine/resident.cu
-                 engine/resident.h engine/resident_head.cu)
+  foreach(source base/isa.h cuda/libc.h
+                 engine/model/device_inline.h engine/model/layout.h
+                 engine/step/batch.h engine/step/cast.c engine/step/cast.h
+                 engine/step/episodes.c engine/step/episodes.h
+                 engine/pure/pure_spans.h engine/pure/resident.cu engine/pure/resident.h
+                 engine/pure/resident_head.cu)
     get_filename_component(folder ${source} DIRECTORY)
     install(FILES src/${source} DESTINATION shoal/sources/${folder})
   endforeach()

@@ -14,7 +14,8 @@ import numpy as np
 import background
 import shoal
 from figures import Rates
-from shoal import _bench, _registry
+from shoal import _registry
+from shoal._cli import bench
 
 NUM_ENVS, BATCH_SIZE, THREADS, SEED = 64, 32, 2, 42
 TURN = 16  # steps of every env, before the next contender's go
@@ -72,7 +73,7 @@ def make_envpool(env_id: str, batch_size: int = 0) -> Any:
 
 def relay(env_id: str, players: dict[str, Player], steps: int) -> np.ndarray:
     """Give every player the same actions, a turn at a time. Return seconds by [turn, player]."""
-    actions = _bench.draw_actions(env_id, NUM_ENVS, steps).reshape(-1, TURN, NUM_ENVS)
+    actions = bench.draw_actions(env_id, NUM_ENVS, steps).reshape(-1, TURN, NUM_ENVS)
     plays = list(players.values())
     seconds = np.zeros((len(actions), len(plays)))
     for turn, rows in enumerate(actions):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from shoal import _bench
+from shoal._cli import bench
 
 
 def drain(envs: Any, num_envs: int, batch_size: int) -> None:
@@ -21,5 +21,5 @@ def play(envs: Any, batch_size: int, actions: np.ndarray) -> None:
     drain(envs, num_envs, batch_size)
 
 
-def loop(name: str, envs: Any, actions: np.ndarray, batch_size: int) -> _bench.Contender:
-    return _bench.Contender(name, lambda: play(envs, batch_size, actions), actions.size)
+def loop(name: str, envs: Any, actions: np.ndarray, batch_size: int) -> bench.Contender:
+    return bench.Contender(name, lambda: play(envs, batch_size, actions), actions.size)

@@ -8,7 +8,7 @@ import numpy as np
 
 import shoal
 from figures import build_library
-from shoal import _bench
+from shoal._cli import bench
 from shoal.compat import envpool
 
 ROUNDS = 15
@@ -41,9 +41,9 @@ def register_empty_call() -> str:
     return "empty"
 
 
-def empty_scan(env_id: str, case: Case) -> _bench.Contender:
+def empty_scan(env_id: str, case: Case) -> bench.Contender:
     """Scan a custom call that has the results of Shoal's, and computes nothing."""
-    actions = _bench.draw_actions(env_id, case.num_envs)
+    actions = bench.draw_actions(env_id, case.num_envs)
     handle, _, _, real_step = shoal.Pool(env_id, case.num_envs).xla()
     results = jax.tree.leaves(jax.eval_shape(real_step, handle, actions[0]))[:6]
     call = jax.ffi.ffi_call(
@@ -54,43 +54,43 @@ def empty_scan(env_id: str, case: Case) -> _bench.Contender:
         handle, *timestep = call(handle, action)
         return handle, timestep
 
-    return _bench.scan("empty call", step, handle, actions, case.scans)
+    return bench.scan("empty call", step, handle, actions, case.scans)
 
 
 def against_peers(env_id: str, case: Case) -> dict[str, float]:
     if not case.scans:
-        return _bench.race(_bench.loop_contenders(env_id, case.num_envs), ROUNDS)
-    contenders = _bench.scan_contenders(env_id, case.num_envs, scans=case.scans)
-    return _bench.race([*contenders, empty_scan(env_id, case)], ROUNDS)
+        return bench.race(bench.loop_contenders(env_id, case.num_envs), ROUNDS)
+    contenders = bench.scan_contenders(env_id, case.num_envs, scans=case.scans)
+    return bench.race([*contenders, empty_scan(env_id, case)], ROUNDS)
 
 
-def async_loop(name: str, envs: Any, actions: np.ndarray) -> _bench.Contender:
+def async_loop(name: str, envs: Any, actions: np.ndarray) -> bench.Contender:
     rows = list(actions)
 
     def run() -> None:
         for row in rows:
             envs.send(row, envs.recv()[4]["env_id"])
 
-    return _bench.Contender(name, run, actions.shape[0] * actions.shape[1])
+    return bench.Contender(name, run, actions.shape[0] * actions.shape[1])
 
 
 def through_adapter(env_id: str, num_envs: int, batch_size: int) -> dict[str, float]:
     """Run the same EnvPool code on `compat.envpool` and on the real one."""
     ours = envpool.make_gymnasium(env_id, num_envs=num_envs, batch_size=batch_size)
     (ours.async_reset if batch_size else ours.reset)()
-    theirs = _bench.envpools(env_id, num_envs, batch_size)
+    theirs = bench.envpools(env_id, num_envs, batch_size)
     pools = [("Shoal", ours), *(("EnvPool", envs) for envs in theirs)]
-    actions = _bench.draw_actions(env_id, batch_size or num_envs)
-    loop = async_loop if batch_size else _bench.loop
-    return _bench.race([loop(name, envs, actions) for name, envs in pools], ROUNDS)
+    actions = bench.draw_actions(env_id, batch_size or num_envs)
+    loop = async_loop if batch_size else bench.loop
+    return bench.race([loop(name, envs, actions) for name, envs in pools], ROUNDS)
 
 
 def thread_gain(env_id: str, num_envs: int) -> float:
     """Return the speed with the default threads over the speed with one."""
-    actions = _bench.draw_actions(env_id, num_envs)
+    actions = bench.draw_actions(env_id, num_envs)
     contenders = [
-        _bench.loop(name, _bench.shoal_envs(env_id, num_envs, threads), actions)
+        bench.loop(name, bench.shoal_envs(env_id, num_envs, threads), actions)
         for name, threads in (("default", None), ("one", 1))
     ]
-    rates = _bench.race(contenders, 2 * ROUNDS)
+    rates = bench.race(contenders, 2 * ROUNDS)
     return rates["default"] / rates["one"]

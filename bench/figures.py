@@ -41,5 +41,5 @@ def machine(*peers: str) -> str:
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages)
     return (
         f"{model[1] if model else platform.machine()}, {pool.num_threads} cores, "
-        f"{pool._spec['isa']}. Python {platform.python_version()}, {versions}."
+        f"{pool._spec.isa}. Python {platform.python_version()}, {versions}."
     )

@@ -8,7 +8,7 @@ import numpy as np
 import shoal
 from figures import ROOT, Rates, machine, ratio
 from pages import fill, table
-from shoal import _bench
+from shoal._cli import bench
 
 ROUNDS, SECONDS = 7, 0.3
 PEERS = {"EnvPool": "envpool", "gymnax": "gymnax"}
@@ -16,15 +16,15 @@ GAMES, GAME_ENVS = ["Pong-v5", "Breakout-v5", "BeamRider-v5"], 256
 CART, CART_ENVS = "CartPole-v1", 65536
 
 
-def pure(name: str, env_id: str, num_envs: int, **options: object) -> _bench.Contender:
+def pure(name: str, env_id: str, num_envs: int, **options: object) -> bench.Contender:
     env = shoal.jax.make(env_id, **options)
     state, _ = env.reset(seed=np.arange(num_envs))
-    return _bench.scan(name, env.step, state, _bench.draw_actions(env_id, num_envs), 1)
+    return bench.scan(name, env.step, state, bench.draw_actions(env_id, num_envs), 1)
 
 
 def game(env_id: str, num_envs: int) -> Rates:
-    contenders = [*_bench.scan_contenders(env_id, num_envs), pure("pure", env_id, num_envs)]
-    return _bench.race(contenders, ROUNDS, SECONDS)
+    contenders = [*bench.scan_contenders(env_id, num_envs), pure("pure", env_id, num_envs)]
+    return bench.race(contenders, ROUNDS, SECONDS)
 
 
 def cartpole(num_envs: int) -> Rates:
@@ -32,9 +32,9 @@ def cartpole(num_envs: int) -> Rates:
         pure("Shoal", CART, num_envs, resident=True),
         pure("host", CART, num_envs, resident=False),
     ]
-    if _bench.is_installed("gymnax"):
-        contenders.append(_bench.gymnax_scan(CART, _bench.draw_actions(CART, num_envs), 1))
-    return _bench.race(contenders, ROUNDS, SECONDS)
+    if bench.is_installed("gymnax"):
+        contenders.append(bench.gymnax_scan(CART, bench.draw_actions(CART, num_envs), 1))
+    return bench.race(contenders, ROUNDS, SECONDS)
 
 
 def row(case: str, rates: Rates, peer: str, target: int, of: str = "Shoal") -> list[str]:
@@ -61,7 +61,7 @@ def main() -> None:
         rows.append(row(f"{env_id}, {GAME_ENVS} envs, handle", rates, "EnvPool", 4))
         rows.append(row(f"{env_id}, {GAME_ENVS} envs, pure", rates, "EnvPool", 0, "pure"))
 
-    installed = [name for name in PEERS.values() if _bench.is_installed(name)]
+    installed = [name for name in PEERS.values() if bench.is_installed(name)]
     card = f"{jax.devices()[0].device_kind}; {machine(*installed)}"
     figures = f"{card}\n\n{table(['Scan', 'steps/s', 'lead', 'target'], rows)}"
     fill(ROOT / "docs/performance.md", gpu=figures)

@@ -17,7 +17,7 @@ import headline
 import shoal
 from figures import ROOT, machine, ratio
 from pages import fill, table
-from shoal import _bench
+from shoal._cli import bench
 
 NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 3
 STEPS = 642  # in one run, so that even the longest episodes end in each
@@ -32,29 +32,29 @@ print(time.perf_counter() - start)
 """
 
 
-def best_envpool(env_id: str, actions: np.ndarray) -> _bench.Contender:
+def best_envpool(env_id: str, actions: np.ndarray) -> bench.Contender:
     """Choose its way of running by a short race."""
-    ways = [(_bench.loop, envs) for envs in _bench.envpools(env_id, NUM_ENVS)]
-    for envs in _bench.envpools(env_id, NUM_ENVS, BATCH_SIZE):
+    ways = [(bench.loop, envs) for envs in bench.envpools(env_id, NUM_ENVS)]
+    for envs in bench.envpools(env_id, NUM_ENVS, BATCH_SIZE):
         background.drain(envs, NUM_ENVS, BATCH_SIZE)
         ways.append((functools.partial(background.loop, batch_size=BATCH_SIZE), envs))
     trials = [way(str(i), envs, actions[:16]) for i, (way, envs) in enumerate(ways)]
-    rates = _bench.race(trials, ROUNDS)
+    rates = bench.race(trials, ROUNDS)
     way, envs = ways[int(max(rates, key=rates.__getitem__))]
     return way("EnvPool", envs, actions)
 
 
 def loop_row(env_id: str) -> list[str]:
-    actions = _bench.draw_actions(env_id, NUM_ENVS, STEPS)
-    ours = _bench.loop("Shoal", _bench.shoal_envs(env_id, NUM_ENVS, None), actions)
+    actions = bench.draw_actions(env_id, NUM_ENVS, STEPS)
+    ours = bench.loop("Shoal", bench.shoal_envs(env_id, NUM_ENVS, None), actions)
     contenders = [ours, best_envpool(env_id, actions)]
-    rates = _bench.race(contenders, ROUNDS)
+    rates = bench.race(contenders, ROUNDS)
     if env_id in HEADLINES:
         headline.record(f"{env_id}, {NUM_ENVS} envs", rates)
     return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "EnvPool")]
 
 
-def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> _bench.Contender:
+def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> bench.Contender:
     env, params = xminigrid.make(env_id.removesuffix("-v0"))
     env = wrapper(env)
     start = jax.vmap(env.reset, (None, 0))(params, jax.random.split(jax.random.key(0), NUM_ENVS))
@@ -63,20 +63,20 @@ def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> _bench.Con
         timestep = jax.vmap(env.step, (None, 0, 0))(params, timestep, action)
         return timestep, (timestep.observation, timestep.reward, timestep.last(), timestep.discount)
 
-    return _bench.scan("xminigrid", step, start, actions % env.num_actions(params), 1)
+    return bench.scan("xminigrid", step, start, actions % env.num_actions(params), 1)
 
 
 def scan_row(env_id: str) -> list[str]:
-    actions, env = _bench.draw_actions(env_id, NUM_ENVS, SCAN_STEPS), shoal.jax.make(env_id)
+    actions, env = bench.draw_actions(env_id, NUM_ENVS, SCAN_STEPS), shoal.jax.make(env_id)
 
     def step(state: Any, action: jax.Array) -> Any:
         state, (obs, *rest) = env.step(state, action)
         return state, (obs["image"], *rest)
 
-    contenders = [_bench.scan("Shoal", step, env.reset(seed=np.arange(NUM_ENVS))[0], actions, 1)]
+    contenders = [bench.scan("Shoal", step, env.reset(seed=np.arange(NUM_ENVS))[0], actions, 1)]
     wrappers = GymAutoResetWrapper, DmEnvAutoResetWrapper
     contenders += [xminigrid_scan(env_id, wrapper, actions) for wrapper in wrappers]
-    rates = _bench.race(contenders, ROUNDS)
+    rates = bench.race(contenders, ROUNDS)
     return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "xminigrid")]
 
 

@@ -18,8 +18,9 @@ import numpy as np
 
 import shoal
 from figures import build_library
-from shoal import _bench, _registry
-from shoal._mujoco import models
+from shoal import _registry
+from shoal._cli import bench
+from shoal._libmujoco import models
 
 NUM_ENVS, THREADS, SEED = 256, 2, 42
 WARM_UP, STEPS = 40, 120
@@ -67,7 +68,7 @@ def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], No
     addresses = [ctypes.cast(build[name], c_void_p) for name in ("mj_step", "mj_setState")]
     clock = c_void_p.in_dll(build, "mjcb_time")
     replay_steps, helpers = build_library("bare_steps.c").replay_steps, ThreadPoolExecutor(THREADS)
-    frame_skip = int(pool._spec["options"]["frame_skip"][0])
+    frame_skip = int(pool._spec.options["frame_skip"].number)
 
     def play(rows: np.ndarray) -> None:
         assert rows.shape[1] == build.mj_stateSize(model, PARTS)
@@ -96,7 +97,7 @@ def measure(env_id: str) -> dict[str, np.ndarray]:
         theirs = envpool.make_gymnasium(env_id, num_envs=NUM_ENVS, num_threads=THREADS, seed=SEED)
     ours.reset(seed=SEED)
     theirs.reset()
-    actions = _bench.draw_actions(env_id, NUM_ENVS, WARM_UP + STEPS)
+    actions = bench.draw_actions(env_id, NUM_ENVS, WARM_UP + STEPS)
     for row in actions[:WARM_UP]:
         ours.step(row)
         theirs.step(row)
@@ -104,7 +105,7 @@ def measure(env_id: str) -> dict[str, np.ndarray]:
     bare = {"bare": installed_build(), "bare, EnvPool's build": envpools_build()}
     bare = {name: bare_loop(build, ours) for name, build in bare.items()}
     times: dict[str, list[float]] = {name: [] for name in ("Shoal", "EnvPool", *bare)}
-    phase, order = len(ours._spec["state"]) - 1, np.random.default_rng(0)
+    phase, order = len(ours._spec.state) - 1, np.random.default_rng(0)
     for row in actions[WARM_UP:]:
         # an env that is due for a reset takes no physics step
         is_running = ours._core.column(phase, None) == 0

@@ -14,7 +14,7 @@ import shoal
 from atari import STEPS_OF_TEN, TEN
 from figures import ROOT, Rates, machine, ratio
 from pages import fill, table
-from shoal import _bench
+from shoal._cli import bench
 
 CART, NUM_ENVS, ROUNDS = "CartPole-v1", 4096, 15
 SECONDS = 0.25  # of a round; six contenders push each other's stacks out of the cache
@@ -33,7 +33,7 @@ def beside_handle(env_id: str) -> float:
     return float(np.median(seconds[:, 0] / seconds[:, 1]))
 
 
-def as_a_gymnax_user(name: str, env: Any, params: Any, traces_params: bool) -> _bench.Contender:
+def as_a_gymnax_user(name: str, env: Any, params: Any, traces_params: bool) -> bench.Contender:
     """Split a key for each env on every step, and vmap the step."""
 
     def step(carry: Any, action: jax.Array) -> Any:
@@ -47,7 +47,7 @@ def as_a_gymnax_user(name: str, env: Any, params: Any, traces_params: bool) -> _
     key = jax.random.key(0)
     _, state = jax.vmap(env.reset, (0, None))(jax.random.split(key, NUM_ENVS), params)
     carry = state, key, params if traces_params else None
-    return _bench.scan(name, step, carry, _bench.draw_actions(CART, NUM_ENVS), 1)
+    return bench.scan(name, step, carry, bench.draw_actions(CART, NUM_ENVS), 1)
 
 
 class OnlyKeys:
@@ -66,16 +66,16 @@ def beside_gymnax() -> Rates:
     ours = importlib.import_module("shoal.compat.gymnax").make(CART, six_values=True)
     env = shoal.jax.make(CART)
     state, _ = jax.vmap(env.reset)(jax.random.split(jax.random.key(0), NUM_ENVS))
-    actions = _bench.draw_actions(CART, NUM_ENVS)
+    actions = bench.draw_actions(CART, NUM_ENVS)
     contenders = [
-        _bench.scan("`shoal.jax`, vmapped", jax.vmap(env.step), state, actions, 1),
+        bench.scan("`shoal.jax`, vmapped", jax.vmap(env.step), state, actions, 1),
         as_a_gymnax_user("`compat.gymnax`", *ours, traces_params=False),
         as_a_gymnax_user("`compat.gymnax`, with traced params", *ours, traces_params=True),
         as_a_gymnax_user("an env that only reads its key", OnlyKeys(), None, False),
         as_a_gymnax_user("gymnax", *importlib.import_module("gymnax").make(CART), False),
-        _bench.gymnax_scan(CART, actions, 1)._replace(name="gymnax, with keys drawn beforehand"),
+        bench.gymnax_scan(CART, actions, 1)._replace(name="gymnax, with keys drawn beforehand"),
     ]
-    return _bench.race(contenders, ROUNDS, SECONDS)
+    return bench.race(contenders, ROUNDS, SECONDS)
 
 
 def clones() -> Rates:
@@ -104,9 +104,9 @@ def clones() -> Rates:
         "`pool.snapshot`": pool.snapshot,
         "`pool.restore`": lambda: pool.restore(saved),
     }
-    contenders = [_bench.Contender(name, call, 1) for name, call in calls.items()]
-    contenders.append(_bench.Contender(f"a pure state into {CLONES}, in jit", branch, CLONES))
-    return _bench.race(contenders, ROUNDS)
+    contenders = [bench.Contender(name, call, 1) for name, call in calls.items()]
+    contenders.append(bench.Contender(f"a pure state into {CLONES}, in jit", branch, CLONES))
+    return bench.race(contenders, ROUNDS)
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ import background
 import shoal
 from figures import ROOT, machine
 from pages import fill, table
-from shoal import _bench
+from shoal._cli import bench
 
 IDS = ["Pong-v5", "Breakout-v5", "Seaquest-v5"]
 WAYS = ["one worker", "two workers", "async", "by TCP", "by TCP, async", "by actor calls"]
@@ -15,7 +15,7 @@ NUM_ENVS, CORES, STEPS, ROUNDS = 256, 2, 32, 31
 
 
 def row(env_id: str) -> list[str]:
-    actions = _bench.draw_actions(env_id, NUM_ENVS, STEPS)
+    actions = bench.draw_actions(env_id, NUM_ENVS, STEPS)
     threaded = shoal.ray.make(env_id, NUM_ENVS, 1, num_threads=CORES)
     envs = shoal.ray.make(env_id, NUM_ENVS, CORES)
     with mock.patch("shoal.ray._shard.NEARNESSES", (False,)):
@@ -25,15 +25,15 @@ def row(env_id: str) -> list[str]:
     for each in threaded, envs, far, indirect:
         each.reset(seed=0)
     contenders = [
-        _bench.loop("local", _bench.shoal_envs(env_id, NUM_ENVS, CORES), actions),
-        _bench.loop("one worker", threaded, actions),
-        _bench.loop("two workers", envs, actions),
+        bench.loop("local", bench.shoal_envs(env_id, NUM_ENVS, CORES), actions),
+        bench.loop("one worker", threaded, actions),
+        bench.loop("two workers", envs, actions),
         background.loop("async", envs.pool, actions, NUM_ENVS // CORES),
-        _bench.loop("by TCP", far, actions),
+        bench.loop("by TCP", far, actions),
         background.loop("by TCP, async", far.pool, actions, NUM_ENVS // CORES),
-        _bench.loop("by actor calls", indirect, actions),
+        bench.loop("by actor calls", indirect, actions),
     ]
-    rates = _bench.race(contenders, ROUNDS)
+    rates = bench.race(contenders, ROUNDS)
     for each in threaded, envs, far, indirect:
         each.close()
     shares = (f"{rates[name] / rates['local']:.0%}" for name in WAYS)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import shoal
-from shoal._mujoco import models
+from shoal._libmujoco import models
 
 STEPS = 8  # enough to touch any work space
 

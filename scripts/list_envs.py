@@ -11,7 +11,8 @@ from gymnasium import spaces
 
 import shoal
 from pages import fill
-from shoal import _arguments, _registry
+from shoal import _registry
+from shoal._engine import arguments
 from shoal._families import FAMILIES
 
 PAGE = Path(__file__).parents[1] / "docs/envs.md"
@@ -62,13 +63,13 @@ def number_text(number):
 
 
 def option_text(option, task):
-    name, (first, second) = option["name"], option["numbers"]
-    if option["is_text"]:
+    name, first, second = option.name, option.number, option.second
+    if option.is_text:
         return f'`{name}="{task}"`' if name in TEXT_OF_THE_TASK else f"`{name}`"
-    if words := option["words"]:
+    if words := option.words:
         others = " or ".join(f'`"{word}"`' for word in words if word != words[int(first)])
         return f'`{name}="{words[int(first)]}"` (or {others})'
-    if option["is_flag"]:
+    if option.is_flag:
         return f"`{name}={bool(first)}`"
     first, second = number_text(first), number_text(second)
     return f"`{name}={first}`" if first == second else f"`{name}=({first}, {second})`"
@@ -77,9 +78,9 @@ def option_text(option, task):
 def time_limit_text(envs):
     if envs.spec.max_episode_steps:
         return str(envs.spec.max_episode_steps)
-    options = envs.pool._spec["options"]
+    options = envs.pool._spec.options
     if frames := options.get("max_num_frames_per_episode"):
-        return f"{number_text(frames[0])} frames"
+        return f"{number_text(frames.number)} frames"
     if "max_steps" not in options:
         return "none"
 
@@ -93,18 +94,18 @@ def read_facts(env_id, **options):
     spec = envs.pool._spec
 
     def texts(declared, is_param=False):
-        names = _arguments.public(option["name"] for option in declared)
+        names = arguments.public(option.name for option in declared)
         wanted = {name for name in names if (name in entry.param_names) == is_param} - set(options)
-        return tuple(option_text(o, entry.task) for o in declared if o["name"] in wanted)
+        return tuple(option_text(o, entry.task) for o in declared if o.name in wanted)
 
     for_rendering = tuple(f"`{name}`" for name in entry.traits.python_options)
     return Facts(
         (space_text(envs.single_observation_space),),
         (action_text(envs.single_action_space),),
         (time_limit_text(envs),),
-        texts(spec["declared_options"]) + for_rendering,
-        texts(spec["declared_options"], is_param=True),
-        texts(spec["declared_reset_options"]),
+        texts(spec.options.values()) + for_rendering,
+        texts(spec.options.values(), is_param=True),
+        texts(spec.reset_options.values()),
     )
 
 

@@ -100,7 +100,7 @@ def store(family, case):
     files = {"snapshot1": envs.pool.snapshot().to_bytes(), "pickle1": pickle.dumps((envs, env))}
     for kind, data in files.items():
         path_of(family, f"{case}.{kind}.gz").write_bytes(gzip.compress(data, mtime=0))
-    return summarize(play(envs.pool)) | {"env_key": env._core.recipe()}
+    return summarize(play(envs.pool)) | {"env_key": env._core.env_key()}
 
 
 def add_missing(family, kind, cases, record):

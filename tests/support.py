@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import shoal
-from shoal._arguments import AUTORESET_MODES
+from shoal._engine.arguments import AUTORESET_MODES
 
 ROOT = Path(__file__).parents[1]
 PROBE = "Probe-v0"

@@ -107,11 +107,11 @@ def test_doctor(capsys):
 
 
 def test_doctor_notices_a_call_that_is_repeated(monkeypatch, capsys):
-    from shoal import _xla
+    from shoal._xla import handle
 
-    run = _xla.run
+    run = handle.run
     monkeypatch.setattr(
-        _xla, "run", lambda call, *given: run(call, run(call, *given)[0], *given[1:])
+        handle, "run", lambda call, *given: run(call, run(call, *given)[0], *given[1:])
     )
     assert main(["doctor"]) == 1
     printed = capsys.readouterr().out
@@ -131,6 +131,6 @@ def test_doctor_explains_a_failure(name, remedy, monkeypatch):
 
 
 def test_bench_scans_envpool_too_where_its_actions_are_32_bit():
-    from shoal import _bench
+    from shoal._cli import bench
 
-    assert "EnvPool" in {contender.name for contender in _bench.scan_contenders("CartPole-v1", 4)}
+    assert "EnvPool" in {contender.name for contender in bench.scan_contenders("CartPole-v1", 4)}

@@ -33,7 +33,7 @@ TOLERANCES = {
 }
 
 ISAS = ["baseline", "avx2", "avx512"]
-ISAS = ISAS[: ISAS.index(shoal.Pool("CartPole-v1")._spec["isa"]) + 1]
+ISAS = ISAS[: ISAS.index(shoal.Pool("CartPole-v1")._spec.isa) + 1]
 
 # Long steps lose lives within a short time limit, and the engine then resumes the game.
 OPTIONS = {"Breakout-v5": {"episodic_life": True, "frame_skip": 24}}
@@ -178,9 +178,9 @@ def test_instruction_sets_agree(env_id, monkeypatch):
     for isa in ISAS:
         monkeypatch.setenv("SHOAL_ISA", isa)
         pool = started(env_id, sized(env_id, 101, 1), **OPTIONS.get(env_id, {}))
-        assert pool._spec["isa"] == isa
+        assert pool._spec.isa == isa
         timesteps = stack([pool.step(row) for row in draw_actions(pool, 300)])
-        state = [pool._core.column(i, None) for i in range(len(pool._spec["state"]))]
+        state = [pool._core.column(i, None) for i in range(len(pool._spec.state))]
         outcomes.append(map_arrays(np.ndarray.tobytes, (timesteps, state)))
     assert all(outcome == outcomes[0] for outcome in outcomes)
 

@@ -57,4 +57,4 @@ def test_stored_pickles_go_on_as_they_did(family, case):
     assert env.snapshot(env.restore(saved)) == saved
     check(family, golden.summarize(golden.play(envs.pool)), record)
     if is_from_this_platform(family, record):
-        assert env._core.recipe() == record["env_key"]  # exported programs name their env by it
+        assert env._core.env_key() == record["env_key"]  # exported programs name their env by it

@@ -3,10 +3,10 @@
 import importlib as _importlib
 import typing as _typing
 
-from shoal._build import CompileError
+from shoal._engine.snapshot import Snapshot
 from shoal._pool import Pool
 from shoal._registry import list_envs
-from shoal._snapshot import Snapshot
+from shoal._toolchain.build import CompileError
 from shoal._user_envs import load_env
 from shoal._vector_env import VectorEnv, make
 

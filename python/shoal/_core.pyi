@@ -4,48 +4,6 @@ from typing import Any, NoReturn, TypedDict, final, type_check_only
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-@type_check_only
-class Field(TypedDict):
-    name: str
-    dtype: str
-    shape: list[int]
-    choices: int
-    each_choices: NDArray[np.int32] | None
-    range: tuple[float, float]
-    low: NDArray[np.float64] | None
-    high: NDArray[np.float64] | None
-    is_info: bool
-    is_step_only: bool
-    is_binary: bool
-    is_text: bool
-
-@type_check_only
-class Option(TypedDict):
-    name: str
-    numbers: tuple[float, float]  # its value and its second; NaN for None, and a word's index
-    is_flag: bool
-    is_text: bool  # the engine does not keep the text
-    words: list[str]
-
-@type_check_only
-class Description(TypedDict):
-    num_envs: int
-    batch_size: int
-    num_threads: int
-    max_episode_steps: int
-    isa: str
-    step_nanos: float
-    can_fail: bool
-    can_render: bool
-    options: dict[str, tuple[float, float]]  # each one's number, and its second
-    declared_options: list[Option]
-    declared_reset_options: list[Option]
-    state: list[Field]  # the engine's own columns come last, and start with an underscore
-    outputs: list[Field]
-    action: Field
-    actions: list[Field]  # if there are any, `action` is the row that packs them
-    params: list[tuple[int, str, float]]  # each one's index among the options, name and value
-
 _Preset = tuple[str | None, int, list[str]]
 _Step = tuple[Any, NDArray[Any], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
 
@@ -62,7 +20,9 @@ class Pool:
         options: dict[str, Any],
         /,
     ) -> Pool: ...
-    def describe(self) -> Description: ...
+    def describe(self) -> dict[str, Any]:
+        """Return the members of a `Description`, by name."""
+
     def adapt(self, arrange: Callable[..., Any] | None, pack: Callable[..., Any] | None, /) -> None:
         """Pass observations through `arrange(arrays)`, and actions through `pack(them, axes)`."""
 
@@ -96,8 +56,8 @@ class Pool:
         mask: ArrayLike | None,
         /,
     ) -> None: ...
-    def referee(self) -> int:
-        """Return the address of src/engine/referee.h's env, which lasts while this pool is open."""
+    def validator(self) -> int:
+        """Return the address of this env's validator, which lasts while the pool is open."""
 
     def count_in_flight(self) -> int: ...
     def column(self, index: int, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
@@ -113,12 +73,14 @@ class Pure:
     """Takes Pool's arguments, and ignores the first two sizes. A column has a row per env."""
 
     def __new__(cls, *arguments: object) -> Pure: ...
-    def describe(self) -> Description: ...
-    def recipe(self) -> str: ...
+    def describe(self) -> dict[str, Any]:
+        """Return the members of a `Description`, by name."""
+
+    def env_key(self) -> str: ...
     def kernel_source(self) -> bytes | None: ...
     def snapshot(self, columns: list[NDArray[Any]], rows: int, /) -> bytes: ...
     def restore(self, body: bytes, rows: int, /) -> list[NDArray[Any]]: ...
-    def play_fenced(self, actions: ArrayLike, steps: int, /) -> None:
+    def play_with_canaries(self, actions: ArrayLike, steps: int, /) -> None:
         """Play one env, and raise RuntimeError if it writes out of bounds."""
 
     def static_data(self) -> bytes:

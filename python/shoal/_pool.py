@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from shoal import _arguments, _core, _extras, _trees
-from shoal._opened import Opened
-from shoal._snapshot import Snapshot, body_of
+from shoal import _core, _extras
+from shoal._engine import arguments as _arguments
+from shoal._engine import trees
+from shoal._engine.snapshot import Snapshot, body_of
+from shoal._env_base import EnvBase
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -18,14 +20,14 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
     from numpy.typing import ArrayLike, NDArray
 
-    from shoal._arguments import Actions, Autoreset, Seed
-    from shoal._xla import Interface
+    from shoal._engine.arguments import Actions, Autoreset, Seed
+    from shoal._xla.handle import Interface
 
     Out = Sequence[Any] | None
     TimeStep = tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
 
 
-class Pool(Opened[_core.Pool]):
+class Pool(EnvBase[_core.Pool]):
     """A batch of envs that can be stepped all together, in any subset, or asynchronously.
 
     Args:
@@ -55,25 +57,25 @@ class Pool(Opened[_core.Pool]):
         self._open(_core.Pool, id, sizes, num_threads, autoreset, max_episode_steps, options)
 
         # the extension module makes one array, or a flat dict of them, by itself
-        form, actions = _trees.observation_outline(self._spec["outputs"]), self._spec["actions"]
+        form, actions = trees.observation_outline(self._spec.outputs), self._spec.actions
         self._form = form
-        self._obs_names = [f["name"] for f in self._spec["outputs"] if not f["is_info"]]
+        self._obs_names = [f.name for f in self._spec.outputs if not f.is_info]
         is_flat = form == "obs" or (isinstance(form, dict) and all(k == v for k, v in form.items()))
-        self._arrange = None if is_flat else functools.partial(_trees.fill, form)
-        self._pack = _trees.Packer(actions, np, _arguments.as_numbers) if actions else None
+        self._arrange = None if is_flat else functools.partial(trees.fill, form)
+        self._pack = trees.Packer(actions, np, _arguments.as_numbers) if actions else None
         self._core.adapt(self._arrange, self._pack)
 
     @property
     def num_envs(self) -> int:
-        return self._spec["num_envs"]
+        return self._spec.num_envs
 
     @property
     def batch_size(self) -> int:
-        return self._spec["batch_size"]
+        return self._spec.batch_size
 
     @property
     def num_threads(self) -> int:
-        return self._spec["num_threads"]
+        return self._spec.num_threads
 
     @property
     def single_observation_space(self) -> Space[Any]:
@@ -133,7 +135,7 @@ class Pool(Opened[_core.Pool]):
     def _read_out(self, out: Sequence[Any]) -> tuple[Any, ...]:
         if not isinstance(out, tuple | list) or len(out) != 4:
             raise TypeError("out must be a tuple of four: obs, reward, terminated and truncated")
-        obs = {} if out[0] is None else _trees.flatten(self._form, out[0], "out[0]")
+        obs = {} if out[0] is None else trees.flatten(self._form, out[0], "out[0]")
         return tuple(map(_arguments.as_view, [*out[1:], *map(obs.get, self._obs_names)]))
 
     def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
@@ -153,9 +155,9 @@ class Pool(Opened[_core.Pool]):
     def xla(self) -> Interface:
         """Return (handle, recv, send, step), which drive this same pool from inside `jax.jit`."""
         _extras.require("jax", extra="jax")
-        from shoal import _xla
+        from shoal._xla import handle
 
-        return _xla.interface(self._core, self._spec, self._autoreset)
+        return handle.interface(self._core, self._spec, self._autoreset)
 
     def close(self) -> None:
         """Free the envs. Later calls, and the pool's handle, give an error."""

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from shoal import _build, _cache, _core
+from shoal import _core
 from shoal._families import FAMILIES, EnvPoolForm, Family
+from shoal._toolchain import build, cache
 
 
 class Origin(NamedTuple):
@@ -23,9 +24,9 @@ class Origin(NamedTuple):
     def check_unchanged(self, consequence: str) -> None:
         is_built = self.path.suffix == ".so"
         now = (
-            _cache.digest(self.path.read_bytes())
+            cache.digest(self.path.read_bytes())
             if is_built
-            else _build.code_digest(self.path, self.flags)
+            else build.code_digest(self.path, self.flags)
         )
         if now != self.digest:
             raise RuntimeError(

@@ -47,7 +47,7 @@ class ReferenceRenderer:
         self.reference = reference_class(pool.id)(render_mode=mode)
 
     def frames(self, env_id: ArrayLike | None = None) -> tuple[NDArray[np.uint8], ...]:
-        names = [field["name"] for field in self.pool._spec["state"] if field["name"][0] != "_"]
+        names = [field.name for field in self.pool._spec.state if field.name[0] != "_"]
         columns = [self.pool._core.column(index, env_id) for index in range(len(names))]
         frames = []
         for state in zip(*columns, strict=True):

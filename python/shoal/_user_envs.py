@@ -9,7 +9,8 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shoal import _build, _core, _registry
+from shoal import _core, _registry
+from shoal._toolchain import build
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -23,9 +24,7 @@ LOCK = threading.Lock()
 
 
 @functools.cache
-def read_entry(
-    library: _build.Library, id: str | None, origin: _registry.Origin
-) -> _registry.Entry:
+def read_entry(library: build.Library, id: str | None, origin: _registry.Origin) -> _registry.Entry:
     code_hash = int(library.digest[:8], 16)
     address, name, limit, goal, options, params = _core.load_env(
         os.fsencode(library.path), id, code_hash
@@ -66,11 +65,11 @@ def load_env(
     """
     if not isinstance(id, str | None):
         raise TypeError(f"id must be a string or None, not {id!r}")
-    source, arguments = Path(path).absolute(), _build.read_flags(flags)
+    source, arguments = Path(path).absolute(), build.read_flags(flags)
     if source.suffix not in (".c", ".so"):
         raise ValueError(f"an env's file must end in .c or .so, which {source.name} does not")
     tuning = ["-O3", "-fvisibility=hidden", *_core.isa_flags().split()]
-    library = _build.library(source, arguments, tuning=tuning)
+    library = build.library(source, arguments, tuning=tuning)
     try:
         entry = read_entry(library, id, _registry.Origin(source, tuple(arguments), library.digest))
     except (OSError, ValueError) as error:

@@ -10,15 +10,16 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _arguments, _registry, _render, _spaces
+from shoal import _registry, _render
+from shoal._engine import arguments, spaces
 from shoal._pool import Pool
 from shoal._vector_info import InfoMaker, Texts
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
-    from shoal._arguments import Actions, Autoreset, Seed
-    from shoal._xla import Interface
+    from shoal._engine.arguments import Actions, Autoreset, Seed
+    from shoal._xla.handle import Interface
 
 NO_LIMIT = 2**31 - 1
 
@@ -33,16 +34,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
             raise ValueError("a vector env steps every env, so its pool cannot have a batch_size")
         self.pool = pool
         self.num_envs = pool.num_envs
-        outputs = pool._spec["outputs"]
-        self._texts = Texts(outputs) if any(field["is_text"] for field in outputs) else None
+        outputs = pool._spec.outputs
+        self._texts = Texts(outputs) if any(field.is_text for field in outputs) else None
         self.single_observation_space = (
-            _spaces.observation_space(outputs, has_strings=True)
+            spaces.observation_space(outputs, has_strings=True)
             if self._texts
             else pool.single_observation_space
         )
         self.single_action_space = pool.single_action_space
         self.metadata = _render.metadata(pool)
-        self.metadata["autoreset_mode"] = _arguments.AUTORESET_MODES[pool.autoreset]
+        self.metadata["autoreset_mode"] = arguments.AUTORESET_MODES[pool.autoreset]
         self._core = pool._core
         self._info = InfoMaker(outputs, self._texts)
         self._report_seeds = _registry.find(pool.id).traits.seed_reporter(pool.id, pool._options)
@@ -68,7 +69,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self, *, seed: Seed = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Reset every env, or those in options["reset_mask"]. Env i gets `seed + i`."""
-        seeds, own_options, _, mask = _arguments.read_reset(seed, options, None)
+        seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
         obs, info = self._core.reset(seeds, own_options, None, mask, True)
         if isinstance(seed, int):
             super().reset(seed=seed)
@@ -106,13 +107,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         # the rest follows from the pool; what is kept includes the spaces' and the env's generators
         derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds", "_info", "_texts")
         return {
-            "format": _arguments.PICKLE_FORMAT,
+            "format": arguments.PICKLE_FORMAT,
             "arguments": (self.pool, self.render_mode),
             "attributes": {name: v for name, v in vars(self).items() if name not in derived},
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        _arguments.check_pickle(state)
+        arguments.check_pickle(state)
         VectorEnv.__init__(self, *state["arguments"])
         vars(self).update(state["attributes"])
 
@@ -142,7 +143,7 @@ def make(
     entry = _registry.find(id)
     if "batch_size" in options:
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
-    _arguments.check_option_names(entry, options, ("num_envs", "render_mode"))
+    arguments.check_option_names(entry, options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
     return around(

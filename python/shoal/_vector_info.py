@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shoal import _core, _trees
+from shoal import _core
+from shoal._engine import trees
+from shoal._engine.description import Field
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -18,23 +20,23 @@ if TYPE_CHECKING:
 class Texts:
     """Turns the outputs that are text into strings."""
 
-    def __init__(self, outputs: Sequence[_core.Field]) -> None:
-        self.form = _trees.observation_outline(outputs)
-        self.in_obs = [f["name"] for f in outputs if f["is_text"] and not f["is_info"]]
-        self.in_info = [f["name"] for f in outputs if f["is_text"] and f["is_info"]]
+    def __init__(self, outputs: Sequence[Field]) -> None:
+        self.form = trees.observation_outline(outputs)
+        self.in_obs = [f.name for f in outputs if f.is_text and not f.is_info]
+        self.in_info = [f.name for f in outputs if f.is_text and f.is_info]
 
     def read(self, obs: Any) -> Any:
         """Return the observation of one env, with strings, or of many, with tuples of them."""
-        leaves = _trees.flatten(self.form, obs)
+        leaves = trees.flatten(self.form, obs)
         for name in self.in_obs:
             rows = leaves[name]
             leaves[name] = _core.strings(rows) if rows.ndim == 2 else _core.strings(rows[None])[0]
-        return _trees.fill(self.form, leaves)
+        return trees.fill(self.form, leaves)
 
 
 class InfoMaker:
-    def __init__(self, outputs: Sequence[_core.Field], texts: Texts | None) -> None:
-        self.step_only = frozenset(field["name"] for field in outputs if field["is_step_only"])
+    def __init__(self, outputs: Sequence[Field], texts: Texts | None) -> None:
+        self.step_only = frozenset(field.name for field in outputs if field.is_step_only)
         self.texts = texts
 
     def with_masks(self, info: dict[str, Any], present: ArrayLike) -> dict[str, Any]:
@@ -70,9 +72,9 @@ class InfoMaker:
     def split(self, obs: Any, ended: NDArray[np.bool_]) -> NDArray[np.object_]:
         # picking the rows first keeps a stored observation from holding the whole batch
         envs = np.flatnonzero(ended)
-        rows = _trees.apply(operator.itemgetter(envs), obs)
+        rows = trees.apply(operator.itemgetter(envs), obs)
         if not isinstance(rows, np.ndarray):
-            rows = [_trees.apply(operator.itemgetter(row), rows) for row in range(len(envs))]
+            rows = [trees.apply(operator.itemgetter(row), rows) for row in range(len(envs))]
         finals = np.empty(len(ended), object)
         finals[envs] = np.fromiter(
             map(self.texts.read, rows) if self.texts else rows, object, len(envs)

@@ -95,16 +95,16 @@ static void run_shared(loop whole, bool must_wake) {
   }
 }
 
-int shoal_parallel_seats(size_t count, double item_nanos, int max_seats) {
+int shoal_parallel_threads(size_t count, double item_nanos, int max_threads) {
   double worthwhile = (double)count * item_nanos * (1.0 / SHARE_NANOS);
-  int seats = worthwhile < max_seats ? (int)worthwhile : max_seats;
+  int seats = worthwhile < max_threads ? (int)worthwhile : max_threads;
   if ((size_t)seats > count) seats = (int)count;
   return seats > 1 ? seats : 1;
 }
 
-void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_range_fn* handle,
+void shoal_parallel_for(size_t count, double item_nanos, int max_threads, shoal_range_fn* handle,
                         void* context) {
-  int seats = shoal_parallel_seats(count, item_nanos, max_seats);
+  int seats = shoal_parallel_threads(count, item_nanos, max_threads);
   if (seats == 1) {
     handle(context, 0, 0, count);
     return;
@@ -118,12 +118,13 @@ void shoal_parallel_for(size_t count, double item_nanos, int max_seats, shoal_ra
   run_shared((loop){handle, context, count, chunk_items, seats, NULL}, must_wake);
 }
 
-int shoal_tuned_seats(const shoal_tuner* tuner, size_t count, double item_nanos, int max_seats) {
-  return (double)count * item_nanos < SHORT_NANOS ? tuner->seats : max_seats;
+int shoal_tuned_threads(const shoal_tuner* tuner, size_t count, double item_nanos,
+                        int max_threads) {
+  return (double)count * item_nanos < SHORT_NANOS ? tuner->threads : max_threads;
 }
 
-void shoal_tune(shoal_tuner* tuner, size_t count, double item_nanos, int max_seats) {
-  int most = shoal_parallel_seats(count, item_nanos, max_seats);
+void shoal_tune(shoal_tuner* tuner, size_t count, double item_nanos, int max_threads) {
+  int most = shoal_parallel_threads(count, item_nanos, max_threads);
   if ((double)count * item_nanos < SHORT_NANOS && most > 1) {
     shoal_tuner_tick(tuner, count, most, shoal_now);
   }

@@ -16,14 +16,14 @@ static void insert(double* periods, int count, double period) {
   periods[count] = period;
 }
 
-static int choose_rival(shoal_tuner* tuner, int max_seats) {
+static int choose_rival(shoal_tuner* tuner, int max_threads) {
   int seats = tuner->incumbent;
-  tuner->try_more = seats == 1 || (seats < max_seats && !tuner->try_more);
+  tuner->try_more = seats == 1 || (seats < max_threads && !tuner->try_more);
   if (!tuner->try_more) return (seats + 1) / 2;
-  return 2 * seats < max_seats ? 2 * seats : max_seats;
+  return 2 * seats < max_threads ? 2 * seats : max_threads;
 }
 
-void shoal_tuner_tick(shoal_tuner* tuner, size_t count, int max_seats, int64_t (*clock)(void)) {
+void shoal_tuner_tick(shoal_tuner* tuner, size_t count, int max_threads, int64_t (*clock)(void)) {
   int call = tuner->calls;
   tuner->calls = (call + 1) % CYCLE_CALLS;
   if (call >= 2 * TRIAL_CALLS) return;
@@ -36,11 +36,11 @@ void shoal_tuner_tick(shoal_tuner* tuner, size_t count, int max_seats, int64_t (
   // the median ignores the pauses between one rollout and the next
   double period = tuner->periods[SHOAL_TUNER_SAMPLES / 2];
   if (call == TRIAL_CALLS - 1) {
-    tuner->incumbent = tuner->seats < max_seats ? tuner->seats : max_seats;
+    tuner->incumbent = tuner->threads < max_threads ? tuner->threads : max_threads;
     tuner->incumbent_period = period;
-    tuner->seats = choose_rival(tuner, max_seats);
+    tuner->threads = choose_rival(tuner, max_threads);
   } else if (call == 2 * TRIAL_CALLS - 1) {
     double to_beat = tuner->incumbent_period * (tuner->try_more ? 1 / MARGIN : MARGIN);
-    if (period >= to_beat) tuner->seats = tuner->incumbent;
+    if (period >= to_beat) tuner->threads = tuner->incumbent;
   }
 }

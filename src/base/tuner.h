@@ -13,9 +13,9 @@
 
 enum { SHOAL_TUNER_SAMPLES = 15 };
 
-// Start with `seats` at the most there can be, and all else zero.
+// Start with `threads` at the most there can be, and all else zero.
 typedef struct shoal_tuner {
-  int seats;      // what the next call should use
+  int threads;    // what the next call should use
   int incumbent;  // what was in use before the current trial
   bool try_more;
   int calls;  // into the current cycle
@@ -24,7 +24,7 @@ typedef struct shoal_tuner {
   double periods[SHOAL_TUNER_SAMPLES];
 } shoal_tuner;
 
-// Notes a call on `count` items that could have used `max_seats` threads, two or more.
-void shoal_tuner_tick(shoal_tuner* tuner, size_t count, int max_seats, int64_t (*clock)(void));
+// Notes a call on `count` items that could have used `max_threads` threads, two or more.
+void shoal_tuner_tick(shoal_tuner* tuner, size_t count, int max_threads, int64_t (*clock)(void));
 
 #endif  // SHOAL_BASE_TUNER_H_

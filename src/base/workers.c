@@ -41,7 +41,7 @@ static atomic_int num_workers;
 // `crew` guards the starting of workers, the list of chores, and the counts inside each chore.
 static pthread_mutex_t crew = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t chore_left = PTHREAD_COND_INITIALIZER;
-static shoal_chore* chores;
+static shoal_background_job* chores;
 static atomic_int num_chores;
 
 //------------------------------------------- waiting ---------------------------------------------
@@ -151,8 +151,8 @@ static void run_task(worker* self) {
 //------------------------------------------- chores ----------------------------------------------
 
 // Sets how many workers a chore wants. It moves to the end of the list, so that pools alternate.
-static void set_wanted(shoal_chore* chore, int wanted) {
-  shoal_chore** link = &chores;
+static void set_wanted(shoal_background_job* chore, int wanted) {
+  shoal_background_job** link = &chores;
   while (*link) {
     if (*link == chore) {
       *link = chore->next;
@@ -168,7 +168,7 @@ static void set_wanted(shoal_chore* chore, int wanted) {
   chore->wanted = wanted;
 }
 
-void shoal_chore_post(shoal_chore* chore, int helpers) {
+void shoal_background_job_post(shoal_background_job* chore, int helpers) {
   int available = shoal_workers_start(helpers);
   pthread_mutex_lock(&crew);
   if (helpers > chore->wanted) set_wanted(chore, helpers);
@@ -182,7 +182,7 @@ void shoal_chore_post(shoal_chore* chore, int helpers) {
   }
 }
 
-void shoal_chore_withdraw(shoal_chore* chore) {
+void shoal_background_job_withdraw(shoal_background_job* chore) {
   pthread_mutex_lock(&crew);
   set_wanted(chore, 0);
   while (chore->working > 0) {
@@ -194,7 +194,7 @@ void shoal_chore_withdraw(shoal_chore* chore) {
 
 static void do_chore(worker* self) {
   pthread_mutex_lock(&crew);
-  shoal_chore* chore = chores;
+  shoal_background_job* chore = chores;
   if (chore) {
     set_wanted(chore, chore->wanted - 1);
     chore->working++;

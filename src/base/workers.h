@@ -32,18 +32,19 @@ shoal_answer shoal_worker_offer(int worker, shoal_task* task, bool must_wake);
 void shoal_worker_recall(int worker, shoal_task* task);
 
 // A chore is background work, which workers do piece by piece. Zero it before use.
-typedef struct shoal_chore {
-  bool (*work)(struct shoal_chore* chore);  // does one piece; returns false if there was none
-  struct shoal_chore* next;
+typedef struct shoal_background_job {
+  bool (*work)(
+      struct shoal_background_job* chore);  // does one piece; returns false if there was none
+  struct shoal_background_job* next;
   int wanted;   // how many more workers should come; it is listed while this is positive
   int working;  // how many are here
   atomic_int is_listed;
-} shoal_chore;
+} shoal_background_job;
 
 // Calls up to `helpers` workers to the chore. Each stays until `work` returns false.
-void shoal_chore_post(shoal_chore* chore, int helpers);
+void shoal_background_job_post(shoal_background_job* chore, int helpers);
 
 // Returns once no worker is in the chore or will come. `work` must return false from now on.
-void shoal_chore_withdraw(shoal_chore* chore);
+void shoal_background_job_withdraw(shoal_background_job* chore);
 
 #endif  // SHOAL_BASE_WORKERS_H_

@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "cuda/mover.h"
 #include "cuda/slots.h"
-#include "engine/layout.h"
+#include "engine/model/layout.h"
 
 enum {
   LEAST_MIRRORED_BYTES = 1 << 16,

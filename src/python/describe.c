@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine/layout.h"
+#include "engine/model/layout.h"
 #include "envs/catalog.h"
 #include "python/results.h"
 #include "xla/shapes.h"
@@ -43,42 +43,22 @@ static PyObject* describe_fields(const shoal_field* fields, size_t count) {
   return list;
 }
 
-// Returns (index, name, value) for each option that is a param.
-static PyObject* describe_params(const shoal_batch* batch) {
-  PyObject* list = PyList_New(0);
-  for (int i = 0; list && i < SHOAL_MAX_FIELDS; i++) {
-    const shoal_option* option = &batch->options[i];
-    if (batch->env->options[i].is_param)
-      shoal_py_append(&list, Py_BuildValue("(isd)", i, option->name, option->number));
-  }
-  return list;
-}
-
-static PyObject* describe_options(const shoal_batch* batch) {
-  PyObject* items = PyList_New(0);
-  for (const shoal_option* option = batch->options;
-       items && option < batch->options + batch->num_options; option++) {
-    shoal_py_append(&items, Py_BuildValue("(s(dd))", option->name, option->number, option->second));
-  }
-  return items ? PyObject_CallFunction((PyObject*)&PyDict_Type, "N", items) : NULL;
-}
-
-static PyObject* describe_declaration(const shoal_option_spec* spec, const shoal_option* option) {
+static PyObject* describe_option(const shoal_option_spec* spec, const shoal_option* option,
+                                 size_t index) {
   PyObject* words = PyList_New(0);
   for (size_t i = 0; words && spec->words && spec->words[i]; i++) {
     shoal_py_append(&words, PyUnicode_FromString(spec->words[i]));
   }
-  return Py_BuildValue("{ss s(dd) sO sO sN}", "name", spec->name, "numbers", option->number,
-                       option->second, "is_flag",
+  return Py_BuildValue("{ss sn sd sd sO sO sO sN}", "name", spec->name, "index", (Py_ssize_t)index,
+                       "number", option->number, "second", option->second, "is_flag",
                        flag(spec->whole && spec->low == 0 && spec->high == 1), "is_text",
-                       flag(spec->is_text), "words", words);
+                       flag(spec->is_text), "is_param", flag(spec->is_param), "words", words);
 }
 
-static PyObject* describe_declarations(const shoal_option_spec* specs,
-                                       const shoal_option* options) {
+static PyObject* describe_options(const shoal_option_spec* specs, const shoal_option* options) {
   PyObject* list = PyList_New(0);
   for (size_t i = 0; list && i < SHOAL_MAX_FIELDS && specs[i].name; i++) {
-    shoal_py_append(&list, describe_declaration(&specs[i], &options[i]));
+    shoal_py_append(&list, describe_option(&specs[i], &options[i], i));
   }
   return list;
 }
@@ -90,20 +70,16 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
   size_t num_actions = shoal_count_fields(spec->layout.actions);
   PyObject* actions = action ? describe_fields(spec->layout.actions, num_actions) : NULL;
-  PyObject* params = actions ? describe_params(batch) : NULL;
-  PyObject* options = params ? describe_options(batch) : NULL;
-  PyObject* declared = options ? describe_declarations(batch->env->options, batch->options) : NULL;
-  PyObject* for_reset =
-      declared ? describe_declarations(batch->env->reset_options, batch->default_reset_options)
-               : NULL;
+  PyObject* options = actions ? describe_options(batch->env->options, batch->options) : NULL;
+  PyObject* reset_options =
+      options ? describe_options(batch->env->reset_options, batch->default_reset_options) : NULL;
   return Py_BuildValue(
-      "{sn sn si si ss sd sO sO sN sN sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+      "{sn sn si si ss sd sO sO sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
       "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
       spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
       flag(batch->env->render && spec->layout.frame.name), "state", state, "outputs", outputs,
-      "action", action, "actions", actions, "params", params, "options", options,
-      "declared_options", declared, "declared_reset_options", for_reset);
+      "action", action, "actions", actions, "options", options, "reset_options", reset_options);
 }
 
 PyObject* shoal_py_option_names(const shoal_env* env, bool only_params) {

@@ -5,7 +5,7 @@
 
 #include "python/binding.h"
 
-#include "engine/batch.h"
+#include "engine/step/batch.h"
 #include "shoal/op.h"
 
 PyObject* shoal_py_describe_batch(const shoal_batch* batch);

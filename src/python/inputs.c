@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/layout.h"
+#include "engine/model/layout.h"
 
 // Clears an error that blames a value, for a clearer one. Lack of memory and Ctrl-C must stand.
 static bool clear_complaint(void) {

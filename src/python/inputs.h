@@ -5,7 +5,7 @@
 
 #include "python/binding.h"
 
-#include "engine/snapshot.h"
+#include "engine/step/snapshot.h"
 
 // An engine's array, and the NumPy array that holds its data. Zero it first, and release it always.
 typedef struct shoal_py_array {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "engine/declaration.h"
+#include "engine/model/declaration.h"
 #include "python/describe.h"
 
 // Neither this nor its library is ever freed, as compiled programs may still use them.

@@ -2,8 +2,8 @@
 
 #include "python/binding.h"
 
-#include "engine/pool_internal.h"
-#include "engine/referee.h"
+#include "engine/pool/pool_internal.h"
+#include "engine/pool/validator.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/results.h"
@@ -16,10 +16,10 @@ typedef struct pool_object {
   shoal_pool* pool;
   const shoal_pool_spec* spec;
   shoal_py_keys keys;
-  shoal_handle handle;  // its tag is zero while there is none
-  PyObject* fence;      // once there is a handle: waits for this thread's jitted calls
-  PyObject* pack;       // optional: makes one array of an action that has several fields
-  shoal_env* referee;   // once it has been asked for
+  shoal_handle handle;   // its tag is zero while there is none
+  PyObject* fence;       // once there is a handle: waits for this thread's jitted calls
+  PyObject* pack;        // optional: makes one array of an action that has several fields
+  shoal_env* validator;  // once it has been asked for
 } pool_object;
 
 //--------------------------------------- calling the engine --------------------------------------
@@ -134,8 +134,8 @@ static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssi
   bool ok = result != NULL;
   shoal_array actions = in.actions.view;
   if (ok && is_async) {
-    CALL_ENGINE(ok, shoal_pool_send_in((shoal_manner){.is_before_recv = true}, self->pool, actions,
-                                       in.ids.view, &error));
+    CALL_ENGINE(ok, shoal_pool_send_ex((shoal_call_flags){.is_before_recv = true}, self->pool,
+                                       actions, in.ids.view, &error));
     if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, 0, &out.timestep, &error));
   } else if (ok) {
     CALL_ENGINE(ok, shoal_pool_step(self->pool, actions, in.ids.view, &out.timestep, &error));
@@ -302,11 +302,11 @@ static PyObject* pool_adapt(pool_object* self, PyObject* arguments) {
   return Py_NewRef(Py_None);
 }
 
-static PyObject* pool_referee(pool_object* self, PyObject* Py_UNUSED(nothing)) {
-  if (!self->referee && (self->referee = PyMem_Malloc(sizeof *self->referee))) {
-    shoal_make_referee(&self->pool->batch, self->referee);
+static PyObject* pool_validator(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  if (!self->validator && (self->validator = PyMem_Malloc(sizeof *self->validator))) {
+    shoal_make_validator(&self->pool->batch, self->validator);
   }
-  return self->referee ? PyLong_FromVoidPtr(self->referee) : PyErr_NoMemory();
+  return self->validator ? PyLong_FromVoidPtr(self->validator) : PyErr_NoMemory();
 }
 
 static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) {
@@ -334,7 +334,7 @@ static void pool_dealloc(pool_object* self) {
   shoal_py_release_keys(&self->keys);
   Py_XDECREF(self->fence);
   Py_XDECREF(self->pack);
-  PyMem_Free(self->referee);
+  PyMem_Free(self->validator);
   PyObject_Free(self);
   Py_DECREF(type);
 }
@@ -357,7 +357,7 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(handle, METH_O),
       METHOD(close, METH_NOARGS),
       METHOD(adapt, METH_VARARGS),
-      METHOD(referee, METH_NOARGS),
+      METHOD(validator, METH_NOARGS),
       METHOD(describe, METH_NOARGS),
       METHOD(seed, METH_FASTCALL),
       METHOD(count_in_flight, METH_NOARGS),

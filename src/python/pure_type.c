@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 #include "base/system.h"
-#include "engine/fence.h"
-#include "engine/resident.h"
+#include "engine/pure/canary.h"
+#include "engine/pure/resident.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/results.h"
-#include "xla/recipes.h"
+#include "xla/env_keys.h"
 
 typedef struct pure_object {
   PyObject ob_base;
@@ -23,7 +23,7 @@ static PyObject* pure_describe(pure_object* self, PyObject* Py_UNUSED(nothing)) 
   return shoal_py_describe_batch(&self->pure->batch);
 }
 
-static PyObject* pure_recipe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+static PyObject* pure_env_key(pure_object* self, PyObject* Py_UNUSED(nothing)) {
   return PyUnicode_FromString(self->recipe);
 }
 
@@ -76,14 +76,14 @@ static PyObject* pure_restore(pure_object* self, PyObject* arguments) {
   return shoal_py_finish(ok, list);
 }
 
-static PyObject* pure_play_fenced(pure_object* self, PyObject* arguments) {
+static PyObject* pure_play_with_canaries(pure_object* self, PyObject* arguments) {
   const shoal_batch* batch = &self->pure->batch;
   PyObject* object = NULL;
   Py_ssize_t steps = 0;
   shoal_py_array actions = {0};
   bool ok = PyArg_ParseTuple(arguments, "On", &object, &steps) &&
             shoal_py_read_rows(object, &batch->spec.layout.action, (size_t)steps, &actions);
-  if (ok) CALL_ENGINE(ok, shoal_play_fenced(batch, actions.view, &error));
+  if (ok) CALL_ENGINE(ok, shoal_play_with_canaries(batch, actions.view, &error));
   Py_XDECREF(actions.owner);
   return ok ? Py_NewRef(Py_None) : NULL;
 }
@@ -99,20 +99,21 @@ static PyObject* pure_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_
   shoal_pool_desc desc = {0};
   pure_object* self = (pure_object*)PyType_GenericAlloc(type, 0);
   bool ok = self && shoal_py_read_desc(arguments, &desc, &options);
-  if (ok) CALL_ENGINE(ok, shoal_recipe_add(&desc, &self->pure, &self->recipe, &error));
+  if (ok) CALL_ENGINE(ok, shoal_env_key_add(&desc, &self->pure, &self->recipe, &error));
   Py_XDECREF(options.owner);
   return shoal_py_finish(ok, (PyObject*)self);
 }
 
 PyType_Spec* shoal_py_pure_type(void) {
-  static PyMethodDef methods[] = {{"describe", (PyCFunction)pure_describe, METH_NOARGS},
-                                  {"recipe", (PyCFunction)pure_recipe, METH_NOARGS},
-                                  {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
-                                  {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
-                                  {"restore", (PyCFunction)pure_restore, METH_VARARGS},
-                                  {"play_fenced", (PyCFunction)pure_play_fenced, METH_VARARGS},
-                                  {"static_data", (PyCFunction)pure_static_data, METH_NOARGS},
-                                  {NULL}};
+  static PyMethodDef methods[] = {
+      {"describe", (PyCFunction)pure_describe, METH_NOARGS},
+      {"env_key", (PyCFunction)pure_env_key, METH_NOARGS},
+      {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
+      {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
+      {"restore", (PyCFunction)pure_restore, METH_VARARGS},
+      {"play_with_canaries", (PyCFunction)pure_play_with_canaries, METH_VARARGS},
+      {"static_data", (PyCFunction)pure_static_data, METH_NOARGS},
+      {NULL}};
   static PyType_Slot slots[] = {{Py_tp_new, pure_new}, {Py_tp_methods, methods}, {0}};
   static PyType_Spec spec = {"shoal._core.Pure", sizeof(pure_object), 0, Py_TPFLAGS_DEFAULT, slots};
   return &spec;

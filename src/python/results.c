@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine/layout.h"
+#include "engine/model/layout.h"
 
 static const int numpy_types[] = {
     [SHOAL_BOOL] = NPY_BOOL,       [SHOAL_INT8] = NPY_INT8,      [SHOAL_UINT8] = NPY_UINT8,

@@ -3,7 +3,7 @@
 #include "xla/handles.h"
 
 #include "base/system.h"
-#include "engine/pool_internal.h"
+#include "engine/pool/pool_internal.h"
 
 // The high half of `state` is the tag, or zero once closed. The low half counts the users: each
 // borrower, and the open handle itself. A slot is free when it has no pool.

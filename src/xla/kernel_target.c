@@ -37,7 +37,7 @@ static shoal_status resolve(const shoal_op_call* call, struct parameter* given,
 }
 
 // An input that no parameter names is updated in place, so it must be one of the outputs. XLA can
-// break that in an export that has none of the barriers of python/shoal/_barriers.py.
+// break that in an export that has none of the barriers of python/shoal/_xla/barriers.py.
 static bool has_lost_an_input(const shoal_op_call* call, const struct parameter* given,
                               size_t count) {
   for (size_t i = 0; i < call->num_inputs; i++) {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cuda/staging.h"
-#include "engine/layout.h"
-#include "engine/pool_internal.h"
+#include "engine/model/layout.h"
+#include "engine/pool/pool_internal.h"
 #include "xla/handles.h"
 #include "xla/timestep.h"
 
@@ -80,8 +80,8 @@ static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   step_operands in;
   if (!read_operands(shoal_pool_describe(pool), call, &in)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  shoal_manner manner = {.is_lenient = is_lenient(call)};
-  PERSIST(status, shoal_pool_send_in(manner, pool, in.actions, in.env_ids, error));
+  shoal_call_flags manner = {.is_lenient = is_lenient(call)};
+  PERSIST(status, shoal_pool_send_ex(manner, pool, in.actions, in.env_ids, error));
   return status;
 }
 
@@ -105,12 +105,12 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   }
 
   shoal_status status = SHOAL_OK;
-  shoal_manner manner = {is_async, is_lenient(call)};
+  shoal_call_flags manner = {is_async, is_lenient(call)};
   if (is_async) {
-    PERSIST(status, shoal_pool_send_in(manner, pool, in.actions, in.env_ids, error));
+    PERSIST(status, shoal_pool_send_ex(manner, pool, in.actions, in.env_ids, error));
     if (!status) PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
   } else {
-    PERSIST(status, shoal_pool_step_in(manner, pool, in.actions, in.env_ids, &out.out, error));
+    PERSIST(status, shoal_pool_step_ex(manner, pool, in.actions, in.env_ids, &out.out, error));
   }
   return status;
 }

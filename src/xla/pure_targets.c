@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "engine/resident.h"
-#include "xla/recipes.h"
+#include "engine/pure/resident.h"
+#include "xla/env_keys.h"
 #include "xla/timestep.h"
 
 enum { RECIPE, EXTRAS };
@@ -109,7 +109,7 @@ static shoal_status read_request(const shoal_op_call* call, void (*read)(request
   const shoal_attribute* recipe = &call->attributes[RECIPE];
   shoal_pure* pure = NULL;
   shoal_status status =
-      shoal_recipe_find((shoal_bytes){(const uint8_t*)recipe->text, recipe->length}, &pure, error);
+      shoal_env_key_find((shoal_bytes){(const uint8_t*)recipe->text, recipe->length}, &pure, error);
   if (status) return status;
   *self = (request){pure,
                     &pure->batch,

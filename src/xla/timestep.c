@@ -1,6 +1,6 @@
 #include "xla/timestep.h"
 
-#include "engine/layout.h"
+#include "engine/model/layout.h"
 
 shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_RANK]) {
   shoal_buffer buffer = shoal_peek(cursor, cursor->next++);

@@ -2,7 +2,7 @@
 // two processors print. The argument is the folder of ale-py's ROMs.
 
 #include "base/legacy_random.h"
-#include "engine/pool_internal.h"
+#include "engine/pool/pool_internal.h"
 #include "engine/results.h"
 #include "shoal/lanes_math.h"
 #include "shoal/normal.h"

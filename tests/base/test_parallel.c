@@ -54,12 +54,12 @@ static void test_costly_work_wakes_every_seat(void) {
 }
 
 typedef struct endless_chore {
-  shoal_chore chore;
+  shoal_background_job chore;
   atomic_int pieces;
   atomic_bool stop;
 } endless_chore;
 
-static bool do_piece(shoal_chore* chore) {
+static bool do_piece(shoal_background_job* chore) {
   endless_chore* self = (endless_chore*)chore;
   if (atomic_load(&self->stop)) return false;
   sleep_ms(1);
@@ -70,7 +70,7 @@ static bool do_piece(shoal_chore* chore) {
 static void test_a_busy_chore_starves_neither_loops_nor_other_chores(void) {
   endless_chore chores[2] = {{{do_piece}}, {{do_piece}}};
   for (int i = 0; i < 2; i++) {
-    shoal_chore_post(&chores[i].chore, shoal_workers_start(1));
+    shoal_background_job_post(&chores[i].chore, shoal_workers_start(1));
     while (atomic_load(&chores[i].pieces) < 50) sleep_ms(1);
   }
   tally seen = {0};
@@ -79,7 +79,7 @@ static void test_a_busy_chore_starves_neither_loops_nor_other_chores(void) {
 
   for (int i = 0; i < 2; i++) {
     atomic_store(&chores[i].stop, true);
-    shoal_chore_withdraw(&chores[i].chore);
+    shoal_background_job_withdraw(&chores[i].chore);
     CHECK(chores[i].chore.working == 0 && chores[i].chore.wanted == 0);
   }
 }

@@ -15,8 +15,8 @@ static int64_t read_clock(void) {
 static int64_t simulate(shoal_tuner* tuner, int64_t overhead) {
   int64_t busy = 0;
   for (int call = 0; call < CALLS; call++) {
-    CHECK(tuner->seats >= 1 && tuner->seats <= MAX_SEATS);
-    int64_t cost = WORK / tuner->seats + overhead * (tuner->seats - 1);
+    CHECK(tuner->threads >= 1 && tuner->threads <= MAX_SEATS);
+    int64_t cost = WORK / tuner->threads + overhead * (tuner->threads - 1);
     busy += cost;
     now += cost + (call % 50 == 0 ? 10000000 : 0);  // with pauses, as between rollouts
     shoal_tuner_tick(tuner, 100, MAX_SEATS, read_clock);
@@ -31,7 +31,7 @@ static void check_settles(shoal_tuner* tuner, int64_t overhead, int best_seats) 
 }
 
 int main(void) {
-  shoal_tuner tuner = {.seats = MAX_SEATS};
+  shoal_tuner tuner = {.threads = MAX_SEATS};
   check_settles(&tuner, 1000, 8);
   check_settles(&tuner, 64000, 1);
   check_settles(&tuner, 1, MAX_SEATS);

@@ -48,7 +48,7 @@ def test_gymnaxs_own_params_have_the_same_effect(env_id):
     params = params.replace(**changes | {"max_steps_in_episode": 99})
     state, their_state = env.reset(KEY, params)[1], theirs.reset(KEY, params)[1]
     names = [f.name for f in dataclasses.fields(their_state) if f.name not in ("time", "last_u")]
-    columns = [field["name"] for field in env._pure._spec["state"]]
+    columns = [field.name for field in env._pure._spec.state]
 
     # gymnax computes in float32, so each step starts from our state
     for key in jax.random.split(KEY, 30):

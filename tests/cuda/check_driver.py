@@ -12,8 +12,8 @@ from jax.sharding import Mesh, PartitionSpec
 
 import shoal
 from gpu import programs
-from shoal import _barriers
 from shoal._cli import main
+from shoal._xla import barriers
 from support import ROOT, assert_same, run_pytest, run_python, started
 
 
@@ -148,7 +148,7 @@ def test_the_doctor_sees_the_gpu_and_its_faults(capsys):
 
 
 def test_without_barriers_the_doctor_fails_where_xla_repeats_a_call(monkeypatch, capsys):
-    monkeypatch.setattr(_barriers, "barrier", list)
+    monkeypatch.setattr(barriers, "barrier", list)
     repeats = jax.__version__ in ("0.11.1", "0.11.2")
     assert main(["doctor"]) == repeats
     assert ("counted its steps as [2, 4, 6]" in capsys.readouterr().out) == repeats
@@ -162,7 +162,7 @@ def test_an_export_from_the_oldest_jax_on_a_machine_with_no_card():
         import pathlib, sys, jax.export, numpy as np
         sys.modules["triton"] = None
         import shoal.jax, shoal.op
-        shoal._nvrtc.find = None
+        shoal._toolchain.nvrtc.find = None
         if hasattr(jax.config, "jax_export_deserialize_expired_versions"):  # after six months
             jax.config.update("jax_export_deserialize_expired_versions", True)
         program = jax.export.deserialize(bytearray(pathlib.Path(sys.argv[1]).read_bytes()))

@@ -22,7 +22,8 @@ import shoal.jax  # these register before the plugin has started; pools and hand
 import shoal.op
 from gpu import programs
 from op.sources import AXPY, write
-from shoal import _ffi, _images
+from shoal._toolchain import images
+from shoal._xla import ffi
 from support import ROOT, import_example
 
 # Without a driver's and a runtime's version, XLA captures no custom call.
@@ -83,13 +84,13 @@ def captured(tmp_path_factory):
 
 
 def test_the_backend_is_served():
-    _ffi.check_backend(mesh_of(1).devices[0])
+    ffi.check_backend(mesh_of(1).devices[0])
 
 
 def test_a_target_for_the_cpu_alone_fails_as_the_doctor_expects(captured):
-    from shoal._doctor import REMEDIES
+    from shoal._cli.doctor import REMEDIES
 
-    jax.ffi.register_ffi_target("only_cpu", _ffi.own_stages("absent")[0], platform="cpu")
+    jax.ffi.register_ffi_target("only_cpu", ffi.own_stages("absent")[0], platform="cpu")
     with pytest.raises(Exception, match="only_cpu") as raised:
         captured(jax.ffi.ffi_call("only_cpu", jax.ShapeDtypeStruct((), np.int32)), X)
     remedy = next(
@@ -158,9 +159,9 @@ def test_kernels_are_captured(captured):
 
 
 def test_instantiate_runs_and_gets_every_byte_of_the_code(captured, monkeypatch):
-    attributes = _images.attributes
+    attributes = images.attributes
     monkeypatch.setattr(
-        _images,
+        images,
         "attributes",
         lambda packed: attributes(packed) | {"_images": packed[:99] + b"?" + packed[100:]},
     )

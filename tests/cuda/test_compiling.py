@@ -13,7 +13,7 @@ import pytest
 
 import shoal
 from op.sources import AXPY, twice_with
-from shoal import _images, _nvrtc
+from shoal._toolchain import images, nvrtc
 from shoal.jax import _resident
 from shoal.op import _nvcc
 from support import CHEAP_IDS, ROOT, assert_same, compile_c
@@ -44,7 +44,7 @@ def test_every_resident_kernel_compiles_and_rounds_each_operation(env_id):
     source = shoal.jax.make(env_id, max_episode_steps=30)._kernel_source
     for call, has_params in ("reset", False), ("step", False), ("step", True), ("observe", False):
         attributes = _resident.compiled(source, call, has_params, (80,))
-        cubin, ptx = _images.unpack(attributes["_images"])
+        cubin, ptx = images.unpack(attributes["_images"])
         assert cubin.code.startswith(b"\x7fELF")
         assert attributes["_kernels"] == f"shoal_{call}_{has_params:d}/1"
         # the assembler may fuse an operation that does not name its rounding
@@ -86,8 +86,8 @@ def test_a_resident_program_also_runs_on_the_cpu(for_a_card):
 
 
 def test_without_nvrtc_an_env_is_stepped_on_the_host(for_a_card, monkeypatch):
-    monkeypatch.setattr(_nvrtc, "candidates", lambda: ["libnothing.so"])
-    monkeypatch.setattr(_nvrtc, "find", _nvrtc.find.__wrapped__)
+    monkeypatch.setattr(nvrtc, "candidates", lambda: ["libnothing.so"])
+    monkeypatch.setattr(nvrtc, "find", nvrtc.find.__wrapped__)
     with pytest.warns(UserWarning, match="stepped on the host.*pip install nvidia-cuda-nvrtc"):
         assert "pure_step" in called_for_cuda(shoal.jax.make("CartPole-v1"))
     with pytest.raises(FileNotFoundError, match="NVRTC was not found"):
@@ -108,9 +108,9 @@ def test_a_kernel_says_that_it_needs_a_gpu(monkeypatch):
 
 
 def test_each_card_gets_its_own_code_and_a_later_one_the_latest():
-    packed = _nvrtc.build(AXPY.encode(), Path("/axpy.cu"), [], (75, 90, 990))
-    latest = max(_nvrtc.find(75).archs)
-    assert [image.arch for image in _images.unpack(packed)] == [75, 75, 90, 90, latest, latest]
+    packed = nvrtc.build(AXPY.encode(), Path("/axpy.cu"), [], (75, 90, 990))
+    latest = max(nvrtc.find(75).archs)
+    assert [image.arch for image in images.unpack(packed)] == [75, 75, 90, 90, latest, latest]
 
 
 @pytest.mark.parametrize("name", ["handle", "pure", "op under vmap"])
@@ -142,4 +142,4 @@ def test_nvcc_compiles_for_the_cards_unless_told_otherwise(cards, flags, built, 
     library = _nvcc.library(ROOT / "tests/gpu/add_one.cu", flags).path
     listed = subprocess.check_output([TRITONS / "bin/cuobjdump", "--list-elf", library], text=True)
     archs = sorted({int(arch) for arch in re.findall(r"sm_(\d+)", listed)})
-    assert archs == (built or [88, max(_nvrtc.find(75).archs)])
+    assert archs == (built or [88, max(nvrtc.find(75).archs)])

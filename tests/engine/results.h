@@ -4,7 +4,7 @@
 #define SHOAL_TESTS_RESULTS_H_
 
 #include "check.h"
-#include "engine/layout.h"
+#include "engine/model/layout.h"
 #include "shoal/pool.h"
 
 enum { MAX_ARRAYS = 16 };

@@ -17,7 +17,7 @@ POLICIES = {"MountainCar-v0": rock, "MountainCarContinuous-v0": rock_continuousl
 
 def draw_params(env_id, derived=False):
     """Give each env its own value of each param, within 30% of the usual one."""
-    usual = {name: value for _, name, value in shoal.Pool(env_id)._spec["params"]}
+    usual = {name: own.number for name, own in shoal.Pool(env_id)._spec.params.items()}
     usual = {k: DERIVED.get(k, v or 0.01) for k, v in usual.items() if derived or k not in DERIVED}
     if env_id == "MountainCarContinuous-v0":
         del usual["gravity"]  # Gymnasium's is a literal; gymnax's is compared in check_gymnax.py

@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-#include "engine/pure.h"
+#include "engine/pure/pure.h"
 #include "engine/results.h"
 #include "envs/probe.h"
 

@@ -80,7 +80,7 @@ def test_angles_of_any_size(env_id):
 
     def play(env):
         state, _ = env.reset(seed=np.arange(200))
-        first = env._spec["state"][0]["name"]
+        first = env._spec.state[0].name
         state[first] = angles[:, None].view(np.uint32)
         return env.observe(state), env.step(state, actions)
 

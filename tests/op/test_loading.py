@@ -10,7 +10,7 @@ import pytest
 
 import shoal
 from op.sources import TWICE, twice_with, write
-from shoal import _build, _cache
+from shoal._toolchain import build, cache
 from support import ROOT, compile_c, run_python
 
 
@@ -55,15 +55,13 @@ def test_other_sources_and_computed_includes_count_too(tmp_path, builds):
 def test_an_edit_during_the_build_is_not_lost(tmp_path, builds):
     texts = iter(["before", "after", "after", "after"])
     built = iter([b"from both", b"from after"])
-    path = _cache.cached(
-        ".x", lambda: next(texts), lambda product: product.write_bytes(next(built))
-    )
+    path = cache.cached(".x", lambda: next(texts), lambda product: product.write_bytes(next(built)))
     assert [p.name for p in path.parent.iterdir()] == ["after.x"]
     assert path.read_bytes().startswith(b"from after")
 
 
 def test_a_damaged_product_is_built_again(tmp_path, builds):
-    path = _build.library(write(tmp_path), []).path
+    path = build.library(write(tmp_path), []).path
     path.write_bytes(path.read_bytes()[:4000])
     assert (shoal.op.load(tmp_path / "op.c")(1.0), builds()) == (2, 2)
 
@@ -71,12 +69,12 @@ def test_a_damaged_product_is_built_again(tmp_path, builds):
 def test_processes_build_at_once(tmp_path, builds):
     code = """
         import ctypes, pathlib, sys, time
-        from shoal import _build
+        from shoal._toolchain import build
         folder = pathlib.Path(sys.argv[1])
         (folder / sys.argv[2]).touch()
         while len(list(folder.glob("ready*"))) < 4:
             time.sleep(0.001)
-        print(hasattr(ctypes.CDLL(_build.library(folder / "op.c", []).path), "shoal_op_v1"))
+        print(hasattr(ctypes.CDLL(build.library(folder / "op.c", []).path), "shoal_op_v1"))
     """
     write(tmp_path)
     with ThreadPoolExecutor(4) as threads:

@@ -13,7 +13,7 @@ import jax
 import numpy as np
 import pytest
 
-from shoal._opened import Opened
+from shoal._env_base import EnvBase
 from soak import gauges, mishaps, routes
 from soak.recordings import Script, record_all
 from soak.routes import choose
@@ -127,13 +127,13 @@ def test_the_mixture(probe, monkeypatch):
     mixture = Mixture(probe)
     mixture.warm_up()
     mixture.counts.clear()
-    opened, open_envs = [], Opened._open
+    opened, open_envs = [], EnvBase._open
 
     def count_and_open(self, kind, *arguments):
         open_envs(self, kind, *arguments)
         opened[-1][kind.__name__] += 1
 
-    monkeypatch.setattr(Opened, "_open", count_and_open)
+    monkeypatch.setattr(EnvBase, "_open", count_and_open)
     readings = []
     with ThreadPoolExecutor(PLAYERS) as threads:
         for _ in range(ROUNDS):

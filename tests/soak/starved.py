@@ -197,7 +197,7 @@ def test_the_modules_other_calls(tmp_path):
             (_core.Pool, "Pendulum-v1", *sizes, {"g": [9.0, 10.0]}),
             (_core.Pool, "FrozenLake-v1", *sizes, {"desc": "SF/FG"}),
             (lambda: _core.Pool(address, *sizes, {}).describe(),),
-            (lambda: _core.Pool("Taxi-v4", *sizes, {}).referee(),),
+            (lambda: _core.Pool("Taxi-v4", *sizes, {}).validator(),),
             (lambda: _core.Pool("Taxi-v4", *sizes, {}).handle(int),),
             (_core.Pure, "Pendulum-v1", *sizes, {}),
             (pure.recipe,),

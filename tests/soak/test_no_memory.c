@@ -7,14 +7,14 @@
 #include "base/crc.h"
 #include "cuda/add_kernel.h"
 #include "cuda/stand_in/stand_in.h"
-#include "engine/fence.h"
-#include "engine/pool_internal.h"
-#include "engine/resident.h"
+#include "engine/pool/pool_internal.h"
+#include "engine/pure/canary.h"
+#include "engine/pure/resident.h"
 #include "fuzz/trials.h"
 #include "soak/shortage.h"
+#include "xla/env_keys.h"
 #include "xla/frames.h"
 #include "xla/handles.h"
-#include "xla/recipes.h"
 #include "xla/user_ops.h"
 
 enum { ROWS = 4 };
@@ -148,7 +148,7 @@ static void play_pure(const shoal_pool_desc* desc) {
   PERSIST(shoal_pure_reset(pure, &call, &error));
   PERSIST(shoal_pure_step(pure, &call, &error));
   digest_results(&got);
-  PERSIST(shoal_play_fenced(batch, no_actions, &error));
+  PERSIST(shoal_play_with_canaries(batch, no_actions, &error));
   if (batch->env->is_portable) PERSIST(write_source(batch, &error));
   for (size_t i = 0; i < batch->num_columns; i++) free(call.state[i]);
   free_results(&got);
@@ -243,7 +243,7 @@ static void play_recipe(const shoal_pool_desc* desc) {
   char* recipe = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (fork() == 0) {
     const char* written = NULL;
-    CHECK_OK(shoal_recipe_add(desc, &(shoal_pure*){NULL}, &written, NULL));
+    CHECK_OK(shoal_env_key_add(desc, &(shoal_pure*){NULL}, &written, NULL));
     (void)snprintf(recipe, 4096, "%s", written);
     _exit(0);
   }

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import shoal
-from shoal import _build
+from shoal._toolchain import build as _build
 from support import ROOT, assert_same, draw_actions, run_python, stack, started
 from user_envs.sources import DRIFT, STARTER, write
 
@@ -56,7 +56,7 @@ def test_it_is_registered_everywhere(tmp_path):
 
 def test_lanes_are_as_wide_as_the_engines_and_give_the_same_bits(tmp_path, monkeypatch):
     path, outcomes = write(tmp_path / "drift.c", DRIFT), []
-    for isa in shoal.Pool("CartPole-v1")._spec["isa"], "baseline":
+    for isa in shoal.Pool("CartPole-v1")._spec.isa, "baseline":
         monkeypatch.setenv("SHOAL_ISA", isa)
         pool = started(shoal.load_env(path), 11)
         *arrays, info = stack([pool.step(row) for row in draw_actions(pool, 50)])

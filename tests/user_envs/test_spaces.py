@@ -9,7 +9,7 @@ import pytest
 from gymnasium import spaces
 
 import shoal
-from shoal._arguments import AUTORESET_MODES
+from shoal._engine.arguments import AUTORESET_MODES
 from shoal.compat import envpool
 from support import MODES, as_pure, as_under_jax, assert_same, map_arrays, stack, started
 from user_envs.sources import EVERY_SPACE, STARTER, write

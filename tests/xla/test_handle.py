@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import shoal
-from shoal import _ffi
+from shoal._xla import ffi
 from support import (
     ONE_ID_PER_FAMILY,
     PROBE,
@@ -231,7 +231,7 @@ def test_a_recv_on_the_handle_from_before_its_send_never_hangs():
         assert_same(timestep, as_under_jax(after(1)))
 
 
-def test_threads_and_rollouts_take_turns():
+def test_threads_and_rollouts_acquire_locks():
     pool = started()
     handle, _, _, step = pool.xla()
     rollout = repeat(step, 100)
@@ -328,4 +328,4 @@ def test_a_backend_that_is_not_served(platform, version):
     device = types.SimpleNamespace(platform=platform, device_kind="a card", client=client)
     device.compute_capability = "gfx942"
     with pytest.raises(RuntimeError, match=f"CPU and CUDA backends, but JAX is using '{platform}'"):
-        _ffi.check_backend(device)
+        ffi.check_backend(device)

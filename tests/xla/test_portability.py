@@ -77,7 +77,7 @@ def test_an_exported_game_needs_its_env_made_first_from_a_rom_anywhere(tmp_path)
 )
 def test_a_program_from_another_version(old, new, match):
     env = shoal.jax.make("CartPole-v1")
-    env._recipe = env._recipe.replace(old, new)
+    env._env_key = env._env_key.replace(old, new)
     with pytest.raises(Exception, match=match):
         jax.block_until_ready(env.reset(seed=0))
 
@@ -110,7 +110,7 @@ def test_a_second_process_hits_the_persistent_cache(tmp_path):
 def test_arrays_that_do_not_fit_the_recipe_are_refused(other):
     env = shoal.jax.make("CartPole-v1")
     state, _ = env.reset(seed=[0, 1])
-    env._recipe = shoal.jax.make(other)._recipe
+    env._env_key = shoal.jax.make(other)._env_key
     for call in (
         lambda: env.reset(seed=0),
         lambda: env.step(state, [0, 0]),

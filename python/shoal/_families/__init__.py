@@ -14,6 +14,6 @@ FAMILIES = {
     "toy_text": toy_text.FAMILY,
     "user": Family(
         envpool=lambda *_: EnvPoolForm(takes_own_options=True),
-        render_fps=lambda pool: 30 if pool._spec["can_render"] else None,
+        render_fps=lambda pool: 30 if pool._spec.can_render else None,
     ),
 }

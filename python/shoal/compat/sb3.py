@@ -8,7 +8,8 @@ import typing as _typing
 import numpy as _np
 
 import shoal as _shoal
-from shoal import _extras, _render, _trees
+from shoal import _extras, _render
+from shoal._engine import trees as _trees
 
 _extras.require("stable_baselines3", extra="sb3")
 
@@ -39,12 +40,12 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
             raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
         self.pool, self.render_mode = pool, render_mode
         self._renderer = _render.renderer(pool, render_mode) if render_mode else None
-        self._infos = [field for field in pool._spec["outputs"] if field["is_info"]]
+        self._infos = [field for field in pool._spec.outputs if field.is_info]
         super().__init__(pool.num_envs, pool.single_observation_space, pool.single_action_space)
         self.metadata = _render.metadata(pool)
 
     def _split(self, info: dict[str, Any], env: int, is_step: bool) -> dict[str, Any]:
-        names = (f["name"] for f in self._infos if is_step or not f["is_step_only"])
+        names = (f.name for f in self._infos if is_step or not f.is_step_only)
         return {name: info[name][env] for name in names}
 
     def reset(self) -> Any:

@@ -8,9 +8,11 @@ import jax.export
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core, _ffi, _trees
-from shoal._opened import Opened
-from shoal._snapshot import Snapshot, body_of
+from shoal import _core
+from shoal._engine import trees
+from shoal._engine.snapshot import Snapshot, body_of
+from shoal._env_base import EnvBase
+from shoal._xla import ffi
 from shoal.jax import _operands, _resident
 
 if TYPE_CHECKING:
@@ -20,11 +22,11 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
     from numpy.typing import ArrayLike
 
-    from shoal._arguments import Actions, Autoreset
+    from shoal._engine.arguments import Actions, Autoreset
     from shoal.jax._operands import Axes, State
 
 # These are registered on import, so that an exported program runs where no env has been made.
-TARGETS = [_ffi.target(call) for call in _ffi.PURE_CALLS]
+TARGETS = [ffi.target(call) for call in ffi.PURE_CALLS]
 
 
 class TimeStep(NamedTuple):
@@ -39,7 +41,7 @@ TimeStep.__module__ = "shoal.jax"  # pickles keep this name
 jax.export.register_namedtuple_serialization(TimeStep, serialized_name="shoal.jax.TimeStep")
 
 
-class Env(Opened[_core.Pure]):
+class Env(EnvBase[_core.Pure]):
     """What `shoal.jax.make` returns. Its functions take one env, or any leading axes of them.
 
     A state is an opaque pytree, all of whose leaves start with the env axes. It lasts for one
@@ -61,7 +63,7 @@ class Env(Opened[_core.Pure]):
         if "num_envs" in options:
             raise ValueError("a pure env has no num_envs; give reset a key for each env")
         self._open(_core.Pure, id, {}, num_threads, autoreset, max_episode_steps, options)
-        self._recipe = self._core.recipe()
+        self._env_key = self._core.env_key()
         self._kernel_source = _resident.source(self._core, id, self._origin, resident)
         self._resident = resident
         if resident is not None:
@@ -83,13 +85,13 @@ class Env(Opened[_core.Pure]):
             raise TypeError("reset takes either a key or a seed")
         words = _operands.key_words(key) if seed is None else _operands.seed_words(seed)
         axes = words.shape[:-1]
-        state, outputs = self._run("reset", [words], axes, _ffi.output_types(self._spec, axes))
+        state, outputs = self._run("reset", [words], axes, ffi.output_types(self._spec, axes))
         # zeros that differ between devices as a step's results do, so either can be a loop's carry
-        zeros = _ffi.vary(jnp.zeros(axes, np.int32), _ffi.varying_axes(words))
+        zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(words))
         common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
         finals = [array.copy() for array in outputs if self.autoreset == "same_step"]
-        timestep = TimeStep(*_ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
-        return _ffi.shard_like((state, timestep), words, len(axes))
+        timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
+        return ffi.shard_like((state, timestep), words, len(axes))
 
     def step(
         self,
@@ -108,37 +110,35 @@ class Env(Opened[_core.Pure]):
             key: If given, an automatic reset starts the episode that `reset(key)` would.
         """
         leaves, axes = self._read(state)
-        actions = _ffi.read_actions(self._spec, action, axes)
+        actions = ffi.read_actions(self._spec, action, axes)
         extras = _operands.read_params(self._spec, params or {}, axes)
         if key is not None:
             words = _operands.key_words(key)
             extras["k"] = _operands.spread("key", words, axes, words.shape[-1:])
 
         operands = [*leaves, actions, *extras.values()]
-        types = _ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
+        types = ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
         types.append(jax.ShapeDtypeStruct(axes, np.int32))
         state, (*results, error) = self._run(
             "step", operands, axes, types, len(leaves), "".join(extras)
         )
-        timestep = TimeStep(*_ffi.nest_timestep(self._spec, results, error))
-        return _ffi.shard_like((state, timestep), leaves[-1], len(axes))
+        timestep = TimeStep(*ffi.nest_timestep(self._spec, results, error))
+        return ffi.shard_like((state, timestep), leaves[-1], len(axes))
 
     def observe(self, state: State) -> Any:
         """Return a state's observation."""
         leaves, axes = self._read(state)
-        types = _ffi.output_types(self._spec, axes)
+        types = ffi.output_types(self._spec, axes)
         outputs = self._call("observe", leaves, types)
-        return _ffi.shard_like(
-            _trees.nest(self._spec["outputs"], outputs)[0], leaves[-1], len(axes)
-        )
+        return ffi.shard_like(trees.nest(self._spec.outputs, outputs)[0], leaves[-1], len(axes))
 
     def snapshot(self, state: State) -> Snapshot:
         """Save a state, for storing or for a pool. This cannot be traced."""
         leaves, axes = self._read(state)
         rows = math.prod(axes)
         columns = [
-            np.ascontiguousarray(leaf).reshape(-1).view(f["dtype"]).reshape(rows, *f["shape"])
-            for leaf, f in zip(leaves, self._spec["state"], strict=True)
+            np.ascontiguousarray(leaf).reshape(-1).view(f.dtype).reshape(rows, *f.shape)
+            for leaf, f in zip(leaves, self._spec.state, strict=True)
         ]
         return Snapshot._of(self._core.snapshot(columns, rows), axes)
 
@@ -148,13 +148,13 @@ class Env(Opened[_core.Pure]):
         axes = saved.shape if shape is None else np.broadcast_shapes(shape)
         columns = self._core.restore(body, math.prod(axes))
         return {
-            field["name"]: jnp.asarray(column.view(leaf.dtype).reshape(leaf.shape))
-            for field, column in zip(self._spec["state"], columns, strict=True)
+            field.name: jnp.asarray(column.view(leaf.dtype).reshape(leaf.shape))
+            for field, column in zip(self._spec.state, columns, strict=True)
             for leaf in [_operands.leaf_type(field, axes)]
         }
 
     def _read(self, state: State) -> tuple[list[Any], Axes]:
-        return _operands.read_state(self._spec["state"], state, self.id)
+        return _operands.read_state(self._spec.state, state, self.id)
 
     def _run(
         self,
@@ -166,23 +166,23 @@ class Env(Opened[_core.Pure]):
         extras: str = "",
     ) -> tuple[State, list[jax.Array]]:
         """Make a call whose results start with a state."""
-        columns = self._spec["state"]
+        columns = self._spec.state
         types = [_operands.leaf_type(field, axes) for field in columns] + types
         results = self._call(call, operands, types, in_place, extras)
-        return {f["name"]: results[i] for i, f in enumerate(columns)}, results[len(columns) :]
+        return {f.name: results[i] for i, f in enumerate(columns)}, results[len(columns) :]
 
     def _call(
         self, call: str, operands: list[Any], types: list[Any], in_place: int = 0, extras: str = ""
     ) -> list[jax.Array]:
-        _ffi.check_backend()
+        ffi.check_backend()
         has_params = bool(extras.strip("kl"))
         kernel = _resident.attributes(self._kernel_source, call, has_params, bool(self._resident))
-        name = _ffi.target(f"{'resident' if kernel else 'pure'}_{call}")
-        attributes = {"env": self._recipe, "extras": extras, **kernel}
-        return _ffi.run(name, operands, types, attributes, enumerate(range(in_place)))
+        name = ffi.target(f"{'resident' if kernel else 'pure'}_{call}")
+        attributes = {"env": self._env_key, "extras": extras, **kernel}
+        return ffi.run(name, operands, types, attributes, enumerate(range(in_place)))
 
     def _identity(self) -> tuple[str, bool | None]:
-        return self._recipe, self._resident
+        return self._env_key, self._resident
 
     # Equal envs share compilations, where they are static arguments.
     def __eq__(self, other: object) -> bool:
@@ -213,6 +213,6 @@ def make(id: str, **options: Any) -> Env:
 
 def export(function: Any, **options: Any) -> Callable[..., jax.export.Exported]:
     """Do as `jax.export.export`, but allow the calls of pure envs, ops and kernels."""
-    allowed = map(jax.export.DisabledSafetyCheck.custom_call, sorted(_ffi.EXPORTABLE))
+    allowed = map(jax.export.DisabledSafetyCheck.custom_call, sorted(ffi.EXPORTABLE))
     checks = [*options.pop("disabled_checks", ()), *allowed]
     return jax.export.export(function, disabled_checks=checks, **options)

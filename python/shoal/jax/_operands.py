@@ -10,7 +10,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core, _ffi
+from shoal import _core
+from shoal._engine.description import Description, Field
+from shoal._xla import ffi
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -21,32 +23,32 @@ State: TypeAlias = dict[str, jax.Array]
 LIMIT = "max_episode_steps"
 
 
-def is_wide(field: _core.Field) -> bool:
-    return np.dtype(field["dtype"]).itemsize == 8
+def is_wide(field: Field) -> bool:
+    return np.dtype(field.dtype).itemsize == 8
 
 
-def leaf_type(field: _core.Field, axes: Axes) -> jax.ShapeDtypeStruct:
+def leaf_type(field: Field, axes: Axes) -> jax.ShapeDtypeStruct:
     """A 64-bit value is two uint32, with x64 on or off."""
     if is_wide(field):
-        return jax.ShapeDtypeStruct((*axes, *field["shape"], 2), np.uint32)
-    return jax.ShapeDtypeStruct((*axes, *field["shape"]), field["dtype"])
+        return jax.ShapeDtypeStruct((*axes, *field.shape, 2), np.uint32)
+    return jax.ShapeDtypeStruct((*axes, *field.shape), field.dtype)
 
 
 def as_words(array: NDArray[Any]) -> NDArray[np.uint32]:
     return np.ascontiguousarray(array[..., None]).view(np.uint32)
 
 
-def read_state(columns: list[_core.Field], state: State, env_id: str) -> tuple[list[Any], Axes]:
+def read_state(columns: tuple[Field, ...], state: State, env_id: str) -> tuple[list[Any], Axes]:
     """Return the leaves in the engine's order, and the env axes."""
-    names = [field["name"] for field in columns]
+    names = [field.name for field in columns]
     if not isinstance(state, Mapping) or set(state) != set(names):
         raise TypeError(f"the state must be one that {env_id}'s reset, step or restore returned")
     axes = np.shape(state[names[-1]])
     for field in columns:
-        leaf, wanted = jax.typeof(state[field["name"]]), leaf_type(field, axes)
+        leaf, wanted = jax.typeof(state[field.name]), leaf_type(field, axes)
         if (leaf.shape, leaf.dtype) != (wanted.shape, wanted.dtype):
             raise ValueError(
-                f"the state's {field['name']!r} must be {wanted.dtype}{list(wanted.shape)} for "
+                f"the state's {field.name!r} must be {wanted.dtype}{list(wanted.shape)} for "
                 f"{env_id} with these options, but is {leaf.dtype}{list(leaf.shape)}"
             )
     return [jax.lax.stop_gradient(state[name]) for name in names], axes
@@ -64,7 +66,7 @@ def key_words(key: Any) -> jax.Array:
 
 def seed_words(seed: Any) -> jax.Array:
     """Return the words of integer seeds, the lowest first, on a last axis."""
-    if _ffi.is_traced(seed):
+    if ffi.is_traced(seed):
         array = jnp.asarray(seed)
         if not jnp.issubdtype(array.dtype, np.integer):
             raise TypeError(f"a seed must be an integer, not {array.dtype}")
@@ -91,16 +93,14 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
         raise ValueError(f"{name} has shape {shape}, but the state's envs have {axes}") from None
 
 
-def read_params(
-    spec: _core.Description, params: Mapping[str, Any], axes: Axes
-) -> dict[str, jax.Array]:
+def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dict[str, jax.Array]:
     """Return an operand for each param, by its letter."""
-    letters = {name: chr(ord("A") + index) for index, name, _ in spec["params"]} | {LIMIT: "l"}
+    letters = {name: chr(ord("A") + own.index) for name, own in spec.params.items()} | {LIMIT: "l"}
     operands = {}
     for name, value in params.items():
         if name not in letters:
             _core.fail_unknown("param", name, list(letters))
-        array = jax.lax.stop_gradient(_ffi.as_array(name, value))
+        array = jax.lax.stop_gradient(ffi.as_array(name, value))
         if name == LIMIT:
             operands["l"] = spread(name, array.astype(np.int32), axes)
         elif any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):

@@ -1,12 +1,13 @@
-"""The kernels with which a pure env runs on a GPU. src/engine/resident.h describes them."""
+"""The kernels with which a pure env runs on a GPU. src/engine/pure/resident.h describes them."""
 
 import functools
 import json
 import warnings
 from typing import NamedTuple
 
-from shoal import _build, _core, _images, _nvrtc
+from shoal import _core
 from shoal._registry import Origin
+from shoal._toolchain import build, images, nvrtc
 
 
 class Source(NamedTuple):
@@ -38,23 +39,23 @@ def read_users_file(origin: Origin) -> bytes:
 def compiled(
     text: Source, call: str, has_params: bool, archs: tuple[int, ...]
 ) -> dict[str, bytes | str]:
-    flags = [*_nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
-    path, own = _build.SOURCES / "env.cu", b""
+    flags = [*nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
+    path, own = build.SOURCES / "env.cu", b""
     if origin := text.origin:
-        flags += _build.preprocessor_flags(origin.flags)
+        flags += build.preprocessor_flags(origin.flags)
         path, own = origin.path, read_users_file(origin)
-    whole = b'#include "engine/resident_head.cu"\n' + own + text.ending
-    return _images.attributes(_nvrtc.build(whole, path, flags, archs))
+    whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.ending
+    return images.attributes(nvrtc.build(whole, path, flags, archs))
 
 
 def attributes(
     text: Source | None, call: str, has_params: bool, is_required: bool
 ) -> dict[str, bytes | str]:
     """Return the kernel for one call, or nothing if there is no GPU to compile it for."""
-    if not text or not (archs := _images.archs()):
+    if not text or not (archs := images.archs()):
         return {}
     try:
-        _nvrtc.find(min(archs))
+        nvrtc.find(min(archs))
     except FileNotFoundError as error:
         if is_required:
             raise

@@ -6,7 +6,9 @@ import functools
 import re
 from typing import TYPE_CHECKING, Any
 
-from shoal import _core, _images, _nvrtc
+from shoal import _core
+from shoal._toolchain import images as _images
+from shoal._toolchain import nvrtc
 from shoal.op._compiled import Compiled
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ class Source:
         return Compiled(*self.build(archs), arguments, block, shared_bytes)
 
     def build_for(self, archs: tuple[int, ...]) -> tuple[bytes, str, list[str]]:
-        images = _nvrtc.build(self.text, self.path, self.flags, archs)
+        images = nvrtc.build(self.text, self.path, self.flags, archs)
         names = [name for name in _images.kernels(images) if not name.startswith("_Z")]
         if not names:
             raise ValueError('the source has no kernel that is declared extern "C" __global__')
@@ -75,6 +77,6 @@ class Source:
             _core.fail_unknown('extern "C" kernel', name, names)
 
         # the answer is in the mangled name of the probe's kernel
-        probed = _nvrtc.build(self.text + (PROBE % name).encode(), self.path, self.flags, archs[:1])
+        probed = nvrtc.build(self.text + (PROBE % name).encode(), self.path, self.flags, archs[:1])
         (answer,) = (name for name in _images.kernels(probed) if "shoal_probe" in name)
         return images, name, [read_type(int(code)) for code in re.findall(r"Li(\d+)E", answer)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import jax
 import jax.numpy as jnp
 
-from shoal import _ffi
+from shoal._xla import ffi
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -82,5 +82,5 @@ def differentiable(
 
     call.defvjp(forward, backward, symbolic_zeros=True)
     # under shard_map, this is what sums the gradient of an input that the devices share
-    axes = frozenset().union(*map(_ffi.varying_axes, inputs))
-    return call(*(_ffi.vary(array, axes) for array in inputs))
+    axes = frozenset().union(*map(ffi.varying_axes, inputs))
+    return call(*(ffi.vary(array, axes) for array in inputs))

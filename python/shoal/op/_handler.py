@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import jax
 import jax.numpy as jnp
 
-from shoal import _build, _cache, _core, _ffi
+from shoal import _core
+from shoal._toolchain import build, cache
+from shoal._xla import ffi
 from shoal.op import _nvcc
 
 if TYPE_CHECKING:
@@ -38,11 +40,11 @@ class Handler:
 
     def __call__(self, *arrays: ArrayLike, out: Any, **attributes: Any) -> Any:
         """Call it, with `out` as its results' shapes and dtypes: one array-like, or a pytree."""
-        _ffi.check_backend()
+        ffi.check_backend()
         leaves, tree = jax.tree.flatten(out)
         types = [jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves]
         operands = [jnp.asarray(array) for array in arrays]
-        results = _ffi.run(self.target, operands, types, attributes, vmap_method="sequential")
+        results = ffi.run(self.target, operands, types, attributes, vmap_method="sequential")
         return jax.tree.unflatten(tree, results)
 
 
@@ -77,7 +79,7 @@ def load_handler(
     if not cpu and not cuda:
         raise TypeError("load_handler needs the name of a handler, as cpu= or cuda=")
     source = Path(path).absolute()
-    built = _nvcc.library(source, _build.read_flags(flags), [Path(jax.ffi.include_dir())])
+    built = _nvcc.library(source, build.read_flags(flags), [Path(jax.ffi.include_dir())])
     try:
         library = ctypes.CDLL(str(built.path))
     except OSError as error:
@@ -86,12 +88,12 @@ def load_handler(
 
     # Once the backend is up, a refusal to register is raised here, and does not break it.
     jax.devices()
-    target = f"shoal_handler_{_cache.digest(built.digest, cpu, cuda)}"
+    target = f"shoal_handler_{cache.digest(built.digest, cpu, cuda)}"
     with LOCK:
-        if target not in _ffi.EXPORTABLE:
-            absent = _ffi.own_stages("absent")
-            _ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
+        if target not in ffi.EXPORTABLE:
+            absent = ffi.own_stages("absent")
+            ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
             offloaded = on_cpu or {"execute": absent[0]["execute"]}
             _core.xla_offload(target, *map(offloaded.get, STAGES))  # see src/xla/offload.h
-            _ffi.EXPORTABLE.add(target)
+            ffi.EXPORTABLE.add(target)
     return Handler(target)

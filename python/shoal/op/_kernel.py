@@ -12,7 +12,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _build, _ffi, _images
+from shoal._toolchain import build, images
+from shoal._xla import ffi
 from shoal.op import _triton
 from shoal.op._compiled import Compiled, Updated
 from shoal.op._cuda_source import Source
@@ -49,7 +50,7 @@ class Kernel:
             options: For CUDA source, `block` and `shared_bytes`. For Triton, parameters by name,
                 and options such as `num_warps`.
         """
-        if not (archs := _images.archs()):
+        if not (archs := images.archs()):
             raise RuntimeError(
                 "a kernel is compiled for a CUDA card, and JAX has none; to lower or export it "
                 "here, set SHOAL_CUDA_ARCHS to a compute capability, such as 90"
@@ -145,9 +146,9 @@ def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
     shared_bytes = read_sizes("shared_bytes", compiled.shared_bytes, 0)[:1]
     sizes = [*(grid if all(grid) else [0, 1, 1]), *read_sizes("block", compiled.block, 1)]
     described = np.array([*sizes, *shared_bytes, *words], "<u8").tobytes()
-    attributes = {"kernel": name, "launch": described, **_images.attributes(compiled.images)}
-    return _ffi.run(
-        _ffi.target("kernel"), inputs, outputs, attributes, in_place, vmap_method="sequential"
+    attributes = {"kernel": name, "launch": described, **images.attributes(compiled.images)}
+    return ffi.run(
+        ffi.target("kernel"), inputs, outputs, attributes, in_place, vmap_method="sequential"
     )
 
 
@@ -164,12 +165,12 @@ def kernel(
         name: Which kernel, if the source has several.
         flags: More arguments for NVRTC.
     """
-    arguments = _build.read_flags(flags)
+    arguments = build.read_flags(flags)
     if isinstance(code, os.PathLike) or (isinstance(code, str) and code.endswith(".cu")):
         path = Path(code).absolute()
         return Kernel(Source(path.read_bytes(), path, name, arguments))
     if isinstance(code, str):
-        return Kernel(Source(code.encode(), _build.SOURCES / "kernel.cu", name, arguments))
+        return Kernel(Source(code.encode(), build.SOURCES / "kernel.cu", name, arguments))
     if name or arguments:
         raise TypeError("name and flags are for CUDA source; give Triton its options in the call")
     return Kernel(_triton.Function(code))

@@ -6,21 +6,21 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from shoal import _build, _images
+from shoal._toolchain import build, images
 
 NAMES_AN_ARCH = re.compile(r"(?<!\S)(-arch|-gencode|--gpu-architecture|--generate-code)\b")
-VARIABLES = _build.CUDA.variable, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"
+VARIABLES = build.CUDA.variable, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"
 
 
 def ask_for_archs(source: Path, *question: str) -> set[int]:
-    command = [*_build.find_compiler(_build.CUDA, source), *question]
+    command = [*build.find_compiler(build.CUDA, source), *question]
     said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     return {int(arch) for arch in re.findall(rb"\bcompute_(\d+)\b", said.stdout + said.stderr)}
 
 
 def find_archs(source: Path) -> set[int]:
     """nvcc finds the cards, as asking JAX would start it before the user has configured it."""
-    if not (cards := _images.named_archs()):
+    if not (cards := images.named_archs()):
         return ask_for_archs(source, "-arch=native", "--dryrun", "-c", "any.cu")
     # a card that nvcc does not know gets the latest PTX that it does
     known = ask_for_archs(source, "--list-gpu-arch")
@@ -41,5 +41,5 @@ def arch_flags(source: Path, flags: Sequence[str]) -> list[str]:
     ]
 
 
-def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) -> _build.Library:
-    return _build.library(source, flags, headers, tuning=arch_flags(source, flags))
+def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) -> build.Library:
+    return build.library(source, flags, headers, tuning=arch_flags(source, flags))

@@ -15,7 +15,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _build, _cache, _core, _ffi, _images, _nvrtc
+from shoal import _core
+from shoal._toolchain import build, cache, images, nvrtc
+from shoal._xla import ffi
 from shoal.op import _gradient, _nvcc
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 # These are registered on import, so that an exported program finds them.
-TARGETS = [_ffi.target(call) for call in _ffi.OP_CALLS]
+TARGETS = [ffi.target(call) for call in ffi.OP_CALLS]
 
 NUMBER, INTEGER, TEXT = range(3)  # shoal_attribute_kind
 
@@ -71,7 +73,7 @@ class Op:
         for array in jax.live_arrays():
             with contextlib.suppress(Exception):  # a failure belongs to whoever reads that array
                 array.block_until_ready()
-        _ffi.wait_for_programs()
+        ffi.wait_for_programs()
         with LOCK:
             if OPEN.get(self._digest) is self:
                 del OPEN[self._digest]
@@ -113,14 +115,14 @@ class Op:
     def _run(
         self, is_gradient: bool, operands: Sequence[jax.Array], attributes: Mapping[str, Any]
     ) -> list[jax.Array]:
-        _ffi.check_backend()
+        ffi.check_backend()
         declared = self._declared[is_gradient]
         own = {"_op": self._digest, "_name": self.__name__, "_gradient": np.int64(is_gradient)}
-        kernels = self._kernels(_images.archs()) if self._text else {}
+        kernels = self._kernels(images.archs()) if self._text else {}
         specs = declared["inputs"] + declared["outputs"]
         takes_batches = all(shape.lstrip().startswith("...") for *_, shape in specs)
-        return _ffi.run(
-            _ffi.target("captured_op" if declared["is_capturable"] else "op"),
+        return ffi.run(
+            ffi.target("captured_op" if declared["is_capturable"] else "op"),
             operands,
             self._result_types(is_gradient, operands, attributes),
             {**attributes, **own, **kernels},
@@ -131,8 +133,8 @@ class Op:
     def _compile_kernels(self, archs: tuple[int, ...]) -> dict[str, bytes | str]:
         if not archs or not self._text:
             return {}
-        flags = [*_nvrtc.AS_C, *_build.preprocessor_flags(self._flags)]
-        return _images.attributes(_nvrtc.build(self._text, self._source, flags, archs))
+        flags = [*nvrtc.AS_C, *build.preprocessor_flags(self._flags)]
+        return images.attributes(nvrtc.build(self._text, self._source, flags, archs))
 
 
 def read_inputs(
@@ -158,7 +160,7 @@ def as_declared(array: Any, value: Any, dtype: Any) -> Any:
     if jnp.issubdtype(dtype, np.floating) and array.dtype.kind in "iuf":
         return array.astype(dtype)
     fits = array.dtype.kind in "iu" and jnp.issubdtype(dtype, np.integer)
-    if fits and not _ffi.is_traced(array) and np.all(np.asarray(array).astype(dtype) == value):
+    if fits and not ffi.is_traced(array) and np.all(np.asarray(array).astype(dtype) == value):
         return array.astype(dtype)
     return array
 
@@ -179,7 +181,7 @@ def read_attributes(declared: _core.Declaration, named: Mapping[str, Any]) -> di
     for name, value in named.items():
         if name not in kinds:
             _core.fail_unknown(f"attribute of {op}", name, list(kinds))
-        if _ffi.is_traced(value):
+        if ffi.is_traced(value):
             raise TypeError(
                 f"{op}: the attribute {name} must be known while tracing; make it a static "
                 "argument, or declare it as an input"
@@ -229,7 +231,7 @@ def load(
         constants: An array for each constant that the op declares.
         flags: More arguments for the compiler.
     """
-    source, arguments = Path(path).absolute(), _build.read_flags(flags)
+    source, arguments = Path(path).absolute(), build.read_flags(flags)
     library = _nvcc.library(source, arguments)
     try:
         core = _core.Op(os.fsencode(library.path))
@@ -242,7 +244,7 @@ def load(
         raise OSError(f"{source} could not be loaded: {error}") from None
 
     arrays = read_constants(core.describe()[0], constants or {})
-    digest = _cache.digest(library.digest, *(part for array in arrays for part in array))
+    digest = cache.digest(library.digest, *(part for array in arrays for part in array))
     with LOCK:
         if digest not in OPEN:
             op = Op(core, digest, source, arguments)

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 import jax
 import numpy as np
 
-from shoal import _build, _core, _extras, _images
+from shoal import _core, _extras
+from shoal._toolchain import build
+from shoal._toolchain import images as _images
 from shoal.op._compiled import Compiled, Updated
 
 if TYPE_CHECKING:
@@ -83,7 +85,7 @@ class Function:
         # methods, so a kernel that calls them on that parameter compiles only with the number.
         try:
             return self.compile_bound(bound.arguments, options, archs, ones_are_constant=True)
-        except _build.CompileError:
+        except build.CompileError:
             if not any(type(value) is int and value == 1 for value in bound.arguments.values()):
                 raise
             return self.compile_bound(bound.arguments, options, archs, ones_are_constant=False)
@@ -143,7 +145,7 @@ class Function:
             with without_paths(self.triton):
                 kernel = self.triton.compile(source, target=target, options=OPTIONS | options)
         except Exception as error:
-            raise _build.CompileError(
+            raise build.CompileError(
                 f"Triton could not compile {self.function.__name__}:\n{error}"
             ) from error
 

@@ -41,23 +41,23 @@ def refuse_buffers(out: object) -> None:
 
 
 class Crew:
-    """A call goes to the referee first, so that a refused one reaches no shard."""
+    """A call goes to the validator first, so that a refused one reaches no shard."""
 
     def __init__(
-        self, shards: list[Shard], sample: _core.Pool, referee: _core.Pool, whole: Plan
+        self, shards: list[Shard], sample: _core.Pool, validator: _core.Pool, whole: Plan
     ) -> None:
-        self.shards, self.referee, self.whole = shards, referee, whole
-        self.sample = sample  # which the referee's fields point into
+        self.shards, self.validator, self.whole = shards, validator, whole
+        self.sample = sample  # which the validator's fields point into
         self.lock = threading.RLock()
         self.process = os.getpid()
         self.dealer = Dealer(shards)
-        # the referee cannot know when an episode ends
+        # the validator cannot know when an episode ends
         self.is_disabled = whole.options["autoreset"] == "disabled"
         self.is_finished = np.zeros(whole.num_envs, bool)
         self.under_way: dict[Shard, NDArray[np.int32]] = {}  # each one's env ids
         self.in_flight: list[Shard] = []  # those of them that recv is to return
         self.closure = ""  # why it is closed
-        self.unstarted = referee.snapshot([0])
+        self.unstarted = validator.snapshot([0])
         with self.closing_on_failure():
             for shard in shards:
                 shard.begin(("count_in_flight", ()))
@@ -124,7 +124,7 @@ class Crew:
         return gathering.join(list(parts.values()), deal.order)
 
     def read_ids(self, env_id: Any) -> NDArray[np.int32]:
-        read_phases(self.referee, env_id)  # which checks them
+        read_phases(self.validator, env_id)  # which checks them
         return np.array(range(self.whole.num_envs) if env_id is None else env_id, np.int32)
 
     # -------------------------------------- resets and steps --------------------------------------
@@ -135,7 +135,7 @@ class Crew:
         ids = self.read_ids(env_id)
         if env_id is not None or mask is not None:
             self.check_idle(self.dealer.deal(ids).hands)
-        self.referee.reset(seed, options, env_id, mask, False)
+        self.validator.reset(seed, options, env_id, mask, False)
         while env_id is None and mask is None and self.in_flight:
             self.finish(self.in_flight.pop())
 
@@ -152,7 +152,7 @@ class Crew:
         return self.begin(ids, call)
 
     def begin_step(self, actions: Any, env_id: Any, for_gymnasium: bool) -> Deal:
-        cast, *_, info = self.referee.step(actions, env_id, False, None)
+        cast, *_, info = self.validator.step(actions, env_id, False, None)
         ids = info["env_id"]
         for env in ids[self.is_finished[ids]][:1] if self.is_disabled else ():
             raise RuntimeError(
@@ -238,8 +238,8 @@ class Crew:
                 ids, lambda hand: ("restore", (pool.snapshot(hand.rows), hand.own_ids))
             )
             phases = read_phases(pool, np.arange(len(ids)))
-            self.referee.restore(self.unstarted, ids[phases == UNSTARTED])
-            self.referee.reset(None, {}, ids[phases != UNSTARTED], None, False)
+            self.validator.restore(self.unstarted, ids[phases == UNSTARTED])
+            self.validator.reset(None, {}, ids[phases != UNSTARTED], None, False)
             self.is_finished[ids] = (phases == ENDED) & self.is_disabled
             return self.gather(deal)
 

@@ -158,13 +158,13 @@ class Line:
         if not hmac.compare_digest(self.read(len(word)), word):
             raise LineLostError("a stranger is at the other end")
 
-    def take_turn(self, move: str) -> None:
+    def acquire_lock(self, move: str) -> None:
         due, self.next_move = self.next_move, None
         if due != move:
             raise LineLostError("a message was cut short")
 
     def send(self, message: object) -> None:
-        self.take_turn("send")
+        self.acquire_lock("send")
         head = io.BytesIO()
         packer = Packer(head)
         packer.dump(message)
@@ -180,7 +180,7 @@ class Line:
         while not wait_for_any([self], PATIENCE_SECONDS):
             if not self.is_other_end_alive():
                 raise LineLostError("Ray reports its death")
-        self.take_turn("receive")
+        self.acquire_lock("receive")
         unpacker = Unpacker(self.read(int.from_bytes(self.read(SIZE_BYTES))), place)
         message = unpacker.load()
         if self.window:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import shoal
-from shoal import _build, _cache
+from shoal._toolchain import build, cache
 
 if TYPE_CHECKING:
     from shoal._registry import Origin
@@ -24,19 +24,19 @@ class Parcel(NamedTuple):
 
 def wrap(origin: Origin) -> Parcel:
     flags: list[str | Path] = [
-        Path(f).resolve() if _build.existing([f]) else f for f in origin.flags
+        Path(f).resolve() if build.existing([f]) else f for f in origin.flags
     ]
-    folders = [folder.resolve() for folder in _build.include_folders(origin.flags)]
+    folders = [folder.resolve() for folder in build.include_folders(origin.flags)]
     source = origin.path.parent.resolve() / origin.path.name
     inputs = [source, *(flag for flag in flags if isinstance(flag, Path))]
-    files = _build.reachable(((path, path.read_bytes()) for path in inputs), folders)
+    files = build.reachable(((path, path.read_bytes()) for path in inputs), folders)
     origin.check_unchanged("the workers would not play what this process does")
     return Parcel(source, files, folders, flags)
 
 
 def load(parcel: Parcel, env_id: str) -> None:
     """Lay the files out in the cache as they were on the driver, and load the env from there."""
-    root = _cache.cache_folder() / _cache.digest(*parcel.files, *parcel.files.values())
+    root = cache.cache_folder() / cache.digest(*parcel.files, *parcel.files.values())
 
     def here(path: Path) -> Path:
         return root / path.relative_to(path.anchor)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import math
 import numbers
@@ -9,7 +10,8 @@ import numpy as np
 import ray
 
 import shoal
-from shoal import _arguments, _core, _registry, _vector_env
+from shoal import _core, _registry, _vector_env
+from shoal._engine import arguments as _arguments
 from shoal.ray import _parcel, _start
 from shoal.ray._crew import Crew
 from shoal.ray._shard import Shard
@@ -20,8 +22,8 @@ if TYPE_CHECKING:
 
     from gymnasium.vector import AutoresetMode
 
-    from shoal._arguments import Autoreset
-    from shoal._xla import Interface
+    from shoal._engine.arguments import Autoreset
+    from shoal._xla.handle import Interface
 
 
 def share_of(options: Mapping[str, Any], params: set[str], envs: slice) -> dict[str, Any]:
@@ -80,10 +82,11 @@ class Pool(shoal.Pool):
         self._options["num_threads"] = threads
         self._timeout: float = timeout
         self._sample = self._core
-        referee = _core.Pool(self._sample.referee(), num_envs, 0, 1, 0, 0, {})
-        referee.adapt(None, self._pack)
-        self._spec = self._spec.copy()
-        self._spec.update({"num_envs": num_envs, "batch_size": num_envs, "num_threads": threads})
+        validator = _core.Pool(self._sample.validator(), num_envs, 0, 1, 0, 0, {})
+        validator.adapt(None, self._pack)
+        self._spec = dataclasses.replace(
+            self._spec, num_envs=num_envs, batch_size=num_envs, num_threads=threads
+        )
 
         if not ray.is_initialized():
             _start.start()
@@ -98,7 +101,7 @@ class Pool(shoal.Pool):
             for first, end in itertools.pairwise(ends)
         ]
         self._crew: Crew = Crew(
-            shards, self._sample, referee, Plan(id, None, num_envs, self._options)
+            shards, self._sample, validator, Plan(id, None, num_envs, self._options)
         )
         self._core = self._crew
 

@@ -3,8 +3,8 @@
 // Their arithmetic keeps Gymnasium's order of operations and, where NumPy 2 works in float32, its
 // roundings. These systems are unstable, so a last-place difference grows into another episode.
 
-#ifndef SHOAL_ENVS_CLASSIC_CONTROL_H_
-#define SHOAL_ENVS_CLASSIC_CONTROL_H_
+#ifndef SHOAL_ENVS_CLASSIC_CONTROL_CLASSIC_CONTROL_H_
+#define SHOAL_ENVS_CLASSIC_CONTROL_CLASSIC_CONTROL_H_
 
 #include <stdlib.h>
 
@@ -115,4 +115,4 @@ static inline shoal_status keep_bounds(bounds given, shoal_layout* layout, void*
 }
 #endif
 
-#endif  // SHOAL_ENVS_CLASSIC_CONTROL_H_
+#endif  // SHOAL_ENVS_CLASSIC_CONTROL_CLASSIC_CONTROL_H_

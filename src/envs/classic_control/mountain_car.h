@@ -1,7 +1,7 @@
 // The valley that both mountain cars drive in.
 
-#ifndef SHOAL_ENVS_MOUNTAIN_CAR_H_
-#define SHOAL_ENVS_MOUNTAIN_CAR_H_
+#ifndef SHOAL_ENVS_CLASSIC_CONTROL_MOUNTAIN_CAR_H_
+#define SHOAL_ENVS_CLASSIC_CONTROL_MOUNTAIN_CAR_H_
 
 #include "envs/classic_control/classic_control.h"
 
@@ -33,4 +33,4 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
 
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
-#endif  // SHOAL_ENVS_MOUNTAIN_CAR_H_
+#endif  // SHOAL_ENVS_CLASSIC_CONTROL_MOUNTAIN_CAR_H_

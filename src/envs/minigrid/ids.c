@@ -1,6 +1,6 @@
 // Each id, with its layout and the options that the reference registers it with.
 
-#include "envs/catalog.h"
+#include "envs/family.h"
 #include "envs/minigrid/layouts/layouts.h"
 
 // clang-format off
@@ -13,7 +13,7 @@
 #define FROM_EAST(quarters, visited) \
   {"agent_room", 2, 1, true}, {"num_quarters", quarters}, {"num_rooms_visited", visited}
 
-const shoal_catalog_entry shoal_minigrid_ids[] = {
+static const shoal_catalog_entry ids[] = {
     ID("BlockedUnlockPickup-v0", blocked_unlock_pickup, AS_IT_IS),
     ID("DistShift1-v0", dist_shift, {"strip2_row", 2}),
     ID("DistShift2-v0", dist_shift, {"strip2_row", 5}),
@@ -95,3 +95,7 @@ const shoal_catalog_entry shoal_minigrid_ids[] = {
     {{NULL}},
 };
 // clang-format on
+
+SHOAL_FAMILY(minigrid) {
+  return ids;
+}

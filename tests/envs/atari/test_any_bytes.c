@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "engine/pool_internal.h"
+#include "engine/pool/pool_internal.h"
 #include "engine/results.h"
 
 enum { NUM_ENVS = 2, MAX_ROM_BYTES = 16384, BANK_BYTES = 4096 };

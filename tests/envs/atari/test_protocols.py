@@ -11,7 +11,7 @@ from gymnasium.wrappers import AtariPreprocessing, FrameStackObservation
 import shoal
 from envs.atari import checks
 from envs.atari.lockstep import GAMES
-from shoal._arguments import AUTORESET_MODES
+from shoal._engine.arguments import AUTORESET_MODES
 from support import assert_same, draw_actions, long_but, reference
 
 

@@ -12,7 +12,7 @@ from minigrid.core.world_object import Wall
 
 import shoal
 from envs.minigrid import policy
-from shoal._families.minigrid_painter import CODES
+from shoal._families.minigrid.painter import CODES
 
 gymnasium.register_envs(minigrid)
 IDS = shoal.list_envs("minigrid")
@@ -36,7 +36,7 @@ def assert_same_obs(obs, expected):
 
 def assert_same_world(pool, theirs):
     """Compare what the agent cannot see too: the whole grid, and the random stream."""
-    names = [field["name"] for field in pool._spec["state"]]
+    names = [field.name for field in pool._spec.state]
     grid, episode, stream = (
         pool._core.column(names.index(name), None)[0] for name in ("grid", "episode", "_random")
     )

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "engine/pure.h"
+#include "engine/pure/pure.h"
 #include "engine/results.h"
 #include "envs/catalog.h"
 
@@ -91,12 +91,14 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
 }
 
 // An argument asks for that many rounds over the ids.
+SHOAL_FAMILY(minigrid);
+
 int main(int argc, char** argv) {
   size_t rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
   shoal_random random = shoal_random_seeded((shoal_seed){rounds});
   size_t accepted = 0;
   for (size_t round = 0; round < rounds; round++) {
-    for (const shoal_catalog_entry* entry = shoal_minigrid_ids; entry->listing.id; entry++) {
+    for (const shoal_catalog_entry* entry = shoal_minigrid_ids(); entry->listing.id; entry++) {
       CHECK(run_trial(entry, false, &random));
       accepted += run_trial(entry, true, &random);
     }

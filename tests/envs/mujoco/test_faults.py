@@ -12,7 +12,7 @@ import pytest
 
 import shoal
 from shoal import _core
-from shoal._mujoco import binding, models
+from shoal._libmujoco import binding, models
 from support import assert_same, draw_actions, rows, run_python, stack, started
 
 FAILED = 5

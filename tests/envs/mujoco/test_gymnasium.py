@@ -13,7 +13,7 @@ from gymnasium.envs.registration import load_env_creator
 
 import shoal
 from envs.mujoco.references import check_beside_gymnasium
-from shoal._mujoco.models import ASSETS
+from shoal._libmujoco.models import ASSETS
 from shoal.compat import envpool
 from support import GYMNASIUM_MUJOCO_IDS, ROOT, assert_same, draw_actions, reference, started
 

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "check.h"
-#include "engine/layout.h"
-#include "engine/options.h"
+#include "engine/model/layout.h"
+#include "engine/model/options.h"
 #include "envs/catalog.h"
 
 enum { ROWS = 3, TRIALS = 400, STEPS = 4 };
@@ -102,9 +102,11 @@ static void try_bytes(const shoal_catalog_entry* entry, bool is_unusual) {
   if (model) env->close(model);
 }
 
+SHOAL_FAMILY(toy_text);
+
 int main(void) {
-  CHECK(shoal_toy_text_ids[0].listing.id);
-  for (const shoal_catalog_entry* entry = shoal_toy_text_ids; entry->listing.id; entry++) {
+  CHECK(shoal_toy_text_ids()[0].listing.id);
+  for (const shoal_catalog_entry* entry = shoal_toy_text_ids(); entry->listing.id; entry++) {
     try_bytes(entry, false);
     try_bytes(entry, true);
   }

@@ -8,12 +8,12 @@ import dm_env
 import numpy as np
 from dm_env import specs
 
-from shoal import _spaces, _trees
+from shoal._engine import spaces, trees
 from shoal.compat.envpool._pool import EnvPool
 from shoal.compat.envpool._spec import EnvSpec, record_type
 
 if TYPE_CHECKING:
-    from shoal._core import Field
+    from shoal._engine.description import Field
 
 Players = record_type("players", ("env_id",))
 
@@ -26,39 +26,39 @@ def as_state(env_id: Any, players_env_id: Any, obs: Any, info: dict[str, Any]) -
     return record_type("State", tuple(parts))(*parts.values())
 
 
-def bounded(name: str, dtype: str, shape: list[int], low: Any, high: Any) -> Any:
+def bounded(name: str, dtype: str, shape: tuple[int, ...], low: Any, high: Any) -> Any:
     low, high = (b.flat[0] if (b == b.flat[0]).all() else b for b in map(np.asarray, (low, high)))
     return specs.BoundedArray(shape, dtype, low, high, name)
 
 
 def field_spec(name: str, field: Field) -> Any:
-    dtype, shape = field["dtype"], field["shape"]
-    if field["choices"] and not shape:
-        return specs.DiscreteArray(field["choices"], dtype, name)
-    if field["choices"]:
-        return bounded(name, dtype, shape, 0, _spaces.choices(field) - 1)
+    dtype, shape = field.dtype, field.shape
+    if field.choices and not shape:
+        return specs.DiscreteArray(field.choices, dtype, name)
+    if field.choices:
+        return bounded(name, dtype, shape, 0, spaces.choices(field) - 1)
 
     # These are EnvPool's defaults, although for floats the minimum is the least positive number.
     if np.dtype(dtype).kind == "f":
         widest: tuple[Any, Any] = np.finfo(dtype).tiny, np.finfo(dtype).max
     else:
-        widest = _spaces.whole_range(dtype)
-    return bounded(name, dtype, shape, *_spaces.bounds(field, widest))
+        widest = spaces.whole_range(dtype)
+    return bounded(name, dtype, shape, *spaces.bounds(field, widest))
 
 
 def obs_spec(field: Field, spec: EnvSpec) -> Any:
-    has_bounds = field["low"] is not None or any(field["range"])
-    if field["dtype"] == "float64" and not has_bounds and not spec._form.is_dm_control:
-        return bounded(field["name"], "float64", field["shape"], -np.inf, np.inf)
-    return field_spec(field["name"], field)
+    has_bounds = field.low is not None or any(field.range)
+    if field.dtype == "float64" and not has_bounds and not spec._form.is_dm_control:
+        return bounded(field.name, "float64", field.shape, -np.inf, np.inf)
+    return field_spec(field.name, field)
 
 
 def observation_spec(spec: EnvSpec) -> Any:
-    fields = spec._layout["outputs"]
-    obs, _ = _trees.nest(fields, [obs_spec(field, spec) for field in fields])
-    by_name = {field["name"]: field for field in fields}
+    fields = spec._layout.outputs
+    obs, _ = trees.nest(fields, [obs_spec(field, spec) for field in fields])
+    by_name = {field.name: field for field in fields}
     info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in spec._info.items()}
-    env_id = bounded("env_id", "int32", [], *_spaces.whole_range("int32"))
+    env_id = bounded("env_id", "int32", (), *spaces.whole_range("int32"))
     return as_state(env_id, env_id, obs, info)
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shoal import _arguments, _core
+from shoal import _core
+from shoal._engine import arguments
 from shoal.compat.envpool._viewer import Viewer
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class EnvPool(abc.ABC):
 
     def seed(self, seed: Any = None) -> None:
         """Reseed the envs, from their next episode on: env i with `seed + i`, or from a list."""
-        self._pool._core.seed(*_arguments.read_reset(read_seed(seed, len(self)), None, None))
+        self._pool._core.seed(*arguments.read_reset(read_seed(seed, len(self)), None, None))
 
     def async_reset(self) -> None:
         """Reset every env, and leave the results for `recv`."""

@@ -141,7 +141,7 @@ class EnvSpec:
         self.observation_space: Any = self.gymnasium_observation_space
         self.action_space: Any = self.gymnasium_action_space
 
-        own_info = {f["name"]: f["name"] for f in self._layout["outputs"] if f["is_info"]}
+        own_info = {f.name: f.name for f in self._layout.outputs if f.is_info}
         declared_info = self._form.info
         self._info = dict(own_info if declared_info is None else declared_info)
 
@@ -165,7 +165,7 @@ class EnvSpec:
 
     def action_spec(self) -> Any:
         """Return dm_env's spec for one env's action."""
-        return dm_flavour().field_spec("action", self._layout["action"])
+        return dm_flavour().field_spec("action", self._layout.action)
 
     def __repr__(self) -> str:
         return f"EnvSpec{repr(self.config).removeprefix('Config')}"

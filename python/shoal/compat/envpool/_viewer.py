@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _arguments, _core
+from shoal import _core
+from shoal._engine import arguments
 from shoal._pool import Pool
 from shoal._render import Renderer, renderer
 
@@ -23,7 +24,7 @@ class Viewer:
 
         self.size = []
         for name in ("render_height", "render_width"):
-            self.size.append(_arguments.read_size(name, options[name] or None))
+            self.size.append(arguments.read_size(name, options[name] or None))
             if options[name] and self.mode == "human":
                 raise ValueError(f"{name} is not supported with render_mode='human'")
 

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _ffi
+from shoal._xla import ffi
 from shoal.compat.gymnax import _params, _spaces
 
 if TYPE_CHECKING:
@@ -52,8 +52,8 @@ class Environment:
 
     @property
     def num_actions(self) -> int:
-        action = self._pure._spec["action"]
-        return action["choices"] or math.prod(action["shape"])
+        action = self._pure._spec.action
+        return action.choices or math.prod(action.shape)
 
     def action_space(self, params: Any = None) -> Any:
         return _spaces.convert(self._bounded(params).action_space)
@@ -66,7 +66,7 @@ class Environment:
         known = {
             name: value
             for name, value in self._translator.changes(params).items()
-            if name in self._translator.values and not _ffi.is_traced(value)
+            if name in self._translator.values and not ffi.is_traced(value)
             if np.ndim(value) == 0 and math.isfinite(value)
         }
         return type(self._pure)(self.name, **self._pure._options | known) if known else self._pure
@@ -80,8 +80,8 @@ class Environment:
     ) -> tuple[Any, ...]:
         """Return (obs, state, reward, done, info), or with `done` as terminated and truncated."""
         # gymnax takes a number for an array of one, and the other way round
-        shape = (*state.time.shape, *self._pure._spec["action"]["shape"])
-        if not self._pure._spec["actions"] and math.prod(shape) == 1 == jnp.asarray(action).size:
+        shape = (*state.time.shape, *self._pure._spec.action.shape)
+        if not self._pure._spec.actions and math.prod(shape) == 1 == jnp.asarray(action).size:
             action = jnp.asarray(action).reshape(shape)
         changes = self._translator.changes(params)
         columns, timestep = self._pure.step(state.columns, action, changes, key=key)

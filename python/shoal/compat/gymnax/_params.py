@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import jax
 import numpy as np
 
-from shoal import _ffi, _registry
+from shoal import _registry
+from shoal._xla import ffi
 from shoal.jax import _operands
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Translator:
     def __init__(self, env: Env) -> None:
         traits = _registry.find(env.id).traits
         self.vectors = traits.gymnax_vectors(env.id)
-        own = {name: value for _, name, value in env._spec["params"]}
+        own = {name: option.number for name, option in env._spec.params.items()}
         derived = traits.gymnax_derived(own)
         self.values: dict[str, Any] = {
             k: derived[k] if math.isnan(v) else v for k, v in own.items()
@@ -70,4 +71,4 @@ class Translator:
 
 
 def is_known_to_be(value: Any, number: float) -> bool:
-    return not _ffi.is_traced(value) and bool(np.all(np.asarray(value) == number))
+    return not ffi.is_traced(value) and bool(np.all(np.asarray(value) == number))

@@ -55,7 +55,7 @@ def show_jax_a_card():
 
 def keep_shoals_ptx():
     """Shoal's cubins come from NVRTC and Triton, each followed by its PTX. See ../images.h."""
-    from shoal import _images
+    from shoal._toolchain import images as _images
 
     attributes = _images.attributes
 

@@ -1,0 +1,233 @@
+"""Steps per second, for Shoal and for whichever peers are installed."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import math
+import statistics
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+import shoal
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+MOST_ENVS = 2**18
+MOST_BYTES = 2**31  # of the observations that one scan stacks
+
+
+class Scale(NamedTuple):
+    """Sizes that suit what an env's step costs."""
+
+    num_envs: int  # unless the user says
+    steps: int  # in one loop or scan
+    most_sync_envs: int  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
+
+
+CHEAP, COSTLY = Scale(4096, 128, 64), Scale(64, 16, 4)
+
+
+class Contender(NamedTuple):
+    """One way to step. Several may share a name, and the fastest then stands for it."""
+
+    name: str
+    run: Callable[[], object]
+    steps: int  # env steps in one run
+
+
+def is_installed(module: str) -> bool:
+    return importlib.util.find_spec(module) is not None
+
+
+@functools.cache
+def scale_of(env_id: str) -> Scale:
+    return COSTLY if shoal.Pool(env_id)._spec.step_nanos >= 1000 else CHEAP
+
+
+def check_size(env_id: str, num_envs: int) -> None:
+    steps = scale_of(env_id).steps
+    obs_bytes = sum(
+        math.prod(field.shape) * np.dtype(field.dtype).itemsize
+        for field in shoal.Pool(env_id)._spec.outputs
+        if not field.is_info
+    )
+    most = min(MOST_ENVS, MOST_BYTES // (steps * obs_bytes))
+    if num_envs > most:
+        raise ValueError(
+            f"the benchmark keeps {steps} steps of every env in memory, so it takes at most "
+            f"{most} envs"
+        )
+
+
+def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArray[Any]:
+    steps = steps or scale_of(env_id).steps
+    space = shoal.Pool(env_id).single_action_space
+    random = np.random.default_rng(0)
+    if isinstance(space, gymnasium.spaces.Discrete):
+        return random.integers(int(space.n), size=(steps, num_envs), dtype=np.int32)
+    assert isinstance(space, gymnasium.spaces.Box)
+    shape = (steps, num_envs, *space.shape)
+    low, high = np.clip([space.low, space.high], -100, 100)  # some bounds only stand for none
+    return random.uniform(low, high, shape).astype(space.dtype)
+
+
+def envpools(env_id: str, num_envs: int, batch_size: int = 0) -> Iterator[Any]:
+    """Yield EnvPool at each thread count worth trying, if it is installed and has the id."""
+    if not is_installed("envpool"):
+        return
+    import envpool
+
+    if env_id not in envpool.list_all_envs():
+        return
+    cores = shoal.Pool(env_id, num_envs).num_threads
+    fewer = {1, max(1, cores // 4), max(1, cores // 2)} if scale_of(env_id) is CHEAP else set()
+    for threads in sorted(fewer | {cores}):
+        with warnings.catch_warnings(action="ignore"):
+            envs = envpool.make_gymnasium(
+                env_id, num_envs=num_envs, batch_size=batch_size, num_threads=threads
+            )
+        (envs.async_reset if batch_size else envs.reset)()
+        yield envs
+
+
+def gymnasiums(env_id: str, num_envs: int) -> list[Any]:
+    """Return SyncVectorEnv, and the vectorised class if there is one that does the same work."""
+    if env_id not in gymnasium.registry:
+        return []
+    with warnings.catch_warnings(action="ignore"):
+        made = [gymnasium.make_vec(env_id, min(num_envs, scale_of(env_id).most_sync_envs), "sync")]
+        if gymnasium.spec(env_id).vector_entry_point:
+            space = gymnasium.make_vec(env_id, 1, "vector_entry_point").single_observation_space
+            if space.shape == made[0].single_observation_space.shape:
+                made.append(gymnasium.make_vec(env_id, num_envs, "vector_entry_point"))
+    return made
+
+
+def loop(name: str, envs: Any, actions: NDArray[Any]) -> Contender:
+    rows = list(actions)
+
+    def run() -> None:
+        for row in rows:
+            _ = envs.step(row)
+
+    return Contender(name, run, actions.shape[0] * actions.shape[1])
+
+
+def shoal_envs(env_id: str, num_envs: int, num_threads: int | None) -> shoal.VectorEnv:
+    envs = shoal.make(env_id, num_envs, num_threads=num_threads)
+    envs.reset(seed=0)
+    return envs
+
+
+def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) -> list[Contender]:
+    """A Python loop that calls `step` with NumPy arrays."""
+    actions = draw_actions(env_id, num_envs)
+    contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads), actions)]
+    contenders += [loop("EnvPool", envs, actions) for envs in envpools(env_id, num_envs)]
+    for envs in gymnasiums(env_id, num_envs):
+        envs.reset(seed=0)
+        contenders.append(loop("Gymnasium", envs, actions[:, : envs.num_envs]))
+    return contenders
+
+
+def scan(
+    name: str, step: Callable[[Any, Any], Any], carry: Any, inputs: Any, scans: int
+) -> Contender:
+    """Scan `step(carry, input) -> (carry, timestep)`, `scans` times in each jitted call."""
+    import jax
+
+    def body(carry: Any, step_input: Any) -> Any:
+        carry, (obs, reward, terminated, truncated, *_) = step(carry, step_input)
+        return carry, (obs, reward, terminated, truncated)
+
+    # Each call stacks into the last one's arrays. New ones would be fresh pages or not at malloc's
+    # whim, which can take longer than the fastest contenders do.
+    @functools.partial(jax.jit, donate_argnums=2, keep_unused=True)
+    def rollout(carry: Any, inputs: Any, _: Any) -> Any:
+        result = jax.lax.scan(body, carry, inputs)
+        if scans == 1:
+            return result
+        return jax.lax.fori_loop(1, scans, lambda _, r: jax.lax.scan(body, r[0], inputs), result)
+
+    inputs = jax.device_put(inputs)
+    carry, stacked = jax.block_until_ready(rollout(carry, inputs, None))
+
+    def run() -> None:
+        nonlocal carry, stacked
+        carry, stacked = rollout(carry, inputs, stacked)
+        stacked[1].block_until_ready()
+
+    steps, num_envs = jax.tree.leaves(inputs)[0].shape[:2]
+    return Contender(name, run, scans * steps * num_envs)
+
+
+def gymnax_scan(env_id: str, actions: NDArray[Any], scans: int) -> Contender:
+    import gymnax
+    import jax
+
+    env, params = gymnax.make(env_id)
+    # its keys are drawn beforehand too, which is faster than splitting them in the scan
+    keys = jax.random.split(jax.random.key(0), actions.shape[:2])
+    _, start = jax.vmap(functools.partial(env.reset, params=params))(keys[0])
+
+    def step(state: Any, step_input: Any) -> Any:
+        action, key = step_input
+        obs, state, reward, *flags, _ = jax.vmap(functools.partial(env.step, params=params))(
+            key, state, action
+        )
+        return state, (obs, reward, flags[0], flags[-1])
+
+    return scan("gymnax", step, start, (actions, keys), scans)
+
+
+def scan_contenders(
+    env_id: str, num_envs: int, num_threads: int | None = None, scans: int = 1
+) -> list[Contender]:
+    """A jitted scan that stacks the observation, the reward and both flags."""
+    import jax
+
+    actions = draw_actions(env_id, num_envs)
+    handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
+    contenders = [scan("Shoal", step, handle, actions, scans)]
+    # EnvPool can hang in repeated scans, and is too slow for the cost of a call to show anyway.
+    for envs in envpools(env_id, num_envs) if scans == 1 else ():
+        dtype = envs.spec.action_array_spec["action"].dtype  # a Discrete space's own is int64
+        if dtype != jax.dtypes.canonicalize_dtype(dtype):
+            continue  # it would need x64
+        handle, _, _, step = envs.xla()
+        contenders.append(scan("EnvPool", step, handle, actions, scans))
+    if is_installed("gymnax"):
+        import gymnax
+
+        if env_id in gymnax.registered_envs:
+            contenders.append(gymnax_scan(env_id, actions, scans))
+    return contenders
+
+
+def race(contenders: list[Contender], rounds: int = 7, seconds: float = 0.04) -> dict[str, float]:
+    """Return steps per second by name, as the median over rounds of at least `seconds` each.
+
+    The contenders alternate, so that a change in the machine's speed reaches all of them.
+    """
+    rates: list[list[float]] = [[] for _ in contenders]
+    for contender in contenders:
+        contender.run()
+    for _ in range(rounds):
+        for contender, samples in zip(contenders, rates, strict=True):
+            runs, elapsed, start = 0, 0.0, time.perf_counter()
+            while elapsed < seconds:
+                contender.run()
+                runs, elapsed = runs + 1, time.perf_counter() - start
+            samples.append(runs * contender.steps / elapsed)
+
+    best: dict[str, float] = {}
+    for contender, samples in zip(contenders, rates, strict=True):
+        best[contender.name] = max(best.get(contender.name, 0), statistics.median(samples))
+    return best

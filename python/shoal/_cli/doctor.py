@@ -1,0 +1,164 @@
+"""`shoal doctor`: what is installed, whether it works, and if not, why."""
+
+import functools
+import importlib.metadata
+import importlib.util
+import platform
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import shoal
+from shoal import _core
+from shoal._toolchain import build, images
+from shoal._toolchain import cache as _cache
+from shoal._toolchain import nvrtc as _nvrtc
+
+ENV_ID = "CartPole-v1"
+ABSENT = "not installed"
+
+# Each step's arrays are multiples of 256 bytes, which is what XLA fuses with a scan's slices.
+SCAN_ENVS, SCAN_STEPS = 256, 9
+
+# What an error's text gives away, and the remedy. The first match is shown.
+REMEDIES = {
+    r"SHOAL_ISA": "Unset SHOAL_ISA, and Shoal picks the widest instruction set by itself.",
+    r"a scan of": (
+        "This JAX compiles Shoal's calls wrongly, so do not train with it. Try "
+        "XLA_FLAGS=--xla_gpu_enable_dynamic_slice_fusion=false, or another version of JAX, and "
+        "please report it, with all of this output."
+    ),
+    r"only JAX's CPU and CUDA": "Shoal has no handlers for this kind of device.",
+    r"No (FFI handler registered|registered implementation)": (
+        "XLA lacks Shoal's handlers, and JAX's CUDA plugin does not say why. Either it has dropped "
+        "every version of the FFI that this Shoal knows, so upgrade Shoal; or another library's "
+        "registration failed before JAX started, so call jax.devices() before importing that one."
+    ),
+    r"driver could not be loaded|driver has no": (
+        "Shoal needs libcuda.so.1, from a driver for CUDA 12 or later."
+    ),
+    r"NVRTC was not found": "Without it, envs are stepped on the host, and no kernel builds.",
+    r"SHOAL_CUDA_|SHOAL_CACHE_DIR": "Check that variable of the environment.",
+    r"CUDA_ERROR_OUT_OF_MEMORY": "Lower XLA_PYTHON_CLIENT_MEM_FRACTION, or free the card.",
+    r"CUDA_ERROR_.*(PTX|JIT|IMAGE|BINARY)": (
+        "The driver refused Shoal's code. Upgrade it, or install an NVRTC that is no newer than it."
+    ),
+    r"API version|incompatible.*FFI": (
+        "This JAX has dropped every version of XLA's FFI that this Shoal knows. Upgrade Shoal, or "
+        "install an older JAX."
+    ),
+    r"jaxlib": "jax and jaxlib do not match. Reinstall both: pip install --upgrade jax jaxlib",
+    r"no attribute '(ffi|ffi_call)'": "Shoal needs JAX 0.6 or later: pip install --upgrade jax",
+    r"no backend": "JAX itself could not start. Check JAX_PLATFORMS, or set it to cpu.",
+    r"": "This is not a known failure. Please report it, with all of this output.",
+}
+
+
+def version(package: str) -> str:
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        return ABSENT
+
+
+def check_engine() -> str:
+    with shoal.Pool(ENV_ID, 4096) as pool:
+        pool.reset(seed=0)
+        pool.step(np.zeros(pool.num_envs, np.int32))
+        return f"ok, instruction set {pool._spec.isa}, threads {pool.num_threads}"
+
+
+def check_scan(name: str, step: Callable[..., Any], start: Any) -> None:
+    """Compare a jitted scan with NumPy's steps. Its envs must have been reset with the seed 0."""
+    import jax
+
+    actions = np.random.default_rng(0).integers(2, size=(SCAN_STEPS, SCAN_ENVS), dtype=np.int32)
+    _, (obs, *_, info) = jax.jit(functools.partial(jax.lax.scan, step))(start, actions)
+    with shoal.Pool(ENV_ID, SCAN_ENVS, autoreset="same_step") as twin:
+        twin.reset(seed=0)
+        expected = np.stack([twin.step(row)[0] for row in actions])
+    counted = np.asarray(info["elapsed_step"])[:3, 0].tolist()
+    if counted != [1, 2, 3]:
+        raise RuntimeError(f"a scan of {name} counted its steps as {counted}, not [1, 2, 3]")
+    if not np.array_equal(obs, expected):
+        raise RuntimeError(f"a scan of {name} gave other observations than NumPy's steps")
+
+
+def check_jit() -> str:
+    if importlib.util.find_spec("jax") is None:
+        return "skipped; for JAX, run: pip install 'shoal[jax]'"
+    import jax
+
+    try:
+        jax.devices()
+    except Exception as error:
+        raise RuntimeError(f"JAX has no backend ({error!r})") from error
+
+    with shoal.Pool(ENV_ID, SCAN_ENVS, autoreset="same_step") as pool:
+        pool.reset(seed=0)
+        handle, _, _, step = pool.xla()
+        check_scan("a handle", step, handle)
+    return f"ok, on {jax.default_backend()}"
+
+
+def check_compiler() -> str:
+    try:
+        return f"{build.find_compiler(build.C, Path('an op'))[0]}, cache {_cache.cache_folder()}"
+    except FileNotFoundError as error:
+        return f"none: {error}"
+
+
+def check_driver() -> str:
+    try:
+        major, minor = divmod(_core.cuda_driver_version() // 10, 100)
+    except RuntimeError as error:
+        return f"none: {error}"
+    return f"for CUDA {major}.{minor}"
+
+
+def check_gpu() -> str:
+    """The handle has been on the GPU already, if there is one. These are pure envs."""
+    if importlib.util.find_spec("jax") is None:
+        return "skipped, as JAX is not installed"
+    if not (archs := images.archs()):
+        if any(version(f"jax-cuda{major}-plugin") != ABSENT for major in (12, 13)):
+            return "skipped: JAX's CUDA plugin found no card, or JAX_PLATFORMS leaves it out"
+        return "skipped: JAX has no CUDA plugin; for a GPU, run: pip install 'jax[cuda13]'"
+
+    nvrtc = _nvrtc.find(min(archs))
+    for resident in (True, False):
+        env = shoal.jax.make(ENV_ID, resident=resident)
+        state, _ = env.reset(seed=np.arange(SCAN_ENVS))
+        check_scan(f"a pure env with {resident=}", env.step, state)
+    cards = ", ".join(f"sm_{arch}" for arch in archs)
+    return f"ok, on {cards}, with NVRTC {nvrtc.version[0]}.{nvrtc.version[1]} from {nvrtc.path}"
+
+
+def run_check(name: str, check: Callable[[], str]) -> bool:
+    try:
+        print(f"{name:12} {check()}", flush=True)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        remedy = next(text for pattern, text in REMEDIES.items() if re.search(pattern, cause))
+        print(f"{name:12} FAILED\n\n{cause}\n\n{remedy}")
+        return False
+    return True
+
+
+def examine() -> int:
+    """Print the report, and return the exit status."""
+    print(f"{'shoal':12} {shoal.__version__}")
+    print(f"{'python':12} {platform.python_version()}, {platform.system()} {platform.machine()}")
+    for package in ("numpy", "gymnasium", "jax", "jaxlib", "ale-py", "triton"):
+        print(f"{package:12} {version(package)}", flush=True)
+    checks = {
+        "C compiler": check_compiler,
+        "CUDA driver": check_driver,
+        "engine": check_engine,
+        "jitted step": check_jit,
+        "GPU kernels": check_gpu,
+    }
+    return 0 if all(run_check(name, check) for name, check in checks.items()) else 1

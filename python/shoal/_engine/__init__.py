@@ -1,0 +1,1 @@
+"""The extension module's typed face: descriptions, spaces, arguments and snapshots."""

@@ -1,0 +1,96 @@
+"""Tuples and dicts of arrays, whose form is given by their fields' names, as in shoal/types.h."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shoal._engine.description import Field
+
+# A tree whose leaves are the names of fields.
+Outline: TypeAlias = "str | tuple[Outline, ...] | dict[str, Outline]"
+
+
+def outline(names: Sequence[str], depth: int = 0) -> Outline:
+    if list(names) == ["obs"] and not depth:
+        return "obs"
+    branches: dict[str, list[str]] = {}
+    for name in names:
+        branches.setdefault("".join(name.split("/")[depth : depth + 1]), []).append(name)
+    if depth and len(names) == 1 and names[0].count("/") < depth:
+        return names[0]
+    if "" in branches:
+        raise ValueError(f"the env's fields {list(names)} do not make a tree of names")
+
+    tree = {key: outline(below, depth + 1) for key, below in branches.items()}
+    numbers = [str(index) for index in range(len(tree))]
+    return tuple(map(tree.__getitem__, numbers)) if set(tree) == set(numbers) else tree
+
+
+def fill(form: Outline, leaves: Mapping[str, Any]) -> Any:
+    if isinstance(form, str):
+        return leaves[form]
+    if isinstance(form, tuple):
+        return tuple([fill(part, leaves) for part in form])
+    return {key: fill(part, leaves) for key, part in form.items()}
+
+
+def apply(function: Callable[[Any], Any], tree: Any) -> Any:
+    if isinstance(tree, tuple):
+        return tuple([apply(function, part) for part in tree])
+    if isinstance(tree, dict):
+        return {key: apply(function, part) for key, part in tree.items()}
+    return function(tree)
+
+
+def flatten(form: Outline, tree: Any, path: str = "action") -> dict[str, Any]:
+    """Return a tree's leaves by name."""
+    if isinstance(form, str):
+        return {form: tree}
+    if isinstance(form, dict):
+        if not isinstance(tree, Mapping) or set(tree) != set(form):
+            raise ValueError(f"{path} must be a dict with the keys {list(form)}")
+    elif not isinstance(tree, tuple | list) or len(tree) != len(form):
+        raise ValueError(f"{path} must be a tuple of {len(form)}")
+    leaves: dict[str, Any] = {}
+    for key, part in form.items() if isinstance(form, dict) else enumerate(form):
+        leaves |= flatten(part, tree[key], f"{path}[{key!r}]")
+    return leaves
+
+
+def observation_outline(outputs: Sequence[Field]) -> Outline:
+    return outline([field.name for field in outputs if not field.is_info])
+
+
+def nest(outputs: Sequence[Field], values: Sequence[Any]) -> tuple[Any, dict[str, Any]]:
+    """Arrange one value per output as (observation, info)."""
+    obs: dict[str, Any] = {}
+    info: dict[str, Any] = {}
+    for field, value in zip(outputs, values, strict=True):
+        (info if field.is_info else obs)[field.name] = value
+    return fill(outline(list(obs)), obs), info
+
+
+class Packer:
+    """Turns a Tuple or a Dict of actions into the one array that the engine takes."""
+
+    def __init__(self, fields: Sequence[Field], arrays: Any, as_array: Callable[..., Any]) -> None:
+        """`arrays` is numpy or jax.numpy, and `as_array(name, value)` makes one of its arrays."""
+        self.fields, self.arrays, self.as_array = fields, arrays, as_array
+        self.form = outline([field.name for field in fields])
+
+    def __call__(self, actions: Any, axes: tuple[int, ...]) -> Any:
+        leaves, columns = flatten(self.form, actions), []
+        for field in self.fields:
+            name, shape = f"action {field.name!r}", (*axes, *field.shape)
+            array = self.as_array(name, leaves[field.name])
+            if array.shape != shape:
+                raise ValueError(f"{name} must have shape {shape}, but has {array.shape}")
+            if field.dtype == "float32":
+                array = array.astype("float32")
+            columns.append(array.astype(float).reshape(*axes, math.prod(field.shape)))
+        return self.arrays.concatenate(columns, -1)

@@ -1,0 +1,96 @@
+"""What a pool and a pure env share: opening the engine's env, and telling what it is."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from shoal import _core, _registry, _user_envs
+from shoal._engine import arguments, spaces
+from shoal._engine.description import Description
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gymnasium.vector import AutoresetMode
+
+    from shoal._engine.arguments import Autoreset
+
+Core = TypeVar("Core", _core.Pool, _core.Pure)
+
+
+class EnvBase(Generic[Core]):
+    def _open(
+        self,
+        kind: type[Core],
+        id: str,
+        sizes: Mapping[str, int | None],
+        num_threads: int | None,
+        autoreset: Autoreset | AutoresetMode,
+        max_episode_steps: int | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        """`sizes` holds a pool's num_envs and batch_size, and is empty for a pure env."""
+        entry = _registry.find(id)
+        arguments.check_option_names(entry, options, sizes)
+        own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
+        self._id, self._origin = id, entry.origin
+        self._autoreset = arguments.read_autoreset(autoreset)
+        self._completed: dict[str, Any] = entry.traits.complete(entry.task, own)
+        size = arguments.read_size
+        self._core: Core = kind(
+            entry.address or id,
+            size("num_envs", sizes.get("num_envs")),
+            size("batch_size", sizes.get("batch_size")),
+            size("num_threads", num_threads),
+            -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps),
+            list(arguments.AUTORESET_MODES).index(self._autoreset),
+            {k: v for k, v in self._completed.items() if k not in entry.traits.python_options},
+        )
+        self._spec: Description = Description.read(self._core.describe())
+        self._observation_space = spaces.observation_space(self._spec.outputs)
+        self._action_space = spaces.action_space(self._spec)
+
+        # copied into plain values, which any release can unpickle
+        given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
+        self._options = {name: np.asarray(value).tolist() for name, value in given.items()}
+        self._options["autoreset"] = self._autoreset
+
+    def _pickle_head(self) -> dict[str, Any]:
+        """A loaded env's pickle names its file, so that another process can load it too."""
+        head: dict[str, Any] = {"format": arguments.PICKLE_FORMAT, "options": self._options}
+        if self._origin:
+            head["file"] = self._id, str(self._origin.path), self._origin.flags
+        return head
+
+    @staticmethod
+    def _read_pickle_head(state: Mapping[str, Any]) -> None:
+        arguments.check_pickle(state)
+        env_id, path, flags = state.get("file", (None, None, None))
+        if env_id and env_id not in _registry.ENTRIES:
+            if not Path(path).is_file():
+                raise FileNotFoundError(
+                    f"this pickle's env came from {path}, which is not there; first load "
+                    f"{env_id} with shoal.load_env"
+                )
+            _user_envs.load_env(path, id=env_id, flags=flags)
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def autoreset(self) -> Autoreset:
+        return self._autoreset
+
+    @property
+    def max_episode_steps(self) -> int:
+        return self._spec.max_episode_steps
+
+
+def describe(env: EnvBase[Any]) -> Description:
+    """Return the description of a pool or a pure env. Adapters read that, and not its members."""
+    return env._spec

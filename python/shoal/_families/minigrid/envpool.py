@@ -1,0 +1,148 @@
+"""Minigrid as EnvPool has it: every id has every layout's options, and ignores most."""
+
+import functools
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from shoal import _core
+from shoal._engine.description import Description, Option
+from shoal._families.traits import EnvPoolForm
+
+# EnvPool's env_name, by a pattern in the id. The first match counts.
+LAYOUTS = {
+    "BlockedUnlockPickup": "blocked_unlock_pickup",
+    "Crossing": "crossing",
+    "DistShift": "distshift",
+    "DoorKey": "doorkey",
+    "Dynamic-Obstacles": "dynamic_obstacles",
+    "Empty": "empty",
+    "Fetch": "fetch",
+    "FourRooms": "four_rooms",
+    "GoToDoor": "goto_door",
+    "GoToObject": "goto_object",
+    "KeyCorridor": "key_corridor",
+    "LavaGap": "lava_gap",
+    "LockedRoom": "locked_room",
+    "Memory": "memory",
+    "MultiRoom": "multi_room",
+    "ObstructedMaze-1D": "obstructed_maze_1dlhb",
+    "ObstructedMaze.*v0": "obstructed_maze_full",
+    "ObstructedMaze.*v1": "obstructed_maze_full_v1",
+    "Playground": "playground",
+    "PutNear": "put_near",
+    "RedBlueDoors": "red_blue_door",
+    "UnlockPickup": "unlock_pickup",
+    "Unlock": "unlock",
+}
+
+DEFAULTS: dict[str, Any] = {
+    "env_name": "empty",
+    "size": 8,
+    "width": 9,
+    "height": 7,
+    "agent_start_pos": (1, 1),
+    "agent_start_dir": 0,
+    "agent_view_size": 7,
+    "mission_bytes": 96,
+    "action_max": 6,
+    "num_crossings": 1,
+    "obstacle_type": "lava",
+    "strip2_row": 2,
+    "n_obstacles": 4,
+    "num_objs": 3,
+    "random_length": False,
+    "room_size": 6,
+    "num_rows": 3,
+    "num_cols": 3,
+    "obj_type": "ball",
+    "wfc_preset": "MazeSimple",
+    "ensure_connected": True,
+    "min_num_rooms": 2,
+    "max_num_rooms": 6,
+    "max_room_size": 10,
+    "key_in_box": True,
+    "blocked": True,
+    "agent_room": (1, 1),
+    "num_quarters": 4,
+    "num_rooms_visited": 25,
+    # the rest are BabyAI's
+    "num_dists": 18,
+    "locked_room_prob": 0.5,
+    "locations": True,
+    "unblocking": True,
+    "implicit_unlock": True,
+    "action_kinds": "goto,pickup,open,putnext",
+    "instr_kinds": "action,and,seq",
+    "doors_open": False,
+    "debug": False,
+    "select_by": "",
+    "first_color": "",
+    "second_color": "",
+    "strict": False,
+    "num_doors": 2,
+    "objs_per_room": 4,
+    "start_carrying": False,
+    "distractors": False,
+}
+
+OUR_NAMES = {
+    "num_objs": "numObjs",
+    "min_num_rooms": "minNumRooms",
+    "max_num_rooms": "maxNumRooms",
+    "max_room_size": "maxRoomSize",
+}
+WORDS = {"obstacle_type": ("lava", "wall"), "obj_type": ("key", "ball", "box")}
+ANY_START: dict[str, Any] = {"agent_start_pos": (-1, -1), "agent_start_dir": -1}
+
+# Where a default is not our option's value, by a part of the id: our name, and the default.
+EXCEPTIONS: dict[str, dict[str, tuple[str | None, Any]]] = {
+    "-Random-": {name: (name, value) for name, value in ANY_START.items()},
+    "MultiRoom": {name: (None, DEFAULTS[name]) for name in ("width", "height")},
+    "ObstructedMaze-1D": {
+        "agent_room": (None, (0, 0)),
+        "num_quarters": (None, 1),
+        "num_rooms_visited": (None, 2),
+    },
+    "ObstructedMaze-Full": {"agent_room": ("agent_room", (2, 1))},
+}
+
+
+def as_theirs(name: str, option: Option) -> Any:
+    """Give the value of one of our options the type that it has in EnvPool."""
+    first, second = (
+        -1 if math.isnan(number) else int(number) for number in (option.number, option.second)
+    )
+    if name in WORDS:
+        return WORDS[name][first]
+    return (first, second) if isinstance(DEFAULTS[name], tuple) else type(DEFAULTS[name])(first)
+
+
+@functools.cache
+def form(env_id: str) -> EnvPoolForm:
+    sample = _core.Pool(env_id, 1, 1, 1, 0, 0, {})
+    spec = Description.read(sample.describe())
+    sample.close()
+
+    steps = next(field for field in spec.state if field.name == "steps")
+    options: dict[str, tuple[str | None, Any]] = {
+        "max_episode_steps": ("max_steps", int(steps.range[1]))
+    }
+    for name, default in DEFAULTS.items():
+        ours = OUR_NAMES.get(name, name)
+        option = spec.options.get(ours)
+        options[name] = (ours, as_theirs(name, option)) if option else (None, default)
+    options["env_name"] = None, next(v for k, v in LAYOUTS.items() if re.search(k, env_id))
+    options["action_max"] = None, spec.action.choices - 1
+    for part, exceptions in EXCEPTIONS.items():
+        options |= exceptions if part in env_id else {}
+    return EnvPoolForm(options, {"_envpool": True})
+
+
+def read_start(options: dict[str, Any]) -> dict[str, Any]:
+    """EnvPool has (-1, -1) for a random start, whose direction is then random too."""
+    if not np.array_equal(options.get("agent_start_pos", ()), ANY_START["agent_start_pos"]):
+        return options
+    return options | {"agent_start_pos": None, "agent_start_dir": 0}

@@ -1,0 +1,70 @@
+"""GPU code as a call's attributes, and the cards that it is compiled for."""
+
+from __future__ import annotations
+
+import os
+import re
+import struct
+import zlib
+from typing import TYPE_CHECKING, NamedTuple
+
+from shoal._toolchain import cache
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+HEADER = struct.Struct("<5I")  # shoal_image_header, in src/cuda/images.h
+
+
+class Image(NamedTuple):
+    arch: int  # a compute capability, such as 90
+    is_ptx: bool
+    shared_bytes: int  # that its kernels need on this card, besides what a launch asks for
+    code: bytes
+
+
+def pack(images: Iterable[Image]) -> bytes:
+    return b"".join(
+        HEADER.pack(*sizes, len(code), zlib.crc32(code)) + code for *sizes, code in images
+    )
+
+
+def unpack(packed: bytes) -> Iterator[Image]:
+    while packed:
+        arch, is_ptx, shared_bytes, size, _ = HEADER.unpack_from(packed)
+        code, packed = packed[HEADER.size :][:size], packed[HEADER.size + size :]
+        yield Image(arch, bool(is_ptx), shared_bytes, code)
+
+
+def kernels(packed: bytes) -> dict[str, int]:
+    """Return each kernel's number of parameters."""
+    ptx = next(image.code for image in unpack(packed) if image.is_ptx).decode(errors="replace")
+    entries = re.findall(r"\.entry\s+([\w$]+)\s*\(([^)]*)\)", re.sub("//.*", "", ptx))
+    return {name: listed.count(".param") for name, listed in entries}
+
+
+def attributes(packed: bytes) -> dict[str, bytes | str]:
+    """Return what src/cuda/kernels.h asks for."""
+    listed = " ".join(f"{name}/{count}" for name, count in kernels(packed).items())
+    return {"_images": packed, "_digest": cache.digest(packed), "_kernels": listed}
+
+
+def named_archs() -> tuple[int, ...]:
+    """Return the compute capabilities of SHOAL_CUDA_ARCHS."""
+    named = os.environ.get("SHOAL_CUDA_ARCHS")
+    if named and not re.fullmatch(r"\d{2,3}(,\d{2,3})*", named):
+        raise ValueError(f"SHOAL_CUDA_ARCHS must be like 90 or 80,120, not {named!r}")
+    return tuple(sorted(set(map(int, named.split(","))))) if named else ()
+
+
+def archs() -> tuple[int, ...]:
+    """Return the compute capabilities of SHOAL_CUDA_ARCHS, or else of JAX's CUDA devices."""
+    import jax
+
+    if named := named_archs():
+        return named
+    try:
+        devices = jax.local_devices(backend="cuda")
+    except RuntimeError:
+        return ()
+    return tuple(sorted({int(device.compute_capability.replace(".", "")) for device in devices}))

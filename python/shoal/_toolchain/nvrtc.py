@@ -1,0 +1,128 @@
+"""CUDA source to machine code, by NVIDIA's run-time compiler. It needs no GPU."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shoal import _core
+from shoal._toolchain import build as _build
+from shoal._toolchain import cache
+from shoal._toolchain import images as _images
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+INSTALL = "pip install nvidia-cuda-nvrtc (for CUDA 12, nvidia-cuda-nvrtc-cu12)"
+
+# With these, C compiles, and rounds as it does on the CPU.
+AS_C = ["-default-device", "--fmad=false", "--device-int128", "-std=c++20", "-diag-suppress=177"]
+C_HEADERS = "math", "stdalign", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string"
+
+
+class Nvrtc:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        # it looks for this one by name alone
+        for builtins in Path(path).parent.glob("libnvrtc-builtins.so.*") if "/" in path else ():
+            ctypes.CDLL(str(builtins))
+        self.library = ctypes.CDLL(path)
+        self.library.nvrtcGetErrorString.restype = ctypes.c_char_p
+        major, minor, count = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
+        self.call("Version", ctypes.byref(major), ctypes.byref(minor))
+        self.version = major.value, minor.value
+        self.call("GetNumSupportedArchs", ctypes.byref(count))
+        archs = (ctypes.c_int * count.value)()
+        self.call("GetSupportedArchs", archs)
+        self.archs: list[int] = list(archs)
+
+    def call(self, name: str, *arguments: object) -> None:
+        if code := self.library[f"nvrtc{name}"](*arguments):
+            raise RuntimeError(f"nvrtc{name}: {self.library.nvrtcGetErrorString(code).decode()}")
+
+    def fetch(self, program: ctypes.c_void_p, what: str) -> bytes:
+        size = ctypes.c_size_t()
+        self.call(f"Get{what}Size", program, ctypes.byref(size))
+        content = ctypes.create_string_buffer(size.value)
+        self.call(f"Get{what}", program, content)
+        return content.raw
+
+    def compile(
+        self, source: bytes, path: Path, flags: Sequence[str], arch: int
+    ) -> list[_images.Image]:
+        """Return a cubin for the card, and PTX, which a driver can compile for any later one."""
+        arch = max(known for known in self.archs if known <= arch)
+        names = [f"{name}.h" for name in C_HEADERS]
+        headers = [(_build.SOURCES / "cuda/libc.h").read_bytes()] * len(names)
+        options = [f"-arch=sm_{arch}", f"-I{path.parent}", *flags]
+        program = ctypes.c_void_p()
+        name = os.fsencode(f"./{path.name}" if path.name.startswith("-") else path.name)
+        given = source, name, len(names), strings(headers), strings(names)
+        self.call("CreateProgram", ctypes.byref(program), *given)
+        try:
+            if self.library.nvrtcCompileProgram(program, len(options), strings(options)):
+                log = self.fetch(program, "ProgramLog").rstrip(b"\0").decode(errors="replace")
+                raise _build.CompileError(f"NVRTC could not compile {path.name}:\n{log}")
+            return [
+                _images.Image(arch, False, 0, self.fetch(program, "CUBIN")),
+                _images.Image(arch, True, 0, self.fetch(program, "PTX")),
+            ]
+        finally:
+            self.call("DestroyProgram", ctypes.byref(program))
+
+
+def strings(items: Sequence[str | bytes]) -> ctypes.Array[ctypes.c_char_p]:
+    return (ctypes.c_char_p * len(items))(*map(os.fsencode, items))
+
+
+def candidates() -> Iterator[str]:
+    """Yield the places of pip's packages, then of a toolkit, and then the system's names."""
+    folders = [Path(entry, "nvidia", sub) for entry in sys.path for sub in ("cu13", "cuda_nvrtc")]
+    toolkits = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
+    for folder in (*folders, *map(Path, filter(None, toolkits))):
+        yield from map(str, sorted(folder.glob("lib*/libnvrtc.so.[0-9][0-9]"), reverse=True))
+    yield from ("libnvrtc.so.13", "libnvrtc.so.12")
+
+
+@functools.cache
+def find(oldest_arch: int) -> Nvrtc:
+    """Return an NVRTC that knows this card, and whose code the driver, if there is one, takes."""
+    try:
+        driver = _core.cuda_driver_version() // 1000
+    except RuntimeError:
+        driver = sys.maxsize
+    passed_over = ""
+    for path in candidates():
+        try:
+            nvrtc = Nvrtc(path)
+        except (OSError, AttributeError):
+            continue
+        if min(nvrtc.archs) <= oldest_arch and 12 <= nvrtc.version[0] <= driver:
+            return nvrtc
+        passed_over += f" ({path} does not suit this driver or card)"
+    raise FileNotFoundError(f"NVRTC was not found{passed_over}; install it with: {INSTALL}")
+
+
+def build(source: bytes, path: Path, flags: Sequence[str], archs: Sequence[int]) -> bytes:
+    """Return packed images for these cards. `path` is for messages and for includes."""
+    nvrtc = find(min(archs))
+    source = source.removeprefix(b"\xef\xbb\xbf")
+    flags = [*flags, f"-I{_build.INCLUDE}", f"-I{_build.SOURCES}"]
+    for home in Path(nvrtc.path).parents[1:2]:  # for cuda_fp16.h and the like
+        flags += [f"-I{home / 'include'}", f"-I{home.parent / 'cuda_runtime/include'}"]
+
+    def key() -> str:
+        libc = _build.SOURCES / "cuda/libc.h"
+        texts = [(path, source), (libc, libc.read_bytes())]
+        files = _build.reachable(texts, _build.include_folders(flags))
+        return cache.digest(nvrtc.version, archs, flags, *files.values())
+
+    def write(product: Path) -> None:
+        images = [image for arch in archs for image in nvrtc.compile(source, path, flags, arch)]
+        product.write_bytes(_images.pack(images))
+
+    return cache.cached(".images", key, write).read_bytes()[: -cache.CHECKSUM_BYTES]

@@ -1,0 +1,194 @@
+"""What handles, the pure form and ops share. This uses only JAX's public interface."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from shoal import _core
+from shoal._engine import trees
+from shoal._engine.description import Description
+from shoal._xla import barriers
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from numpy.typing import ArrayLike
+
+T = TypeVar("T")
+
+
+PURE_CALLS = [f"{k}_{call}" for k in ("pure", "resident") for call in ("reset", "step", "observe")]
+OP_CALLS = ["op", "captured_op", "kernel"]
+
+# The targets that mean the same in another process. Users' handlers join them.
+EXPORTABLE = {f"shoal_{call}_v1" for call in PURE_CALLS + OP_CALLS}
+
+
+def register(name: str, on_cpu: Mapping[str, object], on_cuda: Mapping[str, object]) -> None:
+    """Register a name for both platforms, given the handler of each stage."""
+    jax.ffi.register_ffi_target(name, dict(on_cpu), platform="cpu")
+    # JAX also accepts "cuda", and then never passes the handlers on
+    jax.ffi.register_ffi_target(name, dict(on_cuda), platform="CUDA")
+
+
+def own_stages(call: str) -> tuple[dict[str, object], dict[str, object]]:
+    on_cpu, on_cuda = _core.xla_handlers(f"shoal_{call}_v1")
+    stages = "instantiate", "execute"
+    return dict.fromkeys(stages, on_cpu), dict.fromkeys((*stages, "initialize"), on_cuda)
+
+
+@functools.cache
+def target(call: str) -> str:
+    """Register one of the calls in src/xla, and return its name in XLA."""
+    register(f"shoal_{call}_v1", *own_stages(call))
+    return f"shoal_{call}_v1"
+
+
+def is_cuda(device: Any) -> bool:
+    """ROCm's platform is "gpu" too. A device that only compiles may not say "cuda" anywhere."""
+    capability = str(getattr(device, "compute_capability", ""))
+    return "cuda" in device.client.platform_version.lower() or capability[:1].isdigit()
+
+
+def check_backend(device: Any = None) -> None:
+    """Refuse a device, by default JAX's own, of a kind that Shoal has no handlers for."""
+    device = device or jax.config.jax_default_device
+    if device is None or isinstance(device, str):
+        device = jax.local_devices(backend=device)[0]
+    if device.platform != "cpu" and not is_cuda(device):
+        raise RuntimeError(
+            f"Shoal serves only JAX's CPU and CUDA backends, but JAX is using {device.platform!r} "
+            f"({device.device_kind}); set JAX_PLATFORMS=cpu, or work under "
+            "jax.default_device(jax.devices('cpu')[0])"
+        )
+
+
+def run(
+    name: str,
+    operands: Sequence[Any],
+    results: Sequence[jax.ShapeDtypeStruct],
+    attributes: Mapping[str, Any],
+    in_place: Iterable[tuple[int, int]] = (),
+    has_side_effect: bool = False,
+    vmap_method: str = "broadcast_all",
+) -> list[jax.Array]:
+    """Make a custom call. `in_place` pairs operands with the results that take their buffers."""
+    function = jax.ffi.ffi_call(
+        name,
+        results,
+        has_side_effect=has_side_effect,
+        input_output_aliases=dict(in_place),
+        vmap_method=vmap_method,
+    )
+    axes = frozenset().union(*map(varying_axes, operands))
+
+    def call(*given: Any) -> list[jax.Array]:
+        return [vary(x, axes) for x in function(*given, **attributes)]
+
+    varying = [vary(x, axes) for x in operands]
+    return list(barriers.call_between(call, varying, vmap_method == "sequential", has_side_effect))
+
+
+def wait_for_programs() -> None:
+    """Wait for the programs that this thread has dispatched.
+
+    One that failed has put its error in its own results, so it must not fail this call too.
+    """
+    with contextlib.suppress(Exception):
+        jax.effects_barrier()
+
+
+def is_traced(value: Any) -> bool:
+    return any(map(barriers.is_tracer, jax.tree.leaves(value)))
+
+
+def varying_axes(array: Any) -> frozenset[Any]:
+    """Return the axes of a shard_map over which an array differs."""
+    aval = jax.typeof(array)
+    return frozenset(aval.mat.varying if hasattr(aval, "mat") else getattr(aval, "vma", ()))
+
+
+def vary(array: Any, axes: frozenset[Any]) -> Any:
+    """Mark an array as differing over `axes`. Some versions of ffi_call forget to."""
+    missing = tuple(axes - varying_axes(array)) if axes else ()
+    if not missing:
+        return array
+    lax: Any = jax.lax
+    return (
+        lax.pcast(array, missing, to="varying")
+        if hasattr(lax, "pcast")
+        else lax.pvary(array, missing)
+    )
+
+
+def shard_like(tree: T, array: Any, rank: int) -> T:
+    """Shard results' first axes as an array's. With explicit sharding, a loop insists on it."""
+    sharding = jax.typeof(array).sharding
+    if jax.sharding.AxisType.Explicit not in (sharding.mesh.axis_types or ()):
+        return tree
+    reshard = getattr(jax.sharding, "reshard", None)
+    reshard = reshard or importlib.import_module("jax.experimental.shard").reshard  # JAX 0.6
+    spec = jax.sharding.PartitionSpec(*tuple(sharding.spec)[:rank])
+    sharded: T = reshard(tree, jax.sharding.NamedSharding(sharding.mesh, spec))
+    return sharded
+
+
+def output_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:
+    return [
+        jax.ShapeDtypeStruct((*axes, *f.shape), jax.dtypes.canonicalize_dtype(f.dtype))
+        for f in spec.outputs
+    ]
+
+
+def timestep_types(
+    spec: Description, axes: tuple[int, ...], has_finals: bool
+) -> list[jax.ShapeDtypeStruct]:
+    dtypes = np.float32, np.bool_, np.bool_, np.int32
+    common = [jax.ShapeDtypeStruct(axes, dtype) for dtype in dtypes]
+    return common + output_types(spec, axes) * (2 if has_finals else 1)
+
+
+def nest_timestep(
+    spec: Description, results: Sequence[jax.Array], error: jax.Array
+) -> tuple[Any, jax.Array, jax.Array, jax.Array, dict[str, Any]]:
+    """Arrange results that have the `timestep_types`."""
+    reward, terminated, truncated, elapsed_step, *arrays = results
+    fields = spec.outputs
+    obs, own_info = trees.nest(fields, arrays[: len(fields)])
+    info: dict[str, Any] = {"elapsed_step": elapsed_step, "error": error, **own_info}
+    if finals := arrays[len(fields) :]:
+        info["final_obs"], final_info = trees.nest(fields, finals)
+        if final_info:
+            info["final_info"] = final_info
+    return obs, reward, terminated, truncated, info
+
+
+def read_actions(spec: Description, actions: Any, axes: tuple[int, ...]) -> jax.Array:
+    if spec.actions:
+        actions = trees.Packer(spec.actions, jnp, as_array)(actions, axes)
+    array, shape = as_array("action", actions), (*axes, *spec.action.shape)
+    if array.shape != shape:
+        raise ValueError(f"action must have shape {shape}, a row per env, but has {array.shape}")
+    return jax.lax.stop_gradient(array)
+
+
+def as_array(name: str, value: ArrayLike) -> jax.Array:
+    """Convert to a dtype that the engine reads. The engine does the casting and the checking."""
+    array = jnp.asarray(value)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
+        # with x64 off, JAX would silently wrap a wild int64 into range
+        wrapped = value[value != value.astype(array.dtype)]
+        if wrapped.size:
+            raise ValueError(f"{name} {wrapped[0]} does not fit in {array.dtype}")
+    if jnp.issubdtype(array.dtype, np.complexfloating):
+        raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}")
+    if array.dtype.kind in "biu" or array.dtype in (np.float32, np.float64):
+        return array
+    return array.astype(np.float32)

@@ -1,0 +1,205 @@
+#include "engine/model/declaration.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/model/layout.h"
+#include "engine/model/options.h"
+
+enum { MOST_PACKED = 1 << 24 };  // elements and choices; under JAX, a packed action may be float32
+
+static shoal_status refuse(const shoal_field* field, const char* reason, shoal_error* error) {
+  return shoal_fail(error, SHOAL_BAD_VALUE, "the env's field '%s' %s", field->name, reason);
+}
+
+//------------------------------------------- options ---------------------------------------------
+
+// Each preset must be a value that the option would accept.
+static shoal_status check_options(const char* kind, const shoal_option_spec* declared,
+                                  shoal_error* error) {
+  shoal_option presets[SHOAL_MAX_FIELDS];
+  shoal_options_preset(declared, presets);
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS && declared[i].name; i++) {
+    const shoal_option_spec* spec = &declared[i];
+    for (size_t other = 0; other < i; other++) {
+      if (strcmp(declared[other].name, spec->name) != 0) continue;
+      return shoal_fail(error, SHOAL_BAD_VALUE, "the env declares the option %s twice", spec->name);
+    }
+    if (spec->is_text || spec->words) continue;
+    shoal_option preset = presets[i];
+    if (shoal_options_apply(kind, declared, &preset, 1, presets, error)) return SHOAL_BAD_VALUE;
+  }
+  return SHOAL_OK;
+}
+
+shoal_status shoal_check_env(const shoal_env* env, shoal_error* error) {
+  if (!env->reset || !env->step) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "an env needs reset and step functions");
+  }
+  if (env->max_episode_steps < 0) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the env's max_episode_steps must not be negative");
+  }
+  if (env->is_portable && (env->open_scratch || env->can_fail)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "a portable env can neither have scratch nor fail");
+  }
+  shoal_status status = check_options("the preset of option", env->options, error);
+  return status ? status : check_options("the preset of reset option", env->reset_options, error);
+}
+
+//-------------------------------------------- fields ---------------------------------------------
+
+static shoal_status check_size(const shoal_field* field, shoal_error* error) {
+  double bytes = (double)shoal_dtype_size(field->dtype);
+  for (int axis = 0; axis < shoal_field_rank(field); axis++) {
+    bytes *= field->shape[axis] > 0 ? field->shape[axis] : 0;
+  }
+  for (const shoal_part* part = field->parts; part && part->name; part++) {
+    double size = (double)shoal_dtype_size(part->dtype);
+    double stride = part->stride ? (double)part->stride : size;
+    double end = (double)part->offset + ((double)part->count - 1) * stride + size;
+    if (size > 0 && part->count > 0 && end <= bytes) continue;
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the part '%s' does not lie within the field '%s'",
+                      part->name, field->name);
+  }
+  if (bytes > 0 && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
+  return refuse(field, "needs a dtype and positive sizes, under 2 GiB in all", error);
+}
+
+static bool is_float(const shoal_field* field) {
+  return field->dtype == SHOAL_FLOAT32 || field->dtype == SHOAL_FLOAT64;
+}
+
+static shoal_status settle_space(shoal_field* field, shoal_error* error) {
+  if (field->is_binary) field->choices = 2;
+  bool has_lists = field->each_choices || (field->low && field->high);
+  for (size_t i = 0; has_lists && i < shoal_field_elements(field); i++) {
+    if (field->each_choices && field->each_choices[i] < 1) {
+      return refuse(field, "needs a positive number in each_choices for every element", error);
+    }
+    if (field->each_choices && field->each_choices[i] > field->choices) {
+      field->choices = field->each_choices[i];
+    }
+    if (field->low && field->high && !(field->low[i] <= field->high[i])) {
+      return refuse(field, "has a low bound above its high one", error);
+    }
+  }
+  if (!(field->range[0] <= field->range[1])) {
+    return refuse(field, "has a range that does not run from low to high", error);
+  }
+  if (field->choices && is_float(field))
+    return refuse(field, "has choices, and so needs an integer dtype", error);
+  if (field->is_binary && !field->shape[0])
+    return refuse(field, "is binary, and so needs a shape", error);
+  if (field->is_text && (field->dtype != SHOAL_UINT8 || shoal_field_rank(field) != 1)) {
+    return refuse(field, "is text, and so must be uint8 with one axis", error);
+  }
+  return SHOAL_OK;
+}
+
+static shoal_status settle_fields(shoal_field* fields, size_t count, shoal_error* error) {
+  for (shoal_field* field = fields; field < fields + count; field++) {
+    if (check_size(field, error) || settle_space(field, error)) return SHOAL_BAD_VALUE;
+    for (const shoal_field* other = fields; other < field; other++) {
+      if (other->is_info == field->is_info && strcmp(other->name, field->name) == 0) {
+        return refuse(field, "is declared twice", error);
+      }
+    }
+  }
+  return SHOAL_OK;
+}
+
+static bool is_among(const char* name, const char* const* names) {
+  while (*names && strcmp(*names, name) != 0) names++;
+  return *names;
+}
+
+static shoal_status check_output(const shoal_env* env, const shoal_layout* layout,
+                                 const shoal_field* field, shoal_error* error) {
+  static const char* const taken[] = {"elapsed_step", "env_id",    "error",
+                                      "final_info",   "final_obs", NULL};
+  if (field->is_info && is_among(field->name, taken)) {
+    return refuse(field, "has the name of an info that Shoal gives", error);
+  }
+  if (env->observe) return SHOAL_OK;
+  size_t room = layout->state[0].name ? shoal_field_bytes(&layout->state[0]) : 0;
+  if (!field->member_bytes_ || field->member_offset_ + field->member_bytes_ > room) {
+    return refuse(field, "needs a SHOAL_MEMBER of the state, as there is no observe function",
+                  error);
+  }
+  if (shoal_field_bytes(field) == field->member_bytes_) return SHOAL_OK;
+  return shoal_fail(
+      error, SHOAL_BAD_VALUE,
+      "the env's field '%s' takes %zu bytes as %s of its shape, but its member has %zu",
+      field->name, shoal_field_bytes(field), shoal_dtype_name(field->dtype), field->member_bytes_);
+}
+
+//------------------------------------------- actions ---------------------------------------------
+
+static shoal_status settle_actions(shoal_field* fields, size_t count, shoal_error* error) {
+  if (settle_fields(fields, count, error)) return SHOAL_BAD_VALUE;
+  for (const shoal_field* field = fields; field < fields + count; field++) {
+    if (field->choices ? field->dtype == SHOAL_INT32 : is_float(field)) continue;
+    return refuse(field, "is an action, and so must be int32 with choices, float32 or float64",
+                  error);
+  }
+  return SHOAL_OK;
+}
+
+static shoal_status pack_actions(shoal_layout* layout, int32_t** allocated, shoal_error* error) {
+  const shoal_field* end = layout->actions + shoal_count_fields(layout->actions);
+  size_t total = 0;
+  for (const shoal_field* field = layout->actions; field < end; field++) {
+    total += shoal_field_elements(field);
+    if (total > MOST_PACKED || field->choices > MOST_PACKED) {
+      return refuse(field, "takes the action past 2**24 elements or choices", error);
+    }
+  }
+  int32_t* each = *allocated = malloc((total + 1) * sizeof *each);
+  if (!each) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's action");
+  layout->action = (shoal_field){"action", SHOAL_FLOAT64, {(int32_t)total}, .each_choices = each};
+  for (const shoal_field* field = layout->actions; field < end; field++) {
+    for (size_t i = 0; i < shoal_field_elements(field); i++) {
+      *each++ = field->each_choices ? field->each_choices[i] : field->choices;
+    }
+  }
+  return SHOAL_OK;
+}
+
+static shoal_status settle_action(const shoal_env* env, shoal_layout* layout, int32_t** allocated,
+                                  shoal_error* error) {
+  size_t count = shoal_count_fields(layout->actions);
+  if (!layout->action.name == !count) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the env needs either a named action or actions");
+  }
+  shoal_status status =
+      settle_actions(count ? layout->actions : &layout->action, count ? count : 1, error);
+  if (!status && count) status = pack_actions(layout, allocated, error);
+  if (status || !env->action_dtype_ || env->action_dtype_ == layout->action.dtype) return status;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "the env's action is %s, but its step takes %s",
+                    shoal_dtype_name(layout->action.dtype), shoal_dtype_name(env->action_dtype_));
+}
+
+//-------------------------------------------- layout ---------------------------------------------
+
+shoal_status shoal_validate_layout(const shoal_env* env, shoal_layout* layout, int32_t** allocated,
+                                   shoal_error* error) {
+  if (!layout->outputs[0].name || layout->outputs[0].is_info) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the env's outputs must start with an observation");
+  }
+  size_t num_columns = shoal_count_fields(layout->state);
+  size_t num_outputs = shoal_count_fields(layout->outputs);
+  shoal_status status = settle_action(env, layout, allocated, error);
+  if (!status) status = settle_fields(layout->state, num_columns, error);
+  if (!status) status = settle_fields(layout->outputs, num_outputs, error);
+  if (!status && layout->frame.name) status = check_size(&layout->frame, error);
+  for (size_t i = 0; !status && i < num_outputs; i++) {
+    status = check_output(env, layout, &layout->outputs[i], error);
+  }
+  for (const shoal_field* field = layout->state; field < layout->state + num_columns; field++) {
+    if (!status && field->name[0] == '_') {
+      status = refuse(field, "starts with an underscore, as only Shoal's own columns may", error);
+    }
+  }
+  return status;
+}

@@ -1,0 +1,52 @@
+#include "engine/model/layout.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SHAPE_TEXT = 128 };
+
+const char* shoal_dtype_name(shoal_dtype dtype) {
+  static const char* const names[] = {
+      [SHOAL_NO_DTYPE] = "nothing", [SHOAL_BOOL] = "bool",        [SHOAL_INT8] = "int8",
+      [SHOAL_UINT8] = "uint8",      [SHOAL_INT16] = "int16",      [SHOAL_UINT16] = "uint16",
+      [SHOAL_INT32] = "int32",      [SHOAL_UINT32] = "uint32",    [SHOAL_INT64] = "int64",
+      [SHOAL_UINT64] = "uint64",    [SHOAL_FLOAT32] = "float32",  [SHOAL_FLOAT64] = "float64",
+      [SHOAL_FLOAT16] = "float16",  [SHOAL_BFLOAT16] = "bfloat16"};
+  return names[(unsigned)dtype <= SHOAL_BFLOAT16 ? dtype : SHOAL_NO_DTYPE];
+}
+
+size_t shoal_count_fields(const shoal_field* fields) {
+  size_t count = 0;
+  while (count < SHOAL_MAX_FIELDS && fields[count].name) count++;
+  return count;
+}
+
+bool shoal_field_matches(const shoal_field* field, size_t rows, int rank, const int64_t* dims) {
+  if (rank != 1 + shoal_field_rank(field) || dims[0] != (int64_t)rows) return false;
+  for (int axis = 1; axis < rank; axis++) {
+    if (dims[axis] != field->shape[axis - 1]) return false;
+  }
+  return true;
+}
+
+// Writes a shape as Python would, without the brackets.
+static void format_shape(char text[SHAPE_TEXT], int rank, const int64_t* dims) {
+  text[0] = '\0';
+  for (int axis = 0; axis < rank; axis++) {
+    size_t used = strlen(text);
+    (void)snprintf(text + used, SHAPE_TEXT - used, "%s%" PRId64 "%s", axis ? ", " : "", dims[axis],
+                   rank == 1 ? "," : "");
+  }
+}
+
+shoal_status shoal_fail_shape(shoal_error* error, const shoal_field* field, size_t rows, int rank,
+                              const int64_t* dims) {
+  int64_t wanted_dims[1 + SHOAL_MAX_RANK] = {(int64_t)rows};
+  for (int axis = 0; axis < SHOAL_MAX_RANK; axis++) wanted_dims[1 + axis] = field->shape[axis];
+  char wanted[SHAPE_TEXT];
+  char given[SHAPE_TEXT];
+  format_shape(wanted, 1 + shoal_field_rank(field), wanted_dims);
+  format_shape(given, rank, dims);
+  return shoal_fail(error, SHOAL_BAD_VALUE, "%s must have shape (%s), a row per env, but has (%s)",
+                    field->name, wanted, given);
+}

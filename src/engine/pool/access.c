@@ -1,0 +1,90 @@
+// A pool's calls on the state itself: snapshots, columns and frames.
+
+#include <string.h>
+
+#include "engine/pool/checks.h"
+
+//------------------------------------------ snapshots --------------------------------------------
+
+shoal_status shoal_pool_snapshot(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
+                                 shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_selection envs = {0};
+  status = shoal_check_ids(pool, env_ids, &envs, error);
+  if (!status) shoal_snapshot_write(&pool->batch, pool->batch.state, envs, out);
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_array env_ids,
+                                const shoal_timestep* out, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_selection envs = {0};
+  status = shoal_check_timestep(pool, out, false, error);
+  if (!status) status = shoal_check_ids(pool, env_ids, &envs, error);
+  if (!status) status = shoal_snapshot_read(&pool->batch, snapshot, pool->batch.state, envs, error);
+  if (!status) {
+    shoal_note_phases(pool, envs);
+    shoal_pass_restored(pool, envs, out);
+  }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+//-------------------------------------- columns and frames ---------------------------------------
+
+// Does something to each listed env, and to its row of `array`.
+typedef void visitor(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row);
+
+static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_array env_ids,
+                          void* array, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_selection envs = {0};
+  status = shoal_check_ids(pool, env_ids, &envs, error);
+  bool is_envs_own = column < pool->batch.spec.num_columns;  // the engine's always mean something
+  if (!status && is_envs_own) status = shoal_check_started(pool, envs, NULL, error);
+  for (size_t row = 0; !status && row < envs.count; row++) {
+    each(&pool->batch, column, shoal_selected(envs, row), array, row);
+  }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+static void read_row(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row) {
+  size_t bytes = batch->column_bytes[column];
+  memcpy((uint8_t*)array + row * bytes, (uint8_t*)batch->state[column] + env * bytes, bytes);
+}
+
+static void write_row(const shoal_batch* batch, size_t column, size_t env, void* array,
+                      size_t row) {
+  size_t bytes = batch->column_bytes[column];
+  memcpy((uint8_t*)batch->state[column] + env * bytes, (uint8_t*)array + row * bytes, bytes);
+}
+
+static void render_row(const shoal_batch* batch, size_t unused, size_t env, void* array,
+                       size_t row) {
+  (void)unused;
+  uint8_t* frame = (uint8_t*)array + row * shoal_field_bytes(&batch->spec.layout.frame);
+  batch->env->render(&batch->workspaces[0].data, env, frame);
+}
+
+shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
+                                    shoal_error* error) {
+  return visit(pool, read_row, column, env_ids, out, error);
+}
+
+shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
+                                     shoal_error* error) {
+  return visit(pool, write_row, column, (shoal_array){0}, (void*)rows, error);
+}
+
+shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
+                               shoal_error* error) {
+  if (!pool->batch.env->render || !pool->batch.spec.layout.frame.name) {
+    return shoal_fail(error, SHOAL_BAD_STATE, "this env draws no frames of its own");
+  }
+  return visit(pool, render_row, 0, env_ids, out, error);
+}

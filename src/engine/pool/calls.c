@@ -1,0 +1,180 @@
+// A pool's calls. Each takes the turn, checks everything, and only then changes anything.
+
+#include "base/system.h"
+#include "engine/pool/checks.h"
+
+enum { INLINE_NANOS = 10000 };  // a send that is cheaper than this is not worth waking a worker
+
+static void set_in_flight(shoal_pool* pool, shoal_selection envs, bool is_in_flight) {
+  for (size_t row = 0; row < envs.count; row++) {
+    pool->is_in_flight[shoal_selected(envs, row)] = is_in_flight;
+  }
+  pool->num_in_flight += is_in_flight ? envs.count : -envs.count;
+}
+
+static shoal_status fail_unfinished(shoal_error* error) {
+  return shoal_fail(error, SHOAL_TIMEOUT, "the envs in flight have not finished yet");
+}
+
+//-------------------------------------------- reset ----------------------------------------------
+
+// Envs finish rather than being cancelled, so that their streams do not depend on timing.
+static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
+  shoal_selection envs = {pool->ids, pool->num_in_flight};
+  if (!shoal_queue_wait(&pool->queue, envs.count, shoal_deadline(pool->patience_ms))) {
+    return fail_unfinished(error);
+  }
+  shoal_queue_pop(&pool->queue, envs.count, pool->ids);
+  set_in_flight(pool, envs, false);
+  return SHOAL_OK;
+}
+
+// Resets into `out` or, if that is NULL, into the queue.
+static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const shoal_timestep* out,
+                          shoal_error* error) {
+  static const shoal_reset_desc defaults;
+  if (!desc) desc = &defaults;
+  bool is_whole = !shoal_is_given(desc->env_ids) && !desc->mask;
+
+  shoal_option options[SHOAL_MAX_FIELDS];
+  shoal_selection envs = {0};
+  shoal_status status = shoal_check_reset(pool, desc, options, error);
+  if (!status && is_whole && pool->num_in_flight) status = discard_in_flight(pool, error);
+  if (!status) status = shoal_check_ids(pool, desc->env_ids, &envs, error);
+  if (!status && desc->mask) status = shoal_check_started(pool, envs, desc->mask, error);
+  if (status) return status;
+
+  shoal_pass_reset(pool, envs, desc, options, out);
+  shoal_note_phases(pool, envs);
+  if (!out) {
+    set_in_flight(pool, envs, true);
+    shoal_queue_push(&pool->queue, envs.ids, envs.count, true);
+  }
+  return SHOAL_OK;
+}
+
+shoal_status shoal_pool_reset(shoal_pool* pool, const shoal_reset_desc* desc,
+                              const shoal_timestep* out, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  status = shoal_check_timestep(pool, out, false, error);
+  if (!status) status = reset(pool, desc, out, error);
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_async_reset(shoal_pool* pool, const shoal_reset_desc* desc,
+                                    shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  status = reset(pool, desc, NULL, error);
+  shoal_pool_leave(pool);
+  return status;
+}
+
+//--------------------------------------------- step ----------------------------------------------
+
+shoal_status shoal_pool_step_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, const shoal_timestep* out,
+                                shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_selection envs = {0};
+  status = shoal_check_timestep(pool, out, true, error);
+  if (!status) status = shoal_check_step(pool, actions, env_ids, manner.is_lenient, &envs, error);
+  if (!status) shoal_pass_step(pool, envs, out);
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
+                             const shoal_timestep* out, shoal_error* error) {
+  return shoal_pool_step_ex((shoal_call_flags){0}, pool, actions, env_ids, out, error);
+}
+
+//----------------------------------------- send and recv -----------------------------------------
+
+static shoal_status check_enough(size_t needed, size_t in_flight, shoal_error* error) {
+  if (in_flight >= needed) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_STATE,
+                    "recv needs %zu envs in flight but would find %zu; call send or async_reset "
+                    "first and, under JAX, pass recv the handle that send returned",
+                    needed, in_flight);
+}
+
+shoal_status shoal_pool_send_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_selection envs = {0};
+  status = shoal_check_step(pool, actions, env_ids, manner.is_lenient, &envs, error);
+  if (!status && manner.is_before_recv) {
+    status = check_enough(pool->batch.spec.batch_size, pool->num_in_flight + envs.count, error);
+  }
+
+  if (!status) {
+    bool is_cheap = (double)envs.count * pool->batch.spec.step_nanos < INLINE_NANOS;
+    if (is_cheap) shoal_pass_queued(pool, 0, envs.ids, envs.count);
+    set_in_flight(pool, envs, true);
+    shoal_queue_push(&pool->queue, envs.ids, envs.count, is_cheap);
+  }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_send(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
+                             shoal_error* error) {
+  return shoal_pool_send_ex((shoal_call_flags){0}, pool, actions, env_ids, error);
+}
+
+shoal_status shoal_pool_recv(shoal_pool* pool, size_t count, const shoal_timestep* out,
+                             shoal_error* error) {
+  int64_t deadline = 0;
+  while (true) {
+    shoal_status status = shoal_pool_enter(pool, error);
+    if (status) return status;
+    shoal_selection envs = {pool->ids, count ? count : pool->batch.spec.batch_size};
+    status = shoal_check_timestep(pool, out, true, error);
+    if (!status) status = check_enough(envs.count, pool->num_in_flight, error);
+    bool is_ready = !status && shoal_queue_pop(&pool->queue, envs.count, pool->ids);
+    if (is_ready) {
+      shoal_pass_collect(pool, envs, out);
+      set_in_flight(pool, envs, false);
+    }
+    shoal_pool_leave(pool);
+    if (status || is_ready) return status;
+
+    // wait without the turn, so others can send; as they can also recv or close, check anew
+    if (!deadline) deadline = shoal_deadline(pool->patience_ms);
+    if (!shoal_queue_wait(&pool->queue, envs.count, deadline)) return fail_unfinished(error);
+  }
+}
+
+//-------------------------------------------- others ---------------------------------------------
+
+shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_option options[SHOAL_MAX_FIELDS];
+  shoal_selection envs = {0};
+  status = shoal_check_reset(pool, desc, options, error);
+  if (!status) status = shoal_check_ids(pool, desc->env_ids, &envs, error);
+  if (!status) {
+    shoal_pass_seed(pool, envs, desc);
+    for (size_t row = 0; row < envs.count; row++) {
+      uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
+      if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
+    }
+    shoal_note_phases(pool, envs);
+  }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  *count = pool->num_in_flight;
+  shoal_pool_leave(pool);
+  return SHOAL_OK;
+}

@@ -1,0 +1,30 @@
+// The passes that calls make over their envs, spread over threads. Requests are checked by now.
+
+#ifndef SHOAL_ENGINE_POOL_PASSES_H_
+#define SHOAL_ENGINE_POOL_PASSES_H_
+
+#include "engine/pool/pool_internal.h"
+
+// Seeds without resetting.
+void shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc);
+
+// Checks, casts and stores actions. Returns false if any is bad, which gives that env a fault.
+bool shoal_pass_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions);
+
+// Seeds and resets, and writes the results to `out` or, if that is NULL, holds them for recv.
+void shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
+                      const shoal_option* options, const shoal_timestep* out);
+
+// Steps with the stored actions, and writes the results to `out`.
+void shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
+
+// Steps with the stored actions on this thread, and holds the results for recv.
+shoal_queue_fn shoal_pass_queued;
+
+// Writes the results of envs that have just been restored.
+void shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
+
+// Writes the results that were held.
+void shoal_pass_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
+
+#endif  // SHOAL_ENGINE_POOL_PASSES_H_

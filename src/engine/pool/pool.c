@@ -1,0 +1,228 @@
+// A pool's life: making it, taking turns on it, forks, and closing it.
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "engine/pool/passes.h"
+#include "engine/pool/pool_internal.h"
+
+_Static_assert((int)SHOAL_MAX_THREADS <= (int)SHOAL_MAX_WORKERS, "each thread needs a worker");
+
+//-------------------------------------------- forks ----------------------------------------------
+
+static pthread_mutex_t all_pools_mutex = PTHREAD_MUTEX_INITIALIZER;
+static shoal_pool* all_pools;
+
+static void lock_all_pools(void) {
+  pthread_mutex_lock(&all_pools_mutex);
+}
+
+static void unlock_all_pools(void) {
+  pthread_mutex_unlock(&all_pools_mutex);
+}
+
+static void make_locks(shoal_pool* pool) {
+  shoal_fair_lock_init(&pool->lock);
+  shoal_queue_init(&pool->queue, shoal_pass_queued, pool);
+}
+
+// The child has only the thread that forked, so a pool that was in use is stuck half-way.
+static void adopt_pools(void) {
+  for (shoal_pool* pool = all_pools; pool; pool = pool->next) {
+    bool was_busy = shoal_fair_lock_is_held(&pool->lock) || pool->num_in_flight > 0;
+    if (was_busy && pool->health == SHOAL_OPEN) pool->health = SHOAL_FORKED_BUSY;
+    make_locks(pool);
+  }
+  unlock_all_pools();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(lock_all_pools, unlock_all_pools, adopt_pools);
+}
+
+static void enlist(shoal_pool* pool) {
+  lock_all_pools();
+  pool->next = all_pools;
+  pool->link = &all_pools;
+  if (all_pools) all_pools->link = &pool->next;
+  all_pools = pool;
+  unlock_all_pools();
+}
+
+static void delist(shoal_pool* pool) {
+  lock_all_pools();
+  *pool->link = pool->next;
+  if (pool->next) pool->next->link = pool->link;
+  unlock_all_pools();
+}
+
+//-------------------------------------------- turns ----------------------------------------------
+
+static shoal_status acquire_lock(shoal_pool* pool, shoal_error* error) {
+  if (!pool) return shoal_fail(error, SHOAL_BAD_VALUE, "the pool is NULL");
+  if (shoal_fair_lock_acquire(&pool->lock, pool->patience_ms)) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_TIMEOUT, "another thread is using the pool");
+}
+
+shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error) {
+  shoal_status status = acquire_lock(pool, error);
+  if (status) return status;
+  shoal_health health = pool->health;
+  if (health == SHOAL_OPEN) {
+    pool->caller_float_mode = shoal_float_mode_enter();
+    return SHOAL_OK;
+  }
+
+  shoal_fair_lock_release(&pool->lock);
+  if (health == SHOAL_CLOSED) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
+  return shoal_fail(error, SHOAL_BAD_STATE,
+                    "the pool was in use or had envs in flight when this process was forked; "
+                    "fork while it is idle, or make a new pool in the child");
+}
+
+void shoal_pool_leave(shoal_pool* pool) {
+  shoal_float_mode_leave(pool->caller_float_mode);
+  shoal_fair_lock_release(&pool->lock);
+}
+
+//--------------------------------------- deferred errors -----------------------------------------
+
+enum { NO_ERROR, ERROR_IN_HAND, HAS_ERROR };
+
+static bool move_error(shoal_pool* pool, int from) {
+  return atomic_compare_exchange_strong(&pool->deferral, &from, ERROR_IN_HAND);
+}
+
+void shoal_pool_defer(shoal_pool* pool, shoal_status status, const shoal_error* error) {
+  if (!move_error(pool, NO_ERROR)) return;
+  pool->deferred_status = status;
+  pool->deferred_error = *error;
+  atomic_store(&pool->deferral, HAS_ERROR);
+}
+
+shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error) {
+  if (!move_error(pool, HAS_ERROR)) return SHOAL_OK;
+  shoal_status status =
+      shoal_fail(error, pool->deferred_status, "in a program on several devices: %.450s",
+                 pool->deferred_error.message);
+  atomic_store(&pool->deferral, NO_ERROR);
+  return status;
+}
+
+//-------------------------------------------- making ---------------------------------------------
+
+// Columns that only send and recv use cost no memory until they are touched.
+static void place(shoal_pool* pool, shoal_arena* arena) {
+  shoal_batch* batch = &pool->batch;
+  size_t rows = batch->spec.num_envs;
+  shoal_batch_place(batch, arena);
+  shoal_queue_place(&pool->queue, batch, arena);
+  pool->ids = shoal_arena_take(arena, rows, sizeof *pool->ids);
+  pool->is_in_flight = shoal_arena_take(arena, rows, sizeof *pool->is_in_flight);
+  pool->held.reward64 = shoal_arena_take(arena, rows, sizeof *pool->held.reward64);
+  pool->held.terminated = shoal_arena_take(arena, rows, sizeof *pool->held.terminated);
+  pool->held.truncated = shoal_arena_take(arena, rows, sizeof *pool->held.truncated);
+  if (batch->spec.autoreset == SHOAL_SAME_STEP) {
+    for (size_t i = 0; i < batch->spec.num_outputs; i++) {
+      pool->held_final_outputs[i] = shoal_arena_take(arena, rows, batch->output_bytes[i]);
+    }
+    pool->held.final_outputs = pool->held_final_outputs;
+  }
+}
+
+static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
+  shoal_arena arena = {0};
+  place(pool, &arena);
+
+  // the system would grant far more than it has, and kill the process later
+  size_t num_envs = pool->batch.spec.num_envs;
+  double one_call = (double)num_envs * (double)pool->batch.all_output_bytes;
+  double needed = (double)arena.used + one_call;
+  double available = shoal_system_limits().bytes;
+  if (needed > available || arena.used == SIZE_MAX) {
+    return shoal_fail(error, SHOAL_NO_MEMORY,
+                      "num_envs=%zu needs %.3g GB, but this process may use only %.3g GB", num_envs,
+                      needed / 1e9, available / 1e9);
+  }
+  pool->block = shoal_arena_fill(&arena);
+  if (!pool->block) {
+    return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory: num_envs=%zu needs %.3g GB", num_envs,
+                      needed / 1e9);
+  }
+
+  place(pool, &arena);
+  return shoal_workspaces_open(&pool->batch, pool->batch.workspaces, error);
+}
+
+static void start(shoal_pool* pool) {
+  const shoal_pool_spec* spec = &pool->batch.spec;
+  pool->tuner.threads = spec->num_threads;
+  memset(pool->batch.phase, SHOAL_UNSTARTED, spec->num_envs);
+  shoal_seed seed = shoal_fresh_seed();
+  shoal_pass_seed(pool, (shoal_selection){NULL, spec->num_envs},
+                  &(shoal_reset_desc){.seed = &seed});
+}
+
+shoal_status shoal_pool_create(const shoal_pool_desc* desc, shoal_pool** pool, shoal_error* error) {
+  if (pool) *pool = NULL;
+  if (!desc || !pool) return shoal_fail(error, SHOAL_BAD_VALUE, "desc and pool must not be NULL");
+  shoal_pool* made = calloc(1, sizeof *made);
+  if (!made) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a pool");
+  made->batch.failures = &made->failures;
+  made->patience_ms = desc->patience_ms;
+  atomic_init(&made->references, 1);
+  make_locks(made);
+  enlist(made);
+
+  uint64_t float_mode = shoal_float_mode_enter();
+  shoal_status status = shoal_batch_open(&made->batch, desc, error);
+  if (!status) status = allocate(made, error);
+  if (!status) start(made);
+  shoal_float_mode_leave(float_mode);
+
+  if (status) {
+    shoal_pool_destroy(made);
+  } else {
+    *pool = made;
+  }
+  return status;
+}
+
+const shoal_pool_spec* shoal_pool_describe(const shoal_pool* pool) {
+  return pool ? &pool->batch.spec : NULL;
+}
+
+//------------------------------------------- closing ---------------------------------------------
+
+// After a fork in mid-call, the env's model and scratch are in no state to be freed.
+static void free_envs(shoal_pool* pool) {
+  shoal_health health = pool->health;
+  pool->health = SHOAL_CLOSED;
+  if (health == SHOAL_OPEN) {
+    shoal_queue_close(&pool->queue);
+    shoal_batch_close(&pool->batch);
+  }
+  if (health != SHOAL_CLOSED) free(pool->block);
+}
+
+shoal_status shoal_pool_close(shoal_pool* pool, shoal_error* error) {
+  shoal_status status = acquire_lock(pool, error);
+  if (status) return status;
+  free_envs(pool);
+  shoal_fair_lock_release(&pool->lock);
+  return SHOAL_OK;
+}
+
+void shoal_pool_retain(shoal_pool* pool) {
+  atomic_fetch_add(&pool->references, 1);
+}
+
+void shoal_pool_destroy(shoal_pool* pool) {
+  if (!pool || atomic_fetch_sub(&pool->references, 1) > 1) return;
+  delist(pool);
+  free_envs(pool);
+  shoal_queue_destroy(&pool->queue);
+  shoal_fair_lock_destroy(&pool->lock);
+  free(pool);
+}

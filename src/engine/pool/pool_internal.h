@@ -1,0 +1,90 @@
+// The inside of a pool, and the few calls that only Shoal's own bindings make.
+
+#ifndef SHOAL_ENGINE_POOL_POOL_INTERNAL_H_
+#define SHOAL_ENGINE_POOL_POOL_INTERNAL_H_
+
+#include "base/fair_lock.h"
+#include "base/tuner.h"
+#include "engine/pool/queue.h"
+#include "engine/step/batch.h"
+#include "engine/step/failures.h"
+#include "engine/step/snapshot.h"
+
+typedef enum shoal_health { SHOAL_OPEN, SHOAL_CLOSED, SHOAL_FORKED_BUSY } shoal_health;
+
+struct shoal_pool {
+  shoal_batch batch;
+  shoal_queue queue;
+  int patience_ms;
+  atomic_int references;
+  shoal_pool* next;  // in the list of all pools
+  shoal_pool** link;
+  atomic_int deferral;  // guards the next two
+  shoal_status deferred_status;
+  shoal_error deferred_error;
+  shoal_failures failures;
+
+  // Whoever has the turn owns all that follows, and the rows of the envs that are not in flight.
+  shoal_fair_lock lock;
+  uint64_t caller_float_mode;
+  shoal_health health;
+  void* block;   // every column
+  int32_t* ids;  // the envs of the current call, checked
+  uint8_t* is_in_flight;
+  size_t num_in_flight;
+  bool all_started;
+  shoal_tuner tuner;
+  shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
+  void* held_final_outputs[SHOAL_MAX_FIELDS];
+};
+
+// Takes the turn, if the pool is usable. On success, shoal_pool_leave must follow.
+shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
+void shoal_pool_leave(shoal_pool* pool);
+
+// Puts off the pool's destruction until one more call of shoal_pool_destroy.
+void shoal_pool_retain(shoal_pool* pool);
+
+// Keeps an error that could not be raised where it arose, unless one is waiting already. Taking it
+// returns it once. Neither needs the turn.
+void shoal_pool_defer(shoal_pool* pool, shoal_status status, const shoal_error* error);
+shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error);
+
+typedef struct shoal_call_flags {
+  bool is_before_recv;  // a send is refused if a recv of batch_size could not follow it
+  bool is_lenient;      // an env with a fault stands still, and the error is deferred
+} shoal_call_flags;
+
+shoal_status shoal_pool_step_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, const shoal_timestep* out, shoal_error* error);
+shoal_status shoal_pool_send_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+                                shoal_array env_ids, shoal_error* error);
+
+// Seeds as a reset would, without resetting. An env that has never been reset counts as finished
+// afterwards, so that in next-step mode its first step resets it.
+shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
+
+shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_error* error);
+
+// Copies rows of one state column, for renderers. The envs must be reset and not in flight.
+shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
+                                    shoal_error* error);
+
+// Overwrites one state column of every env, for tests. The same holds.
+shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
+                                     shoal_error* error);
+
+// Draws the layout's frame for each listed env. The same holds.
+shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
+                               shoal_error* error);
+
+// Writes a snapshot of the listed envs, which takes shoal_snapshot_size bytes. None may be in
+// flight.
+shoal_status shoal_pool_snapshot(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
+                                 shoal_error* error);
+
+// Restores the listed envs, from a snapshot of as many or of one, and reports them as a reset does.
+shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_array env_ids,
+                                const shoal_timestep* out, shoal_error* error);
+
+#endif  // SHOAL_ENGINE_POOL_POOL_INTERNAL_H_

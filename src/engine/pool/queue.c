@@ -1,0 +1,176 @@
+#include "engine/pool/queue.h"
+
+#include "base/isa.h"
+#include "base/system.h"
+
+enum {
+  CLAIM_NANOS = 8000,  // work claimed at a time, to hide the cost of the lock
+  MAX_CLAIM = 2048,
+};
+
+static int32_t* slot(const shoal_queue* queue, size_t position) {
+  return &queue->ring[position & queue->ring_mask];
+}
+
+static bool is_quiet(const shoal_queue* queue) {
+  return queue->num_waiting == 0 && queue->num_running == 0;
+}
+
+// Returns how many more threads could be put to work.
+static int count_vacancies(const shoal_queue* queue) {
+  size_t claims = (queue->num_waiting + queue->claim_size - 1) / queue->claim_size;
+  return claims < (size_t)queue->num_free_seats ? (int)claims : queue->num_free_seats;
+}
+
+static void wake_receivers(shoal_queue* queue) {
+  if (queue->num_done < queue->awaited && !is_quiet(queue)) return;
+  queue->awaited = SIZE_MAX;
+  pthread_cond_broadcast(&queue->progress);
+}
+
+// Claims and steps a few envs, if there are any and a seat is free. The mutex is held on entry and
+// on return, but not while stepping.
+static bool step_some(shoal_queue* queue) {
+  if (!count_vacancies(queue)) return false;
+  int seat = queue->free_seats[--queue->num_free_seats];
+  int32_t ids[MAX_CLAIM];
+  size_t count = 0;
+  for (; count < queue->claim_size && count < queue->num_waiting; queue->next++) {
+    int32_t id = *slot(queue, queue->next);
+    if (!queue->is_done[id]) ids[count++] = id;
+  }
+  queue->num_waiting -= count;
+  queue->num_running += count;
+
+  pthread_mutex_unlock(&queue->mutex);
+  uint64_t float_mode = shoal_float_mode_enter();
+  queue->run(queue->context, seat, ids, count);
+  shoal_float_mode_leave(float_mode);
+  pthread_mutex_lock(&queue->mutex);
+
+  for (size_t i = 0; i < count; i++) queue->is_done[ids[i]] = 1;
+  queue->num_running -= count;
+  queue->num_done += count;
+  queue->free_seats[queue->num_free_seats++] = seat;
+  wake_receivers(queue);
+  return true;
+}
+
+static bool work(shoal_background_job* chore) {
+  shoal_queue* queue = (shoal_queue*)chore;
+  pthread_mutex_lock(&queue->mutex);
+  bool worked = step_some(queue);
+  pthread_mutex_unlock(&queue->mutex);
+  return worked;
+}
+
+void shoal_queue_init(shoal_queue* queue, shoal_queue_fn* run, void* context) {
+  queue->chore = (shoal_background_job){.work = work};
+  queue->run = run;
+  queue->context = context;
+  queue->awaited = SIZE_MAX;
+  pthread_mutex_init(&queue->mutex, NULL);
+  pthread_cond_init(&queue->progress, NULL);
+}
+
+void shoal_queue_destroy(shoal_queue* queue) {
+  shoal_background_job_withdraw(&queue->chore);
+  pthread_mutex_destroy(&queue->mutex);
+  pthread_cond_destroy(&queue->progress);
+}
+
+void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena) {
+  double claim_size = CLAIM_NANOS / batch->spec.step_nanos + 1;
+  queue->claim_size = claim_size < MAX_CLAIM ? (size_t)claim_size : MAX_CLAIM;
+
+  size_t capacity = 1;
+  while (capacity < batch->spec.num_envs) capacity *= 2;
+  queue->ring_mask = capacity - 1;
+  queue->ring = shoal_arena_take(arena, capacity, sizeof *queue->ring);
+  queue->is_done = shoal_arena_take(arena, batch->spec.num_envs, sizeof *queue->is_done);
+
+  int seats = batch->spec.num_threads;
+  queue->free_seats = shoal_arena_take(arena, (size_t)seats, sizeof *queue->free_seats);
+  queue->num_free_seats = seats;
+  for (int i = 0; queue->free_seats && i < seats; i++) queue->free_seats[i] = seats - i;
+}
+
+// Releases the mutex, and calls workers to whatever is left undone.
+static void unlock_and_post(shoal_queue* queue) {
+  int vacancies = count_vacancies(queue);
+  pthread_mutex_unlock(&queue->mutex);
+  if (vacancies) shoal_background_job_post(&queue->chore, vacancies);
+}
+
+void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool finished) {
+  pthread_mutex_lock(&queue->mutex);
+  for (size_t i = 0; i < count; i++) {
+    int32_t id = ids ? ids[i] : (int32_t)i;
+    *slot(queue, queue->tail + i) = id;
+    queue->is_done[id] = finished;
+  }
+  queue->tail += count;
+  *(finished ? &queue->num_done : &queue->num_waiting) += count;
+  if (finished) wake_receivers(queue);
+  unlock_and_post(queue);
+}
+
+bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline) {
+  pthread_mutex_lock(&queue->mutex);
+  bool in_time = true;
+  while (in_time && queue->num_done < count && !is_quiet(queue)) {
+    if (step_some(queue)) {
+      in_time = shoal_now() < deadline;
+    } else {
+      if (count < queue->awaited) queue->awaited = count;
+      in_time = shoal_wait_until(&queue->progress, &queue->mutex, deadline);
+    }
+  }
+
+  // a worker that found this thread in its seat has gone away
+  unlock_and_post(queue);
+  return in_time;
+}
+
+bool shoal_queue_pop(shoal_queue* queue, size_t count, int32_t* ids) {
+  pthread_mutex_lock(&queue->mutex);
+  bool enough = queue->num_done >= count;
+  if (enough) {
+    size_t end = queue->head;
+    size_t taken = 0;
+    size_t taken_past_next = 0;
+    for (; taken < count; end++) {
+      int32_t id = *slot(queue, end);
+      if (!queue->is_done[id]) continue;
+      ids[taken++] = id;
+      taken_past_next += end >= queue->next;
+    }
+
+    // close the gaps by moving the unfinished ones that were passed over towards the tail
+    size_t new_head = queue->head + count;
+    for (size_t from = end, to = end; to > new_head;) {
+      int32_t id = *slot(queue, --from);
+      if (!queue->is_done[id]) *slot(queue, --to) = id;
+    }
+    queue->head = new_head;
+    queue->next += taken_past_next;
+    queue->num_done -= count;
+  }
+  pthread_mutex_unlock(&queue->mutex);
+  return enough;
+}
+
+bool shoal_queue_is_quiet(shoal_queue* queue) {
+  pthread_mutex_lock(&queue->mutex);
+  bool quiet = is_quiet(queue);
+  pthread_mutex_unlock(&queue->mutex);
+  return quiet;
+}
+
+void shoal_queue_close(shoal_queue* queue) {
+  pthread_mutex_lock(&queue->mutex);
+  queue->num_waiting = 0;
+  wake_receivers(queue);
+  while (!is_quiet(queue)) pthread_cond_wait(&queue->progress, &queue->mutex);
+  pthread_mutex_unlock(&queue->mutex);
+}

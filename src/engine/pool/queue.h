@@ -1,0 +1,61 @@
+// The envs in flight, in the order sent. Workers step them in the background, and receivers help.
+//
+// One thread at a time may push, pop, or close; any number may wait.
+
+#ifndef SHOAL_ENGINE_POOL_QUEUE_H_
+#define SHOAL_ENGINE_POOL_QUEUE_H_
+
+#include <pthread.h>
+
+#include "base/arena.h"
+#include "base/workers.h"
+#include "engine/step/batch.h"
+
+// Steps some envs. Seats run from 1 to num_threads, and no two calls at once share one.
+typedef void shoal_queue_fn(void* context, int seat, const int32_t* ids, size_t count);
+
+typedef struct shoal_queue {
+  shoal_background_job chore;
+  shoal_queue_fn* run;
+  void* context;
+  size_t claim_size;  // how many envs a thread takes at a time
+  size_t ring_mask;
+
+  pthread_mutex_t mutex;  // guards all that follows
+  pthread_cond_t progress;
+  int32_t* ring;     // ids, at positions that wrap around
+  uint8_t* is_done;  // by id
+  size_t head;       // the oldest env in flight
+  size_t next;       // no env before this is waiting to be claimed
+  size_t tail;
+  size_t num_waiting;
+  size_t num_running;
+  size_t num_done;
+  size_t awaited;  // the fewest finished envs that would satisfy a sleeping receiver
+  int* free_seats;
+  int num_free_seats;
+} shoal_queue;
+
+// Makes the queue's locks, or in a forked child makes them anew.
+void shoal_queue_init(shoal_queue* queue, shoal_queue_fn* run, void* context);
+void shoal_queue_destroy(shoal_queue* queue);
+
+// Takes the queue's arrays from an arena whose block is zeroed.
+void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena);
+
+// Adds envs (NULL: the first `count`), which have either `finished` already or need stepping.
+void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool finished);
+
+// Helps and waits until `count` envs have finished, or all have. Returns false at `deadline`.
+bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline);
+
+// Removes the `count` oldest finished envs into `ids`, or returns false if there are fewer.
+bool shoal_queue_pop(shoal_queue* queue, size_t count, int32_t* ids);
+
+// Returns whether every env in flight has finished, so that no seat is in use.
+bool shoal_queue_is_quiet(shoal_queue* queue);
+
+// Drops the envs that are waiting, and returns once the queue's arrays are no longer in use.
+void shoal_queue_close(shoal_queue* queue);
+
+#endif  // SHOAL_ENGINE_POOL_QUEUE_H_

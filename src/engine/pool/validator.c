@@ -1,0 +1,28 @@
+#include "engine/pool/validator.h"
+
+#include <string.h>
+
+static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
+  (void)data, (void)row, (void)options;
+}
+
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
+  memcpy((char*)data->state[0] + first * io->action_bytes, io->action, count * io->action_bytes);
+  memset(io->reward, 0, count * sizeof *io->reward);
+  memset(io->terminated, 0, count);
+}
+
+void shoal_make_validator(const shoal_batch* batch, shoal_env* validator) {
+  const shoal_layout* layout = &batch->spec.layout;
+  shoal_field echo = {"obs", layout->action.dtype, .member_bytes_ = batch->action_bytes};
+  memcpy(echo.shape, layout->action.shape, sizeof echo.shape);
+  *validator = (shoal_env){.layout.state = {echo},
+                           .layout.outputs = {echo},
+                           .reset = reset,
+                           .step = step,
+                           .check_reset = batch->env->check_reset,
+                           .step_nanos = 1};
+  memcpy(validator->reset_options, batch->env->reset_options, sizeof validator->reset_options);
+  memcpy(validator->layout.actions, layout->actions, sizeof layout->actions);
+  if (!layout->actions[0].name) validator->layout.action = layout->action;
+}

@@ -1,0 +1,13 @@
+// Plays one env with a fence around each of its arrays, to see whether it keeps to its own bytes.
+
+#ifndef SHOAL_ENGINE_PURE_CANARY_H_
+#define SHOAL_ENGINE_PURE_CANARY_H_
+
+#include "engine/step/batch.h"
+
+// Takes a step for each row of `actions`. Fails with SHOAL_BAD_STATE, and says what the env did
+// wrong, if it writes where it must not or leaves unwritten what it must write.
+shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array actions,
+                                      shoal_error* error);
+
+#endif  // SHOAL_ENGINE_PURE_CANARY_H_

@@ -1,0 +1,93 @@
+// A kernel of resident.h. This ends the source that resident.c writes, and is C++ only because
+// NVRTC takes nothing else. The batch is a constant here, so its sizes and options fold away.
+
+#if !SHOAL_HAS_OBSERVE
+static void observe(const shoal_data*, size_t, size_t, void* const*) {}
+#endif
+#if !SHOAL_HAS_SEED
+static void seed(const shoal_data*, size_t, shoal_seed) {}
+#endif
+#if !SHOAL_HAS_RESUME
+static bool resume(const shoal_data*, size_t) {
+  return false;
+}
+#endif
+#if !SHOAL_HAS_PLAYS_ON
+static bool plays_on(const shoal_data*, size_t) {
+  return false;
+}
+#endif
+
+// The engine's names must not clash with the env's.
+namespace shoal_engine {
+
+static __forceinline__ bool checked(const void*, shoal_dtype, size_t, const shoal_field*, void*);
+
+// clang-format off
+#include "engine/step/cast.c"
+#include "engine/step/episodes.c"
+#include "engine/pure/resident.h"
+// clang-format on
+
+constexpr shoal_env make_env() {
+  shoal_env made = {};
+  made.observe = SHOAL_HAS_OBSERVE ? ::observe : nullptr;
+  made.seed = SHOAL_HAS_SEED ? ::seed : nullptr;
+  made.resume = SHOAL_HAS_RESUME ? ::resume : nullptr;
+  made.plays_on = SHOAL_HAS_PLAYS_ON ? ::plays_on : nullptr;
+  made.limit_hides_termination = SHOAL_LIMIT_HIDES_TERMINATION;
+  return made;
+}
+
+constexpr shoal_env env = make_env();
+
+constexpr shoal_batch make_batch() {
+  shoal_batch made = {};
+  shoal_fill(made);
+  made.env = &env;
+  return made;
+}
+
+constexpr shoal_batch batch = make_batch();
+
+__forceinline__ void run(const shoal_resident_call& given) {
+  shoal_span span = {0, (size_t)blockIdx.x * SHOAL_RESIDENT_THREADS + threadIdx.x, 1};
+  if (span.row >= given.call.rows) return;
+  shoal_pure_call call = given.call;
+  call.out.outputs = given.outputs;
+  call.out.final_outputs = call.out.final_outputs ? given.final_outputs : NULL;
+  call.out.reward64 = NULL;
+  call.out.env_id = NULL;
+#pragma unroll
+  for (size_t i = 0; i < batch.num_options; i++) {
+    shoal_dtype& dtype = call.params[i].dtype;
+    if (!SHOAL_WITH_PARAMS) dtype = SHOAL_NO_DTYPE;
+    __builtin_assume(dtype == SHOAL_NO_DTYPE || dtype == SHOAL_FLOAT32 || dtype == SHOAL_FLOAT64);
+  }
+
+  // one env's work space
+  alignas(8) uint8_t actions[batch.action_bytes];
+  uint8_t fault;
+  double params[batch.num_options + 1][SHOAL_SPAN_ROWS];
+  uint64_t staging[batch.all_output_bytes / 8 + batch.spec.num_outputs];
+  shoal_workspace workspace = {};
+  workspace.data.options = batch.options;
+  workspace.data.has_params = batch.has_params;
+  workspace.actions = actions;
+  workspace.faults = &fault;
+  workspace.params = params;
+  for (size_t i = 0, used = 0; batch.staging_rows && i < batch.spec.num_outputs; i++) {
+    workspace.staging[i] = staging + used;
+    used += (batch.output_bytes[i] + 7) / 8;
+  }
+
+  shoal_span_bind(&batch, &call, &workspace, span);
+  SHOAL_PASTE(shoal_span, SHOAL_CALL)(&batch, &call, &workspace, span);
+}
+
+extern "C" __global__ __launch_bounds__(SHOAL_RESIDENT_THREADS) void SHOAL_PASTE(
+    SHOAL_PASTE(shoal, SHOAL_CALL), SHOAL_WITH_PARAMS)(shoal_resident_call given) {
+  run(given);
+}
+
+}  // namespace shoal_engine

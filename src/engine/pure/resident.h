@@ -1,0 +1,28 @@
+// A pure env as CUDA kernels, with a thread for each env. They are compiled from the env's own file
+// and the engine's, and so give the CPU's bits.
+
+#ifndef SHOAL_ENGINE_PURE_RESIDENT_H_
+#define SHOAL_ENGINE_PURE_RESIDENT_H_
+
+#include "engine/pure/pure_spans.h"
+
+enum { SHOAL_RESIDENT_THREADS = 128 };  // in a block
+
+// A kernel's one parameter. The lists of `call.out` travel beside it, as a kernel cannot follow a
+// pointer to the host.
+typedef struct shoal_resident_call {
+  shoal_pure_call call;
+  void* outputs[SHOAL_MAX_FIELDS];
+  void* final_outputs[SHOAL_MAX_FIELDS];
+} shoal_resident_call;
+
+_Static_assert(sizeof(shoal_resident_call) == 1976,
+               "exported programs hold kernels that read this struct; rename the resident targets");
+
+// Returns the end of the kernels' source, to be freed, or NULL for lack of memory. It follows
+// resident_head.cu and then, unless the env is built in, the env's file, which must be portable.
+// With SHOAL_CALL as reset, step or observe, and SHOAL_WITH_PARAMS as 0 or 1, it compiles to one
+// kernel, such as shoal_step_0.
+char* shoal_resident_source(const shoal_batch* batch);
+
+#endif  // SHOAL_ENGINE_PURE_RESIDENT_H_

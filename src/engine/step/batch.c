@@ -1,0 +1,223 @@
+#include "engine/step/batch.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/crc.h"
+#include "base/system.h"
+#include "engine/model/declaration.h"
+#include "engine/model/layout.h"
+#include "engine/model/options.h"
+#include "engine/step/episodes.h"
+#include "envs/catalog.h"
+
+enum {
+  COSTLY_NANOS = 50000,  // assumed of an env that does not say
+  STAGING_BYTES = 16384,
+  BYTES_PER_NANO = 16,  // roughly, when writing outputs
+};
+
+static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
+                               shoal_error* error) {
+  static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
+  static const shoal_episodes* const episodes[] = SHOAL_VARIANTS(shoal_episodes);
+  shoal_isa isa = SHOAL_BASELINE;
+  shoal_status status = shoal_isa_choose(&isa, error);
+  if (status) return status;
+  batch->spec.isa = shoal_isa_name(isa);
+  batch->casts = casts[isa];
+  batch->episodes = episodes[isa];
+
+  if (!desc->id == !desc->env) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "a pool needs either an id or an env");
+  }
+  if (desc->env) {
+    batch->env = desc->env;
+    (void)snprintf(batch->name, sizeof batch->name, "%s", desc->env->name ? desc->env->name : "");
+    int32_t limit = desc->env->max_episode_steps;
+    batch->spec.max_episode_steps = limit ? limit : INT32_MAX;
+    return shoal_check_env(desc->env, error);
+  }
+  const shoal_catalog_entry* entry = shoal_catalog_find(desc->id, error);
+  if (!entry) return SHOAL_BAD_VALUE;
+  const shoal_preset* preset = NULL;
+  status = shoal_catalog_find_preset(entry, desc, &preset, error);
+  int32_t limit = preset ? preset->max_episode_steps : entry->listing.max_episode_steps;
+  batch->env = preset ? preset->env : shoal_catalog_variant(entry, isa);
+  batch->spec.max_episode_steps = limit ? limit : INT32_MAX;
+  bool is_own = !preset || preset->env == shoal_catalog_variant(entry, isa);
+  (void)snprintf(batch->name, sizeof batch->name, is_own ? "%s" : "%s (%s)", desc->id,
+                 is_own ? "" : preset->name);
+  return status;
+}
+
+// Each option has its preset, or else what the id implies, or else what the caller gives.
+static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* desc,
+                                   shoal_error* error) {
+  const shoal_option_spec* declared = batch->env->options;
+  shoal_options_preset(batch->env->reset_options, batch->default_reset_options);
+  shoal_options_preset(declared, batch->options);
+  const shoal_catalog_entry* entry = desc->id ? shoal_catalog_find(desc->id, NULL) : NULL;
+  shoal_status status =
+      shoal_options_apply("option", declared, entry ? entry->implied : NULL,
+                          shoal_catalog_count_implied(entry), batch->options, error);
+  if (status) return status;
+  return shoal_options_apply("option", declared, desc->options, desc->num_options, batch->options,
+                             error);
+}
+
+// Nothing else would tell apart two models that differ only in a text that the caller gave.
+static uint64_t hash_texts(const shoal_batch* batch, const shoal_pool_desc* desc) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    const char* text = batch->env->options[i].is_text ? batch->options[i].text : NULL;
+    for (size_t g = 0; text && g < desc->num_options; g++) {
+      if (desc->options[g].text != text) continue;
+      hash = (uint64_t)1 << 32 | shoal_crc32((uint32_t)(hash + i), text, strlen(text) + 1);
+    }
+  }
+  return hash;
+}
+
+static shoal_status check_size(const char* name, int64_t value, int64_t most, shoal_error* error) {
+  if (value >= 0 && value <= most) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "%s must be from 1 to %" PRId64 ", not %" PRId64, name,
+                    most, value);
+}
+
+static shoal_status choose_sizes(shoal_pool_spec* spec, const shoal_pool_desc* desc,
+                                 shoal_error* error) {
+  int64_t num_envs = desc->num_envs ? desc->num_envs : 1;
+  int64_t limit = desc->max_episode_steps;
+  if (limit == SHOAL_NO_TIME_LIMIT) limit = INT32_MAX;
+  if (check_size("num_envs", num_envs, SHOAL_MAX_ENVS, error) ||
+      check_size("batch_size", desc->batch_size, num_envs, error) ||
+      check_size("num_threads", desc->num_threads, SHOAL_MAX_THREADS, error) ||
+      check_size("max_episode_steps", limit, INT32_MAX, error)) {
+    return SHOAL_BAD_VALUE;
+  }
+  if ((unsigned)desc->autoreset > SHOAL_DISABLED) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%d is not an autoreset mode", (int)desc->autoreset);
+  }
+
+  int64_t threads = desc->num_threads ? desc->num_threads : shoal_system_limits().cores;
+  if (threads > SHOAL_MAX_THREADS) threads = SHOAL_MAX_THREADS;
+  spec->num_envs = (size_t)num_envs;
+  spec->batch_size = (size_t)(desc->batch_size ? desc->batch_size : num_envs);
+  spec->num_threads = (int)(threads < num_envs ? threads : num_envs);
+  spec->autoreset = desc->autoreset;
+  if (limit) spec->max_episode_steps = (int32_t)limit;
+  return SHOAL_OK;
+}
+
+static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    const shoal_option_spec* spec = &batch->env->options[i];
+    const shoal_option* option = &batch->options[i];
+    batch->has_params |= spec->is_param && !shoal_option_is_preset(spec, option);
+    if (option->list && batch->is_pure) {
+      return shoal_fail(error, SHOAL_BAD_VALUE,
+                        "option %s must be one number here; give each env its own in step's params",
+                        spec->name);
+    }
+    if (option->list && option->length != batch->spec.num_envs) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "option %s has %zu values for %zu envs", spec->name,
+                        option->length, batch->spec.num_envs);
+    }
+  }
+  return SHOAL_OK;
+}
+
+static void list_columns(shoal_batch* batch) {
+  static const shoal_field own[SHOAL_OWN_COLUMNS] = {
+      {"_random", SHOAL_UINT64, {5}}, {"_elapsed", SHOAL_INT32}, {"_phase", SHOAL_UINT8}};
+  memcpy(batch->columns, batch->spec.layout.state, sizeof batch->spec.layout.state);
+  memcpy(batch->columns + batch->spec.num_columns, own, sizeof own);
+  batch->num_columns = batch->spec.num_columns + SHOAL_OWN_COLUMNS;
+  for (size_t i = 0; i < batch->num_columns; i++) {
+    batch->column_bytes[i] = shoal_field_bytes(&batch->columns[i]);
+  }
+}
+
+// Works out from the layout, once, what stepping needs to know.
+static void measure(shoal_batch* batch) {
+  shoal_pool_spec* spec = &batch->spec;
+  spec->num_columns = shoal_count_fields(spec->layout.state);
+  spec->num_outputs = shoal_count_fields(spec->layout.outputs);
+  batch->action_elements = shoal_field_elements(&spec->layout.action);
+  batch->action_bytes = shoal_field_bytes(&spec->layout.action);
+  list_columns(batch);
+  while (batch->num_options < SHOAL_MAX_FIELDS && batch->options[batch->num_options].name) {
+    batch->num_options++;
+  }
+
+  size_t row_bytes = 0;
+  bool is_wide = false;
+  for (size_t i = 0; i < spec->num_outputs; i++) {
+    const shoal_field* output = &spec->layout.outputs[i];
+    batch->output_bytes[i] = shoal_field_bytes(output);
+    row_bytes += batch->output_bytes[i];
+    is_wide |= shoal_dtype_narrowed(output->dtype) != output->dtype;
+  }
+  batch->all_output_bytes = row_bytes;
+  batch->staging_rows = is_wide && row_bytes ? STAGING_BYTES / row_bytes + 1 : 0;
+  batch->spec.step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
+  batch->report_nanos = fmin(batch->spec.step_nanos, (double)row_bytes / BYTES_PER_NANO);
+}
+
+shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
+  shoal_status status = choose_env(batch, desc, error);
+  if (!status) status = choose_sizes(&batch->spec, desc, error);
+  if (!status) status = choose_options(batch, desc, error);
+  if (!status) status = check_params(batch, error);
+  if (status) return status;
+
+  const shoal_env* env = batch->env;
+  shoal_layout* layout = &batch->spec.layout;
+  *layout = env->layout;
+  if (env->open) status = env->open(batch->options, layout, &batch->model, error);
+  if (!layout->model_hash) layout->model_hash = hash_texts(batch, desc);
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) batch->options[i].text = NULL;  // the caller's
+  if (!status) status = shoal_validate_layout(env, layout, &batch->action_choices, error);
+  if (!status) measure(batch);
+  return status;
+}
+
+void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
+  size_t rows = batch->spec.num_envs;
+  for (size_t i = 0; i < batch->num_columns; i++) {
+    batch->state[i] = shoal_arena_take(arena, rows, batch->column_bytes[i]);
+  }
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    shoal_option* option = &batch->options[i];
+    if (option->list) batch->params[i] = shoal_arena_take(arena, rows, sizeof(double));
+    if (option->list && batch->params[i]) {
+      memcpy(batch->params[i], option->list, rows * sizeof(double));
+      option->list = NULL;  // the caller's
+    }
+  }
+  uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
+  uint8_t* faults = shoal_arena_take(arena, rows, sizeof *faults);
+  batch->phase = batch->state[batch->spec.num_columns + SHOAL_PHASE];
+
+  batch->workspaces = shoal_workspaces_place(batch, arena);
+  for (int seat = 0; batch->workspaces && seat <= batch->spec.num_threads; seat++) {
+    shoal_workspace* workspace = &batch->workspaces[seat];
+    shoal_workspace_bind(batch, workspace, batch->state, 0);
+    memcpy(workspace->data.params, batch->params, sizeof batch->params);
+    workspace->actions = actions;
+    workspace->faults = faults;
+  }
+}
+
+void shoal_batch_close(shoal_batch* batch) {
+  if (batch->workspaces) shoal_workspaces_close(batch, batch->workspaces);
+  if (batch->model && batch->env->close) batch->env->close(batch->model);
+  free(batch->action_choices);
+  batch->workspaces = NULL;
+  batch->model = NULL;
+  batch->action_choices = NULL;
+}

@@ -1,0 +1,121 @@
+// The loops have no early exit, so that the compiler vectorises them.
+
+#include "engine/step/cast.h"
+
+#include <string.h>
+
+#include "engine/model/layout.h"
+
+// Each element is read once: another thread may be changing the caller's array.
+#define TO_CHOICES(From, Unsigned)                       \
+  {                                                      \
+    Unsigned largest = 0;                                \
+    for (size_t i = 0; i < count; i++) {                 \
+      Unsigned value = (Unsigned)((const From*)from)[i]; \
+      largest = value > largest ? value : largest;       \
+      to[i] = (int32_t)value;                            \
+    }                                                    \
+    return largest < (Unsigned)choices;                  \
+  }
+
+#define WHOLE_TO_CHOICES(From)                                              \
+  {                                                                         \
+    int wrong = 0;                                                          \
+    for (size_t i = 0; i < count; i++) {                                    \
+      double value = ((const From*)from)[i];                                \
+      int32_t whole = (int32_t)(value >= 0 && value < choices ? value : 0); \
+      wrong |= whole != value;                                              \
+      to[i] = whole;                                                        \
+    }                                                                       \
+    return !wrong;                                                          \
+  }
+
+// Negative integers turn into huge unsigned ones, so one comparison checks both ends.
+SHOAL_DEVICE_INLINE bool to_choices(const void* restrict from, shoal_dtype dtype, size_t count,
+                                    int32_t choices, int32_t* restrict to) {
+  switch (dtype) {
+    case SHOAL_BOOL:
+    case SHOAL_UINT8: TO_CHOICES(uint8_t, uint32_t)
+    case SHOAL_INT8: TO_CHOICES(int8_t, uint32_t)
+    case SHOAL_INT16: TO_CHOICES(int16_t, uint32_t)
+    case SHOAL_UINT16: TO_CHOICES(uint16_t, uint32_t)
+    case SHOAL_INT32:
+    case SHOAL_UINT32: TO_CHOICES(uint32_t, uint32_t)
+    case SHOAL_INT64:
+    case SHOAL_UINT64: TO_CHOICES(uint64_t, uint64_t)
+    case SHOAL_FLOAT32: WHOLE_TO_CHOICES(float)
+    case SHOAL_FLOAT64: WHOLE_TO_CHOICES(double)
+    default: return false;
+  }
+}
+
+#define TO_FLOATS(From, To)                  \
+  {                                          \
+    int wrong = 0;                           \
+    for (size_t i = 0; i < count; i++) {     \
+      To value = (To)((const From*)from)[i]; \
+      wrong |= value != value;               \
+      ((To*)to)[i] = value;                  \
+    }                                        \
+    return !wrong;                           \
+  }
+
+#define DEFINE_TO_FLOATS(name, To)                                                          \
+  SHOAL_DEVICE_INLINE bool name(const void* restrict from, shoal_dtype dtype, size_t count, \
+                                void* restrict to) {                                        \
+    switch (dtype) {                                                                        \
+      case SHOAL_BOOL:                                                                      \
+      case SHOAL_UINT8: TO_FLOATS(uint8_t, To)                                              \
+      case SHOAL_INT8: TO_FLOATS(int8_t, To)                                                \
+      case SHOAL_INT16: TO_FLOATS(int16_t, To)                                              \
+      case SHOAL_UINT16: TO_FLOATS(uint16_t, To)                                            \
+      case SHOAL_INT32: TO_FLOATS(int32_t, To)                                              \
+      case SHOAL_UINT32: TO_FLOATS(uint32_t, To)                                            \
+      case SHOAL_INT64: TO_FLOATS(int64_t, To)                                              \
+      case SHOAL_UINT64: TO_FLOATS(uint64_t, To)                                            \
+      case SHOAL_FLOAT32: TO_FLOATS(float, To)                                              \
+      case SHOAL_FLOAT64: TO_FLOATS(double, To)                                             \
+      default: return false;                                                                \
+    }                                                                                       \
+  }
+
+DEFINE_TO_FLOATS(to_float32, float)
+DEFINE_TO_FLOATS(to_float64, double)
+
+// Checks rows that have been cast. In a row of float64, an element with no choices is any number.
+SHOAL_DEVICE_INLINE bool has_each_choice(const void* rows, size_t count, const shoal_field* field) {
+  size_t elements = shoal_field_elements(field);
+  int wrong = 0;
+  for (size_t row = 0; row < count; row += elements) {
+    for (size_t i = 0; i < elements; i++) {
+      int32_t choices = field->each_choices[i];
+      double value =
+          field->choices ? ((const int32_t*)rows)[row + i] : ((const double*)rows)[row + i];
+      wrong |= choices && (int32_t)(value >= 0 && value < choices ? value : 0) != value;
+    }
+  }
+  return !wrong;
+}
+
+SHOAL_DEVICE_INLINE bool checked(const void* from, shoal_dtype dtype, size_t count,
+                                 const shoal_field* field, void* to) {
+  if (field->dtype == SHOAL_FLOAT32) return to_float32(from, dtype, count, to);
+  bool is_valid = field->choices ? to_choices(from, dtype, count, field->choices, (int32_t*)to)
+                                 : to_float64(from, dtype, count, to);
+  return is_valid && (!field->each_choices || has_each_choice(to, count, field));
+}
+
+SHOAL_DEVICE_INLINE void narrow(const void* restrict from, shoal_dtype dtype, size_t count,
+                                void* restrict to) {
+  if (dtype == SHOAL_FLOAT64) {
+    for (size_t i = 0; i < count; i++) ((float*)to)[i] = (float)((const double*)from)[i];
+  } else if (shoal_dtype_size(dtype) == sizeof(uint64_t)) {
+    for (size_t i = 0; i < count; i++) ((uint32_t*)to)[i] = (uint32_t)((const uint64_t*)from)[i];
+  } else {
+    memcpy(to, from, count * shoal_dtype_size(dtype));
+  }
+}
+
+#ifndef __CUDACC__
+const shoal_casts SHOAL_VARIANT(shoal_casts) = {checked, narrow};
+#endif

@@ -1,0 +1,272 @@
+#include "engine/step/episodes.h"
+
+#include <math.h>
+#include <stdalign.h>
+#include <string.h>
+
+// Some rows of a span, in rising order.
+typedef struct row_list {
+  size_t count;
+  uint16_t rows[SHOAL_SPAN_ROWS];
+} row_list;
+
+#ifdef __CUDACC__
+SHOAL_DEVICE_INLINE void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
+  ended->rows[0] = 0;
+  ended->count = count && phase[0];
+}
+#else
+// Gathers up to 64 bytes of 0 or 1 into bits, the first lowest.
+SHOAL_DEVICE_INLINE uint64_t pack_flags(const uint8_t* flags, size_t count) {
+  uint64_t bits = 0;
+  size_t i = 0;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  for (; i + 8 <= count; i += 8) {
+    uint64_t eight = 0;
+    memcpy(&eight, flags + i, 8);
+    bits |= (eight * 0x0102040810204080 >> 56) << i;  // the product has them in its top byte
+  }
+#endif
+  for (; i < count; i++) bits |= (uint64_t)flags[i] << i;
+  return bits;
+}
+
+// Ends are rare and random, so any branch on them mispredicts. This writes eight rows at a time,
+// whether or not there are so many, and keeps only the real ones.
+SHOAL_DEVICE_INLINE void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
+  size_t found = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    uint64_t bits = count - first >= 64 ? pack_flags(phase + first, 64)
+                                        : pack_flags(phase + first, count - first);
+    uint16_t* rows = ended->rows + found;
+    found += (size_t)__builtin_popcountll(bits);
+    do {
+      for (int i = 0; i < 8; i++, bits &= bits - 1) {
+        *rows++ = (uint16_t)(first + (size_t)__builtin_ctzll(bits | (uint64_t)1 << 63));
+      }
+    } while (bits);
+  }
+  ended->count = found;
+}
+#endif
+
+// Steps rows `begin` to `end` of a span.
+SHOAL_DEVICE_INLINE void step_rows(const shoal_batch* batch, const shoal_workspace* workspace,
+                                   shoal_span span, const shoal_transition* io, size_t begin,
+                                   size_t end) {
+  if (begin == end) return;
+  shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
+                           io->reward + begin, io->terminated + begin, io->truncated + begin,
+                           batch->action_bytes};
+  SHOAL_DISPATCH_ENV(batch->env, step)(&workspace->data, span.env + begin, end - begin, &part);
+}
+
+// Steps a span, around the `skipped` rows unless stepping them does no harm.
+SHOAL_DEVICE_INLINE void step_span(const shoal_batch* batch, const shoal_workspace* workspace,
+                                   shoal_span span, const shoal_transition* io,
+                                   const row_list* skipped) {
+  memset(io->truncated, 0, span.count);
+  size_t begin = 0;
+  bool is_harmless = batch->env->reset_erases_step && !workspace->data.has_params;
+  for (size_t i = 0; !is_harmless && i < skipped->count; i++) {
+    step_rows(batch, workspace, span, io, begin, skipped->rows[i]);
+    io->terminated[skipped->rows[i]] = 0;
+    begin = skipped->rows[i] + 1U;
+  }
+  step_rows(batch, workspace, span, io, begin, span.count);
+}
+
+// Counts the step, applies the time limit, and notes which episodes have ended.
+SHOAL_DEVICE_INLINE void count_step(size_t count, int32_t limit, const int32_t* restrict limits,
+                                    int32_t* restrict elapsed, uint8_t* restrict terminated,
+                                    uint8_t* restrict truncated, uint8_t* restrict phase) {
+  for (size_t i = 0; i < count; i++) {
+    uint32_t steps = (uint32_t)elapsed[i] + 1;
+    elapsed[i] = (int32_t)steps;
+    terminated[i] = terminated[i] != 0;
+    truncated[i] = (truncated[i] != 0) | (steps >= (uint32_t)(limits ? limits[i] : limit));
+    phase[i] = terminated[i] | truncated[i];
+  }
+}
+
+// Applies the rules that only some envs have, after count_step.
+SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_workspace* workspace,
+                                    shoal_span span, const shoal_transition* io) {
+  const shoal_env* env = batch->env;
+  for (size_t row = 0; row < span.count; row++) {
+    if (!io->terminated[row]) continue;
+    if (io->truncated[row]) {
+      io->terminated[row] = !env->limit_hides_termination;
+    } else if (env->plays_on &&
+               SHOAL_DISPATCH_ENV(env, plays_on)(&workspace->data, span.env + row)) {
+      workspace->phase[span.env + row] = SHOAL_RUNNING;
+    }
+  }
+}
+
+SHOAL_DEVICE_INLINE void autoreset(const shoal_batch* batch, const shoal_workspace* workspace,
+                                   size_t env) {
+  int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
+  if (batch->env->resume && (uint32_t)workspace->elapsed[env] < (uint32_t)limit &&
+      SHOAL_DISPATCH_ENV(batch->env, resume)(&workspace->data, env)) {
+    workspace->phase[env] = SHOAL_RUNNING;
+  } else {
+    shoal_restart(batch, workspace, env, batch->default_reset_options);
+  }
+}
+
+// A copy of a known size is one instruction, and not a call.
+SHOAL_DEVICE_INLINE void gather(void* to, const uint8_t* from, size_t count, size_t bytes,
+                                size_t stride) {
+#define GATHER(size) \
+  for (size_t i = 0; i < count; i++) memcpy((uint8_t*)to + i * (size), from + i * stride, size)
+  switch (bytes) {
+    case 4: GATHER(4); break;
+    case 8: GATHER(8); break;
+    case 16: GATHER(16); break;
+    default: GATHER(bytes);
+  }
+}
+
+SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_data* data,
+                                       size_t first, size_t count, void* const* outputs) {
+  if (batch->env->observe) SHOAL_DISPATCH_ENV(batch->env, observe)(data, first, count, outputs);
+  for (size_t i = 0; !batch->env->observe && i < batch->spec.num_outputs; i++) {
+    size_t stride = batch->column_bytes[0];
+    size_t offset = first * stride + batch->spec.layout.outputs[i].member_offset_;
+    gather(outputs[i], (uint8_t*)data->state[0] + offset, count, batch->output_bytes[i], stride);
+  }
+}
+
+// Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
+SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace* workspace,
+                                 shoal_span span, const shoal_timestep* out, void* const* arrays) {
+  size_t num_outputs = batch->spec.num_outputs;
+  if (!out->narrow || !batch->staging_rows) {
+    void* outputs[SHOAL_MAX_FIELDS];
+    for (size_t i = 0; i < num_outputs; i++) {
+      outputs[i] = (uint8_t*)arrays[i] + span.row * batch->output_bytes[i];
+    }
+    write_outputs(batch, &workspace->data, span.env, span.count, outputs);
+    return;
+  }
+
+  for (size_t done = 0; done < span.count; done += batch->staging_rows) {
+    size_t rows = span.count - done < batch->staging_rows ? span.count - done : batch->staging_rows;
+    write_outputs(batch, &workspace->data, span.env + done, rows, workspace->staging);
+    for (size_t i = 0; i < num_outputs; i++) {
+      const shoal_field* field = &batch->spec.layout.outputs[i];
+      uint8_t* to = (uint8_t*)arrays[i] + (span.row + done) * shoal_output_stride(batch, i, out);
+      SHOAL_DISPATCH(batch->casts, narrow)
+      (workspace->staging[i], field->dtype, rows * shoal_field_elements(field), to);
+    }
+  }
+}
+
+SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_workspace* workspace,
+                                     shoal_span span, const shoal_timestep* out) {
+  shoal_autoreset mode = batch->spec.autoreset;
+  uint8_t* phase = workspace->phase + span.env;
+  alignas(64) double own_reward[SHOAL_SPAN_ROWS];
+  shoal_transition io = {NULL, out->reward64 ? out->reward64 + span.row : own_reward,
+                         out->terminated + span.row, out->truncated + span.row};
+
+  // next-step mode resets the episodes that ended last time, instead of stepping them
+  row_list restarts;
+  restarts.count = 0;
+  if (mode == SHOAL_NEXT_STEP) list_ended(phase, span.count, &restarts);
+  for (size_t i = 0; i < restarts.count; i++) {
+    // only resets touch these
+    __builtin_prefetch(&workspace->data.random[span.env + restarts.rows[i]], 1);
+  }
+  step_span(batch, workspace, span, &io, &restarts);
+  for (size_t i = 0; batch->env->resume && i < restarts.count; i++) {
+    // they take no step, and may keep their count
+    ((uint32_t*)workspace->elapsed)[span.env + restarts.rows[i]]--;
+  }
+  count_step(span.count, batch->spec.max_episode_steps,
+             workspace->limits ? workspace->limits + span.env : NULL, workspace->elapsed + span.env,
+             io.terminated, io.truncated, phase);
+  if (batch->env->limit_hides_termination || batch->env->plays_on) {
+    amend_ends(batch, workspace, span, &io);
+  }
+
+  // same-step mode resets those that ended just now, after a last look at them
+  if (mode == SHOAL_SAME_STEP) {
+    if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+    list_ended(phase, span.count, &restarts);
+  }
+
+  for (size_t i = 0; i < restarts.count; i++) {
+    size_t row = restarts.rows[i];
+    autoreset(batch, workspace, span.env + row);
+    if (mode == SHOAL_NEXT_STEP) {
+      io.reward[row] = 0;
+      io.terminated[row] = 0;
+      io.truncated[row] = 0;
+    }
+  }
+  if (out->reward) {
+    SHOAL_DISPATCH(batch->casts, narrow)
+    (io.reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
+  }
+}
+
+SHOAL_DEVICE_INLINE void stand_still(const shoal_batch* batch, const shoal_workspace* workspace,
+                                     shoal_span span, const shoal_timestep* out) {
+  for (size_t i = 0, row = span.row; i < span.count; i++, row++) {
+    float reward = workspace->faults[span.env + i] == SHOAL_FINISHED ? 0 : NAN;
+    if (out->reward) out->reward[row] = reward;
+    if (out->reward64) out->reward64[row] = reward;
+    out->terminated[row] = out->truncated[row] = 0;
+  }
+  if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+}
+
+SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace* workspace,
+                                 shoal_span span, const shoal_timestep* out) {
+  const uint8_t* faults = workspace->faults + span.env;
+  uint8_t any = 0;
+  for (size_t i = 0; i < span.count; i++) any |= faults[i];
+
+  for (size_t begin = 0, end = any ? 0 : span.count; begin < span.count; begin = end) {
+    while (end < span.count && !faults[end] == !faults[begin]) end++;
+    shoal_span run = {span.env + begin, span.row + begin, end - begin};
+    if (faults[begin]) {
+      stand_still(batch, workspace, run, out);
+    } else {
+      advance_all(batch, workspace, run, out);
+    }
+  }
+}
+
+SHOAL_DEVICE_INLINE void report(const shoal_batch* batch, const shoal_workspace* workspace,
+                                shoal_span span, const shoal_timestep* out) {
+  observe(batch, workspace, span, out, out->outputs);
+  if (out->elapsed_step) {
+    int32_t* restrict steps = out->elapsed_step + span.row;
+    const int32_t* restrict elapsed = workspace->elapsed + span.env;
+    for (size_t i = 0; i < span.count; i++) steps[i] = elapsed[i];
+  }
+  if (out->env_id) {
+    int32_t* ids = out->env_id + span.row;
+    for (int32_t i = 0; i < (int32_t)span.count; i++) ids[i] = (int32_t)span.env + i;
+  }
+  if (out->faults_) {
+    int32_t* restrict codes = out->faults_ + span.row;
+    const uint8_t* restrict faults = workspace->faults + span.env;
+    for (size_t i = 0; i < span.count; i++) codes[i] = faults[i];
+  }
+}
+
+SHOAL_DEVICE_INLINE void catch_up(const shoal_batch* batch, const shoal_workspace* workspace,
+                                  shoal_span span) {
+  if (batch->spec.autoreset != SHOAL_SAME_STEP) return;
+  for (size_t env = span.env; env < span.env + span.count; env++) {
+    if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env);
+  }
+}
+
+#ifndef __CUDACC__
+const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report, catch_up};
+#endif

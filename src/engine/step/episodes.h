@@ -1,0 +1,82 @@
+// The rules of episodes: time limits and the three autoreset modes. Compiled once per instruction
+// set, because for a cheap env this bookkeeping would otherwise cost as much as the physics.
+
+#ifndef SHOAL_ENGINE_STEP_EPISODES_H_
+#define SHOAL_ENGINE_STEP_EPISODES_H_
+
+#include "engine/model/layout.h"
+#include "engine/step/batch.h"
+
+// Up to SHOAL_SPAN_ROWS consecutive envs, and where they stand in the arrays of a call.
+typedef struct shoal_span {
+  size_t env;
+  size_t row;
+  size_t count;
+} shoal_span;
+
+typedef struct shoal_episodes {
+  // Steps with the stored actions, and writes the reward, the flags and the final outputs. An env
+  // with a fault stands still.
+  void (*advance)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                  const shoal_timestep* out);
+
+  // Writes the rest of a timestep, which follows from the state: outputs, elapsed steps, ids
+  // and faults.
+  void (*report)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                 const shoal_timestep* out);
+
+  // Does what same-step mode would have done to the restored envs of a span that had ended.
+  void (*catch_up)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span);
+} shoal_episodes;
+
+SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
+
+SHOAL_DEVICE_INLINE void shoal_seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
+                                        size_t env, shoal_seed seed) {
+  workspace->data.random[env] = shoal_random_seeded(seed);
+  if (batch->env->seed) SHOAL_DISPATCH_ENV(batch->env, seed)(&workspace->data, env, seed);
+}
+
+// Starts a new episode in one env.
+SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
+                                       size_t env, const shoal_option* options) {
+  if (workspace->keys) {
+    uint32_t words[4] = {0};
+    for (size_t i = 0; i < workspace->key_words; i++) {
+      words[i] = workspace->keys[env * workspace->key_words + i];
+    }
+    shoal_seed seed = {(uint64_t)words[1] << 32 | words[0], (uint64_t)words[3] << 32 | words[2]};
+    shoal_seed_env(batch, workspace, env, seed);
+  }
+  SHOAL_DISPATCH_ENV(batch->env, reset)(&workspace->data, env, options);
+  workspace->elapsed[env] = 0;
+  workspace->phase[env] = SHOAL_RUNNING;
+}
+
+// The envs of one call.
+typedef struct shoal_selection {
+  const int32_t* ids;  // NULL for every env, in order
+  size_t count;
+} shoal_selection;
+
+SHOAL_DEVICE_INLINE size_t shoal_selected(shoal_selection envs, size_t row) {
+  return envs.ids ? (size_t)envs.ids[row] : row;
+}
+
+// Returns the span that starts at `row` and ends by `end`, in a call on `ids` (NULL: on every env).
+SHOAL_DEVICE_INLINE shoal_span shoal_span_at(const int32_t* ids, size_t row, size_t end) {
+  size_t most = end - row < SHOAL_SPAN_ROWS ? end - row : SHOAL_SPAN_ROWS;
+  shoal_span span = {ids ? (size_t)ids[row] : row, row, ids ? 1 : most};
+  while (span.count < most && ids[row + span.count] == ids[row + span.count - 1] + 1) span.count++;
+  return span;
+}
+
+// Returns the bytes of one env's output `index` in the arrays of `out`.
+SHOAL_DEVICE_INLINE size_t shoal_output_stride(const shoal_batch* batch, size_t index,
+                                               const shoal_timestep* out) {
+  shoal_dtype dtype = batch->spec.layout.outputs[index].dtype;
+  bool halved = out->narrow && shoal_dtype_narrowed(dtype) != dtype;
+  return batch->output_bytes[index] / (halved ? 2 : 1);
+}
+
+#endif  // SHOAL_ENGINE_STEP_EPISODES_H_

@@ -1,0 +1,37 @@
+// The body of a snapshot: named, typed, little-endian fields. docs/snapshots.md has the format.
+
+#ifndef SHOAL_ENGINE_STEP_SNAPSHOT_H_
+#define SHOAL_ENGINE_STEP_SNAPSHOT_H_
+
+#include "engine/step/episodes.h"
+
+typedef struct shoal_bytes {
+  const uint8_t* data;
+  size_t size;
+} shoal_bytes;
+
+typedef struct shoal_snapshot_header {
+  shoal_bytes name;  // of the env
+  uint32_t version;  // of its layout
+  uint64_t model_hash;
+  uint64_t num_envs;
+  uint32_t num_fields;
+} shoal_snapshot_header;
+
+// Returns the size of a snapshot of `count` envs.
+size_t shoal_snapshot_size(const shoal_batch* batch, size_t count);
+
+// Writes a snapshot of some rows of `state`, which has the batch's columns.
+void shoal_snapshot_write(const shoal_batch* batch, void* const* state, shoal_selection envs,
+                          uint8_t* out);
+
+// Checks that some bytes are a whole snapshot, of any env.
+shoal_status shoal_snapshot_inspect(shoal_bytes snapshot, shoal_snapshot_header* header,
+                                    shoal_error* error);
+
+// Overwrites some rows from a snapshot of as many envs, or of one. If it fails, nothing has
+// changed.
+shoal_status shoal_snapshot_read(const shoal_batch* batch, shoal_bytes snapshot, void* const* state,
+                                 shoal_selection envs, shoal_error* error);
+
+#endif  // SHOAL_ENGINE_STEP_SNAPSHOT_H_

@@ -1,0 +1,44 @@
+// A workspace for each thread that may work on a batch. batch.h declares these.
+
+#include "base/arena.h"
+#include "engine/step/batch.h"
+#include "engine/step/failures.h"
+
+static void note_failure(const shoal_data* data, size_t row, const char* cause) {
+  const shoal_workspace* workspace = (const shoal_workspace*)data;
+  workspace->faults[row] = SHOAL_ENV_FAILED;
+  if (workspace->failures) shoal_failures_add(workspace->failures, row, cause);
+}
+
+shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* arena) {
+  size_t count = (size_t)batch->spec.num_threads + 1;
+  shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
+  for (size_t seat = 0; seat < count; seat++) {
+    shoal_workspace workspace = {
+        {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure},
+        .failures = batch->failures};
+    for (size_t i = 0; batch->staging_rows && i < batch->spec.num_outputs; i++) {
+      workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
+    }
+    if (workspaces) workspaces[seat] = workspace;
+  }
+  return workspaces;
+}
+
+shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,
+                                   shoal_error* error) {
+  for (int seat = 0; batch->env->open_scratch && seat <= batch->spec.num_threads; seat++) {
+    workspaces[seat].data.scratch = batch->env->open_scratch(batch->model);
+    if (!workspaces[seat].data.scratch) {
+      return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
+    }
+  }
+  return SHOAL_OK;
+}
+
+void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspaces) {
+  for (int seat = 0; seat <= batch->spec.num_threads; seat++) {
+    void* scratch = workspaces[seat].data.scratch;
+    if (scratch && batch->env->close_scratch) batch->env->close_scratch(scratch);
+  }
+}

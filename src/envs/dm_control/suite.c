@@ -1,0 +1,123 @@
+#include "envs/dm_control/suite.h"
+
+#include <string.h>
+
+//-------------------------------------------- starts ---------------------------------------------
+
+// The suite has no ball joints.
+void shoal_suite_scramble(sim* s) {
+  for (size_t i = 0; i < s->mj->of.jnt_type.count; i++) {
+    double* position = s->a.qpos + s->a.jnt_qposadr[i];
+    if (s->a.jnt_type[i] == s->mj->JNT_FREE) {
+      for (int axis = 3; axis < 7; axis++) position[axis] = uniform(s, 0, 1);
+      normalise(s, position + 3, 4);
+    } else if (s->a.jnt_limited[i] || s->a.jnt_type[i] == s->mj->JNT_HINGE) {
+      *position = draw_position(s, i);
+    }
+  }
+}
+
+void shoal_suite_scramble_apart(sim* s) {
+  int tries = 0;
+  do {
+    shoal_suite_scramble(s);
+  } while (shoal_suite_touches(s, &tries));
+}
+
+void shoal_suite_settle(sim* s) {
+  int disabled = *s->a.disabled;
+  *s->a.disabled |= s->mj->DSBL_ACTUATION;
+  shoal_sim_forward(s);
+  *s->a.disabled = disabled;
+}
+
+bool shoal_suite_touches(sim* s, int* tries) {
+  count_try(tries);
+  shoal_suite_settle(s);
+  return *s->a.num_contacts > 0;
+}
+
+void shoal_suite_clear(sim* s) {
+  s->mj->resetData(s->model, s->data);
+  shoal_suite_settle(s);
+  s->is_spoilt |= shoal_mujoco_forgive_warnings();
+}
+
+//------------------------------------------- physics ---------------------------------------------
+
+void shoal_suite_advance_unsensed(sim* s, int steps) {
+  int disabled = *s->a.disabled;
+  *s->a.disabled |= s->mj->DSBL_SENSOR;
+  shoal_sim_advance(s, steps);
+  *s->a.disabled = disabled;
+}
+
+static void reset(sim* s) {
+  shoal_suite_clear(s);
+  s->task->start(s);
+  shoal_suite_settle(s);
+}
+
+static void step(sim* s) {
+  const mj_binding* mj = s->mj;
+  suite_needs needs = task_of(s)->needs;
+
+  // sensors of force report on the last physics step, and not on the state that it reaches
+  bool senses_force = needs >= SENSORS || task_of(s)->has_touch;
+  shoal_suite_advance_unsensed(s, s->frame_skip - senses_force);
+  if (senses_force) shoal_sim_advance(s, 1);
+
+  if (needs >= POSES) mj->kinematics(s->model, s->data);
+  if (needs >= SPEEDS) {
+    mj->comPos(s->model, s->data);
+    mj->comVel(s->model, s->data);
+    mj->subtreeVel(s->model, s->data);
+  }
+  if (needs >= SENSORS) {
+    mj->sensorPos(s->model, s->data);
+    mj->sensorVel(s->model, s->data);
+  }
+}
+
+//-------------------------------------------- tasks ----------------------------------------------
+
+// clang-format off
+#define DOMAINS(X)                                                                              \
+  X(acrobot) X(ball_in_cup) X(cartpole) X(cheetah) X(dog) X(finger) X(fish) X(hopper)           \
+  X(humanoid) X(lqr) X(manipulator) X(pendulum) X(point_mass) X(quadruped) X(reacher)           \
+  X(stacker) X(swimmer) X(walker)
+// clang-format on
+#define DECLARE(domain) extern const suite_task shoal_suite_##domain[];
+#define LIST(domain) shoal_suite_##domain,
+DOMAINS(DECLARE)
+
+const suite_task* shoal_suite_task_at(size_t index) {
+  static const suite_task* const domains[] = {DOMAINS(LIST) NULL};
+  for (const suite_task* const* domain = domains; *domain; domain++) {
+    for (const suite_task* task = *domain; task->id; task++) {
+      if (index-- == 0) return task;
+    }
+  }
+  return NULL;
+}
+
+enum { TASK = SIM_OWN_OPTIONS };
+
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  static const sim_family family = {reset, step, .draws_legacy = true, .copies_model = true,
+                                    .reports_discount = true};
+  const suite_task* task = NULL;
+  for (size_t i = 0; (task = shoal_suite_task_at(i)); i++) {
+    if (strcmp(task->name, options[TASK].text) != 0) continue;
+    return shoal_sim_open(&family, &task->does, options, layout, model, error);
+  }
+  return shoal_fail(error, SHOAL_BAD_VALUE, "dm_control has no task '%s'", options[TASK].text);
+}
+
+const shoal_env shoal_suite_env = {
+    .options = {SIM_OPTIONS(1), {"_task", .is_text = true}},
+    .open = open_model,
+    .limit_hides_termination = true,
+    SIM_FUNCTIONS,
+};

@@ -1,0 +1,42 @@
+#include "envs/mujoco/gymnasium.h"
+
+#include "shoal/normal.h"
+
+static void reset(sim* s) {
+  s->mj->resetData(s->model, s->data);
+  s->task->start(s);
+  shoal_sim_forward(s);
+}
+
+static void step(sim* s) {
+  shoal_sim_advance(s, s->frame_skip);
+}
+
+const sim_family shoal_gymnasium_family = {reset, step, .has_float32_actions = true};
+
+void shoal_gymnasium_require(const sim* s, size_t positions, size_t velocities) {
+  if (s->nq >= positions && s->nv >= velocities) return;
+  shoal_mujoco_give_up(
+      "this task needs a model with at least %zu positions and %zu velocities, not %zu and %zu",
+      positions, velocities, s->nq, s->nv);
+}
+
+void shoal_gymnasium_shake(sim* s, double scale, bool is_normal) {
+  for (size_t i = 0; i < s->nq; i++) s->a.qpos[i] += shoal_random_uniform(s->random, -scale, scale);
+  for (size_t i = 0; i < s->nv; i++) {
+    s->a.qvel[i] += is_normal ? scale * shoal_random_normal(s->random)
+                              : shoal_random_uniform(s->random, -scale, scale);
+  }
+}
+
+void shoal_gymnasium_nudge(sim* s, size_t still) {
+  for (size_t i = 0; i < s->nv; i++) {
+    double speed = shoal_random_uniform(s->random, -0.005, 0.005);
+    s->a.qvel[i] = i < s->nv - still ? speed : 0;
+  }
+}
+
+double shoal_gymnasium_effort(const sim* s, double weight) {
+  if (!s->has_float32_actions) return weight * sum_squares(s->a.ctrl, s->nu);
+  return (float)weight * sum_clipped_squares32(s->a.ctrl, s->nu, -INFINITY, INFINITY);
+}

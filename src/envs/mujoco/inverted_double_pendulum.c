@@ -1,0 +1,39 @@
+// InvertedDoublePendulum: balance two poles on a cart, one on the other. Reference: Gymnasium's
+// InvertedDoublePendulumEnv.
+
+#include "envs/mujoco/gymnasium.h"
+
+enum { HEALTHY_REWARD = OWN_OPTIONS, NOISE_SCALE };
+#define OPTIONS(version) GYMNASIUM_OPTIONS(version, 5), {"healthy_reward", 10}, NOISE(0.1)
+
+static void start(sim* s) {
+  shoal_gymnasium_shake(s, option(s, NOISE_SCALE), true);
+}
+
+static void report(sim* s) {
+  shoal_gymnasium_require(s, 3, 3);
+  if (!s->mj->of.site_xpos.count) shoal_mujoco_give_up("this task needs a site at the tip");
+  const double* qvel = s->a.qvel;
+  begin_vector(s, "obs");
+  add(s, s->a.qpos[0]);
+  for (size_t i = 1; i < s->nq; i++) add(s, sin(s->a.qpos[i]));
+  for (size_t i = 1; i < s->nq; i++) add(s, cos(s->a.qpos[i]));
+  for (size_t i = 0; i < s->nv; i++) add(s, clip(qvel[i], -10, 10));
+  for (size_t i = 0; i < (is_v5(s) ? 1 : s->nv); i++)
+    add(s, clip(s->a.qfrc_constraint[i], -10, 10));
+
+  double x = s->a.site_xpos[0];
+  double height = s->a.site_xpos[2];
+  s->terminated = height <= 1;
+  double survival = survival_reward(s, !s->terminated, true, option(s, HEALTHY_REWARD));
+  double stray = 0.01 * squared(x) + squared(height - 2);
+  double haste = 1e-3 * squared(qvel[1]) + 5e-3 * squared(qvel[2]);
+  s->reward = survival - stray - haste;
+
+  if (!has_new_info(s)) return;
+  put_info(s, "reward_survive", survival);
+  put_info(s, "distance_penalty", -stray);
+  put_info(s, "velocity_penalty", -haste);
+}
+
+GYMNASIUM_TASK(shoal_inverted_double_pendulum, OPTIONS, start, report)

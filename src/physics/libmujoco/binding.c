@@ -1,0 +1,128 @@
+#include "physics/libmujoco/binding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system.h"
+
+typedef struct reader {
+  const char* text;
+  const char* missing;  // the last item that was not as expected
+} reader;
+
+// Reads an item's numbers, or returns false if there is none. Any that are left out are 0.
+static bool find_item(const char* text, const char* name, int64_t numbers[3]) {
+  char key[64];
+  (void)snprintf(key, sizeof key, " %s=", name);
+  char* next = strstr(text, key);
+  if (next) next += strlen(key) - 1;
+  for (int i = 0; i < 3; i++)
+    numbers[i] = next && *next && *next != ' ' ? strtoll(next + 1, &next, 10) : 0;
+  return next != NULL;
+}
+
+static int64_t read_number(reader* self, const char* name) {
+  int64_t numbers[3];
+  if (!find_item(self->text, name, numbers)) self->missing = name;
+  return numbers[0];
+}
+
+// For an address, or a double, which comes as its bits.
+static void read_bits(reader* self, const char* name, void* member) {
+  int64_t bits = read_number(self, name);
+  memcpy(member, &bits, sizeof bits);
+}
+
+static mj_extent read_extent(reader* self, const char* name, size_t item_bytes) {
+  int64_t numbers[3];
+  if (!find_item(self->text, name, numbers) || (size_t)numbers[2] != item_bytes)
+    self->missing = name;
+  return (mj_extent){numbers[0], (size_t)numbers[1], item_bytes};
+}
+
+static void read_library(reader* self, mj_binding* mj) {
+#define READ_FUNCTION(Result, name, parameters) read_bits(self, "mj_" #name, &mj->name);
+#define READ_STAGE(name) read_bits(self, "mj_" #name, &mj->name);
+#define READ_ENUM(name) mj->name = (int)read_number(self, "mj" #name);
+  MUJOCO_FUNCTIONS(READ_FUNCTION)
+  MUJOCO_STAGES(READ_STAGE)
+  MUJOCO_ENUMS(READ_ENUM)
+  static const char* const callbacks[] = {"mjcb_time", "mjcb_control", "mjcb_passive",
+                                          "mjcb_contactfilter"};
+  for (int i = 0; i < MUJOCO_NUM_CALLBACKS; i++) read_bits(self, callbacks[i], &mj->callbacks[i]);
+  mj->fuses_dots = read_number(self, "fuses_dots") != 0;
+
+  reader newer = {self->text};
+  read_bits(&newer, "_mjPRIVATE_setTlsLogHandler", &mj->swap_log_handler);
+  if (!newer.missing) return;
+  read_bits(self, "_mjPRIVATE__get_tls_error_fn", &mj->get_handlers[0]);
+  read_bits(self, "_mjPRIVATE__get_tls_warning_fn", &mj->get_handlers[1]);
+  read_bits(self, "_mjPRIVATE__set_tls_error_fn", &mj->set_handlers[0]);
+  read_bits(self, "_mjPRIVATE__set_tls_warning_fn", &mj->set_handlers[1]);
+}
+
+static void read_model(reader* self, mj_binding* mj) {
+#define READ_MODEL_ARRAY(Type, name) mj->of.name = read_extent(self, "model." #name, sizeof(Type));
+#define READ_DATA_ARRAY(Type, name) mj->of.name = read_extent(self, "data." #name, sizeof(Type));
+  MUJOCO_MODEL_ARRAYS(READ_MODEL_ARRAY)
+  MUJOCO_DATA_ARRAYS(READ_DATA_ARRAY)
+  read_bits(self, "model", &mj->original);
+  read_bits(self, "timestep", &mj->timestep);
+  read_bits(self, "gravity", &mj->gravity);
+  mj->model_anchor = (size_t)read_number(self, "model_anchor");
+  mj->data_anchor = (size_t)read_number(self, "data_anchor");
+  mj->disabled_at = (size_t)read_number(self, "disabled_at");
+  mj->contacts_at = (size_t)read_number(self, "contacts_at");
+  mj->time_at = (size_t)read_number(self, "time_at");
+  mj->state_parts = (int)read_number(self, "state_parts");
+  mj->state_size = (size_t)read_number(self, "state_size");
+  mj->hash = (uint32_t)read_number(self, "hash");
+}
+
+shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_error* error) {
+  if (!description) {
+    return shoal_fail(
+        error, SHOAL_BAD_VALUE,
+        "MuJoCo's envs must be made from Python, which finds the library and the model");
+  }
+  reader self = {description};
+  read_library(&self, mj);
+  read_model(&self, mj);
+  if (!self.missing) return SHOAL_OK;
+  return shoal_fail(
+      error, SHOAL_BAD_STATE,
+      "this version of MuJoCo is not supported: its %s is missing or of another type. "
+      "Upgrade Shoal, or install an older mujoco",
+      self.missing);
+}
+
+const mj_extent* shoal_mujoco_extent(const mj_binding* mj, const char* name) {
+#define FIND_EXTENT(Type, own) \
+  if (strcmp(name, #own) == 0) return &mj->of.own;
+  MUJOCO_MODEL_ARRAYS(FIND_EXTENT)
+  return NULL;
+}
+
+static char* first_array(void* owner, size_t anchor) {
+  return *(char**)((char*)owner + anchor);
+}
+
+void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* data,
+                              mj_arrays* arrays) {
+#define FIND_ARRAY(Type, name) arrays->name = (void*)(first + mj->of.name.offset);
+  char* first = first_array(model, mj->model_anchor);
+  MUJOCO_MODEL_ARRAYS(FIND_ARRAY)
+  first = first_array(data, mj->data_anchor);
+  MUJOCO_DATA_ARRAYS(FIND_ARRAY)
+  arrays->disabled = (int*)((char*)model + mj->disabled_at);
+  arrays->num_contacts = (int*)((char*)data + mj->contacts_at);
+  arrays->time = (double*)((char*)data + mj->time_at);
+}
+
+void* shoal_mujoco_model_array(const mj_binding* mj, mj_model* model, mj_extent extent) {
+  return first_array(model, mj->model_anchor) + extent.offset;
+}
+
+void shoal_mujoco_drop_textures(const mj_binding* mj, mj_model* model) {
+  shoal_forget_pages(shoal_mujoco_model_array(mj, model, mj->of.tex_data), mj->of.tex_data.count);
+}

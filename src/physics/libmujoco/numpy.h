@@ -1,0 +1,85 @@
+// NumPy's arithmetic, in its order. These systems are chaotic, so a starting state must be exact.
+
+#ifndef SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
+#define SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
+
+#include <math.h>
+#include <stddef.h>
+
+#include "physics/libmujoco/sim.h"
+
+#define PI 0x1.921fb54442d18p+1
+
+// NaN passes through.
+static inline double clip(double x, double low, double high) {
+  x = x < low ? low : x;
+  return x > high ? high : x;
+}
+
+// A scalar's ** calls pow, which now and then rounds otherwise than the product that a compiler
+// would put in its place.
+static inline double squared(double x) {
+  volatile double two = 2;
+  return pow(x, two);
+}
+
+// For short vectors. NumPy's BLAS fuses each step on some processors.
+static inline double dot(const sim* s, const double* a, const double* b, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; i++) {
+    sum = s->mj->fuses_dots ? fma(a[i], b[i], sum) : sum + a[i] * b[i];
+  }
+  return sum;
+}
+
+static inline double norm(const sim* s, const double* x, size_t count) {
+  return sqrt(dot(s, x, x, count));
+}
+
+static inline void normalise(const sim* s, double* x, size_t count) {
+  double length = norm(s, x, count);
+  for (size_t i = 0; i < count; i++) x[i] /= length;
+}
+
+typedef struct vector {
+  double at[3];
+} vector;
+
+static inline vector minus(const double* a, const double* b) {
+  return (vector){{a[0] - b[0], a[1] - b[1], a[2] - b[2]}};
+}
+
+// Over the first `count` axes.
+static inline double distance(const sim* s, const double* a, const double* b, size_t count) {
+  return norm(s, minus(a, b).at, count);
+}
+
+// Defines the sum of `term` over i: in eight running sums, and by halves past 128 terms.
+// NOLINTBEGIN(bugprone-macro-parentheses,misc-no-recursion)
+#define DEFINE_SUM(name, Type, term)                                                \
+  static inline Type name##_term(double x, double low, double high) {               \
+    Type value = (Type)clip(x, low, high);                                          \
+    return term;                                                                    \
+  }                                                                                 \
+  static inline Type name(const double* x, size_t count, double low, double high) { \
+    if (count > 128) {                                                              \
+      size_t half = count / 16 * 8;                                                 \
+      return name(x, half, low, high) + name(x + half, count - half, low, high);    \
+    }                                                                               \
+    Type s[8] = {0};                                                                \
+    size_t i = 0;                                                                   \
+    for (; i < count / 8 * 8; i++) s[i % 8] += name##_term(x[i], low, high);        \
+    Type sum = ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));   \
+    for (; i < count; i++) sum += name##_term(x[i], low, high);                     \
+    return sum;                                                                     \
+  }
+DEFINE_SUM(sum_clipped, double, value)
+DEFINE_SUM(sum_clipped_squares, double, value* value)
+DEFINE_SUM(sum_clipped_squares32, float, value* value)
+// NOLINTEND(bugprone-macro-parentheses,misc-no-recursion)
+
+static inline double sum_squares(const double* x, size_t count) {
+  return sum_clipped_squares(x, count, -INFINITY, INFINITY);
+}
+
+#endif  // SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_

@@ -1,0 +1,200 @@
+// Opening a task: its model, each thread's simulation, and its layout, which a trial report gives.
+
+#include "physics/libmujoco/sim_model.h"
+
+#include <stdlib.h>
+
+#define UNLIMITED 1e10  // MuJoCo's mjMAXVAL
+
+//------------------------------------------ simulations ------------------------------------------
+
+typedef struct making {
+  const sim_model* shared;
+  sim* s;
+} making;
+
+static mj_model* copy_model(const mj_binding* mj, const mj_model* from) {
+  mj_model* copy = mj->copyModel(NULL, from);
+  if (!copy) shoal_mujoco_give_up("out of memory for a MuJoCo model");
+  shoal_mujoco_drop_textures(mj, copy);
+  return copy;
+}
+
+static void make_sim(void* context) {
+  const sim_model* shared = ((making*)context)->shared;
+  sim* s = ((making*)context)->s;
+  s->model = shared->family->copies_model ? copy_model(s->mj, shared->pristine) : shared->pristine;
+  s->data = s->mj->makeData(s->model);
+  if (!s->data) shoal_mujoco_give_up("out of memory for an mjData");
+  shoal_mujoco_find_arrays(s->mj, s->model, s->data, &s->a);
+}
+
+static const sim_model* owner_of(const sim* s) {
+  return (const sim_model*)s->mj;
+}
+
+void shoal_sim_close_scratch(void* scratch) {
+  sim* s = scratch;
+  if (!s) return;
+  if (s->data) s->mj->deleteData(s->data);
+  if (s->model && s->model != owner_of(s)->pristine) s->mj->deleteModel(s->model);
+  free(s);
+}
+
+static sim* open_sim(const sim_model* shared, shoal_error* cause) {
+  // a step's outputs and state wait here, until it is known to have gone well
+  sim* s = calloc(1, sizeof *s + (shared->num_values + shared->mj.state_size) * sizeof(double));
+  shoal_fail(cause, SHOAL_NO_MEMORY, "out of memory for a simulation");
+  if (!s) return NULL;
+  const mj_binding* mj = &shared->mj;
+  bool for_envpool = shared->options[SIM_FOR_ENVPOOL].number != 0;
+  *s = (sim){mj,
+             .nq = mj->of.qpos.count,
+             .nv = mj->of.qvel.count,
+             .nu = mj->of.ctrl.count,
+             .task = shared->task,
+             .options = shared->options,
+             .frame_skip = (int)shared->options[SIM_FRAME_SKIP].number,
+             .for_envpool = for_envpool,
+             .has_float32_actions = shared->family->has_float32_actions && !for_envpool,
+             .outputs = (double*)(s + 1),
+             .room = shared->num_values};
+  if (!shoal_mujoco_guard_making(mj, make_sim, &(making){shared, s}, cause)) return s;
+  shoal_sim_close_scratch(s);
+  return NULL;
+}
+
+void* shoal_sim_open_scratch(const void* model) {
+  return open_sim(model, &(shoal_error){""});
+}
+
+//-------------------------------------------- layout ---------------------------------------------
+
+// An info may be empty, as for a model without tendons, and is then left out.
+static void end_field(sim* s) {
+  shoal_field* last = s->num_fields ? &s->fields[s->num_fields - 1] : NULL;
+  if (!last || last->shape[0] != SIM_VECTOR) return;
+  last->shape[0] = (int32_t)(s->num_values - s->field_start);
+  if (last->shape[0]) return;
+  if (!last->is_info) shoal_mujoco_give_up("the observation '%s' would be empty", last->name);
+  s->fields[--s->num_fields] = (shoal_field){0};
+}
+
+void shoal_sim_begin(sim* s, shoal_field field) {
+  end_field(s);
+  if (s->num_fields == SHOAL_MAX_FIELDS) shoal_mujoco_give_up("the task has too many outputs");
+  s->fields[s->num_fields++] = field;
+  s->field_start = s->num_values;
+}
+
+static void try_report(void* context) {
+  sim* s = context;
+  if (!s->nq || !s->nu) shoal_mujoco_give_up("the model needs a joint and an actuator");
+  shoal_sim_report(owner_of(s), s);
+  end_field(s);
+}
+
+static void list_outputs(sim_model* shared, const sim* s) {
+  shared->num_values = s->num_values;
+  shared->num_outputs = s->num_fields;
+  for (size_t i = 0; i < s->num_fields; i++) {
+    const shoal_field* field = &s->fields[i];
+    shared->outputs[i].dtype = field->dtype;
+    shared->outputs[i].count = 1;
+    for (int axis = 0; field->shape[axis]; axis++)
+      shared->outputs[i].count *= (size_t)field->shape[axis];
+  }
+}
+
+static void list_columns(sim_model* shared, shoal_field* columns) {
+  static const shoal_part legacy_parts[] = {
+      {"next", SHOAL_UINT32, offsetof(shoal_legacy_random, twister.next), 1},
+      {"words", SHOAL_UINT32, offsetof(shoal_legacy_random, twister.words), SHOAL_TWISTER_WORDS},
+      {"has_spare", SHOAL_UINT32, offsetof(shoal_legacy_random, has_spare), 1},
+      {"spare", SHOAL_FLOAT64, offsetof(shoal_legacy_random, spare), 1},
+      {NULL}};
+  columns[PHYSICS_COLUMN] =
+      (shoal_field){"physics", SHOAL_FLOAT64, {(int32_t)shared->mj.state_size}};
+  columns[OUTPUTS_COLUMN] = (shoal_field){"outputs", SHOAL_FLOAT64, {(int32_t)shared->num_values}};
+  columns[MEMORY_COLUMN] = (shoal_field){"memory", SHOAL_FLOAT64, {SIM_MEMORY}};
+  columns[CONDITION_COLUMN] = (shoal_field){"condition", SHOAL_UINT8};
+  shoal_field* next = columns + MORE_COLUMNS;
+  if (shared->family->draws_legacy) {
+    *next++ = (shoal_field){
+        "random_state", SHOAL_UINT8, {sizeof(shoal_legacy_random)}, .parts = legacy_parts};
+  }
+
+  shared->first_edit_column = (size_t)(next - columns);
+  for (size_t i = 0; i < SIM_MAX_EDITS && shared->task->edits[i]; i++) {
+    const char* name = shared->task->edits[i];
+    mj_extent edit = shared->edits[shared->num_edits++] = *shoal_mujoco_extent(&shared->mj, name);
+    *next++ = (shoal_field){name,
+                            edit.item_bytes == sizeof(float) ? SHOAL_FLOAT32 : SHOAL_FLOAT64,
+                            {(int32_t)edit.count}};
+  }
+}
+
+// Gymnasium takes every range as it is, even that of an actuator without limits.
+static bool describe_action(sim_model* shared, const sim* s, shoal_field* action) {
+  double* bounds = shared->action_bounds = malloc(2 * s->nu * sizeof *bounds);
+  for (size_t i = 0; bounds && i < s->nu; i++) {
+    bool is_limited = s->a.actuator_ctrllimited[i] || shared->family->has_float32_actions;
+    bounds[i] = is_limited ? s->a.actuator_ctrlrange[2 * i] : -UNLIMITED;
+    bounds[s->nu + i] = is_limited ? s->a.actuator_ctrlrange[2 * i + 1] : UNLIMITED;
+  }
+  *action = (shoal_field){"action",
+                          s->has_float32_actions ? SHOAL_FLOAT32 : SHOAL_FLOAT64,
+                          {(int32_t)s->nu},
+                          .low = bounds,
+                          .high = bounds ? bounds + s->nu : NULL};
+  return bounds != NULL;
+}
+
+//--------------------------------------------- model ---------------------------------------------
+
+static void copy_original(void* context) {
+  sim_model* shared = context;
+  shared->pristine = copy_model(&shared->mj, shared->mj.original);
+}
+
+static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_error* cause) {
+  sim* s = open_sim(shared, cause);
+  if (!s) return SHOAL_NO_MEMORY;
+  s->fields = layout->outputs;
+  shoal_status status =
+      shoal_mujoco_guard(s->mj, try_report, s, cause) ? SHOAL_OK : SHOAL_BAD_VALUE;
+  if (!status && !describe_action(shared, s, &layout->action)) {
+    status = shoal_fail(cause, SHOAL_NO_MEMORY, "out of memory for the env's bounds");
+  }
+  if (!status) {
+    list_outputs(shared, s);
+    list_columns(shared, layout->state);
+    layout->model_hash = shared->mj.hash | (uint64_t)1 << 32;
+  }
+  shoal_sim_close_scratch(s);
+  return status;
+}
+
+shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
+                            const shoal_option* options, shoal_layout* layout, void** model,
+                            shoal_error* error) {
+  sim_model* shared = *model = calloc(1, sizeof *shared);
+  if (!shared) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for an env");
+  shared->family = family;
+  shared->task = task;
+  shared->options = options;
+
+  shoal_error cause;
+  shoal_status status = shoal_mujoco_bind(options[SIM_DESCRIPTION].text, &shared->mj, &cause);
+  if (!status) status = shoal_mujoco_guard_making(&shared->mj, copy_original, shared, &cause);
+  if (!status) status = describe(shared, layout, &cause);
+  if (status && error) *error = cause;
+  return status;
+}
+
+void shoal_sim_close(void* model) {
+  sim_model* shared = model;
+  if (shared->pristine) shared->mj.deleteModel(shared->pristine);
+  free(shared->action_bounds);
+  free(shared);
+}

@@ -1,0 +1,57 @@
+#include "base/fair_lock.h"
+#include "check.h"
+
+static shoal_fair_lock lock;
+static int counter;
+
+static void* count_up(void* unused) {
+  for (int i = 0; i < 5000; i++) {
+    while (!shoal_fair_lock_acquire(&lock, i % 2)) continue;
+    counter++;
+    shoal_fair_lock_release(&lock);
+  }
+  return unused;
+}
+
+static void* give_up(void* unused) {
+  CHECK(!shoal_fair_lock_acquire(&lock, 5));
+  return unused;
+}
+
+static void* take_once(void* unused) {
+  CHECK(shoal_fair_lock_acquire(&lock, 0));
+  counter = -1;
+  shoal_fair_lock_release(&lock);
+  return unused;
+}
+
+static bool someone_waits(void) {
+  pthread_mutex_lock(&lock.mutex);
+  bool waits = lock.line != NULL;
+  pthread_mutex_unlock(&lock.mutex);
+  return waits;
+}
+
+int main(void) {
+  shoal_fair_lock_init(&lock);
+  run_together(4, count_up, NULL);
+  CHECK(counter == 20000);
+
+  // waiters that give up leave the line
+  CHECK(shoal_fair_lock_acquire(&lock, 0));
+  run_together(3, give_up, NULL);
+  CHECK(!someone_waits());
+
+  // a holder that comes straight back goes behind whoever was waiting
+  pthread_t waiter = start_thread(take_once, NULL);
+  while (!someone_waits()) sleep_ms(1);
+  shoal_fair_lock_release(&lock);
+  CHECK(shoal_fair_lock_acquire(&lock, 0));
+  CHECK(counter == -1);
+  shoal_fair_lock_release(&lock);
+
+  pthread_join(waiter, NULL);
+  CHECK(!shoal_fair_lock_is_held(&lock));
+  shoal_fair_lock_destroy(&lock);
+  return 0;
+}
