@@ -18,7 +18,7 @@ def row(env_id: str) -> list[str]:
     actions = bench.draw_actions(env_id, NUM_ENVS, STEPS)
     threaded = shoal.ray.make(env_id, NUM_ENVS, 1, num_threads=CORES)
     envs = shoal.ray.make(env_id, NUM_ENVS, CORES)
-    with mock.patch("shoal.ray._shard.NEARNESSES", (False,)):
+    with mock.patch("shoal.ray._shard.TRANSPORTS", ("tcp",)):
         far = shoal.ray.make(env_id, NUM_ENVS, CORES)
     with mock.patch.dict(os.environ, SHOAL_RAY_DIRECT="0"):
         indirect = shoal.ray.make(env_id, NUM_ENVS, CORES)

@@ -1,4 +1,4 @@
-"""Ray on three hosts: network namespaces that reach each other and nothing else. It needs root."""
+"""Ray on three hosts, which are network namespaces that reach only each other. Needs root."""
 
 import contextlib
 import json
@@ -48,7 +48,7 @@ def start_node(host, options):
 
 @pytest.fixture
 def network():
-    """The driver's host has a switch, and each of the others a cable to it."""
+    """Join the workers' hosts by veth pairs to a bridge on the driver's, and enter that one."""
     with contextlib.ExitStack() as stack:
         for host in HOSTS:
             ip(f"netns add {name(host)}")
@@ -68,7 +68,7 @@ def network():
 
 @pytest.fixture
 def cluster(network, quiet_ray, monkeypatch):
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "1")  # or Ray keeps to the loopback
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "1")  # or Ray binds only loopback
     import ray
 
     head = f"{address(DRIVER)}:{PORT}"
@@ -81,7 +81,7 @@ def cluster(network, quiet_ray, monkeypatch):
 
 
 def peers(envs):
-    return sorted(shard.line.socket.getpeername()[0] for shard in envs.pool._crew.shards)
+    return sorted(shard.channel.socket.getpeername()[0] for shard in envs.pool._sharded.shards)
 
 
 def bytes_received():
@@ -90,7 +90,7 @@ def bytes_received():
 
 
 def pull_cable(host):
-    """No connection is closed, so only silence tells of it."""
+    """Drop a host's packets without closing any connection, and return the time."""
     ip(f"-n {name(DRIVER)} link set cable{host} nomaster")
     return time.monotonic()
 

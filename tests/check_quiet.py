@@ -1,6 +1,7 @@
-"""Each way in which Ray is started here must address nothing but the loopback interface.
+"""Checks that Ray contacts only loopback addresses, in each way that the project starts it.
 
-It runs under strace, in a network namespace that has no other, so a failure sends nothing either.
+Ray runs under strace, in a network namespace with no other interface, so even a failing test sends
+nothing.
 """
 
 import ipaddress
@@ -26,14 +27,14 @@ LINGER = "import time; time.sleep(3)"  # Ray makes its requests just after it ha
 def check_quiet(tmp_path):
     def check(*command):
         log = tmp_path / "trace"
-        # Ray finds no cluster recorded in this folder, whose path is short enough for its sockets
+        # A new folder hides any running cluster, and its path is short enough for Unix sockets.
         with tempfile.TemporaryDirectory() as folder:
             own = os.environ | {"RAY_TMPDIR": folder, "PYTHONUNBUFFERED": "1"}
             subprocess.run([*ISOLATED, *TRACED, "-o", log, *command], cwd=ROOT, env=own, check=True)
         found = re.findall(r'(?:inet_addr\(|AF_INET6, )"(?:::ffff:)?([^"]+)"', log.read_text())
         assert found
         assert {text for text in found if not ipaddress.ip_address(text).is_loopback} == set()
-        assert "htons(53)" not in log.read_text()  # a local resolver would pass the question on
+        assert "htons(53)" not in log.read_text()  # a local resolver would forward a DNS query
 
     return check
 

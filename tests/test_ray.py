@@ -1,4 +1,4 @@
-"""Envs on a local Ray cluster of two nodes, beside a local pool."""
+"""Envs on a local Ray cluster of two nodes, compared with a local pool."""
 
 import copy
 import os
@@ -19,8 +19,9 @@ pytestmark = [pytest.mark.long, pytest.mark.usefixtures("forget_loaded_envs")]
 
 NODE = {"num_cpus": 4, "object_store_memory": 2**27, "node_ip_address": "127.0.0.1"}
 
-# Its action 3 holds the step for as long as a file is there, having said which process it is in.
-HELD = """
+# An edit of the starter env. Action 3 writes the process id to the file "pid", and then blocks
+# while the file "hold" exists. Any step exits the process if the file "crash" exists.
+BLOCKING_STEP = """
   if (*action == 3 && access(FOLDER "/hold", F_OK) == 0) {
     FILE* file = fopen(FOLDER "/next", "w");
     fprintf(file, "%d", getpid());
@@ -53,28 +54,31 @@ def make(cluster):
         envs.close()
 
 
-@pytest.fixture(params=["window", "tcp"])
+@pytest.fixture(params=["unix", "tcp"])
 def route(request, monkeypatch):
-    """Both nodes are on this machine, so a worker has a window unless the driver asks for none."""
+    """The transport to test. Both nodes are on this machine, so TCP has to be forced."""
     from shoal.ray import _shard
 
     if request.param == "tcp":
-        monkeypatch.setattr(_shard, "NEARNESSES", (False,))
+        monkeypatch.setattr(_shard, "TRANSPORTS", ("tcp",))
     return request.param
 
 
 def routes(envs):
-    lines = [shard.line for shard in envs.pool._crew.shards]
-    return ["ray" if not line else "window" if line.window else "tcp" for line in lines]
+    """Return the transport that each shard is using."""
+    channels = [shard.channel for shard in envs.pool._sharded.shards]
+    return [
+        "ray" if not channel else "unix" if channel.shared_buffer else "tcp" for channel in channels
+    ]
 
 
 @pytest.fixture
-def held(tmp_path):
+def blocking_env(tmp_path):
     edits = (
         "#include <math.h>",
         '#include <math.h>\n#include "folder.h"',
         "  call->terminated =",
-        HELD,
+        BLOCKING_STEP,
     )
     write(tmp_path / "more/folder.h", f'#include <unistd.h>\n#define FOLDER "{tmp_path}"')
     return shoal.load_env(
@@ -82,7 +86,8 @@ def held(tmp_path):
     )
 
 
-def holder(folder):
+def blocked_pid(folder):
+    """Wait until a step blocks, and return the id of its process."""
     while not (folder / "pid").exists():
         time.sleep(0.01)
     pid = int((folder / "pid").read_text())
@@ -201,12 +206,12 @@ def test_a_refused_call_reaches_no_shard(make):
         envs.reset()
 
 
-def test_workers_that_are_killed_mid_step_change_no_trajectory(make, route, held, tmp_path):
-    from shoal.ray._shard import CALLS_BETWEEN_SNAPSHOTS as GAP
+def test_workers_that_are_killed_mid_step_change_no_trajectory(make, route, blocking_env, tmp_path):
+    from shoal.ray._shard import CHECKPOINT_INTERVAL as GAP
 
     # unseeded, so that only the workers' own snapshots can say what comes next
     mode = {"autoreset": "same_step"}  # in which every call steps every env
-    pool, local = make(held, 4, 2, **mode).pool, shoal.Pool(held, 4, **mode)
+    pool, local = make(blocking_env, 4, 2, **mode).pool, shoal.Pool(blocking_env, 4, **mode)
     local.restore(pool.snapshot())
     assert_same(pool.reset(), local.reset())
     for step, row in enumerate(draw_actions(local, 2 * GAP + 50) % 3):
@@ -216,7 +221,7 @@ def test_workers_that_are_killed_mid_step_change_no_trajectory(make, route, held
         row[1 + 2 * (step % 2)] = 3  # the second env of a shard, so that the first has stepped
         (tmp_path / "hold").touch()
         pool.send(row)
-        os.kill(holder(tmp_path), signal.SIGKILL)
+        os.kill(blocked_pid(tmp_path), signal.SIGKILL)
         (tmp_path / "hold").unlink()
         expected = local.step(row)
         for timestep in pool.recv(), pool.recv():
@@ -249,16 +254,16 @@ def test_a_worker_that_cannot_come_back(make, cluster):
         cluster.add_node(**NODE)
 
 
-def test_an_env_that_crashes_every_time(make, held, tmp_path):
-    envs = make(held, 1, 1)
+def test_an_env_that_crashes_every_time(make, blocking_env, tmp_path):
+    envs = make(blocking_env, 1, 1)
     envs.reset(seed=0)
     (tmp_path / "crash").touch()
     with pytest.raises(RuntimeError, match="envs 0 to 0 died 3 times in one call"):
         envs.step([0])
 
 
-def test_a_step_that_ctrl_c_interrupts_still_counts(make, held, tmp_path):
-    pool, local = make(held, 2, 2).pool, started(held, 2)
+def test_a_step_that_ctrl_c_interrupts_still_counts(make, blocking_env, tmp_path):
+    pool, local = make(blocking_env, 2, 2).pool, started(blocking_env, 2)
     pool.reset(seed=0)
     local.step([0, 3])
     (tmp_path / "hold").touch()
@@ -272,8 +277,8 @@ def test_it_starts_ray_if_there_is_none():
     assert run_python(code).endswith("(3, 4)\n")
 
 
-def beside_local(envs, steps=3):
-    """Play on from wherever they are. Pong's arrays are large, and so travel outside the pickle."""
+def compare_with_local(envs, steps=3):
+    """Compare further steps with a local copy's. Pong's frames travel outside the pickle."""
     local = shoal.Pool(envs.pool.id, envs.num_envs)
     local.restore(envs.pool.snapshot())
     for row in draw_actions(local, steps):
@@ -286,9 +291,9 @@ def beside_local(envs, steps=3):
             assert timestep[0].flags.writeable
 
 
-@pytest.mark.parametrize("wanted", [["window", "tcp"], ["ray", "window"], ["ray", "ray"]], ids=str)
+@pytest.mark.parametrize("wanted", [["unix", "tcp"], ["ray", "unix"], ["ray", "ray"]], ids=str)
 def test_each_worker_takes_the_best_route_that_is_open(make, monkeypatch, wanted):
-    tries = {"window": [True], "tcp": [False, True], "ray": [False, False]}
+    tries = {"unix": [True], "tcp": [False, True], "ray": [False, False]}
     is_open, connect = iter(tries[wanted[0]] + tries[wanted[1]]), socket.socket.connect
 
     def firewall(self, address):
@@ -300,37 +305,37 @@ def test_each_worker_takes_the_best_route_that_is_open(make, monkeypatch, wanted
         patch.setattr(socket.socket, "connect", firewall)
         envs = make("Pong-v5", 3, 2)
     envs.reset(seed=0)
-    beside_local(envs)
+    compare_with_local(envs)
     assert routes(envs) == wanted
 
 
 @pytest.mark.parametrize("env_id", ["Pong-v5", "Humanoid-v5"])
-def test_results_are_the_callers_own_as_the_window_grows(make, env_id):
+def test_results_are_the_callers_own_as_the_shared_buffer_grows(make, env_id):
     envs = make(env_id, 4, 1, autoreset="same_step", max_episode_steps=2)
     local = shoal.Pool(env_id, 4, autoreset="same_step", max_episode_steps=2)
     local.reset(seed=0)
     kept = []
     for ids, row in zip([[0], [], [2, 0], [0, 1, 2, 3], [3]], draw_actions(local, 5), strict=True):
-        for env in ids:  # one by one, so that only steps make it grow
+        for env in ids:  # one by one, so that only steps grow the buffer
             envs.pool.restore(local.snapshot([env]), [env])
         kept.append([pool.step(row[ids], ids) for pool in (envs.pool, local)])
-    assert routes(envs) == ["window"]
+    assert routes(envs) == ["unix"]
     envs.close()
     for results in kept:
         assert_same(*results)
 
 
-def test_closing_leaves_no_window_open(make):
-    def count_windows():
+def test_closing_leaves_no_shared_buffer_open(make):
+    def count_buffers():
         names = [os.path.realpath(path) for path in Path("/proc/self/fd").iterdir()]
         return sum("memfd:shoal" in name for name in names)
 
-    before = count_windows()
+    before = count_buffers()
     envs = make("Pong-v5", 2, 2)
     envs.reset(seed=0)
-    assert count_windows() > before
+    assert count_buffers() > before
     envs.close()
-    assert count_windows() == before
+    assert count_buffers() == before
 
 
 def test_a_workers_warning_reaches_the_caller(make, route):
@@ -345,27 +350,27 @@ def test_a_workers_warning_reaches_the_caller(make, route):
 
 
 @pytest.mark.parametrize(("name", "value"), [("SHOAL_RAY_DIRECT", "0"), ("RAY_USE_TLS", "1")])
-def test_lines_can_be_turned_off(monkeypatch, name, value):
+def test_channels_can_be_turned_off(monkeypatch, name, value):
     from shoal.ray import _shard
 
-    assert _shard.wants_lines()
+    assert _shard.channels_enabled()
     monkeypatch.setenv(name, value)
-    assert not _shard.wants_lines()
+    assert not _shard.channels_enabled()
 
 
-def test_a_line_is_only_for_who_knows_the_word():
-    from shoal.ray import _line
+def test_a_channel_accepts_only_the_drivers_token():
+    from shoal.ray import _channel
 
-    server, offer = _line.listen("127.0.0.1")
+    server, endpoint = _channel.listen("127.0.0.1")
     with (
-        socket.create_connection(offer.address) as stranger,
-        socket.create_connection(offer.address) as driver,
+        socket.create_connection(endpoint.address) as stranger,
+        socket.create_connection(endpoint.address) as driver,
     ):
-        stranger.sendall(bytes(len(offer.drivers_word)))
-        driver.sendall(offer.drivers_word)
-        line = _line.answer(server, offer)
-        assert (stranger.recv(99), driver.recv(99)) == (b"", offer.workers_word)
-        assert line.socket.getpeername() == driver.getsockname()
+        stranger.sendall(bytes(len(endpoint.driver_token)))
+        driver.sendall(endpoint.driver_token)
+        channel = _channel.accept(server, endpoint)
+        assert (stranger.recv(99), driver.recv(99)) == (b"", endpoint.worker_token)
+        assert channel.socket.getpeername() == driver.getsockname()
     assert server.fileno() == -1
 
 
@@ -390,15 +395,15 @@ def test_ctrl_c_in_mid_message_changes_no_trajectory(make, route, monkeypatch, m
 
 
 def test_a_death_that_only_ray_reports(make):
-    """A machine that loses power closes no connection."""
+    """A machine that loses power closes no connection, so the socket only falls silent."""
     import ray
 
     envs, local = make("CartPole-v1", 2, 1), started(num_envs=2)
     envs.reset(seed=0)
     for is_async in (True, False):
-        (shard,) = envs.pool._crew.shards
-        shard.line.socket, silent = socket.socketpair()
-        with shard.line.socket, silent:
+        (shard,) = envs.pool._sharded.shards
+        shard.channel.socket, silent = socket.socketpair()
+        with shard.channel.socket, silent:
             ray.kill(shard.actor)
             if is_async:
                 envs.pool.send([0, 1])
@@ -414,5 +419,5 @@ def test_a_forked_child_is_refused_and_harms_nothing(make, monkeypatch):
         patch.setattr(os, "getpid", os.getppid)  # Ray's own objects can crash in a real child
         with pytest.raises(RuntimeError, match="forked"):
             envs.step([0, 0])
-        envs.pool._crew.close()
-    beside_local(envs, 1)
+        envs.pool._sharded.close()
+    compare_with_local(envs, 1)

@@ -1,4 +1,10 @@
-"""Envs that are sharded over Ray actors, on one machine or on many."""
+"""Envs that are sharded over Ray actors, on one machine or on many.
+
+A shard is a run of consecutive envs, which one actor steps in an ordinary `shoal.Pool`. The driver,
+which is the calling process, checks each call, splits it among the shards and joins their results.
+The episodes are a local pool's, whatever the sharding, and even if a worker dies.
+`_sharded_pool.py` explains how the parts fit together.
+"""
 
 from shoal import _extras
 

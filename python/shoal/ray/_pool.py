@@ -1,3 +1,5 @@
+"""`shoal.ray.Pool` and `shoal.ray.make`: the local pool's interface, over a `ShardedPool`."""
+
 from __future__ import annotations
 
 import dataclasses
@@ -9,13 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import ray
 
-import shoal
-from shoal import _core, _registry, _vector_env
-from shoal._engine import arguments as _arguments
-from shoal.ray import _parcel, _start
-from shoal.ray._crew import Crew
+from shoal import _core, _pool, _registry, _vector_env
+from shoal._engine import arguments
+from shoal.ray import _source_bundle, _start
 from shoal.ray._shard import Shard
-from shoal.ray._worker import Plan
+from shoal.ray._sharded_pool import ShardedPool
+from shoal.ray._worker import PoolConfig
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -26,15 +27,15 @@ if TYPE_CHECKING:
     from shoal._xla.handle import Interface
 
 
-def share_of(options: Mapping[str, Any], params: set[str], envs: slice) -> dict[str, Any]:
-    """Return the options of some envs. A param may have a value for each."""
+def slice_options(options: Mapping[str, Any], params: set[str], envs: slice) -> dict[str, Any]:
+    """Return the options for a range of envs, slicing each param that has a value per env."""
     return {k: v[envs] if k in params and np.ndim(v) else v for k, v in options.items()}
 
 
-class Pool(shoal.Pool):
-    """A pool whose envs are dealt out, in consecutive shards, to Ray actors.
+class Pool(_pool.Pool):
+    """A pool whose envs are split into consecutive shards, one for each Ray actor.
 
-    It has the calls of `shoal.Pool`, but for `xla`. Each shard takes one `send` at a time, and
+    It has the methods of `shoal.Pool`, except `xla`. Each shard takes one `send` at a time, and
     `recv` returns the envs of the first shard to finish.
 
     Args:
@@ -58,16 +59,16 @@ class Pool(shoal.Pool):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        size = _arguments.read_size
+        size = arguments.read_size
         num_envs, num_workers = size("num_envs", num_envs), size("num_workers", num_workers)
         threads = size("num_threads", num_threads) or 1
         if not 1 <= num_workers <= num_envs:
             raise ValueError(f"num_workers must be from 1 to num_envs, not {num_workers}")
         if not isinstance(timeout, numbers.Real) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
-        _arguments.check_option_names(_registry.find(id), options, ("num_workers", "timeout"))
+        arguments.check_option_names(_registry.find(id), options, ("num_workers", "timeout"))
 
-        # one local env checks the options, and describes the rest
+        # Open one local env, which checks the options and describes the envs on the workers.
         params = set(_registry.find(id).param_names)
         for name in (name for name in params & set(options) if np.ndim(options[name])):
             if len(options[name]) != num_envs:
@@ -75,7 +76,7 @@ class Pool(shoal.Pool):
                     f"option {name} has {len(options[name])} values for {num_envs} envs"
                 )
         common: dict[str, Any] = {"autoreset": autoreset, "max_episode_steps": max_episode_steps}
-        super().__init__(id, **common, **share_of(options, params, slice(1)))
+        super().__init__(id, **common, **slice_options(options, params, slice(1)))
         self._options |= {
             name: np.asarray(v).tolist() for name, v in options.items() if name in params
         }
@@ -88,33 +89,36 @@ class Pool(shoal.Pool):
             self._spec, num_envs=num_envs, batch_size=num_envs, num_threads=threads
         )
 
+        # Start the workers, and put them in the place of the local pool.
         if not ray.is_initialized():
             _start.start()
-        parcel = self._origin and _parcel.wrap(self._origin)
+        bundle = self._origin and _source_bundle.pack(self._origin)
         ends = [num_envs * index // num_workers for index in range(num_workers + 1)]
         shards = [
             Shard(
-                Plan(id, parcel, end - first, share_of(self._options, params, slice(first, end))),
+                PoolConfig(
+                    id, bundle, end - first, slice_options(self._options, params, slice(first, end))
+                ),
                 first,
                 timeout,
             )
             for first, end in itertools.pairwise(ends)
         ]
-        self._crew: Crew = Crew(
-            shards, self._sample, validator, Plan(id, None, num_envs, self._options)
+        self._sharded: ShardedPool = ShardedPool(
+            shards, self._sample, validator, PoolConfig(id, None, num_envs, self._options)
         )
-        self._core = self._crew
+        self._core = self._sharded
 
     @property
     def num_workers(self) -> int:
-        return len(self._crew.shards)
+        return len(self._sharded.shards)
 
     def xla(self) -> Interface:
         raise RuntimeError("envs on Ray cannot be stepped inside jax.jit; use shoal.make for that")
 
     def __getstate__(self) -> dict[str, Any]:
-        arguments = self.id, self.num_envs, self.num_workers
-        return super().__getstate__() | {"arguments": arguments, "timeout": self._timeout}
+        positional = self.id, self.num_envs, self.num_workers
+        return super().__getstate__() | {"arguments": positional, "timeout": self._timeout}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)
@@ -128,7 +132,7 @@ class Pool(shoal.Pool):
 
 def make(
     id: str, num_envs: int, num_workers: int, *, render_mode: str | None = None, **options: Any
-) -> shoal.VectorEnv:
+) -> _vector_env.VectorEnv:
     """Make the vector env that `shoal.make` would, on Ray actors. `Pool` explains the options."""
     pool = Pool(id, num_envs, num_workers, **options)
     return _vector_env.around(

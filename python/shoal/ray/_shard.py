@@ -1,4 +1,4 @@
-"""One shard, as the driver sees it: an actor, and all that it takes to build that again."""
+"""The driver's side of one shard: its actor, and what is needed to rebuild that after a crash."""
 
 from __future__ import annotations
 
@@ -11,158 +11,181 @@ from typing import TYPE_CHECKING, Any
 import ray
 from ray import exceptions
 
-from shoal.ray import _line
-from shoal.ray._worker import Call, Plan, Reply, Worker
+from shoal.ray import _channel
+from shoal.ray._worker import Call, PoolConfig, Reply, Worker
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-CALLS_BETWEEN_SNAPSHOTS = 1024  # one costs as much as ten steps of Atari
-MOST_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
-# Whether to take the worker to be on this machine, in the order of trying.
-NEARNESSES = (True, False) if hasattr(os, "memfd_create") else (False,)
+CHECKPOINT_INTERVAL = 1024  # in calls; a snapshot costs as much as ten steps of Atari
+MAX_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
+# The kinds of socket to try, in order. A Unix socket connects only to a worker on this machine, and
+# comes with a shared buffer, which needs memfd.
+TRANSPORTS = ("unix", "tcp") if hasattr(os, "memfd_create") else ("tcp",)
 
-# The actor is gone, or its line, or the node that held its reply.
-LOSSES = (
+# The errors that mean that the actor, its channel or the node that held its reply is gone.
+WORKER_LOST_ERRORS = (
     exceptions.RayActorError,
     exceptions.ObjectLostError,
     exceptions.OutOfMemoryError,
     exceptions.WorkerCrashedError,
-    _line.LineLostError,
+    _channel.ChannelLostError,
 )
 Actor: Any = ray.remote(Worker)
 
 
-def wants_lines() -> bool:
-    """A line is not encrypted, so there is none where Ray's own traffic is."""
+def channels_enabled() -> bool:
+    """Return whether to use channels. They are not encrypted, so they are off if Ray uses TLS."""
     is_encrypted = os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true")
     return os.environ.get("SHOAL_RAY_DIRECT") != "0" and not is_encrypted
 
 
 def is_pending(call: Any) -> bool:
+    """Return whether an actor call has neither finished nor failed."""
     return not ray.wait([call], timeout=0)[0]
 
 
 class Shard:
-    """Calls go by a line. An actor's first goes through Ray, and all do if no line can be had."""
+    """Runs one call at a time on a worker, and replaces the worker if it dies.
 
-    def __init__(self, plan: Plan, first: int, timeout: float) -> None:
-        self.plan, self.first, self.timeout = plan, first, timeout
-        self.saved: bytes | None = None
-        self.calls: list[Call] = []  # since that snapshot, with any that is under way
-        self.newer_saved: bytes | None = None  # after those calls
-        self.reply: Any = None  # to come, while a call through Ray is under way
-        self.line: _line.Line | None = None
-        self.hire()
+    The shard keeps a checkpoint, which is a snapshot of its envs, and a log of the calls since. A
+    new worker restores the checkpoint and replays the log, so no trajectory changes. An actor's
+    first call goes through Ray. Later calls use a channel, if one could be opened.
+    """
+
+    def __init__(self, config: PoolConfig, first: int, timeout: float) -> None:
+        self.config, self.first, self.timeout = config, first, timeout
+        self.checkpoint: bytes | None = None
+        self.calls: list[Call] = []  # the log since the checkpoint, including any pending call
+        self.next_checkpoint: bytes | None = None  # the state after the last logged call
+        self.reply: Any = None  # the ObjectRef of a call that went through Ray
+        self.channel: _channel.Channel | None = None
+        self.start_actor()
 
     def __str__(self) -> str:
-        return f"the worker of envs {self.first} to {self.first + self.plan.num_envs - 1}"
+        return f"the worker of envs {self.first} to {self.first + self.config.num_envs - 1}"
 
-    def hire(self) -> None:
+    @property
+    def last_method(self) -> str:
+        """The name of the method that was begun most recently."""
+        method, _ = self.calls[-1]
+        return method
+
+    def start_actor(self) -> None:
+        """Ask Ray for an actor that opens the envs from the checkpoint, and do not wait for it."""
         self.deadline = time.monotonic() + self.timeout
-        cpus = self.plan.options["num_threads"]
+        cpus = self.config.options["num_threads"]
         self.actor = Actor.options(num_cpus=cpus, scheduling_strategy="SPREAD").remote()
-        self.opening = self.actor.open.remote(self.plan, self.saved)
-        self.line, self.may_dial = None, wants_lines()
+        self.opening = self.actor.open.remote(self.config, self.checkpoint)
+        self.channel, self.should_connect = None, channels_enabled()
 
     def wait_until_open(self) -> None:
         try:
-            self.saved = ray.get(self.opening, timeout=max(0, self.deadline - time.monotonic()))
+            self.checkpoint = ray.get(
+                self.opening, timeout=max(0, self.deadline - time.monotonic())
+            )
         except exceptions.GetTimeoutError:
             raise RuntimeError(
                 f"{self} did not start within the timeout of {self.timeout:g} s; it needs "
-                f"{self.plan.options['num_threads']} of the cluster's CPUs, on one node"
+                f"{self.config.options['num_threads']} of the cluster's CPUs, on one node"
             ) from None
 
-    def dial(self, is_near: bool) -> None:
+    def connect(self, transport: str) -> None:
+        """Try to open a channel to the worker. On failure, `channel` is left as None."""
         try:
-            offer = ray.get(self.actor.listen.remote(is_near))
-            self.line = _line.Line(socket.socket(offer.family))
-            self.line.socket.connect(offer.address)
-            self.line.write(offer.drivers_word)
+            endpoint = ray.get(self.actor.listen.remote(transport))
+            self.channel = _channel.Channel(socket.socket(endpoint.family))
+            self.channel.socket.connect(endpoint.address)
+            self.channel.write(endpoint.driver_token)
             serving = self.actor.serve.remote()
-            self.line.socket.settimeout(self.timeout)  # it is within reach, but may be busy
-            self.line.expect(offer.workers_word)
-            self.line.start("send", lambda: is_pending(serving))
-        except (OSError, *LOSSES):  # a firewall, say; the next call will meet any death
-            self.hang_up()
+            self.channel.socket.settimeout(self.timeout)  # it is reachable, but may be busy
+            self.channel.expect_token(endpoint.worker_token)
+            self.channel.start("send", lambda: is_pending(serving))
+        except (OSError, *WORKER_LOST_ERRORS):
+            # The cause may be a firewall. If the worker has died, the next call will find out.
+            self.disconnect()
 
-    def hang_up(self) -> None:
-        line, self.line = self.line, None
-        if line:
-            line.close()
+    def disconnect(self) -> None:
+        channel, self.channel = self.channel, None
+        if channel:
+            channel.close()
 
     def begin(self, call: Call) -> None:
-        # only now, so that a finish that Ctrl-C interrupts at its very end can be done again
-        if self.newer_saved:
-            self.saved, self.calls, self.newer_saved = self.newer_saved, [], None
-        self.reply, self.begun = None, time.monotonic()
+        """Log a call and send it, without waiting for the reply."""
+        # Adopt a new checkpoint here and not in `finish`, so that `finish` can be repeated if
+        # Ctrl-C interrupts it at its very end.
+        if self.next_checkpoint:
+            self.checkpoint, self.calls, self.next_checkpoint = self.next_checkpoint, [], None
+        self.reply, self.begin_time = None, time.monotonic()
         self.calls.append(call)
-        if self.line:
-            with contextlib.suppress(_line.LineLostError):  # which finish will meet
-                self.line.send(([call], self.is_due_for_snapshot()))
+        if self.channel:
+            with contextlib.suppress(_channel.ChannelLostError):  # `finish` will recover
+                self.channel.send(([call], self.is_checkpoint_due()))
         else:
-            self.reply = self.actor.run.remote([call], self.is_due_for_snapshot())
+            self.reply = self.actor.run.remote([call], self.is_checkpoint_due())
 
-    def is_due_for_snapshot(self) -> bool:
-        return len(self.calls) >= CALLS_BETWEEN_SNAPSHOTS or self.calls[-1][0] == "restore"
+    def is_checkpoint_due(self) -> bool:
+        return len(self.calls) >= CHECKPOINT_INTERVAL or self.last_method == "restore"
 
     def rebuild(self) -> None:
-        self.dismiss()
-        self.hire()
-        self.reply = self.actor.run.remote(self.calls, self.is_due_for_snapshot())
+        """Replace the actor, and replay the log on the new one."""
+        self.kill_actor()
+        self.start_actor()
+        self.reply = self.actor.run.remote(self.calls, self.is_checkpoint_due())
 
     def is_ready(self) -> bool:
-        """Return whether the reply has come, or else the worker needs looking after."""
-        if not self.line:
+        """Return whether `finish` is due: the reply has come, or the worker is new or lost."""
+        if not self.channel:
             return bool(self.opening) or not self.reply or not is_pending(self.reply)
-        is_late = time.monotonic() > self.begun + _line.PATIENCE_SECONDS
-        return _line.wait_for_any([self.line], 0) or (
-            is_late and not self.line.is_other_end_alive()
+        is_late = time.monotonic() > self.begin_time + _channel.LIVENESS_SECONDS
+        return _channel.wait_for_any([self.channel], 0) or (
+            is_late and not self.channel.is_peer_alive()
         )
 
-    def receive(self, place: _line.Placer) -> Reply | Exception:
-        if not self.line and not self.reply:
-            raise _line.LineLostError("Ctrl-C kept the call from being sent")
-        reply: Reply | Exception = self.line.receive(place) if self.line else ray.get(self.reply)
+    def receive(self, allocate: _channel.Allocator) -> Reply | Exception:
+        if not self.channel and not self.reply:
+            raise _channel.ChannelLostError("Ctrl-C kept the call from being sent")
+        reply: Reply | Exception = (
+            self.channel.receive(allocate) if self.channel else ray.get(self.reply)
+        )
         return reply
 
-    def finish(self, place: _line.Placer = _line.anywhere) -> Reply:
-        """Wait for the call that is under way, on as many actors as that takes."""
-        for deaths in range(1, MOST_DEATHS + 1):
+    def finish(self, allocate: _channel.Allocator = _channel.allocate_new) -> Reply:
+        """Wait for the pending call's reply, rebuilding the worker if it dies."""
+        for deaths in range(1, MAX_DEATHS + 1):
             try:
                 if self.opening:
                     self.wait_until_open()
                     self.opening = None
-                reply = self.receive(place)
+                reply = self.receive(allocate)
                 break
-            except LOSSES as error:
-                if deaths == MOST_DEATHS:
+            except WORKER_LOST_ERRORS as error:
+                if deaths == MAX_DEATHS:
                     raise RuntimeError(f"{self} died {deaths} times in one call: {error}") from None
                 self.rebuild()
         if isinstance(reply, Exception):
             raise reply
-        *_, self.newer_saved = reply
-        if self.may_dial:
-            self.may_dial = False
-            for is_near in NEARNESSES:
-                if not self.line:
-                    self.dial(is_near)
+        *_, self.next_checkpoint = reply
+        if self.should_connect:
+            self.should_connect = False
+            for transport in TRANSPORTS:
+                if not self.channel:
+                    self.connect(transport)
         return reply
 
-    def dismiss(self) -> None:
-        self.hang_up()
+    def kill_actor(self) -> None:
+        self.disconnect()
         if ray.is_initialized():
             ray.kill(self.actor)
 
 
 def first_ready(shards: Sequence[Shard]) -> Shard:
-    """Wait for one of the calls that are under way."""
-    lines = [shard.line for shard in shards if shard.line]
-    replies = [shard.reply for shard in shards if not shard.line]
+    """Wait until one of these shards, which all have pending calls, is ready, and return it."""
+    channels = [shard.channel for shard in shards if shard.channel]
+    replies = [shard.reply for shard in shards if not shard.channel]
     while not (ready := next(filter(Shard.is_ready, shards), None)):
-        if lines:  # no one wait can take both kinds
-            _line.wait_for_any(lines, 0.001 if replies else _line.PATIENCE_SECONDS)
+        if channels:  # no single wait covers sockets and ObjectRefs, so a mix is polled
+            _channel.wait_for_any(channels, 0.001 if replies else _channel.LIVENESS_SECONDS)
         else:
-            ray.wait(replies, timeout=_line.PATIENCE_SECONDS)
+            ray.wait(replies, timeout=_channel.LIVENESS_SECONDS)
     return ready

@@ -9,10 +9,10 @@ import ray
 
 
 def start(**options: Any) -> None:
-    """Call `ray.init`, and leave out the head's API server if that starts a local Ray.
+    """Call `ray.init`. If that starts a local Ray, leave out the head node's API server.
 
-    Without the dashboard, that process has one job: usage statistics. It asks the clouds' metadata
-    servers where it is even when they are turned off, and Ray has no option that prevents it.
+    Without the dashboard, that server only gathers usage statistics. It queries the cloud
+    providers' metadata servers even when the statistics are off, and no option of Ray's stops it.
     """
     with contextlib.ExitStack() as stack:
         try:

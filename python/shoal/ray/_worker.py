@@ -1,4 +1,4 @@
-"""What runs in a Ray actor: one shard's pool."""
+"""The Ray actor that holds one shard's envs, and the types of the messages that it exchanges."""
 
 from __future__ import annotations
 
@@ -9,81 +9,94 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import ray
 from gymnasium.spaces import Box
 
-import shoal
-from shoal.ray import _line, _parcel
+from shoal._pool import Pool
+from shoal.ray import _channel, _source_bundle
 
 if TYPE_CHECKING:
-    from shoal.ray._window import Window
+    from shoal.ray._shared_buffer import SharedBuffer
 
 Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its arguments
-# The result, the warnings, and the state afterwards if asked for. A class is slow to pickle.
+# A call's result, its warnings, and a snapshot if one was asked for. This is a plain tuple because
+# a class is slow to pickle.
 Reply: TypeAlias = tuple[Any, list[str], bytes | None]
 
 
-class Plan(NamedTuple):
+class PoolConfig(NamedTuple):
+    """The arguments from which any process can make a pool."""
+
     id: str
-    parcel: _parcel.Parcel | None  # for an env that is not built in
+    bundle: _source_bundle.SourceBundle | None  # for an env that is not built in
     num_envs: int
     options: dict[str, Any]
 
-    def make(self) -> shoal.Pool:
-        if self.parcel:
-            _parcel.load(self.parcel, self.id)
-        return shoal.Pool(self.id, self.num_envs, **self.options)
+    def make(self) -> Pool:
+        if self.bundle:
+            _source_bundle.load(self.bundle, self.id)
+        return Pool(self.id, self.num_envs, **self.options)
 
 
 class Worker:
-    def open(self, plan: Plan, saved: bytes | None) -> bytes:
-        """Return the state that it starts from, which for new envs is not the same twice."""
-        pool = plan.make()
-        self.told: list[str] = []
+    """Runs the driver's calls on a local pool. They arrive as actor calls or over a channel."""
+
+    def open(self, config: PoolConfig, checkpoint: bytes | None) -> bytes:
+        """Make the pool, restore any checkpoint, and return a snapshot of the starting state.
+
+        The driver needs that snapshot for a rebuild, because unseeded envs start differently each
+        time.
+        """
+        pool = config.make()
+        self.warnings: list[str] = []
         self.core = pool._core
-        self.core.adapt(pool._arrange, None)  # actions come packed
+        self.core.adapt(pool._arrange, None)  # the driver has packed the actions already
         space = pool.single_observation_space
         self.obs_row = (space.dtype, space.shape) if isinstance(space, Box) else None
         warnings.simplefilter("always", RuntimeWarning)
-        warnings.showwarning = self.note_warning
-        if saved:
-            self.core.restore(saved, None)
-        return saved or self.core.snapshot(None)
+        warnings.showwarning = self.record_warning
+        if checkpoint:
+            self.core.restore(checkpoint, None)
+        return checkpoint or self.core.snapshot(None)
 
-    def run(self, calls: list[Call], saves: bool) -> Reply:
-        """Make some calls, and reply to the last."""
+    def run(self, calls: list[Call], wants_checkpoint: bool) -> Reply:
+        """Run the calls in order, and return the reply to the last. A replay has several."""
         for method, arguments in calls:
-            self.told = []
+            self.warnings = []
             result = getattr(self.core, method)(*arguments)
-        return result, self.told, self.core.snapshot(None) if saves else None
+        return result, self.warnings, self.core.snapshot(None) if wants_checkpoint else None
 
-    def note_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
-        self.told.append(str(message))
+    def record_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        self.warnings.append(str(message))
 
-    def listen(self, is_near: bool) -> _line.Offer:
-        host = None if is_near else ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
-        self.server, self.offer = _line.listen(host)
-        return self.offer
+    def listen(self, transport: str) -> _channel.Endpoint:
+        is_local = transport == "unix"
+        host = None if is_local else ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
+        self.server, self.endpoint = _channel.listen(host)
+        return self.endpoint
 
     def serve(self) -> None:
-        """Take calls from the driver's line for as long as it lasts."""
-        line = _line.answer(self.server, self.offer)
-        with contextlib.suppress(_line.LineLostError):
-            while line:
-                calls, saves = line.receive()
-                if line.window:
-                    calls = [self.aim_at(line.window, call) for call in calls]
-                line.send(self.try_to_run(calls, saves))
+        """Accept the driver's channel, and answer its calls until the channel is lost."""
+        channel = _channel.accept(self.server, self.endpoint)
+        with contextlib.suppress(_channel.ChannelLostError):
+            while channel:
+                calls, wants_checkpoint = channel.receive()
+                if channel.shared_buffer:
+                    calls = [self.bind_output(channel.shared_buffer, call) for call in calls]
+                channel.send(self.try_to_run(calls, wants_checkpoint))
 
-    def aim_at(self, window: Window, call: Call) -> Call:
-        """Have a step write a lone observation array where the line would copy it to."""
+    def bind_output(self, shared_buffer: SharedBuffer, call: Call) -> Call:
+        """Make a step write a `Box` observation straight into the shared buffer, to save a copy."""
         method, arguments = call
-        if method != "step" or not self.obs_row or not len(arguments[1]):
+        if method != "step" or not self.obs_row:
             return call
         actions, ids, for_gymnasium, _ = arguments
+        if not len(ids):
+            return call
         dtype, shape = self.obs_row
-        (obs,) = window.rooms_for([(dtype, (len(ids), *shape))])
+        (obs,) = shared_buffer.views([(dtype, (len(ids), *shape))])
         return method, (actions, ids, for_gymnasium, (None, None, None, obs))
 
-    def try_to_run(self, calls: list[Call], saves: bool) -> Reply | Exception:
+    def try_to_run(self, calls: list[Call], wants_checkpoint: bool) -> Reply | Exception:
+        """As `run`, but return any exception, for the driver to raise."""
         try:
-            return self.run(calls, saves)
+            return self.run(calls, wants_checkpoint)
         except Exception as error:
             return error

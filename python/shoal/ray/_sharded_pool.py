@@ -1,0 +1,285 @@
+"""The driver's side of a pool on Ray: all its shards, behind the methods of `_core.Pool`.
+
+A call takes four stages. A local pool of validators, which are envs that check their arguments and
+do no work, raises the engine's own errors, so a refused call reaches no shard. The `Router` splits
+the rows by shard. Each `Shard` sends its part to its `Worker`, over a `Channel` or as an actor
+call, and rebuilds the worker if it dies. The `ResultAssembler` joins the replies.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from shoal import _registry
+from shoal._engine.description import PHASE, Description
+from shoal._pool import Pool
+from shoal.ray import _channel
+from shoal.ray._assembler import ResultAssembler
+from shoal.ray._router import Router
+from shoal.ray._shard import first_ready
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from numpy.typing import NDArray
+
+    from shoal import _core
+    from shoal.ray._router import Partition, ShardRows
+    from shoal.ray._shard import Shard
+    from shoal.ray._worker import Call, PoolConfig
+
+
+RUNNING, ENDED, UNSTARTED = range(3)  # the values of the phase column
+
+
+def read_phases(pool: _core.Pool, env_id: Any) -> NDArray[np.uint8]:
+    return pool.column(Description.read(pool.describe()).column_index(PHASE), env_id)
+
+
+def refuse_out(out: object) -> None:
+    if out is not None:
+        raise ValueError("envs on Ray cannot step into the caller's buffers")
+
+
+class ShardedPool:
+    """A stand-in for `_core.Pool` that runs its calls on the shards.
+
+    `sample` is a local pool of one real env, `validator` has a validator for every env, and
+    `config` describes the whole pool.
+    """
+
+    def __init__(
+        self, shards: list[Shard], sample: _core.Pool, validator: _core.Pool, config: PoolConfig
+    ) -> None:
+        self.shards, self.validator, self.config = shards, validator, config
+        self.sample = sample  # kept open, because the validator's fields point into it
+        self.lock = threading.RLock()
+        self.pid = os.getpid()
+        self.router = Router(shards)
+        # The validator cannot know when an episode ends, so with autoreset disabled `is_finished`
+        # tracks the envs that need a reset.
+        self.is_autoreset_disabled = config.options["autoreset"] == "disabled"
+        self.is_finished = np.zeros(config.num_envs, bool)
+        self.pending: dict[Shard, NDArray[np.int32]] = {}  # env ids of unfinished calls
+        self.in_flight: list[Shard] = []  # the pending shards whose results are for recv
+        self.closed_reason = ""  # empty while the pool is open
+        self.unstarted_snapshot = validator.snapshot([0])
+
+        # A harmless first call waits for every worker to start, and opens its channel.
+        with self.closing_on_failure():
+            for shard in shards:
+                shard.begin(("count_in_flight", ()))
+            for shard in shards:
+                shard.finish()
+
+    # ------------------------------------------ plumbing ------------------------------------------
+
+    @contextlib.contextmanager
+    def closing_on_failure(self) -> Iterator[None]:
+        """Close the pool if a worker fails for good, since the shards may then be out of step."""
+        try:
+            yield
+        except Exception as error:
+            self.close(f"the pool is closed, as {error}")
+            raise
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the lock for one call, having checked that the pool is usable."""
+        if os.getpid() != self.pid:
+            raise RuntimeError("envs on Ray cannot be used in a forked process; make them there")
+        with self.lock:
+            if self.closed_reason:
+                raise RuntimeError(self.closed_reason)
+            # A call that Ctrl-C interrupted still takes effect, so collect its replies first.
+            for shard in [shard for shard in self.pending if shard not in self.in_flight]:
+                self.finish(shard)
+            yield
+
+    def check_idle(self, shards: Iterable[Shard]) -> None:
+        for shard in filter(self.pending.__contains__, shards):
+            raise RuntimeError(f"{shard} has envs in flight; recv them first")
+
+    def begin(self, ids: NDArray[np.int32], make_call: Callable[[ShardRows], Call]) -> Partition:
+        """Start a call on each shard that has some of `ids`."""
+        partition = self.router.partition(ids)
+        self.check_idle(partition.parts)
+        for shard, part in partition.parts.items():
+            shard.begin(make_call(part))
+            self.pending[shard] = part.ids
+        return partition
+
+    def finish(self, shard: Shard, allocate: _channel.Allocator = _channel.allocate_new) -> Any:
+        """Wait for a shard's pending call, reissue its warnings, and return its result."""
+        with self.closing_on_failure():
+            result, worker_warnings, _ = shard.finish(allocate)
+        ids = self.pending.pop(shard)
+        if shard.last_method == "step" and self.is_autoreset_disabled:
+            _, _, terminated, truncated, _ = result
+            self.is_finished[ids] = terminated | truncated
+        if isinstance(result, tuple):
+            *_, info = result
+            if "env_id" in info:
+                info["env_id"] = ids  # the worker counts from its own first env
+        for text in worker_warnings:
+            warnings.warn(f"in {shard}, counting from 0: {text}", RuntimeWarning, stacklevel=2)
+        return result
+
+    def gather(self, partition: Partition) -> Any:
+        """Wait for all the shards of a call, and join their results in the caller's order."""
+        assembler, results = ResultAssembler(partition.num_rows), dict.fromkeys(partition.parts)
+        waiting = list(partition.parts)
+
+        # Read the replies as they arrive, while slower shards are still stepping.
+        while waiting:
+            shard = first_ready(waiting) if len(waiting) > 1 else waiting[0]
+            results[shard] = self.finish(shard, assembler.allocator(partition.parts[shard].start))
+            waiting.remove(shard)
+        return assembler.join(list(results.values()), partition.order)
+
+    def read_ids(self, env_id: Any) -> NDArray[np.int32]:
+        """Check env ids and return them as an array. None means every env."""
+        read_phases(self.validator, env_id)  # raises the engine's error for a bad id
+        return np.array(range(self.config.num_envs) if env_id is None else env_id, np.int32)
+
+    # -------------------------------------- resets and steps --------------------------------------
+
+    def begin_reset(
+        self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, for_gymnasium: bool
+    ) -> Partition:
+        ids = self.read_ids(env_id)
+        if env_id is not None or mask is not None:
+            self.check_idle(self.router.partition(ids).parts)
+        self.validator.reset(seed, options, env_id, mask, False)
+        # Resetting the whole pool discards the results in flight.
+        while env_id is None and mask is None and self.in_flight:
+            self.finish(self.in_flight.pop())
+
+        def call(part: ShardRows) -> Call:
+            if isinstance(seed, tuple):
+                seeds = tuple(seed[row] for row in part.rows)
+            else:
+                seeds = tuple(None if seed is None else int(seed) + i for i in part.ids.tolist())
+            own_mask = None if mask is None else np.asarray(mask)[part.rows]
+            own_options = {name: np.asarray(value).tolist() for name, value in options.items()}
+            return "reset", (seeds, own_options, part.local_ids, own_mask, for_gymnasium)
+
+        self.is_finished[ids if mask is None else ids[np.asarray(mask)]] = False
+        return self.begin(ids, call)
+
+    def begin_step(self, actions: Any, env_id: Any, for_gymnasium: bool) -> Partition:
+        # A validator's observation is its action, checked and cast to the env's dtype.
+        cast, *_, info = self.validator.step(actions, env_id, False, None)
+        ids = info["env_id"]
+        for env in ids[self.is_finished[ids]][:1] if self.is_autoreset_disabled else ():
+            raise RuntimeError(
+                f"env {env} has finished its episode and autoreset is disabled; reset it first"
+            )
+        return self.begin(
+            ids, lambda part: ("step", (cast[part.rows], part.local_ids, for_gymnasium, None))
+        )
+
+    def reset(self, *arguments: Any) -> Any:
+        with self.locked():
+            return self.gather(self.begin_reset(*arguments))
+
+    def async_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any) -> None:
+        with self.locked():
+            self.in_flight += self.begin_reset(seed, options, env_id, mask, False).parts
+
+    def step(self, actions: Any, env_id: Any, for_gymnasium: bool, out: object) -> Any:
+        refuse_out(out)
+        with self.locked():
+            return self.gather(self.begin_step(actions, env_id, for_gymnasium))
+
+    def send(self, actions: Any, env_id: Any) -> None:
+        with self.locked():
+            self.in_flight += self.begin_step(actions, env_id, False).parts
+
+    def recv(self, count: int, out: object) -> Any:
+        refuse_out(out)
+        with self.locked():
+            if count:
+                raise ValueError("on Ray, recv returns one shard, and takes no count")
+            if not self.in_flight:
+                raise RuntimeError("no envs are in flight; send to some first")
+            shard = first_ready(self.in_flight)
+            is_reset = shard.last_method == "reset"
+            result = self.gather(self.router.partition(self.pending[shard]))
+            self.in_flight.remove(shard)
+        return self.as_step(*result) if is_reset else result
+
+    def as_step(self, obs: Any, info: dict[str, Any]) -> Any:
+        """Convert a reset's result to a timestep with no reward or flag, as `recv` returns it."""
+        if self.config.options["autoreset"] == "same_step":
+            own = {k: v for k, v in info.items() if k not in ("env_id", "elapsed_step")}
+            info |= ResultAssembler().join(
+                [{"final_obs": obs} | ({"final_info": own} if own else {})]
+            )
+        reward = np.zeros(len(info["env_id"]), np.float32)
+        return obs, reward, reward != 0, reward != 0, info
+
+    # ------------------------------------------- state --------------------------------------------
+
+    def local_pool(self, ids: NDArray[np.int32]) -> _core.Pool:
+        """Return a pool in this process with a row for each of `ids`, to hold their state.
+
+        The pool never resets an env, so it does not need the per-env params.
+        """
+        params = _registry.find(self.config.id).param_names
+        options = {k: v for k, v in self.config.options.items() if k not in params}
+        options["autoreset"] = "disabled"
+        return Pool(self.config.id, max(1, len(ids)), **options)._core
+
+    def fetch(self, env_id: Any) -> tuple[_core.Pool, NDArray[np.intp]]:
+        """Copy envs' state from the workers into a local pool, and return it with its rows."""
+        with self.locked():
+            ids = self.read_ids(env_id)
+            pool = self.local_pool(ids)
+            partition = self.begin(ids, lambda part: ("snapshot", (part.local_ids,)))
+            for shard, part in partition.parts.items():
+                pool.restore(self.finish(shard), part.rows)
+            return pool, np.arange(len(ids))
+
+    def snapshot(self, env_id: Any) -> bytes:
+        pool, rows = self.fetch(env_id)
+        return pool.snapshot(rows)
+
+    def column(self, index: int, env_id: Any) -> NDArray[Any]:
+        pool, rows = self.fetch(env_id)
+        return pool.column(index, rows)
+
+    def render(self, env_id: Any) -> NDArray[np.uint8]:
+        pool, rows = self.fetch(env_id)
+        return pool.render(rows)
+
+    def restore(self, body: bytes, env_id: Any) -> Any:
+        with self.locked():
+            ids = self.read_ids(env_id)
+            pool = self.local_pool(ids)
+            pool.restore(body, np.arange(len(ids)))
+            partition = self.begin(
+                ids, lambda part: ("restore", (pool.snapshot(part.rows), part.local_ids))
+            )
+
+            # Give the validators the phases that were restored.
+            phases = read_phases(pool, np.arange(len(ids)))
+            self.validator.restore(self.unstarted_snapshot, ids[phases == UNSTARTED])
+            self.validator.reset(None, {}, ids[phases != UNSTARTED], None, False)
+            self.is_finished[ids] = (phases == ENDED) & self.is_autoreset_disabled
+            return self.gather(partition)
+
+    def close(self, reason: str = "the pool is closed") -> None:
+        if os.getpid() != self.pid:
+            return  # a forked child must not kill its parent's workers
+        with self.lock:
+            if not self.closed_reason:
+                self.closed_reason = reason
+                for shard in self.shards:
+                    shard.kill_actor()
