@@ -1,4 +1,4 @@
-"""What a pool and a pure env share: opening the engine's env, and telling what it is."""
+"""The base class of pools and pure envs, which opens an env in the engine and describes it."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ Core = TypeVar("Core", _core.Pool, _core.Pure)
 
 
 class EnvBase(Generic[Core]):
+    """An open env. `_core` is its object in the extension module, and `_spec` describes it."""
+
     def _open(
         self,
         kind: type[Core],
@@ -33,9 +35,9 @@ class EnvBase(Generic[Core]):
         max_episode_steps: int | None,
         options: Mapping[str, Any],
     ) -> None:
-        """`sizes` holds a pool's num_envs and batch_size, and is empty for a pure env."""
+        """Open the env. `sizes` has a pool's num_envs and batch_size; a pure env's is empty."""
         entry = _registry.find(id)
-        arguments.check_option_names(entry, options, sizes)
+        entry.check_option_names(options, sizes)
         own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
         self._id, self._origin = id, entry.origin
         self._autoreset = arguments.read_autoreset(autoreset)
@@ -50,17 +52,22 @@ class EnvBase(Generic[Core]):
             list(arguments.AUTORESET_MODES).index(self._autoreset),
             {k: v for k, v in self._completed.items() if k not in entry.traits.python_options},
         )
-        self._spec: Description = Description.read(self._core.describe())
-        self._observation_space = spaces.observation_space(self._spec.outputs)
-        self._action_space = spaces.action_space(self._spec)
 
-        # copied into plain values, which any release can unpickle
         given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
         self._options = {name: np.asarray(value).tolist() for name, value in given.items()}
         self._options["autoreset"] = self._autoreset
+        added = {
+            "id": id,
+            "autoreset": self._autoreset,
+            "origin": entry.origin,
+            "given_options": self._options,  # shared, as subclasses add their own
+        }
+        self._spec: Description = Description.read(self._core.describe() | added)
+        self._observation_space = spaces.observation_space(self._spec.outputs)
+        self._action_space = spaces.action_space(self._spec)
 
     def _pickle_head(self) -> dict[str, Any]:
-        """A loaded env's pickle names its file, so that another process can load it too."""
+        """Return what every pickle has. A user's env adds its file, for another process to load."""
         head: dict[str, Any] = {"format": arguments.PICKLE_FORMAT, "options": self._options}
         if self._origin:
             head["file"] = self._id, str(self._origin.path), self._origin.flags
@@ -68,6 +75,7 @@ class EnvBase(Generic[Core]):
 
     @staticmethod
     def _read_pickle_head(state: Mapping[str, Any]) -> None:
+        """Check a pickle's format, and load its env if this process lacks it."""
         arguments.check_pickle(state)
         env_id, path, flags = state.get("file", (None, None, None))
         if env_id and env_id not in _registry.ENTRIES:
@@ -92,5 +100,5 @@ class EnvBase(Generic[Core]):
 
 
 def describe(env: EnvBase[Any]) -> Description:
-    """Return the description of a pool or a pure env. Adapters read that, and not its members."""
+    """Return the description of a pool or a pure env, for adapters to read."""
     return env._spec

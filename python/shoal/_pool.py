@@ -1,4 +1,4 @@
-"""The engine's pool, from NumPy."""
+"""`shoal.Pool`, the NumPy interface to a batch of envs, and what adapters may ask of one."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from shoal import _core, _extras
-from shoal._engine import arguments as _arguments
-from shoal._engine import trees
-from shoal._engine.snapshot import Snapshot, body_of
-from shoal._env_base import EnvBase
+from shoal._engine import arguments, trees
+from shoal._engine.snapshot import Snapshot, body_of, wrap_body
+from shoal._env_base import EnvBase, describe
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -56,13 +55,13 @@ class Pool(EnvBase[_core.Pool]):
         sizes = {"num_envs": num_envs, "batch_size": batch_size}
         self._open(_core.Pool, id, sizes, num_threads, autoreset, max_episode_steps, options)
 
-        # the extension module makes one array, or a flat dict of them, by itself
+        # the extension returns one array or a flat dict; any deeper observation is nested here
         form, actions = trees.observation_outline(self._spec.outputs), self._spec.actions
         self._form = form
         self._obs_names = [f.name for f in self._spec.outputs if not f.is_info]
         is_flat = form == "obs" or (isinstance(form, dict) and all(k == v for k, v in form.items()))
         self._arrange = None if is_flat else functools.partial(trees.fill, form)
-        self._pack = trees.Packer(actions, np, _arguments.as_numbers) if actions else None
+        self._pack = trees.Packer(actions, np, arguments.as_numbers) if actions else None
         self._core.adapt(self._arrange, self._pack)
 
     @property
@@ -98,7 +97,7 @@ class Pool(EnvBase[_core.Pool]):
         and None continues each env's stream. `options` are the reference env's reset options, and
         optionally a "reset_mask". Resetting the whole pool discards any results still in flight.
         """
-        return self._core.reset(*_arguments.read_reset(seed, options, env_id), False)
+        return self._core.reset(*arguments.read_reset(seed, options, env_id), False)
 
     def async_reset(
         self,
@@ -108,7 +107,7 @@ class Pool(EnvBase[_core.Pool]):
         env_id: ArrayLike | None = None,
     ) -> None:
         """Reset as `reset` does, but leave the results for `recv`."""
-        self._core.async_reset(*_arguments.read_reset(seed, options, env_id))
+        self._core.async_reset(*arguments.read_reset(seed, options, env_id))
 
     def step(
         self, actions: Actions, env_id: ArrayLike | None = None, *, out: Out = None
@@ -127,7 +126,7 @@ class Pool(EnvBase[_core.Pool]):
 
     def recv(self, count: int | None = None, *, out: Out = None) -> TimeStep:
         """Return the first `count` envs to finish, by default `batch_size`. See info["env_id"]."""
-        rows = _arguments.read_size("count", count)
+        rows = arguments.read_size("count", count)
         if rows and rows > self.num_envs:
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
         return self._core.recv(rows, None if out is None else self._read_out(out))
@@ -136,12 +135,12 @@ class Pool(EnvBase[_core.Pool]):
         if not isinstance(out, tuple | list) or len(out) != 4:
             raise TypeError("out must be a tuple of four: obs, reward, terminated and truncated")
         obs = {} if out[0] is None else trees.flatten(self._form, out[0], "out[0]")
-        return tuple(map(_arguments.as_view, [*out[1:], *map(obs.get, self._obs_names)]))
+        return tuple(map(arguments.as_view, [*out[1:], *map(obs.get, self._obs_names)]))
 
     def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
         """Save the state of the listed envs, or of all. None of them may be in flight."""
         body = self._core.snapshot(env_ids)
-        return Snapshot._of(body, (self.num_envs if env_ids is None else np.size(env_ids),))
+        return wrap_body(body, (self.num_envs if env_ids is None else np.size(env_ids),))
 
     def restore(
         self, saved: Snapshot, env_ids: ArrayLike | None = None
@@ -164,8 +163,8 @@ class Pool(EnvBase[_core.Pool]):
         self._core.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        arguments = self.id, self.num_envs, self.batch_size
-        return self._pickle_head() | {"arguments": arguments, "snapshot": self.snapshot()}
+        positional = self.id, self.num_envs, self.batch_size
+        return self._pickle_head() | {"arguments": positional, "snapshot": self.snapshot()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)
@@ -180,3 +179,31 @@ class Pool(EnvBase[_core.Pool]):
 
     def __repr__(self) -> str:
         return f"Pool({self.id!r}, num_envs={self.num_envs}, batch_size={self.batch_size})"
+
+
+# The functions below are for adapters. As methods, they would be public.
+
+
+def backend_of(pool: Pool) -> _core.Pool:
+    """Return the object that steps a pool's envs, for a caller that cannot afford a method call."""
+    return pool._core
+
+
+def read_column(pool: Pool, name: str, env_id: ArrayLike | None = None) -> NDArray[Any]:
+    """Return a copy of one state column, with a row for each listed env, or for all."""
+    return backend_of(pool).column(describe(pool).column_index(name), env_id)
+
+
+def write_column(pool: Pool, name: str, rows: ArrayLike) -> None:
+    """Overwrite one of the env's own state columns, with a row for every env."""
+    backend_of(pool).set_column(describe(pool).column_index(name), rows)
+
+
+def reseed(pool: Pool, seed: Seed) -> None:
+    """Seed every env for its next episode, without resetting it."""
+    backend_of(pool).seed(*arguments.read_reset(seed, None, None))
+
+
+def count_in_flight(pool: Pool) -> int:
+    """Return how many envs were sent a step or a reset that `recv` has not yet returned."""
+    return backend_of(pool).count_in_flight()

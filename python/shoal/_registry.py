@@ -2,37 +2,16 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
 from shoal import _core
+from shoal._engine import arguments
+from shoal._engine.origin import Origin
 from shoal._families import FAMILIES, EnvPoolForm, Family
-from shoal._toolchain import build, cache
-
-
-class Origin(NamedTuple):
-    """Where a loaded env came from."""
-
-    path: Path
-    flags: tuple[str, ...]
-    digest: str  # of the code, as it was then
-
-    def check_unchanged(self, consequence: str) -> None:
-        is_built = self.path.suffix == ".so"
-        now = (
-            cache.digest(self.path.read_bytes())
-            if is_built
-            else build.code_digest(self.path, self.flags)
-        )
-        if now != self.digest:
-            raise RuntimeError(
-                f"{self.path} or a header of it has changed since it was loaded, so {consequence}; "
-                "call shoal.load_env, and make the env again"
-            )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,6 +35,16 @@ class Entry:
         if not isinstance(preset, str) or preset not in self.presets:
             _core.fail_unknown("preset", str(preset), list(self.presets))
         return self.presets[preset]
+
+    def check_option_names(self, options: Mapping[str, Any], others: Iterable[str]) -> None:
+        """Refuse options that the env lacks, and suggest near names among its own and `others`."""
+        own = self.option_names_with(options)
+        for name in options:
+            if name == "seed":
+                raise ValueError("unknown option 'seed'; pass it to reset instead")
+            if name not in own:
+                known = [*arguments.public(own), *arguments.COMMON_OPTIONS, *others]
+                _core.fail_unknown("option", name, known)
 
     @property
     def traits(self) -> Family:

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal import _core, _registry
+from shoal._engine.origin import Origin
 from shoal._toolchain import build
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
 ID = re.compile(r"([\w-]+/)?[\w.-]+")
-# what `make` and its kin take for themselves
+# The parameters of `make`, `Pool` and `shoal.jax.make`, which would hide options of these names.
 TAKEN_OPTIONS = (
     "id num_envs batch_size num_threads autoreset max_episode_steps render_mode seed resident"
 )
@@ -24,7 +25,8 @@ LOCK = threading.Lock()
 
 
 @functools.cache
-def read_entry(library: build.Library, id: str | None, origin: _registry.Origin) -> _registry.Entry:
+def read_entry(library: build.Library, id: str | None, origin: Origin) -> _registry.Entry:
+    """Load an env's shared library, and return its registry entry."""
     code_hash = int(library.digest[:8], 16)
     address, name, limit, goal, options, params = _core.load_env(
         os.fsencode(library.path), id, code_hash
@@ -71,7 +73,7 @@ def load_env(
     tuning = ["-O3", "-fvisibility=hidden", *_core.isa_flags().split()]
     library = build.library(source, arguments, tuning=tuning)
     try:
-        entry = read_entry(library, id, _registry.Origin(source, tuple(arguments), library.digest))
+        entry = read_entry(library, id, Origin(source, tuple(arguments), library.digest))
     except (OSError, ValueError) as error:
         kind = OSError if isinstance(error, OSError) else ValueError
         raise kind(f"{source}: {error}") from None

@@ -143,7 +143,7 @@ def make(
     entry = _registry.find(id)
     if "batch_size" in options:
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
-    arguments.check_option_names(entry, options, ("num_envs", "render_mode"))
+    entry.check_option_names(options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
     return around(

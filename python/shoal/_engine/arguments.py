@@ -1,4 +1,4 @@
-"""From the forms that users write to the plain ones that the extension module takes."""
+"""Checks of users' arguments, and their conversion to what the extension module takes."""
 
 import operator
 from collections.abc import Collection, Iterable, Mapping, Sized
@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _core, _registry
+from shoal import _core
 
 Actions: TypeAlias = ArrayLike | tuple[Any, ...] | Mapping[str, Any]
 Autoreset: TypeAlias = Literal["next_step", "same_step", "disabled"]
@@ -27,6 +27,7 @@ AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
 
 
 def read_autoreset(autoreset: Autoreset | AutoresetMode) -> Autoreset:
+    """Return the name of an autoreset mode, given its name or Gymnasium's enum."""
     names = [name for name, mode in AUTORESET_MODES.items() if autoreset in (name, mode)]
     if not names:
         _core.fail_unknown("autoreset mode", str(autoreset), list(AUTORESET_MODES))
@@ -48,6 +49,7 @@ def read_size(name: str, value: SupportsIndex | None) -> int:
 
 
 def as_numbers(name: str, value: ArrayLike) -> NDArray[Any]:
+    """Return `value` as an array of real numbers. `name` is for the error message."""
     array = np.asarray(value)
     if array.dtype.kind != "f" and not np.can_cast(array.dtype, np.float64):
         raise TypeError(f"{name} must hold real numbers, but has dtype {array.dtype}")
@@ -65,22 +67,12 @@ def as_view(buffer: Any) -> NDArray[Any] | None:
 
 
 def public(names: Iterable[str]) -> list[str]:
+    """Return the names that do not start with an underscore."""
     return [name for name in names if not name.startswith("_")]
 
 
-def check_option_names(
-    entry: _registry.Entry, options: Mapping[str, Any], others: Iterable[str]
-) -> None:
-    """Refuse options that the env lacks. They may be misspelt `others`, so suggest those too."""
-    own = entry.option_names_with(options)
-    for name in options:
-        if name == "seed":
-            raise ValueError("unknown option 'seed'; pass it to reset instead")
-        if name not in own:
-            _core.fail_unknown("option", name, [*public(own), *COMMON_OPTIONS, *others])
-
-
 def check_pickle(state: Mapping[str, Any]) -> None:
+    """Refuse a pickle that a newer Shoal wrote."""
     if state["format"] > PICKLE_FORMAT:
         raise ValueError(f"this pickle has format {state['format']}, from a newer Shoal; upgrade")
 

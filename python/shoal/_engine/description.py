@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import types
 from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
@@ -12,13 +11,16 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from shoal._engine.arguments import Autoreset
+    from shoal._engine.origin import Origin
+
 # The engine's own state column that says whether each env is running, has ended or was never reset.
 PHASE = "_phase"
 
 
 @dataclasses.dataclass(frozen=True, slots=True, eq=False)
 class Field:
-    """One env's part of an array. `shoal_field` in shoal/types.h explains the members."""
+    """The name, dtype, shape and bounds of an array, for one env. See shoal/types.h."""
 
     name: str
     dtype: str
@@ -44,24 +46,27 @@ class Option:
 
     name: str
     index: int  # among the env's options
-    number: float  # NaN for None, and for a word its index
-    second: float  # of a pair, and otherwise `number` again
+    number: float  # NaN stands for None; with `words`, the index of the chosen one
+    second: float  # the second value of a pair; otherwise equal to `number`
     is_flag: bool
-    is_text: bool  # the engine does not keep the text
+    is_text: bool  # it takes a string, whose value the engine does not keep
     is_param: bool  # each env may have its own value
-    words: tuple[str, ...]  # if there are any, it takes only these
+    words: tuple[str, ...]  # the only values that it takes, if not empty
 
 
 def read_options(options: Iterable[Mapping[str, Any]]) -> Mapping[str, Option]:
-    return types.MappingProxyType(
-        {each["name"]: Option(**{**each, "words": tuple(each["words"])}) for each in options}
-    )
+    return {each["name"]: Option(**{**each, "words": tuple(each["words"])}) for each in options}
 
 
 @dataclasses.dataclass(frozen=True, slots=True, eq=False)
 class Description:
-    """What a pool or a pure env turned out to be, with every default filled in."""
+    """An open pool or pure env, with every default filled in. It can be copied and pickled."""
 
+    id: str
+    autoreset: Autoreset
+    origin: Origin | None  # None for a built-in env
+    # The keyword arguments that make this env again, as plain values that any release can unpickle.
+    given_options: Mapping[str, Any]
     num_envs: int
     batch_size: int
     num_threads: int
@@ -69,17 +74,17 @@ class Description:
     isa: str
     step_nanos: float  # roughly what one step of one env costs
     can_fail: bool
-    can_render: bool  # the engine draws its frames
+    can_render: bool  # whether the env draws its frames in C
     state: tuple[Field, ...]  # the engine's own columns start with an underscore
     outputs: tuple[Field, ...]
     action: Field
-    actions: tuple[Field, ...]  # of a Tuple or a Dict; `action` is then the row that packs them
+    actions: tuple[Field, ...]  # the leaves of a Tuple or Dict action, which `action` packs
     options: Mapping[str, Option]
     reset_options: Mapping[str, Option]
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:
-        """Convert what the extension module's `describe` returns."""
+        """Convert what the extension's `describe` returns, plus the members that Python adds."""
         own: dict[str, Any] = {"action": Field.read(members["action"])}
         own |= {
             key: tuple(map(Field.read, members[key])) for key in ("state", "outputs", "actions")

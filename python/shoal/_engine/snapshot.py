@@ -1,4 +1,4 @@
-"""Saved envs, and the envelope in which they are stored. docs/snapshots.md has the format."""
+"""`shoal.Snapshot`, and its header and checksum on disk. docs/snapshots.md has the format."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from shoal import _core
 
 MAGIC, FORMAT = b"SHOALSNP", 1
 
-# Every format has this head and this tail, so that a newer snapshot is told from a broken one.
+# The header and trailer are the same in every format, to tell a newer snapshot from a corrupt one.
 HEAD = struct.Struct("<8sIQ")  # the magic, the format, and the size of the whole
 TAIL = struct.Struct("<I")  # the CRC-32 of all before it
 
@@ -27,12 +27,6 @@ class Snapshot:
 
     def __init__(self) -> None:
         raise TypeError("a Snapshot comes from snapshot(), or from Snapshot.from_bytes()")
-
-    @staticmethod
-    def _of(body: bytes, shape: tuple[int, ...]) -> Snapshot:
-        saved = object.__new__(Snapshot)
-        saved._body, saved._shape = body, shape
-        return saved
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -55,20 +49,19 @@ class Snapshot:
         shape = axes.unpack_from(contents)[1:]
         if math.prod(shape) != num_envs:
             raise ValueError(f"the snapshot is corrupt: {num_envs} envs cannot have shape {shape}")
-        return Snapshot._of(body, shape)
+        return wrap_body(body, shape)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return object.__new__, (Snapshot,), self.to_bytes()
 
     def __setstate__(self, data: bytes) -> None:
         opened = Snapshot.from_bytes(data)
-        self._body, self._shape = opened._body, opened._shape
+        self._body, self._shape = body_of(opened), opened.shape
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Snapshot) and (self.shape, self._body) == (
-            other.shape,
-            other._body,
-        )
+        if not isinstance(other, Snapshot):
+            return False
+        return self.shape == other.shape and self._body == body_of(other)
 
     def __hash__(self) -> int:
         return hash(self._body)
@@ -79,7 +72,7 @@ class Snapshot:
 
 
 def unwrap(data: memoryview) -> memoryview:
-    """Check the head and the tail, and return what lies between."""
+    """Check the header and the checksum, and return the bytes between them."""
     if not MAGIC.startswith(data[: len(MAGIC)]):
         raise ValueError("this is not a Shoal snapshot: it does not start as one does")
     if len(data) < HEAD.size + TAIL.size:
@@ -87,7 +80,7 @@ def unwrap(data: memoryview) -> memoryview:
     _, version, size = HEAD.unpack_from(data)
     contents, (checksum,) = data[HEAD.size : -TAIL.size], TAIL.unpack(data[-TAIL.size :])
 
-    # if the checksum holds for the true size, no more than the stated size is wrong
+    # a checksum that fits the actual length means a corrupt size field, not a truncated file
     is_whole = checksum == zlib.crc32(contents, zlib.crc32(HEAD.pack(MAGIC, version, len(data))))
     if len(data) < size and not is_whole:
         raise ValueError(f"the snapshot is truncated: it has {len(data)} of its {size} bytes")
@@ -100,7 +93,15 @@ def unwrap(data: memoryview) -> memoryview:
     return contents
 
 
+def wrap_body(body: bytes, shape: tuple[int, ...]) -> Snapshot:
+    """Return a Snapshot of the bytes that the engine wrote, for envs with the axes `shape`."""
+    saved = object.__new__(Snapshot)
+    saved._body, saved._shape = body, shape
+    return saved
+
+
 def body_of(saved: Snapshot) -> bytes:
+    """Return the bytes that the engine restores from."""
     if not isinstance(saved, Snapshot):
         raise TypeError(
             f"restore takes a Snapshot, not {type(saved).__name__}; for bytes, use "

@@ -10,7 +10,7 @@ import numpy as np
 
 from shoal import _core
 from shoal._engine import trees
-from shoal._engine.snapshot import Snapshot, body_of
+from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
 from shoal._xla import ffi
 from shoal.jax import _operands, _resident
@@ -140,7 +140,7 @@ class Env(EnvBase[_core.Pure]):
             np.ascontiguousarray(leaf).reshape(-1).view(f.dtype).reshape(rows, *f.shape)
             for leaf, f in zip(leaves, self._spec.state, strict=True)
         ]
-        return Snapshot._of(self._core.snapshot(columns, rows), axes)
+        return wrap_body(self._core.snapshot(columns, rows), axes)
 
     def restore(self, saved: Snapshot, shape: int | tuple[int, ...] | None = None) -> State:
         """Return a saved state. With `shape`, its envs are rearranged, or its one env repeated."""

@@ -6,7 +6,7 @@ import warnings
 from typing import NamedTuple
 
 from shoal import _core
-from shoal._registry import Origin
+from shoal._engine.origin import Origin
 from shoal._toolchain import build, images, nvrtc
 
 

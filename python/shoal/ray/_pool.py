@@ -66,7 +66,7 @@ class Pool(_pool.Pool):
             raise ValueError(f"num_workers must be from 1 to num_envs, not {num_workers}")
         if not isinstance(timeout, numbers.Real) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
-        arguments.check_option_names(_registry.find(id), options, ("num_workers", "timeout"))
+        _registry.find(id).check_option_names(options, ("num_workers", "timeout"))
 
         # Open one local env, which checks the options and describes the envs on the workers.
         params = set(_registry.find(id).param_names)

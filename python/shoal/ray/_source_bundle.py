@@ -10,7 +10,7 @@ from shoal._toolchain import build, cache
 from shoal._user_envs import load_env
 
 if TYPE_CHECKING:
-    from shoal._registry import Origin
+    from shoal._engine.origin import Origin
 
 
 class SourceBundle(NamedTuple):

@@ -123,7 +123,8 @@ def as_theirs(name: str, option: Option) -> Any:
 @functools.cache
 def form(env_id: str) -> EnvPoolForm:
     sample = _core.Pool(env_id, 1, 1, 1, 0, 0, {})
-    spec = Description.read(sample.describe())
+    added = {"id": env_id, "autoreset": "next_step", "origin": None, "given_options": {}}
+    spec = Description.read(sample.describe() | added)
     sample.close()
 
     steps = next(field for field in spec.state if field.name == "steps")
