@@ -8,6 +8,7 @@ import optax
 
 
 def make_network(key, sizes, last_scale):
+    """Return an MLP's (weights, bias) pairs, with orthogonal initialisation."""
     scales = [2**0.5] * (len(sizes) - 2) + [last_scale]
     layers = zip(jax.random.split(key, len(scales)), scales, sizes[:-1], sizes[1:], strict=True)
     orthogonal = jax.nn.initializers.orthogonal
@@ -24,17 +25,18 @@ def log_prob(logits, action):
     return jnp.take_along_axis(jax.nn.log_softmax(logits), action[..., None], -1)[..., 0]
 
 
-def advantages(surprise, done, decay):
-    """Generalised advantage estimation: each step's surprise, and those later in its episode."""
+def advantages(td_error, done, decay):
+    """Generalised advantage estimation: the decayed sum of TD errors to the episode's end."""
 
-    def look_back(later, now):
+    def accumulate(later, now):
         advantage = now[0] + decay * jnp.where(now[1], 0, later)
         return advantage, advantage
 
-    return jax.lax.scan(look_back, jnp.zeros_like(surprise[0]), (surprise, done), reverse=True)[1]
+    return jax.lax.scan(accumulate, jnp.zeros_like(td_error[0]), (td_error, done), reverse=True)[1]
 
 
-def clipped_gain(log_ratio, advantage, clip):
+def clipped_objective(log_ratio, advantage, clip):
+    """PPO's clipped surrogate objective, to be maximised, on normalised advantages."""
     advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
     ratio = jnp.exp(log_ratio)
     return jnp.minimum(ratio * advantage, jnp.clip(ratio, 1 - clip, 1 + clip) * advantage).mean()
@@ -47,12 +49,12 @@ def shuffle(key, size, epochs, minibatches):
     return rows.reshape(epochs * minibatches, -1)
 
 
-def descend(loss, optimizer, rollout, learner, rows):
-    """Take one step down `loss(params, *minibatch)`. The learner is (params, optimizer state)."""
-    params, moments = learner
+def gradient_step(loss, optimizer, rollout, learner, rows):
+    """Take one step on `loss(params, *minibatch)`. The learner is (params, optimizer state)."""
+    params, opt_state = learner
     grads = jax.grad(loss)(params, *(x.reshape(-1, *x.shape[2:])[rows] for x in rollout))
-    changes, moments = optimizer.update(grads, moments)
-    return optax.apply_updates(params, changes), moments
+    updates, opt_state = optimizer.update(grads, opt_state)
+    return optax.apply_updates(params, updates), opt_state
 
 
 def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None):

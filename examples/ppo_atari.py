@@ -38,7 +38,11 @@ def forward(network, obs):
 
 
 def collect(step, network, env, key):
-    """Play STEPS steps in every env. Learning sees lives and clipped rewards; scores are whole."""
+    """Play STEPS steps in every env.
+
+    The learner gets clipped rewards, and an episode for each life. The scores that are reported are
+    unclipped, and cover whole games.
+    """
 
     def play(env, key):
         handle, obs, score = env
@@ -53,17 +57,17 @@ def collect(step, network, env, key):
     env, records = jax.lax.scan(play, env, jax.random.split(key, STEPS))
     obs, action, log_prob, value, reward, done, score, is_over = records
     next_value = jnp.concatenate([value[1:], forward(network, env[1])[1][None]])
-    surprise = reward + DISCOUNT * jnp.where(done, 0, next_value) - value
-    advantage = ppo.advantages(surprise, done, DISCOUNT * GAE_LAMBDA)
+    td_error = reward + DISCOUNT * jnp.where(done, 0, next_value) - value
+    advantage = ppo.advantages(td_error, done, DISCOUNT * GAE_LAMBDA)
     games = jnp.where(is_over, score, 0).sum(), is_over.sum()
     return env, (obs, action, log_prob, advantage, advantage + value), games
 
 
 def loss(network, obs, action, old_log_prob, advantage, target):
     logits, value = forward(network, obs)
-    gain = ppo.clipped_gain(ppo.log_prob(logits, action) - old_log_prob, advantage, CLIP)
+    objective = ppo.clipped_objective(ppo.log_prob(logits, action) - old_log_prob, advantage, CLIP)
     entropy = -(jax.nn.softmax(logits) * jax.nn.log_softmax(logits)).sum(-1).mean()
-    return ((value - target) ** 2).mean() / 4 - gain - ENTROPY_BONUS * entropy
+    return ((value - target) ** 2).mean() / 4 - objective - ENTROPY_BONUS * entropy
 
 
 def train(step, env, key, network, updates):
@@ -72,13 +76,13 @@ def train(step, env, key, network, updates):
     optimizer = optax.chain(optax.clip_by_global_norm(0.5), optax.adam(rate, eps=1e-5))
     learner = network, optimizer.init(network)
     play = jax.jit(functools.partial(collect, step))
-    descend = jax.jit(functools.partial(ppo.descend, loss, optimizer))
+    gradient_step = jax.jit(functools.partial(ppo.gradient_step, loss, optimizer))
     for _ in range(updates):
         key, play_key, shuffle_key = jax.random.split(key, 3)
         env, rollout, games = play(learner[0], env, play_key)
-        # not a scan: on the CPU, XLA takes a convolution's gradient far more slowly inside one
+        # This is not a scan: on the CPU, a convolution's gradient is far slower inside one.
         for rows in ppo.shuffle(shuffle_key, rollout[1].size, EPOCHS, MINIBATCHES):
-            learner = descend(rollout, learner, rows)
+            learner = gradient_step(rollout, learner, rows)
         yield jax.device_get(games)
 
 

@@ -40,18 +40,18 @@ def collect(step, params, env, key):
     env, records = jax.lax.scan(play, env, jax.random.split(key, STEPS))
     obs, action, reward, terminated, done, final_obs, score = records
 
-    # an episode that only ran out of time still had a future
+    # A truncated episode bootstraps from its final observation; a terminated one does not.
     values = value(params, obs)
-    surprise = reward + DISCOUNT * jnp.where(terminated, 0, value(params, final_obs)) - values
-    advantage = ppo.advantages(surprise, done, DISCOUNT * GAE_LAMBDA)
+    td_error = reward + DISCOUNT * jnp.where(terminated, 0, value(params, final_obs)) - values
+    advantage = ppo.advantages(td_error, done, DISCOUNT * GAE_LAMBDA)
     batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
     return env, batch, jnp.where(done, score, 0).sum(), done.sum()
 
 
 def loss(params, obs, action, old_log_prob, advantage, target):
-    gain = ppo.clipped_gain(log_prob(params, obs, action) - old_log_prob, advantage, CLIP)
+    objective = ppo.clipped_objective(log_prob(params, obs, action) - old_log_prob, advantage, CLIP)
     error = (value(params, obs) - target) * (1 - DISCOUNT)
-    return (error**2).mean() - gain
+    return (error**2).mean() - objective
 
 
 def train(step, report, handle, obs, key, updates=UPDATES):
@@ -67,11 +67,11 @@ def train(step, report, handle, obs, key, updates=UPDATES):
         play_key, shuffle_key = jax.random.split(key)
         env, batch, total_return, episodes = collect(step, learner[0], env, play_key)
 
-        def descend(learner, rows):
-            return ppo.descend(loss, optimizer, batch, learner, rows), None
+        def gradient_step(learner, rows):
+            return ppo.gradient_step(loss, optimizer, batch, learner, rows), None
 
         minibatches = ppo.shuffle(shuffle_key, NUM_ENVS * STEPS, EPOCHS, MINIBATCHES)
-        learner, _ = jax.lax.scan(descend, learner, minibatches)
+        learner, _ = jax.lax.scan(gradient_step, learner, minibatches)
         jax.debug.callback(report, total_return / episodes)
         return (learner, env), (total_return, episodes)
 

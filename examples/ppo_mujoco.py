@@ -22,8 +22,8 @@ def flatten(obs):
     return jnp.concatenate([part.reshape(NUM_ENVS, -1) for part in jax.tree.leaves(obs)], axis=1)
 
 
-def absorb(moments, samples):
-    """Add a rollout to a running count, mean and variance."""
+def update_moments(moments, samples):
+    """Add a rollout's observations to a running count, mean and variance."""
     count, mean, variance = moments
     share = NUM_ENVS * STEPS / (count + NUM_ENVS * STEPS)
     shift = samples.mean((0, 1)) - mean
@@ -31,32 +31,34 @@ def absorb(moments, samples):
     return count + NUM_ENVS * STEPS, mean + share * shift, variance
 
 
-def standardise(obs, moments):
+def normalise(obs, moments):
     return jnp.clip((obs - moments[1]) / jnp.sqrt(moments[2] + 1e-8), -10, 10)
 
 
-def log_prob(params, seen, action):
-    mean, spread = ppo.forward(params["actor"], seen), jnp.exp(params["log_spread"])
-    return jax.scipy.stats.norm.logpdf(action, mean, spread).sum(-1)
+def log_prob(params, inputs, action):
+    mean, std = ppo.forward(params["actor"], inputs), jnp.exp(params["log_std"])
+    return jax.scipy.stats.norm.logpdf(action, mean, std).sum(-1)
 
 
-def value(params, seen):
-    return ppo.forward(params["critic"], seen)[..., 0] / (1 - DISCOUNT)
+def value(params, inputs):
+    return ppo.forward(params["critic"], inputs)[..., 0] / (1 - DISCOUNT)
 
 
-def loss(params, seen, action, old_log_prob, advantage, target):
-    gain = ppo.clipped_gain(log_prob(params, seen, action) - old_log_prob, advantage, CLIP)
-    return (((value(params, seen) - target) * (1 - DISCOUNT)) ** 2).mean() - gain
+def loss(params, inputs, action, old_log_prob, advantage, target):
+    log_ratio = log_prob(params, inputs, action) - old_log_prob
+    objective = ppo.clipped_objective(log_ratio, advantage, CLIP)
+    return (((value(params, inputs) - target) * (1 - DISCOUNT)) ** 2).mean() - objective
 
 
 def update(step, space, optimizer, learner, moments, env, key):
+    """Collect one rollout, and run PPO's epochs on it."""
     params = learner[0]
     play_key, shuffle_key = jax.random.split(key)
 
     def play(env, noise):
         handle, obs, score = env
-        action = ppo.forward(params["actor"], standardise(obs, moments))
-        action += jnp.exp(params["log_spread"]) * noise
+        action = ppo.forward(params["actor"], normalise(obs, moments))
+        action += jnp.exp(params["log_std"]) * noise
         handle, (next_obs, reward, terminated, truncated, info) = step(
             handle, action.clip(space.low, space.high)
         )
@@ -66,20 +68,23 @@ def update(step, space, optimizer, learner, moments, env, key):
 
     noise = jax.random.normal(play_key, (STEPS, NUM_ENVS, *space.shape))
     env, (obs, action, reward, terminated, done, final_obs, score) = jax.lax.scan(play, env, noise)
-    seen = standardise(obs, moments)
-    values, finals = value(params, seen), value(params, standardise(final_obs, moments))
+    inputs = normalise(obs, moments)
+    values, finals = value(params, inputs), value(params, normalise(final_obs, moments))
     advantage = ppo.advantages(
         reward + DISCOUNT * jnp.where(terminated, 0, finals) - values, done, DISCOUNT * GAE_LAMBDA
     )
-    batch = seen, action, log_prob(params, seen, action), advantage, advantage + values
+    batch = inputs, action, log_prob(params, inputs, action), advantage, advantage + values
 
-    def descend(learner, rows):
-        return ppo.descend(loss, optimizer, batch, learner, rows), None
+    def gradient_step(learner, rows):
+        return ppo.gradient_step(loss, optimizer, batch, learner, rows), None
 
     learner, _ = jax.lax.scan(
-        descend, learner, ppo.shuffle(shuffle_key, NUM_ENVS * STEPS, EPOCHS, MINIBATCHES)
+        gradient_step, learner, ppo.shuffle(shuffle_key, NUM_ENVS * STEPS, EPOCHS, MINIBATCHES)
     )
-    return (learner, absorb(moments, obs), env), (jnp.where(done, score, 0).sum(), done.sum())
+    return (learner, update_moments(moments, obs), env), (
+        jnp.where(done, score, 0).sum(),
+        done.sum(),
+    )
 
 
 def main():
@@ -100,7 +105,7 @@ def main():
     params = {
         "actor": ppo.make_network(actor_key, [inputs, 64, 64, outputs], 0.01),
         "critic": ppo.make_network(critic_key, [inputs, 64, 64, 1], 0.01),
-        "log_spread": jnp.full(outputs, -0.5, np.float32),
+        "log_std": jnp.full(outputs, -0.5, np.float32),
     }
     rate = optax.linear_schedule(LEARNING_RATE, 0, updates * EPOCHS * MINIBATCHES)
     optimizer = optax.chain(optax.clip_by_global_norm(0.5), optax.adam(rate))

@@ -19,7 +19,7 @@ def policy(obs):
     return jnp.where(ball < paddle + 3, UP, DOWN)
 
 
-# Each actor returns one turn of its loop, and the first arguments for it.
+# Each actor returns the body of its loop, and the body's first arguments.
 
 
 def gymnasium_sync():

@@ -1,4 +1,4 @@
-"""The pages of the manual, taken apart for the tests."""
+"""Parses the README and docs/ into code blocks, links and anchors, for the tests."""
 
 import re
 from typing import NamedTuple
@@ -20,6 +20,7 @@ def read(page):
 
 
 def prose(page):
+    """Return a page without its fenced code blocks."""
     return FENCED.sub("", read(page))
 
 
@@ -35,7 +36,7 @@ def pages_with(language):
 
 
 def code(page):
-    """Return all that a page sets as code: its spans, and the lines of its blocks."""
+    """Return a page's inline code spans, and the lines of its code blocks."""
     lines = [line for block in BLOCKS if block.page == page for line in block.text.splitlines()]
     return re.findall(r"`([^`]+)`", prose(page)) + lines
 
@@ -45,6 +46,6 @@ def links(page):
 
 
 def anchors(page):
-    """Return the names that GitHub gives to a page's headings."""
+    """Return the anchors that GitHub gives to a page's headings."""
     headings = re.findall(r"^#+ (.*)", prose(page), re.M)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

@@ -1,3 +1,5 @@
+"""The `shoal` command's list, bench, record and doctor. user_envs/test_check.py has the rest."""
+
 import os
 import re
 import subprocess

@@ -1,4 +1,4 @@
-"""The examples."""
+"""Runs the scripts in examples/, and checks what they print."""
 
 import re
 import subprocess

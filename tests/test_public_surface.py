@@ -1,7 +1,8 @@
-"""What is public stays for ever, so nothing may become so, or stop being so, by accident.
+"""Compares the public Python names, C names and commands with a stored list.
 
-To make something public, add its line to fixtures/public_surface.txt. No line is ever taken out,
-and a signature only gains parameters that have defaults.
+A public name is supported for ever, so none may be added or removed by accident. To make something
+public, add its line to fixtures/public_surface.txt. No line is ever taken out, and a signature only
+gains parameters that have defaults.
 """
 
 import importlib
@@ -13,7 +14,7 @@ import pytest
 from shoal import _cli
 from support import ROOT
 
-# compat.sb3 needs torch, and its methods are those that Stable-Baselines3 asks for.
+# compat.sb3 is left out: it needs torch, and Stable-Baselines3 dictates its methods.
 MODULES = ["", ".jax", ".op", ".ray", ".compat.envpool", ".compat.gymnax"]
 LISTED = (ROOT / "tests/fixtures/public_surface.txt").read_text().splitlines()
 
@@ -25,6 +26,7 @@ def signature(function):
 
 
 def describe(name, value):
+    """Yield the lines for a public name and, if it is a class, for its public members."""
     yield f"{name}{signature(value) if inspect.isfunction(value) else ''}"
     for base in value.__mro__ if inspect.isclass(value) else ():
         for member in vars(base) if base.__module__.startswith("shoal") else ():
@@ -43,7 +45,7 @@ def python_names():
 
 
 def c_names():
-    """A name that ends in an underscore is private."""
+    """Yield the headers and their names, except the private ones, which end in an underscore."""
     for header in (ROOT / "include/shoal").glob("*.h"):
         yield header.name
         yield from re.findall(r"\b(?:shoal|SHOAL)_\w*[^\W_]\b", header.read_text())

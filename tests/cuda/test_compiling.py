@@ -108,7 +108,7 @@ def test_a_kernel_says_that_it_needs_a_gpu(monkeypatch):
 
 
 def test_each_card_gets_its_own_code_and_a_later_one_the_latest():
-    packed = nvrtc.build(AXPY.encode(), Path("/axpy.cu"), [], (75, 90, 990))
+    packed = nvrtc.build_images(AXPY.encode(), Path("/axpy.cu"), [], (75, 90, 990))
     latest = max(nvrtc.find(75).archs)
     assert [image.arch for image in images.unpack(packed)] == [75, 75, 90, 90, latest, latest]
 

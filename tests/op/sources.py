@@ -30,5 +30,6 @@ def write(folder, text=TWICE, name="op.c"):
 
 
 def twice_with(folder, old, new):
+    """Load the op TWICE with one replacement in its source."""
     assert old in TWICE
     return shoal.op.load(write(folder, TWICE.replace(old, new)))

@@ -66,7 +66,7 @@ def test_2_a_handle_is_no_address_and_no_attribute(x64):
     )
     assert not re.search(r"\d{7}", lower_for_cuda(step, first, actions))
 
-    # cut or changed, it is refused and never followed
+    # A truncated or altered handle is refused, and never dereferenced.
     for damaged in (first & 0xFFFF, first[::-1]):
         with pytest.raises(Exception, match="names no pool"):
             jax.block_until_ready(jax.jit(step)(damaged, actions))
@@ -86,7 +86,7 @@ def test_3_a_typed_handler_is_registered_and_called_as_typed(tmp_path):
     with pytest.raises(Exception, match="the factor is zero"):
         jax.block_until_ready(scale(x, out=x, factor=np.float32(0)))
 
-    # each way of getting it wrong has its own sentence
+    # Each mistake has its own error message.
     with pytest.raises(
         ValueError, match="exports no Multiply; define it with XLA_FFI_DEFINE_HANDLER_SYMBOL"
     ):

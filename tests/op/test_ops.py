@@ -167,7 +167,7 @@ def test_state_is_set_up_once_for_every_program_and_torn_down(log):
     assert shoal.op.load(TALLY, constants={"start": np.int32(100)}) is tally
     add_five = jax.jit(lambda: jax.lax.scan(lambda *_: (None, tally(1)[0]), None, length=5)[1])
     assert_same(add_five(), np.arange(101, 106, dtype=np.int32))
-    jax.jit(lambda: [tally(10), tally(10), None][2])()  # neither dropped nor merged
+    jax.jit(lambda: [tally(10), tally(10), None][2])()  # XLA must keep both calls
     jax.effects_barrier()
     jax.clear_caches()
     assert (tally(0)[0], other(1)[0], add_five()[-1]) == (125, 8, 130)
@@ -204,6 +204,6 @@ def test_the_sampler_is_numpys_search():
     weights, fractions = random.random(1000, np.float32), random.random((3, 200), np.float32)
     totals = weights.astype(float).cumsum()
     with shoal.op.load(ROOT / "examples/ops/sampler.c", constants={"weights": weights}) as sampler:
-        weights[:] = 0  # it has its own copy
+        weights[:] = 0  # the op has its own copy
         drawn = jax.jit(jax.vmap(sampler))(fractions)
     assert_same(drawn, totals.searchsorted(fractions * totals[-1], "right").astype(np.int32))

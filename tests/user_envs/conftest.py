@@ -1,6 +1,8 @@
+"""Fixtures for the tests of users' envs."""
+
 import pytest
 
 
 @pytest.fixture(autouse=True)
 def _forget(forget_loaded_envs):
-    """Every test here loads envs."""
+    """Unregister the envs that a test has loaded, which every test here does."""

@@ -1,4 +1,4 @@
-"""Envs for the tests to load, as edits of two that work."""
+"""The sources of working envs, and a way to write edited copies for the tests to load."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ EVERY_SPACE = Path(__file__).with_name("every_space.c")
 
 
 def write(path, text, *edits):
-    """`edits` are an old text and its replacement, in turn."""
+    """Write `text` to `path`, after `edits`: alternately an old text and its replacement."""
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         assert old in text, old
         text = text.replace(old, new, 1)

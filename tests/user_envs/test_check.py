@@ -8,27 +8,29 @@ from shoal._cli import main
 from support import long_but
 from user_envs.sources import DRIFT, EVERY_SPACE, STARTER, write
 
-PRIZE = "call->reward = call->terminated ? 1 : -0.01;"
+REWARD_LINE = "call->reward = call->terminated ? 1 : -0.01;"
 MATH = "#include <math.h>"
 LIBC = "".join(f"#include <{name}.h>\n" for name in ("math", "stdlib", "time", "unistd"))
-MOVED = "shoal_store(data->state[0], env, x);"
-SEEN = "((double*)outputs[0])[i] = x[i];"
+STATE_STORE = "shoal_store(data->state[0], env, x);"
+OBS_STORE = "((double*)outputs[0])[i] = x[i];"
 PARTS = '.layout.state[0].parts = (const shoal_part[]){{"x", SHOAL_FLOAT32, 0, 1}, {NULL}}, .name'
-SLOWLY = "usleep(100); call->reward = syscall(SYS_gettid) == getpid();"
+THREAD_DEPENDENT = "usleep(100); call->reward = syscall(SYS_gettid) == getpid();"
 
 
-def plain(line, *more):
-    return STARTER, MATH, LIBC + "#include <sys/syscall.h>", PRIZE, line, *more
+def starter_with(line, *more):
+    """Return the starter env and edits that replace its reward with `line`, followed by `more`."""
+    return STARTER, MATH, LIBC + "#include <sys/syscall.h>", REWARD_LINE, line, *more
 
 
+# For each fault: a source and its edits, the check that must fail, and a pattern for the message.
 BROKEN = {
     "an index past a member": (
-        plain("self->obs[*action] = 0;"),
+        starter_with("self->obs[*action] = 0;"),
         "bounds",
         r"env\.c:\d+.* out of bounds",
     ),
     "a write into the next env": (
-        plain("self[1].distance = 0;"),
+        starter_with("self[1].distance = 0;"),
         "bounds",
         "step writes out of bounds, past .* 'state'",
     ),
@@ -48,43 +50,43 @@ BROKEN = {
         "observe writes out of bounds, past .* 'obs'",
     ),
     "an output left unwritten": (
-        (DRIFT, SEEN, f"if (x[i] > 0) {SEEN}"),
+        (DRIFT, OBS_STORE, f"if (x[i] > 0) {OBS_STORE}"),
         "bounds",
         "observe does not write .* 'obs'",
     ),
     "an observe that writes state": (
-        (DRIFT, SEEN, f"{{ {SEEN} ((double*)x)[i] /= 2; }}"),
+        (DRIFT, OBS_STORE, f"{{ {OBS_STORE} ((double*)x)[i] /= 2; }}"),
         "bounds",
         "observe may only read",
     ),
     "a wild pointer": (
-        plain("*(volatile int*)(uintptr_t)(8 + *action * 4) = 1;"),
+        starter_with("*(volatile int*)(uintptr_t)(8 + *action * 4) = 1;"),
         "bounds",
         "crashed: Segmentation fault",
     ),
-    "an exit": (plain("exit(0);"), "bounds", "The process was ended"),
+    "an exit": (starter_with("exit(0);"), "bounds", "The process was ended"),
     "a static variable": (
-        plain("static int steps; call->reward = ++steps % 7 == 0;"),
+        starter_with("static int steps; call->reward = ++steps % 7 == 0;"),
         "global",
         "hidden state: .* static variable",
     ),
     "rand": (
-        plain("call->reward = rand();"),
+        starter_with("call->reward = rand();"),
         "deterministic",
         "not deterministic.* step 1 of env 0, the reward is",
     ),
     "state in the model": (
-        (DRIFT, MOVED, f"{MOVED} *(double*)data->model += 1;"),
+        (DRIFT, STATE_STORE, f"{STATE_STORE} *(double*)data->model += 1;"),
         "hidden state",
         "in the model",
     ),
     "the row's number": (
-        plain("call->reward = (double)call->row;"),
+        starter_with("call->reward = (double)call->row;"),
         "batch order",
         "depends on the batch order",
     ),
     "the thread": (
-        plain(SLOWLY, "step_nanos = 20", "step_nanos = 1e5"),
+        starter_with(THREAD_DEPENDENT, "step_nanos = 20", "step_nanos = 1e5"),
         "threads",
         "depends on the threads",
     ),
@@ -94,7 +96,7 @@ BROKEN = {
         r"outside its space.* obs\[\d\] is 0\.9",
     ),
     "a NaN": (
-        plain("call->reward = self->distance > 1 ? NAN : 0;"),
+        starter_with("call->reward = self->distance > 1 ? NAN : 0;"),
         "space",
         "reward is not a finite",
     ),
@@ -104,7 +106,7 @@ BROKEN = {
         "does not hold the whole state.* differently",
     ),
     "a pointer": (
-        plain(
+        starter_with(
             "call->reward = *self->prize;",
             "float distance;",
             "float distance; const double* prize;",
@@ -114,7 +116,7 @@ BROKEN = {
         "snapshot",
         "crashes.*no pointer",
     ),
-    "a typo": (plain("reward = 1;"), "loads", r"env\.c:\d+:\d+: error"),
+    "a typo": (starter_with("reward = 1;"), "loads", r"env\.c:\d+:\d+: error"),
 }
 
 
@@ -129,7 +131,7 @@ def test_a_broken_env_is_told_so_in_plain_words(fault, tmp_path, capfd):
 
 @pytest.mark.long
 def test_a_hang_is_cut_short(tmp_path, capfd):
-    path = write(tmp_path / "env.c", *plain("for (;;) sleep(1);"))
+    path = write(tmp_path / "env.c", *starter_with("for (;;) sleep(1);"))
     assert main(["check", str(path), "--timeout=2"]) == 1
     assert "The env seems to hang: this took over 2 s." in capfd.readouterr().out
 

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import shoal
-from shoal._toolchain import build as _build
+from shoal._env_base import describe
+from shoal._toolchain import build
 from support import ROOT, assert_same, draw_actions, run_python, stack, started
 from user_envs.sources import DRIFT, STARTER, write
 
@@ -20,20 +21,20 @@ PRIZE = "call->terminated ? 1 : -0.01"
 
 
 def first_reward(env_id):
-    """Return it from a pool, having checked that a jitted pure env agrees."""
+    """Return a pool's first reward, having checked that a jitted pure env gives the same."""
     env, reward = shoal.jax.make(env_id), started(env_id, 1).step([0])[1][0]
     assert jax.jit(env.step)(env.reset(seed=0)[0], 0)[1].reward == reward
     return reward
 
 
-def build(source, *flags):
+def prebuild(source, *flags):
     library = source.with_suffix(".so")
     command = [
         "cc",
         "-shared",
         "-fPIC",
         *flags,
-        f"-I{_build.INCLUDE}",
+        f"-I{build.INCLUDE}",
         source,
         "-lm",
         "-o",
@@ -56,7 +57,7 @@ def test_it_is_registered_everywhere(tmp_path):
 
 def test_lanes_are_as_wide_as_the_engines_and_give_the_same_bits(tmp_path, monkeypatch):
     path, outcomes = write(tmp_path / "drift.c", DRIFT), []
-    for isa in shoal.Pool("CartPole-v1")._spec.isa, "baseline":
+    for isa in describe(shoal.Pool("CartPole-v1")).isa, "baseline":
         monkeypatch.setenv("SHOAL_ISA", isa)
         pool = started(shoal.load_env(path), 11)
         *arrays, info = stack([pool.step(row) for row in draw_actions(pool, 50)])
@@ -144,7 +145,7 @@ def test_a_pickle_loads_its_env_in_another_process(tmp_path):
 
 
 def test_a_prebuilt_library_needs_no_compiler(tmp_path, monkeypatch):
-    library = build(write(tmp_path / "env.c", STARTER))
+    library = prebuild(write(tmp_path / "env.c", STARTER))
     monkeypatch.setenv("CC", "no-such-cc")
     assert first_reward(shoal.load_env(library)) == np.float32(-0.01)
     with pytest.raises(FileNotFoundError, match=r"env\.c needs the compiler 'no-such-cc'"):
@@ -156,7 +157,7 @@ def test_an_env_built_with_the_first_releases_headers_still_plays(name, tmp_path
     with tarfile.open(ROOT / "tests/fixtures/env_abi1.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     old = shoal.make(
-        shoal.load_env(build(tmp_path / name, f"-I{tmp_path}", "-ffp-contract=off"), id="Old"), 3
+        shoal.load_env(prebuild(tmp_path / name, f"-I{tmp_path}", "-ffp-contract=off"), id="Old"), 3
     )
     new = shoal.make(
         shoal.load_env(write(tmp_path / "new" / name, (tmp_path / name).read_text())), 3
@@ -171,7 +172,7 @@ def test_an_env_built_with_the_first_releases_headers_still_plays(name, tmp_path
 
 def test_an_env_built_for_a_later_release(tmp_path):
     later = "#undef SHOAL_ENV_ABI\n#define SHOAL_ENV_ABI 99\ntypedef struct"
-    library = build(write(tmp_path / "env.c", STARTER, "typedef struct", later))
+    library = prebuild(write(tmp_path / "env.c", STARTER, "typedef struct", later))
     with pytest.raises(ValueError, match=r"env\.so: it was built for env ABI 99, .* upgrade Shoal"):
         shoal.load_env(library)
 
@@ -198,7 +199,7 @@ def test_files_that_are_no_env(tmp_path):
         with pytest.raises(FileNotFoundError, match=name):
             shoal.load_env(tmp_path / name)
     with pytest.raises(ValueError, match=r"cut\.so is cut short"):
-        shoal.load_env(truncated(build(write(tmp_path / "cut.c", STARTER))))
+        shoal.load_env(truncated(prebuild(write(tmp_path / "cut.c", STARTER))))
 
 
 def truncated(library):

@@ -1,4 +1,4 @@
-"""Every kind of space, by every route, beside the same env written for Gymnasium."""
+"""Every kind of space, through every interface, compared with the same env in Gymnasium."""
 
 import copy
 
@@ -45,7 +45,7 @@ class Twin(gymnasium.Env):
 
 
 def as_lists(tree):
-    """Drop the dtypes, where the env declares others than Gymnasium would choose."""
+    """Convert arrays to lists, since the env's dtypes are not all those Gymnasium would choose."""
     if isinstance(tree, dict):
         return {key: as_lists(part) for key, part in tree.items()}
     if isinstance(tree, tuple) or getattr(tree, "dtype", None) == np.dtype("O"):

@@ -1,4 +1,4 @@
-"""Steps per second, for Shoal and for whichever peers are installed."""
+"""`shoal bench`: steps per second, for Shoal and for whichever peer libraries are installed."""
 
 from __future__ import annotations
 
@@ -15,27 +15,28 @@ import gymnasium
 import numpy as np
 
 import shoal
+from shoal._env_base import describe
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MOST_ENVS = 2**18
-MOST_BYTES = 2**31  # of the observations that one scan stacks
+MAX_ENVS = 2**18
+MAX_BYTES = 2**31  # of the observations that one scan stacks
 
 
 class Scale(NamedTuple):
-    """Sizes that suit what an env's step costs."""
+    """The benchmark's sizes, which depend on what one step of the env costs."""
 
-    num_envs: int  # unless the user says
+    num_envs: int  # the default
     steps: int  # in one loop or scan
-    most_sync_envs: int  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
+    max_sync_envs: int  # Gymnasium's SyncVectorEnv gets no faster past this, and takes minutes
 
 
 CHEAP, COSTLY = Scale(4096, 128, 64), Scale(64, 16, 4)
 
 
 class Contender(NamedTuple):
-    """One way to step. Several may share a name, and the fastest then stands for it."""
+    """One configuration to time. Of those that share a name, the fastest is reported."""
 
     name: str
     run: Callable[[], object]
@@ -48,17 +49,18 @@ def is_installed(module: str) -> bool:
 
 @functools.cache
 def scale_of(env_id: str) -> Scale:
-    return COSTLY if shoal.Pool(env_id)._spec.step_nanos >= 1000 else CHEAP
+    return COSTLY if describe(shoal.Pool(env_id)).step_nanos >= 1000 else CHEAP
 
 
 def check_size(env_id: str, num_envs: int) -> None:
+    """Refuse a number of envs whose stacked observations would take too much memory."""
     steps = scale_of(env_id).steps
     obs_bytes = sum(
         math.prod(field.shape) * np.dtype(field.dtype).itemsize
-        for field in shoal.Pool(env_id)._spec.outputs
+        for field in describe(shoal.Pool(env_id)).outputs
         if not field.is_info
     )
-    most = min(MOST_ENVS, MOST_BYTES // (steps * obs_bytes))
+    most = min(MAX_ENVS, MAX_BYTES // (steps * obs_bytes))
     if num_envs > most:
         raise ValueError(
             f"the benchmark keeps {steps} steps of every env in memory, so it takes at most "
@@ -67,6 +69,7 @@ def check_size(env_id: str, num_envs: int) -> None:
 
 
 def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArray[Any]:
+    """Return seeded, uniformly random actions with the axes [step, env, ...]."""
     steps = steps or scale_of(env_id).steps
     space = shoal.Pool(env_id).single_action_space
     random = np.random.default_rng(0)
@@ -74,7 +77,7 @@ def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArra
         return random.integers(int(space.n), size=(steps, num_envs), dtype=np.int32)
     assert isinstance(space, gymnasium.spaces.Box)
     shape = (steps, num_envs, *space.shape)
-    low, high = np.clip([space.low, space.high], -100, 100)  # some bounds only stand for none
+    low, high = np.clip([space.low, space.high], -100, 100)  # huge bounds mean "unbounded"
     return random.uniform(low, high, shape).astype(space.dtype)
 
 
@@ -97,12 +100,12 @@ def envpools(env_id: str, num_envs: int, batch_size: int = 0) -> Iterator[Any]:
         yield envs
 
 
-def gymnasiums(env_id: str, num_envs: int) -> list[Any]:
-    """Return SyncVectorEnv, and the vectorised class if there is one that does the same work."""
+def gymnasium_envs(env_id: str, num_envs: int) -> list[Any]:
+    """Return Gymnasium's SyncVectorEnv, and any native vector env with the same observations."""
     if env_id not in gymnasium.registry:
         return []
     with warnings.catch_warnings(action="ignore"):
-        made = [gymnasium.make_vec(env_id, min(num_envs, scale_of(env_id).most_sync_envs), "sync")]
+        made = [gymnasium.make_vec(env_id, min(num_envs, scale_of(env_id).max_sync_envs), "sync")]
         if gymnasium.spec(env_id).vector_entry_point:
             space = gymnasium.make_vec(env_id, 1, "vector_entry_point").single_observation_space
             if space.shape == made[0].single_observation_space.shape:
@@ -111,6 +114,7 @@ def gymnasiums(env_id: str, num_envs: int) -> list[Any]:
 
 
 def loop(name: str, envs: Any, actions: NDArray[Any]) -> Contender:
+    """Return a contender that calls `envs.step` on each row of `actions`."""
     rows = list(actions)
 
     def run() -> None:
@@ -127,11 +131,11 @@ def shoal_envs(env_id: str, num_envs: int, num_threads: int | None) -> shoal.Vec
 
 
 def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) -> list[Contender]:
-    """A Python loop that calls `step` with NumPy arrays."""
+    """Return the contenders for a Python loop that calls `step` with NumPy arrays."""
     actions = draw_actions(env_id, num_envs)
     contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads), actions)]
     contenders += [loop("EnvPool", envs, actions) for envs in envpools(env_id, num_envs)]
-    for envs in gymnasiums(env_id, num_envs):
+    for envs in gymnasium_envs(env_id, num_envs):
         envs.reset(seed=0)
         contenders.append(loop("Gymnasium", envs, actions[:, : envs.num_envs]))
     return contenders
@@ -140,15 +144,15 @@ def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) 
 def scan(
     name: str, step: Callable[[Any, Any], Any], carry: Any, inputs: Any, scans: int
 ) -> Contender:
-    """Scan `step(carry, input) -> (carry, timestep)`, `scans` times in each jitted call."""
+    """Return a jitted contender: `scans` scans of `step(carry, input) -> (carry, timestep)`."""
     import jax
 
     def body(carry: Any, step_input: Any) -> Any:
         carry, (obs, reward, terminated, truncated, *_) = step(carry, step_input)
         return carry, (obs, reward, terminated, truncated)
 
-    # Each call stacks into the last one's arrays. New ones would be fresh pages or not at malloc's
-    # whim, which can take longer than the fastest contenders do.
+    # Each call reuses the previous call's output buffers. Whether new ones cause page faults is up
+    # to malloc, and those faults can take longer than the fastest contenders do.
     @functools.partial(jax.jit, donate_argnums=2, keep_unused=True)
     def rollout(carry: Any, inputs: Any, _: Any) -> Any:
         result = jax.lax.scan(body, carry, inputs)
@@ -162,7 +166,8 @@ def scan(
     def run() -> None:
         nonlocal carry, stacked
         carry, stacked = rollout(carry, inputs, stacked)
-        stacked[1].block_until_ready()
+        _, rewards, _, _ = stacked
+        rewards.block_until_ready()
 
     steps, num_envs = jax.tree.leaves(inputs)[0].shape[:2]
     return Contender(name, run, scans * steps * num_envs)
@@ -173,7 +178,7 @@ def gymnax_scan(env_id: str, actions: NDArray[Any], scans: int) -> Contender:
     import jax
 
     env, params = gymnax.make(env_id)
-    # its keys are drawn beforehand too, which is faster than splitting them in the scan
+    # Draw gymnax's keys beforehand, like the actions: that is faster than splitting in the scan.
     keys = jax.random.split(jax.random.key(0), actions.shape[:2])
     _, start = jax.vmap(functools.partial(env.reset, params=params))(keys[0])
 
@@ -190,13 +195,13 @@ def gymnax_scan(env_id: str, actions: NDArray[Any], scans: int) -> Contender:
 def scan_contenders(
     env_id: str, num_envs: int, num_threads: int | None = None, scans: int = 1
 ) -> list[Contender]:
-    """A jitted scan that stacks the observation, the reward and both flags."""
+    """Return the contenders for a jitted scan that stacks observations, rewards and flags."""
     import jax
 
     actions = draw_actions(env_id, num_envs)
     handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
     contenders = [scan("Shoal", step, handle, actions, scans)]
-    # EnvPool can hang in repeated scans, and is too slow for the cost of a call to show anyway.
+    # EnvPool can hang in repeated scans, and is too slow for a call's overhead to matter anyway.
     for envs in envpools(env_id, num_envs) if scans == 1 else ():
         dtype = envs.spec.action_array_spec["action"].dtype  # a Discrete space's own is int64
         if dtype != jax.dtypes.canonicalize_dtype(dtype):

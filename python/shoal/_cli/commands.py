@@ -1,4 +1,4 @@
-"""The `shoal` command."""
+"""The command line's parser, and a function for each subcommand that returns its exit status."""
 
 import argparse
 import ast
@@ -13,15 +13,14 @@ from typing import Any
 
 import shoal
 from shoal import _registry
-from shoal._cli import bench as _bench
-from shoal._cli import check as _check
-from shoal._cli import doctor
-from shoal._cli import record as _record
+from shoal._cli import bench, check, doctor, record
 from shoal._engine import arguments
+from shoal._env_base import describe
 from shoal._toolchain import build
 
 
-def list_ids(args: argparse.Namespace) -> int:
+def run_list(args: argparse.Namespace) -> int:
+    """Print the ids: with their families and options on a terminal, and bare into a pipe."""
     ids = shoal.list_envs(args.family)
     if not sys.stdout.isatty():
         print(*ids, sep="\n")
@@ -33,8 +32,8 @@ def list_ids(args: argparse.Namespace) -> int:
     return 0
 
 
-def print_race(title: str, contenders: list[_bench.Contender]) -> None:
-    rates = _bench.race(contenders)
+def print_rates(title: str, contenders: list[bench.Contender]) -> None:
+    rates = bench.race(contenders)
     print(f"\n{title}")
     unit, prefix = (1e6, "M") if rates["Shoal"] >= 1e6 else (1e3, "k")
     for name, rate in rates.items():
@@ -43,23 +42,25 @@ def print_race(title: str, contenders: list[_bench.Contender]) -> None:
         print(f"  {name:10}{rate / unit:9.{decimals}f} {prefix} steps/s{ratio}", flush=True)
 
 
-def bench(args: argparse.Namespace) -> int:
-    scale = _bench.scale_of(args.id)
+def run_bench(args: argparse.Namespace) -> int:
+    scale = bench.scale_of(args.id)
     num_envs = scale.num_envs if args.num_envs is None else args.num_envs
     case = args.id, num_envs, args.num_threads
-    _bench.check_size(args.id, num_envs)
+    bench.check_size(args.id, num_envs)
     with shoal.Pool(args.id, num_envs, num_threads=args.num_threads) as pool:
-        print(f"{pool.id}: {pool.num_envs} envs, {pool.num_threads} threads, {pool._spec.isa}")
-    print_race("NumPy loop", _bench.loop_contenders(*case))
-    if _bench.is_installed("jax"):
-        print_race(f"jitted scan of {scale.steps} steps", _bench.scan_contenders(*case))
-    absent = [name for name in ("jax", "envpool", "gymnax") if not _bench.is_installed(name)]
+        isa = describe(pool).isa
+        print(f"{pool.id}: {pool.num_envs} envs, {pool.num_threads} threads, {isa}")
+    print_rates("NumPy loop", bench.loop_contenders(*case))
+    if bench.is_installed("jax"):
+        print_rates(f"jitted scan of {scale.steps} steps", bench.scan_contenders(*case))
+    absent = [name for name in ("jax", "envpool", "gymnax") if not bench.is_installed(name)]
     if absent:
         print(f"\nNot installed, so not measured: {', '.join(absent)}")
     return 0
 
 
-def new(args: argparse.Namespace) -> int:
+def run_new(args: argparse.Namespace) -> int:
+    """Write a copy of the starter env under a new name."""
     path = Path(args.name.removesuffix(".c") + ".c")
     words = re.findall(r"[^\W_]+", path.name.removesuffix(".c"))
     if not words:
@@ -78,6 +79,7 @@ def new(args: argparse.Namespace) -> int:
 
 
 def read_option(text: str) -> tuple[str, Any]:
+    """Parse NAME=VALUE. The value is a Python literal, or failing that a string."""
     name, has_value, value = text.partition("=")
     if not has_value:
         raise argparse.ArgumentTypeError(f"an option is NAME=VALUE, not {text!r}")
@@ -87,15 +89,15 @@ def read_option(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def check(args: argparse.Namespace) -> int:
+def run_check(args: argparse.Namespace) -> int:
     if not 0 < args.timeout < 1e6:
         raise ValueError(f"--timeout must be from 0 to a million seconds, not {args.timeout}")
-    return _check.check(args.file, shlex.split(args.flags), dict(args.option), args.timeout)
+    return check.check(args.file, shlex.split(args.flags), dict(args.option), args.timeout)
 
 
-def record(args: argparse.Namespace) -> int:
+def run_record(args: argparse.Namespace) -> int:
     path = args.output or Path(f"{args.id.replace('/', '-')}.gif")
-    frames = _record.record(args.id, path, args.num_envs, args.steps, args.height, args.seed)
+    frames = record.record(args.id, path, args.num_envs, args.steps, args.height, args.seed)
     print(f"Wrote {frames} frames to {path}.")
     return 0
 
@@ -107,13 +109,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     command = commands.add_parser("list", help="list the env ids")
     command.add_argument("family", nargs="?", help="such as classic_control")
-    command.set_defaults(run=list_ids)
+    command.set_defaults(run=run_list)
 
     command = commands.add_parser("bench", help="time one env beside the peers that are installed")
     command.add_argument("id", help="such as CartPole-v1")
     command.add_argument("--num-envs", type=int, help="default: 4096, or 64 of a costly env")
     command.add_argument("--num-threads", type=int, help="Shoal's threads; default: one per core")
-    command.set_defaults(run=bench)
+    command.set_defaults(run=run_bench)
 
     command = commands.add_parser("record", help="film a few envs side by side, acting at random")
     command.add_argument("id", help="such as Ant-v5")
@@ -122,11 +124,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_argument("--steps", type=int, default=200)
     command.add_argument("--height", type=int, default=200, help="of each env, in pixels")
     command.add_argument("--seed", type=int, default=0)
-    command.set_defaults(run=record)
+    command.set_defaults(run=run_record)
 
     command = commands.add_parser("new", help="write a small working env to start from")
     command.add_argument("name", help="the file will be NAME.c")
-    command.set_defaults(run=new)
+    command.set_defaults(run=run_new)
 
     command = commands.add_parser("check", help="test an env of your own against the contract")
     command.add_argument("file", help="C, or a library that is built already")
@@ -135,21 +137,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     command.add_argument("--flags", default="", help="for the compiler, as in --flags='-lz -DFAST'")
     command.add_argument("--timeout", type=float, default=60, help="seconds for each check")
-    command.set_defaults(run=check)
+    command.set_defaults(run=run_check)
 
     command = commands.add_parser("doctor", help="check this installation")
-    command.set_defaults(run=lambda _: doctor.examine())
+    command.set_defaults(run=lambda _: doctor.report())
 
     args = parser.parse_args(argv)
     try:
         status = int(args.run(args))
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return 141
+    except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
+        return 141  # as a shell reports SIGPIPE
     except (ValueError, RuntimeError, MemoryError, ModuleNotFoundError, OSError) as error:
         print(f"shoal: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        return 130  # as a shell reports SIGINT

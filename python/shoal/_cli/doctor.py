@@ -13,17 +13,17 @@ import numpy as np
 
 import shoal
 from shoal import _core
-from shoal._toolchain import build, images
-from shoal._toolchain import cache as _cache
-from shoal._toolchain import nvrtc as _nvrtc
+from shoal._env_base import describe
+from shoal._toolchain import build, cache, images, nvrtc
 
-ENV_ID = "CartPole-v1"
+ENV_ID = "CartPole-v1"  # needs no extra, has two actions, and can be resident on a GPU
 ABSENT = "not installed"
 
-# Each step's arrays are multiples of 256 bytes, which is what XLA fuses with a scan's slices.
+# With this many envs, each step's arrays are multiples of 256 bytes. XLA fuses such arrays with a
+# scan's slices, so the check exercises the barriers of _xla/barriers.py.
 SCAN_ENVS, SCAN_STEPS = 256, 9
 
-# What an error's text gives away, and the remedy. The first match is shown.
+# A pattern of an error's text, and the remedy to print. The first match is used.
 REMEDIES = {
     r"SHOAL_ISA": "Unset SHOAL_ISA, and Shoal picks the widest instruction set by itself.",
     r"a scan of": (
@@ -68,18 +68,18 @@ def check_engine() -> str:
     with shoal.Pool(ENV_ID, 4096) as pool:
         pool.reset(seed=0)
         pool.step(np.zeros(pool.num_envs, np.int32))
-        return f"ok, instruction set {pool._spec.isa}, threads {pool.num_threads}"
+        return f"ok, instruction set {describe(pool).isa}, threads {pool.num_threads}"
 
 
 def check_scan(name: str, step: Callable[..., Any], start: Any) -> None:
-    """Compare a jitted scan with NumPy's steps. Its envs must have been reset with the seed 0."""
+    """Compare a jitted scan of `step` with a NumPy loop. Reset its envs with the seed 0 first."""
     import jax
 
     actions = np.random.default_rng(0).integers(2, size=(SCAN_STEPS, SCAN_ENVS), dtype=np.int32)
     _, (obs, *_, info) = jax.jit(functools.partial(jax.lax.scan, step))(start, actions)
-    with shoal.Pool(ENV_ID, SCAN_ENVS, autoreset="same_step") as twin:
-        twin.reset(seed=0)
-        expected = np.stack([twin.step(row)[0] for row in actions])
+    with shoal.Pool(ENV_ID, SCAN_ENVS, autoreset="same_step") as pool:
+        pool.reset(seed=0)
+        expected = np.stack([step_obs for step_obs, *_ in map(pool.step, actions)])
     counted = np.asarray(info["elapsed_step"])[:3, 0].tolist()
     if counted != [1, 2, 3]:
         raise RuntimeError(f"a scan of {name} counted its steps as {counted}, not [1, 2, 3]")
@@ -106,7 +106,7 @@ def check_jit() -> str:
 
 def check_compiler() -> str:
     try:
-        return f"{build.find_compiler(build.C, Path('an op'))[0]}, cache {_cache.cache_folder()}"
+        return f"{build.find_compiler(build.C, Path('an op'))[0]}, cache {cache.cache_folder()}"
     except FileNotFoundError as error:
         return f"none: {error}"
 
@@ -120,7 +120,7 @@ def check_driver() -> str:
 
 
 def check_gpu() -> str:
-    """The handle has been on the GPU already, if there is one. These are pure envs."""
+    """Check pure envs on the GPU. `check_jit` has already run a pool's handle there."""
     if importlib.util.find_spec("jax") is None:
         return "skipped, as JAX is not installed"
     if not (archs := images.archs()):
@@ -128,16 +128,18 @@ def check_gpu() -> str:
             return "skipped: JAX's CUDA plugin found no card, or JAX_PLATFORMS leaves it out"
         return "skipped: JAX has no CUDA plugin; for a GPU, run: pip install 'jax[cuda13]'"
 
-    nvrtc = _nvrtc.find(min(archs))
+    compiler = nvrtc.find(min(archs))
     for resident in (True, False):
         env = shoal.jax.make(ENV_ID, resident=resident)
         state, _ = env.reset(seed=np.arange(SCAN_ENVS))
         check_scan(f"a pure env with {resident=}", env.step, state)
     cards = ", ".join(f"sm_{arch}" for arch in archs)
-    return f"ok, on {cards}, with NVRTC {nvrtc.version[0]}.{nvrtc.version[1]} from {nvrtc.path}"
+    major, minor = compiler.version
+    return f"ok, on {cards}, with NVRTC {major}.{minor} from {compiler.path}"
 
 
 def run_check(name: str, check: Callable[[], str]) -> bool:
+    """Print a check's result, or its error and a remedy. Return whether it passed."""
     try:
         print(f"{name:12} {check()}", flush=True)
     except Exception as error:
@@ -148,7 +150,7 @@ def run_check(name: str, check: Callable[[], str]) -> bool:
     return True
 
 
-def examine() -> int:
+def report() -> int:
     """Print the report, and return the exit status."""
     print(f"{'shoal':12} {shoal.__version__}")
     print(f"{'python':12} {platform.python_version()}, {platform.system()} {platform.machine()}")

@@ -1,4 +1,4 @@
-"""`shoal record`: a film of a few envs side by side, under random actions."""
+"""`shoal record`: a GIF or video of a few envs side by side, under random actions."""
 
 from __future__ import annotations
 
@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 COLUMNS, GAP = 4, 4
-MOST_PIXELS = 2**30  # in a whole film, which is kept in memory
-MOST_GIF_FPS = 50  # browsers slow down any faster one
-VIDEOS = ".mp4", ".mkv", ".mov"
+MAX_PIXELS = 2**30  # in the whole recording, which is kept in memory
+MAX_GIF_FPS = 50  # browsers slow down a GIF that is any faster
+VIDEO_SUFFIXES = ".mp4", ".mkv", ".mov"
 
 
 def tile(frames: Sequence[NDArray[np.uint8]], height: int) -> NDArray[np.uint8]:
+    """Scale each env's frame to `height`, and lay them out in a grid."""
     image = _extras.require("PIL.Image", extra="record")
     width = max(1, round(height * frames[0].shape[1] / frames[0].shape[0]))
     columns, rows = min(COLUMNS, len(frames)), math.ceil(len(frames) / COLUMNS)
@@ -37,6 +38,7 @@ def tile(frames: Sequence[NDArray[np.uint8]], height: int) -> NDArray[np.uint8]:
 
 
 def play(envs: shoal.VectorEnv, steps: int, seed: int, stride: int) -> Iterator[Sequence[Any]]:
+    """Step with random actions, and yield the envs' frames every `stride` steps."""
     envs.reset(seed=seed)
     envs.action_space.seed(seed)
     for step in range(steps):
@@ -46,23 +48,23 @@ def play(envs: shoal.VectorEnv, steps: int, seed: int, stride: int) -> Iterator[
 
 
 def record(env_id: str, path: Path, num_envs: int, steps: int, height: int, seed: int) -> int:
-    """Write the film, and return how many frames it has."""
+    """Write the recording, and return how many frames it has."""
     suffix = path.suffix.lower()
-    if suffix not in (".gif", *VIDEOS):
-        raise ValueError(f"{path} must end in one of .gif, {', '.join(VIDEOS)}")
-    if min(steps, height) < 1 or num_envs * steps * height**2 > MOST_PIXELS:
+    if suffix not in (".gif", *VIDEO_SUFFIXES):
+        raise ValueError(f"{path} must end in one of .gif, {', '.join(VIDEO_SUFFIXES)}")
+    if min(steps, height) < 1 or num_envs * steps * height**2 > MAX_PIXELS:
         raise ValueError("--steps and --height must be positive, and the film under 2**30 pixels")
     fps = _render.metadata(shoal.Pool(env_id)).get("render_fps")
     if not fps:
         raise ValueError(f"{env_id} has no renderer")
-    for module in ["imageio", "imageio_ffmpeg"] if suffix in VIDEOS else ["imageio"]:
+    for module in ["imageio", "imageio_ffmpeg"] if suffix in VIDEO_SUFFIXES else ["imageio"]:
         _extras.require(module, extra="record")
     writer = _extras.require("imageio.v2", extra="record")
 
-    # an older file stays as it is until the new one is whole
+    # Write to a temporary file and rename it, so that a failure leaves any older file intact.
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         envs = shoal.make(env_id, num_envs, render_mode="rgb_array")
-        stride = math.ceil(fps / MOST_GIF_FPS)
+        stride = math.ceil(fps / MAX_GIF_FPS)
         frames = [tile(own, height) for own in play(envs, steps, seed, stride)]
         timing = {"duration": 1000 * stride / fps, "loop": 0}
         settings = timing if suffix == ".gif" else {"fps": fps / stride, "macro_block_size": 2}

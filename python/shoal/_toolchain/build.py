@@ -1,4 +1,4 @@
-"""Compiling users' files to shared libraries."""
+"""Compiles a user's C, C++ or CUDA file to a shared library, through the cache."""
 
 from __future__ import annotations
 
@@ -21,18 +21,19 @@ if TYPE_CHECKING:
 INCLUDE = Path(_core.__file__).with_name("include")
 SOURCES = Path(_core.__file__).with_name("sources")
 
-INCLUDES = re.compile(rb'#[ \t]*include[ \t]*(?:["<]([^">\r\n\0]+)|([A-Za-z_]))')
-FIRST_DIGESTS: dict[Path, str] = {}  # of the libraries that came built
+# Captures the header's name, or else the first letter of a macro that names it.
+INCLUDE_DIRECTIVE = re.compile(rb'#[ \t]*include[ \t]*(?:["<]([^">\r\n\0]+)|([A-Za-z_]))')
+FIRST_DIGESTS: dict[Path, str] = {}  # of each prebuilt library, when it was first loaded
 
 
 class CompileError(RuntimeError):
-    """A compiler refused a file. The message holds all that it said."""
+    """A file did not compile. The message has the compiler's whole output."""
 
     __module__ = "shoal"
 
 
 class Language(NamedTuple):
-    variable: str  # of the environment, which may name the compiler
+    variable: str  # the environment variable that overrides `compiler`
     compiler: str
     flags: tuple[str, ...]
 
@@ -47,7 +48,7 @@ LANGUAGES = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".cu": CUDA}
 
 class Library(NamedTuple):
     path: Path
-    digest: str  # of the user's own code and flags, and so the same on every machine
+    digest: str  # covers only the user's code and flags, so it is the same on every machine
 
 
 def read_flags(flags: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -57,7 +58,7 @@ def read_flags(flags: Iterable[str | os.PathLike[str]]) -> list[str]:
 
 
 def preprocessor_flags(flags: Sequence[str]) -> list[str]:
-    """Return the macros and the include folders among flags, each as one argument."""
+    """Return the -D, -U and include flags, each as one argument. Every include flag becomes -I."""
     found = []
     for flag, following in zip(flags, [*flags[1:], ""], strict=False):
         if option := re.fullmatch(r"-([DUI]|iquote|isystem)(.*)", flag, re.S):
@@ -66,23 +67,30 @@ def preprocessor_flags(flags: Sequence[str]) -> list[str]:
 
 
 def include_folders(flags: Sequence[str]) -> list[Path]:
+    """Return the folders that the flags and CPATH add to the search for headers."""
     found = [flag[2:] for flag in preprocessor_flags(flags) if flag.startswith("-I")]
     return [Path(f) for f in (*found, *os.environ.get("CPATH", "").split(os.pathsep)) if f]
 
 
 def existing(paths: Iterable[str | Path]) -> list[Path]:
-    return list(map(Path, filter(os.path.isfile, paths)))  # which takes any text
+    """Return those that name a file. The others may be any text, such as compiler flags."""
+    return list(
+        map(Path, filter(os.path.isfile, paths))
+    )  # unlike Path.is_file, it never raises OSError
 
 
 def reachable(texts: Iterable[tuple[Path, bytes]], folders: Sequence[Path]) -> dict[Path, bytes]:
-    """Return these files and all that they might include, whatever #if may say."""
+    """Return the contents of these files and of every header that they might include.
+
+    Conditionals are ignored, so this may find more headers than the compiler reads.
+    """
     files = dict(texts)
     unread = list(files)
     while unread:
         path = unread.pop()
-        for name, macro in INCLUDES.findall(files[path]):
+        for name, macro in INCLUDE_DIRECTIVE.findall(files[path]):
             names = [os.fsdecode(name)]
-            if macro:  # it could name any header
+            if macro:  # `#include MACRO` could name any header
                 names = sorted({p.name for f in (path.parent, *folders) for p in f.glob("*.h*")})
             for header in existing(f / name for f in (path.parent, *folders) for name in names):
                 if (real := header.resolve()) not in files:
@@ -92,6 +100,7 @@ def reachable(texts: Iterable[tuple[Path, bytes]], folders: Sequence[Path]) -> d
 
 
 def find_compiler(language: Language, source: Path) -> list[str]:
+    """Return the compiler's path and any arguments from its variable. `source` is for the error."""
     program, *arguments = shlex.split(os.environ.get(language.variable, "")) or [language.compiler]
     found = shutil.which(program)
     if not found:
@@ -102,46 +111,59 @@ def find_compiler(language: Language, source: Path) -> list[str]:
     return [found, *arguments]
 
 
-def identity(program: str | Path) -> tuple[object, ...]:
-    """Return what changes when a compiler is upgraded, without running it."""
+def compiler_identity(program: str | Path) -> tuple[object, ...]:
+    """Return the compiler's path, size and mtime, which reveal an upgrade without running it."""
     path = Path(program).resolve()
     return path, path.stat().st_size, path.stat().st_mtime_ns
 
 
-def is_cut_short(content: bytes) -> bool:
-    """Loading such a file would crash. A 64-bit ELF file's table of sections is at its end."""
+def is_truncated(content: bytes) -> bool:
+    """Return whether a 64-bit ELF file is cut short, in which case loading it would crash.
+
+    The section header table comes last, so a whole file reaches to the end of that.
+    """
     if not content.startswith(b"\x7fELF\x02\x01") or len(content) < 64:
         return False
     start, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", content)
     return bool(start + entry_bytes * entries > len(content))
 
 
-def built_library(path: Path) -> Library:
-    """A process loads a path only once, so a library that has been built anew needs another."""
+def prebuilt_library(path: Path) -> Library:
+    """Return a library that the user has built.
+
+    `dlopen` loads each path only once. So if the file has changed since this process first saw it,
+    the result is a copy in the cache.
+    """
     content = path.read_bytes()
-    if is_cut_short(content):
+    if is_truncated(content):
         raise ValueError(f"{path} is cut short, and so is not a whole library")
     own = digest(content)
     if FIRST_DIGESTS.setdefault(path, own) != own:
-        path = cached(".so", lambda: own, lambda product: product.write_bytes(content))
+        path = cached(".so", lambda: own, lambda output: output.write_bytes(content))
     return Library(path, own)
 
 
 def read_code(source: Path, flags: Sequence[str], folders: Sequence[Path]) -> list[bytes]:
+    """Return the contents of the source, of files that the flags name, and of their headers."""
     texts = ((path, path.read_bytes()) for path in (source, *existing(flags)))
     return list(reachable(texts, [*folders, *include_folders(flags)]).values())
 
 
 def code_digest(source: Path, flags: Sequence[str]) -> str:
+    """Hash the user's code and flags, leaving out Shoal's own headers and the compiler."""
     return digest(list(flags), *read_code(source, flags, []))
 
 
 def library(
     source: Path, flags: Sequence[str], headers: Sequence[Path] = (), tuning: Sequence[str] = ()
 ) -> Library:
-    """Compile a file to a shared library, unless it is one already. `tuning` changes no result."""
+    """Compile a file to a shared library, unless it is one already.
+
+    `headers` are further include folders. `tuning` is for flags that change no result, such as the
+    target processor. Neither is part of the library's digest.
+    """
     if source.suffix == ".so":
-        return built_library(source)
+        return prebuilt_library(source)
     if source.suffix not in LANGUAGES:
         raise ValueError(f"{source.name} must end in one of {', '.join(LANGUAGES)} or .so")
     language = LANGUAGES[source.suffix]
@@ -151,17 +173,17 @@ def library(
     command = [*compiler, *language.flags, *tuning, *includes, str(source), *flags]
 
     def key() -> str:
-        return digest(command, identity(compiler[0]), *read_code(source, flags, installed))
+        return digest(command, compiler_identity(compiler[0]), *read_code(source, flags, installed))
 
-    def build(product: Path) -> None:
+    def build(output: Path) -> None:
         done = subprocess.run(
-            [*command, "-lm", "-o", product],
+            [*command, "-lm", "-o", output],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
         )
-        if done.returncode or not product.is_file():
+        if done.returncode or not output.is_file():
             raise CompileError(f"{compiler[0]} could not compile {source}:\n{done.stdout}")
 
     return Library(cached(".so", key, build), code_digest(source, flags))

@@ -1,7 +1,8 @@
-"""The cache of what has been compiled.
+"""The on-disk cache of compiled code.
 
-A product is named by a hash of all that went into it, and appears in one rename. So processes may
-build at once, and need no lock.
+Each file is named by a hash of all its inputs, and appears by an atomic rename. So several
+processes may build at once without a lock. A SHA-256 checksum at the end of each file reveals
+damage.
 """
 
 import hashlib
@@ -14,11 +15,16 @@ CHECKSUM_BYTES = 32
 
 
 def digest(*parts: object) -> str:
+    """Hash some values into 32 hex digits. Any that is not bytes is hashed by its repr."""
     hashes = (hashlib.sha256(p if isinstance(p, bytes) else repr(p).encode()) for p in parts)
     return hashlib.sha256(b"".join(h.digest() for h in hashes)).hexdigest()[:32]
 
 
 def cache_folder() -> Path:
+    """Return the cache's folder, creating it if need be. Refuse one that anyone can write to.
+
+    A folder that another user owns is refused too, because the code in it will be run.
+    """
     home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     folder = Path(os.environ.get("SHOAL_CACHE_DIR") or Path(home, "shoal")).absolute()
     advice = "set SHOAL_CACHE_DIR to a folder of your own"
@@ -33,21 +39,22 @@ def cache_folder() -> Path:
 
 
 def cached(suffix: str, key: Callable[[], str], build: Callable[[Path], object]) -> Path:
-    """Return the file that `build` writes, with a checksum at its end, building it if need be."""
+    """Return the cached file for `key()`. If it is missing or damaged, `build(path)` writes it."""
     while True:
         name = key()
         path = cache_folder() / f"{name}{suffix}"
-        if is_whole(path):
+        if is_intact(path):
             return path
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            product = Path(folder, path.name)
-            build(product)
-            content = product.read_bytes()
-            product.write_bytes(content + hashlib.sha256(content).digest())
-            if key() == name:  # or else a source was edited meanwhile
-                return product.replace(path)
+            output = Path(folder, path.name)
+            build(output)
+            content = output.read_bytes()
+            output.write_bytes(content + hashlib.sha256(content).digest())
+            if key() == name:  # otherwise a source was edited during the build, so build again
+                return output.replace(path)
 
 
-def is_whole(path: Path) -> bool:
+def is_intact(path: Path) -> bool:
+    """Return whether the file exists and matches the checksum at its end."""
     content = path.read_bytes() if path.is_file() else b""
     return hashlib.sha256(content[:-CHECKSUM_BYTES]).digest() == content[-CHECKSUM_BYTES:]

@@ -1,4 +1,4 @@
-"""GPU code as a call's attributes, and the cards that it is compiled for."""
+"""Compiled GPU code, packed into a custom call's attributes, and the GPUs to compile it for."""
 
 from __future__ import annotations
 
@@ -17,13 +17,16 @@ HEADER = struct.Struct("<5I")  # shoal_image_header, in src/cuda/images.h
 
 
 class Image(NamedTuple):
+    """A cubin or PTX for one compute capability."""
+
     arch: int  # a compute capability, such as 90
     is_ptx: bool
-    shared_bytes: int  # that its kernels need on this card, besides what a launch asks for
+    shared_bytes: int  # shared memory that its kernels need, besides what a launch asks for
     code: bytes
 
 
 def pack(images: Iterable[Image]) -> bytes:
+    """Concatenate images, each after its header, as src/cuda/images.h reads them."""
     return b"".join(
         HEADER.pack(*sizes, len(code), zlib.crc32(code)) + code for *sizes, code in images
     )
@@ -37,20 +40,20 @@ def unpack(packed: bytes) -> Iterator[Image]:
 
 
 def kernels(packed: bytes) -> dict[str, int]:
-    """Return each kernel's number of parameters."""
+    """Return each kernel's name and number of parameters, read from the first PTX image."""
     ptx = next(image.code for image in unpack(packed) if image.is_ptx).decode(errors="replace")
     entries = re.findall(r"\.entry\s+([\w$]+)\s*\(([^)]*)\)", re.sub("//.*", "", ptx))
     return {name: listed.count(".param") for name, listed in entries}
 
 
 def attributes(packed: bytes) -> dict[str, bytes | str]:
-    """Return what src/cuda/kernels.h asks for."""
+    """Return the call attributes from which src/cuda/kernels.h loads these images."""
     listed = " ".join(f"{name}/{count}" for name, count in kernels(packed).items())
     return {"_images": packed, "_digest": cache.digest(packed), "_kernels": listed}
 
 
 def named_archs() -> tuple[int, ...]:
-    """Return the compute capabilities of SHOAL_CUDA_ARCHS."""
+    """Return the compute capabilities that SHOAL_CUDA_ARCHS lists, if it is set."""
     named = os.environ.get("SHOAL_CUDA_ARCHS")
     if named and not re.fullmatch(r"\d{2,3}(,\d{2,3})*", named):
         raise ValueError(f"SHOAL_CUDA_ARCHS must be like 90 or 80,120, not {named!r}")

@@ -1,4 +1,4 @@
-"""CUDA source to machine code, by NVIDIA's run-time compiler. It needs no GPU."""
+"""Compiles CUDA source with NVRTC, NVIDIA's run-time compiler, which needs no GPU."""
 
 from __future__ import annotations
 
@@ -10,24 +10,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal import _core
-from shoal._toolchain import build as _build
-from shoal._toolchain import cache
-from shoal._toolchain import images as _images
+from shoal._toolchain import build, cache, images
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
 INSTALL = "pip install nvidia-cuda-nvrtc (for CUDA 12, nvidia-cuda-nvrtc-cu12)"
 
-# With these, C compiles, and rounds as it does on the CPU.
+# The flags with which NVRTC accepts C, and rounds as the CPU does (no fused multiply-add).
 AS_C = ["-default-device", "--fmad=false", "--device-int128", "-std=c++20", "-diag-suppress=177"]
+# NVRTC has no C library, so cuda/libc.h is served under each of these names.
 C_HEADERS = "math", "stdalign", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string"
 
 
 class Nvrtc:
+    """A loaded libnvrtc."""
+
     def __init__(self, path: str) -> None:
         self.path = path
-        # it looks for this one by name alone
+        # NVRTC loads its builtins library by bare name, so load that from the same folder first.
         for builtins in Path(path).parent.glob("libnvrtc-builtins.so.*") if "/" in path else ():
             ctypes.CDLL(str(builtins))
         self.library = ctypes.CDLL(path)
@@ -41,10 +42,12 @@ class Nvrtc:
         self.archs: list[int] = list(archs)
 
     def call(self, name: str, *arguments: object) -> None:
+        """Call `nvrtc<name>`, and raise RuntimeError if it fails."""
         if code := self.library[f"nvrtc{name}"](*arguments):
             raise RuntimeError(f"nvrtc{name}: {self.library.nvrtcGetErrorString(code).decode()}")
 
     def fetch(self, program: ctypes.c_void_p, what: str) -> bytes:
+        """Return one of a program's outputs: its CUBIN, PTX or ProgramLog."""
         size = ctypes.c_size_t()
         self.call(f"Get{what}Size", program, ctypes.byref(size))
         content = ctypes.create_string_buffer(size.value)
@@ -53,34 +56,34 @@ class Nvrtc:
 
     def compile(
         self, source: bytes, path: Path, flags: Sequence[str], arch: int
-    ) -> list[_images.Image]:
+    ) -> list[images.Image]:
         """Return a cubin for the card, and PTX, which a driver can compile for any later one."""
         arch = max(known for known in self.archs if known <= arch)
         names = [f"{name}.h" for name in C_HEADERS]
-        headers = [(_build.SOURCES / "cuda/libc.h").read_bytes()] * len(names)
+        headers = [(build.SOURCES / "cuda/libc.h").read_bytes()] * len(names)
         options = [f"-arch=sm_{arch}", f"-I{path.parent}", *flags]
         program = ctypes.c_void_p()
         name = os.fsencode(f"./{path.name}" if path.name.startswith("-") else path.name)
-        given = source, name, len(names), strings(headers), strings(names)
+        given = source, name, len(names), c_strings(headers), c_strings(names)
         self.call("CreateProgram", ctypes.byref(program), *given)
         try:
-            if self.library.nvrtcCompileProgram(program, len(options), strings(options)):
+            if self.library.nvrtcCompileProgram(program, len(options), c_strings(options)):
                 log = self.fetch(program, "ProgramLog").rstrip(b"\0").decode(errors="replace")
-                raise _build.CompileError(f"NVRTC could not compile {path.name}:\n{log}")
+                raise build.CompileError(f"NVRTC could not compile {path.name}:\n{log}")
             return [
-                _images.Image(arch, False, 0, self.fetch(program, "CUBIN")),
-                _images.Image(arch, True, 0, self.fetch(program, "PTX")),
+                images.Image(arch, False, 0, self.fetch(program, "CUBIN")),
+                images.Image(arch, True, 0, self.fetch(program, "PTX")),
             ]
         finally:
             self.call("DestroyProgram", ctypes.byref(program))
 
 
-def strings(items: Sequence[str | bytes]) -> ctypes.Array[ctypes.c_char_p]:
+def c_strings(items: Sequence[str | bytes]) -> ctypes.Array[ctypes.c_char_p]:
     return (ctypes.c_char_p * len(items))(*map(os.fsencode, items))
 
 
 def candidates() -> Iterator[str]:
-    """Yield the places of pip's packages, then of a toolkit, and then the system's names."""
+    """Yield the places to look for libnvrtc: pip's packages, a toolkit, then the system's path."""
     folders = [Path(entry, "nvidia", sub) for entry in sys.path for sub in ("cu13", "cuda_nvrtc")]
     toolkits = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     for folder in (*folders, *map(Path, filter(None, toolkits))):
@@ -90,12 +93,12 @@ def candidates() -> Iterator[str]:
 
 @functools.cache
 def find(oldest_arch: int) -> Nvrtc:
-    """Return an NVRTC that knows this card, and whose code the driver, if there is one, takes."""
+    """Return an NVRTC that supports `oldest_arch` and is no newer than any installed driver."""
     try:
         driver = _core.cuda_driver_version() // 1000
     except RuntimeError:
         driver = sys.maxsize
-    passed_over = ""
+    rejected = ""
     for path in candidates():
         try:
             nvrtc = Nvrtc(path)
@@ -103,26 +106,26 @@ def find(oldest_arch: int) -> Nvrtc:
             continue
         if min(nvrtc.archs) <= oldest_arch and 12 <= nvrtc.version[0] <= driver:
             return nvrtc
-        passed_over += f" ({path} does not suit this driver or card)"
-    raise FileNotFoundError(f"NVRTC was not found{passed_over}; install it with: {INSTALL}")
+        rejected += f" ({path} does not suit this driver or card)"
+    raise FileNotFoundError(f"NVRTC was not found{rejected}; install it with: {INSTALL}")
 
 
-def build(source: bytes, path: Path, flags: Sequence[str], archs: Sequence[int]) -> bytes:
-    """Return packed images for these cards. `path` is for messages and for includes."""
+def build_images(source: bytes, path: Path, flags: Sequence[str], archs: Sequence[int]) -> bytes:
+    """Return packed images for `archs`. `path` names the source in errors, and locates includes."""
     nvrtc = find(min(archs))
     source = source.removeprefix(b"\xef\xbb\xbf")
-    flags = [*flags, f"-I{_build.INCLUDE}", f"-I{_build.SOURCES}"]
+    flags = [*flags, f"-I{build.INCLUDE}", f"-I{build.SOURCES}"]
     for home in Path(nvrtc.path).parents[1:2]:  # for cuda_fp16.h and the like
         flags += [f"-I{home / 'include'}", f"-I{home.parent / 'cuda_runtime/include'}"]
 
     def key() -> str:
-        libc = _build.SOURCES / "cuda/libc.h"
+        libc = build.SOURCES / "cuda/libc.h"
         texts = [(path, source), (libc, libc.read_bytes())]
-        files = _build.reachable(texts, _build.include_folders(flags))
+        files = build.reachable(texts, build.include_folders(flags))
         return cache.digest(nvrtc.version, archs, flags, *files.values())
 
-    def write(product: Path) -> None:
-        images = [image for arch in archs for image in nvrtc.compile(source, path, flags, arch)]
-        product.write_bytes(_images.pack(images))
+    def write(output: Path) -> None:
+        compiled = [image for arch in archs for image in nvrtc.compile(source, path, flags, arch)]
+        output.write_bytes(images.pack(compiled))
 
     return cache.cached(".images", key, write).read_bytes()[: -cache.CHECKSUM_BYTES]

@@ -1,1 +1,6 @@
-"""XLA custom calls, which a pool's handle, pure envs and ops share. This needs JAX."""
+"""XLA custom calls, which a pool's handle, pure envs and ops share. The modules need JAX.
+
+`ffi` registers the handlers of src/xla and emits calls to them, through JAX's public interface
+alone. `barriers` keeps XLA from fusing such a call with its neighbours. `handle` builds the
+functions that `Pool.xla()` returns.
+"""

@@ -19,21 +19,25 @@ Call: TypeAlias = Callable[..., Sequence[jax.Array]]
 
 
 def is_tracer(array: Any) -> bool:
-    """Unlike converting to NumPy, this neither waits for an array nor copies it."""
+    """Return whether a value is a JAX tracer, without waiting for an array or copying it."""
     return isinstance(array, jax.Array) and not hasattr(array, "is_ready")
 
 
 def barrier(arrays: Sequence[Any]) -> list[Any]:
-    """Put a barrier on each array that is traced. Outside a trace, one would only copy it.
+    """Put a barrier on each traced array. Outside a trace, a barrier would only copy the array.
 
-    They do not share one, as XLA prints a warning for a barrier on all of a call's results.
+    Each array gets its own, because XLA prints a warning for one barrier on all of a call's
+    results.
     """
     return [jax.lax.optimization_barrier(x) if is_tracer(x) else x for x in arrays]
 
 
 @functools.cache
 def custom_vmap_keeps_effects() -> bool:
-    """Before JAX 0.8 it hides them, and a call whose results are not used would be dropped."""
+    """Return whether a call's side effects survive `custom_vmap`.
+
+    Before JAX 0.8 they are hidden, so a call whose results are unused would be dropped.
+    """
     effect = jax.ffi.ffi_call("", jax.ShapeDtypeStruct((), bool), has_side_effect=True)
     return bool(jax.make_jaxpr(jax.custom_batching.sequential_vmap(effect))(False).effects)
 
@@ -46,7 +50,8 @@ def call_between(
     def guarded(*given: Any) -> Sequence[jax.Array]:
         return barrier(call(*barrier(given)))
 
-    # ffi_call's own loop would put its slices between the barriers and the call
+    # Under vmap, loop outside the barriers. ffi_call's own loop would put its slices between the
+    # barriers and the call.
     may_loop = is_sequential and any(map(is_tracer, operands))
     if may_loop and (not has_effects or custom_vmap_keeps_effects()):
         return jax.custom_batching.sequential_vmap(guarded)(*operands)  # type: ignore[no-any-return]

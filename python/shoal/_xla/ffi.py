@@ -1,4 +1,4 @@
-"""What handles, the pure form and ops share. This uses only JAX's public interface."""
+"""Registers and emits Shoal's custom calls, and converts their operands and results."""
 
 from __future__ import annotations
 
@@ -27,18 +27,20 @@ T = TypeVar("T")
 PURE_CALLS = [f"{k}_{call}" for k in ("pure", "resident") for call in ("reset", "step", "observe")]
 OP_CALLS = ["op", "captured_op", "kernel"]
 
-# The targets that mean the same in another process. Users' handlers join them.
+# The targets that mean the same in any process, and so may be in an exported program.
+# `shoal.op.load_handler` adds users' handlers.
 EXPORTABLE = {f"shoal_{call}_v1" for call in PURE_CALLS + OP_CALLS}
 
 
 def register(name: str, on_cpu: Mapping[str, object], on_cuda: Mapping[str, object]) -> None:
-    """Register a name for both platforms, given the handler of each stage."""
+    """Register a target for the CPU and for CUDA. Each mapping gives the handler of each stage."""
     jax.ffi.register_ffi_target(name, dict(on_cpu), platform="cpu")
-    # JAX also accepts "cuda", and then never passes the handlers on
+    # The name must be in capitals: JAX accepts "cuda" too, but then never passes the handlers on.
     jax.ffi.register_ffi_target(name, dict(on_cuda), platform="CUDA")
 
 
 def own_stages(call: str) -> tuple[dict[str, object], dict[str, object]]:
+    """Return the CPU's and CUDA's handlers, by FFI stage, for one of the calls in src/xla."""
     on_cpu, on_cuda = _core.xla_handlers(f"shoal_{call}_v1")
     stages = "instantiate", "execute"
     return dict.fromkeys(stages, on_cpu), dict.fromkeys((*stages, "initialize"), on_cuda)
@@ -52,13 +54,17 @@ def target(call: str) -> str:
 
 
 def is_cuda(device: Any) -> bool:
-    """ROCm's platform is "gpu" too. A device that only compiles may not say "cuda" anywhere."""
+    """Return whether a device is NVIDIA's.
+
+    The platform's name does not tell, since ROCm's is "gpu" too. A compile-only device may not say
+    "cuda" anywhere, but has a numeric compute capability.
+    """
     capability = str(getattr(device, "compute_capability", ""))
     return "cuda" in device.client.platform_version.lower() or capability[:1].isdigit()
 
 
 def check_backend(device: Any = None) -> None:
-    """Refuse a device, by default JAX's own, of a kind that Shoal has no handlers for."""
+    """Raise unless a device, by default JAX's default one, is a CPU or a CUDA GPU."""
     device = device or jax.config.jax_default_device
     if device is None or isinstance(device, str):
         device = jax.local_devices(backend=device)[0]
@@ -79,7 +85,7 @@ def run(
     has_side_effect: bool = False,
     vmap_method: str = "broadcast_all",
 ) -> list[jax.Array]:
-    """Make a custom call. `in_place` pairs operands with the results that take their buffers."""
+    """Emit a custom call. `in_place` lists the (operand, result) indices that share a buffer."""
     function = jax.ffi.ffi_call(
         name,
         results,
@@ -97,15 +103,16 @@ def run(
 
 
 def wait_for_programs() -> None:
-    """Wait for the programs that this thread has dispatched.
+    """Wait for the programs with side effects that this thread has dispatched.
 
-    One that failed has put its error in its own results, so it must not fail this call too.
+    A program that failed reports its error through its own results, so errors are ignored here.
     """
     with contextlib.suppress(Exception):
         jax.effects_barrier()
 
 
 def is_traced(value: Any) -> bool:
+    """Return whether any leaf of a pytree is a tracer."""
     return any(map(barriers.is_tracer, jax.tree.leaves(value)))
 
 
@@ -129,7 +136,10 @@ def vary(array: Any, axes: frozenset[Any]) -> Any:
 
 
 def shard_like(tree: T, array: Any, rank: int) -> T:
-    """Shard results' first axes as an array's. With explicit sharding, a loop insists on it."""
+    """Shard the first `rank` axes of each leaf as `array`'s are, if the mesh has explicit axes.
+
+    With explicit sharding, a loop's carry must leave each iteration sharded as it entered.
+    """
     sharding = jax.typeof(array).sharding
     if jax.sharding.AxisType.Explicit not in (sharding.mesh.axis_types or ()):
         return tree
@@ -141,6 +151,7 @@ def shard_like(tree: T, array: Any, rank: int) -> T:
 
 
 def output_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:
+    """Return the types of the env's outputs, with the leading axes `axes`."""
     return [
         jax.ShapeDtypeStruct((*axes, *f.shape), jax.dtypes.canonicalize_dtype(f.dtype))
         for f in spec.outputs
@@ -150,15 +161,26 @@ def output_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtyp
 def timestep_types(
     spec: Description, axes: tuple[int, ...], has_finals: bool
 ) -> list[jax.ShapeDtypeStruct]:
+    """Return the types of a step's results, in the order in which src/xla writes them.
+
+    They are the reward, terminated, truncated, elapsed_step and the env's outputs. With
+    `has_finals`, which is for same-step autoreset, the outputs from before the reset follow.
+    """
     dtypes = np.float32, np.bool_, np.bool_, np.int32
     common = [jax.ShapeDtypeStruct(axes, dtype) for dtype in dtypes]
     return common + output_types(spec, axes) * (2 if has_finals else 1)
 
 
+def elapsed_step(results: Sequence[jax.Array]) -> jax.Array:
+    """Return the step counts among flat results that have the `timestep_types`."""
+    _reward, _terminated, _truncated, counts, *_ = results
+    return counts
+
+
 def nest_timestep(
     spec: Description, results: Sequence[jax.Array], error: jax.Array
 ) -> tuple[Any, jax.Array, jax.Array, jax.Array, dict[str, Any]]:
-    """Arrange results that have the `timestep_types`."""
+    """Turn flat results with the `timestep_types` into (obs, reward, the two flags, info)."""
     reward, terminated, truncated, elapsed_step, *arrays = results
     fields = spec.outputs
     obs, own_info = trees.nest(fields, arrays[: len(fields)])
@@ -171,6 +193,7 @@ def nest_timestep(
 
 
 def read_actions(spec: Description, actions: Any, axes: tuple[int, ...]) -> jax.Array:
+    """Return the actions as one array of the right shape, packing those of a Tuple or a Dict."""
     if spec.actions:
         actions = trees.Packer(spec.actions, jnp, as_array)(actions, axes)
     array, shape = as_array("action", actions), (*axes, *spec.action.shape)

@@ -1,4 +1,8 @@
-"""A pool's calls as JAX functions."""
+"""The functions that `Pool.xla()` returns, which step a stateful pool from inside `jax.jit`.
+
+The handle is a uint32[2] that names the pool. Each call takes it and returns it, and that data
+dependence keeps the calls in order.
+"""
 
 from __future__ import annotations
 
@@ -42,6 +46,7 @@ Interface: TypeAlias = tuple[jax.Array, Recv, Send, Step]
 
 
 def interface(pool: _core.Pool, spec: Description, autoreset: Autoreset) -> Interface:
+    """Return (handle, recv, send, step) for a pool."""
     with jax.ensure_compile_time_eval():
         handle = jnp.asarray(np.array(pool.handle(ffi.wait_for_programs), np.uint32))
     ffi.check_backend(next(iter(handle.devices())))
@@ -49,7 +54,7 @@ def interface(pool: _core.Pool, spec: Description, autoreset: Autoreset) -> Inte
     return handle, calls.recv, calls.send, calls.step
 
 
-# A child could not wait for them, as it has none of JAX's threads.
+# Wait for running programs before a fork. The child could not, as it has none of JAX's threads.
 os.register_at_fork(before=ffi.wait_for_programs)
 
 
@@ -62,7 +67,7 @@ def is_on_several_devices(handle: jax.Array) -> bool:
     """Return whether the program being traced may span devices. A call must not fail there."""
     if jax.device_count() == 1:
         return False
-    # an older pmap is not a shard_map, and leaves no public trace of itself
+    # An older pmap is not a shard_map, and no public API reveals it, so assume that there is one.
     if not getattr(jax.config, "jax_pmap_shmap_merge", not is_before_jax_0_8()):
         return True
     return bool(
@@ -73,13 +78,14 @@ def is_on_several_devices(handle: jax.Array) -> bool:
 def run(
     call: str, handle: jax.Array, operands: list[jax.Array], results: list[Any], errors: str
 ) -> list[Any]:
+    """Emit one of the pool's custom calls, and return the handle followed by `results`."""
     handle = jnp.asarray(handle)
     if handle.shape != (2,) or handle.dtype != np.uint32:
         raise TypeError(
             f"the first argument must be the handle, a uint32[2], not {handle.dtype}"
             f"{list(handle.shape)}"
         )
-    # Once the backend is up, a refusal to register is raised here, and does not break it.
+    # Start the backend first, so that a refused registration raises here and does not break it.
     jax.devices()
     types = [jax.ShapeDtypeStruct(handle.shape, handle.dtype), *results]
     attributes = {"errors": errors} if errors else {}
@@ -98,7 +104,7 @@ class Calls:
     def __init__(self, pool: _core.Pool, spec: Description, autoreset: Autoreset) -> None:
         self.spec = spec
         self.has_finals = autoreset == "same_step"
-        # When these functions go, a rollout may still be running; the pool must outlast it.
+        # A rollout may still be running when this is collected, so hold the pool until it ends.
         weakref.finalize(self, lambda _: ffi.wait_for_programs(), pool).atexit = False
 
     def send(
@@ -124,7 +130,11 @@ class Calls:
         return self.receive("step", handle, operands, ids)
 
     def errors(self, handle: jax.Array) -> str:
-        """Return the attribute of that name, or nothing if no env can have a fault."""
+        """Return the call's "errors" attribute, which says how a failure is reported.
+
+        It is "deferred" where a call may not fail, and "raised" for an env whose step can. Either
+        adds a column of error codes to a timestep. Otherwise it is empty.
+        """
         if is_on_several_devices(handle):
             return "deferred"
         return "raised" if self.spec.can_fail else ""
@@ -141,15 +151,15 @@ class Calls:
     def receive(
         self, call: str, handle: jax.Array, operands: list[jax.Array], ids: jax.Array | None = None
     ) -> tuple[jax.Array, TimeStep]:
-        """Without `ids`, the call says which envs its results are for."""
+        """Emit a call that returns a timestep. Without `ids`, it also returns the envs' ids."""
         axes = (self.spec.batch_size if ids is None else len(ids),)
         column = jax.ShapeDtypeStruct(axes, np.int32)
         errors = self.errors(handle)
         types = ffi.timestep_types(self.spec, axes, self.has_finals)
         types += [column] * ((ids is None) + bool(errors))
         handle, *results = run(call, handle, operands, types, errors)
-        # otherwise a failing call raises, so any timestep that arrives has no error
-        error = results.pop() if errors else jnp.zeros_like(results[3])
+        # With no error column a failing call raises, so any timestep that arrives has no error.
+        error = results.pop() if errors else jnp.zeros_like(ffi.elapsed_step(results))
         ids = results.pop() if ids is None else ids.astype(np.int32)
         *arrays, info = ffi.nest_timestep(self.spec, results, error)
         return handle, (*arrays, {"env_id": ids, **info})  # type: ignore[return-value]

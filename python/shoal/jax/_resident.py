@@ -45,7 +45,7 @@ def compiled(
         flags += build.preprocessor_flags(origin.flags)
         path, own = origin.path, read_users_file(origin)
     whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.ending
-    return images.attributes(nvrtc.build(whole, path, flags, archs))
+    return images.attributes(nvrtc.build_images(whole, path, flags, archs))
 
 
 def attributes(

@@ -1,4 +1,9 @@
-"""Your own C code and GPU kernels, as JAX functions."""
+"""Your own C code and GPU kernels, as JAX functions.
+
+There are three forms. `load` compiles an op that is declared with shoal/op.h, which may have
+constants, state and a gradient. `kernel` launches a Triton or CUDA kernel. `load_handler` registers
+a typed XLA FFI handler that was written against jaxlib's headers.
+"""
 
 from shoal import _extras
 

@@ -1,4 +1,4 @@
-"""What passes between a kernel's call and its compiler."""
+"""The types that `Kernel` exchanges with its two compilers, for CUDA source and for Triton."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,17 +6,19 @@ from typing import Any, NamedTuple
 import jax
 
 
-class Updated(NamedTuple):
-    """An argument that the kernel reads and writes."""
+class InPlace(NamedTuple):
+    """An array argument that the kernel both reads and writes."""
 
     array: jax.Array
 
 
 class Compiled(NamedTuple):
-    images: bytes
+    """A compiled kernel, with the arguments and launch sizes of one call."""
+
+    images: bytes  # as `images.pack` makes them
     name: str
-    # Of the machine code's parameters: i32, f64 and the like, or b16 for other bits. A pointer has
-    # a * before that, or is a * alone if any array will do.
+    # The type of each parameter of the machine code: i32, f64 and the like, or b16 and the like for
+    # opaque bits. A pointer has a * before that, or is a * alone if any array will do.
     types: Sequence[str]
     arguments: Sequence[Any]
     block: Any

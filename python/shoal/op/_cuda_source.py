@@ -1,4 +1,4 @@
-"""Compiles a kernel in CUDA C++, and learns the types of its parameters."""
+"""Compiles a kernel in CUDA C++, and finds the types of its parameters."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from shoal import _core
-from shoal._toolchain import images as _images
-from shoal._toolchain import nvrtc
+from shoal._toolchain import images, nvrtc
 from shoal.op._compiled import Compiled
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from pathlib import Path
 
-# PTX does not tell a pointer from an integer, nor always an integer from a float. So this has the
-# compiler list, for each parameter, whether it is a pointer, and a letter and a size for its type.
+# C++ that is appended to the source to reveal a kernel's parameter types. PTX does not tell a
+# pointer from an integer, nor always an integer from a float. So this encodes each type as a number
+# (size << 9 | letter << 1 | is_pointer), and instantiates a template kernel with those numbers.
 PROBE = """
 namespace shoal_probe {
 template <class T> struct kind { enum { letter = __is_enum(T) ? 'i' : 'b', size = 0 }; };
@@ -42,6 +42,7 @@ extern "C" __global__ void shoal_question() { shoal_answer = shoal_probe::ask((d
 
 
 def read_type(code: int) -> str:
+    """Decode one of the probe's numbers into a type as `Compiled` spells it."""
     is_pointer, letter, size = code & 1, chr(code >> 1 & 0xFF), code >> 9
     if is_pointer and (letter == "b" or size <= 1):
         return "*"
@@ -49,6 +50,8 @@ def read_type(code: int) -> str:
 
 
 class Source:
+    """CUDA source, which is compiled once for each set of compute capabilities."""
+
     def __init__(self, text: bytes, path: Path, name: str | None, flags: list[str]) -> None:
         self.text, self.path, self.name, self.flags = text, path, name, flags
         self.build = functools.cache(self.build_for)
@@ -64,8 +67,9 @@ class Source:
         return Compiled(*self.build(archs), arguments, block, shared_bytes)
 
     def build_for(self, archs: tuple[int, ...]) -> tuple[bytes, str, list[str]]:
-        images = nvrtc.build(self.text, self.path, self.flags, archs)
-        names = [name for name in _images.kernels(images) if not name.startswith("_Z")]
+        """Return the packed images, the kernel's name and its parameters' types."""
+        packed = nvrtc.build_images(self.text, self.path, self.flags, archs)
+        names = [name for name in images.kernels(packed) if not name.startswith("_Z")]
         if not names:
             raise ValueError('the source has no kernel that is declared extern "C" __global__')
         if self.name is None and len(names) != 1:
@@ -76,7 +80,9 @@ class Source:
         if name not in names:
             _core.fail_unknown('extern "C" kernel', name, names)
 
-        # the answer is in the mangled name of the probe's kernel
-        probed = nvrtc.build(self.text + (PROBE % name).encode(), self.path, self.flags, archs[:1])
-        (answer,) = (name for name in _images.kernels(probed) if "shoal_probe" in name)
-        return images, name, [read_type(int(code)) for code in re.findall(r"Li(\d+)E", answer)]
+        # The numbers are template arguments, so they appear in the probe kernel's mangled name.
+        probed = nvrtc.build_images(
+            self.text + (PROBE % name).encode(), self.path, self.flags, archs[:1]
+        )
+        (answer,) = (name for name in images.kernels(probed) if "shoal_probe" in name)
+        return packed, name, [read_type(int(code)) for code in re.findall(r"Li(\d+)E", answer)]

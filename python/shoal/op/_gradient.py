@@ -1,4 +1,8 @@
-"""Ties an op to the op of its backward pass, by the names of their arrays."""
+"""Connects an op to its gradient op through `jax.custom_vjp`.
+
+Arrays are matched by name. The gradient op may take any input or output `x` of the op, and the
+cotangent `d_y` of any float output. It returns `d_x` for some of the float inputs.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +28,7 @@ def floats(specs: Sequence[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
 
 
 def check(declared: Sequence[Declaration]) -> None:
+    """Check that the op's names are distinct, and that its gradient uses only known ones."""
     op, *gradients = declared
     own = names(op["inputs"]) + names(op["outputs"])
     if repeated := [n for n in own if [*own, *names(op["attributes"])].count(n) > 1]:
@@ -46,7 +51,7 @@ def differentiable(
     run: Callable[[bool, Sequence[jax.Array]], list[jax.Array]],
     inputs: Sequence[jax.Array],
 ) -> list[jax.Array]:
-    """Call the op. `run` calls either it or, if its first argument is true, its gradient."""
+    """Call the op, with its gradient attached. `run(is_gradient, operands)` emits either call."""
     op, *gradients = declared
     input_names, output_names = names(op["inputs"]), names(op["outputs"])
     needed = [name for gradient in gradients for name in names(gradient["inputs"])]
@@ -70,8 +75,8 @@ def differentiable(
         known = zip(input_names + output_names, arrays + outputs, strict=True)
         return outputs, {name: array for name, array in known if name in needed}
 
-    def backward(kept: dict[str, jax.Array], cotangents: Sequence[Any]) -> tuple[Any, ...]:
-        known = dict(kept)
+    def backward(residuals: dict[str, jax.Array], cotangents: Sequence[Any]) -> tuple[Any, ...]:
+        known = dict(residuals)
         for name, cotangent in zip(names(op["outputs"], "d_"), cotangents, strict=True):
             is_zero = isinstance(cotangent, jax.custom_derivatives.SymbolicZero)
             if name in needed:
@@ -81,6 +86,7 @@ def differentiable(
         return tuple(found.get(f"d_{name}") for name in input_names)
 
     call.defvjp(forward, backward, symbolic_zeros=True)
-    # under shard_map, this is what sums the gradient of an input that the devices share
+    # Under shard_map, marking an input that the devices share as varying makes JAX sum its
+    # gradient.
     axes = frozenset().union(*map(ffi.varying_axes, inputs))
     return call(*(ffi.vary(array, axes) for array in inputs))

@@ -1,4 +1,4 @@
-"""A typed handler that was written in C++ against jaxlib's headers."""
+"""`shoal.op.load_handler`: a typed XLA FFI handler, written in C++ against jaxlib's headers."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ LOCK = threading.Lock()
 
 
 class Handler:
-    """What `shoal.op.load_handler` returns.
+    """A registered FFI handler, as a JAX function. `shoal.op.load_handler` returns one.
 
     `target` is its name, for `jax.ffi.ffi_call`. On a GPU, such a call with effects or aliases
     needs `jax.lax.optimization_barrier` around it, or some versions of XLA get it wrong.
@@ -39,7 +39,10 @@ class Handler:
         self.target = target
 
     def __call__(self, *arrays: ArrayLike, out: Any, **attributes: Any) -> Any:
-        """Call it, with `out` as its results' shapes and dtypes: one array-like, or a pytree."""
+        """Call the handler.
+
+        `out` gives the results' shapes and dtypes, as one array-like or a pytree of them.
+        """
         ffi.check_backend()
         leaves, tree = jax.tree.flatten(out)
         types = [jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves]
@@ -49,6 +52,7 @@ class Handler:
 
 
 def find_stages(library: ctypes.CDLL, source: Path, symbols: Symbols) -> dict[str, object]:
+    """Return a capsule of each stage's handler. A lone symbol is that of the execute stage."""
     named = {"execute": symbols} if isinstance(symbols, str) else dict(symbols or {})
     if named and ("execute" not in named or not set(named) <= set(STAGES)):
         raise ValueError(f"a handler's stages are among {STAGES}, with execute; not {list(named)}")
@@ -86,11 +90,12 @@ def load_handler(
         raise OSError(f"{source} could not be loaded: {error}") from None
     on_cpu, on_cuda = (find_stages(library, source, symbols) for symbols in (cpu, cuda))
 
-    # Once the backend is up, a refusal to register is raised here, and does not break it.
+    # Start the backend first, so that a refused registration raises here and does not break it.
     jax.devices()
     target = f"shoal_handler_{cache.digest(built.digest, cpu, cuda)}"
     with LOCK:
         if target not in ffi.EXPORTABLE:
+            # A platform without a handler gets one that reports its absence.
             absent = ffi.own_stages("absent")
             ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
             offloaded = on_cpu or {"execute": absent[0]["execute"]}

@@ -1,4 +1,4 @@
-"""A user's GPU kernel, launched by src/xla/kernel_target.c."""
+"""`shoal.op.kernel`: a user's GPU kernel, which src/xla/kernel_target.c launches."""
 
 from __future__ import annotations
 
@@ -15,18 +15,18 @@ import numpy as np
 from shoal._toolchain import build, images
 from shoal._xla import ffi
 from shoal.op import _triton
-from shoal.op._compiled import Compiled, Updated
+from shoal.op._compiled import Compiled, InPlace
 from shoal.op._cuda_source import Source
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
 SCALAR, INPUT, OUTPUT = range(3)  # the kinds of parameter
-MOST_PARAMETERS = 128
+MAX_PARAMETERS = 128
 
 
 class Kernel:
-    """What `shoal.op.kernel` returns."""
+    """A GPU kernel, as a JAX function. `shoal.op.kernel` returns one."""
 
     __module__ = "shoal.op"
 
@@ -40,13 +40,13 @@ class Kernel:
         in_place: Iterable[int] = (),
         **options: Any,
     ) -> Any:
-        """Launch it, and return its one output, or a tuple of them in the order of its parameters.
+        """Launch the kernel, and return its one output, or a tuple of them in parameter order.
 
         Args:
             arguments: One for each parameter: an array to read, a `jax.ShapeDtypeStruct` for an
                 array to write, or a Python or NumPy number.
             grid: The number of blocks, or programs, on one to three axes.
-            in_place: The positions of arrays that it also writes to, which count as outputs.
+            in_place: The positions of arrays that are also written to, which count as outputs.
             options: For CUDA source, `block` and `shared_bytes`. For Triton, parameters by name,
                 and options such as `num_warps`.
         """
@@ -63,7 +63,7 @@ class Kernel:
                     f"in_place lists {position!r}, which is not the position of an array among the "
                     "arguments that are passed by position"
                 )
-            given[position] = Updated(given[position])
+            given[position] = InPlace(given[position])
         named = {k: as_argument(v) if hasattr(v, "shape") else v for k, v in options.items()}
         compiled = self._code.compile(given, named, archs)
         outputs = launch(compiled, read_sizes("grid", grid, 0))
@@ -75,6 +75,7 @@ def as_argument(value: Any) -> Any:
 
 
 def read_sizes(name: str, sizes: Any, least: int) -> list[int]:
+    """Check one to three launch dimensions, and pad them with ones to three."""
     try:
         listed = [operator.index(size) for size in (sizes if np.ndim(sizes) else [sizes])]
     except TypeError:
@@ -85,11 +86,11 @@ def read_sizes(name: str, sizes: Any, least: int) -> list[int]:
 
 
 def scalar_bits(value: Any, wanted: str) -> int:
-    """Return a number as a parameter of this type holds it, or raise TypeError or OverflowError."""
+    """Return a number's bits as a parameter of type `wanted`. Raise if it does not fit."""
     if wanted[0] == "*" or not isinstance(value, int | float | np.generic):
         raise TypeError
     size = int(wanted[1:]) // 8
-    if wanted[0] == "b":  # such as a half, which must come as one
+    if wanted[0] == "b":  # opaque bits, such as a half, need a NumPy scalar of that size
         if not isinstance(value, np.generic) or value.itemsize != size or size > 8:
             raise TypeError
         return int.from_bytes(value.tobytes(), "little")
@@ -100,15 +101,17 @@ def scalar_bits(value: Any, wanted: str) -> int:
 
 
 def check_pointer(array: Any, wanted: str) -> None:
+    """Raise TypeError unless an array's elements suit a parameter of type `wanted`."""
     letter = "f" if jnp.issubdtype(array.dtype, np.floating) else "i"
     if wanted not in ("*", f"*{letter}{8 * array.dtype.itemsize}"):
         raise TypeError
 
 
 def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
+    """Check the arguments against the parameters, and emit the custom call."""
     name, types = compiled.name, compiled.types
-    if len(types) > MOST_PARAMETERS:
-        raise TypeError(f"the kernel {name} has over {MOST_PARAMETERS} parameters")
+    if len(types) > MAX_PARAMETERS:
+        raise TypeError(f"the kernel {name} has over {MAX_PARAMETERS} parameters")
     if len(compiled.arguments) != len(types):
         raise TypeError(
             f"{name} takes {len(types)} parameters, but was given {len(compiled.arguments)}"
@@ -118,7 +121,7 @@ def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
     outputs: list[jax.ShapeDtypeStruct] = []
     in_place, words = [], []
     for position, (value, wanted) in enumerate(zip(compiled.arguments, types, strict=True)):
-        if isinstance(value, Updated):
+        if isinstance(value, InPlace):
             in_place.append((len(inputs), len(outputs)))
             inputs.append(value.array)
             value = jax.ShapeDtypeStruct(value.array.shape, value.array.dtype)
@@ -143,6 +146,7 @@ def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
     if not outputs:
         raise TypeError(f"{name} has no output; pass a jax.ShapeDtypeStruct, or use in_place")
 
+    # The "launch" attribute: grid, block, shared bytes, then a (kind, value) for each parameter.
     shared_bytes = read_sizes("shared_bytes", compiled.shared_bytes, 0)[:1]
     sizes = [*(grid if all(grid) else [0, 1, 1]), *read_sizes("block", compiled.block, 1)]
     described = np.array([*sizes, *shared_bytes, *words], "<u8").tobytes()

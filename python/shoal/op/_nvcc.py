@@ -1,4 +1,4 @@
-"""Builds an op's or a handler's file, and has nvcc compile a .cu file for the machine's cards."""
+"""Builds an op's or a handler's library. For a .cu file, it picks the GPUs that nvcc targets."""
 
 import os
 import re
@@ -12,23 +12,27 @@ NAMES_AN_ARCH = re.compile(r"(?<!\S)(-arch|-gencode|--gpu-architecture|--generat
 VARIABLES = build.CUDA.variable, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"
 
 
-def ask_for_archs(source: Path, *question: str) -> set[int]:
-    command = [*build.find_compiler(build.CUDA, source), *question]
-    said = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
-    return {int(arch) for arch in re.findall(rb"\bcompute_(\d+)\b", said.stdout + said.stderr)}
+def query_archs(source: Path, *arguments: str) -> set[int]:
+    """Run nvcc with these arguments, and return the compute capabilities in its output."""
+    command = [*build.find_compiler(build.CUDA, source), *arguments]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    return {int(arch) for arch in re.findall(rb"\bcompute_(\d+)\b", done.stdout + done.stderr)}
 
 
 def find_archs(source: Path) -> set[int]:
-    """nvcc finds the cards, as asking JAX would start it before the user has configured it."""
+    """Return the compute capabilities to target: SHOAL_CUDA_ARCHS's, or else this machine's.
+
+    nvcc detects the cards, because asking JAX would start it before the user has configured it.
+    """
     if not (cards := images.named_archs()):
-        return ask_for_archs(source, "-arch=native", "--dryrun", "-c", "any.cu")
-    # a card that nvcc does not know gets the latest PTX that it does
-    known = ask_for_archs(source, "--list-gpu-arch")
+        return query_archs(source, "-arch=native", "--dryrun", "-c", "any.cu")
+    # For a card that nvcc does not know, target the latest earlier one, whose PTX will run there.
+    known = query_archs(source, "--list-gpu-arch")
     return {max((arch for arch in known if arch <= card), default=0) for card in cards} - {0}
 
 
 def arch_flags(source: Path, flags: Sequence[str]) -> list[str]:
-    """Return the flags for machine code for each card, unless the user has named an arch.
+    """Return a -gencode flag for each card, unless the user has named an architecture.
 
     nvcc's default is an old card. The driver then has to compile PTX, which it refuses if nvcc is
     newer than it.

@@ -1,4 +1,4 @@
-"""An op that is declared with shoal/op.h."""
+"""`shoal.op.load`: an op that is declared in C with shoal/op.h."""
 
 from __future__ import annotations
 
@@ -30,15 +30,15 @@ TARGETS = [ffi.target(call) for call in ffi.OP_CALLS]
 
 NUMBER, INTEGER, TEXT = range(3)  # shoal_attribute_kind
 
-# The open ops, by digest. They stay open without a reference, as compiled programs may use them.
+# The open ops, by digest. Dropping one does not close it, since compiled programs may use it.
 OPEN: dict[str, Op] = {}
 LOCK = threading.RLock()
 
 
 class Op:
-    """What `shoal.op.load` returns: a JAX function of the inputs and attributes that it declares.
+    """A JAX function of the inputs and attributes that an op declares. `shoal.op.load` makes one.
 
-    It returns its one output, or a tuple of them.
+    A call returns the op's one output, or a tuple of its outputs.
     """
 
     __module__ = "shoal.op"
@@ -60,7 +60,7 @@ class Op:
         declared = self._declared[0]
         inputs = read_inputs(declared, arrays, named)
         attributes = read_attributes(declared, named)
-        self._result_types(False, inputs, attributes)  # so that a mistake is raised from here
+        self._result_types(False, inputs, attributes)  # raises any mistake outside custom_vjp
 
         def run(is_gradient: bool, operands: Sequence[jax.Array]) -> list[jax.Array]:
             return self._run(is_gradient, operands, attributes)
@@ -95,10 +95,11 @@ class Op:
     def _result_types(
         self, is_gradient: bool, operands: Sequence[jax.Array], attributes: Mapping[str, Any]
     ) -> list[jax.ShapeDtypeStruct]:
+        """Check the operands against the declared shapes, and infer the outputs' types."""
         declared = self._declared[is_gradient]
         integers = [
-            int(attributes.get(name, preset)) if kind == INTEGER else 0
-            for name, kind, preset, _ in declared["attributes"]
+            int(attributes.get(name, default)) if kind == INTEGER else 0
+            for name, kind, default, _ in declared["attributes"]
         ]
         for name, dtype, _ in declared["inputs"] + declared["outputs"]:
             if jax.dtypes.canonicalize_dtype(dtype) != dtype:
@@ -115,6 +116,7 @@ class Op:
     def _run(
         self, is_gradient: bool, operands: Sequence[jax.Array], attributes: Mapping[str, Any]
     ) -> list[jax.Array]:
+        """Emit the custom call of the op or of its gradient."""
         ffi.check_backend()
         declared = self._declared[is_gradient]
         own = {"_op": self._digest, "_name": self.__name__, "_gradient": np.int64(is_gradient)}
@@ -131,16 +133,17 @@ class Op:
         )
 
     def _compile_kernels(self, archs: tuple[int, ...]) -> dict[str, bytes | str]:
+        """Compile the op's own source with NVRTC, and return the attributes that carry the code."""
         if not archs or not self._text:
             return {}
         flags = [*nvrtc.AS_C, *build.preprocessor_flags(self._flags)]
-        return images.attributes(nvrtc.build(self._text, self._source, flags, archs))
+        return images.attributes(nvrtc.build_images(self._text, self._source, flags, archs))
 
 
 def read_inputs(
     declared: _core.Declaration, arrays: Sequence[Any], named: dict[str, Any]
 ) -> list[jax.Array]:
-    """Take the inputs that were given by name out of `named`."""
+    """Return the op's input arrays, removing from `named` those that were passed by name."""
     names = [name for name, *_ in declared["inputs"]]
     given = [*arrays, *(named.pop(name) for name in names[len(arrays) :] if name in named)]
     if len(given) != len(names):
@@ -154,7 +157,7 @@ def read_inputs(
 
 
 def as_declared(array: Any, value: Any, dtype: Any) -> Any:
-    """Python's own numbers take the declared dtype if they fit it. Arrays keep theirs."""
+    """Cast Python numbers to the declared dtype if they fit it. Arrays keep their own dtype."""
     if hasattr(value, "dtype") and not getattr(value, "weak_type", False):
         return array
     if jnp.issubdtype(dtype, np.floating) and array.dtype.kind in "iuf":
@@ -166,16 +169,17 @@ def as_declared(array: Any, value: Any, dtype: Any) -> Any:
 
 
 def read_attributes(declared: _core.Declaration, named: Mapping[str, Any]) -> dict[str, Any]:
+    """Check the keyword arguments against the declared attributes, and add the defaults."""
     op = declared["name"]
     kinds = {name: kind for name, kind, *_ in declared["attributes"]}
     for name, _, _, is_required in declared["attributes"]:
         if is_required and name not in named:
             raise TypeError(f"{op} needs the attribute {name}")
 
-    # the presets go along too, so that the gradient gets these and not its own
+    # Pass the defaults explicitly, so that the gradient op gets these and not its own defaults.
     attributes: dict[str, Any] = {
-        name: np.float64(preset) if kind == NUMBER else np.int64(preset)
-        for name, kind, preset, _ in declared["attributes"]
+        name: np.float64(default) if kind == NUMBER else np.int64(default)
+        for name, kind, default, _ in declared["attributes"]
         if kind != TEXT
     }
     for name, value in named.items():
@@ -205,6 +209,7 @@ def convert(value: Any, kind: int) -> Any:
 def read_constants(
     declared: _core.Declaration, constants: Mapping[str, ArrayLike]
 ) -> list[tuple[str, tuple[int, ...], bytes]]:
+    """Return the dtype, shape and native-endian bytes of each constant, in declared order."""
     names = [name for name, *_ in declared["constants"]]
     if set(constants) != set(names):
         raise ValueError(f"{declared['name']} needs the constants {names}, not {list(constants)}")
@@ -259,5 +264,5 @@ def close_all() -> None:
         op._core.close()
 
 
-# A child must not tear down what its parent set up.
+# A forked child must not tear down its parent's ops at exit.
 os.register_at_fork(after_in_child=OPEN.clear)

@@ -1,4 +1,4 @@
-"""Compiles a Triton kernel. Triton's interface for that moves, and only this file touches it."""
+"""Compiles a Triton kernel. Triton's compiler API is unstable, so only this file uses it."""
 
 from __future__ import annotations
 
@@ -12,28 +12,29 @@ import jax
 import numpy as np
 
 from shoal import _core, _extras
-from shoal._toolchain import build
-from shoal._toolchain import images as _images
-from shoal.op._compiled import Compiled, Updated
+from shoal._toolchain import build, images
+from shoal.op._compiled import Compiled, InPlace
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
+# Triton's name for each dtype.
 TYPES = {"bool": "u1", "bfloat16": "bf16", "float8_e4m3fn": "fp8e4nv", "float8_e5m2": "fp8e5"}
 TYPES |= {f"float{bits}": f"fp{bits}" for bits in (16, 32, 64)}
 TYPES |= {
     f"{kind}{bits}": f"{kind[0]}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)
 }
 
-# What would need more of our launcher than a grid and shared memory.
-REFUSED = "global_scratch_size", "profile_scratch_size", "launch_cooperative_grid", "launch_pdl"
+# Kernel metadata that, if set, needs more from a launcher than a grid and shared memory.
+UNSUPPORTED = "global_scratch_size", "profile_scratch_size", "launch_cooperative_grid", "launch_pdl"
 OPTIONS = {"enable_fp_fusion": True}  # Triton's own default depends on its version
 MULTIPLE_OF_16 = [["tt.divisibility", 16]]
 LOCK = threading.Lock()
 
 
 def type_of(name: str, value: Any) -> str:
-    value = value.array if isinstance(value, Updated) else value
+    """Return Triton's type for an argument. An array is a pointer."""
+    value = value.array if isinstance(value, InPlace) else value
     if hasattr(value, "dtype") and value.dtype.name in TYPES:
         return ("" if isinstance(value, np.generic) else "*") + TYPES[value.dtype.name]
     if isinstance(value, int):
@@ -43,24 +44,26 @@ def type_of(name: str, value: Any) -> str:
     raise TypeError(f"a Triton kernel cannot take {value!r} as {name}, unless it is a constexpr")
 
 
-def as_launched(tritons: str) -> str:
-    """Return a type as `Compiled` has it."""
-    if tritons[0] == "*":
+def parameter_type(triton_type: str) -> str:
+    """Convert one of Triton's types to the spelling of `Compiled.types`."""
+    if triton_type[0] == "*":
         return "*"
-    if tritons[0] in "iu":
-        return f"i{max(8, int(tritons[1:]))}"
-    return {"fp32": "f32", "fp64": "f64", "fp16": "b16", "bf16": "b16"}.get(tritons, "b8")
+    if triton_type[0] in "iu":
+        return f"i{max(8, int(triton_type[1:]))}"
+    return {"fp32": "f32", "fp64": "f64", "fp16": "b16", "bf16": "b16"}.get(triton_type, "b8")
 
 
 @contextlib.contextmanager
 def without_paths(triton: Any) -> Iterator[None]:
-    """Line information names the source's path, which would spoil JAX's cache."""
+    """Turn off line information, whose source paths would cause misses in JAX's cache."""
     with LOCK, triton.knobs.compilation.scope():
         triton.knobs.compilation.disable_line_info = True
         yield
 
 
 class Function:
+    """A `triton.jit` function, which is compiled ahead of time for each call's arguments."""
+
     def __init__(self, function: Any) -> None:
         if not type(function).__module__.startswith("triton."):
             raise TypeError(f"a kernel is CUDA source or a triton.jit function, not {function!r}")
@@ -93,14 +96,17 @@ class Function:
     def specialise(
         self, arguments: Mapping[str, Any], ones_are_constant: bool
     ) -> tuple[Any, list[str], list[Any]]:
-        """Tell Triton what its own launcher would. Return that, and the types and values passed."""
+        """Specialise the kernel on its arguments, as Triton's own launcher would.
+
+        Return the `ASTSource`, and the types and values of the arguments that remain to be passed.
+        """
         signature, constants, hints, passed = {}, {}, {}, []
         for index, parameter in enumerate(self.function.params):
             name, value = parameter.name, arguments[parameter.name]
             is_known = type(value) is int and not parameter.do_not_specialize
             is_one = is_known and value == 1 and not parameter.annotation_type
             if parameter.is_constexpr or value is None or (is_one and ones_are_constant):
-                if isinstance(value, jax.Array | Updated):
+                if isinstance(value, jax.Array | InPlace):
                     raise TypeError(f"{name} is a constexpr, and must be known while tracing")
                 signature[name], constants[name] = "constexpr", value
                 continue
@@ -111,7 +117,7 @@ class Function:
             passed.append(value)
 
         source = self.triton.compiler.ASTSource(self.function, signature, constants, hints)
-        types = [as_launched(own) for own in signature.values() if own != "constexpr"]
+        types = [parameter_type(own) for own in signature.values() if own != "constexpr"]
         return source, types, passed
 
     def compile_bound(
@@ -122,18 +128,19 @@ class Function:
         ones_are_constant: bool,
     ) -> Compiled:
         source, types, passed = self.specialise(arguments, ones_are_constant)
-        images = []
+        compiled = []
         for arch in archs:
             kernel = self.compile_for(arch, source, options)
-            facts = kernel.metadata
-            images.append(_images.Image(arch, False, facts.shared, kernel.asm["cubin"]))
-            images.append(_images.Image(arch, True, facts.shared, kernel.asm["ptx"].encode()))
+            metadata = kernel.metadata
+            compiled.append(images.Image(arch, False, metadata.shared, kernel.asm["cubin"]))
+            compiled.append(images.Image(arch, True, metadata.shared, kernel.asm["ptx"].encode()))
 
-        # the machine code also takes pointers to scratch, whose number has grown over the releases
-        packed = _images.pack(images)
-        hidden = [0] * (_images.kernels(packed)[facts.name] - len(passed))
+        # The machine code also takes hidden scratch pointers, whose number depends on Triton's
+        # version. They are passed as null.
+        packed = images.pack(compiled)
+        hidden = [0] * (images.kernels(packed)[metadata.name] - len(passed))
         types += ["i64"] * len(hidden)
-        return Compiled(packed, facts.name, types, passed + hidden, 32 * facts.num_warps, 0)
+        return Compiled(packed, metadata.name, types, passed + hidden, 32 * metadata.num_warps, 0)
 
     def compile_for(self, arch: int, source: Any, options: dict[str, Any]) -> Any:
         target = self.triton.backends.compiler.GPUTarget("cuda", arch, 32)
@@ -149,7 +156,7 @@ class Function:
                 f"Triton could not compile {self.function.__name__}:\n{error}"
             ) from error
 
-        needs = [name for name in REFUSED if getattr(kernel.metadata, name, 0)]
+        needs = [name for name in UNSUPPORTED if getattr(kernel.metadata, name, 0)]
         if needs := needs + ["num_ctas"] * (kernel.metadata.num_ctas > 1):
             raise ValueError(
                 f"{self.function.__name__} needs {needs[0]}, which Shoal cannot launch"

@@ -1,4 +1,4 @@
-"""The process in which `shoal check` loads an env and holds it to the contract."""
+"""The child process of `shoal check`, which loads the env and runs each check on it."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from typing import Any
 
 import shoal
 from shoal._cli.check.contract import CHECKS
-from shoal._cli.check.subject import Subject
+from shoal._cli.check.harness import Harness
 
-# These catch an index that leaves its array but not the state. The first is GCC's, and names the
-# line; the second needs no library.
+# Compiler flags that catch an index which overruns its array but stays inside the state, where no
+# canary can see it. The first set is GCC's, and names the line. The second needs no runtime
+# library.
 BOUNDS_CHECKS = [
     ["-fsanitize=bounds-strict", "-fno-sanitize-recover=all"],
     ["-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"],
@@ -21,6 +22,7 @@ BOUNDS_CHECKS = [
 
 
 def load(path: str, flags: list[str]) -> str:
+    """Load the env with the first bounds checks that work here, or with none, and return its id."""
     for checks in BOUNDS_CHECKS:
         with contextlib.suppress(shoal.CompileError, OSError):
             return shoal.load_env(path, flags=[*flags, *checks])
@@ -28,19 +30,19 @@ def load(path: str, flags: list[str]) -> str:
 
 
 def main(descriptor: int, path: str, flags: list[str], options: dict[str, Any]) -> None:
-    def tell(event: str, text: str = "") -> None:
+    def send_event(event: str, text: str = "") -> None:
         os.write(descriptor, json.dumps([event, text]).encode() + b"\n")
 
     try:
-        subject = Subject(load(path, flags), options)
-        tell("passed")
+        harness = Harness(load(path, flags), options)
+        send_event("passed")
         for title, check in CHECKS.items():
-            tell("begin", title)
-            check(subject)
-            tell("passed")
-        tell("done", subject.summary())
+            send_event("begin", title)
+            check(harness)
+            send_event("passed")
+        send_event("done", harness.summary())
     except Exception as error:
-        tell("fault", str(error))
+        send_event("failed", str(error))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What every env must keep to. Each check raises on a breach."""
+"""The checks of `shoal check`. Each raises an error that explains how the env broke the rule."""
 
 from __future__ import annotations
 
@@ -11,22 +11,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium.spaces import Box, Space
 
-from shoal._cli.check.subject import (
-    FEWEST_STEPS,
-    MOST_STEPS,
+from shoal._cli.check.harness import (
+    MAX_STEPS,
+    MIN_STEPS,
     NUM_ENVS,
-    SECONDS,
-    Record,
-    Subject,
+    ROLLOUT_SECONDS,
+    Harness,
+    Trajectory,
     by_name,
-    record,
+    rollout,
     stack,
     unpack,
 )
-from shoal._engine import spaces as _spaces
-from shoal._engine import trees
+from shoal._engine import spaces, trees
 from shoal._engine.description import Field
 
 if TYPE_CHECKING:
@@ -37,12 +36,12 @@ if TYPE_CHECKING:
 THREAD_NANOS = 200_000  # a call that costs this much is shared among threads
 
 
-class BreachError(Exception):
-    pass
+class ContractError(Exception):
+    """The env broke the contract. The message is printed for the user."""
 
 
-def compare(got: Record, wanted: Record, situation: str, advice: str) -> None:
-    """Raise over the first difference, bit for bit."""
+def compare(got: Trajectory, wanted: Trajectory, situation: str, advice: str) -> None:
+    """Compare two trajectories bit for bit, and raise an error that shows the first difference."""
     differences: list[tuple[int, int, str]] = []
     for name, values in wanted.items():
         bits = (
@@ -55,132 +54,137 @@ def compare(got: Record, wanted: Record, situation: str, advice: str) -> None:
         step, env, name = min(differences)
         with np.printoptions(threshold=12):
             shown = f"{got[name][step, env]!s} and not {wanted[name][step, env]!s}"
-        raise BreachError(
+        raise ContractError(
             f"{situation}: at step {step + 1} of env {env}, {name} is {shown}.\n{advice}"
         )
 
 
-def check_bounds(subject: Subject) -> None:
-    subject.play_with_canaries(FEWEST_STEPS)  # before a pool's memory is at risk
-    steps, start = FEWEST_STEPS, time.perf_counter()
-    while steps < NUM_ENVS * MOST_STEPS and time.perf_counter() - start < SECONDS:
-        subject.play_with_canaries(steps := 4 * steps)
+def check_bounds(harness: Harness) -> None:
+    """Play ever longer runs with canaries: guard bytes around each of the env's arrays."""
+    harness.play_with_canaries(MIN_STEPS)  # first, since an overrun would corrupt a pool
+    steps, start = MIN_STEPS, time.perf_counter()
+    while steps < NUM_ENVS * MAX_STEPS and time.perf_counter() - start < ROLLOUT_SECONDS:
+        harness.play_with_canaries(steps := 4 * steps)
 
 
-def check_globals(subject: Subject) -> None:
-    # a table that is filled once is no state
-    record(subject.start(), subject.actions)
-    before, pool = subject.core.static_data(), subject.start(seed=NUM_ENVS)
-    for row in subject.actions[:64]:
+def check_globals(harness: Harness) -> None:
+    """Check that stepping changes none of the library's global or static variables."""
+    # Play once beforehand, so that a table which is filled on first use does not count.
+    rollout(harness.start(), harness.actions)
+    before, pool = harness.core.static_data(), harness.start(seed=NUM_ENVS)
+    for row in harness.actions[:64]:
         pool.step(unpack(pool, row))
-        if subject.core.static_data() != before:
-            raise BreachError(
+        if harness.core.static_data() != before:
+            raise ContractError(
                 "The env has hidden state: it changes a global or static variable.\nAll envs and "
                 "threads share that, and no snapshot has it. Move it into the env's state."
             )
 
 
-def check_determinism(subject: Subject) -> None:
+def check_determinism(harness: Harness) -> None:
     compare(
-        record(subject.start(), subject.actions),
-        subject.expected,
+        rollout(harness.start(), harness.actions),
+        harness.expected,
         "The env is not deterministic. Played twice with the same seeds and actions, it differs",
         "Draw only from the env's own random stream: not from rand(), the clock or memory that was "
         "never set.",
     )
 
 
-def check_replay(subject: Subject) -> None:
-    pool = subject.start()
-    own = [field for field in subject.spec.state if not field.name.startswith("_")]
+def check_replay(harness: Harness) -> None:
+    """Check that putting the state columns back makes the env play the same steps again."""
+    pool = harness.start()
+    own = [field for field in harness.description.state if not field.name.startswith("_")]
     saved, columns = pool.snapshot(), [pool._core.column(index, None) for index in range(len(own))]
-    record(pool, subject.actions[::-1])
+    rollout(pool, harness.actions[::-1])
     pool.restore(saved)
-    # what a snapshot leaves out is for a later check
+    # Restore the env's raw columns too. Whether a snapshot omits bytes is for check_snapshots.
     for index, column in enumerate(columns):
         pool._core.set_column(index, column)
     compare(
-        record(pool, subject.actions),
-        subject.expected,
+        rollout(pool, harness.actions),
+        harness.expected,
         "The env has hidden state. Put back in an earlier state, it plays differently",
         "Something that decides the future is in the model, in the scratch or behind a pointer. "
         "Move it into the env's state.",
     )
 
 
-def check_order(subject: Subject) -> None:
-    # each env also sits in another row
+def check_order(harness: Harness) -> None:
+    """Check that envs play the same in other rows, when stepped in random groups."""
     random = np.random.default_rng(0)
-    seats, pool, rows = random.permutation(NUM_ENVS), subject.make(NUM_ENVS), []
-    pool.reset(seed=range(NUM_ENVS), env_id=seats)
-    for actions in subject.actions:
+    env_ids, pool, rows = random.permutation(NUM_ENVS), harness.make(NUM_ENVS), []
+    pool.reset(seed=range(NUM_ENVS), env_id=env_ids)
+    for actions in harness.actions:
         groups = np.array_split(random.permutation(NUM_ENVS), 3)
-        parts = [by_name(pool, pool.step(unpack(pool, actions[g]), seats[g])) for g in groups]
+        parts = [by_name(pool, pool.step(unpack(pool, actions[g]), env_ids[g])) for g in groups]
         order = np.argsort(np.concatenate(groups))
         rows.append({name: np.concatenate([p[name] for p in parts])[order] for name in parts[0]})
     compare(
         stack(rows),
-        subject.expected,
+        harness.expected,
         "The env depends on the batch order. In other rows and groups, it plays differently",
         "An env must not depend on its row's number, on its neighbours, or on how many are stepped "
         "together.",
     )
 
 
-def check_threads(subject: Subject) -> None:
-    num_envs = max(NUM_ENVS, min(2**16, int(THREAD_NANOS / subject.spec.step_nanos)))
-    actions = subject.draw_actions(subject.steps_for(num_envs), num_envs)
+def check_threads(harness: Harness) -> None:
+    num_envs = max(NUM_ENVS, min(2**16, int(THREAD_NANOS / harness.description.step_nanos)))
+    actions = harness.draw_actions(harness.steps_for(num_envs), num_envs)
     compare(
-        record(subject.start(num_envs, num_threads=4), actions),
-        record(subject.start(num_envs), actions),
+        rollout(harness.start(num_envs, num_threads=4), actions),
+        rollout(harness.start(num_envs), actions),
         "The env depends on the threads. On four of them, it plays differently than on one",
         "Several envs are stepped at once, so they must not write to anything that they share, "
         "such as the model. Work space belongs in the scratch.",
     )
 
 
-def find_stray(values: NDArray[Any], space: spaces.Space[Any], field: Field) -> Any:
-    """Return which values are outside a field's space."""
+def outside_space(values: NDArray[Any], space: Space[Any], field: Field) -> Any:
+    """Return a mask of the values that are outside a field's space."""
     if field.choices:
-        return (values < 0) | (values >= _spaces.choices(field))
-    assert isinstance(space, spaces.Box)
+        return (values < 0) | (values >= spaces.choices(field))
+    assert isinstance(space, Box)
     return ~((values >= space.low) & (values <= (126 if field.is_text else space.high)))
 
 
-def check_spaces(subject: Subject) -> None:
-    first, _ = subject.make(NUM_ENVS).reset(seed=0)
-    starts = trees.flatten(trees.observation_outline(subject.spec.outputs), first)
-    for field in (f for f in subject.spec.outputs if not f.is_info):
-        name, space = field.name, _spaces.field_space(field)
-        values = np.concatenate([starts[name][None], subject.expected[name]])
-        for step, env, *at in np.argwhere(find_stray(values, space, field))[:1].tolist():
+def check_spaces(harness: Harness) -> None:
+    """Check that observations are inside their spaces, and that rewards are finite."""
+    first, _ = harness.make(NUM_ENVS).reset(seed=0)
+    starts = trees.flatten(trees.observation_outline(harness.description.outputs), first)
+    for field in (f for f in harness.description.outputs if not f.is_info):
+        name, space = field.name, spaces.field_space(field)
+        values = np.concatenate([starts[name][None], harness.expected[name]])
+        for step, env, *at in np.argwhere(outside_space(values, space, field))[:1].tolist():
             when = f"At step {step}" if step else "After the reset"
             allowed = "ASCII" if field.is_text else space
-            raise BreachError(
+            raise ContractError(
                 f"An observation is outside its space. {when} of env {env}, {name}{at or ''} is "
                 f"{values[step, env, *at]!s}, but the space is {allowed}."
             )
-    for step, env in np.argwhere(~np.isfinite(subject.expected["the reward"]))[:1]:
-        raise BreachError(f"At step {step + 1} of env {env}, the reward is not a finite number.")
+    for step, env in np.argwhere(~np.isfinite(harness.expected["the reward"]))[:1]:
+        raise ContractError(f"At step {step + 1} of env {env}, the reward is not a finite number.")
 
 
-def check_snapshots(subject: Subject) -> None:
-    middle, pool = len(subject.actions) // 2, subject.start()
-    record(pool, subject.actions[:middle])
+def check_snapshots(harness: Harness) -> None:
+    """Check that a pickled pool continues identically in another process."""
+    middle, pool = len(harness.actions) // 2, harness.start()
+    rollout(pool, harness.actions[:middle])
     situation = "A snapshot does not hold the whole state. Restored in another process, the env"
     advice = "The state must hold no pointer, and any list of `parts` must name every member."
     with tempfile.TemporaryDirectory() as folder:
         exchange = Path(folder, "pickle")
-        exchange.write_bytes(pickle.dumps((pool, subject.actions[middle:])))
+        exchange.write_bytes(pickle.dumps((pool, harness.actions[middle:])))
         if subprocess.run([sys.executable, "-P", "-m", __name__, exchange]).returncode:
-            raise BreachError(f"{situation} crashes.\n{advice}")
+            raise ContractError(f"{situation} crashes.\n{advice}")
         got = pickle.loads(exchange.read_bytes())
-    wanted = {name: values[middle:] for name, values in subject.expected.items()}
+    wanted = {name: values[middle:] for name, values in harness.expected.items()}
     compare(got, wanted, f"{situation} plays differently", advice)
 
 
-# A breach would upset the checks after it too, so the most telling come first.
-CHECKS: dict[str, Callable[[Subject], None]] = {
+# The checks by title, in order. One fault can fail several, so the most specific come first.
+CHECKS: dict[str, Callable[[Harness], None]] = {
     "writes only within bounds": check_bounds,
     "changes no global variable": check_globals,
     "is deterministic": check_determinism,
@@ -191,6 +195,6 @@ CHECKS: dict[str, Callable[[Subject], None]] = {
     "goes on from a snapshot": check_snapshots,
 }
 
-if __name__ == "__main__":  # the other process of check_snapshots
+if __name__ == "__main__":  # the second process of check_snapshots
     path = Path(sys.argv[1])
-    path.write_bytes(pickle.dumps(record(*pickle.loads(path.read_bytes()))))
+    path.write_bytes(pickle.dumps(rollout(*pickle.loads(path.read_bytes()))))

@@ -1,4 +1,4 @@
-"""The env that `shoal check` examines, and playing it with random actions."""
+"""Makes pools of the env that `shoal check` tests, and records them under random actions."""
 
 from __future__ import annotations
 
@@ -12,35 +12,38 @@ import shoal
 from shoal import _core, _registry
 from shoal._engine import spaces, trees
 from shoal._engine.description import Field
+from shoal._env_base import describe
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Record: TypeAlias = "dict[str, NDArray[Any]]"  # by name, each with the axes [step, env, ...]
+Trajectory: TypeAlias = "dict[str, NDArray[Any]]"  # by name; the axes are [step, env, ...]
 
-NUM_ENVS = 19  # more than two sets of the widest lanes, with some over
-MOST_STEPS, FEWEST_STEPS = 1000, 8
-SECONDS, BYTES = 0.2, 2**27  # roughly the most that one play may take, and record
+NUM_ENVS = 19  # two full vectors of the widest lanes, and a partial one
+MAX_STEPS, MIN_STEPS = 1000, 8
+ROLLOUT_SECONDS, ROLLOUT_BYTES = 0.2, 2**27  # rough limits on the time and size of one rollout
 
 
-def by_name(pool: shoal.Pool, timestep: Any) -> Record:
+def by_name(pool: shoal.Pool, timestep: Any) -> Trajectory:
+    """Flatten a timestep into a dict, whose keys are the names that error messages use."""
     obs, reward, terminated, truncated, info = timestep
-    outputs = pool._spec.outputs
+    outputs = describe(pool).outputs
     named = trees.flatten(trees.observation_outline(outputs), obs)
     named |= {f"info {f.name}": info[f.name] for f in outputs if f.is_info}
     return named | {"the reward": reward, "terminated": terminated, "truncated": truncated}
 
 
-def stack(records: list[Record]) -> Record:
+def stack(records: list[Trajectory]) -> Trajectory:
     return {name: np.stack([row[name] for row in records]) for name in records[0]}
 
 
-def record(pool: shoal.Pool, actions: NDArray[Any]) -> Record:
+def rollout(pool: shoal.Pool, actions: NDArray[Any]) -> Trajectory:
+    """Step through `actions`, whose axes are [step, env, ...], and return the timesteps."""
     return stack([by_name(pool, pool.step(unpack(pool, row))) for row in actions])
 
 
 def draw(field: Field, axes: tuple[int, ...], random: np.random.Generator) -> NDArray[Any]:
-    """Draw one field of the action, flattened. Some numbers are at their bounds."""
+    """Draw one field of the action, flattened. Some of a Box's numbers land on its bounds."""
     shape = (*axes, *field.shape)
     if field.choices:
         return random.integers(spaces.choices(field), size=shape).reshape(*axes, -1)
@@ -56,19 +59,21 @@ def draw(field: Field, axes: tuple[int, ...], random: np.random.Generator) -> ND
 
 def unpack(pool: shoal.Pool, rows: NDArray[Any]) -> Any:
     """Put flattened actions in the form that the pool takes."""
-    fields, leaves, start = pool._spec.actions, {}, 0
+    fields, leaves, start = describe(pool).actions, {}, 0
     if not fields:
-        return rows.reshape(len(rows), *pool._spec.action.shape)
+        return rows.reshape(len(rows), *describe(pool).action.shape)
     for field in fields:
         end = start + int(np.prod(field.shape))
         leaves[field.name], start = rows[:, start:end].reshape(len(rows), *field.shape), end
     return trees.fill(trees.outline(list(leaves)), leaves)
 
 
-class Subject:
+class Harness:
+    """The env under test, with its options and the reference rollout that the checks share."""
+
     def __init__(self, env_id: str, options: dict[str, Any]) -> None:
         self.id, self.options = env_id, options
-        self.spec = self.make(1)._spec
+        self.description = describe(self.make(1))
         entry = _registry.find(env_id)
         own = {k: v for k, v in options.items() if k in entry.option_names}
         self.core = _core.Pure(entry.address, 0, 0, 1, options.get("max_episode_steps", 0), 0, own)
@@ -77,21 +82,26 @@ class Subject:
         return shoal.Pool(self.id, num_envs, num_threads=num_threads, **self.options)
 
     def start(self, num_envs: int = NUM_ENVS, num_threads: int = 1, seed: int = 0) -> shoal.Pool:
+        """Return a new pool that has been reset."""
         pool = self.make(num_envs, num_threads)
         pool.reset(seed=seed)
         return pool
 
     def draw_actions(self, steps: int, num_envs: int) -> NDArray[Any]:
-        random, fields = np.random.default_rng(0), self.spec.actions or [self.spec.action]
+        random, fields = (
+            np.random.default_rng(0),
+            self.description.actions or [self.description.action],
+        )
         return np.concatenate([draw(f, (steps, num_envs), random) for f in fields], -1)
 
     def play_with_canaries(self, steps: int) -> None:
+        """Play one env with guard bytes around its arrays, and raise if it writes to them."""
         actions = self.draw_actions(steps, 1)
-        self.core.play_with_canaries(actions.reshape(steps, *self.spec.action.shape), steps)
+        self.core.play_with_canaries(actions.reshape(steps, *self.description.action.shape), steps)
 
     @functools.cached_property
     def step_seconds(self) -> float:
-        """Measure on ever more envs, until the cost of a call no longer shows."""
+        """The time of one env step, measured on enough envs to hide the overhead of a call."""
         for num_envs in (4**power for power in range(7)):
             pool, times = self.start(num_envs), []
             for row in self.draw_actions(3, num_envs):
@@ -103,17 +113,19 @@ class Subject:
         return float(min(times) / num_envs)
 
     def steps_for(self, num_envs: int) -> int:
-        size = sum(np.dtype(f.dtype).itemsize * np.prod(f.shape) for f in self.spec.outputs)
-        affordable = min(SECONDS / self.step_seconds, BYTES / size) / num_envs
-        return int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))
+        """Return how many steps of this many envs fit in the limits on a rollout."""
+        size = sum(np.dtype(f.dtype).itemsize * np.prod(f.shape) for f in self.description.outputs)
+        affordable = min(ROLLOUT_SECONDS / self.step_seconds, ROLLOUT_BYTES / size) / num_envs
+        return int(np.clip(affordable, MIN_STEPS, MAX_STEPS))
 
     @functools.cached_property
     def actions(self) -> NDArray[Any]:
         return self.draw_actions(self.steps_for(NUM_ENVS), NUM_ENVS)
 
     @functools.cached_property
-    def expected(self) -> Record:
-        return record(self.start(), self.actions)
+    def expected(self) -> Trajectory:
+        """The trajectory of `actions` on one thread, which the checks compare theirs with."""
+        return rollout(self.start(), self.actions)
 
     def summary(self) -> str:
         episodes = (self.expected["terminated"] | self.expected["truncated"]).sum()
@@ -121,7 +133,7 @@ class Subject:
         steps = len(self.actions) * NUM_ENVS
         text = f"{self.id} passed, over {steps} steps and {episodes} whole episodes."
         text += f" A step takes about {nanos:.0f} ns."
-        if not 0.1 < nanos / self.spec.step_nanos < 10:
+        if not 0.1 < nanos / self.description.step_nanos < 10:
             text += (
                 f" Declare .step_nanos = {nanos:.0f}, so that threads are used only when they pay."
             )
