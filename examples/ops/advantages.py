@@ -13,12 +13,12 @@ advantages = shoal.op.load(Path(__file__).with_suffix(".c"))
 
 def plain_advantages(rewards, values, discounts, gamma=0.99, decay=0.95):
     def step(advantage, row):
-        surprise, discount = row
-        advantage = surprise + gamma * discount * decay * advantage
+        td_error, discount = row
+        advantage = td_error + gamma * discount * decay * advantage
         return advantage, advantage
 
-    surprises = rewards + gamma * discounts * values[1:] - values[:-1]
-    return jax.lax.scan(step, 0 * surprises[0], (surprises, discounts), reverse=True)[1]
+    td_errors = rewards + gamma * discounts * values[1:] - values[:-1]
+    return jax.lax.scan(step, 0 * td_errors[0], (td_errors, discounts), reverse=True)[1]
 
 
 def main():
