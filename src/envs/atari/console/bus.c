@@ -1,8 +1,11 @@
 #include "envs/atari/console/bus.h"
 
 enum { NTSC_MAX_LINES = 291, PAL_MAX_LINES = 343, FIRST_INPUT = 8, STACK_PAGE = 0x100 };
+
+// Values of `input_cycles` for an input that always or never reads 1.
 enum { ALWAYS = -1, NEVER = INT32_MAX };
 
+// Refreshes `slice_starts`, after the banks may have switched.
 static void map_slices(atari_bus* bus) {
   // the cartridge is at the indices with address bit 12 set
   for (unsigned i = 0; i < 8; i++) {
@@ -12,8 +15,9 @@ static void map_slices(atari_bus* bus) {
   }
 }
 
-// A paddle reads 1 once its capacitor has charged. ALE forgets a charge from before the frame.
-static void time_paddles(atari_bus* bus) {
+// Computes the cycle after which each paddle's input reads 1, because its capacitor has charged.
+// ALE ignores a charge that was complete before the frame began.
+static void update_paddle_cycles(atari_bus* bus) {
   const atari_console* console = bus->console;
   for (int i = 0; i < 4; i++) {
     int32_t resistance = bus->inputs->resistances[i];
@@ -37,17 +41,18 @@ void shoal_bus_connect(atari_bus* bus, const atari_machine* machine, atari_conso
                        NEVER,
                        NEVER}};
   map_slices(bus);
-  time_paddles(bus);
+  update_paddle_cycles(bus);
 }
 
 //--------------------------------------------- TIA -----------------------------------------------
 
 static void log_access(atari_bus* bus, unsigned address, uint8_t value) {
-  console_fold_time(bus->console);
+  console_bound_cycles(bus->console);
   *bus->log++ = (uint32_t)bus->console->now << 16 | address << 8 | value;
 }
 
-// The TIA drives only the top two bits.
+// Reads a collision register or an input. The TIA drives only the top two bits, and the rest keep
+// the last value on the data bus.
 static uint8_t read_tia(atari_bus* bus, unsigned address) {
   log_access(bus, TIA_READ, 0);
   unsigned driven = address < FIRST_INPUT
@@ -56,13 +61,16 @@ static uint8_t read_tia(atari_bus* bus, unsigned address) {
   return (uint8_t)(driven << 6 | (bus->console->cpu.bus & 0x3F));
 }
 
+// Logs a TIA write, and applies the effects that the CPU sees at once.
 static void write_tia(atari_bus* bus, unsigned address, uint8_t value) {
   atari_console* console = bus->console;
-  bool is_crowded = address & STACK_PAGE || !(console->cpu.pc & BUS_CARTRIDGE);
-  address %= TIA_CROWDED;
-  log_access(bus, address + (is_crowded ? TIA_CROWDED : 0), value);
+  // another access can follow within three cycles after a push, or in code outside the cartridge
+  bool is_unfiltered = address & STACK_PAGE || !(console->cpu.pc & BUS_CARTRIDGE);
+  address %= TIA_UNFILTERED;
+  log_access(bus, address + (is_unfiltered ? TIA_UNFILTERED : 0), value);
   bus->has_ended |= console->now >= bus->late_cycle;
 
+  // WSYNC halts the CPU until the next scanline; VSYNC ends the frame if it was on for a whole one
   if (address == TIA_WSYNC && !bus->is_pushing) {
     console->now += ATARI_LINE_CYCLES - 1;
     console->now -= console->now % ATARI_LINE_CYCLES;
@@ -76,7 +84,7 @@ static void write_tia(atari_bus* bus, unsigned address, uint8_t value) {
   } else if (address == TIA_VBLANK && console->grounds_paddles != value >> 7) {
     if (console->grounds_paddles) console->release_cycle = console->now;
     console->grounds_paddles = value >> 7;
-    time_paddles(bus);
+    update_paddle_cycles(bus);
   }
 }
 

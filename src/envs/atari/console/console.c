@@ -6,7 +6,7 @@
 #include "envs/atari/translator/translator.h"
 
 enum {
-  NOISE_SEED = 4753849,
+  RNG_SEED = 4753849,
   USUAL_FIRST_LINE = 34,
   USUAL_HEIGHT = 210,
   LONG_AGO = -1000000,  // in cycles; anything earlier has the same effect
@@ -14,11 +14,13 @@ enum {
 
 //-------------------------------------------- frames ---------------------------------------------
 
+// Returns a timestamp moved back `by` cycles, but no further than LONG_AGO.
 static int32_t rewound(int32_t cycle, int32_t by) {
   return cycle < LONG_AGO + by ? LONG_AGO : cycle - by;
 }
 
-// The line on which the last frame ended is line 0 of the new one.
+// Starts a frame on the other screen. The scanline on which the last frame ended becomes scanline
+// 0, and every timestamp is rebased to it.
 static void begin_frame(const atari_machine* machine, atari_console* console) {
   int32_t past = console->now - console->now % ATARI_LINE_CYCLES;
   console_rewind(console, past);
@@ -35,19 +37,21 @@ static void begin_frame(const atari_machine* machine, atari_console* console) {
   tia->has_lost_colour = machine->is_pal && console->had_odd_lines;
 }
 
+// Greys the rows that a suspended frame has not reached, as ALE does.
 static void grey_the_rest(const atari_machine* machine, atari_console* console,
                           atari_screens* screens) {
   console->was_greyed = 1;
   int32_t first = console->now / ATARI_LINE_CYCLES - machine->picture.first_line;
   for (int32_t row = first > 0 ? first : 0; row < machine->picture.height; row++) {
-    uint8_t* pixels = shoal_screens_look(screens, console->screen) + (size_t)row * ATARI_WIDTH;
+    uint8_t* pixels = shoal_screens_get(screens, console->screen) + (size_t)row * ATARI_WIDTH;
     for (int x = 0; x < ATARI_WIDTH; x++) pixels[x] = (pixels[x] & 15) / 2;
     screens->changed_rows[row] = 1;
   }
 }
 
-// State may come from anywhere, and translated code trusts the range of these.
-static void make_safe(const atari_rom* rom, atari_console* console) {
+// Forces into range the fields that the JIT's code trusts, since loaded state may be arbitrary
+// bytes.
+static void sanitize(const atari_rom* rom, atari_console* console) {
   console->now &= 0xFFFF;
   console->screen &= 1;
   console->riot.shift &= 15;
@@ -60,25 +64,25 @@ static void make_safe(const atari_rom* rom, atari_console* console) {
   if (console->release_cycle > console->now || console->release_cycle < LONG_AGO) {
     console->release_cycle = LONG_AGO;
   }
-  shoal_cartridge_make_safe(rom, &console->cartridge);
+  shoal_cartridge_sanitize(rom, &console->cartridge);
 }
 
 void shoal_console_run(const atari_machine* machine, atari_console* console, atari_screens* screens,
-                       const atari_inputs* inputs, bool is_wanted) {
-  make_safe(&machine->rom, console);
+                       const atari_inputs* inputs, bool needs_pixels) {
+  sanitize(&machine->rom, console);
   if (!console->is_mid_frame) begin_frame(machine, console);
 
   atari_bus bus;
   shoal_bus_connect(&bus, machine, console, screens, inputs);
-  bus.log = shoal_screens_roll(screens, console->screen, &console->tia, is_wanted);
+  bus.log = shoal_screens_begin_frame(screens, console->screen, &console->tia, needs_pixels);
   while (bus.instructions < ATARI_MAX_INSTRUCTIONS && !bus.has_ended && !console->cpu.is_jammed) {
-    // translated code stops before anything unusual, and always leaves one instruction to do
+    // the JIT stops before anything unusual, and always leaves the interpreter one instruction
     if (machine->translation) shoal_translation_run(machine->translation, &bus);
     shoal_cpu_step(&bus);
   }
-  shoal_screens_cut(screens, console->screen, bus.log, &console->tia);
+  shoal_screens_end_frame(screens, console->screen, bus.log, &console->tia);
 
-  console_fold_time(console);
+  console_bound_cycles(console);
   console->is_mid_frame = !bus.has_ended;
   if (bus.has_ended) console->had_odd_lines = console->now / ATARI_LINE_CYCLES & 1;
   if (!bus.has_ended && !console->was_greyed) grey_the_rest(machine, console, screens);
@@ -89,11 +93,12 @@ void shoal_console_reset(const atari_machine* machine, atari_console* console,
   console->now = console->frame_cycle = console->vsync_cycle = console->release_cycle = 0;
   console->has_vsync = console->grounds_paddles = console->had_odd_lines = 0;
   console->riot = (atari_riot){0};
-  riot_start_timer(&console->riot, 25 + shoal_twister_bits(&console->noise) % 75, 6, 0);
+  riot_start_timer(&console->riot, 25 + shoal_twister_bits(&console->rng) % 75, 6, 0);
   console->tia = (atari_tia){.starts_at_line_0 = 1};
   shoal_screens_clear(screens);
-  shoal_cartridge_reset(&machine->rom, &console->cartridge, &console->noise);
+  shoal_cartridge_reset(&machine->rom, &console->cartridge, &console->rng);
 
+  // start at the reset vector
   uint8_t low = shoal_cartridge_read(&machine->rom, &console->cartridge, 0xFFFC, 0);
   uint8_t high = shoal_cartridge_read(&machine->rom, &console->cartridge, 0xFFFD, 0);
   console->cpu = (atari_cpu){.pc = (uint16_t)(high << 8 | low), .s = 0xFF, .nz = 1, .bus = high};
@@ -101,18 +106,20 @@ void shoal_console_reset(const atari_machine* machine, atari_console* console,
 
 //-------------------------------------------- loading --------------------------------------------
 
-// ALE takes a game for PAL if half of its frames are long. What these frames leave in RAM stays.
+// Powers the console on as ALE's loading does, and returns whether the game is PAL. It is if at
+// least half of frames 30 to 59 have over 285 scanlines. What these frames leave in RAM stays
+// there.
 static bool load(const atari_machine* machine, atari_console* console, atari_screens* screens) {
   *console = (atari_console){.cartridge.dpc.random = 1};
-  shoal_twister_seed(&console->noise, NOISE_SEED);
+  shoal_twister_seed(&console->rng, RNG_SEED);
   for (int i = 0; i < ATARI_RAM_BYTES; i++) {
-    console->ram[i] = (uint8_t)shoal_twister_bits(&console->noise);
+    console->ram[i] = (uint8_t)shoal_twister_bits(&console->rng);
   }
-  shoal_twister_bits(&console->noise);
+  shoal_twister_bits(&console->rng);
   shoal_console_reset(machine, console, screens);
 
-  unsigned difficulty = machine->wiring.boots_at_difficulty_a ? 3 : 0;
-  atari_inputs inputs = shoal_controllers_read(&machine->wiring, 0, 0, difficulty);
+  unsigned difficulty = machine->properties.boots_at_difficulty_a ? 3 : 0;
+  atari_inputs inputs = shoal_controllers_read(&machine->properties, 0, 0, difficulty);
   int long_frames = 0;
   for (int frame = 0; frame < 60; frame++) {
     shoal_console_run(machine, console, screens, &inputs, false);
@@ -124,11 +131,11 @@ static bool load(const atari_machine* machine, atari_console* console, atari_scr
 
 shoal_status shoal_machine_open(atari_machine* machine, shoal_isa isa, shoal_error* error) {
   static const atari_tia_chip* const chips[] = SHOAL_VARIANTS(shoal_tia);
-  const atari_wiring* wiring = &machine->wiring;
+  const atari_properties* properties = &machine->properties;
   atari_picture* picture = &machine->picture;
-  picture->first_line = wiring->first_line ? wiring->first_line : USUAL_FIRST_LINE;
-  picture->height = wiring->height ? wiring->height : USUAL_HEIGHT;
-  picture->has_hmove_bars = !wiring->has_no_hmove_blanks;
+  picture->first_line = properties->first_line ? properties->first_line : USUAL_FIRST_LINE;
+  picture->height = properties->height ? properties->height : USUAL_HEIGHT;
+  picture->has_hmove_bars = !properties->has_no_hmove_blanks;
   shoal_tia_fill_tables(&picture->tables);
   machine->tia = chips[isa];
   machine->is_pal = false;

@@ -1,5 +1,12 @@
-// The 6507 processor, as ALE emulates it: an instruction takes all of its cycles first, and then
-// makes its accesses, with almost none of the hardware's dummy ones.
+// The 6507 CPU: its registers and its interpreter.
+//
+// The 6507 is a 6502 with 13 address lines and no interrupt pins. It has an accumulator A, index
+// registers X and Y, and a stack pointer S into page 1. The status flags are stored apart, and N
+// and Z are evaluated lazily from the last result. The undocumented opcodes are emulated too.
+//
+// Timing is ALE's, not the hardware's: an instruction adds all of its cycles first and then makes
+// its bus accesses, with almost none of the dummy ones. The JIT (translator/translator.h) runs the
+// common cases, and must match this interpreter exactly.
 
 #ifndef SHOAL_ENVS_ATARI_CONSOLE_CPU_H_
 #define SHOAL_ENVS_ATARI_CONSOLE_CPU_H_
@@ -9,7 +16,8 @@
 // Bits of the status register.
 enum { CPU_INTERRUPT = 0x04, CPU_DECIMAL = 0x08, CPU_ALWAYS_SET = 0x30 };
 
-// N is set if `nz` has either of these bits. The higher lets N and Z both be set.
+// The N flag is set if `nz` has either of these bits. Bit 8 lets N and Z both be set, as BIT and
+// PLP require.
 enum { CPU_NEGATIVE_BITS = 0x180 };
 
 typedef struct atari_cpu {
@@ -19,11 +27,11 @@ typedef struct atari_cpu {
   uint8_t x;
   uint8_t y;
   uint8_t s;
-  uint8_t carry;     // 0 or 1
-  uint8_t overflow;  // 0 or 1
-  uint8_t modes;     // CPU_INTERRUPT and CPU_DECIMAL
-  uint8_t bus;       // the last byte read or written
-  uint8_t is_jammed;
+  uint8_t carry;      // 0 or 1
+  uint8_t overflow;   // 0 or 1
+  uint8_t modes;      // CPU_INTERRUPT and CPU_DECIMAL
+  uint8_t bus;        // the last byte on the data bus, read or written
+  uint8_t is_jammed;  // a JAM opcode has halted the CPU until the next reset
   uint8_t unused[3];
 } atari_cpu;
 

@@ -6,6 +6,7 @@ static void set_low_byte(atari_fetcher* fetcher, int low) {
   fetcher->counter = (uint16_t)((fetcher->counter & 0x700) | (low & 0xFF));
 }
 
+// Advances a fetcher in music mode by some oscillator ticks. It counts down from `top` and wraps.
 static void tick(atari_fetcher* voice, int ticks) {
   if (ticks > voice->top) ticks %= voice->top + 1;  // seldom, and dividing is slow
   int low = (voice->counter & 0xFF) - ticks;
@@ -16,7 +17,8 @@ static void tick(atari_fetcher* voice, int ticks) {
   set_low_byte(voice, low);
 }
 
-// Nothing is played, but the game can read the loudness.
+// Advances the music to cycle `now`, and returns the three voices' mixed amplitude. No sound is
+// played, but the game can read this value.
 static uint8_t read_music(atari_dpc* dpc, int32_t now) {
   uint32_t cycles = (uint32_t)now - (uint32_t)dpc->music_cycle;
   double ticks = 15750.0 * cycles / 1193191.66666667 + dpc->music_fraction;
@@ -38,6 +40,7 @@ uint8_t shoal_dpc_read(atari_dpc* dpc, const uint8_t* graphics, unsigned offset,
   if ((fetcher->counter & 0xFF) == fetcher->bottom) fetcher->flag = 0;
   if ((fetcher->counter & 0xFF) == fetcher->top) fetcher->flag = 0xFF;
 
+  // the registers, in groups of eight: random number or music, data, masked data, and last the flag
   uint8_t value = graphics[~fetcher->counter & COUNTER_MASK];
   switch (offset >> 3) {
     case 0: value = offset < 4 ? dpc->random : read_music(dpc, now); break;
@@ -52,6 +55,7 @@ uint8_t shoal_dpc_read(atari_dpc* dpc, const uint8_t* graphics, unsigned offset,
 
 void shoal_dpc_write(atari_dpc* dpc, unsigned offset, uint8_t value) {
   atari_fetcher* fetcher = &dpc->fetchers[offset & 7];
+  // the registers, in groups of eight: top, bottom, counter low, counter high, and the RNG's reset
   switch (offset & ~7U) {
     case 0x40:
       fetcher->top = value;

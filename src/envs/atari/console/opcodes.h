@@ -3,7 +3,8 @@
 #ifndef SHOAL_ENVS_ATARI_CONSOLE_OPCODES_H_
 #define SHOAL_ENVS_ATARI_CONSOLE_OPCODES_H_
 
-// In order of length: one byte, two from MODE_IMM, and three from MODE_ABS.
+// Addressing modes, in order of instruction length: one byte, two from MODE_IMM on, and three from
+// MODE_ABS on.
 typedef enum atari_mode {
   MODE_IMP,  // implied
   MODE_ACC,  // A
@@ -32,7 +33,8 @@ typedef enum atari_operation {
   OP_TAX, OP_TAY, OP_TSX, OP_TXA, OP_TXS, OP_TYA,
 } atari_operation;
 
-// X(opcode in hex, operation, mode, cycles). The cycles are the hardware's, but for ALE's A7.
+// The opcode table, as X(opcode in hex, operation, addressing mode, base cycles). The cycles are
+// the hardware's, except that ALE gives A7 one more.
 #define ATARI_OPCODES(X) \
   X(00, BRK, IMP, 7) X(01, ORA, IZX, 6) X(02, JAM, IMP, 2) X(03, SLO, IZX, 8) \
   X(04, NOP, ZP,  3) X(05, ORA, ZP,  3) X(06, ASL, ZP,  5) X(07, SLO, ZP,  5) \

@@ -8,20 +8,22 @@ static uint8_t* screen_at(const atari_screens* screens, int index) {
   return screens->pixels + (size_t)index * screen_bytes(screens);
 }
 
-static void aim(atari_screens* screens, const atari_tia* tia, uint8_t* screen, int32_t spill_from) {
+// Starts a replay from the state `tia`. It paints on `screen`, unless that is NULL.
+static void begin_replay(atari_screens* screens, const atari_tia* tia, uint8_t* screen,
+                         int32_t overdraw_line) {
   atari_beam* beam = &screens->beam;
   beam->tia = *tia;
   beam->picture = screens->picture;
   beam->screen = screen;
   beam->changed_rows = screens->changed_rows;
-  beam->spill_from = spill_from;
+  beam->overdraw_line = overdraw_line;
   screens->chip->begin(beam);
 }
 
-static void paint_film(atari_screens* screens, int index, const atari_film* film,
-                       int32_t spill_from) {
-  aim(screens, &film->start, screen_at(screens, index), spill_from);
-  screens->chip->replay(&screens->beam, film->log, film->end);
+static void paint_frame_log(atari_screens* screens, int index, const atari_frame_log* frame,
+                            int32_t overdraw_line) {
+  begin_replay(screens, &frame->start, screen_at(screens, index), overdraw_line);
+  screens->chip->replay(&screens->beam, frame->log, frame->end);
   screens->chip->finish(&screens->beam);
 }
 
@@ -34,37 +36,40 @@ void shoal_screens_attach(atari_screens* screens, const atari_tia_chip* chip,
   memset(screens->changed_rows, 0, sizeof screens->changed_rows);
 }
 
-atari_access* shoal_screens_roll(atari_screens* screens, int index, const atari_tia* tia,
-                                 bool is_wanted) {
-  atari_film* film = screens->films;
-  while (film == screens->unpainted[0] || film == screens->unpainted[1]) film++;
-  film->start = *tia;
-  screens->rolling = film;
-  screens->replayed = film->log;
-  aim(screens, tia, is_wanted ? screen_at(screens, index) : NULL, INT32_MAX);
-  return film->log;
+atari_access* shoal_screens_begin_frame(atari_screens* screens, int index, const atari_tia* tia,
+                                        bool needs_pixels) {
+  // of the three logs, at least one is not waiting to be painted
+  atari_frame_log* frame = screens->frame_logs;
+  while (frame == screens->unpainted[0] || frame == screens->unpainted[1]) frame++;
+  frame->start = *tia;
+  screens->recording = frame;
+  screens->replayed = frame->log;
+  begin_replay(screens, tia, needs_pixels ? screen_at(screens, index) : NULL, INT32_MAX);
+  return frame->log;
 }
 
-void shoal_screens_cut(atari_screens* screens, int index, atari_access* end, atari_tia* tia) {
-  atari_film* film = screens->rolling;
-  film->end = end;
+void shoal_screens_end_frame(atari_screens* screens, int index, atari_access* end, atari_tia* tia) {
+  atari_frame_log* frame = screens->recording;
+  frame->end = end;
   screens->chip->replay(&screens->beam, screens->replayed, end);
   screens->chip->finish(&screens->beam);
   *tia = screens->beam.tia;
 
+  // a frame that covers the whole screen replaces any older log
   bool began_at_top =
-      film->start.drawn == atari_picture_start(screens->picture) && !film->start.starts_at_line_0;
+      frame->start.drawn == atari_picture_start(screens->picture) && !frame->start.starts_at_line_0;
   if (began_at_top && tia->drawn == atari_picture_end(screens->picture)) {
-    screens->unpainted[index] = screens->beam.screen ? NULL : film;
-  } else if (tia->drawn != film->start.drawn) {
-    // this goes on top of what was there, and may have stopped in the middle of a line
-    shoal_screens_look(screens, index);
-    paint_film(screens, index, film, tia->drawn / ATARI_LINE_CLOCKS * ATARI_LINE_CLOCKS);
+    screens->unpainted[index] = screens->beam.screen ? NULL : frame;
+  } else if (tia->drawn != frame->start.drawn) {
+    // a partial frame goes on top of the old pixels, and may have stopped in mid-scanline
+    shoal_screens_get(screens, index);
+    paint_frame_log(screens, index, frame, tia->drawn / ATARI_LINE_CLOCKS * ATARI_LINE_CLOCKS);
   }
 }
 
-uint8_t* shoal_screens_look(atari_screens* screens, int index) {
-  if (screens->unpainted[index]) paint_film(screens, index, screens->unpainted[index], INT32_MAX);
+uint8_t* shoal_screens_get(atari_screens* screens, int index) {
+  if (screens->unpainted[index])
+    paint_frame_log(screens, index, screens->unpainted[index], INT32_MAX);
   screens->unpainted[index] = NULL;
   return screen_at(screens, index);
 }

@@ -1,11 +1,11 @@
 #include "envs/atari/console/tia_tables.h"
 
-enum { COPY_SPACING = 16, HALF_CELLS = 20 };
+enum { COPY_SPACING = 16, HALF_CELLS = 20 };  // pixels; playfield bits in half a scanline
 
 // By NUSIZ: a bit for each copy, by its distance from the first in units of COPY_SPACING.
 static const uint8_t copies[8] = {0x01, 0x03, 0x05, 0x07, 0x11, 0x01, 0x15, 0x01};
 
-// Returns how far `distance` is past the start of the copy that it falls in or after, or -1.
+// Returns how far `distance` is past the start of a copy, if less than `reach`, or else -1.
 static int within_copy(unsigned copy_bits, int distance, int reach) {
   for (int copy = 0; copy < 5; copy++) {
     int past = distance - copy * COPY_SPACING;
@@ -14,8 +14,9 @@ static int within_copy(unsigned copy_bits, int distance, int reach) {
   return -1;
 }
 
-static void fill_shape(atari_sliding_strip shape, unsigned copy_bits, int offset, int width) {
-  for (int i = 0; i < (int)sizeof(atari_sliding_strip); i++) {
+// Fills the mask of an object whose copies are `width` pixels wide, and start `offset` pixels late.
+static void fill_shape(atari_sliding_mask shape, unsigned copy_bits, int offset, int width) {
+  for (int i = 0; i < (int)sizeof(atari_sliding_mask); i++) {
     for (int chunk = 0; chunk < ATARI_CHUNKS; chunk++) {
       int distance = (i + chunk * ATARI_LANES) % ATARI_WIDTH;
       if (within_copy(copy_bits, distance - offset, width) >= 0) shape[i] |= 1 << chunk;
@@ -30,7 +31,7 @@ static void fill_player(atari_tia_tables* tables, unsigned nusiz) {
   fill_shape(tables->player[nusiz][0], copies[nusiz], offset, 8 * scale);
   fill_shape(tables->player[nusiz][1], copies[nusiz] & ~1U, offset, 8 * scale);
 
-  for (int i = 0; i < (int)sizeof(atari_sliding_strip); i++) {
+  for (int i = 0; i < (int)sizeof(atari_sliding_mask); i++) {
     int bit = (i + ATARI_LANES - offset) / scale % 8;
     tables->graphics_bit[nusiz][0][i] = (uint8_t)(0x80 >> bit);
     tables->graphics_bit[nusiz][1][i] = (uint8_t)(1 << bit);
@@ -49,7 +50,7 @@ static void fill_playfield(atari_tia_tables* tables, int mirrored) {
     int cell = x / 4;
     if (cell >= HALF_CELLS) cell = mirrored ? 2 * HALF_CELLS - 1 - cell : cell - HALF_CELLS;
 
-    // PF0 gives its top four bits upwards, PF1 all of its bits downwards, and PF2 upwards
+    // from left to right come PF0's bits 4 to 7, PF1's bits 7 to 0, and PF2's bits 0 to 7
     int source = (cell + 4) / 8;
     int bit = source == 1 ? 11 - cell : (cell + 4) % 8;
     for (int nibble = 0; nibble < 16; nibble++) {
@@ -59,7 +60,9 @@ static void fill_playfield(atari_tia_tables* tables, int mirrored) {
   }
 }
 
-// An object gets up to 15 extra clocks, as far as the line leaves time for them.
+// Returns how many pixels to the right an HMOVE at `cycle` of the scanline moves an object whose HM
+// register holds `nibble`. The object gets up to 15 extra clocks, as far as the scanline leaves
+// time for them.
 static int motion(int cycle, int nibble) {
   int wanted = nibble ^ 8;
   if (cycle == ATARI_LINE_CYCLES - 1) return 8 - wanted;

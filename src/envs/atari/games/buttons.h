@@ -1,23 +1,26 @@
-// What selecting a mode may do to a running game. player.c provides it.
+// The controls of a running game, which mode selection uses. game.c implements them.
+//
+// They are declared here so that games/ need not include the console.
 
 #ifndef SHOAL_ENVS_ATARI_GAMES_BUTTONS_H_
 #define SHOAL_ENVS_ATARI_GAMES_BUTTONS_H_
 
 #include "envs/atari/games/games.h"
 
-// Returns the game's memory, which stays current as frames are run.
-atari_view shoal_player_view(const struct atari_player* player);
+// Returns a view of the game's RAM, which stays current as frames are run.
+atari_memory_view shoal_game_view(const struct atari_game* game);
 
 // Holds SELECT for some frames, and releases it for one.
-void shoal_player_press_select(struct atari_player* player, int frames);
+void shoal_game_press_select(struct atari_game* game, int frames);
 
 // Holds RESET for four frames.
-void shoal_player_press_reset(struct atari_player* player);
+void shoal_game_press_reset(struct atari_game* game);
 
-// Plays one frame as an agent would, sticky actions included, and returns its reward.
-int32_t shoal_player_act(struct atari_player* player, atari_action action, float strength);
+// Plays one frame as an agent would, sticky actions included, and returns its reward. Once the game
+// is over or out of frames, it only advances the sticky-action generator.
+int32_t shoal_game_act(struct atari_game* game, atari_action action, float strength);
 
-// Returns the next output of the generator that makes actions stick.
-uint32_t shoal_player_draw(struct atari_player* player);
+// Returns the next 32 bits from the sticky-action generator.
+uint32_t shoal_game_random_bits(struct atari_game* game);
 
 #endif  // SHOAL_ENVS_ATARI_GAMES_BUTTONS_H_

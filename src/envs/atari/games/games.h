@@ -1,9 +1,16 @@
-// The 104 games: how each is wired, started and scored, as ALE has it.
+// The 104 games: how each is set up, started and scored, as in ALE.
+//
+// A cartridge tells the console nothing about rewards, so after every frame the score, the lives
+// and game over are read from known addresses in RAM. A mode, which is a variation of the game, is
+// reached as a person would reach it, by pressing SELECT until RAM shows it.
+//
+// Each game is one atari_game_spec, a row of table.c. Most need only the data of traits.h. The
+// others add a function for their scoring (rules.c) or for their menu (modes.c).
 
 #ifndef SHOAL_ENVS_ATARI_GAMES_GAMES_H_
 #define SHOAL_ENVS_ATARI_GAMES_GAMES_H_
 
-#include "envs/atari/console/wiring.h"
+#include "envs/atari/console/properties.h"
 #include "envs/atari/games/traits.h"
 
 enum { ATARI_NUM_GAMES = 104 };
@@ -29,85 +36,90 @@ typedef enum atari_action {
   ATARI_DOWNRIGHTFIRE,
   ATARI_DOWNLEFTFIRE,
   ATARI_NUM_ACTIONS,
-  ATARI_RESET = ATARI_NUM_ACTIONS,  // the console's switch, among a game's opening moves only
+  ATARI_RESET = ATARI_NUM_ACTIONS,  // the console's switch; never an agent's action
 } atari_action;
 
-// A game whose mode was not reached is over before it begins, and its tally says why.
+// The values of a status's `is_over`. A game whose mode was not reached is over before it begins.
 enum { ATARI_PLAYING, ATARI_GAME_OVER, ATARI_STUCK_IN_MENU };
 
-// What a game's rules made of the last frame.
-typedef struct atari_tally {
+// A game's reward, score, lives and game over, as of the last frame.
+typedef struct atari_game_status {
   int32_t reward;
-  int32_t is_over;      // one of those; rules give 0 or 1
-  int32_t shown_lives;  // what ALE reports
+  int32_t is_over;      // nonzero once over; see the values above, of which rules give 0 or 1
+  int32_t shown_lives;  // the lives that ALE reports; in most games 0 once over
   int32_t score;
   int32_t lives;
-  int32_t notes[5];  // whatever else one game's rules carry from frame to frame
-} atari_tally;
+  int32_t extra[5];  // whatever else a game's rules carry from frame to frame
+} atari_game_status;
 
-// What the rules may look at.
-typedef struct atari_view {
+// The memory and the mode that a game's rules may read.
+typedef struct atari_memory_view {
   const uint8_t* ram;            // 128 bytes, from address $80
   const uint8_t* cartridge_ram;  // 128 bytes
   int32_t mode;
-} atari_view;
+} atari_memory_view;
 
 // One action held for some frames.
-typedef struct atari_move {
+typedef struct atari_held_action {
   uint8_t action;
   uint16_t frames;
-} atari_move;
+} atari_held_action;
 
-struct atari_player;
+struct atari_game;
 struct atari_selection;
 
-// Brings one game into a mode.
-typedef void atari_picker(struct atari_selection* selection, int32_t mode);
+// A function that works one game's menu until it is in `mode`.
+typedef void atari_mode_selector(struct atari_selection* selection, int32_t mode);
 
-// Amends `now`, which holds what the game's traits make of this frame.
-typedef void atari_rules(const atari_view* view, const atari_tally* last, atari_tally* now);
+// One game's own scoring. It amends `now`, which holds what the game's traits give for this frame.
+typedef void atari_rules(const atari_memory_view* view, const atari_game_status* last,
+                         atari_game_status* now);
 
+// The constant description of one game.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table's rows
-typedef struct atari_game {
-  const char* rom;  // ale-py's name for it
+typedef struct atari_game_spec {
+  const char* rom;  // ale-py's name for the ROM file, without ".bin"
   const char* envpool_id;
   const char* ale_id;
-  uint32_t crc;  // of the ROM
-  atari_wiring wiring;
-  uint32_t actions;       // the minimal set, as a bit per action
-  uint32_t illegal;       // the actions that turn into NOOP
-  uint8_t difficulties;   // a bit for each of 0 to 3
-  atari_move opening[3];  // played after a reset; ends at the first with no frames
+  uint32_t crc;  // the ROM's CRC-32
+  atari_properties properties;
+  uint32_t actions;                    // the minimal action set, as a bit per action
+  uint32_t illegal;                    // the actions that turn into NOOP
+  uint8_t difficulties;                // a bit for each of 0 to 3
+  atari_held_action start_actions[3];  // played after a reset, up to the first with no frames
 
   atari_mode_range modes[ATARI_MAX_MODE_RANGES];  // mode 0 alone if left out
-  atari_seek seek;
-  atari_picker* picker;  // for a game that a seek cannot describe
+  atari_mode_search search;
+  atari_mode_selector* selector;  // for a menu that `search` cannot describe; or NULL
 
   atari_score score;
   atari_lives lives;
   atari_ending ending;
-  atari_rules* rules;  // for what those three cannot describe
-  int32_t first_note;  // the tally's, at the start
+  atari_rules* rules;   // for scoring that those three cannot describe; or NULL
+  int32_t first_extra;  // the status's extra[0] at the start of a game
 
-  // The address that ALE's rules read last, whose byte stays on the bus between the frames of a
-  // reset. Only code that runs from the TIA can tell, so only test ROMs, which pass for Tetris.
+  // The address that ALE's scoring reads last, whose byte stays on the data bus between the frames
+  // of a reset. Only code that executes from TIA addresses can see that byte, so it matters only to
+  // the test ROMs, which load as Tetris.
   uint8_t last_read;
-} atari_game;
+} atari_game_spec;
 
 // Returns the game at `index`, which is below ATARI_NUM_GAMES. They are sorted by `rom`.
-const atari_game* shoal_game_at(size_t index);
+const atari_game_spec* shoal_game_spec_at(size_t index);
 
-// Returns the mode at `index`, or -1 past the last. They rise, and the first is the default.
-int32_t shoal_game_mode_at(const atari_game* game, size_t index);
+// Returns the mode at `index`, or -1 past the last. Modes are in rising order, and the first is the
+// default.
+int32_t shoal_game_mode_at(const atari_game_spec* spec, size_t index);
 
 // Presses switches until the game is in `mode`. Where ALE would loop for ever, it gives up and
 // returns false.
-bool shoal_game_select_mode(const atari_game* game, struct atari_player* player, int32_t mode);
+bool shoal_game_select_mode(const atari_game_spec* spec, struct atari_game* game, int32_t mode);
 
-// Gives the tally its values for the start of a game.
-void shoal_game_clear(const atari_game* game, atari_tally* tally);
+// Sets the status for the start of a game.
+void shoal_game_reset_status(const atari_game_spec* spec, atari_game_status* status);
 
-// Updates the tally at the end of a frame.
-void shoal_game_judge(const atari_game* game, const atari_view* view, atari_tally* tally);
+// Updates the status from RAM, at the end of a frame.
+void shoal_game_update_status(const atari_game_spec* spec, const atari_memory_view* view,
+                              atari_game_status* status);
 
 #endif  // SHOAL_ENVS_ATARI_GAMES_GAMES_H_

@@ -1,5 +1,5 @@
-// The scoring that a row of the table cannot express. Each function changes only what its game does
-// unusually; the rest of the tally comes from the row. ALE's oddities are kept.
+// The scoring that a row of table.c cannot express. Each function changes only what is unusual in
+// its game, and the rest of the status comes from the row. ALE's quirks are kept.
 
 #include "envs/atari/games/rules.h"
 
@@ -8,48 +8,51 @@
 #include "envs/atari/games/memory.h"
 
 // Defines a game's rules, with the parameters of atari_rules. Few need them all.
-#define RULES(game)                                                       \
-  void shoal_judge_##game(__attribute__((unused)) const atari_view* view, \
-                          __attribute__((unused)) const atari_tally* last, atari_tally* now)
+#define RULES(game)                                                              \
+  void shoal_rules_##game(__attribute__((unused)) const atari_memory_view* view, \
+                          __attribute__((unused)) const atari_game_status* last, \
+                          atari_game_status* now)
 
 // Returns the low eight bits as a signed number.
 static int32_t signed_byte(int32_t value) {
   return (int8_t)value;
 }
 
-static int32_t peek_signed(const atari_view* view, int address) {
+static int32_t peek_signed(const atari_memory_view* view, int address) {
   return signed_byte(peek(view, address));
 }
 
-static void set_score(const atari_tally* last, atari_tally* now, int32_t score) {
+// Replaces the score, and makes the reward its change since the last frame.
+static void set_score(const atari_game_status* last, atari_game_status* now, int32_t score) {
   now->score = score;
   now->reward = score - last->score;
 }
 
-static void forgive_losses(atari_tally* now) {
+static void drop_negative_reward(atari_game_status* now) {
   if (now->reward < 0) now->reward = 0;
 }
 
-// For games that put something else in the score's place at the end.
-static void freeze_final_score(const atari_tally* last, atari_tally* now) {
+// Keeps the previous score once the game is over, for games that then overwrite it in RAM.
+static void freeze_final_score(const atari_game_status* last, atari_game_status* now) {
   if (now->is_over) set_score(last, now, last->score);
 }
 
-// Returns whether `is_starting` has held at any frame so far. It uses the first note.
-static bool has_started(const atari_tally* last, atari_tally* now, bool is_starting) {
-  now->notes[0] = last->notes[0] || is_starting;
-  return now->notes[0];
+// Returns whether `is_starting` has held on any frame so far. It keeps that in extra[0].
+static bool has_started(const atari_game_status* last, atari_game_status* now, bool is_starting) {
+  now->extra[0] = last->extra[0] || is_starting;
+  return now->extra[0];
 }
 
-// Returns whether the byte has just gone from `from` to `to`. It uses the first note.
-static bool has_turned(const atari_tally* last, atari_tally* now, int32_t byte, int32_t from,
-                       int32_t to) {
-  now->notes[0] = byte;
-  return last->notes[0] == from && byte == to;
+// Returns whether `byte` has just changed from `from` to `to`. It keeps the byte in extra[0].
+static bool has_changed(const atari_game_status* last, atari_game_status* now, int32_t byte,
+                        int32_t from, int32_t to) {
+  now->extra[0] = byte;
+  return last->extra[0] == from && byte == to;
 }
 
 // Counts the bytes from `first` to `end` inclusive that equal `value` under `mask`.
-static int count_bytes(const atari_view* view, int first, int end, int32_t mask, int32_t value) {
+static int count_bytes(const atari_memory_view* view, int first, int end, int32_t mask,
+                       int32_t value) {
   int count = 0;
   for (int address = first; address <= end; address++) {
     count += (peek(view, address) & mask) == value;
@@ -58,7 +61,7 @@ static int count_bytes(const atari_view* view, int first, int end, int32_t mask,
 }
 
 // Reads a number kept as one byte per digit, from the most significant at `first`.
-static int32_t read_digits(const atari_view* view, int first, int stride, int count,
+static int32_t read_digits(const atari_memory_view* view, int first, int stride, int count,
                            int32_t (*decode)(int32_t byte)) {
   int32_t number = 0;
   for (int i = 0; i < count; i++) number = 10 * number + decode(peek(view, first + i * stride));
@@ -78,7 +81,7 @@ RULES(adventure) {
   now->reward = last->reward || peek(view, 0xB9) == 0x12;
 }
 
-// The byte is the offset of the digit's picture.
+// Decodes a digit that is stored as the offset of its sprite.
 static int32_t alien_digit(int32_t byte) {
   return byte == 0x80 ? 0 : byte / 8;
 }
@@ -92,7 +95,7 @@ RULES(atlantis) {
 }
 
 // Counts the pieces on the board of the side whose counts have this sign.
-static int32_t backgammon_pieces(const atari_view* view, int32_t sign) {
+static int32_t backgammon_pieces(const atari_memory_view* view, int32_t sign) {
   int32_t total = 0;
   for (int address = 0x81; address <= 0x9B; address++) {
     int32_t pieces = sign * peek_signed(view, address);
@@ -101,7 +104,8 @@ static int32_t backgammon_pieces(const atari_view* view, int32_t sign) {
   return signed_byte(total);
 }
 
-static bool backgammon_is_whole(const atari_view* view) {
+// Returns whether each side's 15 pieces are all accounted for.
+static bool backgammon_is_whole(const atari_memory_view* view) {
   return backgammon_pieces(view, -1) + signed_byte(-peek(view, 0x80)) == 15 &&
          backgammon_pieces(view, 1) + peek_signed(view, 0x8E) == 15;
 }
@@ -132,8 +136,8 @@ RULES(blackjack) {
   now->is_over = is_broke || now->score >= 1000;
 }
 
-// A knockout shows as letters.
-static int32_t boxing_points(const atari_view* view, int address) {
+// Returns one boxer's points. A knockout is stored as 0xC0, which shows as letters, and counts 100.
+static int32_t boxing_points(const atari_memory_view* view, int address) {
   return peek(view, address) == 0xC0 ? 100 : bcd(view, address);
 }
 
@@ -155,12 +159,12 @@ RULES(casino) {
     return;
   }
   bool is_score_hidden = peek(view, 0xD3) >= 0x80;
-  if (is_score_hidden) now->reward = last->reward;  // ALE pays the last reward again
+  if (is_score_hidden) now->reward = last->reward;  // ALE repeats the last reward
   now->is_over = now->score == 0 || (is_score_hidden && peek(view, 0x9E) != 0);
 }
 
 RULES(centipede) {
-  forgive_losses(now);
+  drop_negative_reward(now);
 }
 
 RULES(chopper_command) {
@@ -169,14 +173,14 @@ RULES(chopper_command) {
 
 RULES(crazy_climber) {
   set_score(last, now, 100 * read_digits(view, 0x85, -1, 4, plain_digit));
-  forgive_losses(now);
+  drop_negative_reward(now);
 }
 
 RULES(darkchambers) {
   enum { TOP_LEVEL };
   int32_t level = peek(view, 0xD5);
-  bool has_fallen = level < last->notes[TOP_LEVEL] || now->score < last->score;
-  if (level > last->notes[TOP_LEVEL]) now->notes[TOP_LEVEL] = level;
+  bool has_fallen = level < last->extra[TOP_LEVEL] || now->score < last->score;
+  if (level > last->extra[TOP_LEVEL]) now->extra[TOP_LEVEL] = level;
   if (has_fallen) set_score(last, now, last->score);
   now->is_over |= last->is_over || has_fallen;
 }
@@ -224,15 +228,15 @@ RULES(gravitar) {
 }
 
 RULES(hangman) {
-  bool is_out_of_time = has_turned(last, now, peek(view, 0xF1), 0xFF, 0);
+  bool is_out_of_time = has_changed(last, now, peek(view, 0xF1), 0xFF, 0);
   now->is_over = is_out_of_time || now->reward != 0;
 }
 
 RULES(haunted_house) {
   enum { MATCHES };
-  now->notes[MATCHES] = bcd(view, 0x82);
+  now->extra[MATCHES] = bcd(view, 0x82);
   bool has_won = peek(view, 0x99) == 0x44;
-  now->reward = 100 * has_won - (now->notes[MATCHES] != last->notes[MATCHES]);
+  now->reward = 100 * has_won - (now->extra[MATCHES] != last->extra[MATCHES]);
   now->is_over = has_won || now->lives == 0;
 }
 
@@ -244,7 +248,7 @@ RULES(journey_escape) {
   if (now->reward == 50000) now->reward = 0;  // the money that a game starts with
 }
 
-static bool klax_bin_is_full(const atari_view* view) {
+static bool klax_bin_is_full(const atari_memory_view* view) {
   return !count_bytes(view, 0xB3, 0xCB, 0xFF, 0) && !count_bytes(view, 0xB3, 0xCB, 0xF3, 2);
 }
 
@@ -255,11 +259,11 @@ RULES(klax) {
                  (peek(view, 0xA8) == 4 && klax_bin_is_full(view)) || peek(view, 0x109D) == 0x99;
 }
 
-// Pays par less strokes for each hole, once the next has begun.
+// The reward for a hole is par minus strokes, given once the next hole has begun.
 RULES(miniature_golf) {
   enum { HOLE, PAR, COUNTER, COUNTER_AT_TEE, CARRY };
-  const int32_t* was = last->notes;
-  int32_t* is = now->notes;
+  const int32_t* was = last->extra;
+  int32_t* is = now->extra;
   is[HOLE] = bcd(view, 0xAF);
   if (peek(view, 0x88) != 0) {
     is[PAR] = bcd(view, 0x88);
@@ -280,8 +284,8 @@ RULES(miniature_golf) {
 
 RULES(othello) {
   enum { IDLE_FRAMES };
-  now->notes[IDLE_FRAMES] = peek(view, 0xC0) == 0 ? last->notes[IDLE_FRAMES] + 1 : 0;
-  now->is_over = now->notes[IDLE_FRAMES] > 50;
+  now->extra[IDLE_FRAMES] = peek(view, 0xC0) == 0 ? last->extra[IDLE_FRAMES] + 1 : 0;
+  now->is_over = now->extra[IDLE_FRAMES] > 50;
 }
 
 RULES(phoenix) {
@@ -289,7 +293,7 @@ RULES(phoenix) {
 }
 
 RULES(pitfall) {
-  // the byte is the picture of the spare lives
+  // the byte is the bitmap of the spare lives' marks
   int32_t marks = high_digit(view, 0x80);
   now->lives = marks == 0xA ? 3 : marks == 0x8 ? 2 : 1;
 }
@@ -299,14 +303,14 @@ RULES(pong) {
 }
 
 RULES(qbert) {
-  // lives follow the counter down, but not up
+  // a life is lost when the counter falls by one, and none is gained when it rises
   int32_t counter = peek_signed(view, 0x88);
-  now->lives = last->lives - (counter == last->notes[0] - 1);
-  now->is_over |= has_turned(last, now, counter, -1, 2);
+  now->lives = last->lives - (counter == last->extra[0] - 1);
+  now->is_over |= has_changed(last, now, counter, -1, 2);
   freeze_final_score(last, now);
 }
 
-// The byte is the offset of the digit's picture.
+// Decodes a digit that is stored as the offset of its sprite.
 static int32_t riverraid_digit(int32_t byte) {
   return byte % 8 == 0 && byte < 80 ? byte / 8 : 0;
 }
@@ -315,7 +319,7 @@ RULES(riverraid) {
   set_score(last, now, read_digits(view, 0xCD, 2, 6, riverraid_digit));
   int32_t spares = peek(view, 0xC0);
   now->lives = spares == 0x58 ? 4 : spares == 0x59 ? 1 : spares / 8 + 1;
-  now->is_over = has_turned(last, now, spares, 0x59, 0x58);
+  now->is_over = has_changed(last, now, spares, 0x59, 0x58);
 }
 
 RULES(road_runner) {
@@ -349,16 +353,16 @@ RULES(tennis) {
   enum { POINT_LEAD, GAME_LEAD };
   int32_t mine = peek(view, 0xC7);
   int32_t theirs = peek(view, 0xC8);
-  now->notes[POINT_LEAD] = peek(view, 0xC5) - peek(view, 0xC6);
-  now->notes[GAME_LEAD] = mine - theirs;
-  int lead = now->notes[GAME_LEAD] != last->notes[GAME_LEAD] ? GAME_LEAD : POINT_LEAD;
-  now->reward = now->notes[lead] - last->notes[lead];
+  now->extra[POINT_LEAD] = peek(view, 0xC5) - peek(view, 0xC6);
+  now->extra[GAME_LEAD] = mine - theirs;
+  int lead = now->extra[GAME_LEAD] != last->extra[GAME_LEAD] ? GAME_LEAD : POINT_LEAD;
+  now->reward = now->extra[lead] - last->extra[lead];
   now->is_over =
       mine == 7 || theirs == 7 || ((mine >= 6 || theirs >= 6) && abs(mine - theirs) >= 2);
 }
 
 RULES(tetris) {
-  forgive_losses(now);
+  drop_negative_reward(now);
   if (now->is_over) now->score = 0;
 }
 
@@ -380,8 +384,9 @@ RULES(turmoil) {
   set_score(last, now, now->score + 10 * peek(view, 0xD3));
 }
 
-// The board is four runs of eight squares, nine bytes apart.
-static bool checkers_has_pieces(const atari_view* view, int32_t man, int32_t king) {
+// Returns whether one side has a piece left. The board is four runs of eight squares, nine bytes
+// apart.
+static bool checkers_has_pieces(const atari_memory_view* view, int32_t man, int32_t king) {
   for (int first = 0x80; first <= 0x9B; first += 9) {
     if (count_bytes(view, first, first + 7, 0xFF, man)) return true;
     if (count_bytes(view, first, first + 7, 0xFF, king)) return true;
@@ -412,7 +417,7 @@ RULES(video_cube) {
     solved_faces += count_bytes(view, face, face + 8, 0xFF, peek(view, face)) == 9;
   }
   set_score(last, now, solved_faces);
-  bool is_out_of_time = has_turned(last, now, peek(view, 0xDB), 0xFF, 0);
+  bool is_out_of_time = has_changed(last, now, peek(view, 0xDB), 0xFF, 0);
   if (is_out_of_time) now->reward = -1;
   now->is_over = is_out_of_time || solved_faces == 6;
 }
@@ -430,7 +435,7 @@ RULES(wizard_of_wor) {
 RULES(word_zapper) {
   if (peek(view, 0xCF) == 0) {
     now->score = last->score;
-    now->reward = last->reward;  // ALE pays the last reward again
+    now->reward = last->reward;  // ALE repeats the last reward
     now->is_over = last->is_over != 0;
     return;
   }

@@ -1,4 +1,4 @@
-// From the palette indices on a screen to colours and greys, as ALE has them.
+// ALE's NTSC and PAL palettes, which map a screen's palette indices to RGB and to greyscale.
 
 #ifndef SHOAL_ENVS_ATARI_IMAGE_PALETTE_H_
 #define SHOAL_ENVS_ATARI_IMAGE_PALETTE_H_
@@ -7,9 +7,10 @@
 
 enum { ATARI_RED, ATARI_GREEN, ATARI_BLUE, ATARI_GREY, ATARI_NUM_CHANNELS };
 
+// One channel's level for each palette index.
 typedef struct atari_channel {
   uint8_t levels[256];
-  uint8_t even_levels[128];  // an index is odd only where PAL has lost its colour
+  uint8_t even_levels[128];  // of the even indices; odd ones appear only under PAL colour loss
 } atari_channel;
 
 typedef struct atari_palette {
@@ -19,7 +20,7 @@ typedef struct atari_palette {
 
 void shoal_palette_fill(atari_palette* palette, bool is_pal);
 
-// Writes three bytes for each of at least one pixel.
+// Converts `count` palette indices, at least one, to three bytes of RGB each.
 void shoal_palette_write_rgb(const atari_palette* palette, const uint8_t* indices, size_t count,
                              uint8_t* rgb);
 

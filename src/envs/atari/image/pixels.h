@@ -1,4 +1,6 @@
-// The loops over pixels, compiled once per instruction set. Each does only the rows that changed.
+// The pixel kernels: palette lookup, max-pooling and resizing. Compiled once per instruction set.
+//
+// A plane is one channel of an image. Max-pooling and resizing redo only the rows that changed.
 
 #ifndef SHOAL_ENVS_ATARI_IMAGE_PIXELS_H_
 #define SHOAL_ENVS_ATARI_IMAGE_PIXELS_H_
@@ -7,25 +9,26 @@
 #include "envs/atari/image/palette.h"
 #include "envs/atari/image/resize.h"
 
-// What goes into one image: the brightest, in each pixel, of up to three things.
-typedef struct atari_exposure {
-  const uint8_t* screens[2];  // the same twice, if there is one
-  bool keeps_old;             // the image as it was
-} atari_exposure;
+// The frames to max-pool into one image.
+typedef struct atari_frame_pair {
+  const uint8_t* screens[2];  // palette indices; the same pointer twice for a single frame
+  bool keeps_old;             // the previous pooled image is a third input to the maximum
+} atari_frame_pair;
 
-typedef struct atari_pixels {
-  // Writes the levels of some rows of a screen.
+typedef struct atari_pixel_kernels {
+  // Converts the first `rows` of a screen to one channel's levels.
   void (*convert)(const atari_channel* channel, const uint8_t* screen, int rows, uint8_t* plane);
 
-  // Renews the `stale` rows of a plane, and sets `changed` to whether each row now differs.
-  void (*expose)(const atari_channel* channel, atari_exposure exposure, const uint8_t* stale,
-                 int rows, uint8_t* plane, uint8_t* changed);
+  // Max-pools the frames into the `stale` rows of a plane, and sets `changed` to whether each row
+  // now differs.
+  void (*max_pool)(const atari_channel* channel, atari_frame_pair frame_pair, const uint8_t* stale,
+                   int rows, uint8_t* plane, uint8_t* changed);
 
-  // Renews those rows of a resized plane that draw on `changed` ones.
+  // Recomputes the rows of a resized plane that depend on `changed` source rows.
   void (*resize)(const atari_resize* resize, const uint8_t* plane, const uint8_t* changed,
                  uint8_t* resized);
-} atari_pixels;
+} atari_pixel_kernels;
 
-SHOAL_DECLARE_VARIANTS(atari_pixels, shoal_pixels);
+SHOAL_DECLARE_VARIANTS(atari_pixel_kernels, shoal_pixels);
 
 #endif  // SHOAL_ENVS_ATARI_IMAGE_PIXELS_H_

@@ -1,56 +1,59 @@
 #include "envs/atari/image/stack.h"
 
-static uint8_t* image_at(const atari_format* format, atari_stack stack, uint32_t turn) {
-  return stack.images + turn % (uint32_t)format->depth * format_image_bytes(format);
+static uint8_t* image_at(const atari_obs_format* format, atari_stack stack, uint32_t slot) {
+  return stack.images + slot % (uint32_t)format->depth * format_image_bytes(format);
 }
 
-// Brings the pooled screen and the newest image up to date. NULL counts every row as stale.
-static void renew(const atari_lens* lens, atari_stack stack, atari_exposure exposure,
-                  const uint8_t* stale) {
-  const atari_format* format = &lens->format;
+// Recomputes the `stale` rows of the pooled screen, and from them the newest image. NULL means
+// every row.
+static void update_newest(const atari_preprocessor* preprocessor, atari_stack stack,
+                          atari_frame_pair frame_pair, const uint8_t* stale) {
+  const atari_obs_format* format = &preprocessor->format;
   uint8_t every_row[ATARI_MAX_HEIGHT];
   if (!stale) memset(every_row, 1, sizeof every_row);
 
   uint8_t* plane = stack.pooled;
   uint8_t* resized = image_at(format, stack, stack.head->newest);
   for (size_t i = 0; i < format_channels(format); i++) {
-    const atari_channel* channel = &lens->palette->channels[format->is_grey ? ATARI_GREY : i];
+    const atari_channel* channel =
+        &preprocessor->palette->channels[format->is_grey ? ATARI_GREY : i];
     uint8_t changed[ATARI_MAX_HEIGHT];
-    lens->pixels->expose(channel, exposure, stale ? stale : every_row, format->rows, plane,
-                         changed);
-    lens->pixels->resize(&lens->resize, plane, changed, resized);
+    preprocessor->pixels->max_pool(channel, frame_pair, stale ? stale : every_row, format->rows,
+                                   plane, changed);
+    preprocessor->pixels->resize(&preprocessor->resize, plane, changed, resized);
     plane += (size_t)format->rows * ATARI_WIDTH;
     resized += (size_t)format->height * (size_t)format->width;
   }
 }
 
-void shoal_stack_push(const atari_lens* lens, atari_stack stack, atari_exposure exposure,
-                      const uint8_t* changed_rows) {
-  const atari_format* format = &lens->format;
+void shoal_stack_push(const atari_preprocessor* preprocessor, atari_stack stack,
+                      atari_frame_pair frame_pair, const uint8_t* changed_rows) {
+  const atari_obs_format* format = &preprocessor->format;
   const uint8_t* last = image_at(format, stack, stack.head->newest);
   stack.head->newest = (stack.head->newest + 1) % (uint32_t)format->depth;
   uint8_t* next = image_at(format, stack, stack.head->newest);
   if (next != last) memcpy(next, last, format_image_bytes(format));
 
-  if (exposure.screens[0])
-    renew(lens, stack, exposure, stack.head->holds_both ? changed_rows : NULL);
+  if (frame_pair.screens[0])
+    update_newest(preprocessor, stack, frame_pair, stack.head->holds_both ? changed_rows : NULL);
   stack.head->holds_both = changed_rows != NULL;
 }
 
-void shoal_stack_restart(const atari_lens* lens, atari_stack stack, const uint8_t* screen,
-                         bool pads_with_black) {
-  const atari_format* format = &lens->format;
+void shoal_stack_restart(const atari_preprocessor* preprocessor, atari_stack stack,
+                         const uint8_t* screen, bool pads_with_black) {
+  const atari_obs_format* format = &preprocessor->format;
   size_t bytes = format_image_bytes(format);
   *stack.head = (atari_stack_head){0};
   memset(stack.pooled, 0, format_pooled_bytes(format));
   memset(stack.images, 0, (size_t)format->depth * bytes);
-  renew(lens, stack, (atari_exposure){{screen, screen}}, NULL);
-  for (uint32_t turn = 1; !pads_with_black && turn < (uint32_t)format->depth; turn++) {
-    memcpy(image_at(format, stack, turn), stack.images, bytes);
+  update_newest(preprocessor, stack, (atari_frame_pair){{screen, screen}}, NULL);
+  for (uint32_t slot = 1; !pads_with_black && slot < (uint32_t)format->depth; slot++) {
+    memcpy(image_at(format, stack, slot), stack.images, bytes);
   }
 }
 
-static void write_image(const atari_format* format, const uint8_t* restrict image,
+// Copies one planar image to the observation, scaled and interleaved as the format asks.
+static void write_image(const atari_obs_format* format, const uint8_t* restrict image,
                         void* restrict out) {
   size_t bytes = format_image_bytes(format);
   size_t channels = format->has_channels_last ? format_channels(format) : 1;
@@ -70,8 +73,8 @@ static void write_image(const atari_format* format, const uint8_t* restrict imag
   }
 }
 
-void shoal_stack_write(const atari_lens* lens, atari_stack stack, void* out) {
-  const atari_format* format = &lens->format;
+void shoal_stack_write(const atari_preprocessor* preprocessor, atari_stack stack, void* out) {
+  const atari_obs_format* format = &preprocessor->format;
   size_t bytes = format_stack_bytes(format) / (size_t)format->depth;
   for (uint32_t age = 0; age < (uint32_t)format->depth; age++) {
     write_image(format, image_at(format, stack, stack.head->newest + 1 + age),

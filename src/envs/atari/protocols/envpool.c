@@ -1,51 +1,54 @@
 // The `Pong-v5` ids: EnvPool's Atari.
 
-#include "envs/atari/protocols/moves.h"
+#include "envs/atari/protocols/common.h"
 #include "envs/atari/protocols/protocols.h"
 
+// Indices of this protocol's options, and of its outputs.
 // clang-format off
 enum { STACK_NUM = OPT_OWN, FRAME_SKIP, NOOP_MAX, ZERO_DISCOUNT, EPISODIC_LIFE, REWARD_CLIP,
        USE_FIRE, HEIGHT, WIDTH, BY_AREA, GREY, REPORT_DM };
 // clang-format on
 enum { OBS, LIVES, REWARD, TERMINATED, RAM, IS_FIRST, DISCOUNT };
 
-enum { ROWS_SEEN = 210 };  // taller games lose their bottom
+enum { ROWS_SEEN = 210 };  // EnvPool crops taller screens at the bottom
 
 static shoal_status open(const shoal_option* options, shoal_layout* layout, void** model,
                          shoal_error* error) {
-  atari_format format = {.rows = ROWS_SEEN,
-                         .height = (int)options[HEIGHT].number,
-                         .width = (int)options[WIDTH].number,
-                         .depth = (int)options[STACK_NUM].number,
-                         .is_grey = options[GREY].number != 0,
-                         .is_bilinear = options[BY_AREA].number == 0};
+  atari_obs_format format = {.rows = ROWS_SEEN,
+                             .height = (int)options[HEIGHT].number,
+                             .width = (int)options[WIDTH].number,
+                             .depth = (int)options[STACK_NUM].number,
+                             .is_grey = options[GREY].number != 0,
+                             .is_bilinear = options[BY_AREA].number == 0};
 
   // as in EnvPool, only dm_env's timesteps have a place for the last two outputs
   if (options[REPORT_DM].number == 0) layout->outputs[IS_FIRST].name = NULL;
-  return shoal_atari_open(options, (atari_choices){.format = format}, layout, model, error);
+  return shoal_atari_open(options, (atari_settings){.format = format}, layout, model, error);
 }
 
-// Waits a random time, and presses FIRE.
+// Starts an episode, in a new game or after a lost life: plays a random number of no-ops, presses
+// FIRE, and updates the frame stack.
 static void begin_life(const shoal_data* data, size_t row, bool is_new_game) {
   const atari_model* model = model_of(data);
   atari_episode* episode = episode_at(data, row);
-  atari_player player = player_at(data, row);
-  if (is_new_game) shoal_atari_new_game(&player, episode);
+  atari_game game = game_at(data, row);
+  if (is_new_game) shoal_atari_new_game(&game, episode);
 
-  bool fires = option_of(data, USE_FIRE) && offers_fire(model);
+  bool fires = option_of(data, USE_FIRE) && has_fire_action(model);
   int32_t most = option_of(data, NOOP_MAX);
-  int32_t no_ops = most ? shoal_atari_draw_as_cpp(episode, most) + !fires : 0;
-  is_new_game |= shoal_atari_play_no_ops(&player, no_ops);
-  if (fires) shoal_player_act(&player, ATARI_FIRE, 1);
-  shoal_atari_end_reset(data, row, &player);
+  int32_t no_ops = most ? shoal_atari_uniform_int(episode, most) + !fires : 0;
+  is_new_game |= shoal_atari_play_no_ops(&game, no_ops);
+  if (fires) shoal_game_act(&game, ATARI_FIRE, 1);
+  shoal_atari_end_reset(data, row, &game);
 
   const uint8_t* screen = current_screen(data, row);
   if (is_new_game) {
-    shoal_stack_restart(&model->lens, stack_at(data, row), screen, false);
+    shoal_stack_restart(&model->preprocessor, stack_at(data, row), screen, false);
   } else {
-    shoal_stack_push(&model->lens, stack_at(data, row), (atari_exposure){{screen, screen}}, NULL);
+    shoal_stack_push(&model->preprocessor, stack_at(data, row),
+                     (atari_frame_pair){{screen, screen}}, NULL);
   }
-  episode->lives = player_lives(&player);
+  episode->lives = game_lives(&game);
   episode->reward = 0;
   episode->is_first = 1;
   episode->lives_differ = 0;
@@ -56,24 +59,27 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   begin_life(data, row, true);
 }
 
+// Continues the same game in an automatic reset, as `episodic_life` needs. Returns false if a new
+// game is due instead.
 static bool resume(const shoal_data* data, size_t row) {
-  if (play_at(data, row)->tally.is_over || episode_at(data, row)->needs_load) return false;
+  if (game_state_at(data, row)->status.is_over || episode_at(data, row)->needs_load) return false;
   begin_life(data, row, false);
   return true;
 }
 
-static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
-                              atari_order order) {
+static atari_step_result step_row(const shoal_data* data, size_t row, atari_game* game,
+                                  atari_agent_input input) {
   atari_episode* episode = episode_at(data, row);
-  atari_skip skip = {option_of(data, FRAME_SKIP), .pools = true, .sees_last_frame = true};
-  shoal_atari_skip(data, row, player, order, skip);
+  atari_frameskip skip = {option_of(data, FRAME_SKIP), .max_pools = true,
+                          .captures_last_frame = true};
+  shoal_atari_play_frameskip(data, row, game, input, skip);
 
   episode->is_first = 0;
-  episode->lives_differ = episode->lives != player_lives(player);
-  episode->lives = player_lives(player);
+  episode->lives_differ = episode->lives != game_lives(game);
+  episode->lives = game_lives(game);
   double reward = option_of(data, REWARD_CLIP) ? clipped(episode->reward) : episode->reward;
   bool ends_with_life = option_of(data, EPISODIC_LIFE) && episode->has_lost_life;
-  return (atari_outcome){reward, player_is_over(player) || ends_with_life};
+  return (atari_step_result){reward, game_is_over(game) || ends_with_life};
 }
 
 static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
@@ -83,12 +89,12 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
   shoal_atari_write_stacks(data, first, count, outputs[OBS]);
   for (size_t i = 0; i < count; i++) {
-    const atari_play* play = play_at(data, first + i);
+    const atari_game_state* state = game_state_at(data, first + i);
     const atari_episode* episode = episode_at(data, first + i);
-    ((int32_t*)outputs[LIVES])[i] = play->tally.shown_lives;
+    ((int32_t*)outputs[LIVES])[i] = state->status.shown_lives;
     ((float*)outputs[REWARD])[i] = (float)episode->reward;
-    ((int32_t*)outputs[TERMINATED])[i] = play->tally.is_over == ATARI_GAME_OVER;
-    memcpy((uint8_t*)outputs[RAM] + i * ATARI_RAM_BYTES, play->console.ram, ATARI_RAM_BYTES);
+    ((int32_t*)outputs[TERMINATED])[i] = state->status.is_over == ATARI_GAME_OVER;
+    memcpy((uint8_t*)outputs[RAM] + i * ATARI_RAM_BYTES, state->console.ram, ATARI_RAM_BYTES);
     if (!option_of(data, REPORT_DM)) continue;
     ((uint8_t*)outputs[IS_FIRST])[i] = episode->is_first != 0;
     ((float*)outputs[DISCOUNT])[i] =

@@ -1,7 +1,7 @@
 // preset="gymnasium": FrameStackObservation over AtariPreprocessing, over ale-py's AtariEnv with a
 // frameskip of 1.
 
-#include "envs/atari/protocols/moves.h"
+#include "envs/atari/protocols/common.h"
 #include "envs/atari/protocols/protocols.h"
 
 // clang-format off
@@ -14,49 +14,49 @@ static const char* const paddings[] = {"reset", "zero", NULL};
 static shoal_status open(const shoal_option* options, shoal_layout* layout, void** model,
                          shoal_error* error) {
   bool is_grey = options[GREY].number != 0;
-  atari_format format = {.height = (int)options[SCREEN_SIZE].second,
-                         .width = (int)options[SCREEN_SIZE].number,
-                         .depth = (int)options[STACK_SIZE].number,
-                         .is_grey = is_grey,
-                         .has_channels_last = !is_grey || options[NEW_AXIS].number != 0,
-                         .is_scaled = options[SCALE].number != 0};
-  atari_choices choices = {frame_limit(options[MAX_FRAMES]), .format = format};
-  return shoal_atari_open(options, choices, layout, model, error);
+  atari_obs_format format = {.height = (int)options[SCREEN_SIZE].second,
+                             .width = (int)options[SCREEN_SIZE].number,
+                             .depth = (int)options[STACK_SIZE].number,
+                             .is_grey = is_grey,
+                             .has_channels_last = !is_grey || options[NEW_AXIS].number != 0,
+                             .is_scaled = options[SCALE].number != 0};
+  atari_settings settings = {frame_limit(options[MAX_FRAMES]), .format = format};
+  return shoal_atari_open(options, settings, layout, model, error);
 }
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   (void)options;
   const atari_model* model = model_of(data);
   atari_episode* episode = episode_at(data, row);
-  atari_player player = player_at(data, row);
+  atari_game game = game_at(data, row);
   uint32_t is_seeded = episode->needs_load;
-  shoal_atari_new_game(&player, episode);
+  shoal_atari_new_game(&game, episode);
 
-  // the wrapper takes the first action for NOOP, and repeats the whole reset if the game ends
+  // as in the wrapper, action 0 stands for NOOP, and a game that ends repeats the whole reset
   int32_t most = option_of(data, NOOP_MAX);
-  int32_t no_ops = most ? shoal_random_integer(&episode->numpy, 1, most + 1) : 0;
-  for (int32_t i = 0; i < no_ops && !player_is_stuck(&player); i++) {
-    shoal_player_act(&player, model->actions[0], 1);
-    if (!player_is_over(&player) && !player_is_out_of_frames(&player)) continue;
+  int32_t no_ops = most ? shoal_random_integer(&episode->numpy_rng, 1, most + 1) : 0;
+  for (int32_t i = 0; i < no_ops && !game_is_stuck(&game); i++) {
+    shoal_game_act(&game, model->actions[0], 1);
+    if (!game_is_over(&game) && !game_is_out_of_frames(&game)) continue;
     episode->needs_load = is_seeded;
-    shoal_atari_new_game(&player, episode);
+    shoal_atari_new_game(&game, episode);
   }
-  shoal_atari_end_reset(data, row, &player);
-  episode->lives = player_lives(&player);
-  shoal_stack_restart(&model->lens, stack_at(data, row), current_screen(data, row),
+  shoal_atari_end_reset(data, row, &game);
+  episode->lives = game_lives(&game);
+  shoal_stack_restart(&model->preprocessor, stack_at(data, row), current_screen(data, row),
                       option_of(data, PADDING));
 }
 
-static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
-                              atari_order order) {
+static atari_step_result step_row(const shoal_data* data, size_t row, atari_game* game,
+                                  atari_agent_input input) {
   const atari_episode* episode = episode_at(data, row);
-  atari_skip skip = {option_of(data, FRAME_SKIP), .pools = true,
-                     .stops_at_any_lost_life = option_of(data, ENDS_AT_LOST_LIFE)};
-  shoal_atari_skip(data, row, player, order, skip);
+  atari_frameskip skip = {option_of(data, FRAME_SKIP), .max_pools = true,
+                          .stops_at_any_lost_life = option_of(data, ENDS_AT_LOST_LIFE)};
+  shoal_atari_play_frameskip(data, row, game, input, skip);
 
   bool ends_with_life = skip.stops_at_any_lost_life && episode->has_lost_life;
-  return (atari_outcome){episode->reward, player_is_over(player) || ends_with_life,
-                         player_is_out_of_frames(player)};
+  return (atari_step_result){episode->reward, game_is_over(game) || ends_with_life,
+                             game_is_out_of_frames(game)};
 }
 
 static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {

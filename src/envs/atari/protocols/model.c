@@ -7,9 +7,10 @@
 
 //--------------------------------------------- ROM -----------------------------------------------
 
-static shoal_status read_rom(atari_setup* setup, const char* path, bool takes_any,
+// Reads the ROM file, and checks its CRC-32 against the game's unless `takes_any`.
+static shoal_status read_rom(atari_game_config* config, const char* path, bool takes_any,
                              shoal_error* error) {
-  const char* name = setup->game->rom;
+  const char* name = config->spec->rom;
   if (!path) {
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "option rom must be the path of %s.bin, as ale-py has it", name);
@@ -20,103 +21,108 @@ static shoal_status read_rom(atari_setup* setup, const char* path, bool takes_an
   if (failure)
     return shoal_fail(error, SHOAL_BAD_VALUE, "cannot read the ROM %.300s: %s", path,
                       strerror(failure));
-  setup->rom_crc = shoal_crc32(0, image, size);
-  if (!takes_any && setup->rom_crc != setup->game->crc) {
+  config->rom_crc = shoal_crc32(0, image, size);
+  if (!takes_any && config->rom_crc != config->spec->crc) {
     return shoal_fail(
         error, SHOAL_BAD_VALUE,
         "the ROM %.300s is not ale-py's %s.bin, the only one whose scores can be read", path, name);
   }
-  return shoal_rom_load(&setup->machine.rom, image, size, error);
+  return shoal_rom_load(&config->machine.rom, image, size, error);
 }
 
 //------------------------------------------- options ---------------------------------------------
 
 static const char* game_name_at(const void* unused, size_t index) {
   (void)unused;
-  return index < ATARI_NUM_GAMES ? shoal_game_at(index)->rom : NULL;
+  return index < ATARI_NUM_GAMES ? shoal_game_spec_at(index)->rom : NULL;
 }
 
-static shoal_status find_game(const char* name, const atari_game** game, shoal_error* error) {
+static shoal_status find_game(const char* name, const atari_game_spec** spec, shoal_error* error) {
   for (size_t i = 0; name && i < ATARI_NUM_GAMES; i++) {
-    *game = shoal_game_at(i);
-    if (strcmp((*game)->rom, name) == 0) return SHOAL_OK;
+    *spec = shoal_game_spec_at(i);
+    if (strcmp((*spec)->rom, name) == 0) return SHOAL_OK;
   }
   return shoal_fail_unknown(error, "game", name ? name : "", game_name_at, NULL);
 }
 
-static int32_t difficulty_at(const atari_game* game, size_t index) {
+// Returns the game's valid difficulty at `index`, or -1 past the last.
+static int32_t difficulty_at(const atari_game_spec* spec, size_t index) {
   for (int32_t difficulty = 0; difficulty < 4; difficulty++) {
-    if (game->difficulties >> difficulty & 1 && index-- == 0) return difficulty;
+    if (spec->difficulties >> difficulty & 1 && index-- == 0) return difficulty;
   }
   return -1;
 }
 
-// Sets `chosen` if the option has one of the listed values. None, or EnvPool's -1, leaves it.
-static shoal_status choose(const atari_game* game, shoal_option option,
-                           int32_t (*value_at)(const atari_game*, size_t), int32_t* chosen,
+// Sets `chosen` to the option's value, or fails with a list of the values that `value_at` allows.
+// None, or EnvPool's -1, keeps the default.
+static shoal_status choose(const atari_game_spec* spec, shoal_option option,
+                           int32_t (*value_at)(const atari_game_spec*, size_t), int32_t* chosen,
                            shoal_error* error) {
   enum { MOST_SHOWN = 40 };
   if (isnan(option.number) || option.number == -1) return SHOAL_OK;
   char list[8 * MOST_SHOWN] = "";
-  for (size_t i = 0; value_at(game, i) >= 0; i++) {
-    *chosen = value_at(game, i);
+  for (size_t i = 0; value_at(spec, i) >= 0; i++) {
+    *chosen = value_at(spec, i);
     if (*chosen == option.number) return SHOAL_OK;
     size_t used = strlen(list);
-    if (i < MOST_SHOWN || value_at(game, i + 1) < 0) {
+    if (i < MOST_SHOWN || value_at(spec, i + 1) < 0) {
       const char* gap = i == 0 ? "" : i <= MOST_SHOWN ? ", " : ", ..., ";
       (void)snprintf(list + used, sizeof list - used, "%s%d", gap, *chosen);
     }
   }
-  return shoal_fail(error, SHOAL_BAD_VALUE, "%s has no %s %g; it has %s", game->rom, option.name,
+  return shoal_fail(error, SHOAL_BAD_VALUE, "%s has no %s %g; it has %s", spec->rom, option.name,
                     option.number, list);
 }
 
-// ALE keeps its settings as text, with six digits.
+// Rounds a number as ALE does, which stores its settings as text with six significant digits.
 static double as_ale_setting(double number) {
   char text[32];
   (void)snprintf(text, sizeof text, "%g", (float)number);
   return strtof(text, NULL);
 }
 
-static shoal_status set_up(atari_setup* setup, const shoal_option* options, shoal_error* error) {
-  shoal_status status = find_game(options[OPT_GAME].text, &setup->game, error);
+// Fills the game's configuration from the common options, and loads its ROM.
+static shoal_status configure(atari_game_config* config, const shoal_option* options,
+                              shoal_error* error) {
+  shoal_status status = find_game(options[OPT_GAME].text, &config->spec, error);
   if (status) return status;
-  const atari_game* game = setup->game;
+  const atari_game_spec* spec = config->spec;
   int32_t difficulty = 0;
-  setup->mode = shoal_game_mode_at(game, 0);
-  status = choose(game, options[OPT_MODE], shoal_game_mode_at, &setup->mode, error);
-  if (!status) status = choose(game, options[OPT_DIFFICULTY], difficulty_at, &difficulty, error);
+  config->mode = shoal_game_mode_at(spec, 0);
+  status = choose(spec, options[OPT_MODE], shoal_game_mode_at, &config->mode, error);
+  if (!status) status = choose(spec, options[OPT_DIFFICULTY], difficulty_at, &difficulty, error);
   if (status) return status;
 
-  setup->difficulty = (uint8_t)difficulty;
-  setup->stickiness = as_ale_setting(options[OPT_STICKINESS].number);
-  setup->machine.wiring = game->wiring;
-  return read_rom(setup, options[OPT_ROM].text, options[OPT_ANY_ROM].number != 0, error);
+  config->difficulty = (uint8_t)difficulty;
+  config->sticky_probability = as_ale_setting(options[OPT_STICKY].number);
+  config->machine.properties = spec->properties;
+  return read_rom(config, options[OPT_ROM].text, options[OPT_ANY_ROM].number != 0, error);
 }
 
-shoal_status shoal_atari_explain_stuck(const atari_setup* setup, shoal_error* error) {
+shoal_status shoal_atari_fail_stuck(const atari_game_config* config, shoal_error* error) {
   return shoal_fail(
       error, SHOAL_BAD_VALUE,
       "%s cannot get through its menu to mode %d; lower repeat_action_probability, or "
       "raise max_num_frames_per_episode",
-      setup->game->rom, setup->mode);
+      config->spec->rom, config->mode);
 }
 
-// Some games are put in their mode with the joystick, which the options can make impossible.
-static shoal_status try_a_game(const atari_setup* setup, shoal_error* error) {
-  if (!setup->game->picker) return SHOAL_OK;
+// Plays one trial reset, to fail early if the mode cannot be reached. Some games select their mode
+// with the joystick, which sticky actions or a frame limit can make impossible.
+static shoal_status check_mode_is_reachable(const atari_game_config* config, shoal_error* error) {
+  if (!config->spec->selector) return SHOAL_OK;
   struct trial {
     atari_workspace workspace;
-    atari_play play;
+    atari_game_state state;
     uint8_t pixels[2 * ATARI_MAX_HEIGHT * ATARI_WIDTH];
   }* trial = aligned_alloc(_Alignof(struct trial), sizeof *trial);
   if (!trial) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a console");
-  atari_player player = shoal_player_enter(setup, &trial->play, trial->pixels, &trial->workspace);
-  shoal_player_load(&player, 0);
-  shoal_player_reset(&player);
-  bool is_stuck = player_is_stuck(&player);
+  atari_game game = shoal_game_attach(config, &trial->state, trial->pixels, &trial->workspace);
+  shoal_game_load(&game, 0);
+  shoal_game_reset(&game);
+  bool is_stuck = game_is_stuck(&game);
   free(trial);
-  return is_stuck ? shoal_atari_explain_stuck(setup, error) : SHOAL_OK;
+  return is_stuck ? shoal_atari_fail_stuck(config, error) : SHOAL_OK;
 }
 
 //-------------------------------------------- layout ---------------------------------------------
@@ -125,23 +131,26 @@ static shoal_field bytes_field(const char* name, size_t bytes) {
   return (shoal_field){name, SHOAL_UINT8, {(int32_t)bytes}};
 }
 
+// Builds the action space: the game's minimal set, every legal action, or the continuous box.
 static void lay_out_actions(atari_model* model, bool has_all, shoal_field* field) {
   static const double low[] = {0, -M_PI, 0};
   static const double high[] = {1, M_PI, 1};
-  const atari_game* game = model->setup.game;
-  uint32_t offered = has_all || model->choices.is_continuous ? ~game->illegal : game->actions;
+  const atari_game_spec* spec = model->config.spec;
+  uint32_t offered = has_all || model->settings.is_continuous ? ~spec->illegal : spec->actions;
   *field = (shoal_field){"action", SHOAL_INT32};
   for (int action = 0; action < ATARI_NUM_ACTIONS; action++) {
     if (offered >> action & 1) model->actions[field->choices++] = (uint8_t)action;
   }
-  if (model->choices.is_continuous)
+  if (model->settings.is_continuous)
     *field = (shoal_field){"action", SHOAL_FLOAT32, {3}, .low = low, .high = high};
 }
 
-static void lay_out_stack(atari_lens* lens, int32_t screen_rows, shoal_layout* layout) {
-  atari_format* format = &lens->format;
+// Plans the resizing, and declares the frame stack's state columns and its observation.
+static void lay_out_stack(atari_preprocessor* preprocessor, int32_t screen_rows,
+                          shoal_layout* layout) {
+  atari_obs_format* format = &preprocessor->format;
   if (!format->rows) format->rows = screen_rows;
-  shoal_resize_plan(&lens->resize, format->rows, format->height, format->width,
+  shoal_resize_plan(&preprocessor->resize, format->rows, format->height, format->width,
                     !format->is_bilinear);
   layout->state[COLUMN_POOLED] = bytes_field("pooled", format_pooled_bytes(format));
   layout->state[COLUMN_IMAGES] =
@@ -159,40 +168,40 @@ static void lay_out_stack(atari_lens* lens, int32_t screen_rows, shoal_layout* l
 
 //-------------------------------------------- model ----------------------------------------------
 
-shoal_status shoal_atari_open(const shoal_option* options, atari_choices choices,
+shoal_status shoal_atari_open(const shoal_option* options, atari_settings settings,
                               shoal_layout* layout, void** opened, shoal_error* error) {
-  static const atari_pixels* const pixels[] = SHOAL_VARIANTS(shoal_pixels);
+  static const atari_pixel_kernels* const pixels[] = SHOAL_VARIANTS(shoal_pixels);
   atari_model* model = *opened = aligned_alloc(_Alignof(atari_model), sizeof *model);
   if (!model) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a console");
   memset(model, 0, sizeof *model);
-  model->choices = choices;
-  model->setup.max_frames = choices.max_frames;
+  model->settings = settings;
+  model->config.max_frames = settings.max_frames;
 
-  atari_machine* machine = &model->setup.machine;
+  atari_machine* machine = &model->config.machine;
   shoal_isa isa = SHOAL_BASELINE;
   shoal_status status = shoal_isa_choose(&isa, error);
-  if (!status) status = set_up(&model->setup, options, error);
+  if (!status) status = configure(&model->config, options, error);
   if (!status) status = shoal_machine_open(machine, isa, error);
-  if (!status) status = try_a_game(&model->setup, error);
+  if (!status) status = check_mode_is_reachable(&model->config, error);
   if (status) return status;
 
   int32_t rows = machine->picture.height;
   shoal_palette_fill(&model->palette, machine->is_pal);
-  model->lens.format = choices.format;
-  model->lens.palette = &model->palette;
-  model->lens.pixels = pixels[isa];
-  layout->model_hash = model->setup.rom_crc;
-  layout->state[COLUMN_PLAY] = shoal_atari_play_field();
+  model->preprocessor.format = settings.format;
+  model->preprocessor.palette = &model->palette;
+  model->preprocessor.pixels = pixels[isa];
+  layout->model_hash = model->config.rom_crc;
+  layout->state[COLUMN_GAME_STATE] = shoal_atari_game_state_field();
   layout->state[COLUMN_SCREENS] = (shoal_field){"screens", SHOAL_UINT8, {2, rows, ATARI_WIDTH}};
   layout->state[COLUMN_EPISODE] = shoal_atari_episode_field();
   layout->frame = (shoal_field){"frame", SHOAL_UINT8, {rows, ATARI_WIDTH, 3}};
   lay_out_actions(model, options[OPT_ALL_ACTIONS].number != 0, &layout->action);
-  if (choices.format.depth) lay_out_stack(&model->lens, rows, layout);
+  if (settings.format.depth) lay_out_stack(&model->preprocessor, rows, layout);
   return SHOAL_OK;
 }
 
 void shoal_atari_close(void* model) {
-  shoal_machine_close(&((atari_model*)model)->setup.machine);
+  shoal_machine_close(&((atari_model*)model)->config.machine);
   free(model);
 }
 

@@ -1,10 +1,13 @@
-// Users' snapshots hold these names. A member that is renamed must keep its old name here, and one
-// that changes its meaning needs a new layout version and a migration.
+// The names under which snapshots store the members of the state structs.
+//
+// Users' snapshots hold these names. A member that is renamed must keep its stored name, with
+// PART_AS, and one that changes its meaning needs a new layout version and a migration.
 
 #include "envs/atari/protocols/parts.h"
 
 #include "envs/atari/protocols/model.h"
 
+// The size of each type, in bytes.
 enum {
   UINT8 = 1,
   UINT16 = 2,
@@ -17,15 +20,16 @@ enum {
 };
 
 // clang-format off
-#define PART(member, type) \
-  {#member, SHOAL_##type, offsetof(WHOLE, member), sizeof(((WHOLE*)0)->member) / (type)}
+#define PART_AS(name, member, type) \
+  {name, SHOAL_##type, offsetof(WHOLE, member), sizeof(((WHOLE*)0)->member) / (type)}
+#define PART(member, type) PART_AS(#member, member, type)
 #define FETCHERS(member, type)                       \
   {"console.cartridge.dpc.fetchers." #member, SHOAL_##type, \
    offsetof(WHOLE, console.cartridge.dpc.fetchers[0].member), 8, sizeof(atari_fetcher)}
 // clang-format on
 
-#define WHOLE atari_play
-static const shoal_part play_parts[] = {
+#define WHOLE atari_game_state
+static const shoal_part game_state_parts[] = {
     PART(console.ram, UINT8),
     PART(console.now, INT32),
     PART(console.frame_cycle, INT32),
@@ -37,8 +41,8 @@ static const shoal_part play_parts[] = {
     PART(console.is_mid_frame, UINT8),
     PART(console.was_greyed, UINT8),
     PART(console.had_odd_lines, UINT8),
-    PART(console.noise.next, UINT32),
-    PART(console.noise.words, UINT32),
+    PART_AS("console.noise.next", console.rng.next, UINT32),
+    PART_AS("console.noise.words", console.rng.words, UINT32),
     PART(console.cpu.pc, UINT16),
     PART(console.cpu.nz, UINT16),
     PART(console.cpu.a, UINT8),
@@ -90,30 +94,30 @@ static const shoal_part play_parts[] = {
     FETCHERS(bottom, UINT8),
     FETCHERS(flag, UINT8),
     FETCHERS(makes_music, UINT8),
-    PART(tally.reward, INT32),
-    PART(tally.is_over, INT32),
-    PART(tally.shown_lives, INT32),
-    PART(tally.score, INT32),
-    PART(tally.lives, INT32),
-    PART(tally.notes, INT32),
+    PART_AS("tally.reward", status.reward, INT32),
+    PART_AS("tally.is_over", status.is_over, INT32),
+    PART_AS("tally.shown_lives", status.shown_lives, INT32),
+    PART_AS("tally.score", status.score, INT32),
+    PART_AS("tally.lives", status.lives, INT32),
+    PART_AS("tally.notes", status.extra, INT32),
     PART(frames, INT64),
     PART(episode_frames, INT32),
     PART(paddle, INT32),
     PART(held_strength, FLOAT32),
     PART(held_action, UINT32),
-    PART(luck.next, UINT32),
-    PART(luck.words, UINT32),
+    PART_AS("luck.next", sticky_rng.next, UINT32),
+    PART_AS("luck.words", sticky_rng.words, UINT32),
     {NULL},
 };
 #undef WHOLE
 
 #define WHOLE atari_episode
 static const shoal_part episode_parts[] = {
-    PART(numpy.state, UINT64),
-    PART(numpy.increment, UINT64),
-    {"spare_bits", SHOAL_UINT64, offsetof(WHOLE, numpy.spare), 1},
-    PART(no_ops.next, UINT32),
-    PART(no_ops.words, UINT32),
+    PART_AS("numpy.state", numpy_rng.state, UINT64),
+    PART_AS("numpy.increment", numpy_rng.increment, UINT64),
+    {"spare_bits", SHOAL_UINT64, offsetof(WHOLE, numpy_rng.spare), 1},
+    PART_AS("no_ops.next", no_op_rng.next, UINT32),
+    PART_AS("no_ops.words", no_op_rng.words, UINT32),
     PART(seeds, UINT32),
     PART(needs_load, UINT32),
     PART(lives, INT32),
@@ -128,8 +132,8 @@ static const shoal_part episode_parts[] = {
 };
 #undef WHOLE
 
-shoal_field shoal_atari_play_field(void) {
-  return (shoal_field){"play", SHOAL_UINT8, {sizeof(atari_play)}, .parts = play_parts};
+shoal_field shoal_atari_game_state_field(void) {
+  return (shoal_field){"play", SHOAL_UINT8, {sizeof(atari_game_state)}, .parts = game_state_parts};
 }
 
 shoal_field shoal_atari_episode_field(void) {

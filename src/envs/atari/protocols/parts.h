@@ -5,7 +5,7 @@
 
 #include "shoal/types.h"
 
-shoal_field shoal_atari_play_field(void);
+shoal_field shoal_atari_game_state_field(void);
 shoal_field shoal_atari_episode_field(void);
 
 #endif  // SHOAL_ENVS_ATARI_PROTOCOLS_PARTS_H_

@@ -1,6 +1,6 @@
-// The `ALE/Pong-v5` ids: ale-py's AtariEnv, which shows the screen or the RAM as they are.
+// The `ALE/Pong-v5` ids: ale-py's AtariEnv, which observes the raw screen or the RAM.
 
-#include "envs/atari/protocols/moves.h"
+#include "envs/atari/protocols/common.h"
 #include "envs/atari/protocols/protocols.h"
 
 enum { OBS_TYPE = OPT_OWN, FRAMESKIP, MAX_FRAMES, CONTINUOUS, THRESHOLD };
@@ -15,9 +15,9 @@ static shoal_status open(const shoal_option* options, shoal_layout* layout, void
     return shoal_fail(error, SHOAL_BAD_VALUE, "frameskip (%g, %g) is empty: its end is left out",
                       skip.number, skip.second);
   }
-  atari_choices choices = {frame_limit(options[MAX_FRAMES]), options[CONTINUOUS].number != 0,
-                           (float)options[THRESHOLD].number};
-  shoal_status status = shoal_atari_open(options, choices, layout, model, error);
+  atari_settings settings = {frame_limit(options[MAX_FRAMES]), options[CONTINUOUS].number != 0,
+                             (float)options[THRESHOLD].number};
+  shoal_status status = shoal_atari_open(options, settings, layout, model, error);
 
   shoal_field* obs = &layout->outputs[0];
   memcpy(obs->shape, layout->frame.shape, sizeof obs->shape);
@@ -28,24 +28,24 @@ static shoal_status open(const shoal_option* options, shoal_layout* layout, void
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   (void)options;
-  atari_player player = player_at(data, row);
-  shoal_atari_new_game(&player, episode_at(data, row));
-  shoal_atari_end_reset(data, row, &player);
+  atari_game game = game_at(data, row);
+  shoal_atari_new_game(&game, episode_at(data, row));
+  shoal_atari_end_reset(data, row, &game);
 }
 
-static atari_outcome step_row(const shoal_data* data, size_t row, atari_player* player,
-                              atari_order order) {
+static atari_step_result step_row(const shoal_data* data, size_t row, atari_game* game,
+                                  atari_agent_input input) {
   const shoal_option* skip = &data->options[FRAMESKIP];
-  int32_t frames = shoal_random_integer(&episode_at(data, row)->numpy, (int32_t)skip->number,
+  int32_t frames = shoal_random_integer(&episode_at(data, row)->numpy_rng, (int32_t)skip->number,
                                         (int32_t)skip->second);
 
-  // it does not stop at the end of the game, as the draws for sticky actions go on
+  // the loop runs on after game over, because the sticky-action generator must still advance
   double reward = 0;
   for (int32_t left = frames; left > 0; left--) {
-    player->is_watching = left <= 2;
-    reward += shoal_player_act(player, order.action, order.strength);
+    game->needs_pixels = left <= 2;
+    reward += shoal_game_act(game, input.action, input.strength);
   }
-  return (atari_outcome){reward, player_is_over(player), player_is_out_of_frames(player)};
+  return (atari_step_result){reward, game_is_over(game), game_is_out_of_frames(game)};
 }
 
 static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
@@ -60,11 +60,12 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
       shoal_atari_render(data, row, obs);
       obs += 3 * screen_pixels(model);
     } else if (option_of(data, OBS_TYPE) == GRAYSCALE) {
-      model->lens.pixels->convert(&model->palette.channels[ATARI_GREY], current_screen(data, row),
-                                  model->setup.machine.picture.height, obs);
+      model->preprocessor.pixels->convert(&model->palette.channels[ATARI_GREY],
+                                          current_screen(data, row),
+                                          model->config.machine.picture.height, obs);
       obs += screen_pixels(model);
     } else {
-      memcpy(obs, play_at(data, row)->console.ram, ATARI_RAM_BYTES);
+      memcpy(obs, game_state_at(data, row)->console.ram, ATARI_RAM_BYTES);
       obs += ATARI_RAM_BYTES;
     }
   }

@@ -1,4 +1,9 @@
-// The four ways in which a game becomes an env. docs/atari.md sets them side by side.
+// The protocols: the four ways in which a game becomes an env.
+//
+// Libraries share ALE's games, but differ in what they wrap around them: frameskip, max-pooling,
+// no-op and FIRE resets, life loss, reward clipping and frame stacking. A protocol reproduces one
+// library's choices, down to its random draws. Each is a shoal_env of its own, with that library's
+// option names and info keys, built from model.h and common.h. docs/atari.md compares them.
 
 #ifndef SHOAL_ENVS_ATARI_PROTOCOLS_PROTOCOLS_H_
 #define SHOAL_ENVS_ATARI_PROTOCOLS_PROTOCOLS_H_

@@ -1,384 +1,401 @@
-// Code for an instruction's reads and writes.
+// Emits the code for an instruction's memory accesses.
 //
-// An address that is known only at run time is worked out in ECX. The likely chip is handled in
-// line, and any other aside.
+// An address that is known only at run time is computed in ECX. The chip that it most likely
+// selects is handled on the hot path, and any other on the cold path.
 
-#include "envs/atari/translator/writer.h"
+#include "envs/atari/translator/emitter.h"
 
 enum { CHIP_BITS = BUS_CARTRIDGE | BUS_RIOT };
 
+// Returns the byte of RAM at a constant address.
 static x86_operand ram_at(unsigned address) {
   return at(CONSOLE, offsetof(atari_console, ram) + address % ATARI_RAM_BYTES);
 }
 
-// Takes a register from 0x80 to 0xFF.
+// Returns the byte of RAM at `offset` from the address in a register. Their sum must be from 0x80
+// to 0xFF.
 static x86_operand ram_by(x86_register address, int offset) {
   return at_index(CONSOLE, address, 0, (int)offsetof(atari_console, ram) - BUS_NOT_TIA + offset);
 }
 
-static bool is_fixed(const atari_writer* writer) {
-  return writer->mode == MODE_ZP || writer->mode == MODE_ABS;
+// Returns whether the effective address is a constant.
+static bool is_fixed(const atari_emitter* emitter) {
+  return emitter->mode == MODE_ZP || emitter->mode == MODE_ABS;
 }
 
-static bool is_in_zero_page(const atari_writer* writer) {
-  return writer->mode == MODE_ZPX || writer->mode == MODE_ZPY;
+static bool is_in_zero_page(const atari_emitter* emitter) {
+  return emitter->mode == MODE_ZPX || emitter->mode == MODE_ZPY;
 }
 
-static bool is_indirect(const atari_writer* writer) {
-  return writer->mode == MODE_IZX || writer->mode == MODE_IZY;
+static bool is_indirect(const atari_emitter* emitter) {
+  return emitter->mode == MODE_IZX || emitter->mode == MODE_IZY;
 }
 
-static x86_register index_of(const atari_writer* writer) {
-  return writer->mode == MODE_ZPX || writer->mode == MODE_IZX || writer->mode == MODE_ABX ? REG_X
-                                                                                          : REG_Y;
+static x86_register index_of(const atari_emitter* emitter) {
+  return emitter->mode == MODE_ZPX || emitter->mode == MODE_IZX || emitter->mode == MODE_ABX
+             ? REG_X
+             : REG_Y;
 }
 
-// Returns the clock as it will be at the end of the instruction.
-static x86_operand clock_at_end(const atari_writer* writer) {
-  return at(CLOCK, writer->debt + writer->cost);
+// Returns an operand whose address, loaded with LEA, is the clock at the end of the instruction.
+static x86_operand clock_at_end(const atari_emitter* emitter) {
+  return at(CLOCK, emitter->pending + emitter->cost);
 }
 
-// Points the jump that ends at `jump_end` to the next instruction.
-static void land(const x86_code* code, uint8_t* jump_end) {
+// Patches the jump that ends at `jump_end`, so that it goes to the next code to be emitted.
+static void patch_jump(const x86_code* code, uint8_t* jump_end) {
   x86_bytes(&(x86_code){jump_end - 4}, code->next - jump_end, 4);
 }
 
 //------------------------------------------ addresses --------------------------------------------
 
-// Puts the address in ECX, with perhaps a carry in bit 16.
-static bool write_address(atari_writer* writer) {
-  x86_code* code = &writer->code;
-  if (writer->mode == MODE_IZY) {
-    if (!bus_is_ram(writer->operand) || writer->operand == 0xFF) return false;
-    x86_load(code, WORD, RCX, ram_at(writer->operand));
-    x86_apply(code, DWORD, ADD, RCX, in(REG_Y));
-  } else if (is_fixed(writer)) {
-    x86_set(code, DWORD, in(RCX), (int32_t)writer->operand);
+// Emits code that puts the effective address in ECX, perhaps with a carry in bit 16. Returns false
+// for a (zero page),Y pointer that is not wholly in RAM.
+static bool emit_address(atari_emitter* emitter) {
+  x86_code* code = &emitter->code;
+  if (emitter->mode == MODE_IZY) {
+    if (!bus_is_ram(emitter->operand) || emitter->operand == 0xFF) return false;
+    x86_load(code, WORD, RCX, ram_at(emitter->operand));
+    x86_alu(code, DWORD, ADD, RCX, in(REG_Y));
+  } else if (is_fixed(emitter)) {
+    x86_set(code, DWORD, in(RCX), (int32_t)emitter->operand);
   } else {
-    x86_lea(code, DWORD, RCX, at(index_of(writer), writer->operand));
-    if (writer->mode < MODE_ABS) x86_load(code, BYTE, RCX, in(RCX));
+    x86_lea(code, DWORD, RCX, at(index_of(emitter), emitter->operand));
+    if (emitter->mode < MODE_ABS) x86_load(code, BYTE, RCX, in(RCX));
   }
 
-  if (writer->mode == MODE_IZX) {
+  if (emitter->mode == MODE_IZX) {
     x86_lea(code, DWORD, RAX, at(RCX, -BUS_NOT_TIA));
-    x86_apply_number(code, DWORD, CMP, in(RAX), ATARI_RAM_BYTES - 1);
-    writer_exit_if(writer, IF_NOT_BELOW);
+    x86_alu_immediate(code, DWORD, CMP, in(RAX), ATARI_RAM_BYTES - 1);
+    emit_exit_if(emitter, IF_NOT_BELOW);
     x86_load(code, WORD, RCX, ram_by(RCX, 0));
   }
   return true;
 }
 
-// Puts what a read loses by crossing a page in EDX, or returns false if it cannot cross one.
-static bool write_crossing(atari_writer* writer) {
-  x86_code* code = &writer->code;
-  if (writer->mode == MODE_IZY) {
-    x86_load(code, BYTE, RDX, ram_at(writer->operand));
-    x86_apply(code, DWORD, ADD, RDX, in(REG_Y));
-  } else if ((writer->mode == MODE_ABX || writer->mode == MODE_ABY) && writer->operand & 0xFF) {
-    x86_lea(code, DWORD, RDX, at(index_of(writer), writer->operand & 0xFF));
+// Emits code that puts a read's page-crossing penalty in EDX, in clock units. Returns false if the
+// read cannot cross a page.
+static bool emit_page_crossing(atari_emitter* emitter) {
+  x86_code* code = &emitter->code;
+  if (emitter->mode == MODE_IZY) {
+    x86_load(code, BYTE, RDX, ram_at(emitter->operand));
+    x86_alu(code, DWORD, ADD, RDX, in(REG_Y));
+  } else if ((emitter->mode == MODE_ABX || emitter->mode == MODE_ABY) && emitter->operand & 0xFF) {
+    x86_lea(code, DWORD, RDX, at(index_of(emitter), emitter->operand & 0xFF));
   } else {
     return false;
   }
-  x86_apply_number(code, DWORD, AND, in(RDX), 0x100);
+  x86_alu_immediate(code, DWORD, AND, in(RDX), 0x100);
   x86_shift_by(code, DWORD, SHL, in(RDX), 8);
   return true;
 }
 
-// Jumps to `otherwise` unless the address in ECX is RAM's, and returns that byte. Uses EAX.
-static x86_operand write_expect_ram(atari_writer* writer, const uint8_t* otherwise) {
-  x86_code* code = &writer->code;
-  if (is_in_zero_page(writer)) {
+// Emits a jump to `otherwise` unless the address in ECX is in RAM, and returns the operand for that
+// byte. Clobbers EAX.
+static x86_operand emit_expect_ram(atari_emitter* emitter, const uint8_t* otherwise) {
+  x86_code* code = &emitter->code;
+  if (is_in_zero_page(emitter)) {
     x86_test(code, BYTE, in(RCX), BUS_NOT_TIA);
     x86_jump(code, IF_ZERO, otherwise);
     return ram_by(RCX, 0);
   }
   x86_load(code, DWORD, RAX, in(RCX));
-  x86_apply_number(code, DWORD, AND, in(RAX), CHIP_BITS | BUS_NOT_TIA);
-  x86_apply_number(code, DWORD, CMP, in(RAX), BUS_NOT_TIA);
+  x86_alu_immediate(code, DWORD, AND, in(RAX), CHIP_BITS | BUS_NOT_TIA);
+  x86_alu_immediate(code, DWORD, CMP, in(RAX), BUS_NOT_TIA);
   x86_jump(code, IF_NOT_ZERO, otherwise);
   x86_load(code, BYTE, RAX, in(RCX));
   return ram_by(RAX, 0);
 }
 
-// The same for plain ROM. It also uses ECX, past the jump.
-static x86_operand write_expect_rom(atari_writer* writer, const uint8_t* otherwise) {
-  x86_code* code = &writer->code;
-  const atari_rom* rom = writer->rom;
+// As emit_expect_ram, for plain ROM. It may also clobber ECX, but only if the jump is not taken.
+static x86_operand emit_expect_rom(atari_emitter* emitter, const uint8_t* otherwise) {
+  x86_code* code = &emitter->code;
+  const atari_rom* rom = emitter->rom;
   x86_lea(code, DWORD, RAX, at(RCX, -(int64_t)(BUS_CARTRIDGE + rom->plain_from)));
-  x86_apply_number(code, DWORD, AND, in(RAX), 0x1FFF);
-  x86_apply_number(code, DWORD, CMP, in(RAX), (int32_t)(rom->plain_to - rom->plain_from));
+  x86_alu_immediate(code, DWORD, AND, in(RAX), 0x1FFF);
+  x86_alu_immediate(code, DWORD, CMP, in(RAX), (int32_t)(rom->plain_to - rom->plain_from));
   x86_jump(code, IF_NOT_BELOW, otherwise);
-  if (writer_knows_bank(writer)) {
-    return at_index(TABLES, RAX, 0, writer_place_of(writer, rom->plain_from));
+  if (emitter_knows_bank(emitter)) {
+    return at_index(TABLES, RAX, 0, rom_offset_of(emitter, rom->plain_from));
   }
   x86_load(code, DWORD, RAX, in(RCX));
-  write_find_place(code, RCX);
+  emit_rom_offset(code, RCX);
   return at_index(TABLES, RAX, 0, 0);
 }
 
-bool shoal_write_find_ram(atari_writer* writer, x86_operand* ram) {
-  *ram = ram_at(writer->operand);
-  if (is_fixed(writer)) return bus_is_ram(writer->operand);
-  if (!write_address(writer)) return false;
-  *ram = write_expect_ram(writer, writer_exit(writer));
+bool shoal_emit_find_ram(atari_emitter* emitter, x86_operand* ram) {
+  *ram = ram_at(emitter->operand);
+  if (is_fixed(emitter)) return bus_is_ram(emitter->operand);
+  if (!emit_address(emitter)) return false;
+  *ram = emit_expect_ram(emitter, emit_exit_stub(emitter));
   return true;
 }
 
 //-------------------------------------------- reads ----------------------------------------------
 
-// Returns -1, having done nothing, for a read that might switch banks or fold the clock.
-static int read_elsewhere(atari_bus* bus, unsigned address, int64_t clock, unsigned last_byte) {
+// Reads any address through the bus, when called from generated code. Returns -1, having done
+// nothing, for a read that might switch banks or make console_bound_cycles rewind the clock.
+static int read_slow(atari_bus* bus, unsigned address, int64_t clock, unsigned last_byte) {
   int32_t now = (int32_t)(clock / CYCLE);
-  bool is_hot = address & BUS_CARTRIDGE && address % ATARI_BANK_BYTES >= bus->rom->plain_to;
-  if (is_hot || (bus_is_tia(address) && now >= bus->late_cycle)) return -1;
+  bool is_hotspot = address & BUS_CARTRIDGE && address % ATARI_BANK_BYTES >= bus->rom->plain_to;
+  if (is_hotspot || (bus_is_tia(address) && now >= bus->late_cycle)) return -1;
   bus->console->now = now;
   bus->console->cpu.bus = (uint8_t)last_byte;
   return bus_read(bus, address & 0xFFFF);
 }
 
-static void write_call_to_c(x86_code* code) {
+// Emits a trampoline to read_slow, which saves the caller-saved registers that are live.
+static void emit_call_to_c(x86_code* code) {
   static const x86_register kept[] = {REG_A, REG_X, REG_Y, NZ, CLOCK, RDX, RCX};
   enum { NUM_KEPT = sizeof kept / sizeof *kept };  // odd, which aligns the stack
   for (int i = 0; i < NUM_KEPT; i++) x86_push(code, kept[i]);
   x86_store(code, QWORD, IN_BUS(log), LOG);
-  x86_apply(code, QWORD, ADD, RDX, in(CLOCK));
+  x86_alu(code, QWORD, ADD, RDX, in(CLOCK));
   x86_load(code, QWORD, RDI, in(BUS));
   x86_load(code, DWORD, RSI, in(RCX));
   x86_load(code, DWORD, RCX, in(RAX));
-  x86_set_pointer(code, RAX, (uintptr_t)read_elsewhere);
-  x86_call_through(code, in(RAX));
+  x86_set_pointer(code, RAX, (uintptr_t)read_slow);
+  x86_call_indirect(code, in(RAX));
   x86_load(code, QWORD, LOG, IN_BUS(log));
   for (int i = NUM_KEPT; i-- > 0;) x86_pop(code, kept[i]);
-  x86_apply_number(code, DWORD, OR, in(RAX), 0);
+  x86_alu_immediate(code, DWORD, OR, in(RAX), 0);
   x86_return(code);
 }
 
-// The routine reads the address in ECX, with the clock at CLOCK + RDX and the bus's last byte in
-// EAX. It returns as read_elsewhere does, with the flags set, and keeps RDX.
-const uint8_t* shoal_write_read_elsewhere(x86_code* code) {
+// Emits the shared routine for slow reads, and returns its entry point.
+//
+// The routine reads the address in ECX, with the clock at CLOCK + RDX and the data bus's last byte
+// in EAX. It returns read_slow's result in EAX, with the sign flag set from it, and preserves RDX.
+const uint8_t* shoal_emit_read_slow(x86_code* code) {
   const uint8_t* by_way_of_c = code->next;
-  write_call_to_c(code);
+  emit_call_to_c(code);
 
-  // paddle games read an input on every line
+  // TIA inputs are read without calling C, since paddle games read one on every scanline
   const uint8_t* routine = code->next;
   x86_test(code, DWORD, in(RCX), BUS_CARTRIDGE | BUS_NOT_TIA);
   x86_jump(code, IF_NOT_ZERO, by_way_of_c);
   x86_test(code, BYTE, in(RCX), 8);
   x86_jump(code, IF_ZERO, by_way_of_c);
-  x86_apply(code, QWORD, CMP, CLOCK, at(RSP, sizeof(void*)));
+  x86_alu(code, QWORD, CMP, CLOCK, at(RSP, sizeof(void*)));
   x86_jump(code, IF_NOT_BELOW, by_way_of_c);
 
-  x86_apply_number(code, DWORD, AND, in(RCX), 7);
+  x86_alu_immediate(code, DWORD, AND, in(RCX), 7);
   x86_load(code, DWORD, RCX, at_index(BUS, RCX, 2, offsetof(atari_bus, input_cycles)));
   x86_push(code, RDX);
-  x86_apply(code, DWORD, ADD, RDX, in(CLOCK));
+  x86_alu(code, DWORD, ADD, RDX, in(CLOCK));
   x86_store(code, DWORD, at(LOG, 0), RDX);
   x86_set(code, WORD, at(LOG, 0), TIA_READ << 8);
-  x86_apply_number(code, QWORD, ADD, in(LOG), sizeof(atari_access));
+  x86_alu_immediate(code, QWORD, ADD, in(LOG), sizeof(atari_access));
   x86_shift_by(code, DWORD, SHR, in(RDX), 16);
-  x86_apply(code, DWORD, SUB, RCX, in(RDX));  // negative once the input is set
+  x86_alu(code, DWORD, SUB, RCX, in(RDX));  // negative once the input is set
   x86_pop(code, RDX);
   x86_shift_by(code, DWORD, SHR, in(RCX), 24);
-  x86_apply_number(code, DWORD, AND, in(RCX), 0x80);
-  x86_apply_number(code, DWORD, AND, in(RAX), 0x3F);
-  x86_apply(code, DWORD, OR, RAX, in(RCX));
+  x86_alu_immediate(code, DWORD, AND, in(RCX), 0x80);
+  x86_alu_immediate(code, DWORD, AND, in(RAX), 0x3F);
+  x86_alu(code, DWORD, OR, RAX, in(RCX));
   x86_return(code);
   return routine;
 }
 
-// Reads the address in ECX by that routine. EDX holds what crossing a page costs, if `may_cross`.
-static void write_read_by_call(atari_writer* writer, x86_code* code, x86_register to,
-                               bool may_cross) {
-  // the last byte on the bus was the high byte of the pointer, or else the operand's last
-  if (is_indirect(writer)) {
+// Emits a call to the slow-read routine for the address in ECX. If `may_cross`, EDX holds the
+// page-crossing penalty.
+static void emit_read_by_call(atari_emitter* emitter, x86_code* code, x86_register to,
+                              bool may_cross) {
+  // the last byte on the data bus was the pointer's high byte, or else the instruction's last byte
+  if (is_indirect(emitter)) {
     x86_load(code, DWORD, RAX, in(RCX));
-    if (writer->mode == MODE_IZY) x86_apply(code, DWORD, SUB, RAX, in(REG_Y));
+    if (emitter->mode == MODE_IZY) x86_alu(code, DWORD, SUB, RAX, in(REG_Y));
     x86_shift_by(code, DWORD, SHR, in(RAX), 8);
   } else {
-    x86_set(code, DWORD, in(RAX), writer->rom->bytes[writer->place + writer->length - 1]);
+    x86_set(code, DWORD, in(RAX), emitter->rom->bytes[emitter->rom_offset + emitter->length - 1]);
   }
-  int32_t owed = writer->debt + writer->cost;
-  if (may_cross) x86_lea(code, QWORD, RDX, at(RDX, owed));
-  if (!may_cross) x86_set(code, QWORD, in(RDX), owed);
-  x86_call(code, writer->read_elsewhere);
-  x86_jump(code, IF_NEGATIVE, writer->exit);
-  if (may_cross) x86_lea(code, QWORD, RDX, at(RDX, -owed));
+  int32_t elapsed = emitter->pending + emitter->cost;
+  if (may_cross) x86_lea(code, QWORD, RDX, at(RDX, elapsed));
+  if (!may_cross) x86_set(code, QWORD, in(RDX), elapsed);
+  x86_call(code, emitter->read_slow);
+  x86_jump(code, IF_NEGATIVE, emitter->exit);
+  if (may_cross) x86_lea(code, QWORD, RDX, at(RDX, -elapsed));
   x86_load(code, DWORD, to, in(RAX));
 }
 
-// Starts a path aside that reads by the routine, and returns it. It ends in a jump for `land`.
-static const uint8_t* write_read_aside(atari_writer* writer, x86_register to, bool may_cross) {
-  writer_exit(writer);
-  const uint8_t* start = writer->aside.next;
-  if (is_fixed(writer)) x86_set(&writer->aside, DWORD, in(RCX), (int32_t)writer->operand);
-  write_read_by_call(writer, &writer->aside, to, may_cross);
-  x86_jump(&writer->aside, ALWAYS, start);
+// Emits a slow read on the cold path, and returns its start. It ends in a jump back, which the
+// caller must set with patch_jump.
+static const uint8_t* emit_cold_read(atari_emitter* emitter, x86_register to, bool may_cross) {
+  emit_exit_stub(emitter);
+  const uint8_t* start = emitter->cold.next;
+  if (is_fixed(emitter)) x86_set(&emitter->cold, DWORD, in(RCX), (int32_t)emitter->operand);
+  emit_read_by_call(emitter, &emitter->cold, to, may_cross);
+  x86_jump(&emitter->cold, ALWAYS, start);
   return start;
 }
 
-// Reads INTIM or TIMINT, in line while the timer has not run out.
-static void write_read_timer(atari_writer* writer, x86_register to) {
-  x86_code* code = &writer->code;
-  const uint8_t* aside = write_read_aside(writer, to, false);
-  x86_lea(code, QWORD, RDX, clock_at_end(writer));
+// Emits a read of INTIM or TIMINT, which stays on the hot path until the timer expires.
+static void emit_read_timer(atari_emitter* emitter, x86_register to) {
+  x86_code* code = &emitter->code;
+  const uint8_t* cold = emit_cold_read(emitter, to, false);
+  x86_lea(code, QWORD, RDX, clock_at_end(emitter));
   x86_shift_by(code, QWORD, SHR, in(RDX), 16);
   x86_load(code, DWORD, RAX, IN_CONSOLE(riot.last_cycle));
-  x86_apply(code, DWORD, SUB, RAX, in(RDX));
-  x86_jump(code, IF_NEGATIVE, aside);
-  if (writer->operand & 1) {
+  x86_alu(code, DWORD, SUB, RAX, in(RDX));
+  x86_jump(code, IF_NEGATIVE, cold);
+  if (emitter->operand & 1) {
     x86_set(code, DWORD, in(to), 0);
   } else {
     x86_load(code, BYTE, RCX, IN_CONSOLE(riot.shift));
     x86_shift_by_cl(code, SHR, in(RAX));
     x86_load(code, BYTE, to, in(RAX));
   }
-  land(code, writer->aside.next);
+  patch_jump(code, emitter->cold.next);
 }
 
-static bool write_fixed_read(atari_writer* writer, x86_register to) {
-  x86_code* code = &writer->code;
-  unsigned address = writer->operand;
+// Emits a read of a constant address. Plain ROM becomes an immediate, and a hotspot returns false.
+static bool emit_fixed_read(atari_emitter* emitter, x86_register to) {
+  x86_code* code = &emitter->code;
+  unsigned address = emitter->operand;
   if (bus_is_ram(address)) {
     x86_load(code, BYTE, to, ram_at(address));
-  } else if (rom_is_plain(writer->rom, address)) {
-    x86_set(code, DWORD, in(to), writer->rom->bytes[writer_place_of(writer, address)]);
-  } else if (address & BUS_CARTRIDGE && address % ATARI_BANK_BYTES >= writer->rom->plain_to) {
+  } else if (rom_is_plain(emitter->rom, address)) {
+    x86_set(code, DWORD, in(to), emitter->rom->bytes[rom_offset_of(emitter, address)]);
+  } else if (address & BUS_CARTRIDGE && address % ATARI_BANK_BYTES >= emitter->rom->plain_to) {
     return false;
   } else if (address & BUS_CARTRIDGE || bus_is_tia(address)) {
-    writer_exit(writer);
-    write_address(writer);
-    write_read_by_call(writer, code, to, false);
+    emit_exit_stub(emitter);
+    emit_address(emitter);
+    emit_read_by_call(emitter, code, to, false);
   } else if (address & RIOT_INTIM) {
-    write_read_timer(writer, to);
+    emit_read_timer(emitter, to);
   } else {
     x86_load(code, BYTE, to, at(BUS, offsetof(atari_bus, ports) + (address & 3)));
   }
   return true;
 }
 
-bool shoal_write_read(atari_writer* writer, x86_register to) {
-  x86_code* code = &writer->code;
-  const atari_rom* rom = writer->rom;
-  unsigned base = writer->operand;
-  if (writer->mode == MODE_IMM) {
+bool shoal_emit_read(atari_emitter* emitter, x86_register to) {
+  x86_code* code = &emitter->code;
+  const atari_rom* rom = emitter->rom;
+  unsigned base = emitter->operand;
+  if (emitter->mode == MODE_IMM) {
     x86_set(code, DWORD, in(to), (int32_t)base);
     return true;
   }
-  if (is_fixed(writer) && (writer_knows_bank(writer) || !rom_is_plain(rom, base))) {
-    return write_fixed_read(writer, to);
+  if (is_fixed(emitter) && (emitter_knows_bank(emitter) || !rom_is_plain(rom, base))) {
+    return emit_fixed_read(emitter, to);
   }
 
-  // a table that no index can run off needs no check
+  // a table in plain ROM that no index can run off needs no address check
   bool is_table =
-      writer_knows_bank(writer) && rom_is_plain(rom, base) && rom_is_plain(rom, base + 0xFF);
-  if (!is_table && !write_address(writer)) return false;
-  bool may_cross = write_crossing(writer);
+      emitter_knows_bank(emitter) && rom_is_plain(rom, base) && rom_is_plain(rom, base + 0xFF);
+  if (!is_table && !emit_address(emitter)) return false;
+  bool may_cross = emit_page_crossing(emitter);
   if (is_table) {
-    x86_load(code, BYTE, to, at_index(TABLES, index_of(writer), 0, writer_place_of(writer, base)));
+    x86_load(code, BYTE, to, at_index(TABLES, index_of(emitter), 0, rom_offset_of(emitter, base)));
   } else {
-    const uint8_t* aside = write_read_aside(writer, to, may_cross);
-    bool expects_rom = is_indirect(writer) || base & BUS_CARTRIDGE;
-    x86_load(code, BYTE, to, (expects_rom ? write_expect_rom : write_expect_ram)(writer, aside));
-    land(code, writer->aside.next);
+    const uint8_t* cold = emit_cold_read(emitter, to, may_cross);
+    bool expects_rom = is_indirect(emitter) || base & BUS_CARTRIDGE;
+    x86_load(code, BYTE, to, (expects_rom ? emit_expect_rom : emit_expect_ram)(emitter, cold));
+    patch_jump(code, emitter->cold.next);
   }
-  if (may_cross) x86_apply(code, QWORD, ADD, CLOCK, in(RDX));
+  if (may_cross) x86_alu(code, QWORD, ADD, CLOCK, in(RDX));
   return true;
 }
 
-void shoal_write_pull(atari_writer* writer, x86_register to) {
-  x86_code* code = &writer->code;
-  x86_code* aside = &writer->aside;
-  writer_exit(writer);
+void shoal_emit_pull(atari_emitter* emitter, x86_register to) {
+  x86_code* code = &emitter->code;
+  x86_code* cold = &emitter->cold;
+  emit_exit_stub(emitter);
   x86_lea(code, DWORD, RAX, at(REG_S, -BUS_NOT_TIA));
-  x86_apply_number(code, DWORD, CMP, in(RAX), ATARI_RAM_BYTES - 1);
-  x86_jump(code, IF_NOT_BELOW, aside->next);
+  x86_alu_immediate(code, DWORD, CMP, in(RAX), ATARI_RAM_BYTES - 1);
+  x86_jump(code, IF_NOT_BELOW, cold->next);
   x86_load(code, BYTE, to, ram_by(REG_S, 1));
 
-  // a stack in the TIA: the first read is a dummy one, and does no harm if it is made again
-  x86_set(aside, DWORD, in(RAX), writer->rom->bytes[writer->place]);
-  x86_set(aside, QWORD, in(RDX), writer->debt + writer->cost);
-  x86_apply_number(aside, DWORD, CMP, in(REG_S), BUS_NOT_TIA);
-  x86_jump(aside, IF_NOT_BELOW, writer->exit);
+  // the stack is in the TIA: the first read is a dummy, which the interpreter can safely repeat
+  x86_set(cold, DWORD, in(RAX), emitter->rom->bytes[emitter->rom_offset]);
+  x86_set(cold, QWORD, in(RDX), emitter->pending + emitter->cost);
+  x86_alu_immediate(cold, DWORD, CMP, in(REG_S), BUS_NOT_TIA);
+  x86_jump(cold, IF_NOT_BELOW, emitter->exit);
   for (int i = 0; i < 2; i++) {
-    x86_lea(aside, DWORD, RCX, at(REG_S, i));
-    x86_call(aside, writer->read_elsewhere);
-    x86_jump(aside, IF_NEGATIVE, writer->exit);
+    x86_lea(cold, DWORD, RCX, at(REG_S, i));
+    x86_call(cold, emitter->read_slow);
+    x86_jump(cold, IF_NEGATIVE, emitter->exit);
   }
-  x86_load(aside, DWORD, to, in(RAX));
-  x86_jump(aside, ALWAYS, code->next);
-  x86_apply_number(code, DWORD, ADD, in(REG_S), 1);
+  x86_load(cold, DWORD, to, in(RAX));
+  x86_jump(cold, ALWAYS, code->next);
+  x86_alu_immediate(code, DWORD, ADD, in(REG_S), 1);
 }
 
 //-------------------------------------------- writes ---------------------------------------------
 
-// Logs a write to the TIA, given its register and value, unless it is late enough to end the frame.
-static void write_log(atari_writer* writer, x86_code* code, x86_operand register_and_value) {
-  x86_apply(code, QWORD, CMP, CLOCK, at(RSP, 0));
-  x86_jump(code, IF_NOT_BELOW, writer->exit);
-  x86_lea(code, DWORD, RAX, clock_at_end(writer));
+// Emits code that appends a write to the TIA log. A write late enough to end the frame exits to the
+// interpreter instead.
+static void emit_log(atari_emitter* emitter, x86_code* code, x86_operand register_and_value) {
+  x86_alu(code, QWORD, CMP, CLOCK, at(RSP, 0));
+  x86_jump(code, IF_NOT_BELOW, emitter->exit);
+  x86_lea(code, DWORD, RAX, clock_at_end(emitter));
   x86_store(code, DWORD, at(LOG, 0), RAX);
   x86_lea(code, DWORD, RAX, register_and_value);
   x86_store(code, WORD, at(LOG, 0), RAX);
-  x86_apply_number(code, QWORD, ADD, in(LOG), sizeof(atari_access));
+  x86_alu_immediate(code, QWORD, ADD, in(LOG), sizeof(atari_access));
 }
 
-// Rounds the cycle up to a whole line, and settles the debt.
-static void write_wait_for_line(atari_writer* writer) {
+// Emits WSYNC: flushes the pending clock, and rounds the cycle up to a whole scanline.
+static void emit_wsync(atari_emitter* emitter) {
   enum { SHIFT = 22, RECIPROCAL = (1 << SHIFT) / ATARI_LINE_CYCLES + 1 };  // exact for 500 lines
-  x86_code* code = &writer->code;
-  writer_pay(code, writer->debt + writer->cost + (ATARI_LINE_CYCLES - 1) * CYCLE);
-  writer->debt = writer->cost = 0;
+  x86_code* code = &emitter->code;
+  emit_add_clock(code, emitter->pending + emitter->cost + (ATARI_LINE_CYCLES - 1) * CYCLE);
+  emitter->pending = emitter->cost = 0;
   x86_load(code, DWORD, RAX, in(CLOCK));
   x86_shift_by(code, DWORD, SHR, in(RAX), 16);
   x86_multiply(code, RAX, in(RAX), RECIPROCAL);
   x86_shift_by(code, DWORD, SHR, in(RAX), SHIFT);
   x86_multiply(code, RAX, in(RAX), ATARI_LINE_CYCLES * CYCLE);
   x86_load(code, WORD, CLOCK, in(CLOCK));
-  x86_apply(code, QWORD, ADD, CLOCK, in(RAX));
+  x86_alu(code, QWORD, ADD, CLOCK, in(RAX));
 }
 
-// Writes to the address in ECX, from 0 to 0xFF. `from` must not be RAX or RCX.
-static void write_zero_page_store(atari_writer* writer, x86_register from) {
-  x86_code* aside = &writer->aside;
-  writer_exit(writer);
-  x86_test(&writer->code, BYTE, in(RCX), BUS_NOT_TIA);
-  x86_jump(&writer->code, IF_ZERO, aside->next);
-  x86_store(&writer->code, BYTE, ram_by(RCX, 0), from);
+// Emits a store to the address in ECX, from 0 to 0xFF, which is RAM or the TIA. `from` must not be
+// RAX or RCX.
+static void emit_zero_page_store(atari_emitter* emitter, x86_register from) {
+  x86_code* cold = &emitter->cold;
+  emit_exit_stub(emitter);
+  x86_test(&emitter->code, BYTE, in(RCX), BUS_NOT_TIA);
+  x86_jump(&emitter->code, IF_ZERO, cold->next);
+  x86_store(&emitter->code, BYTE, ram_by(RCX, 0), from);
 
-  x86_apply_number(aside, DWORD, AND, in(RCX), 63);
-  x86_apply_number(aside, DWORD, CMP, in(RCX), TIA_WSYNC + 1);
-  x86_jump(aside, IF_BELOW, writer->exit);
-  x86_shift_by(aside, DWORD, SHL, in(RCX), 8);
-  write_log(writer, aside, at_index(RCX, from, 0, 0));
-  x86_jump(aside, ALWAYS, writer->code.next);
+  // the TIA, except that VSYNC, VBLANK and WSYNC go to the interpreter
+  x86_alu_immediate(cold, DWORD, AND, in(RCX), 63);
+  x86_alu_immediate(cold, DWORD, CMP, in(RCX), TIA_WSYNC + 1);
+  x86_jump(cold, IF_BELOW, emitter->exit);
+  x86_shift_by(cold, DWORD, SHL, in(RCX), 8);
+  emit_log(emitter, cold, at_index(RCX, from, 0, 0));
+  x86_jump(cold, ALWAYS, emitter->code.next);
 }
 
-bool shoal_write_store(atari_writer* writer, x86_register from) {
-  x86_code* code = &writer->code;
-  unsigned address = writer->operand;
-  if (!is_fixed(writer)) {
-    if (!write_address(writer)) return false;
-    if (!is_in_zero_page(writer)) {
+bool shoal_emit_store(atari_emitter* emitter, x86_register from) {
+  x86_code* code = &emitter->code;
+  unsigned address = emitter->operand;
+  if (!is_fixed(emitter)) {
+    if (!emit_address(emitter)) return false;
+    if (!is_in_zero_page(emitter)) {
       x86_test(code, DWORD, in(RCX), CHIP_BITS);
-      writer_exit_if(writer, IF_NOT_ZERO);
+      emit_exit_if(emitter, IF_NOT_ZERO);
       x86_load(code, BYTE, RCX, in(RCX));
     }
-    write_zero_page_store(writer, from);
+    emit_zero_page_store(emitter, from);
   } else if (bus_is_ram(address)) {
     x86_store(code, BYTE, ram_at(address), from);
   } else if (bus_is_tia(address) && (address & 63) >= TIA_WSYNC) {
-    writer_exit(writer);
-    write_log(writer, code, at(from, (address & 63) << 8));
-    if ((address & 63) == TIA_WSYNC) write_wait_for_line(writer);
+    emit_exit_stub(emitter);
+    emit_log(emitter, code, at(from, (address & 63) << 8));
+    if ((address & 63) == TIA_WSYNC) emit_wsync(emitter);
   } else {
     return false;
   }
   return true;
 }
 
-// Games point the stack at the TIA, to turn missiles on and off with PHP.
-void shoal_write_push(atari_writer* writer, x86_register from) {
-  x86_load(&writer->code, DWORD, RCX, in(REG_S));
-  write_zero_page_store(writer, from);
-  x86_apply_number(&writer->code, BYTE, SUB, in(REG_S), 1);
+// A push may reach the TIA too: games point the stack there, to turn missiles on and off with PHP.
+void shoal_emit_push(atari_emitter* emitter, x86_register from) {
+  x86_load(&emitter->code, DWORD, RCX, in(REG_S));
+  emit_zero_page_store(emitter, from);
+  x86_alu_immediate(&emitter->code, BYTE, SUB, in(REG_S), 1);
 }

@@ -1,5 +1,4 @@
-// As much of an x86-64 assembler as the translator needs. It only writes bytes, so it builds
-// anywhere.
+// A minimal x86-64 assembler for the JIT. It only writes bytes, so it builds on any processor.
 
 #ifndef SHOAL_ENVS_ATARI_TRANSLATOR_X86_H_
 #define SHOAL_ENVS_ATARI_TRANSLATOR_X86_H_
@@ -33,11 +32,13 @@ typedef struct x86_operand {
   int32_t offset;
 } x86_operand;
 
+// A buffer of machine code.
 typedef struct x86_code {
   uint8_t* next;
-  uint8_t* end;  // for the writer to mind
+  uint8_t* end;  // not checked here: the caller must leave room
 } x86_code;
 
+// Operands: `in` is a register, and `at` and `at_index` are memory.
 static inline x86_operand in(x86_register reg) {
   return (x86_operand){false, reg, RSP};
 }
@@ -51,12 +52,12 @@ static inline x86_operand at_index(x86_register base, x86_register index, int sc
   return (x86_operand){true, base, index, scale, (int32_t)offset};
 }
 
-// Writes the low `count` bytes of a number.
+// Emits the low `count` bytes of a number, little-endian.
 static inline void x86_bytes(x86_code* code, int64_t number, int count) {
   for (int i = 0; i < count; i++) *code->next++ = (uint8_t)((uint64_t)number >> 8 * i);
 }
 
-// Writes an instruction with a ModRM byte. `reg` is a register, or more of the opcode.
+// Emits an instruction with a ModRM byte. `reg` is a register or an opcode extension.
 static inline void x86_encode(x86_code* code, x86_size size, unsigned opcode, unsigned reg,
                               x86_operand rm) {
   unsigned rex = (size == QWORD) << 3 | reg >> 3 << 2 | rm.index >> 3 << 1 | rm.base >> 3;
@@ -73,9 +74,9 @@ static inline void x86_encode(x86_code* code, x86_size size, unsigned opcode, un
   if (rm.is_memory) x86_bytes(code, rm.offset, is_near ? 1 : 4);
 }
 
-// None of these takes RSP to RDI as a byte register, which would need another prefix.
+// The functions below do not take RSP to RDI as byte registers, which would need a REX prefix.
 
-// Loads a register, with zeros above a byte or a word.
+// Emits MOV to a register, or MOVZX for a byte or a word.
 static inline void x86_load(x86_code* code, x86_size size, x86_register to, x86_operand from) {
   x86_encode(code, size == QWORD ? QWORD : DWORD, size <= WORD ? 0x0FB6 + size : 0x8B, to, from);
 }
@@ -84,6 +85,7 @@ static inline void x86_store(x86_code* code, x86_size size, x86_operand to, x86_
   x86_encode(code, size, 0x88 + (size != BYTE), from, to);
 }
 
+// Emits MOV of an immediate.
 static inline void x86_set(x86_code* code, x86_size size, x86_operand to, int32_t number) {
   x86_encode(code, size, 0xC6 + (size != BYTE), 0, to);
   x86_bytes(code, number, size == QWORD ? 4 : 1 << size);
@@ -94,25 +96,25 @@ static inline void x86_set_pointer(x86_code* code, x86_register to, uintptr_t po
   x86_bytes(code, (int64_t)pointer, 8);
 }
 
-// Loads the address of `from`, leaving the flags alone.
+// Emits LEA, which computes the address of `from` and leaves the flags alone.
 static inline void x86_lea(x86_code* code, x86_size size, x86_register to, x86_operand from) {
   x86_encode(code, size, 0x8D, to, from);
 }
 
-static inline void x86_apply(x86_code* code, x86_size size, x86_arithmetic operation,
-                             x86_register to, x86_operand from) {
+static inline void x86_alu(x86_code* code, x86_size size, x86_arithmetic operation, x86_register to,
+                           x86_operand from) {
   x86_encode(code, size, 8 * operation + 2 + (size != BYTE), to, from);
 }
 
-// Not for words.
-static inline void x86_apply_number(x86_code* code, x86_size size, x86_arithmetic operation,
-                                    x86_operand to, int32_t number) {
+// Emits arithmetic with an immediate. `size` must not be WORD.
+static inline void x86_alu_immediate(x86_code* code, x86_size size, x86_arithmetic operation,
+                                     x86_operand to, int32_t number) {
   bool is_short = size == BYTE || number == (int8_t)number;
   x86_encode(code, size, size == BYTE ? 0x80 : is_short ? 0x83 : 0x81, operation, to);
   x86_bytes(code, number, is_short ? 1 : 4);
 }
 
-// Sets the flags from some bits of a byte or a dword.
+// Emits TEST of a byte or a dword against an immediate.
 static inline void x86_test(x86_code* code, x86_size size, x86_operand value, int32_t bits) {
   x86_encode(code, size, 0xF6 + (size != BYTE), 0, value);
   x86_bytes(code, bits, 1 << size);
@@ -133,12 +135,13 @@ static inline void x86_multiply(x86_code* code, x86_register to, x86_operand fro
   x86_bytes(code, number, 4);
 }
 
-// Sets a byte to 0 or 1.
+// Emits SETcc, which sets a byte to 0 or 1.
 static inline void x86_set_if(x86_code* code, x86_condition condition, x86_operand to) {
   x86_encode(code, BYTE, 0x0F90 + condition, 0, to);
 }
 
-// Jumps and calls always have the same length, so a second pass can fill in their targets.
+// Emits JMP or Jcc. Jumps and calls always have a 32-bit displacement, so both passes give the same
+// layout.
 static inline void x86_jump(x86_code* code, x86_condition condition, const uint8_t* target) {
   x86_bytes(code, condition == ALWAYS ? 0xE9 : 0x800F + (condition << 8),
             condition == ALWAYS ? 1 : 2);
@@ -150,11 +153,11 @@ static inline void x86_call(x86_code* code, const uint8_t* target) {
   x86_bytes(code, target - (code->next + 4), 4);
 }
 
-static inline void x86_jump_through(x86_code* code, x86_operand target) {
+static inline void x86_jump_indirect(x86_code* code, x86_operand target) {
   x86_encode(code, DWORD, 0xFF, 4, target);
 }
 
-static inline void x86_call_through(x86_code* code, x86_operand target) {
+static inline void x86_call_indirect(x86_code* code, x86_operand target) {
   x86_encode(code, DWORD, 0xFF, 2, target);
 }
 
