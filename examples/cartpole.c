@@ -1,4 +1,4 @@
-// Shoal without Python: a fixed rule balances 256 CartPoles.
+// Shoal's C API, without Python: a fixed linear policy balances 256 CartPoles.
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// What the C tests share.
+// Assertions and small helpers for the C tests.
 
 #ifndef SHOAL_TESTS_CHECK_H_
 #define SHOAL_TESTS_CHECK_H_
@@ -32,6 +32,7 @@ static inline bool same_bytes(const void* a, const void* b, size_t size) {
   return memcmp(a, b, size) == 0;
 }
 
+// Returns a random number below `end`, or 0 if `end` is 0.
 static inline size_t draw_below(shoal_random* random, size_t end) {
   return end ? shoal_random_bits(random) % end : 0;
 }

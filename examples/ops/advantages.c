@@ -10,20 +10,21 @@ typedef struct rollout {
   float decay;
 } rollout;
 
-// Both of these work on one column: one env, in one of any batch of rollouts.
+// Computes the advantages of one column, which is one env in one rollout of the batch.
 static void estimate(rollout r, const float* rewards, const float* values, float* advantages,
                      size_t column) {
   size_t first = column / r.envs * r.time * r.envs + column % r.envs;
-  values += column / r.envs * r.envs;  // each rollout has one more row of them
+  values += column / r.envs * r.envs;  // each rollout has one more row of values than of rewards
   float advantage = 0;
   for (size_t t = r.time; t-- > 0;) {
     size_t i = first + t * r.envs;
     float discount = r.gamma * r.discounts[i];
-    float surprise = rewards[i] + discount * values[i + r.envs] - values[i];
-    advantage = advantages[i] = surprise + discount * r.decay * advantage;
+    float td_error = rewards[i] + discount * values[i + r.envs] - values[i];
+    advantage = advantages[i] = td_error + discount * r.decay * advantage;
   }
 }
 
+// The backward pass of `estimate`, for one column: from the advantages' cotangents to the inputs'.
 static void pull_back(rollout r, const float* d_advantages, float* d_rewards, float* d_values,
                       size_t column) {
   size_t first = column / r.envs * r.time * r.envs + column % r.envs;

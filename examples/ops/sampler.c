@@ -1,5 +1,5 @@
-// Draws from a fixed distribution: an op with state. Set-up turns the constant weights into running
-// totals, once on each device, and each call searches those.
+// Samples from a fixed discrete distribution: an op with state. set_up turns the constant weights
+// into cumulative sums, once on each device, and each call does a binary search in those.
 
 #include <shoal/op.h>
 
@@ -8,7 +8,7 @@ static void add_up(const float* weights, size_t choices, double* totals) {
   for (size_t i = 0; i < choices; i++) totals[i] = total += weights[i];
 }
 
-// Returns the first choice whose total is above this fraction of the whole.
+// Returns the first choice whose cumulative sum is above this fraction of the whole.
 static int32_t search(const double* totals, size_t choices, float fraction) {
   size_t low = 0;
   for (size_t high = choices - 1; low < high;) {
@@ -36,7 +36,7 @@ extern "C" __global__ void draw(const double* totals, size_t choices, const floa
 
 #else
 
-// On a GPU, the weights are there already, and the call has the stream.
+// Makes the state. On a GPU, the weights are already in device memory, and the call has a stream.
 static shoal_status set_up(const shoal_op_call* call, void** totals, shoal_error* error) {
   const float* weights = call->constants[0].data;
   size_t choices = call->constants[0].count;
@@ -65,7 +65,7 @@ static shoal_status run(const shoal_op_call* call, shoal_error* error) {
   return SHOAL_OK;
 }
 
-// What shoal_op_allocate gave is freed for us, so this needs no tear_down.
+// Memory from shoal_op_allocate is freed automatically, so this needs no tear_down.
 SHOAL_OP = {
     .name = "sampler",
     .inputs = {{"fractions", SHOAL_FLOAT32, "..."}},

@@ -1,4 +1,4 @@
-// Lane types: write an env once, for as many envs at a time as the processor has room for.
+// Portable SIMD: write an env once, and step as many envs at a time as a vector register holds.
 //
 // shoal_lanes holds SHOAL_LANES doubles, one per env; a thread of a CUDA kernel has one. The usual
 // operators work on it, also with a plain number on one side, and SHOAL_LANE picks out a lane.
@@ -14,39 +14,40 @@
 
 #define SHOAL_INLINE static inline __attribute__((always_inline))
 
-// The consecutive rows that the lanes stand for.
+// The consecutive rows that a vector's lanes map to.
 typedef struct shoal_rows {
   size_t first;
   size_t count;  // SHOAL_LANES, or fewer at the end of a range
 } shoal_rows;
 
-// These have the same functions, and the second describes them.
+// Both headers define the same functions. lanes_vector.h documents them.
 #ifdef __CUDACC__
 #include "shoal/lanes_scalar.h"
 #else
 #include "shoal/lanes_vector.h"
 #endif
 
-// Holds `x` between the bounds. NaN passes through, as in numpy.clip.
+// Clamps `x` to the bounds. NaN passes through, as in numpy.clip.
 SHOAL_INLINE shoal_lanes shoal_clip_lanes(shoal_lanes x, shoal_lanes low, shoal_lanes high) {
   x = shoal_select(x < low, low, x);
   return shoal_select(x > high, high, x);
 }
 
-// Loads the option `index`, which is a param.
+// Loads the option `index`, which is a param: its per-env values if it has any, or else the value
+// that all envs share.
 SHOAL_INLINE shoal_lanes shoal_load_param(const shoal_data* data, int index, shoal_rows at) {
   return data->params[index] ? shoal_load(data->params[index], at)
                              : shoal_splat(data->options[index].number);
 }
 
-//------------------------------------------- sweeping --------------------------------------------
+//---------------------------------------- looping over rows --------------------------------------
 
-// Defines `name`, a step or observe function for shoal_env, from one that handles a set of lanes:
+// Defines `name`, a step or observe function for shoal_env, from one that handles a vector of envs:
 //
 //   SHOAL_INLINE void lanes(const shoal_data* data, shoal_rows env, shoal_rows row, Arrays arrays)
 //
-// where `env` indexes the state and `row` the call's own arrays. Whole sets get a copy of their
-// own, in which every test of `count` folds away.
+// where `env` indexes the state and `row` the call's own arrays. `lanes` is inlined twice, for full
+// vectors and for the remainder, so that in the main loop every test of `count` is folded away.
 // NOLINTBEGIN(bugprone-macro-parentheses): Arrays is a type
 #define SHOAL_SWEEP(name, lanes, Arrays)                                        \
   static void name(const shoal_data* restrict data, size_t first, size_t count, \

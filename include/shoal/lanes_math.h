@@ -1,7 +1,7 @@
 // Sine, cosine and angle wrapping over lanes, for any argument.
 //
-// A lane's result depends on that lane alone, whichever shortcut its neighbours allow, and not on
-// the platform's sine. The error is below one unit in the last place.
+// A lane's result depends on that lane alone, even where another lane forces the slow path, and not
+// on the platform's libm. The error is below one unit in the last place.
 // scripts/sincos_constants.py derives the constants.
 
 #ifndef SHOAL_LANES_MATH_H_
@@ -13,7 +13,7 @@
 
 #define SHOAL_PI 0x1.921fb54442d18p+1
 
-// Adding this rounds a number to a whole one, and leaves that in the low bits of the sum.
+// Adding this constant rounds a double to an integer, and leaves that in the low bits of the sum.
 #define SHOAL_ROUNDER_ 0x1.8p52
 
 typedef struct shoal_sine_cosine {
@@ -21,14 +21,16 @@ typedef struct shoal_sine_cosine {
   shoal_lanes cos;
 } shoal_sine_cosine;
 
-// An angle as whole quarter turns (in the low two bits) plus head + tail, within pi / 4 of zero.
+// A range-reduced angle: whole quarter turns (in the low two bits) plus the unevaluated sum
+// head + tail, which is within pi / 4 of zero.
 typedef struct shoal_reduced_ {
   shoal_words_ quarters;
   shoal_lanes head;
   shoal_lanes tail;
 } shoal_reduced_;
 
-// Redoes the lanes beyond 2^20 in integers, against the binary digits of 2 / pi.
+// Range reduction for the lanes beyond 2^20, by the Payne-Hanek method: multiplies in integers by a
+// window of the binary digits of 2 / pi.
 __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const shoal_lanes* x,
                                                                        shoal_reduced_* angle) {
   static const uint64_t digits[] = {
@@ -53,16 +55,16 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
       window[i] = (uint64_t)(shoal_join_(pair[1], pair[0]) >> (64 - start % 64));
     }
 
-    // the part of a whole turn that is left, in units of 2^-128
+    // the fraction of a whole turn, in units of 2^-128
     shoal_uint128_ turn = shoal_join_(window[1], window[0]) * mantissa;
     turn += (shoal_uint128_)window[2] * mantissa >> 64;
     if (SHOAL_LANE(*x, l) < 0) turn = -turn;
 
-    // split it at the nearest quarter
+    // split it into the nearest quarter turn and a signed remainder
     uint64_t quarters = (uint64_t)((turn + ((shoal_uint128_)1 << 125)) >> 126);
     __extension__ __int128 rest = (__int128)(turn - ((shoal_uint128_)quarters << 126));
 
-    // into radians; the leading digits of the two factors multiply exactly
+    // convert to radians; the leading digits of the two factors multiply exactly
     double leading = (float)rest;
     double trailing = __extension__(double)(rest - (__int128)leading);
     double rough = leading * 0x1.921fb5p+2;
@@ -74,11 +76,12 @@ __attribute__((noinline, cold, unused)) static void shoal_reduce_huge_(const sho
   }
 }
 
+// Range reduction by the Cody-Waite method, with a slow path for huge angles.
 SHOAL_INLINE shoal_reduced_ shoal_reduce_(shoal_lanes x) {
   shoal_lanes shifted = x * (2 / SHOAL_PI) + SHOAL_ROUNDER_;
   shoal_lanes quarters = shifted - SHOAL_ROUNDER_;
 
-  // subtract pi / 2 in three pieces; the first two are short enough to multiply exactly
+  // subtract pi / 2 in three parts; the first two are short enough to multiply exactly
   shoal_lanes first = x - quarters * 0x1.921fb544p+0;
   shoal_lanes second = quarters * 0x1.0b4611a6p-34;
   shoal_lanes rough = first - second;
@@ -96,15 +99,17 @@ SHOAL_INLINE shoal_reduced_ shoal_reduce_(shoal_lanes x) {
   return angle;
 }
 
-// Evaluates a polynomial in z. Pairing the terms shortens the chain of dependent operations.
+// Evaluates a polynomial in z with five or six terms. Pairing the terms, as in Estrin's scheme,
+// shortens the chain of dependent operations.
 SHOAL_INLINE shoal_lanes shoal_polynomial_(shoal_lanes z, const double* terms, int count) {
   shoal_lanes z2 = z * z;
   shoal_lanes top = count == 6 ? terms[4] + z * terms[5] : shoal_splat(terms[4]);
   return (terms[0] + z * terms[1]) + z2 * ((terms[2] + z * terms[3]) + z2 * top);
 }
 
-// Returns the sine and the cosine of x as the sums x + rest.sin and rough + rest.cos, given five or
-// six terms for each. `rough` is 1 - x * x / 2, and what rounding took from it is in the rest.
+// Returns the higher-order parts of the sine and the cosine, such that sin x = x + rest.sin and
+// cos x = rough + rest.cos, given five or six coefficients for each. `rough` is 1 - x * x / 2, and
+// rest.cos makes up for its rounding error.
 SHOAL_INLINE shoal_sine_cosine shoal_rests_(shoal_lanes x, shoal_lanes rough, const double* sine,
                                             const double* cosine, int count) {
   shoal_lanes z = x * x;
@@ -164,7 +169,7 @@ SHOAL_INLINE shoal_lanes shoal_cos(shoal_lanes x) {
   return shoal_sincos(x).cos;
 }
 
-// Redoes the lanes beyond 2^26 with fmod, which is exact on every platform.
+// Recomputes the remainder of the lanes beyond 2^26 with fmod, which is exact on every platform.
 __attribute__((noinline, cold, unused)) static void shoal_remainder_huge_(const shoal_lanes* x,
                                                                           shoal_lanes* rest) {
   for (int l = 0; l < SHOAL_LANES; l++) {
@@ -175,7 +180,7 @@ __attribute__((noinline, cold, unused)) static void shoal_remainder_huge_(const 
 
 // Returns what Python's (x + pi) % (2 * pi) - pi would: the angle, brought within pi of zero.
 SHOAL_INLINE shoal_lanes shoal_wrap_angle(shoal_lanes x) {
-  // the remainder is exact, as 2 pi is taken in two pieces that multiply without rounding
+  // the remainder is exact, as 2 pi is split into two parts that multiply without rounding
   shoal_lanes angle = x + SHOAL_PI;
   shoal_lanes turns = (angle * (0.5 / SHOAL_PI) + SHOAL_ROUNDER_) - SHOAL_ROUNDER_;
   shoal_lanes rest = (angle - turns * 0x1.921fb5p+2) - turns * 0x1.110b46p-24;

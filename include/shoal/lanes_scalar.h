@@ -1,4 +1,4 @@
-// The one lane of a CUDA thread. Include lanes.h, not this.
+// The lane types for CUDA, where each thread has a single lane. Include lanes.h, not this.
 
 #ifndef SHOAL_LANES_SCALAR_H_
 #define SHOAL_LANES_SCALAR_H_

@@ -1,9 +1,9 @@
-// The lanes of a processor, on GCC's vector extensions. Include lanes.h, not this.
+// The lane types for CPUs, on GCC's vector extensions. Include lanes.h, not this.
 
 #ifndef SHOAL_LANES_VECTOR_H_
 #define SHOAL_LANES_VECTOR_H_
 
-// The intrinsics below are shortcuts; each has a portable twin.
+// The x86 intrinsics below are only for speed; each has a portable fallback.
 #if defined(__AVX512F__) && defined(__AVX512DQ__)
 #include <immintrin.h>
 #define SHOAL_LANES 8
@@ -34,6 +34,7 @@ SHOAL_INLINE shoal_lanes shoal_select(shoal_mask mask, shoal_lanes yes, shoal_la
   return (shoal_lanes)((mask & (shoal_mask)yes) | (~mask & (shoal_mask)no));
 }
 
+// These two reinterpret doubles as their bits, and back.
 SHOAL_INLINE shoal_words_ shoal_bits_(shoal_lanes x) {
   return (shoal_words_)x;
 }
@@ -66,6 +67,7 @@ SHOAL_INLINE bool shoal_any_beyond(shoal_lanes x, double limit) {
 #endif
 }
 
+// Converts float32 lanes to float64.
 SHOAL_INLINE shoal_lanes shoal_widen_(shoal_floats_ x) {
 #if SHOAL_LANES == 8
   return _mm512_cvtps_pd(x);
@@ -76,7 +78,8 @@ SHOAL_INLINE shoal_lanes shoal_widen_(shoal_floats_ x) {
 #endif
 }
 
-// Rounds to the nearest float32. After one operation on float32 values, that is float32 arithmetic.
+// Rounds each lane to the nearest float32. Applied after a single operation on float32 values, it
+// gives the result of float32 arithmetic.
 SHOAL_INLINE shoal_lanes shoal_round_float32(shoal_lanes x) {
   shoal_floats_ rounded = __builtin_convertvector(x, shoal_floats_);
 #if SHOAL_LANES == 2
@@ -89,7 +92,7 @@ SHOAL_INLINE shoal_lanes shoal_round_float32(shoal_lanes x) {
 
 //--------------------------------------- loads and stores ----------------------------------------
 
-// Fills a vector from a column. Lanes past the last row repeat the first, so they stay harmless.
+// Fills a vector from a column. Lanes past the last row repeat the first, so they hold valid data.
 #define SHOAL_LOAD_(vector, column, at)                                \
   if ((at).count == SHOAL_LANES) {                                     \
     memcpy(&(vector), (column) + (at).first, sizeof(vector));          \
@@ -99,7 +102,7 @@ SHOAL_INLINE shoal_lanes shoal_round_float32(shoal_lanes x) {
     }                                                                  \
   }
 
-// Loads from a float64 column.
+// These load from a column of float64, float32 or int32.
 SHOAL_INLINE shoal_lanes shoal_load(const void* column, shoal_rows at) {
   shoal_lanes values = {0};
   SHOAL_LOAD_(values, (const double*)column, at)
@@ -153,7 +156,7 @@ SHOAL_INLINE void shoal_store_flags(uint8_t* column, shoal_rows at, shoal_mask m
 }
 
 #if SHOAL_LANES > 2
-// Returns, in each lane, the float32 forms of `a` and `b` side by side.
+// Converts `a` and `b` to float32, and packs each pair into one 64-bit lane.
 SHOAL_INLINE shoal_words_ shoal_pair_(shoal_lanes a, shoal_lanes b) {
 #if SHOAL_LANES == 8
   __m512i order = _mm512_set_epi32(23, 7, 22, 6, 21, 5, 20, 4, 19, 3, 18, 2, 17, 1, 16, 0);
@@ -166,7 +169,7 @@ SHOAL_INLINE shoal_words_ shoal_pair_(shoal_lanes a, shoal_lanes b) {
 #endif
 }
 
-// Stores the lanes of `a` and `b` alternately.
+// Stores the lanes of `a` and `b` interleaved.
 SHOAL_INLINE void shoal_store_zipped_(float* out, shoal_words_ a, shoal_words_ b) {
 #if SHOAL_LANES == 8
   shoal_words_ low = {a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]};

@@ -1,5 +1,5 @@
-// Normal draws as NumPy's Generator makes them: Marsaglia and Tsang's ziggurat, in 256 layers of
-// equal area.
+// Standard normal draws, as NumPy's Generator makes them: by Marsaglia and Tsang's ziggurat method,
+// with 256 layers of equal area.
 
 #ifndef SHOAL_NORMAL_H_
 #define SHOAL_NORMAL_H_
@@ -10,8 +10,8 @@
 
 #define SHOAL_TAIL_START_ 3.6541528853610087963519472518
 
-// Each layer's width over 2^52, from scripts/normal_widths.py. Layer 0 is the base, with the tail;
-// the others widen from the top.
+// Each layer's width divided by 2^52, from scripts/normal_widths.py. Layer 0 is the base, with the
+// tail; the others run from the top down.
 static const double shoal_widths_[256] = {
     0x1.f493b7815d979p-51, 0x1.b8d0be3fdf6c6p-55, 0x1.250af3c2c5bb4p-54, 0x1.57cb938443b61p-54,
     0x1.801fce82fa70cp-54, 0x1.a230c2e4cd0bcp-54, 0x1.c004d2f3861f7p-54, 0x1.dac2f5a747274p-54,
@@ -78,7 +78,7 @@ static const double shoal_widths_[256] = {
     0x1.7d42df4d6ce8cp-51, 0x1.839030529f234p-51, 0x1.8ab0fbfaa7c14p-51, 0x1.92ee0946f4496p-51,
     0x1.9cbee014057abp-51, 0x1.a8fdc7894775ap-51, 0x1.b981f3878fdb1p-51, 0x1.d3bb48209ad33p-51};
 
-// Returns how far a layer lies wholly under the curve.
+// Returns the x up to which a layer lies wholly under the density curve.
 static inline double shoal_inner_edge_(size_t layer) {
   return layer == 0 ? SHOAL_TAIL_START_ : layer == 1 ? 0 : shoal_widths_[layer - 1] * 0x1p52;
 }
@@ -87,6 +87,7 @@ static inline double shoal_density_(double x) {
   return exp(-0.5 * x * x);
 }
 
+// Draws from the tail beyond SHOAL_TAIL_START_, by rejection.
 static inline double shoal_draw_tail_(shoal_random* random) {
   for (int tries = 0; tries < SHOAL_MOST_TRIES_; tries++) {
     double x = -(1 / SHOAL_TAIL_START_) * log1p(-shoal_random_uniform(random, 0, 1));
@@ -107,6 +108,7 @@ static inline double shoal_random_normal(shoal_random* random) {
     if (x < shoal_inner_edge_(layer)) return signed_x;
     if (layer == 0) return steps >> 8 & 1 ? -shoal_draw_tail_(random) : shoal_draw_tail_(random);
 
+    // x is in the part of the layer that the curve cuts, so accept it only under the curve
     double bottom = shoal_density_(shoal_widths_[layer] * 0x1p52);
     double height =
         (shoal_density_(shoal_inner_edge_(layer)) - bottom) * shoal_random_uniform(random, 0, 1);

@@ -1,4 +1,8 @@
-// An op: C code that JAX calls inside jit, on the CPU or on CUDA. See docs/ops.md.
+// Custom ops: C code that JAX calls inside jit, on the CPU or on CUDA. See docs/ops.md.
+//
+// A file declares one op with SHOAL_OP: its arrays, its attributes and its hooks, the functions
+// that Shoal calls. Shoal checks each call's dtypes and shapes against the declaration before a
+// hook sees them.
 //
 //   static shoal_status twice(const shoal_op_call* call, shoal_error* error) {
 //     const float* x = call->inputs[0].data;
@@ -7,8 +11,8 @@
 //     return SHOAL_OK;
 //   }
 //
-//   SHOAL_OP = {"twice", {{"x", SHOAL_FLOAT32, "..."}}, {{"y", SHOAL_FLOAT32, "..."}}, .cpu =
-//   twice};
+//   SHOAL_OP = {"twice", {{"x", SHOAL_FLOAT32, "..."}}, {{"y", SHOAL_FLOAT32, "..."}},
+//               .cpu = twice};
 
 #ifndef SHOAL_OP_H_
 #define SHOAL_OP_H_
@@ -31,15 +35,16 @@ typedef struct shoal_buffer {
   size_t count;  // of elements
 } shoal_buffer;
 
-// A value that was fixed when the call was traced.
+// A static argument, whose value was fixed when the call was traced.
 typedef struct shoal_attribute {
   double number;
   int64_t integer;   // or a flag, as 0 or 1
-  const char* text;  // or any bytes, with no zero after them; NULL if none were given
-  size_t length;
+  const char* text;  // or any bytes, not NUL-terminated; NULL if none were given
+  size_t length;     // of `text`, in bytes
 } shoal_attribute;
 
-// Every list is in the order declared. All of it is valid only until the hook returns.
+// The arguments of a hook. Each list is in the order of the declaration. Everything is valid only
+// until the hook returns.
 typedef struct shoal_op_call {
   const shoal_buffer* inputs;
   const shoal_buffer* outputs;
@@ -49,7 +54,7 @@ typedef struct shoal_op_call {
   size_t num_outputs;
   size_t batch;  // the product of the axes that "..." stands for
   void* state;   // what set_up made for this device
-  int device;    // its ordinal
+  int device;    // the device's ordinal
 
   // If `is_cuda`, all data is in device memory, and may be touched only by work on this CUstream.
   bool is_cuda;
@@ -62,9 +67,11 @@ typedef shoal_status shoal_op_fn(const shoal_op_call* call, shoal_error* error);
 
 //---------------------------------------- the declaration ----------------------------------------
 
+// The declaration of an input, an output or a constant.
+//
 // `shape` lists the axes, as in "... time+1 3". Each is a number or a name, which may have a number
-// added or taken away. A name has one size in a call, given by an input, a constant or an integer
-// attribute. A leading "..." stands for any further axes, the same wherever it appears.
+// added or subtracted. A name has one size in a call, given by an input, a constant or an integer
+// attribute. A leading "..." stands for any batch axes, the same wherever it appears.
 typedef struct shoal_buffer_spec {
   const char* name;
   shoal_dtype dtype;
@@ -76,19 +83,20 @@ typedef enum shoal_attribute_kind { SHOAL_NUMBER, SHOAL_INTEGER, SHOAL_TEXT } sh
 typedef struct shoal_attribute_spec {
   const char* name;
   shoal_attribute_kind kind;
-  double preset;  // the number or integer when none is given
+  double preset;  // the default of a number or an integer
   bool is_required;
 } shoal_attribute_spec;
 
-// Each list ends at the first item without a name.
+// The declaration of an op. Each list ends at the first item without a name.
 typedef struct shoal_op {
   const char* name;
   shoal_buffer_spec inputs[SHOAL_MAX_DECLARED];
   shoal_buffer_spec outputs[SHOAL_MAX_DECLARED];
   shoal_attribute_spec attributes[SHOAL_MAX_DECLARED];
 
-  // One of these must write every output. They may run on any thread, several at once. Without
-  // `cuda`, a GPU's arrays are brought to the host for `cpu`.
+  // The hooks that compute the op, and must write every output. At least one is required. They may
+  // run on any thread, several at once. Without `cuda`, a GPU's arrays are copied to the host for
+  // `cpu`.
   shoal_op_fn* cpu;
   shoal_op_fn* cuda;  // only enqueues work
 
@@ -103,8 +111,9 @@ typedef struct shoal_op {
   // Arrays that are given to shoal.op.load, and copied to each device once.
   shoal_buffer_spec constants[SHOAL_MAX_DECLARED];
 
-  // These run once for each device: before its first call, and when the op is closed or Python
-  // exits. Their call has no inputs, outputs or attributes. A set_up that fails is tried again.
+  // These run once for each device: set_up before its first call, and tear_down when the op is
+  // closed or Python exits. Their call has no inputs, outputs or attributes. A set_up that fails is
+  // tried again on the next call.
   shoal_status (*set_up)(const shoal_op_call* call, void** state, shoal_error* error);
   void (*tear_down)(const shoal_op_call* call);
 
@@ -115,11 +124,12 @@ typedef struct shoal_op {
   // only on attributes, shapes and addresses. Not for an op with constants, state or effects.
   bool is_capturable;
 
-  // Calls change the state or the world. JAX keeps each of them, and on a device they take turns.
+  // Calls have side effects, on the state or elsewhere. JAX keeps every call, and those on one
+  // device run one at a time.
   bool has_effects;
 } shoal_op;
 
-// Defines the file's op. The name changes whenever a struct in this header does.
+// Defines the file's op. The symbol's version changes whenever a struct in this header does.
 #ifdef __cplusplus
 #define SHOAL_OP extern "C" __attribute__((visibility("default"))) const shoal_op shoal_op_v1
 #else
@@ -128,6 +138,7 @@ typedef struct shoal_op {
 
 //------------------------------------- what a hook may call --------------------------------------
 
+// A kernel launch: its grid, its block and its arguments.
 typedef struct shoal_launch {
   const char* kernel;  // the name of an extern "C" __global__ function
   size_t blocks[3];    // no blocks in x is no launch; in y and z, 0 means 1
@@ -136,6 +147,7 @@ typedef struct shoal_launch {
   size_t shared_bytes;                           // dynamic shared memory
 } shoal_launch;
 
+// The function table behind the three calls below, through which an op needs no link to Shoal.
 typedef struct shoal_op_services_ {
   int64_t (*size)(const shoal_op_call* call, const char* axis);
   shoal_status (*allocate)(const shoal_op_call* call, size_t bytes, void** memory,
@@ -143,12 +155,12 @@ typedef struct shoal_op_services_ {
   shoal_status (*launch)(const shoal_op_call* call, const shoal_launch* launch, shoal_error* error);
 } shoal_op_services_;
 
-// Returns the size of a named axis, or -1 if the call has none such.
+// Returns the size of a named axis, or -1 if the call has no such axis.
 static inline int64_t shoal_op_size(const shoal_op_call* call, const char* axis) {
   return call->services_->size(call, axis);
 }
 
-// In set_up alone: gives zeroed memory on the call's device, which is freed after tear_down.
+// Allocates zeroed memory on the call's device, which is freed after tear_down. Only for set_up.
 static inline shoal_status shoal_op_allocate(const shoal_op_call* call, size_t bytes, void** memory,
                                              shoal_error* error) {
   return call->services_->allocate(call, bytes, memory, error);

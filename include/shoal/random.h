@@ -7,14 +7,16 @@
 
 __extension__ typedef unsigned __int128 shoal_uint128_;
 
-// One stream. The 128-bit numbers are kept as halves, low first, so that the struct is plain words.
+// The state of one generator. Its 128-bit numbers are kept as halves, low first, so that the struct
+// is plain 64-bit words.
 typedef struct shoal_random {
   uint64_t state[2];
   uint64_t increment[2];
-  uint64_t spare;  // the unused half of a draw for an integer, and above it a bit if there is one
+  uint64_t spare;  // the unused 32 bits of the last integer draw, plus 2^32; or 0 if none
 } shoal_random;
 
-enum { SHOAL_MOST_TRIES_ = 1000 };  // any bytes may be a stream, and some never change
+// The bound on rejection loops. State may be arbitrary bytes, and an all-zero PCG64 yields only 0.
+enum { SHOAL_MOST_TRIES_ = 1000 };
 
 static inline shoal_uint128_ shoal_join_(uint64_t low, uint64_t high) {
   return (shoal_uint128_)high << 64 | low;
@@ -22,14 +24,14 @@ static inline shoal_uint128_ shoal_join_(uint64_t low, uint64_t high) {
 
 // Returns the next 64 random bits.
 static inline uint64_t shoal_random_bits(shoal_random* random) {
-  // advance the congruential generator
+  // advance the linear congruential generator
   shoal_uint128_ state = shoal_join_(random->state[0], random->state[1]);
   state *= shoal_join_(0x4385df649fccf645, 0x2360ed051fc65da4);
   state += shoal_join_(random->increment[0], random->increment[1]);
   random->state[0] = (uint64_t)state;
   random->state[1] = (uint64_t)(state >> 64);
 
-  // fold the halves together, and rotate by the top six bits
+  // the XSL-RR output function: xor the halves together, and rotate by the top six bits
   uint64_t folded = random->state[0] ^ random->state[1];
   uint64_t turn = random->state[1] >> 58;
   return folded >> turn | folded << (-turn & 63);
@@ -41,6 +43,7 @@ static inline double shoal_random_uniform(shoal_random* random, double low, doub
   return low + (high - low) * unit;
 }
 
+// Returns the next 32 random bits. Like NumPy, it uses both halves of a 64-bit draw, low first.
 static inline uint32_t shoal_random_half_(shoal_random* random) {
   uint64_t spare = random->spare;
   random->spare = 0;
@@ -55,7 +58,7 @@ static inline uint32_t shoal_random_half_(shoal_random* random) {
 static inline int32_t shoal_random_integer(shoal_random* random, int32_t low, int32_t high) {
   if ((int64_t)high - low <= 1) return low;
 
-  // Lemire's method: scale 32 bits, and draw again for the few that would make it uneven
+  // Lemire's method: scale 32 bits, and reject the few values that would bias the result
   uint32_t count = (uint32_t)high - (uint32_t)low;
   uint64_t scaled = (uint64_t)shoal_random_half_(random) * count;
   for (int tries = 0; (uint32_t)scaled < count && tries < SHOAL_MOST_TRIES_; tries++) {
@@ -84,7 +87,7 @@ static inline void shoal_random_shuffle(shoal_random* random, void* items, uint3
   }
 }
 
-// SeedSequence's hash, whose key moves on with each use.
+// SeedSequence's hash of one word. Each use advances `key`.
 static inline uint32_t shoal_seed_hash_(uint32_t word, uint32_t* key, uint32_t key_factor) {
   word ^= *key;
   *key *= key_factor;
@@ -97,7 +100,7 @@ static inline void shoal_seed_expand(shoal_seed seed, uint32_t* words, size_t co
   uint32_t pool[4] = {(uint32_t)seed.low, (uint32_t)(seed.low >> 32), (uint32_t)seed.high,
                       (uint32_t)(seed.high >> 32)};
 
-  // hash the entropy, then stir every word into every other
+  // hash the entropy, then mix every word into every other
   uint32_t key = 0x43b0d7e5;
   for (int i = 0; i < 4; i++) pool[i] = shoal_seed_hash_(pool[i], &key, 0x931e8875);
   for (int from = 0; from < 4; from++) {
@@ -121,7 +124,7 @@ static inline shoal_random shoal_random_seeded(shoal_seed seed) {
   uint64_t wide[4];
   for (size_t i = 0; i < 4; i++) wide[i] = (uint64_t)words[2 * i + 1] << 32 | words[2 * i];
 
-  // the first two words say where to start, the last two which sequence to follow
+  // the first two words give the initial state, and the last two the increment
   shoal_uint128_ increment = shoal_join_(wide[3], wide[2]) << 1 | 1;
   shoal_uint128_ state = shoal_join_(wide[1], wide[0]) + increment;
   shoal_random random = {{(uint64_t)state, (uint64_t)(state >> 64)},

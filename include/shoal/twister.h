@@ -1,4 +1,4 @@
-// The 32-bit Mersenne Twister, with the draws of C++'s std::mt19937.
+// MT19937, the 32-bit Mersenne Twister. Equal seeds give the draws of C++'s std::mt19937.
 
 #ifndef SHOAL_TWISTER_H_
 #define SHOAL_TWISTER_H_
@@ -8,7 +8,7 @@
 enum { SHOAL_TWISTER_WORDS = 624 };
 
 typedef struct shoal_twister {
-  uint32_t next;
+  uint32_t next;  // the index of the word for the next draw
   uint32_t words[SHOAL_TWISTER_WORDS];
 } shoal_twister;
 
@@ -20,7 +20,8 @@ static inline void shoal_twister_seed(shoal_twister* twister, uint32_t seed) {
   }
 }
 
-// Each draw twists one word, where the usual way twists all of them at every 624th.
+// Returns the next 32 random bits. Each draw regenerates one word of the state, where the usual
+// implementation regenerates all 624 at once; the outputs are the same.
 static inline uint32_t shoal_twister_bits(shoal_twister* twister) {
   uint32_t* words = twister->words;
   uint32_t at = twister->next % SHOAL_TWISTER_WORDS;
@@ -28,6 +29,7 @@ static inline uint32_t shoal_twister_bits(shoal_twister* twister) {
   uint32_t joined = (words[at] & 0x80000000) | (words[twister->next] & 0x7FFFFFFF);
   words[at] = words[(at + 397) % SHOAL_TWISTER_WORDS] ^ joined >> 1 ^ (joined & 1) * 0x9908B0DF;
 
+  // tempering
   uint32_t bits = words[at] ^ words[at] >> 11;
   bits ^= bits << 7 & 0x9D2C5680;
   bits ^= bits << 15 & 0xEFC60000;

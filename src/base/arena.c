@@ -5,11 +5,11 @@
 #include "base/isa.h"
 
 void* shoal_arena_take(shoal_arena* arena, size_t rows, size_t row_bytes) {
-  // the odd lines in between keep columns of a power-of-two size out of each other's cache sets
+  // an odd number of lines of padding keeps columns of a power-of-two size in different cache sets
   size_t lines = (rows * row_bytes + SHOAL_CACHE_LINE - 1) / SHOAL_CACHE_LINE + 5;
   void* column = arena->block ? arena->block + arena->used : NULL;
   if (__builtin_add_overflow(arena->used, lines * SHOAL_CACHE_LINE, &arena->used)) {
-    arena->used = SIZE_MAX;
+    arena->used = SIZE_MAX;  // saturate, so that shoal_arena_fill fails
   }
   return column;
 }

@@ -1,4 +1,4 @@
-// zlib's CRC-32, for small inputs.
+// The CRC-32 checksum, as zlib computes it. It goes bit by bit with no table, for small inputs.
 
 #ifndef SHOAL_BASE_CRC_H_
 #define SHOAL_BASE_CRC_H_
@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Continues `crc`, which is 0 at the start.
+// Returns the checksum `crc` extended by `size` more bytes. Start with 0.
 static inline uint32_t shoal_crc32(uint32_t crc, const void* bytes, size_t size) {
   crc = ~crc;
   for (size_t i = 0; i < size; i++) {

@@ -1,6 +1,9 @@
-// A lock that serves its waiters in order, and that they can give up on.
+// A fair (first in, first out) lock with a timeout. Each pool has one.
 //
 // A plain mutex would let a jitted rollout, which locks in a tight loop, starve every other thread.
+// Here a release hands the lock directly to the thread that has waited longest. Without contention,
+// acquiring and releasing are one compare-and-swap each. The timeout lets a waiter from Python
+// check for Ctrl-C; a waiter that times out loses its place in the queue.
 
 #ifndef SHOAL_BASE_FAIR_LOCK_H_
 #define SHOAL_BASE_FAIR_LOCK_H_
@@ -10,21 +13,22 @@
 #include <stdbool.h>
 
 typedef struct shoal_fair_lock {
-  atomic_int state;
-  pthread_mutex_t mutex;  // guards the line
-  pthread_cond_t moved;
-  struct shoal_waiter* line;
+  atomic_int state;              // free, taken or contested
+  pthread_mutex_t mutex;         // guards `waiters`
+  pthread_cond_t handed_over;    // broadcast when a waiter is granted the lock
+  struct shoal_waiter* waiters;  // a linked list, oldest first
 } shoal_fair_lock;
 
-void shoal_fair_lock_init(shoal_fair_lock* turn);
-void shoal_fair_lock_destroy(shoal_fair_lock* turn);
+void shoal_fair_lock_init(shoal_fair_lock* lock);
+void shoal_fair_lock_destroy(shoal_fair_lock* lock);
 
-// Takes the turn, or returns false after `patience_ms`. Zero waits for as long as it takes.
-bool shoal_fair_lock_acquire(shoal_fair_lock* turn, int patience_ms);
+// Acquires the lock, or returns false after `timeout_ms`. Zero means no timeout.
+bool shoal_fair_lock_acquire(shoal_fair_lock* lock, int timeout_ms);
 
-// Passes the turn to whoever has waited longest.
-void shoal_fair_lock_release(shoal_fair_lock* turn);
+// Releases the lock, to the thread that has waited longest if there is one.
+void shoal_fair_lock_release(shoal_fair_lock* lock);
 
-bool shoal_fair_lock_is_held(shoal_fair_lock* turn);
+// Returns whether any thread holds the lock at this moment.
+bool shoal_fair_lock_is_held(shoal_fair_lock* lock);
 
 #endif  // SHOAL_BASE_FAIR_LOCK_H_

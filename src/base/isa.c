@@ -48,6 +48,7 @@ shoal_status shoal_isa_choose(shoal_isa* isa, shoal_error* error) {
 
 #if defined(__x86_64__)
 
+// MXCSR: by default all exceptions are masked, rounding is to nearest, and denormals are kept.
 enum { DEFAULT_MODE = 0x1f80, EXCEPTION_FLAGS = 0x3f };
 
 static uint64_t read_mode(void) {
@@ -61,6 +62,7 @@ static void write_mode(uint64_t mode) {
 
 #elif defined(__aarch64__)
 
+// FPCR: zero means rounding to nearest, with denormals kept.
 enum { DEFAULT_MODE = 0 };
 
 static uint64_t read_mode(void) {
@@ -75,6 +77,7 @@ static void write_mode(uint64_t mode) {
 
 #else
 
+// Standard C can set only the rounding direction.
 enum { DEFAULT_MODE = FE_TONEAREST };
 
 static uint64_t read_mode(void) {

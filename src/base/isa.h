@@ -1,15 +1,16 @@
-// Everything that depends on the processor: instruction sets, the floating-point mode, spinning.
+// Processor-specific code: instruction sets (ISAs), the floating-point mode and the spin-wait hint.
 //
-// The build compiles some files once per instruction set, with SHOAL_ISA set to its name. Such a
-// file exports one constant, SHOAL_VARIANT(name); its users index SHOAL_VARIANTS(name) by
-// shoal_isa.
+// One binary serves every processor by run-time dispatch. The build compiles some files once per
+// instruction set, with SHOAL_ISA defined as the set's name. Such a file exports one constant,
+// SHOAL_VARIANT(name). Its users declare the variants with SHOAL_DECLARE_VARIANTS, make an array of
+// them with SHOAL_VARIANTS(name), and index that by a shoal_isa.
 
 #ifndef SHOAL_BASE_ISA_H_
 #define SHOAL_BASE_ISA_H_
 
 #include "shoal/types.h"
 
-enum { SHOAL_CACHE_LINE = 64 };
+enum { SHOAL_CACHE_LINE = 64 };  // bytes
 
 #define SHOAL_PASTE_(name, isa) name##_##isa
 #define SHOAL_PASTE(name, isa) SHOAL_PASTE_(name, isa)
@@ -30,21 +31,22 @@ typedef enum shoal_isa { SHOAL_BASELINE, SHOAL_NUM_ISAS } shoal_isa;
 
 const char* shoal_isa_name(shoal_isa isa);
 
-// Returns the compiler's arguments for a set, with spaces between.
+// Returns the compiler flags for an instruction set, separated by spaces.
 const char* shoal_isa_flags(shoal_isa isa);
 
-// Returns the widest set that this processor runs. It runs all narrower ones too.
+// Returns the widest instruction set that this processor supports. It supports the narrower too.
 shoal_isa shoal_isa_widest(void);
 
-// Picks the set that the environment variable SHOAL_ISA names, or else the widest.
+// Picks the instruction set that the environment variable SHOAL_ISA names, or else the widest.
 shoal_status shoal_isa_choose(shoal_isa* isa, shoal_error* error);
 
-// Puts this thread in IEEE's default mode, and returns the old mode for shoal_float_mode_leave.
-// XLA's threads flush denormals to zero, which would change results.
+// Sets this thread's floating-point mode to IEEE's default, and returns the old mode, which
+// shoal_float_mode_leave restores. XLA's threads flush denormals to zero, which would change
+// results.
 uint64_t shoal_float_mode_enter(void);
 void shoal_float_mode_leave(uint64_t mode);
 
-// Returns whether code for x86-64, called as System V calls it, runs here.
+// Returns whether this platform runs x86-64 machine code with the System V calling convention.
 static inline bool shoal_runs_x86_64(void) {
 #if defined(__x86_64__) && !defined(_WIN32)
   return true;
@@ -53,7 +55,7 @@ static inline bool shoal_runs_x86_64(void) {
 #endif
 }
 
-// Tells the processor that this thread is spinning.
+// Hints to the processor that this thread is in a spin-wait loop.
 static inline void shoal_relax(void) {
 #if defined(__x86_64__)
   __builtin_ia32_pause();

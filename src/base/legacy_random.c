@@ -2,16 +2,17 @@
 
 #include <math.h>
 
-enum { MOST_TRIES = 1000 };  // any bytes may be a stream, and some never change
+// Bounds the rejection loops. State may be arbitrary bytes, and an all-zero MT19937 yields only 0.
+enum { MAX_TRIES = 1000 };
 
-// Matsumoto and Nishimura's seeding from an array.
+// Seeds MT19937 from an array of words, by Matsumoto and Nishimura's init_by_array.
 static void seed_from_words(shoal_twister* twister, const uint32_t* key, uint32_t count) {
   shoal_twister_seed(twister, 19650218);
   uint32_t* words = twister->words;
-  for (uint32_t turn = 0, at = 1; turn < 2 * SHOAL_TWISTER_WORDS - 1; turn++) {
+  for (uint32_t step = 0, at = 1; step < 2 * SHOAL_TWISTER_WORDS - 1; step++) {
     uint32_t folded = words[at - 1] ^ words[at - 1] >> 30;
-    words[at] = turn < SHOAL_TWISTER_WORDS
-                    ? (words[at] ^ folded * 1664525) + key[turn % count] + turn % count
+    words[at] = step < SHOAL_TWISTER_WORDS
+                    ? (words[at] ^ folded * 1664525) + key[step % count] + step % count
                     : (words[at] ^ folded * 1566083941) - at;
     if (++at < SHOAL_TWISTER_WORDS) continue;
     words[0] = words[SHOAL_TWISTER_WORDS - 1];
@@ -44,7 +45,7 @@ double shoal_legacy_uniform(shoal_legacy_random* random, double low, double high
 double shoal_legacy_normal(shoal_legacy_random* random) {
   random->has_spare = !random->has_spare;
   if (!random->has_spare) return random->spare;
-  for (int tries = 0; tries < MOST_TRIES; tries++) {
+  for (int tries = 0; tries < MAX_TRIES; tries++) {
     double x = shoal_legacy_uniform(random, -1, 1);
     double y = shoal_legacy_uniform(random, -1, 1);
     double squared = x * x + y * y;
@@ -57,7 +58,7 @@ double shoal_legacy_normal(shoal_legacy_random* random) {
 }
 
 uint32_t shoal_legacy_below(shoal_legacy_random* random, uint32_t end) {
-  for (int tries = 0; end > 1 && tries < MOST_TRIES; tries++) {
+  for (int tries = 0; end > 1 && tries < MAX_TRIES; tries++) {
     uint32_t drawn = shoal_twister_bits(&random->twister) & UINT32_MAX >> __builtin_clz(end - 1);
     if (drawn < end) return drawn;
   }

@@ -1,4 +1,4 @@
-// NumPy's RandomState. Equal seeds give its draws.
+// NumPy's legacy generator, RandomState, which is built on MT19937. Equal seeds give NumPy's draws.
 
 #ifndef SHOAL_BASE_LEGACY_RANDOM_H_
 #define SHOAL_BASE_LEGACY_RANDOM_H_
@@ -8,17 +8,19 @@
 
 typedef struct shoal_legacy_random {
   shoal_twister twister;
-  uint32_t has_spare;  // normals come in pairs
+  uint32_t has_spare;  // normals are generated in pairs, and `spare` holds the second
   double spare;
 } shoal_legacy_random;
 
-// RandomState takes no integer of 2^32 or more. Such a seed counts as the list of its 32-bit words.
+// Seeds the generator as RandomState(seed) does. NumPy refuses an integer of 2^32 or more, so such
+// a seed is treated as the list of its 32-bit words, lowest first.
 void shoal_legacy_seed(shoal_legacy_random* random, shoal_seed seed);
 
+// These return what RandomState's uniform(low, high) and standard_normal() would.
 double shoal_legacy_uniform(shoal_legacy_random* random, double low, double high);
 double shoal_legacy_normal(shoal_legacy_random* random);
 
-// Returns randint(end).
+// Returns what RandomState's randint(end) would: an integer from 0 to before `end`.
 uint32_t shoal_legacy_below(shoal_legacy_random* random, uint32_t end);
 
 #endif  // SHOAL_BASE_LEGACY_RANDOM_H_

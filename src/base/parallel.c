@@ -7,32 +7,34 @@
 #include "base/workers.h"
 
 enum {
-  CHUNK_NANOS = 1000,  // work claimed at a time, to hide the cost of claiming
-  SHARE_NANOS = 2500,  // the least that is worth handing to a spinning worker
-  WAKE_NANOS = 50000,  // the least that is worth waking a sleeping one for
-  SHORT_NANOS = 100000,
+  CHUNK_NANOS = 1000,    // the least work to claim at a time, to hide the cost of claiming
+  SHARE_NANOS = 2500,    // the least work that is worth handing to a spinning worker
+  WAKE_NANOS = 50000,    // the least work that is worth waking a sleeping worker for
+  SHORT_NANOS = 100000,  // loops with less work than this have their thread count tuned
 };
 
+// One call of shoal_parallel_for.
 typedef struct loop {
-  shoal_range_fn* handle;
+  shoal_range_fn* body;
   void* context;
   size_t count;
   size_t chunk_items;
-  int seats;
-  struct share* shares;
+  int num_threads;
+  struct share* shares;  // one per thread
 } loop;
 
-// One seat's run of chunks. Its owner claims from the front, which keeps the same rows in the same
-// core's cache from call to call; others steal from the back.
+// One thread's range of chunks, as a work-stealing deque. The owner claims from the front, which
+// keeps the same rows in the same core's cache from call to call; other threads steal from the
+// back.
 typedef struct share {
-  alignas(SHOAL_CACHE_LINE) shoal_task task;
-  _Atomic(uint64_t) chunks;  // front in the low half, back in the high half
+  alignas(SHOAL_CACHE_LINE) shoal_task task;  // first, so that run_share can cast it back
+  _Atomic(uint64_t) chunks;  // unclaimed: the first in the low half, the end in the high half
   const loop* loop;
-  int seat;
-  int worker;  // who accepted it, or -1
+  int thread_index;
+  int worker;  // the worker that accepted the task, or -1
 } share;
 
-// Claims and runs one chunk of `source`; returns false when it is empty.
+// Claims one chunk of `source` and runs it on the thread of `self`. Returns false if none is left.
 static bool run_chunk(const share* self, share* source) {
   uint64_t chunks = atomic_load_explicit(&source->chunks, memory_order_relaxed);
   uint64_t claimed = 0;
@@ -45,77 +47,79 @@ static bool run_chunk(const share* self, share* source) {
     rest = source == self ? chunks + 1 : chunks - ((uint64_t)1 << 32);
   } while (!atomic_compare_exchange_weak(&source->chunks, &chunks, rest));
 
-  const loop* whole = self->loop;
-  size_t begin = claimed * whole->chunk_items;
-  size_t end = begin + whole->chunk_items;
-  whole->handle(whole->context, self->seat, begin, end < whole->count ? end : whole->count);
+  const loop* shared = self->loop;
+  size_t begin = claimed * shared->chunk_items;
+  size_t end = begin + shared->chunk_items;
+  shared->body(shared->context, self->thread_index, begin,
+               end < shared->count ? end : shared->count);
   return true;
 }
 
+// Runs a thread's own share, and then steals from each of the others in order.
 static void run_share(shoal_task* task) {
   const share* self = (const share*)task;
-  const loop* whole = self->loop;
-  for (int i = 0; i < whole->seats; i++) {
-    share* source = &whole->shares[(self->seat + i) % whole->seats];
+  const loop* shared = self->loop;
+  for (int i = 0; i < shared->num_threads; i++) {
+    share* source = &shared->shares[(self->thread_index + i) % shared->num_threads];
     while (run_chunk(self, source)) continue;
   }
 }
 
-static void run_shared(loop whole, bool must_wake) {
+static void run_in_parallel(loop shared, bool must_wake) {
   share shares[SHOAL_MAX_WORKERS];
-  whole.shares = shares;
+  shared.shares = shares;
 
-  // deal the chunks out evenly
-  uint64_t num_chunks = (whole.count + whole.chunk_items - 1) / whole.chunk_items;
-  for (int seat = 0; seat < whole.seats; seat++) {
-    uint64_t front = num_chunks * (uint64_t)seat / (uint64_t)whole.seats;
-    uint64_t back = num_chunks * (uint64_t)(seat + 1) / (uint64_t)whole.seats;
-    shares[seat] = (share){{run_share}, back << 32 | front, &whole, seat, -1};
+  // split the chunks evenly among the threads
+  uint64_t num_chunks = (shared.count + shared.chunk_items - 1) / shared.chunk_items;
+  for (int i = 0; i < shared.num_threads; i++) {
+    uint64_t front = num_chunks * (uint64_t)i / (uint64_t)shared.num_threads;
+    uint64_t back = num_chunks * (uint64_t)(i + 1) / (uint64_t)shared.num_threads;
+    shares[i] = (share){{run_share}, back << 32 | front, &shared, i, -1};
   }
 
-  // offer every share but the first; those that nobody takes get stolen
-  int available = shoal_workers_start(whole.seats - 1);
+  // offer every share but the caller's to a worker; a share that none accepts will be stolen
+  int available = shoal_workers_start(shared.num_threads - 1);
   bool alone = true;
-  for (int seat = 1, worker = 0; seat < whole.seats && worker < available; worker++) {
-    shoal_answer answer = shoal_worker_offer(worker, &shares[seat].task, must_wake);
-    if (answer == SHOAL_ACCEPTED) {
-      shares[seat].worker = worker;
+  for (int i = 1, worker = 0; i < shared.num_threads && worker < available; worker++) {
+    shoal_offer_result result = shoal_worker_offer(worker, &shares[i].task, must_wake);
+    if (result == SHOAL_ACCEPTED) {
+      shares[i].worker = worker;
       alone = false;
     }
-    if (answer != SHOAL_BUSY) seat++;
+    if (result != SHOAL_BUSY) i++;
   }
   if (alone) {
-    whole.handle(whole.context, 0, 0, whole.count);
+    shared.body(shared.context, 0, 0, shared.count);
     return;
   }
 
   run_share(&shares[0].task);
-  for (int seat = 1; seat < whole.seats; seat++) {
-    if (shares[seat].worker >= 0) shoal_worker_recall(shares[seat].worker, &shares[seat].task);
+  for (int i = 1; i < shared.num_threads; i++) {
+    if (shares[i].worker >= 0) shoal_worker_recall(shares[i].worker, &shares[i].task);
   }
 }
 
 int shoal_parallel_threads(size_t count, double item_nanos, int max_threads) {
   double worthwhile = (double)count * item_nanos * (1.0 / SHARE_NANOS);
-  int seats = worthwhile < max_threads ? (int)worthwhile : max_threads;
-  if ((size_t)seats > count) seats = (int)count;
-  return seats > 1 ? seats : 1;
+  int num_threads = worthwhile < max_threads ? (int)worthwhile : max_threads;
+  if ((size_t)num_threads > count) num_threads = (int)count;
+  return num_threads > 1 ? num_threads : 1;
 }
 
-void shoal_parallel_for(size_t count, double item_nanos, int max_threads, shoal_range_fn* handle,
+void shoal_parallel_for(size_t count, double item_nanos, int max_threads, shoal_range_fn* body,
                         void* context) {
-  int seats = shoal_parallel_threads(count, item_nanos, max_threads);
-  if (seats == 1) {
-    handle(context, 0, 0, count);
+  int num_threads = shoal_parallel_threads(count, item_nanos, max_threads);
+  if (num_threads == 1) {
+    body(context, 0, 0, count);
     return;
   }
 
-  // a power of two fills vector lanes and, from 64 on, shares no cache line even in an array of
-  // bytes
+  // a chunk is a power of two of items, which fills vector lanes and, from 64 on, avoids false
+  // sharing even in an array of bytes
   size_t chunk_items = 1;
   while ((double)chunk_items * item_nanos < CHUNK_NANOS) chunk_items *= 2;
-  bool must_wake = (double)count * item_nanos / seats >= WAKE_NANOS;
-  run_shared((loop){handle, context, count, chunk_items, seats, NULL}, must_wake);
+  bool must_wake = (double)count * item_nanos / num_threads >= WAKE_NANOS;
+  run_in_parallel((loop){body, context, count, chunk_items, num_threads, NULL}, must_wake);
 }
 
 int shoal_tuned_threads(const shoal_tuner* tuner, size_t count, double item_nanos,
@@ -124,8 +128,8 @@ int shoal_tuned_threads(const shoal_tuner* tuner, size_t count, double item_nano
 }
 
 void shoal_tune(shoal_tuner* tuner, size_t count, double item_nanos, int max_threads) {
-  int most = shoal_parallel_threads(count, item_nanos, max_threads);
-  if ((double)count * item_nanos < SHORT_NANOS && most > 1) {
-    shoal_tuner_tick(tuner, count, most, shoal_now);
+  int useful_threads = shoal_parallel_threads(count, item_nanos, max_threads);
+  if ((double)count * item_nanos < SHORT_NANOS && useful_threads > 1) {
+    shoal_tuner_tick(tuner, count, useful_threads, shoal_now);
   }
 }

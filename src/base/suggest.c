@@ -4,19 +4,20 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST = 100, SHOWN = 3 };
+// How many characters of a name count, and how many names are suggested.
+enum { MAX_NAME_LENGTH = 100, NUM_SUGGESTIONS = 3 };
 
 static size_t smaller(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
-// Counts the letters to add, drop or change to turn one name into the other, ignoring case.
+// Returns the Levenshtein distance between two names, ignoring case.
 static size_t edit_distance(const char* from, const char* to) {
-  size_t width = strnlen(to, LONGEST);
-  size_t row[LONGEST + 1];
+  size_t width = strnlen(to, MAX_NAME_LENGTH);
+  size_t row[MAX_NAME_LENGTH + 1];
   for (size_t j = 0; j <= width; j++) row[j] = j;
 
-  for (size_t i = 0; i < LONGEST && from[i]; i++) {
+  for (size_t i = 0; i < MAX_NAME_LENGTH && from[i]; i++) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= width; j++) {
       bool differs = tolower((unsigned char)from[i]) != tolower((unsigned char)to[j - 1]);
@@ -30,14 +31,14 @@ static size_t edit_distance(const char* from, const char* to) {
 
 shoal_status shoal_fail_unknown(shoal_error* error, const char* kind, const char* name,
                                 shoal_name_at* name_at, const void* list) {
-  // keep the nearest few in order; the spare slot takes whichever falls off the end
-  const char* nearest[SHOWN + 1] = {0};
-  size_t distances[SHOWN + 1] = {0};
+  // insertion sort of the nearest few names; the extra slot takes whichever falls off the end
+  const char* nearest[NUM_SUGGESTIONS + 1] = {0};
+  size_t distances[NUM_SUGGESTIONS + 1] = {0};
   for (size_t i = 0; name_at(list, i); i++) {
     size_t distance = edit_distance(name, name_at(list, i));
-    bool is_cut_short = strncasecmp(name, name_at(list, i), strlen(name)) == 0;
-    if (is_cut_short) distance = smaller(distance, 1);
-    size_t slot = SHOWN;
+    bool is_prefix = strncasecmp(name, name_at(list, i), strlen(name)) == 0;
+    if (is_prefix) distance = smaller(distance, 1);
+    size_t slot = NUM_SUGGESTIONS;
     for (; slot > 0 && (!nearest[slot - 1] || distances[slot - 1] > distance); slot--) {
       nearest[slot] = nearest[slot - 1];
       distances[slot] = distances[slot - 1];
@@ -46,12 +47,12 @@ shoal_status shoal_fail_unknown(shoal_error* error, const char* kind, const char
     distances[slot] = distance;
   }
 
-  char names[SHOWN * (LONGEST + 4) + 1] = "";
-  for (size_t i = 0; i < SHOWN && nearest[i]; i++) {
+  char names[NUM_SUGGESTIONS * (MAX_NAME_LENGTH + 4) + 1] = "";
+  for (size_t i = 0; i < NUM_SUGGESTIONS && nearest[i]; i++) {
     size_t used = strlen(names);
-    (void)snprintf(names + used, sizeof names - used, "%s'%.*s'", i ? ", " : "", LONGEST,
+    (void)snprintf(names + used, sizeof names - used, "%s'%.*s'", i ? ", " : "", MAX_NAME_LENGTH,
                    nearest[i]);
   }
-  return shoal_fail(error, SHOAL_BAD_VALUE, "unknown %s '%.*s'; %s%s", kind, LONGEST, name,
+  return shoal_fail(error, SHOAL_BAD_VALUE, "unknown %s '%.*s'; %s%s", kind, MAX_NAME_LENGTH, name,
                     nearest[0] ? "the nearest: " : "there are none", names);
 }

@@ -1,4 +1,4 @@
-// Errors for misspelt names.
+// Error messages for misspelt names, which suggest the nearest valid ones.
 
 #ifndef SHOAL_BASE_SUGGEST_H_
 #define SHOAL_BASE_SUGGEST_H_

@@ -14,13 +14,14 @@
 
 enum { BILLION = 1000000000 };
 
-void shoal_move_elsewhere(pthread_t thread) {
+void shoal_migrate_thread(pthread_t thread) {
 #ifdef __linux__
   cpu_set_t allowed;
   int here = sched_getcpu();
   if (here < 0 || pthread_getaffinity_np(thread, sizeof allowed, &allowed) != 0) return;
   cpu_set_t others = allowed;
   CPU_CLR(here, &others);
+  // excluding this core from the affinity mask forces the migration; then restore the mask
   if (pthread_setaffinity_np(thread, sizeof others, &others) == 0) {
     pthread_setaffinity_np(thread, sizeof allowed, &allowed);
   }
@@ -30,12 +31,12 @@ void shoal_move_elsewhere(pthread_t thread) {
 }
 
 int shoal_read_file(const char* path, void* bytes, size_t capacity, size_t* size) {
-  // opening a pipe would otherwise wait for a writer
+  // without O_NONBLOCK, opening a FIFO would block until it has a writer
   int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return errno;
-  struct stat facts;
-  int failure = fstat(file, &facts) ? errno : 0;
-  if (!failure && !S_ISREG(facts.st_mode)) failure = S_ISDIR(facts.st_mode) ? EISDIR : EINVAL;
+  struct stat info;
+  int failure = fstat(file, &info) ? errno : 0;
+  if (!failure && !S_ISREG(info.st_mode)) failure = S_ISDIR(info.st_mode) ? EISDIR : EINVAL;
 
   *size = 0;
   for (ssize_t got = 1; !failure && got != 0;) {
@@ -62,12 +63,13 @@ void shoal_code_close(void* code, size_t bytes) {
 
 #ifdef __linux__
 typedef struct data_search {
-  uintptr_t code;
-  uintptr_t start;
+  uintptr_t code;   // an address in the library to find
+  uintptr_t start;  // the address and size of that library's data segment
   size_t size;
 } data_search;
 
-// The variables are in the last segment that can be written.
+// The callback for dl_iterate_phdr, which stops at the library that contains `code`. A library's
+// variables are in its last writable segment.
 static int search_library(struct dl_phdr_info* library, size_t size, void* context) {
   (void)size;
   data_search* search = context;
@@ -122,21 +124,21 @@ int64_t shoal_now(void) {
   return read_clock(CLOCK_MONOTONIC);
 }
 
-bool shoal_wait_until(pthread_cond_t* signal, pthread_mutex_t* mutex, int64_t deadline) {
+bool shoal_wait_until(pthread_cond_t* condition, pthread_mutex_t* mutex, int64_t deadline) {
   if (deadline == SHOAL_NEVER) {
-    pthread_cond_wait(signal, mutex);
+    pthread_cond_wait(condition, mutex);
     return true;
   }
 
-  // only the wall clock can time a condition variable on every system
+  // use the wall clock, as not every system can time a condition variable by the monotonic one
   int64_t left = deadline - shoal_now();
   if (left <= 0) return false;
   int64_t end = read_clock(CLOCK_REALTIME) + left;
   struct timespec until = {.tv_sec = end / BILLION, .tv_nsec = end % BILLION};
-  pthread_cond_timedwait(signal, mutex, &until);
+  pthread_cond_timedwait(condition, mutex, &until);
   return true;
 }
 
-int64_t shoal_deadline(int patience_ms) {
-  return patience_ms > 0 ? shoal_now() + (int64_t)patience_ms * 1000000 : SHOAL_NEVER;
+int64_t shoal_deadline(int timeout_ms) {
+  return timeout_ms > 0 ? shoal_now() + (int64_t)timeout_ms * 1000000 : SHOAL_NEVER;
 }

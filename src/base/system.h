@@ -1,4 +1,5 @@
-// Everything that depends on the operating system: cores, memory, files, entropy and time.
+// Operating-system services: resource limits, thread affinity, files, memory mappings, entropy and
+// time.
 
 #ifndef SHOAL_BASE_SYSTEM_H_
 #define SHOAL_BASE_SYSTEM_H_
@@ -7,49 +8,53 @@
 
 #include "shoal/types.h"
 
-// What a process may use; INT_MAX and infinity where nothing limits it.
+// The cores and the memory that a process may use; INT_MAX and infinity where there is no limit.
 typedef struct shoal_limits {
   int cores;  // at least 1
   double bytes;
 } shoal_limits;
 
-// Returns this process's limits, from the hardware, its affinity mask and its control groups.
+// Returns this process's limits, from the hardware, its affinity mask and its cgroups.
 shoal_limits shoal_system_limits(void);
 
-// Returns the tightest limits on the groups listed in the file `membership`, mounted at `mount`.
+// Returns the tightest limits of some cgroups and their ancestors. The file `membership` lists
+// them, as /proc/self/cgroup does, and `mount` is where the cgroup file system is mounted.
 shoal_limits shoal_cgroup_limits(const char* membership, const char* mount);
 
-// Moves a thread that is waiting for this thread's core to another. It stays free to come back.
-void shoal_move_elsewhere(pthread_t thread);
+// Migrates `thread` off the calling thread's core, without pinning it anywhere. Linux only.
+void shoal_migrate_thread(pthread_t thread);
 
 // Reads up to `capacity` bytes of a regular file, and sets `size`. Returns 0, or else an errno.
 int shoal_read_file(const char* path, void* bytes, size_t capacity, size_t* size);
 
-// Memory for generated code: first writable, then executable, and never both. Opening returns NULL,
-// and sealing false, if the system refuses.
+// Memory for JIT-compiled code, never writable and executable at once (W^X). `open` maps writable
+// pages, `seal` makes them executable and `close` unmaps them. If the system refuses, `open`
+// returns NULL and `seal` false.
 void* shoal_code_open(size_t bytes);
 bool shoal_code_seal(void* code, size_t bytes);
 void shoal_code_close(void* code, size_t bytes);
 
-// Gives back the whole pages among some allocated bytes, whose content is never read again.
+// Returns the whole pages within an allocation to the kernel, with MADV_DONTNEED. Their contents
+// must never be read again.
 void shoal_forget_pages(void* memory, size_t bytes);
 
-// Finds the global and static variables of the library that `code` is in. Returns their size, or 0
-// where the system does not tell.
+// Finds the data segment, with the global and static variables, of the library that contains the
+// address `code`. Returns its size in bytes, or 0 where the system does not tell.
 size_t shoal_static_data(uintptr_t code, const void** start);
 
 // Returns a seed that differs between calls and between processes.
 shoal_seed shoal_fresh_seed(void);
 
-// Returns nanoseconds on a clock that never goes back.
+// Returns the monotonic clock, in nanoseconds.
 int64_t shoal_now(void);
 
 #define SHOAL_NEVER INT64_MAX
 
-// Returns the time `patience_ms` from now, or SHOAL_NEVER for zero.
-int64_t shoal_deadline(int patience_ms);
+// Returns the time `timeout_ms` after shoal_now(), or SHOAL_NEVER for zero.
+int64_t shoal_deadline(int timeout_ms);
 
-// Waits on `signal`, or returns false if shoal_now() has passed `deadline`. Wakes may be spurious.
-bool shoal_wait_until(pthread_cond_t* signal, pthread_mutex_t* mutex, int64_t deadline);
+// Waits on a condition variable until `deadline` at the latest. Returns false, without waiting, if
+// the deadline has passed already. Wakeups may be spurious, so call it in a loop.
+bool shoal_wait_until(pthread_cond_t* condition, pthread_mutex_t* mutex, int64_t deadline);
 
 #endif  // SHOAL_BASE_SYSTEM_H_

@@ -29,9 +29,9 @@ static void limit_cores(shoal_limits* limits, double cores) {
   if (cores > 0 && cores < limits->cores) limits->cores = (int)ceil(cores);
 }
 
-// Applies the limits of one group, under the file names of both cgroup versions. With no quota the
-// share is infinite or NaN, and neither limits anything.
-static void tighten(shoal_limits* limits, const char* folder) {
+// Applies the limits of one cgroup, under the file names of both cgroup v1 and v2. With no CPU
+// quota the share is infinite or NaN, and neither limits anything.
+static void apply_cgroup(shoal_limits* limits, const char* folder) {
   double share_v2 = read_limit(folder, "cpu.max", 0) / read_limit(folder, "cpu.max", 1);
   double share_v1 =
       read_limit(folder, "cpu.cfs_quota_us", 0) / read_limit(folder, "cpu.cfs_period_us", 0);
@@ -56,12 +56,12 @@ shoal_limits shoal_cgroup_limits(const char* membership, const char* mount) {
     path[strcspn(path, "\n")] = '\0';
     if (*controllers && !strstr(controllers, "cpu") && !strstr(controllers, "memory")) continue;
 
-    // a limit on any ancestor binds too
+    // walk up the hierarchy, as the limits of every ancestor apply too
     for (char* end = path + strlen(path); end; end = strrchr(path, '/')) {
       *end = '\0';
       char folder[PATH_SIZE];
       int length = snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, path);
-      if (length < PATH_SIZE) tighten(&limits, folder);
+      if (length < PATH_SIZE) apply_cgroup(&limits, folder);
     }
   }
   (void)fclose(file);

@@ -2,6 +2,7 @@
 
 #include "cuda/kernels.h"
 
+// An empty kernel.
 static const char ptx[] =
     ".version 6.0\n"
     ".target sm_52\n"
@@ -12,7 +13,7 @@ static const char ptx[] =
     "}\n";
 
 shoal_status shoal_capture_pad(shoal_device* device, cu_stream stream, shoal_error* error) {
-  static const shoal_code code = SHOAL_OWN_CODE("shoal_nothing/0", ptx);
+  static const shoal_code code = SHOAL_BUILT_IN_CODE("shoal_nothing/0", ptx);
   unsigned is_capturing = 0;
   shoal_status status = SHOAL_CUDA(error, cuStreamIsCapturing, stream, &is_capturing);
   if (status || !is_capturing) return status;

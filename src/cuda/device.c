@@ -6,9 +6,9 @@
 
 #include "base/system.h"
 
-// Devices are only ever added, so finding one takes no lock.
+// A linked list that only ever grows, so a lookup takes no lock.
 static _Atomic(shoal_device*) devices;
-static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t devices_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static shoal_device* find(cu_context context) {
   shoal_device* device = atomic_load(&devices);
@@ -16,18 +16,18 @@ static shoal_device* find(cu_context context) {
   return device;
 }
 
-static shoal_status describe(shoal_device* device, shoal_error* error) {
-  static const unsigned asked[] = {CUDA_MAJOR_CAPABILITY, CUDA_MINOR_CAPABILITY,
-                                   CUDA_MOST_SHARED_BYTES};
-  int answers[3] = {0};
+static shoal_status query_properties(shoal_device* device, shoal_error* error) {
+  static const unsigned attributes[] = {CUDA_MAJOR_CAPABILITY, CUDA_MINOR_CAPABILITY,
+                                        CUDA_MAX_SHARED_BYTES};
+  int values[3] = {0};
   shoal_status status = SHOAL_CUDA(error, cuCtxGetDevice, &device->ordinal);
   for (int i = 0; !status && i < 3; i++) {
-    status = SHOAL_CUDA(error, cuDeviceGetAttribute, &answers[i], asked[i], device->ordinal);
+    status = SHOAL_CUDA(error, cuDeviceGetAttribute, &values[i], attributes[i], device->ordinal);
   }
-  device->arch = 10 * answers[0] + answers[1];
-  device->most_shared_bytes = answers[2];
+  device->arch = 10 * values[0] + values[1];
+  device->max_shared_bytes = values[2];
 
-  // XLA uses the primary context, which must outlast what we keep in it
+  // retain the primary context, which XLA uses, so that it outlives our modules and memory
   cu_context primary = NULL;
   return status ? status : SHOAL_CUDA(error, cuDevicePrimaryCtxRetain, &primary, device->ordinal);
 }
@@ -35,7 +35,7 @@ static shoal_status describe(shoal_device* device, shoal_error* error) {
 static shoal_status add(cu_context context, shoal_error* error) {
   shoal_device* device = calloc(1, sizeof *device);
   if (!device) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a GPU's record");
-  shoal_status status = describe(device, error);
+  shoal_status status = query_properties(device, error);
   if (status) {
     free(device);
     return status;
@@ -55,9 +55,9 @@ shoal_status shoal_device_current(shoal_device** device, shoal_error* error) {
   if (status) return status;
   if (!context) return shoal_fail(error, SHOAL_BAD_STATE, "this thread has no CUDA context");
   if (!find(context)) {
-    pthread_mutex_lock(&adding);
+    pthread_mutex_lock(&devices_mutex);
     if (!find(context)) status = add(context, error);
-    pthread_mutex_unlock(&adding);
+    pthread_mutex_unlock(&devices_mutex);
   }
   *device = find(context);
   return status;

@@ -9,6 +9,7 @@ shoal_cuda_driver shoal_cuda;
 static shoal_status load_status;
 static shoal_error load_error;
 
+// Stores the address of a driver function in `member`, or records that it is missing.
 static void find(void* library, const char* name, void* member) {
   void* function = dlsym(library, name);
   memcpy(member, &function, sizeof function);

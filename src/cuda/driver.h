@@ -1,5 +1,9 @@
-// The part of NVIDIA's driver that Shoal uses. It is loaded on first use, so one build serves
-// machines with and without it. tests/cuda/driver_check.c compares all this with cuda.h.
+// The part of the CUDA driver API that Shoal uses, declared here so that building needs no toolkit.
+//
+// libcuda.so.1 is opened with dlopen on first use, so one build serves machines with and without
+// it. Call shoal_cuda_load first, and then the driver through SHOAL_CUDA, which turns a failure
+// into a status and a message. Clean-up code that ignores failures calls through `shoal_cuda`
+// directly. tests/cuda/driver_check.c compares these declarations with cuda.h.
 
 #ifndef SHOAL_CUDA_DRIVER_H_
 #define SHOAL_CUDA_DRIVER_H_
@@ -14,15 +18,17 @@ typedef struct CUevent_st* cu_event;
 typedef struct CUmod_st* cu_module;
 typedef struct CUfunc_st* cu_function;
 
+// Constants of cuda.h, under shorter names. Each line is one of its enums or sets of flags.
 enum { CUDA_OUT_OF_MEMORY = 2 };
 enum { CUDA_PORTABLE_MEMORY = 1, CUDA_MAPPED_MEMORY = 2 };
-enum { CUDA_SLEEPING_EVENT = 1, CUDA_UNTIMED_EVENT = 2 };
-enum { CUDA_MAJOR_CAPABILITY = 75, CUDA_MINOR_CAPABILITY = 76, CUDA_MOST_SHARED_BYTES = 97 };
+enum { CUDA_EVENT_BLOCKING_SYNC = 1, CUDA_EVENT_DISABLE_TIMING = 2 };
+enum { CUDA_MAJOR_CAPABILITY = 75, CUDA_MINOR_CAPABILITY = 76, CUDA_MAX_SHARED_BYTES = 97 };
 enum { CUDA_DYNAMIC_SHARED_BYTES = 8 };
 enum { CUDA_RELAXED_CAPTURE = 2 };
 
-// The names must be exactly these: some also exist without _v2, for 32-bit pointers.
-// cuCtxSynchronize is left out on purpose: it invalidates the graphs that other threads capture.
+// The driver's functions, as an X macro. The names must be exactly these: some also exist without
+// _v2, for 32-bit pointers. cuCtxSynchronize is left out on purpose: it invalidates the graphs that
+// other threads are capturing.
 #define SHOAL_CUDA_FUNCTIONS(X)                                                              \
   X(cuDriverGetVersion, (int* version))                                                      \
   X(cuGetErrorName, (cu_result result, const char** name))                                   \
@@ -62,14 +68,16 @@ typedef struct shoal_cuda_driver {
   SHOAL_CUDA_FUNCTIONS(SHOAL_CUDA_MEMBER)
 } shoal_cuda_driver;
 
-// Filled once shoal_cuda_load has succeeded.
+// The table of function pointers, valid once shoal_cuda_load has succeeded.
 extern shoal_cuda_driver shoal_cuda;
 
+// Loads the driver on the first call. Later calls return the same status and message.
 shoal_status shoal_cuda_load(shoal_error* error);
 
-// Turns what a function of the driver returned into a status and a message.
+// Turns a driver function's result into a status, with a message that names the function.
 shoal_status shoal_cuda_check(cu_result result, const char* function, shoal_error* error);
 
+// Calls a driver function with the remaining arguments, and returns its result as a status.
 #define SHOAL_CUDA(error, function, ...) \
   shoal_cuda_check(shoal_cuda.function(__VA_ARGS__), #function, error)
 

@@ -5,7 +5,7 @@
 
 #include "base/crc.h"
 
-// Reads the image at `*offset` and moves past it, or returns false if there is no whole one.
+// Reads the image at `*offset` and moves past it, or returns false if no complete image is left.
 static bool next_image(const char* images, size_t size, size_t* offset, shoal_image* image) {
   if (size - *offset < sizeof image->header) return false;
   memcpy(&image->header, images + *offset, sizeof image->header);
@@ -18,21 +18,22 @@ static bool next_image(const char* images, size_t size, size_t* offset, shoal_im
 
 shoal_status shoal_images_check(const char* images, size_t size, shoal_error* error) {
   size_t offset = 0;
-  bool is_whole = true;
+  bool is_intact = true;
   for (shoal_image image; next_image(images, size, &offset, &image);) {
-    is_whole &= shoal_crc32(0, image.code, image.header.size) == image.header.crc;
+    is_intact &= shoal_crc32(0, image.code, image.header.size) == image.header.crc;
   }
-  if (is_whole && size && offset == size) return SHOAL_OK;
+  if (is_intact && size && offset == size) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE, "this program's GPU code is damaged; trace it again");
 }
 
-// A directive's number, and the character after it.
+// The number in a PTX directive and the character after it, such as 90 and 'a' in ".target sm_90a".
 typedef struct directive {
   int number;
   char suffix;
 } directive;
 
-// Reads a directive from the PTX for an arch, which a cubin for that arch was assembled from.
+// Reads the directive that begins with `start` from the PTX image for `arch`; zeros if there is
+// none. It holds for that arch's cubin too, which was assembled from the PTX.
 static directive read_directive(const char* images, size_t size, uint32_t arch, const char* start) {
   size_t offset = 0;
   for (shoal_image image; next_image(images, size, &offset, &image);) {
@@ -49,15 +50,15 @@ static directive read_directive(const char* images, size_t size, uint32_t arch, 
   return (directive){0};
 }
 
-// PTX 8 came with CUDA 12, and PTX 9 with CUDA 13.
+// The version follows from the PTX's: PTX 8 came with CUDA 12, and PTX 9 with CUDA 13.
 int shoal_images_cuda_version(const char* images, size_t size, const shoal_image* image) {
   int ptx_version = read_directive(images, size, image->header.arch, ".version ").number;
   return ptx_version ? ptx_version + 4 : 0;
 }
 
-// PTX runs on any later card. Machine code, and PTX for a family such as sm_100f, run on the later
-// cards of one major version. Code for sm_90a and its kin, as Triton makes, runs on that card
-// alone.
+// Returns whether an image runs on a card of the given compute capability. PTX runs on any later
+// card. A cubin, and PTX for a family such as sm_100f, run on the later cards of one major version.
+// Architecture-specific code such as sm_90a, which Triton makes, runs on that architecture alone.
 static bool runs_on(const char* images, size_t size, const shoal_image_header* header,
                     uint32_t card) {
   char suffix = read_directive(images, size, header->arch, ".target sm_").suffix;
@@ -74,9 +75,10 @@ shoal_status shoal_images_choose(const char* images, size_t size, int arch, shoa
   for (shoal_image image; next_image(images, size, &offset, &image);) {
     const shoal_image_header* header = &image.header;
     if (!runs_on(images, size, header, card)) continue;
-    uint32_t merit = header->is_ptx ? header->arch : header->arch + card;
-    if (merit <= best) continue;
-    best = merit;
+    // any cubin beats any PTX, and then the newest arch wins
+    uint32_t score = header->is_ptx ? header->arch : header->arch + card;
+    if (score <= best) continue;
+    best = score;
     *chosen = image;
   }
   if (best) return SHOAL_OK;

@@ -15,20 +15,21 @@ void shoal_last_work_init(shoal_last_work* work) {
 
 static shoal_status find_or_add(shoal_last_work* work, cu_stream stream, cu_event* event,
                                 shoal_error* error) {
-  shoal_stream_event* own = work->events;
-  while (own && own->stream != stream) own = own->next;
-  if (!own) {
-    own = malloc(sizeof *own);
-    if (!own) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a GPU's event");
-    *own = (shoal_stream_event){work->events, stream};
-    shoal_status status = SHOAL_CUDA(error, cuEventCreate, &own->event, CUDA_UNTIMED_EVENT);
+  shoal_stream_event* entry = work->events;
+  while (entry && entry->stream != stream) entry = entry->next;
+  if (!entry) {
+    entry = malloc(sizeof *entry);
+    if (!entry) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a GPU's event");
+    *entry = (shoal_stream_event){work->events, stream};
+    shoal_status status =
+        SHOAL_CUDA(error, cuEventCreate, &entry->event, CUDA_EVENT_DISABLE_TIMING);
     if (status) {
-      free(own);
+      free(entry);
       return status;
     }
-    work->events = own;
+    work->events = entry;
   }
-  *event = own->event;
+  *event = entry->event;
   return SHOAL_OK;
 }
 
@@ -44,10 +45,10 @@ shoal_status shoal_last_work_record(shoal_last_work* work, cu_stream stream, sho
 
 void shoal_last_work_finish(shoal_last_work* work) {
   while (work->events) {
-    shoal_stream_event* own = work->events;
-    work->events = own->next;
-    shoal_cuda.cuEventSynchronize(own->event);
-    shoal_cuda.cuEventDestroy_v2(own->event);
-    free(own);
+    shoal_stream_event* entry = work->events;
+    work->events = entry->next;
+    shoal_cuda.cuEventSynchronize(entry->event);
+    shoal_cuda.cuEventDestroy_v2(entry->event);
+    free(entry);
   }
 }

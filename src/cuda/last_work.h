@@ -1,7 +1,8 @@
-// The last work that something has enqueued on each stream, so that it can be waited for.
+// A CUDA event per stream that marks an owner's last work there, so that the owner can wait for all
+// of its own work before it frees memory.
 //
-// Waiting for the whole context would be simpler, but that invalidates any CUDA graph that another
-// thread is capturing.
+// cuCtxSynchronize would be simpler, but it invalidates any CUDA graph that another thread is
+// capturing.
 
 #ifndef SHOAL_CUDA_LAST_WORK_H_
 #define SHOAL_CUDA_LAST_WORK_H_
@@ -17,10 +18,10 @@ typedef struct shoal_last_work {
 
 void shoal_last_work_init(shoal_last_work* work);
 
-// Records all that is now on a stream. If that fails, it waits for the stream instead.
+// Records an event after the work now on the stream. If that fails, it synchronizes the stream.
 shoal_status shoal_last_work_record(shoal_last_work* work, cu_stream stream, shoal_error* error);
 
-// Waits for all that has been recorded, and frees the events. Nothing may be recording.
+// Waits for all the recorded work, and destroys the events. No other thread may be recording.
 void shoal_last_work_finish(shoal_last_work* work);
 
 #endif  // SHOAL_CUDA_LAST_WORK_H_

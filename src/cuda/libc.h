@@ -1,4 +1,4 @@
-// What portable C expects of the standard headers. NVRTC has none, and gets this for each of them.
+// A minimal substitute for the C standard headers. NVRTC has none, and gets this for each of them.
 
 #ifndef SHOAL_CUDA_LIBC_H_
 #define SHOAL_CUDA_LIBC_H_

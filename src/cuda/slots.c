@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/system.h"
-#include "cuda/mover.h"
+#include "cuda/batched_copy.h"
 
-void shoal_slot_drop(shoal_slot* slot, cu_stream stream) {
+void shoal_slot_destroy(shoal_slot* slot, cu_stream stream) {
   if (!slot) return;
   shoal_cuda.cuStreamSynchronize(stream);
   if (slot->event) shoal_cuda.cuEventSynchronize(slot->event);
@@ -16,7 +16,8 @@ void shoal_slot_drop(shoal_slot* slot, cu_stream stream) {
   free(slot);
 }
 
-// A thread that spins wakes sooner; one that sleeps leaves its core to envs that are in flight.
+// Creates the slot's event, whose flags decide how a thread waits for it. A thread that spins wakes
+// sooner; one that sleeps leaves its core to envs that are in flight.
 static shoal_status make_event(shoal_slot* slot, shoal_error* error) {
   const char* wait = getenv("SHOAL_CUDA_WAIT");
   bool sleeps = wait && strcmp(wait, "sleep") == 0;
@@ -24,10 +25,12 @@ static shoal_status make_event(shoal_slot* slot, shoal_error* error) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "SHOAL_CUDA_WAIT must be spin or sleep, not '%s'",
                       wait);
   }
-  unsigned flags = CUDA_UNTIMED_EVENT | (sleeps ? CUDA_SLEEPING_EVENT : 0);
+  unsigned flags = CUDA_EVENT_DISABLE_TIMING | (sleeps ? CUDA_EVENT_BLOCKING_SYNC : 0);
   return SHOAL_CUDA(error, cuEventCreate, &slot->event, flags);
 }
 
+// Allocates one pinned block for `staging`, `working`, `previous` and `chunks`, and the shadow on
+// the device. The three copies of the mirror start equal, as zeros.
 static shoal_status make_memory(shoal_slot* slot, cu_stream stream, shoal_error* error) {
   size_t mirror = slot->plan.mirror_bytes;
   size_t list = mirror / SHOAL_CHUNK_BYTES * sizeof *slot->chunks;
@@ -43,8 +46,8 @@ static shoal_status make_memory(shoal_slot* slot, cu_stream stream, shoal_error*
   if (status || !mirror) return status;
 
   slot->working = memset(slot->staging + slot->plan.staging_bytes, 0, 2 * mirror);
-  slot->kept = slot->working + mirror;
-  slot->chunks = (uint32_t*)(slot->kept + mirror);
+  slot->previous = slot->working + mirror;
+  slot->chunks = (uint32_t*)(slot->previous + mirror);
   return shoal_device_allocate(mirror, stream, (void**)&slot->shadow, error);
 }
 
@@ -53,7 +56,7 @@ static shoal_status make(const shoal_slot_plan* plan, cu_stream stream, shoal_sl
   *slot = calloc(1, sizeof **slot);
   if (!*slot) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a call on a GPU");
 
-  // room to spare, so that calls of slowly growing size do not each pin memory anew
+  // allocate a quarter extra, so that calls of slowly growing size do not each pin memory anew
   size_t bytes = plan->staging_bytes + plan->staging_bytes / 4;
   (*slot)->plan = *plan;
   (*slot)->plan.staging_bytes = (bytes / SHOAL_CHUNK_BYTES + 1) * SHOAL_CHUNK_BYTES;
@@ -61,18 +64,20 @@ static shoal_status make(const shoal_slot_plan* plan, cu_stream stream, shoal_sl
   return status ? status : make_memory(*slot, stream, error);
 }
 
-// Takes out an idle slot with the plan's mirror, or else one mirror too many, or returns NULL.
-static shoal_slot* unlist(shoal_device* device, const shoal_slot_plan* plan) {
+// Removes and returns an idle slot with the plan's mirror layout, a large enough one if possible.
+// Failing that, if the plan needs a mirror and the device has its maximum, it returns the least
+// recently used slot with a mirror, for the caller to free. Otherwise it returns NULL.
+static shoal_slot* remove_idle(shoal_device* device, const shoal_slot_plan* plan) {
   pthread_mutex_lock(&device->mutex);
   shoal_slot** chosen = NULL;
   shoal_slot** oldest_mirror = NULL;
   int num_mirrors = 0;
   for (shoal_slot** link = &device->idle_slots; *link; link = &(*link)->next) {
-    const shoal_slot_plan* own = &(*link)->plan;
-    if (own->mirror_bytes && ++num_mirrors >= SHOAL_MAX_IDLE_MIRRORS) oldest_mirror = link;
-    if (memcmp(own->mirrored, plan->mirrored, sizeof plan->mirrored) != 0) continue;
+    const shoal_slot_plan* idle = &(*link)->plan;
+    if (idle->mirror_bytes && ++num_mirrors >= SHOAL_MAX_IDLE_MIRRORS) oldest_mirror = link;
+    if (memcmp(idle->mirrored, plan->mirrored, sizeof plan->mirrored) != 0) continue;
     chosen = link;
-    if (own->staging_bytes >= plan->staging_bytes) break;
+    if (idle->staging_bytes >= plan->staging_bytes) break;
   }
   if (!chosen && plan->mirror_bytes) chosen = oldest_mirror;
   shoal_slot* slot = chosen ? *chosen : NULL;
@@ -81,26 +86,26 @@ static shoal_slot* unlist(shoal_device* device, const shoal_slot_plan* plan) {
   return slot;
 }
 
-shoal_status shoal_slot_take(shoal_device* device, const shoal_slot_plan* plan, cu_stream stream,
-                             shoal_slot** slot, shoal_error* error) {
-  shoal_slot* idle = *slot = unlist(device, plan);
+shoal_status shoal_slot_acquire(shoal_device* device, const shoal_slot_plan* plan, cu_stream stream,
+                                shoal_slot** slot, shoal_error* error) {
+  shoal_slot* idle = *slot = remove_idle(device, plan);
   shoal_status status = SHOAL_OK;
   if (idle && idle->plan.staging_bytes >= plan->staging_bytes &&
       memcmp(idle->plan.mirrored, plan->mirrored, sizeof plan->mirrored) == 0) {
     status = SHOAL_CUDA(error, cuStreamWaitEvent, stream, idle->event, 0);
   } else {
-    shoal_slot_drop(idle, stream);
+    shoal_slot_destroy(idle, stream);
     status = make(plan, stream, slot, error);
   }
-  if (status) shoal_slot_drop(*slot, stream);
+  if (status) shoal_slot_destroy(*slot, stream);
   return status;
 }
 
-shoal_status shoal_slot_give(shoal_device* device, shoal_slot* slot, cu_stream stream,
-                             shoal_error* error) {
+shoal_status shoal_slot_release(shoal_device* device, shoal_slot* slot, cu_stream stream,
+                                shoal_error* error) {
   shoal_status status = SHOAL_CUDA(error, cuEventRecord, slot->event, stream);
   if (status) {
-    shoal_slot_drop(slot, stream);
+    shoal_slot_destroy(slot, stream);
     return status;
   }
   pthread_mutex_lock(&device->mutex);

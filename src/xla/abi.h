@@ -1,7 +1,13 @@
 // The part of XLA's typed FFI that Shoal uses, declared here so that building needs no JAX.
 //
+// The FFI is how a compiled program makes a custom call. XLA calls a handler, a C function, with
+// one xla_frame: the stage, the operand and result buffers, the attributes, and a table of the
+// runtime's functions. The handler returns NULL, or an error made through that table. Each struct
+// starts with its own size, which lets XLA append members, so some here declare only the prefix
+// that we use.
+//
 // These layouts are the same in FFI 0.1 to 0.6. tests/xla/abi_check.c compares them with the
-// header of the installed jaxlib.
+// header of the installed jaxlib, and so also gives XLA's name for each.
 
 #ifndef SHOAL_XLA_ABI_H_
 #define SHOAL_XLA_ABI_H_
@@ -15,6 +21,8 @@ enum {
   XLA_NEWEST_MINOR_VERSION = 6,  // the newest whose header has been checked
 };
 
+// Values from XLA's enums: the types of extension, operand and attribute, the stages, a handler's
+// traits, the error codes, and the dtypes.
 enum { XLA_METADATA_EXTENSION = 1 };
 enum { XLA_BUFFER_OPERAND = 1 };
 enum { XLA_SCALAR_ATTRIBUTE = 3, XLA_TEXT_ATTRIBUTE = 4 };
@@ -40,13 +48,14 @@ enum {
 
 typedef struct xla_error xla_error;
 
+// A node in a struct's linked list of optional extras.
 typedef struct xla_extension {
   size_t struct_size;
   int type;
   struct xla_extension* next;
 } xla_extension;
 
-// How every other struct begins.
+// The first member of most structs.
 typedef struct xla_header {
   size_t struct_size;
   xla_extension* extensions;
@@ -58,17 +67,20 @@ typedef struct xla_version {
   int minor;
 } xla_version;
 
+// What a handler reports about itself.
 typedef struct xla_metadata {
   size_t struct_size;
   xla_version version;
   uint32_t traits;
 } xla_metadata;
 
+// A frame with this extension is no call, but a query for the handler's metadata.
 typedef struct xla_metadata_extension {
   xla_extension base;
   xla_metadata* metadata;
 } xla_metadata_extension;
 
+// The arguments of xla_api's functions. A getter stores its result in the last member.
 typedef struct xla_error_args {
   xla_header header;
   const char* message;
@@ -92,6 +104,7 @@ typedef struct xla_ordinal_args {
   int32_t ordinal;
 } xla_ordinal_args;
 
+// A string that is not NUL-terminated.
 typedef struct xla_text {
   const char* data;
   size_t size;
@@ -105,7 +118,8 @@ typedef struct xla_register_args {
   void* unused[4];  // room for the stage "record" of FFI 0.4, for later ones, and for the traits
 } xla_register_args;
 
-// The start of the runtime's table of functions. What it has for state keeps changing.
+// A prefix of the runtime's function table. Its functions for state are left out, as they keep
+// changing.
 typedef struct xla_api {
   xla_header header;
   xla_version version;
@@ -127,7 +141,7 @@ typedef struct xla_buffer {
   int64_t* dims;
 } xla_buffer;
 
-// Operands or results.
+// A list of operands or of results. Each item of the kind XLA_BUFFER_OPERAND is an xla_buffer.
 typedef struct xla_buffers {
   xla_header header;
   int64_t count;
@@ -140,6 +154,8 @@ typedef struct xla_scalar {
   void* value;
 } xla_scalar;
 
+// A list of named attributes. Each item is, by its kind, an xla_scalar, an xla_text or another
+// type.
 typedef struct xla_attributes {
   xla_header header;
   int64_t count;
@@ -148,7 +164,7 @@ typedef struct xla_attributes {
   void** items;
 } xla_attributes;
 
-// The start of a call frame.
+// A prefix of a call frame, the one argument of a handler.
 typedef struct xla_frame {
   xla_header header;
   const xla_api* api;

@@ -2,8 +2,9 @@
 
 #include "xla/offload.h"
 
-// Runtimes that pass no table accept only the oldest version. Newer ones drop old versions after a
-// while, so echo theirs, but never claim one that has not been checked.
+// Answers XLA's metadata query with an FFI version and the handler's traits. Runtimes that pass no
+// function table accept only the oldest version. Newer ones drop old versions after a while, so
+// echo the runtime's own, but never claim one that has not been checked.
 static void report_version(const xla_api* api, bool is_capturable, xla_metadata* metadata) {
   int minor = api ? api->version.minor : XLA_OLDEST_MINOR_VERSION;
   if (minor > XLA_NEWEST_MINOR_VERSION) minor = XLA_NEWEST_MINOR_VERSION;
@@ -11,18 +12,20 @@ static void report_version(const xla_api* api, bool is_capturable, xla_metadata*
   metadata->traits = is_capturable ? XLA_CAPTURABLE : 0;
 }
 
+// Returns whether a call into XLA succeeded, and frees its error if not.
 static bool succeeded(const xla_frame* frame, xla_error* error) {
   if (error) frame->api->discard_error(&(xla_discard_args){{sizeof(xla_discard_args)}, error});
   return !error;
 }
 
-// The first releases of JAX 0.6 do not know it.
+// The first releases of JAX 0.6 cannot tell the ordinal, which then counts as 0.
 int shoal_xla_cpu_ordinal(const xla_frame* frame) {
   xla_ordinal_args args = {{offsetof(xla_ordinal_args, ordinal) + sizeof args.ordinal},
                            frame->context};
   return succeeded(frame, frame->api->get_ordinal(&args)) && args.ordinal > 0 ? args.ordinal : 0;
 }
 
+// Converts XLA's buffers to shoal_buffers. An unsupported kind or dtype gets SHOAL_NO_DTYPE.
 static void read_buffers(const xla_buffers* from, shoal_buffer* to) {
   static const uint8_t dtypes[] = {
       [XLA_PRED] = SHOAL_BOOL,    [XLA_S8] = SHOAL_INT8,     [XLA_S16] = SHOAL_INT16,
@@ -42,6 +45,7 @@ static void read_buffers(const xla_buffers* from, shoal_buffer* to) {
   }
 }
 
+// Gives a CUDA request its stream and its device.
 static shoal_status find_device(const xla_frame* frame, shoal_request* request,
                                 shoal_error* error) {
   xla_stream_args args = {{sizeof args}, frame->context};
@@ -54,6 +58,7 @@ static shoal_status find_device(const xla_frame* frame, shoal_request* request,
   return status;
 }
 
+// Builds the request for one stage, and passes it to the target.
 static shoal_status serve(const xla_frame* frame, const shoal_xla_target* target, bool is_cuda,
                           shoal_error* error) {
   shoal_buffer buffers[SHOAL_MAX_BUFFERS];
@@ -84,20 +89,21 @@ static shoal_status serve(const xla_frame* frame, const shoal_xla_target* target
   return status ? status : shoal_request_run(&request, op, error);
 }
 
-// Only execute is registered, as XLA aborts the process if an offloaded call fails to instantiate.
-static void offer_for_offload(const xla_api* plugin, const shoal_xla_target* target) {
-  if (!plugin || atomic_flag_test_and_set(target->is_offered)) return;
+// Registers a target's CPU handler with the CUDA plugin, once (see offload.h). Only the execute
+// stage is registered, as XLA aborts the process if an offloaded call fails to instantiate.
+static void register_for_offload(const xla_api* plugin, const shoal_xla_target* target) {
+  if (!plugin || atomic_flag_test_and_set(target->is_offload_registered)) return;
   shoal_offload_connect(plugin);
   shoal_offload_register(target->name, (void*[]){[XLA_EXECUTE] = (void*)target->cpu});
 }
 
 xla_error* shoal_xla_serve(xla_frame* frame, const shoal_xla_target* target, bool is_cuda) {
-  // this question comes with no buffers, and sometimes with no way to report an error
+  // a metadata query comes with no buffers, and sometimes with no way to report an error
   for (xla_extension* next = frame->header.extensions; next; next = next->next) {
     if (next->type == XLA_METADATA_EXTENSION) {
       report_version(frame->api, is_cuda && target->is_capturable,
                      ((xla_metadata_extension*)next)->metadata);
-      if (is_cuda) offer_for_offload(frame->api, target);
+      if (is_cuda) register_for_offload(frame->api, target);
       return NULL;
     }
   }

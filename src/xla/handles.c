@@ -1,12 +1,13 @@
-// The table takes no lock, so calls on different pools never meet, and a fork cannot wedge it.
+// The table is lock-free, so calls on different pools never contend and a fork cannot deadlock it.
 
 #include "xla/handles.h"
 
 #include "base/system.h"
 #include "engine/pool/pool_internal.h"
 
-// The high half of `state` is the tag, or zero once closed. The low half counts the users: each
-// borrower, and the open handle itself. A slot is free when it has no pool.
+// One entry of the table, which is free when it has no pool. The high half of `state` is the tag,
+// or zero once closed. The low half is a reference count: one for each borrower, and one for the
+// open handle itself.
 typedef struct slot {
   _Atomic(uint64_t) state;
   _Atomic(shoal_pool*) pool;

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+// The indices of the op's attributes.
 enum { KERNEL, LAUNCH };
 enum { NAME_BYTES = 512, ALIGNMENT = 16 };
 
+// The layout of the attribute "launch", which holds only as many parameters as the kernel has.
 typedef struct description {
   uint64_t blocks[3];
   uint64_t threads[3];
@@ -19,7 +21,7 @@ static shoal_status fail_damaged(shoal_error* error) {
   return shoal_fail(error, SHOAL_BAD_VALUE, "this kernel's call is damaged; trace it again");
 }
 
-// Turns a buffer's index into its address.
+// Replaces a buffer parameter's index with the buffer's address. A scalar stays as it is.
 static shoal_status resolve(const shoal_op_call* call, struct parameter* given,
                             shoal_error* error) {
   if (given->kind == SHOAL_SCALAR_PARAMETER) return SHOAL_OK;
@@ -30,14 +32,15 @@ static shoal_status resolve(const shoal_op_call* call, struct parameter* given,
   }
   given->value = (uintptr_t)(is_input ? call->inputs : call->outputs)[given->value].data;
 
-  // kernels count on this, and a fault would take the device's whole context with it
+  // kernels rely on this alignment, and a misaligned access would poison the CUDA context
   if (given->value % ALIGNMENT == 0) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE, "a kernel's array is not aligned to %d bytes",
                     ALIGNMENT);
 }
 
-// An input that no parameter names is updated in place, so it must be one of the outputs. XLA can
-// break that in an export that has none of the barriers of python/shoal/_xla/barriers.py.
+// Returns whether XLA has broken an input's aliasing. An input that no parameter names is updated
+// in place, so it must also be one of the outputs. XLA can break that in an export that has none of
+// the barriers of python/shoal/_xla/barriers.py.
 static bool has_lost_an_input(const shoal_op_call* call, const struct parameter* given,
                               size_t count) {
   for (size_t i = 0; i < call->num_inputs; i++) {

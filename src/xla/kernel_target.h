@@ -1,4 +1,5 @@
-// A user's GPU kernel, as a call that its attributes describe in full.
+// The target behind shoal.op.kernel, which launches a user's GPU kernel. The call's attributes
+// describe the launch in full:
 //
 //   _images, _digest, _kernels   the code; see cuda/kernels.h
 //   kernel                       the name of the one to launch
@@ -10,7 +11,8 @@
 
 #include "xla/frame.h"
 
-// The value is the parameter's own bits, or the index of the buffer whose address it gets.
+// The kinds of parameter. A scalar's value is its own bits; an input's or an output's is the index
+// of the buffer whose address the kernel gets.
 enum { SHOAL_SCALAR_PARAMETER, SHOAL_INPUT_PARAMETER, SHOAL_OUTPUT_PARAMETER };
 
 extern const shoal_xla_target shoal_kernel_target;

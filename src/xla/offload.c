@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-static _Atomic(const xla_api*) connected;
+static _Atomic(const xla_api*) connected;  // the CUDA plugin's function table, or NULL
 
 void shoal_offload_connect(const xla_api* plugin) {
   atomic_store(&connected, plugin);
@@ -13,7 +13,7 @@ void shoal_offload_register(const char* name, void* const stages[XLA_EXECUTE + 1
   const xla_api* api = atomic_load(&connected);
   if (!api) return;
 
-  // The traits follow the stages, of which later versions have more. Both may be left as zeros.
+  // XLA's struct goes on with later versions' stages and the traits, which may all be left zero
   xla_register_args args = {{sizeof args}, {name, strlen(name)}, {"Host", strlen("Host")}};
   memcpy(args.stages, stages, sizeof args.stages);
 

@@ -1,7 +1,7 @@
-// An op's constants and state on each device.
+// The per-device constants and state of a user's op: set up on the first call, torn down on close.
 //
-// XLA's own state belongs to an executable or to one run, never to a device, and its interface has
-// changed twice. So we keep our own.
+// XLA's own FFI state belongs to an executable or to one run, never to a device, and its interface
+// keeps changing. So we keep our own.
 
 #ifndef SHOAL_XLA_OP_STATE_H_
 #define SHOAL_XLA_OP_STATE_H_
@@ -17,7 +17,7 @@ typedef struct shoal_op_states {
   struct shoal_op_state* devices;
 } shoal_op_states;
 
-// The constants are the caller's to fill.
+// Initializes all but the constants, which the caller fills.
 void shoal_op_states_init(shoal_op_states* states, const shoal_op* op);
 
 // Runs a call of `op`, which is the states' op or its gradient, with its device's constants and
@@ -25,7 +25,7 @@ void shoal_op_states_init(shoal_op_states* states, const shoal_op* op);
 shoal_status shoal_op_states_run(shoal_op_states* states, const shoal_op* op,
                                  shoal_request* request, shoal_error* error);
 
-// Tears every state down, from any thread. No call may be under way.
+// Tears down the state on every device. Any thread may call it, while no call is running.
 void shoal_op_states_close(shoal_op_states* states);
 
 #endif  // SHOAL_XLA_OP_STATE_H_

@@ -8,12 +8,14 @@
 
 //------------------------------------------- services --------------------------------------------
 
+// One allocation made by shoal_op_allocate, in a linked list.
 typedef struct shoal_block {
   struct shoal_block* next;
   void* memory;
   bool is_cuda;
 } shoal_block;
 
+// The next three implement shoal_op_size, shoal_op_allocate and shoal_op_launch.
 static int64_t size_of(const shoal_op_call* call, const char* axis) {
   const shoal_request* request = (const shoal_request*)call;
   return request->axes && axis ? shoal_axes_size(request->axes, axis) : -1;
@@ -75,10 +77,11 @@ void shoal_request_init(shoal_request* request, const xla_frame* frame, bool is_
 
 //------------------------------------------ attributes -------------------------------------------
 
+// Returns an attribute's index, or -1.
 static int64_t find_attribute(const xla_attributes* attributes, const char* name) {
   for (int64_t i = 0; i < attributes->count; i++) {
-    const xla_text* own = attributes->names[i];
-    if (own->size == strlen(name) && memcmp(own->data, name, own->size) == 0) return i;
+    const xla_text* key = attributes->names[i];
+    if (key->size == strlen(name) && memcmp(key->data, name, key->size) == 0) return i;
   }
   return -1;
 }
@@ -102,9 +105,9 @@ static bool read_attribute(int kind, const void* item, shoal_attribute_kind want
 }
 
 shoal_status shoal_attributes_read(const xla_frame* frame, const shoal_attribute_spec* specs,
-                                   size_t most, shoal_attribute* values, shoal_error* error) {
+                                   size_t max_specs, shoal_attribute* values, shoal_error* error) {
   const xla_attributes* given = &frame->attributes;
-  for (size_t i = 0; i < most && specs[i].name; i++) {
+  for (size_t i = 0; i < max_specs && specs[i].name; i++) {
     const shoal_attribute_spec* spec = &specs[i];
     int64_t index = find_attribute(given, spec->name);
     values[i] =
@@ -121,6 +124,8 @@ shoal_status shoal_attributes_read(const xla_frame* frame, const shoal_attribute
 
 //-------------------------------------------- stages ---------------------------------------------
 
+// Loads the op's kernels from the call's attributes. In instantiate, which has no device, it only
+// verifies their checksums.
 static shoal_status find_kernels(shoal_request* request, const shoal_op* op, shoal_error* error) {
   static const shoal_attribute_spec specs[] = {{"_digest", SHOAL_TEXT, .is_required = true},
                                                {"_kernels", SHOAL_TEXT, .is_required = true},

@@ -11,16 +11,17 @@ enum { TEXT_BYTES = 160 };
 
 //------------------------------------------- reading ---------------------------------------------
 
-// One axis: a name, if it has a length, plus a number.
+// One axis of a declared shape, such as "time+1": an optional name, plus a number.
 typedef struct term {
   const char* name;
-  size_t length;
+  size_t length;  // of the name; 0 if the axis is only a number
   int64_t offset;
 } term;
 
+// A declared shape, parsed.
 typedef struct pattern {
-  bool is_batched;
-  int rank;  // without the batch's axes
+  bool is_batched;  // it starts with "..."
+  int rank;         // without the batch's axes
   term terms[SHOAL_MAX_AXES];
 } pattern;
 
@@ -32,7 +33,7 @@ static bool is_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_';
 }
 
-// Returns where the term ends, or NULL if it is malformed.
+// Parses one axis. Returns where it ends, or NULL if it is malformed.
 static const char* read_term(const char* text, term* axis) {
   *axis = (term){text};
   while (is_letter(*text) || (axis->length && is_digit(*text)))
@@ -48,6 +49,7 @@ static const char* read_term(const char* text, term* axis) {
                                                                                              : NULL;
 }
 
+// Parses a declared shape. Returns false if it is malformed.
 static bool read_pattern(const shoal_buffer_spec* spec, pattern* shape) {
   const char* text = spec->shape ? spec->shape + strspn(spec->shape, " ") : "";
   shape->is_batched = strncmp(text, "...", 3) == 0;
@@ -111,7 +113,8 @@ static const char* format_dims(char text[TEXT_BYTES], int rank, const int64_t* d
   return text;
 }
 
-// Each of these returns false if the array does not fit, and may then say why.
+// The next two match the batch axes and one other axis, and bind those not seen before. They return
+// false on a mismatch, and may then write the end of its message to `why`.
 static bool match_batch(shoal_axes* axes, const char* name, int rank, const int64_t* dims,
                         shoal_error* why) {
   if (!axes->batch_source) {
@@ -223,10 +226,10 @@ shoal_status shoal_shapes_check(const shoal_op* op, const shoal_op* owner, shoal
   for (int as = CONSTANT; as <= OUTPUT; as++) {
     for (size_t i = 0; i < shoal_count_specs(lists[as]); i++) {
       const shoal_buffer_spec* spec = &lists[as][i];
-      const char* fault = check_spec(&axes, spec, (role)as);
-      if (!fault) continue;
+      const char* mistake = check_spec(&axes, spec, (role)as);
+      if (!mistake) continue;
       return shoal_fail(error, SHOAL_BAD_VALUE, "%s [%s] %s", spec->name,
-                        spec->shape ? spec->shape : "", fault);
+                        spec->shape ? spec->shape : "", mistake);
     }
   }
   return SHOAL_OK;

@@ -7,8 +7,8 @@
 #include "xla/pure_targets.h"
 #include "xla/user_ops.h"
 
-// Stands in for a user's C++ handler on a platform that it has no code for, where XLA would say
-// only that nothing is registered.
+// A handler that fails with a clear message. It takes the place of a user's C++ handler on a
+// platform that has none, where XLA would say only that nothing is registered.
 static shoal_status refuse(shoal_request* request, shoal_error* error) {
   bool is_cuda = request->call.is_cuda;
   return shoal_fail(error, SHOAL_BAD_STATE,

@@ -1,4 +1,4 @@
-// Every name that Shoal registers with XLA.
+// The list of all the custom-call targets that Shoal registers with XLA.
 
 #ifndef SHOAL_XLA_TARGETS_H_
 #define SHOAL_XLA_TARGETS_H_

@@ -12,16 +12,16 @@ struct shoal_user_op {
   shoal_user_op* next;
   char digest[DIGEST_BYTES];
   atomic_bool is_open;
-  pthread_rwlock_t in_use;  // calls read it, and closing writes it
+  pthread_rwlock_t in_use;  // each call holds it for reading, and closing for writing
   shoal_op_states states;
   int64_t dims[SHOAL_MAX_DECLARED][SHOAL_MAX_AXES];  // of the constants
 };
 
-// Entries are only ever added, the newest first, so the table takes no lock.
+// A linked list, newest first, that only ever grows, so it takes no lock.
 static _Atomic(shoal_user_op*) table;
 
 // Puts the op's name before the message of a failure.
-static shoal_status blame(const shoal_op* op, shoal_status status, shoal_error* error) {
+static shoal_status prefix_error(const shoal_op* op, shoal_status status, shoal_error* error) {
   if (!status || !error) return status;
   shoal_error cause = *error;
   return shoal_fail(error, status, "%.50s: %.450s", op->name,
@@ -30,7 +30,9 @@ static shoal_status blame(const shoal_op* op, shoal_status status, shoal_error* 
 
 //----------------------------------------- declarations ------------------------------------------
 
-static const char* find_fault(const shoal_op* op, const shoal_op* owner) {
+// Returns what is wrong with a declaration, apart from its shapes, or NULL. `owner` is the op
+// itself, or the op whose gradient it is.
+static const char* find_mistake(const shoal_op* op, const shoal_op* owner) {
   if (!op->outputs[0].name) return "it needs an output";
   if (!op->cpu && !op->cuda) return "it needs a cpu or a cuda function";
   if (owner->has_kernels && !owner->cuda) return "it has_kernels, but no cuda function";
@@ -61,10 +63,10 @@ shoal_status shoal_user_op_check(const shoal_op* op, shoal_error* error) {
   shoal_status status = SHOAL_OK;
   for (size_t i = 0; !status && i < 2 && both[i]; i++) {
     if (!both[i]->name) return shoal_fail(error, SHOAL_BAD_VALUE, "an op needs a name");
-    const char* fault = find_fault(both[i], op);
-    status = fault ? shoal_fail(error, SHOAL_BAD_VALUE, "%s", fault)
-                   : shoal_shapes_check(both[i], op, error);
-    blame(both[i], status, error);
+    const char* mistake = find_mistake(both[i], op);
+    status = mistake ? shoal_fail(error, SHOAL_BAD_VALUE, "%s", mistake)
+                     : shoal_shapes_check(both[i], op, error);
+    prefix_error(both[i], status, error);
   }
   return status;
 }
@@ -98,7 +100,7 @@ shoal_status shoal_user_op_open(const shoal_op* op, const char* digest,
   shoal_axes axes;
   shoal_axes_init(&axes, op, NULL);
   shoal_status status = shoal_axes_match(&axes, op->constants, constants, num_constants, error);
-  if (status) return blame(op, status, error);
+  if (status) return prefix_error(op, status, error);
 
   shoal_user_op* added = calloc(1, sizeof *added);
   if (!added || !copy_constants(added, constants, num_constants)) {
@@ -124,8 +126,8 @@ void shoal_user_op_close(shoal_user_op* entry) {
   pthread_rwlock_unlock(&entry->in_use);
 }
 
-// Returns the open entry of this digest, which must then be unlocked, or NULL.
-static shoal_user_op* enter(shoal_attribute digest) {
+// Returns the newest entry with this digest, locked for reading, or NULL if it is absent or closed.
+static shoal_user_op* find_and_lock(shoal_attribute digest) {
   shoal_user_op* entry = atomic_load(&table);
   while (entry && (strlen(entry->digest) != digest.length ||
                    memcmp(entry->digest, digest.text, digest.length) != 0)) {
@@ -152,7 +154,7 @@ static shoal_status match_inputs(const shoal_user_op* entry, const shoal_op* op,
 
 shoal_status shoal_user_op_match(const shoal_user_op* entry, const shoal_op* op,
                                  const shoal_op_call* call, shoal_axes* axes, shoal_error* error) {
-  return blame(op, match_inputs(entry, op, call, axes, error), error);
+  return prefix_error(op, match_inputs(entry, op, call, axes, error), error);
 }
 
 static shoal_status run(shoal_user_op* entry, const shoal_op* op, shoal_request* request,
@@ -185,7 +187,7 @@ static shoal_status serve(shoal_request* request, shoal_error* error) {
   shoal_attribute values[3];
   shoal_status status = shoal_attributes_read(request->frame, specs, 3, values, error);
   if (status) return status;
-  shoal_user_op* entry = enter(values[0]);
+  shoal_user_op* entry = find_and_lock(values[0]);
   if (!entry) {
     return shoal_fail(error, SHOAL_BAD_STATE,
                       "the op %.*s is closed, or this process has not loaded it; call "
@@ -194,7 +196,7 @@ static shoal_status serve(shoal_request* request, shoal_error* error) {
   }
   const shoal_op* op = entry->states.op;
   if (values[2].integer && op->gradient) op = op->gradient;
-  status = blame(op, run(entry, op, request, error), error);
+  status = prefix_error(op, run(entry, op, request, error), error);
   pthread_rwlock_unlock(&entry->in_use);
   return status;
 }

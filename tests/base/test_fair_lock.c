@@ -1,3 +1,5 @@
+// The fair lock: mutual exclusion, timeouts, and first in, first out order.
+
 #include "base/fair_lock.h"
 #include "check.h"
 
@@ -13,7 +15,7 @@ static void* count_up(void* unused) {
   return unused;
 }
 
-static void* give_up(void* unused) {
+static void* time_out(void* unused) {
   CHECK(!shoal_fair_lock_acquire(&lock, 5));
   return unused;
 }
@@ -27,7 +29,7 @@ static void* take_once(void* unused) {
 
 static bool someone_waits(void) {
   pthread_mutex_lock(&lock.mutex);
-  bool waits = lock.line != NULL;
+  bool waits = lock.waiters != NULL;
   pthread_mutex_unlock(&lock.mutex);
   return waits;
 }
@@ -37,12 +39,12 @@ int main(void) {
   run_together(4, count_up, NULL);
   CHECK(counter == 20000);
 
-  // waiters that give up leave the line
+  // waiters that time out leave the queue
   CHECK(shoal_fair_lock_acquire(&lock, 0));
-  run_together(3, give_up, NULL);
+  run_together(3, time_out, NULL);
   CHECK(!someone_waits());
 
-  // a holder that comes straight back goes behind whoever was waiting
+  // a holder that releases and at once acquires again queues behind the waiter
   pthread_t waiter = start_thread(take_once, NULL);
   while (!someone_waits()) sleep_ms(1);
   shoal_fair_lock_release(&lock);

@@ -1,21 +1,23 @@
+// Parallel loops and background jobs on the shared workers.
+
 #include <stdatomic.h>
 
 #include "base/parallel.h"
 #include "base/workers.h"
 #include "check.h"
 
-enum { MAX_ITEMS = 5000, MAX_SEATS = 9 };
+enum { MAX_ITEMS = 5000, MAX_THREADS = 9 };
 
-// Nothing here is atomic, so ThreadSanitizer sees any sharing.
+// What a loop's body saw. Nothing here is atomic, so ThreadSanitizer reports any data race.
 typedef struct tally {
   int visits[MAX_ITEMS];
-  size_t by_seat[MAX_SEATS];
+  size_t by_thread[MAX_THREADS];
 } tally;
 
-static void count_visits(void* context, int seat, size_t begin, size_t end) {
+static void count_visits(void* context, int thread_index, size_t begin, size_t end) {
   tally* seen = context;
   for (size_t i = begin; i < end; i++) seen->visits[i]++;
-  seen->by_seat[seat] += end - begin;
+  seen->by_thread[thread_index] += end - begin;
 }
 
 static void* cover_random_loops(void* next_seed) {
@@ -24,10 +26,12 @@ static void* cover_random_loops(void* next_seed) {
   for (int round = 0; round < 1500; round++) {
     tally seen = {0};
     size_t count = draw_below(&random, round % 2 ? 20 : MAX_ITEMS);
-    int seats = 1 + (int)draw_below(&random, MAX_SEATS);
-    shoal_parallel_for(count, (double)(1 << draw_below(&random, 20)), seats, count_visits, &seen);
+    int num_threads = 1 + (int)draw_below(&random, MAX_THREADS);
+    shoal_parallel_for(count, (double)(1 << draw_below(&random, 20)), num_threads, count_visits,
+                       &seen);
     for (size_t i = 0; i < MAX_ITEMS; i++) CHECK(seen.visits[i] == (i < count));
-    for (int seat = seats; seat < MAX_SEATS; seat++) CHECK(seen.by_seat[seat] == 0);
+    for (int thread_index = num_threads; thread_index < MAX_THREADS; thread_index++)
+      CHECK(seen.by_thread[thread_index] == 0);
     if (round % 100 == 0) sleep_ms(1);  // lets the workers fall asleep
   }
   return NULL;
@@ -35,52 +39,53 @@ static void* cover_random_loops(void* next_seed) {
 
 static void test_cheap_work_stays_on_the_caller(void) {
   tally seen = {0};
-  shoal_parallel_for(1000, 1, MAX_SEATS, count_visits, &seen);
-  CHECK(seen.by_seat[0] == 1000);
+  shoal_parallel_for(1000, 1, MAX_THREADS, count_visits, &seen);
+  CHECK(seen.by_thread[0] == 1000);
 }
 
-// Returns only once every seat is taken at the same time. Workers linger, so the caller must sleep.
-static void meet(void* arrivals, int seat, size_t begin, size_t end) {
+// A barrier, which returns only once all the threads are in it at the same time. The workers then
+// linger, so that the caller stops spinning and blocks.
+static void barrier(void* arrivals, int thread_index, size_t begin, size_t end) {
   atomic_fetch_add((atomic_size_t*)arrivals, end - begin);
-  while (atomic_load((atomic_size_t*)arrivals) < MAX_SEATS) sleep_ms(1);
-  if (seat) sleep_ms(5);
+  while (atomic_load((atomic_size_t*)arrivals) < MAX_THREADS) sleep_ms(1);
+  if (thread_index) sleep_ms(5);
 }
 
-static void test_costly_work_wakes_every_seat(void) {
+static void test_costly_work_wakes_every_thread(void) {
   sleep_ms(10);
   atomic_size_t arrivals = 0;
-  shoal_parallel_for(MAX_SEATS, 1e6, MAX_SEATS, meet, &arrivals);
-  CHECK(arrivals == MAX_SEATS);
+  shoal_parallel_for(MAX_THREADS, 1e6, MAX_THREADS, barrier, &arrivals);
+  CHECK(arrivals == MAX_THREADS);
 }
 
-typedef struct endless_chore {
-  shoal_background_job chore;
-  atomic_int pieces;
+typedef struct endless_job {
+  shoal_background_job job;
+  atomic_int units_done;
   atomic_bool stop;
-} endless_chore;
+} endless_job;
 
-static bool do_piece(shoal_background_job* chore) {
-  endless_chore* self = (endless_chore*)chore;
+static bool do_unit(shoal_background_job* job) {
+  endless_job* self = (endless_job*)job;
   if (atomic_load(&self->stop)) return false;
   sleep_ms(1);
-  atomic_fetch_add(&self->pieces, 1);
+  atomic_fetch_add(&self->units_done, 1);
   return true;
 }
 
-static void test_a_busy_chore_starves_neither_loops_nor_other_chores(void) {
-  endless_chore chores[2] = {{{do_piece}}, {{do_piece}}};
+static void test_a_busy_job_starves_neither_loops_nor_other_jobs(void) {
+  endless_job jobs[2] = {{{do_unit}}, {{do_unit}}};
   for (int i = 0; i < 2; i++) {
-    shoal_background_job_post(&chores[i].chore, shoal_workers_start(1));
-    while (atomic_load(&chores[i].pieces) < 50) sleep_ms(1);
+    shoal_background_job_post(&jobs[i].job, shoal_workers_start(1));
+    while (atomic_load(&jobs[i].units_done) < 50) sleep_ms(1);
   }
   tally seen = {0};
-  shoal_parallel_for(100, 1e6, MAX_SEATS, count_visits, &seen);
+  shoal_parallel_for(100, 1e6, MAX_THREADS, count_visits, &seen);
   for (size_t i = 0; i < 100; i++) CHECK(seen.visits[i] == 1);
 
   for (int i = 0; i < 2; i++) {
-    atomic_store(&chores[i].stop, true);
-    shoal_background_job_withdraw(&chores[i].chore);
-    CHECK(chores[i].chore.working == 0 && chores[i].chore.wanted == 0);
+    atomic_store(&jobs[i].stop, true);
+    shoal_background_job_withdraw(&jobs[i].job);
+    CHECK(jobs[i].job.working == 0 && jobs[i].job.wanted == 0);
   }
 }
 
@@ -89,7 +94,7 @@ int main(void) {
   test_cheap_work_stays_on_the_caller();
   run_together(1, cover_random_loops, &next_seed);
   run_together(4, cover_random_loops, &next_seed);
-  test_costly_work_wakes_every_seat();
-  test_a_busy_chore_starves_neither_loops_nor_other_chores();
+  test_costly_work_wakes_every_thread();
+  test_a_busy_job_starves_neither_loops_nor_other_jobs();
   return 0;
 }

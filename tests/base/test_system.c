@@ -1,4 +1,4 @@
-// Control-group limits, read from a made-up tree.
+// Cgroup limits, read from a made-up directory tree.
 
 #include <ftw.h>
 #include <limits.h>
@@ -32,14 +32,14 @@ int main(void) {
   check_limits("0::/job/task\n", INT_MAX, INFINITY);
   check_limits("nonsense\n\n:\n", INT_MAX, INFINITY);
 
-  // version 2, where a parent's limit binds its children
+  // cgroup v2, where a parent's limit applies to its children
   write_file("job/task/cpu.max", "max 100000\n");
   write_file("job/task/memory.max", "max\n");
   write_file("job/cpu.max", "250000 100000\n");
   write_file("job/memory.max", "4096\n");
   check_limits("0::/job/task\n", 3, 4096);
 
-  // version 1 in a container, which sees its own group as the root
+  // cgroup v1 in a container, which sees its own cgroup as the root
   write_file("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   write_file("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
   check_limits("3:cpu,cpuacct:/docker/abc\n", INT_MAX, INFINITY);

@@ -1,4 +1,4 @@
-// A kernel for the C tests, which have no compiler for a GPU.
+// A kernel written in PTX, and its packing into an image, as the C tests have no CUDA compiler.
 
 #ifndef SHOAL_TESTS_ADD_KERNEL_H_
 #define SHOAL_TESTS_ADD_KERNEL_H_
@@ -27,7 +27,7 @@
 
 #define PLAIN_ADD_PTX ADD_PTX("8.0", "sm_80")
 
-// One image, as a program carries it.
+// One image in the format of cuda/images.h.
 typedef struct packed_image {
   shoal_image_header header;
   char code[640];

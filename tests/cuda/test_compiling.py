@@ -30,7 +30,7 @@ def test_our_prototypes_match_cuda_h():
 
 
 @pytest.mark.parametrize("arch", [75, 90, 120])
-@pytest.mark.parametrize("name", ["mover.c", "capture.c"])
+@pytest.mark.parametrize("name", ["batched_copy.c", "capture.c"])
 def test_our_own_ptx_assembles(name, arch, tmp_path):
     lines = re.findall(r'^ +(".*\\n");?$', (ROOT / "src/cuda" / name).read_text(), re.M)
     (tmp_path / "own.ptx").write_text("".join(map(ast.literal_eval, lines)))

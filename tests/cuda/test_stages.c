@@ -1,4 +1,4 @@
-// Ops and kernels through every stage, and with each call of the driver failing in turn.
+// Ops and kernels through each of XLA's stages, and with each driver call made to fail in turn.
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -80,6 +80,7 @@ static shoal_user_op* open_op(const shoal_op* op) {
 
 //------------------------------------------ the calls --------------------------------------------
 
+// One call of an op or a kernel, with the memory that its frame points at.
 typedef struct trial {
   frame_parts call;
   packed_image image;
@@ -99,7 +100,7 @@ static void begin_trial(trial* self, const char* target, const char* digest, boo
   add_bytes(&self->call, "_images", &self->image, sizeof self->image);
 }
 
-// Adds 5 to its result, with more shared memory than a kernel has without asking.
+// Prepares a kernel call that adds 5 to its result, with more shared memory than the default limit.
 static void begin_kernel(trial* self, const char* digest) {
   begin_trial(self, "shoal_kernel_v1", digest, true);
   uint64_t launch[] = {COUNT, 1,
@@ -113,6 +114,7 @@ static void begin_kernel(trial* self, const char* digest) {
   add_bytes(&self->call, "launch", memcpy(self->launch, launch, sizeof launch), sizeof launch);
 }
 
+// Waits for the call's work, and returns the last element of its result.
 static int32_t end_trial(trial* self) {
   if (self->call.is_cuda) {
     stand_in_finish(self->call.stream);
@@ -121,6 +123,7 @@ static int32_t end_trial(trial* self) {
   return self->values[COUNT - 1];
 }
 
+// Runs an op through all its stages. Returns the last element of its result, or -1 on a failure.
 static int32_t call_op(const char* name, bool is_cuda, int ordinal) {
   trial one;
   begin_trial(&one, "shoal_op_v1", name, is_cuda);
@@ -257,6 +260,7 @@ static void test_an_array_in_place_must_be_an_output(void) {
   CHECK(says(run_stages(&one.call), "lost an in-place array") && end_trial(&one) == 5);
 }
 
+// Checks that a kernel call, altered by `change`, fails with these words and writes nothing.
 #define CHECK_REFUSED(change, words)           \
   do {                                         \
     trial one;                                 \
@@ -291,12 +295,12 @@ static void test_bad_kernel_calls(void) {
 static void test_a_call_without_its_device(void) {
   trial one;
   begin_kernel(&one, "fine");
-  frame_parts spoilt = one.call;
-  spoilt.stream = NULL;
-  CHECK(says(run_stages(&spoilt), "no CUDA stream"));
-  spoilt = one.call;
-  spoilt.buffers[0].data = (char*)spoilt.buffers[0].data + 4;
-  CHECK(says(run_stages(&spoilt), "not aligned"));
+  frame_parts corrupted = one.call;
+  corrupted.stream = NULL;
+  CHECK(says(run_stages(&corrupted), "no CUDA stream"));
+  corrupted = one.call;
+  corrupted.buffers[0].data = (char*)corrupted.buffers[0].data + 4;
+  CHECK(says(run_stages(&corrupted), "not aligned"));
   stand_in_leave();
   CHECK(says(run_stages(&one.call), "no CUDA context"));
   stand_in_enter(0);
@@ -342,7 +346,7 @@ static shoal_status bump(const shoal_op_call* call, shoal_error* error) {
   return SHOAL_OK;
 }
 
-// Returns false if it failed.
+// Runs a staged call with an array large enough to be mirrored. Returns false if it failed.
 static bool call_with_a_mirror(void) {
   static alignas(16) uint8_t memory[2][LARGE];
   memset(memory, 3, sizeof memory);
@@ -373,7 +377,8 @@ static bool call_everything(void) {
          call_with_a_mirror();
 }
 
-// Runs in a new process, so that the first calls are made again. Returns what failed, or NULL.
+// Makes the nth driver call fail, and checks the error and the recovery. Returns the name of the
+// function that failed, or NULL. Run it in a new process, so that one-time set-up happens again.
 static const char* fail_once(size_t nth) {
   shoal_user_op* entries[] = {open_op(&table_op), open_op(&counter_op)};
   stand_in_fail_call(nth);
@@ -386,7 +391,7 @@ static const char* fail_once(size_t nth) {
           says(last_error.message, "CUDA_ERROR_UNKNOWN (999): injected"));
   }
 
-  // all is well again, and nothing is left but two slots, one of them with a mirror
+  // the calls work again, and nothing stays allocated but two slots, one of them with a mirror
   CHECK(call_everything());
   for (int i = 0; i < 2; i++) shoal_user_op_close(entries[i]);
   CHECK(set_ups == tear_downs && stand_in_live() == 5);
@@ -407,7 +412,7 @@ static void test_each_call_of_the_driver_failing(void) {
     CHECK(wait(&status) > 0 && status == 0);
   }
 
-  // the others only report, or clean up
+  // every driver function has been made to fail, but for these, which only report or clean up
   const char* others =
       "cuDriverGetVersion cuGetErrorName cuGetErrorString cuCtxPushCurrent_v2 cuCtxPopCurrent_v2 "
       "cuMemFreeHost cuMemFree_v2 cuEventDestroy_v2 cuModuleUnload ";

@@ -1,4 +1,4 @@
-// Host code on a GPU's arrays, against the stand-in driver.
+// Staging (host code on a GPU's arrays), against the stand-in driver.
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -13,15 +13,16 @@
 
 enum { NUM_ARRAYS = 10, STEPS = 12 };
 
-typedef struct player {
+// A pool, and a call that steps it, with the call's arrays.
+typedef struct pool_call {
   shoal_handle handle;
   frame_parts call;
   uint8_t* arrays[NUM_ARRAYS];
   size_t bytes[NUM_ARRAYS];
-} player;
+} pool_call;
 
-// A same-step pool, stepped with env ids: the call with the most arrays.
-static void open_player(player* self, int64_t envs, bool is_cuda) {
+// Opens a same-step pool that is stepped with env ids, which is the call with the most arrays.
+static void open_call(pool_call* self, int64_t envs, bool is_cuda) {
   shoal_pool* pool = make_pool((shoal_pool_desc){
       "CartPole-v1", .num_envs = envs, .max_episode_steps = 5, .autoreset = SHOAL_SAME_STEP});
   void* obs = malloc((size_t)envs * 16);
@@ -49,7 +50,7 @@ static void open_player(player* self, int64_t envs, bool is_cuda) {
   }
 }
 
-static void close_player(player* self) {
+static void close_call(pool_call* self) {
   for (int i = 0; i < NUM_ARRAYS; i++) {
     if (self->call.is_cuda) stand_in_take_back(self->call.buffers[i].data);
     free(self->arrays[i]);
@@ -57,15 +58,15 @@ static void close_player(player* self) {
   shoal_handle_close(self->handle);
 }
 
-static void check_same_results(const player* a, const player* b) {
+static void check_same_results(const pool_call* a, const pool_call* b) {
   for (int i = 4; i < NUM_ARRAYS; i++) CHECK(same_bytes(a->arrays[i], b->arrays[i], a->bytes[i]));
 }
 
-static void test_a_step_waits_once_and_crosses_at_most_three_times(int64_t envs) {
-  static player on_gpu;
-  static player on_cpu;
-  open_player(&on_gpu, envs, true);
-  open_player(&on_cpu, envs, false);
+static void test_a_step_makes_one_wait_and_at_most_three_transfers(int64_t envs) {
+  static pool_call on_gpu;
+  static pool_call on_cpu;
+  open_call(&on_gpu, envs, true);
+  open_call(&on_cpu, envs, false);
   on_gpu.call.stream = stand_in_stream(0);
   CHECK(!run_stage(&on_gpu.call, XLA_INITIALIZE) && !run_stage(&on_gpu.call, XLA_INITIALIZE));
 
@@ -85,34 +86,35 @@ static void test_a_step_waits_once_and_crosses_at_most_three_times(int64_t envs)
   ((int32_t*)on_gpu.arrays[1])[0] = 7;
   CHECK(says(run_stages(&on_gpu.call), "is 7, but must be"));
   CHECK(!stand_in_count().allocations);
-  close_player(&on_gpu);
-  close_player(&on_cpu);
+  close_call(&on_gpu);
+  close_call(&on_cpu);
 }
 
-// The first call's results are still to go up when the second, on another stream, reuses the slot.
+// The first call's results are not yet copied to the device when the second, on another stream,
+// reuses the slot.
 static void test_staging_is_not_reused_too_soon(void) {
-  static player players[3];
-  for (int i = 0; i < 3; i++) open_player(&players[i], 50, i < 2);
-  memset(players[1].arrays[1], 0, players[1].bytes[1]);
-  for (int i = 0; i < 2; i++) players[i].call.stream = stand_in_stream(i);
-  for (int i = 0; i < 3; i++) CHECK(!run_stages(&players[i].call));
+  static pool_call calls[3];
+  for (int i = 0; i < 3; i++) open_call(&calls[i], 50, i < 2);
+  memset(calls[1].arrays[1], 0, calls[1].bytes[1]);
+  for (int i = 0; i < 2; i++) calls[i].call.stream = stand_in_stream(i);
+  for (int i = 0; i < 3; i++) CHECK(!run_stages(&calls[i].call));
   for (int i = 0; i < 2; i++) stand_in_finish(stand_in_stream(1 - i));
-  check_same_results(&players[0], &players[2]);
-  for (int i = 0; i < 3; i++) close_player(&players[i]);
+  check_same_results(&calls[0], &calls[2]);
+  for (int i = 0; i < 3; i++) close_call(&calls[i]);
 }
 
-static void* play_on_a_device(void* next) {
+static void* step_on_a_device(void* next) {
   int index = atomic_fetch_add((atomic_int*)next, 1);
-  player* pair = malloc(2 * sizeof *pair);
+  pool_call* pair = malloc(2 * sizeof *pair);
   stand_in_enter(index % 2);
-  for (int i = 0; i < 2; i++) open_player(&pair[i], 20 + 300 * index, i == 0);
+  for (int i = 0; i < 2; i++) open_call(&pair[i], 20 + 300 * index, i == 0);
   pair[0].call.stream = stand_in_stream(index / 2);
   for (int step = 0; step < 100; step++) {
     CHECK(!run_stages(&pair[0].call) && !run_stages(&pair[1].call));
     stand_in_finish(pair[0].call.stream);
     check_same_results(&pair[0], &pair[1]);
   }
-  for (int i = 0; i < 2; i++) close_player(&pair[i]);
+  for (int i = 0; i < 2; i++) close_call(&pair[i]);
   stand_in_leave();
   free(pair);
   return NULL;
@@ -122,19 +124,20 @@ static void* play_on_a_device(void* next) {
 
 enum { STATE_BYTES = 300007, CHANGES = 20 };
 
-static _Thread_local uint8_t truth[STATE_BYTES];
+static _Thread_local uint8_t expected[STATE_BYTES];
 static _Thread_local shoal_random random_bytes;
 static _Thread_local bool hook_fails;
 
+// The hook: checks that it was given the expected state, and changes some bytes in both.
 static shoal_status update(const shoal_op_call* call, shoal_error* error) {
   uint8_t* state = call->outputs[0].data;
   size_t bytes = call->outputs[0].count;
-  CHECK(state == call->inputs[0].data && same_bytes(state, truth, bytes));
+  CHECK(state == call->inputs[0].data && same_bytes(state, expected, bytes));
   if (!bytes) return SHOAL_OK;
   for (int i = 0; i < CHANGES; i++) {
     size_t index = i ? draw_below(&random_bytes, bytes) : bytes - 1;
     state[index]++;
-    truth[index] += !hook_fails;
+    expected[index] += !hook_fails;
   }
   return hook_fails ? shoal_fail(error, SHOAL_BAD_VALUE, "half done") : SHOAL_OK;
 }
@@ -148,21 +151,21 @@ static shoal_status update_on_device(uint8_t* memory, size_t bytes) {
   shoal_status status = shoal_staging_run(device, &call, update, NULL);
   stand_in_finish(call.stream);
   stand_in_take_back(state.data);
-  CHECK(same_bytes(memory, truth, bytes));
+  CHECK(same_bytes(memory, expected, bytes));
   return status;
 }
 
-static void test_only_changes_cross_whatever_is_done_to_the_state(void) {
+static void test_only_changes_are_copied_whatever_is_done_to_the_state(void) {
   static alignas(16) uint8_t memory[STATE_BYTES + 1];
   random_bytes = shoal_random_seeded((shoal_seed){2});
-  for (size_t i = 0; i < STATE_BYTES; i++) memory[i] = truth[i] = (uint8_t)(i * i >> 3);
+  for (size_t i = 0; i < STATE_BYTES; i++) memory[i] = expected[i] = (uint8_t)(i * i >> 3);
   CHECK_OK(update_on_device(memory, STATE_BYTES));
 
   for (int round = 0; round < 30; round++) {
     // XLA may change any of it between calls
     for (int i = 0; i < round % 4; i++) {
       size_t index = draw_below(&random_bytes, STATE_BYTES);
-      memory[index] = ++truth[index];
+      memory[index] = ++expected[index];
     }
     stand_in_count();
     CHECK_OK(update_on_device(memory, STATE_BYTES));
@@ -180,7 +183,7 @@ static void test_only_changes_cross_whatever_is_done_to_the_state(void) {
   for (size_t i = 0; i < 20; i++) CHECK_OK(update_on_device(memory, STATE_BYTES - i % 10 * 100));
   CHECK(stand_in_live() <= before + (size_t)3 * (SHOAL_MAX_IDLE_MIRRORS - 1));
 
-  memcpy(memory + 1, truth, STATE_BYTES);
+  memcpy(memory + 1, expected, STATE_BYTES);
   CHECK_OK(update_on_device(memory + 1, STATE_BYTES));
 }
 
@@ -212,35 +215,35 @@ static void test_more_arrays_than_one_launch_takes(void) {
 }
 
 static void* grow_the_staging(void* unused) {
-  static player one;
+  static pool_call one;
   stand_in_enter(0);
-  open_player(&one, 90000, true);
+  open_call(&one, 90000, true);
   one.call.stream = stand_in_stream(0);
   size_t live = stand_in_live();
   stand_in_count();
   CHECK(!run_stages(&one.call) && stand_in_count().allocations == 1 && stand_in_live() == live);
   stand_in_finish(one.call.stream);
-  close_player(&one);
+  close_call(&one);
   stand_in_leave();
   return unused;
 }
 
-// The old slot is freed while its last results are still to go up, on another stream.
+// The old slot is freed while the copy of its last results is still pending, on another stream.
 static void test_growing_leaves_another_threads_capture_alone(void) {
-  static player players[2];
-  for (int i = 0; i < 2; i++) open_player(&players[i], 50, i == 0);
-  players[0].call.stream = stand_in_stream(1);
-  for (int i = 0; i < 2; i++) CHECK(!run_stages(&players[i].call));
+  static pool_call calls[2];
+  for (int i = 0; i < 2; i++) open_call(&calls[i], 50, i == 0);
+  calls[0].call.stream = stand_in_stream(1);
+  for (int i = 0; i < 2; i++) CHECK(!run_stages(&calls[i].call));
   stand_in_begin_capture(stand_in_stream(2));
   run_together(1, grow_the_staging, NULL);
   CHECK(stand_in_end_capture(stand_in_stream(2), 0) == 0);
-  check_same_results(&players[0], &players[1]);
-  for (int i = 0; i < 2; i++) close_player(&players[i]);
+  check_same_results(&calls[0], &calls[1]);
+  for (int i = 0; i < 2; i++) close_call(&calls[i]);
 }
 
-static void test_the_way_of_waiting(void) {
-  static player one;
-  open_player(&one, 5, true);
+static void test_the_wait_setting(void) {
+  static pool_call one;
+  open_call(&one, 5, true);
   one.call.stream = stand_in_stream(0);
   setenv("SHOAL_CUDA_WAIT", "nap", 1);
   CHECK(says(run_stages(&one.call), "SHOAL_CUDA_WAIT must be spin or sleep, not 'nap'"));
@@ -248,20 +251,20 @@ static void test_the_way_of_waiting(void) {
   CHECK(!run_stages(&one.call) && stand_in_count().sleeping_events == 1);
   unsetenv("SHOAL_CUDA_WAIT");
   stand_in_finish(one.call.stream);
-  close_player(&one);
+  close_call(&one);
 }
 
 int main(void) {
   stand_in_enter(0);
-  test_the_way_of_waiting();
-  test_a_step_waits_once_and_crosses_at_most_three_times(3);
-  test_a_step_waits_once_and_crosses_at_most_three_times(20001);
+  test_the_wait_setting();
+  test_a_step_makes_one_wait_and_at_most_three_transfers(3);
+  test_a_step_makes_one_wait_and_at_most_three_transfers(20001);
   test_staging_is_not_reused_too_soon();
-  test_only_changes_cross_whatever_is_done_to_the_state();
+  test_only_changes_are_copied_whatever_is_done_to_the_state();
   test_more_arrays_than_one_launch_takes();
   test_growing_leaves_another_threads_capture_alone();
   atomic_int next = 0;
-  run_together(4, play_on_a_device, &next);
+  run_together(4, step_on_a_device, &next);
   stand_in_leave();
   return 0;
 }

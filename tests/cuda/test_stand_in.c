@@ -16,7 +16,7 @@ static int32_t* pinned;
 
 // Adds 1 to each of `count` integers.
 static CUresult launch(const char* ptx, CUdeviceptr from, CUdeviceptr to, unsigned count) {
-  char* text = strdup(ptx);  // which aligns it
+  char* text = strdup(ptx);  // the copy is aligned, as the driver needs
   CUmodule module = NULL;
   CUfunction add = NULL;
   CUresult result = cuModuleLoadData(&module, text);
@@ -35,7 +35,7 @@ static void test_work_waits_until_it_is_waited_for(void) {
   CHECK(!cuEventCreate(&event, 0) && !cuEventRecord(event, stream));
   CHECK(!launch(PLAIN_ADD_PTX, (uintptr_t)pinned, (uintptr_t)pinned, COUNT));
 
-  pinned[0] = 10;  // too soon, so the copy sees it
+  pinned[0] = 10;  // the copy is still pending, so it sees this write
   CHECK(pinned[1] == 0);
   CHECK(!cuEventSynchronize(event) && pinned[0] == 11 && pinned[1] == 1);
   CHECK(!cuStreamSynchronize(stream) && pinned[1] == 2);
@@ -73,7 +73,7 @@ static void check_stop(pid_t child, FILE* log, const char* words) {
   CHECK(fgets(said, sizeof said, log) && strstr(said, words) && fclose(log) == 0);
 }
 
-// Checks that a mistake, made in a new process, stops that process with these words.
+// Checks that a mistake, made in a child process, aborts that process with these words.
 #define CHECK_STOPS(mistake, words)            \
   do {                                         \
     FILE* log = tmpfile();                     \

@@ -1,4 +1,4 @@
-// For nvcc: one kernel, behind both an op and a typed handler.
+// A source for nvcc: one kernel, wrapped as an op or, with -DAS_HANDLER, as a typed FFI handler.
 
 #include <cuda_runtime.h>
 #include <shoal/op.h>

@@ -1,4 +1,4 @@
-// A typed handler for CUDA that reverses a row, with a copy for each element, and so needs no nvcc.
+// A typed FFI handler for CUDA that reverses a row. It makes a copy per element, to need no nvcc.
 
 #include <dlfcn.h>
 

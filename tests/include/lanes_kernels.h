@@ -1,4 +1,4 @@
-// The lane functions over plain arrays, once per instruction set.
+// The lane functions applied to plain arrays, compiled once per instruction set.
 
 #ifndef SHOAL_TESTS_LANES_KERNELS_H_
 #define SHOAL_TESTS_LANES_KERNELS_H_

@@ -67,7 +67,7 @@ static void test_any_bits(shoal_random* random) {
   check_inputs();
 }
 
-// Here nearly all the digits of the argument cancel.
+// Near multiples of pi / 2, range reduction cancels nearly all the digits of the argument.
 static void test_near_quarter_turns(void) {
   for (size_t i = 0; i < COUNT; i++) inputs[i] = (double)(i * 17) * (M_PI / 2);
   check_inputs();

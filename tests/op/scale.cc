@@ -1,4 +1,4 @@
-// A typed handler, as JAX's own documentation would have it written.
+// A typed FFI handler in C++, written as JAX's documentation recommends.
 
 #include "xla/ffi/api/ffi.h"
 

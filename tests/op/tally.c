@@ -1,4 +1,4 @@
-// An op with effects, every kind of attribute, and state that reports its life in a file.
+// An op with effects and every kind of attribute, which logs each set_up and tear_down to a file.
 
 #include <shoal/op.h>
 #include <stdlib.h>

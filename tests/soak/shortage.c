@@ -1,4 +1,5 @@
-// A C test links this with --wrap. For Python it is built with PRELOADED, and needs glibc.
+// A C test links this file with the linker's --wrap. For Python it is built with -DPRELOADED, for
+// LD_PRELOAD, and needs glibc.
 
 #include "soak/shortage.h"
 
@@ -10,14 +11,14 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-//-------------------------------------------- ledger ---------------------------------------------
+//------------------------------------------ bookkeeping ------------------------------------------
 
-enum { MOST_LIVE = 1024 };
+enum { MAX_LIVE = 1024 };
 
 static _Atomic(uintptr_t) watched_begin, watched_end;
 static atomic_size_t countdown, refusals;
 static atomic_bool lasts;
-static _Atomic(void*) live[MOST_LIVE];
+static _Atomic(void*) live[MAX_LIVE];
 static atomic_size_t places_used;
 
 void shortage_plan(size_t nth, bool is_lasting) {
@@ -44,6 +45,7 @@ static bool is_watched(const void* caller) {
   return (uintptr_t)caller >= watched_begin && (uintptr_t)caller < watched_end;
 }
 
+// Counts a request from the code at `caller`, and returns whether it must fail.
 static bool refuses(const void* caller) {
   if (!is_watched(caller) || !countdown) return false;
   bool is_due = countdown == 1;
@@ -54,17 +56,18 @@ static bool refuses(const void* caller) {
   return true;
 }
 
-static void* note(const void* caller, void* block) {
+// Records a block as live, if watched code allocated it, and returns it.
+static void* track(const void* caller, void* block) {
   if (!is_watched(caller) || !block || block == MAP_FAILED) return block;
   size_t place = 0;
   while (!atomic_compare_exchange_strong(&live[place], &(void*){NULL}, block)) {
-    if (++place == MOST_LIVE) abort();
+    if (++place == MAX_LIVE) abort();
   }
   while (places_used <= place) places_used++;
   return block;
 }
 
-static void forget(void* block) {
+static void untrack(void* block) {
   for (size_t i = 0; block && i < places_used; i++) {
     if (live[i] == block) live[i] = NULL;
   }
@@ -96,29 +99,29 @@ __typeof__(free) HEAP(free);
 #define CALLER __builtin_return_address(0)
 
 void* OWN(malloc)(size_t size) {
-  return refuses(CALLER) ? NULL : note(CALLER, HEAP(malloc)(size));
+  return refuses(CALLER) ? NULL : track(CALLER, HEAP(malloc)(size));
 }
 
 void* OWN(calloc)(size_t count, size_t size) {
-  return refuses(CALLER) ? NULL : note(CALLER, HEAP(calloc)(count, size));
+  return refuses(CALLER) ? NULL : track(CALLER, HEAP(calloc)(count, size));
 }
 
 void* OWN(aligned_alloc)(size_t alignment, size_t size) {
-  return refuses(CALLER) ? NULL : note(CALLER, REAL(aligned_alloc)(alignment, size));
+  return refuses(CALLER) ? NULL : track(CALLER, REAL(aligned_alloc)(alignment, size));
 }
 
 void OWN(free)(void* block) {
-  forget(block);
+  untrack(block);
   HEAP(free)(block);
 }
 
 void* OWN(mmap)(void* address, size_t size, int access, int flags, int file, off_t offset) {
   if (refuses(CALLER)) return MAP_FAILED;
-  return note(CALLER, REAL(mmap)(address, size, access, flags, file, offset));
+  return track(CALLER, REAL(mmap)(address, size, access, flags, file, offset));
 }
 
 int OWN(munmap)(void* address, size_t size) {
-  forget(address);
+  untrack(address);
   return REAL(munmap)(address, size);
 }
 

@@ -1,4 +1,4 @@
-// An allocator that refuses the nth request, and counts what has not been given back.
+// Fault injection for allocations: wrappers that make the nth request fail, and count leaks.
 //
 // A request is for memory, for a mapping or a change to one, for a memory stream or for a thread.
 
@@ -15,10 +15,10 @@ void shortage_plan(size_t nth, bool is_lasting);
 // Only requests from code between these addresses count. Both zero means none.
 void shortage_watch(uintptr_t begin, uintptr_t end);
 
-// Returns how many requests have been refused, ever.
+// Returns how many requests have been refused since the process started.
 size_t shortage_refusals(void);
 
-// Returns how many blocks and mappings the watched code has got that nobody has freed.
+// Returns how many of the watched code's blocks and mappings are still allocated.
 size_t shortage_live(void);
 
 #endif  // SHOAL_TESTS_SHORTAGE_H_

@@ -22,10 +22,10 @@ enum { ROWS = 4 };
 //-------------------------------------------- trials ---------------------------------------------
 
 typedef struct outcome {
-  uint32_t digest;  // of every result
-  size_t refusals;
-  size_t errors;
-  size_t live;
+  uint32_t digest;  // a checksum of every result
+  size_t refusals;  // the allocations that were made to fail
+  size_t errors;    // the calls that reported it
+  size_t live;      // the blocks left allocated
   size_t live_on_gpu;
 } outcome;
 
@@ -35,6 +35,7 @@ static void digest(const void* bytes, size_t size) {
   current->digest = shoal_crc32(current->digest, bytes, size);
 }
 
+// Checks that a failure is the trial's first and a clean out-of-memory error, and stops injecting.
 static bool must_retry(shoal_status status, const shoal_error* error) {
   shortage_watch(0, 0);
   if (!status) return false;
@@ -45,8 +46,8 @@ static bool must_retry(shoal_status status, const shoal_error* error) {
   return true;
 }
 
-// Makes a call that passes `&error`, and once more with memory to spare if it fails.
-#define PERSIST(call)                   \
+// Makes a call that passes `&error` with fault injection on, and retries without it if it fails.
+#define CALL_WITH_RETRY(call)           \
   do {                                  \
     shoal_error error = {""};           \
     do {                                \
@@ -56,7 +57,7 @@ static bool must_retry(shoal_status status, const shoal_error* error) {
 
 typedef void scenario(const shoal_pool_desc* desc);
 
-// A new process has no workers, recipes or devices yet.
+// Plays a scenario in a child process, which has no workers, env keys or devices yet.
 static outcome run_trial(scenario* play, const shoal_pool_desc* desc, size_t nth, bool is_lasting) {
   *current = (outcome){0};
   if (fork() == 0) {
@@ -76,6 +77,7 @@ static outcome run_trial(scenario* play, const shoal_pool_desc* desc, size_t nth
 
 static size_t total_trials, total_errors;
 
+// Runs a scenario with each allocation failing in turn, both alone and with all that follow it.
 // Returns how many blocks the scenario keeps when nothing fails.
 static size_t fail_each(scenario* play, const shoal_pool_desc* desc) {
   outcome usual = run_trial(play, desc, 0, false);
@@ -102,23 +104,24 @@ static void digest_results(const results* got) {
 
 static void play_pool(const shoal_pool_desc* desc) {
   shoal_pool* pool = NULL;
-  PERSIST(shoal_pool_create(desc, &pool, &error));
+  CALL_WITH_RETRY(shoal_pool_create(desc, &pool, &error));
   results got;
   make_results(&got, pool, ROWS, false);
   size_t size = shoal_snapshot_size(&pool->batch, ROWS);
   uint8_t* saved = malloc(size);
 
-  PERSIST(shoal_pool_reset(pool, &(shoal_reset_desc){.seed = &(shoal_seed){7}}, &got.out, &error));
-  PERSIST(shoal_pool_step(pool, no_actions, all_envs, &got.out, &error));
+  CALL_WITH_RETRY(
+      shoal_pool_reset(pool, &(shoal_reset_desc){.seed = &(shoal_seed){7}}, &got.out, &error));
+  CALL_WITH_RETRY(shoal_pool_step(pool, no_actions, all_envs, &got.out, &error));
   digest_results(&got);
-  PERSIST(shoal_pool_snapshot(pool, all_envs, saved, &error));
-  PERSIST(shoal_pool_async_reset(pool, NULL, &error));
-  PERSIST(shoal_pool_recv(pool, 0, &got.out, &error));
-  PERSIST(shoal_pool_restore(pool, (shoal_bytes){saved, size}, all_envs, &got.out, &error));
-  PERSIST(shoal_pool_send(pool, no_actions, all_envs, &error));
-  PERSIST(shoal_pool_recv(pool, 0, &got.out, &error));
+  CALL_WITH_RETRY(shoal_pool_snapshot(pool, all_envs, saved, &error));
+  CALL_WITH_RETRY(shoal_pool_async_reset(pool, NULL, &error));
+  CALL_WITH_RETRY(shoal_pool_recv(pool, 0, &got.out, &error));
+  CALL_WITH_RETRY(shoal_pool_restore(pool, (shoal_bytes){saved, size}, all_envs, &got.out, &error));
+  CALL_WITH_RETRY(shoal_pool_send(pool, no_actions, all_envs, &error));
+  CALL_WITH_RETRY(shoal_pool_recv(pool, 0, &got.out, &error));
   digest_results(&got);
-  PERSIST(shoal_pool_close(pool, &error));
+  CALL_WITH_RETRY(shoal_pool_close(pool, &error));
   shoal_pool_destroy(pool);
   free_results(&got);
   free(saved);
@@ -134,7 +137,7 @@ static shoal_status write_source(const shoal_batch* batch, shoal_error* error) {
 
 static void play_pure(const shoal_pool_desc* desc) {
   shoal_pure* pure = NULL;
-  PERSIST(shoal_pure_open(desc, &pure, &error));
+  CALL_WITH_RETRY(shoal_pure_open(desc, &pure, &error));
   const shoal_batch* batch = &pure->batch;
   results got = {.rows = ROWS};
   got.out.outputs = add_outputs(&got, &batch->spec);
@@ -145,11 +148,11 @@ static void play_pure(const shoal_pool_desc* desc) {
     call.old_state[i] = call.state[i] = calloc(ROWS, batch->column_bytes[i]);
   }
 
-  PERSIST(shoal_pure_reset(pure, &call, &error));
-  PERSIST(shoal_pure_step(pure, &call, &error));
+  CALL_WITH_RETRY(shoal_pure_reset(pure, &call, &error));
+  CALL_WITH_RETRY(shoal_pure_step(pure, &call, &error));
   digest_results(&got);
-  PERSIST(shoal_play_with_canaries(batch, no_actions, &error));
-  if (batch->env->is_portable) PERSIST(write_source(batch, &error));
+  CALL_WITH_RETRY(shoal_play_with_canaries(batch, no_actions, &error));
+  if (batch->env->is_portable) CALL_WITH_RETRY(write_source(batch, &error));
   for (size_t i = 0; i < batch->num_columns; i++) free(call.state[i]);
   free_results(&got);
   shoal_pure_close(pure);
@@ -162,7 +165,8 @@ static void test_env(shoal_pool_desc desc) {
   CHECK(fail_each(play_pure, &desc) == 0);
 }
 
-// Minigrid's ids all open in one way. MuJoCo's need Python, and so does a real game.
+// One Minigrid id is enough, as all open the same way. MuJoCo's ids and real Atari games need
+// Python.
 static void test_each_env_that_needs_no_file(void) {
   for (size_t i = 0; shoal_listing_at(i); i++) {
     const shoal_listing* listing = shoal_listing_at(i);
@@ -203,14 +207,14 @@ static void* next_buffer(const frame_parts* call) {
   return on_gpu ? stand_in_lend(buffer, sizeof *buffers) : buffer;
 }
 
-// XLA passes on only the message.
+// Runs a call. XLA passes on only an error's message, so any failure counts as SHOAL_NO_MEMORY.
 static shoal_status run_call(frame_parts* call, shoal_error* error) {
   const char* message = run_stages(call);
   return message ? shoal_fail(error, SHOAL_NO_MEMORY, "%s", message) : SHOAL_OK;
 }
 
 static void finish_call(frame_parts* call, int64_t first_digested) {
-  PERSIST(run_call(call, &error));
+  CALL_WITH_RETRY(run_call(call, &error));
   if (on_gpu) stand_in_finish(call->stream);
   for (int64_t i = 0; i < call->num_buffers; i++) {
     if (on_gpu) stand_in_take_back(call->buffers[i].data);
@@ -223,7 +227,7 @@ static void play_handle(const shoal_pool_desc* desc) {
   CHECK_OK(shoal_pool_reset(pool, &(shoal_reset_desc){.seed = &(shoal_seed){7}},
                             &(shoal_timestep){(void*[]){buffers}}, NULL));
   shoal_handle handle;
-  PERSIST(shoal_handle_open(pool, &handle, &error));
+  CALL_WITH_RETRY(shoal_handle_open(pool, &handle, &error));
   frame_parts call;
   begin_call(&call, "shoal_pool_step_v1");
   memcpy(buffers[0], &handle, sizeof handle);
@@ -238,30 +242,30 @@ static void play_handle(const shoal_pool_desc* desc) {
   shoal_pool_destroy(pool);
 }
 
-// As an exported program does, this names an env that the process has not made.
-static void play_recipe(const shoal_pool_desc* desc) {
-  char* recipe = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+// Calls an env by a key that another process made, as an exported program does.
+static void play_env_key(const shoal_pool_desc* desc) {
+  char* env_key = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (fork() == 0) {
     const char* written = NULL;
     CHECK_OK(shoal_env_key_add(desc, &(shoal_pure*){NULL}, &written, NULL));
-    (void)snprintf(recipe, 4096, "%s", written);
+    (void)snprintf(env_key, 4096, "%s", written);
     _exit(0);
   }
   CHECK(wait(NULL) > 0);
 
-  shoal_pure* twin = NULL;
-  CHECK_OK(shoal_pure_open(desc, &twin, NULL));
+  shoal_pure* local = NULL;
+  CHECK_OK(shoal_pure_open(desc, &local, NULL));
   frame_parts call;
   begin_call(&call, "shoal_pure_reset_v1");
-  add_text(&call, "env", recipe);
+  add_text(&call, "env", env_key);
   add_operand(&call, XLA_U32, next_buffer(&call), ROWS, 1);
-  for (size_t i = 0; i < twin->batch.num_columns; i++) {
-    int64_t bytes = (int64_t)twin->batch.column_bytes[i];
+  for (size_t i = 0; i < local->batch.num_columns; i++) {
+    int64_t bytes = (int64_t)local->batch.column_bytes[i];
     add_result(&call, XLA_U8, next_buffer(&call), ROWS, bytes > 1 ? bytes : 0);
   }
   add_result(&call, XLA_F32, next_buffer(&call), ROWS, 4);
   finish_call(&call, 0);
-  shoal_pure_close(twin);
+  shoal_pure_close(local);
 }
 
 static shoal_status copy_table(const shoal_op_call* call, const void* from, void* to,
@@ -295,7 +299,8 @@ static void play_op(const shoal_pool_desc* desc) {
       .has_kernels = true};
   shoal_buffer table = {(int32_t[ROWS]){1, 2, 3, 4}, SHOAL_INT32, 1, (int64_t[]){ROWS}, ROWS};
   shoal_user_op* entry = NULL;
-  PERSIST(shoal_user_op_open(&op, "table", (shoal_buffer[]){table, table}, 2, &entry, &error));
+  CALL_WITH_RETRY(
+      shoal_user_op_open(&op, "table", (shoal_buffer[]){table, table}, 2, &entry, &error));
 
   packed_image image = pack(80, true, PLAIN_ADD_PTX);
   frame_parts call;
@@ -313,13 +318,13 @@ static void play_op(const shoal_pool_desc* desc) {
 
 static void test_the_handlers(void) {
   shoal_pool_desc desc = {"CartPole-v1", .num_envs = ROWS};
-  fail_each(play_recipe, &desc);
+  fail_each(play_env_key, &desc);
   fail_each(play_op, &desc);
 
   stand_in_enter(0);
   on_gpu = true;
   fail_each(play_handle, &desc);
-  fail_each(play_recipe, &desc);
+  fail_each(play_env_key, &desc);
   fail_each(play_op, &desc);
   stand_in_leave();
 }

@@ -1,4 +1,4 @@
-// An env with every kind of space. It shows its action back, and what its stream draws.
+// An env with every kind of space. It observes its last action, and draws from its generator.
 
 #include "shoal/normal.h"
 #include "shoal/plain.h"

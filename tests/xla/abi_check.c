@@ -1,4 +1,4 @@
-// Compiles only if our view of XLA's FFI matches jaxlib's header. test_abi.py supplies the path.
+// Compiles only if xla/abi.h matches jaxlib's header. test_abi.py supplies the include path.
 
 #include "xla/abi.h"
 #include "xla/ffi/api/c_api.h"

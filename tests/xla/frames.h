@@ -1,4 +1,5 @@
-// Hand-built call frames, and a runtime for them, so that the sanitizers see the handlers.
+// Hand-built call frames and a fake XLA runtime, so that C tests can run the handlers under the
+// sanitizers.
 
 #ifndef SHOAL_TESTS_FRAMES_H_
 #define SHOAL_TESTS_FRAMES_H_
@@ -8,7 +9,7 @@
 
 enum { MAX_ITEMS = 200 };
 
-// One call. Zero it, and add operands, then results, and attributes.
+// The parts of one call. Zero it, and add its attributes and buffers: operands before results.
 typedef struct frame_parts {
   const char* target;
   bool is_cuda;
@@ -89,7 +90,7 @@ static inline xla_error* send_frame(const char* target, bool is_cuda, xla_frame*
   return ((xla_error * (*)(xla_frame*))(is_cuda ? found->cuda : found->cpu))(frame);
 }
 
-// Returns the error's message, or NULL. Instantiate gets no buffers.
+// Runs one stage, and returns the error's message or NULL. Instantiate gets no buffers.
 static inline const char* run_stage(frame_parts* call, int stage) {
   static const xla_api api = {.create_error = keep_error,
                               .discard_error = discard_error,
@@ -133,6 +134,7 @@ static inline const char* run_stages(frame_parts* call) {
   return message;
 }
 
+// Returns whether there is a message, and it contains `words`.
 static inline bool says(const char* message, const char* words) {
   return message && strstr(message, words);
 }

@@ -21,8 +21,8 @@ static void* play(void* context) {
   shoal_pool_desc desc = {"CartPole-v1", .num_threads = 3, .options = &(shoal_option){"tau", 0.03},
                           .num_options = 1};
   shoal_pure* pure = NULL;
-  const char* recipe = NULL;
-  CHECK_OK(shoal_env_key_add(&desc, &pure, &recipe, NULL));
+  const char* env_key = NULL;
+  CHECK_OK(shoal_env_key_add(&desc, &pure, &env_key, NULL));
   CHECK(pure->batch.num_columns == COLUMNS);
 
   shoal_pure_call call = {ROWS,
@@ -34,7 +34,7 @@ static void* play(void* context) {
   CHECK_OK(shoal_pure_reset(pure, &call, NULL));
   for (int step = 0; step < STEPS; step++) {
     CHECK_OK(
-        shoal_env_key_find((shoal_bytes){(const uint8_t*)recipe, strlen(recipe)}, &pure, NULL));
+        shoal_env_key_find((shoal_bytes){(const uint8_t*)env_key, strlen(env_key)}, &pure, NULL));
     CHECK_OK(shoal_pure_step(pure, &call, NULL));
   }
   return NULL;
@@ -56,23 +56,23 @@ static void test_threads_agree_with_one_alone(void) {
   }
 }
 
-static void test_recipes_that_nobody_wrote(void) {
-  static const char* const recipes[] = {
+static void test_malformed_keys_are_refused(void) {
+  static const char* const env_keys[] = {
       "",
       ";;;",
       "CartPole-v1",
       "CartPole-v1;=;=;=;=;=;=",
       "Pong-v5;a=0;b=0;c=0;d=0;e=0",
       "CartPole-v1;layout=1;model=0;autoreset=9;limit=-1e99;threads=nan;tau=1,"};
-  for (size_t i = 0; i < sizeof recipes / sizeof *recipes; i++) {
+  for (size_t i = 0; i < sizeof env_keys / sizeof *env_keys; i++) {
     shoal_pure* pure = NULL;
-    shoal_bytes recipe = {(const uint8_t*)recipes[i], strlen(recipes[i])};
-    CHECK_FAILS(shoal_env_key_find(recipe, &pure, &error), SHOAL_BAD_STATE, "this program");
+    shoal_bytes env_key = {(const uint8_t*)env_keys[i], strlen(env_keys[i])};
+    CHECK_FAILS(shoal_env_key_find(env_key, &pure, &error), SHOAL_BAD_STATE, "this program");
   }
 }
 
 int main(void) {
   test_threads_agree_with_one_alone();
-  test_recipes_that_nobody_wrote();
+  test_malformed_keys_are_refused();
   return 0;
 }

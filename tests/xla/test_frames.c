@@ -8,7 +8,8 @@
 
 enum { NUM_ENVS = 3, NUM_BUFFERS = 8 };
 
-static xla_metadata ask(const char* target, bool is_cuda, const xla_api* api) {
+// Sends a handler XLA's metadata query, and returns the answer.
+static xla_metadata query_metadata(const char* target, bool is_cuda, const xla_api* api) {
   xla_metadata metadata = {.traits = 2};
   xla_metadata_extension query = {{.type = XLA_METADATA_EXTENSION}, &metadata};
   CHECK(!send_frame(target, is_cuda, &(xla_frame){{.extensions = &query.base}, api}));
@@ -17,7 +18,7 @@ static xla_metadata ask(const char* target, bool is_cuda, const xla_api* api) {
 }
 
 static int negotiate(const xla_api* api) {
-  return ask("shoal_pool_step_v1", false, api).version.minor;
+  return query_metadata("shoal_pool_step_v1", false, api).version.minor;
 }
 
 static void test_only_work_on_the_device_may_be_captured(void) {
@@ -27,9 +28,11 @@ static void test_only_work_on_the_device_may_be_captured(void) {
   const char* on_device[] = {"shoal_resident_reset_v1",   "shoal_resident_step_v1",
                              "shoal_resident_observe_v1", "shoal_captured_op_v1",
                              "shoal_kernel_v1",           NULL};
-  for (const char** name = on_host; *name; name++) CHECK(ask(*name, true, NULL).traits == 0);
+  for (const char** name = on_host; *name; name++)
+    CHECK(query_metadata(*name, true, NULL).traits == 0);
   for (const char** name = on_device; *name; name++) {
-    CHECK(ask(*name, true, NULL).traits == XLA_CAPTURABLE && ask(*name, false, NULL).traits == 0);
+    CHECK(query_metadata(*name, true, NULL).traits == XLA_CAPTURABLE &&
+          query_metadata(*name, false, NULL).traits == 0);
   }
 }
 
@@ -39,8 +42,9 @@ static void test_versions(void) {
   CHECK(negotiate(&(xla_api){.version.minor = 99}) == XLA_NEWEST_MINOR_VERSION);
 }
 
-// Steps three CartPoles, with one buffer's dtype or length spoilt if `spoilt` is an index.
-static const char* step(shoal_handle handle, int spoilt, bool spoil_dtype) {
+// Steps three CartPoles, and returns the error's message or NULL. Unless `corrupted` is negative,
+// the buffer of that index has a wrong dtype or length.
+static const char* step(shoal_handle handle, int corrupted, bool corrupt_dtype) {
   shoal_handle returned = {0};
   int32_t actions[NUM_ENVS] = {0, 1, 1};
   float reward[NUM_ENVS];
@@ -56,8 +60,8 @@ static const char* step(shoal_handle handle, int spoilt, bool spoil_dtype) {
   add_result(&call, XLA_PRED, flags[1], NUM_ENVS, 0);
   add_result(&call, XLA_S32, elapsed, NUM_ENVS, 0);
   add_result(&call, XLA_F32, obs, NUM_ENVS, 4);
-  if (spoilt >= 0 && spoil_dtype) call.buffers[spoilt].dtype = 1000;
-  if (spoilt >= 0 && !spoil_dtype) call.dims[spoilt][0] = 1;
+  if (corrupted >= 0 && corrupt_dtype) call.buffers[corrupted].dtype = 1000;
+  if (corrupted >= 0 && !corrupt_dtype) call.dims[corrupted][0] = 1;
 
   const char* message = run_stages(&call);
   if (message) return message;

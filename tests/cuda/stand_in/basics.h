@@ -1,4 +1,4 @@
-// What every file of the stand-in uses: stopping at a misuse, and memory that is always there.
+// Helpers for every file of the stand-in: aborting at a misuse, and allocation that cannot fail.
 
 #ifndef SHOAL_TESTS_STAND_IN_BASICS_H_
 #define SHOAL_TESTS_STAND_IN_BASICS_H_
@@ -10,7 +10,7 @@
 
 #include "check.h"
 
-// Ends the process with a message. An error code might be ignored, and this must never be.
+// Aborts the process with a message, for a misuse. An error code could be ignored.
 #define STOP(...)                                                              \
   ((void)fputs("CUDA stand-in: ", stderr), (void)fprintf(stderr, __VA_ARGS__), \
    (void)fputc('\n', stderr), abort())

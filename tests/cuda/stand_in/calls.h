@@ -1,4 +1,4 @@
-// What every call of the driver goes through: one mutex, the counts, and injected failures.
+// The prologue of every driver function: one mutex, the counts, and injected failures.
 
 #ifndef SHOAL_TESTS_STAND_IN_CALLS_H_
 #define SHOAL_TESTS_STAND_IN_CALLS_H_
@@ -6,7 +6,7 @@
 #include "cuda/stand_in/basics.h"
 #include "cuda/stand_in/stand_in.h"
 
-// It guards all of the stand-in, and is held while work runs.
+// The global mutex, which guards all of the stand-in, and is held while work runs.
 extern pthread_mutex_t driver_mutex;
 
 // Whether this thread's call is watched.
@@ -29,7 +29,7 @@ void end_call(const CUresult* result);
   CALL();              \
   if (result) return result
 
-// The same for a control, which is never counted.
+// The same for a control function of stand_in.h, which is never counted.
 #define CONTROL() \
   __attribute__((cleanup(end_call), unused)) CUresult result = begin_call(__func__, NULL)
 

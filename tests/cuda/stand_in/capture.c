@@ -40,7 +40,7 @@ CUresult check_safe_to_block(void) {
   return result;
 }
 
-// Restoring the mode does so even if it "fails".
+// A call that restores the mode takes effect even when a failure is injected into it.
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
   CALL();
   if (result && *mode == CU_STREAM_CAPTURE_MODE_RELAXED) return result;

@@ -88,7 +88,7 @@ CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice dev, CUdevice peerDe
   return CUDA_SUCCESS;
 }
 
-// Whatever is not listed, the card lacks.
+// An attribute that is not listed is a feature that the card lacks.
 CUresult cuDeviceGetAttribute(int* pi, CUdevice_attribute attrib, CUdevice dev) {
 #define OF(name) [CU_DEVICE_ATTRIBUTE_##name]
   const int values[CU_DEVICE_ATTRIBUTE_MAX] = {

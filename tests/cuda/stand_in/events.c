@@ -62,7 +62,7 @@ CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags) {
   return CUDA_SUCCESS;
 }
 
-// Nothing here has a speed worth knowing.
+// The elapsed time is made up, as the stand-in's speed means nothing.
 CUresult cuEventElapsedTime(float* pMilliseconds, CUevent hStart, CUevent hEnd) {
   *pMilliseconds = 1;
   return CUDA_SUCCESS;

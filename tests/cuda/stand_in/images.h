@@ -1,4 +1,4 @@
-// What the driver makes of the code that it is given.
+// Loading of cubins and PTX: which the card accepts, and the PTX to interpret for each.
 //
 // Machine code cannot be interpreted, so whatever makes a cubin also leaves its PTX in
 // STAND_IN_PTX_DIR, as "<the cubin's size>-<its CRC-32>.ptx". See for_jax/.

@@ -12,7 +12,7 @@ enum { ALIGNMENT = 256, PAGE_BYTES = 2 << 20, MOST_JUNK_BYTES = 16 << 20, JUNK =
 
 static void* regions;  // a tree, for tsearch
 
-// Regions that overlap are equal.
+// The tree's comparison. Regions that overlap compare equal, so a search finds any address in one.
 static int order(const void* first, const void* second) {
   const region* a = first;
   const region* b = second;

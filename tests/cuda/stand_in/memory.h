@@ -1,7 +1,7 @@
 // Device memory and pinned memory, as a table of regions of the host's.
 //
 // A pinned region's address is the host's own. A device's has the device's number in its top bits,
-// where no processor will follow it.
+// so that the host faults if it dereferences one.
 
 #ifndef SHOAL_TESTS_STAND_IN_MEMORY_H_
 #define SHOAL_TESTS_STAND_IN_MEMORY_H_

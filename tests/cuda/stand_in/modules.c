@@ -17,7 +17,7 @@ struct CUfunc_st {
   unsigned most_shared_bytes;
 };
 
-// None is ever freed, as work in a queue may still need it.
+// Modules are never freed, as work in a queue may still need them.
 static LIST(CUmodule) modules;
 
 //------------------------------------------- modules ---------------------------------------------

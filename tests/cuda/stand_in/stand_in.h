@@ -8,7 +8,8 @@
 //
 //   - Work runs only when something waits for it. A host that reads too early, or reuses or frees
 //     memory too soon, gets wrong data or is stopped.
-//   - The host cannot follow a device's address, and every address that work touches is checked.
+//   - The host cannot dereference a device's address, and every address that work touches is
+//   checked.
 //   - Fresh memory holds junk.
 //   - A call that NVIDIA forbids during a capture fails, and invalidates the capture.
 //
@@ -43,20 +44,21 @@ typedef struct stand_in_counts {
   size_t copies;
   size_t pageable_copies;
   size_t launches;
-  size_t bytes_down;  // across the bus, by copy or by kernel
-  size_t bytes_up;
-  size_t allocations;  // pinned or not, and modules loaded
-  size_t sleeping_events;
-  size_t captured;  // of the launches and copies, those that went into a graph
+  size_t bytes_down;       // device to host, by copy or by kernel
+  size_t bytes_up;         // host to device
+  size_t allocations;      // pinned or not, and modules loaded
+  size_t sleeping_events;  // created with CU_EVENT_BLOCKING_SYNC
+  size_t captured;         // of the launches and copies, those that went into a graph
 } stand_in_counts;
 
-// Returns the counts since the last time.
+// Returns the counts since the last call of this function, and resets them.
 stand_in_counts stand_in_count(void);
 
 // Returns how many allocations and events have not been freed.
 size_t stand_in_live(void);
 
-// Makes the nth call from now fail, or none for 0. Returns the name of the last one that did, once.
+// Makes the nth watched call from now fail, or none for 0. Returns the name of the function that
+// was last made to fail, or NULL, and forgets it.
 const char* stand_in_fail_call(size_t nth);
 
 //------------------------------ XLA's part, for the tests without it -----------------------------

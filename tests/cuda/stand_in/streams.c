@@ -3,7 +3,7 @@
 #include "cuda/stand_in/capture.h"
 #include "cuda/stand_in/devices.h"
 
-// One of: work, a wait for another stream, or a host function.
+// An entry in a stream's queue: work, a wait for another stream, or a host function.
 typedef struct entry {
   struct entry* next;
   work* work;

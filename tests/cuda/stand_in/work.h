@@ -1,6 +1,6 @@
 // Work for a device, as streams and graphs hold it.
 //
-// It never changes once it is made, and its holders share it. So updating a graph cannot touch a
+// Work is immutable and reference-counted by its holders. So updating a graph cannot touch a
 // launch of it that is still in a queue.
 
 #ifndef SHOAL_TESTS_STAND_IN_WORK_H_
@@ -8,7 +8,7 @@
 
 #include "cuda/stand_in/ptx/ptx.h"
 
-// NULL is work too, and does nothing.
+// NULL is valid work, which does nothing.
 typedef struct work work;
 typedef LIST(work*) work_list;
 

@@ -1,4 +1,4 @@
-// The instructions by which the lanes of a warp see each other's values.
+// The warp-level instructions, such as shuffles and votes, by which lanes exchange values.
 //
 // The last operand of each lists the lanes that take part. The machine has waited for them.
 

@@ -1,7 +1,7 @@
 // Turns a kernel's text into a flat list of instructions.
 //
 // A call is replaced by its callee's body, whose parameters are other names for the arguments. So
-// the machine needs no stack, and a warp's lanes meet again after a call as after any branch.
+// the machine needs no stack, and a warp's lanes reconverge after a call as after any branch.
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 // Runs a grid: block after block, and in a block warp after warp, up to each barrier.
 //
 // The lanes of a warp that are at the same instruction run it together. Those that are furthest
-// behind go first, so lanes that part at a branch meet again where the paths do. Blocks and warps
+// behind go first, so lanes that diverge at a branch reconverge with their paths. Blocks and warps
 // run last to first, as nothing may count on their order.
 
 #include <fenv.h>
@@ -79,7 +79,7 @@ static void redirect(warp* self, const instruction* in, lane_set lanes, size_t p
   }
 }
 
-// Runs the lanes that are furthest behind, until they part, wait, or catch up with others.
+// Runs the lanes that are furthest behind, until they diverge, wait, or catch up with others.
 static void run_together_from_earliest(warp* self, lane_set ready) {
   size_t place = earliest(self, ready);
   lane_set together = lanes_at(self, ready, place);

@@ -2,8 +2,8 @@
 //
 // It has what XLA's fusions, NVRTC and Triton's simpler kernels use: integer and floating-point
 // arithmetic, every state space, direct calls, atomics, barriers and the exchanges within a warp.
-// It has no tensor cores, asynchronous copies or textures. A thread that
-// reaches an instruction outside that set stops the process, and names the instruction.
+// It has no tensor cores, asynchronous copies or textures. A thread that reaches an instruction
+// outside that set stops the process, and names the instruction.
 //
 //   text.c        splits a module into tokens, and reads declarations
 //   module.c      finds its functions, and puts its variables in device memory
@@ -37,10 +37,10 @@ typedef struct ptx_launch {
 // Reads a module. Its variables go in the context's memory, and it lasts as long as the process.
 ptx_module* ptx_read_module(const char* text, CUcontext context);
 
-// Returns where a module's variable is, or a span that starts at 0 if it has none such.
+// Returns where a module's variable is, or a span that starts at 0 if there is none.
 ptx_span ptx_find_variable(const ptx_module* module, const char* name);
 
-// Returns a module's kernel, or NULL if it has none such.
+// Returns a module's kernel, or NULL if there is none.
 const ptx_kernel* ptx_read_kernel(const ptx_module* module, const char* name);
 
 // Copies the values that cuLaunchKernel's `kernelParams` points at. The caller frees the result.

@@ -1,12 +1,15 @@
-#include "cuda/mover.h"
+#include "cuda/batched_copy.h"
 
-enum { THREADS = 256, WORD_BYTES = 16, MOST_BLOCKS = 256 };
+// The threads in a block, the bytes that a thread copies at a time, and the blocks per region.
+enum { THREADS = 256, WORD_BYTES = 16, MAX_BLOCKS = 256 };
 
-_Static_assert(sizeof(shoal_piece) == 48 && SHOAL_MAX_PIECES == 80 && SHOAL_CHUNK_BYTES == 256,
+_Static_assert(sizeof(shoal_copy_region) == 48 && SHOAL_MAX_REGIONS == 80 &&
+                   SHOAL_CHUNK_BYTES == 256,
                "the kernel has these numbers written out");
 
-// Old PTX, which every driver compiles for its own card, so that this needs no NVRTC. A row of the
-// grid has one piece, and a thread moves 16 bytes at a time.
+// The kernel, in a version of PTX old enough that every driver can compile it, so it needs no
+// NVRTC. Each row of the grid (blockIdx.y) copies one region, which the PTX calls a piece, in a
+// grid-stride loop over 16-byte words.
 static const char ptx[] =
     ".version 6.0\n"
     ".target sm_52\n"
@@ -19,7 +22,7 @@ static const char ptx[] =
     "  .reg .b64 %piece, %from, %to, %bytes, %shadow, %also_to, %chunks;\n"
     "  .reg .b64 %at, %stride, %offset, %end, %place, %low, %high, %old_low, %old_high;\n"
 
-    // this row's piece, and this thread's first word
+    // load this row's region, and find this thread's first word
     "  mov.u32 %row, %ctaid.y;\n"
     "  mov.u64 %piece, pieces;\n"
     "  mad.wide.u32 %piece, %row, 48, %piece;\n"
@@ -36,7 +39,7 @@ static const char ptx[] =
     "  mul.wide.u32 %at, %thread, 16;\n"
     "  mul.wide.u32 %stride, %blocks, 4096;\n"
 
-    // a word that is cut short or not aligned goes byte by byte
+    // a partial or misaligned word is copied byte by byte
     "WORD:\n"
     "  setp.ge.u64 %p, %at, %bytes;\n"
     "  @%p bra DONE;\n"
@@ -59,7 +62,7 @@ static const char ptx[] =
     "  and.b64 %offset, %at, 255;\n"
     "  mad.wide.u32 %offset, %chunk, 256, %offset;\n"
 
-    // a word that the shadow has already goes no further
+    // skip a word that equals the shadow's, and otherwise update the shadow too
     "LOAD:\n"
     "  add.u64 %place, %from, %offset;\n"
     "  ld.global.v2.u64 {%low, %high}, [%place];\n"
@@ -97,25 +100,27 @@ static const char ptx[] =
     "  ret;\n"
     "}\n";
 
-shoal_status shoal_mover_load(shoal_device* device, shoal_module** module, shoal_error* error) {
-  static const shoal_code code = SHOAL_OWN_CODE("shoal_move/1", ptx);
+shoal_status shoal_batched_copy_load(shoal_device* device, shoal_module** module,
+                                     shoal_error* error) {
+  static const shoal_code code = SHOAL_BUILT_IN_CODE("shoal_move/1", ptx);
   return shoal_module_find(device, &code, module, error);
 }
 
-shoal_status shoal_mover_add(shoal_mover* mover, shoal_piece piece, shoal_error* error) {
+shoal_status shoal_batched_copy_add(shoal_batched_copy* copy, shoal_copy_region region,
+                                    shoal_error* error) {
   shoal_status status =
-      mover->count == SHOAL_MAX_PIECES ? shoal_mover_flush(mover, error) : SHOAL_OK;
-  if (piece.bytes) mover->pieces[mover->count++] = piece;
+      copy->count == SHOAL_MAX_REGIONS ? shoal_batched_copy_flush(copy, error) : SHOAL_OK;
+  if (region.bytes) copy->regions[copy->count++] = region;
   return status;
 }
 
-shoal_status shoal_mover_flush(shoal_mover* mover, shoal_error* error) {
+shoal_status shoal_batched_copy_flush(shoal_batched_copy* copy, shoal_error* error) {
   size_t blocks = 0;
-  for (size_t i = 0; i < mover->count; i++) {
-    size_t needed = (mover->pieces[i].bytes - 1) / ((size_t)THREADS * WORD_BYTES) + 1;
-    if (needed > blocks) blocks = needed < MOST_BLOCKS ? needed : MOST_BLOCKS;
+  for (size_t i = 0; i < copy->count; i++) {
+    size_t needed = (copy->regions[i].bytes - 1) / ((size_t)THREADS * WORD_BYTES) + 1;
+    if (needed > blocks) blocks = needed < MAX_BLOCKS ? needed : MAX_BLOCKS;
   }
-  shoal_launch launch = {"shoal_move", {blocks, mover->count}, {THREADS}, {mover->pieces}};
-  mover->count = 0;
-  return shoal_module_launch(mover->module, mover->stream, &launch, error);
+  shoal_launch launch = {"shoal_move", {blocks, copy->count}, {THREADS}, {copy->regions}};
+  copy->count = 0;
+  return shoal_module_launch(copy->module, copy->stream, &launch, error);
 }
