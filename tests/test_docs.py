@@ -1,4 +1,4 @@
-"""The manual: every fenced block is run or checked, and what it names exists."""
+"""Tests of the README and docs/: every code block is run or checked, and every name exists."""
 
 import ast
 import importlib
@@ -27,8 +27,8 @@ EXTRAS = set(PROJECT["project"]["optional-dependencies"])
 FAMILIES = sorted({_registry.find(env_id).family for env_id in BUILT_IN_IDS})
 ALL_CODE = [text for page in PAGES for text in code(page)]
 
-# The first word of a line of shell. The others would install or build all of Shoal: the tests of
-# extras and of make targets check them.
+# The programs that a line of a shell block may start with. pip and make would install or build all
+# of Shoal, so their lines are not run: other tests check the extras and the targets that they name.
 RUN_IN_A_SHELL = {"shoal", "sed", "cmake", "cc"}
 ONLY_CHECKED = {"pip", "make"}
 
@@ -58,12 +58,12 @@ def words_in(page):
 
 @pytest.fixture
 def run_shell(tmp_path, monkeypatch):
-    """Work in a stand-in for the checkout, so that what a page writes is thrown away."""
+    """Return a function that runs a page's shell lines, in a temporary folder of symlinks."""
     for name in ("CMakeLists.txt", "examples", "include", "src"):
         (tmp_path / name).symlink_to(ROOT / name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("CMAKE_BUILD_TYPE", "Debug")  # the library then builds several times sooner
+    monkeypatch.setenv("CMAKE_BUILD_TYPE", "Debug")  # which compiles several times faster
 
     def run(page):
         script = "\n".join(shell_lines(page, RUN_IN_A_SHELL))
@@ -129,6 +129,14 @@ def test_make_targets_exist():
     targets = re.findall(r"^([a-z][\w-]*):", manual.read("Makefile"), re.M)
     named = found_in(ALL_CODE, r"^make ([\w-]+)")
     assert {"run", "test"} <= named <= set(targets)
+
+
+def test_the_pins_are_plain_versions_of_every_dependency():
+    _, *lines = manual.read("constraints.txt").splitlines()
+    assert [line for line in lines if not re.fullmatch(r"[a-z0-9-]+==[\w.]+", line)] == []
+    wanted = [item for group in PROJECT["dependency-groups"].values() for item in group]
+    names = {re.match(r"[\w-]+", item)[0] for item in wanted if isinstance(item, str)}
+    assert names <= {line.partition("==")[0] for line in lines}, "run `make pins`"
 
 
 def test_the_extras_are_those_of_the_package():

@@ -1,4 +1,4 @@
-"""The wheel and the sdist in the folder that DIST names: the audits, and what they hold."""
+"""Audits of the wheel and the sdist, and tests of their contents. DIST names their folder."""
 
 import email
 import io
@@ -53,7 +53,7 @@ def test_abi3audit():
 
 
 def test_no_format_that_the_older_pythons_refuse():
-    """abi3audit sees only symbols. src/python/binding.h has the reason."""
+    """No argument format has a `#`, which abi3audit cannot check. See src/python/binding.h."""
     for path in (ROOT / "src/python").glob("*.c"):
         assert not re.search(r'"[^"\s]*[szytuU]#[^"\s]*"', path.read_text()), path
 
@@ -78,9 +78,9 @@ def test_the_extension_needs_only_glibc_and_searches_no_folder():
 
 
 def test_the_stack_is_not_executable():
-    """glibc 2.41 refuses to load a library that asks for that."""
+    """glibc 2.41 refuses to load a library that asks for an executable stack."""
     (stack,) = extension().iter_segments("PT_GNU_STACK")
-    assert not stack["p_flags"] & 1
+    assert not stack["p_flags"] & 1  # PF_X
 
 
 def test_the_wheel_holds_the_package_and_the_headers_and_nothing_stray():

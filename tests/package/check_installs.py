@@ -1,4 +1,7 @@
-"""Each way of installing Shoal, run outside the checkout. `make test-package` builds the files."""
+"""Tests of each way to install Shoal with pip, as a user would: the wheel, the sdist and git.
+
+Each runs in a new environment outside the checkout. `make test-package` builds the files.
+"""
 
 import subprocess
 import sys
@@ -13,7 +16,10 @@ SOURCES = {"wheel": WHEEL, "sdist": SDIST, "git": f"git+{ROOT.as_uri()}"}
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_it_runs_without_jax(source, tmp_path):
+def test_it_runs_without_jax(source, tmp_path, monkeypatch):
+    for variable in ("PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"):  # older pips use the first for both
+        monkeypatch.setenv(variable, (ROOT / "constraints.txt").as_uri())
+
     def run(program, *arguments):
         return subprocess.check_output([tmp_path / program, *arguments], cwd=tmp_path, text=True)
 

@@ -1,4 +1,4 @@
-"""The installed wheel, with only NumPy and Gymnasium beside it. `make test-wheel` runs this."""
+"""Tests of the installed wheel, with only NumPy and Gymnasium beside it. See `make test-wheel`."""
 
 import copy
 import importlib.metadata
@@ -116,7 +116,10 @@ def test_envpools_interface():
 
 
 def test_no_reference_to_a_constant_is_lost():
-    """Newer Pythons' headers assume that these are immortal. In 3.11 they are not."""
+    """None, True and False keep their reference counts.
+
+    Newer Pythons' headers assume that these objects are immortal, but in 3.11 they are not.
+    """
     pool = started()
 
     def count_after(calls):
@@ -129,7 +132,7 @@ def test_no_reference_to_a_constant_is_lost():
     before = count_after(10)
     change = count_after(1000) - before
     assert change.min() > -500
-    # from 3.14, an immortal's count rises with the stable ABI's increments, and never falls
+    # From 3.14, the stable ABI's increments raise an immortal object's count for good.
     assert change.max() < 500 or sys.version_info >= (3, 14)
 
 

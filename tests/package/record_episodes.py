@@ -1,7 +1,8 @@
 """Record the references' episodes, for check_wheel.py.
 
-A bare environment cannot play them all itself. It has neither ale-py nor Minigrid, Gymnasium 1.1
-lacks some ids, and under NumPy 1 Pendulum and MountainCarContinuous give other numbers.
+The wheel's test environments cannot run the references: they have neither ale-py nor Minigrid,
+Gymnasium 1.1 lacks some ids, and under NumPy 1 Pendulum and MountainCarContinuous give other
+numbers.
 """
 
 import sys
