@@ -126,9 +126,10 @@ def test_shell_commands_run(page, run_shell):
 
 
 def test_make_targets_exist():
-    targets = re.findall(r"^([a-z][\w-]*):", manual.read("Makefile"), re.M)
-    named = found_in(ALL_CODE, r"^make ([\w-]+)")
-    assert {"run", "test"} <= named <= set(targets)
+    targets = re.findall(r"^([a-z][\w%-]*):", manual.read("Makefile"), re.M)
+    named = found_in(ALL_CODE, r"^make ([\w.-]+)")
+    assert {"run", "test"} <= named
+    assert {re.sub(r"-\d[\d.]*$", "-%", name) for name in named} <= set(targets)
 
 
 def test_the_pins_are_plain_versions_of_every_dependency():
