@@ -3,13 +3,20 @@
 include_directories(.)
 add_library(probe OBJECT envs/probe.c)
 
+# Each family's cases for the fuzzers and the digests. See envs/cases.h.
+file(GLOB case_sources CONFIGURE_DEPENDS envs/*/cases.c)
+list(TRANSFORM case_sources REPLACE ".*/(.*)/cases.c" "FAMILY(\\1)" OUTPUT_VARIABLE case_list)
+list(JOIN case_list "" case_list)
+add_library(family_cases STATIC envs/cases.c ${case_sources})
+target_compile_definitions(family_cases PRIVATE FAMILIES=${case_list})
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS test_sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE shoal probe)
+  target_link_libraries(${name} PRIVATE shoal probe family_cases)
   add_test(NAME ${name} COMMAND ${name})
-  # some fork for each trial, and ThreadSanitizer would sleep for a second at each exit
+  # Some tests fork for each trial, and ThreadSanitizer would sleep for a second at each exit.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0)
 endforeach()
 
@@ -33,7 +40,7 @@ shoal_add_variants(test_lanes include/lanes_kernels.c)
 foreach(input snapshot state)
   add_executable(fuzz_${input} EXCLUDE_FROM_ALL fuzz/fuzzer.c)
   target_compile_definitions(fuzz_${input} PRIVATE TRY_INPUT=try_${input})
-  target_link_libraries(fuzz_${input} PRIVATE shoal probe)
+  target_link_libraries(fuzz_${input} PRIVATE shoal probe family_cases)
   target_link_options(fuzz_${input} PRIVATE -fsanitize=fuzzer)
 endforeach()
 

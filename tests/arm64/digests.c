@@ -1,9 +1,10 @@
 // Prints a digest of each of many trajectories and random streams. `make test-arm64` compares what
-// two processors print. The argument is the folder of ale-py's ROMs.
+// two processors print. The argument is the folder of the files that cases name: ale-py's ROMs.
 
 #include "base/legacy_random.h"
 #include "engine/pool/pool_internal.h"
 #include "engine/results.h"
+#include "envs/cases.h"
 #include "shoal/lanes_math.h"
 #include "shoal/normal.h"
 
@@ -14,6 +15,7 @@ enum {
   NUM_ENVS = 11,  // fills the widest lanes, and leaves some over
 };
 
+// Mixes bytes into a digest.
 static void absorb(uint64_t* digest, const void* bytes, size_t size) {
   for (size_t at = 0; at < size; at += 8) {
     uint64_t word = 0;
@@ -26,22 +28,13 @@ static void absorb(uint64_t* digest, const void* bytes, size_t size) {
 //----------------------------------------- trajectories ------------------------------------------
 
 typedef struct trajectory {
-  const char* id;
-  const char* variant;
+  test_case env;
   shoal_pool_desc desc;
-  shoal_option options[4];        // up to the first without a name
-  shoal_option reset_options[2];  // likewise
+  shoal_option file;  // the option that names its file, if it has one
   int least_steps;
-  bool makes_nans;
 } trajectory;
 
-static size_t count_options(const shoal_option* options, size_t most) {
-  size_t count = 0;
-  while (count < most && options[count].name) count++;
-  return count;
-}
-
-// Continuous actions overshoot their bounds.
+// Draws random actions. Continuous ones overshoot their bounds.
 static void draw_actions(shoal_random* random, const shoal_pool_spec* spec, double* actions) {
   const shoal_field* field = &spec->layout.action;
   size_t elements = shoal_field_elements(field);
@@ -53,7 +46,8 @@ static void draw_actions(shoal_random* random, const shoal_pool_spec* spec, doub
   }
 }
 
-// IEEE 754 leaves the sign of a new NaN open: x86-64 sets it, and arm64 does not.
+// Clears the sign of each NaN, and returns how many there are. IEEE 754 leaves the sign of a new
+// NaN open: x86-64 sets it, and arm64 does not.
 static size_t unsign_nans(void* values, shoal_dtype dtype, size_t count) {
   size_t found = 0;
   for (size_t i = 0; i < count; i++) {
@@ -68,7 +62,7 @@ static size_t unsign_nans(void* values, shoal_dtype dtype, size_t count) {
   return found;
 }
 
-// Returns how many NaNs the observations have.
+// Does the same to a pool's state and results, and returns how many NaNs the observations have.
 static size_t unsign_all_nans(shoal_pool* pool, const results* got) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   for (size_t i = 0; i < spec->num_columns; i++) {
@@ -99,28 +93,30 @@ static void absorb_snapshot(uint64_t* digest, shoal_pool* pool) {
   free(bytes);
 }
 
-// Goes on until as many episodes have ended as there are envs.
+// Plays a trajectory until as many episodes have ended as there are envs, and prints its digests.
 static void play(trajectory plan) {
   enum { STEPS_PER_SNAPSHOT = 50 };
-  plan.desc.id = plan.id;
-  plan.desc.options = plan.options;
-  plan.desc.num_options = count_options(plan.options, COUNT(plan.options));
+  shoal_option options[1 + MAX_CASE_OPTIONS] = {plan.file};
+  size_t num_files = plan.file.name != NULL;
+  memcpy(options + num_files, plan.env.options, sizeof plan.env.options);
+  plan.desc.id = plan.env.id;
+  plan.desc.options = options;
+  plan.desc.num_options = num_files + count_case_options(plan.env.options);
   shoal_pool* pool = NULL;
   shoal_error error;
-  if (shoal_pool_create(&plan.desc, &pool, &error)) fail_at(error.message, plan.id, 0);
+  if (shoal_pool_create(&plan.desc, &pool, &error)) fail_at(error.message, plan.env.id, 0);
 
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   size_t rows = spec->num_envs;
   results got;
   make_results(&got, pool, rows, false);
   shoal_seed seed = {7};
-  shoal_reset_desc start = {
-      .seed = &seed,
-      .options = plan.reset_options,
-      .num_options = count_options(plan.reset_options, COUNT(plan.reset_options))};
+  shoal_reset_desc start = {.seed = &seed,
+                            .options = plan.env.reset_options,
+                            .num_options = count_case_options(plan.env.reset_options)};
   CHECK_OK(shoal_pool_reset(pool, &start, &got.out, NULL));
 
-  size_t nans = plan.makes_nans ? unsign_all_nans(pool, &got) : 0;
+  size_t nans = plan.env.makes_nans ? unsign_all_nans(pool, &got) : 0;
   uint64_t timesteps = 0;
   uint64_t snapshots = 0;
   absorb_results(&timesteps, &got);
@@ -132,95 +128,62 @@ static void play(trajectory plan) {
     draw_actions(&random, spec, actions);
     CHECK_OK(shoal_pool_step(pool, (shoal_array){actions, SHOAL_FLOAT64, rows}, (shoal_array){0},
                              &got.out, NULL));
-    if (plan.makes_nans) nans += unsign_all_nans(pool, &got);
+    if (plan.env.makes_nans) nans += unsign_all_nans(pool, &got);
     absorb_results(&timesteps, &got);
     if (steps % STEPS_PER_SNAPSHOT == 0) absorb_snapshot(&snapshots, pool);
     for (size_t i = 0; i < rows; i++) episodes += got.out.terminated[i] | got.out.truncated[i];
   }
-  CHECK(plan.makes_nans == (nans > 0));
+  CHECK(plan.env.makes_nans == (nans > 0));
   absorb_snapshot(&snapshots, pool);
-  printf("%s, %s: %d steps, %zu episodes, timesteps %016llx, snapshots %016llx\n", plan.id,
-         plan.variant, steps, episodes, (unsigned long long)timesteps,
+  printf("%s, %s: %d steps, %zu episodes, timesteps %016llx, snapshots %016llx\n", plan.env.id,
+         plan.env.label, steps, episodes, (unsigned long long)timesteps,
          (unsigned long long)snapshots);
   free(actions);
   free_results(&got);
   shoal_pool_destroy(pool);
 }
 
-// Atari needs a ROM, and MuJoCo's library is bound from Python.
+// Returns a case's trajectory, with fewer envs and steps if the family is costly.
+static trajectory plan_case(const family_cases* family, const test_case* own) {
+  trajectory plan = {*own, {.num_envs = NUM_ENVS}, .least_steps = 1000};
+  if (family->is_costly) {
+    plan.desc = (shoal_pool_desc){.num_envs = 1, .max_episode_steps = 250};
+    plan.least_steps = 300;
+  }
+  return plan;
+}
+
+// Plays each family's declared cases. `folder` holds the files that they name.
+static void play_declared_cases(const char* folder) {
+  for (size_t i = 0; family_cases_at(i); i++) {
+    const family_cases* family = family_cases_at(i);
+    for (const test_case* own = family->digested; own && own->id; own++) {
+      trajectory plan = plan_case(family, own);
+      char path[4096];
+      if (own->file) {
+        (void)snprintf(path, sizeof path, "%s/%s", folder, own->file);
+        plan.file = (shoal_option){family->file_option, .text = path};
+      }
+      play(plan);
+    }
+  }
+}
+
+// Plays every id that needs neither a file nor Python, in both modes that reset.
 static void play_every_self_contained_id(void) {
   enum { LONGEST_EPISODE = 4000 };
   for (size_t i = 0; shoal_listing_at(i); i++) {
     const shoal_listing* listing = shoal_listing_at(i);
-    const char* family = listing->family;
-    if (strstr("atari mujoco dm_control", family)) continue;
+    const family_cases* family = family_cases_find(listing->family);
+    if (family->needs_python || family->file_option) continue;
 
-    trajectory plan = {listing->id, "next step", {.num_envs = NUM_ENVS}, .least_steps = 1000};
-    plan.desc.max_episode_steps = listing->max_episode_steps ? 0 : LONGEST_EPISODE;
+    trajectory plan = plan_case(family, &(test_case){listing->id, .label = "next step"});
+    if (!listing->max_episode_steps && !plan.desc.max_episode_steps) {
+      plan.desc.max_episode_steps = LONGEST_EPISODE;
+    }
     play(plan);
-    plan.variant = "same step";
+    plan.env.label = "same step";
     plan.desc.autoreset = SHOAL_SAME_STEP;
-    play(plan);
-  }
-}
-
-static void play_with_options(void) {
-  static const trajectory plans[] = {
-      {"Acrobot-v1", "noisy", .options = {{"torque_noise_max", 0.5}, {"link_mass_2", 1.3}}},
-      {"Acrobot-v1", "wide start", .reset_options = {{"low", -9}, {"high", 9}}},
-      {"Pendulum-v1", "on the moon", .options = {{"g", 1.62}}},
-      {"Pendulum-v1", "huge angles", .reset_options = {{"x_init", 1e200}}},
-      {"CartPole-v1", "huge angles", .reset_options = {{"low", -1e9}, {"high", 1e9}}},
-      {"MountainCar-v0", "denormals", .reset_options = {{"low", -1e-310}, {"high", 1e-310}}},
-      {"Acrobot-v1", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}},
-       .makes_nans = true},
-      {"CartPole-v1", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}}},
-      {"MountainCar-v0", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}}},
-      {"MountainCarContinuous-v0", "overflow", .reset_options = {{"low", -1e300}, {"high", 1e300}}},
-      {"Pendulum-v1", "overflow", .reset_options = {{"y_init", 1e300}}},
-      {"Blackjack-v1", "naturals", .options = {{"natural", 1}, {"sab", 0}}},
-      {"Taxi-v4", "rainy", .options = {{"is_rainy", 1}, {"fickle_passenger", 1}}}};
-  for (size_t i = 0; i < COUNT(plans); i++) {
-    trajectory plan = plans[i];
-    plan.desc.num_envs = NUM_ENVS;
-    plan.least_steps = 1000;
-    play(plan);
-  }
-}
-
-// On x86-64 the games run through the translator, and elsewhere through the interpreter.
-static void play_atari(const char* folder) {
-  static const struct {
-    const char* id;
-    const char* rom;
-    const char* variant;
-    shoal_option options[3];
-  } games[] = {
-      {"ALE/Asteroids-v5", "asteroids", "plain"},
-      {"ALE/Breakout-v5", "breakout", "continuous", {{"continuous", 1}}},
-      {"ALE/ElevatorAction-v5", "elevator_action", "plain"},
-      {"ALE/Enduro-v5", "enduro", "grey", {{"obs_type", .text = "grayscale"}}},
-      {"ALE/MontezumaRevenge-v5", "montezuma_revenge", "plain"},
-      {"ALE/Pitfall2-v5", "pitfall2", "plain"},
-      {"ALE/Robotank-v5", "robotank", "RAM", {{"obs_type", .text = "ram"}}},
-      {"ALE/Skiing-v5", "skiing", "plain"},
-      {"BeamRider-v5", "beam_rider", "bilinear", {{"use_inter_area_resize", 0}}},
-      {"MsPacman-v5", "ms_pacman", "colour", {{"gray_scale", 0}, {"img_width", 61}}},
-      {"Pong-v5", "pong", "EnvPool's"},
-      {"Breakout-v5", "breakout", "lives", {{"episodic_life", 1}, {"reward_clip", 1}}},
-      {"Qbert-v5", "qbert", "scaled", {{"preset", .text = "gymnasium"}, {"scale_obs", 1}}},
-      {"Seaquest-v5", "seaquest", "Gymnasium's", {{"preset", .text = "gymnasium"}}},
-      {"SpaceInvaders-v5", "space_invaders", "ALE's", {{"preset", .text = "ale"}}},
-      {"Boxing-v5", "boxing", "continuous", {{"preset", .text = "ale"}, {"continuous", 1}}}};
-  for (size_t i = 0; i < COUNT(games); i++) {
-    char path[4096];
-    (void)snprintf(path, sizeof path, "%s/%s.bin", folder, games[i].rom);
-    trajectory plan = {games[i].id,
-                       games[i].variant,
-                       {.num_envs = 1, .max_episode_steps = 250},
-                       {{"rom", .text = path}},
-                       .least_steps = 300};
-    memcpy(plan.options + 1, games[i].options, sizeof games[i].options);
     play(plan);
   }
 }
@@ -250,7 +213,7 @@ static double draw_normal(streams* from) {
   return shoal_random_normal(&from->modern);
 }
 
-// The one part of a normal draw that comes from the C library's arithmetic, and a rare one.
+// Draws from the normal's tail, the one rare branch that uses the C library's arithmetic.
 static double draw_normal_tail(streams* from) {
   return shoal_draw_tail_(&from->modern);
 }
@@ -312,8 +275,7 @@ int main(int argc, char** argv) {
   draw_many("sine", draw_sine);
   draw_many("cosine", draw_cosine);
   draw_many("wrapped angle", draw_wrapped_angle);
-  play_with_options();
+  play_declared_cases(argv[1]);
   play_every_self_contained_id();
-  play_atari(argv[1]);
   return 0;
 }

@@ -1,4 +1,4 @@
-// libFuzzer's entry, built once for each kind of input.
+// libFuzzer's entry point. It is built once for each target in trials.h, which TRY_INPUT names.
 
 #include "fuzz/trials.h"
 

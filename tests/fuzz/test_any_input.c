@@ -1,4 +1,4 @@
-// The fuzzers' trials on seeded inputs. With an argument, it also saves a first corpus for them.
+// Runs the fuzz targets on seeded inputs. With an argument, it also saves a corpus for libFuzzer.
 
 #include "fuzz/trials.h"
 
@@ -11,7 +11,7 @@ static void save(const char* folder, size_t kind, const uint8_t* input, size_t s
   CHECK(file != NULL && fwrite(input, 1, size, file) == size && fclose(file) == 0);
 }
 
-// Returns a good input for try_snapshot, cut to `size` bytes.
+// Returns a valid input for try_snapshot, cut to `size` bytes.
 static uint8_t* good_input(size_t kind, size_t size) {
   uint8_t* input = malloc(size);
   CHECK(input != NULL);
@@ -20,7 +20,7 @@ static uint8_t* good_input(size_t kind, size_t size) {
   return input;
 }
 
-static void test_spoilt_snapshots(size_t kind, size_t trials, shoal_random* random) {
+static void test_damaged_snapshots(size_t kind, size_t trials, shoal_random* random) {
   size_t whole = 1 + subject_of(kind)->snapshot_size;
   size_t accepted = 0;
   for (size_t trial = 0; trial < trials; trial++) {
@@ -45,18 +45,28 @@ static void draw_edits(size_t kind, shoal_random* random, uint8_t edits[EDIT_BYT
   edits[0] = (uint8_t)kind;
 }
 
+static void test_every_family_has_cases(void) {
+  for (size_t i = 0; shoal_listing_at(i); i++) {
+    const family_cases* family = family_cases_find(shoal_listing_at(i)->family);
+    if (family->needs_python || (family->fuzzed && family->fuzzed->id)) continue;
+    fail_at("its cases.c has no fuzzed case; see envs/cases.h", family->name, 0);
+  }
+}
+
 int main(int argc, char** argv) {
   (void)argv;
+  test_every_family_has_cases();
   shoal_random random = shoal_random_seeded((shoal_seed){0});
   uint8_t edits[EDIT_BYTES];
-  for (size_t kind = 0; kind < NUM_KINDS; kind++) {
+  for (size_t kind = 0; kind < all_kinds()->count; kind++) {
     size_t size = 1 + subject_of(kind)->snapshot_size;
-    size_t trials = subject_of(kind)->pure->batch.spec.layout.frame.name ? 8 : 400;
+    const family_cases* family = all_kinds()->at[kind].family;
+    size_t trials = family && family->is_costly ? 8 : 400;
     for (size_t trial = 0; trial < trials; trial++) {
       draw_edits(kind, &random, edits);
       CHECK(try_state(edits, 1 + draw_below(&random, EDIT_BYTES)));
     }
-    test_spoilt_snapshots(kind, trials, &random);
+    test_damaged_snapshots(kind, trials, &random);
 
     if (argc < 2) continue;
     uint8_t* input = good_input(kind, size);

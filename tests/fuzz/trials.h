@@ -1,4 +1,5 @@
-// What the fuzzers and their seeded test do with one input, whose first byte picks the env.
+// The two fuzz targets: a snapshot of arbitrary bytes, and arbitrary edits to an env's state.
+// libFuzzer and the seeded test both call them. An input's first byte picks the env.
 
 #ifndef SHOAL_TESTS_FUZZ_TRIALS_H_
 #define SHOAL_TESTS_FUZZ_TRIALS_H_
@@ -7,39 +8,39 @@
 
 #include "engine/pure/pure.h"
 #include "engine/results.h"
+#include "envs/cases.h"
 #include "envs/probe.h"
 
-// Each is an id, or NULL for the probe, and perhaps an option.
-static const struct {
-  const char* id;
-  shoal_option option;
-} trial_kinds[] = {
-    {"Acrobot-v1"},
-    {"CartPole-v1"},
-    {"CartPole-v0"},
-    {"MountainCar-v0"},
-    {"MountainCarContinuous-v0"},
-    {"Pendulum-v1"},
-    {NULL},
-    {NULL},
-    {"ALE/Tetris-v5"},
-    {"Tetris-v5", {"episodic_life", 1}},
-    {"Tetris-v5", {"preset", .text = "gymnasium"}},
-    {"Tetris-v5", {"preset", .text = "ale"}},
-    {"Blackjack-v1"},
-    {"Catch-v0"},
-    {"CliffWalkingSlippery-v1"},
-    {"FrozenLake8x8-v1"},
-    {"NChain-v0"},
-    {"Taxi-v4", {"fickle_passenger", 1}},
-    {"MiniGrid-Dynamic-Obstacles-6x6-v0"},
-    {"MiniGrid-KeyCorridorS3R2-v0", {"agent_view_size", 5}},
-    {"MiniGrid-PutNear-6x6-N2-v0"},
-};
+enum { TRIAL_ROWS = 3, MAX_KINDS = UINT8_MAX + 1, NUM_PROBES = 2 };
 
-enum { NUM_KINDS = sizeof trial_kinds / sizeof *trial_kinds, TRIAL_ROWS = 3 };
+// A case and its family. Both are NULL for the probe.
+typedef struct trial_kind {
+  const family_cases* family;
+  const test_case* env;
+} trial_kind;
 
-// Arrays of exactly a call's size, so that AddressSanitizer sees overruns.
+typedef struct trial_kinds {
+  trial_kind at[MAX_KINDS];
+  size_t count;
+} trial_kinds;
+
+// Returns what an input's first byte picks from: every family's fuzzed cases, and the probe. A
+// kind's index also decides its autoreset mode and whether its results are narrowed to 32 bits.
+static inline const trial_kinds* all_kinds(void) {
+  static trial_kinds kinds;
+  if (kinds.count) return &kinds;
+  for (size_t i = 0; family_cases_at(i); i++) {
+    const family_cases* family = family_cases_at(i);
+    for (const test_case* env = family->fuzzed; env && env->id; env++) {
+      CHECK(kinds.count + NUM_PROBES < MAX_KINDS);
+      kinds.at[kinds.count++] = (trial_kind){family, env};
+    }
+  }
+  kinds.count += NUM_PROBES;
+  return &kinds;
+}
+
+// An open env under test. Its arrays have exactly a call's size, so AddressSanitizer sees overruns.
 typedef struct subject {
   shoal_pure* pure;
   shoal_pure_call call;
@@ -48,27 +49,20 @@ typedef struct subject {
   size_t snapshot_size;
 } subject;
 
-// Every frame reads the timer and a collision, paints, and runs through a pointer in RAM.
-static inline void write_rom(char* path) {
-  static const uint8_t code[] = {0xA9, 0x02, 0x85, 0x00, 0x85, 0x02, 0x85, 0x02, 0xA9, 0x00,
-                                 0x85, 0x00, 0xA2, 0x60, 0xB5, 0x80, 0x95, 0x06, 0x45, 0x07,
-                                 0x6D, 0x84, 0x02, 0x85, 0x02, 0xCA, 0xD0, 0xF2, 0xA5, 0x82,
-                                 0xC9, 0x5A, 0xD0, 0xDE, 0x6C, 0x80, 0x00};
-  uint8_t rom[4096] = {[0xFFD] = 0xF0};
-  memcpy(rom, code, sizeof code);
-  int file = mkstemp(path);
-  CHECK(file >= 0 && write(file, rom, sizeof rom) == sizeof rom && close(file) == 0);
-}
-
 static inline void open_subject(subject* self, size_t kind) {
-  const char* id = trial_kinds[kind].id;
-  char path[] = "/tmp/shoal-rom-XXXXXX";
-  write_rom(path);
-  shoal_option options[3] = {trial_kinds[kind].option};
-  size_t num_options = options[0].name != NULL;
-  if (id && strstr(id, "Tetris")) {
-    options[num_options++] = (shoal_option){"rom", .text = path};
-    options[num_options++] = (shoal_option){"_any_rom", 1};
+  trial_kind own = all_kinds()->at[kind];
+  const char* id = own.env ? own.env->id : NULL;
+  shoal_option options[MAX_CASE_OPTIONS + 1] = {0};
+  size_t num_options = 0;
+  if (own.env) {
+    num_options = count_case_options(own.env->options);
+    memcpy(options, own.env->options, sizeof own.env->options);
+  }
+  char path[] = "/tmp/shoal-case-XXXXXX";
+  bool has_file = own.family && own.family->file_option;
+  if (has_file) {
+    write_family_file(own.family, path);
+    options[num_options++] = (shoal_option){own.family->file_option, .text = path};
   }
   shoal_pool_desc desc = {id,
                           id ? NULL : &probe_env,
@@ -81,7 +75,7 @@ static inline void open_subject(subject* self, size_t kind) {
   shoal_pool* pool = make_pool(desc);
   make_results(&self->got, pool, TRIAL_ROWS, kind % 2);
   shoal_pool_destroy(pool);
-  CHECK(unlink(path) == 0);
+  CHECK(!has_file || unlink(path) == 0);
 
   const shoal_batch* batch = &self->pure->batch;
   static const uint32_t keys[TRIAL_ROWS] = {1, 2, 3};
@@ -96,11 +90,12 @@ static inline void open_subject(subject* self, size_t kind) {
                        self->snapshot);
 }
 
-// Returns the subject, in its good state.
+// Returns a kind's env, opened on first use and restored to a valid state.
 static inline subject* subject_of(size_t kind) {
-  static subject subjects[NUM_KINDS];
-  subject* self = &subjects[kind % NUM_KINDS];
-  if (!self->pure) open_subject(self, kind % NUM_KINDS);
+  static subject subjects[MAX_KINDS];
+  kind %= all_kinds()->count;
+  subject* self = &subjects[kind];
+  if (!self->pure) open_subject(self, kind);
   CHECK_OK(shoal_pure_restore(self->pure, (shoal_bytes){self->snapshot, self->snapshot_size},
                               &self->call, NULL));
   return self;
@@ -117,7 +112,8 @@ static inline void step_twice(subject* self) {
     CHECK((call.out.terminated[row] | call.out.truncated[row]) <= 1);
 }
 
-// The rest of the input is a snapshot. If it is refused, nothing may have changed.
+// Restores the rest of the input as a snapshot, steps, and returns whether it was accepted. A
+// refused snapshot must leave the state as it was.
 static inline bool try_snapshot(const uint8_t* data, size_t size) {
   if (size < 1) return false;
   subject* self = subject_of(data[0]);
@@ -138,8 +134,8 @@ static inline bool try_snapshot(const uint8_t* data, size_t size) {
   return false;
 }
 
-// The rest is edits to a good state: a column, two bytes of offset, a length, and a byte to repeat.
-// The longest length runs to the column's end.
+// Applies the rest of the input as edits to a valid state, and steps. An edit is five bytes: a
+// column, two of offset, a length, and the byte to fill with. Length 255 runs to the column's end.
 static inline bool try_state(const uint8_t* data, size_t size) {
   if (size < 1) return false;
   subject* self = subject_of(data[0]);

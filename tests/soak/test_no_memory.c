@@ -177,7 +177,7 @@ static void test_each_env_that_needs_no_file(void) {
 
 static void test_atari(void) {
   char path[] = "/tmp/shoal-rom-XXXXXX";
-  write_rom(path);
+  write_family_file(family_cases_find("atari"), path);
   shoal_option options[] = {{"rom", .text = path}, {"_any_rom", 1}};
   test_env((shoal_pool_desc){"ALE/Tetris-v5", .options = options, .num_options = 2});
   CHECK(unlink(path) == 0);
