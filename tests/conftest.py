@@ -1,12 +1,14 @@
+"""Settings and fixtures for all the Python tests."""
+
 import ctypes
 import importlib.util
 import os
 import secrets
 
-import ale_py
 import gymnasium
 import pytest
 
+from envs.atari.family import register_ale
 from envs.probe_reference import ProbeEnv
 from shoal import _registry
 from support import PROBE, ROOT, compile_c
@@ -14,14 +16,13 @@ from support import PROBE, ROOT, compile_c
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 os.environ.setdefault("MUJOCO_GL", "egl")
-# Ray then starts afresh, keeps to the loopback address on any system, and gathers no statistics.
+# These make Ray start afresh, keep to the loopback address on any system, and gather no statistics.
 os.environ.update(
     RAY_ADDRESS="local", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"
 )
 if importlib.util.find_spec("triton"):  # whose LLVM can crash if the renderer's is loaded first
     importlib.import_module("triton")
-gymnasium.register_envs(ale_py)
-ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+register_ale()  # for tests that give an ALE/ id to Gymnasium themselves
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,7 +49,7 @@ def quiet_ray(tmp_path_factory):
 
 @pytest.fixture
 def for_a_card(monkeypatch):
-    """Trace as if JAX had a GPU."""
+    """Make Shoal compile for a GPU while JAX traces, though there is none."""
     monkeypatch.setenv("SHOAL_CUDA_ARCHS", "80")
 
 
@@ -66,7 +67,7 @@ def probe(tmp_path_factory):
 
 @pytest.fixture
 def gate(probe):
-    """Hold every probe step whose action has negative seconds, until the test opens the gate."""
+    """Block each probe step whose action asks for negative seconds, until the gate is opened."""
     probe.probe_close_gate(True)
     yield probe
     probe.probe_close_gate(False)
@@ -74,6 +75,7 @@ def gate(probe):
 
 @pytest.fixture(params=[False, True], ids=["x32", "x64"])
 def x64(request):
+    """Run a test twice: with JAX's 64-bit types off, and on."""
     import jax
 
     jax.config.update("jax_enable_x64", request.param)
@@ -83,6 +85,7 @@ def x64(request):
 
 @pytest.fixture
 def forget_loaded_envs():
+    """Restore Shoal's and Gymnasium's registries after the test."""
     before = [(table, dict(table)) for table in (_registry.ENTRIES, gymnasium.registry)]
     yield
     for table, content in before:

@@ -1,37 +1,25 @@
-"""What each family tells the shared tests about itself, in `tests/envs/<family>/family.py`."""
+"""Every family's declaration, from `tests/envs/<family>/family.py`. See envs/declaration.py."""
 
-import dataclasses
 import importlib
-from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+
+from envs.declaration import Family, Reference
+from shoal import _registry
 
 FOLDER = Path(__file__).parent / "envs"
 
-
-@dataclasses.dataclass(frozen=True)
-class Case:
-    """An id, and the options to make it with."""
-
-    id: str
-    options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-
-    def __str__(self):
-        preset = self.options.get("preset")
-        return self.id.replace("/", "-") + (f".{preset}" if preset else "")
-
-
-@dataclasses.dataclass(frozen=True)
-class Family:
-    # The cases that have a stored snapshot and pickle: one for each layout of state.
-    stored: Sequence[Case]
-    # Writes the files that the stored cases' options name, into the given folder.
-    write_files: Callable[[Path], object] = lambda _: None
-    # Names what else decides the last bits of a trajectory, such as a library's version.
-    describe_platform: Callable[[], str] = lambda: "any"
-
-
-FAMILIES = {
-    path.parent.name: importlib.import_module(f"envs.{path.parent.name}.family").FAMILY
-    for path in sorted(FOLDER.glob("*/family.py"))
+# The names of the built-in families, in the catalog's order.
+CATALOG = list(
+    dict.fromkeys(entry.family for entry in _registry.ENTRIES.values() if entry.address is None)
+)
+FAMILIES: dict[str, Family] = {
+    name: importlib.import_module(f"envs.{name}.family").FAMILY
+    for name in CATALOG
+    if (FOLDER / name / "family.py").exists()
 }
+
+
+def reference_of(env_id):
+    """Return an id's reference. An env that is not built in has its twin in Gymnasium."""
+    family = FAMILIES.get(_registry.find(env_id).family)
+    return family.reference if family else Reference("Gymnasium")

@@ -16,7 +16,8 @@ import jax
 import numpy as np
 
 import shoal
-from families import FAMILIES, FOLDER, Case
+from envs.declaration import Case
+from families import FAMILIES, FOLDER
 
 NUM_ENVS, STEPS, TIME_LIMIT = 2, 24, 9
 EARLY_STEPS = 2  # before rounding errors can grow
@@ -32,7 +33,7 @@ def actions_at(pool, step):
 
 
 def summarize(results):
-    """Return a hash of every name, dtype, shape and bit, and the size of the first observations."""
+    """Return a hash of every name, dtype, shape and bit, and the L1 norm of early observations."""
     digest = hashlib.sha256()
     for path, leaf in jax.tree.leaves_with_path(results):
         keys = [getattr(key, "key", getattr(key, "idx", None)) for key in path]

@@ -1,4 +1,4 @@
-"""What the Python tests share."""
+"""Helpers and lists of ids that the Python tests share."""
 
 import importlib.util
 import multiprocessing
@@ -16,24 +16,31 @@ import numpy as np
 import pytest
 
 import shoal
+from envs.declaration import ContractCase
+from families import FAMILIES, reference_of
 from shoal._engine.arguments import AUTORESET_MODES
 
 ROOT = Path(__file__).parents[1]
 PROBE = "Probe-v0"
 BUILT_IN_IDS = [env_id for env_id in shoal.list_envs() if env_id != PROBE]
 ALL_IDS = [*BUILT_IN_IDS, PROBE]
-ATARI_IDS = shoal.list_envs("atari")
-CHEAP_IDS = shoal.list_envs("classic_control")
-GYMNASIUM_MUJOCO_IDS, DM_CONTROL_IDS = shoal.list_envs("mujoco"), shoal.list_envs("dm_control")
-# Ids with code of their own, and a twin in Gymnasium. One game stands for Atari's 104, and one
-# task for MuJoCo's.
-DISTINCT_IDS = [*CHEAP_IDS, "ALE/Breakout-v5", "Hopper-v5"]
-ONE_ID_PER_FAMILY = ["CartPole-v1", "ALE/Breakout-v5", "Hopper-v5", PROBE]
+# The probe is an env made for tests (envs/probe.c). The shared tests take it as one more family.
+PROBE_CASE = ContractCase(PROBE, is_cheap=True)
+CONTRACT_CASES = [*(case for family in FAMILIES.values() for case in family.contract), PROBE_CASE]
+ONE_CASE_PER_FAMILY = [*(family.contract[0] for family in FAMILIES.values()), PROBE_CASE]
+ONE_ID_PER_FAMILY = [case.id for case in ONE_CASE_PER_FAMILY]
+# The ids that run on a GPU, and have EnvPool's and gymnax's interfaces.
+CHEAP_IDS = [
+    env_id
+    for name, family in FAMILIES.items()
+    if family.runs_everywhere
+    for env_id in shoal.list_envs(name)
+]
 MODES = list(AUTORESET_MODES)
 
 
 def long_but(brief, cases):
-    """Leave the cases that are not among `brief` to `make test-long`."""
+    """Mark every case that is not in `brief` as long, which leaves it to `make test-long`."""
     return [
         case
         if case in brief
@@ -79,14 +86,12 @@ def wait_until(condition):
 
 
 def reference(env_id, num_envs, autoreset="next_step", **options):
-    if env_id in GYMNASIUM_MUJOCO_IDS:
-        mujoco = importlib.import_module("mujoco")
-        mujoco.set_mju_user_warning(mujoco.get_mju_user_warning() or print)  # not to a log file
-    mode = {"autoreset_mode": AUTORESET_MODES[autoreset]}
-    return gymnasium.make_vec(env_id, num_envs, "sync", vector_kwargs=mode, **options)
+    """Return an id's live reference, as a Gymnasium vector env."""
+    return reference_of(env_id).make(env_id, num_envs, AUTORESET_MODES[autoreset], **options)
 
 
 def started(env_id="CartPole-v1", num_envs=4, *arguments, **options):
+    """Return a pool that has been reset with seed 0."""
     pool = shoal.Pool(env_id, num_envs, *arguments, **options)
     pool.reset(seed=0)
     return pool
@@ -98,12 +103,13 @@ def draw_actions(envs, steps, seed=0):
     shape = (steps, envs.num_envs, *space.shape)
     if isinstance(space, gymnasium.spaces.Discrete):
         return random.integers(space.n, size=shape)
-    low, high = np.clip([space.low, space.high], -100, 100)  # LQR's would wreck its physics
+    low, high = np.clip([space.low, space.high], -100, 100)  # huge ones would wreck a simulation
     actions = random.uniform(1.25 * low, 1.25 * high, shape)
     return actions.astype(np.float32).astype(space.dtype)
 
 
 def map_arrays(function, *trees):
+    """Apply a function to the matching leaves of nested dicts, tuples and lists."""
     first = trees[0]
     if isinstance(first, dict):
         return {key: map_arrays(function, *(tree[key] for tree in trees)) for key in first}
@@ -141,7 +147,7 @@ def assert_same(actual, expected, atol=0, path=""):
 
 
 def as_under_jax(timestep, x64=False):
-    """Turn a pool's timestep into what its handle should give."""
+    """Turn a pool's timestep into what its XLA handle should return."""
     *arrays, info = timestep
     timestep = (*arrays, info | {"error": np.zeros_like(info["elapsed_step"])})
     if x64:
@@ -151,7 +157,7 @@ def as_under_jax(timestep, x64=False):
 
 
 def as_pure(timestep, x64=False):
-    """Turn a pool's timestep into what a pure env should give."""
+    """Turn a pool's timestep into what a pure env should return."""
     *arrays, info = as_under_jax(timestep, x64)
     del info["env_id"]
     return *arrays, info

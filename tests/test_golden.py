@@ -21,7 +21,7 @@ def is_from_this_platform(family, record):
 
 
 def check(family, summary, record):
-    """Another MuJoCo rounds differently, so there only the first steps can be compared."""
+    """Compare with a golden record. Another platform rounds differently, so its hash differs."""
     assert summary["early_norm"] == pytest.approx(record["early_norm"], rel=1e-6)
     if is_from_this_platform(family, record):
         assert summary["hash"] == record["hash"]

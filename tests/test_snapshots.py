@@ -1,4 +1,4 @@
-"""Snapshots, pickles and copies, and the stored ones that must open for ever."""
+"""Snapshots, pickles and copies, and the stored files that every release must open."""
 
 import copy
 import gzip
@@ -30,7 +30,7 @@ def played(env_id=CART, num_envs=4, steps=5, **options):
 
 
 def future(pool, env_id=None, steps=25):
-    """Play on, with the same actions for every env."""
+    """Return the next steps' results, with the same actions for every env."""
     size = pool.num_envs if env_id is None else len(env_id)
     actions = np.repeat(draw_actions(pool, steps, seed=1)[:, :1], size, axis=1)
     return tuple(pool.step(row, env_id)[:4] for row in actions)
@@ -185,7 +185,7 @@ def test_stored_classic_control_goes_on_as_gymnasium_does(env_id):
 
 @pytest.mark.parametrize("env_id", stored.MUJOCO_IDS + stored.GRID_IDS)
 def test_other_stored_snapshots_go_on_as_a_new_run_does(env_id):
-    atol = 1e-6 if env_id in stored.MUJOCO_IDS else 0  # for the MuJoCo that took the first steps
+    atol = 1e-6 if env_id in stored.MUJOCO_IDS else 0  # another MuJoCo may have stored it
     pool, twin = (shoal.Pool(env_id, 2, max_episode_steps=9) for _ in range(2))
     stored.play(twin)
     pool.restore(shoal.Snapshot.from_bytes(read_stored(f"{env_id}.snapshot1")))

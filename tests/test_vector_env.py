@@ -8,9 +8,9 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import vector
 
 import shoal
+from families import reference_of
 from support import (
-    DISTINCT_IDS,
-    GYMNASIUM_MUJOCO_IDS,
+    CONTRACT_CASES,
     MODES,
     PROBE,
     assert_same,
@@ -122,11 +122,12 @@ def test_the_pool_outlives_its_vector_env():
     assert pool.reset()[0].shape == (2, 4)
 
 
-@pytest.mark.parametrize("env_id", DISTINCT_IDS)
+@pytest.mark.parametrize("env_id", [case.id for case in CONTRACT_CASES if case.id != PROBE])
 def test_make_vec(env_id):
     envs = gymnasium.make_vec(f"shoal/{env_id.replace('/', '-')}", num_envs=8)
     assert isinstance(envs, shoal.VectorEnv)
-    assert envs.pool.max_episode_steps == (gymnasium.spec(env_id).max_episode_steps or 2**31 - 1)
+    limit = reference_of(env_id).spec(env_id).max_episode_steps
+    assert envs.pool.max_episode_steps == (limit or 2**31 - 1)
     assert_same(envs.reset(seed=0), shoal.make(env_id, 8).reset(seed=0))
 
 
@@ -141,17 +142,6 @@ def test_options_pass_through_make_vec_and_a_spec_makes_the_env_again():
     assert outcomes[0][1][-1][3].all()
     for outcome in outcomes[1:]:
         assert_same(outcome, outcomes[0])
-
-
-@pytest.mark.parametrize("env_id", [i for i in DISTINCT_IDS if i not in GYMNASIUM_MUJOCO_IDS])
-def test_frames_are_the_references(env_id):
-    options = {"render_mode": "rgb_array", "max_episode_steps": 4}
-    ours, theirs = shoal.make(env_id, 2, **options), reference(env_id, 2, **options)
-    assert ours.metadata["render_fps"] == theirs.metadata["render_fps"]
-    ours.reset(seed=0), theirs.reset(seed=0)
-    for actions in draw_actions(ours, 7):
-        assert_same(ours.render(), theirs.render())
-        ours.step(actions), theirs.step(actions)
 
 
 def test_human_rendering_takes_our_frames():

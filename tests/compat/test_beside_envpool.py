@@ -1,4 +1,4 @@
-"""The adapter beside the envpool wheel, for every id that both have."""
+"""`shoal.compat.envpool` compared with the envpool package, for every id that both have."""
 
 import dm_env
 import envpool as wheel
@@ -7,21 +7,23 @@ import jax
 import numpy as np
 import pytest
 
+from families import FAMILIES
 from shoal.compat import envpool as ours
 from support import CHEAP_IDS, assert_same, long_but
 
 IDS = sorted(set(ours.list_all_envs()) & set(wheel.list_all_envs()))
-FAMILIES = [
-    "Acrobot-v1",
-    "Pong-v5",
-    "Hopper-v5",
-    "FishSwim-v1",
-    "Taxi-v4",
-    "MiniGrid-Fetch-5x5-N2-v0",
+# The first of each family's ids in the contract tests that EnvPool has too.
+ONE_PER_FAMILY = [
+    case.id
+    for family in FAMILIES.values()
+    for case in [c for c in (*family.contract, *family.interface_only) if c.id in IDS][:1]
 ]
-KINDS = sorted({*FAMILIES, *CHEAP_IDS, "Pendulum-v0", "Blackjack-v1"})
+# Acrobot's and Taxi's info have arrays, Pendulum-v0 is EnvPool's alone, and Fish's tasks differ
+# in their observations' keys.
+UNUSUAL = ["Acrobot-v1", "FishSwim-v1", "Pendulum-v0", "Taxi-v4"]
+KINDS = sorted({*ONE_PER_FAMILY, *CHEAP_IDS, *UNUSUAL})
 every_id = pytest.mark.parametrize("task_id", long_but(KINDS, IDS))
-every_kind = pytest.mark.parametrize("task_id", long_but(FAMILIES, KINDS))
+every_kind = pytest.mark.parametrize("task_id", long_but(ONE_PER_FAMILY, KINDS))
 both_flavours = pytest.mark.parametrize("env_type", ["gymnasium", "dm"])
 sync_and_async = pytest.mark.parametrize("batch_size", [0, 2], ids=["sync", "async"])
 

@@ -1,4 +1,4 @@
-"""What decides the last bits of a trajectory in either family that MuJoCo simulates."""
+"""Describes the platform, which decides the last bits of both MuJoCo families' trajectories."""
 
 import importlib.metadata
 import platform

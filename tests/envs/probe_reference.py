@@ -1,4 +1,4 @@
-"""The env of probe.c, written for Gymnasium, so that SyncVectorEnv can say what is right."""
+"""The reference for probe.c: the same env, written for Gymnasium."""
 
 import gymnasium
 import numpy as np

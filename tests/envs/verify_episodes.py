@@ -7,7 +7,7 @@ or as an episode that ends differently although it has not drifted, and either f
 import numpy as np
 
 import shoal
-from envs import policies
+from envs.classic_control import policies
 from pages import fill, table
 from support import ROOT, draw_actions, reference
 
@@ -53,7 +53,7 @@ def main():
             rows.append([f"{env_id}, {name}", *map(str, counts)])
             print(*rows[-1], sep="\t", flush=True)
     header = [f"Of {EPISODES} episodes", "equal observations", "within 2e-6", "equal length"]
-    fill(ROOT / "docs/classic-control.md", episodes=table(header, rows))
+    fill(ROOT / "docs/envs/classic_control.md", episodes=table(header, rows))
 
 
 if __name__ == "__main__":

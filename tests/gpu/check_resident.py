@@ -4,9 +4,9 @@ import gymnasium
 import jax
 import numpy as np
 import pytest
+from envs.test_params import NUM_ENVS, draw_params
 
 import shoal
-from envs.test_params import NUM_ENVS, draw_params
 from support import CHEAP_IDS, MODES, ROOT, as_pure, assert_same, draw_actions, stack, started
 
 ONE_ID_PER_FILE = [env_id for env_id in CHEAP_IDS if env_id != "CartPole-v0"]

@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 
 import shoal
+from envs.dm_control.suite_env import SuiteEnv
 from envs.minigrid import lockstep
-from envs.mujoco.references import load_dm_control
 from support import ROOT, draw_actions, map_arrays, rows, stack
 
 LANES, STEPS, LIMIT = 4, 24, 14
@@ -28,20 +28,6 @@ class Starter(gymnasium.Env):
         self.way[action // 2] = np.clip(moved, -1, 1)
         has_arrived = float(np.sqrt((self.way * self.way).sum())) < 0.1
         return self.way.copy(), 1 if has_arrived else -0.01, has_arrived, False, {}
-
-
-class DmControl(gymnasium.Env):
-    def __init__(self, env_id):
-        self.env_id = env_id
-
-    def reset(self, *, seed=None, options=None):
-        if seed is not None:
-            self.env = load_dm_control(self.env_id, seed)
-        return self.env.reset().observation, {}
-
-    def step(self, action):
-        result = self.env.step(action)
-        return result.observation, result.reward, result.discount == 0, False, {}
 
 
 def without_text(obs):
@@ -80,7 +66,7 @@ SUBJECTS = {
     "ALE/Breakout-v5": (twin(gymnasium.make), 0, FEW),
     "Pong-v5": (play_envpool, 0, FEW),
     "Hopper-v5": (twin(gymnasium.make), 0, FEW),
-    "ReacherEasy-v1": (twin(DmControl), 1e-12, FEW),
+    "ReacherEasy-v1": (twin(SuiteEnv), 1e-12, FEW),
     "Starter-v0": (twin(lambda _: Starter()), 0, MANY),
 }
 

@@ -22,7 +22,7 @@ def play(game, frames, seed=0, **options):
 
 
 def play_setting(game, setting, frames, seed=0):
-    """Return how many settings the game has."""
+    """Play one mode and difficulty, and return how many such settings the game has."""
     lockstep = Lockstep(game, seed, setting=setting)
     lockstep.play(frames, np.random.default_rng(seed), reset_every=2 * frames // 3)
     return len(lockstep.settings)
@@ -32,7 +32,7 @@ def play_rom(folder, kind, seed, frames):
     random = np.random.default_rng(seed)
     lockstep = Lockstep("tetris", seed, rom=roms.write(folder, kind, seed))
     for frame in range(1, frames + 1):
-        # sparse bytes leave most objects off, which ALE draws by other routes
+        # sparse bytes leave most objects off, which ALE draws by other code paths
         values = random.integers(256, size=64) * (random.random(64) < random.choice([0.1, 0.4, 1]))
         lockstep.poke(dict(enumerate(values)))
         if lockstep.step(random.integers(18)) or frame == frames // 2:
@@ -40,7 +40,7 @@ def play_rom(folder, kind, seed, frames):
 
 
 def play_beside_envpool(env_id, steps, flavour="gymnasium", num_envs=1, **options):
-    """Return how many episodes ended."""
+    """Require the results of EnvPool from compat.envpool, and return how many episodes ended."""
     import envpool
 
     with warnings.catch_warnings(action="ignore"):

@@ -13,8 +13,9 @@ RAM_BYTES = 128
 
 
 class Lockstep:
-    """`rom` is any image, in a file named tetris.bin, which is how ALE can be made to load it.
+    """One game in both emulators, whose RAM, screen, reward and counters must always be equal.
 
+    `rom` is the path of any image. It must be named tetris.bin, or ALE would refuse it.
     `setting` is an index into `self.settings`, which cover every mode and every difficulty.
     """
 
@@ -75,14 +76,14 @@ class Lockstep:
     def poke(self, values):
         """Set some bytes of RAM, given by index."""
         state = self.ours._core.column(0, None)
-        # ALE's own reading of RAM ends with the last byte, which so stays on the bus
+        # Write the last byte last: ALE's getRAM reads it last, which leaves it on the data bus.
         for index, value in [*values.items(), (RAM_BYTES - 1, state[0, RAM_BYTES - 1])]:
             state[0, index] = value
             self.theirs.setRAM(int(index), int(value))
         self.ours._core.set_column(0, state)
 
     def play(self, frames, random, poke_every=None, reset_every=None):
-        """Mix random and held actions, and reset at each game over. Return how many resets."""
+        """Play random and held actions, resetting at game over. Return the number of resets."""
         resets, action, held = 0, 0, 0
         for frame in range(1, frames + 1):
             if held == 0:

@@ -1,4 +1,4 @@
-"""Test ROMs that use the chips at random. They take their values from RAM, which tests poke."""
+"""Generates test ROMs that access the chips at random, with values from RAM that tests set."""
 
 import re
 
@@ -10,7 +10,7 @@ GAME_OVER = 0xF3  # ALE takes the ROM for Tetris, which ends when this byte is n
 JAMS = {0x02, 0x12, 0x22, 0x32, 0x42, 0x52, 0x62, 0x72, 0x92, 0xB2, 0xD2, 0xF2}
 JUMPS = {0x00, 0x20, 0x40, 0x60, 0x4C, 0x6C}
 
-# What would make ALE take an image for a kind of cartridge that no game uses, or for another.
+# Byte patterns from which ALE detects other bank-switching schemes. No test ROM may have one.
 SIGNATURES = re.compile(
     rb"\x85\x3F|\x85\x3E\xA9|\x8D\x40\x02|\x9D\xFF\xF3|\x99\x00\xF4|\x8D\xE0[\x1F\x5F]"
     rb"|[\x8D\xAD][\xE9\xED]\xFF|\xAD\xF3\xBF"
@@ -34,7 +34,7 @@ def delay(cycles):
 
 
 def video_access(random):
-    """A write to the TIA or a read of it, perhaps at a time that ALE treats specially."""
+    """Return code that writes or reads the TIA, perhaps at a time that ALE treats specially."""
     load = [0xA5, random.choice(INPUTS)]
     kind = random.random()
     if kind < 0.08:
@@ -45,7 +45,7 @@ def video_access(random):
     if kind < 0.18:
         gap = random.choice([0, 3, 4, 15, 17])
         return [0x85, WSYNC, 0x85, HMOVE, *delay(gap), 0x85, random.integers(0x12, 0x15)]
-    if kind < 0.19:  # the starfield
+    if kind < 0.19:  # the HMOVE timing that draws a starfield
         return [0xA9, 0x70, 0x85, 0x22, 0x85, HMOVE, 0xA9, 0x60, *delay(16), 0x85, 0x22]
     if kind < 0.21:
         return [*load, 0x29, random.choice([0x80, 0x80, 0x82]), 0x85, 0x01]
@@ -55,14 +55,14 @@ def video_access(random):
 
 
 def any_address(random):
-    """An address in any chip, in any mirror."""
+    """Return a random address in any chip, in any of its mirrors."""
     bases = [0x0000, 0x0080, 0x0080, 0x0080, 0x0180, 0x0280, 0x0294, 0x1000, 0x1080, 0x1F80]
     base = random.choice([*bases, random.integers(0x1000, 0x2000)])
     return int(base + random.integers(0x80) + (random.integers(8) << 13)) & 0xFFFF
 
 
 def instruction(random):
-    """Any instruction that comes back, followed now and then by saving a register or the flags."""
+    """Return an instruction that neither jumps nor jams, and often a store of its result."""
     opcode = int(random.choice(sorted(set(range(256)) - JAMS - JUMPS)))
     if random.random() < 0.4:  # these are most of a real program
         opcode = int(random.choice([0x69, 0x75, 0x81, 0x91, 0x95, 0x9D, 0xA1, 0xB1, 0xB5, 0xBD]))
@@ -75,7 +75,7 @@ def instruction(random):
 
 
 def program(random, piece, size):
-    """One frame: VSYNC, a wait, pieces of the given kind, and another wait."""
+    """Return the code of one frame: VSYNC, a wait, random pieces, and another wait."""
     code = [0xA2, 0xFF, 0x9A, 0xA9, 0x02, 0x85, 0x00, *wait_lines(3), 0x86, 0x00]
     code += wait_lines(random.integers(1, 60))
     wanted = random.integers(size // 3, size - 100)
@@ -88,7 +88,7 @@ def program(random, piece, size):
 
 
 def stopping_program(random, size):
-    """A frame that ends wherever it happens to be, with the TIA busy to the last."""
+    """Return the code of a frame that ends mid-picture, with TIA accesses up to its end."""
     code = [0xA9, 0x00, 0x85, GAME_OVER, *wait_lines(random.integers(30, 60))]
     while len(code) < size // 4:
         code += video_access(random)
@@ -104,14 +104,14 @@ def image(kind, seed):
     banks = random.choice([1, 1, 2, 4]) if kind in ("cpu", "noise") else 1
     while True:
         rom = random.integers(256, size=(banks, 4096), dtype=np.uint8)
-        if kind == "noise":  # it soon jams, unless those opcodes are rare
+        if kind == "noise":  # make JAM opcodes rare, or the CPU would soon halt
             rom[np.isin(rom, list(JAMS)) & (random.random(rom.shape) < 0.995)] = 0x85
         else:
             piece = {"video": video_access, "cpu": instruction}.get(kind)
             code = program(random, piece, 3500) if piece else stopping_program(random, 3500)
             rom[:, 0x100 : 0x100 + len(code) + 3] = [*code, 0x4C, 0x00, 0xF1]
         if banks > 1 and random.random() < 0.5:
-            rom[:, :0x100] = 0  # makes room for RAM
+            rom[:, :0x100] = 0  # ALE then detects a cartridge with RAM
         rom[:, 0xFFC:0xFFE] = 0x00, 0xF1
         data = SIGNATURES.sub(lambda found: b"\xa5" * len(found[0]), rom.tobytes())
         if not SIGNATURES.search(data):

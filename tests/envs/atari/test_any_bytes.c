@@ -1,5 +1,5 @@
-// Any bytes as the ROM, and any bytes as the state. The translator and the widest instruction set
-// must give what the interpreter and the baseline do, and the sanitizers must find nothing.
+// Fuzzes the console with random ROMs and random state. The translator and the widest instruction
+// set must match the interpreter and the baseline, and the sanitizers must find nothing.
 
 #include <unistd.h>
 
@@ -19,7 +19,7 @@ static void save_rom(const uint8_t* rom, size_t size) {
   CHECK(file != NULL && fwrite(rom, 1, size, file) == size && fclose(file) == 0);
 }
 
-// Noise, with few opcodes that jam and many that write to the TIA, for each kind of cartridge.
+// Makes a random ROM for any kind of cartridge, with few JAM opcodes and many writes to the TIA.
 static void write_rom(shoal_random* random, size_t kind) {
   static const struct {
     size_t size;
@@ -40,7 +40,7 @@ static void write_rom(shoal_random* random, size_t kind) {
   for (size_t i = 0; i < sizeof rom; i++) {
     if ((rom[i] & 15) == 2 && draw_below(random, 200)) rom[i] = 0x85;
     if (kinds[kind].has_ram && i % BANK_BYTES < 256) rom[i] = 0;
-    if (i % (BANK_BYTES / 2) == 0x7FD) rom[i] |= 0x10;  // it starts in the cartridge
+    if (i % (BANK_BYTES / 2) == 0x7FD) rom[i] |= 0x10;  // keeps the reset vector in the ROM
   }
   if (kinds[kind].mark) memcpy(rom + 500, kinds[kind].mark, strlen(kinds[kind].mark));
   save_rom(rom, kinds[kind].size);
@@ -55,7 +55,7 @@ static shoal_pool* open_pool(const char* preset, const char* isa) {
   return pool;
 }
 
-// Checks that the pools' states are the same, and then spoils one byte in `rarity` of both.
+// Checks that the pools' states are the same, and then corrupts one byte in `rarity` of both.
 static void compare_and_spoil(shoal_pool* pools[2], shoal_random* random, size_t rarity) {
   const shoal_pool_spec* spec = shoal_pool_describe(pools[0]);
   for (size_t column = 0; column < spec->num_columns; column++) {
@@ -112,7 +112,7 @@ static void test_a_c_caller_must_name_the_right_rom(void) {
   CHECK_FAILS(shoal_pool_create(&desc, &pool, &error), SHOAL_BAD_VALUE, "is not ale-py's pong.bin");
 }
 
-// An argument asks for that many trials.
+// The optional argument is the number of trials.
 int main(int argc, char** argv) {
   int file = mkstemp(rom_path);
   CHECK(file >= 0 && close(file) == 0);

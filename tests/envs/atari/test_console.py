@@ -6,7 +6,7 @@ import pytest
 from envs.atari import checks, roms
 from envs.atari.lockstep import GAMES, Lockstep
 
-# one for each kind of cartridge and controller, with a short frame, and with code in RAM
+# A game for each kind of cartridge and controller, one with a short frame, one with code in RAM.
 ODD_GAMES = ["pong", "montezuma_revenge", "klax", "robotank", "pitfall2", "journey_escape", "et"]
 
 

@@ -1,4 +1,4 @@
-"""Bad options and ROMs, and the corners of episodic life that EnvPool's users fell into."""
+"""Errors for bad options and ROMs, and edge cases of `episodic_life`."""
 
 import shutil
 
@@ -80,7 +80,7 @@ def test_a_reset_that_is_stuck_in_a_menu_fails_its_episode(preset):
     assert not reward.any()
     assert not terminated.any()
 
-    # a luckier reset plays as ever
+    # a later reset that succeeds plays normally
     pool.reset(seed=[int(np.argmin(truncated))] * 4)
     assert not pool.step(NOOP * 4)[3].any()
 

@@ -1,4 +1,4 @@
-"""Each id and preset beside the library that it follows."""
+"""Each kind of id and each preset, compared with the library that it follows."""
 
 import functools
 
@@ -16,7 +16,7 @@ from support import assert_same, draw_actions, long_but, reference
 
 
 def play_beside(ours, theirs, steps, adapt=lambda result: result):
-    """Return how many episodes ended."""
+    """Require equal spaces and results, and return how many episodes ended."""
     assert ours.single_observation_space == theirs.single_observation_space
     assert ours.single_action_space == theirs.single_action_space
     assert_same(ours.reset(seed=5), adapt(theirs.reset(seed=5)))
@@ -115,7 +115,7 @@ def test_gymnasium_preset(game, options):
 
 
 def as_sync_vector_env(result):
-    """AtariVectorEnv has whole rewards, ids in its info, and no masks."""
+    """Convert AtariVectorEnv's result, which has integer rewards, `env_id` and no masks."""
     *arrays, info = result
     if len(arrays) > 1:
         arrays[1] = arrays[1].astype(np.float64)

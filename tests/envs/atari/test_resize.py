@@ -1,4 +1,4 @@
-"""Resizing beside OpenCV's, on noise, which a ROM paints as fast as the CPU can."""
+"""Image resizing compared with OpenCV's, on screens of noise that a test ROM paints."""
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ import shoal
 from envs.atari import roms
 from support import assert_same
 
-# whole factors, halving, one axis or both enlarged, and the smallest and largest
+# The sizes cover whole factors, halving, one axis or both enlarged, and the smallest and largest
 SIZES = [(84, 84), (210, 160), (105, 80), (70, 40), (42, 160), (105, 32), (1, 1), (1024, 1024)]
 SIZES += [(84, 200), (224, 224), (420, 320), (211, 100), (209, 159), (60, 64), (3, 1024)]
 SIZES += [tuple(size) for size in np.random.default_rng(0).integers(1, 230, (30, 2)).tolist()]
@@ -20,7 +20,7 @@ def noise(tmp_path_factory):
     code = [0xA9, 0x02, 0x85, 0x00, *roms.wait_lines(3), 0x86, 0x00, 0x86, roms.GAME_OVER]
     code += [0xA2, 15]
     loop = len(code)
-    for _ in range(180):  # stirs a byte of RAM into the colours and the playfield
+    for _ in range(180):  # mixes a byte of RAM into the colours and the playfield
         register = random.choice([0x08, 0x09, 0x09, 0x0D, 0x0E, 0x0F])
         code += [0x65, 0x80, 0x85, register]
     code += [0x85, 0x80, 0xCA, 0xF0, 3, 0x4C, loop, 0xF0, *roms.wait_lines(40), 0x4C, 0x00, 0xF0]

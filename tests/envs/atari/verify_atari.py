@@ -22,7 +22,7 @@ ROMS_PER_KIND, FRAMES_PER_ROM = 100, 40
 
 
 def play(game, seed):
-    # a game that is rarely over still gets its resets
+    # periodic resets, as some games rarely end
     resets = checks.play(game, FRAMES, seed, reset_every=FRAMES // 4 + 1)
     return {"frames of play": FRAMES, "resets": resets}
 

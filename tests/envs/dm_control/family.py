@@ -1,9 +1,23 @@
-"""dm_control's suite, for the shared tests."""
+"""dm_control's suite, for the shared tests, the docs and the benchmarks."""
 
+import functools
+
+from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, vectorize
+from envs.dm_control.suite_env import SuiteEnv
 from envs.mujoco_platform import describe_platform
-from families import Case, Family
+
+
+def make_reference(env_id, num_envs, mode, max_episode_steps=None):
+    return vectorize(functools.partial(SuiteEnv, env_id), num_envs, mode, max_episode_steps)
+
 
 FAMILY = Family(
+    reference=Reference("dm_control's suite", make_reference, lambda env_id: SuiteEnv(env_id).spec),
+    # One task stands for all, which test_suite.py compares. This one edits its model at each reset.
+    contract=[ContractCase("ReacherEasy-v1", atol=1e-12)],
     stored=[Case("PointMassHard-v1"), Case("ReacherEasy-v1"), Case("WalkerWalk-v1")],
     describe_platform=describe_platform,
+    fuzzed_from_python=["FingerTurnEasy-v1", "QuadrupedEscape-v1", "StackerStack2-v1"],
+    docs=Docs("dm_control", "dm-control"),
+    bench=Bench(["CheetahRun-v1", "WalkerWalk-v1"], report="physics"),
 )

@@ -1,12 +1,47 @@
-"""Minigrid, for the shared tests."""
+"""Minigrid, for the shared tests, the docs and the benchmarks."""
 
-from families import Case, Family
+import importlib
+import itertools
+
+import gymnasium
+
+from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, make_in_gymnasium
+
+TURN_LEFT = 0
+
+
+def make_reference(env_id, *arguments, **options):
+    return make_in_gymnasium(f"minigrid:{env_id}", *arguments, **options)
+
+
+def reference_spec(env_id):
+    importlib.import_module("minigrid")
+    return gymnasium.spec(env_id)
+
+
+def describe_time_limit(envs):
+    """Count the steps to a truncation. Only a layout knows its limit, and turning ends nothing."""
+    envs.reset(seed=0)
+    return str(next(steps for steps in itertools.count(1) if envs.step([TURN_LEFT])[3][0]))
+
 
 FAMILY = Family(
+    # The mission's space is a Text in Shoal, and a MissionSpace in the package.
+    reference=Reference("the minigrid package", make_reference, reference_spec, ["mission"]),
+    # Two layouts stand for all, which test_episodes.py compares. Both have missions that vary.
+    contract=[
+        ContractCase("MiniGrid-Fetch-5x5-N2-v0"),
+        ContractCase("MiniGrid-GoToObject-6x6-N2-v0", {"max_steps": 4}),
+    ],
     stored=[
         Case("MiniGrid-DoorKey-8x8-v0", {"agent_view_size": 5}),
         Case("MiniGrid-Dynamic-Obstacles-6x6-v0"),
         Case("MiniGrid-Fetch-5x5-N2-v0"),
         Case("MiniGrid-ObstructedMaze-1Dlhb-v0"),
     ],
+    docs=Docs("Minigrid", describe_time_limit=describe_time_limit),
+    bench=Bench(
+        [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")],
+        report="grids",
+    ),
 )

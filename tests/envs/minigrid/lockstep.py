@@ -1,4 +1,4 @@
-"""Shoal beside the minigrid package."""
+"""Plays one env in Shoal and in the minigrid package, and compares results and hidden state."""
 
 import collections
 import random
@@ -35,7 +35,7 @@ def assert_same_obs(obs, expected):
 
 
 def assert_same_world(pool, theirs):
-    """Compare what the agent cannot see too: the whole grid, and the random stream."""
+    """Compare the hidden state: the whole grid, the agent, and the random generator."""
     names = [field.name for field in pool._spec.state]
     grid, episode, stream = (
         pool._core.column(names.index(name), None)[0] for name in ("grid", "episode", "_random")
@@ -49,7 +49,7 @@ def assert_same_world(pool, theirs):
 
 
 class Pair:
-    """One env of ours and the reference, whose every result must be equal."""
+    """One env in Shoal and in the reference. Every result must be equal."""
 
     def __init__(self, env_id, **options):
         self.ours = shoal.make(env_id, 1, autoreset="disabled", **options)
@@ -59,7 +59,7 @@ class Pair:
     def reset(self, seed=None):
         try:
             expected, _ = self.theirs.reset(seed=seed)
-        except RecursionError:  # it gave up, and so must we, after the same draws
+        except RecursionError:  # it found no layout, and Shoal must fail after the same draws
             with pytest.warns(RuntimeWarning, match="env 0 failed"):
                 self.ours.reset(seed=seed)
             self.events["gave up"] += 1
@@ -71,7 +71,7 @@ class Pair:
         assert_same_world(self.ours.pool, self.theirs)
 
     def step(self, action):
-        """Return whether the episode has ended."""
+        """Step both, count the events, and return whether the episode has ended."""
         env = self.theirs
         front, held = env.grid.get(*env.front_pos), env.carrying
         before = front.encode() if front else None
@@ -92,7 +92,7 @@ class Pair:
         return terminated[0] or truncated[0]
 
     def play(self, steps, seed=0, whim=0.2, until=None):
-        """Play so many steps, or until certain events have happened. Return all that have."""
+        """Play `steps` steps, or until all of `until` have happened. Return the events seen."""
         dice, actions = random.Random(seed), []
         self.reset(seed)
         for _ in range(steps):
@@ -111,7 +111,7 @@ class Pair:
             self.reset(None if i else seed)
 
 
-# An id for each way to play, and what must happen in it.
+# An id for each layout, and the events that a test of it must see.
 EVENTS = {
     "BlockedUnlockPickup": {"won", "unlocked", "dropped"},
     "DistShift2": {"won", "lost"},
@@ -138,7 +138,7 @@ EVENTS = {
     "UnlockPickup": {"won", "unlocked"},
 }
 
-# Options beside those of the ids, with the ends of their ranges.
+# Options that no id uses, including the ends of their ranges.
 OPTIONS = [
     ("Empty-8x8", {"size": 4, "agent_start_pos": (2, 1), "agent_start_dir": 3, "max_steps": 3}),
     ("Empty-8x8", {"size": 64, "agent_start_pos": None}),

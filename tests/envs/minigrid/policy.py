@@ -1,4 +1,4 @@
-"""A player that reads the reference env's state, and so reaches what random play does not."""
+"""A scripted policy that searches the reference's grid, to reach what random play does not."""
 
 import collections
 
@@ -71,7 +71,7 @@ def errands(env, at, locks):
 
 
 def plan(env, random, whim):
-    """Return a few actions: an errand that helps or, as often as `whim`, any errand or noise."""
+    """Return actions towards a useful subgoal or, with probability `whim`, arbitrary ones."""
     locks = {cell.color for cell in env.grid.grid if getattr(cell, "is_locked", False)}
     choices = [
         ((*way, action), worth)

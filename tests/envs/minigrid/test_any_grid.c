@@ -1,4 +1,4 @@
-// Any bytes as a Minigrid env's state or stream, and any options that it accepts. Every call must
+// Fuzzes Minigrid's envs with random state, random generators and random options. Every call must
 // return, with results in their spaces, and the sanitizers must find nothing.
 
 #include <math.h>
@@ -42,7 +42,7 @@ static void check_results(const shoal_timestep* out) {
   }
 }
 
-// Returns whether the options were accepted.
+// Plays an id with random options and state. Returns whether the options were accepted.
 static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_random* random) {
   shoal_option options[SHOAL_MAX_FIELDS];
   size_t count = has_options ? draw_options(entry->variants[0], random, options) : 0;
@@ -71,7 +71,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
 
   for (int step = 0; step < STEPS; step++) {
     spoil(batch, call.state, random);
-    if (step == STEPS - 6) {  // a stream that never changes
+    if (step == STEPS - 6) {  // a generator that repeats one value
       size_t stream = batch->spec.num_columns + SHOAL_RANDOM;
       memset(call.state[stream], 0, batch->column_bytes[stream]);
     }
@@ -90,7 +90,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
   return true;
 }
 
-// An argument asks for that many rounds over the ids.
+// The optional argument is the number of rounds over the ids.
 SHOAL_FAMILY(minigrid);
 
 int main(int argc, char** argv) {

@@ -6,8 +6,7 @@ import pytest
 
 import shoal
 from envs.minigrid.lockstep import EVENTS, IDS, OPTIONS, Pair, full_id, reference
-from support import MODES, assert_same, draw_actions
-from support import reference as vector_reference
+from support import assert_same
 
 
 def test_the_ids_are_the_references():
@@ -60,18 +59,6 @@ def test_the_doors_key_is_not_the_wanted_one_of_the_same_color():
 
     seed = next(filter(has_twins, range(100)))
     assert pair.play(200, seed, whim=0, until={"won"}) >= {"won", "unlocked", "dropped"}
-
-
-@pytest.mark.parametrize("mode", MODES[:2])
-def test_a_batch_is_gymnasiums(mode):
-    env_id, options = "MiniGrid-GoToObject-6x6-N2-v0", {"max_steps": 4}
-    ours = shoal.make(env_id, 3, autoreset=mode, **options)
-    theirs = vector_reference(env_id, 3, mode, **options)
-    assert_same(ours.reset(seed=5), theirs.reset(seed=5))
-    for actions in draw_actions(ours, 20):
-        timestep = ours.step(actions)
-        assert_same(timestep, theirs.step(actions))
-        assert timestep[0] in ours.observation_space
 
 
 def test_a_pools_mission_is_padded_with_zeros():

@@ -1,9 +1,24 @@
-"""Gymnasium's MuJoCo tasks, for the shared tests."""
+"""Gymnasium's MuJoCo tasks, for the shared tests, the docs and the benchmarks."""
 
+import importlib
+
+from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, make_in_gymnasium
 from envs.mujoco_platform import describe_platform
-from families import Case, Family
+
+
+def make_reference(*arguments, **options):
+    mujoco = importlib.import_module("mujoco")
+    mujoco.set_mju_user_warning(mujoco.get_mju_user_warning() or print)  # not to a log file
+    return make_in_gymnasium(*arguments, **options)
+
 
 FAMILY = Family(
+    reference=Reference("Gymnasium", make_reference),
+    # One task stands for all, which test_gymnasium.py compares.
+    contract=[ContractCase("Hopper-v5")],
     stored=[Case("Ant-v5"), Case("Hopper-v5"), Case("Humanoid-v4"), Case("Pusher-v5")],
     describe_platform=describe_platform,
+    fuzzed_from_python=["Reacher-v5", "Ant-v5"],
+    docs=Docs("Gymnasium's MuJoCo", "mujoco", text_option="xml_file"),
+    bench=Bench(["HalfCheetah-v5", "Ant-v5", "Humanoid-v5"], report="physics"),
 )

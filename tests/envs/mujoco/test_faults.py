@@ -1,4 +1,4 @@
-"""What goes wrong in one env stays there, and the user's own MuJoCo is left alone."""
+"""MuJoCo's errors and warnings: they affect one env, and never the user's own simulations."""
 
 import contextlib
 import re
@@ -73,7 +73,7 @@ def test_every_interface_says_which_env():
 
 
 def test_an_error_in_mujoco_does_not_exit(tmp_path):
-    # somewhere among these is too little room for the constraints of a landing
+    # Some of these memory sizes load the model, but overflow when the ant lands.
     text, causes = (models.ASSETS / "ant.xml").read_text(), ""
     for room in range(4000, 16000, 500):
         size = f'<size memory="{room}"/>'
@@ -96,26 +96,6 @@ def test_a_failed_reset_fails_the_next_step_too():
     assert env.step(state, np.zeros(6))[1].info["error"] == FAILED
     with pytest.warns(RuntimeWarning, match="env 0 failed"):
         started("HalfCheetah-v5", 1, reset_noise_scale=1e12)
-
-
-@pytest.mark.parametrize(
-    "env_id",
-    ["Reacher-v5", "Ant-v5", "FingerTurnEasy-v1", "QuadrupedEscape-v1", "StackerStack2-v1"],
-)
-def test_any_bytes_as_one_column(env_id):
-    env, random = shoal.jax.make(env_id, max_episode_steps=2), np.random.default_rng(0)
-    good, actions = (
-        jax.device_get(env.reset(seed=np.arange(3))[0]),
-        np.ones((3, *env.action_space.shape)),
-    )
-    step = jax.jit(env.step)
-    expected = step(step(good, actions)[0], actions)[1]
-    for name, leaf in good.items():
-        spoilt = leaf.copy()
-        spoilt[0] = 0
-        spoilt[1] = np.frombuffer(random.bytes(leaf[1].nbytes), leaf.dtype).reshape(leaf[1].shape)
-        timestep = step(step(good | {name: spoilt}, actions)[0], actions)[1]
-        assert_same(rows(tuple(timestep), 2), rows(tuple(expected), 2))
 
 
 def test_the_users_handlers_callbacks_and_timers_are_their_own():

@@ -1,4 +1,4 @@
-"""Gymnasium's MuJoCo tasks beside Gymnasium's own."""
+"""Every id and option of Gymnasium's MuJoCo tasks, compared with Gymnasium."""
 
 import inspect
 import os
@@ -15,9 +15,9 @@ import shoal
 from envs.mujoco.references import check_beside_gymnasium
 from shoal._libmujoco.models import ASSETS
 from shoal.compat import envpool
-from support import GYMNASIUM_MUJOCO_IDS, ROOT, assert_same, draw_actions, reference, started
+from support import ROOT, assert_same, draw_actions, reference, started
 
-every_id = pytest.mark.parametrize("env_id", GYMNASIUM_MUJOCO_IDS)
+every_id = pytest.mark.parametrize("env_id", shoal.list_envs("mujoco"))
 
 
 @every_id
@@ -144,7 +144,8 @@ def test_envpools_options_and_float64_actions():
 @pytest.mark.parametrize("kernels", [{}, {"OPENBLAS_CORETYPE": "Nehalem"}], ids=["own", "unfused"])
 def test_norms_round_as_the_installed_blas_does(kernels):
     code = """
-from envs.mujoco.references import check_beside_dm_control, check_beside_gymnasium
+from envs.dm_control.lockstep import check_beside_dm_control
+from envs.mujoco.references import check_beside_gymnasium
 check_beside_gymnasium("Reacher-v5", 2, 40)
 check_beside_dm_control("FishUpright-v1", 30, 1)
 """

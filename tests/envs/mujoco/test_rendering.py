@@ -1,4 +1,4 @@
-"""Frames beside the references' own."""
+"""The frames of Gymnasium's MuJoCo tasks, compared with Gymnasium's."""
 
 import gymnasium
 import mujoco
@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import shoal
-from envs.mujoco.references import load_dm_control
 from support import assert_same, run_python
 
 SIZE = {"width": 96, "height": 64}
@@ -19,30 +18,17 @@ def test_gymnasiums_frames(options):
         "Ant-v5", render_mode="rgb_array", reset_noise_scale=0.1, **SIZE, **options
     ).unwrapped
     mujoco.mj_forward(theirs.model, theirs.data)
-    theirs.render()  # its camera starts from where things are at first
+    theirs.render()  # its first frame places the camera
     ours.reset(seed=0)
     ours.step(np.ones((2, 8)))
     frames = ours.render()
     for seed in range(2):
         theirs.reset(seed=seed)
         theirs.step(np.ones(8))
-        mujoco.mj_forward(theirs.model, theirs.data)  # or it draws the last physics step's start
+        mujoco.mj_forward(theirs.model, theirs.data)  # or it draws the previous physics step
         theirs.mujoco_renderer.viewer.make_context_current()
         assert_same(frames[seed], theirs.render())
     assert (frames[0] != frames[1]).any()
-
-
-@pytest.mark.parametrize("env_id", ["ReacherHard-v1", "ManipulatorInsertPeg-v1"])
-def test_dm_controls_frames_show_each_envs_own_model(env_id):
-    ours = shoal.make(env_id, 2, render_mode="rgb_array", **SIZE)
-    ours.reset(seed=0)
-    for seed, frame in enumerate(ours.render()):
-        theirs = load_dm_control(env_id, seed)
-        theirs.reset()
-        with mujoco.Renderer(theirs.physics.model.ptr, **SIZE) as renderer:
-            renderer.update_scene(theirs.physics.data.ptr, camera=0)
-            assert_same(frame, renderer.render())
-        assert np.ptp(frame) > 100
 
 
 def test_with_no_display_and_no_settings(monkeypatch):

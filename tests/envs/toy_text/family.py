@@ -1,8 +1,22 @@
-"""Toy text, for the shared tests."""
+"""Toy text, for the shared tests, the docs and the benchmarks."""
 
-from families import Case, Family
+import shoal
+from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference
+from envs.toy_text import references
 
 FAMILY = Family(
+    reference=Reference(
+        "Gymnasium; EnvPool for Catch and NChain", references.make_vector_env, references.spec
+    ),
+    contract=[
+        ContractCase("Blackjack-v1", is_cheap=True),
+        ContractCase("Catch-v0"),
+        # Random actions seldom reach its goal, and it has no time limit of its own.
+        ContractCase("CliffWalking-v1", {"max_episode_steps": 200}, is_cheap=True),
+        ContractCase("FrozenLake-v1", is_cheap=True),
+        ContractCase("NChain-v0"),
+        ContractCase("Taxi-v4"),
+    ],
     stored=[
         Case("Blackjack-v1"),
         Case("Catch-v0"),
@@ -12,4 +26,6 @@ FAMILY = Family(
         Case("NChain-v0"),
         Case("Taxi-v4", {"is_rainy": True, "fickle_passenger": True}),
     ],
+    docs=Docs("Toy text", text_option="map_name"),
+    bench=Bench(shoal.list_envs("toy_text"), report="grids"),
 )

@@ -1,4 +1,4 @@
-"""The toy text envs beside the EnvPool wheel: its own two bit for bit, and the form of the rest."""
+"""Toy text compared with EnvPool: Catch and NChain bit for bit, the rest by shapes and dtypes."""
 
 import envpool as wheel
 import gymnasium
@@ -7,7 +7,7 @@ import pytest
 
 import shoal
 from shoal.compat import envpool as ours
-from support import MODES, assert_same, map_arrays
+from support import assert_same, draw_actions, map_arrays
 
 IDS = [i for i, spec in wheel.registration.registry.specs.items() if spec[0].endswith("toy_text")]
 
@@ -36,22 +36,13 @@ def test_episodes_are_the_wheels(task_id, steps, options):
 
 
 @pytest.mark.parametrize("env_id", ["Catch-v0", "NChain-v0"])
-@pytest.mark.parametrize("mode", MODES)
-def test_make_plays_them_in_every_mode(env_id, mode):
-    envs = shoal.make(env_id, 5, autoreset=mode, max_episode_steps=9)
-    envs.reset(seed=0)
-    envs.step(np.zeros(5, int))  # a new seed must leave nothing of the old one
-    theirs = wheel.make_gymnasium(env_id, num_envs=5, num_threads=1, seed=3, max_episode_steps=9)
-    assert envs.single_observation_space == theirs.observation_space
-    obs = envs.reset(seed=3)[0]
-    for episode in np.random.default_rng(0).integers(envs.single_action_space.n, size=(5, 9, 5)):
-        assert np.array_equal(obs, theirs.reset()[0])
-        for actions in episode:
-            obs, *results, info = envs.step(actions)
-            seen = np.stack(info["final_obs"]) if "final_obs" in info else obs
-            assert all(map(np.array_equal, (seen, *results), theirs.step(actions)))
-        if mode != "same_step":
-            obs = (envs.reset() if mode == "disabled" else envs.step(actions))[0]
+def test_a_new_seed_leaves_nothing_of_the_old_one(env_id):
+    used, new = (shoal.Pool(env_id, 5) for _ in range(2))
+    used.reset(seed=0)
+    used.step(np.zeros(5, int))
+    assert_same(used.reset(seed=3), new.reset(seed=3))
+    for actions in draw_actions(new, 45):
+        assert_same(used.step(actions), new.step(actions))
 
 
 @pytest.mark.parametrize("env_id", ["Catch-v0", "NChain-v0"])

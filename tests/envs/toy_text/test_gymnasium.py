@@ -9,7 +9,7 @@ import pytest
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
 import shoal
-from support import MODES, assert_same, draw_actions, reference
+from support import assert_same, reference
 
 IDS = [i for i in shoal.list_envs("toy_text") if i not in ("Catch-v0", "NChain-v0")]
 WIDE_MAP = ["SFFHFS", "FHSFFG", "GFFFHS"]
@@ -20,7 +20,7 @@ def at_random(env, obs, random):
 
 
 def play(env_id, steps, policy=at_random, num_envs=3, watch=None, **options):
-    """Play beside single envs, whose info no vector env has cast. Return each reward's count."""
+    """Compare with Gymnasium's single envs, whose info is not cast. Return each reward's count."""
     ours = shoal.make(env_id, num_envs, **options)
     singles = [gymnasium.make(env_id, disable_env_checker=True, **options) for _ in range(num_envs)]
     assert ours.single_observation_space == singles[0].observation_space
@@ -64,32 +64,6 @@ def test_specs_and_whole_episodes(env_id):
     play(env_id, 420)
 
 
-def without_prob(info):
-    """Return the info less "prob", which SyncVectorEnv rounds down if a reset reports first."""
-    kept = {key: value for key, value in info.items() if key != "prob"}
-    return kept | ({"final_info": without_prob(info["final_info"])} if "final_info" in info else {})
-
-
-@pytest.mark.parametrize("env_id", ["Blackjack-v1", "CliffWalking-v1", "FrozenLake-v1", "Taxi-v4"])
-@pytest.mark.parametrize("mode", MODES)
-def test_autoreset(env_id, mode):
-    ours = shoal.make(env_id, 2, autoreset=mode, max_episode_steps=6)
-    theirs = reference(env_id, 2, mode, max_episode_steps=6)
-
-    def both(method, *arguments, **keywords):
-        results = [getattr(envs, method)(*arguments, **keywords) for envs in (ours, theirs)]
-        if env_id != "Taxi-v4":
-            results = [(*result[:-1], without_prob(result[-1])) for result in results]
-        assert_same(*results)
-        return results[0]
-
-    both("reset", seed=3)
-    for actions in draw_actions(ours, 30):
-        _, _, terminated, truncated, _ = both("step", actions)
-        if mode == "disabled" and (ended := terminated | truncated).any():
-            both("reset", options={"reset_mask": ended})
-
-
 @pytest.mark.parametrize(
     ("options", "rewards"),
     [
@@ -108,7 +82,7 @@ def test_frozen_lake(options, rewards):
 
 
 def test_a_draw_above_every_running_sum():
-    # ten shares add up to the greatest draw, and this stream gives that for ever
+    # Ten probabilities of 0.1 sum to the largest uniform draw, and this generator always draws it.
     options = {"desc": ["H" + "S" * 10]}
     word, increment = 2**64 - 1, (2**64 - 1) * (1 - 0x2360ED051FC65DA44385DF649FCCF645) % 2**128
     theirs = gymnasium.make("FrozenLake-v1", **options).unwrapped

@@ -1,5 +1,5 @@
-// Any bytes are safe as a toy text env's state and as its random stream. Each array has exactly its
-// size, so that AddressSanitizer sees overruns.
+// Fuzzes the toy text envs with arbitrary state and arbitrary generators. Each array has exactly
+// its size, so that AddressSanitizer sees overruns.
 
 #include <math.h>
 
@@ -20,7 +20,7 @@ static const shoal_option unusual[] = {{"_envpool", 1},
                                        {"height", 2},
                                        {"width", 3}};
 
-// Noise, one byte throughout, or small numbers, which pass more of an env's checks.
+// Fills bytes with noise, one repeated value, or small numbers, which pass more of an env's checks.
 static void scramble(void* array, size_t size, shoal_random* random) {
   size_t style = draw_below(random, 5);
   uint8_t fill = style == 0 ? 0 : (uint8_t)shoal_random_bits(random);
@@ -72,7 +72,7 @@ static void try_bytes(const shoal_catalog_entry* entry, bool is_unusual) {
                                shoal_catalog_count_implied(entry), options, NULL));
   for (size_t i = 0; is_unusual && i < sizeof unusual / sizeof *unusual; i++) {
     (void)shoal_options_apply("option", env->options, &unusual[i], 1, options,
-                              NULL);  // if it has it
+                              NULL);  // not every id has this option
   }
 
   shoal_layout layout = env->layout;

@@ -1,11 +1,11 @@
-"""What random play cannot show about classic control: goals, walls, options, the last digits."""
+"""Classic control compared with Gymnasium where random play falls short: goals, walls, options."""
 
 import gymnasium
 import numpy as np
 import pytest
 
 import shoal
-from envs.policies import balance, pump, rock, rock_continuously
+from envs.classic_control.policies import balance, pump, rock, rock_continuously
 from support import assert_same, draw_actions, reference
 
 IDS = shoal.list_envs("classic_control")
@@ -108,7 +108,7 @@ def test_one_step_from_the_same_state_agrees_to_1e_12(env_id):
 
 
 def squaring_error(env_id, action):
-    """Gymnasium squares Pendulum's torque with powf, which now and then rounds the wrong way."""
+    """Return the reward error from Gymnasium's powf, which can misround a torque's square."""
     if env_id != "Pendulum-v1":
         return 0
     torque = np.clip(action, -2, 2)[0]

@@ -1,21 +1,24 @@
-"""dm_control's tasks beside dm_control's own."""
+"""Every task of dm_control's suite, compared with dm_control."""
 
 import numpy as np
 import pytest
 
 import shoal
-from envs.mujoco.references import check_beside_dm_control, load_dm_control, physics_of
+from envs.dm_control.lockstep import check_beside_dm_control, physics_of
+from envs.dm_control.suite_env import load_dm_control
 from shoal import _registry
-from support import DM_CONTROL_IDS, assert_same, draw_actions, rows, stack, started
+from support import assert_same, draw_actions, rows, stack, started
+
+IDS = shoal.list_envs("dm_control")
 
 
 def test_we_have_the_whole_suite():
     from dm_control import suite
 
-    assert {tuple(_registry.find(i).task.split()) for i in DM_CONTROL_IDS} == set(suite.ALL_TASKS)
+    assert {tuple(_registry.find(i).task.split()) for i in IDS} == set(suite.ALL_TASKS)
 
 
-@pytest.mark.parametrize("env_id", DM_CONTROL_IDS)
+@pytest.mark.parametrize("env_id", IDS)
 def test_episodes(env_id):
     check_beside_dm_control(env_id, episodes=2, steps=6)
 
@@ -25,10 +28,6 @@ def test_episodes(env_id):
 )
 def test_each_way_of_starting(env_id):
     check_beside_dm_control(env_id, episodes=30, steps=2)
-
-
-def test_the_time_limit_keeps_the_discount():
-    check_beside_dm_control("PendulumSwingup-v1", episodes=1, steps=1000)
 
 
 def test_lqr_ends_only_at_rest():
@@ -42,14 +41,6 @@ def test_lqr_ends_only_at_rest():
     *_, terminated, truncated, info = envs.step([[0.0]])
     assert theirs.step([0.0]).discount == info["discount"][0] == 0
     assert (terminated[0], truncated[0]) == (True, False)
-
-
-@pytest.mark.parametrize("words", [[0, 1], [5, 0, 7], [1, 2, 3, 4]], ids=str)
-def test_a_large_seed_is_the_list_of_its_words(words):
-    seed = sum(word << 32 * index for index, word in enumerate(words))
-    check_beside_dm_control(
-        "CartpoleSwingup-v1", 2, 2, seed, load_dm_control("CartpoleSwingup-v1", words)
-    )
 
 
 @pytest.mark.parametrize(

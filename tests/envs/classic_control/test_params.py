@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 import shoal
-from envs.policies import rock, rock_continuously
-from support import CHEAP_IDS, as_pure, assert_same, draw_actions, reference, stack, started
+from envs.classic_control.family import TOLERANCES
+from envs.classic_control.policies import rock, rock_continuously
+from shoal._env_base import describe
+from support import as_pure, assert_same, draw_actions, reference, stack, started
 
+IDS = shoal.list_envs("classic_control")
 NUM_ENVS = 11
 DERIVED = {"total_mass": 1.1, "polemass_length": 0.05}
 POLICIES = {"MountainCar-v0": rock, "MountainCarContinuous-v0": rock_continuously}
@@ -17,7 +20,7 @@ POLICIES = {"MountainCar-v0": rock, "MountainCarContinuous-v0": rock_continuousl
 
 def draw_params(env_id, derived=False):
     """Give each env its own value of each param, within 30% of the usual one."""
-    usual = {name: own.number for name, own in shoal.Pool(env_id)._spec.params.items()}
+    usual = {name: own.number for name, own in describe(shoal.Pool(env_id)).params.items()}
     usual = {k: DERIVED.get(k, v or 0.01) for k, v in usual.items() if derived or k not in DERIVED}
     if env_id == "MountainCarContinuous-v0":
         del usual["gravity"]  # Gymnasium's is a literal; gymnax's is compared in check_gymnax.py
@@ -41,16 +44,14 @@ def tuned_reference(env_id, params):
     return envs
 
 
-@pytest.mark.parametrize(
-    ("env_id", "derived"), [*((i, False) for i in CHEAP_IDS), ("CartPole-v1", True)]
-)
+@pytest.mark.parametrize(("env_id", "derived"), [*((i, False) for i in IDS), ("CartPole-v1", True)])
 def test_each_env_plays_gymnasiums_episodes_with_its_own_constants(env_id, derived):
     params = draw_params(env_id, derived)
     ours = shoal.make(env_id, NUM_ENVS, max_episode_steps=150, **params)
     theirs = tuned_reference(env_id, params)
     ours.reset(seed=0)
     obs, _ = theirs.reset(seed=0)
-    atol = {"Acrobot-v1": 2e-6, "Pendulum-v1": 5e-7}.get(env_id, 0)  # as in test_contract.py
+    atol = TOLERANCES.get(env_id, 0)
     for t, actions in enumerate(draw_actions(ours, 320)):
         actions = POLICIES[env_id](obs) if env_id in POLICIES and t % 8 else actions
         timestep = ours.step(actions)
@@ -59,7 +60,7 @@ def test_each_env_plays_gymnasiums_episodes_with_its_own_constants(env_id, deriv
         assert obs in ours.observation_space
 
 
-@pytest.mark.parametrize("env_id", CHEAP_IDS)
+@pytest.mark.parametrize("env_id", IDS)
 @pytest.mark.parametrize("form", ["numpy", "traced", "vmapped"])
 def test_the_pure_form_takes_them_as_values(env_id, form, x64):
     params = draw_params(env_id)

@@ -1,4 +1,4 @@
-"""Fixed rules that reach the goals of classic control, which random actions do not."""
+"""Scripted policies that reach the goals of classic control, which random actions do not."""
 
 import numpy as np
 

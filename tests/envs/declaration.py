@@ -1,0 +1,118 @@
+"""What each family declares about itself, as FAMILY in `tests/envs/<family>/family.py`.
+
+The shared tests, the list of envs and the benchmarks read these declarations, and name no family.
+They are also loaded where only NumPy and Gymnasium are installed, so a `family.py` imports its
+reference inside the functions that use it. `test_families.py` checks that no part is missing.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    """An id, and the options to make it with."""
+
+    id: str
+    options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    def __str__(self):
+        preset = self.options.get("preset")
+        return self.id.replace("/", "-") + (f".{preset}" if preset else "")
+
+
+@dataclasses.dataclass(frozen=True)
+class ContractCase(Case):
+    """A case of the contract tests, which play it beside its reference and by every interface.
+
+    Random actions must end an episode within its time limit, or within 400 steps if it has none.
+    """
+
+    # How far a float may be from the reference's, over whole episodes. All else must be equal.
+    atol: float = 0
+    # Steps take microseconds in the reference too, so the tests use many more envs.
+    is_cheap: bool = False
+    # `render()` must give the reference's frames, pixel for pixel.
+    has_equal_frames: bool = False
+
+
+def make_in_gymnasium(env_id, num_envs, mode, **options):
+    """Return a SyncVectorEnv of an id in Gymnasium's registry."""
+    vector_kwargs = {"autoreset_mode": mode}
+    return gymnasium.make_vec(env_id, num_envs, "sync", vector_kwargs=vector_kwargs, **options)
+
+
+def vectorize(make_env, num_envs, mode: AutoresetMode, max_episode_steps=None):
+    """Return a SyncVectorEnv of the Gymnasium envs that a function makes, with any time limit."""
+
+    def make_limited():
+        env = make_env()
+        return gymnasium.wrappers.TimeLimit(env, max_episode_steps) if max_episode_steps else env
+
+    return SyncVectorEnv([make_limited] * num_envs, autoreset_mode=mode)
+
+
+@dataclasses.dataclass(frozen=True)
+class Reference:
+    """The library whose episodes a family plays. The defaults suit ids that Gymnasium registers."""
+
+    name: str
+    # Makes a Gymnasium vector env from (env_id, num_envs, AutoresetMode, **options).
+    make: Callable[..., VectorEnv] = make_in_gymnasium
+    # Returns an id's time limit and reward threshold, as the reference gives them.
+    spec: Callable[[str], EnvSpec] = gymnasium.spec
+    # The keys of a Dict observation whose spaces differ by design. Their values must not.
+    differing_spaces: Sequence[str] = ()
+
+
+@dataclasses.dataclass(frozen=True)
+class Docs:
+    """What `scripts/list_envs.py` needs to know of a family beyond its registry entries."""
+
+    title: str
+    # The extra of the package that its envs need, if any.
+    extra: str | None = None
+    # Describes the time limit of a vector env whose spec has none.
+    describe_time_limit: Callable[[VectorEnv], str] = lambda _: "none"
+    # The text option whose default is decided by the id, such as a model's file.
+    text_option: str | None = None
+    # The id whose presets get a table.
+    preset_id: str | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Bench:
+    """What `make bench PART=<family>` measures."""
+
+    ids: Sequence[str]
+    # The module of bench/ that measures them. The default races each against the reference, and
+    # writes the table between <!-- speed --> and <!-- end --> on the family's page.
+    report: str = "generic"
+
+
+@dataclasses.dataclass(frozen=True)
+class Family:
+    reference: Reference
+    # One case for each id with code of its own. The first stands for the family in tests that take
+    # one id of each, so it needs no options, and its reference accepts seeds of 128 bits.
+    contract: Sequence[ContractCase]
+    # The cases that have a stored snapshot and pickle: one for each layout of state.
+    stored: Sequence[Case]
+    docs: Docs
+    bench: Bench
+    # Further cases that are played by every interface, but compared only in the family's own tests.
+    interface_only: Sequence[ContractCase] = ()
+    # The ids that get arbitrary state from Python, for a family whose envs C cannot open alone.
+    fuzzed_from_python: Sequence[str] = ()
+    # Its ids run on a GPU and have EnvPool's and gymnax's interfaces, whose tests take them all.
+    runs_everywhere: bool = False
+    # Writes the files that the stored cases' options name, into the given folder.
+    write_files: Callable[[Path], object] = lambda _: None
+    # Names what else decides the last bits of a trajectory, such as a library's version.
+    describe_platform: Callable[[], str] = lambda: "any"

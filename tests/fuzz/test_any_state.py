@@ -1,0 +1,33 @@
+"""Arbitrary bytes as state, for the families whose envs the C fuzzers cannot open.
+
+In each state column in turn, env 0 gets zeros and env 1 gets noise. Env 2 must be unaffected.
+"""
+
+import jax
+import numpy as np
+import pytest
+
+import shoal
+from families import FAMILIES
+from support import assert_same, rows
+
+IDS = [env_id for family in FAMILIES.values() for env_id in family.fuzzed_from_python]
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_any_bytes_as_one_column(env_id, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    env, random = shoal.jax.make(env_id, max_episode_steps=2), np.random.default_rng(0)
+    good, actions = (
+        jax.device_get(env.reset(seed=np.arange(3))[0]),
+        np.ones((3, *env.action_space.shape)),
+    )
+    step = jax.jit(env.step)
+    expected = step(step(good, actions)[0], actions)[1]
+    for name, leaf in good.items():
+        spoilt = leaf.copy()
+        spoilt[0] = 0
+        spoilt[1] = np.frombuffer(random.bytes(leaf[1].nbytes), leaf.dtype).reshape(leaf[1].shape)
+        timestep = step(step(good | {name: spoilt}, actions)[0], actions)[1]
+        assert_same(rows(tuple(timestep), 2), rows(tuple(expected), 2))
+    assert not list(tmp_path.iterdir()), "a log file was written"
