@@ -1,4 +1,4 @@
-"""The tables and the plot for Atari."""
+"""The report for Atari: its tables and its plot in docs/performance.md."""
 
 import statistics
 from pathlib import Path
@@ -12,10 +12,10 @@ import headline
 import shoal
 import startup
 from figures import ROOT, Rates, machine, multiple
+from ids import measured_by
 from pages import fill, table
 
-TEN = ["Pong", "Breakout", "SpaceInvaders", "Seaquest", "BeamRider", "Qbert", "MsPacman", "Enduro"]
-TEN += ["Asterix", "MontezumaRevenge"]
+TEN = [env_id.removesuffix("-v5") for env_id in measured_by("atari")]
 GAMES = [i.removesuffix("-v5") for i in shoal.list_envs("atari") if not i.startswith("ALE/")]
 STEPS_OF_TEN, STEPS_OF_OTHERS = 1024, 256
 STARTUP_ID, STARTUP_ENVS = "Pong-v5", 256
@@ -89,5 +89,5 @@ def main() -> None:
     }
     fill(ROOT / "docs/performance.md", **sections)
     headline.record(f"Atari, mean of {len(GAMES)} games, {cases.NUM_ENVS} envs", means(speeds))
-    plot(speeds, ROOT / "docs/atari.png")
+    plot(speeds, ROOT / "docs/envs/atari.png")
     print(*sections.values(), sep="\n\n")

@@ -1,4 +1,4 @@
-"""What `make bench` measures of Atari: EnvPool's default options, on two threads."""
+"""The timed loops for Atari, with EnvPool's default options, on two threads."""
 
 import functools
 import time
@@ -18,9 +18,9 @@ from shoal import _registry
 from shoal._cli import bench
 
 NUM_ENVS, BATCH_SIZE, THREADS, SEED = 64, 32, 2, 42
-TURN = 16  # steps of every env, before the next contender's go
+TURN = 16  # the steps of every env that one contender takes before the next runs
 
-# Plays one turn, given its actions.
+# A contender: a function that plays one turn's actions.
 Player = Callable[[np.ndarray], object]
 
 
@@ -85,7 +85,7 @@ def relay(env_id: str, players: dict[str, Player], steps: int) -> np.ndarray:
 
 
 def against_peers(env_id: str, steps: int, with_async: bool) -> Rates:
-    """Count all of the time, so that resets weigh what they do in training."""
+    """Return each library's speed over the total time, so that resets count as in training."""
     theirs = make_envpool(env_id)
     theirs.reset()
     ales = ale_py.AtariVectorEnv(_registry.find(env_id).task, NUM_ENVS, num_threads=THREADS)

@@ -1,4 +1,4 @@
-"""Stepping by `send` and `recv`, in runs that leave no work to be done in someone else's time."""
+"""Async stepping by `send` and `recv`. A run collects every env, so none steps in a peer's time."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ def drain(envs: Any, num_envs: int, batch_size: int) -> None:
 
 
 def play(envs: Any, batch_size: int, actions: np.ndarray) -> None:
-    """`actions` has the axes [step, env]. No env is in flight before or after."""
+    """Play `actions`, whose axes are [step, env]. No env is in flight before or after."""
     num_envs = actions.shape[1]
     envs.send(actions[0], np.arange(num_envs, dtype=np.int32))
     for row in actions[1:].reshape(-1, batch_size):

@@ -1,4 +1,4 @@
-// The floor for a MuJoCo env: the physics of recorded steps, and nothing else.
+// Replays recorded states and controls through mj_step alone: the least that a MuJoCo env costs.
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -13,7 +13,7 @@ typedef struct replay {
   atomic_size_t next;
 } replay;
 
-// Each thread calls this with its own mjData.
+// Steps rows until none is left. Each thread calls this with its own mjData.
 void replay_steps(replay* self, void* data) {
   for (size_t row = self->next++; row < self->rows; row = self->next++) {
     self->set_state(self->model, data, self->states + row * self->width, self->parts);

@@ -1,4 +1,4 @@
-"""The tables and the plot for classic control."""
+"""The report for classic control: its tables and its plot in docs/performance.md."""
 
 from pathlib import Path
 
@@ -11,10 +11,11 @@ import headline
 import startup
 from classic_cases import ADAPTER_SIZES, CASES, THREAD_SIZES
 from figures import ROOT, Rates, machine, ratio
+from ids import measured_by
 from pages import fill, table
 
 HEADLINE_ID = "CartPole-v1"
-IDS = [HEADLINE_ID, "Pendulum-v1", "MountainCar-v0", "MountainCarContinuous-v0", "Acrobot-v1"]
+IDS = measured_by("classic")
 PEERS = ["EnvPool", "gymnax", "Gymnasium"]
 
 

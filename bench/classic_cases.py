@@ -1,4 +1,4 @@
-"""What `make bench` measures of classic control."""
+"""The timed loops and scans for classic control."""
 
 import functools
 from typing import Any, NamedTuple

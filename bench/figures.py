@@ -1,4 +1,4 @@
-"""What the reports share."""
+"""Helpers for the reports: the format of a ratio, and a description of the machine."""
 
 import ctypes
 import functools
@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import shoal
+from shoal._env_base import describe
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,6 +20,7 @@ Rates = dict[str, float]  # steps per second, by contender
 
 @functools.cache
 def build_library(source: str) -> ctypes.CDLL:
+    """Compile a C file of this folder, and load it."""
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "library.so")
         flags = ["-O2", "-shared", "-fPIC", "-Iinclude", "-Isrc", "-o", library, f"bench/{source}"]
@@ -35,11 +37,12 @@ def ratio(rates: Rates, peer: str, of: str = "Shoal") -> str:
 
 
 def machine(*peers: str) -> str:
+    """Describe the processor, and the versions of Python, NumPy, JAX and the given packages."""
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     pool = shoal.Pool("CartPole-v1", 4096)
     packages = ("numpy", "jax", *peers)
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages)
     return (
         f"{model[1] if model else platform.machine()}, {pool.num_threads} cores, "
-        f"{pool._spec.isa}. Python {platform.python_version()}, {versions}."
+        f"{describe(pool).isa}. Python {platform.python_version()}, {versions}."
     )

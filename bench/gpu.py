@@ -1,4 +1,4 @@
-"""What `make bench-gpu` measures: jitted scans on a GPU, beside the peers that are installed."""
+"""The report of `make bench-gpu`: jitted scans on a GPU, beside the peers that are installed."""
 
 import os
 
@@ -37,11 +37,11 @@ def cartpole(num_envs: int) -> Rates:
     return bench.race(contenders, ROUNDS, SECONDS)
 
 
-def row(case: str, rates: Rates, peer: str, target: int, of: str = "Shoal") -> list[str]:
+def row(case: str, rates: Rates, peer: str, of: str = "Shoal") -> list[str]:
     lead = (
         f"{ratio(rates, peer, of)} {peer}" if peer in rates else f"{PEERS[peer]} is not installed"
     )
-    cells = [case, f"{rates[of]:.3g}", lead, f"{target}x" if target else ""]
+    cells = [case, f"{rates[of]:.3g}", lead]
     print(*cells, sep=" | ", flush=True)
     return cells
 
@@ -53,17 +53,17 @@ def main() -> None:
         os.environ["XLA_FLAGS"] = f"{flags} --xla_gpu_enable_dynamic_slice_fusion=false"
     rates = cartpole(CART_ENVS)
     rows = [
-        row(f"{CART}, {CART_ENVS} envs, resident", rates, "gymnax", 2),
-        row(f"{CART}, {CART_ENVS} envs, on the host", rates, "gymnax", 0, "host"),
+        row(f"{CART}, {CART_ENVS} envs, resident", rates, "gymnax"),
+        row(f"{CART}, {CART_ENVS} envs, on the host", rates, "gymnax", "host"),
     ]
     for env_id in GAMES:
         rates = game(env_id, GAME_ENVS)
-        rows.append(row(f"{env_id}, {GAME_ENVS} envs, handle", rates, "EnvPool", 4))
-        rows.append(row(f"{env_id}, {GAME_ENVS} envs, pure", rates, "EnvPool", 0, "pure"))
+        rows.append(row(f"{env_id}, {GAME_ENVS} envs, handle", rates, "EnvPool"))
+        rows.append(row(f"{env_id}, {GAME_ENVS} envs, pure", rates, "EnvPool", "pure"))
 
     installed = [name for name in PEERS.values() if bench.is_installed(name)]
     card = f"{jax.devices()[0].device_kind}; {machine(*installed)}"
-    figures = f"{card}\n\n{table(['Scan', 'steps/s', 'lead', 'target'], rows)}"
+    figures = f"{card}\n\n{table(['Scan', 'steps/s', 'lead'], rows)}"
     fill(ROOT / "docs/performance.md", gpu=figures)
     print(f"\n{figures}")
 

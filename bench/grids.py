@@ -1,4 +1,4 @@
-"""The tables for toy text, Minigrid and users' envs."""
+"""The report for toy text, Minigrid and users' envs: their tables in docs/performance.md."""
 
 import functools
 import statistics
@@ -15,14 +15,16 @@ from xminigrid.wrappers import DmEnvAutoResetWrapper, GymAutoResetWrapper
 import background
 import headline
 import shoal
+from declarations import FAMILIES
 from figures import ROOT, machine, ratio
+from ids import measured_by
 from pages import fill, table
 from shoal._cli import bench
 
 NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 3
-STEPS = 642  # in one run, so that even the longest episodes end in each
-SCAN_STEPS = 32  # xminigrid works out a reset at every step, and takes minutes over more
-MINIGRID_IDS = [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")]
+STEPS = 642  # in each timed run, so that even the longest episodes end in each
+SCAN_STEPS = 32  # xminigrid computes a reset at every step, so a longer scan takes minutes
+MINIGRID_IDS = FAMILIES["minigrid"].bench.ids
 HEADLINES = "FrozenLake-v1", "MiniGrid-DoorKey-8x8-v0"
 TIME_A_LOAD = """
 import shoal, sys, time
@@ -33,7 +35,7 @@ print(time.perf_counter() - start)
 
 
 def best_envpool(env_id: str, actions: np.ndarray) -> bench.Contender:
-    """Choose its way of running by a short race."""
+    """Return EnvPool at its fastest, sync or async and at any thread count, by a short race."""
     ways = [(bench.loop, envs) for envs in bench.envpools(env_id, NUM_ENVS)]
     for envs in bench.envpools(env_id, NUM_ENVS, BATCH_SIZE):
         background.drain(envs, NUM_ENVS, BATCH_SIZE)
@@ -87,7 +89,7 @@ def loading() -> str:
 
 
 def main() -> None:
-    loops = [loop_row(i) for i in tqdm([*shoal.list_envs("toy_text"), *MINIGRID_IDS], "loops")]
+    loops = [loop_row(i) for i in tqdm(measured_by("grids"), "loops")]
     scans = [scan_row(env_id) for env_id in tqdm(MINIGRID_IDS, "scans")]
     sections = {
         "grids_machine": machine("envpool", "xminigrid"),

@@ -1,4 +1,4 @@
-"""The README's table, to which several parts each give a row or two."""
+"""The README's table of speeds. Each report writes its own rows."""
 
 from figures import ROOT, Rates, multiple
 from pages import fill, table

@@ -1,4 +1,4 @@
-"""The tables for MuJoCo."""
+"""The report for both MuJoCo families: their tables in docs/performance.md."""
 
 import math
 import os
@@ -10,9 +10,10 @@ import headline
 import physics_cases as cases
 import startup
 from figures import ROOT, machine
+from ids import measured_by
 from pages import fill, table
 
-IDS = ["HalfCheetah-v5", "Ant-v5", "Humanoid-v5", "CheetahRun-v1", "WalkerWalk-v1"]
+IDS = measured_by("physics")
 HEADLINE_ID = "Ant-v5"
 STARTUP_ENVS = 4096
 RATIOS = {
@@ -33,6 +34,7 @@ def speed_row(env_id: str) -> list[str]:
 
 
 def envs_that_fit(env_id: str) -> int:
+    """Return how many of EnvPool's envs fit in half of the memory, as a power of two."""
     room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") / 2
     each = startup.measure("EnvPool", env_id, 128, cases.THREADS, runs=1)["bytes"]
     return min(STARTUP_ENVS, 2 ** int(math.log2(room / each)))

@@ -1,4 +1,4 @@
-"""What `make bench` measures of MuJoCo: each library, and the bare physics of each one's build."""
+"""The timed loops for MuJoCo: Shoal, EnvPool, and `mj_step` alone in each one's build of it."""
 
 import contextlib
 import ctypes
@@ -20,11 +20,13 @@ import shoal
 from figures import build_library
 from shoal import _registry
 from shoal._cli import bench
+from shoal._engine.description import PHASE
+from shoal._env_base import describe
 from shoal._libmujoco import models
 
 NUM_ENVS, THREADS, SEED = 256, 2, 42
 WARM_UP, STEPS = 40, 120
-# every part of the state up to the controls, which both builds number alike
+# The mjtState mask of everything up to the controls, which both builds number alike.
 PARTS = 2 * int(mujoco.mjtState.mjSTATE_CTRL) - 1
 
 
@@ -60,7 +62,7 @@ def model_file(env_id: str) -> Path:
 
 
 def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], None]:
-    """Return what takes the physics steps of rows of state and controls, on all the threads."""
+    """Return a function that calls `mj_step` from rows of state and controls, on all threads."""
     build.mj_loadXML.restype = build.mj_makeData.restype = c_void_p
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # for its log file
         model = c_void_p(build.mj_loadXML(bytes(model_file(pool.id)), None, None, 0))
@@ -68,12 +70,12 @@ def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], No
     addresses = [ctypes.cast(build[name], c_void_p) for name in ("mj_step", "mj_setState")]
     clock = c_void_p.in_dll(build, "mjcb_time")
     replay_steps, helpers = build_library("bare_steps.c").replay_steps, ThreadPoolExecutor(THREADS)
-    frame_skip = int(pool._spec.options["frame_skip"].number)
+    frame_skip = int(describe(pool).options["frame_skip"].number)
 
     def play(rows: np.ndarray) -> None:
         assert rows.shape[1] == build.mj_stateSize(model, PARTS)
         job = Replay(*addresses, model, rows.ctypes.data, *rows.shape, PARTS, frame_skip)
-        users_clock, clock.value = clock.value, None  # Shoal gets it back, as it would find it
+        users_clock, clock.value = clock.value, None  # no timers during the bare loop
         others = [helpers.submit(replay_steps, ctypes.byref(job), data) for data in datas[1:]]
         replay_steps(ctypes.byref(job), datas[0])
         for other in others:
@@ -105,7 +107,7 @@ def measure(env_id: str) -> dict[str, np.ndarray]:
     bare = {"bare": installed_build(), "bare, EnvPool's build": envpools_build()}
     bare = {name: bare_loop(build, ours) for name, build in bare.items()}
     times: dict[str, list[float]] = {name: [] for name in ("Shoal", "EnvPool", *bare)}
-    phase, order = len(ours._spec.state) - 1, np.random.default_rng(0)
+    phase, order = describe(ours).column_index(PHASE), np.random.default_rng(0)
     for row in actions[WARM_UP:]:
         # an env that is due for a reset takes no physics step
         is_running = ours._core.column(phase, None) == 0

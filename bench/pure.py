@@ -1,4 +1,4 @@
-"""The tables for the pure form and for snapshots."""
+"""The report for pure envs and snapshots: their tables in docs/performance.md."""
 
 import importlib
 from collections.abc import Callable
@@ -51,7 +51,7 @@ def as_a_gymnax_user(name: str, env: Any, params: Any, traces_params: bool) -> b
 
 
 class OnlyKeys:
-    """Reads its key, and has CartPole's results: the ceiling for any env that takes a key."""
+    """An env that only reads its key, with CartPole's shapes: the ceiling for keyed envs."""
 
     def reset(self, key: jax.Array, params: None) -> Any:
         return None, np.uint32(0)

@@ -1,31 +1,36 @@
-"""Measure everything, or one part, and rewrite the figures in the docs."""
+"""Measure everything, or one part, and rewrite its figures in the docs.
+
+A part is a family, or a report that covers several. Each family names its report, a module of this
+folder, in `tests/envs/<family>/family.py`.
+"""
 
 import argparse
+import functools
+import importlib
+from collections.abc import Callable
 
-import atari
-import classic
-import grids
-import physics
-import pure
-import sharded
+import generic
+from declarations import FAMILIES
 
-PARTS = {
-    "classic_control": classic.main,
-    "atari": atari.main,
-    "mujoco": physics.main,
-    "grids": grids.main,
-    "pure": pure.main,
-    "ray": sharded.main,
-}
+# The parts that are not families, and their modules.
+OTHER_PARTS = {"grids": "grids", "pure": "pure", "ray": "sharded"}
+
+
+def report_of(part: str) -> Callable[[], None]:
+    """Return what measures a part. Only then is its module imported, with the peers it needs."""
+    module = OTHER_PARTS.get(part) or FAMILIES[part].bench.report
+    if module == "generic":
+        return functools.partial(generic.main, part)
+    return importlib.import_module(module).main
 
 
 def main() -> None:
+    parts = [*FAMILIES, *OTHER_PARTS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=PARTS)
+    parser.add_argument("part", nargs="?", choices=parts)
     chosen = parser.parse_args().part
-    for part, measure in PARTS.items():
-        if chosen in (None, part):
-            measure()
+    for measure in dict.fromkeys(map(report_of, [chosen] if chosen else parts)):
+        measure()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The table for Ray."""
+"""The report for Ray: its table in docs/performance.md."""
 
 import os
 from unittest import mock
@@ -41,7 +41,7 @@ def row(env_id: str) -> list[str]:
 
 
 def start_ray() -> None:
-    # Ray then keeps to the loopback address. It reads this on import.
+    # This keeps Ray on the loopback address. It must be set before Ray is imported.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     from shoal.ray import _start
 

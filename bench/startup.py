@@ -1,4 +1,4 @@
-"""What it costs to make and reset many envs, each time in a new process."""
+"""Measures the memory and the time to make and reset many envs, each time in a new process."""
 
 import json
 import os
@@ -20,7 +20,7 @@ def resident_bytes() -> int:
 
 
 def measure_here(library: str, env_id: str, num_envs: int, threads: int) -> dict[str, float]:
-    # neither library's imports count, but its model does
+    # Imports happen before the clock starts. Loading the model is timed, so its cache is cleared.
     space = shoal.Pool(env_id).single_action_space
     models.from_assets.cache_clear()
     models.of_dm_control.cache_clear()

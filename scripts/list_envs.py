@@ -1,29 +1,22 @@
-"""Write the list of ids, with their spaces, time limits and options, into docs/envs.md."""
+"""Write each family's table of ids into its page in docs/envs/, and their index in docs/envs.md."""
 
-import itertools
 import math
 from collections import defaultdict
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
 import shoal
-from pages import fill
+from declarations import FAMILIES
+from pages import DOCS, family_page, fill
 from shoal import _registry
 from shoal._engine import arguments
-from shoal._families import FAMILIES
-
-PAGE = Path(__file__).parents[1] / "docs/envs.md"
-BUILT_IN_FAMILIES = [family for family in FAMILIES if shoal.list_envs(family)]
-TEXT_OF_THE_TASK = ("xml_file", "map_name")  # an id that has one of these gives it as its task
-PRESET_ID = "ALE/Pong-v5"
-TURN_LEFT = 0
+from shoal._env_base import describe
 
 
 class Facts(NamedTuple):
-    """What the page says of an id. Each is a tuple of items, in Markdown."""
+    """One id's row of a table. Each cell is a tuple of items, in Markdown."""
 
     observation: tuple[str, ...]
     action: tuple[str, ...]
@@ -62,10 +55,11 @@ def number_text(number):
     return str(int(number)) if number.is_integer() else repr(number)
 
 
-def option_text(option, task):
+def option_text(option, default_texts):
+    """Return an option with its default. The engine keeps no text, so the caller gives that."""
     name, first, second = option.name, option.number, option.second
     if option.is_text:
-        return f'`{name}="{task}"`' if name in TEXT_OF_THE_TASK else f"`{name}`"
+        return f'`{name}="{default_texts[name]}"`' if name in default_texts else f"`{name}`"
     if words := option.words:
         others = " or ".join(f'`"{word}"`' for word in words if word != words[int(first)])
         return f'`{name}="{words[int(first)]}"` (or {others})'
@@ -75,34 +69,22 @@ def option_text(option, task):
     return f"`{name}={first}`" if first == second else f"`{name}=({first}, {second})`"
 
 
-def time_limit_text(envs):
-    if envs.spec.max_episode_steps:
-        return str(envs.spec.max_episode_steps)
-    options = envs.pool._spec.options
-    if frames := options.get("max_num_frames_per_episode"):
-        return f"{number_text(frames.number)} frames"
-    if "max_steps" not in options:
-        return "none"
-
-    # only a Minigrid layout knows its own limit, and turning ends no episode sooner
-    envs.reset(seed=0)
-    return str(next(steps for steps in itertools.count(1) if envs.step([TURN_LEFT])[3][0]))
-
-
 def read_facts(env_id, **options):
     entry, envs = _registry.find(env_id), shoal.make(env_id, **options)
-    spec = envs.pool._spec
+    spec, docs = describe(envs.pool), FAMILIES[entry.family].docs
 
     def texts(declared, is_param=False):
         names = arguments.public(option.name for option in declared)
         wanted = {name for name in names if (name in entry.param_names) == is_param} - set(options)
-        return tuple(option_text(o, entry.task) for o in declared if o.name in wanted)
+        return tuple(
+            option_text(o, {docs.text_option: entry.task}) for o in declared if o.name in wanted
+        )
 
     for_rendering = tuple(f"`{name}`" for name in entry.traits.python_options)
     return Facts(
         (space_text(envs.single_observation_space),),
         (action_text(envs.single_action_space),),
-        (time_limit_text(envs),),
+        (str(envs.spec.max_episode_steps or docs.describe_time_limit(envs)),),
         texts(spec.options.values()) + for_rendering,
         texts(spec.options.values(), is_param=True),
         texts(spec.reset_options.values()),
@@ -114,7 +96,7 @@ def names_of(items):
 
 
 def column_cells(labels, column):
-    """Spell out each row's items, or refer to the first row that has the same names if shorter."""
+    """Yield a column's cells, as references to an earlier row where that is much shorter."""
     firsts = {}
     for label, items in zip(labels, column, strict=True):
         first_label, first_items = firsts.setdefault(names_of(items), (label, items))
@@ -125,8 +107,12 @@ def column_cells(labels, column):
         yield reference if is_worth_it else whole
 
 
-def describe(heading, facts):
-    """Return what all have in common, and a table of the rest in which equal ones share a row."""
+def text_table(header, rows):
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *rows])
+
+
+def tabulate(heading, facts):
+    """Return a list of what all rows share, and a table of the rest with equal rows merged."""
     rows = defaultdict(list)
     for label, own in facts.items():
         rows[own].append(label)
@@ -138,20 +124,36 @@ def describe(heading, facts):
         rest = [tuple(item for item in items if item not in common) for items in column]
         if any(rest):
             columns[title] = list(column_cells([labels[0] for labels in rows.values()], rest))
-    lines = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    table = text_table(list(columns), zip(*columns.values(), strict=True))
     return "".join([*shared, "\n", table]).lstrip()
 
 
 def family_section(family):
+    """Return the generated part of a family's page: its ids, and any presets."""
     facts = {f"`{env_id}`": read_facts(env_id) for env_id in shoal.list_envs(family)}
-    section = f"`shoal list {family}` prints these {len(facts)} ids.\n\n{describe('Id', facts)}"
-    if _registry.find(PRESET_ID).family == family:
-        presets = _registry.find(PRESET_ID).presets
-        facts = {f'`"{name}"`': read_facts(PRESET_ID, preset=name) for name in presets}
-        section += f"\n\nWith `preset`, for `{PRESET_ID}`:\n\n{describe('Preset', facts)}"
+    section = f"`shoal list {family}` prints these {len(facts)} ids.\n\n{tabulate('Id', facts)}"
+    if env_id := FAMILIES[family].docs.preset_id:
+        presets = _registry.find(env_id).presets
+        facts = {f'`"{name}"`': read_facts(env_id, preset=name) for name in presets}
+        section += f"\n\nWith `preset`, for `{env_id}`:\n\n{tabulate('Preset', facts)}"
     return section
 
 
+def index_section():
+    """Return the table of families in docs/envs.md."""
+    rows = [
+        [
+            f"[{family.docs.title}](envs/{name}.md)",
+            str(len(shoal.list_envs(name))),
+            family.reference.name,
+            f"`shoal[{family.docs.extra}]`" if family.docs.extra else "",
+        ]
+        for name, family in FAMILIES.items()
+    ]
+    return text_table(["Family", "Ids", "Reference", "Needs"], rows)
+
+
 if __name__ == "__main__":
-    fill(PAGE, **{family: family_section(family) for family in BUILT_IN_FAMILIES})
+    fill(DOCS / "envs.md", families=index_section())
+    for name in FAMILIES:
+        fill(family_page(name), ids=family_section(name))

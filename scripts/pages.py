@@ -1,10 +1,17 @@
-"""Writing measured figures into the docs."""
+"""Writes generated tables and measured figures into marked sections of the docs."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def family_page(family: str) -> Path:
+    return DOCS / "envs" / f"{family}.md"
+
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    """Return a Markdown table whose columns after the first are aligned right."""
     lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from support import ROOT
 
-PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+PAGES = ["README.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))]
 FENCED = re.compile(r"^```(.*)\n((?s:.*?))^```\n", re.M)
 
 

@@ -16,15 +16,15 @@ import gymnasium
 import pytest
 
 import manual
+import shoal
+from families import FAMILIES
 from manual import BLOCKS, PAGES, blocks, code, pages_with
-from shoal import _registry
 from shoal._cli import main
-from support import BUILT_IN_IDS, ROOT, long_but, run_python
+from support import ROOT, long_but, run_python
 
 TUTORIAL = "docs/tutorial.md"
 PROJECT = tomllib.loads(manual.read("pyproject.toml"))
 EXTRAS = set(PROJECT["project"]["optional-dependencies"])
-FAMILIES = sorted({_registry.find(env_id).family for env_id in BUILT_IN_IDS})
 ALL_CODE = [text for page in PAGES for text in code(page)]
 
 # The programs that a line of a shell block may start with. pip and make would install or build all
@@ -161,11 +161,8 @@ def test_each_family_asks_at_once_for_the_extra_that_its_row_gives():
             except ModuleNotFoundError as error:
                 print(error)
     """
-    rows = re.findall(r"^\| \[.*?\]\(#(.*?)\) \|.*?\|(.*?)\|", manual.read("docs/envs.md"), re.M)
-    families = [re.sub(r".*-(?=mujoco)", "", anchor).replace("-", "_") for anchor, _ in rows]
-    assert sorted(families) == FAMILIES
-    asked_for = re.findall(r"pip install '(.*)'", run_python(script, *families))
-    assert asked_for == [extra for _, needs in rows if (extra := needs.strip(" `"))]
+    asked_for = re.findall(r"pip install 'shoal\[(.*)\]'", run_python(script, *FAMILIES))
+    assert asked_for == [family.docs.extra for family in FAMILIES.values() if family.docs.extra]
 
 
 def test_pip_is_given_only_packages_that_the_tests_install():
@@ -257,7 +254,8 @@ def test_the_environment_variables_are_those_that_are_read():
 
 
 def test_every_page_and_example_is_listed():
-    assert set(PAGES) - {"README.md"} <= set(manual.links("README.md"))
+    indexed = {f"docs/{link}" for link in manual.links("docs/envs.md")}
+    assert set(PAGES) - {"README.md"} <= {*manual.links("README.md"), *indexed}
     examples = [*(ROOT / "examples").rglob("*.py"), *(ROOT / "examples").glob("*.c")]
     listed = set(manual.links("docs/examples.md"))
     assert {f"../{path.relative_to(ROOT)}" for path in examples} <= listed
@@ -272,14 +270,23 @@ def list_envs(monkeypatch):
     return importlib.import_module("list_envs")
 
 
-def test_every_id_is_listed():
-    assert set(BUILT_IN_IDS) <= set(code("docs/envs.md"))
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_id_is_listed(family):
+    assert set(shoal.list_envs(family)) <= set(code(f"docs/envs/{family}.md"))
 
 
-@pytest.mark.parametrize("family", long_but(["classic_control", "minigrid", "toy_text"], FAMILIES))
+def test_the_index_of_families_is_current(list_envs):
+    section = f"<!-- families -->\n{list_envs.index_section()}\n<!-- end -->"
+    assert section in manual.read("docs/envs.md"), "run make docs"
+
+
+# The families that need an extra load a model or a ROM for each id, which takes seconds.
+@pytest.mark.parametrize(
+    "family", long_but([name for name in FAMILIES if not FAMILIES[name].docs.extra], FAMILIES)
+)
 def test_the_list_of_envs_is_current(family, list_envs):
-    section = f"<!-- {family} -->\n{list_envs.family_section(family)}\n<!-- end -->"
-    assert section in manual.read("docs/envs.md"), "run scripts/list_envs.py"
+    section = f"<!-- ids -->\n{list_envs.family_section(family)}\n<!-- end -->"
+    assert section in manual.read(f"docs/envs/{family}.md"), "run make docs"
 
 
 @pytest.mark.parametrize(

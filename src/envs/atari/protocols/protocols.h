@@ -3,7 +3,7 @@
 // Libraries share ALE's games, but differ in what they wrap around them: frameskip, max-pooling,
 // no-op and FIRE resets, life loss, reward clipping and frame stacking. A protocol reproduces one
 // library's choices, down to its random draws. Each is a shoal_env of its own, with that library's
-// option names and info keys, built from model.h and common.h. docs/atari.md compares them.
+// option names and info keys, built from model.h and common.h. docs/envs/atari.md compares them.
 
 #ifndef SHOAL_ENVS_ATARI_PROTOCOLS_PROTOCOLS_H_
 #define SHOAL_ENVS_ATARI_PROTOCOLS_PROTOCOLS_H_

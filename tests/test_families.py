@@ -1,0 +1,66 @@
+"""Every family in the catalog has all of its parts. A failure says what to add, and where."""
+
+import importlib.util
+
+import pytest
+
+import golden
+import shoal
+from families import CATALOG, FAMILIES, FOLDER
+from support import ROOT
+
+pytestmark = pytest.mark.parametrize("name", CATALOG)
+
+
+def declared(name):
+    assert name in FAMILIES, f"write tests/envs/{name}/family.py; envs/declaration.py describes it"
+    return FAMILIES[name]
+
+
+def check_ids(name, field, ids):
+    assert ids, f"tests/envs/{name}/family.py gives no id in `{field}`"
+    foreign = set(ids) - set(shoal.list_envs(name))
+    assert not foreign, f"`{field}` of tests/envs/{name}/family.py has ids from outside it"
+
+
+def test_it_has_a_python_package(name):
+    assert importlib.util.find_spec(f"shoal._families.{name}"), (
+        f"write python/shoal/_families/{name}/__init__.py"
+    )
+
+
+def test_it_has_contract_cases(name):
+    cases = declared(name).contract
+    check_ids(name, "contract", [case.id for case in cases])
+    assert not cases[0].options, f"the first contract case of {name} must need no options"
+
+
+def test_it_has_golden_files(name):
+    stored = declared(name).stored
+    check_ids(name, "stored", [case.id for case in stored])
+    for kind, cases in ("trajectories", golden.trajectory_cases(name)), ("stored", stored):
+        missing = set(map(str, cases)) - set(golden.read_records(name, kind))
+        assert not missing, f"run tests/golden.py to add these to tests/envs/{name}/golden"
+
+
+def test_it_has_fuzz_cases(name):
+    path = FOLDER / name / "cases.c"  # fuzz/test_any_input.c checks its list
+    assert path.exists(), f"write tests/envs/{name}/cases.c; envs/cases.h describes it"
+    if "needs_python" in path.read_text():
+        check_ids(name, "fuzzed_from_python", declared(name).fuzzed_from_python)
+
+
+def test_it_has_a_docs_page(name):
+    page = ROOT / f"docs/envs/{name}.md"
+    assert page.exists(), f"write docs/envs/{name}.md"
+    sections = ["ids", "speed"] if declared(name).bench.report == "generic" else ["ids"]
+    for section in sections:
+        assert f"<!-- {section} -->" in page.read_text(), (
+            f"docs/envs/{name}.md needs the lines <!-- {section} --> and <!-- end -->"
+        )
+
+
+def test_it_has_benchmark_ids(name):
+    bench = declared(name).bench
+    check_ids(name, "bench", bench.ids)
+    assert (ROOT / f"bench/{bench.report}.py").exists(), f"bench/ has no {bench.report}.py"
