@@ -191,7 +191,7 @@ soak: .venv/has-test .venv/has-shoal  ## Everything at once for SOAK_SECONDS=600
 	.venv/bin/python -m pytest -q -s tests/soak/check_*.py
 
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
-	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/verify_episodes.py
+	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/classic_control/verify_episodes.py
 
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)

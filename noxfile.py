@@ -252,7 +252,9 @@ def mujoco(session: nox.Session, age: str) -> None:
     """Compare whole episodes of every MuJoCo id with its reference."""
     install(session, mujoco_packages(age))
     install_wheel(session)
-    pytest(session, *PARALLEL, *sorted(map(str, Path("tests/envs/mujoco").glob("*_*.py"))))
+    folders = [Path("tests/envs/mujoco"), Path("tests/envs/dm_control")]
+    files = sorted(str(path) for folder in folders for path in folder.glob("*_*.py"))
+    pytest(session, *PARALLEL, *files, "tests/fuzz/test_any_state.py")
 
 
 WHEEL_CHECKS = ("--noconftest", "tests/package/check_wheel.py")

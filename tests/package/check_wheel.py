@@ -14,13 +14,13 @@ import numpy as np
 import pytest
 
 import shoal
+from envs.classic_control.family import TOLERANCES
 from shoal._cli import main
 from shoal.compat import envpool
 from support import MODES, ROOT, assert_same, draw_actions, in_child, reference, rows, started
 
 RECORDED = np.load(ROOT / "build/episodes.npz")
 RECORDED_IDS = [name.split()[0] for name in RECORDED if name.endswith(" actions")]
-TOLERANCES = {"Acrobot-v1": 2e-6, "Pendulum-v1": 5e-7}  # as in test_contract.py
 
 
 @pytest.fixture(autouse=True)
