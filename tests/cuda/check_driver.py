@@ -1,4 +1,4 @@
-"""What only the stand-in driver can show: counts, failures, and other cards and drivers."""
+"""Tests that need the stand-in driver: call counts, injected failures, other cards and drivers."""
 
 import ctypes
 import functools
@@ -33,7 +33,7 @@ driver.stand_in_fail_call.restype = ctypes.c_char_p
 
 
 def count(function, *arguments):
-    """Return the driver's counts for a second run, which is given the first one's first result."""
+    """Run a function twice, passing on its first result, and return the second run's counts."""
     first = jax.block_until_ready(function(*arguments))
     driver.stand_in_count()
     jax.block_until_ready(function(first[0], *arguments[1:]))
@@ -188,7 +188,7 @@ def test_nvcc_finds_the_card_and_leaves_jax_unstarted():
 
 
 def try_kernels(**environment):
-    """Return what a kernel in CUDA and one in Triton give, or their errors, in a new process."""
+    """Run a CUDA kernel and a Triton kernel in a new process; return their results or errors."""
     code = """
         import numpy as np, shoal
         from op.sources import AXPY

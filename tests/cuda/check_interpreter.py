@@ -1,4 +1,4 @@
-"""The stand-in's PTX interpreter, beside XLA's CPU backend: each runs the same JAX function."""
+"""The stand-in's PTX interpreter, against XLA's CPU backend: both run the same JAX function."""
 
 import jax
 import jax.numpy as jnp

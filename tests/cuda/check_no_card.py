@@ -1,6 +1,6 @@
 """Real programs, compiled by JAX's real CUDA plugin for an H100 that is not there.
 
-That takes in registration, the version check, the instantiate stage, the calls that are left after
+That covers registration, the version check, the instantiate stage, the calls that are left after
 the passes, and the choice of what goes in a command buffer.
 `make test-cuda` runs it, without the stand-in driver.
 """
@@ -26,7 +26,7 @@ from shoal._toolchain import images
 from shoal._xla import ffi
 from support import ROOT, import_example
 
-# Without a driver's and a runtime's version, XLA captures no custom call.
+# XLA's description of the target. Without driver and runtime versions it captures no custom call.
 H100 = """
     platform_name: "CUDA" device_description_str: "NVIDIA H100"
     gpu_device_info {
@@ -70,7 +70,9 @@ def captured(tmp_path_factory):
         )
 
         # the dump shows what is inside a thunk by indenting it
-        dump = max(folder.glob("*thunk_sequence*.txt"))  # the one after the passes, if they did any
+        dump = max(
+            folder.glob("*thunk_sequence*.txt")
+        )  # the dump after the passes, if there is one
         around, found = {}, []
         for indent, kind in re.findall(r"^( *)\d+: (k\w+)", dump.read_text(), re.M):
             around = {depth: k for depth, k in around.items() if depth < len(indent)} | {

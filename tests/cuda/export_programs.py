@@ -12,7 +12,7 @@ import shoal
 from op.sources import AXPY
 from support import import_example
 
-# The stand-in driver has the PTX of no cubin from here. Its card is later, and so is given PTX.
+# Target an older card than the stand-in's, which then loads the PTX: it cannot run these cubins.
 os.environ["SHOAL_CUDA_ARCHS"] = "80"
 
 

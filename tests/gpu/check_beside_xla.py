@@ -20,7 +20,7 @@ NON_BLOCKING, THREAD_LOCAL = 1, 1
 
 @contextlib.contextmanager
 def another_threads_capture():
-    """Keep a capture open, in XLA's mode, and then check that it is still valid."""
+    """Hold a stream capture open, in XLA's capture mode, and then check that it is still valid."""
     driver = ctypes.CDLL("libcuda.so.1")
     context, stream, graph = (ctypes.c_void_p() for _ in range(3))
     with concurrent.futures.ThreadPoolExecutor(1) as thread:

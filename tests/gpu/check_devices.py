@@ -1,4 +1,4 @@
-"""shard_map over every device that there is."""
+"""Programs under shard_map, across all the available devices."""
 
 import jax
 import numpy as np

@@ -18,7 +18,7 @@ def test_a_handle(env_id, num_envs, steps, x64):
     expected = [twin.step(row) for row in actions]
     handle, _, _, step = ours.xla()
     _, timesteps = jax.jit(lambda handle: jax.lax.scan(step, handle, actions[:-1]))(handle)
-    assert_same(ours.step(actions[-1]), expected[-1])  # it waits for the rollout
+    assert_same(ours.step(actions[-1]), expected[-1])  # this step waits for the rollout
     assert_same(timesteps, as_under_jax(stack(expected[:-1]), x64))
 
 

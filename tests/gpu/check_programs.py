@@ -1,4 +1,4 @@
-"""Whole programs: the manual's, the examples, CUDA graphs, and envs at full size."""
+"""Whole programs: those in the docs, the examples, CUDA graphs, and envs at full size."""
 
 import functools
 import subprocess
@@ -29,7 +29,7 @@ TURNS = 60
 
 
 def run(*arguments):
-    """A new process must also exit cleanly. It shares the card with this one."""
+    """Return the output of a new Python, which shares the card and must exit cleanly."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         return subprocess.check_output([sys.executable, *arguments], text=True)
@@ -91,7 +91,7 @@ def test_the_synchronous_pong_loops_play_numpys_episodes():
 
 
 def test_the_asynchronous_pong_loop_plays_numpys_episodes(monkeypatch):
-    """The envs finish in any order, so each has got as far as its RAM shows."""
+    """The envs finish in any order, so each one's step count is found by matching its RAM."""
     example, made, make = import_example("xla_actor_loop"), [], envpool.make_dm
     monkeypatch.setattr(envpool, "make_dm", lambda *x, **y: made.append(make(*x, **y)) or made[0])
     play_pong(*example.dm_env_async())

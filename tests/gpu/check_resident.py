@@ -13,7 +13,7 @@ ONE_ID_PER_FILE = [env_id for env_id in CHEAP_IDS if env_id != "CartPole-v0"]
 
 
 def either_way(env_id, play, **options):
-    """Check that a function of an env gives the same bytes both ways, and return its result."""
+    """Check that `play` gives the same bytes on the GPU as on the host, and return its result."""
     envs = (
         shoal.jax.make(env_id, resident=r, max_episode_steps=30, **options) for r in (True, False)
     )
@@ -39,7 +39,7 @@ def test_episodes_are_a_pools(env_id):
 
 @pytest.mark.parametrize("path", ["examples/starter.c", "tests/user_envs/every_space.c"])
 def test_a_users_plain_env(path, tmp_path):
-    # a normal draw may pass through exp or log, in which a GPU rounds its own way
+    # a normal draw may pass through exp or log, which a GPU rounds differently
     uniform = "normal(call->random)", "uniform(call->random, 0, 1)"
     (tmp_path / "env.c").write_text((ROOT / path).read_text().replace(*uniform))
 

@@ -23,7 +23,7 @@ from support import ROOT, as_pure, as_under_jax, assert_same, draw_actions, rows
 ROWS = 4
 WIDTHS = [64, 67]
 
-# Its result is 3 * x, reversed. So it goes wrong if its output overlaps its input.
+# A kernel that gives 3 * x reversed, and so goes wrong if its output overlaps its input.
 REVERSE = """
 extern "C" __global__ void reverse(const float* x, float* y) {
   y[blockIdx.x] = 3 * x[gridDim.x - 1 - blockIdx.x];
@@ -58,7 +58,7 @@ def open_subject(kind, width):
             yield Subject(op, lambda x: x[::-1] + next(calls))
 
 
-# Each way gives a function of (call, array) for JAX, and the same for NumPy.
+# The ways to use a call. Each is a function of (call, array) for JAX, with an equivalent for NumPy.
 
 
 def scan_over_rows(call, x):
@@ -172,7 +172,7 @@ def test_a_pure_env(resident, num_envs):
         return following, (state, timestep)
 
     def shifted(leaf):
-        """One word into a longer array, where a state's 64-bit values would not be aligned."""
+        """Return the leaf as a slice at offset 1, which would misalign a state's 64-bit values."""
         longer = jax.lax.optimization_barrier(jnp.pad(leaf.ravel(), (1, 0)))
         return longer[1:].reshape(leaf.shape)
 

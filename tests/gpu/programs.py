@@ -12,7 +12,7 @@ from jax.experimental import pallas
 import shoal
 from support import ROOT
 
-# With these, XLA puts all that it may in a CUDA graph.
+# Compiler options that make XLA capture all that it can in CUDA graphs.
 EAGER_TO_CAPTURE = {
     "xla_gpu_graph_min_graph_size": 1,
     "xla_gpu_enable_command_buffer": "FUSION,CUSTOM_CALL,WHILE",
@@ -40,7 +40,7 @@ def matmul(a, b, out, size: tl.constexpr):
 
 
 def multiply(a, b):
-    """At 128 by 128 in float16, this needs more shared memory than a kernel has without asking."""
+    """A matmul, which at 128 by 128 in float16 exceeds the default limit on shared memory."""
     out = jax.ShapeDtypeStruct(a.shape, np.float32)
     return matmul(a, b, out, size=len(a), grid=1, num_warps=8)
 
@@ -63,7 +63,7 @@ def plain_policy(obs):
 
 
 def act(policy, step, carry, obs):
-    """Return the observations of a scan in which a policy and a step take turns."""
+    """Return the observations of a scan that alternates a policy and a step."""
 
     def turn(both, _):
         carry, (obs, *_) = step(both[0], policy(both[1]))
@@ -73,7 +73,7 @@ def act(policy, step, carry, obs):
 
 
 def check_beside_envs(policy):
-    """A policy must play as the plain one does, with a handle and with a pure env."""
+    """Check that a policy acts as `plain_policy` does, with a handle and with a pure env."""
     twin, pool = (shoal.Pool("CartPole-v1", 128, autoreset="same_step") for _ in range(2))
     expected = [twin.reset(seed=0)[0]]
     for _ in range(20):

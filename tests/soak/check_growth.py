@@ -1,4 +1,4 @@
-"""Ten times the size may cost about ten times the time and memory, and not a hundred."""
+"""Scaling: ten times the size may cost about ten times the time and memory, and not a hundred."""
 
 import pickle
 import time
@@ -13,10 +13,10 @@ from shoal.compat import envpool
 from soak import gauges
 from support import ROOT, draw_actions
 
-# Halfway between linear and quadratic, as a larger batch also falls out of the processor's caches.
+# Halfway between linear and quadratic, because a larger batch also misses the processor's caches.
 MOST_TIME_RATIO = 32
 MOST_MEMORY_RATIO = 12
-MEMORY_NOISE = 0.5 * gauges.MB  # so little may fit in pages that the process has already
+MEMORY_NOISE = 0.5 * gauges.MB  # this much may fit in pages that are already resident
 
 USUAL_SIZES = {
     "CartPole-v1": 16384,

@@ -13,7 +13,7 @@ from shoal.compat import envpool
 from soak import gauges
 from support import assert_same, draw_actions, started
 
-ROOM = 500 * gauges.MB  # under the cap
+ROOM = 500 * gauges.MB  # the address space that memory_cap() leaves free
 MOST_BYTES = 20 * gauges.MB
 MOST_SECONDS = 0.5  # of CPU time; a loop over 2**28 envs would take longer
 
@@ -111,7 +111,7 @@ def test_the_largest_images(refused):
 
 @pytest.mark.parametrize("env_id", ["Hopper-v5", "ReacherEasy-v1"])
 def test_more_simulations_than_fit(costs, env_id):
-    """Each thread has one, and they are made in turn, so this refusal is not at once."""
+    """Each thread's simulation is allocated in turn, so this refusal comes only after some are."""
     started(env_id)
     before = gauges.heap_bytes()
     with memory_cap(), pytest.raises(MemoryError, match="work space"):
@@ -119,7 +119,7 @@ def test_more_simulations_than_fit(costs, env_id):
     assert gauges.heap_bytes() - before < gauges.MB
 
 
-# These cost nothing until they are copied.
+# Huge sequences that take no memory unless they are copied.
 COUNTLESS, REPEATED = range(2**28 + 1), np.broadcast_to(0, 2**28 + 1)
 
 

@@ -1,4 +1,4 @@
-"""Everything at once, for SOAK_SECONDS. Results must stay right, and what is held must stay flat.
+"""The soak test: all routes at once for SOAK_SECONDS, with right results and flat resource use.
 
 SOAK_SEED decides the episodes and each thread's choices, though not how the threads interleave.
 """
@@ -36,7 +36,7 @@ ON_ANY_THREAD = [
     mishaps.shared_pool,
 ]
 ON_THE_MAIN_THREAD = [mishaps.forks, mishaps.ctrl_c_anywhere]
-# For the other ids, that interface follows EnvPool's variant, which is not what was recorded.
+# For the other ids, EnvPool's interface follows EnvPool's variant, which is not what was recorded.
 ENVPOOL_IDS = ["CartPole-v1", "Pendulum-v1", "Pong-v5", "ReacherEasy-v1"]
 
 # How much each gauge may rise, however long the run. The heap's share is for glibc's caches in
@@ -52,7 +52,10 @@ ALLOWED = {
 
 
 def fill_work_spaces(recording):
-    """A pure env keeps a work space for each call that overlaps, as all players' seldom do."""
+    """Make all the threads' calls overlap, so that a pure env allocates its last workspace now.
+
+    It keeps a workspace for each concurrent call, and the soak seldom overlaps them all.
+    """
     env, actions = routes.make_pure(recording.env_id), recording.actions[:, [0] * 64]
 
     def keep_calling(end):
@@ -116,7 +119,7 @@ class Mixture:
 
 
 def rise(values):
-    """A leak lifts the floor. A thread that is just ending, or a brief peak, does not."""
+    """Return how far the minimum has risen. Leaks count; brief peaks and ending threads do not."""
     quarter = len(values) // 4
     return min(values[-quarter:]) - min(values[:quarter])
 

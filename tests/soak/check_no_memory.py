@@ -1,4 +1,4 @@
-"""Runs starved.py in a process whose allocator is shortage.c. test_no_memory.c needs no Python."""
+"""Runs starved.py with shortage.c preloaded. test_no_memory.c has the cases without Python."""
 
 import os
 import subprocess

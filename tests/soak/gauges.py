@@ -1,4 +1,4 @@
-"""What this process holds, as Linux and glibc tell it."""
+"""This process's use of memory, threads and file descriptors, as Linux and glibc report it."""
 
 import ctypes
 import gc
@@ -28,19 +28,19 @@ def status(name):
 
 
 def heap_bytes():
-    """Unlike resident memory, this counts untouched pages, and no gaps between blocks."""
+    """Return the bytes allocated by malloc. Unlike RSS, this counts untouched pages and no gaps."""
     facts = LIBC.mallinfo2()
     return facts.uordblks + facts.hblkhd
 
 
 def code_bytes():
-    """Atari's translations are mapped outside the heap."""
+    """Return the size of anonymous executable mappings, where Atari's translated code lives."""
     spans = re.findall(r"(?m)^(\w+)-(\w+) r.xp 0+ 00:00 ", Path("/proc/self/maps").read_text())
     return sum(int(end, 16) - int(begin, 16) for begin, end in spans)
 
 
 def fill_small_caches():
-    """NumPy and glibc keep a few freed blocks of each small size, which would creep up for long."""
+    """Fill NumPy's and glibc's caches of small freed blocks, whose growth looks like a leak."""
     for size in range(1, 1040):
         blocks = [np.empty(size, np.uint8) for _ in range(16)]
         del blocks

@@ -1,4 +1,4 @@
-"""Routes on which something goes wrong, and the script must play on as if nothing had."""
+"""Routes with bad input, forks, shared pools or Ctrl-C, after which the script must still match."""
 
 import contextlib
 import os
@@ -17,7 +17,7 @@ from soak.recordings import STEPS
 from soak.routes import begin, compiled_for, go_on, make_pool, midway, send_and_recv
 from support import PROBE, in_child, interrupt, started, wait_until
 
-CHILD_SECONDS = 120  # then it has hung
+CHILD_SECONDS = 120  # a child that takes longer has hung
 
 
 def spoilt(actions):
@@ -99,11 +99,14 @@ def forks(script, random):
 
 @contextlib.contextmanager
 def ctrl_c_after(seconds):
-    """Give what starts the clock, and an event. Python drops a Ctrl-C that lands in a finaliser."""
+    """Yield a function that starts the countdown to a SIGINT, and an event set on its arrival.
+
+    The event is needed because Python drops a KeyboardInterrupt that is raised in a finaliser.
+    """
     has_landed, has_begun = threading.Event(), threading.Lock()
 
     def press():
-        has_begun.acquire()  # so that it cannot land inside Thread.start
+        has_begun.acquire()  # so that the signal cannot arrive inside Thread.start
         time.sleep(seconds)
         os.kill(os.getpid(), signal.SIGINT)
 
@@ -128,7 +131,7 @@ def ctrl_c_after(seconds):
 
 
 def ctrl_c_anywhere(script, random):
-    """It lands while envs are made, played or closed. The pool that outlives it must still work."""
+    """Interrupt while envs are made, stepped or closed. The surviving pool must still work."""
     pool = make_pool(script, random)
     with ctrl_c_after(random.uniform(0, 0.02)) as (start_clock, has_landed):
         start_clock()

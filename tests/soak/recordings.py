@@ -15,7 +15,7 @@ LANES, STEPS, LIMIT = 4, 24, 14
 
 
 class Starter(gymnasium.Env):
-    """The twin of examples/starter.c."""
+    """The Python reference for examples/starter.c."""
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -31,7 +31,7 @@ class Starter(gymnasium.Env):
 
 
 def without_text(obs):
-    """Each interface has its own form for Minigrid's mission."""
+    """Drop Minigrid's mission from an observation, as each interface has its own form for it."""
     if isinstance(obs, dict):
         return {key: value for key, value in obs.items() if key != "mission"}
     return obs
@@ -73,7 +73,10 @@ SUBJECTS = {
 
 @dataclasses.dataclass
 class Recording:
-    """Arrays are [time, lane, ...]. Time 0 is the reset, and action t leads to time t + 1."""
+    """A reference's trajectories, one per lane.
+
+    Arrays are [time, lane, ...]. Time 0 is the reset, and action t leads to time t + 1.
+    """
 
     env_id: str
     sizes: tuple
@@ -102,7 +105,7 @@ def record_all(random):
 
 
 class Script:
-    """Gives each of some envs a lane of a recording, and checks that they keep to it."""
+    """Assigns each env a lane of a recording, supplies its actions, and checks its results."""
 
     def __init__(self, recording, num_envs, random):
         self.recording, self.env_id, self.num_envs = recording, recording.env_id, num_envs
@@ -122,13 +125,13 @@ class Script:
         return actions
 
     def check(self, result, ids=np.s_[:]):
-        """`result` is (obs, info) or a whole timestep."""
+        """Compare a result, which is (obs, info) or a whole timestep, with the recording."""
         actual = without_text(result[0]), *result[1:-1]
         at = self.times[ids], self.lanes[ids]
         map_arrays(self.compare, rows(self.recording.timesteps[: len(actual)], at), actual)
 
     def compare(self, expected, actual):
-        # rounding keeps order, so a 32-bit result lies between the rounded bounds
+        # rounding is monotonic, so a 32-bit result lies between the rounded bounds
         actual = np.asarray(actual)
         slack = self.recording.tolerance if expected.dtype.kind == "f" else 0
         low, high = (expected - slack, expected + slack) if slack else (expected, expected)

@@ -1,4 +1,4 @@
-"""Each way to play a script. Every route makes its own envs, and closes or drops them."""
+"""The routes: a function per interface that plays a Script, on envs that it makes and discards."""
 
 import copy
 import functools

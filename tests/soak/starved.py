@@ -1,4 +1,4 @@
-"""Each allocation fails in turn, under Python. check_no_memory.py runs this."""
+"""Makes each allocation fail in turn, under Python. check_no_memory.py runs this."""
 
 import copy
 import ctypes
@@ -28,7 +28,7 @@ def watch(library):
 
 
 def persist(function, *arguments, **options):
-    """A call may fail only for lack of memory, and must work when there is some again."""
+    """Call a function, and retry without fault injection if that makes it raise MemoryError."""
     before = SHORTAGE.shortage_refusals()
     try:
         return function(*arguments, **options)
@@ -50,7 +50,7 @@ def play(env_id, options):
 
 
 def count_leaks(library, env_id, **options):
-    """Return how many blocks each shortage left behind."""
+    """Make each of a library's allocations fail in turn, and return the blocks leaked by each."""
     expected, leaks = play(env_id, options), []
     watch(library)
     for nth, is_lasting in ((n, lasts) for n in itertools.count(1) for lasts in (False, True)):
@@ -100,8 +100,8 @@ def quick_collections():
 
 
 def fails_at(nth, function, arguments):
-    """The arguments are copies, so that a reference to one that leaks keeps its block."""
-    arguments = copy.deepcopy(arguments)
+    """Return whether a call raises MemoryError when Python's nth allocation fails."""
+    arguments = copy.deepcopy(arguments)  # so that a leaked reference to one shows as a block
     gc.collect()  # which empties the free lists
     try:
         testcapi.set_nomemory(nth, nth + 1)
@@ -114,7 +114,10 @@ def fails_at(nth, function, arguments):
 
 
 def sweep(function, arguments, prepare, check_unchanged):
-    """Return the number of failures. Some allocations fail harmlessly, so this goes well past."""
+    """Fail each of a call's allocations in turn, and return the number of MemoryErrors.
+
+    Some allocations fail harmlessly, so this goes on well past the last error.
+    """
     failures = nth = last = 0
     while nth < last + 20:
         before = prepare()
@@ -126,7 +129,10 @@ def sweep(function, arguments, prepare, check_unchanged):
 
 
 def starve(function, *arguments, prepare=lambda: None, check_unchanged=lambda _: None):
-    """Python's caches may grow in one sweep, but a leak would show in every one."""
+    """Sweep a call several times, check for leaks, and return the last sweep's failures.
+
+    Python's caches may grow in one sweep, but a leak would show in every one.
+    """
     prepare()
     function(*arguments)
     watch("_core.abi3")

@@ -1,4 +1,4 @@
-"""What test_devices.py runs, with two CPU devices."""
+"""Tests on two CPU devices. test_devices.py runs them in a new process."""
 
 import jax
 import jax.numpy as jnp
@@ -14,7 +14,7 @@ MESH, SPLIT = Mesh(np.array(jax.devices()).reshape(2), ["d"]), PartitionSpec("d"
 
 
 def by_shard_map(function):
-    """Give shard_map the manners of pmap."""
+    """Map a function over the leading axis with shard_map, as pmap would."""
 
     def on_block(*blocks):
         results = function(*jax.tree.map(lambda x: x[0], blocks))

@@ -1,3 +1,5 @@
+"""Shoal's contact with JAX: the FFI structs match jaxlib's, and only public modules are used."""
+
 import re
 
 import jax

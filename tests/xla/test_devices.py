@@ -1,4 +1,4 @@
-"""Several devices and processes. JAX fixes its devices as it starts, so these start anew."""
+"""Several devices and processes. JAX fixes its devices at start-up, so these use subprocesses."""
 
 import socket
 from concurrent.futures import ThreadPoolExecutor

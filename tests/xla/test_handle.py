@@ -183,7 +183,7 @@ def test_a_second_process_hits_the_persistent_cache(tmp_path):
 
 
 def dispatch(pool, seconds):
-    """Start five steps of a probe pool in the background, and return the handle to come."""
+    """Start five steps of a probe pool in the background, and return (handle, program)."""
     handle, _, _, step = pool.xla()
 
     @jax.jit

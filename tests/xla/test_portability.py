@@ -14,7 +14,7 @@ ACTIONS = np.ones((30, 3), np.int32)
 
 
 def export_rollout(path, env_id, **options):
-    """Return the sum of the observations that it gives here."""
+    """Export a rollout to `path`, and return the sum of its observations in this process."""
     env = shoal.jax.make(env_id, **options)
 
     @jax.jit
@@ -107,7 +107,7 @@ def test_a_second_process_hits_the_persistent_cache(tmp_path):
 
 
 @pytest.mark.parametrize("other", ["Pendulum-v1", "Pong-v5"])
-def test_arrays_that_do_not_fit_the_recipe_are_refused(other):
+def test_arrays_that_do_not_fit_the_env_key_are_refused(other):
     env = shoal.jax.make("CartPole-v1")
     state, _ = env.reset(seed=[0, 1])
     env._env_key = shoal.jax.make(other)._env_key

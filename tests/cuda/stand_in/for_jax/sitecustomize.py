@@ -14,7 +14,7 @@ KEPT = Path(os.environ.setdefault("STAND_IN_PTX_DIR", str(BUILT / "kept")))
 LIBRARIES = "cuda.so.1", "cudart.so.12", "cudart.so.13", "cudnn.so.9", "nvidia-ml.so.1"
 
 # No pass is turned off. The first three make XLA assemble each program whole, by running ptxas.
-# With the last it takes its default code for a fusion, as there is no speed to choose by.
+# The last makes it take a fusion's default code without autotuning, as timings here mean nothing.
 XLA_FLAGS = (
     "--xla_gpu_enable_libnvptxcompiler=false",
     "--xla_gpu_enable_libnvjitlink=false",
@@ -24,14 +24,14 @@ XLA_FLAGS = (
 
 
 def set_environment():
-    """XLA gets our ptxas, and that gets the real one from NVIDIA's wheel."""
+    """Point XLA at our ptxas wrapper, and the wrapper at the real ptxas in NVIDIA's wheel."""
     wheels = Path(*importlib.util.find_spec("nvidia").submodule_search_locations)
     (libdevice,) = wheels.glob("*/nvvm/libdevice")
     os.environ.setdefault("STAND_IN_REAL_PTXAS", str(libdevice.parents[1] / "bin/ptxas"))
     os.environ |= {
         "CUDA_ROOT": str(BUILT),
         "PATH": f"{BUILT / 'bin'}{os.pathsep}{os.environ['PATH']}",
-        "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1",  # it wants cuBLAS, cuFFT and more
+        "JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1",  # that check needs cuBLAS, cuFFT and more
     }
     own = (*XLA_FLAGS, f"--xla_gpu_cuda_data_dir={libdevice.parents[1]}")
     os.environ["XLA_FLAGS"] = " ".join(dict.fromkeys([*own, *os.getenv("XLA_FLAGS", "").split()]))
@@ -39,7 +39,7 @@ def set_environment():
 
 
 def load_libraries():
-    """A library that is asked for by name is then found loaded already."""
+    """Preload the stand-in's libraries, so that a later dlopen by name finds them."""
     driver, *_ = [ctypes.CDLL(str(BUILT / f"lib{name}")) for name in LIBRARIES]
     from shoal import _core
 
@@ -47,14 +47,14 @@ def load_libraries():
 
 
 def show_jax_a_card():
-    """It looks for /dev/nvidia0."""
+    """Override JAX's test for a GPU, which looks for /dev/nvidia0."""
     from jax._src import hardware_utils
 
     hardware_utils.has_visible_nvidia_gpu = lambda: True
 
 
 def keep_shoals_ptx():
-    """Shoal's cubins come from NVRTC and Triton, each followed by its PTX. See ../images.h."""
+    """Save the PTX that follows each of Shoal's cubins, from NVRTC or Triton. See ../images.h."""
     from shoal._toolchain import images as _images
 
     attributes = _images.attributes
