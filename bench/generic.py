@@ -15,7 +15,7 @@ def speed_row(family: str, env_id: str) -> list[str]:
     """Race Shoal, the reference, and EnvPool if it has the id."""
     scale = bench.scale_of(env_id)
     actions = bench.draw_actions(env_id, scale.num_envs)
-    theirs = FAMILIES[family].reference.make(env_id, scale.most_sync_envs, AutoresetMode.NEXT_STEP)
+    theirs = FAMILIES[family].reference.make(env_id, scale.max_sync_envs, AutoresetMode.NEXT_STEP)
     theirs.reset(seed=0)
     contenders = [
         bench.loop("Shoal", bench.shoal_envs(env_id, scale.num_envs, None), actions),

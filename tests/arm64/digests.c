@@ -108,6 +108,7 @@ static void play(trajectory plan) {
 
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   size_t rows = spec->num_envs;
+  CHECK(rows > 0);
   results got;
   make_results(&got, pool, rows, false);
   shoal_seed seed = {7};
