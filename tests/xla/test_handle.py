@@ -19,6 +19,7 @@ from support import (
     draw_actions,
     in_child,
     interrupt,
+    long_but,
     run_python,
     started,
 )
@@ -71,7 +72,9 @@ def test_every_call_runs_once_even_with_its_results_unused(loop, split, x64):
     assert_same(step(handle, ONES)[1], as_under_jax(after(4), x64))
 
 
-@pytest.mark.parametrize("env_id", ONE_ID_PER_FAMILY)
+@pytest.mark.parametrize(
+    "env_id", long_but(["CartPole-v1", "ALE/Breakout-v5", "Hopper-v5", PROBE], ONE_ID_PER_FAMILY)
+)
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
 @pytest.mark.parametrize("split", [False, True], ids=["step", "send-recv"])
 def test_an_async_loop_gives_each_env_its_own_episodes(env_id, mode, split, x64):
