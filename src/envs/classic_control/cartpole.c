@@ -2,17 +2,22 @@
 
 #include "envs/classic_control/classic_control.h"
 
+// The state columns: the cart's position in metres, the pole's angle from upright in radians, and
+// their velocities.
 enum { X, X_DOT, THETA, THETA_DOT, NUM_COLUMNS };
+
+// The options. MOMENT is polemass_length, and PUSH is force_mag.
 // clang-format off
-enum { SUTTON_BARTO_REWARD, GRAVITY, CART_MASS, POLE_MASS, TOTAL_MASS, HALF_LENGTH, MOMENT, PUSH, DT,
-       MAX_THETA, MAX_X };
+enum { SUTTON_BARTO_REWARD, GRAVITY, CART_MASS, POLE_MASS, TOTAL_MASS, HALF_LENGTH, MOMENT, PUSH,
+       DT, MAX_THETA, MAX_X };
 // clang-format on
 
-// Returns a param that follows from others unless it is given.
-SHOAL_INLINE shoal_lanes derived(constants own, int index, shoal_lanes otherwise) {
+// Returns total_mass or polemass_length: the user's value if one was given, or else `otherwise`,
+// which the caller derives from the other params.
+SHOAL_INLINE shoal_lanes derived(param_source params, int index, shoal_lanes otherwise) {
   bool is_given =
-      !own.presets && (own.data->params[index] || !isnan(own.data->options[index].number));
-  return is_given ? param(own, index) : otherwise;
+      !params.presets && (params.data->params[index] || !isnan(params.data->options[index].number));
+  return is_given ? param(params, index) : otherwise;
 }
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* restrict options) {
@@ -22,26 +27,27 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* restri
 }
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
-                             const shoal_transition* io, constants own) {
+                             const shoal_transition* io, param_source params) {
   shoal_lanes x = shoal_load(data->state[X], env);
   shoal_lanes x_dot = shoal_load(data->state[X_DOT], env);
   shoal_lanes theta = shoal_load(data->state[THETA], env);
   shoal_lanes theta_dot = shoal_load(data->state[THETA_DOT], env);
-  shoal_lanes force = shoal_load_int32(io->action, row) * (2 * param(own, PUSH)) - param(own, PUSH);
+  shoal_lanes force =
+      shoal_load_int32(io->action, row) * (2 * param(params, PUSH)) - param(params, PUSH);
 
   // accelerations
-  shoal_lanes pole_mass = param(own, POLE_MASS);
-  shoal_lanes half_length = param(own, HALF_LENGTH);
-  shoal_lanes mass = derived(own, TOTAL_MASS, pole_mass + param(own, CART_MASS));
-  shoal_lanes moment = derived(own, MOMENT, pole_mass * half_length);
+  shoal_lanes pole_mass = param(params, POLE_MASS);
+  shoal_lanes half_length = param(params, HALF_LENGTH);
+  shoal_lanes mass = derived(params, TOTAL_MASS, pole_mass + param(params, CART_MASS));
+  shoal_lanes moment = derived(params, MOMENT, pole_mass * half_length);
   shoal_sine_cosine pole = shoal_sincos_small(theta);
-  shoal_lanes shove = (force + moment * (theta_dot * theta_dot) * pole.sin) / mass;
+  shoal_lanes push_acc = (force + moment * (theta_dot * theta_dot) * pole.sin) / mass;
   shoal_lanes inertia = half_length * (4.0 / 3.0 - pole_mass * (pole.cos * pole.cos) / mass);
-  shoal_lanes theta_acc = (param(own, GRAVITY) * pole.sin - pole.cos * shove) / inertia;
-  shoal_lanes x_acc = shove - moment * theta_acc * pole.cos / mass;
+  shoal_lanes theta_acc = (param(params, GRAVITY) * pole.sin - pole.cos * push_acc) / inertia;
+  shoal_lanes x_acc = push_acc - moment * theta_acc * pole.cos / mass;
 
   // explicit Euler
-  shoal_lanes dt = param(own, DT);
+  shoal_lanes dt = param(params, DT);
   x += dt * x_dot;
   theta += dt * theta_dot;
   shoal_store(data->state[X], env, x);
@@ -49,8 +55,9 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   shoal_store(data->state[THETA], env, theta);
   shoal_store(data->state[THETA_DOT], env, theta_dot + dt * theta_acc);
 
-  // 1 for every step, or in Sutton and Barto's version -1 for the fall alone
-  shoal_mask fell = (shoal_abs(x) > param(own, MAX_X)) | (shoal_abs(theta) > param(own, MAX_THETA));
+  // the reward is 1 on every step; with sutton_barto_reward it is -1 on termination, and else 0
+  shoal_mask fell =
+      (shoal_abs(x) > param(params, MAX_X)) | (shoal_abs(theta) > param(params, MAX_THETA));
   shoal_lanes reward = shoal_splat(1);
   if (data->options[SUTTON_BARTO_REWARD].number != 0) {
     reward = shoal_select(fell, shoal_splat(-1), shoal_splat(0));
@@ -67,7 +74,7 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   shoal_store_float32(outputs[0], row, obs, 4);
 }
 
-STEP_SWEEP(shoal_cartpole)
+DEFINE_STEP(shoal_cartpole)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
@@ -75,8 +82,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
                                shoal_error* error) {
   double x = 2 * options[MAX_X].second;
   double theta = 2 * options[MAX_THETA].second;
-  bounds own = {{-x, -INFINITY, -theta, -INFINITY}, {x, INFINITY, theta, INFINITY}};
-  return keep_bounds(own, layout, model, error);
+  bounds spaces = {{-x, -INFINITY, -theta, -INFINITY}, {x, INFINITY, theta, INFINITY}};
+  return set_bounds(spaces, layout, model, error);
 }
 
 const shoal_env SHOAL_VARIANT(shoal_cartpole) = {

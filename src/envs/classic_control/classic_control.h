@@ -1,7 +1,15 @@
-// What the classic-control envs share.
+// The shared code of the classic-control envs, which follow gymnasium.envs.classic_control.
 //
-// Their arithmetic keeps Gymnasium's order of operations and, where NumPy 2 works in float32, its
-// roundings. These systems are unstable, so a last-place difference grows into another episode.
+// An env's state is a few float64 columns. Its file defines `step_lanes` and `observe_lanes`, which
+// work on one SIMD vector of envs, a lane each (shoal/lanes.h). In both, `env` selects rows of the
+// state, and `row` selects rows of the caller's arrays. Each file is compiled once per instruction
+// set, and again as CUDA for a GPU, without the parts inside #ifndef __CUDACC__.
+//
+// A physical constant is a param: an option that may differ from env to env. Read it with `param`.
+//
+// The arithmetic keeps Gymnasium's order of operations and, where NumPy 2 works in float32, its
+// roundings. These systems are unstable, so a difference in the last bit grows into another
+// episode.
 
 #ifndef SHOAL_ENVS_CLASSIC_CONTROL_CLASSIC_CONTROL_H_
 #define SHOAL_ENVS_CLASSIC_CONTROL_CLASSIC_CONTROL_H_
@@ -12,13 +20,16 @@
 #include "shoal/env.h"
 #include "shoal/lanes_math.h"
 
-// The largest bound on a starting state; the distance between two such bounds is still finite.
-#define WIDEST_START 1e300
+// The largest magnitude of a bound on the initial state. It keeps high - low finite.
+#define MAX_START_BOUND 1e300
 
-// The reset options of an env whose starting state is drawn between two bounds.
+// The reset options of an env whose initial state is drawn uniformly between two bounds.
 enum { LOW, HIGH };
-#define START_BOUNDS(low, high) \
-  { {"low", low, -WIDEST_START, WIDEST_START}, {"high", high, -WIDEST_START, WIDEST_START}, }
+#define START_BOUNDS(low, high)                            \
+  {                                                        \
+    {"low", low, -MAX_START_BOUND, MAX_START_BOUND},       \
+        {"high", high, -MAX_START_BOUND, MAX_START_BOUND}, \
+  }
 
 static inline double draw_start(shoal_random* random, const shoal_option* options) {
   return shoal_random_uniform(random, options[LOW].number, options[HIGH].number);
@@ -31,47 +42,50 @@ static inline void set_state(const shoal_data* data, int column, size_t row, dou
 
 //-------------------------------------------- params ---------------------------------------------
 
+// The spec of an option that is a param, with its default.
 // clang-format off
 #define PARAM(name, preset) {name, preset, .is_param = true}
 // clang-format on
 
-// Where one set of lanes gets its physical constants.
-typedef struct constants {
+// Where `param` reads the params of one vector of envs.
+typedef struct param_source {
   const shoal_data* data;
   shoal_rows env;
-  const shoal_option_spec* presets;  // if set, every param has this value, which the compiler knows
-} constants;
+  const shoal_option_spec* presets;  // if set, the defaults apply, as compile-time constants
+} param_source;
 
-SHOAL_INLINE shoal_lanes param(constants from, int index) {
+// Returns the param at an option's index, for each lane.
+SHOAL_INLINE shoal_lanes param(param_source from, int index) {
   return from.presets ? shoal_splat(from.presets[index].preset)
                       : shoal_load_param(from.data, index, from.env);
 }
 
-// Defines `step` from `step_lanes`, in two copies, so that params cost nothing unless they are
-// used. A GPU's kernel is compiled for its options, and needs only one.
+// Defines `step` from `step_lanes`. On a CPU it has two specializations, with the defaults folded
+// in and with the params loaded, so that params cost nothing unless they are used. A GPU's kernel
+// is compiled for its options, and needs only one.
 #ifdef __CUDACC__
-#define STEP_SWEEP(name)                                                                 \
+#define DEFINE_STEP(name)                                                                \
   SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
                                  const shoal_transition* io) {                           \
-    step_lanes(data, env, row, io, constants{data, env});                                \
+    step_lanes(data, env, row, io, param_source{data, env});                             \
   }                                                                                      \
   SHOAL_SWEEP(step, varied_lanes, const shoal_transition*)
 #else
-#define STEP_SWEEP(name)                                                                 \
-  extern const shoal_env SHOAL_VARIANT(name);                                            \
-  SHOAL_INLINE void preset_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
-                                 const shoal_transition* io) {                           \
-    step_lanes(data, env, row, io, (constants){data, env, SHOAL_VARIANT(name).options}); \
-  }                                                                                      \
-  SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
-                                 const shoal_transition* io) {                           \
-    step_lanes(data, env, row, io, (constants){data, env});                              \
-  }                                                                                      \
-  SHOAL_SWEEP(step_preset, preset_lanes, const shoal_transition*)                        \
-  SHOAL_SWEEP(step_varied, varied_lanes, const shoal_transition*)                        \
-  static void step(const shoal_data* data, size_t first, size_t count,                   \
-                   const shoal_transition* io) {                                         \
-    (data->has_params ? step_varied : step_preset)(data, first, count, io);              \
+#define DEFINE_STEP(name)                                                                   \
+  extern const shoal_env SHOAL_VARIANT(name);                                               \
+  SHOAL_INLINE void preset_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,    \
+                                 const shoal_transition* io) {                              \
+    step_lanes(data, env, row, io, (param_source){data, env, SHOAL_VARIANT(name).options}); \
+  }                                                                                         \
+  SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,    \
+                                 const shoal_transition* io) {                              \
+    step_lanes(data, env, row, io, (param_source){data, env});                              \
+  }                                                                                         \
+  SHOAL_SWEEP(step_preset, preset_lanes, const shoal_transition*)                           \
+  SHOAL_SWEEP(step_varied, varied_lanes, const shoal_transition*)                           \
+  static void step(const shoal_data* data, size_t first, size_t count,                      \
+                   const shoal_transition* io) {                                            \
+    (data->has_params ? step_varied : step_preset)(data, first, count, io);                 \
   }
 #endif
 
@@ -84,7 +98,8 @@ static inline shoal_status check_start_bounds(const shoal_option* options, shoal
                     options[LOW].number, options[HIGH].number);
 }
 
-// The model is only the spaces' bounds, which take in every env's params.
+// The bounds of the observation and action spaces, wide enough for every env's params. They are all
+// that these envs keep in their model.
 typedef struct bounds {
   double obs_low[6];
   double obs_high[6];
@@ -92,8 +107,9 @@ typedef struct bounds {
   double action_high[1];
 } bounds;
 
-static inline shoal_status keep_bounds(bounds given, shoal_layout* layout, void** model,
-                                       shoal_error* error) {
+// Copies the bounds into a new model, and points the layout at them. Fails if a space is empty.
+static inline shoal_status set_bounds(bounds given, shoal_layout* layout, void** model,
+                                      shoal_error* error) {
   shoal_field* obs = &layout->outputs[0];
   bool is_empty = given.action_low[0] > given.action_high[0];
   for (int i = 0; i < obs->shape[0]; i++) is_empty |= given.obs_low[i] > given.obs_high[i];

@@ -1,25 +1,28 @@
-// The valley that both mountain cars drive in.
+// The state, options, reset and observation that MountainCar and MountainCarContinuous share.
 
 #ifndef SHOAL_ENVS_CLASSIC_CONTROL_MOUNTAIN_CAR_H_
 #define SHOAL_ENVS_CLASSIC_CONTROL_MOUNTAIN_CAR_H_
 
 #include "envs/classic_control/classic_control.h"
 
+// The state columns, and the shared options.
 enum { POSITION, VELOCITY };
 enum { GOAL_VELOCITY, GOAL_POSITION, MIN_POSITION, MAX_POSITION, MAX_SPEED, GRAVITY, OWN_OPTIONS };
 
-#define VALLEY_OPTIONS(goal_position)                                                            \
+#define CAR_OPTIONS(goal_position)                                                               \
   PARAM("goal_velocity", 0), PARAM("goal_position", goal_position), PARAM("min_position", -1.2), \
       PARAM("max_position", 0.6), PARAM("max_speed", 0.07), PARAM("gravity", 0.0025)
 
 #ifndef __CUDACC__
-static bounds valley_bounds(const shoal_option* options) {
+// Returns the observation's bounds. Of a per-env param, `number` is the least value and `second`
+// the greatest.
+static bounds car_bounds(const shoal_option* options) {
   double speed = options[MAX_SPEED].second;
   return (bounds){{options[MIN_POSITION].number, -speed}, {options[MAX_POSITION].second, speed}};
 }
 #endif
 
-static void park(const shoal_data* data, size_t row, const shoal_option* options) {
+static void reset_car(const shoal_data* data, size_t row, const shoal_option* options) {
   set_state(data, POSITION, row, draw_start(&data->random[row], options));
   set_state(data, VELOCITY, row, 0);
 }

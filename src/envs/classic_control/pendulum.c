@@ -1,10 +1,13 @@
-// Pendulum: swing a rod up with a weak motor and hold it. Reference: Gymnasium's PendulumEnv.
+// Pendulum: swing a rod up with a limited torque, and hold it upright. Reference: Gymnasium's
+// PendulumEnv.
 
 #include "envs/classic_control/classic_control.h"
 
-enum { THETA, THETA_DOT, LAST_TORQUE };  // the renderer draws the last torque, if there is one
+// The state columns. THETA is in radians from upright. LAST_TORQUE is only for the renderer, and is
+// NaN after a reset.
+enum { THETA, THETA_DOT, LAST_TORQUE };
 enum { GRAVITY, VERSION, MASS, LENGTH, DT, MAX_SPEED, MAX_TORQUE };
-enum { X_INIT, Y_INIT };
+enum { X_INIT, Y_INIT };  // reset options: the largest initial angle and angular velocity
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
   double angle = options[X_INIT].number;
@@ -15,31 +18,32 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 }
 
 SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,
-                             const shoal_transition* io, constants own) {
+                             const shoal_transition* io, param_source params) {
   shoal_lanes theta = shoal_load(data->state[THETA], env);
   shoal_lanes theta_dot = shoal_load(data->state[THETA_DOT], env);
-  shoal_lanes most = shoal_round_float32(param(own, MAX_TORQUE));
-  shoal_lanes torque = shoal_clip_lanes(shoal_load_float32(io->action, row), -most, most);
+  shoal_lanes limit = shoal_round_float32(param(params, MAX_TORQUE));
+  shoal_lanes torque = shoal_clip_lanes(shoal_load_float32(io->action, row), -limit, limit);
 
-  // the cost is that of the state being left; terms in the action alone are float32
-  shoal_lanes lean = shoal_wrap_angle(theta);
-  shoal_lanes effort = shoal_round_float32((float)0.001 * shoal_round_float32(torque * torque));
-  shoal_store(io->reward, row, -(lean * lean + 0.1 * (theta_dot * theta_dot) + effort));
+  // the cost is that of the state before the step; terms in the action alone are float32
+  shoal_lanes angle = shoal_wrap_angle(theta);
+  shoal_lanes control_cost =
+      shoal_round_float32((float)0.001 * shoal_round_float32(torque * torque));
+  shoal_store(io->reward, row, -(angle * angle + 0.1 * (theta_dot * theta_dot) + control_cost));
   shoal_mask never = {0};
   shoal_store_flags(io->terminated, row, never);
 
   // semi-implicit Euler
-  shoal_lanes dt = param(own, DT);
-  shoal_lanes length = param(own, LENGTH);
-  shoal_lanes ease = shoal_round_float32(3 / (param(own, MASS) * (length * length)));
-  shoal_lanes weight = 3 * param(own, GRAVITY) / (2 * length) * shoal_sin(theta);
-  shoal_lanes motor = shoal_round_float32(ease * torque);
-  shoal_lanes unlimited = theta_dot + (weight + motor) * dt;
-  theta_dot = shoal_clip_lanes(unlimited, -param(own, MAX_SPEED), param(own, MAX_SPEED));
+  shoal_lanes dt = param(params, DT);
+  shoal_lanes length = param(params, LENGTH);
+  shoal_lanes inverse_inertia = shoal_round_float32(3 / (param(params, MASS) * (length * length)));
+  shoal_lanes gravity_acc = 3 * param(params, GRAVITY) / (2 * length) * shoal_sin(theta);
+  shoal_lanes motor_acc = shoal_round_float32(inverse_inertia * torque);
+  shoal_lanes unclipped = theta_dot + (gravity_acc + motor_acc) * dt;
+  theta_dot = shoal_clip_lanes(unclipped, -param(params, MAX_SPEED), param(params, MAX_SPEED));
 
-  // version 0, which only EnvPool still has, moves before it limits the speed
-  shoal_lanes moving = data->options[VERSION].number == 0 ? unlimited : theta_dot;
-  shoal_store(data->state[THETA], env, theta + moving * dt);
+  // Pendulum-v0, which only EnvPool still has, updates the angle before it clips the velocity
+  shoal_lanes velocity = data->options[VERSION].number == 0 ? unclipped : theta_dot;
+  shoal_store(data->state[THETA], env, theta + velocity * dt);
   shoal_store(data->state[THETA_DOT], env, theta_dot);
   shoal_store(data->state[LAST_TORQUE], env, torque);
 }
@@ -51,7 +55,7 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   shoal_store_float32(outputs[0], row, obs, 3);
 }
 
-STEP_SWEEP(shoal_pendulum)
+DEFINE_STEP(shoal_pendulum)
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
@@ -59,8 +63,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
                                shoal_error* error) {
   double speed = options[MAX_SPEED].second;
   double torque = options[MAX_TORQUE].second;
-  bounds own = {{-1, -1, -speed}, {1, 1, speed}, {-torque}, {torque}};
-  return keep_bounds(own, layout, model, error);
+  bounds spaces = {{-1, -1, -speed}, {1, 1, speed}, {-torque}, {torque}};
+  return set_bounds(spaces, layout, model, error);
 }
 
 const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
@@ -76,7 +80,7 @@ const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
                 PARAM("dt", 0.05),
                 PARAM("max_speed", 8),
                 PARAM("max_torque", 2)},
-    .reset_options = {{"x_init", SHOAL_PI, 0, WIDEST_START}, {"y_init", 1, 0, WIDEST_START}},
+    .reset_options = {{"x_init", SHOAL_PI, 0, MAX_START_BOUND}, {"y_init", 1, 0, MAX_START_BOUND}},
     .open = open_model,
     .close = free,
     .reset = reset,

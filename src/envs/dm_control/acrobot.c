@@ -1,4 +1,5 @@
-// Acrobot: swing a two-link arm up to a target. The variant is whether the reward is sparse.
+// Acrobot: swing a two-link arm up to a target. `variant` is true for the sparse reward. Reference:
+// dm_control.suite.acrobot.
 
 #include "envs/dm_control/suite.h"
 
@@ -13,9 +14,9 @@ static void report(sim* s) {
   put_vector(s, "orientations", (double[]){upper[XZ], lower[XZ], upper[ZZ], lower[ZZ]}, 4);
   put_vector(s, "velocity", s->a.qvel, s->nv);
 
-  double miss = beyond(distance(s, site_xpos(s, "target"), site_xpos(s, "tip"), 3), 0,
-                       *site_size(s, "target"), 1);
-  s->reward = task_of(s)->variant ? miss == 0 : gaussian(miss);
+  double margins = margins_outside(distance(s, site_xpos(s, "target"), site_xpos(s, "tip"), 3), 0,
+                                   *site_size(s, "target"), 1);
+  s->reward = task_of(s)->variant ? margins == 0 : gaussian(margins);
 }
 
 const suite_task shoal_suite_acrobot[] = {

@@ -1,4 +1,4 @@
-// Ball in cup: swing a ball on a string into a cup.
+// Ball in cup: swing a ball on a string into a cup. Reference: dm_control.suite.ball_in_cup.
 
 #include "envs/dm_control/suite.h"
 
@@ -7,15 +7,15 @@ static void start(sim* s) {
   do {
     *qpos(s, "ball_x") = uniform(s, -0.2, 0.2);
     *qpos(s, "ball_z") = uniform(s, 0.2, 0.5);
-  } while (shoal_suite_touches(s, &tries));
+  } while (shoal_suite_has_contacts(s, &tries));
 }
 
 static void report(sim* s) {
   put_state(s, 0);
-  vector miss = minus(site_xpos(s, "target"), body_xpos(s, "ball"));
+  vector to_target = minus(site_xpos(s, "target"), body_xpos(s, "ball"));
   const double* cup = site_size(s, "target");
   double ball = *geom_size(s, "ball");
-  s->reward = fabs(miss.at[X]) < cup[X] - ball && fabs(miss.at[Z]) < cup[Z] - ball;
+  s->reward = fabs(to_target.at[X]) < cup[X] - ball && fabs(to_target.at[Z]) < cup[Z] - ball;
 }
 
 const suite_task shoal_suite_ball_in_cup[] = {

@@ -1,26 +1,28 @@
-// Cartpole: balance one to three poles on a cart, or swing them up first.
+// Cartpole: balance one to three poles on a cart, or swing them up first. Reference:
+// dm_control.suite.cartpole.
 
 #include "envs/dm_control/suite.h"
 
-enum { FIRST_POLE = 2 };  // among the bodies
+enum { FIRST_POLE = 2 };  // its body id, after the world and the cart
 
-static void draw_speeds(sim* s) {
+static void draw_velocities(sim* s) {
   for (size_t i = 0; i < s->nv; i++) s->a.qvel[i] = 0.01 * normal(s);
 }
 
 static void start_upright(sim* s) {
   s->a.qpos[0] = uniform(s, -0.1, 0.1);
   for (size_t i = 1; i < s->nq; i++) s->a.qpos[i] = uniform(s, -0.034, 0.034);
-  draw_speeds(s);
+  draw_velocities(s);
 }
 
 static void start_hanging(sim* s) {
   s->a.qpos[0] = 0.01 * normal(s);
   s->a.qpos[1] = PI + 0.01 * normal(s);
   for (size_t i = 2; i < s->nq; i++) s->a.qpos[i] = 0.1 * normal(s);
-  draw_speeds(s);
+  draw_velocities(s);
 }
 
+// Returns a pole's rotation matrix.
 static const double* pole(const sim* s, size_t index) {
   return s->a.xmat + 9 * (FIRST_POLE + index);
 }

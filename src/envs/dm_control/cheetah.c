@@ -1,42 +1,43 @@
-// Cheetah: run forwards in a plane.
+// Cheetah: make a planar two-legged robot run forwards. Reference: dm_control.suite.cheetah.
 
 #include "envs/dm_control/suite.h"
 
-// It is dropped in a random pose. As in the reference, the first of those steps still has the
-// forces of the model's own pose.
+// Draws a random pose, and lets it settle for 200 physics steps. As in the reference, the first is
+// only mj_step2, and so uses the forces computed for the model's default pose.
 static void start(sim* s) {
-  for (size_t i = 0; i < s->mj->of.jnt_limited.count; i++) {
+  for (size_t i = 0; i < s->mj->extents.jnt_limited.count; i++) {
     if (s->a.jnt_limited[i]) s->a.qpos[s->a.jnt_qposadr[i]] = draw_position(s, i);
   }
   s->mj->step2(s->model, s->data);
-  shoal_suite_advance_unsensed(s, 199);
+  shoal_suite_advance_without_sensors(s, 199);
   *s->a.time = 0;
 }
 
-// A body in the plane.
+// The orientation and velocity of one body in the xz plane.
 typedef struct limb {
-  double sine, cosine, angle, spin;
-  double speed;  // forwards, of its hinge
+  double sine, cosine, angle, angular_velocity;  // in the world frame; rad and rad/s
+  double speed;                                  // the x velocity of the body's hinge, in m/s
 } limb;
 
-// Returns how fast a point of a body moves forwards.
+// Returns the x velocity of a point that is given in the body's frame.
 static double speed_at(limb own, const double* point) {
-  return own.speed + own.spin * (point[Z] * own.cosine - point[X] * own.sine);
+  return own.speed + own.angular_velocity * (point[Z] * own.cosine - point[X] * own.sine);
 }
 
-// Returns the speed of the centre of mass. Having MuJoCo work that out would add an eighth to this
-// task's step. The torso slides and turns, and each other body has one hinge, at its origin.
+// Returns the x velocity of the centre of mass. Having MuJoCo compute it would make this task's
+// step an eighth slower. It relies on the model's shape: the torso has two slides and a hinge, and
+// each other body has one hinge, at its origin.
 static double forward_speed(const sim* s) {
   enum { TORSO = 1, BODIES = 8 };
-  if (s->mj->of.body_mass.count != BODIES || s->nq != BODIES + 1) {
-    shoal_mujoco_give_up("the model is not the cheetah that was expected");
+  if (s->mj->extents.body_mass.count != BODIES || s->nq != BODIES + 1) {
+    shoal_mujoco_fail("the model is not the cheetah that was expected");
   }
   limb limbs[BODIES] = {{.cosine = 1, .speed = s->a.qvel[X]}};
   double momentum = 0;
   for (size_t i = TORSO; i < BODIES; i++) {
     limb parent = limbs[s->a.body_parentid[i]];
     double angle = parent.angle + s->a.qpos[i + 1];
-    limbs[i] = (limb){sin(angle), cos(angle), angle, parent.spin + s->a.qvel[i + 1],
+    limbs[i] = (limb){sin(angle), cos(angle), angle, parent.angular_velocity + s->a.qvel[i + 1],
                       speed_at(parent, s->a.body_pos + 3 * i)};
     momentum += s->a.body_mass[i] * speed_at(limbs[i], s->a.body_ipos + 3 * i);
   }
@@ -45,7 +46,7 @@ static double forward_speed(const sim* s) {
 
 static void report(sim* s) {
   put_state(s, 1);
-  s->reward = linear(below(forward_speed(s), 10, 10), 0);
+  s->reward = linear(margins_below(forward_speed(s), 10, 10), 0);
 }
 
 const suite_task shoal_suite_cheetah[] = {{"CheetahRun-v1", "cheetah run", {start, report}},

@@ -1,11 +1,13 @@
-// Finger: spin a hinged body, or turn its tip to a target whose radius is the setting.
+// Finger: spin a hinged body, or turn its tip to a target whose radius is `parameter` metres.
+// Reference: dm_control.suite.finger.
 
 #include "envs/dm_control/suite.h"
 
+// Hides the target and the tip's marker, and sets the hinge's damping.
 static void start_spin(sim* s) {
   s->a.site_rgba[4 * site(s, "target") + 3] = s->a.site_rgba[4 * site(s, "tip") + 3] = 0;
   s->a.dof_damping[s->a.jnt_dofadr[joint(s, "hinge")]] = 0.03;
-  shoal_suite_scramble_apart(s);
+  shoal_suite_randomize_until_no_contact(s);
 }
 
 static void start_turn(sim* s) {
@@ -16,11 +18,11 @@ static void start_turn(sim* s) {
   double* target = s->a.site_pos + 3 * site(s, "target");
   target[X] = hinge[X] + reach * sin(angle);
   target[Z] = hinge[Z] + reach * cos(angle);
-  *site_size(s, "target") = task_of(s)->setting;
-  shoal_suite_scramble_apart(s);
+  *site_size(s, "target") = task_of(s)->parameter;
+  shoal_suite_randomize_until_no_contact(s);
 }
 
-// Returns x and z from the hinge, and then 0.
+// Returns a position sensor's x and z relative to the hinge, as the vector (x, z, 0).
 static vector in_plane(const sim* s, const char* name) {
   vector from_hinge = minus(sensor(s, name), sensor(s, "spinner"));
   return (vector){{from_hinge.at[X], from_hinge.at[Z]}};
@@ -52,12 +54,13 @@ static void report_turn(sim* s) {
   s->reward = gap <= 0;
 }
 
-#define TURN {start_turn, report_turn, {"site_pos", "site_size"}}, SENSORS
+#define TURN_FIELDS {start_turn, report_turn, {"site_pos", "site_size"}}, SENSORS
 
-const suite_task shoal_suite_finger[] = {{"FingerSpin-v1",
-                                          "finger spin",
-                                          {start_spin, report_spin, {"site_rgba", "dof_damping"}},
-                                          SENSORS},
-                                         {"FingerTurnEasy-v1", "finger turn_easy", TURN, 0.07},
-                                         {"FingerTurnHard-v1", "finger turn_hard", TURN, 0.03},
-                                         {NULL}};
+const suite_task shoal_suite_finger[] = {
+    {"FingerSpin-v1",
+     "finger spin",
+     {start_spin, report_spin, {"site_rgba", "dof_damping"}},
+     SENSORS},
+    {"FingerTurnEasy-v1", "finger turn_easy", TURN_FIELDS, 0.07},
+    {"FingerTurnHard-v1", "finger turn_hard", TURN_FIELDS, 0.03},
+    {NULL}};

@@ -1,4 +1,4 @@
-// Hopper: stand on one leg, or hop at the speed of the setting.
+// Hopper: stand on one leg, or hop forwards at `parameter` m/s. Reference: dm_control.suite.hopper.
 
 #include "envs/dm_control/suite.h"
 
@@ -7,13 +7,23 @@ static void report(sim* s) {
   put_touch(s, (const char*[]){"touch_toe", "touch_heel", NULL});
 
   double height = s->a.xipos[3 * body(s, "torso") + Z] - s->a.xipos[3 * body(s, "foot") + Z];
-  double wanted = task_of(s)->setting;
-  double merit = wanted > 0 ? linear(below(velocity_of(s, "torso")[X], wanted, wanted / 2), 0.5)
-                            : small_control(s->a.ctrl, s->nu);
-  s->reward = height >= 0.6 && height <= 2 ? merit : 0;
+  double target_speed = task_of(s)->parameter;
+  double score =
+      target_speed > 0
+          ? linear(margins_below(com_velocity(s, "torso")[X], target_speed, target_speed / 2), 0.5)
+          : small_control(s->a.ctrl, s->nu);
+  s->reward = height >= 0.6 && height <= 2 ? score : 0;
 }
 
-const suite_task shoal_suite_hopper[] = {
-    {"HopperStand-v1", "hopper stand", {shoal_suite_scramble, report}, POSES, .has_touch = true},
-    {"HopperHop-v1", "hopper hop", {shoal_suite_scramble, report}, SPEEDS, 2, .has_touch = true},
-    {NULL}};
+const suite_task shoal_suite_hopper[] = {{"HopperStand-v1",
+                                          "hopper stand",
+                                          {shoal_suite_randomize_joints, report},
+                                          POSES,
+                                          .has_touch = true},
+                                         {"HopperHop-v1",
+                                          "hopper hop",
+                                          {shoal_suite_randomize_joints, report},
+                                          VELOCITIES,
+                                          2,
+                                          .has_touch = true},
+                                         {NULL}};

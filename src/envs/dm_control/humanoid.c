@@ -1,9 +1,11 @@
-// The domains humanoid and humanoid_CMU: stand, or move at the speed of the setting.
+// Humanoid: stand, or move at `parameter` m/s. References: dm_control.suite.humanoid and
+// humanoid_CMU.
 
 #include "envs/dm_control/suite.h"
 
-enum { PLAIN, PURE_STATE, CMU };  // the variants
+enum { PLAIN, PURE_STATE, CMU };  // the values of `variant`
 
+// Writes the egocentric observations, which PURE_STATE replaces with qpos.
 static void observe_body(sim* s, const char* torso, bool is_cmu) {
   static const char* const limbs[2][4] = {{"left_hand", "left_foot", "right_hand", "right_foot"},
                                           {"lhand", "lfoot", "rhand", "rfoot"}};
@@ -12,11 +14,12 @@ static void observe_body(sim* s, const char* torso, bool is_cmu) {
   put_scalar(s, "head_height", body_xpos(s, "head")[Z]);
   begin_vector(s, "extremities");
   for (int i = 0; i < 4; i++) {
-    add_range(s, in_frame(minus(body_xpos(s, limbs[is_cmu][i]), body_xpos(s, torso)), frame).at, 0,
-              3);
+    add_range(s,
+              to_local_frame(minus(body_xpos(s, limbs[is_cmu][i]), body_xpos(s, torso)), frame).at,
+              0, 3);
   }
   put_vector(s, "torso_vertical", frame + ZX, 3);
-  put_vector(s, "com_velocity", velocity_of(s, torso), 3);
+  put_vector(s, "com_velocity", com_velocity(s, torso), 3);
 }
 
 static void report(sim* s) {
@@ -27,23 +30,25 @@ static void report(sim* s) {
     put_vector(s, "position", s->a.qpos, s->nq);
   put_vector(s, "velocity", s->a.qvel, s->nv);
 
-  double standing = gaussian(below(body_xpos(s, "head")[Z], 1.4, 1.4 / 4));
-  double upright = linear(below(xmat(s, torso)[variant == CMU ? ZY : ZZ], 0.9, 1.9), 0);
-  const double* speed = velocity_of(s, torso);
-  double wanted = task_of(s)->setting;
-  double moving = wanted > 0 ? (5 * linear(below(norm(s, speed, 2), wanted, wanted), 0) + 1) / 6
-                             : (gaussian(speed[X] / 2) + gaussian(speed[Y] / 2)) / 2;
+  double standing = gaussian(margins_below(body_xpos(s, "head")[Z], 1.4, 1.4 / 4));
+  double upright = linear(margins_below(xmat(s, torso)[variant == CMU ? ZY : ZZ], 0.9, 1.9), 0);
+  const double* speed = com_velocity(s, torso);
+  double target_speed = task_of(s)->parameter;
+  double moving =
+      target_speed > 0
+          ? (5 * linear(margins_below(norm(s, speed, 2), target_speed, target_speed), 0) + 1) / 6
+          : (gaussian(speed[X] / 2) + gaussian(speed[Y] / 2)) / 2;
   s->reward = small_control(s->a.ctrl, s->nu) * (standing * upright) * moving;
 }
 
-#define DOES {shoal_suite_scramble_apart, report}, SPEEDS
+#define SHARED_FIELDS {shoal_suite_randomize_until_no_contact, report}, VELOCITIES
 
 const suite_task shoal_suite_humanoid[] = {
-    {"HumanoidStand-v1", "humanoid stand", DOES, 0},
-    {"HumanoidWalk-v1", "humanoid walk", DOES, 1},
-    {"HumanoidRun-v1", "humanoid run", DOES, 10},
-    {"HumanoidRunPureState-v1", "humanoid run_pure_state", DOES, 10, PURE_STATE},
-    {"HumanoidCMUStand-v1", "humanoid_CMU stand", DOES, 0, CMU},
-    {"HumanoidCMUWalk-v1", "humanoid_CMU walk", DOES, 1, CMU},
-    {"HumanoidCMURun-v1", "humanoid_CMU run", DOES, 10, CMU},
+    {"HumanoidStand-v1", "humanoid stand", SHARED_FIELDS, 0},
+    {"HumanoidWalk-v1", "humanoid walk", SHARED_FIELDS, 1},
+    {"HumanoidRun-v1", "humanoid run", SHARED_FIELDS, 10},
+    {"HumanoidRunPureState-v1", "humanoid run_pure_state", SHARED_FIELDS, 10, PURE_STATE},
+    {"HumanoidCMUStand-v1", "humanoid_CMU stand", SHARED_FIELDS, 0, CMU},
+    {"HumanoidCMUWalk-v1", "humanoid_CMU walk", SHARED_FIELDS, 1, CMU},
+    {"HumanoidCMURun-v1", "humanoid_CMU run", SHARED_FIELDS, 10, CMU},
     {NULL}};

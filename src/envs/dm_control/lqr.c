@@ -1,10 +1,13 @@
-// LQR: bring a chain of masses on springs to rest.
+// LQR: bring a chain of masses on springs to rest, at a quadratic cost. Reference:
+// dm_control.suite.lqr.
 
 #include "envs/dm_control/suite.h"
 
-// The reference draws each joint's stiffness, and a damping of 0, as it builds its model.
+// Draws qpos on a sphere of radius sqrt(2). The reference draws each joint's stiffness and damping
+// as it builds its model, so the first reset after seeding does that first. The damping is always
+// 0, but still consumes a draw.
 static void start(sim* s) {
-  for (size_t i = 0; s->is_first_episode && i < s->mj->of.jnt_stiffness.count; i++) {
+  for (size_t i = 0; s->is_first_episode && i < s->mj->extents.jnt_stiffness.count; i++) {
     s->a.jnt_stiffness[i] = uniform(s, 15, 25);
     uniform(s, 0, 0);
   }
@@ -15,12 +18,12 @@ static void start(sim* s) {
 
 static void report(sim* s) {
   put_state(s, 0);
-  double stretch = dot(s, s->a.qpos, s->a.qpos, s->nq);
-  s->reward = 1 - (0.5 * stretch + 0.5 * dot(s, s->a.ctrl, s->a.ctrl, s->nu) * 0.1);
-  s->terminated = sqrt(stretch + dot(s, s->a.qvel, s->a.qvel, s->nv)) < 1e-6;
+  double position_squared = dot(s, s->a.qpos, s->a.qpos, s->nq);
+  s->reward = 1 - (0.5 * position_squared + 0.5 * dot(s, s->a.ctrl, s->a.ctrl, s->nu) * 0.1);
+  s->terminated = sqrt(position_squared + dot(s, s->a.qvel, s->a.qvel, s->nv)) < 1e-6;
 }
 
 const suite_task shoal_suite_lqr[] = {
-    {"LqrLqr21-v1", "lqr lqr_2_1", {start, report, {"jnt_stiffness"}}, .is_endless = true},
-    {"LqrLqr62-v1", "lqr lqr_6_2", {start, report, {"jnt_stiffness"}}, .is_endless = true},
+    {"LqrLqr21-v1", "lqr lqr_2_1", {start, report, {"jnt_stiffness"}}, .has_no_time_limit = true},
+    {"LqrLqr62-v1", "lqr lqr_6_2", {start, report, {"jnt_stiffness"}}, .has_no_time_limit = true},
     {NULL}};

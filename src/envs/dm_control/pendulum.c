@@ -1,4 +1,5 @@
-// Pendulum: swing a pole up to within eight degrees of the vertical.
+// Pendulum: swing a pole up to within eight degrees of the vertical. Reference:
+// dm_control.suite.pendulum.
 
 #include "envs/dm_control/suite.h"
 

@@ -1,4 +1,5 @@
-// Quadruped: move at the speed of the setting, escape from a bowl, or fetch a ball.
+// Quadruped: move forwards at `parameter` m/s, escape from a bowl, or fetch a ball. Reference:
+// dm_control.suite.quadruped.
 
 #include <string.h>
 
@@ -6,24 +7,25 @@
 
 //-------------------------------------------- starts ---------------------------------------------
 
-// Lifts it a centimetre at a time until nothing touches. Inside the floor, MuJoCo may well warn.
-static void lift_clear(sim* s, double x, double y, const double* turn) {
+// Places the robot at (x, y), and raises it 1 cm at a time until it has no contacts. Warnings are
+// ignored, since MuJoCo may give them while the robot is inside the floor.
+static void lift_until_no_contact(sim* s, double x, double y, const double* quat) {
   double z = 0;
   for (int tries = 0;;) {
-    shoal_suite_clear(s);
+    shoal_suite_reset_data(s);
     double* root = memcpy(qpos(s, "root"), (double[]){x, y, z}, sizeof(double[3]));
-    memcpy(root + 3, turn, sizeof(double[4]));
-    bool touches = shoal_suite_touches(s, &tries);
-    s->is_spoilt |= shoal_mujoco_forgive_warnings();
-    if (!touches) return;
+    memcpy(root + 3, quat, sizeof(double[4]));
+    bool has_contacts = shoal_suite_has_contacts(s, &tries);
+    s->needs_data_reset |= shoal_mujoco_clear_warnings();
+    if (!has_contacts) return;
     z += 0.01;
   }
 }
 
 static void start(sim* s) {
-  double turn[4];
-  draw_direction(s, turn, 4);
-  lift_clear(s, 0, 0, turn);
+  double quat[4];
+  draw_direction(s, quat, 4);
+  lift_until_no_contact(s, 0, 0, quat);
 }
 
 static void start_escape(sim* s) {
@@ -32,11 +34,11 @@ static void start_escape(sim* s) {
 }
 
 static void start_fetch(sim* s) {
-  double turn[4];
-  draw_heading(s, turn);
+  double quat[4];
+  draw_heading(s, quat);
   double reach = 0.9 * *geom_size(s, "floor");
   double x = uniform(s, -reach, reach);
-  lift_clear(s, x, uniform(s, -reach, reach), turn);
+  lift_until_no_contact(s, x, uniform(s, -reach, reach), quat);
 
   double* ball = qpos(s, "ball_root");
   for (int axis = X; axis <= Y; axis++) ball[axis] = uniform(s, -reach, reach);
@@ -46,45 +48,46 @@ static void start_fetch(sim* s) {
 
 //------------------------------------------- reports ---------------------------------------------
 
-static double as_it_is(double x) {
+static double identity(double x) {
   return x;
 }
 
-// A ray that meets nothing reads -1.
+// Maps a rangefinder's distance into [0, 1]. A ray that hits nothing reads -1.
 static double squash_range(double x) {
   return x == -1 ? 1 : tanh(x);
 }
 
-// Puts every sensor of two types, in the model's order.
+// Writes one observation from every sensor of either mjtSensor type, in the model's order.
 static void put_sensors(sim* s, const char* name, int type, int other_type,
-                        double (*squash)(double)) {
+                        double (*transform)(double)) {
   begin_vector(s, name);
-  for (size_t i = 0; i < s->mj->of.sensor_type.count; i++) {
+  for (size_t i = 0; i < s->mj->extents.sensor_type.count; i++) {
     if (s->a.sensor_type[i] != type && s->a.sensor_type[i] != other_type) continue;
     for (int k = 0; k < s->a.sensor_dim[i]; k++)
-      add(s, squash(s->a.sensordata[s->a.sensor_adr[i] + k]));
+      add(s, transform(s->a.sensordata[s->a.sensor_adr[i] + k]));
   }
 }
 
-// Puts what every task observes, and returns the reward for leaning by at most `lean`.
-static double observe(sim* s, double lean) {
+// Writes the observations of every quadruped task. Returns the upright reward, which is 1 while the
+// torso tilts by at most `max_tilt` radians.
+static double observe(sim* s, double max_tilt) {
   double upright = xmat(s, "torso")[ZZ];
   begin_vector(s, "egocentric_state");
   add_hinges(s, s->a.qpos, s->a.jnt_qposadr);
   add_hinges(s, s->a.qvel, s->a.jnt_dofadr);
-  add_range(s, s->a.act, 0, s->mj->of.act.count);
+  add_range(s, s->a.act, 0, s->mj->extents.act.count);
   put_vector(s, "torso_velocity", sensor(s, "velocimeter"), 3);
   put_scalar(s, "torso_upright", upright);
-  put_sensors(s, "imu", s->mj->SENS_GYRO, s->mj->SENS_ACCELEROMETER, as_it_is);
+  put_sensors(s, "imu", s->mj->SENS_GYRO, s->mj->SENS_ACCELEROMETER, identity);
   put_sensors(s, "force_torque", s->mj->SENS_FORCE, s->mj->SENS_TORQUE, asinh);
-  return linear(below(upright, cos(lean), 1 + cos(lean)), 0);
+  return linear(margins_below(upright, cos(max_tilt), 1 + cos(max_tilt)), 0);
 }
 
 static const double zero[3];
 
-// Adds a difference of two vectors, as the torso sees it.
+// Appends `to - from`, in the torso's frame.
 static void add_from_torso(sim* s, const double* to, const double* from) {
-  add_range(s, in_frame(minus(to, from), xmat(s, "torso")).at, 0, 3);
+  add_range(s, to_local_frame(minus(to, from), xmat(s, "torso")).at, 0, 3);
 }
 
 static void put_origin(sim* s) {
@@ -92,6 +95,7 @@ static void put_origin(sim* s) {
   add_from_torso(s, zero, body_xpos(s, "torso"));
 }
 
+// Writes the escape task's observations in the other tasks, for EnvPool only: see put_padding.
 static void pad_escape(sim* s) {
   if (s->for_envpool) put_origin(s);
   put_padding(s, "rangefinder", 20);
@@ -103,16 +107,17 @@ static void pad_fetch(sim* s) {
 }
 
 static void report(sim* s) {
-  double wanted = task_of(s)->setting;
-  s->reward = observe(s, 0) * linear(below(sensor(s, "velocimeter")[X], wanted, wanted), 0.5);
+  double target_speed = task_of(s)->parameter;
+  s->reward = observe(s, 0) *
+              linear(margins_below(sensor(s, "velocimeter")[X], target_speed, target_speed), 0.5);
   pad_escape(s);
   pad_fetch(s);
 }
 
 static void report_escape(sim* s) {
   double radius = s->a.hfield_size[0];
-  s->reward =
-      observe(s, PI / 9) * linear(below(norm(s, site_xpos(s, "workspace"), 3), radius, radius), 0);
+  s->reward = observe(s, PI / 9) *
+              linear(margins_below(norm(s, site_xpos(s, "workspace"), 3), radius, radius), 0);
   put_origin(s);
   put_sensors(s, "rangefinder", s->mj->SENS_RANGEFINDER, s->mj->SENS_RANGEFINDER, squash_range);
   pad_fetch(s);
@@ -132,9 +137,10 @@ static void report_fetch(sim* s) {
   double arena = *geom_size(s, "floor") * sqrt(2);
   double grasp = *site_size(s, "workspace") + *geom_size(s, "ball");
   double reached =
-      linear(beyond(distance(s, site_xpos(s, "workspace"), ball, 2), 0, grasp, arena), 0);
-  double fetched = linear(
-      beyond(distance(s, site_xpos(s, "target"), ball, 2), 0, *site_size(s, "target"), arena), 0);
+      linear(margins_outside(distance(s, site_xpos(s, "workspace"), ball, 2), 0, grasp, arena), 0);
+  double fetched = linear(margins_outside(distance(s, site_xpos(s, "target"), ball, 2), 0,
+                                          *site_size(s, "target"), arena),
+                          0);
   s->reward = upright * reached * (1 + fetched) / 2;
 }
 

@@ -1,10 +1,11 @@
-// Reacher: touch a target, whose radius is the setting, with a two-link arm.
+// Reacher: touch a target, whose radius is `parameter` metres, with a two-link arm. Reference:
+// dm_control.suite.reacher.
 
 #include "envs/dm_control/suite.h"
 
 static void start(sim* s) {
-  *geom_size(s, "target") = task_of(s)->setting;
-  shoal_suite_scramble(s);
+  *geom_size(s, "target") = task_of(s)->parameter;
+  shoal_suite_randomize_joints(s);
   double angle = uniform(s, 0, 2 * PI);
   double radius = uniform(s, 0.05, 0.2);
   double* target = s->a.geom_pos + 3 * geom(s, "target");
@@ -13,15 +14,15 @@ static void start(sim* s) {
 }
 
 static void report(sim* s) {
-  vector miss = minus(geom_xpos(s, "target"), geom_xpos(s, "finger"));
+  vector to_target = minus(geom_xpos(s, "target"), geom_xpos(s, "finger"));
   put_vector(s, "position", s->a.qpos, s->nq);
-  put_vector(s, "to_target", miss.at, 2);
+  put_vector(s, "to_target", to_target.at, 2);
   put_vector(s, "velocity", s->a.qvel, s->nv);
-  s->reward = norm(s, miss.at, 2) <= *geom_size(s, "target") + *geom_size(s, "finger");
+  s->reward = norm(s, to_target.at, 2) <= *geom_size(s, "target") + *geom_size(s, "finger");
 }
 
-#define DOES {start, report, {"geom_size", "geom_pos"}}, POSES
+#define SHARED_FIELDS {start, report, {"geom_size", "geom_pos"}}, POSES
 
-const suite_task shoal_suite_reacher[] = {{"ReacherEasy-v1", "reacher easy", DOES, 0.05},
-                                          {"ReacherHard-v1", "reacher hard", DOES, 0.015},
+const suite_task shoal_suite_reacher[] = {{"ReacherEasy-v1", "reacher easy", SHARED_FIELDS, 0.05},
+                                          {"ReacherHard-v1", "reacher hard", SHARED_FIELDS, 0.015},
                                           {NULL}};

@@ -1,4 +1,8 @@
-// dm_control's rewards: 1 within bounds, and falling off with the distance from them.
+// The reward curves of dm_control.utils.rewards.tolerance: 1 within bounds, and falling with the
+// distance from them.
+//
+// Here that function is two calls. margins_outside measures the distance, and a curve maps it to a
+// reward, as in gaussian(margins_outside(x, low, high, margin)).
 
 #ifndef SHOAL_ENVS_DM_CONTROL_REWARDS_H_
 #define SHOAL_ENVS_DM_CONTROL_REWARDS_H_
@@ -6,16 +10,16 @@
 #include <math.h>
 #include <stddef.h>
 
-// Returns how many margins `x` lies outside the bounds. Each curve below takes that.
-static inline double beyond(double x, double low, double high, double margin) {
+// Returns the distance of `x` from [low, high] in units of `margin`, or 0 if it is inside.
+static inline double margins_outside(double x, double low, double high, double margin) {
   return (x < low ? low - x : x > high ? x - high : 0) / margin;
 }
 
-static inline double below(double x, double low, double margin) {
-  return beyond(x, low, INFINITY, margin);
+static inline double margins_below(double x, double low, double margin) {
+  return margins_outside(x, low, INFINITY, margin);
 }
 
-// These three are 0.1 at one margin.
+// gaussian, long_tail and reciprocal are 0.1 at one margin, the reference's default.
 static inline double gaussian(double margins) {
   double scaled = margins * sqrt(-2 * log(0.1));
   return exp(-0.5 * (scaled * scaled));
@@ -33,7 +37,8 @@ static inline double linear(double margins, double at_one_margin) {
   return fmax(0, 1 - margins * (1 - at_one_margin));
 }
 
-// Returns 1 for no control, and 0.8 for full control on every actuator.
+// Returns a factor that favours small controls: 1 for none, and 0.8 for full control on every
+// actuator.
 static inline double small_control(const double* controls, size_t count) {
   double sum = 0;
   for (size_t i = 0; i < count; i++) sum += fmax(0, 1 - controls[i] * controls[i]);

@@ -1,4 +1,12 @@
-// What dm_control's tasks share. Each domain lists its tasks in a file of its own.
+// The shared code of the DeepMind Control Suite's tasks, which follow dm_control.suite.
+//
+// Each domain has a file, with an array of suite_task (tasks.h) and the `start` and `report`
+// functions that physics/libmujoco/sim.h describes. `start` is the reference's initialize_episode,
+// and `report` its get_observation and get_reward. The helpers here take the place of its
+// physics.named lookups and its randomizers, and rewards.h has its tolerance function.
+//
+// Random draws come from NumPy's RandomState, in the reference's order. C does not order the
+// operands of an expression, so never put two draws in one.
 
 #ifndef SHOAL_ENVS_DM_CONTROL_SUITE_H_
 #define SHOAL_ENVS_DM_CONTROL_SUITE_H_
@@ -7,15 +15,19 @@
 #include "envs/dm_control/tasks.h"
 #include "physics/libmujoco/numpy.h"
 
+// Returns the suite_task that contains the simulation's sim_task.
 static inline const suite_task* task_of(const sim* s) {
-  return (const suite_task*)((const char*)s->task - offsetof(suite_task, does));
+  return (const suite_task*)((const char*)s->task - offsetof(suite_task, base));
 }
 
 //-------------------------------------------- names ----------------------------------------------
 
+// Indices into a 3D vector, and into a row-major 3x3 rotation matrix.
 enum { X, Y, Z };
 enum { XX, XY, XZ, YX, YY, YZ, ZX, ZY, ZZ };
 
+// Lookups by name: an object's id, or its entries in the MuJoCo array that the function is named
+// after. An unknown name fails the env.
 static inline size_t joint(const sim* s, const char* name) {
   return id_of(s, s->mj->OBJ_JOINT, name);
 }
@@ -60,12 +72,13 @@ static inline const double* sensor(const sim* s, const char* name) {
   return s->a.sensordata + s->a.sensor_adr[id_of(s, s->mj->OBJ_SENSOR, name)];
 }
 
-// Of the centre of mass of a body and all that hangs on it. This needs SPEEDS.
-static inline const double* velocity_of(const sim* s, const char* name) {
+// Returns the linear velocity of the centre of mass of a body's subtree. It needs VELOCITIES.
+static inline const double* com_velocity(const sim* s, const char* name) {
   return s->a.subtree_linvel + 3 * body(s, name);
 }
 
-static inline vector in_frame(vector v, const double* frame) {
+// Rotates a world-frame vector into the local frame whose rotation matrix is `frame`.
+static inline vector to_local_frame(vector v, const double* frame) {
   vector own;
   for (int i = 0; i < 3; i++)
     own.at[i] = v.at[X] * frame[i] + v.at[Y] * frame[3 + i] + v.at[Z] * frame[6 + i];
@@ -74,29 +87,31 @@ static inline vector in_frame(vector v, const double* frame) {
 
 //------------------------------------------- outputs ---------------------------------------------
 
+// Writes the observations "position", which is qpos from `first_position` on, and "velocity".
 static inline void put_state(sim* s, size_t first_position) {
   begin_vector(s, "position");
   add_range(s, s->a.qpos, first_position, s->nq);
   put_vector(s, "velocity", s->a.qvel, s->nv);
 }
 
-// EnvPool gives every task of a domain the observations of all of them.
+// Writes an observation of zeros, for EnvPool only. There every task of a domain has the
+// observations of all that domain's tasks.
 static inline void put_padding(sim* s, const char* name, size_t count) {
   if (!s->for_envpool) return;
   begin_vector(s, name);
   for (size_t i = 0; i < count; i++) add(s, 0);
 }
 
-// Puts the logarithms of some touch sensors, up to a NULL.
+// Writes the observation "touch": log1p of each sensor in a NULL-terminated list.
 static inline void put_touch(sim* s, const char* const* names) {
   begin_vector(s, "touch");
   for (; *names; names++) add(s, log1p(*sensor(s, *names)));
 }
 
-// Adds each hinge's value in qpos or in qvel.
-static inline void add_hinges(sim* s, const double* values, const int* places) {
-  for (size_t i = 0; i < s->mj->of.jnt_type.count; i++) {
-    if (s->a.jnt_type[i] == s->mj->JNT_HINGE) add(s, values[places[i]]);
+// Appends each hinge joint's value: pass qpos with jnt_qposadr, or qvel with jnt_dofadr.
+static inline void add_hinges(sim* s, const double* values, const int* addresses) {
+  for (size_t i = 0; i < s->mj->extents.jnt_type.count; i++) {
+    if (s->a.jnt_type[i] == s->mj->JNT_HINGE) add(s, values[addresses[i]]);
   }
 }
 
@@ -110,41 +125,45 @@ static inline double normal(sim* s) {
   return shoal_legacy_normal(s->legacy);
 }
 
+// Draws a uniformly random unit vector of `count` dimensions.
 static inline void draw_direction(sim* s, double* direction, size_t count) {
   for (size_t i = 0; i < count; i++) direction[i] = normal(s);
   normalise(s, direction, count);
 }
 
-// Draws a turn about the vertical, as a quaternion.
-static inline void draw_heading(sim* s, double* turn) {
+// Draws a rotation about the z axis, as a quaternion.
+static inline void draw_heading(sim* s, double* quat) {
   double azimuth = uniform(s, 0, 2 * PI);
-  turn[0] = cos(azimuth / 2);
-  turn[1] = turn[2] = 0;
-  turn[3] = sin(azimuth / 2);
+  quat[0] = cos(azimuth / 2);
+  quat[1] = quat[2] = 0;
+  quat[3] = sin(azimuth / 2);
 }
 
-// Draws within a joint's limits, or any angle.
+// Draws a position within a joint's range, or any angle if the joint is unlimited.
 static inline double draw_position(sim* s, size_t index) {
   const double* range = s->a.jnt_range + 2 * index;
   return s->a.jnt_limited[index] ? uniform(s, range[0], range[1]) : uniform(s, -PI, PI);
 }
 
-// Draws every joint that has limits or turns.
-void shoal_suite_scramble(sim* s);
+// Draws the position of every limited joint and every hinge, and the orientation of every free
+// joint. It is the reference's randomize_limited_and_rotational_joints.
+void shoal_suite_randomize_joints(sim* s);
 
-// Scrambles until nothing touches.
-void shoal_suite_scramble_apart(sim* s);
+// Randomizes the joints again and again, until there are no contacts.
+void shoal_suite_randomize_until_no_contact(sim* s);
 
-// Takes physics steps without working out the sensors, which change nothing else.
-void shoal_suite_advance_unsensed(sim* s, int steps);
+// Takes physics steps with the sensors disabled. That saves time, and does not change the dynamics.
+void shoal_suite_advance_without_sensors(sim* s, int steps);
 
-// Works out all that follows from the state, with the actuators off.
-void shoal_suite_settle(sim* s);
+// Runs mj_forward with actuation disabled, as the reference's after_reset does.
+void shoal_suite_forward_unactuated(sim* s);
 
-// Settles, and returns whether anything touches. It counts one more try.
-bool shoal_suite_touches(sim* s, int* tries);
+// Runs shoal_suite_forward_unactuated, and returns whether there are contacts. It is the condition
+// of a rejection loop, and counts one attempt in `tries`.
+bool shoal_suite_has_contacts(sim* s, int* tries);
 
-// Goes back to the model's own state, and settles whatever MuJoCo may think of that.
-void shoal_suite_clear(sim* s);
+// Resets the mjData to the model's default state, and runs shoal_suite_forward_unactuated. Warnings
+// about that state are ignored, since `start` is about to replace it.
+void shoal_suite_reset_data(sim* s);
 
 #endif  // SHOAL_ENVS_DM_CONTROL_SUITE_H_

@@ -1,3 +1,5 @@
+// Opening, resetting, stepping and observing a Minigrid env of any layout.
+
 #include "envs/minigrid/core.h"
 
 #include <string.h>
@@ -5,14 +7,16 @@
 enum { GRID, EPISODE, STEPS, OBSTACLES };                   // state columns
 enum { DIRECTION, IMAGE, MISSION, AGENT_POS, MISSION_ID };  // outputs
 
-enum { MOST_TRIES = 1000000, MOST_TRIES_UNSEEDED = 16 };
+// The attempts that the rejection loops of one reset may make in all.
+enum { MAX_TRIES = 1000000, MAX_TRIES_UNSEEDED = 16 };
 
+// The constant data that all envs of a pool share.
 typedef struct grid_model {
   grid_plan plan;
-  grid_camera camera;
-  grid_optics optics;
+  grid_view_config view;
+  grid_view_tables tables;
   bool is_envpool;
-  char missions[][GRID_MISSION_BYTES];
+  char missions[][GRID_MISSION_BYTES];  // each mission's text, by index
 } grid_model;
 
 //------------------------------------------- opening ---------------------------------------------
@@ -39,7 +43,7 @@ static void describe(const grid_model* model, shoal_layout* layout) {
   layout->action = (shoal_field){"action", SHOAL_INT32, .choices = plan->num_actions};
 
   shoal_field* outputs = layout->outputs;
-  int size = model->camera.size;
+  int size = model->view.size;
   outputs[DIRECTION] = (shoal_field){"direction", model->is_envpool ? SHOAL_INT32 : SHOAL_INT64,
                                      .choices = GRID_NUM_DIRECTIONS};
   outputs[IMAGE] = (shoal_field){"image", SHOAL_UINT8, {size, size, 3}};
@@ -63,10 +67,10 @@ shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error
 shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
                              shoal_layout* layout, void** model, shoal_error* error) {
   if (shoal_grid_check_odd(&options[GRID_VIEW_SIZE], error)) return SHOAL_BAD_VALUE;
-  if (plan->width > GRID_MOST_SIDE || plan->height > GRID_MOST_SIDE) {
+  if (plan->width > GRID_MAX_SIDE || plan->height > GRID_MAX_SIDE) {
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "these options make a grid of %d by %d cells, but a side may have only %d",
-                      plan->width, plan->height, GRID_MOST_SIDE);
+                      plan->width, plan->height, GRID_MAX_SIDE);
   }
   int num_missions = plan->mission ? 1 : plan->num_missions;
   grid_model* self = calloc(1, sizeof *self + (size_t)num_missions * GRID_MISSION_BYTES);
@@ -77,29 +81,29 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
   if (!plan->num_actions) self->plan.num_actions = GRID_NUM_ACTIONS;
   double max_steps = options[GRID_MAX_STEPS].number;
   if (!isnan(max_steps)) self->plan.max_steps = (int)max_steps;
-  self->camera = (grid_camera){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
-                               options[GRID_SEES_THROUGH].number != 0, &self->optics};
+  self->view = (grid_view_config){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
+                                  options[GRID_SEES_THROUGH].number != 0, &self->tables};
   self->is_envpool = options[GRID_ENVPOOL].number != 0;
   if (plan->mission) {
     (void)snprintf(self->missions[0], GRID_MISSION_BYTES, "%s", plan->mission);
   } else {
-    for (int i = 0; i < num_missions; i++) plan->phrase(i, self->missions[i]);
+    for (int i = 0; i < num_missions; i++) plan->write_mission(i, self->missions[i]);
   }
 
-  shoal_grid_fill_optics(&self->optics);
+  shoal_grid_fill_view_tables(&self->tables);
   describe(self, layout);
   *model = self;
   return SHOAL_OK;
 }
 
-//------------------------------------------- playing ---------------------------------------------
+//------------------------------------ reset, step and observe ------------------------------------
 
 static size_t area_of(const grid_plan* plan) {
   return (size_t)plan->width * (size_t)plan->height;
 }
 
 static inline grid_scene scene_of(const shoal_data* data, const grid_plan* plan, size_t row) {
-  grid_spot* obstacles = plan->num_obstacles ? data->state[OBSTACLES] : NULL;
+  grid_packed_point* obstacles = plan->num_obstacles ? data->state[OBSTACLES] : NULL;
   return (grid_scene){.width = plan->width,
                       .height = plan->height,
                       .num_obstacles = plan->num_obstacles,
@@ -120,16 +124,17 @@ void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* op
   const grid_plan* plan = &((const grid_model*)data->model)->plan;
   grid_scene scene = scene_of(data, plan, row);
 
-  // no seed gives an even increment, with which a stream can be stuck, and every draw slow
-  scene.tries_left = scene.random->increment[0] & 1 ? MOST_TRIES : MOST_TRIES_UNSEEDED;
+  // Seeding always gives PCG64 an odd increment. With an even one, from arbitrary state bytes, the
+  // stream can be stuck and every draw slow, so give up early.
+  scene.tries_left = scene.random->increment[0] & 1 ? MAX_TRIES : MAX_TRIES_UNSEEDED;
   clear(&scene, plan);
   ((uint32_t*)data->state[STEPS])[row] = 0;
   plan->generate(&scene);
   if (!scene.failure) return;
 
-  // a reset cannot end an episode, so show a bare room until the next step does
+  // generation failed; a reset cannot end an episode, so show an empty room until the next step
   clear(&scene, plan);
-  shoal_grid_enclose(&scene, grid_whole(&scene));
+  shoal_grid_wall_rect(&scene, grid_whole(&scene));
   grid_put_agent(&scene, (grid_point){1, 1}, EAST);
   scene.episode->has_failed = true;
   shoal_env_fail(data, row, scene.failure);
@@ -141,21 +146,21 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
   const int32_t* actions = io->action;
   for (size_t i = 0; i < count; i++) {
     grid_episode* episode = (grid_episode*)data->state[EPISODE] + first + i;
-    grid_outcome outcome = GOES_ON;
+    grid_outcome outcome = ONGOING;
     if (episode->has_failed) {
       shoal_env_fail(data, first + i, "its reset found no grid that fits the options");
     } else if (plan->act) {
       grid_scene scene = scene_of(data, plan, first + i);
       outcome = plan->act(&scene, actions[i]);
     } else {
-      grid_scene scene = scene_of(data, plan, first + i);  // this one can stay in registers
+      grid_scene scene = scene_of(data, plan, first + i);  // never escapes, so stays in registers
       outcome = grid_act(&scene, actions[i]);
     }
 
     uint32_t steps = ++((uint32_t*)data->state[STEPS])[first + i];
     io->reward[i] = outcome == CRASHED ? -1 : 0;
     if (outcome == WON) io->reward[i] = 1 - 0.9 * ((double)steps / plan->max_steps);
-    io->terminated[i] = outcome != GOES_ON;
+    io->terminated[i] = outcome != ONGOING;
     io->truncated[i] = steps >= (uint32_t)plan->max_steps || episode->has_failed;
   }
 }
@@ -165,7 +170,7 @@ void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void
   const grid_plan* plan = &model->plan;
   const grid_episode* episodes = (const grid_episode*)data->state[EPISODE] + first;
   const grid_cell* cells = (const grid_cell*)data->state[GRID] + first * area_of(plan);
-  shoal_grid_view(&model->camera, cells, episodes, count, outputs[IMAGE]);
+  shoal_grid_view(&model->view, cells, episodes, count, outputs[IMAGE]);
 
   for (size_t i = 0; i < count; i++) {
     grid_episode episode = episodes[i];
@@ -176,7 +181,7 @@ void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void
       ((int32_t*)outputs[DIRECTION])[i] = episode.direction & 3;
       ((int32_t*)outputs[AGENT_POS])[2 * i] = episode.agent.x;
       ((int32_t*)outputs[AGENT_POS])[2 * i + 1] = episode.agent.y;
-      ((int32_t*)outputs[MISSION_ID])[i] = plan->envpool_tells_mission ? mission : 0;
+      ((int32_t*)outputs[MISSION_ID])[i] = plan->has_envpool_mission_id ? mission : 0;
     } else {
       ((int64_t*)outputs[DIRECTION])[i] = episode.direction & 3;
     }

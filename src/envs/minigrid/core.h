@@ -1,5 +1,13 @@
-// The env that every layout shares. A layout's file has its options, and an `open` that turns them
-// into a plan. The reference is the minigrid package, version 3.
+// The env that all Minigrid layouts share. The reference is the minigrid package, version 3.
+//
+// A layout is one of the reference's env classes, such as DoorKey, and is defined in layouts/. Its
+// `open` turns the options into a grid_plan: the grid's size, a function that generates the grid,
+// the mission's text, and any rules of its own. GRID_ENV supplies the rest of its shoal_env.
+//
+// A reset clears the grid and calls the plan's `generate`, which builds with scene.h. A step
+// applies the action (actions.h), and turns its outcome into a reward and flags. The observation is
+// the agent's view (view.h), its direction, and the mission. All mission texts are written when the
+// env opens, so the state holds only an index.
 
 #ifndef SHOAL_ENVS_MINIGRID_CORE_H_
 #define SHOAL_ENVS_MINIGRID_CORE_H_
@@ -11,25 +19,28 @@
 #include "envs/minigrid/view.h"
 #include "shoal/env.h"
 
-enum { GRID_MISSION_BYTES = 96 };
+enum { GRID_MISSION_BYTES = 96 };  // the length of the mission output, padded with zeros
 
+// The description of one layout, with its options applied.
 typedef struct grid_plan {
-  int width, height;
-  int max_steps;                        // unless the option says otherwise
-  void (*generate)(grid_scene* scene);  // finds the grid empty, and the agent off it
+  int width, height;                    // in cells, with the outer walls
+  int max_steps;                        // the default of the option max_steps
+  void (*generate)(grid_scene* scene);  // given an empty grid, with the agent off it
 
-  // One mission, or else the text of each that `generate` may choose by number.
+  // The mission's text. If it is NULL, `generate` picks an index below `num_missions`, and
+  // `write_mission` gives the text of each index.
   const char* mission;
   int num_missions;
-  void (*phrase)(int mission, char text[GRID_MISSION_BYTES]);
-  bool envpool_tells_mission;  // its number is EnvPool's mission_id, which is otherwise 0
+  void (*write_mission)(int mission, char text[GRID_MISSION_BYTES]);
+  bool has_envpool_mission_id;  // EnvPool's mission_id is that index, and otherwise 0
 
-  // All that follows is optional.
-  grid_outcome (*act)(grid_scene* scene, int action);  // in place of grid_act
-  int num_actions;
-  int num_obstacles;
+  // The members below are optional.
+  grid_outcome (*act)(grid_scene* scene, int action);  // replaces grid_act
+  int num_actions;                                     // 0 for all seven
+  int num_obstacles;  // moving obstacles, whose positions are then part of the state
 } grid_plan;
 
+// The body of a layout's `open`; it copies the plan. The next three are shoal_env callbacks.
 shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
                              shoal_layout* layout, void** model, shoal_error* error);
 void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* options);
@@ -37,29 +48,30 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
                      const shoal_transition* io);
 void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs);
 
-// The options that every layout has. Its own follow.
+// The indices of the options that every layout has. A layout's own start at GRID_OWN_OPTIONS.
 enum { GRID_MAX_STEPS, GRID_VIEW_SIZE, GRID_SEES_THROUGH, GRID_ENVPOOL, GRID_OWN_OPTIONS };
 
+// Option specs: an integer, a boolean, and a length in cells.
 // clang-format off
 #define GRID_NUMBER(name, preset, low, high) {name, preset, low, high, .whole = true}
 #define GRID_FLAG(name, preset) GRID_NUMBER(name, preset, 0, 1)
-#define GRID_SIDE(name, preset, least) GRID_NUMBER(name, preset, least, GRID_MOST_SIDE)
+#define GRID_SIDE(name, preset, least) GRID_NUMBER(name, preset, least, GRID_MAX_SIDE)
 // clang-format on
 
-enum { WALLS_HIDE, WALLS_ARE_CLEAR };
+enum { WALLS_OPAQUE, WALLS_TRANSPARENT };  // a layout's default for see_through_walls
 
-// The members of a layout's shoal_env. After its `open` and its preset for see_through_walls come
-// its own options, or {NULL}.
+// Initializes a layout's shoal_env. The arguments are its `open`, its default for
+// see_through_walls, and then its own option specs, or {NULL} for none.
 #define GRID_ENV(own_open, walls, ...)                                                   \
   .options = {{"max_steps", NAN, 1, INT32_MAX, .whole = true, .takes_none = true},       \
-              GRID_NUMBER("agent_view_size", GRID_USUAL_VIEW, 3, GRID_MOST_VIEW),        \
+              GRID_NUMBER("agent_view_size", GRID_DEFAULT_VIEW, 3, GRID_MAX_VIEW),       \
               GRID_FLAG("see_through_walls", walls),                                     \
               GRID_FLAG("_envpool", 0),                                                  \
               __VA_ARGS__},                                                              \
   .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step, \
   .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
 
-// Refuses an even value.
+// Fails, naming the option, if its value is even.
 shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error);
 
 #endif  // SHOAL_ENVS_MINIGRID_CORE_H_

@@ -1,3 +1,5 @@
+// Building a grid of rooms, and connecting them with doors.
+
 #include "envs/minigrid/rooms.h"
 
 #include <stdlib.h>
@@ -18,27 +20,27 @@ void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size) {
   for (int row = 0; row < rooms->rows; row++) {
     for (int column = 0; column < rooms->columns; column++) {
       grid_area area = area_of(rooms, (grid_point){column, row});
-      shoal_grid_enclose(scene, area);
+      shoal_grid_wall_rect(scene, area);
       grid_area east = {area.x + size - 1, area.y + 1, 1, size - 2};
       grid_area south = {area.x + 1, area.y + size - 1, size - 2, 1};
-      grid_spot* doorways = rooms->doorways[row][column];
+      grid_packed_point* doorways = rooms->doorways[row][column];
       if (column + 1 < rooms->columns) {
-        doorways[EAST] = grid_spot_of(shoal_grid_draw_point(scene, east));
+        doorways[EAST] = grid_pack(shoal_grid_rand_point(scene, east));
       }
       if (row + 1 < rooms->rows) {
-        doorways[SOUTH] = grid_spot_of(shoal_grid_draw_point(scene, south));
+        doorways[SOUTH] = grid_pack(shoal_grid_rand_point(scene, south));
       }
     }
   }
 
-  // things keep away from where the agent stands for now
+  // a provisional position, as in the reference: shoal_rooms_place keeps objects away from it
   grid_area middle = area_of(rooms, (grid_point){rooms->columns / 2, rooms->rows / 2});
   grid_put_agent(scene, (grid_point){middle.x + size / 2, middle.y + size / 2}, EAST);
 }
 
 grid_point shoal_rooms_doorway(const grid_rooms* rooms, grid_point room, int direction) {
   if (direction >= WEST) room = grid_ahead(room, direction);
-  return grid_point_of(rooms->doorways[room.y][room.x][direction & 1]);
+  return grid_unpack(rooms->doorways[room.y][room.x][direction & 1]);
 }
 
 static bool is_beside_agent(const grid_scene* scene, grid_point at) {
@@ -60,12 +62,13 @@ void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room) {
 
 //------------------------------------------ connecting -------------------------------------------
 
-// Rooms that can reach each other have the same label.
+// The connected components of the rooms. Rooms that can reach each other have the same label.
 typedef struct room_groups {
-  int count;
-  uint8_t labels[GRID_MOST_ROOM_ROWS * GRID_MOST_ROOM_COLUMNS];
+  int count;  // of components
+  uint8_t labels[GRID_MAX_ROOM_ROWS * GRID_MAX_ROOM_COLUMNS];
 } room_groups;
 
+// Merges the components of two rooms.
 static void join(const grid_rooms* rooms, room_groups* groups, grid_point one, grid_point other) {
   uint8_t kept = groups->labels[one.y * rooms->columns + one.x];
   uint8_t lost = groups->labels[other.y * rooms->columns + other.x];
@@ -75,7 +78,7 @@ static void join(const grid_rooms* rooms, room_groups* groups, grid_point one, g
   }
 }
 
-static bool is_shut(const grid_rooms* rooms, grid_point room, int direction) {
+static bool is_walled_off(const grid_rooms* rooms, grid_point room, int direction) {
   return grid_get(rooms->scene, shoal_rooms_doorway(rooms, room, direction)) == WALL;
 }
 
@@ -86,7 +89,8 @@ static room_groups find_groups(const grid_rooms* rooms) {
     grid_point room = {i % rooms->columns, i / rooms->columns};
     for (int direction = EAST; direction <= SOUTH; direction++) {
       grid_point next = grid_ahead(room, direction);
-      if (exists(rooms, next) && !is_shut(rooms, room, direction)) join(rooms, &groups, room, next);
+      if (exists(rooms, next) && !is_walled_off(rooms, room, direction))
+        join(rooms, &groups, room, next);
     }
   }
   return groups;
@@ -94,20 +98,20 @@ static room_groups find_groups(const grid_rooms* rooms) {
 
 void shoal_rooms_connect(grid_rooms* rooms, grid_point locked) {
   grid_scene* scene = rooms->scene;
-  grid_spot avoided = grid_spot_of(locked);
+  grid_packed_point avoided = grid_pack(locked);
   room_groups groups = find_groups(rooms);
   for (int tries = 0; groups.count > 1 && shoal_grid_may_try(scene); tries++) {
     if (tries == CONNECTING_RETRIES) {
       scene->failure = "no doors were found that connect all the rooms";
       return;
     }
-    grid_point room = shoal_grid_draw_point(scene, (grid_area){0, 0, rooms->columns, rooms->rows});
-    int direction = shoal_grid_draw(scene, 0, GRID_NUM_DIRECTIONS);
+    grid_point room = shoal_grid_rand_point(scene, (grid_area){0, 0, rooms->columns, rooms->rows});
+    int direction = shoal_grid_rand_int(scene, 0, GRID_NUM_DIRECTIONS);
     grid_point next = grid_ahead(room, direction);
-    if (!exists(rooms, next) || !is_shut(rooms, room, direction)) continue;
+    if (!exists(rooms, next) || !is_walled_off(rooms, room, direction)) continue;
     if (grid_is_at(avoided, room) || grid_is_at(avoided, next)) continue;
 
-    int color = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+    int color = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
     grid_put(scene, shoal_rooms_doorway(rooms, room, direction), CLOSED_DOOR + color);
     join(rooms, &groups, room, next);
   }

@@ -1,37 +1,44 @@
-// Equal square rooms in rows and columns, which share their walls: the reference's RoomGrid.
+// A grid of equal square rooms that share their walls: the reference's RoomGrid.
+//
+// shoal_rooms_build puts up the walls, and draws a position for a door between each two neighboring
+// rooms. Those cells stay walls until the layout, or shoal_rooms_connect, puts doors on them. A
+// grid_rooms lives only during one reset, and is no part of the env's state.
 
 #ifndef SHOAL_ENVS_MINIGRID_ROOMS_H_
 #define SHOAL_ENVS_MINIGRID_ROOMS_H_
 
 #include "envs/minigrid/scene.h"
 
-enum { GRID_MOST_ROOM_ROWS = 16, GRID_MOST_ROOM_COLUMNS = 3 };
+enum { GRID_MAX_ROOM_ROWS = 16, GRID_MAX_ROOM_COLUMNS = 3 };
 
-// A room is named by a point: its column and its row.
+// The rooms of one grid. The functions below take a room as a grid_point: its column and its row.
 typedef struct grid_rooms {
   grid_scene* scene;
-  int size, columns, rows;
-  grid_spot doorways[GRID_MOST_ROOM_ROWS][GRID_MOST_ROOM_COLUMNS][2];  // to the east and south
+  int size, columns, rows;  // `size` is a room's side in cells, with both walls
+  grid_packed_point doorways[GRID_MAX_ROOM_ROWS][GRID_MAX_ROOM_COLUMNS]
+                            [2];  // to the east and south
 } grid_rooms;
 
-// Returns the cells along one side of the grid.
+// Returns the length in cells of `count` rooms in a line.
 static inline int grid_rooms_span(int room_size, int count) {
   return (room_size - 1) * count + 1;
 }
 
-// Fills the grid with shut rooms, and draws where their doors would be.
+// Fills the grid with rooms without doors, draws the doors' positions, and puts the agent in the
+// middle room.
 void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size);
 
-// Returns the place for a door to the neighbor in that direction, which must exist.
+// Returns the position of the door to the neighbor in a direction. That neighbor must exist.
 grid_point shoal_rooms_doorway(const grid_rooms* rooms, grid_point room, int direction);
 
-// Puts a thing in a room, away from the middle of the grid.
+// Puts an object at a random free cell of a room, but not beside the agent.
 void shoal_rooms_place(grid_rooms* rooms, grid_point room, int cell);
 
-// Puts the agent in a room, facing neither a thing nor a door.
+// Puts the agent at a random free cell of a room, facing an empty cell or a wall.
 void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room);
 
-// Adds doors at random until every room can be reached, but none to `locked`, which has its own.
+// Adds closed doors at random until all rooms are connected: the reference's connect_all. It adds
+// none to the room `locked`, which must already have its door.
 void shoal_rooms_connect(grid_rooms* rooms, grid_point locked);
 
 #endif  // SHOAL_ENVS_MINIGRID_ROOMS_H_

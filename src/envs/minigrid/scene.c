@@ -1,3 +1,5 @@
+// Building a Minigrid grid: walls, random draws and random placement.
+
 #include "envs/minigrid/scene.h"
 
 static grid_area clipped(const grid_scene* scene, grid_area area) {
@@ -10,46 +12,47 @@ static grid_area clipped(const grid_scene* scene, grid_area area) {
 }
 
 void shoal_grid_fill(grid_scene* scene, grid_area area, int cell) {
-  grid_scene own = *scene;  // which no cell can alias
+  grid_scene local = *scene;  // a copy, which stores to cells cannot alias
   for (int y = area.y; y < area.y + area.height; y++) {
-    for (int x = area.x; x < area.x + area.width; x++) grid_put(&own, (grid_point){x, y}, cell);
+    for (int x = area.x; x < area.x + area.width; x++) grid_put(&local, (grid_point){x, y}, cell);
   }
 }
 
-void shoal_grid_enclose(grid_scene* scene, grid_area area) {
+void shoal_grid_wall_rect(grid_scene* scene, grid_area area) {
   shoal_grid_fill(scene, (grid_area){area.x, area.y, area.width, 1}, WALL);
   shoal_grid_fill(scene, (grid_area){area.x, area.y + area.height - 1, area.width, 1}, WALL);
   shoal_grid_fill(scene, (grid_area){area.x, area.y, 1, area.height}, WALL);
   shoal_grid_fill(scene, (grid_area){area.x + area.width - 1, area.y, 1, area.height}, WALL);
 }
 
-void shoal_grid_enclose_with_goal(grid_scene* scene) {
-  shoal_grid_enclose(scene, grid_whole(scene));
+void shoal_grid_walls_and_goal(grid_scene* scene) {
+  shoal_grid_wall_rect(scene, grid_whole(scene));
   grid_put(scene, (grid_point){scene->width - 2, scene->height - 2}, GOAL);
 }
 
-int shoal_grid_draw(grid_scene* scene, int low, int high) {
+int shoal_grid_rand_int(grid_scene* scene, int low, int high) {
   return shoal_random_integer(scene->random, low, high);
 }
 
-grid_point shoal_grid_draw_point(grid_scene* scene, grid_area area) {
-  int x = shoal_grid_draw(scene, area.x, area.x + area.width);
-  return (grid_point){x, shoal_grid_draw(scene, area.y, area.y + area.height)};
+grid_point shoal_grid_rand_point(grid_scene* scene, grid_area area) {
+  int x = shoal_grid_rand_int(scene, area.x, area.x + area.width);
+  return (grid_point){x, shoal_grid_rand_int(scene, area.y, area.y + area.height)};
 }
 
-int shoal_grid_draw_color(grid_scene* scene, unsigned among) {
+int shoal_grid_rand_color(grid_scene* scene, unsigned among) {
+  // the reference draws from the colors in alphabetical order
   static const int by_name[GRID_NUM_COLORS] = {BLUE, GREEN, GREY, PURPLE, RED, YELLOW};
   int colors[GRID_NUM_COLORS] = {0};
   int count = 0;
   for (int i = 0; i < GRID_NUM_COLORS; i++) {
     if (among >> by_name[i] & 1) colors[count++] = by_name[i];
   }
-  return colors[shoal_grid_draw(scene, 0, count)];
+  return colors[shoal_grid_rand_int(scene, 0, count)];
 }
 
-grid_cell shoal_grid_draw_thing(grid_scene* scene, int num_kinds) {
-  int kind = KEY + (BALL - KEY) * shoal_grid_draw(scene, 0, num_kinds);
-  return (grid_cell)(kind + shoal_grid_draw_color(scene, GRID_ALL_COLORS));
+grid_cell shoal_grid_rand_object(grid_scene* scene, int num_kinds) {
+  int kind = KEY + (BALL - KEY) * shoal_grid_rand_int(scene, 0, num_kinds);
+  return (grid_cell)(kind + shoal_grid_rand_color(scene, GRID_ALL_COLORS));
 }
 
 bool shoal_grid_may_try(grid_scene* scene) {
@@ -63,7 +66,7 @@ bool shoal_grid_find(grid_scene* scene, grid_search search, grid_point* found) {
   grid_area area = clipped(scene, search.area);
   for (int tries = 0; search.retries ? tries <= search.retries : shoal_grid_may_try(scene);
        tries++) {
-    grid_point at = shoal_grid_draw_point(scene, area);
+    grid_point at = shoal_grid_rand_point(scene, area);
     if (grid_get(scene, at) != EMPTY || grid_is_at(scene->episode->agent, at)) continue;
     if (search.rejects && search.rejects(scene, at)) continue;
     *found = at;
@@ -83,7 +86,7 @@ grid_point shoal_grid_place(grid_scene* scene, grid_search search, int cell) {
 }
 
 void shoal_grid_place_agent(grid_scene* scene, grid_search search) {
-  scene->episode->agent = (grid_spot){UINT8_MAX, UINT8_MAX};
+  scene->episode->agent = (grid_packed_point){UINT8_MAX, UINT8_MAX};
   grid_point at = shoal_grid_place(scene, search, EMPTY);
-  grid_put_agent(scene, at, shoal_grid_draw(scene, 0, GRID_NUM_DIRECTIONS));
+  grid_put_agent(scene, at, shoal_grid_rand_int(scene, 0, GRID_NUM_DIRECTIONS));
 }

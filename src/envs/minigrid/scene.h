@@ -1,7 +1,12 @@
-// One env, as a layout works on it, and the means to build its grid.
+// A scene: pointers to one Minigrid env's state, with the functions that read and build its grid.
 //
-// Whatever lies off the grid reads as wall, and cannot be written. The draws are the reference's,
-// in its order, so never put two of them in one expression.
+// A layout's `generate` and `act` work on a scene. The helpers match the reference's wall_rect,
+// _rand_int, place_obj and place_agent, and make the same random draws in the same order. C does
+// not order the operands of an expression, so never put two draws in one.
+//
+// A point off the grid reads as a wall, and a write to it is ignored. The reference retries some
+// random placements for ever. Here all such loops of one reset share a budget, and when that is
+// spent, `failure` is set and each loop ends at once. So `generate` need not check for errors.
 
 #ifndef SHOAL_ENVS_MINIGRID_SCENE_H_
 #define SHOAL_ENVS_MINIGRID_SCENE_H_
@@ -14,15 +19,16 @@ typedef struct grid_scene {
   int num_obstacles;
   const shoal_option* options;
 
-  grid_cell* cells;
+  grid_cell* cells;  // row-major: [height][width]
   grid_episode* episode;
-  grid_spot* obstacles;
+  grid_packed_point* obstacles;  // NULL unless the layout has moving obstacles
   shoal_random* random;
 
-  int tries_left;       // for all the loops of one reset
-  const char* failure;  // why it gave up, or NULL
+  int tries_left;       // the budget of attempts for all the rejection loops of one reset
+  const char* failure;  // why generation failed, or NULL
 } grid_scene;
 
+// A rectangle of cells, from its top left corner.
 typedef struct grid_area {
   int x, y, width, height;
 } grid_area;
@@ -31,24 +37,25 @@ static inline grid_area grid_whole(const grid_scene* scene) {
   return (grid_area){0, 0, scene->width, scene->height};
 }
 
-static inline bool grid_holds(const grid_scene* scene, grid_point at) {
+static inline bool grid_contains(const grid_scene* scene, grid_point at) {
   return (unsigned)at.x < (unsigned)scene->width && (unsigned)at.y < (unsigned)scene->height;
 }
 
 static inline grid_cell grid_get(const grid_scene* scene, grid_point at) {
-  return grid_holds(scene, at) ? scene->cells[at.y * scene->width + at.x] : WALL;
+  return grid_contains(scene, at) ? scene->cells[at.y * scene->width + at.x] : WALL;
 }
 
 static inline void grid_put(grid_scene* scene, grid_point at, int cell) {
-  if (grid_holds(scene, at)) scene->cells[at.y * scene->width + at.x] = (grid_cell)cell;
+  if (grid_contains(scene, at)) scene->cells[at.y * scene->width + at.x] = (grid_cell)cell;
 }
 
+// Returns the point that the agent faces.
 static inline grid_point grid_front(const grid_scene* scene) {
-  return grid_ahead(grid_point_of(scene->episode->agent), scene->episode->direction);
+  return grid_ahead(grid_unpack(scene->episode->agent), scene->episode->direction);
 }
 
 static inline void grid_put_agent(grid_scene* scene, grid_point at, int direction) {
-  scene->episode->agent = grid_spot_of(at);
+  scene->episode->agent = grid_pack(at);
   scene->episode->direction = (uint8_t)direction;
 }
 
@@ -58,45 +65,50 @@ static inline int grid_option(const grid_scene* scene, int index) {
 
 void shoal_grid_fill(grid_scene* scene, grid_area area, int cell);
 
-// Puts walls along the area's edge.
-void shoal_grid_enclose(grid_scene* scene, grid_area area);
+// Puts walls on the outermost cells of an area.
+void shoal_grid_wall_rect(grid_scene* scene, grid_area area);
 
-// Walls the grid in, and puts the goal in the south-east corner.
-void shoal_grid_enclose_with_goal(grid_scene* scene);
+// Puts walls around the whole grid, and the goal in the south-east corner inside them.
+void shoal_grid_walls_and_goal(grid_scene* scene);
 
-//------------------------------------------- drawing ---------------------------------------------
+//----------------------------------------- random draws ------------------------------------------
 
-// Returns a number from `low` to before `high`.
-int shoal_grid_draw(grid_scene* scene, int low, int high);
+// Returns an integer in [low, high).
+int shoal_grid_rand_int(grid_scene* scene, int low, int high);
 
-grid_point shoal_grid_draw_point(grid_scene* scene, grid_area area);
+// Returns a point of the area. It draws x first.
+grid_point shoal_grid_rand_point(grid_scene* scene, grid_area area);
 
-// A set of colors has a bit for each.
+// A set of colors has a bit for each color.
 enum { GRID_ALL_COLORS = (1 << GRID_NUM_COLORS) - 1 };
-int shoal_grid_draw_color(grid_scene* scene, unsigned among);
 
-// Returns a key or a ball, or with three kinds also a box, in any color.
-grid_cell shoal_grid_draw_thing(grid_scene* scene, int num_kinds);
+// Returns a color from the set `among`, which must not be empty.
+int shoal_grid_rand_color(grid_scene* scene, unsigned among);
+
+// Returns an object of any color: a key or a ball if `num_kinds` is 2, and also a box if it is 3.
+grid_cell shoal_grid_rand_object(grid_scene* scene, int num_kinds);
 
 //------------------------------------------- placing ---------------------------------------------
 
-// The condition of every loop that the reference repeats until it is lucky. It turns false, for
-// good, when the reset has failed.
+// Spends one attempt of the reset's budget. Use it as the condition of a rejection loop: it returns
+// false from the moment that the reset has failed.
 bool shoal_grid_may_try(grid_scene* scene);
 
+// Where to look for a free cell, and for how long.
 typedef struct grid_search {
   grid_area area;
-  int retries;  // after the first try; 0 for as many as the reset has left
-  bool (*rejects)(const grid_scene* scene, grid_point at);  // or NULL
+  int retries;  // after the first try; 0 for as many as the reset's budget allows
+  bool (*rejects)(const grid_scene* scene, grid_point at);  // a further filter, or NULL
 } grid_search;
 
-// Draws points until one is empty and not the agent's. Returns false if none was.
+// Draws points until one is empty, not the agent's and not rejected. Returns false if the tries ran
+// out.
 bool shoal_grid_find(grid_scene* scene, grid_search search, grid_point* found);
 
-// Finds a point and puts the cell there, or fails the reset.
+// Puts `cell` at a random free point, and returns the point. If none is found, the reset fails.
 grid_point shoal_grid_place(grid_scene* scene, grid_search search, int cell);
 
-// Likewise for the agent, which then faces any way.
+// Puts the agent at a random free point, facing a random direction.
 void shoal_grid_place_agent(grid_scene* scene, grid_search search);
 
 #endif  // SHOAL_ENVS_MINIGRID_SCENE_H_

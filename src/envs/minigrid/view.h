@@ -1,4 +1,16 @@
-// What the agent sees: the square ahead of it, less what walls and shut doors hide.
+// The agent's partial view, which is the observation "image": the reference's gen_obs_grid and
+// encode.
+//
+// The view is a square of cells ahead of the agent, who stands in the middle of its nearest line.
+// Each cell becomes three bytes: its type, color and state. The agent's own cell shows what it
+// carries, and a cell off the grid is a wall.
+//
+// Walls and closed doors hide what is behind them. Visibility starts at the agent, and is worked
+// out a line at a time, away from it. Within a line it spreads sideways through transparent cells,
+// and each visible transparent cell reveals its neighbors in that line and the next. A hidden cell
+// is all zeros.
+//
+// The default 7 by 7 view has a fast path, which uses bitboards and lookup tables.
 
 #ifndef SHOAL_ENVS_MINIGRID_VIEW_H_
 #define SHOAL_ENVS_MINIGRID_VIEW_H_
@@ -7,26 +19,31 @@
 
 #include "envs/minigrid/state.h"
 
-enum { GRID_USUAL_VIEW = 7, GRID_MOST_VIEW = 31, GRID_NUM_MASKS = 1 << GRID_USUAL_VIEW };
+enum { GRID_DEFAULT_VIEW = 7, GRID_MAX_VIEW = 31, GRID_NUM_MASKS = 1 << GRID_DEFAULT_VIEW };
 
-// The tables of a view. A mask has a bit for each cell in one line of the usual view.
-typedef struct grid_optics {
-  uint8_t codes[UINT8_MAX + 1][4];  // a cell's channels, and a spare byte so that one store does
-  uint8_t spreads[GRID_NUM_MASKS][GRID_NUM_MASKS];  // where light gets to, by the clear and the lit
-  uint64_t shadows[GRID_NUM_MASKS];                 // the visible cells as 0, among bytes of UNSEEN
-} grid_optics;
+// The lookup tables for views. A mask has a bit for each cell in one line of the default view.
+typedef struct grid_view_tables {
+  // A cell's type, color and state. The fourth byte is padding, so that one 32-bit store writes it.
+  uint8_t encodings[UINT8_MAX + 1][4];
+  // The mask that is visible in the next line, by this line's transparent mask and visible mask.
+  uint8_t visibility[GRID_NUM_MASKS][GRID_NUM_MASKS];
+  // A visible mask as a byte per cell: 0 if the cell is visible, and UNSEEN if not.
+  uint64_t unseen_masks[GRID_NUM_MASKS];
+} grid_view_tables;
 
-typedef struct grid_camera {
+// The constants that a view depends on.
+typedef struct grid_view_config {
   int width, height;  // of the grid, which has at least 8 cells
-  int size;           // of the view; odd
+  int size;           // the view's side in cells, which is odd
   bool sees_through_walls;
-  const grid_optics* optics;
-} grid_camera;
+  const grid_view_tables* tables;
+} grid_view_config;
 
-void shoal_grid_fill_optics(grid_optics* optics);
+void shoal_grid_fill_view_tables(grid_view_tables* tables);
 
-// Writes the images of `count` envs, each as uint8 [size, size, 3].
-void shoal_grid_view(const grid_camera* camera, const grid_cell* cells,
+// Writes the images of `count` envs, each as uint8 [size, size, 3]. The first axis runs from the
+// agent's left to its right, and the second from far to near.
+void shoal_grid_view(const grid_view_config* view, const grid_cell* cells,
                      const grid_episode* episodes, size_t count, uint8_t* images);
 
 #endif  // SHOAL_ENVS_MINIGRID_VIEW_H_

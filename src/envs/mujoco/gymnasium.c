@@ -1,3 +1,5 @@
+// The reset, the step and the helpers that Gymnasium's MuJoCo tasks share.
+
 #include "envs/mujoco/gymnasium.h"
 
 #include "shoal/normal.h"
@@ -14,14 +16,14 @@ static void step(sim* s) {
 
 const sim_family shoal_gymnasium_family = {reset, step, .has_float32_actions = true};
 
-void shoal_gymnasium_require(const sim* s, size_t positions, size_t velocities) {
+void shoal_gymnasium_require_size(const sim* s, size_t positions, size_t velocities) {
   if (s->nq >= positions && s->nv >= velocities) return;
-  shoal_mujoco_give_up(
+  shoal_mujoco_fail(
       "this task needs a model with at least %zu positions and %zu velocities, not %zu and %zu",
       positions, velocities, s->nq, s->nv);
 }
 
-void shoal_gymnasium_shake(sim* s, double scale, bool is_normal) {
+void shoal_gymnasium_add_reset_noise(sim* s, double scale, bool is_normal) {
   for (size_t i = 0; i < s->nq; i++) s->a.qpos[i] += shoal_random_uniform(s->random, -scale, scale);
   for (size_t i = 0; i < s->nv; i++) {
     s->a.qvel[i] += is_normal ? scale * shoal_random_normal(s->random)
@@ -29,14 +31,14 @@ void shoal_gymnasium_shake(sim* s, double scale, bool is_normal) {
   }
 }
 
-void shoal_gymnasium_nudge(sim* s, size_t still) {
+void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest) {
   for (size_t i = 0; i < s->nv; i++) {
-    double speed = shoal_random_uniform(s->random, -0.005, 0.005);
-    s->a.qvel[i] = i < s->nv - still ? speed : 0;
+    double velocity = shoal_random_uniform(s->random, -0.005, 0.005);
+    s->a.qvel[i] = i < s->nv - num_at_rest ? velocity : 0;
   }
 }
 
-double shoal_gymnasium_effort(const sim* s, double weight) {
+double shoal_gymnasium_control_cost(const sim* s, double weight) {
   if (!s->has_float32_actions) return weight * sum_squares(s->a.ctrl, s->nu);
   return (float)weight * sum_clipped_squares32(s->a.ctrl, s->nu, -INFINITY, INFINITY);
 }

@@ -1,4 +1,12 @@
-// What Gymnasium's MuJoCo tasks share. One definition gives a task's v4 and its v5.
+// The shared code of Gymnasium's MuJoCo tasks, which follow gymnasium.envs.mujoco.
+//
+// A task's file has an enum of option indices, an OPTIONS(version) macro that lists the options in
+// that order, the `start` and `report` functions that physics/libmujoco/sim.h describes, and a
+// GYMNASIUM_TASK line. That one definition gives both the v4 and the v5 env, and the code asks
+// is_v5 where they differ.
+//
+// The info has up to three sets of keys: v5's, v4's and EnvPool's. A rewarded forward velocity is
+// a finite difference over one env step, as in the reference, and not qvel.
 
 #ifndef SHOAL_ENVS_MUJOCO_GYMNASIUM_H_
 #define SHOAL_ENVS_MUJOCO_GYMNASIUM_H_
@@ -6,9 +14,11 @@
 #include "physics/libmujoco/numpy.h"
 #include "physics/libmujoco/sim.h"
 
+// The indices of the options that all tasks have. A task's own start at OWN_OPTIONS.
 enum { VERSION = SIM_OWN_OPTIONS, XML_FILE, OWN_OPTIONS };
 
-// A task lists last the options that only v5 has, whose lack of a name ends the list for v4.
+// Option specs. V5 gives an option no name in v4, which ends the list there, so a task lists its
+// v5-only options last.
 // clang-format off
 #define GYMNASIUM_OPTIONS(version, frame_skip) \
   SIM_OPTIONS(frame_skip), {"_version", version, version, version}, {"xml_file", .is_text = true}
@@ -16,11 +26,12 @@ enum { VERSION = SIM_OWN_OPTIONS, XML_FILE, OWN_OPTIONS };
 #define FLAG(name, preset) {name, preset, .high = 1, .whole = true}
 #define RANGE(name, low, high) {name, low, .is_range = true, .second_preset = (high)}
 #define NOISE(preset) {"reset_noise_scale", preset, 0, 1e300}
-#define EXCLUDES_POSITIONS FLAG("exclude_current_positions_from_observation", 1)
+#define EXCLUDE_POSITION_OPTION FLAG("exclude_current_positions_from_observation", 1)
 // clang-format on
 
 extern const sim_family shoal_gymnasium_family;
 
+// The two halves of GYMNASIUM_TASK: the `open` function, and one version's shoal_env.
 #define GYMNASIUM_OPEN(name, start, report)                                                        \
   static shoal_status name##_open(const shoal_option* options, shoal_layout* layout, void** model, \
                                   shoal_error* error) {                                            \
@@ -49,11 +60,12 @@ static inline bool is_v5(const sim* s) {
   return option(s, VERSION) == 5;
 }
 
-// Returns an option that only v5 has, or v4's fixed value.
+// Returns a v5-only option, or in v4 the constant `in_v4`.
 static inline double option_or(const sim* s, int index, double in_v4) {
   return is_v5(s) ? option(s, index) : in_v4;
 }
 
+// Returns whether `x` is strictly inside the range option at index `range`.
 static inline bool is_inside(const sim* s, int range, double x) {
   return s->options[range].number < x && x < s->options[range].second;
 }
@@ -62,31 +74,36 @@ static inline double clip_to(const sim* s, int range, double x) {
   return clip(x, s->options[range].number, s->options[range].second);
 }
 
-// Fails for a user's model that is too small for the task.
-void shoal_gymnasium_require(const sim* s, size_t positions, size_t velocities);
+// Fails unless qpos and qvel have at least these lengths. A user's xml_file may be any model.
+void shoal_gymnasium_require_size(const sim* s, size_t positions, size_t velocities);
 
-// Adds uniform noise to the positions, and normal or uniform noise to the velocities.
-void shoal_gymnasium_shake(sim* s, double scale, bool is_normal);
+// Adds noise from U(-scale, scale) to qpos. qvel gets the same, or normal noise with the standard
+// deviation `scale` if `is_normal`.
+void shoal_gymnasium_add_reset_noise(sim* s, double scale, bool is_normal);
 
-// Gives every joint a small speed, but the last `still`.
-void shoal_gymnasium_nudge(sim* s, size_t still);
+// Sets qvel to noise from U(-0.005, 0.005), and its last `num_at_rest` entries to 0. Those are
+// drawn too, as in the reference.
+void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest);
 
-// Returns the weighted sum of the action's squares, in the action's precision.
-double shoal_gymnasium_effort(const sim* s, double weight);
+// Returns weight * sum(action^2), computed in the action's dtype.
+double shoal_gymnasium_control_cost(const sim* s, double weight);
 
-// Returns the speed of a coordinate since the last report. It keeps it in the memory at `axis`.
-static inline double speed_of(sim* s, int axis, double position) {
-  double speed = (position - s->memory[axis]) / (s->mj->timestep * s->frame_skip);
+// Returns the mean velocity of a coordinate over the last env step, and keeps `position` in
+// memory[axis] for the next one. Call it once per axis in each report.
+static inline double track_velocity(sim* s, int axis, double position) {
+  double velocity = (position - s->memory[axis]) / (s->mj->timestep * s->frame_skip);
   s->memory[axis] = position;
-  return speed;
+  return velocity;
 }
 
-// In v4, an env that ends when it is unhealthy is paid on that step too.
-static inline double survival_reward(const sim* s, bool is_healthy, bool ends, double reward) {
-  return (is_healthy || (ends && !is_v5(s))) * reward;
+// Returns the reward for being healthy. v4 also pays it on the step that terminates the episode.
+static inline double survival_reward(const sim* s, bool is_healthy, bool terminates,
+                                     double reward) {
+  return (is_healthy || (terminates && !is_v5(s))) * reward;
 }
 
-// MuJoCo works out the forces on bodies only when asked. A reset leaves them zero.
+// Returns cfrc_ext, the external force on each body. mj_step does not compute it unless a sensor
+// needs it, so this does. It stays zero after a reset.
 static inline const double* contact_forces(const sim* s) {
   if (s->is_step) s->mj->rnePostConstraint(s->model, s->data);
   return s->a.cfrc_ext;
@@ -94,8 +111,8 @@ static inline const double* contact_forces(const sim* s) {
 
 //--------------------------------------------- info ----------------------------------------------
 
-// Where the info has Gymnasium's names of v5, and not those of v4 and of EnvPool.
-static inline bool has_new_info(const sim* s) {
+// Returns whether the info has the keys of Gymnasium's v5, and not those of v4 or EnvPool.
+static inline bool has_v5_info(const sim* s) {
   return is_v5(s) && !s->for_envpool;
 }
 
@@ -103,26 +120,27 @@ static inline void put_info(sim* s, const char* name, double value) {
   put_step_info(s, name, SHOAL_FLOAT64, value);
 }
 
-// For what has the precision of the action.
-static inline void put_effort_info(sim* s, const char* name, double value) {
+// Writes an info that has the action's dtype, as the control cost does.
+static inline void put_control_info(sim* s, const char* name, double value) {
   put_step_info(s, name, s->has_float32_actions ? SHOAL_FLOAT32 : SHOAL_FLOAT64, value);
 }
 
-// For what v5 reports after a reset too.
-static inline void put_place_info(sim* s, const char* name, double value) {
+// Writes a position info, which v5 reports after a reset as well as after a step.
+static inline void put_position_info(sim* s, const char* name, double value) {
   if (s->fields)
     shoal_sim_begin(
-        s, (shoal_field){name, SHOAL_FLOAT64, .is_info = true, .is_step_only = !has_new_info(s)});
-  add(s, s->is_step || has_new_info(s) ? value : 0);
+        s, (shoal_field){name, SHOAL_FLOAT64, .is_info = true, .is_step_only = !has_v5_info(s)});
+  add(s, s->is_step || has_v5_info(s) ? value : 0);
 }
 
-// Puts where a body is on the plane, and its speeds.
-static inline void put_travel_info(sim* s, const double* place, double x_speed, double y_speed) {
-  put_place_info(s, "x_position", place[0]);
-  put_place_info(s, "y_position", place[1]);
-  put_place_info(s, "distance_from_origin", norm(s, place, 2));
-  put_info(s, "x_velocity", x_speed);
-  put_info(s, "y_velocity", y_speed);
+// Writes a body's position and velocity in the xy plane, and its distance from the origin.
+static inline void put_xy_info(sim* s, const double* position, double x_velocity,
+                               double y_velocity) {
+  put_position_info(s, "x_position", position[0]);
+  put_position_info(s, "y_position", position[1]);
+  put_position_info(s, "distance_from_origin", norm(s, position, 2));
+  put_info(s, "x_velocity", x_velocity);
+  put_info(s, "y_velocity", y_velocity);
 }
 
 #endif  // SHOAL_ENVS_MUJOCO_GYMNASIUM_H_

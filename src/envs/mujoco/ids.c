@@ -4,7 +4,8 @@
 
 #include "envs/family.h"
 
-// Each has its name, its env, its time limit, the return that counts as solving it, and its model.
+// The tasks, as X(id, env, time limit in steps, reward threshold, model file). BOTH lists a task's
+// v4 and v5.
 #define BOTH(X, name, env, limit, goal, model) \
   X(name "-v4", env##_v4, limit, goal, model) X(name "-v5", env##_v5, limit, goal, model)
 #define MUJOCO_TASKS(X)                                                          \

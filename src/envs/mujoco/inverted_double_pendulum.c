@@ -1,4 +1,4 @@
-// InvertedDoublePendulum: balance two poles on a cart, one on the other. Reference: Gymnasium's
+// InvertedDoublePendulum: balance two poles, joined end to end, on a cart. Reference: Gymnasium's
 // InvertedDoublePendulumEnv.
 
 #include "envs/mujoco/gymnasium.h"
@@ -7,12 +7,12 @@ enum { HEALTHY_REWARD = OWN_OPTIONS, NOISE_SCALE };
 #define OPTIONS(version) GYMNASIUM_OPTIONS(version, 5), {"healthy_reward", 10}, NOISE(0.1)
 
 static void start(sim* s) {
-  shoal_gymnasium_shake(s, option(s, NOISE_SCALE), true);
+  shoal_gymnasium_add_reset_noise(s, option(s, NOISE_SCALE), true);
 }
 
 static void report(sim* s) {
-  shoal_gymnasium_require(s, 3, 3);
-  if (!s->mj->of.site_xpos.count) shoal_mujoco_give_up("this task needs a site at the tip");
+  shoal_gymnasium_require_size(s, 3, 3);
+  if (!s->mj->extents.site_xpos.count) shoal_mujoco_fail("this task needs a site at the tip");
   const double* qvel = s->a.qvel;
   begin_vector(s, "obs");
   add(s, s->a.qpos[0]);
@@ -22,18 +22,19 @@ static void report(sim* s) {
   for (size_t i = 0; i < (is_v5(s) ? 1 : s->nv); i++)
     add(s, clip(s->a.qfrc_constraint[i], -10, 10));
 
+  // the first site is the upper pole's tip
   double x = s->a.site_xpos[0];
   double height = s->a.site_xpos[2];
   s->terminated = height <= 1;
   double survival = survival_reward(s, !s->terminated, true, option(s, HEALTHY_REWARD));
-  double stray = 0.01 * squared(x) + squared(height - 2);
-  double haste = 1e-3 * squared(qvel[1]) + 5e-3 * squared(qvel[2]);
-  s->reward = survival - stray - haste;
+  double distance_penalty = 0.01 * squared(x) + squared(height - 2);
+  double velocity_penalty = 1e-3 * squared(qvel[1]) + 5e-3 * squared(qvel[2]);
+  s->reward = survival - distance_penalty - velocity_penalty;
 
-  if (!has_new_info(s)) return;
+  if (!has_v5_info(s)) return;
   put_info(s, "reward_survive", survival);
-  put_info(s, "distance_penalty", -stray);
-  put_info(s, "velocity_penalty", -haste);
+  put_info(s, "distance_penalty", -distance_penalty);
+  put_info(s, "velocity_penalty", -velocity_penalty);
 }
 
 GYMNASIUM_TASK(shoal_inverted_double_pendulum, OPTIONS, start, report)

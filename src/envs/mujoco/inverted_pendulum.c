@@ -6,18 +6,18 @@ enum { NOISE_SCALE = OWN_OPTIONS };
 #define OPTIONS(version) GYMNASIUM_OPTIONS(version, 2), NOISE(0.01)
 
 static void start(sim* s) {
-  shoal_gymnasium_shake(s, option(s, NOISE_SCALE), false);
+  shoal_gymnasium_add_reset_noise(s, option(s, NOISE_SCALE), false);
 }
 
 static void report(sim* s) {
-  shoal_gymnasium_require(s, 2, 2);
+  shoal_gymnasium_require_size(s, 2, 2);
   begin_vector(s, "obs");
   add_range(s, s->a.qpos, 0, s->nq);
   add_range(s, s->a.qvel, 0, s->nv);
 
   s->terminated = fabs(s->a.qpos[1]) > 0.2;
   s->reward = survival_reward(s, !s->terminated, true, 1);
-  if (has_new_info(s)) put_step_info(s, "reward_survive", SHOAL_INT64, s->reward);
+  if (has_v5_info(s)) put_step_info(s, "reward_survive", SHOAL_INT64, s->reward);
 }
 
 GYMNASIUM_TASK(shoal_inverted_pendulum, OPTIONS, start, report)

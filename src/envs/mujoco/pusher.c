@@ -9,7 +9,8 @@ enum { NEAR_WEIGHT = OWN_OPTIONS, DISTANCE_WEIGHT, CONTROL_WEIGHT };
     "reward_control_weight", 0.1                                                           \
   }
 
-// The last four joints slide the cylinder and the goal.
+// Draws the cylinder's position, away from the goal. The last four joints are the slides of the
+// cylinder and of the goal.
 static void start(sim* s) {
   double* cylinder = s->a.qpos + s->nq - 4;
   int tries = 0;
@@ -19,11 +20,11 @@ static void start(sim* s) {
     cylinder[1] = shoal_random_uniform(s->random, -0.2, 0.2);
   } while (norm(s, cylinder, 2) <= 0.17);
   cylinder[2] = cylinder[3] = 0;
-  shoal_gymnasium_nudge(s, 4);
+  shoal_gymnasium_add_velocity_noise(s, 4);
 }
 
 static void report(sim* s) {
-  shoal_gymnasium_require(s, 7, 7);
+  shoal_gymnasium_require_size(s, 7, 7);
   const double* tips = body_xpos(s, "tips_arm");
   const double* object = body_xpos(s, "object");
   const double* goal = body_xpos(s, "goal");
@@ -33,13 +34,13 @@ static void report(sim* s) {
   add_range(s, object, 0, 3);
   add_range(s, goal, 0, 3);
 
-  double nearness = -distance(s, object, tips, 3) * option(s, NEAR_WEIGHT);
-  double closeness = -distance(s, object, goal, 3) * option(s, DISTANCE_WEIGHT);
-  double effort = shoal_gymnasium_effort(s, option(s, CONTROL_WEIGHT));
-  s->reward = closeness - effort + nearness;
-  put_info(s, "reward_dist", closeness);
-  put_effort_info(s, "reward_ctrl", -effort);
-  put_info(s, "reward_near", nearness);
+  double reward_near = -distance(s, object, tips, 3) * option(s, NEAR_WEIGHT);
+  double reward_dist = -distance(s, object, goal, 3) * option(s, DISTANCE_WEIGHT);
+  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  s->reward = reward_dist - control_cost + reward_near;
+  put_info(s, "reward_dist", reward_dist);
+  put_control_info(s, "reward_ctrl", -control_cost);
+  put_info(s, "reward_near", reward_near);
 }
 
 GYMNASIUM_OPEN(shoal_pusher, start, report)

@@ -1,4 +1,5 @@
-// Blackjack: one hand against the dealer, from an endless deck. The reference is Gymnasium's.
+// Blackjack: play one hand against the dealer, from an infinite deck. Reference: Gymnasium's
+// BlackjackEnv.
 
 #include "shoal/plain.h"
 #include "tabular.h"
@@ -6,11 +7,11 @@
 typedef struct state {
   uint8_t sum;  // of the player's cards, with each ace as 1
   uint8_t has_ace;
-  uint8_t has_hit;
-  uint8_t shown;  // the dealer's cards
-  uint8_t hidden;
-  uint8_t suit;  // of the shown card, which only pictures have
-  uint8_t face;  // likewise, if it is worth 10: jack, queen or king
+  uint8_t has_hit;  // the player has taken a card, and so has no natural
+  uint8_t shown;    // the value of the dealer's face-up card
+  uint8_t hidden;   // and of the face-down one
+  uint8_t suit;     // of the face-up card; only for rendering
+  uint8_t face;     // likewise, if that card is worth 10: jack, queen or king
 } state;
 
 static const shoal_part parts[] = {{"sum", SHOAL_UINT8, offsetof(state, sum), 1},
@@ -22,9 +23,9 @@ static const shoal_part parts[] = {{"sum", SHOAL_UINT8, offsetof(state, sum), 1}
                                    {"face", SHOAL_UINT8, offsetof(state, face), 1},
                                    {NULL}};
 
-enum { NATURAL, SAB, ENVPOOL };
+enum { NATURAL, SAB, ENVPOOL };  // the options; SAB selects the rules of Sutton and Barto's book
 enum { STICK, HIT, NUM_ACTIONS };
-enum { ACE = 1, TEN = 10, DEALER_STICKS = 17, BEST = 21, NUM_TOTALS = 32 };
+enum { ACE = 1, TEN = 10, DEALER_STICKS = 17, TWENTY_ONE = 21, NUM_TOTALS = 32 };
 enum { NUM_RANKS = 13, NUM_SUITS = 4, NUM_FACES = 3 };
 
 static inline uint8_t draw_card(shoal_random* random) {
@@ -33,9 +34,10 @@ static inline uint8_t draw_card(shoal_random* random) {
 }
 
 static bool has_usable_ace(int sum, bool has_ace) {
-  return has_ace & (sum + TEN <= BEST);
+  return has_ace & (sum + TEN <= TWENTY_ONE);
 }
 
+// Returns a hand's value, with one ace as 11 if that does not bust it.
 static int total(int sum, bool has_ace) {
   return sum + TEN * has_usable_ace(sum, has_ace);
 }
@@ -53,21 +55,21 @@ static void reset(state* self, shoal_env_call* call) {
       (state){first + second, (first == ACE) | (second == ACE), false, shown, hidden, suit, face};
 }
 
-// Plays the dealer's hand out, and returns the player's reward.
-static double settle(const state* self, shoal_env_call* call) {
+// Plays out the dealer's hand, and returns the player's reward.
+static double play_dealer(const state* self, shoal_env_call* call) {
   int sum = self->shown + self->hidden;
   bool has_ace = (self->shown == ACE) | (self->hidden == ACE);
-  bool dealer_has_natural = total(sum, has_ace) == BEST;
+  bool dealer_has_natural = total(sum, has_ace) == TWENTY_ONE;
   while (total(sum, has_ace) < DEALER_STICKS) {
     uint8_t card = draw_card(call->random);
     sum += card;
     has_ace |= card == ACE;
   }
 
-  int dealer = total(sum, has_ace) * (sum <= BEST);
+  int dealer = total(sum, has_ace) * (sum <= TWENTY_ONE);
   int player = total(self->sum, self->has_ace);
   int result = (player > dealer) - (player < dealer);
-  if ((player != BEST) | self->has_hit) return result;
+  if ((player != TWENTY_ONE) | self->has_hit) return result;
 
   // the player has a natural
   if (shoal_env_option(call, SAB) != 0) return !dealer_has_natural;
@@ -76,7 +78,7 @@ static double settle(const state* self, shoal_env_call* call) {
 
 static void step(state* self, const int32_t* action, shoal_env_call* call) {
   if (*action == STICK) {
-    call->reward = settle(self, call);
+    call->reward = play_dealer(self, call);
     call->terminated = true;
     return;
   }
@@ -84,7 +86,7 @@ static void step(state* self, const int32_t* action, shoal_env_call* call) {
   self->sum += card;
   self->has_ace |= card == ACE;
   self->has_hit = true;
-  call->terminated = self->sum > BEST;
+  call->terminated = self->sum > TWENTY_ONE;
   call->reward = -(int)call->terminated;
 }
 
@@ -93,16 +95,16 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   bool is_envpool = data->options[ENVPOOL].number != 0;
   for (size_t i = 0; i < count; i++) {
     const state* self = &rows[i];
-    uint32_t seen[] = {(uint32_t)total(self->sum, self->has_ace) % NUM_TOTALS,
-                       within(self->shown, TEN + 1), has_usable_ace(self->sum, self->has_ace)};
+    uint32_t obs[] = {(uint32_t)total(self->sum, self->has_ace) % NUM_TOTALS,
+                      safe_index(self->shown, TEN + 1), has_usable_ace(self->sum, self->has_ace)};
     for (size_t part = 0; part < 3; part++) {
-      put_integer(outputs[is_envpool ? 0 : part], is_envpool ? 3 * i + part : i, seen[part],
+      put_integer(outputs[is_envpool ? 0 : part], is_envpool ? 3 * i + part : i, obs[part],
                   is_envpool);
     }
   }
 }
 
-// EnvPool has one array in place of the Tuple.
+// Replaces Gymnasium's Tuple of three observations by one array, for EnvPool.
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** made,
                                shoal_error* error) {
   (void)made, (void)error;

@@ -1,4 +1,4 @@
-// Catch: move a paddle under a falling ball. The reference is EnvPool's.
+// Catch: move a paddle under a falling ball. Reference: EnvPool's Catch-v0.
 
 #include <string.h>
 
@@ -20,13 +20,17 @@ static const shoal_part parts[] = {
 
 enum { HEIGHT, WIDTH };
 enum { LEFT, STAY, RIGHT, NUM_ACTIONS };
-enum { USUAL_HEIGHT = 10, USUAL_WIDTH = 5, LONGEST_SIDE = 4096 };
-enum { MOST_TRIES = 1000 };  // any bytes may be a twister, even all zeros
+enum { DEFAULT_HEIGHT = 10, DEFAULT_WIDTH = 5, MAX_SIDE = 4096 };
 
-// As libstdc++'s uniform_int_distribution: it scales 32 bits, and rejects the few that are uneven.
+// The bound on draw_below's rejection loop. State may be arbitrary bytes, and an all-zero MT19937
+// yields only 0.
+enum { MAX_TRIES = 1000 };
+
+// Draws an integer below `count` as libstdc++'s uniform_int_distribution does: it scales 32 random
+// bits, and rejects the few values that would bias the result.
 static uint32_t draw_below(shoal_twister* twister, uint32_t count) {
   uint64_t scaled = 0;
-  for (int tries = 0; tries < MOST_TRIES; tries++) {
+  for (int tries = 0; tries < MAX_TRIES; tries++) {
     scaled = (uint64_t)shoal_twister_bits(twister) * count;
     if ((uint32_t)scaled >= count || (uint32_t)scaled >= -count % count) break;
   }
@@ -55,8 +59,9 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   size_t area = (size_t)height * width;
   float* board = memset(outputs[0], 0, count * area * sizeof *board);
   for (size_t i = 0; i < count; i++, board += area) {
-    board[within(rows[i].ball_row, height) * width + within(rows[i].ball_column, width)] = 1;
-    board[area - width + within(rows[i].paddle_column, width)] = 1;
+    board[safe_index(rows[i].ball_row, height) * width + safe_index(rows[i].ball_column, width)] =
+        1;
+    board[area - width + safe_index(rows[i].paddle_column, width)] = 1;
   }
 }
 
@@ -65,8 +70,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   (void)made, (void)error;
   layout->outputs[0].shape[0] = (int32_t)options[HEIGHT].number;
   layout->outputs[0].shape[1] = (int32_t)options[WIDTH].number;
-  if (options[HEIGHT].number != USUAL_HEIGHT || options[WIDTH].number != USUAL_WIDTH) {
-    // a snapshot of another board is then refused
+  if (options[HEIGHT].number != DEFAULT_HEIGHT || options[WIDTH].number != DEFAULT_WIDTH) {
+    // the hash makes a snapshot of a board of another size fail to load
     layout->model_hash = (uint64_t)options[HEIGHT].number << 32 | (uint64_t)options[WIDTH].number;
   }
   return SHOAL_OK;
@@ -79,8 +84,8 @@ SHOAL_PLAIN_ENV(state,
     .layout.state[1] = TWISTER_COLUMN,
     .layout.outputs = {{"obs", SHOAL_FLOAT32, .range = {0, 1}}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
-    .options = {[HEIGHT] = {"height", USUAL_HEIGHT, 2, LONGEST_SIDE, .whole = true},
-                [WIDTH] = {"width", USUAL_WIDTH, 1, LONGEST_SIDE, .whole = true}},
+    .options = {[HEIGHT] = {"height", DEFAULT_HEIGHT, 2, MAX_SIDE, .whole = true},
+                [WIDTH] = {"width", DEFAULT_WIDTH, 1, MAX_SIDE, .whole = true}},
     .observe = observe,
     .open = open_model,
     .seed = seed_twister,

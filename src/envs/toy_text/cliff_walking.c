@@ -1,4 +1,5 @@
-// CliffWalking: walk round a cliff to the far corner. The reference is Gymnasium's.
+// CliffWalking: walk around a cliff to the goal, on a grid of 4 by 12 cells. Reference: Gymnasium's
+// CliffWalkingEnv.
 
 #include <stdlib.h>
 
@@ -6,12 +7,12 @@
 #include "tabular.h"
 
 typedef struct state {
-  uint8_t cell;
-  uint8_t way;  // that the last move went
+  uint8_t cell;     // row * WIDTH + column
+  uint8_t outcome;  // of the last move, for info["prob"]
 } state;
 
 static const shoal_part parts[] = {{"cell", SHOAL_UINT8, offsetof(state, cell), 1},
-                                   {"way", SHOAL_UINT8, offsetof(state, way), 1},
+                                   {"way", SHOAL_UINT8, offsetof(state, outcome), 1},
                                    {NULL}};
 
 enum { IS_SLIPPERY, ENVPOOL };
@@ -20,42 +21,44 @@ enum { UP, RIGHT, DOWN, LEFT, NUM_ACTIONS };
 // The cliff is the cells between the start and the goal.
 enum { WIDTH = 12, NUM_CELLS = 4 * WIDTH, START = NUM_CELLS - WIDTH, GOAL = NUM_CELLS - 1 };
 
+// Where a move ends, and its reward.
 typedef struct move {
   uint8_t cell;
   int8_t reward;
 } move;
 
-typedef struct terrain {
-  move_odds odds;
+typedef struct cliff_model {
+  outcome_probs probs;
   bool is_slippery;
   move moves[NUM_CELLS][NUM_ACTIONS];
-} terrain;
+} cliff_model;
 
 static void reset(state* self, shoal_env_call* call) {
   shoal_random_bits(call->random);  // the reference draws, although there is one start
-  *self = (state){START, CERTAIN};
+  *self = (state){START, DETERMINISTIC};
 }
 
 static void step(state* self, const int32_t* action, shoal_env_call* call) {
-  const terrain* model = call->data->model;
-  uint32_t way = draw_way(call->random, &model->odds);  // the reference draws even on firm ground
-  uint32_t heading = (uint32_t)*action + (model->is_slippery ? way - 1 : 0);
-  move made = model->moves[within(self->cell, NUM_CELLS)][heading % NUM_ACTIONS];
-  *self = (state){made.cell, model->is_slippery ? (uint8_t)way : CERTAIN};
+  const cliff_model* model = call->data->model;
+  uint32_t outcome = draw_outcome(call->random, &model->probs);  // the reference always draws
+  uint32_t heading = (uint32_t)*action + (model->is_slippery ? outcome - 1 : 0);
+  move made = model->moves[safe_index(self->cell, NUM_CELLS)][heading % NUM_ACTIONS];
+  *self = (state){made.cell, model->is_slippery ? (uint8_t)outcome : DETERMINISTIC};
   call->reward = made.reward;
   call->terminated = made.cell == GOAL;
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
-  const terrain* model = data->model;
+  const cliff_model* model = data->model;
   const state* rows = (const state*)data->state[0] + first;
   bool is_envpool = data->options[ENVPOOL].number != 0;
   for (size_t i = 0; i < count; i++) {
-    put_integer(outputs[0], i, within(rows[i].cell, NUM_CELLS), is_envpool);
-    put_chance(outputs[1], i, &model->odds, rows[i].way, is_envpool);
+    put_integer(outputs[0], i, safe_index(rows[i].cell, NUM_CELLS), is_envpool);
+    put_prob(outputs[1], i, &model->probs, rows[i].outcome, is_envpool);
   }
 }
 
+// Returns the result of a move. A step off the cliff costs 100, and leads back to the start.
 static move move_from(int cell, int heading) {
   if (heading == UP && cell >= WIDTH) cell -= WIDTH;
   if (heading == RIGHT && cell % WIDTH < WIDTH - 1) cell++;
@@ -66,16 +69,16 @@ static move move_from(int cell, int heading) {
 
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** made,
                                shoal_error* error) {
-  terrain* model = *made = malloc(sizeof *model);
+  cliff_model* model = *made = malloc(sizeof *model);
   if (!model) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the map");
-  model->odds = odds_of(1.0 / 3, 1.0 / 3, 1.0 / 3);
+  model->probs = make_probs(1.0 / 3, 1.0 / 3, 1.0 / 3);
   model->is_slippery = options[IS_SLIPPERY].number != 0;
   for (int cell = 0; cell < NUM_CELLS; cell++) {
     for (int heading = 0; heading < NUM_ACTIONS; heading++) {
       model->moves[cell][heading] = move_from(cell, heading);
     }
   }
-  if (options[ENVPOOL].number != 0) narrow_outputs(layout);
+  if (options[ENVPOOL].number != 0) use_32bit_outputs(layout);
   return SHOAL_OK;
 }
 

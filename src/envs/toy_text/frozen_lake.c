@@ -1,4 +1,5 @@
-// FrozenLake: cross slippery ice without falling into a hole. The reference is Gymnasium's.
+// FrozenLake: cross slippery ice to the goal without falling into a hole. Reference: Gymnasium's
+// FrozenLakeEnv.
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,58 +9,60 @@
 #include "tabular.h"
 
 typedef struct state {
-  uint32_t cell;
-  uint32_t way;  // that the last move went
+  uint32_t cell;     // row * width + column
+  uint32_t outcome;  // of the last move, for info["prob"]
 } state;
 
 static const shoal_part parts[] = {{"cell", SHOAL_UINT32, offsetof(state, cell), 1},
-                                   {"way", SHOAL_UINT32, offsetof(state, way), 1},
+                                   {"way", SHOAL_UINT32, offsetof(state, outcome), 1},
                                    {NULL}};
 
 enum { MAP_NAME, DESC, IS_SLIPPERY, SUCCESS_RATE, REWARD_SCHEDULE, ENVPOOL, ENVPOOL_SIZE };
 enum { LEFT, DOWN, RIGHT, UP, NUM_ACTIONS };
-enum { GOAL, HOLE, FROZEN, NUM_GROUNDS };  // in the order of reward_schedule
-enum { MOST_CELLS = 1 << 24 };
+enum { GOAL, HOLE, FROZEN, NUM_TILE_TYPES };  // the tile types, in the order of reward_schedule
+enum { MAX_CELLS = 1 << 24 };
 
 static const char small_map[] = "SFFF/FHFH/FFFH/HFFG";
 static const char large_map[] =
     "SFFFFFFF/FFFFFFFF/FFFHFFFF/FFFFFHFF/FFFHFFFF/FHHFFFHF/FHFFHFHF/FFFHFFFG";
 
 typedef struct tile {
-  uint32_t neighbour[NUM_ACTIONS];
-  uint32_t ground;
+  uint32_t neighbour[NUM_ACTIONS];  // the cell that a move in each direction leads to
+  uint32_t type;
 } tile;
 
+// The model: the parsed map and its rules.
 typedef struct lake {
-  move_odds odds;
-  double reward[NUM_GROUNDS];
+  outcome_probs probs;
+  double reward[NUM_TILE_TYPES];
   bool is_slippery;
   uint32_t num_cells;
   uint32_t num_starts;
-  start* starts;
+  start_state* starts;
   tile tiles[];
 } lake;
 
 static void reset(state* self, shoal_env_call* call) {
   const lake* model = call->data->model;
-  *self = (state){draw_start(call->random, model->starts, model->num_starts), CERTAIN};
+  *self = (state){draw_start(call->random, model->starts, model->num_starts), DETERMINISTIC};
 }
 
 static void step(state* self, const int32_t* action, shoal_env_call* call) {
   const lake* model = call->data->model;
-  const tile* here = &model->tiles[within(self->cell, model->num_cells)];
-  uint32_t way = draw_way(call->random, &model->odds);  // the reference draws even on firm ice
-  if (here->ground != FROZEN) {                         // where draw_start fell back on cell 0
+  const tile* here = &model->tiles[safe_index(self->cell, model->num_cells)];
+  uint32_t outcome = draw_outcome(call->random, &model->probs);  // the reference always draws
+  // an episode starts on a hole or the goal if draw_start fell back on cell 0
+  if (here->type != FROZEN) {
     call->terminated = true;
     return;
   }
 
-  uint32_t heading = (uint32_t)*action + (model->is_slippery ? way - 1 : 0);
+  uint32_t heading = (uint32_t)*action + (model->is_slippery ? outcome - 1 : 0);
   uint32_t cell = here->neighbour[heading % NUM_ACTIONS];
-  uint32_t ground = model->tiles[cell].ground;
-  *self = (state){cell, model->is_slippery ? way : CERTAIN};
-  call->reward = model->reward[ground];
-  call->terminated = ground != FROZEN;
+  uint32_t type = model->tiles[cell].type;
+  *self = (state){cell, model->is_slippery ? outcome : DETERMINISTIC};
+  call->reward = model->reward[type];
+  call->terminated = type != FROZEN;
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
@@ -67,8 +70,8 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   const state* rows = (const state*)data->state[0] + first;
   bool is_envpool = data->options[ENVPOOL].number != 0;
   for (size_t i = 0; i < count; i++) {
-    put_integer(outputs[0], i, within(rows[i].cell, model->num_cells), is_envpool);
-    put_chance(outputs[1], i, &model->odds, rows[i].way, is_envpool);
+    put_integer(outputs[0], i, safe_index(rows[i].cell, model->num_cells), is_envpool);
+    put_prob(outputs[1], i, &model->probs, rows[i].outcome, is_envpool);
   }
 }
 
@@ -87,7 +90,7 @@ static const char* find_map(const shoal_option* options, shoal_error* error) {
   return NULL;
 }
 
-// A map is its rows, with a slash between each two.
+// Validates a map, which is rows of the letters S, F, H and G with slashes between them.
 static shoal_status check_map(const char* map, shoal_error* error) {
   size_t width = strcspn(map, "/");
   size_t row = 0;
@@ -104,28 +107,29 @@ static shoal_status check_map(const char* map, shoal_error* error) {
                         "desc is ragged: row %zu has %zu letters, and row 0 has %zu", row, length,
                         width);
     }
-    if (++row * width > MOST_CELLS) {
-      return shoal_fail(error, SHOAL_BAD_VALUE, "desc has more than %d cells", MOST_CELLS);
+    if (++row * width > MAX_CELLS) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "desc has more than %d cells", MAX_CELLS);
     }
     if (!line[length]) break;
   }
   return strchr(map, 'S') ? SHOAL_OK : shoal_fail(error, SHOAL_BAD_VALUE, "desc has no start, S");
 }
 
-// A schedule is three numbers, with spaces between them.
+// Parses reward_schedule, which is three finite numbers with spaces between them.
 static shoal_status read_rewards(const char* schedule, double* reward, shoal_error* error) {
   const char* at = schedule;
   int found = 0;
-  for (char* end = NULL; found < NUM_GROUNDS; found++, at = end) {
+  for (char* end = NULL; found < NUM_TILE_TYPES; found++, at = end) {
     reward[found] = strtod(at, &end);
     if (end == at || !isfinite(reward[found])) break;
   }
-  if (found == NUM_GROUNDS && !*at) return SHOAL_OK;
+  if (found == NUM_TILE_TYPES && !*at) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE,
                     "reward_schedule must be three finite numbers, not '%s'", schedule);
 }
 
-static void lay_tiles(lake* model, const char* map, uint32_t width) {
+// Fills in the tiles and the initial states from a validated map.
+static void parse_map(lake* model, const char* map, uint32_t width) {
   for (uint32_t cell = 0, column = 0; cell < model->num_cells; cell++, column++) {
     if (*map == '/') map++, column = 0;
     char letter = *map++;
@@ -134,11 +138,11 @@ static void lay_tiles(lake* model, const char* map, uint32_t width) {
                                  [RIGHT] = column + 1 < width ? cell + 1 : cell,
                                  [UP] = cell >= width ? cell - width : cell},
                                 FROZEN};
-    if (letter == 'G') model->tiles[cell].ground = GOAL;
-    if (letter == 'H') model->tiles[cell].ground = HOLE;
+    if (letter == 'G') model->tiles[cell].type = GOAL;
+    if (letter == 'H') model->tiles[cell].type = HOLE;
     if (letter == 'S') model->starts[model->num_starts++].state = cell;
   }
-  share_evenly(model->starts, model->num_starts);
+  make_uniform(model->starts, model->num_starts);
 }
 
 static void close_model(void* model) {
@@ -151,7 +155,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   const char* map = options[DESC].text ? options[DESC].text : find_map(options, error);
   if (!map) return SHOAL_BAD_VALUE;
   const char* schedule = options[REWARD_SCHEDULE].text;
-  double reward[NUM_GROUNDS] = {[GOAL] = 1};
+  double reward[NUM_TILE_TYPES] = {[GOAL] = 1};
   if (check_map(map, error) || (schedule && read_rewards(schedule, reward, error))) {
     return SHOAL_BAD_VALUE;
   }
@@ -159,23 +163,23 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   size_t width = strcspn(map, "/");
   size_t num_cells = (strlen(map) + 1) / (width + 1) * width;
   lake* model = malloc(sizeof *model + num_cells * sizeof(tile));
-  start* starts = calloc(num_cells, sizeof *starts);
+  start_state* starts = calloc(num_cells, sizeof *starts);
   if (!model || !starts) {
     free(model);
     free(starts);
     return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the map");
   }
   double success = options[SUCCESS_RATE].number;
-  *model = (lake){odds_of((1 - success) / 2, success, (1 - success) / 2),
+  *model = (lake){make_probs((1 - success) / 2, success, (1 - success) / 2),
                   {reward[GOAL], reward[HOLE], reward[FROZEN]},
                   options[IS_SLIPPERY].number != 0,
                   (uint32_t)num_cells,
                   .starts = starts};
-  lay_tiles(model, map, (uint32_t)width);
+  parse_map(model, map, (uint32_t)width);
   *made = model;
 
   layout->outputs[0].choices = (int32_t)num_cells;
-  if (options[ENVPOOL].number != 0) narrow_outputs(layout);
+  if (options[ENVPOOL].number != 0) use_32bit_outputs(layout);
   return SHOAL_OK;
 }
 
@@ -185,7 +189,7 @@ SHOAL_PLAIN_ENV(state,
     .layout.state[0].parts = parts,
     .layout.outputs = {{"obs", SHOAL_INT64}, {"prob", SHOAL_FLOAT64, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
-    .options = {[MAP_NAME] = {"map_name", .is_text = true},  // so that snapshots are told apart
+    .options = {[MAP_NAME] = {"map_name", .is_text = true},  // text, so that snapshots must match
                 [DESC] = {"desc", .is_text = true},
                 [IS_SLIPPERY] = {"is_slippery", 1, 0, 1, .whole = true},
                 [SUCCESS_RATE] = {"success_rate", 1.0 / 3, 0, 1},

@@ -1,78 +1,93 @@
-// What the envs with numbered states share: Gymnasium's weighted draws, and the two output forms.
+// The shared code of the toy-text envs, whose states are small integers.
+//
+// Each env is a plain env (shoal/plain.h): a struct of state, with a reset and a step. Gymnasium
+// keeps a table P[state][action] of transitions, and picks one with categorical_sample, which
+// compares one uniform draw with cumulative probabilities. In these envs a move has at most three
+// outcomes: as intended, or a slip to either side. draw_outcome and draw_start reproduce that
+// sampling, with its rounding.
+//
+// Outputs are 64-bit as in Gymnasium, or 32-bit for EnvPool. The names in an env's `parts` are
+// stored in snapshots, and so some differ from the members that they describe.
 
 #ifndef SHOAL_ENVS_TOY_TEXT_TABULAR_H_
 #define SHOAL_ENVS_TOY_TEXT_TABULAR_H_
 
 #include "shoal/env.h"
 
-enum { NUM_WAYS = 3, CERTAIN = NUM_WAYS };  // how a move went: one of three ways, or the only one
+// A move's outcome is an index below NUM_OUTCOMES, or DETERMINISTIC if it had only one.
+enum { NUM_OUTCOMES = 3, DETERMINISTIC = NUM_OUTCOMES };
 
-// The chances of the ways that a move can go.
-typedef struct move_odds {
-  double chance[NUM_WAYS + 1];
-  double running_sum[NUM_WAYS];
-} move_odds;
+// The probabilities of a move's outcomes.
+typedef struct outcome_probs {
+  double prob[NUM_OUTCOMES + 1];  // by outcome, with 1 for DETERMINISTIC
+  double cumulative[NUM_OUTCOMES];
+} outcome_probs;
 
-static inline move_odds odds_of(double first, double second, double third) {
-  return (move_odds){{first, second, third, 1}, {first, first + second, first + second + third}};
+static inline outcome_probs make_probs(double first, double second, double third) {
+  return (outcome_probs){{first, second, third, 1},
+                         {first, first + second, first + second + third}};
 }
 
-// Gymnasium takes the first way whose running sum is above the draw. If rounding leaves none, it
-// takes the first of all.
-static inline uint32_t draw_way(shoal_random* random, const move_odds* odds) {
+// Draws an outcome as categorical_sample does: the first whose cumulative probability exceeds a
+// uniform draw, or outcome 0 if rounding leaves none.
+static inline uint32_t draw_outcome(shoal_random* random, const outcome_probs* probs) {
   double draw = shoal_random_uniform(random, 0, 1);
-  uint32_t way = (uint32_t)(draw >= odds->running_sum[0]) + (draw >= odds->running_sum[1]);
-  return draw < odds->running_sum[2] ? way : 0;
+  uint32_t outcome = (uint32_t)(draw >= probs->cumulative[0]) + (draw >= probs->cumulative[1]);
+  return draw < probs->cumulative[2] ? outcome : 0;
 }
 
-// One of the equally likely states in which an episode can begin.
-typedef struct start {
-  double running_sum;
+// One of the equally likely initial states.
+typedef struct start_state {
+  double cumulative;  // the probability of this entry and all before it
   uint32_t state;
-} start;
+} start_state;
 
-static inline void share_evenly(start* starts, uint32_t count) {
+// Fills in the cumulative probabilities of `count` equally likely initial states.
+static inline void make_uniform(start_state* starts, uint32_t count) {
   double sum = 0;
-  for (uint32_t i = 0; i < count; i++) starts[i].running_sum = sum += 1.0 / count;
+  for (uint32_t i = 0; i < count; i++) starts[i].cumulative = sum += 1.0 / count;
 }
 
-// The rule is draw_way's, but there it runs over all states, so that the first of all is state 0.
-static inline uint32_t draw_start(shoal_random* random, const start* starts, uint32_t count) {
+// Draws an initial state by draw_outcome's rule. Gymnasium samples over all states, so if rounding
+// leaves none, the result is state 0 and not starts[0].
+static inline uint32_t draw_start(shoal_random* random, const start_state* starts, uint32_t count) {
   double draw = shoal_random_uniform(random, 0, 1);
-  uint32_t at = (uint32_t)(draw * count);  // right, but for the rounding of the sums
-  while (at > 0 && draw < starts[at - 1].running_sum) at--;
-  while (at < count && draw >= starts[at].running_sum) at++;
+  uint32_t at = (uint32_t)(draw * count);  // a guess, which only the sums' rounding can put off
+  while (at > 0 && draw < starts[at - 1].cumulative) at--;
+  while (at < count && draw >= starts[at].cumulative) at++;
   return at < count ? starts[at].state : 0;
 }
 
-// Any bytes may be a state, so an index that is read from one goes through this.
-static inline uint32_t within(uint32_t index, uint32_t count) {
+// Returns `index`, or 0 if it is out of range. State may be arbitrary bytes, so every index that is
+// read from it goes through this.
+static inline uint32_t safe_index(uint32_t index, uint32_t count) {
   return index < count ? index : 0;
 }
 
-// EnvPool has 32-bit outputs where Gymnasium has 64-bit ones.
-static inline void narrow_outputs(shoal_layout* layout) {
+// Changes the layout's 64-bit outputs to the 32-bit dtypes that EnvPool has.
+static inline void use_32bit_outputs(shoal_layout* layout) {
   for (shoal_field* field = layout->outputs; field->name; field++) {
     if (field->dtype == SHOAL_INT64) field->dtype = SHOAL_INT32;
     if (field->dtype == SHOAL_FLOAT64) field->dtype = SHOAL_FLOAT32;
   }
 }
 
-static inline void put_integer(void* output, size_t at, uint32_t value, bool is_narrow) {
-  if (is_narrow) {
+static inline void put_integer(void* output, size_t at, uint32_t value, bool is_32bit) {
+  if (is_32bit) {
     ((int32_t*)output)[at] = (int32_t)value;
   } else {
     ((int64_t*)output)[at] = value;
   }
 }
 
-static inline void put_chance(void* output, size_t at, const move_odds* odds, uint32_t way,
-                              bool is_narrow) {
-  double chance = odds->chance[way % (NUM_WAYS + 1)];
-  if (is_narrow) {
-    ((float*)output)[at] = (float)chance;
+// Writes info["prob"], the probability of the last move's outcome.
+static inline void put_prob(void* output, size_t at, const outcome_probs* probs, uint32_t outcome,
+                            bool is_32bit) {
+  double prob = probs->prob[outcome % (NUM_OUTCOMES + 1)];
+  if (is_32bit) {
+    ((float*)output)[at] = (float)prob;
   } else {
-    ((double*)output)[at] = chance;
+    ((double*)output)[at] = prob;
   }
 }
 

@@ -1,4 +1,5 @@
-// Taxi: fetch a passenger from one stand, and drive to another. The reference is Gymnasium's.
+// Taxi: pick a passenger up at one of four locations on a 5 by 5 grid, and drop them off at
+// another. Reference: Gymnasium's TaxiEnv.
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,14 +8,14 @@
 #include "tabular.h"
 
 typedef struct state {
-  uint16_t scene;      // the observation: see scene_of
-  uint8_t way;         // that the last move went
-  uint8_t heading;     // the last move asked for, which only pictures show
-  uint16_t is_fickle;  // the passenger has yet to name another destination
+  uint16_t encoded;    // the observation: taxi, passenger and destination; see encode
+  uint8_t outcome;     // of the last move, for info["prob"]
+  uint8_t heading;     // the last driving action; only for rendering
+  uint16_t is_fickle;  // the passenger will change destination when first driven
 } state;
 
-static const shoal_part parts[] = {{"scene", SHOAL_UINT16, offsetof(state, scene), 1},
-                                   {"way", SHOAL_UINT8, offsetof(state, way), 1},
+static const shoal_part parts[] = {{"scene", SHOAL_UINT16, offsetof(state, encoded), 1},
+                                   {"way", SHOAL_UINT8, offsetof(state, outcome), 1},
                                    {"heading", SHOAL_UINT8, offsetof(state, heading), 1},
                                    {"is_fickle", SHOAL_UINT16, offsetof(state, is_fickle), 1},
                                    {NULL}};
@@ -24,89 +25,93 @@ enum { SOUTH, NORTH, EAST, WEST, PICK_UP, DROP_OFF, NUM_ACTIONS };
 enum {
   SIDE = 5,
   NUM_CELLS = SIDE * SIDE,
-  NUM_STANDS = 4,
-  ABOARD = NUM_STANDS,  // the passenger's other place
-  SCENES_PER_CELL = (NUM_STANDS + 1) * NUM_STANDS,
-  NUM_SCENES = NUM_CELLS * SCENES_PER_CELL,
-  NUM_STARTS = NUM_CELLS * NUM_STANDS * (NUM_STANDS - 1),
+  NUM_LOCATIONS = 4,
+  IN_TAXI = NUM_LOCATIONS,  // a passenger is at a location, or here
+  STATES_PER_CELL = (NUM_LOCATIONS + 1) * NUM_LOCATIONS,
+  NUM_STATES = NUM_CELLS * STATES_PER_CELL,
+  NUM_STARTS = NUM_CELLS * NUM_LOCATIONS * (NUM_LOCATIONS - 1),
 };
 
-static const int stands[NUM_STANDS] = {0, 4, 20, 23};
+// The cells of the red, green, yellow and blue locations. A cell is row * SIDE + column.
+static const int locations[NUM_LOCATIONS] = {0, 4, 20, 23};
 static const bool has_wall_to_east[NUM_CELLS] = {
     [1] = true, [6] = true, [15] = true, [17] = true, [20] = true, [22] = true};
 
-// What an action does in a scene.
-typedef struct effect {
-  uint16_t scene[NUM_WAYS];  // as intended, or after a skid to the left or to the right
+// The result of one action in one state.
+typedef struct transition {
+  uint16_t encoded[NUM_OUTCOMES];  // the next state: as intended, or after a slip left or right
   int8_t reward;
-  bool delivers;
-} effect;
+  bool delivers;  // the passenger has arrived, which ends the episode
+} transition;
 
-typedef struct town {
-  move_odds odds;
+typedef struct taxi_model {
+  outcome_probs probs;
   bool is_rainy;
-  effect effects[NUM_SCENES][NUM_ACTIONS];
-  int8_t masks[NUM_SCENES][NUM_ACTIONS];
-  start starts[NUM_STARTS];
-} town;
+  transition transitions[NUM_STATES][NUM_ACTIONS];
+  int8_t action_masks[NUM_STATES][NUM_ACTIONS];  // 1 where the action changes the state
+  start_state starts[NUM_STARTS];
+} taxi_model;
 
-static uint16_t scene_of(int cell, int passenger, int destination) {
-  return (uint16_t)(cell * SCENES_PER_CELL + passenger * NUM_STANDS + destination);
+static uint16_t encode(int cell, int passenger, int destination) {
+  return (uint16_t)(cell * STATES_PER_CELL + passenger * NUM_LOCATIONS + destination);
 }
 
-static int cell_in(int scene) {
-  return scene / SCENES_PER_CELL;
+static int decode_cell(int encoded) {
+  return encoded / STATES_PER_CELL;
 }
-static int passenger_in(int scene) {
-  return scene % SCENES_PER_CELL / NUM_STANDS;
+static int decode_passenger(int encoded) {
+  return encoded % STATES_PER_CELL / NUM_LOCATIONS;
 }
-static int destination_in(int scene) {
-  return scene % NUM_STANDS;
+static int decode_destination(int encoded) {
+  return encoded % NUM_LOCATIONS;
 }
 
 static void reset(state* self, shoal_env_call* call) {
-  const town* model = call->data->model;
-  *self = (state){(uint16_t)draw_start(call->random, model->starts, NUM_STARTS), CERTAIN, SOUTH};
+  const taxi_model* model = call->data->model;
+  *self =
+      (state){(uint16_t)draw_start(call->random, model->starts, NUM_STARTS), DETERMINISTIC, SOUTH};
   if (shoal_env_option(call, FICKLE_PASSENGER) == 0) return;
   double draw = shoal_random_uniform(call->random, 0, 1);
   self->is_fickle = draw < shoal_env_option(call, FICKLE_PROBABILITY);
 }
 
 static void step(state* self, const int32_t* action, shoal_env_call* call) {
-  const town* model = call->data->model;
-  int before = (int)within(self->scene, NUM_SCENES);
-  const effect* done = &model->effects[before][*action];
-  uint32_t way = draw_way(call->random, &model->odds);  // the reference draws even when it is dry
-  int after = done->scene[way];
+  const taxi_model* model = call->data->model;
+  int before = (int)safe_index(self->encoded, NUM_STATES);
+  const transition* result = &model->transitions[before][*action];
+  uint32_t outcome = draw_outcome(call->random, &model->probs);  // the reference always draws
+  int after = result->encoded[outcome];
 
-  if (self->is_fickle && passenger_in(before) == ABOARD && cell_in(after) != cell_in(before)) {
-    int other = shoal_random_integer(call->random, 0, NUM_STANDS - 1);
-    after = scene_of(cell_in(after), ABOARD, other + (other >= destination_in(before)));
+  if (self->is_fickle && decode_passenger(before) == IN_TAXI &&
+      decode_cell(after) != decode_cell(before)) {
+    int other = shoal_random_integer(call->random, 0, NUM_LOCATIONS - 1);
+    after = encode(decode_cell(after), IN_TAXI, other + (other >= decode_destination(before)));
     self->is_fickle = false;
   }
 
-  // masks, as a branch on the action would mispredict
+  // bit masks, as a branch on the action would mispredict
   uint32_t if_driving = -(uint32_t)(*action < PICK_UP);
-  uint32_t if_skidding = if_driving & -(uint32_t)model->is_rainy;
+  uint32_t if_rainy_move = if_driving & -(uint32_t)model->is_rainy;
   self->heading = (uint8_t)(((uint32_t)*action & if_driving) | (self->heading & ~if_driving));
-  self->way = (uint8_t)((way & if_skidding) | (CERTAIN & ~if_skidding));
-  self->scene = (uint16_t)after;
-  call->reward = done->reward;
-  call->terminated = done->delivers;
+  self->outcome = (uint8_t)((outcome & if_rainy_move) | (DETERMINISTIC & ~if_rainy_move));
+  self->encoded = (uint16_t)after;
+  call->reward = result->reward;
+  call->terminated = result->delivers;
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
-  const town* model = data->model;
+  const taxi_model* model = data->model;
   const state* rows = (const state*)data->state[0] + first;
   bool is_envpool = data->options[ENVPOOL].number != 0;
   for (size_t i = 0; i < count; i++) {
-    uint32_t scene = within(rows[i].scene, NUM_SCENES);
-    put_integer(outputs[0], i, scene, is_envpool);
-    put_chance(outputs[1], i, &model->odds, rows[i].way, is_envpool);
-    memcpy((int8_t*)outputs[2] + i * NUM_ACTIONS, model->masks[scene], NUM_ACTIONS);
+    uint32_t encoded = safe_index(rows[i].encoded, NUM_STATES);
+    put_integer(outputs[0], i, encoded, is_envpool);
+    put_prob(outputs[1], i, &model->probs, rows[i].outcome, is_envpool);
+    memcpy((int8_t*)outputs[2] + i * NUM_ACTIONS, model->action_masks[encoded], NUM_ACTIONS);
   }
 }
 
+// Returns the cell that a move leads to, which is the same cell if a wall or the edge blocks it.
 static int cell_after(int cell, int heading) {
   if (heading == SOUTH && cell + SIDE < NUM_CELLS) return cell + SIDE;
   if (heading == NORTH && cell >= SIDE) return cell - SIDE;
@@ -115,55 +120,57 @@ static int cell_after(int cell, int heading) {
   return cell;
 }
 
-// A taxi that is blocked does not skid.
-static effect drive(int scene, int heading, bool is_rainy) {
-  static const int headings[][NUM_WAYS] = {
+// Returns the transition of a driving action. If the intended move is blocked, the taxi cannot
+// slip.
+static transition drive(int encoded, int heading, bool is_rainy) {
+  static const int headings[][NUM_OUTCOMES] = {
       {SOUTH, EAST, WEST}, {NORTH, WEST, EAST}, {EAST, NORTH, SOUTH}, {WEST, SOUTH, NORTH}};
-  int cell = cell_in(scene);
-  bool may_skid = is_rainy && cell_after(cell, heading) != cell;
-  effect done = {.reward = -1};
-  for (int way = 0; way < NUM_WAYS; way++) {
-    int next = cell_after(cell, may_skid ? headings[heading][way] : heading);
-    done.scene[way] = scene_of(next, passenger_in(scene), destination_in(scene));
+  int cell = decode_cell(encoded);
+  bool may_slip = is_rainy && cell_after(cell, heading) != cell;
+  transition result = {.reward = -1};
+  for (int outcome = 0; outcome < NUM_OUTCOMES; outcome++) {
+    int next = cell_after(cell, may_slip ? headings[heading][outcome] : heading);
+    result.encoded[outcome] = encode(next, decode_passenger(encoded), decode_destination(encoded));
   }
-  return done;
+  return result;
 }
 
-static effect serve(int scene, int action) {
-  int stand = 0;
-  while (stand < NUM_STANDS && stands[stand] != cell_in(scene)) stand++;
-  int from = action == PICK_UP ? stand : ABOARD;
-  int to = action == PICK_UP ? ABOARD : stand;
-  if (stand == NUM_STANDS || passenger_in(scene) != from) {
-    return (effect){{(uint16_t)scene, (uint16_t)scene, (uint16_t)scene}, -10};
+static transition pick_up_or_drop_off(int encoded, int action) {
+  int location = 0;
+  while (location < NUM_LOCATIONS && locations[location] != decode_cell(encoded)) location++;
+  int from = action == PICK_UP ? location : IN_TAXI;
+  int to = action == PICK_UP ? IN_TAXI : location;
+  if (location == NUM_LOCATIONS || decode_passenger(encoded) != from) {
+    return (transition){{(uint16_t)encoded, (uint16_t)encoded, (uint16_t)encoded}, -10};
   }
-  uint16_t after = scene_of(cell_in(scene), to, destination_in(scene));
-  bool delivers = to == destination_in(scene);
-  return (effect){{after, after, after}, delivers ? 20 : -1, delivers};
+  uint16_t after = encode(decode_cell(encoded), to, decode_destination(encoded));
+  bool delivers = to == decode_destination(encoded);
+  return (transition){{after, after, after}, delivers ? 20 : -1, delivers};
 }
 
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** made,
                                shoal_error* error) {
-  town* model = *made = malloc(sizeof *model);
+  taxi_model* model = *made = malloc(sizeof *model);
   if (!model) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the map");
   double success = options[RAINY_PROBABILITY].number;
-  model->odds = odds_of(success, (1 - success) / 2, (1 - success) / 2);
+  model->probs = make_probs(success, (1 - success) / 2, (1 - success) / 2);
   model->is_rainy = options[IS_RAINY].number != 0;
 
-  start* next_start = model->starts;
-  for (int scene = 0; scene < NUM_SCENES; scene++) {
+  start_state* next_start = model->starts;
+  for (int encoded = 0; encoded < NUM_STATES; encoded++) {
     for (int action = 0; action < NUM_ACTIONS; action++) {
-      effect done = action < PICK_UP ? drive(scene, action, model->is_rainy) : serve(scene, action);
-      model->effects[scene][action] = done;
-      model->masks[scene][action] = (int8_t)(done.scene[0] != scene);
+      transition result = action < PICK_UP ? drive(encoded, action, model->is_rainy)
+                                           : pick_up_or_drop_off(encoded, action);
+      model->transitions[encoded][action] = result;
+      model->action_masks[encoded][action] = (int8_t)(result.encoded[0] != encoded);
     }
-    int passenger = passenger_in(scene);
-    if (passenger != ABOARD && passenger != destination_in(scene)) {
-      next_start++->state = (uint32_t)scene;
+    int passenger = decode_passenger(encoded);
+    if (passenger != IN_TAXI && passenger != decode_destination(encoded)) {
+      next_start++->state = (uint32_t)encoded;
     }
   }
-  share_evenly(model->starts, NUM_STARTS);
-  if (options[ENVPOOL].number != 0) narrow_outputs(layout);
+  make_uniform(model->starts, NUM_STARTS);
+  if (options[ENVPOOL].number != 0) use_32bit_outputs(layout);
   return SHOAL_OK;
 }
 
@@ -172,7 +179,7 @@ SHOAL_PLAIN_ENV(state,
     .name = "Taxi",
     .layout.state[0].parts = parts,
     .layout.outputs = {
-        {"obs", SHOAL_INT64, .choices = NUM_SCENES},
+        {"obs", SHOAL_INT64, .choices = NUM_STATES},
         {"prob", SHOAL_FLOAT64, .is_info = true},
         {"action_mask", SHOAL_INT8, {NUM_ACTIONS}, .range = {0, 1}, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},

@@ -1,4 +1,5 @@
-// EnvPool's own envs draw from a std::mt19937. Here it is the second state column.
+// A Mersenne Twister (MT19937) per env, as state column 1. Catch and NChain need one, because
+// EnvPool's versions draw from a std::mt19937.
 
 #ifndef SHOAL_ENVS_TOY_TEXT_TWISTER_COLUMN_H_
 #define SHOAL_ENVS_TOY_TEXT_TWISTER_COLUMN_H_
@@ -18,7 +19,8 @@ static inline shoal_twister* twister_of(const shoal_data* data, size_t row) {
   return (shoal_twister*)data->state[1] + row;
 }
 
-// EnvPool's seeds have 32 bits. A longer one is hashed, so that all of it counts.
+// Seeds an env's twister. EnvPool's seeds have 32 bits; a longer one is hashed, so that all of its
+// bits count.
 static inline void seed_twister(const shoal_data* data, size_t row, shoal_seed seed) {
   uint32_t word = (uint32_t)seed.low;
   if (seed.high || seed.low > UINT32_MAX) shoal_seed_expand(seed, &word, 1);

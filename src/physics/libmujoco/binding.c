@@ -1,3 +1,5 @@
+// The parser of Python's description of MuJoCo, and the lookup of arrays by their offsets.
+
 #include "physics/libmujoco/binding.h"
 
 #include <stdlib.h>
@@ -7,10 +9,10 @@
 
 typedef struct reader {
   const char* text;
-  const char* missing;  // the last item that was not as expected
+  const char* missing;  // the key of the last item that was absent or of the wrong size
 } reader;
 
-// Reads an item's numbers, or returns false if there is none. Any that are left out are 0.
+// Reads the numbers of the item `name`, with 0 for any left out. Returns false if it is absent.
 static bool find_item(const char* text, const char* name, int64_t numbers[3]) {
   char key[64];
   (void)snprintf(key, sizeof key, " %s=", name);
@@ -27,7 +29,7 @@ static int64_t read_number(reader* self, const char* name) {
   return numbers[0];
 }
 
-// For an address, or a double, which comes as its bits.
+// Reads a pointer or a double, either of which is written as the integer with the same 64 bits.
 static void read_bits(reader* self, const char* name, void* member) {
   int64_t bits = read_number(self, name);
   memcpy(member, &bits, sizeof bits);
@@ -52,6 +54,7 @@ static void read_library(reader* self, mj_binding* mj) {
   for (int i = 0; i < MUJOCO_NUM_CALLBACKS; i++) read_bits(self, callbacks[i], &mj->callbacks[i]);
   mj->fuses_dots = read_number(self, "fuses_dots") != 0;
 
+  // Prefer the log hook of MuJoCo 3.10. A second reader keeps its absence from being an error.
   reader newer = {self->text};
   read_bits(&newer, "_mjPRIVATE_setTlsLogHandler", &mj->swap_log_handler);
   if (!newer.missing) return;
@@ -62,8 +65,10 @@ static void read_library(reader* self, mj_binding* mj) {
 }
 
 static void read_model(reader* self, mj_binding* mj) {
-#define READ_MODEL_ARRAY(Type, name) mj->of.name = read_extent(self, "model." #name, sizeof(Type));
-#define READ_DATA_ARRAY(Type, name) mj->of.name = read_extent(self, "data." #name, sizeof(Type));
+#define READ_MODEL_ARRAY(Type, name) \
+  mj->extents.name = read_extent(self, "model." #name, sizeof(Type));
+#define READ_DATA_ARRAY(Type, name) \
+  mj->extents.name = read_extent(self, "data." #name, sizeof(Type));
   MUJOCO_MODEL_ARRAYS(READ_MODEL_ARRAY)
   MUJOCO_DATA_ARRAYS(READ_DATA_ARRAY)
   read_bits(self, "model", &mj->original);
@@ -98,23 +103,24 @@ shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_er
 
 const mj_extent* shoal_mujoco_extent(const mj_binding* mj, const char* name) {
 #define FIND_EXTENT(Type, own) \
-  if (strcmp(name, #own) == 0) return &mj->of.own;
+  if (strcmp(name, #own) == 0) return &mj->extents.own;
   MUJOCO_MODEL_ARRAYS(FIND_EXTENT)
   return NULL;
 }
 
+// Returns the first array of an mjModel or an mjData, from which the others' offsets count.
 static char* first_array(void* owner, size_t anchor) {
   return *(char**)((char*)owner + anchor);
 }
 
 void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* data,
                               mj_arrays* arrays) {
-#define FIND_ARRAY(Type, name) arrays->name = (void*)(first + mj->of.name.offset);
+#define FIND_ARRAY(Type, name) arrays->name = (void*)(first + mj->extents.name.offset);
   char* first = first_array(model, mj->model_anchor);
   MUJOCO_MODEL_ARRAYS(FIND_ARRAY)
   first = first_array(data, mj->data_anchor);
   MUJOCO_DATA_ARRAYS(FIND_ARRAY)
-  arrays->disabled = (int*)((char*)model + mj->disabled_at);
+  arrays->disableflags = (int*)((char*)model + mj->disabled_at);
   arrays->num_contacts = (int*)((char*)data + mj->contacts_at);
   arrays->time = (double*)((char*)data + mj->time_at);
 }
@@ -124,5 +130,6 @@ void* shoal_mujoco_model_array(const mj_binding* mj, mj_model* model, mj_extent 
 }
 
 void shoal_mujoco_drop_textures(const mj_binding* mj, mj_model* model) {
-  shoal_forget_pages(shoal_mujoco_model_array(mj, model, mj->of.tex_data), mj->of.tex_data.count);
+  shoal_forget_pages(shoal_mujoco_model_array(mj, model, mj->extents.tex_data),
+                     mj->extents.tex_data.count);
 }

@@ -1,9 +1,16 @@
-// The user's own MuJoCo, without its headers.
+// A run-time binding to the user's installed MuJoCo, whose headers and library Shoal is not built
+// with.
 //
-// Python describes the library and one compiled model in text, as items " name=a,b,c": the address
-// of each function, the value of each enum, and where each array lies. All of a model's or an
-// mjData's arrays are in one block, so their offsets hold for every copy.
-// python/shoal/_libmujoco/binding.py writes it.
+// MuJoCo's struct layouts and enum values differ between versions, so mjModel and mjData are opaque
+// here. python/shoal/_libmujoco/binding.py inspects the loaded library and one compiled model, and
+// describes them in a string of items " name=a,b,c": the address of each function, the value of
+// each enum, and the offset, length and item size of each array. shoal_mujoco_bind parses that
+// string into an mj_binding. MuJoCo keeps all the arrays of an mjModel or an mjData in one
+// allocation, so their offsets from the first array hold for every copy.
+//
+// The X-macro lists below name what is bound. Each name is MuJoCo's own without its prefix, and is
+// also the item's key, so it cannot be changed. To use another array, add it to its list. Another
+// function must be listed in binding.py too.
 
 #ifndef SHOAL_PHYSICS_LIBMUJOCO_BINDING_H_
 #define SHOAL_PHYSICS_LIBMUJOCO_BINDING_H_
@@ -13,6 +20,7 @@
 typedef struct mj_model mj_model;
 typedef struct mj_data mj_data;
 
+// The bound mj_ functions, as X(result type, name, parameters).
 #define MUJOCO_FUNCTIONS(X)                                                                 \
   X(mj_model*, copyModel, (mj_model * to, const mj_model* from))                            \
   X(void, deleteModel, (mj_model * model))                                                  \
@@ -22,20 +30,22 @@ typedef struct mj_data mj_data;
   X(void, getState, (const mj_model* model, const mj_data* data, double* state, int parts)) \
   X(void, setState, (const mj_model* model, mj_data* data, const double* state, int parts)) \
   X(void, objectVelocity,                                                                   \
-    (const mj_model* model, const mj_data* data, int kind, int id, double* spin_and_speed,  \
+    (const mj_model* model, const mj_data* data, int kind, int id, double* velocity,        \
      int is_local))
 
 // clang-format off
-// These all take a model and its data.
+// The bound mj_ functions of the form void f(const mjModel*, mjData*).
 #define MUJOCO_STAGES(X)                                                                    \
   X(resetData) X(step) X(step2) X(forward) X(rnePostConstraint) X(kinematics) X(comPos)     \
   X(comVel) X(subtreeVel) X(sensorPos) X(sensorVel)
 
+// The bound enum values.
 #define MUJOCO_ENUMS(X)                                                                     \
   X(OBJ_BODY) X(OBJ_JOINT) X(OBJ_GEOM) X(OBJ_SITE) X(OBJ_SENSOR) X(OBJ_LIGHT)               \
   X(JNT_FREE) X(JNT_HINGE) X(DSBL_ACTUATION) X(DSBL_SENSOR)                                 \
   X(SENS_FORCE) X(SENS_TORQUE) X(SENS_GYRO) X(SENS_ACCELEROMETER) X(SENS_RANGEFINDER)
 
+// The bound arrays of mjModel, as X(item type, name).
 #define MUJOCO_MODEL_ARRAYS(X)                                                              \
   X(double, qpos0) X(int, body_parentid) X(double, body_mass) X(double, body_subtreemass)   \
   X(double, body_pos) X(double, body_ipos) X(double, body_quat)                             \
@@ -48,6 +58,7 @@ typedef struct mj_data mj_data;
   X(uint8_t, actuator_ctrllimited) X(double, actuator_ctrlrange)                            \
   X(int, sensor_type) X(int, sensor_adr) X(int, sensor_dim)
 
+// The bound arrays of mjData.
 #define MUJOCO_DATA_ARRAYS(X)                                                               \
   X(double, qpos) X(double, qvel) X(double, act) X(double, ctrl) X(double, sensordata)      \
   X(double, xpos) X(double, xquat) X(double, xmat) X(double, xipos) X(double, xanchor)      \
@@ -57,10 +68,10 @@ typedef struct mj_data mj_data;
   X(double, ten_length) X(double, ten_velocity)
 // clang-format on
 
-// Where an array lies, from the first one.
+// The position and size of one array of an mjModel or an mjData.
 typedef struct mj_extent {
-  int64_t offset;
-  size_t count;
+  int64_t offset;  // in bytes, from the first array: qpos0 in a model, qpos in an mjData
+  size_t count;    // of items
   size_t item_bytes;
 } mj_extent;
 
@@ -72,57 +83,64 @@ typedef struct mj_extent {
 #define MUJOCO_ARRAY_MEMBER(Type, name) Type* name;
 // NOLINTEND(bugprone-macro-parentheses)
 
-// The library's global callbacks.
+// MuJoCo's process-wide callbacks: mjcb_time, mjcb_control, mjcb_passive and mjcb_contactfilter.
 enum { MUJOCO_CLOCK, MUJOCO_CONTROL, MUJOCO_PASSIVE, MUJOCO_CONTACT_FILTER, MUJOCO_NUM_CALLBACKS };
 
+// The library's functions and enums, and the layout of one compiled model.
 typedef struct mj_binding {
   MUJOCO_FUNCTIONS(MUJOCO_FUNCTION_MEMBER)
   MUJOCO_STAGES(MUJOCO_STAGE_MEMBER)
   MUJOCO_ENUMS(MUJOCO_ENUM_MEMBER)
-  void** callbacks[MUJOCO_NUM_CALLBACKS];
-  bool fuses_dots;  // whether the references' NumPy does, on this processor
+  void** callbacks[MUJOCO_NUM_CALLBACKS];  // the addresses of those global variables
+  bool fuses_dots;  // NumPy's dot product uses fused multiply-add on this processor
 
-  // This thread's handlers. The first is from MuJoCo 3.10 on, and the rest are from before.
+  // MuJoCo's private hooks for a thread's error and warning handlers. Versions from 3.10 on have
+  // swap_log_handler, and earlier ones have the getters and setters.
   void* (*swap_log_handler)(void* handler);
   void* (*get_handlers[2])(void);  // of errors, and of warnings
   void (*set_handlers[2])(void* handler);
 
   // the model
-  const mj_model* original;  // Python's, which lasts only while the env opens
+  const mj_model* original;  // owned by Python, and valid only while the env opens
   struct {
     MUJOCO_MODEL_ARRAYS(MUJOCO_EXTENT_MEMBER)
     MUJOCO_DATA_ARRAYS(MUJOCO_EXTENT_MEMBER)
-  } of;
-  size_t model_anchor,
-      data_anchor;  // the offsets, in their structs, of the pointers to qpos0 and qpos
-  size_t disabled_at, contacts_at, time_at;  // and of opt.disableflags, ncon and time
-  int state_parts;                           // for getState
-  size_t state_size;
-  double timestep;
-  double gravity;  // downwards
-  uint32_t hash;   // of what stays the same in other versions of MuJoCo
+  } extents;                                 // by the array's name
+  size_t model_anchor;                       // byte offset in mjModel of the pointer qpos0
+  size_t data_anchor;                        // byte offset in mjData of the pointer qpos
+  size_t disabled_at, contacts_at, time_at;  // byte offsets of opt.disableflags, ncon and time
+  int state_parts;                           // the mjtState bits for getState and setState
+  size_t state_size;                         // doubles that getState writes
+  double timestep;                           // seconds per physics step
+  double gravity;                            // m/s^2, positive downwards
+  // A checksum of the model's joints and body tree, by which a snapshot is matched to its model. It
+  // covers only what stays the same in other versions of MuJoCo.
+  uint32_t hash;
 } mj_binding;
 
-// The arrays of one model and one mjData.
+// Pointers into one mjModel and one mjData, by MuJoCo's names.
 typedef struct mj_arrays {
   MUJOCO_MODEL_ARRAYS(MUJOCO_ARRAY_MEMBER)
   MUJOCO_DATA_ARRAYS(MUJOCO_ARRAY_MEMBER)
-  int* disabled;
-  const int* num_contacts;
-  double* time;
+  int* disableflags;        // mjModel.opt.disableflags
+  const int* num_contacts;  // mjData.ncon
+  double* time;             // mjData.time, in seconds
 } mj_arrays;
 
+// Parses Python's description. Fails, naming the item, if one is missing or has another item size.
 shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_error* error);
 
-// Returns the extent of one of the model's arrays above, or NULL.
+// Returns the extent of the array of that name in MUJOCO_MODEL_ARRAYS, or NULL if there is none.
 const mj_extent* shoal_mujoco_extent(const mj_binding* mj, const char* name);
 
+// Points `arrays` into a copy of the bound model, and into an mjData made for it.
 void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* data,
                               mj_arrays* arrays);
 
+// Returns the address of one array in a copy of the bound model.
 void* shoal_mujoco_model_array(const mj_binding* mj, mj_model* model, mj_extent extent);
 
-// Gives up the memory of a model's textures, which only a renderer reads.
+// Returns the pages of a model's textures to the operating system. Only a renderer reads them.
 void shoal_mujoco_drop_textures(const mj_binding* mj, mj_model* model);
 
 #endif  // SHOAL_PHYSICS_LIBMUJOCO_BINDING_H_

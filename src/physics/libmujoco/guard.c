@@ -1,3 +1,5 @@
+// The guard's error and warning handlers, and its proxies for MuJoCo's global callbacks.
+
 #include "physics/libmujoco/guard.h"
 
 #include <setjmp.h>
@@ -5,18 +7,18 @@
 #include <string.h>
 
 typedef struct guard {
-  jmp_buf exit;
+  jmp_buf exit;  // where an error jumps to
   shoal_error* cause;
-  bool has_cause;
-  bool is_making;
-  bool ran_out;
+  bool has_cause;      // there has been an error or a warning
+  bool is_allocating;  // inside shoal_mujoco_guard_alloc
+  bool out_of_memory;
 } guard;
 
-static _Thread_local guard* current;
+static _Thread_local guard* current;  // NULL outside a guard
 
 //------------------------------------------- messages --------------------------------------------
 
-// How mjLogMessage begins.
+// The leading members of MuJoCo's mjLogMessage.
 typedef struct log_message {
   int level;
   int topic;
@@ -25,7 +27,7 @@ typedef struct log_message {
 
 enum { WARNING_LEVEL = 2, ERROR_LEVEL = 3 };
 
-// The first message is the cause of any others.
+// Records a message. Only the first is kept, because later ones follow from it.
 static void on_warning(const char* text) {
   if (!current->has_cause) shoal_fail(current->cause, SHOAL_OK, "MuJoCo says: %.480s", text);
   current->has_cause = true;
@@ -34,10 +36,10 @@ static void on_warning(const char* text) {
 static void on_error(const char* text) {
   on_warning(text);
 
-  // Leaving from inside mju_malloc would lose what its caller has got so far. Given NULL, the
-  // caller frees that, and reports an error of its own.
-  if (current->is_making && strcmp(text, "Could not allocate memory") == 0) {
-    current->ran_out = true;
+  // A longjmp out of mju_malloc would leak what its caller has allocated so far. If we return, the
+  // caller gets NULL, frees that memory, and raises an error of its own.
+  if (current->is_allocating && strcmp(text, "Could not allocate memory") == 0) {
+    current->out_of_memory = true;
     return;
   }
   longjmp(current->exit, 1);
@@ -48,7 +50,7 @@ static void on_message(const log_message* message) {
   if (message->level >= ERROR_LEVEL) on_error(message->subject);
 }
 
-void shoal_mujoco_give_up(const char* format, ...) {
+void shoal_mujoco_fail(const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
   if (!current->has_cause)
@@ -58,17 +60,17 @@ void shoal_mujoco_give_up(const char* format, ...) {
   longjmp(current->exit, 1);
 }
 
-void shoal_mujoco_heed_warnings(void) {
+void shoal_mujoco_fail_if_warned(void) {
   if (current->has_cause) longjmp(current->exit, 1);
 }
 
-bool shoal_mujoco_forgive_warnings(void) {
+bool shoal_mujoco_clear_warnings(void) {
   bool had_cause = current->has_cause;
   current->has_cause = false;
   return had_cause;
 }
 
-// Puts these handlers in the place of this thread's, and returns those in them.
+// Exchanges this thread's MuJoCo handlers with `handlers`, so that a second call restores them.
 static void swap_handlers(const mj_binding* mj, void* handlers[2]) {
   if (mj->swap_log_handler) handlers[0] = mj->swap_log_handler(handlers[0]);
   for (int i = 0; !mj->swap_log_handler && i < 2; i++) {
@@ -80,56 +82,60 @@ static void swap_handlers(const mj_binding* mj, void* handlers[2]) {
 
 //------------------------------------------- callbacks -------------------------------------------
 
-// Each of these stands in for the user's, and calls it for every simulation but ours. Python sets a
-// clock whenever it makes an mjData, and reading that would cost up to a seventh of a step.
-static _Atomic(void*) users[MUJOCO_NUM_CALLBACKS];
+// The user's global callbacks. Each proxy below takes the place of one, and calls it only outside a
+// guard. That also saves time: MuJoCo's Python package sets mjcb_time whenever it makes an mjData,
+// and reading that clock would cost up to a seventh of a step.
+static _Atomic(void*) user_callbacks[MUJOCO_NUM_CALLBACKS];
 
 typedef void callback(const mj_model* model, mj_data* data);
 
 static double read_clock(void) {
-  return current ? 0 : ((double (*)(void))atomic_load(&users[MUJOCO_CLOCK]))();
+  return current ? 0 : ((double (*)(void))atomic_load(&user_callbacks[MUJOCO_CLOCK]))();
 }
 
 static void control(const mj_model* model, mj_data* data) {
-  if (!current) ((callback*)atomic_load(&users[MUJOCO_CONTROL]))(model, data);
+  if (!current) ((callback*)atomic_load(&user_callbacks[MUJOCO_CONTROL]))(model, data);
 }
 
 static void passive(const mj_model* model, mj_data* data) {
-  if (!current) ((callback*)atomic_load(&users[MUJOCO_PASSIVE]))(model, data);
+  if (!current) ((callback*)atomic_load(&user_callbacks[MUJOCO_PASSIVE]))(model, data);
 }
 
-static void screen_callbacks(const mj_binding* mj) {
+// Installs a proxy for each callback that is set. Every guard does so, as the user may set one at
+// any time.
+static void intercept_callbacks(const mj_binding* mj) {
   void* const own[] = {[MUJOCO_CLOCK] = (void*)read_clock,
                        [MUJOCO_CONTROL] = (void*)control,
                        [MUJOCO_PASSIVE] = (void*)passive};
   for (int i = 0; i < MUJOCO_CONTACT_FILTER; i++) {
     void* found = __atomic_load_n(mj->callbacks[i], __ATOMIC_ACQUIRE);
     if (!found || found == own[i]) continue;
-    atomic_store(&users[i], found);
+    atomic_store(&user_callbacks[i], found);
     __atomic_compare_exchange_n(mj->callbacks[i], &found, own[i], false, __ATOMIC_ACQ_REL,
                                 __ATOMIC_ACQUIRE);
   }
 
-  // this one takes the place of MuJoCo's own rule, and so cannot be made to do nothing
+  // A contact filter replaces MuJoCo's own filtering, so no proxy for it could be a no-op.
   if (__atomic_load_n(mj->callbacks[MUJOCO_CONTACT_FILTER], __ATOMIC_ACQUIRE)) {
-    shoal_mujoco_give_up("mjcb_contactfilter is set, and would change this env's physics");
+    shoal_mujoco_fail("mjcb_contactfilter is set, and would change this env's physics");
   }
 }
 
 //--------------------------------------------- guard ---------------------------------------------
 
+// Runs `work` until it returns or an error jumps back here.
 static void run_until_exit(const mj_binding* mj, void (*work)(void* context), void* context) {
   if (setjmp(current->exit)) return;
-  screen_callbacks(mj);
+  intercept_callbacks(mj);
   work(context);
 }
 
 static shoal_status run_guarded(const mj_binding* mj, void (*work)(void* context), void* context,
-                                bool is_making, shoal_error* cause) {
+                                bool is_allocating, shoal_error* cause) {
   guard own;
   own.cause = cause;
-  own.has_cause = own.ran_out = false;
-  own.is_making = is_making;
+  own.has_cause = own.out_of_memory = false;
+  own.is_allocating = is_allocating;
   void* handlers[] = {mj->swap_log_handler ? (void*)on_message : (void*)on_error,
                       (void*)on_warning};
   current = &own;
@@ -137,7 +143,7 @@ static shoal_status run_guarded(const mj_binding* mj, void (*work)(void* context
   run_until_exit(mj, work, context);
   swap_handlers(mj, handlers);
   current = NULL;
-  if (own.ran_out) return SHOAL_NO_MEMORY;
+  if (own.out_of_memory) return SHOAL_NO_MEMORY;
   return own.has_cause ? SHOAL_BAD_STATE : SHOAL_OK;
 }
 
@@ -146,7 +152,7 @@ bool shoal_mujoco_guard(const mj_binding* mj, void (*work)(void* context), void*
   return !run_guarded(mj, work, context, false, cause);
 }
 
-shoal_status shoal_mujoco_guard_making(const mj_binding* mj, void (*work)(void* context),
-                                       void* context, shoal_error* cause) {
+shoal_status shoal_mujoco_guard_alloc(const mj_binding* mj, void (*work)(void* context),
+                                      void* context, shoal_error* cause) {
   return run_guarded(mj, work, context, true, cause);
 }

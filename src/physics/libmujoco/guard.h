@@ -1,32 +1,39 @@
-// Keeps what happens in our calls of MuJoCo apart from the rest of the process.
+// A try/catch around calls into MuJoCo, which isolates them from the rest of the process.
 //
-// Left alone, MuJoCo would exit on an error, log to a file, and run the user's global callbacks on
-// our data.
+// By default MuJoCo exits the process on an error, logs warnings to a file, and runs the user's
+// global callbacks on every simulation. A guard installs thread-local handlers while a function
+// runs. An error leaves that function at once, by longjmp. A warning is recorded, and fails the
+// guard when the function returns or calls shoal_mujoco_fail_if_warned. The user's clock, control
+// and passive-force callbacks are skipped meanwhile, and still run for the user's own simulations.
+//
+// Because of the longjmp, guarded code must not hold a lock, or memory that only it can free.
+// Guards do not nest.
 
 #ifndef SHOAL_PHYSICS_LIBMUJOCO_GUARD_H_
 #define SHOAL_PHYSICS_LIBMUJOCO_GUARD_H_
 
 #include "physics/libmujoco/binding.h"
 
-// Runs `work` on this thread. Returns false, with the cause, if MuJoCo had an error or a warning.
-// Any mjData in use must then be reset, also because it gives each warning only once.
+// Runs `work` on this thread. Returns false, with the first message in `cause`, after an error or a
+// warning. Any mjData in use must then be reset: it may be half updated, and MuJoCo gives each
+// warning only once per reset.
 bool shoal_mujoco_guard(const mj_binding* mj, void (*work)(void* context), void* context,
                         shoal_error* cause);
 
-// The same, for work that only makes models and data. If memory runs out, the status says so, and
-// nothing that was half made is left.
-shoal_status shoal_mujoco_guard_making(const mj_binding* mj, void (*work)(void* context),
-                                       void* context, shoal_error* cause);
+// Like shoal_mujoco_guard, for work that only allocates models and mjData. If MuJoCo's allocator
+// fails, it returns SHOAL_NO_MEMORY and leaks no half-built object.
+shoal_status shoal_mujoco_guard_alloc(const mj_binding* mj, void (*work)(void* context),
+                                      void* context, shoal_error* cause);
 
-// The rest are for `work` to call.
+// The functions below may be called only inside a guard.
 
-// Ends it, as an error would.
-__attribute__((noreturn, format(printf, 1, 2))) void shoal_mujoco_give_up(const char* format, ...);
+// Leaves the guarded function as a MuJoCo error does. An earlier warning is kept as the cause.
+__attribute__((noreturn, format(printf, 1, 2))) void shoal_mujoco_fail(const char* format, ...);
 
-// Ends it if there has been a warning.
-void shoal_mujoco_heed_warnings(void);
+// Leaves the guarded function if MuJoCo has given a warning.
+void shoal_mujoco_fail_if_warned(void);
 
-// Returns whether there has been a warning, and forgets it.
-bool shoal_mujoco_forgive_warnings(void);
+// Discards any recorded warning, so that it does not fail the guard. Returns whether there was one.
+bool shoal_mujoco_clear_warnings(void);
 
 #endif  // SHOAL_PHYSICS_LIBMUJOCO_GUARD_H_

@@ -1,4 +1,7 @@
-// NumPy's arithmetic, in its order. These systems are chaotic, so a starting state must be exact.
+// Arithmetic that rounds as NumPy's does, for the references' resets, observations and rewards.
+//
+// The simulations are chaotic, so an initial state that differs in its last bit gives another
+// episode. These functions therefore keep NumPy's order of operations.
 
 #ifndef SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
 #define SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
@@ -10,20 +13,20 @@
 
 #define PI 0x1.921fb54442d18p+1
 
-// NaN passes through.
+// np.clip. A NaN stays NaN.
 static inline double clip(double x, double low, double high) {
   x = x < low ? low : x;
   return x > high ? high : x;
 }
 
-// A scalar's ** calls pow, which now and then rounds otherwise than the product that a compiler
-// would put in its place.
+// A NumPy scalar's x ** 2. That calls pow, which sometimes rounds differently from x * x. The
+// volatile keeps the compiler from substituting the product.
 static inline double squared(double x) {
   volatile double two = 2;
   return pow(x, two);
 }
 
-// For short vectors. NumPy's BLAS fuses each step on some processors.
+// np.dot, for short vectors. NumPy's BLAS uses fused multiply-add on some processors.
 static inline double dot(const sim* s, const double* a, const double* b, size_t count) {
   double sum = 0;
   for (size_t i = 0; i < count; i++) {
@@ -49,12 +52,13 @@ static inline vector minus(const double* a, const double* b) {
   return (vector){{a[0] - b[0], a[1] - b[1], a[2] - b[2]}};
 }
 
-// Over the first `count` axes.
+// Returns the Euclidean distance between two 3D points, over their first `count` coordinates.
 static inline double distance(const sim* s, const double* a, const double* b, size_t count) {
   return norm(s, minus(a, b).at, count);
 }
 
-// Defines the sum of `term` over i: in eight running sums, and by halves past 128 terms.
+// Defines a sum of `term` over an array, where `value` is each item after clipping. The order is
+// that of np.sum's pairwise summation: eight partial sums, and a split in two past 128 items.
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-no-recursion)
 #define DEFINE_SUM(name, Type, term)                                                \
   static inline Type name##_term(double x, double low, double high) {               \

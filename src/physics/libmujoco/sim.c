@@ -1,38 +1,40 @@
-// A task's resets and steps: loading an env into a thread's simulation, and saving it again.
+// Resets and steps of MuJoCo envs: load an env into the thread's mjData, run it, and save it.
 
 #include <string.h>
 
 #include "physics/libmujoco/sim_model.h"
 
-// One reset or step.
-typedef struct turn {
+// The arguments of one env's reset or step.
+typedef struct sim_call {
   const sim_model* shared;
   sim* s;
   const shoal_data* data;
-  size_t row;
-  const void* action;
-} turn;
+  size_t row;          // the env's index in the state's columns
+  const void* action;  // NULL in a reset
+} sim_call;
 
-static void* cell(const turn* self, size_t column, size_t bytes) {
+// Returns this env's entry in a state column that has `bytes` per env.
+static void* state_entry(const sim_call* self, size_t column, size_t bytes) {
   return (char*)self->data->state[column] + self->row * bytes;
 }
 
-static double* doubles(const turn* self, size_t column, size_t count) {
-  return cell(self, column, count * sizeof(double));
+static double* state_doubles(const sim_call* self, size_t column, size_t count) {
+  return state_entry(self, column, count * sizeof(double));
 }
 
-static uint8_t* condition(const turn* self) {
-  return cell(self, CONDITION_COLUMN, 1);
+static uint8_t* condition(const sim_call* self) {
+  return state_entry(self, CONDITION_COLUMN, 1);
 }
 
 //------------------------------------- loading and saving ----------------------------------------
 
-// MuJoCo tests only some of its state, and none of its model, for what would lead it out of bounds.
-#define DEFINE_CHECK(name, Type)                                                                \
-  static void name(const Type* values, size_t count) {                                          \
-    int is_wild = 0;                                                                            \
-    for (size_t i = 0; i < count; i++) is_wild |= !(values[i] >= -1e10F && values[i] <= 1e10F); \
-    if (is_wild) shoal_mujoco_give_up("the simulation is unstable: its state is NaN or huge");  \
+// Defines a check that fails the env on a NaN or a value beyond 1e10. Such values can make MuJoCo
+// index out of bounds, and it checks only part of its state and none of its model for them.
+#define DEFINE_CHECK(name, Type)                                                               \
+  static void name(const Type* values, size_t count) {                                         \
+    int is_bad = 0;                                                                            \
+    for (size_t i = 0; i < count; i++) is_bad |= !(values[i] >= -1e10F && values[i] <= 1e10F); \
+    if (is_bad) shoal_mujoco_fail("the simulation is unstable: its state is NaN or huge");     \
   }
 DEFINE_CHECK(check_doubles, double)
 DEFINE_CHECK(check_floats, float)
@@ -43,55 +45,60 @@ void shoal_sim_forward(sim* s) {
   s->mj->forward(s->model, s->data);
 }
 
-static size_t edit_bytes(const turn* self, size_t index) {
+static size_t edit_bytes(const sim_call* self, size_t index) {
   return self->shared->edits[index].count * self->shared->edits[index].item_bytes;
 }
 
-static void* edit_in_model(const turn* self, mj_model* model, size_t index) {
+static void* edit_in_model(const sim_call* self, mj_model* model, size_t index) {
   return shoal_mujoco_model_array(self->s->mj, model, self->shared->edits[index]);
 }
 
-static void* edit_in_state(const turn* self, size_t index) {
-  return cell(self, self->shared->first_edit_column + index, edit_bytes(self, index));
+static void* edit_in_state(const sim_call* self, size_t index) {
+  return state_entry(self, self->shared->first_edit_column + index, edit_bytes(self, index));
 }
 
-static void load_edits(const turn* self, bool are_pristine) {
+// Copies the arrays that the task edits into the thread's model, from the env's state or from the
+// unedited model.
+static void load_edits(const sim_call* self, bool from_base_model) {
   for (size_t i = 0; i < self->shared->num_edits; i++) {
     mj_extent edit = self->shared->edits[i];
     const void* from =
-        are_pristine ? edit_in_model(self, self->shared->pristine, i) : edit_in_state(self, i);
+        from_base_model ? edit_in_model(self, self->shared->base_model, i) : edit_in_state(self, i);
     if (edit.item_bytes == sizeof(float)) check_floats(from, edit.count);
     if (edit.item_bytes == sizeof(double)) check_doubles(from, edit.count);
     memcpy(edit_in_model(self, self->s->model, i), from, edit_bytes(self, i));
   }
 }
 
-// Nothing is saved unless all is well.
-static void report_and_save(const turn* self) {
+// Computes the outputs, and saves them with the physics state. The env's columns are written last,
+// so that a failure leaves them as they were.
+static void report_and_save(const sim_call* self) {
   sim* s = self->s;
   size_t state_size = s->mj->state_size;
-  double* state = s->outputs + s->room;
+  double* state = s->outputs + s->capacity;
   s->mj->getState(s->model, s->data, state, s->mj->state_parts);
-  shoal_mujoco_heed_warnings();
+  shoal_mujoco_fail_if_warned();
   check_doubles(state, state_size);
   shoal_sim_report(self->shared, s);
-  shoal_mujoco_heed_warnings();
+  shoal_mujoco_fail_if_warned();
 
-  memcpy(doubles(self, PHYSICS_COLUMN, state_size), state, state_size * sizeof *state);
-  memcpy(doubles(self, OUTPUTS_COLUMN, s->room), s->outputs, s->room * sizeof *s->outputs);
-  memcpy(doubles(self, MEMORY_COLUMN, SIM_MEMORY), s->memory, sizeof s->memory);
+  memcpy(state_doubles(self, PHYSICS_COLUMN, state_size), state, state_size * sizeof *state);
+  memcpy(state_doubles(self, OUTPUTS_COLUMN, s->capacity), s->outputs,
+         s->capacity * sizeof *s->outputs);
+  memcpy(state_doubles(self, MEMORY_COLUMN, SIM_MEMORY), s->memory, sizeof s->memory);
 }
 
-//------------------------------------------- the turns -------------------------------------------
+//---------------------------------------- reset and step -----------------------------------------
 
 static void reset_env(void* context) {
-  const turn* self = context;
+  const sim_call* self = context;
   sim* s = self->s;
   s->is_step = false;
-  s->is_first_episode = *condition(self) != SOUND;
+  s->is_first_episode = *condition(self) != RUNNING;
   s->random = &self->data->random[self->row];
-  s->legacy =
-      self->shared->family->draws_legacy ? cell(self, MORE_COLUMNS, sizeof *s->legacy) : NULL;
+  s->legacy = self->shared->family->uses_random_state
+                  ? state_entry(self, NUM_FIXED_COLUMNS, sizeof *s->legacy)
+                  : NULL;
   memset(s->memory, 0, sizeof s->memory);
   load_edits(self, s->is_first_episode);
   self->shared->family->reset(s);
@@ -102,14 +109,14 @@ static void reset_env(void* context) {
 }
 
 static void step_env(void* context) {
-  const turn* self = context;
+  const sim_call* self = context;
   sim* s = self->s;
-  if (*condition(self) == BROKEN_BY_RESET) shoal_mujoco_give_up("its last reset failed");
+  if (*condition(self) == RESET_FAILED) shoal_mujoco_fail("its last reset failed");
   s->is_step = true;
-  const double* state = doubles(self, PHYSICS_COLUMN, s->mj->state_size);
+  const double* state = state_doubles(self, PHYSICS_COLUMN, s->mj->state_size);
   check_doubles(state, s->mj->state_size);
   s->mj->setState(s->model, s->data, state, s->mj->state_parts);
-  memcpy(s->memory, doubles(self, MEMORY_COLUMN, SIM_MEMORY), sizeof s->memory);
+  memcpy(s->memory, state_doubles(self, MEMORY_COLUMN, SIM_MEMORY), sizeof s->memory);
   load_edits(self, false);
   for (size_t i = 0; i < s->nu; i++) {
     s->a.ctrl[i] =
@@ -119,38 +126,42 @@ static void step_env(void* context) {
   report_and_save(self);
 }
 
-static void mend(void* context) {
+static void reset_data(void* context) {
   sim* s = context;
   s->mj->resetData(s->model, s->data);
 }
 
-// Returns false if the env failed.
-static bool acquire_lock(turn* self, void (*work)(void* context)) {
+// Runs reset_env or step_env inside a guard, and leaves the thread's simulation fit for the next
+// env. Returns false, after reporting the cause, if the env failed.
+static bool run_call(sim_call* self, void (*work)(void* context)) {
   sim* s = self->s;
-  int disabled = *s->a.disabled;
+  int disableflags = *s->a.disableflags;
   shoal_error cause;
-  s->is_spoilt = false;
-  bool went_well = shoal_mujoco_guard(s->mj, work, self, &cause);
-  if (!went_well) shoal_env_fail(self->data, self->row, cause.message);
-  if (*s->a.disabled != disabled) *s->a.disabled = disabled;
-  if (!went_well || s->is_spoilt) shoal_mujoco_guard(s->mj, mend, s, &cause);
-  return went_well;
+  s->needs_data_reset = false;
+  bool ok = shoal_mujoco_guard(s->mj, work, self, &cause);
+  if (!ok) shoal_env_fail(self->data, self->row, cause.message);
+  // A failure may have skipped a task's restoring of the flags. Write only if they changed, as
+  // threads may share the model.
+  if (*s->a.disableflags != disableflags) *s->a.disableflags = disableflags;
+  if (!ok || s->needs_data_reset) shoal_mujoco_guard(s->mj, reset_data, s, &cause);
+  return ok;
 }
 
 void shoal_sim_seed(const shoal_data* data, size_t row, shoal_seed seed) {
-  turn self = {data->model, .data = data, .row = row};
-  if (*condition(&self) == SOUND) *condition(&self) = JUST_SEEDED;
-  if (!self.shared->family->draws_legacy) return;
-  shoal_legacy_seed(cell(&self, MORE_COLUMNS, sizeof(shoal_legacy_random)), seed);
+  sim_call self = {data->model, .data = data, .row = row};
+  if (*condition(&self) == RUNNING) *condition(&self) = JUST_SEEDED;
+  if (!self.shared->family->uses_random_state) return;
+  shoal_legacy_seed(state_entry(&self, NUM_FIXED_COLUMNS, sizeof(shoal_legacy_random)), seed);
 }
 
 void shoal_sim_reset(const shoal_data* data, size_t row, const shoal_option* options) {
   (void)options;
-  turn self = {data->model, data->scratch, data, row};
-  bool went_well = acquire_lock(&self, reset_env);
-  *condition(&self) = went_well ? SOUND : BROKEN_BY_RESET;
-  if (!went_well)
-    memset(doubles(&self, OUTPUTS_COLUMN, self.s->room), 0, self.s->room * sizeof(double));
+  sim_call self = {data->model, data->scratch, data, row};
+  bool ok = run_call(&self, reset_env);
+  *condition(&self) = ok ? RUNNING : RESET_FAILED;
+  if (!ok)
+    memset(state_doubles(&self, OUTPUTS_COLUMN, self.s->capacity), 0,
+           self.s->capacity * sizeof(double));
 }
 
 void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
@@ -158,14 +169,15 @@ void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
   sim* s = data->scratch;
   size_t action_bytes = s->nu * (s->has_float32_actions ? sizeof(float) : sizeof(double));
   for (size_t i = 0; i < count; i++) {
-    turn self = {data->model, s, data, first + i, (const char*)io->action + i * action_bytes};
-    bool went_well = acquire_lock(&self, step_env);
-    io->reward[i] = went_well ? s->reward : 0;
-    io->terminated[i] = went_well && s->terminated;
-    io->truncated[i] = !went_well;
+    sim_call self = {data->model, s, data, first + i, (const char*)io->action + i * action_bytes};
+    bool ok = run_call(&self, step_env);
+    io->reward[i] = ok ? s->reward : 0;
+    io->terminated[i] = ok && s->terminated;
+    io->truncated[i] = !ok;
   }
 }
 
+// Copies the saved outputs out. Only float64 outputs may be arrays; the others are scalars.
 void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
   const sim_model* shared = data->model;
   const double* from = (const double*)data->state[OUTPUTS_COLUMN] + first * shared->num_values;

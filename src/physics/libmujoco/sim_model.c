@@ -1,4 +1,4 @@
-// Opening a task: its model, each thread's simulation, and its layout, which a trial report gives.
+// Opening a MuJoCo task: its shared model, each thread's simulation, and its layout.
 
 #include "physics/libmujoco/sim_model.h"
 
@@ -8,24 +8,25 @@
 
 //------------------------------------------ simulations ------------------------------------------
 
-typedef struct making {
+typedef struct make_sim_args {
   const sim_model* shared;
   sim* s;
-} making;
+} make_sim_args;
 
 static mj_model* copy_model(const mj_binding* mj, const mj_model* from) {
   mj_model* copy = mj->copyModel(NULL, from);
-  if (!copy) shoal_mujoco_give_up("out of memory for a MuJoCo model");
+  if (!copy) shoal_mujoco_fail("out of memory for a MuJoCo model");
   shoal_mujoco_drop_textures(mj, copy);
   return copy;
 }
 
 static void make_sim(void* context) {
-  const sim_model* shared = ((making*)context)->shared;
-  sim* s = ((making*)context)->s;
-  s->model = shared->family->copies_model ? copy_model(s->mj, shared->pristine) : shared->pristine;
+  const sim_model* shared = ((make_sim_args*)context)->shared;
+  sim* s = ((make_sim_args*)context)->s;
+  s->model =
+      shared->family->copies_model ? copy_model(s->mj, shared->base_model) : shared->base_model;
   s->data = s->mj->makeData(s->model);
-  if (!s->data) shoal_mujoco_give_up("out of memory for an mjData");
+  if (!s->data) shoal_mujoco_fail("out of memory for an mjData");
   shoal_mujoco_find_arrays(s->mj, s->model, s->data, &s->a);
 }
 
@@ -37,29 +38,29 @@ void shoal_sim_close_scratch(void* scratch) {
   sim* s = scratch;
   if (!s) return;
   if (s->data) s->mj->deleteData(s->data);
-  if (s->model && s->model != owner_of(s)->pristine) s->mj->deleteModel(s->model);
+  if (s->model && s->model != owner_of(s)->base_model) s->mj->deleteModel(s->model);
   free(s);
 }
 
 static sim* open_sim(const sim_model* shared, shoal_error* cause) {
-  // a step's outputs and state wait here, until it is known to have gone well
+  // The buffer after the struct holds a step's outputs and state until the step has succeeded.
   sim* s = calloc(1, sizeof *s + (shared->num_values + shared->mj.state_size) * sizeof(double));
   shoal_fail(cause, SHOAL_NO_MEMORY, "out of memory for a simulation");
   if (!s) return NULL;
   const mj_binding* mj = &shared->mj;
   bool for_envpool = shared->options[SIM_FOR_ENVPOOL].number != 0;
   *s = (sim){mj,
-             .nq = mj->of.qpos.count,
-             .nv = mj->of.qvel.count,
-             .nu = mj->of.ctrl.count,
+             .nq = mj->extents.qpos.count,
+             .nv = mj->extents.qvel.count,
+             .nu = mj->extents.ctrl.count,
              .task = shared->task,
              .options = shared->options,
              .frame_skip = (int)shared->options[SIM_FRAME_SKIP].number,
              .for_envpool = for_envpool,
              .has_float32_actions = shared->family->has_float32_actions && !for_envpool,
              .outputs = (double*)(s + 1),
-             .room = shared->num_values};
-  if (!shoal_mujoco_guard_making(mj, make_sim, &(making){shared, s}, cause)) return s;
+             .capacity = shared->num_values};
+  if (!shoal_mujoco_guard_alloc(mj, make_sim, &(make_sim_args){shared, s}, cause)) return s;
   shoal_sim_close_scratch(s);
   return NULL;
 }
@@ -70,26 +71,28 @@ void* shoal_sim_open_scratch(const void* model) {
 
 //-------------------------------------------- layout ---------------------------------------------
 
-// An info may be empty, as for a model without tendons, and is then left out.
+// Fixes the length of the last output, if that is a SIM_VECTOR. An empty info, such as the tendons
+// of a model with none, is dropped.
 static void end_field(sim* s) {
   shoal_field* last = s->num_fields ? &s->fields[s->num_fields - 1] : NULL;
   if (!last || last->shape[0] != SIM_VECTOR) return;
   last->shape[0] = (int32_t)(s->num_values - s->field_start);
   if (last->shape[0]) return;
-  if (!last->is_info) shoal_mujoco_give_up("the observation '%s' would be empty", last->name);
+  if (!last->is_info) shoal_mujoco_fail("the observation '%s' would be empty", last->name);
   s->fields[--s->num_fields] = (shoal_field){0};
 }
 
 void shoal_sim_begin(sim* s, shoal_field field) {
   end_field(s);
-  if (s->num_fields == SHOAL_MAX_FIELDS) shoal_mujoco_give_up("the task has too many outputs");
+  if (s->num_fields == SHOAL_MAX_FIELDS) shoal_mujoco_fail("the task has too many outputs");
   s->fields[s->num_fields++] = field;
   s->field_start = s->num_values;
 }
 
-static void try_report(void* context) {
+// Runs the task's `report` once, so that it lists its outputs in `s->fields`.
+static void discover_outputs(void* context) {
   sim* s = context;
-  if (!s->nq || !s->nu) shoal_mujoco_give_up("the model needs a joint and an actuator");
+  if (!s->nq || !s->nu) shoal_mujoco_fail("the model needs a joint and an actuator");
   shoal_sim_report(owner_of(s), s);
   end_field(s);
 }
@@ -118,8 +121,8 @@ static void list_columns(sim_model* shared, shoal_field* columns) {
   columns[OUTPUTS_COLUMN] = (shoal_field){"outputs", SHOAL_FLOAT64, {(int32_t)shared->num_values}};
   columns[MEMORY_COLUMN] = (shoal_field){"memory", SHOAL_FLOAT64, {SIM_MEMORY}};
   columns[CONDITION_COLUMN] = (shoal_field){"condition", SHOAL_UINT8};
-  shoal_field* next = columns + MORE_COLUMNS;
-  if (shared->family->draws_legacy) {
+  shoal_field* next = columns + NUM_FIXED_COLUMNS;
+  if (shared->family->uses_random_state) {
     *next++ = (shoal_field){
         "random_state", SHOAL_UINT8, {sizeof(shoal_legacy_random)}, .parts = legacy_parts};
   }
@@ -134,7 +137,8 @@ static void list_columns(sim_model* shared, shoal_field* columns) {
   }
 }
 
-// Gymnasium takes every range as it is, even that of an actuator without limits.
+// Sets the action space from the actuators' control ranges. Returns false if memory ran out.
+// Gymnasium, the family with float32 actions, uses the range even of an unlimited actuator.
 static bool describe_action(sim_model* shared, const sim* s, shoal_field* action) {
   double* bounds = shared->action_bounds = malloc(2 * s->nu * sizeof *bounds);
   for (size_t i = 0; bounds && i < s->nu; i++) {
@@ -154,15 +158,16 @@ static bool describe_action(sim_model* shared, const sim* s, shoal_field* action
 
 static void copy_original(void* context) {
   sim_model* shared = context;
-  shared->pristine = copy_model(&shared->mj, shared->mj.original);
+  shared->base_model = copy_model(&shared->mj, shared->mj.original);
 }
 
+// Fills in the env's layout, with the help of a temporary simulation.
 static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_error* cause) {
   sim* s = open_sim(shared, cause);
   if (!s) return SHOAL_NO_MEMORY;
   s->fields = layout->outputs;
   shoal_status status =
-      shoal_mujoco_guard(s->mj, try_report, s, cause) ? SHOAL_OK : SHOAL_BAD_VALUE;
+      shoal_mujoco_guard(s->mj, discover_outputs, s, cause) ? SHOAL_OK : SHOAL_BAD_VALUE;
   if (!status && !describe_action(shared, s, &layout->action)) {
     status = shoal_fail(cause, SHOAL_NO_MEMORY, "out of memory for the env's bounds");
   }
@@ -186,7 +191,7 @@ shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
 
   shoal_error cause;
   shoal_status status = shoal_mujoco_bind(options[SIM_DESCRIPTION].text, &shared->mj, &cause);
-  if (!status) status = shoal_mujoco_guard_making(&shared->mj, copy_original, shared, &cause);
+  if (!status) status = shoal_mujoco_guard_alloc(&shared->mj, copy_original, shared, &cause);
   if (!status) status = describe(shared, layout, &cause);
   if (status && error) *error = cause;
   return status;
@@ -194,7 +199,7 @@ shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
 
 void shoal_sim_close(void* model) {
   sim_model* shared = model;
-  if (shared->pristine) shared->mj.deleteModel(shared->pristine);
+  if (shared->base_model) shared->mj.deleteModel(shared->base_model);
   free(shared->action_bounds);
   free(shared);
 }

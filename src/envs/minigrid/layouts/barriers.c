@@ -1,4 +1,5 @@
 // LavaGap, LavaCrossing and SimpleCrossing: reach the goal through gaps in lines of lava or wall.
+// References: minigrid's LavaGapEnv and CrossingEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
 
@@ -15,21 +16,21 @@ static grid_plan plan_of(const shoal_option* options, void (*generate)(grid_scen
                      missions[(int)options[OBSTACLE_TYPE].number]};
 }
 
-// Lays a line from wall to wall, in the way of going east or of going south.
-static void lay_barrier(grid_scene* scene, int blocked_way, int at) {
+// Fills a line with obstacles from wall to wall: column `at` to block EAST, or row `at` for SOUTH.
+static void lay_barrier(grid_scene* scene, int blocked_direction, int at) {
   int length = scene->width - 2;
   grid_area line =
-      blocked_way == EAST ? (grid_area){at, 1, 1, length} : (grid_area){1, at, length, 1};
+      blocked_direction == EAST ? (grid_area){at, 1, 1, length} : (grid_area){1, at, length, 1};
   shoal_grid_fill(scene, line, obstacles[grid_option(scene, OBSTACLE_TYPE)]);
 }
 
 //------------------------------------------- LavaGap ---------------------------------------------
 
 static void generate_gap(grid_scene* scene) {
-  shoal_grid_enclose_with_goal(scene);
+  shoal_grid_walls_and_goal(scene);
   grid_put_agent(scene, (grid_point){1, 1}, EAST);
   grid_point gap =
-      shoal_grid_draw_point(scene, (grid_area){2, 1, scene->width - 4, scene->height - 2});
+      shoal_grid_rand_point(scene, (grid_area){2, 1, scene->width - 4, scene->height - 2});
   lay_barrier(scene, EAST, gap.x);
   grid_put(scene, gap, EMPTY);
 }
@@ -40,53 +41,57 @@ static shoal_status open_gap(const shoal_option* options, shoal_layout* layout, 
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_lava_gap = {GRID_ENV(open_gap, WALLS_HIDE, GRID_SIDE("size", 5, 5),
+const shoal_env shoal_grid_lava_gap = {GRID_ENV(open_gap, WALLS_OPAQUE, GRID_SIDE("size", 5, 5),
                                                 {"obstacle_type", .words = obstacle_types})};
 
 //------------------------------------------- Crossing --------------------------------------------
 
+// One line of obstacles, which the reference calls a river. The members are lay_barrier's
+// arguments.
 typedef struct river {
-  uint8_t blocked_way, at;
+  uint8_t blocked_direction, at;
 } river;
 
-// Returns the first line past `from` that has a river, given a bit for each, or else the far wall.
+// Returns the first river's coordinate after `from`, or the far wall's if there is none. `lines`
+// has a bit for each coordinate with a river.
 static int next_river(const grid_scene* scene, uint64_t lines, int from) {
   uint64_t beyond = lines >> from >> 1;
   return beyond ? from + 1 + __builtin_ctzll(beyond) : scene->width - 1;
 }
 
 static void generate_crossings(grid_scene* scene) {
-  shoal_grid_enclose_with_goal(scene);
+  shoal_grid_walls_and_goal(scene);
   grid_put_agent(scene, (grid_point){1, 1}, EAST);
 
-  // choose among the even columns and rows
-  river rivers[GRID_MOST_SIDE] = {0};
+  // choose the rivers among the even columns and rows
+  river rivers[GRID_MAX_SIDE] = {0};
   int count = 0;
-  for (int way = EAST; way <= SOUTH; way++) {
+  for (int direction = EAST; direction <= SOUTH; direction++) {
     for (int at = 2; at < scene->width - 2; at += 2)
-      rivers[count++] = (river){(uint8_t)way, (uint8_t)at};
+      rivers[count++] = (river){(uint8_t)direction, (uint8_t)at};
   }
   shoal_random_shuffle(scene->random, rivers, (uint32_t)count, sizeof *rivers);
   if (count > grid_option(scene, NUM_CROSSINGS)) count = grid_option(scene, NUM_CROSSINGS);
   uint64_t lines[2] = {0, 0};
   for (int i = 0; i < count; i++) {
-    lay_barrier(scene, rivers[i].blocked_way, rivers[i].at);
-    lines[rivers[i].blocked_way] |= (uint64_t)1 << rivers[i].at;
+    lay_barrier(scene, rivers[i].blocked_direction, rivers[i].at);
+    lines[rivers[i].blocked_direction] |= (uint64_t)1 << rivers[i].at;
   }
 
-  // cross them in a random order, and leave a gap in each
-  uint8_t ways[GRID_MOST_SIDE];
-  for (int i = 0; i < count; i++) ways[i] = i < __builtin_popcountll(lines[EAST]) ? EAST : SOUTH;
-  shoal_random_shuffle(scene->random, ways, (uint32_t)count, sizeof *ways);
+  // make a path to the goal: cross the rivers in a random order, and leave a gap in each
+  uint8_t directions[GRID_MAX_SIDE];
+  for (int i = 0; i < count; i++)
+    directions[i] = i < __builtin_popcountll(lines[EAST]) ? EAST : SOUTH;
+  shoal_random_shuffle(scene->random, directions, (uint32_t)count, sizeof *directions);
   grid_point behind = {0, 0};
   for (int i = 0; i < count; i++) {
     grid_point gap = {next_river(scene, lines[EAST], behind.x),
                       next_river(scene, lines[SOUTH], behind.y)};
-    if (ways[i] == EAST) {
-      gap.y = shoal_grid_draw(scene, behind.y + 1, gap.y);
+    if (directions[i] == EAST) {
+      gap.y = shoal_grid_rand_int(scene, behind.y + 1, gap.y);
       behind.x = gap.x;
     } else {
-      gap.x = shoal_grid_draw(scene, behind.x + 1, gap.x);
+      gap.x = shoal_grid_rand_int(scene, behind.x + 1, gap.x);
       behind.y = gap.y;
     }
     grid_put(scene, gap, EMPTY);
@@ -100,6 +105,6 @@ static shoal_status open_crossings(const shoal_option* options, shoal_layout* la
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_crossing = {GRID_ENV(open_crossings, WALLS_HIDE, GRID_SIDE("size", 9, 5),
-                                                {"obstacle_type", .words = obstacle_types},
-                                                GRID_NUMBER("num_crossings", 1, 0, INT32_MAX))};
+const shoal_env shoal_grid_crossing = {GRID_ENV(
+    open_crossings, WALLS_OPAQUE, GRID_SIDE("size", 9, 5),
+    {"obstacle_type", .words = obstacle_types}, GRID_NUMBER("num_crossings", 1, 0, INT32_MAX))};

@@ -1,4 +1,5 @@
-// FourRooms: the agent and the goal are anywhere in four rooms, with a gap between each two.
+// FourRooms: reach a goal in four rooms that gaps in their walls connect. The agent and the goal
+// start anywhere. Reference: minigrid's FourRoomsEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
 
@@ -14,11 +15,11 @@ static void generate(grid_scene* scene) {
                                     {1, MIDDLE, MIDDLE - 1, 1},
                                     {MIDDLE + 1, MIDDLE, MIDDLE - 1, 1},
                                     {MIDDLE, MIDDLE + 1, 1, MIDDLE - 1}};
-  shoal_grid_enclose(scene, grid_whole(scene));
+  shoal_grid_wall_rect(scene, grid_whole(scene));
   grid_put(scene, (grid_point){MIDDLE, MIDDLE}, WALL);
   for (size_t i = 0; i < sizeof walls / sizeof *walls; i++) {
     shoal_grid_fill(scene, walls[i], WALL);
-    grid_put(scene, shoal_grid_draw_point(scene, walls[i]), EMPTY);
+    grid_put(scene, shoal_grid_rand_point(scene, walls[i]), EMPTY);
   }
 
   grid_search anywhere = {grid_whole(scene)};
@@ -27,7 +28,7 @@ static void generate(grid_scene* scene) {
   } else {
     grid_point start = given_point(&scene->options[AGENT_POS]);
     grid_put(scene, start, EMPTY);
-    grid_put_agent(scene, start, shoal_grid_draw(scene, 0, GRID_NUM_DIRECTIONS));
+    grid_put_agent(scene, start, shoal_grid_rand_int(scene, 0, GRID_NUM_DIRECTIONS));
   }
   if (isnan(scene->options[GOAL_POS].number)) {
     shoal_grid_place(scene, anywhere, GOAL);
@@ -43,6 +44,6 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_four_rooms = {GRID_ENV(
-    open_layout, WALLS_HIDE,
+    open_layout, WALLS_OPAQUE,
     {"agent_pos", NAN, 1, SIDE - 2, .whole = true, .takes_none = true, .takes_pair = true},
     {"goal_pos", NAN, 1, SIDE - 2, .whole = true, .takes_none = true, .takes_pair = true})};

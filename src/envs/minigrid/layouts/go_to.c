@@ -1,12 +1,14 @@
-// GoToObject and GoToDoor: stand beside what the mission names, and say so.
+// GoToObject and GoToDoor: stand beside the object or door that the mission names, and take the
+// action DONE. References: minigrid's GoToObjectEnv and GoToDoorEnv.
 
 #include <stdlib.h>
 
 #include "envs/minigrid/layouts/layouts.h"
-#include "envs/minigrid/strewn_room.h"
-#include "envs/minigrid/things.h"
+#include "envs/minigrid/object_room.h"
+#include "envs/minigrid/objects.h"
 
-// The target is where the object began, even if it has been moved.
+// Ends the episode on DONE or TOGGLE. Only DONE beside the target wins. The target is the object's
+// initial position, even if the object has been moved.
 static grid_outcome act_to_arrive(grid_scene* scene, int action) {
   grid_outcome outcome = grid_act(scene, action);
   const grid_episode* episode = scene->episode;
@@ -18,69 +20,68 @@ static grid_outcome act_to_arrive(grid_scene* scene, int action) {
 
 //------------------------------------------ GoToObject -------------------------------------------
 
-static void phrase_object(int mission, char text[GRID_MISSION_BYTES]) {
-  (void)snprintf(text, GRID_MISSION_BYTES, "go to the %s %s", GRID_THING_NAME(mission));
+static void write_object_mission(int mission, char text[GRID_MISSION_BYTES]) {
+  (void)snprintf(text, GRID_MISSION_BYTES, "go to the %s %s", GRID_OBJECT_NAME(mission));
 }
 
 static void generate_objects(grid_scene* scene) {
-  grid_object objects[GRID_MOST_OBJECTS];
-  grid_object target =
-      objects[shoal_grid_strew(scene, (grid_strewing){GRID_NUM_KINDS, true}, objects)];
+  grid_object objects[GRID_MAX_OBJECTS];
+  grid_object target = objects[shoal_grid_build_object_room(
+      scene, (grid_object_rules){GRID_NUM_KINDS, true}, objects)];
   scene->episode->target = target.at;
-  scene->episode->mission = (uint16_t)grid_thing_number(target.cell);
+  scene->episode->mission = (uint16_t)grid_object_id(target.cell);
 }
 
 static shoal_status open_objects(const shoal_option* options, shoal_layout* layout, void** model,
                                  shoal_error* error) {
-  int size = (int)options[GRID_STREWN_SIZE].number;
-  if (shoal_grid_check_objects(options, grid_cells_beside_agent(size), error))
-    return SHOAL_BAD_VALUE;
+  int size = (int)options[GRID_OBJECT_ROOM_SIZE].number;
+  if (shoal_grid_check_objects(options, grid_free_cells(size), error)) return SHOAL_BAD_VALUE;
   grid_plan plan = {size,
                     size,
                     5 * size * size,
                     generate_objects,
-                    .num_missions = GRID_NUM_THINGS,
-                    .phrase = phrase_object,
-                    .envpool_tells_mission = true,
+                    .num_missions = GRID_NUM_OBJECT_IDS,
+                    .write_mission = write_object_mission,
+                    .has_envpool_mission_id = true,
                     .act = act_to_arrive};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_go_to_object = {GRID_ENV(open_objects, WALLS_ARE_CLEAR,
-                                                    GRID_SIDE("size", 6, 4),
-                                                    GRID_NUMBER("numObjs", 2, 1, GRID_NUM_THINGS))};
+const shoal_env shoal_grid_go_to_object = {
+    GRID_ENV(open_objects, WALLS_TRANSPARENT, GRID_SIDE("size", 6, 4),
+             GRID_NUMBER("numObjs", 2, 1, GRID_NUM_OBJECT_IDS))};
 
 //------------------------------------------- GoToDoor --------------------------------------------
 
 enum { SIZE = GRID_OWN_OPTIONS };
 
-static void phrase_door(int mission, char text[GRID_MISSION_BYTES]) {
+static void write_door_mission(int mission, char text[GRID_MISSION_BYTES]) {
   (void)snprintf(text, GRID_MISSION_BYTES, "go to the %s door", grid_color_names[mission]);
 }
 
 static void generate_doors(grid_scene* scene) {
   enum { NUM_DOORS = 4 };
-  int width = shoal_grid_draw(scene, 5, scene->width + 1);
-  int height = shoal_grid_draw(scene, 5, scene->height + 1);
+  int width = shoal_grid_rand_int(scene, 5, scene->width + 1);
+  int height = shoal_grid_rand_int(scene, 5, scene->height + 1);
   grid_area room = {0, 0, width, height};
-  shoal_grid_enclose(scene, room);
+  shoal_grid_wall_rect(scene, room);
 
   grid_area walls[NUM_DOORS] = {{2, 0, width - 4, 1},
                                 {2, height - 1, width - 4, 1},
                                 {0, 2, 1, height - 4},
                                 {width - 1, 2, 1, height - 4}};
   grid_point doors[NUM_DOORS];
-  for (int i = 0; i < NUM_DOORS; i++) doors[i] = shoal_grid_draw_point(scene, walls[i]);
+  for (int i = 0; i < NUM_DOORS; i++) doors[i] = shoal_grid_rand_point(scene, walls[i]);
   for (unsigned count = 0, used = 0; count < NUM_DOORS && shoal_grid_may_try(scene);) {
-    int color = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+    int color = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
     if (used >> color & 1) continue;
     used |= 1U << color;
     grid_put(scene, doors[count++], CLOSED_DOOR + color);
   }
 
   shoal_grid_place_agent(scene, (grid_search){room});
-  grid_point target = doors[shoal_grid_draw(scene, 0, NUM_DOORS)];
-  scene->episode->target = grid_spot_of(target);
+  grid_point target = doors[shoal_grid_rand_int(scene, 0, NUM_DOORS)];
+  scene->episode->target = grid_pack(target);
   scene->episode->mission = (uint16_t)grid_color(grid_get(scene, target));
 }
 
@@ -92,11 +93,11 @@ static shoal_status open_doors(const shoal_option* options, shoal_layout* layout
                     4 * size * size,
                     generate_doors,
                     .num_missions = GRID_NUM_COLORS,
-                    .phrase = phrase_door,
-                    .envpool_tells_mission = true,
+                    .write_mission = write_door_mission,
+                    .has_envpool_mission_id = true,
                     .act = act_to_arrive};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
 const shoal_env shoal_grid_go_to_door = {
-    GRID_ENV(open_doors, WALLS_ARE_CLEAR, GRID_SIDE("size", 5, 5))};
+    GRID_ENV(open_doors, WALLS_TRANSPARENT, GRID_SIDE("size", 5, 5))};

@@ -1,14 +1,15 @@
-// KeyCorridor: rooms on both sides of a corridor. One is locked, and its key is on the other side.
+// KeyCorridor: pick up an object in a locked room beside a corridor. The key is in a room on the
+// corridor's other side. Reference: minigrid's KeyCorridorEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/objects.h"
 #include "envs/minigrid/rooms.h"
-#include "envs/minigrid/things.h"
 
 enum { NUM_ROWS = GRID_OWN_OPTIONS, OBJECT_TYPE, ROOM_SIZE };
 enum { KEY_SIDE, CORRIDOR, LOCKED_SIDE, NUM_COLUMNS };
 
-static void phrase(int mission, char text[GRID_MISSION_BYTES]) {
-  (void)snprintf(text, GRID_MISSION_BYTES, "pick up the %s %s", GRID_THING_NAME(mission));
+static void write_mission(int mission, char text[GRID_MISSION_BYTES]) {
+  (void)snprintf(text, GRID_MISSION_BYTES, "pick up the %s %s", GRID_OBJECT_NAME(mission));
 }
 
 static void generate(grid_scene* scene) {
@@ -18,17 +19,17 @@ static void generate(grid_scene* scene) {
   shoal_rooms_build(&rooms, scene, size);
   shoal_grid_fill(scene, (grid_area){size, 1, size - 2, scene->height - 2}, EMPTY);
 
-  grid_point locked = {LOCKED_SIDE, shoal_grid_draw(scene, 0, rooms.rows)};
-  int lock = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+  grid_point locked = {LOCKED_SIDE, shoal_grid_rand_int(scene, 0, rooms.rows)};
+  int lock = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
   grid_put(scene, shoal_rooms_doorway(&rooms, locked, WEST), LOCKED_DOOR + lock);
 
   int kind = grid_option(scene, OBJECT_TYPE);
-  int color = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+  int color = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
   scene->episode->wanted = (grid_cell)(kinds[kind] + color);
   scene->episode->mission = (uint16_t)(color * GRID_NUM_KINDS + kind);
   shoal_rooms_place(&rooms, locked, scene->episode->wanted);
 
-  shoal_rooms_place(&rooms, (grid_point){KEY_SIDE, shoal_grid_draw(scene, 0, rooms.rows)},
+  shoal_rooms_place(&rooms, (grid_point){KEY_SIDE, shoal_grid_rand_int(scene, 0, rooms.rows)},
                     KEY + lock);
   shoal_rooms_place_agent(&rooms, (grid_point){CORRIDOR, rooms.rows / 2});
   shoal_rooms_connect(&rooms, locked);
@@ -41,12 +42,12 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
                     grid_rooms_span(size, (int)options[NUM_ROWS].number),
                     30 * size * size,
                     generate,
-                    .num_missions = GRID_NUM_THINGS,
-                    .phrase = phrase,
+                    .num_missions = GRID_NUM_OBJECT_IDS,
+                    .write_mission = write_mission,
                     .act = grid_act_to_pick_up};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
 const shoal_env shoal_grid_key_corridor = {
-    GRID_ENV(open_layout, WALLS_HIDE, GRID_NUMBER("num_rows", 3, 1, GRID_MOST_ROOM_ROWS),
+    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_NUMBER("num_rows", 3, 1, GRID_MAX_ROOM_ROWS),
              {"obj_type", 1, .words = grid_kind_names}, GRID_SIDE("room_size", 6, 3))};

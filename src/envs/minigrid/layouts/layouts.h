@@ -1,4 +1,4 @@
-// The env of each layout.
+// The shoal_env of each Minigrid layout, for ids.c to list.
 
 #ifndef SHOAL_ENVS_MINIGRID_LAYOUTS_LAYOUTS_H_
 #define SHOAL_ENVS_MINIGRID_LAYOUTS_LAYOUTS_H_

@@ -1,5 +1,6 @@
-// ObstructedMaze: the blue ball is behind locked doors, which balls may block, and whose keys may
-// be in boxes.
+// ObstructedMaze: pick up the blue ball behind locked doors. Balls may block the doors, and the
+// keys may be in boxes. References: minigrid's ObstructedMaze_1Dlhb, ObstructedMaze_Full and its
+// v1.
 
 #include "envs/minigrid/layouts/layouts.h"
 #include "envs/minigrid/rooms.h"
@@ -7,16 +8,18 @@
 enum { KEY_IN_BOX = GRID_OWN_OPTIONS, BLOCKED, AGENT_ROOM, NUM_QUARTERS, NUM_ROOMS_VISITED };
 enum { ROOM_SIZE = 6, STEPS_PER_ROOM = 4 * ROOM_SIZE * ROOM_SIZE, WANTED = BALL + BLUE };
 
+// Builds the rooms, and draws the order of the doors' colors.
 static void build_rooms(grid_rooms* rooms, grid_scene* scene, int colors[GRID_NUM_COLORS]) {
   shoal_rooms_build(rooms, scene, ROOM_SIZE);
   unsigned unused = GRID_ALL_COLORS;
   for (int i = 0; i < GRID_NUM_COLORS; i++) {
-    colors[i] = shoal_grid_draw_color(scene, unused);
+    colors[i] = shoal_grid_rand_color(scene, unused);
     unused &= ~(1U << colors[i]);
   }
   scene->episode->wanted = WANTED;
 }
 
+// Adds a locked door to a room, and a ball in front of it if the option `blocked` is set.
 static void add_lock(grid_rooms* rooms, grid_point room, int direction, int color) {
   grid_point door = shoal_rooms_doorway(rooms, room, direction);
   grid_put(rooms->scene, door, LOCKED_DOOR + color);
@@ -40,7 +43,8 @@ static void generate_pair(grid_scene* scene) {
   shoal_rooms_place_agent(&rooms, near);
 }
 
-// In v0, a room's second blocking ball can land on its first key, which is then lost.
+// Builds the maze of 3 by 3 rooms. In v0, a room's second blocking ball can land on its first key,
+// which is then lost. v1 sets `keys_come_last` to prevent that.
 static void build_full(grid_scene* scene, bool keys_come_last) {
   static const grid_point corners[] = {{2, 0}, {2, 2}, {0, 2}, {0, 0}};
   const grid_point middle = {1, 1};
@@ -49,19 +53,20 @@ static void build_full(grid_scene* scene, bool keys_come_last) {
   build_rooms(&rooms, scene, colors);
 
   int num_quarters = grid_option(scene, NUM_QUARTERS);
-  for (int way = 0; way < num_quarters; way++) {
-    grid_put(scene, shoal_rooms_doorway(&rooms, middle, way), CLOSED_DOOR + colors[way]);
-    grid_point side = grid_ahead(middle, way);
-    int left_color = colors[(way + GRID_NUM_COLORS - 1) % GRID_NUM_COLORS];
-    int right_color = colors[way + 1];
-    add_lock(&rooms, side, (way + 3) & 3, left_color);
+  for (int direction = 0; direction < num_quarters; direction++) {
+    grid_put(scene, shoal_rooms_doorway(&rooms, middle, direction),
+             CLOSED_DOOR + colors[direction]);
+    grid_point side = grid_ahead(middle, direction);
+    int left_color = colors[(direction + GRID_NUM_COLORS - 1) % GRID_NUM_COLORS];
+    int right_color = colors[direction + 1];
+    add_lock(&rooms, side, (direction + 3) & 3, left_color);
     if (!keys_come_last) add_key(&rooms, side, left_color);
-    add_lock(&rooms, side, (way + 1) & 3, right_color);
+    add_lock(&rooms, side, (direction + 1) & 3, right_color);
     if (keys_come_last) add_key(&rooms, side, left_color);
     add_key(&rooms, side, right_color);
   }
 
-  shoal_rooms_place(&rooms, corners[shoal_grid_draw(scene, 0, num_quarters)], WANTED);
+  shoal_rooms_place(&rooms, corners[shoal_grid_rand_int(scene, 0, num_quarters)], WANTED);
   const shoal_option* start = &scene->options[AGENT_ROOM];
   shoal_rooms_place_agent(&rooms, (grid_point){(int)start->number, (int)start->second});
 }
@@ -106,6 +111,6 @@ static shoal_status open_full_v1(const shoal_option* options, shoal_layout* layo
   PAIR_OPTIONS, {"agent_room", 1, 0, 2, .whole = true, .takes_pair = true}, \
       GRID_NUMBER("num_quarters", 4, 1, 4), GRID_NUMBER("num_rooms_visited", 25, 1, 1000000)
 
-const shoal_env shoal_grid_maze_pair = {GRID_ENV(open_pair, WALLS_HIDE, PAIR_OPTIONS)};
-const shoal_env shoal_grid_maze_full = {GRID_ENV(open_full, WALLS_HIDE, FULL_OPTIONS)};
-const shoal_env shoal_grid_maze_full_v1 = {GRID_ENV(open_full_v1, WALLS_HIDE, FULL_OPTIONS)};
+const shoal_env shoal_grid_maze_pair = {GRID_ENV(open_pair, WALLS_OPAQUE, PAIR_OPTIONS)};
+const shoal_env shoal_grid_maze_full = {GRID_ENV(open_full, WALLS_OPAQUE, FULL_OPTIONS)};
+const shoal_env shoal_grid_maze_full_v1 = {GRID_ENV(open_full_v1, WALLS_OPAQUE, FULL_OPTIONS)};

@@ -1,5 +1,6 @@
-// Empty, DistShift and Dynamic-Obstacles: cross one room to the goal, from a start that the options
-// give or leave to chance.
+// Empty, DistShift and Dynamic-Obstacles: cross one room to the goal, from a given or a random
+// start. DistShift adds two strips of lava, and Dynamic-Obstacles adds moving balls. References:
+// minigrid's EmptyEnv, DistShiftEnv and DynamicObstaclesEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
 
@@ -7,9 +8,9 @@ static const char mission[] = "get to the green goal square";
 
 enum { START = GRID_OWN_OPTIONS, START_DIRECTION, AFTER_START };
 
-#define START_OPTIONS                                                              \
-  {"agent_start_pos", 1, 1, GRID_MOST_SIDE - 2, .whole = true, .takes_none = true, \
-   .takes_pair = true},                                                            \
+#define START_OPTIONS                                                             \
+  {"agent_start_pos", 1, 1, GRID_MAX_SIDE - 2, .whole = true, .takes_none = true, \
+   .takes_pair = true},                                                           \
       GRID_NUMBER("agent_start_dir", EAST, EAST, NORTH)
 
 static shoal_status check_start(const grid_plan* plan, const shoal_option* start,
@@ -38,7 +39,7 @@ static void start_agent(grid_scene* scene) {
 enum { SIZE = AFTER_START, NUM_OBSTACLES };
 
 static void generate_empty(grid_scene* scene) {
-  shoal_grid_enclose_with_goal(scene);
+  shoal_grid_walls_and_goal(scene);
   start_agent(scene);
 }
 
@@ -51,14 +52,14 @@ static shoal_status open_empty(const shoal_option* options, shoal_layout* layout
 }
 
 const shoal_env shoal_grid_empty = {
-    GRID_ENV(open_empty, WALLS_ARE_CLEAR, START_OPTIONS, GRID_SIDE("size", 8, 4))};
+    GRID_ENV(open_empty, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("size", 8, 4))};
 
 //------------------------------------------ DistShift --------------------------------------------
 
 enum { WIDTH = AFTER_START, HEIGHT, SECOND_STRIP };
 
 static void generate_strips(grid_scene* scene) {
-  shoal_grid_enclose(scene, grid_whole(scene));
+  shoal_grid_wall_rect(scene, grid_whole(scene));
   grid_put(scene, (grid_point){scene->width - 2, 1}, GOAL);
   shoal_grid_fill(scene, (grid_area){3, 1, scene->width - 6, 1}, LAVA);
   shoal_grid_fill(scene, (grid_area){3, grid_option(scene, SECOND_STRIP), scene->width - 6, 1},
@@ -81,7 +82,7 @@ static shoal_status open_strips(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_dist_shift = {
-    GRID_ENV(open_strips, WALLS_ARE_CLEAR, START_OPTIONS, GRID_SIDE("width", 9, 4),
+    GRID_ENV(open_strips, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("width", 9, 4),
              GRID_SIDE("height", 7, 3), GRID_SIDE("strip2_row", 2, 0))};
 
 //-------------------------------------- Dynamic-Obstacles ----------------------------------------
@@ -92,21 +93,22 @@ static void generate_obstacles(grid_scene* scene) {
   generate_empty(scene);
   grid_search anywhere = {grid_whole(scene), OBSTACLE_RETRIES};
   for (int i = 0; i < scene->num_obstacles; i++) {
-    scene->obstacles[i] = grid_spot_of(shoal_grid_place(scene, anywhere, OBSTACLE));
+    scene->obstacles[i] = grid_pack(shoal_grid_place(scene, anywhere, OBSTACLE));
   }
 }
 
-// What counts as a crash is what lay ahead before the obstacles moved, and that includes walls.
+// Moves each obstacle to a random free neighboring cell, and then applies the action. Going forward
+// is a crash if anything but the goal, even a wall, was ahead before the obstacles moved.
 static grid_outcome act_among_obstacles(grid_scene* scene, int action) {
   grid_cell front = grid_get(scene, grid_front(scene));
   for (int i = 0; i < scene->num_obstacles; i++) {
-    grid_point from = grid_point_of(scene->obstacles[i]);
+    grid_point from = grid_unpack(scene->obstacles[i]);
     grid_point to = from;
     grid_search nearby = {{from.x - 1, from.y - 1, 3, 3}, OBSTACLE_RETRIES};
     if (!shoal_grid_find(scene, nearby, &to)) continue;
     grid_put(scene, to, OBSTACLE);
     grid_put(scene, from, EMPTY);
-    scene->obstacles[i] = grid_spot_of(to);
+    scene->obstacles[i] = grid_pack(to);
   }
   grid_outcome outcome = grid_act(scene, action);
   return action == FORWARD && front != EMPTY && front != GOAL ? CRASHED : outcome;
@@ -134,5 +136,5 @@ static shoal_status open_obstacles(const shoal_option* options, shoal_layout* la
 }
 
 const shoal_env shoal_grid_dynamic_obstacles = {
-    GRID_ENV(open_obstacles, WALLS_ARE_CLEAR, START_OPTIONS, GRID_SIDE("size", 8, 4),
+    GRID_ENV(open_obstacles, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("size", 8, 4),
              GRID_NUMBER("n_obstacles", 4, 0, INT32_MAX))};

@@ -1,13 +1,14 @@
-// Playground: nine rooms with doors and things, and no task.
+// Playground: nine rooms with doors and objects, and no goal or reward. Reference: minigrid's
+// PlaygroundEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
-#include "envs/minigrid/things.h"
+#include "envs/minigrid/objects.h"
 
-enum { ROOMS = 3, PITCH = 6, SIDE = ROOMS * PITCH + 1, NUM_THINGS = 12 };
+enum { ROOMS = 3, PITCH = 6, SIDE = ROOMS * PITCH + 1, NUM_OBJECTS = 12 };
 
 static void add_door(grid_scene* scene, grid_area wall) {
-  grid_point at = shoal_grid_draw_point(scene, wall);
-  grid_put(scene, at, CLOSED_DOOR + shoal_grid_draw_color(scene, GRID_ALL_COLORS));
+  grid_point at = shoal_grid_rand_point(scene, wall);
+  grid_put(scene, at, CLOSED_DOOR + shoal_grid_rand_color(scene, GRID_ALL_COLORS));
 }
 
 static void generate(grid_scene* scene) {
@@ -24,8 +25,8 @@ static void generate(grid_scene* scene) {
 
   grid_search anywhere = {grid_whole(scene)};
   shoal_grid_place_agent(scene, anywhere);
-  for (int i = 0; i < NUM_THINGS; i++) {
-    shoal_grid_place(scene, anywhere, shoal_grid_draw_thing(scene, GRID_NUM_KINDS));
+  for (int i = 0; i < NUM_OBJECTS; i++) {
+    shoal_grid_place(scene, anywhere, shoal_grid_rand_object(scene, GRID_NUM_KINDS));
   }
 }
 
@@ -35,4 +36,4 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_playground = {GRID_ENV(open_layout, WALLS_HIDE, {NULL})};
+const shoal_env shoal_grid_playground = {GRID_ENV(open_layout, WALLS_OPAQUE, {NULL})};

@@ -1,39 +1,41 @@
-// PutNear: carry one thing to a cell beside another.
+// PutNear: pick up one object, and drop it beside another. Reference: minigrid's PutNearEnv.
 
 #include <stdlib.h>
 
 #include "envs/minigrid/layouts/layouts.h"
-#include "envs/minigrid/strewn_room.h"
-#include "envs/minigrid/things.h"
+#include "envs/minigrid/object_room.h"
+#include "envs/minigrid/objects.h"
 
-static void phrase(int mission, char text[GRID_MISSION_BYTES]) {
+static void write_mission(int mission, char text[GRID_MISSION_BYTES]) {
   (void)snprintf(text, GRID_MISSION_BYTES, "put the %s %s near the %s %s",
-                 GRID_THING_NAME(mission / GRID_NUM_THINGS),
-                 GRID_THING_NAME(mission % GRID_NUM_THINGS));
+                 GRID_OBJECT_NAME(mission / GRID_NUM_OBJECT_IDS),
+                 GRID_OBJECT_NAME(mission % GRID_NUM_OBJECT_IDS));
 }
 
+// Returns whether there is an object in the 3 by 3 cells around a point.
 static bool touches_object(const grid_scene* scene, grid_point at) {
   for (int i = 0; i < 9; i++) {
-    if (grid_is_portable(grid_get(scene, (grid_point){at.x + i % 3 - 1, at.y + i / 3 - 1})))
+    if (grid_can_pick_up(grid_get(scene, (grid_point){at.x + i % 3 - 1, at.y + i / 3 - 1})))
       return true;
   }
   return false;
 }
 
 static void generate(grid_scene* scene) {
-  grid_object objects[GRID_MOST_OBJECTS];
-  int moved =
-      shoal_grid_strew(scene, (grid_strewing){GRID_NUM_KINDS, true, touches_object}, objects);
+  grid_object objects[GRID_MAX_OBJECTS];
+  int moved = shoal_grid_build_object_room(
+      scene, (grid_object_rules){GRID_NUM_KINDS, true, touches_object}, objects);
   int target = moved;
   while (target == moved && shoal_grid_may_try(scene)) {
-    target = shoal_grid_draw(scene, 0, grid_option(scene, GRID_NUM_OBJECTS));
+    target = shoal_grid_rand_int(scene, 0, grid_option(scene, GRID_NUM_OBJECTS));
   }
   scene->episode->wanted = objects[moved].cell;
   scene->episode->target = objects[target].at;
-  scene->episode->mission = (uint16_t)(grid_thing_number(objects[moved].cell) * GRID_NUM_THINGS +
-                                       grid_thing_number(objects[target].cell));
+  scene->episode->mission = (uint16_t)(grid_object_id(objects[moved].cell) * GRID_NUM_OBJECT_IDS +
+                                       grid_object_id(objects[target].cell));
 }
 
+// Ends the episode when the agent picks up the wrong object, or tries to drop what it carries.
 static grid_outcome act(grid_scene* scene, int action) {
   const grid_episode* episode = scene->episode;
   bool was_carrying = episode->carried != EMPTY;
@@ -49,21 +51,21 @@ static grid_outcome act(grid_scene* scene, int action) {
 
 static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
                                 shoal_error* error) {
-  int size = (int)options[GRID_STREWN_SIZE].number;
-  int apart_in_a_line = (size - 1) / 2;
+  int size = (int)options[GRID_OBJECT_ROOM_SIZE].number;
+  int apart_in_a_line = (size - 1) / 2;  // objects that fit in a row without touching
   if (shoal_grid_check_objects(options, apart_in_a_line * apart_in_a_line, error))
     return SHOAL_BAD_VALUE;
   grid_plan plan = {size,
                     size,
                     5 * size,
                     generate,
-                    .num_missions = GRID_NUM_THINGS * GRID_NUM_THINGS,
-                    .phrase = phrase,
-                    .envpool_tells_mission = true,
+                    .num_missions = GRID_NUM_OBJECT_IDS * GRID_NUM_OBJECT_IDS,
+                    .write_mission = write_mission,
+                    .has_envpool_mission_id = true,
                     .act = act};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_put_near = {GRID_ENV(open_layout, WALLS_ARE_CLEAR,
+const shoal_env shoal_grid_put_near = {GRID_ENV(open_layout, WALLS_TRANSPARENT,
                                                 GRID_SIDE("size", 6, 5),
-                                                GRID_NUMBER("numObjs", 2, 2, GRID_NUM_THINGS))};
+                                                GRID_NUMBER("numObjs", 2, 2, GRID_NUM_OBJECT_IDS))};

@@ -1,30 +1,32 @@
-// RedBlueDoors: a room with a door on each side, which must be opened in the right order.
+// RedBlueDoors: open the red door, and then the blue one in the opposite wall. Reference:
+// minigrid's RedBlueDoorEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
 
 enum { SIZE = GRID_OWN_OPTIONS };
-enum { MOST_SIZE = GRID_MOST_SIDE / 2 };
+enum { MAX_SIZE = GRID_MAX_SIDE / 2 };
 
-static grid_spot add_door(grid_scene* scene, int x, int color) {
-  grid_point at = {x, shoal_grid_draw(scene, 1, scene->height - 1)};
+static grid_packed_point add_door(grid_scene* scene, int x, int color) {
+  grid_point at = {x, shoal_grid_rand_int(scene, 1, scene->height - 1)};
   grid_put(scene, at, CLOSED_DOOR + color);
-  return grid_spot_of(at);
+  return grid_pack(at);
 }
 
 static void generate(grid_scene* scene) {
   int size = scene->height;
   grid_area room = {size / 2, 0, size, size};
-  shoal_grid_enclose(scene, grid_whole(scene));
-  shoal_grid_enclose(scene, room);
+  shoal_grid_wall_rect(scene, grid_whole(scene));
+  shoal_grid_wall_rect(scene, room);
   shoal_grid_place_agent(scene, (grid_search){room});
   scene->episode->other = add_door(scene, room.x, RED);
   scene->episode->target = add_door(scene, room.x + size - 1, BLUE);
 }
 
-static bool is_open(const grid_scene* scene, grid_spot door) {
-  return grid_kind(grid_get(scene, grid_point_of(door))) == OPEN_DOOR;
+static bool is_open(const grid_scene* scene, grid_packed_point door) {
+  return grid_kind(grid_get(scene, grid_unpack(door))) == OPEN_DOOR;
 }
 
+// Ends the episode when the blue door, `target`, is open. It is won if the red, `other`, is too.
 static grid_outcome act(grid_scene* scene, int action) {
   grid_outcome outcome = grid_act(scene, action);
   if (!is_open(scene, scene->episode->target)) return outcome;
@@ -41,4 +43,4 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_red_blue_doors = {
-    GRID_ENV(open_layout, WALLS_HIDE, GRID_NUMBER("size", 8, 3, MOST_SIZE))};
+    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_NUMBER("size", 8, 3, MAX_SIZE))};

@@ -1,8 +1,10 @@
-// Unlock, UnlockPickup and BlockedUnlockPickup: two rooms, with a locked door between them.
+// Unlock, UnlockPickup and BlockedUnlockPickup: unlock the door between two rooms. The latter two
+// are won by picking up a box behind it, and in the last a ball blocks the door. References:
+// minigrid's UnlockEnv, UnlockPickupEnv and BlockedUnlockPickupEnv.
 
 #include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/objects.h"
 #include "envs/minigrid/rooms.h"
-#include "envs/minigrid/things.h"
 
 enum { ROOM_SIZE = 6, WIDTH = 2 * ROOM_SIZE - 1, ROOM_AREA = ROOM_SIZE * ROOM_SIZE };
 
@@ -11,18 +13,18 @@ static void build(grid_scene* scene, bool has_box, bool is_blocked) {
   grid_rooms rooms;
   shoal_rooms_build(&rooms, scene, ROOM_SIZE);
   if (has_box) {
-    int color = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+    int color = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
     scene->episode->mission = (uint16_t)color;
     scene->episode->wanted = (grid_cell)(BOX + color);
     shoal_rooms_place(&rooms, (grid_point){1, 0}, BOX + color);
   }
 
   grid_point door = shoal_rooms_doorway(&rooms, near, EAST);
-  int lock = shoal_grid_draw_color(scene, GRID_ALL_COLORS);
+  int lock = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
   grid_put(scene, door, LOCKED_DOOR + lock);
-  scene->episode->target = grid_spot_of(door);
+  scene->episode->target = grid_pack(door);
   if (is_blocked) {
-    grid_put(scene, grid_ahead(door, WEST), BALL + shoal_grid_draw_color(scene, GRID_ALL_COLORS));
+    grid_put(scene, grid_ahead(door, WEST), BALL + shoal_grid_rand_color(scene, GRID_ALL_COLORS));
   }
   shoal_rooms_place(&rooms, near, KEY + lock);
   shoal_rooms_place_agent(&rooms, near);
@@ -38,13 +40,13 @@ static void generate_blocked(grid_scene* scene) {
   build(scene, true, true);
 }
 
-static void phrase(int mission, char text[GRID_MISSION_BYTES]) {
+static void write_mission(int mission, char text[GRID_MISSION_BYTES]) {
   (void)snprintf(text, GRID_MISSION_BYTES, "pick up the %s box", grid_color_names[mission]);
 }
 
 static grid_outcome act_to_unlock(grid_scene* scene, int action) {
   grid_outcome outcome = grid_act(scene, action);
-  grid_cell door = grid_get(scene, grid_point_of(scene->episode->target));
+  grid_cell door = grid_get(scene, grid_unpack(scene->episode->target));
   return grid_kind(door) == OPEN_DOOR && action == TOGGLE ? WON : outcome;
 }
 
@@ -62,8 +64,8 @@ static shoal_status open_box(const shoal_option* options, shoal_layout* layout, 
                     8 * ROOM_AREA,
                     generate_box,
                     .num_missions = GRID_NUM_COLORS,
-                    .phrase = phrase,
-                    .envpool_tells_mission = true,
+                    .write_mission = write_mission,
+                    .has_envpool_mission_id = true,
                     .act = grid_act_to_pick_up};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
@@ -75,11 +77,11 @@ static shoal_status open_blocked(const shoal_option* options, shoal_layout* layo
                     16 * ROOM_AREA,
                     generate_blocked,
                     .num_missions = GRID_NUM_COLORS,
-                    .phrase = phrase,
+                    .write_mission = write_mission,
                     .act = grid_act_to_pick_up};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_unlock = {GRID_ENV(open_door, WALLS_HIDE, {NULL})};
-const shoal_env shoal_grid_unlock_pickup = {GRID_ENV(open_box, WALLS_HIDE, {NULL})};
-const shoal_env shoal_grid_blocked_unlock_pickup = {GRID_ENV(open_blocked, WALLS_HIDE, {NULL})};
+const shoal_env shoal_grid_unlock = {GRID_ENV(open_door, WALLS_OPAQUE, {NULL})};
+const shoal_env shoal_grid_unlock_pickup = {GRID_ENV(open_box, WALLS_OPAQUE, {NULL})};
+const shoal_env shoal_grid_blocked_unlock_pickup = {GRID_ENV(open_blocked, WALLS_OPAQUE, {NULL})};
