@@ -104,7 +104,7 @@ static void list_outputs(sim_model* shared, const sim* s) {
     const shoal_field* field = &s->fields[i];
     shared->outputs[i].dtype = field->dtype;
     shared->outputs[i].count = 1;
-    for (int axis = 0; field->shape[axis]; axis++)
+    for (int axis = 0; axis < SHOAL_MAX_RANK && field->shape[axis]; axis++)
       shared->outputs[i].count *= (size_t)field->shape[axis];
   }
 }
