@@ -116,7 +116,7 @@ if(SHOAL_PYTHON)
   install(DIRECTORY include DESTINATION shoal)
   install(FILES examples/starter.c DESTINATION shoal/sources)
   foreach(source base/isa.h cuda/libc.h
-                 engine/model/device_inline.h engine/model/layout.h
+                 engine/model/array_spec.h engine/model/descriptor.h engine/model/device_inline.h
                  engine/step/batch.h engine/step/cast.c engine/step/cast.h
                  engine/step/episodes.c engine/step/episodes.h
                  engine/pure/pure_spans.h engine/pure/resident.cu engine/pure/resident.h

@@ -129,4 +129,26 @@ shoal_status shoal_pool_send(shoal_pool* pool, shoal_array actions, shoal_array 
 shoal_status shoal_pool_recv(shoal_pool* pool, size_t count, const shoal_timestep* out,
                              shoal_error* error);
 
+// Five of those calls are also macros, which tell the library how large the caller's structs are.
+// So shoal_pool_desc, shoal_reset_desc and shoal_timestep can gain members at their ends, and a
+// program that was compiled before then gets the defaults.
+shoal_status shoal_pool_create_(size_t desc_size, const shoal_pool_desc* desc, shoal_pool** pool,
+                                shoal_error* error);
+shoal_status shoal_pool_reset_(size_t desc_size, size_t out_size, shoal_pool* pool,
+                               const shoal_reset_desc* desc, const shoal_timestep* out,
+                               shoal_error* error);
+shoal_status shoal_pool_step_(size_t out_size, shoal_pool* pool, shoal_array actions,
+                              shoal_array env_ids, const shoal_timestep* out, shoal_error* error);
+shoal_status shoal_pool_async_reset_(size_t desc_size, shoal_pool* pool,
+                                     const shoal_reset_desc* desc, shoal_error* error);
+shoal_status shoal_pool_recv_(size_t out_size, shoal_pool* pool, size_t count,
+                              const shoal_timestep* out, shoal_error* error);
+
+#define shoal_pool_create(...) shoal_pool_create_(sizeof(shoal_pool_desc), __VA_ARGS__)
+#define shoal_pool_reset(...) \
+  shoal_pool_reset_(sizeof(shoal_reset_desc), sizeof(shoal_timestep), __VA_ARGS__)
+#define shoal_pool_step(...) shoal_pool_step_(sizeof(shoal_timestep), __VA_ARGS__)
+#define shoal_pool_async_reset(...) shoal_pool_async_reset_(sizeof(shoal_reset_desc), __VA_ARGS__)
+#define shoal_pool_recv(...) shoal_pool_recv_(sizeof(shoal_timestep), __VA_ARGS__)
+
 #endif  // SHOAL_POOL_H_

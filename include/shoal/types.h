@@ -96,7 +96,8 @@ typedef struct shoal_field {
   const shoal_part* parts;
 
   size_t member_offset_, member_bytes_;
-  uint64_t reserved_[2];
+  const int32_t* more_axes_;  // for a built-in env: axes that follow `shape`, up to a zero
+  uint64_t reserved_[1];
 } shoal_field;
 
 // The arrays of one kind of env. Each list ends at the first field without a name.
@@ -118,7 +119,8 @@ typedef struct shoal_layout {
   uint32_t version;     // rises whenever the state changes its meaning
   uint64_t model_hash;  // of the file that the model was built from; by default, of text options
 
-  uint64_t reserved_[8];
+  const shoal_field* more_outputs_;  // for a built-in env: a list that follows `outputs`
+  uint64_t reserved_[7];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's

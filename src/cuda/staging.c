@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "cuda/batched_copy.h"
 #include "cuda/slots.h"
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 enum {
   MIN_MIRRORED_BYTES = 1 << 16,     // smaller in-place arrays are copied whole

@@ -2,17 +2,18 @@
 
 #include <string.h>
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 #include "envs/catalog.h"
 #include "python/results.h"
 #include "xla/shapes.h"
 
 // Returns a number for each element, or None.
-static PyObject* describe_each(const shoal_field* field, const void* numbers, shoal_dtype dtype) {
+static PyObject* describe_each(const shoal_array_spec* field, const void* numbers,
+                               shoal_dtype dtype) {
   if (!numbers) return Py_NewRef(Py_None);
-  size_t count = shoal_field_elements(field);
+  size_t count = shoal_array_elements(field);
   void* data = NULL;
-  PyObject* array = shoal_py_make_array(&(shoal_field){.dtype = dtype}, count, &data);
+  PyObject* array = shoal_py_make_array(&(shoal_array_spec){.dtype = dtype}, count, &data);
   if (array) memcpy(data, numbers, count * shoal_dtype_size(dtype));
   return array;
 }
@@ -21,9 +22,9 @@ static PyObject* flag(bool value) {
   return value ? Py_True : Py_False;
 }
 
-static PyObject* describe_field(const shoal_field* field) {
+static PyObject* describe_field(const shoal_array_spec* field) {
   PyObject* shape = PyList_New(0);
-  for (int axis = 0; shape && axis < shoal_field_rank(field); axis++) {
+  for (int axis = 0; shape && axis < shoal_array_rank(field); axis++) {
     shoal_py_append(&shape, PyLong_FromLong(field->shape[axis]));
   }
   PyObject* low = shape ? describe_each(field, field->low, SHOAL_FLOAT64) : NULL;
@@ -37,7 +38,7 @@ static PyObject* describe_field(const shoal_field* field) {
                        flag(field->is_step_only));
 }
 
-static PyObject* describe_fields(const shoal_field* fields, size_t count) {
+static PyObject* describe_fields(const shoal_array_spec* fields, size_t count) {
   PyObject* list = PyList_New(0);
   for (size_t i = 0; list && i < count; i++) shoal_py_append(&list, describe_field(&fields[i]));
   return list;
@@ -65,11 +66,11 @@ static PyObject* describe_options(const shoal_option_spec* specs, const shoal_op
 
 PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   const shoal_pool_spec* spec = &batch->spec;
-  PyObject* state = describe_fields(batch->columns, batch->num_columns);
-  PyObject* outputs = state ? describe_fields(spec->layout.outputs, spec->num_outputs) : NULL;
-  PyObject* action = outputs ? describe_field(&spec->layout.action) : NULL;
-  size_t num_actions = shoal_count_fields(spec->layout.actions);
-  PyObject* actions = action ? describe_fields(spec->layout.actions, num_actions) : NULL;
+  const shoal_descriptor* descriptor = &batch->descriptor;
+  PyObject* state = describe_fields(descriptor->columns, descriptor->num_columns);
+  PyObject* outputs = state ? describe_fields(descriptor->outputs, descriptor->num_outputs) : NULL;
+  PyObject* action = outputs ? describe_field(&descriptor->action) : NULL;
+  PyObject* actions = action ? describe_fields(descriptor->actions, descriptor->num_actions) : NULL;
   PyObject* options = actions ? describe_options(batch->env->options, batch->options) : NULL;
   PyObject* reset_options =
       options ? describe_options(batch->env->reset_options, batch->default_reset_options) : NULL;
@@ -78,7 +79,7 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
       "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
       "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
       spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
-      flag(batch->env->render && spec->layout.frame.name), "state", state, "outputs", outputs,
+      flag(batch->env->render && descriptor->frame.name), "state", state, "outputs", outputs,
       "action", action, "actions", actions, "options", options, "reset_options", reset_options);
 }
 

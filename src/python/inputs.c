@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 // Clears an error that blames a value, for a clearer one. Lack of memory and Ctrl-C must stand.
 static bool clear_complaint(void) {
@@ -85,21 +85,21 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids) {
   return true;
 }
 
-bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
+bool shoal_py_read_rows(PyObject* object, const shoal_array_spec* field, size_t rows,
                         shoal_py_array* array) {
   if (!read_array(object, field->name, array)) return false;
   int rank = PyArray_NDIM((PyArrayObject*)array->owner);
   int64_t dims[NPY_MAXDIMS];
   for (int axis = 0; axis < rank; axis++)
     dims[axis] = PyArray_DIM((PyArrayObject*)array->owner, axis);
-  if (shoal_field_matches(field, rows, rank, dims)) return true;
+  if (shoal_array_matches(field, rows, rank, dims)) return true;
 
   shoal_error error;
   shoal_py_raise(shoal_fail_shape(&error, field, rows, rank, dims), &error);
   return false;
 }
 
-bool shoal_py_read_column(PyObject* object, const shoal_field* field, size_t rows,
+bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_t rows,
                           shoal_py_array* array) {
   if (!shoal_py_read_rows(object, field, rows, array)) return false;
   if (array->view.dtype == field->dtype) return true;
@@ -263,7 +263,7 @@ static bool read_seeds(PyObject* object, shoal_py_reset* reset) {
 //-------------------------------------------- resets ---------------------------------------------
 
 static bool read_mask(PyObject* object, shoal_py_reset* reset) {
-  static const shoal_field field = {"reset_mask", SHOAL_BOOL};
+  static const shoal_array_spec field = {"reset_mask", SHOAL_BOOL};
   if (object == Py_None) return true;
   if (!shoal_py_read_rows(object, &field, reset->rows, &reset->mask)) return false;
   if (reset->mask.view.dtype != SHOAL_BOOL) {

@@ -17,11 +17,11 @@ typedef struct shoal_py_array {
 bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids);
 
 // Reads an array that must have `rows` of `field`'s shape.
-bool shoal_py_read_rows(PyObject* object, const shoal_field* field, size_t rows,
+bool shoal_py_read_rows(PyObject* object, const shoal_array_spec* field, size_t rows,
                         shoal_py_array* array);
 
 // The same, for rows of state, which are never cast.
-bool shoal_py_read_column(PyObject* object, const shoal_field* field, size_t rows,
+bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_t rows,
                           shoal_py_array* array);
 
 // The bytes stay the object's.

@@ -66,10 +66,10 @@ static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ss
   PyObject* result = NULL;
   if (begin(self, count, 5) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset)) {
     shoal_py_form form = {reset.rows, .is_gymnasium = arguments[4] == Py_True};
-    result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+    result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
   bool ok = result != NULL;
-  if (ok) CALL_ENGINE(ok, shoal_pool_reset(self->pool, &reset.desc, &out.timestep, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_reset_ex(self->pool, &reset.desc, &out.timestep, &error));
   shoal_py_release_reset(&reset);
   return finish(self, ok, result);
 }
@@ -86,7 +86,7 @@ static PyObject* call_with_reset(pool_object* self, PyObject* const* arguments, 
 }
 
 static PyObject* pool_async_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
-  return call_with_reset(self, arguments, count, shoal_pool_async_reset);
+  return call_with_reset(self, arguments, count, shoal_pool_async_reset_ex);
 }
 
 static PyObject* pool_seed(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -105,7 +105,8 @@ static bool read_step(const pool_object* self, PyObject* const* arguments, step_
   PyObject* actions =
       self->pack ? PyObject_CallFunction(self->pack, "O(n)", arguments[0], (Py_ssize_t)rows)
                  : Py_NewRef(arguments[0]);
-  bool ok = actions && shoal_py_read_rows(actions, &self->spec->layout.action, rows, &in->actions);
+  bool ok = actions &&
+            shoal_py_read_rows(actions, &self->pool->batch.descriptor.action, rows, &in->actions);
   Py_XDECREF(actions);
   return ok;
 }
@@ -128,7 +129,7 @@ static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssi
     size_t rows = is_async ? self->spec->batch_size : in.actions.view.rows;
     shoal_py_form form = {rows, .is_step = true, .is_gymnasium = arguments[2] == Py_True,
                           .given = given(arguments[3])};
-    result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+    result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
 
   bool ok = result != NULL;
@@ -136,9 +137,10 @@ static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssi
   if (ok && is_async) {
     CALL_ENGINE(ok, shoal_pool_send_ex((shoal_call_flags){.is_before_recv = true}, self->pool,
                                        actions, in.ids.view, &error));
-    if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, 0, &out.timestep, &error));
+    if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, 0, &out.timestep, &error));
   } else if (ok) {
-    CALL_ENGINE(ok, shoal_pool_step(self->pool, actions, in.ids.view, &out.timestep, &error));
+    CALL_ENGINE(ok, shoal_pool_step_ex((shoal_call_flags){0}, self->pool, actions, in.ids.view,
+                                       &out.timestep, &error));
   }
   release_step(&in);
   return finish(self, ok, result);
@@ -167,9 +169,9 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
   shoal_py_results out;
   shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true,
                         .given = given(arguments[1])};
-  PyObject* result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+  PyObject* result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   bool ok = result != NULL;
-  if (ok) CALL_ENGINE(ok, shoal_pool_recv(self->pool, form.rows, &out.timestep, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, form.rows, &out.timestep, &error));
   return finish(self, ok, result);
 }
 
@@ -188,9 +190,10 @@ static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_s
   size_t rows = 0;
   void* data = NULL;
   PyObject* result = NULL;
-  if (begin(self, count, 2) && read_index(arguments[0], self->pool->batch.num_columns, &column) &&
+  if (begin(self, count, 2) &&
+      read_index(arguments[0], self->pool->batch.descriptor.num_columns, &column) &&
       read_selection(self, arguments[1], &ids, &rows)) {
-    result = shoal_py_make_array(&self->pool->batch.columns[column], rows, &data);
+    result = shoal_py_make_array(&self->pool->batch.descriptor.columns[column], rows, &data);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_read_column(self->pool, column, ids.view, data, &error));
@@ -201,8 +204,9 @@ static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_s
 static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   size_t column = 0;
   shoal_py_array rows = {0};
-  const shoal_field* state = self->spec->layout.state;
-  bool ok = begin(self, count, 2) && read_index(arguments[0], self->spec->num_columns, &column) &&
+  const shoal_array_spec* state = self->pool->batch.descriptor.columns;
+  bool ok = begin(self, count, 2) &&
+            read_index(arguments[0], self->pool->batch.descriptor.num_env_columns, &column) &&
             shoal_py_read_column(arguments[1], &state[column], self->spec->num_envs, &rows);
   if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
   Py_XDECREF(rows.owner);
@@ -215,7 +219,7 @@ static PyObject* pool_render(pool_object* self, PyObject* env_id) {
   PyObject* result = NULL;
   size_t rows = 0;
   if (begin(self, 0, 0) && read_selection(self, env_id, &ids, &rows)) {
-    shoal_field frame = self->spec->layout.frame;
+    shoal_array_spec frame = self->pool->batch.descriptor.frame;
     frame.dtype = SHOAL_UINT8;
     result = shoal_py_make_array(&frame, rows, &data);
   }
@@ -248,7 +252,7 @@ static PyObject* pool_restore(pool_object* self, PyObject* const* arguments, Py_
   PyObject* result = NULL;
   if (begin(self, count, 2) && shoal_py_read_bytes(arguments[0], &body) &&
       read_selection(self, arguments[1], &ids, &form.rows)) {
-    result = shoal_py_make_results(self->spec, &self->keys, form, &out);
+    result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_restore(self->pool, body, ids.view, &out.timestep, &error));
@@ -320,11 +324,12 @@ static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_
   shoal_pool_desc desc = {.patience_ms = PATIENCE_MS};
   pool_object* self = (pool_object*)PyType_GenericAlloc(type, 0);
   bool ok = self && shoal_py_read_desc(arguments, &desc, &options);
-  if (ok) CALL_ENGINE(ok, shoal_pool_create(&desc, &self->pool, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_create_ex(&desc, &self->pool, &error));
   Py_XDECREF(options.owner);
 
   if (ok) self->spec = shoal_pool_describe(self->pool);
-  return shoal_py_finish(ok && shoal_py_make_keys(self->spec, &self->keys), (PyObject*)self);
+  return shoal_py_finish(ok && shoal_py_make_keys(&self->pool->batch, &self->keys),
+                         (PyObject*)self);
 }
 
 static void pool_dealloc(pool_object* self) {

@@ -42,9 +42,10 @@ static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
   bool ok = PyArg_ParseTuple(arguments, "O!n", &PyList_Type, &list, &rows);
   shoal_py_array columns[SHOAL_MAX_COLUMNS] = {0};
   void* state[SHOAL_MAX_COLUMNS];
-  for (size_t i = 0; ok && i < batch->num_columns; i++) {
+  for (size_t i = 0; ok && i < batch->descriptor.num_columns; i++) {
     PyObject* item = PyList_GetItem(list, (Py_ssize_t)i);
-    ok = item && shoal_py_read_column(item, &batch->columns[i], (size_t)rows, &columns[i]);
+    ok = item &&
+         shoal_py_read_column(item, &batch->descriptor.columns[i], (size_t)rows, &columns[i]);
     state[i] = (void*)columns[i].view.data;
   }
 
@@ -53,7 +54,7 @@ static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
       ok ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)shoal_snapshot_size(batch, envs.count))
          : NULL;
   if (result) shoal_snapshot_write(batch, state, envs, (uint8_t*)PyBytes_AsString(result));
-  for (size_t i = 0; i < batch->num_columns; i++) Py_XDECREF(columns[i].owner);
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) Py_XDECREF(columns[i].owner);
   return result;
 }
 
@@ -66,10 +67,11 @@ static PyObject* pure_restore(pure_object* self, PyObject* arguments) {
     return NULL;
   }
   shoal_pure_call call = {(size_t)rows};
-  PyObject* list = PyList_New((Py_ssize_t)batch->num_columns);
+  PyObject* list = PyList_New((Py_ssize_t)batch->descriptor.num_columns);
   bool ok = list != NULL;
-  for (size_t i = 0; ok && i < batch->num_columns; i++) {
-    PyObject* column = shoal_py_make_array(&batch->columns[i], call.rows, &call.state[i]);
+  for (size_t i = 0; ok && i < batch->descriptor.num_columns; i++) {
+    PyObject* column =
+        shoal_py_make_array(&batch->descriptor.columns[i], call.rows, &call.state[i]);
     ok = column && PyList_SetItem(list, (Py_ssize_t)i, column) == 0;
   }
   if (ok) CALL_ENGINE(ok, shoal_pure_restore(self->pure, body, &call, &error));
@@ -82,7 +84,7 @@ static PyObject* pure_play_with_canaries(pure_object* self, PyObject* arguments)
   Py_ssize_t steps = 0;
   shoal_py_array actions = {0};
   bool ok = PyArg_ParseTuple(arguments, "On", &object, &steps) &&
-            shoal_py_read_rows(object, &batch->spec.layout.action, (size_t)steps, &actions);
+            shoal_py_read_rows(object, &batch->descriptor.action, (size_t)steps, &actions);
   if (ok) CALL_ENGINE(ok, shoal_play_with_canaries(batch, actions.view, &error));
   Py_XDECREF(actions.owner);
   return ok ? Py_NewRef(Py_None) : NULL;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 static const int numpy_types[] = {
     [SHOAL_BOOL] = NPY_BOOL,       [SHOAL_INT8] = NPY_INT8,      [SHOAL_UINT8] = NPY_UINT8,
@@ -15,9 +15,9 @@ static bool intern(PyObject** key, const char* name) {
   return *key != NULL;
 }
 
-bool shoal_py_make_keys(const shoal_pool_spec* spec, shoal_py_keys* keys) {
-  for (size_t i = 0; i < spec->num_outputs; i++) {
-    const shoal_field* output = &spec->layout.outputs[i];
+bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys) {
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
+    const shoal_array_spec* output = &batch->descriptor.outputs[i];
     if (!intern(&keys->outputs[i], output->name)) return false;
     keys->has_info |= output->is_info;
     keys->has_step_only_info |= output->is_step_only;
@@ -28,7 +28,7 @@ bool shoal_py_make_keys(const shoal_pool_spec* spec, shoal_py_keys* keys) {
 }
 
 void shoal_py_release_keys(shoal_py_keys* keys) {
-  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) Py_XDECREF(keys->outputs[i]);
+  for (size_t i = 0; i < SHOAL_MAX_OUTPUTS; i++) Py_XDECREF(keys->outputs[i]);
   Py_XDECREF(keys->elapsed_step);
   Py_XDECREF(keys->env_id);
   Py_XDECREF(keys->final_obs);
@@ -36,17 +36,17 @@ void shoal_py_release_keys(shoal_py_keys* keys) {
   Py_XDECREF(keys->arrange);
 }
 
-PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data) {
-  npy_intp dims[1 + SHOAL_MAX_RANK] = {(npy_intp)rows};
-  for (int axis = 0; axis < SHOAL_MAX_RANK; axis++) dims[1 + axis] = field->shape[axis];
-  PyObject* array = PyArray_SimpleNew(1 + shoal_field_rank(field), dims, numpy_types[field->dtype]);
+PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data) {
+  npy_intp dims[1 + SHOAL_MAX_ARRAY_RANK] = {(npy_intp)rows};
+  for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++) dims[1 + axis] = field->shape[axis];
+  PyObject* array = PyArray_SimpleNew(1 + shoal_array_rank(field), dims, numpy_types[field->dtype]);
   *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
   return array;
 }
 
 // Builds nested results. After a failure every further step does nothing, so none needs a check.
 typedef struct builder {
-  const shoal_pool_spec* spec;
+  const shoal_batch* batch;
   const shoal_py_keys* keys;
   size_t rows;
   PyObject* given;
@@ -64,7 +64,7 @@ static PyObject* new_dict(builder* build) {
   return build->failed ? NULL : note(build, PyDict_New());
 }
 
-static PyObject* new_array(builder* build, const shoal_field* field, void** data) {
+static PyObject* new_array(builder* build, const shoal_array_spec* field, void** data) {
   *data = NULL;
   return build->failed ? NULL : note(build, shoal_py_make_array(field, build->rows, data));
 }
@@ -76,12 +76,13 @@ static bool overlap(PyArrayObject* one, PyArrayObject* other) {
 }
 
 // Returns what is wrong with one of the caller's arrays, or NULL.
-static const char* find_flaw(const builder* build, Py_ssize_t index, const shoal_field* field) {
+static const char* find_flaw(const builder* build, Py_ssize_t index,
+                             const shoal_array_spec* field) {
   PyArrayObject* array = (PyArrayObject*)PyTuple_GetItem(build->given, index);
   int64_t dims[NPY_MAXDIMS];
   for (int axis = 0; axis < PyArray_NDIM(array); axis++) dims[axis] = PyArray_DIM(array, axis);
   if (!PyArray_EquivTypenums(PyArray_TYPE(array), numpy_types[field->dtype]) ||
-      !shoal_field_matches(field, build->rows, PyArray_NDIM(array), dims)) {
+      !shoal_array_matches(field, build->rows, PyArray_NDIM(array), dims)) {
     return "must have the dtype and the shape of what the call returns";
   }
   if (!PyArray_ISCARRAY(array)) return "must be writable, contiguous and aligned";
@@ -93,7 +94,7 @@ static const char* find_flaw(const builder* build, Py_ssize_t index, const shoal
 }
 
 // Returns the caller's own array number `index`, or else a new one.
-static PyObject* choose_array(builder* build, Py_ssize_t index, const shoal_field* field,
+static PyObject* choose_array(builder* build, Py_ssize_t index, const shoal_array_spec* field,
                               void** data) {
   bool is_given = build->given && index < PyTuple_Size(build->given) &&
                   PyArray_Check(PyTuple_GetItem(build->given, index));
@@ -120,14 +121,14 @@ static void put_item(PyObject* tuple, Py_ssize_t index, PyObject* value) {
 static void* put_column_item(builder* build, PyObject* tuple, Py_ssize_t index, shoal_dtype dtype) {
   static const char* const names[] = {"reward", "terminated", "truncated"};
   void* data = NULL;
-  shoal_field field = {names[index - 1], dtype};
+  shoal_array_spec field = {names[index - 1], dtype};
   put_item(tuple, index, choose_array(build, index - 1, &field, &data));
   return data;
 }
 
 static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
   void* data = NULL;
-  put_key(build, info, key, new_array(build, &(shoal_field){.dtype = SHOAL_INT32}, &data));
+  put_key(build, info, key, new_array(build, &(shoal_array_spec){.dtype = SHOAL_INT32}, &data));
   return data;
 }
 
@@ -135,8 +136,8 @@ static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
 static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
   PyObject* obs = build->keys->obs_is_dict ? new_dict(build) : NULL;
   Py_ssize_t next_given = GIVEN_BEFORE_OBS;
-  for (size_t i = 0; i < build->spec->num_outputs; i++) {
-    const shoal_field* field = &build->spec->layout.outputs[i];
+  for (size_t i = 0; i < build->batch->descriptor.num_outputs; i++) {
+    const shoal_array_spec* field = &build->batch->descriptor.outputs[i];
     PyObject* array = field->is_info ? new_array(build, field, &arrays[i])
                                      : choose_array(build, next_given++, field, &arrays[i]);
     if (field->is_info || build->keys->obs_is_dict) {
@@ -162,7 +163,7 @@ static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gy
   out->terminated = put_column_item(build, tuple, 2, SHOAL_BOOL);
   out->truncated = put_column_item(build, tuple, 3, SHOAL_BOOL);
 
-  if (build->spec->autoreset == SHOAL_SAME_STEP) {
+  if (build->batch->spec.autoreset == SHOAL_SAME_STEP) {
     const shoal_py_keys* keys = build->keys;
     build->given = NULL;
     PyObject* final_info = keys->has_info ? new_dict(build) : NULL;
@@ -189,13 +190,13 @@ PyObject* shoal_py_make_strings(PyObject* object) {
   return strings;
 }
 
-PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys* keys,
+PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* keys,
                                 shoal_py_form form, shoal_py_results* results) {
   Py_ssize_t size = form.is_step ? 5 : 2;
   PyObject* tuple = PyTuple_New(size);
   if (!tuple) return NULL;
 
-  builder build = {spec, keys, form.rows, form.given};
+  builder build = {batch, keys, form.rows, form.given};
   results->timestep = (shoal_timestep){.outputs = results->outputs};
   PyObject* info = new_dict(&build);
   put_item(tuple, size - 1, info);

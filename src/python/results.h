@@ -5,9 +5,11 @@
 
 #include "python/binding.h"
 
+#include "engine/step/batch.h"
+
 // The dict keys of one pool's results, made once.
 typedef struct shoal_py_keys {
-  PyObject* outputs[SHOAL_MAX_FIELDS];
+  PyObject* outputs[SHOAL_MAX_OUTPUTS];
   PyObject* elapsed_step;
   PyObject* env_id;
   PyObject* final_obs;
@@ -19,14 +21,14 @@ typedef struct shoal_py_keys {
 } shoal_py_keys;
 
 // Fills zeroed keys, or returns false with an exception set. Release them always.
-bool shoal_py_make_keys(const shoal_pool_spec* spec, shoal_py_keys* keys);
+bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys);
 void shoal_py_release_keys(shoal_py_keys* keys);
 
 // Where the engine is to write.
 typedef struct shoal_py_results {
   shoal_timestep timestep;
-  void* outputs[SHOAL_MAX_FIELDS];
-  void* final_outputs[SHOAL_MAX_FIELDS];
+  void* outputs[SHOAL_MAX_OUTPUTS];
+  void* final_outputs[SHOAL_MAX_OUTPUTS];
 } shoal_py_results;
 
 typedef struct shoal_py_form {
@@ -40,13 +42,13 @@ typedef struct shoal_py_form {
 } shoal_py_form;
 
 // Returns the tuple that the call will return, and points `results` at its arrays.
-PyObject* shoal_py_make_results(const shoal_pool_spec* spec, const shoal_py_keys* keys,
+PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* keys,
                                 shoal_py_form form, shoal_py_results* results);
 
 // Returns a tuple with a string for each row of an output that is text.
 PyObject* shoal_py_make_strings(PyObject* object);
 
 // Returns an unfilled array with `rows` of `field`, and its memory in `data`.
-PyObject* shoal_py_make_array(const shoal_field* field, size_t rows, void** data);
+PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data);
 
 #endif  // SHOAL_PYTHON_RESULTS_H_

@@ -30,10 +30,12 @@ static uint32_t hash_text(uint32_t hash, const char* text) {
   return shoal_crc32(hash, text, strlen(text) + 1);
 }
 
-static uint32_t hash_fields(uint32_t hash, const shoal_field* fields, size_t count) {
-  for (const shoal_field* field = fields; field < fields + count; field++) {
+static uint32_t hash_fields(uint32_t hash, const shoal_array_spec* fields, size_t count) {
+  for (const shoal_array_spec* field = fields; field < fields + count; field++) {
     hash = shoal_crc32(hash_text(hash, field->name), &field->dtype, sizeof field->dtype);
-    hash = shoal_crc32(hash, field->shape, sizeof field->shape);
+    // exported programs hold hashes in which a shape was padded to SHOAL_MAX_RANK axes
+    int axes = shoal_array_rank(field) > SHOAL_MAX_RANK ? shoal_array_rank(field) : SHOAL_MAX_RANK;
+    hash = shoal_crc32(hash, field->shape, (size_t)axes * sizeof *field->shape);
     for (const shoal_part* part = field->parts; part && part->name; part++) {
       hash = shoal_crc32(hash_text(hash, part->name), &part->offset, sizeof part->offset);
     }
@@ -44,14 +46,14 @@ static uint32_t hash_fields(uint32_t hash, const shoal_field* fields, size_t cou
 // Covers all that a program takes for granted about the env's arrays and the order of its options,
 // and the code of a loaded env.
 static uint32_t hash_layout(const shoal_batch* batch) {
-  const shoal_layout* layout = &batch->spec.layout;
-  uint32_t hash =
-      hash_fields(layout->version + batch->env->code_hash_, batch->columns, batch->num_columns);
-  hash = hash_fields(hash, layout->outputs, batch->spec.num_outputs);
+  const shoal_descriptor* descriptor = &batch->descriptor;
+  uint32_t hash = hash_fields(descriptor->version + batch->env->code_hash_, descriptor->columns,
+                              descriptor->num_columns);
+  hash = hash_fields(hash, descriptor->outputs, descriptor->num_outputs);
   for (size_t i = 0; i < batch->num_options; i++) {
     hash = hash_text(hash, batch->options[i].name);
   }
-  return hash_fields(hash, &layout->action, 1);
+  return hash_fields(hash, &descriptor->action, 1);
 }
 
 __attribute__((format(printf, 2, 3))) static void append(char* recipe, const char* format, ...) {
@@ -74,7 +76,7 @@ static bool is_implied(const char* id, const char* name) {
 static void write_recipe(const shoal_batch* batch, const shoal_pool_desc* desc, char* recipe) {
   const shoal_pool_spec* spec = &batch->spec;
   append(recipe, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
-         batch->name, hash_layout(batch), spec->layout.model_hash, (int)spec->autoreset,
+         batch->name, hash_layout(batch), batch->descriptor.model_hash, (int)spec->autoreset,
          spec->max_episode_steps, desc->num_threads);
   for (size_t i = 0; i < batch->num_options; i++) {
     const shoal_option_spec* declared = &batch->env->options[i];

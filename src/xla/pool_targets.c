@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cuda/staging.h"
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 #include "engine/pool/pool_internal.h"
 #include "xla/handles.h"
 #include "xla/timestep.h"
@@ -31,9 +31,8 @@ typedef struct step_operands {
   shoal_array env_ids;
 } step_operands;
 
-static bool read_operands(const shoal_pool_spec* spec, const shoal_op_call* call,
-                          step_operands* in) {
-  size_t rows = spec->num_envs;
+static bool read_operands(const shoal_batch* batch, const shoal_op_call* call, step_operands* in) {
+  size_t rows = batch->spec.num_envs;
   in->env_ids = (shoal_array){0};
   if (call->num_inputs < 2) return false;
   if (call->num_inputs > 2) {
@@ -44,17 +43,18 @@ static bool read_operands(const shoal_pool_spec* spec, const shoal_op_call* call
   }
   shoal_buffer actions = call->inputs[1];
   in->actions = (shoal_array){actions.data, actions.dtype, rows};
-  return shoal_field_matches(&spec->layout.action, rows, actions.rank, actions.dims);
+  return shoal_array_matches(&batch->descriptor.action, rows, actions.rank, actions.dims);
 }
 
 static bool is_lenient(const shoal_op_call* call) {
-  return call->attributes[0].length == strlen("deferred");
+  shoal_attribute errors = call->attributes[0];
+  return errors.length == strlen("deferred") && memcmp(errors.text, "deferred", errors.length) == 0;
 }
 
-static bool read_results(const shoal_pool_spec* spec, const shoal_op_call* call, size_t rows,
+static bool read_results(const shoal_batch* batch, const shoal_op_call* call, size_t rows,
                          bool with_ids, shoal_xla_timestep* results) {
   shoal_cursor cursor = {call->outputs, call->num_outputs, 1, 1, &(int64_t){(int64_t)rows}, true};
-  shoal_take_timestep(&cursor, spec, results);
+  shoal_take_timestep(&cursor, batch, results);
   if (with_ids) results->out.env_id = shoal_take_column(&cursor, SHOAL_INT32);
   if (call->attributes[0].text) results->out.faults_ = shoal_take_column(&cursor, SHOAL_INT32);
   return shoal_took_all(&cursor);
@@ -78,7 +78,7 @@ static void write_refusal(const shoal_op_call* call) {
 
 static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   step_operands in;
-  if (!read_operands(shoal_pool_describe(pool), call, &in)) return fail_mismatch(error);
+  if (!read_operands(&pool->batch, call, &in)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
   shoal_call_flags manner = {.is_lenient = is_lenient(call)};
   PERSIST(status, shoal_pool_send_ex(manner, pool, in.actions, in.env_ids, error));
@@ -88,9 +88,9 @@ static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_erro
 static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   shoal_xla_timestep out;
-  if (!read_results(spec, call, spec->batch_size, true, &out)) return fail_mismatch(error);
+  if (!read_results(&pool->batch, call, spec->batch_size, true, &out)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
+  PERSIST(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
   return status;
 }
 
@@ -99,8 +99,9 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   bool is_async = spec->batch_size < spec->num_envs;
   step_operands in;
   shoal_xla_timestep out;
-  if (!read_operands(spec, call, &in) ||
-      !read_results(spec, call, is_async ? spec->batch_size : in.actions.rows, is_async, &out)) {
+  if (!read_operands(&pool->batch, call, &in) ||
+      !read_results(&pool->batch, call, is_async ? spec->batch_size : in.actions.rows, is_async,
+                    &out)) {
     return fail_mismatch(error);
   }
 
@@ -108,7 +109,7 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   shoal_call_flags manner = {is_async, is_lenient(call)};
   if (is_async) {
     PERSIST(status, shoal_pool_send_ex(manner, pool, in.actions, in.env_ids, error));
-    if (!status) PERSIST(status, shoal_pool_recv(pool, 0, &out.out, error));
+    if (!status) PERSIST(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
   } else {
     PERSIST(status, shoal_pool_step_ex(manner, pool, in.actions, in.env_ids, &out.out, error));
   }

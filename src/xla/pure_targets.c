@@ -16,15 +16,16 @@ typedef struct request {
   shoal_cursor operands;
   shoal_cursor results;
   shoal_pure_call call;
-  shoal_xla_timestep timestep;
   bool has_params;
+  shoal_xla_timestep timestep;  // last, as it is too large to zero for every call
 } request;
 
 //------------------------------------------- buffers ---------------------------------------------
 
-// The phase is the last column, and has only the env axes.
+// Takes the env axes from the phase column, which has no others.
 static void find_env_axes(request* self, const shoal_cursor* with_state) {
-  shoal_buffer phase = shoal_peek(with_state, self->batch->num_columns - 1);
+  shoal_buffer phase =
+      shoal_peek(with_state, self->batch->descriptor.num_env_columns + SHOAL_PHASE);
   self->operands.rank = self->results.rank = phase.rank;
   self->operands.dims = self->results.dims = phase.dims;
   self->call.rows = phase.count;
@@ -45,7 +46,7 @@ static void* take_bytes(shoal_cursor* cursor, size_t bytes) {
 }
 
 static void take_state(const shoal_batch* batch, shoal_cursor* cursor, void** state) {
-  for (size_t i = 0; i < batch->num_columns; i++)
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++)
     state[i] = take_bytes(cursor, batch->column_bytes[i]);
 }
 
@@ -72,14 +73,13 @@ static void read_reset(request* self) {
   find_env_axes(self, &self->results);
   take_keys(self);
   take_state(self->batch, &self->results, self->call.state);
-  shoal_take_outputs(&self->results, &self->batch->spec, &self->timestep);
+  shoal_take_outputs(&self->results, self->batch, &self->timestep);
 }
 
 static void read_step(request* self) {
-  const shoal_pool_spec* spec = &self->batch->spec;
   find_env_axes(self, &self->results);
   take_state(self->batch, &self->operands, (void**)self->call.old_state);
-  shoal_buffer actions = shoal_take_shaped(&self->operands, spec->layout.action.shape);
+  shoal_buffer actions = shoal_take_shaped(&self->operands, self->batch->descriptor.action.shape);
   self->call.actions = (shoal_array){actions.data, actions.dtype, self->call.rows};
 
   for (size_t i = 0; i < self->extras.length; i++) {
@@ -94,14 +94,14 @@ static void read_step(request* self) {
   }
 
   take_state(self->batch, &self->results, self->call.state);
-  shoal_take_timestep(&self->results, spec, &self->timestep);
+  shoal_take_timestep(&self->results, self->batch, &self->timestep);
   self->timestep.out.faults_ = shoal_take_column(&self->results, SHOAL_INT32);
 }
 
 static void read_observe(request* self) {
   find_env_axes(self, &self->operands);
   take_state(self->batch, &self->operands, self->call.state);
-  shoal_take_outputs(&self->results, &self->batch->spec, &self->timestep);
+  shoal_take_outputs(&self->results, self->batch, &self->timestep);
 }
 
 static shoal_status read_request(const shoal_op_call* call, void (*read)(request*), request* self,
@@ -111,11 +111,12 @@ static shoal_status read_request(const shoal_op_call* call, void (*read)(request
   shoal_status status =
       shoal_env_key_find((shoal_bytes){(const uint8_t*)recipe->text, recipe->length}, &pure, error);
   if (status) return status;
-  *self = (request){pure,
-                    &pure->batch,
-                    call->attributes[EXTRAS],
-                    {call->inputs, call->num_inputs, .fits = true},
-                    {call->outputs, call->num_outputs, .fits = true}};
+  memset(self, 0, offsetof(request, timestep));
+  self->pure = pure;
+  self->batch = &pure->batch;
+  self->extras = call->attributes[EXTRAS];
+  self->operands = (shoal_cursor){call->inputs, call->num_inputs, .fits = true};
+  self->results = (shoal_cursor){call->outputs, call->num_outputs, .fits = true};
   read(self);
   if (!shoal_took_all(&self->operands) || !shoal_took_all(&self->results)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "this call's arrays do not fit %s", pure->batch.name);
@@ -136,9 +137,14 @@ static shoal_status run_on_device(const shoal_op_call* call, void (*read)(reques
   request self;
   shoal_status status = read_request(call, read, &self, error);
   if (status) return status;
+  if (!self.batch->env->is_portable) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%s has no code for a GPU", self.batch->name);
+  }
   shoal_resident_call given = {self.call};
-  memcpy(given.outputs, self.timestep.outputs, sizeof given.outputs);
-  memcpy(given.final_outputs, self.timestep.final_outputs, sizeof given.final_outputs);
+  size_t list_bytes = self.batch->descriptor.num_outputs * sizeof(void*);
+  memcpy(given.outputs, self.timestep.outputs, list_bytes);
+  if (self.call.out.final_outputs)
+    memcpy(given.final_outputs, self.timestep.final_outputs, list_bytes);
 
   char kernel[32];
   (void)snprintf(kernel, sizeof kernel, "shoal_%s_%d", name, self.has_params);

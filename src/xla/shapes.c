@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cuda/staging.h"
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 enum { TEXT_BYTES = 160 };
 

@@ -1,11 +1,9 @@
 #include "xla/timestep.h"
 
-#include "engine/model/layout.h"
-
-shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_RANK]) {
+shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_ARRAY_RANK]) {
   shoal_buffer buffer = shoal_peek(cursor, cursor->next++);
   int rank = cursor->rank;
-  for (int axis = 0; axis < SHOAL_MAX_RANK && shape[axis]; axis++) rank++;
+  for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK && shape[axis]; axis++) rank++;
   cursor->fits &= buffer.dtype && buffer.rank == rank;
   for (int axis = 0; cursor->fits && axis < rank; axis++) {
     cursor->fits = buffer.dims[axis] ==
@@ -15,47 +13,45 @@ shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_M
 }
 
 void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype) {
-  static const int32_t scalar[SHOAL_MAX_RANK];
+  static const int32_t scalar[SHOAL_MAX_ARRAY_RANK];
   shoal_buffer buffer = shoal_take_shaped(cursor, scalar);
   cursor->fits &= buffer.dtype == dtype;
   return buffer.data;
 }
 
-static void take_arrays(shoal_cursor* cursor, const shoal_pool_spec* spec, bool narrow,
+static void take_arrays(shoal_cursor* cursor, const shoal_batch* batch, bool narrow,
                         void** arrays) {
-  for (size_t i = 0; i < spec->num_outputs; i++) {
-    const shoal_field* field = &spec->layout.outputs[i];
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
+    const shoal_array_spec* field = &batch->descriptor.outputs[i];
     shoal_buffer buffer = shoal_take_shaped(cursor, field->shape);
     cursor->fits &= buffer.dtype == (narrow ? shoal_dtype_narrowed(field->dtype) : field->dtype);
     arrays[i] = buffer.data;
   }
 }
 
-void shoal_take_outputs(shoal_cursor* cursor, const shoal_pool_spec* spec,
-                        shoal_xla_timestep* into) {
+void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into) {
   // a program traced with x64 off asks for 32-bit outputs
   into->out = (shoal_timestep){into->outputs};
-  for (size_t i = 0; i < spec->num_outputs; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
     shoal_dtype asked = shoal_peek(cursor, cursor->next + i).dtype;
-    into->out.narrow |= asked != spec->layout.outputs[i].dtype;
+    into->out.narrow |= asked != batch->descriptor.outputs[i].dtype;
   }
-  take_arrays(cursor, spec, into->out.narrow, into->outputs);
+  take_arrays(cursor, batch, into->out.narrow, into->outputs);
 }
 
-void shoal_take_timestep(shoal_cursor* cursor, const shoal_pool_spec* spec,
-                         shoal_xla_timestep* into) {
+void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into) {
   float* reward = shoal_take_column(cursor, SHOAL_FLOAT32);
   uint8_t* terminated = shoal_take_column(cursor, SHOAL_BOOL);
   uint8_t* truncated = shoal_take_column(cursor, SHOAL_BOOL);
   int32_t* elapsed_step = shoal_take_column(cursor, SHOAL_INT32);
-  shoal_take_outputs(cursor, spec, into);
+  shoal_take_outputs(cursor, batch, into);
 
   shoal_timestep* out = &into->out;
   *out = (shoal_timestep){
       into->outputs,        terminated, truncated, reward, .elapsed_step = elapsed_step,
       .narrow = out->narrow};
-  if (spec->autoreset == SHOAL_SAME_STEP) {
-    take_arrays(cursor, spec, out->narrow, into->final_outputs);
+  if (batch->spec.autoreset == SHOAL_SAME_STEP) {
+    take_arrays(cursor, batch, out->narrow, into->final_outputs);
     out->final_outputs = into->final_outputs;
   }
 }

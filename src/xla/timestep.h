@@ -4,8 +4,8 @@
 #ifndef SHOAL_XLA_TIMESTEP_H_
 #define SHOAL_XLA_TIMESTEP_H_
 
+#include "engine/step/batch.h"
 #include "shoal/op.h"
-#include "shoal/pool.h"
 
 // Walks over a call's operands or results, and remembers if any was not as expected.
 typedef struct shoal_cursor {
@@ -19,8 +19,8 @@ typedef struct shoal_cursor {
 
 typedef struct shoal_xla_timestep {
   shoal_timestep out;
-  void* outputs[SHOAL_MAX_FIELDS];
-  void* final_outputs[SHOAL_MAX_FIELDS];
+  void* outputs[SHOAL_MAX_OUTPUTS];
+  void* final_outputs[SHOAL_MAX_OUTPUTS];
 } shoal_xla_timestep;
 
 // Returns a buffer with no dtype if there is none at `index`.
@@ -29,17 +29,15 @@ static inline shoal_buffer shoal_peek(const shoal_cursor* cursor, size_t index) 
 }
 
 // Takes a buffer of any dtype, which must have the env axes and then `shape`.
-shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_RANK]);
+shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_ARRAY_RANK]);
 
 // Takes a buffer with one number per env.
 void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype);
 
 // Takes each output, in 64 or 32 bits.
-void shoal_take_outputs(shoal_cursor* cursor, const shoal_pool_spec* spec,
-                        shoal_xla_timestep* into);
+void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into);
 
-void shoal_take_timestep(shoal_cursor* cursor, const shoal_pool_spec* spec,
-                         shoal_xla_timestep* into);
+void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into);
 
 static inline bool shoal_took_all(const shoal_cursor* cursor) {
   return cursor->fits && cursor->next == cursor->count;

@@ -37,7 +37,7 @@ typedef struct trajectory {
 // Draws random actions. Continuous ones overshoot their bounds.
 static void draw_actions(shoal_random* random, const shoal_pool_spec* spec, double* actions) {
   const shoal_field* field = &spec->layout.action;
-  size_t elements = shoal_field_elements(field);
+  size_t elements = field_elements(field);
   for (size_t i = 0; i < spec->num_envs * elements; i++) {
     double low = field->low ? field->low[i % elements] : field->range[0];
     double high = field->high ? field->high[i % elements] : field->range[1];
@@ -68,15 +68,15 @@ static size_t unsign_all_nans(shoal_pool* pool, const results* got) {
   for (size_t i = 0; i < spec->num_columns; i++) {
     const shoal_field* field = &spec->layout.state[i];
     double column[NUM_ENVS];
-    CHECK(got->rows * shoal_field_bytes(field) <= sizeof column);
+    CHECK(got->rows * field_bytes(field) <= sizeof column);
     CHECK_OK(shoal_pool_read_column(pool, i, (shoal_array){0}, column, NULL));
-    unsign_nans(column, field->dtype, got->rows * shoal_field_elements(field));
+    unsign_nans(column, field->dtype, got->rows * field_elements(field));
     CHECK_OK(shoal_pool_write_column(pool, i, column, NULL));
   }
   unsign_nans(got->out.reward, SHOAL_FLOAT32, got->rows);
   unsign_nans(got->out.reward64, SHOAL_FLOAT64, got->rows);
   const shoal_field* obs = &spec->layout.outputs[0];
-  return unsign_nans(got->out.outputs[0], obs->dtype, got->rows * shoal_field_elements(obs));
+  return unsign_nans(got->out.outputs[0], obs->dtype, got->rows * field_elements(obs));
 }
 
 static void absorb_results(uint64_t* digest, const results* got) {
@@ -122,7 +122,7 @@ static void play(trajectory plan) {
   uint64_t snapshots = 0;
   absorb_results(&timesteps, &got);
   shoal_random random = shoal_random_seeded((shoal_seed){1});
-  double* actions = malloc(rows * shoal_field_elements(&spec->layout.action) * sizeof *actions);
+  double* actions = malloc(rows * field_elements(&spec->layout.action) * sizeof *actions);
   size_t episodes = 0;
   int steps = 0;
   for (; steps < plan.least_steps || episodes < rows; steps++) {

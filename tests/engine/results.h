@@ -4,7 +4,7 @@
 #define SHOAL_TESTS_RESULTS_H_
 
 #include "check.h"
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 #include "shoal/pool.h"
 
 enum { MAX_ARRAYS = 16 };
@@ -17,6 +17,19 @@ typedef struct results {
   size_t rows;
 } results;
 
+// Returns the number of elements that one env has in a field, as a C caller would count them.
+static inline size_t field_elements(const shoal_field* field) {
+  size_t elements = 1;
+  for (int axis = 0; axis < SHOAL_MAX_RANK && field->shape[axis]; axis++) {
+    elements *= (size_t)field->shape[axis];
+  }
+  return elements;
+}
+
+static inline size_t field_bytes(const shoal_field* field) {
+  return field_elements(field) * shoal_dtype_size(field->dtype);
+}
+
 static inline void* add_array(results* self, size_t row_bytes) {
   self->row_bytes[self->count] = row_bytes;
   return self->arrays[self->count++] =
@@ -28,7 +41,7 @@ static inline void* const* add_outputs(results* self, const shoal_pool_spec* spe
   for (size_t i = 0; i < spec->num_outputs; i++) {
     shoal_field field = spec->layout.outputs[i];
     if (self->out.narrow) field.dtype = shoal_dtype_narrowed(field.dtype);
-    add_array(self, shoal_field_bytes(&field));
+    add_array(self, field_bytes(&field));
   }
   return first;
 }

@@ -42,7 +42,7 @@ static shoal_array picked(const trial* self) {
 
 static shoal_array draw_and_play_solo(trial* self) {
   const shoal_field* field = &self->spec->layout.action;
-  size_t width = shoal_field_elements(field);
+  size_t width = field_elements(field);
   memset(self->actions, 0, sizeof self->actions);
   for (size_t row = 0; row < self->count; row++) {
     double* action = &self->actions[row * width];

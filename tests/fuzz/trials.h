@@ -80,7 +80,7 @@ static inline void open_subject(subject* self, size_t kind) {
   const shoal_batch* batch = &self->pure->batch;
   static const uint32_t keys[TRIAL_ROWS] = {1, 2, 3};
   self->call = (shoal_pure_call){TRIAL_ROWS, .keys = keys, 1, self->got.out};
-  for (size_t i = 0; i < batch->num_columns; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     self->call.state[i] = malloc(TRIAL_ROWS * batch->column_bytes[i]);
   }
   CHECK_OK(shoal_pure_reset(self->pure, &self->call, NULL));
@@ -141,7 +141,7 @@ static inline bool try_state(const uint8_t* data, size_t size) {
   subject* self = subject_of(data[0]);
   const shoal_batch* batch = &self->pure->batch;
   for (const uint8_t* edit = data + 1; edit + 5 <= data + size; edit += 5) {
-    size_t column = edit[0] % batch->num_columns;
+    size_t column = edit[0] % batch->descriptor.num_columns;
     size_t bytes = TRIAL_ROWS * batch->column_bytes[column];
     size_t offset = (size_t)(edit[1] << 8 | edit[2]) % bytes;
     size_t length =

@@ -144,7 +144,7 @@ static void play_pure(const shoal_pool_desc* desc) {
   got.out.terminated = add_array(&got, 1);
   got.out.truncated = add_array(&got, 1);
   shoal_pure_call call = {ROWS, .keys = (uint32_t[ROWS]){1, 2, 3, 4}, 1, got.out, no_actions};
-  for (size_t i = 0; i < batch->num_columns; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     call.old_state[i] = call.state[i] = calloc(ROWS, batch->column_bytes[i]);
   }
 
@@ -153,7 +153,7 @@ static void play_pure(const shoal_pool_desc* desc) {
   digest_results(&got);
   CALL_WITH_RETRY(shoal_play_with_canaries(batch, no_actions, &error));
   if (batch->env->is_portable) CALL_WITH_RETRY(write_source(batch, &error));
-  for (size_t i = 0; i < batch->num_columns; i++) free(call.state[i]);
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) free(call.state[i]);
   free_results(&got);
   shoal_pure_close(pure);
 }
@@ -259,7 +259,7 @@ static void play_env_key(const shoal_pool_desc* desc) {
   begin_call(&call, "shoal_pure_reset_v1");
   add_text(&call, "env", env_key);
   add_operand(&call, XLA_U32, next_buffer(&call), ROWS, 1);
-  for (size_t i = 0; i < local->batch.num_columns; i++) {
+  for (size_t i = 0; i < local->batch.descriptor.num_columns; i++) {
     int64_t bytes = (int64_t)local->batch.column_bytes[i];
     add_result(&call, XLA_U8, next_buffer(&call), ROWS, bytes > 1 ? bytes : 0);
   }

@@ -23,7 +23,7 @@ static void* play(void* context) {
   shoal_pure* pure = NULL;
   const char* env_key = NULL;
   CHECK_OK(shoal_env_key_add(&desc, &pure, &env_key, NULL));
-  CHECK(pure->batch.num_columns == COLUMNS);
+  CHECK(pure->batch.descriptor.num_columns == COLUMNS);
 
   shoal_pure_call call = {ROWS,
                           .keys = keys,

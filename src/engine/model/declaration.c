@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 #include "engine/model/options.h"
 
 enum { MOST_PACKED = 1 << 24 };  // elements and choices; under JAX, a packed action may be float32
 
-static shoal_status refuse(const shoal_field* field, const char* reason, shoal_error* error) {
+static shoal_status refuse(const shoal_array_spec* field, const char* reason, shoal_error* error) {
   return shoal_fail(error, SHOAL_BAD_VALUE, "the env's field '%s' %s", field->name, reason);
 }
 
@@ -49,9 +49,9 @@ shoal_status shoal_check_env(const shoal_env* env, shoal_error* error) {
 
 //-------------------------------------------- fields ---------------------------------------------
 
-static shoal_status check_size(const shoal_field* field, shoal_error* error) {
+static shoal_status check_size(const shoal_array_spec* field, shoal_error* error) {
   double bytes = (double)shoal_dtype_size(field->dtype);
-  for (int axis = 0; axis < shoal_field_rank(field); axis++) {
+  for (int axis = 0; axis < shoal_array_rank(field); axis++) {
     bytes *= field->shape[axis] > 0 ? field->shape[axis] : 0;
   }
   for (const shoal_part* part = field->parts; part && part->name; part++) {
@@ -66,14 +66,14 @@ static shoal_status check_size(const shoal_field* field, shoal_error* error) {
   return refuse(field, "needs a dtype and positive sizes, under 2 GiB in all", error);
 }
 
-static bool is_float(const shoal_field* field) {
+static bool is_float(const shoal_array_spec* field) {
   return field->dtype == SHOAL_FLOAT32 || field->dtype == SHOAL_FLOAT64;
 }
 
-static shoal_status settle_space(shoal_field* field, shoal_error* error) {
+static shoal_status validate_space(shoal_array_spec* field, shoal_error* error) {
   if (field->is_binary) field->choices = 2;
   bool has_lists = field->each_choices || (field->low && field->high);
-  for (size_t i = 0; has_lists && i < shoal_field_elements(field); i++) {
+  for (size_t i = 0; has_lists && i < shoal_array_elements(field); i++) {
     if (field->each_choices && field->each_choices[i] < 1) {
       return refuse(field, "needs a positive number in each_choices for every element", error);
     }
@@ -91,16 +91,16 @@ static shoal_status settle_space(shoal_field* field, shoal_error* error) {
     return refuse(field, "has choices, and so needs an integer dtype", error);
   if (field->is_binary && !field->shape[0])
     return refuse(field, "is binary, and so needs a shape", error);
-  if (field->is_text && (field->dtype != SHOAL_UINT8 || shoal_field_rank(field) != 1)) {
+  if (field->is_text && (field->dtype != SHOAL_UINT8 || shoal_array_rank(field) != 1)) {
     return refuse(field, "is text, and so must be uint8 with one axis", error);
   }
   return SHOAL_OK;
 }
 
-static shoal_status settle_fields(shoal_field* fields, size_t count, shoal_error* error) {
-  for (shoal_field* field = fields; field < fields + count; field++) {
-    if (check_size(field, error) || settle_space(field, error)) return SHOAL_BAD_VALUE;
-    for (const shoal_field* other = fields; other < field; other++) {
+static shoal_status validate_fields(shoal_array_spec* fields, size_t count, shoal_error* error) {
+  for (shoal_array_spec* field = fields; field < fields + count; field++) {
+    if (check_size(field, error) || validate_space(field, error)) return SHOAL_BAD_VALUE;
+    for (const shoal_array_spec* other = fields; other < field; other++) {
       if (other->is_info == field->is_info && strcmp(other->name, field->name) == 0) {
         return refuse(field, "is declared twice", error);
       }
@@ -114,31 +114,31 @@ static bool is_among(const char* name, const char* const* names) {
   return *names;
 }
 
-static shoal_status check_output(const shoal_env* env, const shoal_layout* layout,
-                                 const shoal_field* field, shoal_error* error) {
+static shoal_status check_output(const shoal_env* env, const shoal_descriptor* descriptor,
+                                 const shoal_array_spec* field, shoal_error* error) {
   static const char* const taken[] = {"elapsed_step", "env_id",    "error",
                                       "final_info",   "final_obs", NULL};
   if (field->is_info && is_among(field->name, taken)) {
     return refuse(field, "has the name of an info that Shoal gives", error);
   }
   if (env->observe) return SHOAL_OK;
-  size_t room = layout->state[0].name ? shoal_field_bytes(&layout->state[0]) : 0;
-  if (!field->member_bytes_ || field->member_offset_ + field->member_bytes_ > room) {
+  size_t room = descriptor->num_env_columns ? shoal_array_bytes(&descriptor->columns[0]) : 0;
+  if (!field->member_bytes || field->member_offset + field->member_bytes > room) {
     return refuse(field, "needs a SHOAL_MEMBER of the state, as there is no observe function",
                   error);
   }
-  if (shoal_field_bytes(field) == field->member_bytes_) return SHOAL_OK;
+  if (shoal_array_bytes(field) == field->member_bytes) return SHOAL_OK;
   return shoal_fail(
       error, SHOAL_BAD_VALUE,
       "the env's field '%s' takes %zu bytes as %s of its shape, but its member has %zu",
-      field->name, shoal_field_bytes(field), shoal_dtype_name(field->dtype), field->member_bytes_);
+      field->name, shoal_array_bytes(field), shoal_dtype_name(field->dtype), field->member_bytes);
 }
 
 //------------------------------------------- actions ---------------------------------------------
 
-static shoal_status settle_actions(shoal_field* fields, size_t count, shoal_error* error) {
-  if (settle_fields(fields, count, error)) return SHOAL_BAD_VALUE;
-  for (const shoal_field* field = fields; field < fields + count; field++) {
+static shoal_status validate_actions(shoal_array_spec* fields, size_t count, shoal_error* error) {
+  if (validate_fields(fields, count, error)) return SHOAL_BAD_VALUE;
+  for (const shoal_array_spec* field = fields; field < fields + count; field++) {
     if (field->choices ? field->dtype == SHOAL_INT32 : is_float(field)) continue;
     return refuse(field, "is an action, and so must be int32 with choices, float32 or float64",
                   error);
@@ -146,57 +146,65 @@ static shoal_status settle_actions(shoal_field* fields, size_t count, shoal_erro
   return SHOAL_OK;
 }
 
-static shoal_status pack_actions(shoal_layout* layout, int32_t** allocated, shoal_error* error) {
-  const shoal_field* end = layout->actions + shoal_count_fields(layout->actions);
+static shoal_status pack_actions(shoal_descriptor* descriptor, shoal_error* error) {
+  const shoal_array_spec* end = descriptor->actions + descriptor->num_actions;
   size_t total = 0;
-  for (const shoal_field* field = layout->actions; field < end; field++) {
-    total += shoal_field_elements(field);
+  for (const shoal_array_spec* field = descriptor->actions; field < end; field++) {
+    total += shoal_array_elements(field);
     if (total > MOST_PACKED || field->choices > MOST_PACKED) {
       return refuse(field, "takes the action past 2**24 elements or choices", error);
     }
   }
-  int32_t* each = *allocated = malloc((total + 1) * sizeof *each);
+  int32_t* each = descriptor->packed_choices = malloc((total + 1) * sizeof *each);
   if (!each) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's action");
-  layout->action = (shoal_field){"action", SHOAL_FLOAT64, {(int32_t)total}, .each_choices = each};
-  for (const shoal_field* field = layout->actions; field < end; field++) {
-    for (size_t i = 0; i < shoal_field_elements(field); i++) {
+  descriptor->action =
+      (shoal_array_spec){"action", SHOAL_FLOAT64, {(int32_t)total}, .each_choices = each};
+  for (const shoal_array_spec* field = descriptor->actions; field < end; field++) {
+    for (size_t i = 0; i < shoal_array_elements(field); i++) {
       *each++ = field->each_choices ? field->each_choices[i] : field->choices;
     }
   }
   return SHOAL_OK;
 }
 
-static shoal_status settle_action(const shoal_env* env, shoal_layout* layout, int32_t** allocated,
-                                  shoal_error* error) {
-  size_t count = shoal_count_fields(layout->actions);
-  if (!layout->action.name == !count) {
+static shoal_status validate_action(const shoal_env* env, shoal_descriptor* descriptor,
+                                    shoal_error* error) {
+  size_t count = descriptor->num_actions;
+  if (!descriptor->action.name == !count) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the env needs either a named action or actions");
   }
   shoal_status status =
-      settle_actions(count ? layout->actions : &layout->action, count ? count : 1, error);
-  if (!status && count) status = pack_actions(layout, allocated, error);
-  if (status || !env->action_dtype_ || env->action_dtype_ == layout->action.dtype) return status;
+      validate_actions(count ? descriptor->actions : &descriptor->action, count ? count : 1, error);
+  if (!status && count) status = pack_actions(descriptor, error);
+  if (status || !env->action_dtype_ || env->action_dtype_ == descriptor->action.dtype)
+    return status;
   return shoal_fail(error, SHOAL_BAD_VALUE, "the env's action is %s, but its step takes %s",
-                    shoal_dtype_name(layout->action.dtype), shoal_dtype_name(env->action_dtype_));
+                    shoal_dtype_name(descriptor->action.dtype),
+                    shoal_dtype_name(env->action_dtype_));
 }
 
-//-------------------------------------------- layout ---------------------------------------------
+//------------------------------------------ descriptor -------------------------------------------
 
-shoal_status shoal_validate_layout(const shoal_env* env, shoal_layout* layout, int32_t** allocated,
-                                   shoal_error* error) {
-  if (!layout->outputs[0].name || layout->outputs[0].is_info) {
+shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* descriptor,
+                                       shoal_error* error) {
+  if (!descriptor->outputs[0].name || descriptor->outputs[0].is_info) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the env's outputs must start with an observation");
   }
-  size_t num_columns = shoal_count_fields(layout->state);
-  size_t num_outputs = shoal_count_fields(layout->outputs);
-  shoal_status status = settle_action(env, layout, allocated, error);
-  if (!status) status = settle_fields(layout->state, num_columns, error);
-  if (!status) status = settle_fields(layout->outputs, num_outputs, error);
-  if (!status && layout->frame.name) status = check_size(&layout->frame, error);
-  for (size_t i = 0; !status && i < num_outputs; i++) {
-    status = check_output(env, layout, &layout->outputs[i], error);
+  if (env->is_portable && descriptor->num_outputs > SHOAL_MAX_FIELDS) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "a portable env can have at most %d outputs",
+                      SHOAL_MAX_FIELDS);
   }
-  for (const shoal_field* field = layout->state; field < layout->state + num_columns; field++) {
+  size_t num_columns = descriptor->num_env_columns;
+  size_t num_outputs = descriptor->num_outputs;
+  shoal_status status = validate_action(env, descriptor, error);
+  if (!status) status = validate_fields(descriptor->columns, num_columns, error);
+  if (!status) status = validate_fields(descriptor->outputs, num_outputs, error);
+  if (!status && descriptor->frame.name) status = check_size(&descriptor->frame, error);
+  for (size_t i = 0; !status && i < num_outputs; i++) {
+    status = check_output(env, descriptor, &descriptor->outputs[i], error);
+  }
+  for (const shoal_array_spec* field = descriptor->columns;
+       field < descriptor->columns + num_columns; field++) {
     if (!status && field->name[0] == '_') {
       status = refuse(field, "starts with an underscore, as only Shoal's own columns may", error);
     }

@@ -1,16 +1,16 @@
-// The checks that what an env says of itself makes sense.
+// Validation of an env's declaration, so that a mistake in it gives an error and not a crash.
 
 #ifndef SHOAL_ENGINE_MODEL_DECLARATION_H_
 #define SHOAL_ENGINE_MODEL_DECLARATION_H_
 
-#include "shoal/env.h"
+#include "engine/model/descriptor.h"
 
-// Checks all but the layout, which may change when the env opens.
+// Checks an env's functions and options. Its arrays may change when it opens, so they come later.
 shoal_status shoal_check_env(const shoal_env* env, shoal_error* error);
 
-// Checks an opened env's layout, and fills in what follows from it: `choices` wherever the values
-// are choices, and the one action of several fields. `allocated` is then for the caller to free.
-shoal_status shoal_validate_layout(const shoal_env* env, shoal_layout* layout, int32_t** allocated,
-                                   shoal_error* error);
+// Checks the arrays of an env that has opened, and fills in what follows from them: `choices` for
+// every discrete field, and the packed action of a Tuple or a Dict.
+shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* descriptor,
+                                       shoal_error* error);
 
 #endif  // SHOAL_ENGINE_MODEL_DECLARATION_H_

@@ -44,8 +44,8 @@ static shoal_status read_word(const shoal_option_spec* spec, shoal_option* optio
   return shoal_fail_unknown(error, spec->name, option->text, word_at, spec->words);
 }
 
-static shoal_status settle_list(const char* kind, const shoal_option_spec* spec,
-                                shoal_option* option, shoal_error* error) {
+static shoal_status validate_list(const char* kind, const shoal_option_spec* spec,
+                                  shoal_option* option, shoal_error* error) {
   bool is_pair = spec->takes_pair && option->length == 2;
   if (!is_pair && !spec->is_param) {
     return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s must be a number%s, not a list of %zu", kind,
@@ -63,7 +63,7 @@ static shoal_status settle_list(const char* kind, const shoal_option_spec* spec,
   return SHOAL_OK;
 }
 
-static shoal_status settle_range(const char* kind, shoal_option* option, shoal_error* error) {
+static shoal_status validate_range(const char* kind, shoal_option* option, shoal_error* error) {
   if (option->list && option->length == 2) {
     *option = (shoal_option){option->name, option->list[0], option->list[1], true};
   }
@@ -76,11 +76,12 @@ static shoal_status settle_range(const char* kind, shoal_option* option, shoal_e
 }
 
 // Checks a given option, and puts it in the form that envs read.
-static shoal_status settle(const char* kind, const shoal_option_spec* spec, shoal_option* option,
-                           shoal_error* error) {
+static shoal_status validate(const char* kind, const shoal_option_spec* spec, shoal_option* option,
+                             shoal_error* error) {
   option->name = spec->name;
-  if (spec->is_range) return settle_range(kind, option, error);
-  if (option->list && !spec->is_text && !spec->words) return settle_list(kind, spec, option, error);
+  if (spec->is_range) return validate_range(kind, option, error);
+  if (option->list && !spec->is_text && !spec->words)
+    return validate_list(kind, spec, option, error);
   if (!option->is_pair) option->second = option->number;
   if (spec->takes_none && is_none(option)) return SHOAL_OK;
 
@@ -124,7 +125,7 @@ shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* decl
     if (!name_at(declared, i)) return shoal_fail_unknown(error, kind, name, name_at, declared);
 
     resolved[i] = given[g];
-    shoal_status status = settle(kind, &declared[i], &resolved[i], error);
+    shoal_status status = validate(kind, &declared[i], &resolved[i], error);
     if (status) return status;
   }
   return SHOAL_OK;

@@ -44,7 +44,8 @@ static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_
   if (status) return status;
   shoal_selection envs = {0};
   status = shoal_check_ids(pool, env_ids, &envs, error);
-  bool is_envs_own = column < pool->batch.spec.num_columns;  // the engine's always mean something
+  bool is_envs_own =
+      column < pool->batch.descriptor.num_env_columns;  // the engine's always mean something
   if (!status && is_envs_own) status = shoal_check_started(pool, envs, NULL, error);
   for (size_t row = 0; !status && row < envs.count; row++) {
     each(&pool->batch, column, shoal_selected(envs, row), array, row);
@@ -67,7 +68,7 @@ static void write_row(const shoal_batch* batch, size_t column, size_t env, void*
 static void render_row(const shoal_batch* batch, size_t unused, size_t env, void* array,
                        size_t row) {
   (void)unused;
-  uint8_t* frame = (uint8_t*)array + row * shoal_field_bytes(&batch->spec.layout.frame);
+  uint8_t* frame = (uint8_t*)array + row * shoal_array_bytes(&batch->descriptor.frame);
   batch->env->render(&batch->workspaces[0].data, env, frame);
 }
 
@@ -83,7 +84,7 @@ shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void
 
 shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
                                shoal_error* error) {
-  if (!pool->batch.env->render || !pool->batch.spec.layout.frame.name) {
+  if (!pool->batch.env->render || !pool->batch.descriptor.frame.name) {
     return shoal_fail(error, SHOAL_BAD_STATE, "this env draws no frames of its own");
   }
   return visit(pool, render_row, 0, env_ids, out, error);

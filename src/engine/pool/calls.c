@@ -53,8 +53,8 @@ static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const 
   return SHOAL_OK;
 }
 
-shoal_status shoal_pool_reset(shoal_pool* pool, const shoal_reset_desc* desc,
-                              const shoal_timestep* out, shoal_error* error) {
+shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
+                                 const shoal_timestep* out, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   status = shoal_check_timestep(pool, out, false, error);
@@ -63,8 +63,8 @@ shoal_status shoal_pool_reset(shoal_pool* pool, const shoal_reset_desc* desc,
   return status;
 }
 
-shoal_status shoal_pool_async_reset(shoal_pool* pool, const shoal_reset_desc* desc,
-                                    shoal_error* error) {
+shoal_status shoal_pool_async_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
+                                       shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   status = reset(pool, desc, NULL, error);
@@ -85,11 +85,6 @@ shoal_status shoal_pool_step_ex(shoal_call_flags manner, shoal_pool* pool, shoal
   if (!status) shoal_pass_step(pool, envs, out);
   shoal_pool_leave(pool);
   return status;
-}
-
-shoal_status shoal_pool_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                             const shoal_timestep* out, shoal_error* error) {
-  return shoal_pool_step_ex((shoal_call_flags){0}, pool, actions, env_ids, out, error);
 }
 
 //----------------------------------------- send and recv -----------------------------------------
@@ -127,8 +122,8 @@ shoal_status shoal_pool_send(shoal_pool* pool, shoal_array actions, shoal_array 
   return shoal_pool_send_ex((shoal_call_flags){0}, pool, actions, env_ids, error);
 }
 
-shoal_status shoal_pool_recv(shoal_pool* pool, size_t count, const shoal_timestep* out,
-                             shoal_error* error) {
+shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_timestep* out,
+                                shoal_error* error) {
   int64_t deadline = 0;
   while (true) {
     shoal_status status = shoal_pool_enter(pool, error);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 #include "engine/model/options.h"
 
 enum { VALUE_TEXT = 32 };
@@ -11,7 +11,7 @@ enum { VALUE_TEXT = 32 };
 // Finds the first element that `field` refuses and writes it out. Returns its index, or 0 and "?"
 // if another thread has mended the array meanwhile.
 static size_t find_bad_value(const shoal_casts* casts, shoal_array array, size_t count,
-                             const shoal_field* field, char text[VALUE_TEXT]) {
+                             const shoal_array_spec* field, char text[VALUE_TEXT]) {
   for (size_t i = 0; i < count; i++) {
     const void* element = (const uint8_t*)array.data + i * shoal_dtype_size(array.dtype);
     union {
@@ -19,15 +19,15 @@ static size_t find_bad_value(const shoal_casts* casts, shoal_array array, size_t
       float as_float32;
       double as_float64;
     } value;
-    shoal_field one = {NULL, field->dtype, .choices = field->choices};
+    shoal_array_spec one = {NULL, field->dtype, .choices = field->choices};
     if (field->each_choices)
-      one.each_choices = field->each_choices + i % shoal_field_elements(field);
+      one.each_choices = field->each_choices + i % shoal_array_elements(field);
     if (casts->checked(element, array.dtype, 1, &one, &value)) continue;
 
     if (array.dtype == SHOAL_INT64) {
       (void)snprintf(text, VALUE_TEXT, "%" PRId64, *(const int64_t*)element);
     } else {
-      casts->checked(element, array.dtype, 1, &(shoal_field){.dtype = SHOAL_FLOAT64}, &value);
+      casts->checked(element, array.dtype, 1, &(shoal_array_spec){.dtype = SHOAL_FLOAT64}, &value);
       int digits = array.dtype == SHOAL_FLOAT32 ? 9 : 17;
       (void)snprintf(text, VALUE_TEXT, "%.*g", digits, value.as_float64);
     }
@@ -49,13 +49,13 @@ shoal_status shoal_check_timestep(const shoal_pool* pool, const shoal_timestep* 
     return shoal_fail(error, SHOAL_BAD_VALUE, "the timestep needs its outputs%s",
                       with_flags ? " and both flags" : "");
   }
-  const shoal_pool_spec* spec = &pool->batch.spec;
-  for (size_t i = 0; i < spec->num_outputs; i++) {
+  const shoal_descriptor* descriptor = &pool->batch.descriptor;
+  for (size_t i = 0; i < descriptor->num_outputs; i++) {
     if (out->outputs[i] && (!out->final_outputs || out->final_outputs[i])) continue;
     return shoal_fail(error, SHOAL_BAD_VALUE, "the timestep has no array for '%s'",
-                      spec->layout.outputs[i].name);
+                      descriptor->outputs[i].name);
   }
-  if (out->final_outputs && spec->autoreset != SHOAL_SAME_STEP) {
+  if (out->final_outputs && pool->batch.spec.autoreset != SHOAL_SAME_STEP) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "only same-step mode has final outputs");
   }
   return SHOAL_OK;
@@ -76,7 +76,7 @@ static shoal_status copy_ids(shoal_pool* pool, shoal_array env_ids, shoal_error*
   }
 
   const shoal_casts* casts = pool->batch.casts;
-  shoal_field id_field = {.dtype = SHOAL_INT32, .choices = (int32_t)num_envs};
+  shoal_array_spec id_field = {.dtype = SHOAL_INT32, .choices = (int32_t)num_envs};
   if (casts->checked(env_ids.data, env_ids.dtype, env_ids.rows, &id_field, pool->ids)) {
     return SHOAL_OK;
   }
@@ -159,7 +159,7 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
   if (shoal_pass_actions(pool, envs, actions)) return SHOAL_OK;
 
   const shoal_batch* batch = &pool->batch;
-  const shoal_field* field = &batch->spec.layout.action;
+  const shoal_array_spec* field = &batch->descriptor.action;
   char value[VALUE_TEXT];
   size_t index =
       find_bad_value(batch->casts, actions, envs.count * batch->action_elements, field, value);

@@ -125,8 +125,8 @@ static int tuned_threads(const shoal_pool* pool, shoal_selection envs) {
 static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   uint8_t* faults = memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
-  if (!shoal_cast_rows(batch->casts, &batch->spec.layout.action, pass->actions, span.row,
-                       span.count, workspace->actions + span.env * batch->action_bytes, faults,
+  if (!shoal_cast_rows(batch->casts, &batch->descriptor.action, pass->actions, span.row, span.count,
+                       workspace->actions + span.env * batch->action_bytes, faults,
                        SHOAL_BAD_ACTION)) {
     atomic_store(&pass->failed, true);
   }
@@ -176,12 +176,12 @@ static void collect_span(sweep* pass, const shoal_workspace* workspace, shoal_sp
   memcpy(out->truncated + span.row, held->truncated + span.env, span.count);
 
   if (!held->final_outputs || !out->final_outputs) return;
-  for (size_t i = 0; i < batch->spec.num_outputs; i++) {
-    const shoal_field* field = &batch->spec.layout.outputs[i];
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
+    const shoal_array_spec* field = &batch->descriptor.outputs[i];
     const uint8_t* from = (uint8_t*)held->final_outputs[i] + span.env * batch->output_bytes[i];
     uint8_t* to = (uint8_t*)out->final_outputs[i] + span.row * shoal_output_stride(batch, i, out);
     if (out->narrow) {
-      batch->casts->narrow(from, field->dtype, span.count * shoal_field_elements(field), to);
+      batch->casts->narrow(from, field->dtype, span.count * shoal_array_elements(field), to);
     } else {
       memcpy(to, from, span.count * batch->output_bytes[i]);
     }

@@ -124,7 +124,7 @@ static void place(shoal_pool* pool, shoal_arena* arena) {
   pool->held.terminated = shoal_arena_take(arena, rows, sizeof *pool->held.terminated);
   pool->held.truncated = shoal_arena_take(arena, rows, sizeof *pool->held.truncated);
   if (batch->spec.autoreset == SHOAL_SAME_STEP) {
-    for (size_t i = 0; i < batch->spec.num_outputs; i++) {
+    for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
       pool->held_final_outputs[i] = shoal_arena_take(arena, rows, batch->output_bytes[i]);
     }
     pool->held.final_outputs = pool->held_final_outputs;
@@ -164,7 +164,8 @@ static void start(shoal_pool* pool) {
                   &(shoal_reset_desc){.seed = &seed});
 }
 
-shoal_status shoal_pool_create(const shoal_pool_desc* desc, shoal_pool** pool, shoal_error* error) {
+shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool,
+                                  shoal_error* error) {
   if (pool) *pool = NULL;
   if (!desc || !pool) return shoal_fail(error, SHOAL_BAD_VALUE, "desc and pool must not be NULL");
   shoal_pool* made = calloc(1, sizeof *made);

@@ -35,7 +35,7 @@ struct shoal_pool {
   bool all_started;
   shoal_tuner tuner;
   shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
-  void* held_final_outputs[SHOAL_MAX_FIELDS];
+  void* held_final_outputs[SHOAL_MAX_OUTPUTS];
 };
 
 // Takes the turn, if the pool is usable. On success, shoal_pool_leave must follow.
@@ -55,6 +55,16 @@ typedef struct shoal_call_flags {
   bool is_lenient;      // an env with a fault stands still, and the error is deferred
 } shoal_call_flags;
 
+// The calls of shoal/pool.h as the bindings make them: with structs of today's size, and for any
+// env.
+shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool,
+                                  shoal_error* error);
+shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
+                                 const shoal_timestep* out, shoal_error* error);
+shoal_status shoal_pool_async_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
+                                       shoal_error* error);
+shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_timestep* out,
+                                shoal_error* error);
 shoal_status shoal_pool_step_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
                                 shoal_array env_ids, const shoal_timestep* out, shoal_error* error);
 shoal_status shoal_pool_send_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,

@@ -16,6 +16,7 @@ void shoal_make_validator(const shoal_batch* batch, shoal_env* validator) {
   const shoal_layout* layout = &batch->spec.layout;
   shoal_field echo = {"obs", layout->action.dtype, .member_bytes_ = batch->action_bytes};
   memcpy(echo.shape, layout->action.shape, sizeof echo.shape);
+  echo.more_axes_ = layout->action.more_axes_;
   *validator = (shoal_env){.layout.state = {echo},
                            .layout.outputs = {echo},
                            .reset = reset,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 enum { FIRST_PAINT = 0xA5, FENCE_BYTES = 1024 };
 enum { ROW = 3 };  // the env's, so that it differs from its row in a call's arrays
@@ -27,7 +27,7 @@ enum { ACTION, REWARD, TERMINATED, TRUNCATED, RANDOM, FIRST_COLUMN };
 typedef struct trial {
   const shoal_batch* batch;
   shoal_data data;
-  pen pens[FIRST_COLUMN + 2 * SHOAL_MAX_FIELDS];
+  pen pens[FIRST_COLUMN + SHOAL_MAX_FIELDS + SHOAL_MAX_OUTPUTS];
   size_t num_pens;
   size_t first_output;
 } trial;
@@ -36,7 +36,7 @@ typedef struct trial {
 
 // Returns where the array's row 0 is.
 static void* add_pen(trial* self, shoal_arena* arena, pen own, size_t row) {
-  own.paint = (uint8_t)(FIRST_PAINT + self->num_pens);
+  own.paint = (uint8_t)(FIRST_PAINT + self->num_pens % (UINT8_MAX - FIRST_PAINT));
   own.before = FENCE_BYTES + row * own.bytes;
   own.after = FENCE_BYTES + ROW * own.bytes;
   uint8_t* block = shoal_arena_take(arena, 1, own.before + own.bytes + own.after);
@@ -50,19 +50,19 @@ static void* add_pen(trial* self, shoal_arena* arena, pen own, size_t row) {
 
 static void place(trial* self, shoal_arena* arena) {
   const shoal_batch* batch = self->batch;
-  const shoal_layout* layout = &batch->spec.layout;
+  const shoal_descriptor* descriptor = &batch->descriptor;
   add_pen(self, arena, (pen){"array", "action", batch->action_bytes}, 0);
   add_pen(self, arena, (pen){"array", "reward", sizeof(double)}, 0);
   add_pen(self, arena, (pen){"array", "terminated", 1}, 0);
   add_pen(self, arena, (pen){"array", "truncated", 1}, 0);
   self->data.random = add_pen(self, arena, (pen){"array", "random", sizeof(shoal_random)}, ROW);
-  for (size_t i = 0; i < batch->spec.num_columns; i++) {
-    pen column = {"state column", layout->state[i].name, batch->column_bytes[i]};
+  for (size_t i = 0; i < batch->descriptor.num_env_columns; i++) {
+    pen column = {"state column", descriptor->columns[i].name, batch->column_bytes[i]};
     self->data.state[i] = add_pen(self, arena, column, ROW);
   }
   self->first_output = self->num_pens;
-  for (size_t i = 0; batch->env->observe && i < batch->spec.num_outputs; i++) {
-    add_pen(self, arena, (pen){"output", layout->outputs[i].name, batch->output_bytes[i]}, 0);
+  for (size_t i = 0; batch->env->observe && i < batch->descriptor.num_outputs; i++) {
+    add_pen(self, arena, (pen){"output", descriptor->outputs[i].name, batch->output_bytes[i]}, 0);
   }
 }
 
@@ -100,7 +100,7 @@ static const pen* find_changed(const pen* first, const pen* end) {
 //-------------------------------------------- calls ----------------------------------------------
 
 static void observe_over(const trial* self, int paint) {
-  void* outputs[SHOAL_MAX_FIELDS];
+  void* outputs[SHOAL_MAX_OUTPUTS];
   for (size_t i = self->first_output; i < self->num_pens; i++) {
     outputs[i - self->first_output] = memset(self->pens[i].row, paint, self->pens[i].bytes);
   }
@@ -152,7 +152,7 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
   int32_t steps_left = 0;
   for (size_t row = 0; !status && row < actions.rows; row++) {
     uint8_t fault = 0;
-    if (!shoal_cast_rows(batch->casts, &batch->spec.layout.action, actions, row, 1,
+    if (!shoal_cast_rows(batch->casts, &batch->descriptor.action, actions, row, 1,
                          self->pens[ACTION].row, &fault, SHOAL_BAD_ACTION)) {
       return shoal_fail(error, SHOAL_BAD_VALUE, "action %zu is not one of the env's", row);
     }

@@ -149,7 +149,8 @@ shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const sh
   shoal_status status =
       shoal_snapshot_read(batch, snapshot, call->state, (shoal_selection){NULL, call->rows}, error);
   if (status) return status;
-  if (memchr(call->state[batch->spec.num_columns + SHOAL_PHASE], SHOAL_UNSTARTED, call->rows)) {
+  if (memchr(call->state[batch->descriptor.num_env_columns + SHOAL_PHASE], SHOAL_UNSTARTED,
+             call->rows)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot holds an env that was never reset");
   }
   return run(pure, (pass){catch_up_span, batch, call}, batch->report_nanos, error);

@@ -42,7 +42,7 @@ SHOAL_DEVICE_INLINE void shoal_span_observe(const shoal_batch* batch, const shoa
 
 SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_pure_call* call,
                                           shoal_workspace* workspace, shoal_span span) {
-  for (size_t i = 0; i < batch->num_columns; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     size_t bytes = batch->column_bytes[i];
     memset((uint8_t*)call->state[i] + span.row * bytes, 0, span.count * bytes);
   }
@@ -55,7 +55,7 @@ SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_
 SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
                                                 const shoal_pure_call* call,
                                                 shoal_workspace* workspace, shoal_span span) {
-  static const shoal_field number = {NULL, SHOAL_FLOAT64};
+  static const shoal_array_spec number = {NULL, SHOAL_FLOAT64};
   workspace->data.has_params = batch->has_params;
   for (size_t i = 0; i < batch->num_options; i++) {
     double* column = call->params[i].dtype ? workspace->params[i] : NULL;
@@ -69,7 +69,7 @@ SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
 
 SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_pure_call* call,
                                          shoal_workspace* workspace, shoal_span span) {
-  for (size_t i = 0; i < batch->num_columns; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     if (call->old_state[i] == call->state[i]) continue;
     size_t bytes = batch->column_bytes[i];
     memcpy((uint8_t*)call->state[i] + span.row * bytes,
@@ -79,7 +79,7 @@ SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_p
   uint8_t* restrict phase = workspace->phase;
   uint8_t* faults = workspace->faults;
   shoal_span_load_params(batch, call, workspace, span);
-  shoal_cast_rows(batch->casts, &batch->spec.layout.action, call->actions, span.row, span.count,
+  shoal_cast_rows(batch->casts, &batch->descriptor.action, call->actions, span.row, span.count,
                   workspace->actions, faults, SHOAL_BAD_ACTION);
   for (size_t env = 0; env < span.count; env++) phase[env] = phase[env] != SHOAL_RUNNING;
   for (size_t env = 0; batch->spec.autoreset == SHOAL_DISABLED && env < span.count; env++) {

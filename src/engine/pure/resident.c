@@ -24,15 +24,16 @@ static void say_env(FILE* source, const shoal_env* env) {
   say(source, "#define SHOAL_LIMIT_HIDES_TERMINATION %d\n", env->limit_hides_termination);
 }
 
-static void say_field(FILE* source, const char* name, const shoal_field* field) {
-  const int32_t* shape = field->shape;
-  say(source, "  batch.spec.layout.%s = {NULL, (shoal_dtype)%d, {%d, %d, %d, %d}, %d};\n", name,
-      (int)field->dtype, shape[0], shape[1], shape[2], shape[3], field->choices);
-  say(source, "  batch.spec.layout.%s.member_offset_ = %zu;\n", name, field->member_offset_);
+static void say_field(FILE* source, const char* name, const shoal_array_spec* field) {
+  say(source, "  batch.descriptor.%s = {NULL, (shoal_dtype)%d, {", name, (int)field->dtype);
+  for (int axis = 0; axis < shoal_array_rank(field); axis++)
+    say(source, "%d, ", field->shape[axis]);
+  say(source, "}, %d};\n", field->choices);
+  say(source, "  batch.descriptor.%s.member_offset = %zu;\n", name, field->member_offset);
 }
 
 static void say_each_choices(FILE* source, const shoal_batch* batch) {
-  const int32_t* each = batch->spec.layout.action.each_choices;
+  const int32_t* each = batch->descriptor.action.each_choices;
   say(source, "static constexpr int32_t shoal_each_choices[] = {");
   for (size_t i = 0; each && i < batch->action_elements; i++) say(source, "%d, ", each[i]);
   say(source, "0};\n");
@@ -54,27 +55,27 @@ static void say_batch(FILE* source, const shoal_batch* batch) {
   say(source, "template <class Batch>\nconstexpr void shoal_fill(Batch& batch) {\n");
   say(source, "  batch.spec.autoreset = (shoal_autoreset)%d;\n", (int)batch->spec.autoreset);
   SAY_NUMBER(spec.max_episode_steps);
-  SAY_NUMBER(spec.num_columns);
-  SAY_NUMBER(spec.num_outputs);
+  SAY_NUMBER(descriptor.num_env_columns);
+  SAY_NUMBER(descriptor.num_outputs);
   SAY_NUMBER(num_options);
   SAY_NUMBER(has_params);
-  SAY_NUMBER(num_columns);
+  SAY_NUMBER(descriptor.num_columns);
   SAY_NUMBER(action_bytes);
   SAY_NUMBER(all_output_bytes);
   say(source, "  batch.staging_rows = %d;\n", batch->staging_rows > 0);
   say_options(source, "options", batch->options);
   say_options(source, "default_reset_options", batch->default_reset_options);
-  say_field(source, "action", &batch->spec.layout.action);
-  if (batch->spec.layout.action.each_choices) {
-    say(source, "  batch.spec.layout.action.each_choices = shoal_each_choices;\n");
+  say_field(source, "action", &batch->descriptor.action);
+  if (batch->descriptor.action.each_choices) {
+    say(source, "  batch.descriptor.action.each_choices = shoal_each_choices;\n");
   }
-  for (size_t i = 0; i < batch->num_columns; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     say(source, "  batch.column_bytes[%zu] = %zu;\n", i, batch->column_bytes[i]);
   }
-  for (size_t i = 0; i < batch->spec.num_outputs; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
     char name[32];
     (void)snprintf(name, sizeof name, "outputs[%zu]", i);
-    say_field(source, name, &batch->spec.layout.outputs[i]);
+    say_field(source, name, &batch->descriptor.outputs[i]);
     say(source, "  batch.output_bytes[%zu] = %zu;\n", i, batch->output_bytes[i]);
   }
   say(source, "}\n\n");

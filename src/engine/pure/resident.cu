@@ -21,7 +21,8 @@ static bool plays_on(const shoal_data*, size_t) {
 // The engine's names must not clash with the env's.
 namespace shoal_engine {
 
-static __forceinline__ bool checked(const void*, shoal_dtype, size_t, const shoal_field*, void*);
+static __forceinline__ bool checked(const void*, shoal_dtype, size_t, const shoal_array_spec*,
+                                    void*);
 
 // clang-format off
 #include "engine/step/cast.c"
@@ -69,14 +70,14 @@ __forceinline__ void run(const shoal_resident_call& given) {
   alignas(8) uint8_t actions[batch.action_bytes];
   uint8_t fault;
   double params[batch.num_options + 1][SHOAL_SPAN_ROWS];
-  uint64_t staging[batch.all_output_bytes / 8 + batch.spec.num_outputs];
+  uint64_t staging[batch.all_output_bytes / 8 + batch.descriptor.num_outputs];
   shoal_workspace workspace = {};
   workspace.data.options = batch.options;
   workspace.data.has_params = batch.has_params;
   workspace.actions = actions;
   workspace.faults = &fault;
   workspace.params = params;
-  for (size_t i = 0, used = 0; batch.staging_rows && i < batch.spec.num_outputs; i++) {
+  for (size_t i = 0, used = 0; batch.staging_rows && i < batch.descriptor.num_outputs; i++) {
     workspace.staging[i] = staging + used;
     used += (batch.output_bytes[i] + 7) / 8;
   }

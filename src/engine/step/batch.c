@@ -2,14 +2,13 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/arena.h"
 #include "base/crc.h"
 #include "base/system.h"
+#include "engine/model/array_spec.h"
 #include "engine/model/declaration.h"
-#include "engine/model/layout.h"
 #include "engine/model/options.h"
 #include "engine/step/episodes.h"
 #include "envs/catalog.h"
@@ -131,34 +130,25 @@ static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
   return SHOAL_OK;
 }
 
-static void list_columns(shoal_batch* batch) {
-  static const shoal_field own[SHOAL_OWN_COLUMNS] = {
-      {"_random", SHOAL_UINT64, {5}}, {"_elapsed", SHOAL_INT32}, {"_phase", SHOAL_UINT8}};
-  memcpy(batch->columns, batch->spec.layout.state, sizeof batch->spec.layout.state);
-  memcpy(batch->columns + batch->spec.num_columns, own, sizeof own);
-  batch->num_columns = batch->spec.num_columns + SHOAL_OWN_COLUMNS;
-  for (size_t i = 0; i < batch->num_columns; i++) {
-    batch->column_bytes[i] = shoal_field_bytes(&batch->columns[i]);
-  }
-}
-
-// Works out from the layout, once, what stepping needs to know.
+// Works out from the descriptor, once, the sizes and the costs that stepping needs.
 static void measure(shoal_batch* batch) {
-  shoal_pool_spec* spec = &batch->spec;
-  spec->num_columns = shoal_count_fields(spec->layout.state);
-  spec->num_outputs = shoal_count_fields(spec->layout.outputs);
-  batch->action_elements = shoal_field_elements(&spec->layout.action);
-  batch->action_bytes = shoal_field_bytes(&spec->layout.action);
-  list_columns(batch);
+  const shoal_descriptor* descriptor = &batch->descriptor;
+  batch->spec.num_columns = descriptor->num_env_columns;
+  batch->spec.num_outputs = descriptor->num_outputs;
+  batch->action_elements = shoal_array_elements(&descriptor->action);
+  batch->action_bytes = shoal_array_bytes(&descriptor->action);
+  for (size_t i = 0; i < descriptor->num_columns; i++) {
+    batch->column_bytes[i] = shoal_array_bytes(&descriptor->columns[i]);
+  }
   while (batch->num_options < SHOAL_MAX_FIELDS && batch->options[batch->num_options].name) {
     batch->num_options++;
   }
 
   size_t row_bytes = 0;
   bool is_wide = false;
-  for (size_t i = 0; i < spec->num_outputs; i++) {
-    const shoal_field* output = &spec->layout.outputs[i];
-    batch->output_bytes[i] = shoal_field_bytes(output);
+  for (size_t i = 0; i < descriptor->num_outputs; i++) {
+    const shoal_array_spec* output = &descriptor->outputs[i];
+    batch->output_bytes[i] = shoal_array_bytes(output);
     row_bytes += batch->output_bytes[i];
     is_wide |= shoal_dtype_narrowed(output->dtype) != output->dtype;
   }
@@ -181,14 +171,14 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   if (env->open) status = env->open(batch->options, layout, &batch->model, error);
   if (!layout->model_hash) layout->model_hash = hash_texts(batch, desc);
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) batch->options[i].text = NULL;  // the caller's
-  if (!status) status = shoal_validate_layout(env, layout, &batch->action_choices, error);
+  if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);
   if (!status) measure(batch);
   return status;
 }
 
 void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
   size_t rows = batch->spec.num_envs;
-  for (size_t i = 0; i < batch->num_columns; i++) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     batch->state[i] = shoal_arena_take(arena, rows, batch->column_bytes[i]);
   }
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
@@ -201,7 +191,7 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
   }
   uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
   uint8_t* faults = shoal_arena_take(arena, rows, sizeof *faults);
-  batch->phase = batch->state[batch->spec.num_columns + SHOAL_PHASE];
+  batch->phase = batch->state[batch->descriptor.num_env_columns + SHOAL_PHASE];
 
   batch->workspaces = shoal_workspaces_place(batch, arena);
   for (int seat = 0; batch->workspaces && seat <= batch->spec.num_threads; seat++) {
@@ -216,8 +206,7 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
 void shoal_batch_close(shoal_batch* batch) {
   if (batch->workspaces) shoal_workspaces_close(batch, batch->workspaces);
   if (batch->model && batch->env->close) batch->env->close(batch->model);
-  free(batch->action_choices);
+  shoal_descriptor_close(&batch->descriptor);
   batch->workspaces = NULL;
   batch->model = NULL;
-  batch->action_choices = NULL;
 }

@@ -3,6 +3,7 @@
 #ifndef SHOAL_ENGINE_STEP_BATCH_H_
 #define SHOAL_ENGINE_STEP_BATCH_H_
 
+#include "engine/model/descriptor.h"
 #include "engine/step/cast.h"
 #include "shoal/env.h"
 #include "shoal/pool.h"
@@ -17,10 +18,6 @@ enum {
   SHOAL_NAME_BYTES = 128,
   SHOAL_SEED_NANOS = 30,  // roughly, to decide when threads pay
 };
-
-// The engine's own state columns, which follow the env's.
-enum { SHOAL_RANDOM, SHOAL_ELAPSED, SHOAL_PHASE, SHOAL_OWN_COLUMNS };
-enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS };
 
 typedef enum shoal_phase { SHOAL_RUNNING, SHOAL_ENDED, SHOAL_UNSTARTED } shoal_phase;
 
@@ -46,7 +43,7 @@ typedef struct shoal_workspace {
   size_t key_words;
   struct shoal_failures* failures;    // optional
   double (*params)[SHOAL_SPAN_ROWS];  // by option: room for those of a pure call
-  void* staging[SHOAL_MAX_FIELDS];    // `staging_rows` of each output, on their way to be narrowed
+  void* staging[SHOAL_MAX_OUTPUTS];   // `staging_rows` of each output, on their way to be narrowed
 } shoal_workspace;
 
 typedef struct shoal_batch {
@@ -61,15 +58,13 @@ typedef struct shoal_batch {
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   size_t num_options;
   void* model;
-  int32_t* action_choices;  // for each element of an action that has several fields
   bool has_params;
-  shoal_field columns[SHOAL_MAX_COLUMNS];  // the whole state
-  size_t num_columns;
+  shoal_descriptor descriptor;
   double report_nanos;
   size_t action_elements;  // these sizes are per env
   size_t action_bytes;
   size_t column_bytes[SHOAL_MAX_COLUMNS];
-  size_t output_bytes[SHOAL_MAX_FIELDS];
+  size_t output_bytes[SHOAL_MAX_OUTPUTS];
   size_t all_output_bytes;
   size_t staging_rows;  // 0 if no output is 64-bit
 
@@ -103,7 +98,7 @@ void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspace
 // Points a workspace at some state, so that row `first` is its env 0.
 SHOAL_DEVICE_INLINE void shoal_workspace_bind(const shoal_batch* batch, shoal_workspace* workspace,
                                               void* const* state, size_t first) {
-  size_t own = batch->spec.num_columns;
+  size_t own = batch->descriptor.num_env_columns;
   for (size_t i = 0; i < own; i++) {
     workspace->data.state[i] = (uint8_t*)state[i] + first * batch->column_bytes[i];
   }

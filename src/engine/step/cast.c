@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 // Each element is read once: another thread may be changing the caller's array.
 #define TO_CHOICES(From, Unsigned)                       \
@@ -83,8 +83,9 @@ DEFINE_TO_FLOATS(to_float32, float)
 DEFINE_TO_FLOATS(to_float64, double)
 
 // Checks rows that have been cast. In a row of float64, an element with no choices is any number.
-SHOAL_DEVICE_INLINE bool has_each_choice(const void* rows, size_t count, const shoal_field* field) {
-  size_t elements = shoal_field_elements(field);
+SHOAL_DEVICE_INLINE bool has_each_choice(const void* rows, size_t count,
+                                         const shoal_array_spec* field) {
+  size_t elements = shoal_array_elements(field);
   int wrong = 0;
   for (size_t row = 0; row < count; row += elements) {
     for (size_t i = 0; i < elements; i++) {
@@ -98,7 +99,7 @@ SHOAL_DEVICE_INLINE bool has_each_choice(const void* rows, size_t count, const s
 }
 
 SHOAL_DEVICE_INLINE bool checked(const void* from, shoal_dtype dtype, size_t count,
-                                 const shoal_field* field, void* to) {
+                                 const shoal_array_spec* field, void* to) {
   if (field->dtype == SHOAL_FLOAT32) return to_float32(from, dtype, count, to);
   bool is_valid = field->choices ? to_choices(from, dtype, count, field->choices, (int32_t*)to)
                                  : to_float64(from, dtype, count, to);

@@ -131,9 +131,9 @@ SHOAL_DEVICE_INLINE void gather(void* to, const uint8_t* from, size_t count, siz
 SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_data* data,
                                        size_t first, size_t count, void* const* outputs) {
   if (batch->env->observe) SHOAL_DISPATCH_ENV(batch->env, observe)(data, first, count, outputs);
-  for (size_t i = 0; !batch->env->observe && i < batch->spec.num_outputs; i++) {
+  for (size_t i = 0; !batch->env->observe && i < batch->descriptor.num_outputs; i++) {
     size_t stride = batch->column_bytes[0];
-    size_t offset = first * stride + batch->spec.layout.outputs[i].member_offset_;
+    size_t offset = first * stride + batch->descriptor.outputs[i].member_offset;
     gather(outputs[i], (uint8_t*)data->state[0] + offset, count, batch->output_bytes[i], stride);
   }
 }
@@ -141,9 +141,9 @@ SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_dat
 // Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
 SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace* workspace,
                                  shoal_span span, const shoal_timestep* out, void* const* arrays) {
-  size_t num_outputs = batch->spec.num_outputs;
+  size_t num_outputs = batch->descriptor.num_outputs;
   if (!out->narrow || !batch->staging_rows) {
-    void* outputs[SHOAL_MAX_FIELDS];
+    void* outputs[SHOAL_MAX_OUTPUTS];
     for (size_t i = 0; i < num_outputs; i++) {
       outputs[i] = (uint8_t*)arrays[i] + span.row * batch->output_bytes[i];
     }
@@ -155,10 +155,10 @@ SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace
     size_t rows = span.count - done < batch->staging_rows ? span.count - done : batch->staging_rows;
     write_outputs(batch, &workspace->data, span.env + done, rows, workspace->staging);
     for (size_t i = 0; i < num_outputs; i++) {
-      const shoal_field* field = &batch->spec.layout.outputs[i];
+      const shoal_array_spec* field = &batch->descriptor.outputs[i];
       uint8_t* to = (uint8_t*)arrays[i] + (span.row + done) * shoal_output_stride(batch, i, out);
       SHOAL_DISPATCH(batch->casts, narrow)
-      (workspace->staging[i], field->dtype, rows * shoal_field_elements(field), to);
+      (workspace->staging[i], field->dtype, rows * shoal_array_elements(field), to);
     }
   }
 }

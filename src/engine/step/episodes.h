@@ -4,7 +4,7 @@
 #ifndef SHOAL_ENGINE_STEP_EPISODES_H_
 #define SHOAL_ENGINE_STEP_EPISODES_H_
 
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 #include "engine/step/batch.h"
 
 // Up to SHOAL_SPAN_ROWS consecutive envs, and where they stand in the arrays of a call.
@@ -74,7 +74,7 @@ SHOAL_DEVICE_INLINE shoal_span shoal_span_at(const int32_t* ids, size_t row, siz
 // Returns the bytes of one env's output `index` in the arrays of `out`.
 SHOAL_DEVICE_INLINE size_t shoal_output_stride(const shoal_batch* batch, size_t index,
                                                const shoal_timestep* out) {
-  shoal_dtype dtype = batch->spec.layout.outputs[index].dtype;
+  shoal_dtype dtype = batch->descriptor.outputs[index].dtype;
   bool halved = out->narrow && shoal_dtype_narrowed(dtype) != dtype;
   return batch->output_bytes[index] / (halved ? 2 : 1);
 }

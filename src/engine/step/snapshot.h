@@ -1,4 +1,9 @@
-// The body of a snapshot: named, typed, little-endian fields. docs/snapshots.md has the format.
+// Snapshots: the state of some envs as bytes that every later release can restore.
+//
+// The body of a snapshot is a header and then named, typed, little-endian fields, each with every
+// env's values in turn. docs/snapshots.md has the format, and Python adds the envelope with its
+// checksum. Writing is in snapshot_write.c, parsing in snapshot_parse.c and restoring in
+// snapshot_read.c. A snapshot whose fields are not today's first goes through snapshot_upgrade.c.
 
 #ifndef SHOAL_ENGINE_STEP_SNAPSHOT_H_
 #define SHOAL_ENGINE_STEP_SNAPSHOT_H_
@@ -18,19 +23,20 @@ typedef struct shoal_snapshot_header {
   uint32_t num_fields;
 } shoal_snapshot_header;
 
-// Returns the size of a snapshot of `count` envs.
+// Returns the size in bytes of a snapshot of `count` envs.
 size_t shoal_snapshot_size(const shoal_batch* batch, size_t count);
 
-// Writes a snapshot of some rows of `state`, which has the batch's columns.
+// Writes a snapshot of some rows of `state`, which has the batch's columns. With NULL for `state`,
+// it writes everything but the values.
 void shoal_snapshot_write(const shoal_batch* batch, void* const* state, shoal_selection envs,
                           uint8_t* out);
 
-// Checks that some bytes are a whole snapshot, of any env.
+// Checks that some bytes are a whole snapshot, of any env, and gives its header.
 shoal_status shoal_snapshot_inspect(shoal_bytes snapshot, shoal_snapshot_header* header,
                                     shoal_error* error);
 
-// Overwrites some rows from a snapshot of as many envs, or of one. If it fails, nothing has
-// changed.
+// Overwrites some rows of `state` from a snapshot of as many envs, or of one. If it fails, nothing
+// has changed.
 shoal_status shoal_snapshot_read(const shoal_batch* batch, shoal_bytes snapshot, void* const* state,
                                  shoal_selection envs, shoal_error* error);
 

@@ -17,7 +17,7 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
     shoal_workspace workspace = {
         {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure},
         .failures = batch->failures};
-    for (size_t i = 0; batch->staging_rows && i < batch->spec.num_outputs; i++) {
+    for (size_t i = 0; batch->staging_rows && i < batch->descriptor.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }
     if (workspaces) workspaces[seat] = workspace;

@@ -59,7 +59,7 @@ static shoal_pool* open_pool(const char* preset, const char* isa) {
 static void compare_and_spoil(shoal_pool* pools[2], shoal_random* random, size_t rarity) {
   const shoal_pool_spec* spec = shoal_pool_describe(pools[0]);
   for (size_t column = 0; column < spec->num_columns; column++) {
-    size_t size = NUM_ENVS * shoal_field_bytes(&spec->layout.state[column]);
+    size_t size = NUM_ENVS * field_bytes(&spec->layout.state[column]);
     CHECK(size > 0);
     uint8_t* rows = malloc(2 * size);
     CHECK(rows != NULL);

@@ -23,7 +23,8 @@ static size_t draw_options(const shoal_env* env, shoal_random* random, shoal_opt
 
 static void spoil(const shoal_batch* batch, void* const* state, shoal_random* random) {
   static const size_t rarities[] = {1, 4, 40};
-  size_t column = draw_below(random, batch->num_columns - 1);  // the phase would stop the env
+  size_t column =
+      draw_below(random, batch->descriptor.num_columns - 1);  // the phase would stop the env
   CHECK(state[column] != NULL);
   size_t rarity = rarities[draw_below(random, 3)];
   size_t fill = draw_below(random, 4);
@@ -63,7 +64,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
   const shoal_batch* batch = &pure->batch;
   uint32_t keys[ROWS] = {(uint32_t)shoal_random_bits(random), 1};
   shoal_pure_call call = {ROWS, .keys = keys, 1, got.out};
-  for (size_t i = 0; i < batch->num_columns; i++)
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++)
     call.state[i] = malloc(ROWS * batch->column_bytes[i]);
   CHECK_OK(shoal_pure_reset(pure, &call, NULL));
   memcpy(call.old_state, call.state, sizeof call.state);
@@ -84,7 +85,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
     check_results(&call.out);
   }
 
-  for (size_t i = 0; i < batch->num_columns; i++) free(call.state[i]);
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) free(call.state[i]);
   free_results(&got);
   shoal_pure_close(pure);
   return true;

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "check.h"
-#include "engine/model/layout.h"
 #include "engine/model/options.h"
+#include "engine/results.h"
 #include "envs/catalog.h"
 
 enum { ROWS = 3, TRIALS = 400, STEPS = 4 };
@@ -31,7 +31,7 @@ static void scramble(void* array, size_t size, shoal_random* random) {
 }
 
 static void* make_column(const shoal_field* field) {
-  size_t size = ROWS * shoal_field_bytes(field);
+  size_t size = ROWS * field_bytes(field);
   CHECK(size > 0);
   return malloc(size);
 }
@@ -89,7 +89,7 @@ static void try_bytes(const shoal_catalog_entry* entry, bool is_unusual) {
   for (int trial = 0; trial < TRIALS; trial++) {
     scramble(data.random, ROWS * sizeof(shoal_random), &random);
     for (int i = 0; data.state[i]; i++) {
-      scramble(data.state[i], ROWS * shoal_field_bytes(&layout.state[i]), &random);
+      scramble(data.state[i], ROWS * field_bytes(&layout.state[i]), &random);
     }
     play(env, &layout, &data, outputs, &random);
   }

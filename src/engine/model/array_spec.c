@@ -1,4 +1,4 @@
-#include "engine/model/layout.h"
+#include "engine/model/array_spec.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,14 +15,9 @@ const char* shoal_dtype_name(shoal_dtype dtype) {
   return names[(unsigned)dtype <= SHOAL_BFLOAT16 ? dtype : SHOAL_NO_DTYPE];
 }
 
-size_t shoal_count_fields(const shoal_field* fields) {
-  size_t count = 0;
-  while (count < SHOAL_MAX_FIELDS && fields[count].name) count++;
-  return count;
-}
-
-bool shoal_field_matches(const shoal_field* field, size_t rows, int rank, const int64_t* dims) {
-  if (rank != 1 + shoal_field_rank(field) || dims[0] != (int64_t)rows) return false;
+bool shoal_array_matches(const shoal_array_spec* field, size_t rows, int rank,
+                         const int64_t* dims) {
+  if (rank != 1 + shoal_array_rank(field) || dims[0] != (int64_t)rows) return false;
   for (int axis = 1; axis < rank; axis++) {
     if (dims[axis] != field->shape[axis - 1]) return false;
   }
@@ -39,13 +34,14 @@ static void format_shape(char text[SHAPE_TEXT], int rank, const int64_t* dims) {
   }
 }
 
-shoal_status shoal_fail_shape(shoal_error* error, const shoal_field* field, size_t rows, int rank,
-                              const int64_t* dims) {
-  int64_t wanted_dims[1 + SHOAL_MAX_RANK] = {(int64_t)rows};
-  for (int axis = 0; axis < SHOAL_MAX_RANK; axis++) wanted_dims[1 + axis] = field->shape[axis];
+shoal_status shoal_fail_shape(shoal_error* error, const shoal_array_spec* field, size_t rows,
+                              int rank, const int64_t* dims) {
+  int64_t wanted_dims[1 + SHOAL_MAX_ARRAY_RANK] = {(int64_t)rows};
+  for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++)
+    wanted_dims[1 + axis] = field->shape[axis];
   char wanted[SHAPE_TEXT];
   char given[SHAPE_TEXT];
-  format_shape(wanted, 1 + shoal_field_rank(field), wanted_dims);
+  format_shape(wanted, 1 + shoal_array_rank(field), wanted_dims);
   format_shape(given, rank, dims);
   return shoal_fail(error, SHOAL_BAD_VALUE, "%s must have shape (%s), a row per env, but has (%s)",
                     field->name, wanted, given);

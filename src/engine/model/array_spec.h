@@ -1,0 +1,88 @@
+// An array spec: the name, dtype, shape and space of one env's part of an array, and its sizes.
+
+#ifndef SHOAL_ENGINE_MODEL_ARRAY_SPEC_H_
+#define SHOAL_ENGINE_MODEL_ARRAY_SPEC_H_
+
+#include "engine/model/device_inline.h"
+#include "shoal/types.h"
+
+enum { SHOAL_MAX_ARRAY_RANK = 8 };
+
+// The engine's private form of a shoal_field, whose comments explain the members that both have.
+typedef struct shoal_array_spec {
+  const char* name;
+  shoal_dtype dtype;
+  int32_t shape[SHOAL_MAX_ARRAY_RANK];  // ends at the first zero
+  int32_t choices;
+  const int32_t* each_choices;
+  double range[2];
+  const double* low;
+  const double* high;
+  bool is_binary;
+  bool is_text;
+  bool is_info;
+  bool is_step_only;
+
+  // of a state column
+  const shoal_part* parts;
+  const struct shoal_optional_field* optional;  // what a snapshot may lack; see envs/migration.h
+
+  // of an output that is copied from the first state column, as the env has no `observe`
+  size_t member_offset;
+  size_t member_bytes;
+} shoal_array_spec;
+
+// Returns the bytes in one element, or 0 if no env may have that dtype.
+SHOAL_DEVICE_INLINE size_t shoal_dtype_size(shoal_dtype dtype) {
+  switch (dtype) {
+    case SHOAL_BOOL:
+    case SHOAL_INT8:
+    case SHOAL_UINT8: return 1;
+    case SHOAL_INT16:
+    case SHOAL_UINT16: return 2;
+    case SHOAL_INT32:
+    case SHOAL_UINT32:
+    case SHOAL_FLOAT32: return 4;
+    case SHOAL_INT64:
+    case SHOAL_UINT64:
+    case SHOAL_FLOAT64: return 8;
+    default: return 0;
+  }
+}
+
+// Returns NumPy's name for a dtype.
+const char* shoal_dtype_name(shoal_dtype dtype);
+
+// Returns the 32-bit form of a 64-bit dtype, and any other unchanged.
+SHOAL_DEVICE_INLINE shoal_dtype shoal_dtype_narrowed(shoal_dtype dtype) {
+  if (dtype == SHOAL_INT64) return SHOAL_INT32;
+  if (dtype == SHOAL_UINT64) return SHOAL_UINT32;
+  return dtype == SHOAL_FLOAT64 ? SHOAL_FLOAT32 : dtype;
+}
+
+SHOAL_DEVICE_INLINE int shoal_array_rank(const shoal_array_spec* field) {
+  int rank = 0;
+  while (rank < SHOAL_MAX_ARRAY_RANK && field->shape[rank]) rank++;
+  return rank;
+}
+
+// Returns the number of elements for one env.
+SHOAL_DEVICE_INLINE size_t shoal_array_elements(const shoal_array_spec* field) {
+  size_t elements = 1;
+  for (int axis = 0; axis < shoal_array_rank(field); axis++) elements *= (size_t)field->shape[axis];
+  return elements;
+}
+
+// Returns the number of bytes for one env.
+SHOAL_DEVICE_INLINE size_t shoal_array_bytes(const shoal_array_spec* field) {
+  return shoal_array_elements(field) * shoal_dtype_size(field->dtype);
+}
+
+// Returns whether `dims` are `rows` followed by the field's shape.
+bool shoal_array_matches(const shoal_array_spec* field, size_t rows, int rank, const int64_t* dims);
+
+// Fails with a message that sets the shape wanted beside the one given.
+shoal_status shoal_fail_shape(shoal_error* error, const shoal_array_spec* field, size_t rows,
+                              int rank, const int64_t* dims);
+
+#endif  // SHOAL_ENGINE_MODEL_ARRAY_SPEC_H_

@@ -1,0 +1,131 @@
+#include "engine/model/descriptor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/model/declaration.h"
+#include "envs/migration.h"
+
+static const shoal_array_spec own_columns[SHOAL_OWN_COLUMNS] = {
+    [SHOAL_RANDOM] = {"_random", SHOAL_UINT64, {5}},
+    [SHOAL_ELAPSED] = {"_elapsed", SHOAL_INT32},
+    [SHOAL_PHASE] = {"_phase", SHOAL_UINT8},
+};
+
+//--------------------------------------- from the layout -----------------------------------------
+
+static shoal_status read_field(const shoal_field* field, shoal_array_spec* spec,
+                               shoal_error* error) {
+  *spec = (shoal_array_spec){field->name,
+                             field->dtype,
+                             .choices = field->choices,
+                             .each_choices = field->each_choices,
+                             .range = {field->range[0], field->range[1]},
+                             .low = field->low,
+                             .high = field->high,
+                             .is_binary = field->is_binary,
+                             .is_text = field->is_text,
+                             .is_info = field->is_info,
+                             .is_step_only = field->is_step_only,
+                             .parts = field->parts,
+                             .member_offset = field->member_offset_,
+                             .member_bytes = field->member_bytes_};
+  memcpy(spec->shape, field->shape, sizeof field->shape);
+  int rank = shoal_array_rank(spec);
+  for (const int32_t* axis = field->more_axes_; axis && *axis; axis++) {
+    if (rank == SHOAL_MAX_ARRAY_RANK) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "the env's field '%s' has more than %d axes",
+                        field->name, SHOAL_MAX_ARRAY_RANK);
+    }
+    spec->shape[rank++] = *axis;
+  }
+  return SHOAL_OK;
+}
+
+// Reads one of a layout's lists, which ends at its first field without a name.
+static shoal_status read_fields(const shoal_field fields[SHOAL_MAX_FIELDS], shoal_array_spec* specs,
+                                size_t* count, shoal_error* error) {
+  for (*count = 0; *count < SHOAL_MAX_FIELDS && fields[*count].name; ++*count) {
+    if (read_field(&fields[*count], &specs[*count], error)) return SHOAL_BAD_VALUE;
+  }
+  return SHOAL_OK;
+}
+
+static shoal_status read_outputs(shoal_descriptor* self, const shoal_layout* layout,
+                                 shoal_error* error) {
+  shoal_status status = read_fields(layout->outputs, self->outputs, &self->num_outputs, error);
+  for (const shoal_field* field = layout->more_outputs_; !status && field && field->name; field++) {
+    if (self->num_outputs == SHOAL_MAX_OUTPUTS) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "the env has more than %d outputs",
+                        SHOAL_MAX_OUTPUTS);
+    }
+    status = read_field(field, &self->outputs[self->num_outputs++], error);
+  }
+  return status;
+}
+
+static shoal_status read_columns(shoal_descriptor* self, const shoal_env* env,
+                                 const shoal_layout* layout, shoal_error* error) {
+  shoal_status status = read_fields(layout->state, self->columns, &self->num_env_columns, error);
+  for (size_t i = 0; env->history_ && i < self->num_env_columns; i++) {
+    self->columns[i].optional = env->history_->optional;
+  }
+  memcpy(self->columns + self->num_env_columns, own_columns, sizeof own_columns);
+  self->num_columns = self->num_env_columns + SHOAL_OWN_COLUMNS;
+  return status;
+}
+
+//-------------------------------------- back to the layout ---------------------------------------
+
+static void publish_choices(const shoal_array_spec* specs, shoal_field fields[SHOAL_MAX_FIELDS]) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS && fields[i].name; i++) {
+    fields[i].choices = specs[i].choices;
+  }
+}
+
+// Gives the layout what validation has derived: every field's choices, and a packed action.
+static void publish(const shoal_descriptor* self, shoal_layout* layout) {
+  publish_choices(self->columns, layout->state);
+  publish_choices(self->outputs, layout->outputs);
+  publish_choices(self->actions, layout->actions);
+  const shoal_array_spec* action = &self->action;
+  if (self->num_actions) {
+    layout->action = (shoal_field){
+        action->name, action->dtype, {action->shape[0]}, .each_choices = action->each_choices};
+  }
+  layout->action.choices = action->choices;
+}
+
+static bool has_more_axes(const shoal_field fields[SHOAL_MAX_FIELDS]) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS && fields[i].name; i++) {
+    if (fields[i].more_axes_) return true;
+  }
+  return false;
+}
+
+bool shoal_layout_is_public(const shoal_layout* layout) {
+  return !layout->more_outputs_ && !layout->action.more_axes_ && !has_more_axes(layout->state) &&
+         !has_more_axes(layout->outputs) && !has_more_axes(layout->actions);
+}
+
+//------------------------------------- opening and closing ---------------------------------------
+
+shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env* env,
+                                   shoal_layout* layout, shoal_error* error) {
+  descriptor->version = layout->version;
+  descriptor->model_hash = layout->model_hash;
+  if (read_columns(descriptor, env, layout, error) || read_outputs(descriptor, layout, error) ||
+      read_fields(layout->actions, descriptor->actions, &descriptor->num_actions, error) ||
+      read_field(&layout->action, &descriptor->action, error) ||
+      read_field(&layout->frame, &descriptor->frame, error)) {
+    return SHOAL_BAD_VALUE;
+  }
+  shoal_status status = shoal_validate_descriptor(env, descriptor, error);
+  if (!status) publish(descriptor, layout);
+  return status;
+}
+
+void shoal_descriptor_close(shoal_descriptor* descriptor) {
+  free(descriptor->packed_choices);
+  descriptor->packed_choices = NULL;
+}

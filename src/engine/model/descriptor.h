@@ -1,0 +1,53 @@
+// The descriptor: the engine's own account of an open env's arrays.
+//
+// An env declares its arrays in a shoal_layout. That struct is public, so the sizes of its lists
+// can never change. When the env opens, the engine copies the layout into a descriptor, adds its
+// own state columns, validates the result (declaration.h), and from then on reads only that. No
+// compiled program knows this struct, so its limits can be raised at any time.
+
+#ifndef SHOAL_ENGINE_MODEL_DESCRIPTOR_H_
+#define SHOAL_ENGINE_MODEL_DESCRIPTOR_H_
+
+#include "engine/model/array_spec.h"
+#include "shoal/env.h"
+
+// The engine's own state columns, which follow the env's. A new one must be `optional` in
+// snapshots, as stored ones lack it.
+enum { SHOAL_RANDOM, SHOAL_ELAPSED, SHOAL_PHASE, SHOAL_OWN_COLUMNS };
+enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS };
+
+#ifdef __CUDACC__
+enum { SHOAL_MAX_OUTPUTS = SHOAL_MAX_FIELDS };  // a kernel's parameter has room for no more
+#else
+enum { SHOAL_MAX_OUTPUTS = 128 };
+#endif
+
+typedef struct shoal_descriptor {
+  size_t num_env_columns;
+  size_t num_columns;  // with the engine's own
+  size_t num_outputs;
+  size_t num_actions;   // the fields of a Tuple or a Dict of actions, or else 0
+  uint32_t version;     // of the state's meaning
+  uint64_t model_hash;  // of the ROM or the model
+
+  shoal_array_spec action;  // for a Tuple or a Dict, the row of float64 that packs `actions`
+  shoal_array_spec frame;   // it has no name if the env draws none
+  shoal_array_spec outputs[SHOAL_MAX_OUTPUTS];
+  shoal_array_spec columns[SHOAL_MAX_COLUMNS];
+  shoal_array_spec actions[SHOAL_MAX_FIELDS];
+
+  int32_t* packed_choices;  // the memory of a packed action's each_choices
+} shoal_descriptor;
+
+// Fills a zeroed descriptor from the layout of an env that has just opened, and validates it. The
+// layout gains what the engine has derived, for callers of shoal_pool_describe.
+shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env* env,
+                                   shoal_layout* layout, shoal_error* error);
+
+// Frees what opening allocated, however far that got.
+void shoal_descriptor_close(shoal_descriptor* descriptor);
+
+// Returns whether a layout's public members describe all of its arrays.
+bool shoal_layout_is_public(const shoal_layout* layout);
+
+#endif  // SHOAL_ENGINE_MODEL_DESCRIPTOR_H_

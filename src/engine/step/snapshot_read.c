@@ -1,0 +1,100 @@
+// Restores a batch's state from a snapshot. Every check comes before the first byte is written.
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "engine/step/snapshot_fields.h"
+#include "envs/migration.h"
+
+static shoal_status check_header(const shoal_batch* batch, shoal_snapshot_header header,
+                                 size_t count, shoal_error* error) {
+  const shoal_descriptor* descriptor = &batch->descriptor;
+  if (!is_text(header.name, batch->name)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot is of another env: %.*s, not %s",
+                      (int)header.name.size, header.name.data, batch->name);
+  }
+  bool is_newer = header.version > descriptor->version;
+  bool can_migrate = batch->env->history_ && batch->env->history_->migrate;
+  if (is_newer || (header.version < descriptor->version && !can_migrate)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "the snapshot is from %s version of %s: its state has layout %u, not %u",
+                      is_newer ? "a newer" : "an older", batch->name, header.version,
+                      descriptor->version);
+  }
+  if (header.model_hash != descriptor->model_hash) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot is of %s with another ROM or model",
+                      batch->name);
+  }
+  if (header.num_envs == count || header.num_envs == 1) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE,
+                    "the snapshot holds %" PRIu64
+                    " envs, but %zu are to be restored; it must hold as many, or one",
+                    header.num_envs, count);
+}
+
+// Returns whether a snapshot has the version and the fields, in order, that would be written today.
+static bool is_current(const shoal_descriptor* descriptor, shoal_bytes snapshot) {
+  field_reader reader = shoal_snapshot_open(snapshot);
+  FOR_EACH_FIELD(descriptor, field) {
+    saved_field saved = shoal_snapshot_next(&reader);
+    const char* column = descriptor->columns[field.column].name;
+    if (!is_named(&saved, column, field.part ? field.part->name : NULL) ||
+        !are_same_type(saved.type, type_of(descriptor, field))) {
+      return false;
+    }
+  }
+  return reader.header.version == descriptor->version && !reader.rest.size;
+}
+
+// The engine relies on each phase being one of the three. An env must take any bytes as its state.
+static shoal_status check_phases(const shoal_descriptor* descriptor, shoal_bytes snapshot,
+                                 shoal_error* error) {
+  field_reader reader = shoal_snapshot_open(snapshot);
+  FOR_EACH_FIELD(descriptor, field) {
+    shoal_bytes rows = shoal_snapshot_next(&reader).rows;
+    if (field.column != descriptor->num_env_columns + SHOAL_PHASE) continue;
+    for (size_t row = 0; row < rows.size; row++) {
+      if (rows.data[row] <= SHOAL_UNSTARTED) continue;
+      return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot is corrupt: env %zu has no phase",
+                        row);
+    }
+  }
+  return SHOAL_OK;
+}
+
+static void copy_fields(const shoal_batch* batch, shoal_bytes snapshot, void* const* state,
+                        shoal_selection envs) {
+  const shoal_descriptor* descriptor = &batch->descriptor;
+  field_reader reader = shoal_snapshot_open(snapshot);
+  FOR_EACH_FIELD(descriptor, field) {
+    const uint8_t* from = shoal_snapshot_next(&reader).rows.data;
+    shoal_part extent = extent_of(descriptor, field);
+    size_t size = shoal_dtype_size(extent.dtype);
+    size_t row_bytes = batch->column_bytes[field.column];
+    bool is_first_part = field.part && field.part == descriptor->columns[field.column].parts;
+    for (size_t row = 0; row < envs.count; row++) {
+      uint8_t* to = (uint8_t*)state[field.column] + shoal_selected(envs, row) * row_bytes;
+      if (is_first_part) memset(to, 0, row_bytes);  // the bytes between parts are always zero
+      copy_elements(extent, to + extent.offset, extent.stride, from, size);
+      if (reader.header.num_envs > 1) from += extent.count * size;
+    }
+  }
+}
+
+shoal_status shoal_snapshot_read(const shoal_batch* batch, shoal_bytes snapshot, void* const* state,
+                                 shoal_selection envs, shoal_error* error) {
+  shoal_snapshot_header header;
+  shoal_status status = shoal_snapshot_inspect(snapshot, &header, error);
+  if (!status) status = check_header(batch, header, envs.count, error);
+  if (status) return status;
+
+  shoal_bytes upgraded = {0};
+  if (!is_current(&batch->descriptor, snapshot)) {
+    status = shoal_snapshot_upgrade(batch, snapshot, &upgraded, error);
+    snapshot = upgraded;
+  }
+  if (!status) status = check_phases(&batch->descriptor, snapshot, error);
+  if (!status) copy_fields(batch, snapshot, state, envs);
+  free((void*)upgraded.data);
+  return status;
+}

@@ -1,0 +1,188 @@
+// Rewrites a snapshot so that it has today's fields, by the rules in envs/migration.h.
+//
+// The new snapshot starts with every value zero, and gets the fields that can be copied, then the
+// defaults of optional ones, and then what the env's `migrate` writes.
+
+#include <stdlib.h>
+
+#include "engine/step/snapshot_fields.h"
+#include "envs/migration.h"
+
+// A snapshot's fields. Each is marked once it is accounted for: read if old, and filled if new.
+typedef struct field_table {
+  struct table_entry {
+    saved_field field;
+    bool is_marked;
+  } * entries;
+  size_t count;
+} field_table;
+
+typedef struct table_entry table_entry;
+
+typedef struct upgrade {
+  shoal_migration migration;  // first, so that its functions can find the rest
+  const shoal_batch* batch;
+  size_t num_envs;
+  size_t env;  // the one being migrated
+  field_table old;
+  field_table today;
+  const char* mismatch;  // the first column that `migrate` named in vain
+} upgrade;
+
+static bool read_table(shoal_bytes snapshot, field_table* table) {
+  field_reader reader = shoal_snapshot_open(snapshot);
+  table->entries = calloc(reader.header.num_fields + (size_t)1, sizeof *table->entries);
+  for (; table->entries && table->count < reader.header.num_fields; table->count++) {
+    table->entries[table->count].field = shoal_snapshot_next(&reader);
+  }
+  return table->entries;
+}
+
+static table_entry* find_entry(const field_table* table, const char* column, const char* part) {
+  for (size_t i = 0; i < table->count; i++) {
+    if (is_named(&table->entries[i].field, column, part)) return &table->entries[i];
+  }
+  return NULL;
+}
+
+//------------------------------------- copies and defaults ---------------------------------------
+
+static const shoal_optional_field* find_optional(const shoal_array_spec* column,
+                                                 const saved_field* field) {
+  for (const shoal_optional_field* each = column->optional; each && each->column; each++) {
+    if (is_named(field, each->column, each->part)) return each;
+  }
+  return NULL;
+}
+
+// Sets every element of a field to one number.
+static void fill(const saved_field* field, double number) {
+  union {
+    double as_float64;
+    float as_float32;
+    uint64_t as_integer;  // little-endian, so a narrower one is its first bytes
+  } value = {number};
+  if (field->type.dtype == SHOAL_FLOAT32) {
+    value.as_float32 = (float)number;
+  } else if (field->type.dtype != SHOAL_FLOAT64) {
+    value.as_integer = number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number;
+  }
+  size_t size = shoal_dtype_size(field->type.dtype);
+  for (size_t at = 0; at < field->rows.size; at += size) {
+    memcpy((uint8_t*)field->rows.data + at, &value, size);
+  }
+}
+
+// A saved field of another type is not absent: it may come from other options, so has no default.
+static void copy_or_default(upgrade* self) {
+  const shoal_descriptor* descriptor = &self->batch->descriptor;
+  table_entry* fresh = self->today.entries;
+  FOR_EACH_FIELD(descriptor, field) {
+    const shoal_array_spec* column = &descriptor->columns[field.column];
+    table_entry* old = find_entry(&self->old, column->name, field.part ? field.part->name : NULL);
+    const shoal_optional_field* optional = old ? NULL : find_optional(column, &fresh->field);
+    if (old && are_same_type(old->field.type, fresh->field.type)) {
+      memcpy((uint8_t*)fresh->field.rows.data, old->field.rows.data, old->field.rows.size);
+      old->is_marked = fresh->is_marked = true;
+    } else if (optional) {
+      fill(&fresh->field, optional->value);
+      fresh->is_marked = true;
+    }
+    fresh++;
+  }
+}
+
+//------------------------------------------ migration --------------------------------------------
+
+// Marks a field, and returns the current env's elements in it. Notes a mismatch if there are none.
+static uint8_t* locate(upgrade* self, const field_table* table, shoal_values values) {
+  table_entry* entry = find_entry(table, values.column, values.part);
+  size_t bytes = values.count * shoal_dtype_size(values.dtype);
+  if (entry && entry->field.type.dtype == values.dtype &&
+      entry->field.rows.size == bytes * self->num_envs) {
+    entry->is_marked = true;
+    return (uint8_t*)entry->field.rows.data + self->env * bytes;
+  }
+  if (!self->mismatch) self->mismatch = values.column;
+  return NULL;
+}
+
+static void read_values(shoal_migration* migration, shoal_values values) {
+  upgrade* self = (upgrade*)migration;
+  const uint8_t* saved = locate(self, &self->old, values);
+  size_t bytes = values.count * shoal_dtype_size(values.dtype);
+  if (values.data && saved) memcpy(values.data, saved, bytes);
+  if (values.data && !saved) memset(values.data, 0, bytes);
+}
+
+static void write_values(shoal_migration* migration, shoal_values values) {
+  upgrade* self = (upgrade*)migration;
+  uint8_t* place = locate(self, &self->today, values);
+  if (place) memcpy(place, values.data, values.count * shoal_dtype_size(values.dtype));
+}
+
+static void migrate(upgrade* self) {
+  if (self->migration.version == self->batch->descriptor.version) return;
+  for (self->env = 0; self->env < self->num_envs && !self->mismatch; self->env++) {
+    self->batch->env->history_->migrate(&self->migration);
+  }
+}
+
+//-------------------------------------------- checks ---------------------------------------------
+
+static const table_entry* find_unmarked(const field_table* table) {
+  for (size_t i = 0; i < table->count; i++) {
+    if (!table->entries[i].is_marked) return &table->entries[i];
+  }
+  return NULL;
+}
+
+static shoal_status check_complete(const upgrade* self, shoal_error* error) {
+  // with no envs `migrate` has not run, and there is no state to lose
+  if (!self->num_envs && self->migration.version != self->batch->descriptor.version)
+    return SHOAL_OK;
+
+  const table_entry* unfilled = find_unmarked(&self->today);
+  if (self->mismatch || unfilled) {
+    shoal_bytes name = self->mismatch
+                           ? (shoal_bytes){(const uint8_t*)self->mismatch, strlen(self->mismatch)}
+                           : unfilled->field.column;
+    return shoal_fail(
+        error, SHOAL_BAD_VALUE,
+        "the snapshot is of %s with other options: its '%.*s' is missing, or has another size",
+        self->batch->name, (int)name.size, name.data);
+  }
+  if (!find_unmarked(&self->old)) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE,
+                    "the snapshot is of %s with other options: it has more state",
+                    self->batch->name);
+}
+
+shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapshot,
+                                    shoal_bytes* upgraded, shoal_error* error) {
+  shoal_snapshot_header header = shoal_snapshot_open(snapshot).header;
+  upgrade self = {
+      {header.version, batch->model, read_values, write_values}, batch, header.num_envs};
+  size_t size = shoal_snapshot_size(batch, self.num_envs);
+  uint8_t* bytes = calloc(1, size);
+  if (bytes) shoal_snapshot_write(batch, NULL, (shoal_selection){NULL, self.num_envs}, bytes);
+
+  shoal_status status = SHOAL_NO_MEMORY;
+  if (bytes && read_table(snapshot, &self.old) &&
+      read_table((shoal_bytes){bytes, size}, &self.today)) {
+    copy_or_default(&self);
+    migrate(&self);
+    status = check_complete(&self, error);
+  } else {
+    shoal_fail(error, status, "out of memory for converting the snapshot");
+  }
+
+  free(self.old.entries);
+  free(self.today.entries);
+  if (status) {
+    free(bytes);
+  } else {
+    *upgraded = (shoal_bytes){bytes, size};
+  }
+  return status;
+}

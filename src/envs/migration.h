@@ -1,0 +1,60 @@
+// How a built-in env keeps opening the snapshots of earlier releases, after its state has changed.
+//
+// A snapshot holds one named field for each state column or, where a column lists its `parts`, for
+// each of those. Restoring copies every field that has the same name, dtype and shape as before.
+// An env's `history_` accounts for the rest:
+//
+//   - A new field, for which one constant is right in every old state, is listed as `optional`.
+//   - For any other change the env raises its layout's `version`, and `migrate` converts.
+//
+// Every saved field must be copied or read, and every field of today copied, optional or written.
+// Otherwise the restore fails and changes nothing, so no state is ever lost in silence.
+//
+//   static void migrate(shoal_migration* old) {  // version 0 kept degrees
+//     float degrees = 0;
+//     old->read(old, (shoal_values){"degrees", NULL, SHOAL_FLOAT32, 1, &degrees});
+//     double radians = degrees * M_PI / 180;
+//     old->write(old, (shoal_values){"radians", NULL, SHOAL_FLOAT64, 1, &radians});
+//   }
+
+#ifndef SHOAL_ENVS_MIGRATION_H_
+#define SHOAL_ENVS_MIGRATION_H_
+
+#include "shoal/types.h"
+
+// A field that a snapshot may lack.
+typedef struct shoal_optional_field {
+  const char* column;
+  const char* part;  // NULL for a column without parts
+  double value;      // what each element then gets; the field's dtype must be able to hold it
+} shoal_optional_field;
+
+// One env's elements of one field.
+typedef struct shoal_values {
+  const char* column;
+  const char* part;  // NULL for a column without parts
+  shoal_dtype dtype;
+  size_t count;
+  void* data;
+} shoal_values;
+
+// The conversion of one env of an older snapshot. If the snapshot or the state has no field like
+// the one named, the restore fails afterwards, so `migrate` needs no checks of its own.
+typedef struct shoal_migration {
+  uint32_t version;   // the snapshot's, which is below the layout's
+  const void* model;  // what `open` made
+
+  // Copies a saved field into `data`, or else zeros. With NULL for `data`, the field is dropped.
+  void (*read)(struct shoal_migration* self, shoal_values values);
+
+  // Sets a field of today's state from `data`. It overrides a copied or a default value.
+  void (*write)(struct shoal_migration* self, shoal_values values);
+} shoal_migration;
+
+// How an env's state has changed since its first release. Either member may be NULL.
+typedef struct shoal_history {
+  const shoal_optional_field* optional;   // ends at the first without a column
+  void (*migrate)(shoal_migration* old);  // converts from any older version to the present one
+} shoal_history;
+
+#endif  // SHOAL_ENVS_MIGRATION_H_
