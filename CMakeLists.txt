@@ -115,8 +115,8 @@ if(SHOAL_PYTHON)
   # What is compiled at run time: users' files need the headers, and a GPU's kernels these sources.
   install(DIRECTORY include DESTINATION shoal)
   install(FILES examples/starter.c DESTINATION shoal/sources)
-  foreach(source base/isa.h cuda/libc.h
-                 engine/model/array_spec.h engine/model/descriptor.h engine/model/device_inline.h
+  foreach(source base/device_inline.h base/dtype.h base/isa.h cuda/libc.h
+                 engine/model/array_spec.h engine/model/descriptor.h
                  engine/step/batch.h engine/step/cast.c engine/step/cast.h
                  engine/step/episodes.c engine/step/episodes.h
                  engine/pure/pure_spans.h engine/pure/resident.cu engine/pure/resident.h

@@ -24,7 +24,7 @@ LAYERS = [
     ["include/shoal/"],
     ["src/base/"],
     ["src/physics/*/"],
-    ["src/envs/family.[ch]"],
+    ["src/envs/family.h", "src/envs/migration.h"],
     [FAMILIES],
     ["src/envs/catalog.[ch]"],
     ["src/engine/model/"],

@@ -127,10 +127,10 @@ typedef struct shoal_env {
   void* (*open_scratch)(const void* model);
   void (*close_scratch)(void* scratch);
 
-  const char* source_;                   // of a built-in env that is portable
-  shoal_dtype action_dtype_;             // that a plain step takes
-  uint32_t code_hash_;                   // of a loaded env
-  const struct shoal_history* history_;  // of a built-in env whose state has changed
+  const char* source_;                    // of a built-in env that is portable
+  shoal_dtype action_dtype_;              // that a plain step takes
+  uint32_t code_hash_;                    // of a loaded env
+  const struct shoal_history_* history_;  // of a built-in env whose state has changed
   uint64_t reserved_[31];
 } shoal_env;
 

@@ -3,10 +3,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/dtype.h"
 #include "base/parallel.h"
 #include "cuda/batched_copy.h"
 #include "cuda/slots.h"
-#include "engine/model/array_spec.h"
 
 enum {
   MIN_MIRRORED_BYTES = 1 << 16,     // smaller in-place arrays are copied whole

@@ -52,7 +52,7 @@ typedef struct shoal_migration {
 } shoal_migration;
 
 // How an env's state has changed since its first release. Either member may be NULL.
-typedef struct shoal_history {
+typedef struct shoal_history_ {
   const shoal_optional_field* optional;   // ends at the first without a column
   void (*migrate)(shoal_migration* old);  // converts from any older version to the present one
 } shoal_history;

@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "engine/model/array_spec.h"
+#include "base/dtype.h"
 #include "python/describe.h"
 #include "xla/user_ops.h"
 

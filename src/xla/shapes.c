@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/dtype.h"
 #include "cuda/staging.h"
-#include "engine/model/array_spec.h"
 
 enum { TEXT_BYTES = 160 };
 

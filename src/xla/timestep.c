@@ -1,5 +1,12 @@
 #include "xla/timestep.h"
 
+#include "cuda/staging.h"
+
+enum { OTHER_BUFFERS = 16 };  // the handle, actions, keys, limits, ids, reward, flags and counters
+_Static_assert(2 * SHOAL_MAX_COLUMNS + SHOAL_MAX_FIELDS + 2 * SHOAL_MAX_OUTPUTS + OTHER_BUFFERS <=
+                   SHOAL_MAX_BUFFERS,
+               "a step takes the state and params, and gives the state and the outputs twice");
+
 shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_MAX_ARRAY_RANK]) {
   shoal_buffer buffer = shoal_peek(cursor, cursor->next++);
   int rank = cursor->rank;

@@ -3,8 +3,8 @@
 #ifndef SHOAL_TESTS_RESULTS_H_
 #define SHOAL_TESTS_RESULTS_H_
 
+#include "base/dtype.h"
 #include "check.h"
-#include "engine/model/array_spec.h"
 #include "shoal/pool.h"
 
 enum { MAX_ARRAYS = 16 };
