@@ -88,7 +88,9 @@ def against_peers(env_id: str, steps: int, with_async: bool) -> Rates:
     """Return each library's speed over the total time, so that resets count as in training."""
     theirs = make_envpool(env_id)
     theirs.reset()
-    ales = ale_py.AtariVectorEnv(_registry.find(env_id).task, NUM_ENVS, num_threads=THREADS)
+    ales = ale_py.AtariVectorEnv(
+        _registry.find(env_id).implied["_game"], NUM_ENVS, num_threads=THREADS
+    )
     ales.reset()
     players = {"Shoal": sync(make_shoal(env_id)), "EnvPool": sync(theirs), "ale-py": sync(ales)}
     if with_async:

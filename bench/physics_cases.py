@@ -53,9 +53,10 @@ def version(build: ctypes.CDLL) -> str:
 
 
 def model_file(env_id: str) -> Path:
-    task = _registry.find(env_id).task
-    if task.endswith(".xml"):
-        return models.ASSETS / task
+    implied = _registry.find(env_id).implied
+    if "xml_file" in implied:
+        return models.ASSETS / implied["xml_file"]
+    task = implied["_task"]
     return (
         Path(importlib.util.find_spec("dm_control").origin).parent / f"suite/{task.split()[0]}.xml"
     )
@@ -107,11 +108,11 @@ def measure(env_id: str) -> dict[str, np.ndarray]:
     bare = {"bare": installed_build(), "bare, EnvPool's build": envpools_build()}
     bare = {name: bare_loop(build, ours) for name, build in bare.items()}
     times: dict[str, list[float]] = {name: [] for name in ("Shoal", "EnvPool", *bare)}
-    phase, order = describe(ours).column_index(PHASE), np.random.default_rng(0)
+    order = np.random.default_rng(0)
     for row in actions[WARM_UP:]:
         # an env that is due for a reset takes no physics step
-        is_running = ours._core.column(phase, None) == 0
-        starts = np.hstack([ours._core.column(0, None), row])[is_running]
+        is_running = ours._core.column(PHASE, None) == 0
+        starts = np.hstack([ours._core.column("physics", None), row])[is_running]
         turns = {"Shoal": (ours.step, row), "EnvPool": (theirs.step, row)}
         turns |= {name: (play, starts) for name, play in bare.items()}
         for name in order.permutation(list(turns)):

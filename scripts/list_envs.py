@@ -76,9 +76,7 @@ def read_facts(env_id, **options):
     def texts(declared, is_param=False):
         names = arguments.public(option.name for option in declared)
         wanted = {name for name in names if (name in entry.param_names) == is_param} - set(options)
-        return tuple(
-            option_text(o, {docs.text_option: entry.task}) for o in declared if o.name in wanted
-        )
+        return tuple(option_text(o, entry.implied) for o in declared if o.name in wanted)
 
     for_rendering = tuple(f"`{name}`" for name in entry.traits.python_options)
     return Facts(

@@ -108,7 +108,7 @@ def test_instruction_sets_agree(case, monkeypatch):
         pool = started(case.id, 101 if case.is_cheap else 1, **case.options)
         assert describe(pool).isa == isa
         timesteps = stack([pool.step(row) for row in draw_actions(pool, 300)])
-        state = [pool._core.column(i, None) for i in range(len(describe(pool).state))]
+        state = [pool._core.column(field.name, None) for field in describe(pool).state]
         outcomes.append(map_arrays(np.ndarray.tobytes, (timesteps, state)))
     assert all(outcome == outcomes[0] for outcome in outcomes)
 

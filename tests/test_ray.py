@@ -340,9 +340,9 @@ def test_closing_leaves_no_shared_buffer_open(make):
 
 def test_a_workers_warning_reaches_the_caller(make, route):
     envs, unstable = make("InvertedPendulum-v5", 4, 2), started("InvertedPendulum-v5", 4)
-    state = unstable._core.column(0, None)
+    state = unstable._core.column("physics", None)
     state[3, 1:] = 9e9
-    unstable._core.set_column(0, state)
+    unstable._core.set_column("physics", state)
     for _ in range(2):
         envs.pool.restore(unstable.snapshot())
         with pytest.warns(RuntimeWarning, match="envs 2 to 3, counting from 0: env 1 failed"):

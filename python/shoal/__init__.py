@@ -1,4 +1,10 @@
-"""Batches of reinforcement-learning environments, stepped in C from NumPy or inside jax.jit."""
+"""Batches of reinforcement-learning environments, stepped in C from NumPy or inside jax.jit.
+
+`make` returns a Gymnasium vector env. `Pool` is the batch of envs under it, which can also step
+subsets, run asynchronously and take snapshots. `shoal.jax` has the same envs as pure functions,
+`shoal.ray` spreads a pool over a cluster, and `shoal.compat` has other libraries' interfaces.
+`list_envs` names the built-in envs, and `load_env` adds one from a C file.
+"""
 
 import importlib as _importlib
 import typing as _typing

@@ -1,27 +1,40 @@
+"""The types of the extension module, whose source is in src/python."""
+
 from collections.abc import Callable
-from typing import Any, NoReturn, TypedDict, final, type_check_only
+from typing import Any, NoReturn, TypedDict, Unpack, final, overload, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_Preset = tuple[str | None, int, list[str]]
 _Step = tuple[Any, NDArray[Any], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+
+@type_check_only
+class Settings(TypedDict, total=False):
+    """The members of `shoal_pool_desc` in shoal/pool.h. Zero selects a default."""
+
+    num_envs: int
+    batch_size: int
+    num_threads: int
+    max_episode_steps: int
+    autoreset: int
+    options: dict[str, Any]
+
+@type_check_only
+class OutArrays(TypedDict, total=False):
+    """The caller's arrays for a step to write into. Any that is absent or None is allocated."""
+
+    obs: dict[str, NDArray[Any] | None]  # by the name of the output
+    reward: NDArray[Any] | None
+    terminated: NDArray[Any] | None
+    truncated: NDArray[Any] | None
 
 @final
 class Pool:
-    def __new__(
-        cls,
-        env: str | int,
-        num_envs: int,
-        batch_size: int,
-        num_threads: int,
-        max_episode_steps: int,
-        autoreset: int,
-        options: dict[str, Any],
-        /,
-    ) -> Pool: ...
+    """The engine's pool. `env` is a built-in id, or the address of a `shoal_env`."""
+
+    def __new__(cls, env: str | int, /, **settings: Unpack[Settings]) -> Pool: ...
     def describe(self) -> dict[str, Any]:
-        """Return the members of a `Description`, by name."""
+        """Return the engine's members of a `Description`, by name."""
 
     def adapt(self, arrange: Callable[..., Any] | None, pack: Callable[..., Any] | None, /) -> None:
         """Pass observations through `arrange(arrays)`, and actions through `pack(them, axes)`."""
@@ -32,9 +45,18 @@ class Pool:
         options: dict[str, Any],
         env_id: ArrayLike | None,
         mask: ArrayLike | None,
-        for_gymnasium: bool,
         /,
     ) -> tuple[Any, dict[str, Any]]: ...
+    def gymnasium_reset(
+        self,
+        seed: object,
+        options: dict[str, Any],
+        env_id: ArrayLike | None,
+        mask: ArrayLike | None,
+        /,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Reset, and return only the info that `VectorEnv` needs."""
+
     def async_reset(
         self,
         seed: object,
@@ -43,11 +65,22 @@ class Pool:
         mask: ArrayLike | None,
         /,
     ) -> None: ...
+    @overload
+    def step(self, actions: object, /) -> _Step: ...
+    @overload
     def step(
-        self, actions: object, env_id: ArrayLike | None, for_gymnasium: bool, out: object, /
+        self, actions: object, env_id: ArrayLike | None, out: OutArrays | None, /
+    ) -> _Step: ...
+    @overload
+    def gymnasium_step(self, actions: object, /) -> _Step:
+        """Step, and return float64 rewards and only the info that `VectorEnv` needs."""
+
+    @overload
+    def gymnasium_step(
+        self, actions: object, env_id: ArrayLike | None, out: OutArrays | None, /
     ) -> _Step: ...
     def send(self, actions: object, env_id: ArrayLike | None, /) -> None: ...
-    def recv(self, count: int, out: object, /) -> _Step: ...
+    def recv(self, count: int, out: OutArrays | None, /) -> _Step: ...
     def seed(
         self,
         seed: object,
@@ -60,26 +93,26 @@ class Pool:
         """Return the address of this env's validator, which lasts while the pool is open."""
 
     def count_in_flight(self) -> int: ...
-    def column(self, index: int, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
-    def set_column(self, index: int, rows: ArrayLike, /) -> None: ...
+    def column(self, name: str, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
+    def set_column(self, name: str, rows: ArrayLike, /) -> None: ...
     def render(self, env_id: ArrayLike | None, /) -> NDArray[np.uint8]: ...
     def snapshot(self, env_id: ArrayLike | None, /) -> bytes: ...
     def restore(self, body: bytes, env_id: ArrayLike | None, /) -> tuple[Any, dict[str, Any]]: ...
-    def handle(self, fence: Callable[[], None], /) -> tuple[int, int]: ...
+    def handle(self, wait_for_jax: Callable[[], None], /) -> tuple[int, int]: ...
     def close(self) -> None: ...
 
 @final
 class Pure:
-    """Takes Pool's arguments, and ignores the first two sizes. A column has a row per env."""
+    """A pure env in the engine. It ignores `num_envs` and `batch_size`."""
 
-    def __new__(cls, *arguments: object) -> Pure: ...
+    def __new__(cls, env: str | int, /, **settings: Unpack[Settings]) -> Pure: ...
     def describe(self) -> dict[str, Any]:
-        """Return the members of a `Description`, by name."""
+        """Return the engine's members of a `Description`, by name."""
 
     def env_key(self) -> str: ...
     def kernel_source(self) -> bytes | None: ...
-    def snapshot(self, columns: list[NDArray[Any]], rows: int, /) -> bytes: ...
-    def restore(self, body: bytes, rows: int, /) -> list[NDArray[Any]]: ...
+    def snapshot(self, columns: dict[str, NDArray[Any]], rows: int, /) -> bytes: ...
+    def restore(self, body: bytes, rows: int, /) -> dict[str, NDArray[Any]]: ...
     def play_with_canaries(self, actions: ArrayLike, steps: int, /) -> None:
         """Play one env, and raise RuntimeError if it writes out of bounds."""
 
@@ -87,47 +120,78 @@ class Pure:
         """Return the global and static variables of the env's library."""
 
 @type_check_only
+class DeclaredArray(TypedDict):
+    name: str
+    dtype: str
+    shape: str  # in the notation of shoal/op.h
+
+@type_check_only
+class DeclaredAttribute(TypedDict):
+    name: str
+    kind: int
+    default: float
+    is_required: bool
+
+@type_check_only
 class Declaration(TypedDict):
     name: str
-    inputs: list[tuple[str, str, str]]  # each one's name, dtype and shape
-    outputs: list[tuple[str, str, str]]
-    constants: list[tuple[str, str, str]]
-    attributes: list[tuple[str, int, float, int]]  # name, kind, preset, and whether it is required
-    has_kernels: int
-    is_capturable: int
-    has_effects: int
+    inputs: list[DeclaredArray]
+    outputs: list[DeclaredArray]
+    constants: list[DeclaredArray]
+    attributes: list[DeclaredAttribute]
+    has_kernels: bool
+    is_capturable: bool
+    has_effects: bool
 
 @final
 class Op:
-    """Raises LookupError if the library has no op. An array is its dtype's name and its shape."""
+    """An op from a shared library. Raises LookupError if the library has none."""
 
     def __new__(cls, path: bytes, /) -> Op: ...
     def describe(self) -> list[Declaration]: ...
     def open(self, digest: str, constants: list[tuple[str, tuple[int, ...], bytes]], /) -> None: ...
     def infer(
-        self, is_gradient: bool, inputs: list[tuple[str, tuple[int, ...]]], integers: list[int], /
+        self, inputs: list[tuple[str, tuple[int, ...]]], integers: list[int], *, is_gradient: bool
     ) -> list[list[int]]: ...
     def close(self) -> None: ...
 
-def inspect_snapshot(body: bytes, /) -> tuple[bytes, int]:
-    """Check a snapshot's body, and return the name of its env and how many it holds."""
+@type_check_only
+class SnapshotHeader(TypedDict):
+    env_name: bytes
+    num_envs: int
+
+@type_check_only
+class DeclaredEnv(TypedDict):
+    id: str
+    max_episode_steps: int  # 0 for none
+    reward_threshold: float  # for none, NaN in the catalog and 0 in a loaded env
+    option_names: list[str]
+    param_names: list[str]
+
+@type_check_only
+class Listing(DeclaredEnv):
+    family: str
+    implied: dict[str, str | float | tuple[float, float]]  # the options that the id stands for
+    presets: dict[str, list[str]]  # each preset's option names
+
+@type_check_only
+class LoadedEnv(DeclaredEnv):
+    address: int
+
+def inspect_snapshot(body: bytes, /) -> SnapshotHeader:
+    """Check a snapshot's body, and return its header."""
 
 def strings(texts: NDArray[np.uint8], /) -> tuple[str, ...]:
-    """Decode rows that are padded with zeros."""
+    """Decode each row, which is padded with zeros, as a string."""
 
-def load_env(
-    path: bytes, id: str | None, code_hash: int, /
-) -> tuple[int, str, int, float, list[str], list[str]]:
-    """Return the address, id, time limit, reward threshold, options and params of an env."""
+def load_env(path: bytes, id: str | None, code_hash: int, /) -> LoadedEnv:
+    """Load an env from a shared library, which is never unloaded."""
 
 def isa_flags() -> str:
     """Return the compiler's arguments for the instruction set that new pools use."""
 
-def catalog() -> list[tuple[str, str, float, str | None, list[_Preset], list[str]]]:
-    """Return (id, family, reward_threshold, task, presets, params) for each id.
-
-    A preset is (name, max_episode_steps, option names). The id's own comes first, with no name.
-    """
+def catalog() -> list[Listing]:
+    """Return every built-in id, family by family."""
 
 def fail_unknown(kind: str, name: str, known: list[str], /) -> NoReturn:
     """Raise a ValueError that lists the known names nearest to `name`."""

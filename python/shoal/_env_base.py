@@ -41,16 +41,19 @@ class EnvBase(Generic[Core]):
         own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
         self._id, self._origin = id, entry.origin
         self._autoreset = arguments.read_autoreset(autoreset)
-        self._completed: dict[str, Any] = entry.traits.complete(entry.task, own)
+        family = entry.traits
+        self._resolved = family.resolve_options(entry.implied, own)
         size = arguments.read_size
         self._core: Core = kind(
             entry.address or id,
-            size("num_envs", sizes.get("num_envs")),
-            size("batch_size", sizes.get("batch_size")),
-            size("num_threads", num_threads),
-            -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps),
-            list(arguments.AUTORESET_MODES).index(self._autoreset),
-            {k: v for k, v in self._completed.items() if k not in entry.traits.python_options},
+            num_envs=size("num_envs", sizes.get("num_envs")),
+            batch_size=size("batch_size", sizes.get("batch_size")),
+            num_threads=size("num_threads", num_threads),
+            max_episode_steps=(
+                -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps)
+            ),
+            autoreset=list(arguments.AUTORESET_MODES).index(self._autoreset),
+            options={k: v for k, v in self._resolved.items() if k not in family.python_options},
         )
 
         given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
@@ -101,4 +104,12 @@ class EnvBase(Generic[Core]):
 
 def describe(env: EnvBase[Any]) -> Description:
     """Return the description of a pool or a pure env, for adapters to read."""
-    return env._spec
+    return env._spec  # noqa: SLF001
+
+
+def resolved_options(env: EnvBase[Any]) -> Mapping[str, Any]:
+    """Return the options as the env's family resolved them.
+
+    They may hold addresses in this process, which is why the description does not have them.
+    """
+    return env._resolved  # noqa: SLF001

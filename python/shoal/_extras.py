@@ -1,16 +1,23 @@
-"""Optional dependencies, imported on first use."""
+"""Imports of modules that may be absent: optional dependencies, and each family's modules."""
 
 import importlib
 from types import ModuleType
 
 
-def require(module: str, extra: str) -> ModuleType:
-    """Import `module`, or say how to install it."""
+def import_if_present(module: str) -> ModuleType | None:
+    """Import `module`, or return None if it does not exist. Errors inside it are raised."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         if error.name != module:
             raise
-        raise ModuleNotFoundError(
-            f"this needs {module}; install it with: pip install 'shoal[{extra}]'", name=module
-        ) from None
+        return None
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import `module`, or raise an error that names the extra of Shoal's that installs it."""
+    if found := import_if_present(module):
+        return found
+    raise ModuleNotFoundError(
+        f"this needs {module}; install it with: pip install 'shoal[{extra}]'", name=module
+    )

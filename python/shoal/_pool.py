@@ -10,7 +10,7 @@ import numpy as np
 from shoal import _core, _extras
 from shoal._engine import arguments, trees
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
-from shoal._env_base import EnvBase, describe
+from shoal._env_base import EnvBase
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -58,7 +58,6 @@ class Pool(EnvBase[_core.Pool]):
         # the extension returns one array or a flat dict; any deeper observation is nested here
         form, actions = trees.observation_outline(self._spec.outputs), self._spec.actions
         self._form = form
-        self._obs_names = [f.name for f in self._spec.outputs if not f.is_info]
         is_flat = form == "obs" or (isinstance(form, dict) and all(k == v for k, v in form.items()))
         self._arrange = None if is_flat else functools.partial(trees.fill, form)
         self._pack = trees.Packer(actions, np, arguments.as_numbers) if actions else None
@@ -97,7 +96,7 @@ class Pool(EnvBase[_core.Pool]):
         and None continues each env's stream. `options` are the reference env's reset options, and
         optionally a "reset_mask". Resetting the whole pool discards any results still in flight.
         """
-        return self._core.reset(*arguments.read_reset(seed, options, env_id), False)
+        return self._core.reset(*arguments.read_reset(seed, options, env_id))
 
     def async_reset(
         self,
@@ -118,7 +117,7 @@ class Pool(EnvBase[_core.Pool]):
         are what `recv` gives. `out` is (obs, reward, terminated, truncated): arrays or CPU tensors
         to write into, with None for any that is to be new.
         """
-        return self._core.step(actions, env_id, False, None if out is None else self._read_out(out))
+        return self._core.step(actions, env_id, None if out is None else self._read_out(out))
 
     def send(self, actions: Actions, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all. They are in flight until `recv` returns them."""
@@ -131,11 +130,19 @@ class Pool(EnvBase[_core.Pool]):
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
         return self._core.recv(rows, None if out is None else self._read_out(out))
 
-    def _read_out(self, out: Sequence[Any]) -> tuple[Any, ...]:
+    def _read_out(self, out: Sequence[Any]) -> _core.OutArrays:
+        """Convert the caller's `out` to NumPy views, by name."""
         if not isinstance(out, tuple | list) or len(out) != 4:
             raise TypeError("out must be a tuple of four: obs, reward, terminated and truncated")
-        obs = {} if out[0] is None else trees.flatten(self._form, out[0], "out[0]")
-        return tuple(map(arguments.as_view, [*out[1:], *map(obs.get, self._obs_names)]))
+        obs, reward, terminated, truncated = out
+        leaves = {} if obs is None else trees.flatten(self._form, obs, "out[0]")
+        view = arguments.as_view
+        return {
+            "reward": view(reward),
+            "terminated": view(terminated),
+            "truncated": view(truncated),
+            "obs": {name: view(leaf) for name, leaf in leaves.items()},
+        }
 
     def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
         """Save the state of the listed envs, or of all. None of them may be in flight."""
@@ -186,17 +193,22 @@ class Pool(EnvBase[_core.Pool]):
 
 def backend_of(pool: Pool) -> _core.Pool:
     """Return the object that steps a pool's envs, for a caller that cannot afford a method call."""
-    return pool._core
+    return pool._core  # noqa: SLF001
 
 
 def read_column(pool: Pool, name: str, env_id: ArrayLike | None = None) -> NDArray[Any]:
     """Return a copy of one state column, with a row for each listed env, or for all."""
-    return backend_of(pool).column(describe(pool).column_index(name), env_id)
+    return backend_of(pool).column(name, env_id)
 
 
 def write_column(pool: Pool, name: str, rows: ArrayLike) -> None:
     """Overwrite one of the env's own state columns, with a row for every env."""
-    backend_of(pool).set_column(describe(pool).column_index(name), rows)
+    backend_of(pool).set_column(name, rows)
+
+
+def take_packed_actions(pool: Pool) -> None:
+    """Make a pool take a Tuple or Dict of actions as the one array that `trees.Packer` makes."""
+    backend_of(pool).adapt(pool._arrange, None)  # noqa: SLF001
 
 
 def reseed(pool: Pool, seed: Seed) -> None:

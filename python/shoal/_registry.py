@@ -1,31 +1,48 @@
-"""The env ids, and what Python needs to know about each before it makes a pool."""
+"""The registry of env ids: those of the C catalog, and those that users have loaded."""
+
+from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from shoal import _core
+from shoal import _core, _families
 from shoal._engine import arguments
 from shoal._engine.origin import Origin
-from shoal._families import FAMILIES, EnvPoolForm, Family
+
+USER_FAMILY = "user"
 
 
 @dataclasses.dataclass(frozen=True)
 class Entry:
+    """What is known of an id before any env is made."""
+
     id: str
     family: str
     max_episode_steps: int | None
     reward_threshold: float | None
     option_names: tuple[str, ...]
-    address: int | None = None  # of a shoal_env that is not built in
-    task: str | None = None  # what the id stands for, where several share an env: a game's name
-    presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)  # options
+    address: int | None = None  # of the `shoal_env` struct, for an env that is not built in
+    # The options that the id stands for, where several ids share an env, such as an Atari game.
+    implied: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    # The option names that each preset takes.
+    presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
     param_names: tuple[str, ...] = ()  # the options that may differ between envs
     origin: Origin | None = None
+
+    @property
+    def traits(self) -> _families.Family:
+        """The Python side of the id's family."""
+        return _families.find(self.family)
+
+    @property
+    def reference(self) -> _families.Reference | None:
+        """The original implementation, which only built-in ids have."""
+        return self.traits.reference(self.id, self.implied)
 
     def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
         """Return the names that the env takes, which depend on any preset among `options`."""
@@ -46,35 +63,26 @@ class Entry:
                 known = [*arguments.public(own), *arguments.COMMON_OPTIONS, *others]
                 _core.fail_unknown("option", name, known)
 
-    @property
-    def traits(self) -> Family:
-        return FAMILIES.get(self.family, Family())
 
-    @property
-    def envpool(self) -> EnvPoolForm | None:
-        return self.traits.envpool(self.id, self.task)
-
-
-def read_catalog() -> Iterator[Entry]:
-    for env_id, family, goal, task, ((_, limit, options), *others), params in _core.catalog():
-        threshold = None if math.isnan(goal) else goal
-        presets = {str(name): tuple(names) for name, _, names in others}
-        yield Entry(
-            env_id,
-            family,
-            limit or None,
-            threshold,
-            tuple(options),
-            None,
-            task,
-            presets,
-            tuple(params),
-        )
+def read_listing(listing: _core.Listing) -> Entry:
+    """Convert one item of the C catalog."""
+    threshold = listing["reward_threshold"]
+    return Entry(
+        id=listing["id"],
+        family=listing["family"],
+        max_episode_steps=listing["max_episode_steps"] or None,
+        reward_threshold=None if math.isnan(threshold) else threshold,
+        option_names=tuple(listing["option_names"]),
+        implied=listing["implied"],
+        presets={name: tuple(options) for name, options in listing["presets"].items()},
+        param_names=tuple(listing["param_names"]),
+    )
 
 
 def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
+    """Return the spec from which `gymnasium.make_vec` makes an id with these arguments."""
     return EnvSpec(
-        f"shoal/{entry.id.replace('/', '-')}",  # an id has room for one namespace
+        f"shoal/{entry.id.replace('/', '-')}",  # Gymnasium's ids have only one namespace
         vector_entry_point="shoal:make",
         reward_threshold=entry.reward_threshold,
         max_episode_steps=limit,
@@ -83,22 +91,27 @@ def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> E
 
 
 def register(entry: Entry) -> None:
+    """Add or replace an id, here and in Gymnasium's registry."""
     spec = gymnasium_spec(entry, entry.max_episode_steps, {})
     ENTRIES[entry.id], gymnasium.registry[spec.id] = entry, spec
 
 
 ENTRIES: dict[str, Entry] = {}
-for built_in in read_catalog():
-    register(built_in)
+for built_in in _core.catalog():
+    register(read_listing(built_in))
+
+BUILT_IN_FAMILIES = tuple(dict.fromkeys(entry.family for entry in ENTRIES.values()))
 
 
 def check_retired(env_id: str) -> None:
-    for family in FAMILIES.values():
-        if env_id in family.retired:
-            raise ValueError(f"{env_id} no longer runs in Gymnasium: {family.retired[env_id]}")
+    """Raise a ValueError that names the replacement, if the reference has removed this id."""
+    for family in map(_families.find, BUILT_IN_FAMILIES):
+        if env_id in family.retired_ids:
+            raise ValueError(f"{env_id} no longer runs in Gymnasium: {family.retired_ids[env_id]}")
 
 
 def find(env_id: str) -> Entry:
+    """Return an id's entry, or raise an error that names the nearest ids."""
     if not isinstance(env_id, str):
         raise TypeError(f"an env id is a string such as 'CartPole-v1', not {env_id!r}")
     if env_id not in ENTRIES:
@@ -109,7 +122,7 @@ def find(env_id: str) -> Entry:
 
 def list_envs(family: str | None = None) -> list[str]:
     """Return every env id, or those of one family such as "atari"."""
-    families = sorted({*FAMILIES, *(entry.family for entry in ENTRIES.values())})
+    families = sorted({USER_FAMILY, *(entry.family for entry in ENTRIES.values())})
     if family is not None and family not in families:
         _core.fail_unknown("family", str(family), families)
     return sorted(entry.id for entry in ENTRIES.values() if family in (None, entry.family))

@@ -28,9 +28,8 @@ LOCK = threading.Lock()
 def read_entry(library: build.Library, id: str | None, origin: Origin) -> _registry.Entry:
     """Load an env's shared library, and return its registry entry."""
     code_hash = int(library.digest[:8], 16)
-    address, name, limit, goal, options, params = _core.load_env(
-        os.fsencode(library.path), id, code_hash
-    )
+    loaded = _core.load_env(os.fsencode(library.path), id, code_hash)
+    name, options = loaded["id"], loaded["option_names"]
     if not ID.fullmatch(name):
         raise ValueError(
             f"{name!r} cannot be an id, which is letters, digits, '_', '-', '.' and one '/' at most"
@@ -39,13 +38,13 @@ def read_entry(library: build.Library, id: str | None, origin: Origin) -> _regis
         if option in TAKEN_OPTIONS.split() or not option.isidentifier():
             raise ValueError(f"an env's own option cannot be called {option!r}")
     return _registry.Entry(
-        name,
-        "user",
-        limit or None,
-        goal or None,
-        tuple(options),
-        address,
-        param_names=tuple(params),
+        id=name,
+        family=_registry.USER_FAMILY,
+        max_episode_steps=loaded["max_episode_steps"] or None,
+        reward_threshold=loaded["reward_threshold"] or None,
+        option_names=tuple(options),
+        address=loaded["address"],
+        param_names=tuple(loaded["param_names"]),
         origin=origin,
     )
 
@@ -61,7 +60,7 @@ def load_env(
     Loading a file again, after an edit, replaces its env. Envs that were made already keep theirs.
 
     Args:
-        path: C, or a library that is built already.
+        path: A C source file, or a shared library.
         id: By default, the name that the file declares.
         flags: More arguments for the compiler.
     """

@@ -1,4 +1,4 @@
-"""A pool as a Gymnasium vector env."""
+"""`shoal.make` and `shoal.VectorEnv`: a pool with Gymnasium's vector interface."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from shoal import _registry, _render
 from shoal._engine import arguments, spaces
-from shoal._pool import Pool
+from shoal._env_base import describe
+from shoal._pool import Pool, backend_of
 from shoal._vector_info import InfoMaker, Texts
 
 if TYPE_CHECKING:
@@ -22,6 +23,20 @@ if TYPE_CHECKING:
     from shoal._xla.handle import Interface
 
 NO_LIMIT = 2**31 - 1
+
+# The attributes that `__init__` sets again when a pickle is opened.
+REBUILT = frozenset(
+    [
+        "pool",
+        "render_mode",
+        "_core",
+        "_renderer",
+        "_report_seeds",
+        "_info",
+        "_texts",
+        "_converts_steps",
+    ]
+)
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
@@ -34,7 +49,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
             raise ValueError("a vector env steps every env, so its pool cannot have a batch_size")
         self.pool = pool
         self.num_envs = pool.num_envs
-        outputs = pool._spec.outputs
+        description = describe(pool)
+        outputs = description.outputs
         self._texts = Texts(outputs) if any(field.is_text for field in outputs) else None
         self.single_observation_space = (
             spaces.observation_space(outputs, has_strings=True)
@@ -44,9 +60,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.single_action_space = pool.single_action_space
         self.metadata = _render.metadata(pool)
         self.metadata["autoreset_mode"] = arguments.AUTORESET_MODES[pool.autoreset]
-        self._core = pool._core
+        self._core = backend_of(pool)
         self._info = InfoMaker(outputs, self._texts)
-        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(pool.id, pool._options)
+        self._report_seeds = _registry.find(pool.id).traits.seed_reporter(description)
+        has_info = pool.autoreset == "same_step" or any(field.is_info for field in outputs)
+        self._converts_steps = has_info or self._texts is not None
 
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(
@@ -54,9 +72,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
                 f"{render_mode!r}; for a window, add gymnasium.wrappers.vector.HumanRendering"
             )
         self.render_mode = render_mode
-        self._renderer = _render.renderer(pool, render_mode) if render_mode else None
+        self._renderer = _render.make_renderer(pool) if render_mode else None
 
-    # A batched space repeats its bounds for every env, which can outweigh the envs themselves.
+    # Made on first use, as a batched space's bounds can take more memory than the envs themselves.
     @functools.cached_property
     def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
         return batch_space(self.single_observation_space, self.num_envs)
@@ -70,7 +88,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, dict[str, Any]]:
         """Reset every env, or those in options["reset_mask"]. Env i gets `seed + i`."""
         seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
-        obs, info = self._core.reset(seeds, own_options, None, mask, True)
+        obs, info = self._core.gymnasium_reset(seeds, own_options, None, mask)
         if isinstance(seed, int):
             super().reset(seed=seed)
         if info:
@@ -82,10 +100,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     def step(
         self, actions: Actions
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
-        timestep = self._core.step(actions, None, True, None)
-        if not timestep[4] and not self._texts:
-            return timestep
-        obs, reward, terminated, truncated, info = timestep
+        if not self._converts_steps:
+            return self._core.gymnasium_step(actions)
+        obs, reward, terminated, truncated, info = self._core.gymnasium_step(actions)
         if info:
             info = self._info.of_step(info, terminated | truncated)
         return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info
@@ -104,12 +121,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.pool.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        # the rest follows from the pool; what is kept includes the spaces' and the env's generators
-        derived = ("pool", "render_mode", "_core", "_renderer", "_report_seeds", "_info", "_texts")
+        # the attributes that are kept include the random generators of the spaces and of the env
         return {
             "format": arguments.PICKLE_FORMAT,
             "arguments": (self.pool, self.render_mode),
-            "attributes": {name: v for name, v in vars(self).items() if name not in derived},
+            "attributes": {name: v for name, v in vars(self).items() if name not in REBUILT},
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -118,7 +134,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         vars(self).update(state["attributes"])
 
     def __del__(self) -> None:
-        """Leave the pool open for whoever else holds it. Older Gymnasiums would close it here."""
+        """Do nothing. Older Gymnasiums close the env here, but others may still use its pool."""
 
 
 def each_seed(seeds: Any, mask: ArrayLike | None, num_envs: int) -> list[int | None]:
@@ -146,7 +162,7 @@ def make(
     entry.check_option_names(options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
     pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
-    return around(
+    return wrap_pool(
         pool,
         render_mode,
         "shoal:make",
@@ -154,13 +170,15 @@ def make(
     )
 
 
-def around(pool: Pool, render_mode: str | None, maker: str, options: dict[str, Any]) -> VectorEnv:
+def wrap_pool(
+    pool: Pool, render_mode: str | None, entry_point: str, options: dict[str, Any]
+) -> VectorEnv:
     """Return a pool's vector env, with the spec from which gymnasium.make_vec makes it again."""
     envs = VectorEnv(pool, render_mode)
     kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **options}
-    if kwargs.get("max_episode_steps") != -1:  # any other is the spec's own
+    if kwargs.get("max_episode_steps") != -1:  # the spec has its own field for any other value
         kwargs.pop("max_episode_steps", None)
     limit = None if pool.max_episode_steps == NO_LIMIT else pool.max_episode_steps
     envs.spec = _registry.gymnasium_spec(_registry.find(pool.id), limit, kwargs)
-    envs.spec.vector_entry_point = maker
+    envs.spec.vector_entry_point = entry_point
     return envs

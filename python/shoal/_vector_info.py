@@ -1,4 +1,4 @@
-"""The engine's dense results, in the forms that Gymnasium's vector envs have."""
+"""Conversion of the engine's arrays to the strings and masked infos of Gymnasium's vector envs."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ class Texts:
 
 
 class InfoMaker:
+    """Converts a dense info, in which every key has a value for every env, to Gymnasium's."""
+
     def __init__(self, outputs: Sequence[Field], texts: Texts | None) -> None:
         self.step_only = frozenset(field.name for field in outputs if field.is_step_only)
         self.texts = texts
@@ -70,6 +72,7 @@ class InfoMaker:
         return info
 
     def split(self, obs: Any, ended: NDArray[np.bool_]) -> NDArray[np.object_]:
+        """Return info["final_obs"]: each ended env's observation, and None for the others."""
         # picking the rows first keeps a stored observation from holding the whole batch
         envs = np.flatnonzero(ended)
         rows = trees.apply(operator.itemgetter(envs), obs)

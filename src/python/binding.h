@@ -1,12 +1,17 @@
-// What every file of the extension module starts with.
+// The extension module shoal._core, which binds the engine to Python. Each of its files includes
+// this header first.
+//
+// inputs.h converts Python arguments to the engine's, results.h makes the NumPy arrays that the
+// engine fills, and describe.h reports declarations as dicts. The three *_type.c files define the
+// types Pool, Pure and Op from those. python/shoal/_core.pyi has every signature.
 
 #ifndef SHOAL_PYTHON_BINDING_H_
 #define SHOAL_PYTHON_BINDING_H_
 
 #include <Python.h>
 
-// Built with newer headers, these lose a reference on Python 3.11. For a like reason, no format for
-// PyArg_Parse* or Py_BuildValue may have a '#', which 3.11 and 3.12 would refuse.
+// Built with newer headers, these lose a reference on Python 3.11. For the same reason, no format
+// for PyArg_Parse* or Py_BuildValue may have a '#', which 3.11 and 3.12 would refuse.
 #undef Py_RETURN_NONE
 #undef Py_RETURN_TRUE
 #undef Py_RETURN_FALSE
@@ -41,18 +46,25 @@ PyObject* shoal_py_raise(shoal_status status, const shoal_error* error);
     (ok) = !status;                                                        \
   } while (0)
 
+// Returns `result`, or releases it and returns NULL if the call failed.
 static inline PyObject* shoal_py_finish(bool ok, PyObject* result) {
   if (!ok) Py_CLEAR(result);
   return result;
 }
 
-// Appends `item` and takes it over. On any failure, drops the list and leaves NULL in its place.
+// Appends `item`, stealing the reference. On failure, releases the list and sets it to NULL.
 static inline void shoal_py_append(PyObject** list, PyObject* item) {
   if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
   Py_XDECREF(item);
 }
 
-// Return the descriptions of the module's types.
+// Sets `dict[key]`, stealing `value`. On failure, releases the dict and sets it to NULL.
+static inline void shoal_py_set_item(PyObject** dict, const char* key, PyObject* value) {
+  if (!value || PyDict_SetItemString(*dict, key, value) < 0) Py_CLEAR(*dict);
+  Py_XDECREF(value);
+}
+
+// Return the specs of the module's types.
 PyType_Spec* shoal_py_pool_type(void);
 PyType_Spec* shoal_py_pure_type(void);
 PyType_Spec* shoal_py_op_type(void);

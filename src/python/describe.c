@@ -7,7 +7,7 @@
 #include "python/results.h"
 #include "xla/shapes.h"
 
-// Returns a number for each element, or None.
+// Returns an array with a number for each of a field's elements, or None if there are no numbers.
 static PyObject* describe_each(const shoal_array_spec* field, const void* numbers,
                                shoal_dtype dtype) {
   if (!numbers) return Py_NewRef(Py_None);
@@ -22,6 +22,17 @@ static PyObject* flag(bool value) {
   return value ? Py_True : Py_False;
 }
 
+static PyObject* describe_parts(const shoal_part* parts) {
+  PyObject* list = PyList_New(0);
+  for (const shoal_part* part = parts; list && part && part->name; part++) {
+    shoal_py_append(
+        &list, Py_BuildValue("{ss ss sn sn sn}", "name", part->name, "dtype",
+                             shoal_dtype_name(part->dtype), "offset", (Py_ssize_t)part->offset,
+                             "count", (Py_ssize_t)part->count, "stride", (Py_ssize_t)part->stride));
+  }
+  return list;
+}
+
 static PyObject* describe_field(const shoal_array_spec* field) {
   PyObject* shape = PyList_New(0);
   for (int axis = 0; shape && axis < shoal_array_rank(field); axis++) {
@@ -30,12 +41,13 @@ static PyObject* describe_field(const shoal_array_spec* field) {
   PyObject* low = shape ? describe_each(field, field->low, SHOAL_FLOAT64) : NULL;
   PyObject* high = low ? describe_each(field, field->high, SHOAL_FLOAT64) : NULL;
   PyObject* each = high ? describe_each(field, field->each_choices, SHOAL_INT32) : NULL;
-  return Py_BuildValue("{ss ss sN si sN s(dd) sN sN sO sO sO sO}", "name", field->name, "dtype",
+  PyObject* parts = each ? describe_parts(field->parts) : NULL;
+  return Py_BuildValue("{ss ss sN si sN s(dd) sN sN sO sO sO sO sN}", "name", field->name, "dtype",
                        shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices,
                        "each_choices", each, "range", field->range[0], field->range[1], "low", low,
                        "high", high, "is_binary", flag(field->is_binary), "is_text",
                        flag(field->is_text), "is_info", flag(field->is_info), "is_step_only",
-                       flag(field->is_step_only));
+                       flag(field->is_step_only), "parts", parts);
 }
 
 static PyObject* describe_fields(const shoal_array_spec* fields, size_t count) {
@@ -92,38 +104,55 @@ PyObject* shoal_py_option_names(const shoal_env* env, bool only_params) {
   return names;
 }
 
-// Returns (preset, max_episode_steps, option names).
-static PyObject* describe_preset(const shoal_preset* preset) {
-  return Py_BuildValue("(ziN)", preset->name, preset->max_episode_steps,
-                       shoal_py_option_names(preset->env, false));
+// Returns the option names of each preset, by the preset's name.
+static PyObject* describe_presets(const shoal_preset* presets) {
+  PyObject* dict = PyDict_New();
+  for (const shoal_preset* preset = presets; dict && preset && preset->name; preset++) {
+    shoal_py_set_item(&dict, preset->name, shoal_py_option_names(preset->env, false));
+  }
+  return dict;
 }
 
-static PyObject* describe_listing(const shoal_listing* listing) {
-  const shoal_catalog_entry* entry = shoal_catalog_find(listing->id, NULL);
-  shoal_preset own = {NULL, entry->variants[SHOAL_BASELINE], listing->max_episode_steps};
-  PyObject* presets = PyList_New(0);
-  if (presets) shoal_py_append(&presets, describe_preset(&own));
-  for (size_t i = 0; presets && entry->presets && entry->presets[i].name; i++) {
-    shoal_py_append(&presets, describe_preset(&entry->presets[i]));
+static PyObject* option_value(const shoal_option* option) {
+  if (option->text) return PyUnicode_FromString(option->text);
+  if (option->is_pair) return Py_BuildValue("(dd)", option->number, option->second);
+  return PyFloat_FromDouble(option->number);
+}
+
+static PyObject* describe_implied(const shoal_catalog_entry* entry) {
+  PyObject* dict = PyDict_New();
+  for (size_t i = 0; dict && i < shoal_catalog_count_implied(entry); i++) {
+    shoal_py_set_item(&dict, entry->implied[i].name, option_value(&entry->implied[i]));
   }
-  return Py_BuildValue("(ssdzNN)", listing->id, listing->family, listing->reward_threshold,
-                       entry->implied[0].text, presets,
-                       presets ? shoal_py_option_names(own.env, true) : NULL);
+  return dict;
+}
+
+static PyObject* describe_entry(const shoal_catalog_entry* entry) {
+  const shoal_listing* listing = &entry->listing;
+  const shoal_env* env = shoal_catalog_variant(entry, SHOAL_BASELINE);
+  PyObject* options = shoal_py_option_names(env, false);
+  PyObject* params = options ? shoal_py_option_names(env, true) : NULL;
+  PyObject* implied = params ? describe_implied(entry) : NULL;
+  PyObject* presets = implied ? describe_presets(entry->presets) : NULL;
+  return Py_BuildValue("{ss ss si sd sN sN sN sN}", "id", listing->id, "family", listing->family,
+                       "max_episode_steps", listing->max_episode_steps, "reward_threshold",
+                       listing->reward_threshold, "option_names", options, "param_names", params,
+                       "implied", implied, "presets", presets);
 }
 
 PyObject* shoal_py_describe_catalog(void) {
   PyObject* list = PyList_New(0);
-  for (size_t i = 0; list && shoal_listing_at(i); i++) {
-    shoal_py_append(&list, describe_listing(shoal_listing_at(i)));
+  for (size_t i = 0; list && shoal_catalog_at(i); i++) {
+    shoal_py_append(&list, describe_entry(shoal_catalog_at(i)));
   }
   return list;
 }
 
-// Returns (name, dtype, shape) for each.
 static PyObject* describe_specs(const shoal_buffer_spec* specs) {
   PyObject* list = PyList_New(0);
   for (size_t i = 0; list && i < shoal_count_specs(specs); i++) {
-    shoal_py_append(&list, Py_BuildValue("(sss)", specs[i].name, shoal_dtype_name(specs[i].dtype),
+    shoal_py_append(&list, Py_BuildValue("{ss ss ss}", "name", specs[i].name, "dtype",
+                                         shoal_dtype_name(specs[i].dtype), "shape",
                                          specs[i].shape ? specs[i].shape : ""));
   }
   return list;
@@ -133,16 +162,17 @@ static PyObject* describe_one_op(const shoal_op* op) {
   PyObject* attributes = PyList_New(0);
   for (size_t i = 0; attributes && i < SHOAL_MAX_DECLARED && op->attributes[i].name; i++) {
     const shoal_attribute_spec* spec = &op->attributes[i];
-    shoal_py_append(&attributes, Py_BuildValue("(sidi)", spec->name, (int)spec->kind, spec->preset,
-                                               spec->is_required));
+    shoal_py_append(&attributes,
+                    Py_BuildValue("{ss si sd sO}", "name", spec->name, "kind", (int)spec->kind,
+                                  "default", spec->preset, "is_required", flag(spec->is_required)));
   }
   PyObject* inputs = attributes ? describe_specs(op->inputs) : NULL;
   PyObject* outputs = inputs ? describe_specs(op->outputs) : NULL;
   PyObject* constants = outputs ? describe_specs(op->constants) : NULL;
-  return Py_BuildValue("{ss sN sN sN sN si si si}", "name", op->name, "attributes", attributes,
+  return Py_BuildValue("{ss sN sN sN sN sO sO sO}", "name", op->name, "attributes", attributes,
                        "inputs", inputs, "outputs", outputs, "constants", constants, "has_kernels",
-                       op->has_kernels, "is_capturable", op->is_capturable, "has_effects",
-                       op->has_effects);
+                       flag(op->has_kernels), "is_capturable", flag(op->is_capturable),
+                       "has_effects", flag(op->has_effects));
 }
 
 PyObject* shoal_py_describe_op(const shoal_op* op) {

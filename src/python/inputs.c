@@ -5,8 +5,9 @@
 
 #include "engine/model/array_spec.h"
 
-// Clears an error that blames a value, for a clearer one. Lack of memory and Ctrl-C must stand.
-static bool clear_complaint(void) {
+// Clears an exception about a bad value, for the caller to raise a clearer one. MemoryError and
+// KeyboardInterrupt stay set, and then this returns false.
+static bool clear_value_error(void) {
   if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError)) {
     return false;
   }
@@ -143,7 +144,7 @@ static void read_numbers(PyObject* value, PyObject* owner, shoal_option* option)
 static bool read_option(PyObject* name, PyObject* value, PyObject* owner, shoal_option* option) {
   *option = (shoal_option){read_text(name), NAN};
   if (!option->name) {
-    if (!PyErr_Occurred() || clear_complaint()) {
+    if (!PyErr_Occurred() || clear_value_error()) {
       PyErr_Format(PyExc_TypeError, "%R is not the name of an option", name);
     }
     return false;
@@ -156,7 +157,8 @@ static bool read_option(PyObject* name, PyObject* value, PyObject* owner, shoal_
     option->number = PyFloat_AsDouble(value);
   }
   if (PyErr_Occurred()) {
-    if (clear_complaint()) PyErr_Format(PyExc_TypeError, "option %U cannot be %.100R", name, value);
+    if (clear_value_error())
+      PyErr_Format(PyExc_TypeError, "option %U cannot be %.100R", name, value);
     return false;
   }
   return true;
@@ -180,20 +182,27 @@ bool shoal_py_read_options(PyObject* dict, shoal_py_options* options) {
   return true;
 }
 
-bool shoal_py_read_desc(PyObject* arguments, shoal_pool_desc* desc, shoal_py_options* options) {
+bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
+                        shoal_py_options* options) {
+  static char* names[] = {"",          "num_envs", "batch_size", "num_threads", "max_episode_steps",
+                          "autoreset", "options",  NULL};
   PyObject* env = NULL;
   PyObject* dict = NULL;
-  long long sizes[4] = {0};
+  long long num_envs = 0;
+  long long batch_size = 0;
+  long long num_threads = 0;
+  long long max_episode_steps = 0;
   int autoreset = 0;
-  if (!PyArg_ParseTuple(arguments, "OLLLLiO!", &env, &sizes[0], &sizes[1], &sizes[2], &sizes[3],
-                        &autoreset, &PyDict_Type, &dict) ||
-      !shoal_py_read_options(dict, options)) {
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$LLLLiO!", names, &env, &num_envs,
+                                   &batch_size, &num_threads, &max_episode_steps, &autoreset,
+                                   &PyDict_Type, &dict) ||
+      (dict && !shoal_py_read_options(dict, options))) {
     return false;
   }
-  desc->num_envs = sizes[0];
-  desc->batch_size = sizes[1];
-  desc->num_threads = sizes[2];
-  desc->max_episode_steps = sizes[3];
+  desc->num_envs = num_envs;
+  desc->batch_size = batch_size;
+  desc->num_threads = num_threads;
+  desc->max_episode_steps = max_episode_steps;
   desc->autoreset = (shoal_autoreset)autoreset;
   desc->options = options->items;
   desc->num_options = options->count;
@@ -210,7 +219,7 @@ bool shoal_py_read_desc(PyObject* arguments, shoal_pool_desc* desc, shoal_py_opt
 static bool read_seed(PyObject* object, shoal_seed* seed) {
   PyObject* number = PyNumber_Index(object);
   if (!number) {
-    if (clear_complaint()) {
+    if (clear_value_error()) {
       PyErr_Format(PyExc_TypeError, "a seed must be an integer or None, not %.100R", object);
     }
     return false;
@@ -221,7 +230,7 @@ static bool read_seed(PyObject* object, shoal_seed* seed) {
   PyObject* high = shift ? PyNumber_Rshift(number, shift) : NULL;
   if (high)
     *seed = (shoal_seed){PyLong_AsUnsignedLongLongMask(number), PyLong_AsUnsignedLongLong(high)};
-  if (high && PyErr_Occurred() && clear_complaint()) {
+  if (high && PyErr_Occurred() && clear_value_error()) {
     PyErr_Format(PyExc_ValueError, "a seed must be from 0 to 2**128 - 1, not %.100R", number);
   }
   Py_XDECREF(high);

@@ -1,4 +1,5 @@
-// From Python arguments to the engine's. Each function returns false with an exception set.
+// Conversion of Python arguments to the engine's. On failure, each function returns false with an
+// exception set.
 
 #ifndef SHOAL_PYTHON_INPUTS_H_
 #define SHOAL_PYTHON_INPUTS_H_
@@ -20,11 +21,11 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids);
 bool shoal_py_read_rows(PyObject* object, const shoal_array_spec* field, size_t rows,
                         shoal_py_array* array);
 
-// The same, for rows of state, which are never cast.
+// Reads rows of a state column, which must also have the column's dtype.
 bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_t rows,
                           shoal_py_array* array);
 
-// The bytes stay the object's.
+// Reads a bytes object, whose memory `bytes` borrows.
 bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes);
 
 // Options whose names and lists point into `owner`. Zero it first, and release `owner` always.
@@ -36,9 +37,10 @@ typedef struct shoal_py_options {
 
 bool shoal_py_read_options(PyObject* dict, shoal_py_options* options);
 
-// Reads the arguments (env, num_envs, batch_size, num_threads, max_episode_steps, autoreset,
-// options). The env is a built-in id, or the address of a shoal_env.
-bool shoal_py_read_desc(PyObject* arguments, shoal_pool_desc* desc, shoal_py_options* options);
+// Reads the arguments of the constructors of Pool and Pure. The one positional argument is a
+// built-in id, or the address of a shoal_env.
+bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
+                        shoal_py_options* options);
 
 // A reset's description, and all that it points to. Zero it first, and release it always.
 typedef struct shoal_py_reset {

@@ -6,7 +6,8 @@
 #include "engine/model/declaration.h"
 #include "python/describe.h"
 
-// Neither this nor its library is ever freed, as compiled programs may still use them.
+// A copy of a user's env, under its id. Neither it nor its library is ever freed, as compiled
+// programs may still use them.
 typedef struct loaded_env {
   shoal_env env;
   char id[SHOAL_NAME_BYTES];
@@ -48,9 +49,12 @@ PyObject* shoal_py_load_env(PyObject* Py_UNUSED(module), PyObject* arguments) {
   loaded->env = *env;
   loaded->env.name = memcpy(loaded->id, id, strlen(id) + 1);
   loaded->env.code_hash_ = code_hash;
-  return Py_BuildValue("(NsidNN)", PyLong_FromVoidPtr(loaded), id, env->max_episode_steps,
-                       env->reward_threshold, shoal_py_option_names(env, false),
-                       shoal_py_option_names(env, true));
+  PyObject* options = shoal_py_option_names(env, false);
+  PyObject* params = options ? shoal_py_option_names(env, true) : NULL;
+  PyObject* address = params ? PyLong_FromVoidPtr(loaded) : NULL;
+  return Py_BuildValue("{sN ss si sd sN sN}", "address", address, "id", id, "max_episode_steps",
+                       env->max_episode_steps, "reward_threshold", env->reward_threshold,
+                       "option_names", options, "param_names", params);
 }
 
 PyObject* shoal_py_isa_flags(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {

@@ -17,7 +17,7 @@ PyObject* shoal_py_raise(shoal_status status, const shoal_error* error) {
   if (status == SHOAL_BAD_TYPE) type = PyExc_TypeError;
   if (status == SHOAL_NO_MEMORY) type = PyExc_MemoryError;
 
-  // this way of decoding tolerates a name that was cut short inside a character
+  // "%s" tolerates a message that was truncated inside a UTF-8 character
   return PyErr_Format(type, "%s", error->message);
 }
 
@@ -81,7 +81,8 @@ static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object)
   if (status) return shoal_py_raise(status, &error);
   PyObject* name =
       PyBytes_FromStringAndSize((const char*)header.name.data, (Py_ssize_t)header.name.size);
-  return Py_BuildValue("(NK)", name, (unsigned long long)header.num_envs);
+  return Py_BuildValue("{sN sK}", "env_name", name, "num_envs",
+                       (unsigned long long)header.num_envs);
 }
 
 static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {

@@ -92,13 +92,14 @@ static PyObject* infer_outputs(const shoal_op* op, const shoal_axes* axes) {
   return shapes;
 }
 
-static PyObject* op_infer(op_object* self, PyObject* arguments) {
+static PyObject* op_infer(op_object* self, PyObject* arguments, PyObject* keywords) {
+  static char* names[] = {"inputs", "integers", "is_gradient", NULL};
   int is_gradient = 0;
   PyObject* list = NULL;
   PyObject* integers = NULL;
   buffer_list inputs;
-  if (!PyArg_ParseTuple(arguments, "pO!O!", &is_gradient, &PyList_Type, &list, &PyList_Type,
-                        &integers) ||
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!O!$p", names, &PyList_Type, &list,
+                                   &PyList_Type, &integers, &is_gradient) ||
       !read_buffers(list, &inputs)) {
     return NULL;
   }
@@ -134,11 +135,12 @@ static PyObject* op_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UN
 }
 
 PyType_Spec* shoal_py_op_type(void) {
-  static PyMethodDef methods[] = {{"describe", (PyCFunction)op_describe, METH_NOARGS},
-                                  {"open", (PyCFunction)op_open, METH_VARARGS},
-                                  {"infer", (PyCFunction)op_infer, METH_VARARGS},
-                                  {"close", (PyCFunction)op_close, METH_NOARGS},
-                                  {NULL}};
+  static PyMethodDef methods[] = {
+      {"describe", (PyCFunction)op_describe, METH_NOARGS},
+      {"open", (PyCFunction)op_open, METH_VARARGS},
+      {"infer", (PyCFunction)(void (*)(void))op_infer, METH_VARARGS | METH_KEYWORDS},
+      {"close", (PyCFunction)op_close, METH_NOARGS},
+      {NULL}};
   static PyType_Slot slots[] = {{Py_tp_new, op_new}, {Py_tp_methods, methods}, {0}};
   static PyType_Spec spec = {"shoal._core.Op", sizeof(op_object), 0, Py_TPFLAGS_DEFAULT, slots};
   return &spec;

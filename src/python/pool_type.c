@@ -1,6 +1,8 @@
-// The type shoal._core.Pool. Its methods take positional arguments only; _core.pyi lists them.
+// The type shoal._core.Pool. For speed, its methods take only positional arguments; see _core.pyi.
 
 #include "python/binding.h"
+
+#include <string.h>
 
 #include "engine/pool/pool_internal.h"
 #include "engine/pool/validator.h"
@@ -16,26 +18,28 @@ typedef struct pool_object {
   shoal_pool* pool;
   const shoal_pool_spec* spec;
   shoal_py_keys keys;
-  shoal_handle handle;   // its tag is zero while there is none
-  PyObject* fence;       // once there is a handle: waits for this thread's jitted calls
-  PyObject* pack;        // optional: makes one array of an action that has several fields
-  shoal_env* validator;  // once it has been asked for
+  shoal_handle handle;     // its tag is zero while there is none
+  PyObject* wait_for_jax;  // a callable, once there is a handle
+  PyObject* pack;          // optional: makes one array of an action that has several fields
+  shoal_env* validator;    // made on first use
 } pool_object;
 
 //--------------------------------------- calling the engine --------------------------------------
 
-// JAX runs programs in the background, so without the fence a call could overtake a rollout that
-// was dispatched before it.
-static bool pass_fence(pool_object* self) {
-  if (!self->fence) return true;
-  PyObject* result = PyObject_CallNoArgs(self->fence);
+// Waits for the JAX programs that this thread has dispatched. They run in the background, so a call
+// from Python could otherwise overtake an earlier jitted one.
+static bool wait_for_jax(pool_object* self) {
+  if (!self->wait_for_jax) return true;
+  PyObject* result = PyObject_CallNoArgs(self->wait_for_jax);
   Py_XDECREF(result);
   return result != NULL;
 }
 
+// Raises any error that a jitted call could not report itself.
 static bool raise_deferred(pool_object* self) {
   shoal_error error;
-  shoal_status status = self->fence ? shoal_pool_take_deferred(self->pool, &error) : SHOAL_OK;
+  shoal_status status =
+      self->wait_for_jax ? shoal_pool_take_deferred(self->pool, &error) : SHOAL_OK;
   if (status) shoal_py_raise(status, &error);
   return !status;
 }
@@ -51,27 +55,37 @@ static PyObject* finish(pool_object* self, bool ok, PyObject* result) {
   return shoal_py_finish(ok && warn_of_failures(self), result);
 }
 
-// Begins every call.
+// Begins every call: checks its argument count, and lets earlier jitted calls finish.
 static bool begin(pool_object* self, Py_ssize_t given, Py_ssize_t expected) {
-  if (given == expected) return pass_fence(self) && raise_deferred(self);
+  if (given == expected) return wait_for_jax(self) && raise_deferred(self);
   PyErr_Format(PyExc_TypeError, "expected %zd arguments, not %zd", expected, given);
   return false;
 }
 
 //------------------------------------------- methods ---------------------------------------------
 
-static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+static PyObject* reset_as(shoal_py_interface interface, pool_object* self,
+                          PyObject* const* arguments, Py_ssize_t count) {
   shoal_py_reset reset = {0};
   shoal_py_results out;
   PyObject* result = NULL;
-  if (begin(self, count, 5) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset)) {
-    shoal_py_form form = {reset.rows, .is_gymnasium = arguments[4] == Py_True};
+  if (begin(self, count, 4) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset)) {
+    shoal_py_form form = {reset.rows, .interface = interface};
     result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_reset_ex(self->pool, &reset.desc, &out.timestep, &error));
   shoal_py_release_reset(&reset);
   return finish(self, ok, result);
+}
+
+static PyObject* pool_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return reset_as(SHOAL_PY_POOL, self, arguments, count);
+}
+
+static PyObject* pool_gymnasium_reset(pool_object* self, PyObject* const* arguments,
+                                      Py_ssize_t count) {
+  return reset_as(SHOAL_PY_GYMNASIUM, self, arguments, count);
 }
 
 typedef shoal_status reset_call(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
@@ -98,13 +112,12 @@ typedef struct step_inputs {
   shoal_py_array ids;
 } step_inputs;
 
-// Reads the arguments (actions, env_id).
-static bool read_step(const pool_object* self, PyObject* const* arguments, step_inputs* in) {
-  if (!shoal_py_read_ids(arguments[1], &in->ids)) return false;
+static bool read_step(const pool_object* self, PyObject* given, PyObject* env_id, step_inputs* in) {
+  if (!shoal_py_read_ids(env_id, &in->ids)) return false;
   size_t rows = in->ids.owner ? in->ids.view.rows : self->spec->num_envs;
-  PyObject* actions =
-      self->pack ? PyObject_CallFunction(self->pack, "O(n)", arguments[0], (Py_ssize_t)rows)
-                 : Py_NewRef(arguments[0]);
+  PyObject* actions = self->pack
+                          ? PyObject_CallFunction(self->pack, "O(n)", given, (Py_ssize_t)rows)
+                          : Py_NewRef(given);
   bool ok = actions &&
             shoal_py_read_rows(actions, &self->pool->batch.descriptor.action, rows, &in->actions);
   Py_XDECREF(actions);
@@ -116,19 +129,19 @@ static void release_step(step_inputs* in) {
   Py_XDECREF(in->ids.owner);
 }
 
-static PyObject* given(PyObject* out) {
-  return out != Py_None && PyTuple_Check(out) ? out : NULL;
-}
-
-static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+// Takes the arguments (actions) or (actions, env_id, out).
+static PyObject* step_as(shoal_py_interface interface, pool_object* self,
+                         PyObject* const* arguments, Py_ssize_t count) {
+  bool has_all = count == 3;
+  PyObject* env_id = has_all ? arguments[1] : Py_None;
   bool is_async = self->spec->batch_size < self->spec->num_envs;
   step_inputs in = {0};
   shoal_py_results out;
   PyObject* result = NULL;
-  if (begin(self, count, 4) && read_step(self, arguments, &in)) {
+  if (begin(self, count, has_all ? 3 : 1) && read_step(self, arguments[0], env_id, &in)) {
     size_t rows = is_async ? self->spec->batch_size : in.actions.view.rows;
-    shoal_py_form form = {rows, .is_step = true, .is_gymnasium = arguments[2] == Py_True,
-                          .given = given(arguments[3])};
+    shoal_py_form form = {rows, .is_step = true, .interface = interface,
+                          .out = has_all ? arguments[2] : NULL};
     result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
 
@@ -146,9 +159,18 @@ static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssi
   return finish(self, ok, result);
 }
 
+static PyObject* pool_step(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return step_as(SHOAL_PY_POOL, self, arguments, count);
+}
+
+static PyObject* pool_gymnasium_step(pool_object* self, PyObject* const* arguments,
+                                     Py_ssize_t count) {
+  return step_as(SHOAL_PY_GYMNASIUM, self, arguments, count);
+}
+
 static PyObject* pool_send(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   step_inputs in = {0};
-  bool ok = begin(self, count, 2) && read_step(self, arguments, &in);
+  bool ok = begin(self, count, 2) && read_step(self, arguments[0], arguments[1], &in);
   if (ok) CALL_ENGINE(ok, shoal_pool_send(self->pool, in.actions.view, in.ids.view, &error));
   release_step(&in);
   return shoal_py_finish(ok, Py_NewRef(Py_None));
@@ -167,21 +189,32 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
     return NULL;
   }
   shoal_py_results out;
-  shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true,
-                        .given = given(arguments[1])};
+  shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true, .out = arguments[1]};
   PyObject* result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, form.rows, &out.timestep, &error));
   return finish(self, ok, result);
 }
 
-// Reads env ids, and counts them. More than the pool has will be refused, so they count for less.
+// Reads env ids, and sets `rows` to their count. That is capped at num_envs, as the engine will
+// refuse any more.
 static bool read_selection(const pool_object* self, PyObject* env_id, shoal_py_array* ids,
                            size_t* rows) {
   if (!shoal_py_read_ids(env_id, ids)) return false;
   *rows =
       ids->owner && ids->view.rows < self->spec->num_envs ? ids->view.rows : self->spec->num_envs;
   return true;
+}
+
+// Finds a state column by its name among the first `count`, or raises KeyError.
+static bool find_column(const pool_object* self, PyObject* name, size_t count, size_t* index) {
+  const char* text = PyUnicode_AsUTF8AndSize(name, NULL);
+  if (!text) return false;
+  for (*index = 0; *index < count; ++*index) {
+    if (strcmp(self->pool->batch.descriptor.columns[*index].name, text) == 0) return true;
+  }
+  PyErr_SetObject(PyExc_KeyError, name);
+  return false;
 }
 
 static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
@@ -191,7 +224,7 @@ static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_s
   void* data = NULL;
   PyObject* result = NULL;
   if (begin(self, count, 2) &&
-      read_index(arguments[0], self->pool->batch.descriptor.num_columns, &column) &&
+      find_column(self, arguments[0], self->pool->batch.descriptor.num_columns, &column) &&
       read_selection(self, arguments[1], &ids, &rows)) {
     result = shoal_py_make_array(&self->pool->batch.descriptor.columns[column], rows, &data);
   }
@@ -205,9 +238,10 @@ static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, 
   size_t column = 0;
   shoal_py_array rows = {0};
   const shoal_array_spec* state = self->pool->batch.descriptor.columns;
-  bool ok = begin(self, count, 2) &&
-            read_index(arguments[0], self->pool->batch.descriptor.num_env_columns, &column) &&
-            shoal_py_read_column(arguments[1], &state[column], self->spec->num_envs, &rows);
+  bool ok =
+      begin(self, count, 2) &&
+      find_column(self, arguments[0], self->pool->batch.descriptor.num_env_columns, &column) &&
+      shoal_py_read_column(arguments[1], &state[column], self->spec->num_envs, &rows);
   if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
   Py_XDECREF(rows.owner);
   return shoal_py_finish(ok, Py_NewRef(Py_None));
@@ -268,8 +302,8 @@ static PyObject* pool_count_in_flight(pool_object* self, PyObject* Py_UNUSED(not
 }
 
 // The handle is opened and closed under the GIL, so two threads cannot both do either.
-static PyObject* pool_handle(pool_object* self, PyObject* fence) {
-  // any call would do, to find out that the pool is usable
+static PyObject* pool_handle(pool_object* self, PyObject* wait) {
+  // this call only checks that the pool is usable
   size_t count = 0;
   bool ok = false;
   CALL_ENGINE(ok, shoal_pool_count_in_flight(self->pool, &count, &error));
@@ -279,7 +313,7 @@ static PyObject* pool_handle(pool_object* self, PyObject* fence) {
     shoal_status status = shoal_handle_open(self->pool, &self->handle, &error);
     if (status) return shoal_py_raise(status, &error);
   }
-  if (!self->fence) self->fence = Py_NewRef(fence);
+  if (!self->wait_for_jax) self->wait_for_jax = Py_NewRef(wait);
   return Py_BuildValue("(II)", self->handle.slot, self->handle.tag);
 }
 
@@ -289,7 +323,7 @@ static void drop_handle(pool_object* self) {
 }
 
 static PyObject* pool_close(pool_object* self, PyObject* Py_UNUSED(nothing)) {
-  bool ok = pass_fence(self);
+  bool ok = wait_for_jax(self);
   if (ok) CALL_ENGINE(ok, shoal_pool_close(self->pool, &error));
   if (ok) drop_handle(self);
   return shoal_py_finish(ok && raise_deferred(self), Py_NewRef(Py_None));
@@ -319,11 +353,11 @@ static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) 
 
 //-------------------------------------------- the type -------------------------------------------
 
-static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UNUSED(keywords)) {
+static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* keywords) {
   shoal_py_options options = {0};
   shoal_pool_desc desc = {.patience_ms = PATIENCE_MS};
   pool_object* self = (pool_object*)PyType_GenericAlloc(type, 0);
-  bool ok = self && shoal_py_read_desc(arguments, &desc, &options);
+  bool ok = self && shoal_py_read_desc(arguments, keywords, &desc, &options);
   if (ok) CALL_ENGINE(ok, shoal_pool_create_ex(&desc, &self->pool, &error));
   Py_XDECREF(options.owner);
 
@@ -337,7 +371,7 @@ static void pool_dealloc(pool_object* self) {
   drop_handle(self);
   shoal_pool_destroy(self->pool);
   shoal_py_release_keys(&self->keys);
-  Py_XDECREF(self->fence);
+  Py_XDECREF(self->wait_for_jax);
   Py_XDECREF(self->pack);
   PyMem_Free(self->validator);
   PyObject_Free(self);
@@ -350,8 +384,10 @@ static void pool_dealloc(pool_object* self) {
 PyType_Spec* shoal_py_pool_type(void) {
   static PyMethodDef methods[] = {
       METHOD(reset, METH_FASTCALL),
+      METHOD(gymnasium_reset, METH_FASTCALL),
       METHOD(async_reset, METH_FASTCALL),
       METHOD(step, METH_FASTCALL),
+      METHOD(gymnasium_step, METH_FASTCALL),
       METHOD(send, METH_FASTCALL),
       METHOD(recv, METH_FASTCALL),
       METHOD(column, METH_FASTCALL),

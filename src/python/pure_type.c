@@ -1,4 +1,4 @@
-// The type shoal._core.Pure: a pure env's recipe, its snapshots, and what `shoal check` asks of it.
+// The type shoal._core.Pure: a pure env's key, its snapshots, and what `shoal check` asks of it.
 // XLA makes its other calls.
 
 #include "python/binding.h"
@@ -16,7 +16,7 @@
 typedef struct pure_object {
   PyObject ob_base;
   shoal_pure* pure;
-  const char* recipe;
+  const char* env_key;
 } pure_object;
 
 static PyObject* pure_describe(pure_object* self, PyObject* Py_UNUSED(nothing)) {
@@ -24,7 +24,7 @@ static PyObject* pure_describe(pure_object* self, PyObject* Py_UNUSED(nothing)) 
 }
 
 static PyObject* pure_env_key(pure_object* self, PyObject* Py_UNUSED(nothing)) {
-  return PyUnicode_FromString(self->recipe);
+  return PyUnicode_FromString(self->env_key);
 }
 
 static PyObject* pure_kernel_source(pure_object* self, PyObject* Py_UNUSED(nothing)) {
@@ -37,15 +37,16 @@ static PyObject* pure_kernel_source(pure_object* self, PyObject* Py_UNUSED(nothi
 
 static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
   const shoal_batch* batch = &self->pure->batch;
-  PyObject* list = NULL;
+  PyObject* dict = NULL;
   Py_ssize_t rows = 0;
-  bool ok = PyArg_ParseTuple(arguments, "O!n", &PyList_Type, &list, &rows);
+  bool ok = PyArg_ParseTuple(arguments, "O!n", &PyDict_Type, &dict, &rows);
   shoal_py_array columns[SHOAL_MAX_COLUMNS] = {0};
   void* state[SHOAL_MAX_COLUMNS];
   for (size_t i = 0; ok && i < batch->descriptor.num_columns; i++) {
-    PyObject* item = PyList_GetItem(list, (Py_ssize_t)i);
+    PyObject* item = PyMapping_GetItemString(dict, batch->descriptor.columns[i].name);
     ok = item &&
          shoal_py_read_column(item, &batch->descriptor.columns[i], (size_t)rows, &columns[i]);
+    Py_XDECREF(item);
     state[i] = (void*)columns[i].view.data;
   }
 
@@ -67,15 +68,14 @@ static PyObject* pure_restore(pure_object* self, PyObject* arguments) {
     return NULL;
   }
   shoal_pure_call call = {(size_t)rows};
-  PyObject* list = PyList_New((Py_ssize_t)batch->descriptor.num_columns);
-  bool ok = list != NULL;
-  for (size_t i = 0; ok && i < batch->descriptor.num_columns; i++) {
-    PyObject* column =
-        shoal_py_make_array(&batch->descriptor.columns[i], call.rows, &call.state[i]);
-    ok = column && PyList_SetItem(list, (Py_ssize_t)i, column) == 0;
+  PyObject* dict = PyDict_New();
+  for (size_t i = 0; dict && i < batch->descriptor.num_columns; i++) {
+    const shoal_array_spec* column = &batch->descriptor.columns[i];
+    shoal_py_set_item(&dict, column->name, shoal_py_make_array(column, call.rows, &call.state[i]));
   }
+  bool ok = dict != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pure_restore(self->pure, body, &call, &error));
-  return shoal_py_finish(ok, list);
+  return shoal_py_finish(ok, dict);
 }
 
 static PyObject* pure_play_with_canaries(pure_object* self, PyObject* arguments) {
@@ -96,12 +96,12 @@ static PyObject* pure_static_data(pure_object* self, PyObject* Py_UNUSED(nothing
   return PyBytes_FromStringAndSize(start, (Py_ssize_t)size);
 }
 
-static PyObject* pure_new(PyTypeObject* type, PyObject* arguments, PyObject* Py_UNUSED(keywords)) {
+static PyObject* pure_new(PyTypeObject* type, PyObject* arguments, PyObject* keywords) {
   shoal_py_options options = {0};
   shoal_pool_desc desc = {0};
   pure_object* self = (pure_object*)PyType_GenericAlloc(type, 0);
-  bool ok = self && shoal_py_read_desc(arguments, &desc, &options);
-  if (ok) CALL_ENGINE(ok, shoal_env_key_add(&desc, &self->pure, &self->recipe, &error));
+  bool ok = self && shoal_py_read_desc(arguments, keywords, &desc, &options);
+  if (ok) CALL_ENGINE(ok, shoal_env_key_add(&desc, &self->pure, &self->env_key, &error));
   Py_XDECREF(options.owner);
   return shoal_py_finish(ok, (PyObject*)self);
 }

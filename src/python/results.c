@@ -10,6 +10,11 @@ static const int numpy_types[] = {
     [SHOAL_UINT32] = NPY_UINT32,   [SHOAL_INT64] = NPY_INT64,    [SHOAL_UINT64] = NPY_UINT64,
     [SHOAL_FLOAT32] = NPY_FLOAT32, [SHOAL_FLOAT64] = NPY_FLOAT64};
 
+static const char* const step_array_names[SHOAL_PY_STEP_ARRAYS] = {
+    [SHOAL_PY_REWARD] = "reward",
+    [SHOAL_PY_TERMINATED] = "terminated",
+    [SHOAL_PY_TRUNCATED] = "truncated"};
+
 static bool intern(PyObject** key, const char* name) {
   *key = PyUnicode_InternFromString(name);
   return *key != NULL;
@@ -23,12 +28,18 @@ bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys) {
     keys->has_step_only_info |= output->is_step_only;
     keys->obs_is_dict |= !output->is_info && strcmp(output->name, "obs") != 0;
   }
-  return intern(&keys->elapsed_step, "elapsed_step") && intern(&keys->env_id, "env_id") &&
-         intern(&keys->final_obs, "final_obs") && intern(&keys->final_info, "final_info");
+  for (size_t i = 0; i < SHOAL_PY_STEP_ARRAYS; i++) {
+    if (!intern(&keys->step_arrays[i], step_array_names[i])) return false;
+  }
+  return intern(&keys->obs, "obs") && intern(&keys->elapsed_step, "elapsed_step") &&
+         intern(&keys->env_id, "env_id") && intern(&keys->final_obs, "final_obs") &&
+         intern(&keys->final_info, "final_info");
 }
 
 void shoal_py_release_keys(shoal_py_keys* keys) {
   for (size_t i = 0; i < SHOAL_MAX_OUTPUTS; i++) Py_XDECREF(keys->outputs[i]);
+  for (size_t i = 0; i < SHOAL_PY_STEP_ARRAYS; i++) Py_XDECREF(keys->step_arrays[i]);
+  Py_XDECREF(keys->obs);
   Py_XDECREF(keys->elapsed_step);
   Py_XDECREF(keys->env_id);
   Py_XDECREF(keys->final_obs);
@@ -44,29 +55,51 @@ PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void**
   return array;
 }
 
+// The caller's own arrays, borrowed: the step arrays, and then one for each output. NULL stands for
+// an array that is to be new.
+typedef struct given_arrays {
+  PyArrayObject* arrays[SHOAL_PY_STEP_ARRAYS + SHOAL_MAX_OUTPUTS];
+} given_arrays;
+
+static PyArrayObject* array_at(PyObject* dict, PyObject* key) {
+  PyObject* value = dict && PyDict_Check(dict) ? PyDict_GetItem(dict, key) : NULL;
+  return value && PyArray_Check(value) ? (PyArrayObject*)value : NULL;
+}
+
+static void read_out(const shoal_batch* batch, const shoal_py_keys* keys, PyObject* out,
+                     given_arrays* given) {
+  for (size_t i = 0; i < SHOAL_PY_STEP_ARRAYS; i++) {
+    given->arrays[i] = array_at(out, keys->step_arrays[i]);
+  }
+  PyObject* obs = PyDict_GetItem(out, keys->obs);
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
+    bool is_info = batch->descriptor.outputs[i].is_info;
+    given->arrays[SHOAL_PY_STEP_ARRAYS + i] = is_info ? NULL : array_at(obs, keys->outputs[i]);
+  }
+}
+
 // Builds nested results. After a failure every further step does nothing, so none needs a check.
 typedef struct builder {
   const shoal_batch* batch;
   const shoal_py_keys* keys;
   size_t rows;
-  PyObject* given;
+  const given_arrays* given;  // or NULL
   bool failed;
 } builder;
 
-enum { GIVEN_BEFORE_OBS = 3 };
-
-static PyObject* note(builder* build, PyObject* made) {
+// Returns `made`, and marks the builder as failed if it is NULL.
+static PyObject* check_made(builder* build, PyObject* made) {
   build->failed |= !made;
   return made;
 }
 
 static PyObject* new_dict(builder* build) {
-  return build->failed ? NULL : note(build, PyDict_New());
+  return build->failed ? NULL : check_made(build, PyDict_New());
 }
 
 static PyObject* new_array(builder* build, const shoal_array_spec* field, void** data) {
   *data = NULL;
-  return build->failed ? NULL : note(build, shoal_py_make_array(field, build->rows, data));
+  return build->failed ? NULL : check_made(build, shoal_py_make_array(field, build->rows, data));
 }
 
 static bool overlap(PyArrayObject* one, PyArrayObject* other) {
@@ -78,7 +111,7 @@ static bool overlap(PyArrayObject* one, PyArrayObject* other) {
 // Returns what is wrong with one of the caller's arrays, or NULL.
 static const char* find_flaw(const builder* build, Py_ssize_t index,
                              const shoal_array_spec* field) {
-  PyArrayObject* array = (PyArrayObject*)PyTuple_GetItem(build->given, index);
+  PyArrayObject* array = build->given->arrays[index];
   int64_t dims[NPY_MAXDIMS];
   for (int axis = 0; axis < PyArray_NDIM(array); axis++) dims[axis] = PyArray_DIM(array, axis);
   if (!PyArray_EquivTypenums(PyArray_TYPE(array), numpy_types[field->dtype]) ||
@@ -87,8 +120,8 @@ static const char* find_flaw(const builder* build, Py_ssize_t index,
   }
   if (!PyArray_ISCARRAY(array)) return "must be writable, contiguous and aligned";
   for (Py_ssize_t i = 0; i < index; i++) {
-    PyObject* other = PyTuple_GetItem(build->given, i);
-    if (PyArray_Check(other) && overlap(array, (PyArrayObject*)other)) return "overlaps another";
+    PyArrayObject* other = build->given->arrays[i];
+    if (other && overlap(array, other)) return "overlaps another";
   }
   return NULL;
 }
@@ -96,19 +129,18 @@ static const char* find_flaw(const builder* build, Py_ssize_t index,
 // Returns the caller's own array number `index`, or else a new one.
 static PyObject* choose_array(builder* build, Py_ssize_t index, const shoal_array_spec* field,
                               void** data) {
-  bool is_given = build->given && index < PyTuple_Size(build->given) &&
-                  PyArray_Check(PyTuple_GetItem(build->given, index));
+  bool is_given = build->given && build->given->arrays[index];
   if (build->failed || !is_given) return new_array(build, field, data);
   const char* flaw = find_flaw(build, index, field);
   PyObject* array =
       flaw ? PyErr_Format(PyExc_ValueError, "out's array for %s, %s with %zu rows, %s", field->name,
                           shoal_dtype_name(field->dtype), build->rows, flaw)
-           : Py_NewRef(PyTuple_GetItem(build->given, index));
+           : Py_NewRef((PyObject*)build->given->arrays[index]);
   *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
-  return note(build, array);
+  return check_made(build, array);
 }
 
-// Both of these take over `value`.
+// These two steal the reference to `value`.
 static void put_key(builder* build, PyObject* dict, PyObject* key, PyObject* value) {
   if (!build->failed) build->failed = PyDict_SetItem(dict, key, value) < 0;
   Py_XDECREF(value);
@@ -118,11 +150,11 @@ static void put_item(PyObject* tuple, Py_ssize_t index, PyObject* value) {
   if (value) PyTuple_SetItem(tuple, index, value);
 }
 
-static void* put_column_item(builder* build, PyObject* tuple, Py_ssize_t index, shoal_dtype dtype) {
-  static const char* const names[] = {"reward", "terminated", "truncated"};
+// Puts the reward or a flag in a step's tuple, after the observation, and returns its memory.
+static void* put_step_array(builder* build, PyObject* tuple, Py_ssize_t which, shoal_dtype dtype) {
   void* data = NULL;
-  shoal_array_spec field = {names[index - 1], dtype};
-  put_item(tuple, index, choose_array(build, index - 1, &field, &data));
+  shoal_array_spec field = {step_array_names[which], dtype};
+  put_item(tuple, 1 + which, choose_array(build, which, &field, &data));
   return data;
 }
 
@@ -135,11 +167,9 @@ static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
 // Returns the observation, and puts the other outputs in `info`.
 static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
   PyObject* obs = build->keys->obs_is_dict ? new_dict(build) : NULL;
-  Py_ssize_t next_given = GIVEN_BEFORE_OBS;
   for (size_t i = 0; i < build->batch->descriptor.num_outputs; i++) {
     const shoal_array_spec* field = &build->batch->descriptor.outputs[i];
-    PyObject* array = field->is_info ? new_array(build, field, &arrays[i])
-                                     : choose_array(build, next_given++, field, &arrays[i]);
+    PyObject* array = choose_array(build, SHOAL_PY_STEP_ARRAYS + (Py_ssize_t)i, field, &arrays[i]);
     if (field->is_info || build->keys->obs_is_dict) {
       put_key(build, field->is_info ? info : obs, build->keys->outputs[i], array);
     } else {
@@ -147,7 +177,8 @@ static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
     }
   }
   if (build->failed || !build->keys->arrange) return obs;
-  PyObject* arranged = note(build, PyObject_CallFunctionObjArgs(build->keys->arrange, obs, NULL));
+  PyObject* arranged =
+      check_made(build, PyObject_CallFunctionObjArgs(build->keys->arrange, obs, NULL));
   Py_XDECREF(obs);
   return arranged;
 }
@@ -156,12 +187,12 @@ static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gy
                      shoal_py_results* results) {
   shoal_timestep* out = &results->timestep;
   if (is_gymnasium) {
-    out->reward64 = put_column_item(build, tuple, 1, SHOAL_FLOAT64);
+    out->reward64 = put_step_array(build, tuple, SHOAL_PY_REWARD, SHOAL_FLOAT64);
   } else {
-    out->reward = put_column_item(build, tuple, 1, SHOAL_FLOAT32);
+    out->reward = put_step_array(build, tuple, SHOAL_PY_REWARD, SHOAL_FLOAT32);
   }
-  out->terminated = put_column_item(build, tuple, 2, SHOAL_BOOL);
-  out->truncated = put_column_item(build, tuple, 3, SHOAL_BOOL);
+  out->terminated = put_step_array(build, tuple, SHOAL_PY_TERMINATED, SHOAL_BOOL);
+  out->truncated = put_step_array(build, tuple, SHOAL_PY_TRUNCATED, SHOAL_BOOL);
 
   if (build->batch->spec.autoreset == SHOAL_SAME_STEP) {
     const shoal_py_keys* keys = build->keys;
@@ -196,16 +227,22 @@ PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* k
   PyObject* tuple = PyTuple_New(size);
   if (!tuple) return NULL;
 
-  builder build = {batch, keys, form.rows, form.given};
+  builder build = {batch, keys, form.rows};
+  given_arrays given;
+  if (form.out && form.out != Py_None && PyDict_Check(form.out)) {
+    read_out(batch, keys, form.out, &given);
+    build.given = &given;
+  }
+  bool is_gymnasium = form.interface == SHOAL_PY_GYMNASIUM;
   results->timestep = (shoal_timestep){.outputs = results->outputs};
   PyObject* info = new_dict(&build);
   put_item(tuple, size - 1, info);
-  if (!form.is_gymnasium) results->timestep.env_id = put_counter(&build, info, keys->env_id);
-  if (!form.is_gymnasium || keys->has_step_only_info) {
+  if (!is_gymnasium) results->timestep.env_id = put_counter(&build, info, keys->env_id);
+  if (!is_gymnasium || keys->has_step_only_info) {
     results->timestep.elapsed_step = put_counter(&build, info, keys->elapsed_step);
   }
   put_item(tuple, 0, new_outputs(&build, info, results->outputs));
-  if (form.is_step) put_step(&build, tuple, info, form.is_gymnasium, results);
+  if (form.is_step) put_step(&build, tuple, info, is_gymnasium, results);
 
   if (build.failed) Py_CLEAR(tuple);
   return tuple;

@@ -1,4 +1,4 @@
-// Fresh NumPy arrays for a call's results, already nested as Python will see them.
+// The NumPy arrays for a call's results, nested in the tuple and dicts that the call returns.
 
 #ifndef SHOAL_PYTHON_RESULTS_H_
 #define SHOAL_PYTHON_RESULTS_H_
@@ -7,9 +7,14 @@
 
 #include "engine/step/batch.h"
 
-// The dict keys of one pool's results, made once.
+// The arrays that every step has beside its outputs, in the order of its tuple.
+enum { SHOAL_PY_REWARD, SHOAL_PY_TERMINATED, SHOAL_PY_TRUNCATED, SHOAL_PY_STEP_ARRAYS };
+
+// The interned dict keys of one pool's results and of its `out` argument.
 typedef struct shoal_py_keys {
   PyObject* outputs[SHOAL_MAX_OUTPUTS];
+  PyObject* step_arrays[SHOAL_PY_STEP_ARRAYS];
+  PyObject* obs;
   PyObject* elapsed_step;
   PyObject* env_id;
   PyObject* final_obs;
@@ -17,28 +22,32 @@ typedef struct shoal_py_keys {
   bool obs_is_dict;
   bool has_info;
   bool has_step_only_info;
-  PyObject* arrange;  // optional: puts the dict of an observation's arrays in its true form
+  PyObject* arrange;  // optional: nests the flat dict of an observation's arrays
 } shoal_py_keys;
 
 // Fills zeroed keys, or returns false with an exception set. Release them always.
 bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys);
 void shoal_py_release_keys(shoal_py_keys* keys);
 
-// Where the engine is to write.
+// Pointers to the arrays' memory, for the engine to write to.
 typedef struct shoal_py_results {
   shoal_timestep timestep;
   void* outputs[SHOAL_MAX_OUTPUTS];
   void* final_outputs[SHOAL_MAX_OUTPUTS];
 } shoal_py_results;
 
+// The Python class that the results are for.
+typedef enum shoal_py_interface {
+  SHOAL_PY_POOL,       // float32 rewards, and env_id and elapsed_step in the info
+  SHOAL_PY_GYMNASIUM,  // float64 rewards, and only the info that VectorEnv needs
+} shoal_py_interface;
+
+// Which results a call returns.
 typedef struct shoal_py_form {
   size_t rows;
-  bool is_step;       // (obs, reward, terminated, truncated, info), or else (obs, info)
-  bool is_gymnasium;  // float64 rewards and only the info that VectorEnv needs, or else Pool's form
-
-  // Optional: a tuple of the caller's own arrays, with None for any that is to be new. They are the
-  // reward, both flags, and then the parts of the observation.
-  PyObject* given;
+  bool is_step;  // (obs, reward, terminated, truncated, info), or else (obs, info)
+  shoal_py_interface interface;
+  PyObject* out;  // the caller's own arrays, as an OutArrays of _core.pyi; or None, or NULL
 } shoal_py_form;
 
 // Returns the tuple that the call will return, and points `results` at its arrays.

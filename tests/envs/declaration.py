@@ -80,8 +80,6 @@ class Docs:
     extra: str | None = None
     # Describes the time limit of a vector env whose spec has none.
     describe_time_limit: Callable[[VectorEnv], str] = lambda _: "none"
-    # The text option whose default is decided by the id, such as a model's file.
-    text_option: str | None = None
     # The id whose presets get a table.
     preset_id: str | None = None
 

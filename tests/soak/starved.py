@@ -156,7 +156,7 @@ def test_a_pools_calls(env_id):
     seeds = (2**100, None, np.int64(1000), 3)
 
     def rewind():
-        core.reset(None, {}, None, None, False)
+        core.reset(None, {}, None, None)
         core.restore(saved, None)
 
     def check_unchanged(_):
@@ -165,14 +165,14 @@ def test_a_pools_calls(env_id):
     failures = sum(
         starve(*call, prepare=rewind, check_unchanged=check_unchanged)
         for call in [
-            (core.reset, seeds, options, ids, [True] * 4, False),
+            (core.reset, seeds, options, ids, [True] * 4),
             (core.async_reset, seeds, options, ids, None),
-            (core.step, actions, ids, False, None),
-            (core.step, np.float16(actions), None, True, None),
+            (core.step, actions, ids, None),
+            (core.gymnasium_step, np.float16(actions)),
             (core.send, actions, ids),
             (core.snapshot, ids),
             (core.restore, saved, ids),
-            (core.column, 0, ids),
+            (core.column, pool._spec.state[0].name, ids),
             (core.describe,),
             (_core.inspect_snapshot, saved),
         ]
@@ -193,20 +193,19 @@ def test_the_modules_other_calls(tmp_path):
     for source in (EVERY_SPACE, ROOT / "examples/ops/advantages.c"):
         compile_c("-shared", "-fPIC", source, "-o", tmp_path / f"{source.stem}.so")
     op = _core.Op(bytes(tmp_path / "advantages.so"))
-    sizes = 2, 0, 0, 0, 0
-    pure = _core.Pure("Pendulum-v1", *sizes, {})
+    pure = _core.Pure("Pendulum-v1")
     body = started("Pendulum-v1")._core.snapshot(None)
-    address = _core.load_env(bytes(tmp_path / "every_space.so"), None, 0)[0]
+    address = _core.load_env(bytes(tmp_path / "every_space.so"), None, 0)["address"]
     failures = [
         starve(*call)
         for call in [
-            (_core.Pool, "Pendulum-v1", *sizes, {"g": [9.0, 10.0]}),
-            (_core.Pool, "FrozenLake-v1", *sizes, {"desc": "SF/FG"}),
-            (lambda: _core.Pool(address, *sizes, {}).describe(),),
-            (lambda: _core.Pool("Taxi-v4", *sizes, {}).validator(),),
-            (lambda: _core.Pool("Taxi-v4", *sizes, {}).handle(int),),
-            (_core.Pure, "Pendulum-v1", *sizes, {}),
-            (pure.recipe,),
+            (lambda: _core.Pool("Pendulum-v1", num_envs=2, options={"g": [9.0, 10.0]}),),
+            (lambda: _core.Pool("FrozenLake-v1", num_envs=2, options={"desc": "SF/FG"}),),
+            (lambda: _core.Pool(address, num_envs=2).describe(),),
+            (lambda: _core.Pool("Taxi-v4", num_envs=2).validator(),),
+            (lambda: _core.Pool("Taxi-v4", num_envs=2).handle(int),),
+            (_core.Pure, "Pendulum-v1"),
+            (pure.env_key,),
             (pure.kernel_source,),
             (pure.restore, body, 4),
             (pure.snapshot, pure.restore(body, 4), 4),

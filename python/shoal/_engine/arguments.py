@@ -18,7 +18,7 @@ COMMON_OPTIONS = ("num_threads", "autoreset", "max_episode_steps")
 PICKLE_FORMAT = 1
 MAX_ENVS = 2**28
 
-# In the order of shoal_autoreset.
+# In the order of the C enum shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
     "next_step": AutoresetMode.NEXT_STEP,
     "same_step": AutoresetMode.SAME_STEP,

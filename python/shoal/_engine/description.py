@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    import numpy as np
     from numpy.typing import NDArray
 
     from shoal._engine.arguments import Autoreset
@@ -16,6 +18,21 @@ if TYPE_CHECKING:
 
 # The engine's own state column that says whether each env is running, has ended or was never reset.
 PHASE = "_phase"
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Part:
+    """A member of the C struct that a state column holds. See shoal/types.h."""
+
+    name: str
+    dtype: str
+    offset: int
+    count: int
+    stride: int  # 0 if the elements are contiguous
+
+    @property
+    def is_contiguous(self) -> bool:
+        return self.count == 1 or self.stride in (0, np.dtype(self.dtype).itemsize)
 
 
 @dataclasses.dataclass(frozen=True, slots=True, eq=False)
@@ -34,10 +51,31 @@ class Field:
     is_step_only: bool
     is_binary: bool
     is_text: bool
+    parts: tuple[Part, ...]
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:
-        return cls(**{**members, "shape": tuple(members["shape"])})
+        """Convert one field of what the extension's `describe` returns."""
+        parts = tuple(Part(**part) for part in members.get("parts", ()))
+        return cls(**{**members, "shape": tuple(members["shape"]), "parts": parts})
+
+    def as_records(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """View a column of structs as a structured array. Any other column is returned as it is.
+
+        Members whose elements are not contiguous are left out, as NumPy has no dtype for them.
+        """
+        if not self.parts:
+            return rows
+        parts = [part for part in self.parts if part.is_contiguous]
+        size = math.prod(self.shape)
+        layout: Any = {
+            "names": [part.name for part in parts],
+            "formats": [(part.dtype, (part.count,) if part.count > 1 else ()) for part in parts],
+            "offsets": [part.offset for part in parts],
+            "itemsize": size * rows.itemsize,
+        }
+        records: NDArray[Any] = rows.reshape(len(rows), size).view(np.dtype(layout))
+        return records[:, 0]
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -97,6 +135,6 @@ class Description:
         """The options that may differ between envs."""
         return {name: option for name, option in self.options.items() if option.is_param}
 
-    def column_index(self, name: str) -> int:
-        """Return where a column is in `state`."""
-        return [field.name for field in self.state].index(name)
+    def column(self, name: str) -> Field:
+        """Return the state column with this name."""
+        return {field.name: field for field in self.state}[name]

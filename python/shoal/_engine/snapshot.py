@@ -45,7 +45,7 @@ class Snapshot:
         contents = unwrap(memoryview(data).cast("B"))
         axes = struct.Struct(f"<B{contents[0] if contents else 0}Q")
         body = bytes(contents[axes.size :])
-        _, num_envs = _core.inspect_snapshot(body)
+        num_envs = _core.inspect_snapshot(body)["num_envs"]
         shape = axes.unpack_from(contents)[1:]
         if math.prod(shape) != num_envs:
             raise ValueError(f"the snapshot is corrupt: {num_envs} envs cannot have shape {shape}")
@@ -67,7 +67,7 @@ class Snapshot:
         return hash(self._body)
 
     def __repr__(self) -> str:
-        name = _core.inspect_snapshot(self._body)[0].decode(errors="replace")
+        name = _core.inspect_snapshot(self._body)["env_name"].decode(errors="replace")
         return f"<Snapshot of {name}, shape {self.shape}>"
 
 
@@ -107,4 +107,4 @@ def body_of(saved: Snapshot) -> bytes:
             f"restore takes a Snapshot, not {type(saved).__name__}; for bytes, use "
             "shoal.Snapshot.from_bytes"
         )
-    return saved._body
+    return saved._body  # noqa: SLF001

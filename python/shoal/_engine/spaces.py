@@ -24,6 +24,7 @@ def whole_range(dtype: str) -> tuple[int, int]:
 
 
 def choices(field: Field) -> NDArray[Any]:
+    """Return the number of choices for each element of a discrete field."""
     each = field.each_choices
     return np.full(field.shape, field.choices) if each is None else each.reshape(field.shape)
 
@@ -42,6 +43,7 @@ def bounds(field: Field, widest: tuple[Any, Any]) -> list[NDArray[Any]]:
 
 
 def field_space(field: Field, has_strings: bool = False) -> spaces.Space[Any]:
+    """Return one field's space. Text is a Text space if `has_strings`, and otherwise bytes."""
     dtype, shape = np.dtype(field.dtype), field.shape
     if field.is_text and has_strings:
         return spaces.Text(shape[0], min_length=0, charset=string.printable)
@@ -55,6 +57,7 @@ def field_space(field: Field, has_strings: bool = False) -> spaces.Space[Any]:
 
 
 def as_space(tree: Any) -> spaces.Space[Any]:
+    """Convert nested dicts and tuples of spaces to Dict and Tuple spaces."""
     if isinstance(tree, dict):
         return spaces.Dict({key: as_space(part) for key, part in tree.items()})
     return spaces.Tuple(map(as_space, tree)) if isinstance(tree, tuple) else tree

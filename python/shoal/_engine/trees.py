@@ -1,4 +1,4 @@
-"""Tuples and dicts of arrays, whose form is given by their fields' names, as in shoal/types.h."""
+"""Nested tuples and dicts of arrays. A field's name is its path in the tree, such as "a/0"."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ Outline: TypeAlias = "str | tuple[Outline, ...] | dict[str, Outline]"
 
 
 def outline(names: Sequence[str], depth: int = 0) -> Outline:
+    """Return the tree that some fields' names describe, by the rules of shoal/types.h."""
     if list(names) == ["obs"] and not depth:
         return "obs"
     branches: dict[str, list[str]] = {}
@@ -32,6 +33,7 @@ def outline(names: Sequence[str], depth: int = 0) -> Outline:
 
 
 def fill(form: Outline, leaves: Mapping[str, Any]) -> Any:
+    """Return the tree with each name replaced by its value in `leaves`."""
     if isinstance(form, str):
         return leaves[form]
     if isinstance(form, tuple):
@@ -40,6 +42,7 @@ def fill(form: Outline, leaves: Mapping[str, Any]) -> Any:
 
 
 def apply(function: Callable[[Any], Any], tree: Any) -> Any:
+    """Return the tree with `function` applied to each leaf."""
     if isinstance(tree, tuple):
         return tuple([apply(function, part) for part in tree])
     if isinstance(tree, dict):

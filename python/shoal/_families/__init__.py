@@ -1,19 +1,78 @@
-"""What the adapters need to know about each family, as data: a module per family."""
+"""The Python side of each family of envs.
 
-from shoal._families import atari, classic_control, dm_control, minigrid, mujoco, toy_text
-from shoal._families.traits import EnvPoolForm, Family
+A family is a group of envs with one reference library, such as "atari". Its ids come from the C
+catalog. The package here with the family's name defines `FAMILY`, an instance of a `Family`
+subclass, for what only Python can do: name the reference, find ROMs and models, convert options
+and render. Families are found by name, so no list has them all, and none imports another.
+"""
 
-__all__ = ["FAMILIES", "EnvPoolForm", "Family"]
+import dataclasses
+import functools
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, TypeAlias
 
-FAMILIES = {
-    "atari": atari.FAMILY,
-    "classic_control": classic_control.FAMILY,
-    "dm_control": dm_control.FAMILY,
-    "minigrid": minigrid.FAMILY,
-    "mujoco": mujoco.FAMILY,
-    "toy_text": toy_text.FAMILY,
-    "user": Family(
-        envpool=lambda *_: EnvPoolForm(takes_own_options=True),
-        render_fps=lambda pool: 30 if pool._spec.can_render else None,
-    ),
-}
+from shoal import _extras
+from shoal._engine.description import Description
+from shoal._engine.rendering import PoolView, Renderer
+
+# Options by name. An id's implied options are those that it stands for, such as an Atari game.
+Options: TypeAlias = Mapping[str, Any]
+# Returns the info that a reset adds, given each env's seed, or None for an env that got none.
+SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Reference:
+    """The original implementation of an id, whose episodes Shoal reproduces."""
+
+    package: str  # to import first, as that may register the reference's ids
+    extra: str | None  # the extra of Shoal's that installs the package, if one does
+    arguments: tuple[Any, ...]  # for the entry point
+    entry_point: str = "gymnasium:make"
+
+    def make(self, **options: Any) -> Any:
+        """Make the reference env, which has its own library's interface."""
+        if self.extra:
+            _extras.require(self.package, self.extra)
+        else:
+            importlib.import_module(self.package)
+        return pkgutil.resolve_name(self.entry_point)(*self.arguments, **options)
+
+
+class Family:
+    """The behaviour that a family may override. Users' own envs get these defaults."""
+
+    # Options that only the family's Python code reads, and that the engine is not given.
+    python_options: tuple[str, ...] = ()
+    # Ids that the reference has removed, each with advice on what to use instead.
+    retired_ids: Mapping[str, str] = MappingProxyType({})
+
+    def reference(self, env_id: str, implied: Options) -> Reference | None:
+        """Return the reference of an id. Every built-in family overrides this."""
+        return None
+
+    def resolve_options(self, implied: Options, given: Options) -> Options:
+        """Return the options to open an env with, in forms that the engine takes."""
+        return given
+
+    def render_fps(self, view: PoolView) -> int | None:
+        """Return the frame rate of a pool's envs, or None if they cannot be rendered."""
+        return 30 if view.description.can_render else None
+
+    def make_renderer(self, view: PoolView) -> Renderer:
+        """Return a renderer of a pool's envs. This is called only if they have a frame rate."""
+        return Renderer(view)
+
+    def seed_reporter(self, description: Description) -> SeedReporter | None:
+        """Return a function for the info that the reference adds to a seeded reset, if any."""
+        return None
+
+
+@functools.cache
+def find(name: str) -> Family:
+    """Return the family with this name, or the defaults if it has no package."""
+    package = _extras.import_if_present(f"{__name__}.{name}")
+    return package.FAMILY if package else Family()

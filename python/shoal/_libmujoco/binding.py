@@ -1,4 +1,4 @@
-"""Describes the installed MuJoCo and one model, as src/physics/libmujoco/binding.h asks."""
+"""The addresses and offsets that src/physics/libmujoco/binding.h needs to step a model."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import re
 import struct
 import warnings
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ import numpy as np
 from shoal import _extras
 
 OLDEST = 3, 3
-MOST_WORDS = 2**20  # to look through in a struct; what is sought is always inside it
+MOST_WORDS = 2**20  # bounds the search of a struct, which ends sooner, at the member sought
 
 FUNCTIONS = "copyModel deleteModel makeData deleteData name2id getState setState objectVelocity"
 STAGES = "resetData step step2 forward rnePostConstraint kinematics comPos comVel subtreeVel"
@@ -30,13 +31,23 @@ SYMBOLS = [
 
 
 class Description(str):
-    """The text, which keeps alive the model that it points to."""
+    """The text that the engine parses. It has the model's address, so it keeps the model alive."""
 
     model: Any
-    identity: int  # differs for any other model
+    identity: int  # a hash of the whole compiled model
+
+    def as_options(self) -> dict[str, Any]:
+        """Return the options with which the engine opens this model."""
+        return {"_description": self, "_identity": self.identity}
+
+
+def model_in(options: Mapping[str, Any]) -> Any:
+    """Return the MjModel, from options that include those of `Description.as_options`."""
+    return options["_description"].model
 
 
 def load_mujoco() -> Any:
+    """Import the `mujoco` package, and check its version."""
     mujoco: Any = _extras.require("mujoco", extra="mujoco")
     if tuple(map(int, re.findall(r"\d+", mujoco.__version__)[:2])) < OLDEST:
         raise RuntimeError(
@@ -47,19 +58,24 @@ def load_mujoco() -> Any:
 
 
 def state_parts(mujoco: Any) -> int:
+    """Return the mjtState flags of what the "physics" column holds."""
     return int(mujoco.mjtState.mjSTATE_FULLPHYSICS) | int(mujoco.mjtState.mjSTATE_WARMSTART)
 
 
 def fuses_dots() -> bool:
-    """NumPy's BLAS picks its code by the processor, and the references' norms round with it."""
-    small = 2.0**-30  # only a fused step keeps its square
+    """Return whether NumPy's dot product uses fused multiply-add on this processor.
+
+    The references compute norms with it, so the engine must round in the same way.
+    """
+    small = 2.0**-30  # its square survives only a fused multiply-add
     return bool(np.dot([1, 1 + small], [-1, 1 - small]))
 
 
 @functools.cache
 def describe_library() -> dict[str, object]:
+    """Return the addresses of the library's symbols, and the values of its enums."""
     mujoco = load_mujoco()
-    library = ctypes.CDLL(mujoco._functions.__file__)  # which links the library
+    library = ctypes.CDLL(mujoco._functions.__file__)  # noqa: SLF001 (this module links MuJoCo)
     items: dict[str, object] = {
         name: ctypes.cast(library[name], ctypes.c_void_p).value
         for name in SYMBOLS
@@ -70,15 +86,21 @@ def describe_library() -> dict[str, object]:
     return items | {"state_parts": state_parts(mujoco), "fuses_dots": int(fuses_dots())}
 
 
+def address_of(owner: Any) -> int:
+    """Return the address of the C struct behind an MjModel or an MjData."""
+    return int(owner._address)  # noqa: SLF001
+
+
 def offset_of(owner: Any, value: bytes) -> int:
-    """Return where some bytes first are in a struct, reading no further than that."""
+    """Return the offset of the first aligned occurrence of `value` in a struct."""
     for offset in range(0, MOST_WORDS * len(value), len(value)):
-        if ctypes.string_at(owner._address + offset, len(value)) == value:
+        if ctypes.string_at(address_of(owner) + offset, len(value)) == value:
             return offset
     raise RuntimeError("this version of MuJoCo is not supported: its structs are not as expected")
 
 
 def offset_by_marking(owner: Any, holder: Any, name: str, code: str) -> int:
+    """Return the offset of a scalar member, by setting it to a rare value and searching for it."""
     mark, before = 0x5EA5_0A15, getattr(holder, name)
     setattr(holder, name, mark)
     try:
@@ -89,6 +111,7 @@ def offset_by_marking(owner: Any, holder: Any, name: str, code: str) -> int:
 
 @functools.cache
 def describe_structs() -> dict[str, object]:
+    """Return the offsets of the members of mjModel and mjData that the engine reads."""
     mujoco = load_mujoco()
     xml = "<mujoco><worldbody><body><joint/><geom size='1'/></body></worldbody></mujoco>"
     model = mujoco.MjModel.from_xml_string(xml)
@@ -103,9 +126,10 @@ def describe_structs() -> dict[str, object]:
 
 
 def describe_arrays(prefix: str, owner: Any, first: Any) -> dict[str, object]:
+    """Return "offset,size,itemsize" for each array of a struct, with offsets from `first`."""
     items: dict[str, object] = {}
     for name in dir(owner):
-        with contextlib.suppress(Exception):  # some members exist only to say that they are gone
+        with contextlib.suppress(Exception):  # removed members raise when they are read
             if isinstance(array := getattr(owner, name), np.ndarray):
                 offset = array.ctypes.data - first.ctypes.data if array.size else 0
                 items[f"{prefix}.{name}"] = f"{offset},{array.size},{array.itemsize}"
@@ -117,6 +141,7 @@ def bits(number: float) -> int:
 
 
 def describe(model: Any) -> Description:
+    """Return all that the engine needs to step a model with the installed library."""
     mujoco = load_mujoco()
     if model.opt.enableflags & int(getattr(mujoco.mjtEnableBit, "mjENBL_SLEEP", 0)):
         raise ValueError("a model with sleep enabled has state that cannot be saved; disable it")
@@ -126,13 +151,13 @@ def describe(model: Any) -> Description:
         items |= describe_arrays("model", model, model.qpos0)
         items |= describe_arrays("data", data, data.qpos)
 
-    # snapshots must outlast MuJoCo's versions, whose compilers round differently, so this has no
-    # physical quantity in it
+    # Snapshots store this hash of the model's structure. It has no physical quantity, because
+    # MuJoCo's versions round those differently when they compile a model.
     joints = [(model.joint(i).name, int(model.jnt_type[i])) for i in range(model.njnt)]
     bodies = [(model.body(i).name, int(model.body_parentid[i])) for i in range(model.nbody)]
     items["hash"] = zlib.crc32(repr((joints, bodies)).encode())
     items |= {
-        "model": model._address,
+        "model": address_of(model),
         "state_size": mujoco.mj_stateSize(model, state_parts(mujoco)),
     }
     items |= {"timestep": bits(model.opt.timestep), "gravity": bits(-model.opt.gravity[2])}

@@ -1,4 +1,4 @@
-"""The models of Gymnasium and of dm_control, from where those are installed."""
+"""Loading of MuJoCo models from the installed Gymnasium and dm_control, or from a user's file."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ LOCK = threading.Lock()
 
 
 def from_file(path: Path) -> Description:
+    """Compile an XML file, and report the compiler's remarks as Python warnings."""
     if not path.is_file():
         raise FileNotFoundError(f"the xml_file {path} does not exist")
 
@@ -43,7 +44,7 @@ from_assets = functools.cache(from_file)
 
 
 def of_gymnasium(xml_file: Any) -> Description:
-    """As in Gymnasium, a name that starts with none of . / ~ is one of its own files."""
+    """Load an `xml_file`. One that starts with none of . / ~ is sought among Gymnasium's first."""
     if not isinstance(xml_file, str):
         raise TypeError(f"option xml_file must be a path, not {xml_file!r}")
     if not xml_file.startswith((".", "/", "~")) and (ASSETS / xml_file).is_file():
@@ -51,7 +52,7 @@ def of_gymnasium(xml_file: Any) -> Description:
     return from_file(Path(xml_file).expanduser())
 
 
-@functools.lru_cache(maxsize=4)  # one with its textures takes from 12 MB
+@functools.lru_cache(maxsize=4)  # a model with its textures takes 12 MB or more
 def of_dm_control(task: str) -> tuple[Description, int]:
     """Return a task's model, and its number of physics steps in one step."""
     _extras.require("dm_control", extra="dm-control")  # first, as that extra brings MuJoCo too

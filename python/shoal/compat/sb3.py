@@ -7,9 +7,9 @@ import typing as _typing
 
 import numpy as _np
 
-import shoal as _shoal
-from shoal import _extras, _render
+from shoal import _env_base, _extras, _pool, _render
 from shoal._engine import trees as _trees
+from shoal.compat import _old_pickles
 
 _extras.require("stable_baselines3", extra="sb3")
 
@@ -25,6 +25,8 @@ if _typing.TYPE_CHECKING:
 
 __all__ = ["VecEnv", "make"]
 
+_old_pickles.install()
+
 
 def _row(tree: Any, env: int) -> Any:
     return _trees.apply(_operator.itemgetter(env), tree)
@@ -33,23 +35,35 @@ def _row(tree: Any, env: int) -> Any:
 class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
     """What `make` returns. It gives what `DummyVecEnv` would, over the reference's envs."""
 
-    def __init__(self, pool: _shoal.Pool, render_mode: str | None = None) -> None:
+    def __init__(self, pool: _pool.Pool, render_mode: str | None = None) -> None:
         if pool.autoreset != "same_step" or pool.batch_size != pool.num_envs:
             raise ValueError("a VecEnv needs a pool with autoreset='same_step' and no batch_size")
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
         self.pool, self.render_mode = pool, render_mode
-        self._renderer = _render.renderer(pool, render_mode) if render_mode else None
-        self._infos = [field for field in pool._spec.outputs if field.is_info]
+        self._derive_from_pool()
         super().__init__(pool.num_envs, pool.single_observation_space, pool.single_action_space)
         self.metadata = _render.metadata(pool)
 
+    def _derive_from_pool(self) -> None:
+        """Set the attributes that pickles leave out."""
+        self._renderer = _render.make_renderer(self.pool) if self.render_mode else None
+        self._infos = [field for field in _env_base.describe(self.pool).outputs if field.is_info]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("_renderer", "_infos")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._derive_from_pool()
+
     def _split(self, info: dict[str, Any], env: int, is_step: bool) -> dict[str, Any]:
+        """Return one env's info, from the arrays of all."""
         names = (f.name for f in self._infos if is_step or not f.is_step_only)
         return {name: info[name][env] for name in names}
 
     def reset(self) -> Any:
-        # envs with options of their own are reset apart
+        # a pool's reset takes one set of options, so envs that differ are reset one by one
         if any(options != self._options[0] for options in self._options):
             for env, (seed, options) in enumerate(zip(self._seeds, self._options, strict=True)):
                 self.pool.reset(seed=[seed], options=options, env_id=[env])
@@ -98,5 +112,5 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
 
 
 def make(id: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any) -> VecEnv:
-    """Make a VecEnv. It takes the options of `shoal.make`, but for `autoreset`."""
-    return VecEnv(_shoal.Pool(id, num_envs, autoreset="same_step", **options), render_mode)
+    """Make a VecEnv. It takes the options of `shoal.make`, except `autoreset`."""
+    return VecEnv(_pool.Pool(id, num_envs, autoreset="same_step", **options), render_mode)

@@ -1,3 +1,5 @@
+"""The pure env: its methods check their arguments, and emit one XLA custom call each."""
+
 from __future__ import annotations
 
 import math
@@ -10,6 +12,7 @@ import numpy as np
 
 from shoal import _core
 from shoal._engine import trees
+from shoal._engine.description import PHASE
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
 from shoal._xla import ffi
@@ -30,6 +33,8 @@ TARGETS = [ffi.target(call) for call in ffi.PURE_CALLS]
 
 
 class TimeStep(NamedTuple):
+    """What a reset or a step returns beside the state."""
+
     obs: Any
     reward: jax.Array
     terminated: jax.Array
@@ -86,7 +91,7 @@ class Env(EnvBase[_core.Pure]):
         words = _operands.key_words(key) if seed is None else _operands.seed_words(seed)
         axes = words.shape[:-1]
         state, outputs = self._run("reset", [words], axes, ffi.output_types(self._spec, axes))
-        # zeros that differ between devices as a step's results do, so either can be a loop's carry
+        # under shard_map, a loop's carry must vary over the same mesh axes as a step's results
         zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(words))
         common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
         finals = [array.copy() for array in outputs if self.autoreset == "same_step"]
@@ -101,7 +106,7 @@ class Env(EnvBase[_core.Pure]):
         *,
         key: Any = None,
     ) -> tuple[State, TimeStep]:
-        """Step each env. One with a bad action stands still, with a code in info["error"].
+        """Step each env. One with a bad action is left unchanged, with a code in info["error"].
 
         Args:
             state: From `reset`, `step` or `restore`.
@@ -116,30 +121,33 @@ class Env(EnvBase[_core.Pure]):
             words = _operands.key_words(key)
             extras["k"] = _operands.spread("key", words, axes, words.shape[-1:])
 
-        operands = [*leaves, actions, *extras.values()]
+        operands = [*leaves.values(), actions, *extras.values()]
         types = ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
         types.append(jax.ShapeDtypeStruct(axes, np.int32))
         state, (*results, error) = self._run(
             "step", operands, axes, types, len(leaves), "".join(extras)
         )
         timestep = TimeStep(*ffi.nest_timestep(self._spec, results, error))
-        return ffi.shard_like((state, timestep), leaves[-1], len(axes))
+        return ffi.shard_like((state, timestep), leaves[PHASE], len(axes))
 
     def observe(self, state: State) -> Any:
         """Return a state's observation."""
         leaves, axes = self._read(state)
         types = ffi.output_types(self._spec, axes)
-        outputs = self._call("observe", leaves, types)
-        return ffi.shard_like(trees.nest(self._spec.outputs, outputs)[0], leaves[-1], len(axes))
+        outputs = self._call("observe", list(leaves.values()), types)
+        return ffi.shard_like(trees.nest(self._spec.outputs, outputs)[0], leaves[PHASE], len(axes))
 
     def snapshot(self, state: State) -> Snapshot:
         """Save a state, for storing or for a pool. This cannot be traced."""
         leaves, axes = self._read(state)
         rows = math.prod(axes)
-        columns = [
-            np.ascontiguousarray(leaf).reshape(-1).view(f.dtype).reshape(rows, *f.shape)
-            for leaf, f in zip(leaves, self._spec.state, strict=True)
-        ]
+        columns = {
+            f.name: np.ascontiguousarray(leaves[f.name])
+            .reshape(-1)
+            .view(f.dtype)
+            .reshape(rows, *f.shape)
+            for f in self._spec.state
+        }
         return wrap_body(self._core.snapshot(columns, rows), axes)
 
     def restore(self, saved: Snapshot, shape: int | tuple[int, ...] | None = None) -> State:
@@ -148,12 +156,12 @@ class Env(EnvBase[_core.Pure]):
         axes = saved.shape if shape is None else np.broadcast_shapes(shape)
         columns = self._core.restore(body, math.prod(axes))
         return {
-            field.name: jnp.asarray(column.view(leaf.dtype).reshape(leaf.shape))
-            for field, column in zip(self._spec.state, columns, strict=True)
+            field.name: jnp.asarray(columns[field.name].view(leaf.dtype).reshape(leaf.shape))
+            for field in self._spec.state
             for leaf in [_operands.leaf_type(field, axes)]
         }
 
-    def _read(self, state: State) -> tuple[list[Any], Axes]:
+    def _read(self, state: State) -> tuple[State, Axes]:
         return _operands.read_state(self._spec.state, state, self.id)
 
     def _run(
@@ -174,6 +182,7 @@ class Env(EnvBase[_core.Pure]):
     def _call(
         self, call: str, operands: list[Any], types: list[Any], in_place: int = 0, extras: str = ""
     ) -> list[jax.Array]:
+        """Emit a custom call. Its first `in_place` results reuse their operands' buffers."""
         ffi.check_backend()
         has_params = bool(extras.strip("kl"))
         kernel = _resident.attributes(self._kernel_source, call, has_params, bool(self._resident))
@@ -212,7 +221,7 @@ def make(id: str, **options: Any) -> Env:
 
 
 def export(function: Any, **options: Any) -> Callable[..., jax.export.Exported]:
-    """Do as `jax.export.export`, but allow the calls of pure envs, ops and kernels."""
+    """Call `jax.export.export`, allowing the custom calls of pure envs, ops and kernels."""
     allowed = map(jax.export.DisabledSafetyCheck.custom_call, sorted(ffi.EXPORTABLE))
     checks = [*options.pop("disabled_checks", ()), *allowed]
     return jax.export.export(function, disabled_checks=checks, **options)

@@ -1,4 +1,4 @@
-"""From what users pass to a pure env, to the operands that src/xla/pure_targets.h lists."""
+"""Conversion of a pure env's arguments to the operands that src/xla/pure_targets.h lists."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _core
-from shoal._engine.description import Description, Field
+from shoal._engine.description import PHASE, Description, Field
 from shoal._xla import ffi
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def is_wide(field: Field) -> bool:
 
 
 def leaf_type(field: Field, axes: Axes) -> jax.ShapeDtypeStruct:
-    """A 64-bit value is two uint32, with x64 on or off."""
+    """Return a state column's JAX type. A 64-bit value is two uint32, with x64 on or off."""
     if is_wide(field):
         return jax.ShapeDtypeStruct((*axes, *field.shape, 2), np.uint32)
     return jax.ShapeDtypeStruct((*axes, *field.shape), field.dtype)
@@ -38,12 +38,12 @@ def as_words(array: NDArray[Any]) -> NDArray[np.uint32]:
     return np.ascontiguousarray(array[..., None]).view(np.uint32)
 
 
-def read_state(columns: tuple[Field, ...], state: State, env_id: str) -> tuple[list[Any], Axes]:
-    """Return the leaves in the engine's order, and the env axes."""
+def read_state(columns: tuple[Field, ...], state: State, env_id: str) -> tuple[State, Axes]:
+    """Check a state, and return it with its leaves in the engine's order, and its env axes."""
     names = [field.name for field in columns]
     if not isinstance(state, Mapping) or set(state) != set(names):
         raise TypeError(f"the state must be one that {env_id}'s reset, step or restore returned")
-    axes = np.shape(state[names[-1]])
+    axes = np.shape(state[PHASE])
     for field in columns:
         leaf, wanted = jax.typeof(state[field.name]), leaf_type(field, axes)
         if (leaf.shape, leaf.dtype) != (wanted.shape, wanted.dtype):
@@ -51,7 +51,7 @@ def read_state(columns: tuple[Field, ...], state: State, env_id: str) -> tuple[l
                 f"the state's {field.name!r} must be {wanted.dtype}{list(wanted.shape)} for "
                 f"{env_id} with these options, but is {leaf.dtype}{list(leaf.shape)}"
             )
-    return [jax.lax.stop_gradient(state[name]) for name in names], axes
+    return {name: jax.lax.stop_gradient(state[name]) for name in names}, axes
 
 
 def key_words(key: Any) -> jax.Array:
@@ -94,7 +94,7 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
 
 
 def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dict[str, jax.Array]:
-    """Return an operand for each param, by its letter."""
+    """Return an operand for each param, keyed by the letter that names it to the engine."""
     letters = {name: chr(ord("A") + own.index) for name, own in spec.params.items()} | {LIMIT: "l"}
     operands = {}
     for name, value in params.items():

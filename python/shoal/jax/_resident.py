@@ -11,7 +11,9 @@ from shoal._toolchain import build, images, nvrtc
 
 
 class Source(NamedTuple):
-    ending: bytes  # what the engine has written
+    """The source of an env's kernels."""
+
+    generated: bytes  # the engine's part, which follows the env's own code
     origin: Origin | None  # of an env that is not built in
 
 
@@ -22,13 +24,14 @@ def source(
     if not isinstance(resident, bool | None):
         raise TypeError(f"resident must be True, False or None, not {resident!r}")
     is_prebuilt = origin and origin.path.suffix != ".c"
-    ending = None if resident is False or is_prebuilt else core.kernel_source()
-    if resident and not ending:
+    generated = None if resident is False or is_prebuilt else core.kernel_source()
+    if resident and not generated:
         raise ValueError(f"{env_id} cannot be resident: it has no code for a GPU")
-    return Source(ending, origin) if ending else None
+    return Source(generated, origin) if generated else None
 
 
 def read_users_file(origin: Origin) -> bytes:
+    """Return a user's source, after a #line directive that puts its name in error messages."""
     code = origin.path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     origin.check_unchanged("the GPU would not play what the CPU does")
     name = json.dumps(origin.path.name, ensure_ascii=False).encode(errors="replace")
@@ -39,12 +42,13 @@ def read_users_file(origin: Origin) -> bytes:
 def compiled(
     text: Source, call: str, has_params: bool, archs: tuple[int, ...]
 ) -> dict[str, bytes | str]:
+    """Compile one call's kernel with NVRTC, and return the attributes that carry it."""
     flags = [*nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
     path, own = build.SOURCES / "env.cu", b""
     if origin := text.origin:
         flags += build.preprocessor_flags(origin.flags)
         path, own = origin.path, read_users_file(origin)
-    whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.ending
+    whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.generated
     return images.attributes(nvrtc.build_images(whole, path, flags, archs))
 
 

@@ -16,15 +16,15 @@ from shoal._xla import ffi
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from shoal._core import Declaration
+    from shoal._core import Declaration, DeclaredArray, DeclaredAttribute
 
 
-def names(specs: Sequence[tuple[Any, ...]], prefix: str = "") -> list[str]:
-    return [prefix + spec[0] for spec in specs]
+def names(specs: Sequence[DeclaredArray | DeclaredAttribute], prefix: str = "") -> list[str]:
+    return [prefix + spec["name"] for spec in specs]
 
 
-def floats(specs: Sequence[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
-    return [spec for spec in specs if "float" in spec[1]]
+def floats(specs: Sequence[DeclaredArray]) -> list[DeclaredArray]:
+    return [spec for spec in specs if "float" in spec["dtype"]]
 
 
 def check(declared: Sequence[Declaration]) -> None:
@@ -64,8 +64,12 @@ def differentiable(
         return run(False, arrays)
 
     def forward(*primals: Any) -> tuple[list[jax.Array], dict[str, jax.Array]]:
-        for (name, dtype, _), primal in zip(op["inputs"], primals, strict=True):
-            if primal.perturbed and "float" in dtype and f"d_{name}" not in given:
+        for name, primal in zip(input_names, primals, strict=True):
+            if (
+                primal.perturbed
+                and name in names(floats(op["inputs"]))
+                and f"d_{name}" not in given
+            ):
                 raise TypeError(
                     f"{op['name']} has no gradient for {name}; give it a gradient op with the "
                     f"output d_{name}, or pass {name} through jax.lax.stop_gradient"

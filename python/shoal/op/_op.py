@@ -87,7 +87,7 @@ class Op:
 
     def __repr__(self) -> str:
         inputs, outputs = (
-            ", ".join(f"{name}: {dtype}[{shape}]" for name, dtype, shape in specs)
+            ", ".join("{name}: {dtype}[{shape}]".format_map(spec) for spec in specs)
             for specs in (self._declared[0]["inputs"], self._declared[0]["outputs"])
         )
         return f"<shoal.op.Op {self.__name__}({inputs}) -> {outputs}>"
@@ -98,19 +98,20 @@ class Op:
         """Check the operands against the declared shapes, and infer the outputs' types."""
         declared = self._declared[is_gradient]
         integers = [
-            int(attributes.get(name, default)) if kind == INTEGER else 0
-            for name, kind, default, _ in declared["attributes"]
+            int(attributes.get(spec["name"], spec["default"])) if spec["kind"] == INTEGER else 0
+            for spec in declared["attributes"]
         ]
-        for name, dtype, _ in declared["inputs"] + declared["outputs"]:
+        for spec in declared["inputs"] + declared["outputs"]:
+            name, dtype = spec["name"], spec["dtype"]
             if jax.dtypes.canonicalize_dtype(dtype) != dtype:
                 raise TypeError(
                     f"{declared['name']}: {name} is {dtype}, which needs jax_enable_x64"
                 )
         types = [(x.dtype.name, x.shape) for x in operands]
-        shapes = self._core.infer(is_gradient, types, integers)
+        shapes = self._core.infer(types, integers, is_gradient=is_gradient)
         return [
-            jax.ShapeDtypeStruct(shape, dtype)
-            for shape, (_, dtype, _) in zip(shapes, declared["outputs"], strict=True)
+            jax.ShapeDtypeStruct(shape, spec["dtype"])
+            for shape, spec in zip(shapes, declared["outputs"], strict=True)
         ]
 
     def _run(
@@ -122,7 +123,7 @@ class Op:
         own = {"_op": self._digest, "_name": self.__name__, "_gradient": np.int64(is_gradient)}
         kernels = self._kernels(images.archs()) if self._text else {}
         specs = declared["inputs"] + declared["outputs"]
-        takes_batches = all(shape.lstrip().startswith("...") for *_, shape in specs)
+        takes_batches = all(spec["shape"].lstrip().startswith("...") for spec in specs)
         return ffi.run(
             ffi.target("captured_op" if declared["is_capturable"] else "op"),
             operands,
@@ -144,15 +145,15 @@ def read_inputs(
     declared: _core.Declaration, arrays: Sequence[Any], named: dict[str, Any]
 ) -> list[jax.Array]:
     """Return the op's input arrays, removing from `named` those that were passed by name."""
-    names = [name for name, *_ in declared["inputs"]]
+    names = [spec["name"] for spec in declared["inputs"]]
     given = [*arrays, *(named.pop(name) for name in names[len(arrays) :] if name in named)]
     if len(given) != len(names):
         raise TypeError(
             f"{declared['name']} takes the arrays ({', '.join(names)}), but was given {len(given)}"
         )
     return [
-        as_declared(jnp.asarray(value), value, jax.dtypes.canonicalize_dtype(dtype))
-        for value, (_, dtype, _) in zip(given, declared["inputs"], strict=True)
+        as_declared(jnp.asarray(value), value, jax.dtypes.canonicalize_dtype(spec["dtype"]))
+        for value, spec in zip(given, declared["inputs"], strict=True)
     ]
 
 
@@ -171,16 +172,16 @@ def as_declared(array: Any, value: Any, dtype: Any) -> Any:
 def read_attributes(declared: _core.Declaration, named: Mapping[str, Any]) -> dict[str, Any]:
     """Check the keyword arguments against the declared attributes, and add the defaults."""
     op = declared["name"]
-    kinds = {name: kind for name, kind, *_ in declared["attributes"]}
-    for name, _, _, is_required in declared["attributes"]:
-        if is_required and name not in named:
-            raise TypeError(f"{op} needs the attribute {name}")
+    kinds = {spec["name"]: spec["kind"] for spec in declared["attributes"]}
+    for spec in declared["attributes"]:
+        if spec["is_required"] and spec["name"] not in named:
+            raise TypeError(f"{op} needs the attribute {spec['name']}")
 
     # Pass the defaults explicitly, so that the gradient op gets these and not its own defaults.
     attributes: dict[str, Any] = {
-        name: np.float64(default) if kind == NUMBER else np.int64(default)
-        for name, kind, default, _ in declared["attributes"]
-        if kind != TEXT
+        spec["name"]: (np.float64 if spec["kind"] == NUMBER else np.int64)(spec["default"])
+        for spec in declared["attributes"]
+        if spec["kind"] != TEXT
     }
     for name, value in named.items():
         if name not in kinds:
@@ -210,12 +211,12 @@ def read_constants(
     declared: _core.Declaration, constants: Mapping[str, ArrayLike]
 ) -> list[tuple[str, tuple[int, ...], bytes]]:
     """Return the dtype, shape and native-endian bytes of each constant, in declared order."""
-    names = [name for name, *_ in declared["constants"]]
+    names = [spec["name"] for spec in declared["constants"]]
     if set(constants) != set(names):
         raise ValueError(f"{declared['name']} needs the constants {names}, not {list(constants)}")
     arrays = (
-        as_declared(np.asarray(constants[name]), constants[name], dtype)
-        for name, dtype, _ in declared["constants"]
+        as_declared(np.asarray(constants[name]), constants[name], spec["dtype"])
+        for name, spec in zip(names, declared["constants"], strict=True)
     )
     native = (array.astype(array.dtype.newbyteorder("="), copy=False) for array in arrays)
     return [(array.dtype.name, array.shape, array.tobytes()) for array in native]
@@ -261,7 +262,7 @@ def load(
 @atexit.register
 def close_all() -> None:
     for op in OPEN.values():
-        op._core.close()
+        op._core.close()  # noqa: SLF001
 
 
 # A forked child must not tear down its parent's ops at exit.

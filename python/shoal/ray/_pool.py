@@ -83,7 +83,7 @@ class Pool(_pool.Pool):
         self._options["num_threads"] = threads
         self._timeout: float = timeout
         self._sample = self._core
-        validator = _core.Pool(self._sample.validator(), num_envs, 0, 1, 0, 0, {})
+        validator = _core.Pool(self._sample.validator(), num_envs=num_envs, num_threads=1)
         validator.adapt(None, self._pack)
         self._spec = dataclasses.replace(
             self._spec, num_envs=num_envs, batch_size=num_envs, num_threads=threads
@@ -135,6 +135,6 @@ def make(
 ) -> _vector_env.VectorEnv:
     """Make the vector env that `shoal.make` would, on Ray actors. `Pool` explains the options."""
     pool = Pool(id, num_envs, num_workers, **options)
-    return _vector_env.around(
+    return _vector_env.wrap_pool(
         pool, render_mode, "shoal.ray:make", options | {"num_workers": num_workers}
     )

@@ -17,12 +17,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shoal import _registry
-from shoal._engine.description import PHASE, Description
-from shoal._pool import Pool
+from shoal._engine.description import PHASE
+from shoal._pool import Pool, backend_of
 from shoal.ray import _channel
 from shoal.ray._assembler import ResultAssembler
 from shoal.ray._router import Router
 from shoal.ray._shard import first_ready
+from shoal.ray._worker import STEP_METHODS
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
@@ -39,7 +40,7 @@ RUNNING, ENDED, UNSTARTED = range(3)  # the values of the phase column
 
 
 def read_phases(pool: _core.Pool, env_id: Any) -> NDArray[np.uint8]:
-    return pool.column(Description.read(pool.describe()).column_index(PHASE), env_id)
+    return pool.column(PHASE, env_id)
 
 
 def refuse_out(out: object) -> None:
@@ -120,7 +121,7 @@ class ShardedPool:
         with self.closing_on_failure():
             result, worker_warnings, _ = shard.finish(allocate)
         ids = self.pending.pop(shard)
-        if shard.last_method == "step" and self.is_autoreset_disabled:
+        if shard.last_method in STEP_METHODS and self.is_autoreset_disabled:
             _, _, terminated, truncated, _ = result
             self.is_finished[ids] = terminated | truncated
         if isinstance(result, tuple):
@@ -151,12 +152,12 @@ class ShardedPool:
     # -------------------------------------- resets and steps --------------------------------------
 
     def begin_reset(
-        self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, for_gymnasium: bool
+        self, method: str, seed: Any, options: dict[str, Any], env_id: Any, mask: Any
     ) -> Partition:
         ids = self.read_ids(env_id)
         if env_id is not None or mask is not None:
             self.check_idle(self.router.partition(ids).parts)
-        self.validator.reset(seed, options, env_id, mask, False)
+        self.validator.reset(seed, options, env_id, mask)
         # Resetting the whole pool discards the results in flight.
         while env_id is None and mask is None and self.in_flight:
             self.finish(self.in_flight.pop())
@@ -168,39 +169,45 @@ class ShardedPool:
                 seeds = tuple(None if seed is None else int(seed) + i for i in part.ids.tolist())
             own_mask = None if mask is None else np.asarray(mask)[part.rows]
             own_options = {name: np.asarray(value).tolist() for name, value in options.items()}
-            return "reset", (seeds, own_options, part.local_ids, own_mask, for_gymnasium)
+            return method, (seeds, own_options, part.local_ids, own_mask)
 
         self.is_finished[ids if mask is None else ids[np.asarray(mask)]] = False
         return self.begin(ids, call)
 
-    def begin_step(self, actions: Any, env_id: Any, for_gymnasium: bool) -> Partition:
+    def begin_step(self, method: str, actions: Any, env_id: Any) -> Partition:
         # A validator's observation is its action, checked and cast to the env's dtype.
-        cast, *_, info = self.validator.step(actions, env_id, False, None)
+        cast, *_, info = self.validator.step(actions, env_id, None)
         ids = info["env_id"]
         for env in ids[self.is_finished[ids]][:1] if self.is_autoreset_disabled else ():
             raise RuntimeError(
                 f"env {env} has finished its episode and autoreset is disabled; reset it first"
             )
-        return self.begin(
-            ids, lambda part: ("step", (cast[part.rows], part.local_ids, for_gymnasium, None))
-        )
+        return self.begin(ids, lambda part: (method, (cast[part.rows], part.local_ids, None)))
 
     def reset(self, *arguments: Any) -> Any:
         with self.locked():
-            return self.gather(self.begin_reset(*arguments))
+            return self.gather(self.begin_reset("reset", *arguments))
+
+    def gymnasium_reset(self, *arguments: Any) -> Any:
+        with self.locked():
+            return self.gather(self.begin_reset("gymnasium_reset", *arguments))
 
     def async_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any) -> None:
         with self.locked():
-            self.in_flight += self.begin_reset(seed, options, env_id, mask, False).parts
+            self.in_flight += self.begin_reset("reset", seed, options, env_id, mask).parts
 
-    def step(self, actions: Any, env_id: Any, for_gymnasium: bool, out: object) -> Any:
+    def step(self, actions: Any, env_id: Any, out: object) -> Any:
         refuse_out(out)
         with self.locked():
-            return self.gather(self.begin_step(actions, env_id, for_gymnasium))
+            return self.gather(self.begin_step("step", actions, env_id))
+
+    def gymnasium_step(self, actions: Any) -> Any:
+        with self.locked():
+            return self.gather(self.begin_step("gymnasium_step", actions, None))
 
     def send(self, actions: Any, env_id: Any) -> None:
         with self.locked():
-            self.in_flight += self.begin_step(actions, env_id, False).parts
+            self.in_flight += self.begin_step("step", actions, env_id).parts
 
     def recv(self, count: int, out: object) -> Any:
         refuse_out(out)
@@ -235,7 +242,7 @@ class ShardedPool:
         params = _registry.find(self.config.id).param_names
         options = {k: v for k, v in self.config.options.items() if k not in params}
         options["autoreset"] = "disabled"
-        return Pool(self.config.id, max(1, len(ids)), **options)._core
+        return backend_of(Pool(self.config.id, max(1, len(ids)), **options))
 
     def fetch(self, env_id: Any) -> tuple[_core.Pool, NDArray[np.intp]]:
         """Copy envs' state from the workers into a local pool, and return it with its rows."""
@@ -251,9 +258,9 @@ class ShardedPool:
         pool, rows = self.fetch(env_id)
         return pool.snapshot(rows)
 
-    def column(self, index: int, env_id: Any) -> NDArray[Any]:
+    def column(self, name: str, env_id: Any) -> NDArray[Any]:
         pool, rows = self.fetch(env_id)
-        return pool.column(index, rows)
+        return pool.column(name, rows)
 
     def render(self, env_id: Any) -> NDArray[np.uint8]:
         pool, rows = self.fetch(env_id)
@@ -271,7 +278,7 @@ class ShardedPool:
             # Give the validators the phases that were restored.
             phases = read_phases(pool, np.arange(len(ids)))
             self.validator.restore(self.unstarted_snapshot, ids[phases == UNSTARTED])
-            self.validator.reset(None, {}, ids[phases != UNSTARTED], None, False)
+            self.validator.reset(None, {}, ids[phases != UNSTARTED], None)
             self.is_finished[ids] = (phases == ENDED) & self.is_autoreset_disabled
             return self.gather(partition)
 

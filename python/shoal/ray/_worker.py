@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import ray
 from gymnasium.spaces import Box
 
-from shoal._pool import Pool
+from shoal._pool import Pool, backend_of, take_packed_actions
 from shoal.ray import _channel, _source_bundle
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its
 # A call's result, its warnings, and a snapshot if one was asked for. This is a plain tuple because
 # a class is slow to pickle.
 Reply: TypeAlias = tuple[Any, list[str], bytes | None]
+
+STEP_METHODS = ("step", "gymnasium_step")
 
 
 class PoolConfig(NamedTuple):
@@ -46,8 +48,8 @@ class Worker:
         """
         pool = config.make()
         self.warnings: list[str] = []
-        self.core = pool._core
-        self.core.adapt(pool._arrange, None)  # the driver has packed the actions already
+        self.core = backend_of(pool)
+        take_packed_actions(pool)  # the driver has packed the actions already
         space = pool.single_observation_space
         self.obs_row = (space.dtype, space.shape) if isinstance(space, Box) else None
         warnings.simplefilter("always", RuntimeWarning)
@@ -85,14 +87,14 @@ class Worker:
     def bind_output(self, shared_buffer: SharedBuffer, call: Call) -> Call:
         """Make a step write a `Box` observation straight into the shared buffer, to save a copy."""
         method, arguments = call
-        if method != "step" or not self.obs_row:
+        if method not in STEP_METHODS or not self.obs_row:
             return call
-        actions, ids, for_gymnasium, _ = arguments
+        actions, ids, _ = arguments
         if not len(ids):
             return call
         dtype, shape = self.obs_row
         (obs,) = shared_buffer.views([(dtype, (len(ids), *shape))])
-        return method, (actions, ids, for_gymnasium, (None, None, None, obs))
+        return method, (actions, ids, {"obs": {"obs": obs}})
 
     def try_to_run(self, calls: list[Call], wants_checkpoint: bool) -> Reply | Exception:
         """As `run`, but return any exception, for the driver to raise."""

@@ -11,7 +11,9 @@ from shoal.compat import envpool as our_envpool
 from support import assert_same
 
 ENVPOOL_IDS = {
-    e.task: e.id for e in _registry.ENTRIES.values() if e.family == "atari" and e.envpool
+    e.implied["_game"]: e.id
+    for e in _registry.ENTRIES.values()
+    if e.family == "atari" and e.id[:4] != "ALE/"
 }
 ROM_KINDS = ["video", "stopping", "cpu", "noise"]
 

@@ -8,7 +8,11 @@ from shoal import _registry
 
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
-GAMES = {entry.task: entry.id for entry in _registry.ENTRIES.values() if entry.id[:4] == "ALE/"}
+GAMES = {
+    entry.implied["_game"]: entry.id
+    for entry in _registry.ENTRIES.values()
+    if entry.id[:4] == "ALE/"
+}
 RAM_BYTES = 128
 
 
@@ -55,7 +59,7 @@ class Lockstep:
     def compare(self, obs, info):
         ale = self.theirs
         where = f"{self.label}, frame {self.frame}"
-        ram = self.ours._core.column(0, None)[0, :RAM_BYTES]
+        ram = self.ours._core.column("play", None)[0, :RAM_BYTES]
         assert ram.tobytes() == ale.getRAM().tobytes(), f"RAM: {where}"
         ale.getScreenRGB(self.screen)
         if obs.tobytes() != self.screen.tobytes():
@@ -75,12 +79,12 @@ class Lockstep:
 
     def poke(self, values):
         """Set some bytes of RAM, given by index."""
-        state = self.ours._core.column(0, None)
+        state = self.ours._core.column("play", None)
         # Write the last byte last: ALE's getRAM reads it last, which leaves it on the data bus.
         for index, value in [*values.items(), (RAM_BYTES - 1, state[0, RAM_BYTES - 1])]:
             state[0, index] = value
             self.theirs.setRAM(int(index), int(value))
-        self.ours._core.set_column(0, state)
+        self.ours._core.set_column("play", state)
 
     def play(self, frames, random, poke_every=None, reset_every=None):
         """Play random and held actions, resetting at game over. Return the number of resets."""

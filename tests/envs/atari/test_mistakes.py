@@ -116,7 +116,7 @@ def test_a_noop_max_of_zero_means_none(preset):
     ale.loadROM(str(ale_py.roms.get_rom_path("asterix")))
     ale.reset_game()
     assert_same(np.array(envs.render()), np.array([ale.getScreenRGB()] * 4))
-    assert_same(envs.pool._core.column(0, None)[:, :128], np.array([ale.getRAM()] * 4))
+    assert_same(envs.pool._core.column("play", None)[:, :128], np.array([ale.getRAM()] * 4))
 
 
 def lose_a_life(pool):

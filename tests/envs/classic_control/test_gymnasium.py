@@ -91,7 +91,9 @@ def test_one_step_from_the_same_state_agrees_to_1e_12(env_id):
     envs.reset(seed=0, options={"low": -3, "high": 3} if env_id == "Acrobot-v1" else None)
 
     def state():
-        return np.stack([envs.pool._core.column(i, None) for i in range(width)], axis=1)
+        return np.stack(
+            [envs.pool._core.column(f.name, None) for f in envs.pool._spec.state[:width]], axis=1
+        )
 
     for t, actions in enumerate(draw_actions(envs, 40)):
         before = state()

@@ -9,7 +9,7 @@ from support import assert_same, rows
 
 def physics_of(envs):
     """Return env 0's qpos, qvel and act, followed by the solver's warm start."""
-    return envs.pool._core.column(0, None)[0, 1:]
+    return envs.pool._core.column("physics", None)[0, 1:]
 
 
 def check_beside_dm_control(env_id, episodes, steps, seed=3, theirs=None):
@@ -43,9 +43,9 @@ def share_the_objects_angle(ours, theirs):
     if (own != qpos).any():
         qpos[:] = own
         theirs.physics.after_reset()
-        state = ours.pool._core.column(0, None)
+        state = ours.pool._core.column("physics", None)
         state[0, -len(qpos) :] = theirs.physics.data.qacc_warmstart
-        ours.pool._core.set_column(0, state)
+        ours.pool._core.set_column("physics", state)
 
 
 def check_close(ours, theirs):

@@ -13,7 +13,7 @@ from shoal import _registry
 def load_dm_control(env_id, seed):
     from dm_control import suite
 
-    env = suite.load(*_registry.find(env_id).task.split(), task_kwargs={"random": seed})
+    env = suite.load(*_registry.find(env_id).implied["_task"].split(), task_kwargs={"random": seed})
     type(env.physics).contexts = None  # or one task's reset would start a renderer
     return env
 

@@ -15,7 +15,7 @@ IDS = shoal.list_envs("dm_control")
 def test_we_have_the_whole_suite():
     from dm_control import suite
 
-    assert {tuple(_registry.find(i).task.split()) for i in IDS} == set(suite.ALL_TASKS)
+    assert {tuple(_registry.find(i).implied["_task"].split()) for i in IDS} == set(suite.ALL_TASKS)
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -35,7 +35,7 @@ def test_lqr_ends_only_at_rest():
     assert envs.spec.max_episode_steps is None
     envs.reset(seed=0)
     theirs.reset()
-    envs.pool._core.set_column(0, 1e-8 * envs.pool._core.column(0, None))
+    envs.pool._core.set_column("physics", 1e-8 * envs.pool._core.column("physics", None))
     with theirs.physics.reset_context():
         theirs.physics.set_state(physics_of(envs)[:4])
     *_, terminated, truncated, info = envs.step([[0.0]])

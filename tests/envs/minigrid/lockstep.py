@@ -12,7 +12,7 @@ from minigrid.core.world_object import Wall
 
 import shoal
 from envs.minigrid import policy
-from shoal._families.minigrid.painter import CODES
+from shoal._families.minigrid.renderer import CODES
 
 gymnasium.register_envs(minigrid)
 IDS = shoal.list_envs("minigrid")
@@ -36,9 +36,8 @@ def assert_same_obs(obs, expected):
 
 def assert_same_world(pool, theirs):
     """Compare the hidden state: the whole grid, the agent, and the random generator."""
-    names = [field.name for field in pool._spec.state]
     grid, episode, stream = (
-        pool._core.column(names.index(name), None)[0] for name in ("grid", "episode", "_random")
+        pool._core.column(name, None)[0] for name in ("grid", "episode", "_random")
     )
     cells = [list(cell.encode()) if cell else [1, 0, 0] for cell in theirs.grid.grid]
     assert CODES[grid.ravel()].tolist() == cells

@@ -29,7 +29,7 @@ def test_every_id_briefly(env_id):
     # skip to the last steps of an episode
     pair.reset()
     theirs.step_count = theirs.max_steps - 2
-    ours.pool._core.set_column(2, np.array([theirs.step_count], np.uint32))
+    ours.pool._core.set_column("steps", np.array([theirs.step_count], np.uint32))
     assert [pair.step(0), pair.step(1)] == [False, True]
 
 

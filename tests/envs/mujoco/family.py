@@ -19,6 +19,6 @@ FAMILY = Family(
     stored=[Case("Ant-v5"), Case("Hopper-v5"), Case("Humanoid-v4"), Case("Pusher-v5")],
     describe_platform=describe_platform,
     fuzzed_from_python=["Reacher-v5", "Ant-v5"],
-    docs=Docs("Gymnasium's MuJoCo", "mujoco", text_option="xml_file"),
+    docs=Docs("Gymnasium's MuJoCo", "mujoco"),
     bench=Bench(["HalfCheetah-v5", "Ant-v5", "Humanoid-v5"], report="physics"),
 )

@@ -27,10 +27,10 @@ def no_log_file(tmp_path, monkeypatch):
 
 
 def upset(pool, env, speed=9e9):
-    state = pool._core.column(0, None)
-    model = pool._completed["_description"].model
+    state = pool._core.column("physics", None)
+    model = pool._resolved["_description"].model
     state[env, 1 + model.nq : 1 + model.nq + model.nv] = speed
-    pool._core.set_column(0, state)
+    pool._core.set_column("physics", state)
 
 
 @pytest.mark.parametrize("env_id", ["Ant-v5", "WalkerWalk-v1"])
@@ -148,9 +148,9 @@ def test_versions_that_are_not_supported(monkeypatch):
         with pytest.raises(
             RuntimeError, match=f"not supported: its {old[1:].partition('=')[0]} is"
         ):
-            _core.Pool("Ant-v5", 1, 1, 1, 0, 0, {"_description": description.replace(old, new)})
+            _core.Pool("Ant-v5", options={"_description": description.replace(old, new)})
     with pytest.raises(ValueError, match="must be made from Python"):
-        _core.Pool("Ant-v5", 1, 1, 1, 0, 0, {})
+        _core.Pool("Ant-v5")
     monkeypatch.setattr(mujoco, "__version__", "3.2.7")
     with pytest.raises(RuntimeError, match=r"MuJoCo 3\.2\.7 is not supported; Shoal needs 3\.3"):
         binding.load_mujoco()

@@ -26,6 +26,6 @@ FAMILY = Family(
         Case("NChain-v0"),
         Case("Taxi-v4", {"is_rainy": True, "fickle_passenger": True}),
     ],
-    docs=Docs("Toy text", text_option="map_name"),
+    docs=Docs("Toy text"),
     bench=Bench(shoal.list_envs("toy_text"), report="grids"),
 )

@@ -49,7 +49,7 @@ def test_a_new_seed_leaves_nothing_of_the_old_one(env_id):
 def test_every_bit_of_a_large_seed_counts(env_id):
     pool = shoal.Pool(env_id, 5)
     pool.reset(seed=[5, 5 + 2**32, 5 + 2**40, 5 + 2**64, 5 + 2**100])
-    assert len(np.unique(pool._core.column(1, None), axis=0)) == 5
+    assert len(np.unique(pool._core.column("twister", None), axis=0)) == 5
 
 
 def test_we_have_every_id():

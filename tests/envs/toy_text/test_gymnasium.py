@@ -157,9 +157,9 @@ def test_every_taxi_transition():
     scenes, actions = np.array(list(itertools.product(range(500), range(6)))).T
     envs = shoal.make("Taxi-v4", len(scenes))
     envs.reset(seed=0)
-    state = envs.pool._core.column(0, None)
+    state = envs.pool._core.column("state", None)
     state.view(np.uint16)[:, 0] = scenes
-    envs.pool._core.set_column(0, state)
+    envs.pool._core.set_column("state", state)
     *results, _, info = envs.step(actions)
     wanted = [table.P[scene][action][0][1:] for scene, action in zip(scenes, actions, strict=True)]
     assert list(zip(*results, strict=True)) == wanted

@@ -27,6 +27,7 @@ from shoal._cli.check.harness import (
 )
 from shoal._engine import spaces, trees
 from shoal._engine.description import Field
+from shoal._pool import read_column, write_column
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -94,13 +95,13 @@ def check_determinism(harness: Harness) -> None:
 def check_replay(harness: Harness) -> None:
     """Check that putting the state columns back makes the env play the same steps again."""
     pool = harness.start()
-    own = [field for field in harness.description.state if not field.name.startswith("_")]
-    saved, columns = pool.snapshot(), [pool._core.column(index, None) for index in range(len(own))]
+    own = [field.name for field in harness.description.state if not field.name.startswith("_")]
+    saved, columns = pool.snapshot(), {name: read_column(pool, name) for name in own}
     rollout(pool, harness.actions[::-1])
     pool.restore(saved)
     # Restore the env's raw columns too. Whether a snapshot omits bytes is for check_snapshots.
-    for index, column in enumerate(columns):
-        pool._core.set_column(index, column)
+    for name, column in columns.items():
+        write_column(pool, name, column)
     compare(
         rollout(pool, harness.actions),
         harness.expected,

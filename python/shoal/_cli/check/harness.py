@@ -76,7 +76,12 @@ class Harness:
         self.description = describe(self.make(1))
         entry = _registry.find(env_id)
         own = {k: v for k, v in options.items() if k in entry.option_names}
-        self.core = _core.Pure(entry.address, 0, 0, 1, options.get("max_episode_steps", 0), 0, own)
+        self.core = _core.Pure(
+            entry.address or env_id,
+            num_threads=1,
+            max_episode_steps=options.get("max_episode_steps", 0),
+            options=own,
+        )
 
     def make(self, num_envs: int, num_threads: int = 1) -> shoal.Pool:
         return shoal.Pool(self.id, num_envs, num_threads=num_threads, **self.options)

@@ -1,53 +1,22 @@
-from __future__ import annotations
+"""Atari 2600 games. The engine emulates and draws them, and their ROMs come from ale-py."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from shoal import _core, _extras
-from shoal._families.traits import EnvPoolForm, Family, SeedReporter
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+from shoal._engine.description import Description
+from shoal._families import Family, Options, Reference, SeedReporter
 
 
-def add_rom(game: str | None, options: dict[str, Any]) -> dict[str, Any]:
-    """Find the game's ROM in ale-py, unless the options name a file."""
-    if options.get("rom") is not None:
-        return options
-    roms = _extras.require("ale_py", extra="atari").roms
-    game = options.get("_game", game)
-    if game not in roms.get_all_rom_ids():
-        _core.fail_unknown("game", str(game), list(roms.get_all_rom_ids()))
-    return options | {"rom": str(roms.get_rom_path(game))}
-
-
-def envpool_form(env_id: str, game: str | None) -> EnvPoolForm | None:
-    if env_id.startswith("ALE/"):
-        return None
-    defaults = {
-        "stack_num": 4,
-        "frame_skip": 4,
-        "noop_max": 30,
-        "zero_discount_on_life_loss": False,
-        "episodic_life": False,
-        "reward_clip": False,
-        "use_fire_reset": True,
-        "img_height": 84,
-        "img_width": 84,
-        "task": game,
-        "mode": -1,
-        "difficulty": -1,
-        "full_action_space": False,
-        "repeat_action_probability": 0.0,
-        "use_inter_area_resize": True,
-        "gray_scale": True,
-    }
-    options = {name: ("_game" if name == "task" else name, v) for name, v in defaults.items()}
-    return EnvPoolForm(options, fixed_for_dm={"_report_dm": True})
+def is_ale_id(env_id: str) -> bool:
+    """Return whether an id is ale-py's. The others default to the preset "envpool"."""
+    return env_id.startswith("ALE/")
 
 
 def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
+    """Return info["seeds"] as ale-py's reset does: two words derived from each env's seed."""
     is_seeded = np.array([seed is not None for seed in seeds])
     words = np.empty(len(seeds), object)
     for env in np.flatnonzero(is_seeded).tolist():
@@ -55,13 +24,27 @@ def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
     return {"seeds": words, "_seeds": is_seeded} if is_seeded.any() else {}
 
 
-# The protocols that go through Gymnasium. "plain" is that of an ALE/ id with no preset.
-SEED_REPORTERS: dict[str, SeedReporter] = {"plain": report_seeds, "gymnasium": report_seeds}
+class Atari(Family):
+    def reference(self, env_id: str, implied: Options) -> Reference:
+        if is_ale_id(env_id):
+            return Reference("ale_py", "atari", (env_id,))
+        return Reference("envpool", None, (env_id,), "envpool:make_gymnasium")
+
+    def resolve_options(self, implied: Options, given: Options) -> Options:
+        """Find the game's ROM in ale-py, unless the options name a file."""
+        if given.get("rom") is not None:
+            return given
+        roms = _extras.require("ale_py", extra="atari").roms
+        game = given.get("_game", implied["_game"])
+        if game not in roms.get_all_rom_ids():
+            _core.fail_unknown("game", str(game), list(roms.get_all_rom_ids()))
+        return {**given, "rom": str(roms.get_rom_path(game))}
+
+    def seed_reporter(self, description: Description) -> SeedReporter | None:
+        """Report seeds in the protocols whose reference is ale-py's Gymnasium env."""
+        preset = description.given_options.get("preset")
+        uses_gymnasium = preset == "gymnasium" if preset else is_ale_id(description.id)
+        return report_seeds if uses_gymnasium else None
 
 
-def seed_reporter(env_id: str, options: Mapping[str, Any]) -> SeedReporter | None:
-    own = "plain" if env_id.startswith("ALE/") else "envpool"
-    return SEED_REPORTERS.get(options.get("preset") or own)
-
-
-FAMILY = Family(add_rom, envpool_form, render_fps=lambda _: 30, seed_reporter=seed_reporter)
+FAMILY = Atari()

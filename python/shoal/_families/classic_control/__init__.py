@@ -1,46 +1,64 @@
+"""Gymnasium's classic control envs, drawn by Gymnasium's own classes from Shoal's state."""
+
 import math
-from collections.abc import Mapping
 from typing import Any
 
+import gymnasium
 import numpy as np
+from gymnasium.envs.registration import load_env_creator
+from numpy.typing import ArrayLike
 
-from shoal._families.traits import EnvPoolForm, Family
-
-ENVPOOL_FORMS = {
-    "Acrobot-v1": EnvPoolForm(fixed={"_report_angles": True}, info={"state": "angles"}),
-    "CartPole-v0": EnvPoolForm(aliases={"phys2d/CartPole-v0": {}}),
-    "CartPole-v1": EnvPoolForm(aliases={"phys2d/CartPole-v1": {}}),
-    "Pendulum-v1": EnvPoolForm(
-        options={"version": ("_version", 1)},
-        aliases={"Pendulum-v0": {"version": 0}, "phys2d/Pendulum-v0": {"version": 0}},
-    ),
-}
+from shoal import _extras
+from shoal._engine import arguments
+from shoal._engine.rendering import Frame, PoolView, Renderer
+from shoal._families import Family, Options, Reference
 
 
-def pose(reference: Any, state: dict[str, Any]) -> None:
+def reference_class(env_id: str) -> Any:
+    return load_env_creator(str(gymnasium.spec(env_id).entry_point))
+
+
+def load_state_into_reference(reference: Any, state: dict[str, Any]) -> None:
+    """Copy one env's columns into Gymnasium's env, whose `state` has them in the same order."""
     state.pop("is_float32", None)
     torque = state.pop("last_torque", math.nan)
     reference.last_u = None if math.isnan(torque) else np.float32(torque)
     reference.state = np.array(list(state.values()))
 
 
-def gymnax_vectors(env_id: str) -> dict[str, list[str]]:
-    torques = ["torque_0", "torque_1", "torque_2"]
-    return {"available_torque": torques} if env_id == "Acrobot-v1" else {}
+class ClassicControlRenderer(Renderer):
+    def __init__(self, view: PoolView) -> None:
+        super().__init__(view)
+        _extras.require("pygame", extra="render")
+        self.columns = arguments.public(field.name for field in view.description.state)
+        self.reference = reference_class(view.description.id)(render_mode="rgb_array")
+
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
+        frames = []
+        for state in self.view.states(self.columns, env_id):
+            load_state_into_reference(self.reference, state)
+            frames.append(self.reference.render())
+        return tuple(frames)
+
+    def show(self, env_id: ArrayLike) -> None:
+        """Use Gymnasium's own window, which also keeps to the frame rate."""
+        if self.reference.render_mode != "human":
+            self.reference = type(self.reference)(render_mode="human")
+        self.frames(env_id)
+
+    def close(self) -> None:
+        self.reference.close()
 
 
-def gymnax_derived(params: Mapping[str, float]) -> dict[str, float]:
-    if "masspole" not in params:
-        return {}
-    return {
-        "total_mass": params["masspole"] + params["masscart"],
-        "polemass_length": params["masspole"] * params["length"],
-    }
+class ClassicControl(Family):
+    def reference(self, env_id: str, implied: Options) -> Reference:
+        return Reference("gymnasium", None, (env_id,))
+
+    def render_fps(self, view: PoolView) -> int:
+        return int(reference_class(view.description.id).metadata["render_fps"])
+
+    def make_renderer(self, view: PoolView) -> Renderer:
+        return ClassicControlRenderer(view)
 
 
-FAMILY = Family(
-    envpool=lambda env_id, _: ENVPOOL_FORMS.get(env_id, EnvPoolForm()),
-    pose=pose,
-    gymnax_vectors=gymnax_vectors,
-    gymnax_derived=gymnax_derived,
-)
+FAMILY = ClassicControl()

@@ -1,41 +1,29 @@
-"""dm_control's suite."""
+"""The tasks of dm_control's suite, whose models come from the installed dm_control."""
 
-from __future__ import annotations
+from shoal._engine.rendering import PoolView, Renderer
+from shoal._families import Family, Options, Reference
+from shoal._libmujoco import models, renderer
 
-from typing import Any
-
-from shoal._families.traits import EnvPoolForm, Family
-from shoal._libmujoco import models, painter
-
-VIEW = {"width": 320, "height": 240, "camera_id": 0}
-
-# EnvPool's default frame_skip, where it is not 1.
-FRAME_SKIPS = {"ball_in_cup": 10, "dog": 3, "finger": 2, "fish": 10, "hopper": 4, "humanoid": 5}
-FRAME_SKIPS |= {"humanoid_CMU": 10, "manipulator": 10, "quadruped": 4, "stacker": 10}
-FRAME_SKIPS |= {"swimmer": 15, "walker": 10}
+RENDER_DEFAULTS = {"width": 320, "height": 240, "camera_id": 0}
 
 
-def add_model(task: str | None, options: dict[str, Any]) -> dict[str, Any]:
-    description, frame_skip = models.of_dm_control(options.get("_task", task))
-    own = {"_description": description, "_identity": description.identity}
-    return {"frame_skip": frame_skip} | options | own
+class DmControl(Family):
+    python_options = tuple(renderer.OPTIONS)
+
+    def reference(self, env_id: str, implied: Options) -> Reference:
+        domain_and_task = tuple(implied["_task"].split())
+        return Reference("dm_control", "dm-control", domain_and_task, "dm_control.suite:load")
+
+    def resolve_options(self, implied: Options, given: Options) -> Options:
+        """Load the task's model, and take the default `frame_skip` from dm_control."""
+        model, frame_skip = models.of_dm_control(given.get("_task", implied["_task"]))
+        return {"frame_skip": frame_skip, **given, **model.as_options()}
+
+    def render_fps(self, view: PoolView) -> int:
+        return renderer.frame_rate(view)
+
+    def make_renderer(self, view: PoolView) -> Renderer:
+        return renderer.MujocoRenderer(view, RENDER_DEFAULTS)
 
 
-def envpool_form(_: str, task: str | None) -> EnvPoolForm:
-    domain, name = str(task).split()
-    options = {
-        "frame_skip": ("frame_skip", FRAME_SKIPS.get(domain, 1)),
-        "frame_stack": (None, 1),
-        "task_name": (None, name),
-    }
-    limit = {"max_episode_steps": 1000}
-    return EnvPoolForm(options, {"_envpool": True}, defaults=limit, is_dm_control=True)
-
-
-FAMILY = Family(
-    add_model,
-    envpool_form,
-    render_fps=painter.frame_rate,
-    painter=lambda pool: painter.Painter(pool, pool._completed["_description"].model, VIEW),
-    python_options=tuple(painter.OPTIONS),
-)
+FAMILY = DmControl()

@@ -1,55 +1,51 @@
-"""Gymnasium's MuJoCo tasks."""
-
-from __future__ import annotations
+"""Gymnasium's MuJoCo tasks, whose models are Gymnasium's XML files or the user's."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 from shoal import _core
-from shoal._families.mujoco import envpool
-from shoal._families.traits import Family
-from shoal._libmujoco import models, painter
+from shoal._engine.rendering import PoolView, Renderer
+from shoal._families import Family, Options, Reference
+from shoal._libmujoco import models, renderer
 
-if TYPE_CHECKING:
-    from shoal._pool import Pool
-
-NEED_MUJOCO_PY = {
-    "v2": [*envpool.TASKS],
-    "v3": ["Ant", "HalfCheetah", "Hopper", "Humanoid", "Swimmer", "Walker2d"],
-}
-RETIRED = {
+TASKS_WITH_V3 = ["Ant", "HalfCheetah", "Hopper", "Humanoid", "Swimmer", "Walker2d"]
+OTHER_TASKS = ["HumanoidStandup", "InvertedDoublePendulum", "InvertedPendulum", "Pusher", "Reacher"]
+NEED_MUJOCO_PY = {"v2": TASKS_WITH_V3 + OTHER_TASKS, "v3": TASKS_WITH_V3}
+RETIRED_IDS = {
     f"{task}-{version}": f"it needs mujoco-py; use {task}-{'v5' if task == 'Pusher' else 'v4'}"
     for version, tasks in NEED_MUJOCO_PY.items()
     for task in tasks
 } | {"Pusher-v4": "it needs MuJoCo 2; use Pusher-v5"}
 
 
-def add_model(xml_file: str | None, options: dict[str, Any]) -> dict[str, Any]:
-    description = models.of_gymnasium(options.get("xml_file", xml_file))
-    options = options | {"_description": description, "_identity": description.identity}
-    if isinstance(name := options.get("main_body"), str):
-        bodies = [description.model.body(i).name for i in range(description.model.nbody)]
-        if name not in bodies:
-            _core.fail_unknown("main_body", name, bodies)
-        options["main_body"] = bodies.index(name)
-    return options
+class Mujoco(Family):
+    python_options = tuple(renderer.OPTIONS)
+    retired_ids = RETIRED_IDS
+
+    def reference(self, env_id: str, implied: Options) -> Reference:
+        return Reference("mujoco", "mujoco", (env_id,))
+
+    def resolve_options(self, implied: Options, given: Options) -> Options:
+        """Load the model, and replace a `main_body` that is a name by its index."""
+        description = models.of_gymnasium(given.get("xml_file", implied["xml_file"]))
+        options = {**given, **description.as_options()}
+        if isinstance(name := options.get("main_body"), str):
+            bodies = [description.model.body(i).name for i in range(description.model.nbody)]
+            if name not in bodies:
+                _core.fail_unknown("main_body", name, bodies)
+            options["main_body"] = bodies.index(name)
+        return options
+
+    def render_fps(self, view: PoolView) -> int:
+        return renderer.frame_rate(view)
+
+    def make_renderer(self, view: PoolView) -> Renderer:
+        """Use the camera that the task's module in Gymnasium sets up."""
+        module, _, _ = str(gymnasium.spec(view.description.id).entry_point).partition(":")
+        camera = getattr(importlib.import_module(module), "DEFAULT_CAMERA_CONFIG", None)
+        defaults = {"width": 480, "height": 480, "default_camera_config": camera}
+        return renderer.MujocoRenderer(view, defaults)
 
 
-def make_painter(pool: Pool, model: Any) -> painter.Painter:
-    module = importlib.import_module(str(gymnasium.spec(pool.id).entry_point).partition(":")[0])
-    camera = getattr(module, "DEFAULT_CAMERA_CONFIG", None)
-    return painter.Painter(
-        pool, model, {"width": 480, "height": 480, "default_camera_config": camera}
-    )
-
-
-FAMILY = Family(
-    add_model,
-    envpool.form,
-    render_fps=painter.frame_rate,
-    painter=lambda pool: make_painter(pool, pool._completed["_description"].model),
-    python_options=tuple(painter.OPTIONS),
-    retired=RETIRED,
-)
+FAMILY = Mujoco()

@@ -1,10 +1,15 @@
-"""EnvPool's interface over Shoal's envs: `from shoal.compat import envpool`."""
+"""EnvPool's interface over Shoal's envs: `from shoal.compat import envpool`.
+
+An `EnvSpec` looks an id up in `_tables`, which has EnvPool's names and defaults for each family,
+and translates EnvPool's options into Shoal's. The pool classes wrap a `shoal.Pool`, and return its
+results in the form of Gymnasium, old gym or dm_env.
+"""
 
 import sys as _sys
 from typing import Any as _Any
 
-from shoal import _core
-from shoal.compat.envpool import _gym, _spec, python
+from shoal import _core, _extras
+from shoal.compat.envpool import _gym, python
 from shoal.compat.envpool._gym import GymnasiumEnvPool
 from shoal.compat.envpool._pool import EnvPool
 from shoal.compat.envpool._spec import EnvSpec, list_all_envs
@@ -49,9 +54,16 @@ def make_gym(task_id: str, *, four_values: bool | None = None, **options: _Any) 
     return _gym.four_value_class()(EnvSpec(task_id, **{"gym_reset_return_info": False} | options))
 
 
+def _dm_pool_class() -> _Any:
+    _extras.require("dm_env", extra="dm")
+    from shoal.compat.envpool._dm import DMEnvPool
+
+    return DMEnvPool
+
+
 def make_dm(task_id: str, **options: _Any) -> _Any:
     """Make a pool whose `step` gives a batched `dm_env.TimeStep`."""
-    return _spec.dm_flavour().DMEnvPool(EnvSpec(task_id, **options))
+    return _dm_pool_class()(EnvSpec(task_id, **options))
 
 
 def make_spec(task_id: str, **options: _Any) -> EnvSpec:
@@ -61,7 +73,7 @@ def make_spec(task_id: str, **options: _Any) -> EnvSpec:
 
 def __getattr__(name: str) -> _Any:
     if name == "DMEnvPool":
-        return _spec.dm_flavour().DMEnvPool
+        return _dm_pool_class()
     raise AttributeError(f"Shoal's envpool interface has no {name!r}")
 
 

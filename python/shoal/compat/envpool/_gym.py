@@ -1,4 +1,4 @@
-"""The flavours that return Gymnasium's five values and old gym's four."""
+"""The pool classes whose `step` returns Gymnasium's five values, or old gym's four."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class GymLike(EnvPool):
-    """As in EnvPool, all four spaces are those of one env."""
+    """What both classes share. As in EnvPool, all four spaces are those of one env."""
 
     def __init__(self, spec: EnvSpec) -> None:
         super().__init__(spec)
@@ -62,10 +62,10 @@ class GymLike(EnvPool):
 
 
 class GymnasiumEnvPool(GymLike, VectorEnv[Any, Any, Any], gymnasium.Env[Any, Any]):  # type: ignore[misc]
-    """Like EnvPool's, it is both a VectorEnv and an Env, so that wrappers of both kinds take it."""
+    """What `make_gymnasium` returns: both a VectorEnv and an Env, for wrappers of either kind."""
 
     def __del__(self) -> None:
-        """Older Gymnasiums would call `close` here, even on a pool whose options were refused."""
+        """Do nothing. Older Gymnasiums call `close` here, even if `__init__` raised."""
 
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         return obs, reward, terminated, truncated, self._as_info(info)
@@ -75,6 +75,8 @@ class GymnasiumEnvPool(GymLike, VectorEnv[Any, Any, Any], gymnasium.Env[Any, Any
 
 
 class FourValues(GymLike):
+    """A pool with the interface of gym before 0.26."""
+
     _needs_reset_info = False
 
     def __init__(self, spec: EnvSpec) -> None:
@@ -102,12 +104,13 @@ def has_old_gym() -> bool:
 
 
 def gym_module() -> Any:
-    """Return gym if it is installed, because four-value code tests for its classes."""
+    """Return gym if it is installed, as old callers test for its classes, or else Gymnasium."""
     return importlib.import_module("gym" if importlib.util.find_spec("gym") else "gymnasium")
 
 
 @functools.cache
 def four_value_class() -> type[FourValues]:
+    """Return `FourValues` as a subclass of the installed library's `Env`."""
     return type("GymEnvPool", (FourValues, gym_module().Env), {})
 
 
@@ -117,6 +120,7 @@ def use_old_spaces(spec: EnvSpec) -> None:
 
 
 def old_space(space: Any) -> Any:
+    """Convert a Gymnasium space to the classes of `gym_module`."""
     spaces = gym_module().spaces
     if isinstance(space, gymnasium.spaces.Dict):
         return spaces.Dict({key: old_space(part) for key, part in space.items()})

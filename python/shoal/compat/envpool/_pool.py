@@ -1,4 +1,4 @@
-"""What EnvPool's three flavours share. All of Shoal's leniency is here."""
+"""The base of EnvPool's pool classes, and the loose forms of seeds and actions that it takes."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shoal import _core
-from shoal._engine import arguments
+from shoal._pool import count_in_flight, reseed
+from shoal.compat.envpool._plan import make_pool
+from shoal.compat.envpool._spec import EnvSpec, plan_of
 from shoal.compat.envpool._viewer import Viewer
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
-
-    from shoal.compat.envpool._spec import EnvSpec
 
 
 class EnvPool(abc.ABC):
@@ -28,9 +28,11 @@ class EnvPool(abc.ABC):
         config = spec.config
         if self._needs_reset_info and not config.gym_reset_return_info:
             raise ValueError("gym_reset_return_info=False needs make_gym(..., four_values=True)")
-        self._pool = spec._make_pool(config.num_envs, config.batch_size, self._is_dm)
-        self._info_keys = list(spec._info.items())
-        self._viewer = Viewer(self._pool, spec._viewing)
+        plan = plan_of(spec)
+        options = {**plan.own_options, **(plan.form.fixed_for_dm if self._is_dm else {})}
+        self._pool = make_pool(plan.id, plan.form, config, options)
+        self._info_keys = list(plan.info_keys.items())
+        self._viewer = Viewer(self._pool, plan.render_options)
         self.seed(config.env_seed or config.seed)
 
         self.spec: Any = spec
@@ -40,7 +42,7 @@ class EnvPool(abc.ABC):
 
     @abc.abstractmethod
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
-        """Put a timestep in this flavour's form, with operations that NumPy and JAX both have."""
+        """Convert a timestep to this class's form, using only operations that JAX can trace."""
 
     def _as_reset(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         return self._as_step(obs, reward, terminated, truncated, info)
@@ -55,7 +57,7 @@ class EnvPool(abc.ABC):
 
     def seed(self, seed: Any = None) -> None:
         """Reseed the envs, from their next episode on: env i with `seed + i`, or from a list."""
-        self._pool._core.seed(*arguments.read_reset(read_seed(seed, len(self)), None, None))
+        reseed(self._pool, read_seed(seed, len(self)))
 
     def async_reset(self) -> None:
         """Reset every env, and leave the results for `recv`."""
@@ -74,7 +76,7 @@ class EnvPool(abc.ABC):
             reward = np.zeros(len(info["env_id"]), np.float32)
             return self._as_reset(obs, reward, reward != 0, reward != 0, info)
 
-        if ids is not None and pool._core.count_in_flight() + len(ids) < pool.batch_size:
+        if ids is not None and count_in_flight(pool) + len(ids) < pool.batch_size:
             raise RuntimeError(
                 f"this reset would leave fewer than batch_size={pool.batch_size} envs in flight, "
                 "so it could never return"
@@ -92,7 +94,7 @@ class EnvPool(abc.ABC):
 
     def recv(self) -> Any:
         """Return the first `batch_size` envs to finish or, in a sync pool, all that were sent."""
-        count = None if self.is_async else self._pool._core.count_in_flight() or None
+        count = None if self.is_async else count_in_flight(self._pool) or None
         return self._as_step(*self._pool.recv(count))
 
     def xla(self) -> tuple[Any, Any, Any, Any]:
@@ -118,7 +120,7 @@ class EnvPool(abc.ABC):
         return self._viewer.render(env_ids, camera_id)
 
     def close(self, **_: Any) -> None:
-        """Close any window. The envs are freed with this object, as callers go on using them."""
+        """Close any window. The envs stay open, because callers use them after `close`."""
         self._viewer.close()
 
     def __len__(self) -> int:

@@ -1,17 +1,22 @@
-"""EnvPool's ids and options, and their translation into a Shoal pool."""
+"""`EnvSpec`, which checks EnvPool's ids and options and describes the pool that they give."""
 
-import collections
-import functools
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shoal import _core, _extras, _registry
-from shoal._families import EnvPoolForm
-from shoal._pool import Pool
+from shoal._engine.description import Field
+from shoal._env_base import describe
+from shoal.compat import _old_pickles
+from shoal.compat.envpool._form import Form
+from shoal.compat.envpool._plan import Plan, make_pool, record_type
+from shoal.compat.envpool._tables import find_form
 
+_old_pickles.install()
+
+# The options that every id has, with their defaults.
 COMMON = {
     "num_envs": 1,
     "batch_size": 0,
@@ -25,7 +30,7 @@ COMMON = {
 }
 
 # EnvPool takes these too, but keeps them out of its config.
-VIEWING = {
+RENDER_OPTIONS = {
     "render_mode": None,
     "render_env_id": 0,
     "render_width": 0,
@@ -44,26 +49,28 @@ UNSUPPORTED = {
 }
 
 
-@functools.cache
-def record_type(name: str, fields: tuple[str, ...]) -> Any:
-    """Return a named tuple type. Pools share it, so that JAX sees one tree structure."""
-    return collections.namedtuple(name, fields)
+class Task(NamedTuple):
+    """What one of EnvPool's ids stands for."""
+
+    entry: _registry.Entry
+    form: Form
+    changed_defaults: Mapping[str, Any]  # of an alias
 
 
-def dm_flavour() -> Any:
-    """Return the one module here that needs dm_env."""
+def import_dm_specs() -> Any:
+    """Return the module that makes dm_env's specs, or say how to install dm_env."""
     _extras.require("dm_env", extra="dm")
-    from shoal.compat.envpool import _dm
+    from shoal.compat.envpool import _dm_specs
 
-    return _dm
+    return _dm_specs
 
 
-def tasks() -> dict[str, tuple[_registry.Entry, EnvPoolForm, Mapping[str, Any]]]:
-    """Return, for each of EnvPool's ids, our entry, its form, and the defaults the id changes."""
+def tasks() -> dict[str, Task]:
+    """Return EnvPool's ids in the registry's order, with each id's aliases after it."""
     return {
-        task_id: (entry, form, defaults)
+        task_id: Task(entry, form, defaults)
         for entry in _registry.ENTRIES.values()
-        if (form := entry.envpool)
+        if (form := find_form(entry))
         for task_id, defaults in {entry.id: {}, **form.aliases}.items()
     }
 
@@ -73,16 +80,16 @@ def list_all_envs() -> list[str]:
     return list(tasks())
 
 
-def default_config(entry: _registry.Entry, form: EnvPoolForm) -> dict[str, Any]:
+def default_config(entry: _registry.Entry, form: Form) -> dict[str, Any]:
+    """Return an id's options with their defaults, in EnvPool's order."""
     config = COMMON | {"max_episode_steps": entry.max_episode_steps or 2**31 - 1}
     if entry.reward_threshold is not None:
         config["reward_threshold"] = entry.reward_threshold
     return config | dict(form.defaults) | {name: v for name, (_, v) in form.options.items()}
 
 
-def check_options(
-    options: Mapping[str, Any], defaults: Mapping[str, Any], form: EnvPoolForm
-) -> None:
+def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form: Form) -> None:
+    """Refuse unknown options, and unsupported ones that differ from their defaults."""
     fixed = {name: f"it can only be {v!r}" for name, (ours, v) in form.options.items() if not ours}
     unsupported = UNSUPPORTED | fixed
     for name, value in options.items():
@@ -92,19 +99,7 @@ def check_options(
             raise ValueError(f"{name}={value!r} is not supported: {unsupported[name]}")
 
 
-def translate(config: Any, form: EnvPoolForm) -> dict[str, Any]:
-    """Return our options. A range is open at an end that EnvPool has no option for."""
-    options: dict[str, Any] = {}
-    for theirs, (ours, _) in form.options.items():
-        name, _, end = str(ours).partition("[")
-        if end:
-            options.setdefault(name, [-np.inf, np.inf])[int(end[0])] = getattr(config, theirs)
-        elif ours:
-            options[name] = getattr(config, theirs)
-    return options
-
-
-def settle_seeds(config: dict[str, Any]) -> None:
+def move_seed_list(config: dict[str, Any]) -> None:
     """Move a list of seeds into `env_seed`, where EnvPool keeps it."""
     if np.ndim(config["seed"]):
         if len(config["env_seed"]):
@@ -114,58 +109,68 @@ def settle_seeds(config: dict[str, Any]) -> None:
 
 
 class EnvSpec:
-    """What a pool will be: its `config`, and the spaces and specs of one env."""
+    """A pool's `config`, and the spaces and specs of one of its envs."""
 
     def __init__(self, task_id: str, **options: Any) -> None:
         known = tasks()
         if task_id not in known:
             _registry.check_retired(task_id)
             _core.fail_unknown("env id", str(task_id), list(known))
-        self._entry, self._form, changed_defaults = known[task_id]
-        config = default_config(self._entry, self._form) | dict(changed_defaults)
-        own = self._entry.option_names if self._form.takes_own_options else ()
-        check_options(options, dict.fromkeys(own) | config | VIEWING, self._form)
-        self._own = {name: options[name] for name in own if name in options and name not in config}
+        entry, form, changed_defaults = known[task_id]
+        config = default_config(entry, form) | dict(changed_defaults)
+        own_names = entry.option_names if form.takes_own_options else ()
+        check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
+        own = {name: options[name] for name in own_names if name in options and name not in config}
 
         config = {name: options.get(name, default) for name, default in config.items()}
         config["batch_size"] = config["batch_size"] or config["num_envs"]
-        settle_seeds(config)
+        move_seed_list(config)
         self.config = record_type("Config", tuple(config))(**config)
         self.reward_threshold: float | None = config.get("reward_threshold")
-        self._viewing: dict[str, Any] = {name: options.get(name, v) for name, v in VIEWING.items()}
 
-        with self._make_pool(num_envs=1, batch_size=1) as sample:
-            self._layout = sample._spec
+        # a pool of one env checks the options' values, and has the spaces
+        one_env = self.config._replace(num_envs=1, batch_size=1)
+        with make_pool(entry.id, form, one_env, own) as sample:
+            description = describe(sample)
             self.gymnasium_observation_space = sample.single_observation_space
             self.gymnasium_action_space = sample.single_action_space
         self.observation_space: Any = self.gymnasium_observation_space
         self.action_space: Any = self.gymnasium_action_space
 
-        own_info = {f.name: f.name for f in self._layout.outputs if f.is_info}
-        declared_info = self._form.info
-        self._info = dict(own_info if declared_info is None else declared_info)
-
-    def _make_pool(self, num_envs: int, batch_size: int, for_dm: bool = False) -> Pool:
-        config, form = self.config, self._form
-        return Pool(
-            self._entry.id,
-            num_envs,
-            batch_size,
-            num_threads=config.num_threads or None,
-            max_episode_steps=config.max_episode_steps,
-            **translate(config, form),
-            **self._own,
-            **form.fixed,
-            **(form.fixed_for_dm if for_dm else {}),
-        )
+        rendering = {name: options.get(name, v) for name, v in RENDER_OPTIONS.items()}
+        self._plan = Plan(entry.id, form, own, rendering, description.outputs, description.action)
 
     def observation_spec(self) -> Any:
         """Return dm_env's specs for one env's observation, as a named tuple."""
-        return dm_flavour().observation_spec(self)
+        return import_dm_specs().observation_spec(self._plan)
 
     def action_spec(self) -> Any:
         """Return dm_env's spec for one env's action."""
-        return dm_flavour().field_spec("action", self._layout.action)
+        return import_dm_specs().field_spec("action", self._plan.action)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state if "_plan" in state else upgrade_state(state))
 
     def __repr__(self) -> str:
         return f"EnvSpec{repr(self.config).removeprefix('Config')}"
+
+
+def plan_of(spec: EnvSpec) -> Plan:
+    """Return Shoal's side of a spec. As an attribute, it would be public."""
+    return spec._plan  # noqa: SLF001
+
+
+def upgrade_state(state: Mapping[str, Any]) -> dict[str, Any]:
+    """Convert the attributes of a spec that Shoal 0.1.0 pickled."""
+    kept = dict(state)
+    layout = kept.pop("_layout")
+    del kept["_info"]
+    plan = Plan(
+        id=kept.pop("_entry").id,
+        form=Form(**vars(kept.pop("_form"))),
+        own_options=kept.pop("_own"),
+        render_options=kept.pop("_viewing"),
+        outputs=tuple(map(Field.read, layout["outputs"])),
+        action=Field.read(layout["action"]),
+    )
+    return kept | {"_plan": plan}

@@ -1,5 +1,6 @@
-"""EnvPool's render options."""
+"""EnvPool's `render` method and its options."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from shoal import _core
 from shoal._engine import arguments
+from shoal._engine.rendering import Renderer
 from shoal._pool import Pool
-from shoal._render import Renderer, renderer
+from shoal._render import make_renderer
 
 MODES = ["rgb_array", "human"]
 
 
 class Viewer:
-    def __init__(self, pool: Pool, options: dict[str, Any]) -> None:
+    """Renders a pool in one mode and size. It makes its renderer on first use."""
+
+    def __init__(self, pool: Pool, options: Mapping[str, Any]) -> None:
         self.pool = pool
         self.renderer: Renderer | None = None
         self.mode: str | None = options["render_mode"]
@@ -37,18 +41,27 @@ class Viewer:
         if self.mode == "human" and len(ids) != 1:
             raise ValueError(f"render_mode='human' shows one env at a time, not {len(ids)}")
 
-        self.renderer = self.renderer or renderer(self.pool, self.mode)
-        frames = self.renderer.frames(ids)
-        return None if self.mode == "human" else resize(np.stack(frames), *self.size)
+        self.renderer = self.renderer or make_renderer(self.pool)
+        if self.mode == "human":
+            self.renderer.show(ids)
+            return None
+        return resize(np.stack(self.renderer.frames(ids)), *self.size)
 
     def close(self) -> None:
         if self.renderer:
             self.renderer.close()
         self.renderer = None
 
+    # A renderer holds windows and graphics contexts, so a copy makes its own.
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"renderer": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, renderer=None)  # Shoal 0.1.0 stored its renderer
+
 
 def resize(frames: NDArray[np.uint8], height: int, width: int) -> NDArray[np.uint8]:
-    """Pick the nearest pixels. Zero keeps that side as it is."""
+    """Resize frames by nearest-neighbour sampling. A size of zero leaves that axis as it is."""
     for axis, size in ((1, height), (2, width)):
         if size:
             nearest = (2 * np.arange(size) + 1) * frames.shape[axis] // (2 * size)

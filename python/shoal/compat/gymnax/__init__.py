@@ -1,15 +1,19 @@
-"""gymnax's interface over Shoal's pure envs: `from shoal.compat import gymnax`."""
+"""gymnax's interface over Shoal's pure envs: `from shoal.compat import gymnax`.
+
+An `Environment` wraps a `shoal.jax.Env`. Its params are the env's physical constants and its time
+limit, which each step may change, and `_tables` has those that gymnax represents differently.
+"""
 
 from typing import Any as _Any
 
-import shoal as _shoal
+from shoal import _registry
 from shoal import jax as _jax
 from shoal.compat.gymnax._env import Environment, EnvState
 from shoal.compat.gymnax._spaces import spaces
 
 __all__ = ["EnvState", "Environment", "make", "registered_envs", "spaces"]
 
-registered_envs = _shoal.list_envs()
+registered_envs = _registry.list_envs()
 
 
 def make(env_id: str, *, six_values: bool = False, **options: _Any) -> tuple[Environment, _Any]:

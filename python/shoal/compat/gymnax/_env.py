@@ -1,3 +1,5 @@
+"""gymnax's `Environment` and `EnvState`, over a pure env."""
+
 from __future__ import annotations
 
 import dataclasses
@@ -9,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from shoal._env_base import describe
 from shoal._xla import ffi
 from shoal.compat.gymnax import _params, _spaces
 
@@ -52,7 +55,7 @@ class Environment:
 
     @property
     def num_actions(self) -> int:
-        action = self._pure._spec.action
+        action = describe(self._pure).action
         return action.choices or math.prod(action.shape)
 
     def action_space(self, params: Any = None) -> Any:
@@ -62,14 +65,15 @@ class Environment:
         return _spaces.convert(self._bounded(params).observation_space)
 
     def _bounded(self, params: Any) -> Any:
-        """Return the env whose spaces follow from `params`, as far as they are known yet."""
+        """Return an env whose spaces have the bounds of `params`. Traced params are ignored."""
         known = {
             name: value
             for name, value in self._translator.changes(params).items()
             if name in self._translator.values and not ffi.is_traced(value)
             if np.ndim(value) == 0 and math.isfinite(value)
         }
-        return type(self._pure)(self.name, **self._pure._options | known) if known else self._pure
+        options = {**describe(self._pure).given_options, **known}
+        return type(self._pure)(self.name, **options) if known else self._pure
 
     def reset(self, key: jax.Array, params: Any = None) -> tuple[Any, EnvState]:
         state, timestep = self._pure.reset(key)
@@ -79,9 +83,9 @@ class Environment:
         self, key: jax.Array, state: EnvState, action: ArrayLike, params: Any = None
     ) -> tuple[Any, ...]:
         """Return (obs, state, reward, done, info), or with `done` as terminated and truncated."""
-        # gymnax takes a number for an array of one, and the other way round
-        shape = (*state.time.shape, *self._pure._spec.action.shape)
-        if not self._pure._spec.actions and math.prod(shape) == 1 == jnp.asarray(action).size:
+        # gymnax accepts a scalar for an action of one element, and the reverse
+        shape = (*state.time.shape, *describe(self._pure).action.shape)
+        if not describe(self._pure).actions and math.prod(shape) == 1 == jnp.asarray(action).size:
             action = jnp.asarray(action).reshape(shape)
         changes = self._translator.changes(params)
         columns, timestep = self._pure.step(state.columns, action, changes, key=key)

@@ -11,7 +11,9 @@ import jax
 import numpy as np
 
 from shoal import _registry
+from shoal._env_base import describe
 from shoal._xla import ffi
+from shoal.compat.gymnax._tables import find_table
 from shoal.jax import _operands
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ LIMIT = "max_steps_in_episode"
 
 
 def make_params(values: dict[str, Any]) -> Any:
-    """Pickles keep this function's name."""
+    """Return an EnvParams with these fields. Stored pickles call this function by its name."""
     return params_type(tuple(values))(**values)
 
 
@@ -36,15 +38,14 @@ def params_type(names: tuple[str, ...]) -> type:
 
 
 class Translator:
-    """Between gymnax's params and those of one pure env."""
+    """Converts between gymnax's params and those of one pure env."""
 
     def __init__(self, env: Env) -> None:
-        traits = _registry.find(env.id).traits
-        self.vectors = traits.gymnax_vectors(env.id)
-        own = {name: option.number for name, option in env._spec.params.items()}
-        derived = traits.gymnax_derived(own)
+        table = find_table(_registry.find(env.id))
+        self.vectors = table.vectors
+        own = {name: option.number for name, option in describe(env).params.items()}
         self.values: dict[str, Any] = {
-            k: derived[k] if math.isnan(v) else v for k, v in own.items()
+            k: table.derived[k](own) if math.isnan(v) else v for k, v in own.items()
         }
         self.limit = env.max_episode_steps
 
@@ -55,7 +56,7 @@ class Translator:
         return make_params({LIMIT: self.limit} | values)
 
     def changes(self, params: Any) -> dict[str, Any]:
-        """Return what the env's step needs. It is fastest with none."""
+        """Return the params for the env's step: none if all are defaults, which is fastest."""
         if params is None:
             return {}
         elements = {
@@ -64,11 +65,12 @@ class Translator:
             for index, element in enumerate(names)
         }
         given = {k: elements[k] if k in elements else getattr(params, k) for k in self.values}
-        # all or none, as a param that gymnax does not derive must not follow the others
+        # pass all or none, or else Shoal would derive a param again that gymnax keeps as it is
         changes = {} if all(map(is_known_to_be, given.values(), self.values.values())) else given
         limit = getattr(params, LIMIT)
         return changes if is_known_to_be(limit, self.limit) else changes | {_operands.LIMIT: limit}
 
 
 def is_known_to_be(value: Any, number: float) -> bool:
+    """Return whether `value` is concrete, and equal to `number`."""
     return not ffi.is_traced(value) and bool(np.all(np.asarray(value) == number))

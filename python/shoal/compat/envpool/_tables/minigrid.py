@@ -1,15 +1,15 @@
-"""Minigrid as EnvPool has it: every id has every layout's options, and ignores most."""
+"""Minigrid in EnvPool, where every id has every layout's options and ignores most of them."""
 
 import functools
 import math
 import re
 from typing import Any
 
-import numpy as np
-
-from shoal import _core
-from shoal._engine.description import Description, Option
-from shoal._families.traits import EnvPoolForm
+from shoal._engine.description import Option
+from shoal._env_base import describe
+from shoal._pool import Pool
+from shoal._registry import Entry
+from shoal.compat.envpool._form import Form
 
 # EnvPool's env_name, by a pattern in the id. The first match counts.
 LAYOUTS = {
@@ -97,7 +97,7 @@ OUR_NAMES = {
 WORDS = {"obstacle_type": ("lava", "wall"), "obj_type": ("key", "ball", "box")}
 ANY_START: dict[str, Any] = {"agent_start_pos": (-1, -1), "agent_start_dir": -1}
 
-# Where a default is not our option's value, by a part of the id: our name, and the default.
+# Defaults that differ from Shoal's, by a substring of the id, as (Shoal's name, EnvPool's default).
 EXCEPTIONS: dict[str, dict[str, tuple[str | None, Any]]] = {
     "-Random-": {name: (name, value) for name, value in ANY_START.items()},
     "MultiRoom": {name: (None, DEFAULTS[name]) for name in ("width", "height")},
@@ -111,7 +111,7 @@ EXCEPTIONS: dict[str, dict[str, tuple[str | None, Any]]] = {
 
 
 def as_theirs(name: str, option: Option) -> Any:
-    """Give the value of one of our options the type that it has in EnvPool."""
+    """Return the value of one of Shoal's options, in the type that it has in EnvPool."""
     first, second = (
         -1 if math.isnan(number) else int(number) for number in (option.number, option.second)
     )
@@ -120,14 +120,18 @@ def as_theirs(name: str, option: Option) -> Any:
     return (first, second) if isinstance(DEFAULTS[name], tuple) else type(DEFAULTS[name])(first)
 
 
-@functools.cache
-def form(env_id: str) -> EnvPoolForm:
-    sample = _core.Pool(env_id, 1, 1, 1, 0, 0, {})
-    added = {"id": env_id, "autoreset": "next_step", "origin": None, "given_options": {}}
-    spec = Description.read(sample.describe() | added)
-    sample.close()
+def form(entry: Entry) -> Form | None:
+    layout = next((v for pattern, v in LAYOUTS.items() if re.search(pattern, entry.id)), None)
+    return read_form(entry.id, layout) if layout and entry.id.startswith("MiniGrid-") else None
 
-    steps = next(field for field in spec.state if field.name == "steps")
+
+@functools.cache
+def read_form(env_id: str, layout: str) -> Form:
+    """Return an id's form, with the defaults that one of its envs reports."""
+    with Pool(env_id, num_threads=1) as sample:
+        spec = describe(sample)
+
+    steps = spec.column("steps")
     options: dict[str, tuple[str | None, Any]] = {
         "max_episode_steps": ("max_steps", int(steps.range[1]))
     }
@@ -135,15 +139,8 @@ def form(env_id: str) -> EnvPoolForm:
         ours = OUR_NAMES.get(name, name)
         option = spec.options.get(ours)
         options[name] = (ours, as_theirs(name, option)) if option else (None, default)
-    options["env_name"] = None, next(v for k, v in LAYOUTS.items() if re.search(k, env_id))
+    options["env_name"] = None, layout
     options["action_max"] = None, spec.action.choices - 1
     for part, exceptions in EXCEPTIONS.items():
         options |= exceptions if part in env_id else {}
-    return EnvPoolForm(options, {"_envpool": True})
-
-
-def read_start(options: dict[str, Any]) -> dict[str, Any]:
-    """EnvPool has (-1, -1) for a random start, whose direction is then random too."""
-    if not np.array_equal(options.get("agent_start_pos", ()), ANY_START["agent_start_pos"]):
-        return options
-    return options | {"agent_start_pos": None, "agent_start_dir": 0}
+    return Form(options, {"_envpool": True})

@@ -1,48 +1,43 @@
-"""Frames from MuJoCo's renderer, by way of Gymnasium's choice of an OpenGL context and a camera."""
-
-from __future__ import annotations
+"""Frames from MuJoCo's renderer. Gymnasium's wrapper of it sets up OpenGL and the camera."""
 
 import copy
 import ctypes.util
 import importlib
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
+from numpy.typing import ArrayLike
 
 from shoal import _extras
-from shoal._libmujoco.binding import load_mujoco, state_parts
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from numpy.typing import ArrayLike, NDArray
-
-    from shoal._pool import Pool
+from shoal._engine.rendering import Frame, PoolView, Renderer
+from shoal._libmujoco.binding import load_mujoco, model_in, state_parts
 
 # Gymnasium's options, and the names that its renderer has for them.
 OPTIONS = {name: name for name in ("width", "height", "camera_id", "camera_name", "max_geom")}
 OPTIONS |= {"visual_options": "visual_options", "default_camera_config": "default_cam_config"}
 
 
-def frame_rate(pool: Pool) -> int:
-    seconds = (
-        pool._completed["_description"].model.opt.timestep * pool._spec.options["frame_skip"].number
-    )
-    return max(1, round(1 / float(seconds)))
+def frame_rate(view: PoolView) -> int:
+    """Return the steps per second of simulated time."""
+    timestep = model_in(view.resolved_options).opt.timestep
+    return max(1, round(1 / float(timestep * view.description.options["frame_skip"].number)))
 
 
-class Painter:
-    def __init__(self, pool: Pool, model: Any, defaults: Mapping[str, Any]) -> None:
-        self.pool, self.mujoco = pool, load_mujoco()
+class MujocoRenderer(Renderer):
+    """Draws each env on a private copy of the model. `defaults` has values for `OPTIONS`."""
+
+    def __init__(self, view: PoolView, defaults: Mapping[str, Any]) -> None:
+        super().__init__(view)
+        self.mujoco, given = load_mujoco(), view.description.given_options
         _extras.require("imageio", extra="mujoco")
         rendering = importlib.import_module("gymnasium.envs.mujoco.mujoco_rendering")
-        options = {**defaults, **{k: v for k, v in pool._options.items() if k in OPTIONS}}
-        if options.get("camera_name") is not None and "camera_id" not in pool._options:
+        options = {**defaults, **{k: v for k, v in given.items() if k in OPTIONS}}
+        if options.get("camera_name") is not None and "camera_id" not in given:
             options.pop("camera_id", None)
 
-        self.model = copy.copy(model)
+        self.model = copy.copy(model_in(view.resolved_options))
         self.data = self.mujoco.MjData(self.model)
         screen = self.model.vis.global_
         screen.offwidth = max(screen.offwidth, options["width"])
@@ -51,17 +46,13 @@ class Painter:
         named = {OPTIONS[name]: value for name, value in options.items()}
         self.renderer = rendering.MujocoRenderer(self.model, self.data, **named)
 
-    def __call__(self, env_id: ArrayLike | None) -> NDArray[np.uint8]:
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         # a column with the name of one of the model's arrays is an env's own copy of it
-        columns = {
-            field.name: self.pool._core.column(index, env_id)
-            for index, field in enumerate(self.pool._spec.state)
-            if field.name == "physics" or hasattr(self.model, field.name)
-        }
-        rows = zip(*columns.values(), strict=True)
-        return np.stack([self.paint(dict(zip(columns, row, strict=True))) for row in rows])
+        columns = [field.name for field in self.view.description.state]
+        names = [name for name in columns if name == "physics" or hasattr(self.model, name)]
+        return tuple(self.draw(state).copy() for state in self.view.states(names, env_id))
 
-    def paint(self, state: dict[str, Any]) -> Any:
+    def draw(self, state: dict[str, Any]) -> Any:
         if self.renderer.viewer is None:
             self.open_context()
         mujoco, model = self.mujoco, self.model
@@ -76,10 +67,10 @@ class Painter:
         return self.renderer.render("rgb_array")
 
     def open_context(self) -> None:
-        """Gymnasium would take GLFW even with no display, unless MUJOCO_GL names another."""
+        """Create the OpenGL context. With no display, use EGL or OSMesa, as GLFW would fail."""
         settings = "MUJOCO_GL", "DISPLAY", "WAYLAND_DISPLAY"
-        chooses = sys.platform == "linux" and not any(map(os.environ.get, settings))
-        if chooses:
+        is_headless = sys.platform == "linux" and not any(map(os.environ.get, settings))
+        if is_headless:
             os.environ["MUJOCO_GL"] = "egl" if ctypes.util.find_library("EGL") else "osmesa"
         try:
             self.renderer.render("rgb_array")
@@ -89,5 +80,5 @@ class Painter:
                 "OSMesa, such as Debian's libegl1 and libgl1-mesa-dri, and MUJOCO_GL=egl or osmesa"
             ) from error
         finally:
-            if chooses:
+            if is_headless:
                 del os.environ["MUJOCO_GL"]

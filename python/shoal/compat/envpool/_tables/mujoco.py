@@ -1,8 +1,9 @@
-"""EnvPool's options for Gymnasium's MuJoCo tasks, and which of ours they are."""
+"""Gymnasium's MuJoCo tasks in EnvPool: its options, and Shoal's name for each."""
 
 from typing import Any
 
-from shoal._families.traits import EnvPoolForm
+from shoal._registry import Entry
+from shoal.compat.envpool._form import Form
 
 # EnvPool's config, in its order. A pair is v4's default and v5's.
 TASKS: dict[str, dict[str, Any]] = {
@@ -195,8 +196,8 @@ TASKS: dict[str, dict[str, Any]] = {
     },
 }
 
-# These have the same names here, or the names below. "name[0]" is one end of a range. Any other
-# option of EnvPool's can have only its default.
+# Shoal's names for the options that it supports. "name[0]" is one end of a range. Any other option
+# of EnvPool's can have only its default.
 SHARED = "frame_skip xml_file reset_noise_scale exclude_current_positions_from_observation"
 HEALTH = "healthy_reward terminate_when_unhealthy"
 RUNNING = "forward_reward_weight ctrl_cost_weight"
@@ -235,10 +236,12 @@ OURS = {
 }
 
 
-def form(env_id: str, _: str | None) -> EnvPoolForm:
-    task, version = env_id.split("-")
-    ours = same(SHARED) | OURS.get(task, {}) | OURS.get(env_id, {})
+def form(entry: Entry) -> Form | None:
+    task, _, version = entry.id.rpartition("-")
+    if task not in TASKS or version not in ("v4", "v5"):
+        return None
+    ours = same(SHARED) | OURS.get(task, {}) | OURS.get(entry.id, {})
     config = {k: v[version == "v5"] if isinstance(v, tuple) else v for k, v in TASKS[task].items()}
     defaults = {name: config.pop(name) for name in ["reward_threshold"] if name in config}
     options = {name: (ours.get(name), default) for name, default in config.items()}
-    return EnvPoolForm(options, {"_envpool": True}, defaults=defaults)
+    return Form(options, {"_envpool": True}, defaults=defaults)

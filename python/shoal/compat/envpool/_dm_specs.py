@@ -1,0 +1,61 @@
+"""dm_env's specs and observation tuples, as EnvPool makes them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from dm_env import specs
+
+from shoal._engine import spaces, trees
+from shoal.compat.envpool._plan import Plan, record_type
+
+if TYPE_CHECKING:
+    from shoal._engine.description import Field
+
+Players = record_type("players", ("env_id",))
+
+
+def as_state(env_id: Any, players_env_id: Any, obs: Any, info: dict[str, Any]) -> Any:
+    """Gather the ids, the observation and the env's own info in one named tuple."""
+    parts = {"env_id": env_id, "players": Players(players_env_id)}
+    parts |= obs if isinstance(obs, dict) else {"obs": obs}
+    parts |= info
+    return record_type("State", tuple(parts))(*parts.values())
+
+
+def bounded(name: str, dtype: str, shape: tuple[int, ...], low: Any, high: Any) -> Any:
+    """Return a BoundedArray, with a scalar for a bound that is the same for every element."""
+    low, high = (b.flat[0] if (b == b.flat[0]).all() else b for b in map(np.asarray, (low, high)))
+    return specs.BoundedArray(shape, dtype, low, high, name)
+
+
+def field_spec(name: str, field: Field) -> Any:
+    dtype, shape = field.dtype, field.shape
+    if field.choices and not shape:
+        return specs.DiscreteArray(field.choices, dtype, name)
+    if field.choices:
+        return bounded(name, dtype, shape, 0, spaces.choices(field) - 1)
+
+    # These are EnvPool's defaults, although for floats the minimum is the least positive number.
+    if np.dtype(dtype).kind == "f":
+        widest: tuple[Any, Any] = np.finfo(dtype).tiny, np.finfo(dtype).max
+    else:
+        widest = spaces.whole_range(dtype)
+    return bounded(name, dtype, shape, *spaces.bounds(field, widest))
+
+
+def obs_spec(field: Field, plan: Plan) -> Any:
+    has_bounds = field.low is not None or any(field.range)
+    if field.dtype == "float64" and not has_bounds and not plan.form.is_dm_control:
+        return bounded(field.name, "float64", field.shape, -np.inf, np.inf)
+    return field_spec(field.name, field)
+
+
+def observation_spec(plan: Plan) -> Any:
+    fields = plan.outputs
+    obs, _ = trees.nest(fields, [obs_spec(field, plan) for field in fields])
+    by_name = {field.name: field for field in fields}
+    info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in plan.info_keys.items()}
+    env_id = bounded("env_id", "int32", (), *spaces.whole_range("int32"))
+    return as_state(env_id, env_id, obs, info)

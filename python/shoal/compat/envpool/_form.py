@@ -1,0 +1,29 @@
+"""How one of Shoal's ids appears in EnvPool."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Form:
+    """An id's options and infos in EnvPool. By default it has no options, and all of its infos."""
+
+    # EnvPool's options, in its order, each as (Shoal's name, EnvPool's default). Shoal's name is
+    # "name[0]" or "name[1]" for one end of a range, and None if only the default is supported.
+    options: Mapping[str, tuple[str | None, Any]] = field(default_factory=dict)
+    # Shoal's options that are always set.
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    # Shoal's options that are also set for dm_env, to get the outputs "_is_first" and "_discount".
+    fixed_for_dm: Mapping[str, Any] = field(default_factory=dict)
+    # EnvPool's info keys, in its order, each with the name of Shoal's output.
+    info: Mapping[str, str] | None = None
+    # EnvPool's other ids for the same env, each with the defaults in which it differs.
+    aliases: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # EnvPool's time limit or reward threshold, where it is not the reference's.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    # Whether it follows dm_control: a time limit leaves the discount at 1, and observation specs
+    # have EnvPool's default bounds.
+    is_dm_control: bool = False
+    # Whether it also takes Shoal's own options, as users' envs do.
+    takes_own_options: bool = False

@@ -1,0 +1,64 @@
+"""What an `EnvSpec` has worked out, from which pools and dm_env's specs are made."""
+
+import collections
+import dataclasses
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from shoal._engine.description import Field
+from shoal._pool import Pool
+from shoal.compat.envpool._form import Form
+
+
+@functools.cache
+def record_type(name: str, fields: tuple[str, ...]) -> Any:
+    """Return a named tuple type. Pools share it, so that JAX sees one tree structure."""
+    return collections.namedtuple(name, fields)
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """Shoal's side of one of EnvPool's specs."""
+
+    id: str  # Shoal's
+    form: Form
+    own_options: Mapping[str, Any]  # those of a user's env, which are not in EnvPool's config
+    render_options: Mapping[str, Any]
+    outputs: tuple[Field, ...]
+    action: Field
+
+    @property
+    def info_keys(self) -> Mapping[str, str]:
+        """EnvPool's info keys, each with the name of Shoal's output."""
+        if self.form.info is not None:
+            return self.form.info
+        return {field.name: field.name for field in self.outputs if field.is_info}
+
+
+def translate(config: Any, form: Form) -> dict[str, Any]:
+    """Return Shoal's options for a config. A range is open at an end that EnvPool cannot set."""
+    options: dict[str, Any] = {}
+    for theirs, (ours, _) in form.options.items():
+        name, _, end = str(ours).partition("[")
+        if end:
+            options.setdefault(name, [-np.inf, np.inf])[int(end[0])] = getattr(config, theirs)
+        elif ours:
+            options[name] = getattr(config, theirs)
+    return options
+
+
+def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) -> Pool:
+    """Make the pool that EnvPool's `config` describes, with some more of Shoal's `options`."""
+    return Pool(
+        env_id,
+        config.num_envs,
+        config.batch_size,
+        num_threads=config.num_threads or None,
+        max_episode_steps=config.max_episode_steps,
+        **translate(config, form),
+        **options,
+        **form.fixed,
+    )

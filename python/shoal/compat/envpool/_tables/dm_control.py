@@ -1,0 +1,22 @@
+"""dm_control's suite in EnvPool."""
+
+from shoal._registry import Entry
+from shoal.compat.envpool._form import Form
+
+# EnvPool's default frame_skip, where it is not 1.
+FRAME_SKIPS = {"ball_in_cup": 10, "dog": 3, "finger": 2, "fish": 10, "hopper": 4, "humanoid": 5}
+FRAME_SKIPS |= {"humanoid_CMU": 10, "manipulator": 10, "quadruped": 4, "stacker": 10}
+FRAME_SKIPS |= {"swimmer": 15, "walker": 10}
+
+
+def form(entry: Entry) -> Form | None:
+    if "_task" not in entry.implied:
+        return None
+    domain, name = entry.implied["_task"].split()
+    options = {
+        "frame_skip": ("frame_skip", FRAME_SKIPS.get(domain, 1)),
+        "frame_stack": (None, 1),
+        "task_name": (None, name),
+    }
+    limit = {"max_episode_steps": 1000}
+    return Form(options, {"_envpool": True}, defaults=limit, is_dm_control=True)

@@ -1,0 +1,16 @@
+"""Classic control's params in gymnax."""
+
+from shoal.compat.gymnax._tables import ParamTable
+
+CARTPOLE = ParamTable(
+    derived={
+        "total_mass": lambda params: params["masspole"] + params["masscart"],
+        "polemass_length": lambda params: params["masspole"] * params["length"],
+    }
+)
+
+TABLES = {
+    "Acrobot-v1": ParamTable(vectors={"available_torque": ["torque_0", "torque_1", "torque_2"]}),
+    "CartPole-v0": CARTPOLE,
+    "CartPole-v1": CARTPOLE,
+}
