@@ -95,18 +95,19 @@ typedef struct shoal_env {
   // relies on this only while every param has its preset value.
   bool reset_erases_step;
 
-  // It may call shoal_env_fail.
+  // The env may call shoal_env_fail.
   bool can_fail;
 
   // A step that reaches the time limit counts as truncated only, even if the env terminated too.
   bool limit_hides_termination;
 
-  // Offered each row that ended within the time limit, in place of its automatic reset. Returns
-  // true if it has begun another episode of the same game, on which the limit then goes on
-  // counting.
+  // Called in place of the automatic reset of a row that ended within the time limit. Return true
+  // to say that it has begun another episode of the same game, as after a lost life in Atari. The
+  // time limit then goes on counting.
   bool (*resume)(const shoal_data* data, size_t row);
 
-  // Asked of each row that terminated. Returns true if that was only a signal, and no reset is due.
+  // Called for each row that terminated. Return true to report `terminated` without resetting, as
+  // for a lost life in Atari.
   bool (*plays_on)(const shoal_data* data, size_t row);
 
   // Draws the layout's frame for one row, from its state alone.
@@ -134,7 +135,8 @@ typedef struct shoal_env {
   uint64_t reserved_[31];
 } shoal_env;
 
-// Rises when this header gains what an older engine would overlook.
+// The version of this header's binary interface. It rises when the header gains a public member
+// that an older engine would ignore.
 #define SHOAL_ENV_ABI 1
 
 // Defines the file's env, for shoal.load_env. The arguments are the members of its shoal_env.

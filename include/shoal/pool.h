@@ -1,7 +1,7 @@
 // A pool: a batch of envs of one kind, stepped on shared worker threads. See examples/cartpole.c.
 //
-// Any thread may call any function; calls on one pool take turns. A call that fails has changed
-// nothing. In every descriptor, zero means the default.
+// Any thread may call any function; calls on one pool run one at a time. A call that fails has
+// changed nothing. In every descriptor, zero means the default.
 
 #ifndef SHOAL_POOL_H_
 #define SHOAL_POOL_H_

@@ -9,17 +9,17 @@
 #include "engine/model/options.h"
 #include "envs/catalog.h"
 
-enum { RECIPE_BYTES = 4096, NUM_BUCKETS = 256 };
+enum { KEY_BYTES = 4096, NUM_BUCKETS = 256 };
 
 // The items that follow the env's name, and come before its options.
 enum { LAYOUT, MODEL, AUTORESET, LIMIT, THREADS, NUM_FIXED };
 
-// Entries are only ever added, so the table takes no lock.
+// An entry in the table of open envs. Entries are only ever added, so the table needs no lock.
 typedef struct entry {
   struct entry* next;
   shoal_pure* pure;
   size_t size;
-  char recipe[];
+  char env_key[];
 } entry;
 
 static _Atomic(entry*) buckets[NUM_BUCKETS];
@@ -43,8 +43,8 @@ static uint32_t hash_fields(uint32_t hash, const shoal_array_spec* fields, size_
   return hash;
 }
 
-// Covers all that a program takes for granted about the env's arrays and the order of its options,
-// and the code of a loaded env.
+// Returns a hash of all that a program assumes: the env's arrays, the order of its options, and a
+// loaded env's code.
 static uint32_t hash_layout(const shoal_batch* batch) {
   const shoal_descriptor* descriptor = &batch->descriptor;
   uint32_t hash = hash_fields(descriptor->version + batch->env->code_hash_, descriptor->columns,
@@ -56,11 +56,11 @@ static uint32_t hash_layout(const shoal_batch* batch) {
   return hash_fields(hash, &descriptor->action, 1);
 }
 
-__attribute__((format(printf, 2, 3))) static void append(char* recipe, const char* format, ...) {
-  size_t used = strlen(recipe);
+__attribute__((format(printf, 2, 3))) static void append(char* env_key, const char* format, ...) {
+  size_t used = strlen(env_key);
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(recipe + used, RECIPE_BYTES - used, format, arguments);
+  (void)vsnprintf(env_key + used, KEY_BYTES - used, format, arguments);
   va_end(arguments);
 }
 
@@ -72,10 +72,11 @@ static bool is_implied(const char* id, const char* name) {
   return false;
 }
 
-// Text options are left out: they name files, or are covered by the model's hash.
-static void write_recipe(const shoal_batch* batch, const shoal_pool_desc* desc, char* recipe) {
+// Writes a batch's key. Text options are left out, as they name files or are covered by the model's
+// hash.
+static void write_key(const shoal_batch* batch, const shoal_pool_desc* desc, char* env_key) {
   const shoal_pool_spec* spec = &batch->spec;
-  append(recipe, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
+  append(env_key, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
          batch->name, hash_layout(batch), batch->descriptor.model_hash, (int)spec->autoreset,
          spec->max_episode_steps, desc->num_threads);
   for (size_t i = 0; i < batch->num_options; i++) {
@@ -84,22 +85,22 @@ static void write_recipe(const shoal_batch* batch, const shoal_pool_desc* desc, 
     if (declared->is_text) continue;
     if (shoal_option_is_preset(declared, option) && !is_implied(desc->id, option->name)) continue;
     if (declared->words) {
-      append(recipe, ";%s=%s", option->name, declared->words[(size_t)option->number]);
+      append(env_key, ";%s=%s", option->name, declared->words[(size_t)option->number]);
     } else {
-      append(recipe, ";%s=%.17g", option->name, option->number);
-      if (option->is_pair) append(recipe, ",%.17g", option->second);
+      append(env_key, ";%s=%.17g", option->name, option->number);
+      if (option->is_pair) append(env_key, ",%.17g", option->second);
     }
   }
 }
 
 //------------------------------------------- reading ---------------------------------------------
 
-// Cuts a recipe up in place. Returns how many items follow the name, or 0 if there are too many.
-static size_t read_recipe(char* recipe, shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS]) {
+// Splits a key in place. Returns how many items follow the name, or 0 if it is malformed.
+static size_t split_key(char* env_key, shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS]) {
   size_t count = 0;
-  for (strsep(&recipe, ";"); recipe; count++) {
+  for (strsep(&env_key, ";"); env_key; count++) {
     if (count == NUM_FIXED + SHOAL_MAX_FIELDS) return 0;
-    char* value = strsep(&recipe, ";");
+    char* value = strsep(&env_key, ";");
     shoal_option* item = &items[count];
     *item = (shoal_option){strsep(&value, "=")};
     if (!value) return 0;
@@ -118,7 +119,7 @@ static int32_t as_size(shoal_option item) {
 
 //-------------------------------------------- table ----------------------------------------------
 
-// Numbers are written and read with a point, whatever the user's locale.
+// Switches this thread to the C locale, so that numbers are written and read with a decimal point.
 static locale_t enter_plain_locale(void) {
   return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
@@ -128,38 +129,38 @@ static void leave_plain_locale(locale_t before) {
   if (plain != before) freelocale(plain);
 }
 
-static _Atomic(entry*)* bucket_of(shoal_bytes recipe) {
+static _Atomic(entry*)* bucket_of(shoal_bytes env_key) {
   size_t hash = 0;
-  for (size_t i = 0; i < recipe.size; i++) hash += recipe.data[i] * (2 * i + 1);
+  for (size_t i = 0; i < env_key.size; i++) hash += env_key.data[i] * (2 * i + 1);
   return &buckets[hash % NUM_BUCKETS];
 }
 
-static entry* look_up(shoal_bytes recipe) {
-  entry* found = atomic_load(bucket_of(recipe));
+static entry* look_up(shoal_bytes env_key) {
+  entry* found = atomic_load(bucket_of(env_key));
   while (found &&
-         (found->size != recipe.size || memcmp(found->recipe, recipe.data, recipe.size) != 0)) {
+         (found->size != env_key.size || memcmp(found->env_key, env_key.data, env_key.size) != 0)) {
     found = found->next;
   }
   return found;
 }
 
-shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, const char** recipe,
+shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, const char** env_key,
                                shoal_error* error) {
   shoal_pure* opened = NULL;
   shoal_status status = shoal_pure_open(desc, &opened, error);
   if (status) return status;
-  char text[RECIPE_BYTES] = "";
+  char text[KEY_BYTES] = "";
   locale_t locale = enter_plain_locale();
-  write_recipe(&opened->batch, desc, text);
+  write_key(&opened->batch, desc, text);
   leave_plain_locale(locale);
 
-  // two threads may both add one recipe, and either entry then serves
+  // two threads may both add one key, and either entry then serves
   shoal_bytes key = {(const uint8_t*)text, strlen(text)};
   entry* found = look_up(key);
   entry* added = found ? NULL : malloc(sizeof *added + key.size + 1);
   if (added) {
     *added = (entry){atomic_load(bucket_of(key)), opened, key.size};
-    memcpy(added->recipe, text, key.size + 1);
+    memcpy(added->env_key, text, key.size + 1);
     while (!atomic_compare_exchange_weak(bucket_of(key), &added->next, added)) continue;
     found = added;
   } else {
@@ -167,34 +168,36 @@ shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, c
   }
   if (!found) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for an env");
   *pure = found->pure;
-  *recipe = found->recipe;
+  *env_key = found->env_key;
   return SHOAL_OK;
 }
 
-// Succeeds if the recipe was one that needs nothing else.
-static shoal_status follow(char* recipe, shoal_error* error) {
+// Opens and adds the env that a key describes, if that needs no file.
+static shoal_status open_from_key(char* env_key, shoal_error* error) {
   shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS];
   locale_t locale = enter_plain_locale();
-  size_t count = read_recipe(recipe, items);
+  size_t count = split_key(env_key, items);
   leave_plain_locale(locale);
   if (count < NUM_FIXED || items[MODEL].number != 0) return SHOAL_BAD_VALUE;
 
-  shoal_pool_desc desc = {recipe,
+  shoal_pool_desc desc = {env_key,
                           .num_threads = as_size(items[THREADS]),
                           .max_episode_steps = as_size(items[LIMIT]),
                           .autoreset = (shoal_autoreset)as_size(items[AUTORESET]),
                           .options = items + NUM_FIXED,
                           .num_options = count - NUM_FIXED};
   shoal_pure* pure = NULL;
-  const char* own_recipe = NULL;
-  return shoal_env_key_add(&desc, &pure, &own_recipe, error);
+  const char* own_key = NULL;
+  return shoal_env_key_add(&desc, &pure, &own_key, error);
 }
 
-static shoal_status open_recipe(shoal_bytes recipe, shoal_error* error) {
-  char text[RECIPE_BYTES] = "";
-  int length = recipe.size < RECIPE_BYTES ? (int)recipe.size : 0;
-  append(text, "%.*s", length, recipe.data);
-  shoal_status status = follow(text, error);
+// Tries to open the env of an unknown key. It always returns an error, which explains why the key
+// may still be unknown.
+static shoal_status open_unknown(shoal_bytes env_key, shoal_error* error) {
+  char text[KEY_BYTES] = "";
+  int length = env_key.size < KEY_BYTES ? (int)env_key.size : 0;
+  append(text, "%.*s", length, env_key.data);
+  shoal_status status = open_from_key(text, error);
   if (status == SHOAL_NO_MEMORY) return status;
   if (!status) {
     return shoal_fail(error, SHOAL_BAD_STATE,
@@ -206,15 +209,15 @@ static shoal_status open_recipe(shoal_bytes recipe, shoal_error* error) {
                     "this program's env needs a ROM, a model or code of its own, so this process "
                     "must make it first, with shoal.jax.make and the same options and version of "
                     "Shoal: %.*s",
-                    length, recipe.data);
+                    length, env_key.data);
 }
 
-shoal_status shoal_env_key_find(shoal_bytes recipe, shoal_pure** pure, shoal_error* error) {
-  entry* found = look_up(recipe);
+shoal_status shoal_env_key_find(shoal_bytes env_key, shoal_pure** pure, shoal_error* error) {
+  entry* found = look_up(env_key);
   if (!found) {
-    // the error stands only if that did not add this very recipe
-    shoal_status status = open_recipe(recipe, error);
-    found = look_up(recipe);
+    // the error stands only if that did not add this very key
+    shoal_status status = open_unknown(env_key, error);
+    found = look_up(env_key);
     if (!found) return status;
   }
   *pure = found->pure;

@@ -9,17 +9,19 @@
 #include "xla/handles.h"
 #include "xla/timestep.h"
 
-// The pool's patience is for Python's sake; nobody can interrupt a compiled program.
-#define PERSIST(status, call) \
-  do {                        \
-    (status) = (call);        \
+// Repeats a call until it does not time out. Timeouts exist so that Python can see Ctrl-C, but
+// nothing can interrupt a compiled program.
+#define RETRY(status, call) \
+  do {                      \
+    (status) = (call);      \
   } while ((status) == SHOAL_TIMEOUT)
 
 typedef shoal_status pool_call(shoal_pool* pool, const shoal_op_call* call, shoal_error* error);
 
 //------------------------------------------- buffers ---------------------------------------------
 
-// Any handle can arrive in any program, so every buffer is checked against the pool on every call.
+// Fails for a buffer that does not fit the pool. Any handle can arrive in any program, so every
+// buffer is checked on every call.
 static shoal_status fail_mismatch(shoal_error* error) {
   return shoal_fail(error, SHOAL_BAD_VALUE,
                     "this handle's pool does not fit the function that it was passed to: they "
@@ -60,7 +62,8 @@ static bool read_results(const shoal_batch* batch, const shoal_op_call* call, si
   return shoal_took_all(&cursor);
 }
 
-// Fills the results of a call that did nothing, going by their own sizes, as no pool may fit them.
+// Fills the results of a refused call: a NaN reward, SHOAL_REFUSED as the fault, and otherwise
+// zeros. It goes by the buffers' own sizes, as no pool may fit them.
 static void write_refusal(const shoal_op_call* call) {
   for (size_t i = 1; i < call->num_outputs; i++) {
     shoal_buffer buffer = call->outputs[i];
@@ -80,8 +83,8 @@ static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   step_operands in;
   if (!read_operands(&pool->batch, call, &in)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  shoal_call_flags manner = {.is_lenient = is_lenient(call)};
-  PERSIST(status, shoal_pool_send_ex(manner, pool, in.actions, in.env_ids, error));
+  shoal_call_flags flags = {.is_lenient = is_lenient(call)};
+  RETRY(status, shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error));
   return status;
 }
 
@@ -90,7 +93,7 @@ static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   shoal_xla_timestep out;
   if (!read_results(&pool->batch, call, spec->batch_size, true, &out)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  PERSIST(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
+  RETRY(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
   return status;
 }
 
@@ -106,12 +109,12 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   }
 
   shoal_status status = SHOAL_OK;
-  shoal_call_flags manner = {is_async, is_lenient(call)};
+  shoal_call_flags flags = {is_async, is_lenient(call)};
   if (is_async) {
-    PERSIST(status, shoal_pool_send_ex(manner, pool, in.actions, in.env_ids, error));
-    if (!status) PERSIST(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
+    RETRY(status, shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error));
+    if (!status) RETRY(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
   } else {
-    PERSIST(status, shoal_pool_step_ex(manner, pool, in.actions, in.env_ids, &out.out, error));
+    RETRY(status, shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error));
   }
   return status;
 }
@@ -120,6 +123,7 @@ static bool is_handle(shoal_buffer buffer) {
   return buffer.dtype == SHOAL_UINT32 && buffer.rank == 1 && buffer.dims[0] == 2;
 }
 
+// Makes a call on the pool that the first operand names, and passes the handle through.
 static inline shoal_status with_pool(const shoal_op_call* call, pool_call* make,
                                      shoal_error* error) {
   if (!call->num_inputs || !call->num_outputs || !is_handle(call->inputs[0]) ||

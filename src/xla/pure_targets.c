@@ -6,7 +6,7 @@
 #include "xla/env_keys.h"
 #include "xla/timestep.h"
 
-enum { RECIPE, EXTRAS };
+enum { ENV_KEY, EXTRAS };
 
 // One call, while its buffers are being read.
 typedef struct request {
@@ -106,10 +106,10 @@ static void read_observe(request* self) {
 
 static shoal_status read_request(const shoal_op_call* call, void (*read)(request*), request* self,
                                  shoal_error* error) {
-  const shoal_attribute* recipe = &call->attributes[RECIPE];
+  const shoal_attribute* env_key = &call->attributes[ENV_KEY];
   shoal_pure* pure = NULL;
-  shoal_status status =
-      shoal_env_key_find((shoal_bytes){(const uint8_t*)recipe->text, recipe->length}, &pure, error);
+  shoal_status status = shoal_env_key_find(
+      (shoal_bytes){(const uint8_t*)env_key->text, env_key->length}, &pure, error);
   if (status) return status;
   memset(self, 0, offsetof(request, timestep));
   self->pure = pure;

@@ -1,5 +1,5 @@
 // A pure env's reset, step and observe, as XLA custom calls. Every buffer starts with the same env
-// axes, of which there may be any number. The attribute "env" holds the recipe.
+// axes, of which there may be any number. The attribute "env" holds the env's key.
 //
 //             operands                  results
 //   reset     keys                      state, outputs

@@ -7,7 +7,7 @@
 #include "engine/step/batch.h"
 #include "shoal/op.h"
 
-// Walks over a call's operands or results, and remembers if any was not as expected.
+// A cursor over a call's operands or results. `fits` becomes false once any is not as expected.
 typedef struct shoal_cursor {
   const shoal_buffer* buffers;
   size_t count;
@@ -23,7 +23,7 @@ typedef struct shoal_xla_timestep {
   void* final_outputs[SHOAL_MAX_OUTPUTS];
 } shoal_xla_timestep;
 
-// Returns a buffer with no dtype if there is none at `index`.
+// Returns the buffer at `index`, or one with no dtype if there is none.
 static inline shoal_buffer shoal_peek(const shoal_cursor* cursor, size_t index) {
   return index < cursor->count ? cursor->buffers[index] : (shoal_buffer){0};
 }
@@ -37,6 +37,7 @@ void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype);
 // Takes each output, in 64 or 32 bits.
 void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into);
 
+// Takes a whole timestep, in the order given above.
 void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into);
 
 static inline bool shoal_took_all(const shoal_cursor* cursor) {

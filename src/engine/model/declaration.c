@@ -7,7 +7,7 @@
 #include "engine/model/array_spec.h"
 #include "engine/model/options.h"
 
-enum { MOST_PACKED = 1 << 24 };  // elements and choices; under JAX, a packed action may be float32
+enum { MOST_PACKED = 1 << 24 };  // elements or choices; float32 holds no larger index
 
 static shoal_status refuse(const shoal_array_spec* field, const char* reason, shoal_error* error) {
   return shoal_fail(error, SHOAL_BAD_VALUE, "the env's field '%s' %s", field->name, reason);
@@ -15,7 +15,7 @@ static shoal_status refuse(const shoal_array_spec* field, const char* reason, sh
 
 //------------------------------------------- options ---------------------------------------------
 
-// Each preset must be a value that the option would accept.
+// Checks that no option is declared twice, and that each accepts its own default.
 static shoal_status check_options(const char* kind, const shoal_option_spec* declared,
                                   shoal_error* error) {
   shoal_option presets[SHOAL_MAX_FIELDS];
@@ -49,6 +49,8 @@ shoal_status shoal_check_env(const shoal_env* env, shoal_error* error) {
 
 //-------------------------------------------- fields ---------------------------------------------
 
+// Checks a field's dtype and shape, and that its parts lie inside it. The sizes are added up as
+// doubles, which cannot overflow.
 static shoal_status check_size(const shoal_array_spec* field, shoal_error* error) {
   double bytes = (double)shoal_dtype_size(field->dtype);
   for (int axis = 0; axis < shoal_array_rank(field); axis++) {
@@ -70,6 +72,7 @@ static bool is_float(const shoal_array_spec* field) {
   return field->dtype == SHOAL_FLOAT32 || field->dtype == SHOAL_FLOAT64;
 }
 
+// Checks a field's bounds and choices, and sets `choices` to the most that any element has.
 static shoal_status validate_space(shoal_array_spec* field, shoal_error* error) {
   if (field->is_binary) field->choices = 2;
   bool has_lists = field->each_choices || (field->low && field->high);
@@ -114,6 +117,7 @@ static bool is_among(const char* name, const char* const* names) {
   return *names;
 }
 
+// Checks that an output's name is free, and that `observe` or a member of the state supplies it.
 static shoal_status check_output(const shoal_env* env, const shoal_descriptor* descriptor,
                                  const shoal_array_spec* field, shoal_error* error) {
   static const char* const taken[] = {"elapsed_step", "env_id",    "error",
@@ -146,6 +150,8 @@ static shoal_status validate_actions(shoal_array_spec* fields, size_t count, sho
   return SHOAL_OK;
 }
 
+// Makes the one action that the engine takes for a Tuple or a Dict: a row of float64 with every
+// field's elements in turn.
 static shoal_status pack_actions(shoal_descriptor* descriptor, shoal_error* error) {
   const shoal_array_spec* end = descriptor->actions + descriptor->num_actions;
   size_t total = 0;

@@ -35,6 +35,7 @@ static shoal_status check_number(const char* kind, const shoal_option_spec* spec
   return SHOAL_OK;
 }
 
+// Sets an option's number to the index of its text among the declared words.
 static shoal_status read_word(const shoal_option_spec* spec, shoal_option* option,
                               shoal_error* error) {
   for (size_t i = 0; spec->words[i]; i++) {
@@ -44,6 +45,8 @@ static shoal_status read_word(const shoal_option_spec* spec, shoal_option* optio
   return shoal_fail_unknown(error, spec->name, option->text, word_at, spec->words);
 }
 
+// Checks a list, which is a pair or else a param's value for each env. For a param, `number` and
+// `second` become the least and the greatest value.
 static shoal_status validate_list(const char* kind, const shoal_option_spec* spec,
                                   shoal_option* option, shoal_error* error) {
   bool is_pair = spec->takes_pair && option->length == 2;

@@ -1,18 +1,23 @@
-// Matches the options that a caller gives to those that an env declares.
+// Options: matching those that a caller gives to those that an env declares.
+//
+// An env reads its options by index, so the engine resolves them into a list in the declared order.
+// The list starts with every option's default, which the headers call its preset, and each given
+// option is then validated and put in its place.
 
 #ifndef SHOAL_ENGINE_MODEL_OPTIONS_H_
 #define SHOAL_ENGINE_MODEL_OPTIONS_H_
 
 #include "shoal/env.h"
 
-// Fills `resolved` with every declared option, in order, as it is when none is given.
+// Fills `resolved` with the default of every declared option, in order.
 void shoal_options_preset(const shoal_option_spec* declared,
                           shoal_option resolved[SHOAL_MAX_FIELDS]);
 
-// Returns whether a resolved option has the number that it would have had anyway.
+// Returns whether a resolved option has its default value.
 bool shoal_option_is_preset(const shoal_option_spec* spec, const shoal_option* option);
 
-// Puts the given options in their places among those. `kind` names them in errors.
+// Validates the given options, and puts each in its place in `resolved`. Errors call them `kind`,
+// such as "reset option".
 shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,
                                  const shoal_option* given, size_t num_given,
                                  shoal_option resolved[SHOAL_MAX_FIELDS], shoal_error* error);

@@ -35,7 +35,7 @@ shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_ar
 
 //-------------------------------------- columns and frames ---------------------------------------
 
-// Does something to each listed env, and to its row of `array`.
+// What `visit` does for each listed env, with that env's row of `array`.
 typedef void visitor(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row);
 
 static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_array env_ids,
@@ -45,7 +45,7 @@ static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_
   shoal_selection envs = {0};
   status = shoal_check_ids(pool, env_ids, &envs, error);
   bool is_envs_own =
-      column < pool->batch.descriptor.num_env_columns;  // the engine's always mean something
+      column < pool->batch.descriptor.num_env_columns;  // the engine's are valid before a reset
   if (!status && is_envs_own) status = shoal_check_started(pool, envs, NULL, error);
   for (size_t row = 0; !status && row < envs.count; row++) {
     each(&pool->batch, column, shoal_selected(envs, row), array, row);

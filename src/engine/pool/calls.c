@@ -1,4 +1,5 @@
-// A pool's calls. Each takes the turn, checks everything, and only then changes anything.
+// A pool's reset, step, send and recv. Each acquires the lock, checks everything, and only then
+// changes anything.
 
 #include "base/system.h"
 #include "engine/pool/checks.h"
@@ -18,7 +19,8 @@ static shoal_status fail_unfinished(shoal_error* error) {
 
 //-------------------------------------------- reset ----------------------------------------------
 
-// Envs finish rather than being cancelled, so that their streams do not depend on timing.
+// Waits for every env in flight, and drops the results. The envs finish rather than being
+// cancelled, so that their random streams do not depend on timing.
 static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
   shoal_selection envs = {pool->ids, pool->num_in_flight};
   if (!shoal_queue_wait(&pool->queue, envs.count, shoal_deadline(pool->patience_ms))) {
@@ -74,14 +76,14 @@ shoal_status shoal_pool_async_reset_ex(shoal_pool* pool, const shoal_reset_desc*
 
 //--------------------------------------------- step ----------------------------------------------
 
-shoal_status shoal_pool_step_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+shoal_status shoal_pool_step_ex(shoal_call_flags flags, shoal_pool* pool, shoal_array actions,
                                 shoal_array env_ids, const shoal_timestep* out,
                                 shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, true, error);
-  if (!status) status = shoal_check_step(pool, actions, env_ids, manner.is_lenient, &envs, error);
+  if (!status) status = shoal_check_step(pool, actions, env_ids, flags.is_lenient, &envs, error);
   if (!status) shoal_pass_step(pool, envs, out);
   shoal_pool_leave(pool);
   return status;
@@ -97,13 +99,13 @@ static shoal_status check_enough(size_t needed, size_t in_flight, shoal_error* e
                     needed, in_flight);
 }
 
-shoal_status shoal_pool_send_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+shoal_status shoal_pool_send_ex(shoal_call_flags flags, shoal_pool* pool, shoal_array actions,
                                 shoal_array env_ids, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};
-  status = shoal_check_step(pool, actions, env_ids, manner.is_lenient, &envs, error);
-  if (!status && manner.is_before_recv) {
+  status = shoal_check_step(pool, actions, env_ids, flags.is_lenient, &envs, error);
+  if (!status && flags.is_before_recv) {
     status = check_enough(pool->batch.spec.batch_size, pool->num_in_flight + envs.count, error);
   }
 
@@ -139,7 +141,7 @@ shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_time
     shoal_pool_leave(pool);
     if (status || is_ready) return status;
 
-    // wait without the turn, so others can send; as they can also recv or close, check anew
+    // wait without the lock, so others can send; as they can also recv or close, check again
     if (!deadline) deadline = shoal_deadline(pool->patience_ms);
     if (!shoal_queue_wait(&pool->queue, envs.count, deadline)) return fail_unfinished(error);
   }

@@ -8,8 +8,8 @@
 
 enum { VALUE_TEXT = 32 };
 
-// Finds the first element that `field` refuses and writes it out. Returns its index, or 0 and "?"
-// if another thread has mended the array meanwhile.
+// Finds the first element that `field` refuses, and formats it as `text`. Returns its index, or 0
+// and "?" if another thread has changed the array meanwhile.
 static size_t find_bad_value(const shoal_casts* casts, shoal_array array, size_t count,
                              const shoal_array_spec* field, char text[VALUE_TEXT]) {
   for (size_t i = 0; i < count; i++) {
@@ -63,6 +63,7 @@ shoal_status shoal_check_timestep(const shoal_pool* pool, const shoal_timestep* 
 
 //--------------------------------------------- ids -----------------------------------------------
 
+// Checks that env ids are integers in range, and copies them into `pool->ids`.
 static shoal_status copy_ids(shoal_pool* pool, shoal_array env_ids, shoal_error* error) {
   size_t num_envs = pool->batch.spec.num_envs;
   if (env_ids.dtype < SHOAL_INT8 || env_ids.dtype > SHOAL_UINT64) {
@@ -96,7 +97,7 @@ shoal_status shoal_check_ids(shoal_pool* pool, shoal_array env_ids, shoal_select
     return SHOAL_OK;
   }
 
-  // marking each env as if it were in flight also shows up repeats
+  // marking each env as in flight, for a moment, also detects repeats
   uint8_t* marks = pool->is_in_flight;
   size_t row = 0;
   for (; row < envs->count && !marks[shoal_selected(*envs, row)]; row++) {
@@ -176,6 +177,8 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
                     env, value, choices - 1);
 }
 
+// With autoreset disabled, gives a fault to each selected env whose episode has ended, and fails if
+// there is any.
 static shoal_status mark_finished(shoal_pool* pool, shoal_selection envs, shoal_error* error) {
   shoal_status status = check_running(pool, envs, error);
   for (size_t row = 0; status && row < envs.count; row++) {

@@ -1,10 +1,12 @@
-// What a call must pass before it may change anything. All of these need the pool's turn.
+// The checks that a pool's call must pass before it changes anything. The caller holds the pool's
+// lock.
 
 #ifndef SHOAL_ENGINE_POOL_CHECKS_H_
 #define SHOAL_ENGINE_POOL_CHECKS_H_
 
 #include "engine/pool/passes.h"
 
+// Returns whether the caller passed an optional array.
 static inline bool shoal_is_given(shoal_array array) {
   return array.dtype || array.data || array.rows;
 }
@@ -21,11 +23,13 @@ shoal_status shoal_check_ids(shoal_pool* pool, shoal_array env_ids, shoal_select
 shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const uint8_t* except,
                                  shoal_error* error);
 
-// Keeps that check's shortcut true, after the selected envs' phases were set.
+// Updates `pool->all_started`, the cache that lets shoal_check_started skip its scan. Call it after
+// changing the selected envs' phases.
 void shoal_note_phases(shoal_pool* pool, shoal_selection envs);
 
-// Selects the envs of a step, checks that they can take one, and stores their actions. If it
-// `is_lenient`, which needs `error`, it gives envs faults and defers the error where it can.
+// Selects the envs of a step, checks that they can take one, and stores their actions. If
+// `is_lenient`, a bad action or a finished env gives that env a fault and defers the error, and
+// `error` must not be NULL.
 shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
                               bool is_lenient, shoal_selection* envs, shoal_error* error);
 

@@ -6,12 +6,12 @@
 #include "base/system.h"
 #include "engine/step/episodes.h"
 
-// A rough cost, to decide when threads pay.
+// The rough cost of casting actions, for choosing a thread count.
 #define CAST_NANOS_PER_BYTE 0.03
 
 // One pass: what to do to each span, and whichever arguments that needs.
-typedef struct sweep {
-  void (*visit)(struct sweep* pass, const shoal_workspace* workspace, shoal_span span);
+typedef struct pool_pass {
+  void (*visit)(struct pool_pass* pass, const shoal_workspace* workspace, shoal_span span);
   shoal_pool* pool;
   shoal_selection envs;
   const shoal_timestep* out;
@@ -20,11 +20,11 @@ typedef struct sweep {
   shoal_array actions;
   int max_threads;  // 0 for all the pool's threads
   atomic_bool failed;
-} sweep;
+} pool_pass;
 
-static void visit_range(void* context, int seat, size_t begin, size_t end) {
-  sweep* pass = context;
-  const shoal_workspace* workspace = &pass->pool->batch.workspaces[seat];
+static void visit_range(void* context, int thread_index, size_t begin, size_t end) {
+  pool_pass* pass = context;
+  const shoal_workspace* workspace = &pass->pool->batch.workspaces[thread_index];
   for (size_t row = begin; row < end;) {
     shoal_span span = shoal_span_at(pass->envs.ids, row, end);
     pass->visit(pass, workspace, span);
@@ -32,13 +32,13 @@ static void visit_range(void* context, int seat, size_t begin, size_t end) {
   }
 }
 
-// While the queue is stepping envs it has every seat but the caller's, which also keeps the pool
-// within its share of threads.
-static void run(sweep* pass, double row_nanos) {
+// Runs a pass. While the queue is stepping envs, its workers use every workspace but the caller's,
+// so the pass runs on one thread. That also keeps the pool within num_threads.
+static void run(pool_pass* pass, double row_nanos) {
   shoal_pool* pool = pass->pool;
-  int seats = pass->max_threads ? pass->max_threads : pool->batch.spec.num_threads;
-  if (pool->num_in_flight && !shoal_queue_is_quiet(&pool->queue)) seats = 1;
-  shoal_parallel_for(pass->envs.count, row_nanos, seats, visit_range, pass);
+  int num_threads = pass->max_threads ? pass->max_threads : pool->batch.spec.num_threads;
+  if (pool->num_in_flight && !shoal_queue_is_idle(&pool->queue)) num_threads = 1;
+  shoal_parallel_for(pass->envs.count, row_nanos, num_threads, visit_range, pass);
 }
 
 //------------------------------------------- resets ----------------------------------------------
@@ -58,17 +58,18 @@ static void seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
   shoal_seed_env(batch, workspace, env, seed);
 }
 
-static void seed_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void seed_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   for (size_t i = 0; i < span.count; i++) {
     seed_env(&pass->pool->batch, workspace, pass->reset, span.env + i, span.row + i);
   }
 }
 
 void shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc) {
-  run(&(sweep){seed_span, pool, envs, .reset = desc}, SHOAL_SEED_NANOS);
+  run(&(pool_pass){seed_span, pool, envs, .reset = desc}, SHOAL_SEED_NANOS);
 }
 
-// A reset that recv will deliver looks like the step that follows an episode's end.
+// Holds the results of a reset for recv. They look like those of the step that follows an episode's
+// end.
 static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace, shoal_span span) {
   const shoal_timestep* held = &pool->held;
   memset(held->reward64 + span.env, 0, span.count * sizeof *held->reward64);
@@ -81,7 +82,7 @@ static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace,
   }
 }
 
-static void reset_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void reset_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   const shoal_reset_desc* desc = pass->reset;
   memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
@@ -102,17 +103,17 @@ void shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_
                       const shoal_option* options, const shoal_timestep* out) {
   double row_nanos =
       pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SHOAL_SEED_NANOS : 0);
-  run(&(sweep){reset_span, pool, envs, out, desc, options}, row_nanos);
+  run(&(pool_pass){reset_span, pool, envs, out, desc, options}, row_nanos);
 }
 
-static void report_restored(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void report_restored(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
-  batch->episodes->catch_up(batch, workspace, span);
+  batch->episodes->reset_ended(batch, workspace, span);
   batch->episodes->report(batch, workspace, span, pass->out);
 }
 
 void shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  run(&(sweep){report_restored, pool, envs, out}, pool->batch.report_nanos);
+  run(&(pool_pass){report_restored, pool, envs, out}, pool->batch.report_nanos);
 }
 
 //-------------------------------------------- steps ----------------------------------------------
@@ -122,7 +123,7 @@ static int tuned_threads(const shoal_pool* pool, shoal_selection envs) {
   return shoal_tuned_threads(&pool->tuner, envs.count, spec->step_nanos, spec->num_threads);
 }
 
-static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void store_actions(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   uint8_t* faults = memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
   if (!shoal_cast_rows(batch->casts, &batch->descriptor.action, pass->actions, span.row, span.count,
@@ -133,14 +134,14 @@ static void store_actions(sweep* pass, const shoal_workspace* workspace, shoal_s
 }
 
 bool shoal_pass_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions) {
-  sweep pass = {store_actions, pool, envs, .actions = actions,
-                .max_threads = tuned_threads(pool, envs)};
+  pool_pass pass = {store_actions, pool, envs, .actions = actions,
+                    .max_threads = tuned_threads(pool, envs)};
   size_t row_bytes = pool->batch.action_elements * shoal_dtype_size(actions.dtype);
   run(&pass, (double)(row_bytes + pool->batch.action_bytes) * CAST_NANOS_PER_BYTE);
   return !atomic_load(&pass.failed);
 }
 
-static void step_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void step_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   batch->episodes->advance(batch, workspace, span, pass->out);
   batch->episodes->report(batch, workspace, span, pass->out);
@@ -148,22 +149,22 @@ static void step_span(sweep* pass, const shoal_workspace* workspace, shoal_span 
 
 void shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
   const shoal_batch* batch = &pool->batch;
-  run(&(sweep){step_span, pool, envs, out, .max_threads = tuned_threads(pool, envs)},
+  run(&(pool_pass){step_span, pool, envs, out, .max_threads = tuned_threads(pool, envs)},
       batch->spec.step_nanos);
   shoal_tune(&pool->tuner, envs.count, batch->spec.step_nanos, batch->spec.num_threads);
 }
 
-static void step_and_hold(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   span.row = span.env;
   batch->episodes->advance(batch, workspace, span, &pass->pool->held);
 }
 
-void shoal_pass_queued(void* context, int seat, const int32_t* ids, size_t count) {
-  visit_range(&(sweep){step_and_hold, context, {ids, count}}, seat, 0, count);
+void shoal_pass_queued(void* context, int thread_index, const int32_t* ids, size_t count) {
+  visit_range(&(pool_pass){step_and_hold, context, {ids, count}}, thread_index, 0, count);
 }
 
-static void collect_span(sweep* pass, const shoal_workspace* workspace, shoal_span span) {
+static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
   const shoal_timestep* held = &pass->pool->held;
   const shoal_timestep* out = pass->out;
@@ -189,5 +190,5 @@ static void collect_span(sweep* pass, const shoal_workspace* workspace, shoal_sp
 }
 
 void shoal_pass_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  run(&(sweep){collect_span, pool, envs, out}, pool->batch.report_nanos);
+  run(&(pool_pass){collect_span, pool, envs, out}, pool->batch.report_nanos);
 }

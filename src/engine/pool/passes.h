@@ -1,11 +1,15 @@
-// The passes that calls make over their envs, spread over threads. Requests are checked by now.
+// The passes that a pool's calls make over their envs.
+//
+// A pass divides the selected envs among threads, cuts each thread's share into spans of
+// consecutive ids, and applies one function to each span. The call's arguments have been checked by
+// then.
 
 #ifndef SHOAL_ENGINE_POOL_PASSES_H_
 #define SHOAL_ENGINE_POOL_PASSES_H_
 
 #include "engine/pool/pool_internal.h"
 
-// Seeds without resetting.
+// Seeds the envs without resetting them.
 void shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc);
 
 // Checks, casts and stores actions. Returns false if any is bad, which gives that env a fault.
@@ -24,7 +28,7 @@ shoal_queue_fn shoal_pass_queued;
 // Writes the results of envs that have just been restored.
 void shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
 
-// Writes the results that were held.
+// Writes the results that were held for recv.
 void shoal_pass_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out);
 
 #endif  // SHOAL_ENGINE_POOL_PASSES_H_

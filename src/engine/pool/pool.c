@@ -1,4 +1,4 @@
-// A pool's life: making it, taking turns on it, forks, and closing it.
+// A pool's lifetime: creating it, locking it, surviving a fork, and closing it.
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +27,9 @@ static void make_locks(shoal_pool* pool) {
   shoal_queue_init(&pool->queue, shoal_pass_queued, pool);
 }
 
-// The child has only the thread that forked, so a pool that was in use is stuck half-way.
-static void adopt_pools(void) {
+// Makes every pool's locks anew in a forked child. The child has only the thread that forked, so a
+// pool that was in use is marked unusable.
+static void recover_pools(void) {
   for (shoal_pool* pool = all_pools; pool; pool = pool->next) {
     bool was_busy = shoal_fair_lock_is_held(&pool->lock) || pool->num_in_flight > 0;
     if (was_busy && pool->health == SHOAL_OPEN) pool->health = SHOAL_FORKED_BUSY;
@@ -38,10 +39,10 @@ static void adopt_pools(void) {
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-  pthread_atfork(lock_all_pools, unlock_all_pools, adopt_pools);
+  pthread_atfork(lock_all_pools, unlock_all_pools, recover_pools);
 }
 
-static void enlist(shoal_pool* pool) {
+static void add_to_list(shoal_pool* pool) {
   lock_all_pools();
   pool->next = all_pools;
   pool->link = &all_pools;
@@ -50,14 +51,14 @@ static void enlist(shoal_pool* pool) {
   unlock_all_pools();
 }
 
-static void delist(shoal_pool* pool) {
+static void remove_from_list(shoal_pool* pool) {
   lock_all_pools();
   *pool->link = pool->next;
   if (pool->next) pool->next->link = pool->link;
   unlock_all_pools();
 }
 
-//-------------------------------------------- turns ----------------------------------------------
+//-------------------------------------------- locking --------------------------------------------
 
 static shoal_status acquire_lock(shoal_pool* pool, shoal_error* error) {
   if (!pool) return shoal_fail(error, SHOAL_BAD_VALUE, "the pool is NULL");
@@ -88,21 +89,21 @@ void shoal_pool_leave(shoal_pool* pool) {
 
 //--------------------------------------- deferred errors -----------------------------------------
 
-enum { NO_ERROR, ERROR_IN_HAND, HAS_ERROR };
+enum { NO_ERROR, ERROR_LOCKED, HAS_ERROR };
 
-static bool move_error(shoal_pool* pool, int from) {
-  return atomic_compare_exchange_strong(&pool->deferral, &from, ERROR_IN_HAND);
+static bool lock_error_if(shoal_pool* pool, int from) {
+  return atomic_compare_exchange_strong(&pool->deferral, &from, ERROR_LOCKED);
 }
 
 void shoal_pool_defer(shoal_pool* pool, shoal_status status, const shoal_error* error) {
-  if (!move_error(pool, NO_ERROR)) return;
+  if (!lock_error_if(pool, NO_ERROR)) return;
   pool->deferred_status = status;
   pool->deferred_error = *error;
   atomic_store(&pool->deferral, HAS_ERROR);
 }
 
 shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error) {
-  if (!move_error(pool, HAS_ERROR)) return SHOAL_OK;
+  if (!lock_error_if(pool, HAS_ERROR)) return SHOAL_OK;
   shoal_status status =
       shoal_fail(error, pool->deferred_status, "in a program on several devices: %.450s",
                  pool->deferred_error.message);
@@ -112,7 +113,8 @@ shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error) {
 
 //-------------------------------------------- making ---------------------------------------------
 
-// Columns that only send and recv use cost no memory until they are touched.
+// Allocates every array of the pool from an arena. Those that only send and recv use cost no memory
+// until they are touched.
 static void place(shoal_pool* pool, shoal_arena* arena) {
   shoal_batch* batch = &pool->batch;
   size_t rows = batch->spec.num_envs;
@@ -135,7 +137,7 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
   shoal_arena arena = {0};
   place(pool, &arena);
 
-  // the system would grant far more than it has, and kill the process later
+  // Linux overcommits: it would grant far more than it has, and kill the process later
   size_t num_envs = pool->batch.spec.num_envs;
   double one_call = (double)num_envs * (double)pool->batch.all_output_bytes;
   double needed = (double)arena.used + one_call;
@@ -155,6 +157,7 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
   return shoal_workspaces_open(&pool->batch, pool->batch.workspaces, error);
 }
 
+// Marks every env as never reset, and seeds it from the operating system.
 static void start(shoal_pool* pool) {
   const shoal_pool_spec* spec = &pool->batch.spec;
   pool->tuner.threads = spec->num_threads;
@@ -174,7 +177,7 @@ shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool
   made->patience_ms = desc->patience_ms;
   atomic_init(&made->references, 1);
   make_locks(made);
-  enlist(made);
+  add_to_list(made);
 
   uint64_t float_mode = shoal_float_mode_enter();
   shoal_status status = shoal_batch_open(&made->batch, desc, error);
@@ -196,7 +199,8 @@ const shoal_pool_spec* shoal_pool_describe(const shoal_pool* pool) {
 
 //------------------------------------------- closing ---------------------------------------------
 
-// After a fork in mid-call, the env's model and scratch are in no state to be freed.
+// Frees the envs of a pool. After a fork in mid-call the model and the scratch may be half updated,
+// so they are leaked.
 static void free_envs(shoal_pool* pool) {
   shoal_health health = pool->health;
   pool->health = SHOAL_CLOSED;
@@ -221,7 +225,7 @@ void shoal_pool_retain(shoal_pool* pool) {
 
 void shoal_pool_destroy(shoal_pool* pool) {
   if (!pool || atomic_fetch_sub(&pool->references, 1) > 1) return;
-  delist(pool);
+  remove_from_list(pool);
   free_envs(pool);
   shoal_queue_destroy(&pool->queue);
   shoal_fair_lock_destroy(&pool->lock);

@@ -1,4 +1,9 @@
-// The inside of a pool, and the few calls that only Shoal's own bindings make.
+// The inside of a pool, and the calls that only Shoal's own bindings make.
+//
+// A pool is a batch that owns its state, with a lock and a queue. Every call takes the lock, checks
+// all of its arguments (checks.h), and only then makes a pass over its envs (passes.h), so a
+// refused call changes nothing. `send` instead puts its envs on the queue (queue.h), where workers
+// step them without the lock. They are in flight until `recv` returns their results.
 
 #ifndef SHOAL_ENGINE_POOL_POOL_INTERNAL_H_
 #define SHOAL_ENGINE_POOL_POOL_INTERNAL_H_
@@ -16,43 +21,44 @@ struct shoal_pool {
   shoal_batch batch;
   shoal_queue queue;
   int patience_ms;
-  atomic_int references;
-  shoal_pool* next;  // in the list of all pools
+  atomic_int references;  // the creator's, and any JAX handle's
+  shoal_pool* next;       // in the list of all pools, which a fork goes through
   shoal_pool** link;
-  atomic_int deferral;  // guards the next two
+  atomic_int deferral;  // a state machine that guards the next two
   shoal_status deferred_status;
   shoal_error deferred_error;
   shoal_failures failures;
 
-  // Whoever has the turn owns all that follows, and the rows of the envs that are not in flight.
+  // The lock guards all that follows, and the rows of the envs that are not in flight.
   shoal_fair_lock lock;
   uint64_t caller_float_mode;
   shoal_health health;
-  void* block;   // every column
+  void* block;   // the one allocation that holds every column
   int32_t* ids;  // the envs of the current call, checked
   uint8_t* is_in_flight;
   size_t num_in_flight;
-  bool all_started;
+  bool all_started;  // if true, every env has been reset
   shoal_tuner tuner;
   shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
   void* held_final_outputs[SHOAL_MAX_OUTPUTS];
 };
 
-// Takes the turn, if the pool is usable. On success, shoal_pool_leave must follow.
+// Acquires the lock and sets IEEE's default floating-point mode, if the pool is usable. On success,
+// shoal_pool_leave must follow.
 shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
 void shoal_pool_leave(shoal_pool* pool);
 
-// Puts off the pool's destruction until one more call of shoal_pool_destroy.
+// Adds a reference, which one more call of shoal_pool_destroy releases.
 void shoal_pool_retain(shoal_pool* pool);
 
-// Keeps an error that could not be raised where it arose, unless one is waiting already. Taking it
-// returns it once. Neither needs the turn.
+// Deferring stores an error that could not be raised where it arose, unless one is stored already.
+// Taking returns it once. Neither needs the lock.
 void shoal_pool_defer(shoal_pool* pool, shoal_status status, const shoal_error* error);
 shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error);
 
 typedef struct shoal_call_flags {
-  bool is_before_recv;  // a send is refused if a recv of batch_size could not follow it
-  bool is_lenient;      // an env with a fault stands still, and the error is deferred
+  bool is_before_recv;  // refuse a send if a recv of batch_size could not follow it
+  bool is_lenient;      // an env with a fault keeps its state, and the error is deferred
 } shoal_call_flags;
 
 // The calls of shoal/pool.h as the bindings make them: with structs of today's size, and for any
@@ -65,9 +71,9 @@ shoal_status shoal_pool_async_reset_ex(shoal_pool* pool, const shoal_reset_desc*
                                        shoal_error* error);
 shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_timestep* out,
                                 shoal_error* error);
-shoal_status shoal_pool_step_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+shoal_status shoal_pool_step_ex(shoal_call_flags flags, shoal_pool* pool, shoal_array actions,
                                 shoal_array env_ids, const shoal_timestep* out, shoal_error* error);
-shoal_status shoal_pool_send_ex(shoal_call_flags manner, shoal_pool* pool, shoal_array actions,
+shoal_status shoal_pool_send_ex(shoal_call_flags flags, shoal_pool* pool, shoal_array actions,
                                 shoal_array env_ids, shoal_error* error);
 
 // Seeds as a reset would, without resetting. An env that has never been reset counts as finished
@@ -80,11 +86,11 @@ shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_e
 shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
                                     shoal_error* error);
 
-// Overwrites one state column of every env, for tests. The same holds.
+// Overwrites one state column of every env, for tests. All must be reset and not in flight.
 shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
                                      shoal_error* error);
 
-// Draws the layout's frame for each listed env. The same holds.
+// Draws a frame of each listed env. They must be reset and not in flight.
 shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,
                                shoal_error* error);
 

@@ -12,27 +12,28 @@ static int32_t* slot(const shoal_queue* queue, size_t position) {
   return &queue->ring[position & queue->ring_mask];
 }
 
-static bool is_quiet(const shoal_queue* queue) {
+static bool is_idle(const shoal_queue* queue) {
   return queue->num_waiting == 0 && queue->num_running == 0;
 }
 
 // Returns how many more threads could be put to work.
-static int count_vacancies(const shoal_queue* queue) {
+static int count_wanted_workers(const shoal_queue* queue) {
   size_t claims = (queue->num_waiting + queue->claim_size - 1) / queue->claim_size;
-  return claims < (size_t)queue->num_free_seats ? (int)claims : queue->num_free_seats;
+  return claims < (size_t)queue->num_free_threads ? (int)claims : queue->num_free_threads;
 }
 
+// Wakes the threads in shoal_queue_wait, if enough envs have finished for one of them or all have.
 static void wake_receivers(shoal_queue* queue) {
-  if (queue->num_done < queue->awaited && !is_quiet(queue)) return;
+  if (queue->num_done < queue->awaited && !is_idle(queue)) return;
   queue->awaited = SIZE_MAX;
   pthread_cond_broadcast(&queue->progress);
 }
 
-// Claims and steps a few envs, if there are any and a seat is free. The mutex is held on entry and
-// on return, but not while stepping.
+// Claims and steps a few envs, if any are waiting and a workspace is free. The mutex is held on
+// entry and on return, but not while stepping.
 static bool step_some(shoal_queue* queue) {
-  if (!count_vacancies(queue)) return false;
-  int seat = queue->free_seats[--queue->num_free_seats];
+  if (!count_wanted_workers(queue)) return false;
+  int thread_index = queue->free_thread_indices[--queue->num_free_threads];
   int32_t ids[MAX_CLAIM];
   size_t count = 0;
   for (; count < queue->claim_size && count < queue->num_waiting; queue->next++) {
@@ -44,20 +45,20 @@ static bool step_some(shoal_queue* queue) {
 
   pthread_mutex_unlock(&queue->mutex);
   uint64_t float_mode = shoal_float_mode_enter();
-  queue->run(queue->context, seat, ids, count);
+  queue->run(queue->context, thread_index, ids, count);
   shoal_float_mode_leave(float_mode);
   pthread_mutex_lock(&queue->mutex);
 
   for (size_t i = 0; i < count; i++) queue->is_done[ids[i]] = 1;
   queue->num_running -= count;
   queue->num_done += count;
-  queue->free_seats[queue->num_free_seats++] = seat;
+  queue->free_thread_indices[queue->num_free_threads++] = thread_index;
   wake_receivers(queue);
   return true;
 }
 
-static bool work(shoal_background_job* chore) {
-  shoal_queue* queue = (shoal_queue*)chore;
+static bool work(shoal_background_job* job) {
+  shoal_queue* queue = (shoal_queue*)job;
   pthread_mutex_lock(&queue->mutex);
   bool worked = step_some(queue);
   pthread_mutex_unlock(&queue->mutex);
@@ -65,7 +66,7 @@ static bool work(shoal_background_job* chore) {
 }
 
 void shoal_queue_init(shoal_queue* queue, shoal_queue_fn* run, void* context) {
-  queue->chore = (shoal_background_job){.work = work};
+  queue->job = (shoal_background_job){.work = work};
   queue->run = run;
   queue->context = context;
   queue->awaited = SIZE_MAX;
@@ -74,7 +75,7 @@ void shoal_queue_init(shoal_queue* queue, shoal_queue_fn* run, void* context) {
 }
 
 void shoal_queue_destroy(shoal_queue* queue) {
-  shoal_background_job_withdraw(&queue->chore);
+  shoal_background_job_withdraw(&queue->job);
   pthread_mutex_destroy(&queue->mutex);
   pthread_cond_destroy(&queue->progress);
 }
@@ -89,17 +90,19 @@ void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena
   queue->ring = shoal_arena_take(arena, capacity, sizeof *queue->ring);
   queue->is_done = shoal_arena_take(arena, batch->spec.num_envs, sizeof *queue->is_done);
 
-  int seats = batch->spec.num_threads;
-  queue->free_seats = shoal_arena_take(arena, (size_t)seats, sizeof *queue->free_seats);
-  queue->num_free_seats = seats;
-  for (int i = 0; queue->free_seats && i < seats; i++) queue->free_seats[i] = seats - i;
+  int num_threads = batch->spec.num_threads;
+  queue->free_thread_indices =
+      shoal_arena_take(arena, (size_t)num_threads, sizeof *queue->free_thread_indices);
+  queue->num_free_threads = num_threads;
+  for (int i = 0; queue->free_thread_indices && i < num_threads; i++)
+    queue->free_thread_indices[i] = num_threads - i;
 }
 
-// Releases the mutex, and calls workers to whatever is left undone.
+// Releases the mutex, and wakes workers for any envs that are still waiting.
 static void unlock_and_post(shoal_queue* queue) {
-  int vacancies = count_vacancies(queue);
+  int wanted = count_wanted_workers(queue);
   pthread_mutex_unlock(&queue->mutex);
-  if (vacancies) shoal_background_job_post(&queue->chore, vacancies);
+  if (wanted) shoal_background_job_post(&queue->job, wanted);
 }
 
 void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool finished) {
@@ -118,7 +121,7 @@ void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool
 bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline) {
   pthread_mutex_lock(&queue->mutex);
   bool in_time = true;
-  while (in_time && queue->num_done < count && !is_quiet(queue)) {
+  while (in_time && queue->num_done < count && !is_idle(queue)) {
     if (step_some(queue)) {
       in_time = shoal_now() < deadline;
     } else {
@@ -127,7 +130,7 @@ bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline) {
     }
   }
 
-  // a worker that found this thread in its seat has gone away
+  // while this thread helped, workers may have found no free workspace and left; wake them again
   unlock_and_post(queue);
   return in_time;
 }
@@ -160,17 +163,17 @@ bool shoal_queue_pop(shoal_queue* queue, size_t count, int32_t* ids) {
   return enough;
 }
 
-bool shoal_queue_is_quiet(shoal_queue* queue) {
+bool shoal_queue_is_idle(shoal_queue* queue) {
   pthread_mutex_lock(&queue->mutex);
-  bool quiet = is_quiet(queue);
+  bool idle = is_idle(queue);
   pthread_mutex_unlock(&queue->mutex);
-  return quiet;
+  return idle;
 }
 
 void shoal_queue_close(shoal_queue* queue) {
   pthread_mutex_lock(&queue->mutex);
   queue->num_waiting = 0;
   wake_receivers(queue);
-  while (!is_quiet(queue)) pthread_cond_wait(&queue->progress, &queue->mutex);
+  while (!is_idle(queue)) pthread_cond_wait(&queue->progress, &queue->mutex);
   pthread_mutex_unlock(&queue->mutex);
 }

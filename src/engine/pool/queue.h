@@ -1,6 +1,10 @@
-// The envs in flight, in the order sent. Workers step them in the background, and receivers help.
+// The queue of envs in flight, between `send` and `recv`.
 //
-// One thread at a time may push, pop, or close; any number may wait.
+// It is a ring of env ids in the order sent. Workers claim a few waiting envs at a time and step
+// them in the background, and a thread that waits for results helps. `recv` removes the oldest
+// finished envs, passing over any that are still running.
+//
+// One thread at a time may push, pop or close. Any number may wait.
 
 #ifndef SHOAL_ENGINE_POOL_QUEUE_H_
 #define SHOAL_ENGINE_POOL_QUEUE_H_
@@ -11,11 +15,11 @@
 #include "base/workers.h"
 #include "engine/step/batch.h"
 
-// Steps some envs. Seats run from 1 to num_threads, and no two calls at once share one.
-typedef void shoal_queue_fn(void* context, int seat, const int32_t* ids, size_t count);
+// Steps some envs. `thread_index` is from 1 to num_threads, and no two concurrent calls share one.
+typedef void shoal_queue_fn(void* context, int thread_index, const int32_t* ids, size_t count);
 
 typedef struct shoal_queue {
-  shoal_background_job chore;
+  shoal_background_job job;
   shoal_queue_fn* run;
   void* context;
   size_t claim_size;  // how many envs a thread takes at a time
@@ -32,18 +36,19 @@ typedef struct shoal_queue {
   size_t num_running;
   size_t num_done;
   size_t awaited;  // the fewest finished envs that would satisfy a sleeping receiver
-  int* free_seats;
-  int num_free_seats;
+  int* free_thread_indices;
+  int num_free_threads;
 } shoal_queue;
 
-// Makes the queue's locks, or in a forked child makes them anew.
+// Initialises the queue's mutex and condition variable, or in a forked child does so again.
 void shoal_queue_init(shoal_queue* queue, shoal_queue_fn* run, void* context);
 void shoal_queue_destroy(shoal_queue* queue);
 
-// Takes the queue's arrays from an arena whose block is zeroed.
+// Allocates the queue's arrays from an arena whose block is zeroed.
 void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena);
 
-// Adds envs (NULL: the first `count`), which have either `finished` already or need stepping.
+// Adds the envs in `ids`, or for NULL the first `count`. Unless they have `finished` already,
+// workers step them.
 void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool finished);
 
 // Helps and waits until `count` envs have finished, or all have. Returns false at `deadline`.
@@ -52,8 +57,8 @@ bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline);
 // Removes the `count` oldest finished envs into `ids`, or returns false if there are fewer.
 bool shoal_queue_pop(shoal_queue* queue, size_t count, int32_t* ids);
 
-// Returns whether every env in flight has finished, so that no seat is in use.
-bool shoal_queue_is_quiet(shoal_queue* queue);
+// Returns whether every env in flight has finished, so that no worker is using a workspace.
+bool shoal_queue_is_idle(shoal_queue* queue);
 
 // Drops the envs that are waiting, and returns once the queue's arrays are no longer in use.
 void shoal_queue_close(shoal_queue* queue);

@@ -6,138 +6,146 @@
 #include "base/arena.h"
 #include "engine/model/array_spec.h"
 
-enum { FIRST_PAINT = 0xA5, FENCE_BYTES = 1024 };
-enum { ROW = 3 };  // the env's, so that it differs from its row in a call's arrays
+enum { FIRST_FILL = 0xA5, CANARY_BYTES = 1024 };
+enum { ROW = 3 };  // the env's row in the state, which differs from its row 0 in a call's arrays
 
-// One row of an array, with paint on both sides.
-typedef struct pen {
+// One row of an array, with canary bytes before and after it.
+typedef struct guarded_array {
   const char* kind;
   const char* name;
   size_t bytes;
   size_t before;
   size_t after;
   uint8_t* row;
-  uint8_t* earlier;  // a copy of the row
-  uint8_t paint;     // its own, so that a copy from one fence to another shows
-} pen;
+  uint8_t* earlier;  // a copy of the row, to detect changes
+  uint8_t fill;      // the canary's byte; arrays differ, so that copying one's to another shows
+} guarded_array;
 
-// The state and the outputs follow these.
+// The first arrays of a trial. The state columns and the outputs follow.
 enum { ACTION, REWARD, TERMINATED, TRUNCATED, RANDOM, FIRST_COLUMN };
 
 typedef struct trial {
   const shoal_batch* batch;
   shoal_data data;
-  pen pens[FIRST_COLUMN + SHOAL_MAX_FIELDS + SHOAL_MAX_OUTPUTS];
-  size_t num_pens;
+  guarded_array arrays[FIRST_COLUMN + SHOAL_MAX_FIELDS + SHOAL_MAX_OUTPUTS];
+  size_t num_arrays;
   size_t first_output;
 } trial;
 
-//--------------------------------------------- pens ----------------------------------------------
+//----------------------------------------- guarded arrays ----------------------------------------
 
-// Returns where the array's row 0 is.
-static void* add_pen(trial* self, shoal_arena* arena, pen own, size_t row) {
-  own.paint = (uint8_t)(FIRST_PAINT + self->num_pens % (UINT8_MAX - FIRST_PAINT));
-  own.before = FENCE_BYTES + row * own.bytes;
-  own.after = FENCE_BYTES + ROW * own.bytes;
+// Allocates a guarded array whose one valid row is `row`, and returns the address of its row 0.
+static void* add_array(trial* self, shoal_arena* arena, guarded_array own, size_t row) {
+  own.fill = (uint8_t)(FIRST_FILL + self->num_arrays % (UINT8_MAX - FIRST_FILL));
+  own.before = CANARY_BYTES + row * own.bytes;
+  own.after = CANARY_BYTES + ROW * own.bytes;
   uint8_t* block = shoal_arena_take(arena, 1, own.before + own.bytes + own.after);
   own.earlier = shoal_arena_take(arena, 1, own.bytes);
   if (!block) return NULL;
-  memset(block, own.paint, own.before + own.bytes + own.after);
+  memset(block, own.fill, own.before + own.bytes + own.after);
   own.row = memset(block + own.before, 0, own.bytes);
-  self->pens[self->num_pens++] = own;
-  return block + FENCE_BYTES;
+  self->arrays[self->num_arrays++] = own;
+  return block + CANARY_BYTES;
 }
 
 static void place(trial* self, shoal_arena* arena) {
   const shoal_batch* batch = self->batch;
   const shoal_descriptor* descriptor = &batch->descriptor;
-  add_pen(self, arena, (pen){"array", "action", batch->action_bytes}, 0);
-  add_pen(self, arena, (pen){"array", "reward", sizeof(double)}, 0);
-  add_pen(self, arena, (pen){"array", "terminated", 1}, 0);
-  add_pen(self, arena, (pen){"array", "truncated", 1}, 0);
-  self->data.random = add_pen(self, arena, (pen){"array", "random", sizeof(shoal_random)}, ROW);
+  add_array(self, arena, (guarded_array){"array", "action", batch->action_bytes}, 0);
+  add_array(self, arena, (guarded_array){"array", "reward", sizeof(double)}, 0);
+  add_array(self, arena, (guarded_array){"array", "terminated", 1}, 0);
+  add_array(self, arena, (guarded_array){"array", "truncated", 1}, 0);
+  self->data.random =
+      add_array(self, arena, (guarded_array){"array", "random", sizeof(shoal_random)}, ROW);
   for (size_t i = 0; i < batch->descriptor.num_env_columns; i++) {
-    pen column = {"state column", descriptor->columns[i].name, batch->column_bytes[i]};
-    self->data.state[i] = add_pen(self, arena, column, ROW);
+    guarded_array column = {"state column", descriptor->columns[i].name, batch->column_bytes[i]};
+    self->data.state[i] = add_array(self, arena, column, ROW);
   }
-  self->first_output = self->num_pens;
+  self->first_output = self->num_arrays;
   for (size_t i = 0; batch->env->observe && i < batch->descriptor.num_outputs; i++) {
-    add_pen(self, arena, (pen){"output", descriptor->outputs[i].name, batch->output_bytes[i]}, 0);
+    add_array(self, arena,
+              (guarded_array){"output", descriptor->outputs[i].name, batch->output_bytes[i]}, 0);
   }
 }
 
-static bool is_painted(const pen* own, const uint8_t* bytes, size_t count) {
-  return bytes[0] == own->paint && memcmp(bytes, bytes + 1, count - 1) == 0;
+static bool is_untouched(const guarded_array* own, const uint8_t* bytes, size_t count) {
+  return bytes[0] == own->fill && memcmp(bytes, bytes + 1, count - 1) == 0;
 }
 
-static shoal_status blame(const char* function, const char* deed, const pen* own,
-                          shoal_error* error) {
-  return shoal_fail(error, SHOAL_BAD_STATE, "%s %s the %s '%s'", function, deed, own->kind,
+static shoal_status fail_for(const char* function, const char* verb, const guarded_array* own,
+                             shoal_error* error) {
+  return shoal_fail(error, SHOAL_BAD_STATE, "%s %s the %s '%s'", function, verb, own->kind,
                     own->name);
 }
 
-static shoal_status inspect_fences(const trial* self, const char* function, shoal_error* error) {
-  for (const pen* own = self->pens; own < self->pens + self->num_pens; own++) {
-    if (!is_painted(own, own->row - own->before, own->before)) {
-      return blame(function, "writes out of bounds, before its own row of", own, error);
+static shoal_status check_canaries(const trial* self, const char* function, shoal_error* error) {
+  for (const guarded_array* own = self->arrays; own < self->arrays + self->num_arrays; own++) {
+    if (!is_untouched(own, own->row - own->before, own->before)) {
+      return fail_for(function, "writes out of bounds, before its own row of", own, error);
     }
-    if (!is_painted(own, own->row + own->bytes, own->after)) {
-      return blame(function, "writes out of bounds, past its own row of", own, error);
+    if (!is_untouched(own, own->row + own->bytes, own->after)) {
+      return fail_for(function, "writes out of bounds, past its own row of", own, error);
     }
   }
   return SHOAL_OK;
 }
 
-static void keep(const pen* first, const pen* end) {
-  for (const pen* own = first; own < end; own++) memcpy(own->earlier, own->row, own->bytes);
+static void save_rows(const guarded_array* first, const guarded_array* end) {
+  for (const guarded_array* own = first; own < end; own++)
+    memcpy(own->earlier, own->row, own->bytes);
 }
 
-static const pen* find_changed(const pen* first, const pen* end) {
+static const guarded_array* find_changed(const guarded_array* first, const guarded_array* end) {
   while (first < end && memcmp(first->earlier, first->row, first->bytes) == 0) first++;
   return first < end ? first : NULL;
 }
 
 //-------------------------------------------- calls ----------------------------------------------
 
-static void observe_over(const trial* self, int paint) {
+static void observe_over(const trial* self, int fill) {
   void* outputs[SHOAL_MAX_OUTPUTS];
-  for (size_t i = self->first_output; i < self->num_pens; i++) {
-    outputs[i - self->first_output] = memset(self->pens[i].row, paint, self->pens[i].bytes);
+  for (size_t i = self->first_output; i < self->num_arrays; i++) {
+    outputs[i - self->first_output] = memset(self->arrays[i].row, fill, self->arrays[i].bytes);
   }
   self->batch->env->observe(&self->data, ROW, 1, outputs);
 }
 
+// Checks that `observe` changes no state, and writes every byte: twice, over different fills, it
+// must give the same outputs.
 static shoal_status try_observe(const trial* self, shoal_error* error) {
   if (!self->batch->env->observe) return SHOAL_OK;
-  const pen* outputs = self->pens + self->first_output;
-  keep(self->pens + RANDOM, outputs);
-  observe_over(self, FIRST_PAINT);
-  if (inspect_fences(self, "observe", error)) return SHOAL_BAD_STATE;
-  const pen* changed = find_changed(self->pens + RANDOM, outputs);
-  if (changed) return blame("observe", "may only read, but changes", changed, error);
+  const guarded_array* outputs = self->arrays + self->first_output;
+  save_rows(self->arrays + RANDOM, outputs);
+  observe_over(self, FIRST_FILL);
+  if (check_canaries(self, "observe", error)) return SHOAL_BAD_STATE;
+  const guarded_array* changed = find_changed(self->arrays + RANDOM, outputs);
+  if (changed) return fail_for("observe", "may only read, but changes", changed, error);
 
-  keep(outputs, self->pens + self->num_pens);
-  observe_over(self, ~FIRST_PAINT);
-  changed = find_changed(outputs, self->pens + self->num_pens);
-  return changed ? blame("observe", "does not write the same to all of", changed, error) : SHOAL_OK;
+  save_rows(outputs, self->arrays + self->num_arrays);
+  observe_over(self, ~FIRST_FILL);
+  changed = find_changed(outputs, self->arrays + self->num_arrays);
+  return changed ? fail_for("observe", "does not write the same to all of", changed, error)
+                 : SHOAL_OK;
 }
 
+// Checks that `step` leaves the action alone, and writes the reward and `terminated`.
 static shoal_status try_step(const trial* self, shoal_error* error) {
-  const pen* pens = self->pens;
-  memset(pens[REWARD].row, pens[REWARD].paint, sizeof(double));
-  *pens[TERMINATED].row = pens[TERMINATED].paint;
-  *pens[TRUNCATED].row = 0;
-  keep(pens + ACTION, pens + REWARD);
-  shoal_transition io = {pens[ACTION].row, (void*)pens[REWARD].row, pens[TERMINATED].row,
-                         pens[TRUNCATED].row, pens[ACTION].bytes};
+  const guarded_array* arrays = self->arrays;
+  memset(arrays[REWARD].row, arrays[REWARD].fill, sizeof(double));
+  *arrays[TERMINATED].row = arrays[TERMINATED].fill;
+  *arrays[TRUNCATED].row = 0;
+  save_rows(arrays + ACTION, arrays + REWARD);
+  shoal_transition io = {arrays[ACTION].row, (void*)arrays[REWARD].row, arrays[TERMINATED].row,
+                         arrays[TRUNCATED].row, arrays[ACTION].bytes};
   self->batch->env->step(&self->data, ROW, 1, &io);
 
-  if (inspect_fences(self, "step", error)) return SHOAL_BAD_STATE;
-  if (find_changed(pens + ACTION, pens + REWARD)) {
-    return blame("step", "may only read, but changes", pens + ACTION, error);
+  if (check_canaries(self, "step", error)) return SHOAL_BAD_STATE;
+  if (find_changed(arrays + ACTION, arrays + REWARD)) {
+    return fail_for("step", "may only read, but changes", arrays + ACTION, error);
   }
-  for (const pen* own = pens + REWARD; own <= pens + TERMINATED; own++) {
-    if (is_painted(own, own->row, own->bytes)) return blame("step", "does not write", own, error);
+  for (const guarded_array* own = arrays + REWARD; own <= arrays + TERMINATED; own++) {
+    if (is_untouched(own, own->row, own->bytes))
+      return fail_for("step", "does not write", own, error);
   }
   return SHOAL_OK;
 }
@@ -147,21 +155,21 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
   const shoal_env* env = batch->env;
   self->data.random[ROW] = shoal_random_seeded((shoal_seed){0});
   if (env->seed) env->seed(&self->data, ROW, (shoal_seed){0});
-  shoal_status status = inspect_fences(self, "seed", error);
+  shoal_status status = check_canaries(self, "seed", error);
 
   int32_t steps_left = 0;
   for (size_t row = 0; !status && row < actions.rows; row++) {
     uint8_t fault = 0;
     if (!shoal_cast_rows(batch->casts, &batch->descriptor.action, actions, row, 1,
-                         self->pens[ACTION].row, &fault, SHOAL_BAD_ACTION)) {
+                         self->arrays[ACTION].row, &fault, SHOAL_BAD_ACTION)) {
       return shoal_fail(error, SHOAL_BAD_VALUE, "action %zu is not one of the env's", row);
     }
     if (steps_left-- > 0) {
       status = try_step(self, error);
-      if (*self->pens[TERMINATED].row || *self->pens[TRUNCATED].row) steps_left = 0;
+      if (*self->arrays[TERMINATED].row || *self->arrays[TRUNCATED].row) steps_left = 0;
     } else {
       env->reset(&self->data, ROW, batch->default_reset_options);
-      status = inspect_fences(self, "reset", error);
+      status = check_canaries(self, "reset", error);
       steps_left = batch->spec.max_episode_steps;
     }
     if (!status) status = try_observe(self, error);
@@ -169,7 +177,7 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
   return status;
 }
 
-static void overlook_failure(const shoal_data* data, size_t row, const char* cause) {
+static void ignore_failure(const shoal_data* data, size_t row, const char* cause) {
   (void)data, (void)row, (void)cause;
 }
 
@@ -178,7 +186,7 @@ shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array acti
   const shoal_env* env = batch->env;
   trial self = {
       batch,
-      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = overlook_failure}};
+      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = ignore_failure}};
   shoal_arena arena = {0};
   place(&self, &arena);
   void* block = shoal_arena_fill(&arena);
@@ -186,7 +194,7 @@ shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array acti
 
   shoal_status status = SHOAL_NO_MEMORY;
   place(&self, &arena);
-  if (self.pens[ACTION].row && (self.data.scratch || !env->open_scratch)) {
+  if (self.arrays[ACTION].row && (self.data.scratch || !env->open_scratch)) {
     status = play(&self, actions, error);
   } else {
     shoal_fail(error, status, "out of memory for the env's arrays");

@@ -1,4 +1,5 @@
-// Plays one env with a fence around each of its arrays, to see whether it keeps to its own bytes.
+// The bounds check of `shoal check`: it plays one env with canary bytes around each of its arrays,
+// to see whether the env writes only where it should.
 
 #ifndef SHOAL_ENGINE_PURE_CANARY_H_
 #define SHOAL_ENGINE_PURE_CANARY_H_

@@ -7,61 +7,63 @@
 #include "base/parallel.h"
 #include "base/system.h"
 
-//-------------------------------------------- crews ----------------------------------------------
+//----------------------------------------- workspace sets ----------------------------------------
 
-// All that one call needs besides its arrays. Each workspace has room for one span's inputs.
-typedef struct shoal_crew {
+// The scratch memory of one call: a workspace for each thread, with room for one span's inputs.
+typedef struct shoal_workspace_set {
   void* block;
   shoal_workspace* workspaces;
   shoal_tuner tuner;
-} shoal_crew;
+} shoal_workspace_set;
 
-static void place_crew(const shoal_batch* batch, shoal_crew* crew, shoal_arena* arena) {
-  size_t seats = (size_t)batch->spec.num_threads;
-  crew->workspaces = shoal_workspaces_place(batch, arena);
-  for (size_t seat = 0; seat < seats; seat++) {
+static void place_set(const shoal_batch* batch, shoal_workspace_set* set, shoal_arena* arena) {
+  size_t num_threads = (size_t)batch->spec.num_threads;
+  set->workspaces = shoal_workspaces_place(batch, arena);
+  for (size_t thread_index = 0; thread_index < num_threads; thread_index++) {
     uint8_t* actions = shoal_arena_take(arena, SHOAL_SPAN_ROWS, batch->action_bytes);
     uint8_t* faults = shoal_arena_take(arena, SHOAL_SPAN_ROWS, sizeof *faults);
     void* params = shoal_arena_take(arena, batch->num_options, sizeof(double[SHOAL_SPAN_ROWS]));
-    if (!crew->workspaces) continue;
-    crew->workspaces[seat].params = params;
-    crew->workspaces[seat].actions = actions;
-    crew->workspaces[seat].faults = faults;
+    if (!set->workspaces) continue;
+    set->workspaces[thread_index].params = params;
+    set->workspaces[thread_index].actions = actions;
+    set->workspaces[thread_index].faults = faults;
   }
 }
 
-static void free_crew(const shoal_batch* batch, shoal_crew* crew) {
-  if (!crew) return;
-  if (crew->workspaces) shoal_workspaces_close(batch, crew->workspaces);
-  free(crew->block);
-  free(crew);
+static void free_set(const shoal_batch* batch, shoal_workspace_set* set) {
+  if (!set) return;
+  if (set->workspaces) shoal_workspaces_close(batch, set->workspaces);
+  free(set->block);
+  free(set);
 }
 
-// The spare crews are under no lock, so a fork cannot wedge them.
-static shoal_crew* hire_crew(shoal_pure* pure) {
-  for (size_t i = 0; i < SHOAL_SPARE_CREWS; i++) {
-    shoal_crew* spare = atomic_exchange(&pure->crews[i], NULL);
+// Returns a spare set or a new one, or NULL for lack of memory. The spares are swapped atomically,
+// so there is no mutex that a fork could leave locked.
+static shoal_workspace_set* acquire_set(shoal_pure* pure) {
+  for (size_t i = 0; i < SHOAL_SPARE_SETS; i++) {
+    shoal_workspace_set* spare = atomic_exchange(&pure->spare_sets[i], NULL);
     if (spare) return spare;
   }
 
-  shoal_crew* crew = calloc(1, sizeof *crew);
-  if (!crew) return NULL;
+  shoal_workspace_set* set = calloc(1, sizeof *set);
+  if (!set) return NULL;
   shoal_arena arena = {0};
-  place_crew(&pure->batch, crew, &arena);
-  crew->block = shoal_arena_fill(&arena);
-  place_crew(&pure->batch, crew, &arena);
-  crew->tuner.threads = pure->batch.spec.num_threads;
-  if (crew->block && !shoal_workspaces_open(&pure->batch, crew->workspaces, NULL)) return crew;
-  free_crew(&pure->batch, crew);
+  place_set(&pure->batch, set, &arena);
+  set->block = shoal_arena_fill(&arena);
+  place_set(&pure->batch, set, &arena);
+  set->tuner.threads = pure->batch.spec.num_threads;
+  if (set->block && !shoal_workspaces_open(&pure->batch, set->workspaces, NULL)) return set;
+  free_set(&pure->batch, set);
   return NULL;
 }
 
-static void dismiss_crew(shoal_pure* pure, shoal_crew* crew) {
-  for (size_t i = 0; i < SHOAL_SPARE_CREWS; i++) {
-    shoal_crew* none = NULL;
-    if (atomic_compare_exchange_strong(&pure->crews[i], &none, crew)) return;
+// Keeps a set as a spare, or frees it if there are enough.
+static void release_set(shoal_pure* pure, shoal_workspace_set* set) {
+  for (size_t i = 0; i < SHOAL_SPARE_SETS; i++) {
+    shoal_workspace_set* none = NULL;
+    if (atomic_compare_exchange_strong(&pure->spare_sets[i], &none, set)) return;
   }
-  free_crew(&pure->batch, crew);
+  free_set(&pure->batch, set);
 }
 
 shoal_status shoal_pure_open(const shoal_pool_desc* desc, shoal_pure** pure, shoal_error* error) {
@@ -81,7 +83,7 @@ shoal_status shoal_pure_open(const shoal_pool_desc* desc, shoal_pure** pure, sho
 }
 
 void shoal_pure_close(shoal_pure* pure) {
-  for (size_t i = 0; i < SHOAL_SPARE_CREWS; i++) free_crew(&pure->batch, pure->crews[i]);
+  for (size_t i = 0; i < SHOAL_SPARE_SETS; i++) free_set(&pure->batch, pure->spare_sets[i]);
   shoal_batch_close(&pure->batch);
   free(pure);
 }
@@ -92,12 +94,12 @@ typedef struct pass {
   shoal_span_fn* visit;
   const shoal_batch* batch;
   const shoal_pure_call* call;
-  shoal_crew* crew;
+  shoal_workspace_set* set;
 } pass;
 
-static void visit_range(void* context, int seat, size_t begin, size_t end) {
+static void visit_range(void* context, int thread_index, size_t begin, size_t end) {
   const pass* self = context;
-  shoal_workspace* workspace = &self->crew->workspaces[seat];
+  shoal_workspace* workspace = &self->set->workspaces[thread_index];
   for (size_t row = begin; row < end; row += SHOAL_SPAN_ROWS) {
     shoal_span span = {0, row, shoal_span_at(NULL, row, end).count};
     shoal_span_bind(self->batch, self->call, workspace, span);
@@ -105,20 +107,21 @@ static void visit_range(void* context, int seat, size_t begin, size_t end) {
   }
 }
 
+// Applies a pass's function to every span of its call, on as many threads as pay.
 static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_error* error) {
-  self.crew = hire_crew(pure);
-  if (!self.crew)
+  self.set = acquire_set(pure);
+  if (!self.set)
     return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
-  shoal_tuner* tuner = &self.crew->tuner;
+  shoal_tuner* tuner = &self.set->tuner;
   size_t rows = self.call->rows;
   int threads = pure->batch.spec.num_threads;
 
   uint64_t float_mode = shoal_float_mode_enter();
-  int seats = shoal_tuned_threads(tuner, rows, row_nanos, threads);
-  shoal_parallel_for(rows, row_nanos, seats, visit_range, &self);
+  int num_threads = shoal_tuned_threads(tuner, rows, row_nanos, threads);
+  shoal_parallel_for(rows, row_nanos, num_threads, visit_range, &self);
   shoal_tune(tuner, rows, row_nanos, threads);
   shoal_float_mode_leave(float_mode);
-  dismiss_crew(pure, self.crew);
+  release_set(pure, self.set);
   return SHOAL_OK;
 }
 
@@ -137,10 +140,10 @@ shoal_status shoal_pure_observe(shoal_pure* pure, const shoal_pure_call* call, s
   return run(pure, (pass){shoal_span_observe, &pure->batch, call}, pure->batch.report_nanos, error);
 }
 
-static void catch_up_span(const shoal_batch* batch, const shoal_pure_call* call,
-                          shoal_workspace* workspace, shoal_span span) {
+static void reset_ended_span(const shoal_batch* batch, const shoal_pure_call* call,
+                             shoal_workspace* workspace, shoal_span span) {
   (void)call;
-  batch->episodes->catch_up(batch, workspace, span);
+  batch->episodes->reset_ended(batch, workspace, span);
 }
 
 shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const shoal_pure_call* call,
@@ -153,5 +156,5 @@ shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const sh
              call->rows)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot holds an env that was never reset");
   }
-  return run(pure, (pass){catch_up_span, batch, call}, batch->report_nanos, error);
+  return run(pure, (pass){reset_ended_span, batch, call}, batch->report_nanos, error);
 }

@@ -1,6 +1,9 @@
-// A pure env: a model, and calls on state that the caller owns. They never fail on a value.
+// A pure env: reset, step and observe as functions of state that the caller owns.
 //
-// Any number of threads may call at once.
+// This is what shoal.jax runs. XLA owns the state's columns and passes them to each call, so the
+// env holds only its constant batch and some spare scratch memory. A call never fails on a value:
+// an env with a bad action gets a fault code, and keeps its state. Any number of threads may call
+// at once, without a lock.
 
 #ifndef SHOAL_ENGINE_PURE_PURE_H_
 #define SHOAL_ENGINE_PURE_PURE_H_
@@ -10,21 +13,22 @@
 #include "engine/pure/pure_spans.h"
 #include "engine/step/snapshot.h"
 
-enum { SHOAL_SPARE_CREWS = 32 };
+enum { SHOAL_SPARE_SETS = 32 };
 
 typedef struct shoal_pure {
   shoal_batch batch;
-  _Atomic(struct shoal_crew*) crews[SHOAL_SPARE_CREWS];  // work spaces that no call is using
+  _Atomic(struct shoal_workspace_set*) spare_sets[SHOAL_SPARE_SETS];  // those not in use
 } shoal_pure;
 
 typedef shoal_status shoal_pure_fn(shoal_pure* pure, const shoal_pure_call* call,
                                    shoal_error* error);
 
-// Opens the env of `desc`, whose number of envs means nothing here.
+// Opens the env of `desc`, whose num_envs is ignored.
 shoal_status shoal_pure_open(const shoal_pool_desc* desc, shoal_pure** pure, shoal_error* error);
 void shoal_pure_close(shoal_pure* pure);
 
-// These fail only for lack of memory. Observing only reads `state`, and writes only the outputs.
+// The three calls, which fail only for lack of memory. Observing reads `state`, and writes only the
+// outputs.
 shoal_pure_fn shoal_pure_reset;
 shoal_pure_fn shoal_pure_step;
 shoal_pure_fn shoal_pure_observe;

@@ -7,7 +7,7 @@
 
 #include "engine/step/episodes.h"
 
-// Every array has `rows`, and is aligned.
+// The arguments of a pure call. Every array has `rows` rows, and is aligned.
 typedef struct shoal_pure_call {
   size_t rows;
   const void* old_state[SHOAL_MAX_COLUMNS];  // any bytes; for a step alone, and may be `state`
@@ -22,10 +22,11 @@ typedef struct shoal_pure_call {
   shoal_array params[SHOAL_MAX_FIELDS];  // by option; optional
 } shoal_pure_call;
 
-// The workspace has been aimed at the span, which therefore starts at env 0.
+// One call's work on a span. The workspace is bound to the span, which therefore starts at env 0.
 typedef void shoal_span_fn(const shoal_batch* batch, const shoal_pure_call* call,
                            shoal_workspace* workspace, shoal_span span);
 
+// Binds a workspace to one span of a call's arrays, and clears its faults.
 SHOAL_DEVICE_INLINE void shoal_span_bind(const shoal_batch* batch, const shoal_pure_call* call,
                                          shoal_workspace* workspace, shoal_span span) {
   shoal_workspace_bind(batch, workspace, call->state, span.row);
@@ -52,6 +53,7 @@ SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_
   shoal_span_observe(batch, call, workspace, span);
 }
 
+// Casts a span's params to doubles in the workspace. A NaN gives its env a fault.
 SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
                                                 const shoal_pure_call* call,
                                                 shoal_workspace* workspace, shoal_span span) {

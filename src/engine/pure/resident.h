@@ -1,5 +1,8 @@
-// A pure env as CUDA kernels, with a thread for each env. They are compiled from the env's own file
-// and the engine's, and so give the CPU's bits.
+// Resident envs: a pure env as CUDA kernels, whose state never leaves the GPU.
+//
+// Each thread of a kernel has one env. NVRTC compiles the kernels at run time from the env's own
+// file, the engine's episode rules, and the batch's constants written out as source. So they give
+// the same bits as the CPU.
 
 #ifndef SHOAL_ENGINE_PURE_RESIDENT_H_
 #define SHOAL_ENGINE_PURE_RESIDENT_H_

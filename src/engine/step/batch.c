@@ -14,11 +14,12 @@
 #include "envs/catalog.h"
 
 enum {
-  COSTLY_NANOS = 50000,  // assumed of an env that does not say
+  COSTLY_NANOS = 50000,  // the cost of a step, for an env that declares none
   STAGING_BYTES = 16384,
   BYTES_PER_NANO = 16,  // roughly, when writing outputs
 };
 
+// Picks the instruction set and the env, with its name and its default time limit.
 static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
                                shoal_error* error) {
   static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
@@ -53,7 +54,8 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   return status;
 }
 
-// Each option has its preset, or else what the id implies, or else what the caller gives.
+// Resolves the options. What the caller gives overrides what the id implies, which overrides the
+// env's defaults.
 static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* desc,
                                    shoal_error* error) {
   const shoal_option_spec* declared = batch->env->options;
@@ -68,7 +70,8 @@ static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* de
                              error);
 }
 
-// Nothing else would tell apart two models that differ only in a text that the caller gave.
+// Returns a hash of the text options that the caller gave, or 0 if there are none. It stands in for
+// a model hash, as nothing else tells two such models apart.
 static uint64_t hash_texts(const shoal_batch* batch, const shoal_pool_desc* desc) {
   uint64_t hash = 0;
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
@@ -112,6 +115,8 @@ static shoal_status choose_sizes(shoal_pool_spec* spec, const shoal_pool_desc* d
   return SHOAL_OK;
 }
 
+// Checks that each list of params has a value per env, and notes whether any param differs from its
+// default.
 static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
     const shoal_option_spec* spec = &batch->env->options[i];
@@ -170,7 +175,8 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   *layout = env->layout;
   if (env->open) status = env->open(batch->options, layout, &batch->model, error);
   if (!layout->model_hash) layout->model_hash = hash_texts(batch, desc);
-  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) batch->options[i].text = NULL;  // the caller's
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++)
+    batch->options[i].text = NULL;  // the caller owns it
   if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);
   if (!status) measure(batch);
   return status;
@@ -186,7 +192,7 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
     if (option->list) batch->params[i] = shoal_arena_take(arena, rows, sizeof(double));
     if (option->list && batch->params[i]) {
       memcpy(batch->params[i], option->list, rows * sizeof(double));
-      option->list = NULL;  // the caller's
+      option->list = NULL;  // the caller owns it
     }
   }
   uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
@@ -194,8 +200,9 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
   batch->phase = batch->state[batch->descriptor.num_env_columns + SHOAL_PHASE];
 
   batch->workspaces = shoal_workspaces_place(batch, arena);
-  for (int seat = 0; batch->workspaces && seat <= batch->spec.num_threads; seat++) {
-    shoal_workspace* workspace = &batch->workspaces[seat];
+  for (int thread_index = 0; batch->workspaces && thread_index <= batch->spec.num_threads;
+       thread_index++) {
+    shoal_workspace* workspace = &batch->workspaces[thread_index];
     shoal_workspace_bind(batch, workspace, batch->state, 0);
     memcpy(workspace->data.params, batch->params, sizeof batch->params);
     workspace->actions = actions;

@@ -1,4 +1,11 @@
-// A batch: one env's model, and the columns of many envs. It knows nothing of threads or calls.
+// A batch: an open env, and the state of many copies of it. Pools and pure envs are both built on
+// one.
+//
+// Opening a batch finds the env, resolves its options, builds its model and fills its descriptor.
+// All of that is then constant, so any number of threads may read it. The state is a set of
+// columns, each an array with a row per env. A pool's batch owns its columns, and a pure env's
+// callers bring their own. A thread works on the columns through a workspace, which holds its
+// private scratch memory. The batch knows nothing of locks or of calls.
 
 #ifndef SHOAL_ENGINE_STEP_BATCH_H_
 #define SHOAL_ENGINE_STEP_BATCH_H_
@@ -9,41 +16,44 @@
 #include "shoal/pool.h"
 
 #ifdef __CUDACC__
-enum { SHOAL_SPAN_ROWS = 1 };  // a thread has one env
+enum { SHOAL_SPAN_ROWS = 1 };  // each thread of a kernel has one env
 #else
-enum { SHOAL_SPAN_ROWS = 512 };  // few enough that every pass over a span of cheap envs stays in L1
+enum { SHOAL_SPAN_ROWS = 512 };  // envs at a time; so many cheap ones stay in the L1 cache
 #endif
 
 enum {
   SHOAL_NAME_BYTES = 128,
-  SHOAL_SEED_NANOS = 30,  // roughly, to decide when threads pay
+  SHOAL_SEED_NANOS = 30,  // the rough cost of seeding one env, for choosing a thread count
 };
 
+// Where an env is in its episode. The state column "_phase" holds it, so snapshots keep these
+// numbers.
 typedef enum shoal_phase { SHOAL_RUNNING, SHOAL_ENDED, SHOAL_UNSTARTED } shoal_phase;
 
-// What went wrong for an env, where a call may not fail. Users see these numbers in info["error"].
+// A fault: what went wrong for one env, in a call that may not fail as a whole. Users see these
+// numbers in info["error"].
 typedef enum shoal_fault {
   SHOAL_NO_FAULT,
   SHOAL_BAD_ACTION,
-  SHOAL_FINISHED,  // and autoreset is disabled
+  SHOAL_FINISHED,  // its episode has ended, and autoreset is disabled
   SHOAL_BAD_PARAM,
-  SHOAL_REFUSED,     // the whole call was
-  SHOAL_ENV_FAILED,  // by its own account, and so its episode ends
+  SHOAL_REFUSED,     // the whole call was refused
+  SHOAL_ENV_FAILED,  // the env called shoal_env_fail, which ends its episode
 } shoal_fault;
 
-// What one thread needs to work on a batch. Its columns all have a row per env.
+// A workspace: one thread's view of a batch's columns, and its scratch memory.
 typedef struct shoal_workspace {
-  shoal_data data;  // the env's view, with this thread's scratch
+  shoal_data data;  // what the env's functions get; first, so that `fail_` can find the rest
   int32_t* elapsed;
   uint8_t* phase;
-  uint8_t* actions;       // the next ones, checked and cast
-  uint8_t* faults;        // of those
+  uint8_t* actions;       // for the next step, already checked and cast
+  uint8_t* faults;        // a shoal_fault for each env
   const int32_t* limits;  // optional: each env's own time limit
   const uint32_t* keys;   // optional: a seed of `key_words` for each env's next reset
   size_t key_words;
   struct shoal_failures* failures;    // optional
-  double (*params)[SHOAL_SPAN_ROWS];  // by option: room for those of a pure call
-  void* staging[SHOAL_MAX_OUTPUTS];   // `staging_rows` of each output, on their way to be narrowed
+  double (*params)[SHOAL_SPAN_ROWS];  // by option: one span's params, in a pure call
+  void* staging[SHOAL_MAX_OUTPUTS];   // `staging_rows` of each output, before narrowing to 32 bits
 } shoal_workspace;
 
 typedef struct shoal_batch {
@@ -58,9 +68,9 @@ typedef struct shoal_batch {
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   size_t num_options;
   void* model;
-  bool has_params;
+  bool has_params;  // some param differs from its default
   shoal_descriptor descriptor;
-  double report_nanos;
+  double report_nanos;     // the rough cost of writing one env's outputs
   size_t action_elements;  // these sizes are per env
   size_t action_bytes;
   size_t column_bytes[SHOAL_MAX_COLUMNS];
@@ -81,21 +91,23 @@ struct shoal_arena;
 // Checks `desc`, and fills the constant part of an otherwise zeroed batch.
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error);
 
-// Takes the batch's columns and workspaces from an arena. The lists in `desc` must still be there.
+// Allocates the batch's columns and workspaces from an arena, and copies in any per-env params. The
+// lists that `desc` pointed to must still be valid.
 void shoal_batch_place(shoal_batch* batch, struct shoal_arena* arena);
 
 // Frees the model and the scratch, however far the steps above got.
 void shoal_batch_close(shoal_batch* batch);
 
-// Takes num_threads + 1 workspaces, with no columns yet.
+// Allocates workspaces that are not yet bound to columns: one for the caller, and one for each of
+// num_threads workers.
 shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, struct shoal_arena* arena);
 
-// Opens and closes their scratch. Closing must follow however far opening got.
+// Open and close the env's scratch in each workspace. Close them even if opening fails.
 shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,
                                    shoal_error* error);
 void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspaces);
 
-// Points a workspace at some state, so that row `first` is its env 0.
+// Binds a workspace to the columns in `state`, so that row `first` is its env 0.
 SHOAL_DEVICE_INLINE void shoal_workspace_bind(const shoal_batch* batch, shoal_workspace* workspace,
                                               void* const* state, size_t first) {
   size_t own = batch->descriptor.num_env_columns;

@@ -1,4 +1,5 @@
-// The loops have no early exit, so that the compiler vectorises them.
+// The conversions that cast.h declares. Their loops have no early exit, so that the compiler
+// vectorises them.
 
 #include "engine/step/cast.h"
 
@@ -6,7 +7,8 @@
 
 #include "engine/model/array_spec.h"
 
-// Each element is read once: another thread may be changing the caller's array.
+// Converts integers to int32 choices. It reads each element once, as another thread may be changing
+// the caller's array.
 #define TO_CHOICES(From, Unsigned)                       \
   {                                                      \
     Unsigned largest = 0;                                \
@@ -18,6 +20,7 @@
     return largest < (Unsigned)choices;                  \
   }
 
+// Converts floats to int32 choices, which they must equal exactly.
 #define WHOLE_TO_CHOICES(From)                                              \
   {                                                                         \
     int wrong = 0;                                                          \
@@ -30,7 +33,8 @@
     return !wrong;                                                          \
   }
 
-// Negative integers turn into huge unsigned ones, so one comparison checks both ends.
+// Converts any dtype to choices, and returns whether all are in range. Negative integers become
+// huge unsigned ones, so one comparison checks both ends.
 SHOAL_DEVICE_INLINE bool to_choices(const void* restrict from, shoal_dtype dtype, size_t count,
                                     int32_t choices, int32_t* restrict to) {
   switch (dtype) {
@@ -82,7 +86,8 @@ SHOAL_DEVICE_INLINE bool to_choices(const void* restrict from, shoal_dtype dtype
 DEFINE_TO_FLOATS(to_float32, float)
 DEFINE_TO_FLOATS(to_float64, double)
 
-// Checks rows that have been cast. In a row of float64, an element with no choices is any number.
+// Returns whether each element of some cast rows is among its own choices. In a packed action, an
+// element with no choices may be any number.
 SHOAL_DEVICE_INLINE bool has_each_choice(const void* rows, size_t count,
                                          const shoal_array_spec* field) {
   size_t elements = shoal_array_elements(field);

@@ -20,7 +20,8 @@ typedef struct shoal_casts {
 
 SHOAL_DECLARE_VARIANTS(shoal_casts, shoal_casts);
 
-// Casts rows `first` onwards of an array, and marks each bad one. Returns false if there is any.
+// Casts `count` rows of an array from row `first`, and sets `fault` for each bad one. Returns false
+// if there is any.
 SHOAL_DEVICE_INLINE bool shoal_cast_rows(const shoal_casts* casts, const shoal_array_spec* field,
                                          shoal_array from, size_t first, size_t count, void* to,
                                          uint8_t* faults, uint8_t fault) {

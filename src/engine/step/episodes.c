@@ -31,8 +31,8 @@ SHOAL_DEVICE_INLINE uint64_t pack_flags(const uint8_t* flags, size_t count) {
   return bits;
 }
 
-// Ends are rare and random, so any branch on them mispredicts. This writes eight rows at a time,
-// whether or not there are so many, and keeps only the real ones.
+// Lists the rows whose episodes have ended. Ends are rare and random, so a branch on them would
+// mispredict. This writes eight entries at a time, and counts only the real ones.
 SHOAL_DEVICE_INLINE void list_ended(const uint8_t* phase, size_t count, row_list* ended) {
   size_t found = 0;
   for (size_t first = 0; first < count; first += 64) {
@@ -61,7 +61,8 @@ SHOAL_DEVICE_INLINE void step_rows(const shoal_batch* batch, const shoal_workspa
   SHOAL_DISPATCH_ENV(batch->env, step)(&workspace->data, span.env + begin, end - begin, &part);
 }
 
-// Steps a span, around the `skipped` rows unless stepping them does no harm.
+// Steps a span but for the `skipped` rows, which are about to be reset. If the reset would erase
+// their step, they are stepped too, which keeps vector lanes full.
 SHOAL_DEVICE_INLINE void step_span(const shoal_batch* batch, const shoal_workspace* workspace,
                                    shoal_span span, const shoal_transition* io,
                                    const row_list* skipped) {
@@ -89,7 +90,7 @@ SHOAL_DEVICE_INLINE void count_step(size_t count, int32_t limit, const int32_t* 
   }
 }
 
-// Applies the rules that only some envs have, after count_step.
+// Applies the env's `limit_hides_termination` and `plays_on`, after count_step.
 SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_workspace* workspace,
                                     shoal_span span, const shoal_transition* io) {
   const shoal_env* env = batch->env;
@@ -104,6 +105,8 @@ SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_worksp
   }
 }
 
+// Starts the next episode of an env that has ended: by its `resume` if that accepts, and otherwise
+// by a reset.
 SHOAL_DEVICE_INLINE void autoreset(const shoal_batch* batch, const shoal_workspace* workspace,
                                    size_t env) {
   int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
@@ -115,7 +118,8 @@ SHOAL_DEVICE_INLINE void autoreset(const shoal_batch* batch, const shoal_workspa
   }
 }
 
-// A copy of a known size is one instruction, and not a call.
+// Packs `count` strided items together. The common sizes are cases of their own, as a memcpy of a
+// constant size is one instruction.
 SHOAL_DEVICE_INLINE void gather(void* to, const uint8_t* from, size_t count, size_t bytes,
                                 size_t stride) {
 #define GATHER(size) \
@@ -128,6 +132,7 @@ SHOAL_DEVICE_INLINE void gather(void* to, const uint8_t* from, size_t count, siz
   }
 }
 
+// Writes some envs' outputs, by the env's `observe` or else by copying members of its state.
 SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_data* data,
                                        size_t first, size_t count, void* const* outputs) {
   if (batch->env->observe) SHOAL_DISPATCH_ENV(batch->env, observe)(data, first, count, outputs);
@@ -138,7 +143,8 @@ SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_dat
   }
 }
 
-// Has the env write a span's outputs into `arrays`, by way of the staging area if they must shrink.
+// Writes a span's outputs into `arrays`. If 64-bit ones are to be narrowed, they pass through the
+// workspace's staging area.
 SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace* workspace,
                                  shoal_span span, const shoal_timestep* out, void* const* arrays) {
   size_t num_outputs = batch->descriptor.num_outputs;
@@ -163,6 +169,7 @@ SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace
   }
 }
 
+// Steps a span in which no env has a fault.
 SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_workspace* workspace,
                                      shoal_span span, const shoal_timestep* out) {
   shoal_autoreset mode = batch->spec.autoreset;
@@ -176,12 +183,12 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
   restarts.count = 0;
   if (mode == SHOAL_NEXT_STEP) list_ended(phase, span.count, &restarts);
   for (size_t i = 0; i < restarts.count; i++) {
-    // only resets touch these
+    // only resets use the random streams, so they are seldom in the cache
     __builtin_prefetch(&workspace->data.random[span.env + restarts.rows[i]], 1);
   }
   step_span(batch, workspace, span, &io, &restarts);
   for (size_t i = 0; batch->env->resume && i < restarts.count; i++) {
-    // they take no step, and may keep their count
+    // cancel count_step's increment, as a resumed game keeps its count
     ((uint32_t*)workspace->elapsed)[span.env + restarts.rows[i]]--;
   }
   count_step(span.count, batch->spec.max_episode_steps,
@@ -191,7 +198,7 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
     amend_ends(batch, workspace, span, &io);
   }
 
-  // same-step mode resets those that ended just now, after a last look at them
+  // same-step mode records the final outputs, and resets the episodes that ended just now
   if (mode == SHOAL_SAME_STEP) {
     if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
     list_ended(phase, span.count, &restarts);
@@ -212,7 +219,8 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
   }
 }
 
-SHOAL_DEVICE_INLINE void stand_still(const shoal_batch* batch, const shoal_workspace* workspace,
+// Writes the timestep of envs that have faults and so take no step.
+SHOAL_DEVICE_INLINE void skip_faulty(const shoal_batch* batch, const shoal_workspace* workspace,
                                      shoal_span span, const shoal_timestep* out) {
   for (size_t i = 0, row = span.row; i < span.count; i++, row++) {
     float reward = workspace->faults[span.env + i] == SHOAL_FINISHED ? 0 : NAN;
@@ -223,6 +231,7 @@ SHOAL_DEVICE_INLINE void stand_still(const shoal_batch* batch, const shoal_works
   if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
 }
 
+// Splits a span into runs with and without faults, and handles each.
 SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace* workspace,
                                  shoal_span span, const shoal_timestep* out) {
   const uint8_t* faults = workspace->faults + span.env;
@@ -233,7 +242,7 @@ SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace
     while (end < span.count && !faults[end] == !faults[begin]) end++;
     shoal_span run = {span.env + begin, span.row + begin, end - begin};
     if (faults[begin]) {
-      stand_still(batch, workspace, run, out);
+      skip_faulty(batch, workspace, run, out);
     } else {
       advance_all(batch, workspace, run, out);
     }
@@ -259,8 +268,8 @@ SHOAL_DEVICE_INLINE void report(const shoal_batch* batch, const shoal_workspace*
   }
 }
 
-SHOAL_DEVICE_INLINE void catch_up(const shoal_batch* batch, const shoal_workspace* workspace,
-                                  shoal_span span) {
+SHOAL_DEVICE_INLINE void reset_ended(const shoal_batch* batch, const shoal_workspace* workspace,
+                                     shoal_span span) {
   if (batch->spec.autoreset != SHOAL_SAME_STEP) return;
   for (size_t env = span.env; env < span.env + span.count; env++) {
     if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env);
@@ -268,5 +277,5 @@ SHOAL_DEVICE_INLINE void catch_up(const shoal_batch* batch, const shoal_workspac
 }
 
 #ifndef __CUDACC__
-const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report, catch_up};
+const shoal_episodes SHOAL_VARIANT(shoal_episodes) = {advance, report, reset_ended};
 #endif

@@ -1,5 +1,10 @@
-// The rules of episodes: time limits and the three autoreset modes. Compiled once per instruction
-// set, because for a cheap env this bookkeeping would otherwise cost as much as the physics.
+// The rules of episodes: time limits and Gymnasium's three autoreset modes.
+//
+// An env only knows how to reset, step and observe. This code counts its steps, truncates it at the
+// time limit, and resets it when the mode says so. Every interface runs it, on the CPU and in a
+// GPU's kernels, so they all play the same episodes. It works on a span of consecutive envs at a
+// time, in loops that vectorise. It is compiled once per instruction set, because for a cheap env
+// the bookkeeping would otherwise cost as much as the physics.
 
 #ifndef SHOAL_ENGINE_STEP_EPISODES_H_
 #define SHOAL_ENGINE_STEP_EPISODES_H_
@@ -7,7 +12,8 @@
 #include "engine/model/array_spec.h"
 #include "engine/step/batch.h"
 
-// Up to SHOAL_SPAN_ROWS consecutive envs, and where they stand in the arrays of a call.
+// A span: up to SHOAL_SPAN_ROWS consecutive envs. The first is row `env` of the state, and row
+// `row` of the call's arrays.
 typedef struct shoal_span {
   size_t env;
   size_t row;
@@ -15,8 +21,8 @@ typedef struct shoal_span {
 } shoal_span;
 
 typedef struct shoal_episodes {
-  // Steps with the stored actions, and writes the reward, the flags and the final outputs. An env
-  // with a fault stands still.
+  // Steps with the workspace's actions, and writes the reward, the flags and any final outputs. An
+  // env with a fault keeps its state.
   void (*advance)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                   const shoal_timestep* out);
 
@@ -25,19 +31,21 @@ typedef struct shoal_episodes {
   void (*report)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                  const shoal_timestep* out);
 
-  // Does what same-step mode would have done to the restored envs of a span that had ended.
-  void (*catch_up)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span);
+  // In same-step mode, resets the envs of a span whose episodes have ended. Only a restore leaves
+  // any so.
+  void (*reset_ended)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span);
 } shoal_episodes;
 
 SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
 
+// Seeds one env's random stream, and any generator that the env keeps itself.
 SHOAL_DEVICE_INLINE void shoal_seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
                                         size_t env, shoal_seed seed) {
   workspace->data.random[env] = shoal_random_seeded(seed);
   if (batch->env->seed) SHOAL_DISPATCH_ENV(batch->env, seed)(&workspace->data, env, seed);
 }
 
-// Starts a new episode in one env.
+// Starts a new episode in one env, reseeding it first if the workspace has keys.
 SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
                                        size_t env, const shoal_option* options) {
   if (workspace->keys) {
@@ -53,17 +61,19 @@ SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_wor
   workspace->phase[env] = SHOAL_RUNNING;
 }
 
-// The envs of one call.
+// A selection: the envs that one call works on, in the order of its rows.
 typedef struct shoal_selection {
   const int32_t* ids;  // NULL for every env, in order
   size_t count;
 } shoal_selection;
 
+// Returns the env in one row of a call.
 SHOAL_DEVICE_INLINE size_t shoal_selected(shoal_selection envs, size_t row) {
   return envs.ids ? (size_t)envs.ids[row] : row;
 }
 
-// Returns the span that starts at `row` and ends by `end`, in a call on `ids` (NULL: on every env).
+// Returns the longest span that starts at `row` and ends by `end`, in a call on `ids`. NULL means
+// every env.
 SHOAL_DEVICE_INLINE shoal_span shoal_span_at(const int32_t* ids, size_t row, size_t end) {
   size_t most = end - row < SHOAL_SPAN_ROWS ? end - row : SHOAL_SPAN_ROWS;
   shoal_span span = {ids ? (size_t)ids[row] : row, row, ids ? 1 : most};

@@ -1,4 +1,5 @@
-// The envs that have failed since anyone last asked, for telling the user. Any thread may add one.
+// A log of the envs that have called shoal_env_fail, kept until Python warns the user. Any thread
+// may add to it.
 
 #ifndef SHOAL_ENGINE_STEP_FAILURES_H_
 #define SHOAL_ENGINE_STEP_FAILURES_H_
@@ -9,7 +10,7 @@
 
 enum { SHOAL_LISTED_FAILURES = 8 };
 
-// Zero it before use.
+// The number of failures, the first few envs, and the first cause. Zero it before use.
 typedef struct shoal_failures {
   atomic_bool is_locked;
   atomic_size_t count;
@@ -19,7 +20,7 @@ typedef struct shoal_failures {
 
 void shoal_failures_add(shoal_failures* failures, size_t env, const char* cause);
 
-// Returns false if there are none. Otherwise it describes them, and forgets them.
+// Describes the logged failures and clears the log, or returns false if it is empty.
 bool shoal_failures_take(shoal_failures* failures, shoal_error* description);
 
 #endif  // SHOAL_ENGINE_STEP_FAILURES_H_

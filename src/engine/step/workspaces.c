@@ -1,9 +1,11 @@
-// A workspace for each thread that may work on a batch. batch.h declares these.
+// The workspaces of a batch, one for each thread that may work on it. batch.h declares these
+// functions.
 
 #include "base/arena.h"
 #include "engine/step/batch.h"
 #include "engine/step/failures.h"
 
+// Implements shoal_env_fail.
 static void note_failure(const shoal_data* data, size_t row, const char* cause) {
   const shoal_workspace* workspace = (const shoal_workspace*)data;
   workspace->faults[row] = SHOAL_ENV_FAILED;
@@ -13,23 +15,24 @@ static void note_failure(const shoal_data* data, size_t row, const char* cause) 
 shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* arena) {
   size_t count = (size_t)batch->spec.num_threads + 1;
   shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
-  for (size_t seat = 0; seat < count; seat++) {
+  for (size_t thread_index = 0; thread_index < count; thread_index++) {
     shoal_workspace workspace = {
         {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure},
         .failures = batch->failures};
     for (size_t i = 0; batch->staging_rows && i < batch->descriptor.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }
-    if (workspaces) workspaces[seat] = workspace;
+    if (workspaces) workspaces[thread_index] = workspace;
   }
   return workspaces;
 }
 
 shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,
                                    shoal_error* error) {
-  for (int seat = 0; batch->env->open_scratch && seat <= batch->spec.num_threads; seat++) {
-    workspaces[seat].data.scratch = batch->env->open_scratch(batch->model);
-    if (!workspaces[seat].data.scratch) {
+  for (int thread_index = 0; batch->env->open_scratch && thread_index <= batch->spec.num_threads;
+       thread_index++) {
+    workspaces[thread_index].data.scratch = batch->env->open_scratch(batch->model);
+    if (!workspaces[thread_index].data.scratch) {
       return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
     }
   }
@@ -37,8 +40,8 @@ shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* wo
 }
 
 void shoal_workspaces_close(const shoal_batch* batch, shoal_workspace* workspaces) {
-  for (int seat = 0; seat <= batch->spec.num_threads; seat++) {
-    void* scratch = workspaces[seat].data.scratch;
+  for (int thread_index = 0; thread_index <= batch->spec.num_threads; thread_index++) {
+    void* scratch = workspaces[thread_index].data.scratch;
     if (scratch && batch->env->close_scratch) batch->env->close_scratch(scratch);
   }
 }

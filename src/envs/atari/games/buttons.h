@@ -1,4 +1,4 @@
-// The controls of a running game, which mode selection uses. game.c implements them.
+// The controls of a running game, which mode selection uses. protocols/game.c implements them.
 //
 // They are declared here so that games/ need not include the console.
 

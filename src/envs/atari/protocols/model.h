@@ -8,8 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "envs/atari/game.h"
 #include "envs/atari/image/stack.h"
+#include "envs/atari/protocols/game.h"
 #include "shoal/env.h"
 
 enum { ATARI_MAX_SKIP = 1000, ATARI_MAX_NO_OPS = 10000, ATARI_MAX_STACK = 256 };

@@ -5,8 +5,8 @@
 // repeated instead of the agent's. Frameskip and observations belong to protocols/. The functions
 // that play frames are declared in games/buttons.h, since mode selection needs them too.
 
-#ifndef SHOAL_ENVS_ATARI_GAME_H_
-#define SHOAL_ENVS_ATARI_GAME_H_
+#ifndef SHOAL_ENVS_ATARI_PROTOCOLS_GAME_H_
+#define SHOAL_ENVS_ATARI_PROTOCOLS_GAME_H_
 
 #include "envs/atari/console/console.h"
 #include "envs/atari/games/buttons.h"
@@ -88,4 +88,4 @@ static inline int32_t game_lives(const atari_game* game) {
   return game->state->status.shown_lives;
 }
 
-#endif  // SHOAL_ENVS_ATARI_GAME_H_
+#endif  // SHOAL_ENVS_ATARI_PROTOCOLS_GAME_H_

@@ -1,4 +1,4 @@
-#include "envs/atari/game.h"
+#include "envs/atari/protocols/game.h"
 
 // A reset plays this many frames of NOOP, and then holds the RESET switch for this many.
 enum { WARM_UP_FRAMES = 60, RESET_FRAMES = 4 };
