@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "envs/atari/console/bus.h"
-#include "envs/atari/translator/translator.h"
+#include "envs/atari/console/translator.h"
 
 enum {
   RNG_SEED = 4753849,

@@ -5,7 +5,7 @@
 // and Z are evaluated lazily from the last result. The undocumented opcodes are emulated too.
 //
 // Timing is ALE's, not the hardware's: an instruction adds all of its cycles first and then makes
-// its bus accesses, with almost none of the dummy ones. The JIT (translator/translator.h) runs the
+// its bus accesses, with almost none of the dummy ones. The JIT (translator.h) runs the
 // common cases, and must match this interpreter exactly.
 
 #ifndef SHOAL_ENVS_ATARI_CONSOLE_CPU_H_

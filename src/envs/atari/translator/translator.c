@@ -1,4 +1,4 @@
-#include "envs/atari/translator/translator.h"
+#include "envs/atari/console/translator.h"
 
 #include <stdlib.h>
 

@@ -4,14 +4,15 @@
 // compiled during play, so the code is constant and all threads share it. It keeps the 6507's
 // registers in x86 registers, and appends TIA accesses straight to the log.
 //
-// Generated code handles the common cases exactly as the interpreter (console/cpu.h) would. Before
+// Generated code handles the common cases exactly as the interpreter (cpu.h) would. Before
 // anything else, such as a bank switch, decimal arithmetic or an undocumented opcode, it exits, and
 // the interpreter runs that one instruction.
 //
-// translator.c lays the code out, instructions.c and accesses.c emit it, and x86.h encodes it.
+// This is the console's interface to it. In the folder translator/, translator.c lays the code out,
+// instructions.c and accesses.c emit it, and x86.h encodes it.
 
-#ifndef SHOAL_ENVS_ATARI_TRANSLATOR_TRANSLATOR_H_
-#define SHOAL_ENVS_ATARI_TRANSLATOR_TRANSLATOR_H_
+#ifndef SHOAL_ENVS_ATARI_CONSOLE_TRANSLATOR_H_
+#define SHOAL_ENVS_ATARI_CONSOLE_TRANSLATOR_H_
 
 #include "envs/atari/console/bus.h"
 
@@ -28,4 +29,4 @@ void shoal_translation_close(atari_translation* translation);
 // instructions at all, and is always before a frame's last.
 void shoal_translation_run(const atari_translation* translation, atari_bus* bus);
 
-#endif  // SHOAL_ENVS_ATARI_TRANSLATOR_TRANSLATOR_H_
+#endif  // SHOAL_ENVS_ATARI_CONSOLE_TRANSLATOR_H_
