@@ -32,13 +32,13 @@ C_TREE = {
 PYTHON_MODULES = """
     __init__ __main__ _extras _toolchain _engine _xla _libmujoco _registry _user_envs
     _env_base _pool _render _vector_info _vector_env op ray jax/__init__ jax/_env
-    _families/__init__ _families/traits _families/chess/__init__ _families/go/__init__
+    _families/__init__ _families/chess/__init__ _families/go/__init__
     compat/__init__ compat/one compat/two _cli/__init__ _cli/doctor
 """
 PYTHON_TREE = dict.fromkeys(PYTHON_MODULES.split(), "") | {
     "__init__": "from shoal import _pool",
     "_pool": "from shoal import _core, _registry",
-    "_families/go/__init__": "from shoal._families import traits",
+    "_families/go/__init__": "from shoal import _engine",
     "jax/__init__": "from shoal.jax import _env",
     "_cli/doctor": "import shoal",
 }
