@@ -30,7 +30,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-atari verify-minigrid verify-mujoco \
-        lint lint-layers format docs bench pins upgrade-pins clean
+        lint lint-layers format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -229,6 +229,9 @@ format: .venv/has-test
 	.venv/bin/ruff format
 	.venv/bin/ruff check --fix
 	@$(CLANG_FORMAT) -i $(C_FILES)
+
+golden: .venv/has-test .venv/has-shoal  ## Store the hashes, snapshots and pickles of new ids
+	PYTHONPATH=tests .venv/bin/python tests/golden.py
 
 docs: .venv/has-test .venv/has-shoal  ## Rewrite the list of envs
 	.venv/bin/python scripts/list_envs.py

@@ -1,6 +1,6 @@
 """Golden files: trajectory hashes, snapshots and pickles, which every later release must match.
 
-Each family has them in `tests/envs/<family>/golden/`. Run this file to add those of new ids and new
+Each family has them in `tests/envs/<family>/golden/`. `make golden` adds those of new ids and new
 stored cases. It never rewrites one, because users have files and results like them.
 """
 

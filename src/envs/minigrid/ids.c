@@ -1,7 +1,7 @@
 // The Minigrid ids, each with its layout and the options that the reference registers it with.
 
 #include "envs/family.h"
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 // clang-format off
 #define ID(name, env, ...) \

@@ -1,7 +1,7 @@
 // LavaGap, LavaCrossing and SimpleCrossing: reach the goal through gaps in lines of lava or wall.
 // References: minigrid's LavaGapEnv and CrossingEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 enum { SIZE = GRID_OWN_OPTIONS, OBSTACLE_TYPE, NUM_CROSSINGS };
 

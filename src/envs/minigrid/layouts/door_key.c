@@ -1,7 +1,7 @@
 // DoorKey: pick up a key, unlock the door in a dividing wall, and reach the goal. Reference:
 // minigrid's DoorKeyEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 enum { SIZE = GRID_OWN_OPTIONS };
 

@@ -1,7 +1,7 @@
 // Fetch: pick up the key or ball that the mission names. Picking up another loses. Reference:
 // minigrid's FetchEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/object_room.h"
 #include "envs/minigrid/objects.h"
 

@@ -1,7 +1,7 @@
 // FourRooms: reach a goal in four rooms that gaps in their walls connect. The agent and the goal
 // start anywhere. Reference: minigrid's FourRoomsEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 enum { AGENT_POS = GRID_OWN_OPTIONS, GOAL_POS };
 enum { SIDE = 19, MIDDLE = SIDE / 2 };

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/object_room.h"
 #include "envs/minigrid/objects.h"
 

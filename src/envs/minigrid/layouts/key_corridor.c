@@ -1,7 +1,7 @@
 // KeyCorridor: pick up an object in a locked room beside a corridor. The key is in a room on the
 // corridor's other side. Reference: minigrid's KeyCorridorEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/objects.h"
 #include "envs/minigrid/rooms.h"
 

@@ -1,7 +1,7 @@
 // LockedRoom: reach the goal in the locked one of six rooms along a hallway. The mission says which
 // room has the key. Reference: minigrid's LockedRoomEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/objects.h"
 
 enum { SIZE = GRID_OWN_OPTIONS };

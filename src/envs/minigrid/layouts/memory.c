@@ -1,7 +1,7 @@
 // Memory: see an object in the first room, and go to the matching one of two at the far end of a
 // hallway. Reference: minigrid's MemoryEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 enum { SIZE = GRID_OWN_OPTIONS, RANDOM_LENGTH };
 

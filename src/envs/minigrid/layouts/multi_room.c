@@ -1,7 +1,7 @@
 // MultiRoom: go through a chain of rooms, from the first to the goal in the last. Reference:
 // minigrid's MultiRoomEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 enum { MIN_ROOMS = GRID_OWN_OPTIONS, MAX_ROOMS, MAX_ROOM_SIZE, WIDTH, HEIGHT };
 enum { ROOM_LIMIT = 32, MIN_ROOM_SIZE = 4, TRIES_PER_EXIT = 8 };

@@ -2,7 +2,7 @@
 // keys may be in boxes. References: minigrid's ObstructedMaze_1Dlhb, ObstructedMaze_Full and its
 // v1.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/rooms.h"
 
 enum { KEY_IN_BOX = GRID_OWN_OPTIONS, BLOCKED, AGENT_ROOM, NUM_QUARTERS, NUM_ROOMS_VISITED };

@@ -2,7 +2,7 @@
 // start. DistShift adds two strips of lava, and Dynamic-Obstacles adds moving balls. References:
 // minigrid's EmptyEnv, DistShiftEnv and DynamicObstaclesEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 static const char mission[] = "get to the green goal square";
 

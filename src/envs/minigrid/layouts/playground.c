@@ -1,7 +1,7 @@
 // Playground: nine rooms with doors and objects, and no goal or reward. Reference: minigrid's
 // PlaygroundEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/objects.h"
 
 enum { ROOMS = 3, PITCH = 6, SIDE = ROOMS * PITCH + 1, NUM_OBJECTS = 12 };

@@ -1,7 +1,7 @@
 // RedBlueDoors: open the red door, and then the blue one in the opposite wall. Reference:
 // minigrid's RedBlueDoorEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 
 enum { SIZE = GRID_OWN_OPTIONS };
 enum { MAX_SIZE = GRID_MAX_SIDE / 2 };

@@ -2,7 +2,7 @@
 // are won by picking up a box behind it, and in the last a ball blocks the door. References:
 // minigrid's UnlockEnv, UnlockPickupEnv and BlockedUnlockPickupEnv.
 
-#include "envs/minigrid/layouts/layouts.h"
+#include "envs/minigrid/layouts.h"
 #include "envs/minigrid/objects.h"
 #include "envs/minigrid/rooms.h"
 

@@ -1,7 +1,7 @@
 // The shoal_env of each Minigrid layout, for ids.c to list.
 
-#ifndef SHOAL_ENVS_MINIGRID_LAYOUTS_LAYOUTS_H_
-#define SHOAL_ENVS_MINIGRID_LAYOUTS_LAYOUTS_H_
+#ifndef SHOAL_ENVS_MINIGRID_LAYOUTS_H_
+#define SHOAL_ENVS_MINIGRID_LAYOUTS_H_
 
 #include "envs/minigrid/core.h"
 
@@ -12,4 +12,4 @@ extern const shoal_env shoal_grid_blocked_unlock_pickup, shoal_grid_crossing, sh
     shoal_grid_maze_pair, shoal_grid_memory, shoal_grid_multi_room, shoal_grid_playground,
     shoal_grid_put_near, shoal_grid_red_blue_doors, shoal_grid_unlock, shoal_grid_unlock_pickup;
 
-#endif  // SHOAL_ENVS_MINIGRID_LAYOUTS_LAYOUTS_H_
+#endif  // SHOAL_ENVS_MINIGRID_LAYOUTS_H_
