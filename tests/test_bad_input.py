@@ -15,7 +15,7 @@ CART = "CartPole-v1"
 
 @contextlib.contextmanager
 def refused(error, match, env_id=CART, **options):
-    """Give a pool on which the block must fail, and check that it then goes on like its twin."""
+    """Yield a pool on which the block must fail, then check that it steps like an unused copy."""
     pool, twin = started(env_id, **options), started(env_id, **options)
     with pytest.raises(error, match=match):
         yield pool
@@ -93,7 +93,7 @@ def test_sizes_past_memory_are_refused():
 
 
 class Tensor:
-    """Converts as a torch CPU tensor does."""
+    """A stand-in with the conversion methods of a torch CPU tensor."""
 
     def __init__(self, values):
         self.values = values

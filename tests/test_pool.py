@@ -1,4 +1,4 @@
-"""A pool's promises about its results, beyond the contract."""
+"""Tests of a pool's results that the shared contract test does not cover."""
 
 import gc
 import json

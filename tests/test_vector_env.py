@@ -1,4 +1,4 @@
-"""shoal.make beside SyncVectorEnv, bare and under Gymnasium's wrappers."""
+"""shoal.make compared with SyncVectorEnv, with and without Gymnasium's wrappers."""
 
 import gymnasium
 import numpy as np

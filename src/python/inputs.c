@@ -44,7 +44,8 @@ static PyObject* widen(PyArrayObject* array, const char* name) {
   return wide;
 }
 
-// A range or a broadcast array costs nothing until it is copied.
+// Refuses a range or an array with more rows than any pool has envs. A range or a broadcast array
+// takes no memory until it is copied, so this check must come before the copy.
 static bool is_too_long(PyObject* object, const char* name) {
   bool is_lazy =
       PyRange_Check(object) || (PyArray_Check(object) && PyArray_NDIM((PyArrayObject*)object));
@@ -118,14 +119,14 @@ bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes) {
 
 //------------------------------------------- options ---------------------------------------------
 
-// Returns NULL unless the object is a string that C can hold.
+// Returns a string's UTF-8, or NULL if the object is not a string or contains a NUL.
 static const char* read_text(PyObject* object) {
   Py_ssize_t length = 0;
   const char* text = PyUnicode_Check(object) ? PyUnicode_AsUTF8AndSize(object, &length) : NULL;
   return text && strlen(text) == (size_t)length ? text : NULL;
 }
 
-// The numbers are a copy, which `owner` keeps.
+// Reads an option that is a number or a list of them, as a copy that `owner` keeps alive.
 static void read_numbers(PyObject* value, PyObject* owner, shoal_option* option) {
   PyObject* copy =
       PyArray_FROMANY(value, NPY_DOUBLE, 0, 1, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);

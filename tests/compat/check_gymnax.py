@@ -1,4 +1,4 @@
-"""The adapter beside gymnax, and under rejax. `make test-gymnax` gives them the JAX they need."""
+"""The adapter compared with gymnax, and used by rejax. Run by `make test-gymnax`."""
 
 import dataclasses
 

@@ -1,4 +1,4 @@
-"""What EnvPool's real callers do, in our own words. `make test-gym` runs this with gym 0.23 too."""
+"""The call patterns of libraries that use EnvPool. `make test-gym` runs this with gym 0.23 too."""
 
 import importlib.util
 
@@ -12,7 +12,7 @@ import pytest
 from shoal.compat import envpool
 from support import PROBE, assert_same, draw_actions, reference, run_python
 
-# With an old gym installed, four values must come by themselves.
+# With an old gym installed, make_gym must return four values by default.
 HAS_GYM = importlib.util.find_spec("gym") is not None
 gym = importlib.import_module("gym") if HAS_GYM else gymnasium
 OLD_API = {} if HAS_GYM else {"four_values": True}
@@ -217,7 +217,7 @@ def test_the_sb3_example():
         assert_same((obs, reward.astype(float)), expected[:2])
 
 
-# Atari, with ALE as the truth
+# Atari, compared with ALE
 
 BREAKOUT, ATARI_STEPS = "Breakout-v5", 330
 LIVES = {"num_envs": 2, "seed": SEED, "episodic_life": True, "reward_clip": True, "noop_max": 1}
