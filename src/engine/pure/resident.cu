@@ -21,6 +21,8 @@ static bool plays_on(const shoal_data*, size_t) {
 // The engine's names must not clash with the env's.
 namespace shoal_engine {
 
+// cast.h calls this before cast.c defines it.
+struct shoal_array_spec;
 static __forceinline__ bool checked(const void*, shoal_dtype, size_t, const shoal_array_spec*,
                                     void*);
 
