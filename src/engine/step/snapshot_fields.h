@@ -95,7 +95,8 @@ field_reader shoal_snapshot_open(shoal_bytes snapshot);
 saved_field shoal_snapshot_next(field_reader* reader);
 
 static inline bool is_text(shoal_bytes text, const char* expected) {
-  return text.size == strlen(expected) && memcmp(text.data, expected, text.size) == 0;
+  return text.size == strlen(expected) &&
+         (!text.size || memcmp(text.data, expected, text.size) == 0);
 }
 
 // Returns whether a saved field has these names. NULL stands for no part.
