@@ -78,8 +78,10 @@ function(shoal_family)
     if(source IN_LIST own_VARIANTS)
       set(symbol "SHOAL_VARIANT(${symbol})")
     endif()
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src OUTPUT_VARIABLE path)
+    set(definitions SHOAL_BUILT_IN_=${symbol} SHOAL_BUILT_IN_SOURCE_="${path}")
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${own_FLAGS}"
-                                COMPILE_DEFINITIONS SHOAL_BUILT_IN_=${symbol})
+                                COMPILE_DEFINITIONS "${definitions}")
   endforeach()
   if(own_PORTABLE AND SHOAL_PYTHON)
     install(DIRECTORY ${folder} DESTINATION shoal/sources/envs

@@ -78,7 +78,7 @@ def read_facts(env_id, **options):
         wanted = {name for name in names if (name in entry.param_names) == is_param} - set(options)
         return tuple(option_text(o, entry.implied) for o in declared if o.name in wanted)
 
-    for_rendering = tuple(f"`{name}`" for name in entry.traits.python_options)
+    for_rendering = tuple(f"`{name}`" for name in entry.python_family.python_options)
     return Facts(
         (space_text(envs.single_observation_space),),
         (action_text(envs.single_action_space),),

@@ -18,6 +18,7 @@ import pytest
 import shoal
 from envs.declaration import ContractCase
 from families import FAMILIES, reference_of
+from shoal import _core
 from shoal._engine.arguments import AUTORESET_MODES
 
 ROOT = Path(__file__).parents[1]
@@ -29,13 +30,12 @@ PROBE_CASE = ContractCase(PROBE, is_cheap=True)
 CONTRACT_CASES = [*(case for family in FAMILIES.values() for case in family.contract), PROBE_CASE]
 ONE_CASE_PER_FAMILY = [*(family.contract[0] for family in FAMILIES.values()), PROBE_CASE]
 ONE_ID_PER_FAMILY = [case.id for case in ONE_CASE_PER_FAMILY]
-# The ids that run on a GPU, and have EnvPool's and gymnax's interfaces.
-CHEAP_IDS = [
-    env_id
-    for name, family in FAMILIES.items()
-    if family.runs_everywhere
-    for env_id in shoal.list_envs(name)
-]
+# The contract tests' ids that a GPU can run. CartPole-v0 has the code of CartPole-v1.
+PORTABLE_IDS = sorted(
+    {listing["id"] for listing in _core.catalog() if listing["is_portable"]}
+    & {case.id for case in CONTRACT_CASES} - {"CartPole-v0"}
+)
+CLASSIC_IDS = shoal.list_envs("classic_control")
 MODES = list(AUTORESET_MODES)
 
 

@@ -1,5 +1,6 @@
 """Every family in the catalog has all of its parts. A failure says what to add, and where."""
 
+import collections
 import importlib.util
 
 import pytest
@@ -7,9 +8,10 @@ import pytest
 import golden
 import shoal
 from families import CATALOG, FAMILIES, FOLDER
+from shoal import _core
 from support import ROOT
 
-pytestmark = pytest.mark.parametrize("name", CATALOG)
+every_family = pytest.mark.parametrize("name", CATALOG)
 
 
 def declared(name):
@@ -23,18 +25,35 @@ def check_ids(name, field, ids):
     assert not foreign, f"`{field}` of tests/envs/{name}/family.py has ids from outside it"
 
 
+def test_the_catalog_has_every_folder_of_envs_under_its_name():
+    folders = {path.name for path in (ROOT / "src/envs").iterdir() if path.is_dir()}
+    misnamed = set(CATALOG) - folders
+    assert not misnamed, "in an ids.c, give each id the name of its folder as its family"
+    unlisted = folders - set(CATALOG)
+    assert not unlisted, "add these to `set(families ...)` in CMakeLists.txt"
+
+
+def test_no_id_is_listed_twice():
+    counts = collections.Counter(listing["id"] for listing in _core.catalog())
+    repeated = [env_id for env_id, count in counts.items() if count > 1]
+    assert not repeated, "rename these in their ids.c, as only the first of each can be made"
+
+
+@every_family
 def test_it_has_a_python_package(name):
     assert importlib.util.find_spec(f"shoal._families.{name}"), (
         f"write python/shoal/_families/{name}/__init__.py"
     )
 
 
+@every_family
 def test_it_has_contract_cases(name):
     cases = declared(name).contract
     check_ids(name, "contract", [case.id for case in cases])
     assert not cases[0].options, f"the first contract case of {name} must need no options"
 
 
+@every_family
 def test_it_has_golden_files(name):
     stored = declared(name).stored
     check_ids(name, "stored", [case.id for case in stored])
@@ -43,6 +62,7 @@ def test_it_has_golden_files(name):
         assert not missing, f"run tests/golden.py to add these to tests/envs/{name}/golden"
 
 
+@every_family
 def test_it_has_fuzz_cases(name):
     path = FOLDER / name / "cases.c"  # fuzz/test_any_input.c checks its list
     assert path.exists(), f"write tests/envs/{name}/cases.c; envs/cases.h describes it"
@@ -50,6 +70,7 @@ def test_it_has_fuzz_cases(name):
         check_ids(name, "fuzzed_from_python", declared(name).fuzzed_from_python)
 
 
+@every_family
 def test_it_has_a_docs_page(name):
     page = ROOT / f"docs/envs/{name}.md"
     assert page.exists(), f"write docs/envs/{name}.md"
@@ -60,6 +81,7 @@ def test_it_has_a_docs_page(name):
         )
 
 
+@every_family
 def test_it_has_benchmark_ids(name):
     bench = declared(name).bench
     check_ids(name, "bench", bench.ids)

@@ -128,7 +128,7 @@ typedef struct shoal_env {
   void* (*open_scratch)(const void* model);
   void (*close_scratch)(void* scratch);
 
-  const char* source_;                    // of a built-in env that is portable
+  const char* source_;                    // of a built-in env, for a GPU's kernel to include
   shoal_dtype action_dtype_;              // that a plain step takes
   uint32_t code_hash_;                    // of a loaded env
   const struct shoal_history_* history_;  // of a built-in env whose state has changed
@@ -143,7 +143,8 @@ typedef struct shoal_env {
 #if defined(__CUDACC__)
 #define SHOAL_ENV(...) _Static_assert(true, "")
 #elif defined(SHOAL_BUILT_IN_)
-#define SHOAL_ENV(...) const shoal_env SHOAL_BUILT_IN_ = {__VA_ARGS__}
+#define SHOAL_ENV(...) \
+  const shoal_env SHOAL_BUILT_IN_ = {.source_ = SHOAL_BUILT_IN_SOURCE_, __VA_ARGS__}
 #else
 #define SHOAL_ENV(...)                                                                  \
   __attribute__((visibility("default"))) const uint32_t shoal_env_abi_ = SHOAL_ENV_ABI; \

@@ -173,6 +173,7 @@ class Listing(DeclaredEnv):
     family: str
     implied: dict[str, str | float | tuple[float, float]]  # the options that the id stands for
     presets: dict[str, list[str]]  # each preset's option names
+    is_portable: bool  # a GPU can run it
 
 @type_check_only
 class LoadedEnv(DeclaredEnv):

@@ -41,7 +41,7 @@ class EnvBase(Generic[Core]):
         own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
         self._id, self._origin = id, entry.origin
         self._autoreset = arguments.read_autoreset(autoreset)
-        family = entry.traits
+        family = entry.python_family
         self._resolved = family.resolve_options(entry.implied, own)
         size = arguments.read_size
         self._core: Core = kind(

@@ -35,20 +35,20 @@ class Entry:
     origin: Origin | None = None
 
     @property
-    def traits(self) -> _families.Family:
+    def python_family(self) -> _families.Family:
         """The Python side of the id's family."""
         return _families.find(self.family)
 
     @property
     def reference(self) -> _families.Reference | None:
         """The original implementation, which only built-in ids have."""
-        return self.traits.reference(self.id, self.implied)
+        return self.python_family.reference(self.id, self.implied)
 
     def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
         """Return the names that the env takes, which depend on any preset among `options`."""
         preset = options.get("preset")
         if preset is None or not self.presets:
-            return self.option_names + self.traits.python_options
+            return self.option_names + self.python_family.python_options
         if not isinstance(preset, str) or preset not in self.presets:
             _core.fail_unknown("preset", str(preset), list(self.presets))
         return self.presets[preset]

@@ -134,10 +134,11 @@ static PyObject* describe_entry(const shoal_catalog_entry* entry) {
   PyObject* params = options ? shoal_py_option_names(env, true) : NULL;
   PyObject* implied = params ? describe_implied(entry) : NULL;
   PyObject* presets = implied ? describe_presets(entry->presets) : NULL;
-  return Py_BuildValue("{ss ss si sd sN sN sN sN}", "id", listing->id, "family", listing->family,
+  return Py_BuildValue("{ss ss si sd sN sN sN sN sO}", "id", listing->id, "family", listing->family,
                        "max_episode_steps", listing->max_episode_steps, "reward_threshold",
                        listing->reward_threshold, "option_names", options, "param_names", params,
-                       "implied", implied, "presets", presets);
+                       "implied", implied, "presets", presets, "is_portable",
+                       env->is_portable ? Py_True : Py_False);
 }
 
 PyObject* shoal_py_describe_catalog(void) {

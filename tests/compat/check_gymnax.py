@@ -9,9 +9,9 @@ import pytest
 from rejax import PPO
 
 from shoal.compat import gymnax as ours
-from support import CHEAP_IDS
+from support import CLASSIC_IDS
 
-IDS = sorted(set(CHEAP_IDS) & set(gymnax.registered_envs))
+IDS = sorted(set(CLASSIC_IDS) & set(gymnax.registered_envs))
 KEY = jax.random.key(0)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from families import FAMILIES
 from shoal.compat import envpool as ours
-from support import CHEAP_IDS, assert_same, long_but
+from support import CLASSIC_IDS, assert_same, long_but
 
 IDS = sorted(set(ours.list_all_envs()) & set(wheel.list_all_envs()))
 # The first of each family's ids in the contract tests that EnvPool has too.
@@ -21,7 +21,7 @@ ONE_PER_FAMILY = [
 # Acrobot's and Taxi's info have arrays, Pendulum-v0 is EnvPool's alone, and Fish's tasks differ
 # in their observations' keys.
 UNUSUAL = ["Acrobot-v1", "FishSwim-v1", "Pendulum-v0", "Taxi-v4"]
-KINDS = sorted({*ONE_PER_FAMILY, *CHEAP_IDS, *UNUSUAL})
+KINDS = sorted({*ONE_PER_FAMILY, *CLASSIC_IDS, *UNUSUAL})
 every_id = pytest.mark.parametrize("task_id", long_but(KINDS, IDS))
 every_kind = pytest.mark.parametrize("task_id", long_but(ONE_PER_FAMILY, KINDS))
 both_flavours = pytest.mark.parametrize("env_type", ["gymnasium", "dm"])

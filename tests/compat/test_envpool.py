@@ -8,13 +8,13 @@ import pytest
 
 import shoal
 from shoal.compat import envpool
-from support import CHEAP_IDS, PROBE, assert_same, draw_actions, reference, run_python
+from support import CLASSIC_IDS, PROBE, assert_same, draw_actions, reference, run_python
 
 CART = "CartPole-v1"
 ONES = np.ones(4, int)
 
 
-@pytest.mark.parametrize("env_id", [*CHEAP_IDS, "Pong-v5", PROBE])
+@pytest.mark.parametrize("env_id", [*CLASSIC_IDS, "Pong-v5", PROBE])
 def test_ids_play_their_own_episodes_in_every_flavour(env_id):
     options = {"num_envs": 3, "max_episode_steps": 5}
     pool = shoal.Pool(env_id, **options)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from shoal.compat import gymnax
-from support import CHEAP_IDS, PROBE, assert_same, long_but
+from support import CLASSIC_IDS, PROBE, assert_same, long_but
 
 CART = "CartPole-v1"
 KEYS = jax.random.split(jax.random.key(0), 40)
@@ -47,7 +47,9 @@ def test_episodes_are_gymnasiums_and_a_reset_draws_from_that_steps_key(six_value
     assert endings == {False, True}
 
 
-@pytest.mark.parametrize("env_id", long_but(["CartPole-v1", PROBE], [*CHEAP_IDS, "Pong-v5", PROBE]))
+@pytest.mark.parametrize(
+    "env_id", long_but(["CartPole-v1", PROBE], [*CLASSIC_IDS, "Pong-v5", PROBE])
+)
 def test_a_rollout_in_purejaxrls_shape(env_id):
     env, params = gymnax.make(env_id)
     params = dataclasses.replace(params, max_steps_in_episode=4)

@@ -16,7 +16,7 @@ from op.sources import AXPY, twice_with
 from shoal._toolchain import images, nvrtc
 from shoal.jax import _resident
 from shoal.op import _nvcc
-from support import CHEAP_IDS, ROOT, assert_same, compile_c
+from support import PORTABLE_IDS, ROOT, assert_same, compile_c
 
 # Triton brings its own part of a toolkit, which is older than that of NVIDIA's wheels.
 TRITONS = Path(importlib.util.find_spec("triton").origin).with_name("backends") / "nvidia"
@@ -39,7 +39,7 @@ def test_our_own_ptx_assembles(name, arch, tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("env_id", [env_id for env_id in CHEAP_IDS if env_id != "CartPole-v0"])
+@pytest.mark.parametrize("env_id", PORTABLE_IDS)
 def test_every_resident_kernel_compiles_and_rounds_each_operation(env_id):
     source = shoal.jax.make(env_id, max_episode_steps=30)._kernel_source
     for call, has_params in ("reset", False), ("step", False), ("step", True), ("observe", False):

@@ -108,8 +108,6 @@ class Family:
     interface_only: Sequence[ContractCase] = ()
     # The ids that get arbitrary state from Python, for a family whose envs C cannot open alone.
     fuzzed_from_python: Sequence[str] = ()
-    # Its ids run on a GPU and have EnvPool's and gymnax's interfaces, whose tests take them all.
-    runs_everywhere: bool = False
     # Writes the files that the stored cases' options name, into the given folder.
     write_files: Callable[[Path], object] = lambda _: None
     # Names what else decides the last bits of a trajectory, such as a library's version.

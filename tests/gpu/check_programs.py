@@ -14,7 +14,7 @@ from gpu import programs
 from op.sources import AXPY
 from shoal.compat import envpool
 from support import (
-    CHEAP_IDS,
+    CLASSIC_IDS,
     ROOT,
     as_pure,
     assert_same,
@@ -137,7 +137,8 @@ def test_a_captured_op_and_kernel_are_replayed_on_new_values():
 @pytest.mark.parametrize(
     ("env_id", "num_envs", "steps"),
     long_but(
-        [("CartPole-v1", 16384, 520)], [*((i, 16384, 520) for i in CHEAP_IDS), ("Pong-v5", 128, 60)]
+        [("CartPole-v1", 16384, 520)],
+        [*((i, 16384, 520) for i in CLASSIC_IDS), ("Pong-v5", 128, 60)],
     ),
 )
 def test_the_pure_form_at_full_size(env_id, num_envs, steps):

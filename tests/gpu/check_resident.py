@@ -4,12 +4,20 @@ import gymnasium
 import jax
 import numpy as np
 import pytest
-from envs.test_params import NUM_ENVS, draw_params
 
 import shoal
-from support import CHEAP_IDS, MODES, ROOT, as_pure, assert_same, draw_actions, stack, started
-
-ONE_ID_PER_FILE = [env_id for env_id in CHEAP_IDS if env_id != "CartPole-v0"]
+from envs.classic_control.test_params import NUM_ENVS, draw_params
+from support import (
+    CLASSIC_IDS,
+    MODES,
+    PORTABLE_IDS,
+    ROOT,
+    as_pure,
+    assert_same,
+    draw_actions,
+    stack,
+    started,
+)
 
 
 def either_way(env_id, play, **options):
@@ -23,7 +31,7 @@ def either_way(env_id, play, **options):
     return results[0]
 
 
-@pytest.mark.parametrize("env_id", ONE_ID_PER_FILE)
+@pytest.mark.parametrize("env_id", PORTABLE_IDS)
 def test_episodes_are_a_pools(env_id):
     pool = started(env_id, 131, autoreset="same_step", max_episode_steps=30)
     actions = draw_actions(pool, 70)
@@ -56,7 +64,7 @@ def test_a_users_plain_env(path, tmp_path):
     assert timesteps.info["error"].sum() == ("every" in path)
 
 
-@pytest.mark.parametrize("env_id", ONE_ID_PER_FILE)
+@pytest.mark.parametrize("env_id", sorted({*CLASSIC_IDS} & {*PORTABLE_IDS}))
 def test_params_keys_and_limits(env_id):
     params = draw_params(env_id, derived=True)
     params |= {name: jax.numpy.asarray(params[name], np.float32) for name in list(params)[::2]}

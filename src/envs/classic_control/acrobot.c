@@ -140,7 +140,7 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   if (data->options[REPORT_ANGLES].number != 0) shoal_store_float32(outputs[1], row, angles, 2);
 }
 
-DEFINE_STEP(shoal_acrobot)
+DEFINE_STEP()
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
@@ -155,7 +155,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   return set_bounds(spaces, layout, model, error);
 }
 
-const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
+// clang-format off
+SHOAL_ENV(
     .layout.state = {{"theta_1", SHOAL_FLOAT64},
                      {"theta_2", SHOAL_FLOAT64},
                      {"speed_1", SHOAL_FLOAT64},
@@ -185,8 +186,8 @@ const shoal_env SHOAL_VARIANT(shoal_acrobot) = {
     .step = step,
     .observe = observe,
     .is_portable = true,
-    .source_ = "envs/classic_control/acrobot.c",
     .step_nanos = 200.0 / SHOAL_LANES,
     .reset_erases_step = true,
-};
+);
+// clang-format on
 #endif

@@ -74,7 +74,7 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   shoal_store_float32(outputs[0], row, obs, 4);
 }
 
-DEFINE_STEP(shoal_cartpole)
+DEFINE_STEP()
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
@@ -86,7 +86,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   return set_bounds(spaces, layout, model, error);
 }
 
-const shoal_env SHOAL_VARIANT(shoal_cartpole) = {
+// clang-format off
+SHOAL_ENV(
     .layout.state = {{"x", SHOAL_FLOAT64},
                      {"x_dot", SHOAL_FLOAT64},
                      {"theta", SHOAL_FLOAT64},
@@ -112,8 +113,8 @@ const shoal_env SHOAL_VARIANT(shoal_cartpole) = {
     .step = step,
     .observe = observe,
     .is_portable = true,
-    .source_ = "envs/classic_control/cartpole.c",
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
-};
+);
+// clang-format on
 #endif

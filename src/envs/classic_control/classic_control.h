@@ -64,28 +64,28 @@ SHOAL_INLINE shoal_lanes param(param_source from, int index) {
 // in and with the params loaded, so that params cost nothing unless they are used. A GPU's kernel
 // is compiled for its options, and needs only one.
 #ifdef __CUDACC__
-#define DEFINE_STEP(name)                                                                \
+#define DEFINE_STEP()                                                                    \
   SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
                                  const shoal_transition* io) {                           \
     step_lanes(data, env, row, io, param_source{data, env});                             \
   }                                                                                      \
   SHOAL_SWEEP(step, varied_lanes, const shoal_transition*)
 #else
-#define DEFINE_STEP(name)                                                                   \
-  extern const shoal_env SHOAL_VARIANT(name);                                               \
-  SHOAL_INLINE void preset_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,    \
-                                 const shoal_transition* io) {                              \
-    step_lanes(data, env, row, io, (param_source){data, env, SHOAL_VARIANT(name).options}); \
-  }                                                                                         \
-  SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row,    \
-                                 const shoal_transition* io) {                              \
-    step_lanes(data, env, row, io, (param_source){data, env});                              \
-  }                                                                                         \
-  SHOAL_SWEEP(step_preset, preset_lanes, const shoal_transition*)                           \
-  SHOAL_SWEEP(step_varied, varied_lanes, const shoal_transition*)                           \
-  static void step(const shoal_data* data, size_t first, size_t count,                      \
-                   const shoal_transition* io) {                                            \
-    (data->has_params ? step_varied : step_preset)(data, first, count, io);                 \
+#define DEFINE_STEP()                                                                    \
+  extern const shoal_env SHOAL_BUILT_IN_;                                                \
+  SHOAL_INLINE void preset_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
+                                 const shoal_transition* io) {                           \
+    step_lanes(data, env, row, io, (param_source){data, env, SHOAL_BUILT_IN_.options});  \
+  }                                                                                      \
+  SHOAL_INLINE void varied_lanes(const shoal_data* data, shoal_rows env, shoal_rows row, \
+                                 const shoal_transition* io) {                           \
+    step_lanes(data, env, row, io, (param_source){data, env});                           \
+  }                                                                                      \
+  SHOAL_SWEEP(step_preset, preset_lanes, const shoal_transition*)                        \
+  SHOAL_SWEEP(step_varied, varied_lanes, const shoal_transition*)                        \
+  static void step(const shoal_data* data, size_t first, size_t count,                   \
+                   const shoal_transition* io) {                                         \
+    (data->has_params ? step_varied : step_preset)(data, first, count, io);              \
   }
 #endif
 

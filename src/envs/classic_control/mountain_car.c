@@ -30,7 +30,7 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   shoal_store_flags(io->terminated, row, arrived);
 }
 
-DEFINE_STEP(shoal_mountain_car)
+DEFINE_STEP()
 
 #ifndef __CUDACC__
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
@@ -38,7 +38,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   return set_bounds(car_bounds(options), layout, model, error);
 }
 
-const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
+// clang-format off
+SHOAL_ENV(
     .layout.state = {{"position", SHOAL_FLOAT64}, {"velocity", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {2}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 3},
@@ -51,8 +52,8 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car) = {
     .step = step,
     .observe = observe,
     .is_portable = true,
-    .source_ = "envs/classic_control/mountain_car.c",
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,
-};
+);
+// clang-format on
 #endif

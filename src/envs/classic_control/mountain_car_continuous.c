@@ -62,7 +62,7 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   shoal_store_flags(io->terminated, row, arrived);
 }
 
-DEFINE_STEP(shoal_mountain_car_continuous)
+DEFINE_STEP()
 
 #ifndef __CUDACC__
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
@@ -73,7 +73,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   return set_bounds(spaces, layout, model, error);
 }
 
-const shoal_env SHOAL_VARIANT(shoal_mountain_car_continuous) = {
+// clang-format off
+SHOAL_ENV(
     .layout.state = {{"position", SHOAL_FLOAT64},
                      {"velocity", SHOAL_FLOAT64},
                      {"is_float32", SHOAL_FLOAT64}},
@@ -89,8 +90,8 @@ const shoal_env SHOAL_VARIANT(shoal_mountain_car_continuous) = {
     .step = step,
     .observe = observe,
     .is_portable = true,
-    .source_ = "envs/classic_control/mountain_car_continuous.c",
     .step_nanos = 40.0 / SHOAL_LANES,
     .reset_erases_step = true,
-};
+);
+// clang-format on
 #endif

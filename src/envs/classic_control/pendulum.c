@@ -55,7 +55,7 @@ SHOAL_INLINE void observe_lanes(const shoal_data* data, shoal_rows env, shoal_ro
   shoal_store_float32(outputs[0], row, obs, 3);
 }
 
-DEFINE_STEP(shoal_pendulum)
+DEFINE_STEP()
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
@@ -67,7 +67,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   return set_bounds(spaces, layout, model, error);
 }
 
-const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
+// clang-format off
+SHOAL_ENV(
     .layout.state = {{"theta", SHOAL_FLOAT64},
                      {"theta_dot", SHOAL_FLOAT64},
                      {"last_torque", SHOAL_FLOAT64}},
@@ -87,8 +88,8 @@ const shoal_env SHOAL_VARIANT(shoal_pendulum) = {
     .step = step,
     .observe = observe,
     .is_portable = true,
-    .source_ = "envs/classic_control/pendulum.c",
     .step_nanos = 32.0 / SHOAL_LANES,
     .reset_erases_step = true,
-};
+);
+// clang-format on
 #endif

@@ -24,5 +24,4 @@ FAMILY = Family(
     ],
     docs=Docs("Classic control"),
     bench=Bench(TASKS, report="classic"),
-    runs_everywhere=True,
 )
