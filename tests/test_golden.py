@@ -1,6 +1,7 @@
 """Every family still plays its golden trajectories, and opens its stored snapshots and pickles."""
 
 import pickle
+import re
 
 import pytest
 
@@ -48,6 +49,15 @@ def test_stored_snapshots_go_on_as_they_did(family, case):
     check(family, golden.summarize(golden.play(pool)), record)
 
 
+def check_env_key(family, case, key, stored):
+    """Exported programs name their env by its key, in which only the layout's hash may change."""
+    assert re.sub("layout=[0-9]+", "", key) == re.sub("layout=[0-9]+", "", stored)
+    assert (key != stored) == (case.id in FAMILIES[family].changed_layouts), (
+        f"`changed_layouts` of tests/envs/{family}/family.py must list exactly the ids whose "
+        "state, outputs or options have changed, as that makes their exported programs stale"
+    )
+
+
 @every_stored_case
 def test_stored_pickles_go_on_as_they_did(family, case):
     with golden.among_files(family):
@@ -57,4 +67,4 @@ def test_stored_pickles_go_on_as_they_did(family, case):
     assert env.snapshot(env.restore(saved)) == saved
     check(family, golden.summarize(golden.play(envs.pool)), record)
     if is_from_this_platform(family, record):
-        assert env._core.env_key() == record["env_key"]  # exported programs name their env by it
+        check_env_key(family, case, env._core.env_key(), record["env_key"])

@@ -7,8 +7,8 @@
 //   - A new field, for which one constant is right in every old state, is listed as `optional`.
 //   - For any other change the env raises its layout's `version`, and `migrate` converts.
 //
-// Every saved field must be copied or read, and every field of today copied, optional or written.
-// Otherwise the restore fails and changes nothing, so no state is ever lost in silence.
+// In each env, every saved field must be copied or read, and every field of today copied, optional
+// or written. Otherwise the restore fails and changes nothing, so no state is ever lost in silence.
 //
 //   static void migrate(shoal_migration* old) {  // version 0 kept degrees
 //     float degrees = 0;

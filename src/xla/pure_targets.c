@@ -140,11 +140,7 @@ static shoal_status run_on_device(const shoal_op_call* call, void (*read)(reques
   if (!self.batch->env->is_portable) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "%s has no code for a GPU", self.batch->name);
   }
-  shoal_resident_call given = {self.call};
-  size_t list_bytes = self.batch->descriptor.num_outputs * sizeof(void*);
-  memcpy(given.outputs, self.timestep.outputs, list_bytes);
-  if (self.call.out.final_outputs)
-    memcpy(given.final_outputs, self.timestep.final_outputs, list_bytes);
+  shoal_resident_call given = shoal_resident_pack(self.batch, &self.call);
 
   char kernel[32];
   (void)snprintf(kernel, sizeof kernel, "shoal_%s_%d", name, self.has_params);

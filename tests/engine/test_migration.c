@@ -178,8 +178,28 @@ static void test_no_state_is_lost_or_made_up_in_silence(void) {
   check_refused(&first, &changed, "an older version");
 }
 
+// Writes nothing for the env with 45 degrees.
+static void migrate_some(shoal_migration* old) {
+  float degrees = 0;
+  old->read(old, (shoal_values){"degrees", NULL, SHOAL_FLOAT32, 1, &degrees});
+  if (degrees != 45) migrate(old);
+}
+
+static void test_a_migration_must_convert_every_env(void) {
+  static shoal_env partial;
+  static const shoal_history history = {optional, migrate_some};
+  partial = third;
+  partial.history_ = &history;
+  saved all = save_first((shoal_array){0});
+  shoal_pool* pool = start(&partial);
+  shoal_error error;
+  CHECK(restore(pool, &all, &error) == SHOAL_BAD_VALUE && strstr(error.message, "'quarters'"));
+  shoal_pool_destroy(pool);
+}
+
 int main(void) {
   test_optional_fields_get_their_defaults_only_when_absent();
   test_an_older_version_is_migrated();
   test_no_state_is_lost_or_made_up_in_silence();
+  test_a_migration_must_convert_every_env();
 }

@@ -108,6 +108,9 @@ class Family:
     interface_only: Sequence[ContractCase] = ()
     # The ids that get arbitrary state from Python, for a family whose envs C cannot open alone.
     fuzzed_from_python: Sequence[str] = ()
+    # The stored ids whose state, outputs or options have changed since, so that the programs that
+    # were exported then are refused.
+    changed_layouts: Sequence[str] = ()
     # Writes the files that the stored cases' options name, into the given folder.
     write_files: Callable[[Path], object] = lambda _: None
     # Names what else decides the last bits of a trajectory, such as a library's version.

@@ -196,9 +196,11 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   if (!descriptor->outputs[0].name || descriptor->outputs[0].is_info) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the env's outputs must start with an observation");
   }
-  if (env->is_portable && descriptor->num_outputs > SHOAL_MAX_FIELDS) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "a portable env can have at most %d outputs",
-                      SHOAL_MAX_FIELDS);
+  if (env->is_portable && (descriptor->num_outputs > SHOAL_MAX_FIELDS ||
+                           descriptor->num_columns > SHOAL_MAX_RESIDENT_COLUMNS)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "a portable env can have at most %d outputs and %d state columns",
+                      SHOAL_MAX_FIELDS, SHOAL_MAX_RESIDENT_COLUMNS - SHOAL_OWN_COLUMNS);
   }
   size_t num_columns = descriptor->num_env_columns;
   size_t num_outputs = descriptor->num_outputs;

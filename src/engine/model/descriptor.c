@@ -104,8 +104,9 @@ static bool has_more_axes(const shoal_field fields[SHOAL_MAX_FIELDS]) {
 }
 
 bool shoal_layout_is_public(const shoal_layout* layout) {
-  return !layout->more_outputs_ && !layout->action.more_axes_ && !has_more_axes(layout->state) &&
-         !has_more_axes(layout->outputs) && !has_more_axes(layout->actions);
+  return !layout->more_outputs_ && !layout->action.more_axes_ && !layout->frame.more_axes_ &&
+         !has_more_axes(layout->state) && !has_more_axes(layout->outputs) &&
+         !has_more_axes(layout->actions);
 }
 
 //------------------------------------- opening and closing ---------------------------------------

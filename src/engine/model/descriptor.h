@@ -3,7 +3,7 @@
 // An env declares its arrays in a shoal_layout. That struct is public, so the sizes of its lists
 // can never change. When the env opens, the engine copies the layout into a descriptor, adds its
 // own state columns, validates the result (declaration.h), and from then on reads only that. No
-// compiled program knows this struct, so its limits can be raised at any time.
+// compiled program knows this struct, so its limits can be raised.
 
 #ifndef SHOAL_ENGINE_MODEL_DESCRIPTOR_H_
 #define SHOAL_ENGINE_MODEL_DESCRIPTOR_H_
@@ -12,9 +12,12 @@
 #include "shoal/env.h"
 
 // The engine's own state columns, which follow the env's. A new one must be `optional` in
-// snapshots, as stored ones lack it.
+// snapshots, as stored ones lack it. It also makes every exported program stale, unless it is there
+// only when a caller asks for it.
 enum { SHOAL_RANDOM, SHOAL_ELAPSED, SHOAL_PHASE, SHOAL_OWN_COLUMNS };
 enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS };
+
+enum { SHOAL_MAX_RESIDENT_COLUMNS = 35 };  // in the parameter of a GPU's kernel
 
 #ifdef __CUDACC__
 enum { SHOAL_MAX_OUTPUTS = SHOAL_MAX_FIELDS };  // a kernel's parameter has room for no more

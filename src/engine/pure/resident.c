@@ -1,4 +1,4 @@
-// Writes the constant part of a batch as C++ source, for resident.cu.
+// The host's side of resident.cu: a batch's constants as C++ source, and a call as its parameter.
 
 #include "engine/pure/resident.h"
 
@@ -95,4 +95,30 @@ char* shoal_resident_source(const shoal_batch* batch) {
   if (fclose(source) == 0 && !failed) return text;
   free(text);
   return NULL;
+}
+
+shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pure_call* call) {
+  const shoal_timestep* out = &call->out;
+  shoal_resident_call packed = {.rows = call->rows,
+                                .keys = call->keys,
+                                .key_words = call->key_words,
+                                .terminated = out->terminated,
+                                .truncated = out->truncated,
+                                .reward = out->reward,
+                                .elapsed_step = out->elapsed_step,
+                                .has_final_outputs = out->final_outputs != NULL,
+                                .narrow = out->narrow,
+                                .faults = out->faults_,
+                                .actions = call->actions,
+                                .limits = call->limits};
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
+    packed.old_state[i] = call->old_state[i];
+    packed.state[i] = call->state[i];
+  }
+  for (size_t i = 0; i < batch->num_options; i++) packed.params[i] = call->params[i];
+  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
+    packed.outputs[i] = out->outputs[i];
+    packed.final_outputs[i] = out->final_outputs ? out->final_outputs[i] : NULL;
+  }
+  return packed;
 }

@@ -53,20 +53,39 @@ constexpr shoal_batch make_batch() {
 
 constexpr shoal_batch batch = make_batch();
 
-__forceinline__ void run(const shoal_resident_call& given) {
-  shoal_span span = {0, (size_t)blockIdx.x * SHOAL_RESIDENT_THREADS + threadIdx.x, 1};
-  if (span.row >= given.call.rows) return;
-  shoal_pure_call call = given.call;
+// The inverse of shoal_resident_pack.
+__forceinline__ void unpack(const shoal_resident_call& given, shoal_pure_call& call) {
+  call.rows = given.rows;
+  call.keys = given.keys;
+  call.key_words = given.key_words;
+  call.actions = given.actions;
+  call.limits = given.limits;
   call.out.outputs = given.outputs;
-  call.out.final_outputs = call.out.final_outputs ? given.final_outputs : NULL;
-  call.out.reward64 = NULL;
-  call.out.env_id = NULL;
+  call.out.final_outputs = given.has_final_outputs ? given.final_outputs : NULL;
+  call.out.terminated = given.terminated;
+  call.out.truncated = given.truncated;
+  call.out.reward = given.reward;
+  call.out.elapsed_step = given.elapsed_step;
+  call.out.narrow = given.narrow;
+  call.out.faults_ = given.faults;
 #pragma unroll
-  for (size_t i = 0; i < batch.num_options; i++) {
-    shoal_dtype& dtype = call.params[i].dtype;
-    if (!SHOAL_WITH_PARAMS) dtype = SHOAL_NO_DTYPE;
+  for (size_t i = 0; i < batch.descriptor.num_columns; i++) {
+    call.old_state[i] = given.old_state[i];
+    call.state[i] = given.state[i];
+  }
+#pragma unroll
+  for (size_t i = 0; SHOAL_WITH_PARAMS && i < batch.num_options; i++) {
+    call.params[i] = given.params[i];
+    shoal_dtype dtype = call.params[i].dtype;
     __builtin_assume(dtype == SHOAL_NO_DTYPE || dtype == SHOAL_FLOAT32 || dtype == SHOAL_FLOAT64);
   }
+}
+
+__forceinline__ void run(const shoal_resident_call& given) {
+  shoal_span span = {0, (size_t)blockIdx.x * SHOAL_RESIDENT_THREADS + threadIdx.x, 1};
+  if (span.row >= given.rows) return;
+  shoal_pure_call call = {};
+  unpack(given, call);
 
   // one env's work space
   alignas(8) uint8_t actions[batch.action_bytes];

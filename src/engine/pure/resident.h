@@ -11,16 +11,37 @@
 
 enum { SHOAL_RESIDENT_THREADS = 128 };  // in a block
 
-// A kernel's one parameter. The lists of `call.out` travel beside it, as a kernel cannot follow a
-// pointer to the host.
+// A kernel's one parameter: a shoal_pure_call, with its lists inside, as a kernel cannot follow a
+// pointer to the host. Exported programs hold kernels that read it, so it grows only at its end.
 typedef struct shoal_resident_call {
-  shoal_pure_call call;
+  size_t rows;
+  const void* old_state[SHOAL_MAX_RESIDENT_COLUMNS];
+  void* state[SHOAL_MAX_RESIDENT_COLUMNS];
+  const uint32_t* keys;
+  size_t key_words;
+
+  uint64_t unused_0;
+  uint8_t* terminated;
+  uint8_t* truncated;
+  float* reward;
+  uint64_t unused_1;
+  int32_t* elapsed_step;
+  uint64_t unused_2;
+  uint64_t has_final_outputs;
+  bool narrow;
+  int32_t* faults;
+
+  shoal_array actions;
+  const int32_t* limits;
+  shoal_array params[SHOAL_MAX_FIELDS];
   void* outputs[SHOAL_MAX_FIELDS];
   void* final_outputs[SHOAL_MAX_FIELDS];
 } shoal_resident_call;
 
-_Static_assert(sizeof(shoal_resident_call) == 1976,
-               "exported programs hold kernels that read this struct; rename the resident targets");
+_Static_assert(sizeof(shoal_resident_call) == 1976, "add members only at the end, and count them");
+
+// Returns the kernel's parameter for a call of a portable env.
+shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pure_call* call);
 
 // Returns the end of the kernels' source, to be freed, or NULL for lack of memory. It follows
 // resident_head.cu and then, unless the env is built in, the env's file, which must be portable.

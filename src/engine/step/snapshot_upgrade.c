@@ -3,16 +3,17 @@
 // The new snapshot starts with every value zero, and gets the fields that can be copied, then the
 // defaults of optional ones, and then what the env's `migrate` writes.
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "engine/step/snapshot_fields.h"
 #include "envs/migration.h"
 
-// A snapshot's fields. Each is marked once it is accounted for: read if old, and filled if new.
+// A snapshot's fields. Each must be accounted for in every env: read if old, and filled if new.
 typedef struct field_table {
   struct table_entry {
     saved_field field;
-    bool is_marked;
+    size_t envs_done;  // how many envs it is accounted for in, from the first without a gap
   } * entries;
   size_t count;
 } field_table;
@@ -26,7 +27,7 @@ typedef struct upgrade {
   size_t env;  // the one being migrated
   field_table old;
   field_table today;
-  const char* mismatch;  // the first column that `migrate` named in vain
+  char mismatch[SHOAL_NAME_BYTES];  // the first column that `migrate` named in vain
 } upgrade;
 
 static bool read_table(shoal_bytes snapshot, field_table* table) {
@@ -83,10 +84,10 @@ static void copy_or_default(upgrade* self) {
     const shoal_optional_field* optional = old ? NULL : find_optional(column, &fresh->field);
     if (old && are_same_type(old->field.type, fresh->field.type)) {
       memcpy((uint8_t*)fresh->field.rows.data, old->field.rows.data, old->field.rows.size);
-      old->is_marked = fresh->is_marked = true;
+      old->envs_done = fresh->envs_done = SIZE_MAX;
     } else if (optional) {
       fill(&fresh->field, optional->value);
-      fresh->is_marked = true;
+      fresh->envs_done = SIZE_MAX;
     }
     fresh++;
   }
@@ -94,16 +95,16 @@ static void copy_or_default(upgrade* self) {
 
 //------------------------------------------ migration --------------------------------------------
 
-// Marks a field, and returns the current env's elements in it. Notes a mismatch if there are none.
+// Accounts for the current env's elements of a field, and returns them, or else notes a mismatch.
 static uint8_t* locate(upgrade* self, const field_table* table, shoal_values values) {
   table_entry* entry = find_entry(table, values.column, values.part);
   size_t bytes = values.count * shoal_dtype_size(values.dtype);
   if (entry && entry->field.type.dtype == values.dtype &&
       entry->field.rows.size == bytes * self->num_envs) {
-    entry->is_marked = true;
+    if (entry->envs_done == self->env) entry->envs_done++;
     return (uint8_t*)entry->field.rows.data + self->env * bytes;
   }
-  if (!self->mismatch) self->mismatch = values.column;
+  if (!*self->mismatch) (void)snprintf(self->mismatch, sizeof self->mismatch, "%s", values.column);
   return NULL;
 }
 
@@ -123,16 +124,17 @@ static void write_values(shoal_migration* migration, shoal_values values) {
 
 static void migrate(upgrade* self) {
   if (self->migration.version == self->batch->descriptor.version) return;
-  for (self->env = 0; self->env < self->num_envs && !self->mismatch; self->env++) {
+  for (self->env = 0; self->env < self->num_envs && !*self->mismatch; self->env++) {
     self->batch->env->history_->migrate(&self->migration);
   }
 }
 
 //-------------------------------------------- checks ---------------------------------------------
 
-static const table_entry* find_unmarked(const field_table* table) {
+static const table_entry* find_unaccounted(const field_table* table, size_t num_envs) {
   for (size_t i = 0; i < table->count; i++) {
-    if (!table->entries[i].is_marked) return &table->entries[i];
+    size_t done = table->entries[i].envs_done;
+    if (!done || done < num_envs) return &table->entries[i];
   }
   return NULL;
 }
@@ -142,9 +144,9 @@ static shoal_status check_complete(const upgrade* self, shoal_error* error) {
   if (!self->num_envs && self->migration.version != self->batch->descriptor.version)
     return SHOAL_OK;
 
-  const table_entry* unfilled = find_unmarked(&self->today);
-  if (self->mismatch || unfilled) {
-    shoal_bytes name = self->mismatch
+  const table_entry* unfilled = find_unaccounted(&self->today, self->num_envs);
+  if (*self->mismatch || unfilled) {
+    shoal_bytes name = *self->mismatch
                            ? (shoal_bytes){(const uint8_t*)self->mismatch, strlen(self->mismatch)}
                            : unfilled->field.column;
     return shoal_fail(
@@ -152,7 +154,7 @@ static shoal_status check_complete(const upgrade* self, shoal_error* error) {
         "the snapshot is of %s with other options: its '%.*s' is missing, or has another size",
         self->batch->name, (int)name.size, name.data);
   }
-  if (!find_unmarked(&self->old)) return SHOAL_OK;
+  if (!find_unaccounted(&self->old, self->num_envs)) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE,
                     "the snapshot is of %s with other options: it has more state",
                     self->batch->name);
