@@ -2,9 +2,15 @@
 
 Each family has them in `tests/envs/<family>/golden/`. `make golden` adds those of new ids and new
 stored cases. It never rewrites one, because users have files and results like them.
+
+A family's last bits may depend on the platform, so a case has a record for each platform. With
+`--this-platform`, this script adds those of the present one. Do that on a tree that passes on a
+platform that is already stored.
 """
 
+import argparse
 import contextlib
+import functools
 import gzip
 import hashlib
 import json
@@ -82,42 +88,57 @@ def path_of(family, name):
 
 
 def read_records(family, kind):
-    """Return the records of one kind, "trajectories" or "stored", by the name of their case."""
-    path = path_of(family, f"{kind}.jsonl")
-    lines = path.read_text().splitlines() if path.exists() else []
-    return {record["case"]: record for record in map(json.loads, lines)}
+    """Return the records of one kind, "trajectories" or "stored", by case and then by platform."""
+    path, records = path_of(family, f"{kind}.jsonl"), {}
+    for record in map(json.loads, path.read_text().splitlines() if path.exists() else []):
+        records.setdefault(record["case"], {})[record["platform"]] = record
+    return records
 
 
 def read_file(family, case, kind):
     return gzip.decompress(path_of(family, f"{case}.{kind}.gz").read_bytes())
 
 
-def store(family, case):
-    """Write a snapshot and a pickle from mid-episode, and summarize what comes after them."""
+def write_files(family, case):
+    """Write a snapshot and a pickle from mid-episode."""
     envs = shoal.make(case.id, NUM_ENVS, max_episode_steps=TIME_LIMIT, **case.options)
     envs.reset(seed=7)
     play(envs.pool, 5)
-    env = make_pure(case)
-    files = {"snapshot1": envs.pool.snapshot().to_bytes(), "pickle1": pickle.dumps((envs, env))}
-    for kind, data in files.items():
+    pickled = pickle.dumps((envs, make_pure(case)))
+    for kind, data in ("snapshot1", envs.pool.snapshot().to_bytes()), ("pickle1", pickled):
         path_of(family, f"{case}.{kind}.gz").write_bytes(gzip.compress(data, mtime=0))
-    return summarize(play(envs.pool)) | {"env_key": env._core.env_key()}
 
 
-def add_missing(family, kind, cases, record):
+def store(family, case):
+    """Summarize what comes after a case's snapshot, which is written first if it is new."""
+    if not path_of(family, f"{case}.snapshot1.gz").exists():
+        write_files(family, case)
+    pool = make_pool(case)
+    pool.restore(shoal.Snapshot.from_bytes(read_file(family, case, "snapshot1")))
+    return summarize(play(pool)) | {"env_key": make_pure(case)._core.env_key()}
+
+
+def add_missing(family, kind, cases, record, for_this_platform):
     path_of(family, "").mkdir(exist_ok=True)
     known, platform = read_records(family, kind), FAMILIES[family].describe_platform()
     with path_of(family, f"{kind}.jsonl").open("a") as file:
-        for case in (case for case in cases if str(case) not in known):
-            print(json.dumps({"case": str(case), "platform": platform} | record(case)), file=file)
+        for case in cases:
+            platforms = known.get(str(case), ())
+            if not platforms or (for_this_platform and platform not in platforms):
+                line = {"case": str(case), "platform": platform} | record(case)
+                print(json.dumps(line), file=file)
 
 
-def add_family(family):
-    with among_files(family):
-        add_missing(family, "trajectories", trajectory_cases(family), trajectory)
-        add_missing(family, "stored", FAMILIES[family].stored, lambda case: store(family, case))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--this-platform", action="store_true")
+    for_this_platform = parser.parse_args().this_platform
+    for name, family in FAMILIES.items():
+        with among_files(name):
+            add_missing(name, "trajectories", trajectory_cases(name), trajectory, for_this_platform)
+            record = functools.partial(store, name)
+            add_missing(name, "stored", family.stored, record, for_this_platform)
 
 
 if __name__ == "__main__":
-    for name in FAMILIES:
-        add_family(name)
+    main()

@@ -17,20 +17,21 @@ BRIEF = [(name, case) for name, case in TRAJECTORIES if case.options or case.id 
 every_stored_case = pytest.mark.parametrize(("family", "case"), STORED, ids=str)
 
 
-def is_from_this_platform(family, record):
-    return record["platform"] == FAMILIES[family].describe_platform()
-
-
-def check(family, summary, record):
-    """Compare with a golden record. Another platform rounds differently, so its hash differs."""
-    assert summary["early_norm"] == pytest.approx(record["early_norm"], rel=1e-6)
-    if is_from_this_platform(family, record):
-        assert summary["hash"] == record["hash"]
+def check(family, kind, case, summary):
+    """Compare with a case's records, and return this platform's. Others round differently."""
+    records = golden.read_records(family, kind)[str(case)]
+    for record in records.values():
+        assert summary["early_norm"] == pytest.approx(record["early_norm"], rel=1e-6)
+    platform = FAMILIES[family].describe_platform()
+    if platform not in records:
+        pytest.skip(f"the first steps agree, but no hash is stored for {platform}; see golden.py")
+    assert summary["hash"] == records[platform]["hash"]
+    return records[platform]
 
 
 @pytest.mark.parametrize(("family", "case"), long_but(BRIEF, TRAJECTORIES), ids=str)
 def test_trajectories_have_their_stored_hashes(family, case):
-    check(family, golden.trajectory(case), golden.read_records(family, "trajectories")[str(case)])
+    check(family, "trajectories", case, golden.trajectory(case))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -45,8 +46,7 @@ def test_stored_snapshots_go_on_as_they_did(family, case):
     with golden.among_files(family):
         pool = golden.make_pool(case)
     pool.restore(shoal.Snapshot.from_bytes(golden.read_file(family, case, "snapshot1")))
-    record = golden.read_records(family, "stored")[str(case)]
-    check(family, golden.summarize(golden.play(pool)), record)
+    check(family, "stored", case, golden.summarize(golden.play(pool)))
 
 
 def check_env_key(family, case, key, stored):
@@ -63,8 +63,7 @@ def test_stored_pickles_go_on_as_they_did(family, case):
     with golden.among_files(family):
         envs, env = pickle.loads(golden.read_file(family, case, "pickle1"))
         assert env == golden.make_pure(case)
-    saved, record = envs.pool.snapshot(), golden.read_records(family, "stored")[str(case)]
+    saved = envs.pool.snapshot()
     assert env.snapshot(env.restore(saved)) == saved
-    check(family, golden.summarize(golden.play(envs.pool)), record)
-    if is_from_this_platform(family, record):
-        check_env_key(family, case, env._core.env_key(), record["env_key"])
+    record = check(family, "stored", case, golden.summarize(golden.play(envs.pool)))
+    check_env_key(family, case, env._core.env_key(), record["env_key"])

@@ -214,6 +214,15 @@ def test_a_stored_gymnax_env_keeps_its_form_and_its_params():
     assert (env, params) == (new_env, defaults.replace(length=0.7))
 
 
+def test_stored_envpool_pools_go_on_as_new_ones_do():
+    pools = pickle.loads(read_stored("envpool.pickle1"))
+    for old, new in zip(pools, stored.make_envpool_pools(), strict=True):
+        assert old.spec.observation_spec() == new.spec.observation_spec()
+        for action in stored.ACTIONS:
+            assert_same(old.step(np.full(2, action)), new.step(np.full(2, action)))
+    assert_same(old.render(), new.render())
+
+
 def test_stored_atari_goes_on_as_ale_does(tmp_path):
     lockstep = Lockstep("tetris", rom=stored.rom_options(tmp_path)["rom"])
     for action in stored.ACTIONS:

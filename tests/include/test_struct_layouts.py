@@ -45,8 +45,8 @@ def describe(entry):
 
 def read_layouts(include, folder):
     """Compile a folder's headers, and describe them from the compiler's debugging information."""
-    # the lanes headers are all inline, and their sizes follow the instruction set
-    headers = [path for path in sorted(include.glob("shoal/*.h")) if "lanes" not in path.name]
+    choices = "lanes_scalar.h", "lanes_vector.h"  # lanes.h picks one, here the baseline's vectors
+    headers = [path for path in sorted(include.glob("shoal/*.h")) if path.name not in choices]
     source, built = folder / "headers.c", folder / "headers.o"
     source.write_text("".join(f'#include "{path}"\n' for path in headers))
     compile_c("-c", "-g", "-fno-eliminate-unused-debug-types", source, "-o", built)
