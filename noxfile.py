@@ -255,6 +255,7 @@ def mujoco(session: nox.Session, age: str) -> None:
     folders = [Path("tests/envs/mujoco"), Path("tests/envs/dm_control")]
     files = sorted(str(path) for folder in folders for path in folder.glob("*_*.py"))
     pytest(session, *PARALLEL, *files, "tests/fuzz/test_any_state.py")
+    pytest(session, "tests/test_contract_references.py", "-k", "Hopper-v5 or ReacherEasy-v1")
 
 
 WHEEL_CHECKS = ("--noconftest", "tests/package/check_wheel.py")

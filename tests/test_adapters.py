@@ -20,15 +20,6 @@ COPIERS = [copy.deepcopy, lambda value: pickle.loads(cloudpickle.dumps(value))]
 every_copier = pytest.mark.parametrize("duplicate", COPIERS, ids=["deepcopy", "cloudpickle"])
 
 
-@pytest.mark.parametrize("family", _registry.BUILT_IN_FAMILIES)
-def test_every_built_in_id_names_a_reference(family):
-    entries = [_registry.find(env_id) for env_id in shoal.list_envs(family)]
-    assert all(entry.reference for entry in entries)
-    reference = entries[0].reference.make()
-    assert callable(reference.step)
-    reference.close()
-
-
 def test_an_id_has_its_implied_options_by_name():
     assert _registry.find("ALE/Pong-v5").implied == {"_game": "pong"}
     assert _registry.find("MiniGrid-DoorKey-6x6-v0").implied == {"size": 6}

@@ -12,7 +12,7 @@ from support import PROBE, assert_same, in_child, interrupt, rows, run_python, s
 HELD, QUICK = [[0, -1]], [[0, 0]]
 
 
-def test_threads_on_one_pool_acquire_locks():
+def test_threads_on_one_pool_are_served_one_at_a_time():
     pool, twin = started(num_envs=6000), started(num_envs=6000)
     actions = np.ones(6000, np.int32)
     with ThreadPoolExecutor(4) as threads:

@@ -96,7 +96,9 @@ def test_the_shortest_time_limits(case, mode, limit):
 
 
 @every_family
-@pytest.mark.parametrize("seed", [0, 2**32 - 2, 2**64 - 2, 2**128 - 4, [5, 2**100, 5, 0]], ids=str)
+@pytest.mark.parametrize(
+    "seed", [0, 2**32 - 2, 2**64 - 2, 2**128 - 4, [5, 2**100, 5, 0], 5 + 7 * 2**64, 3**80], ids=str
+)
 def test_seeds_of_every_size(case, seed):
     check_episodes(case, "next_step", num_envs=4, steps=20, seed=seed, max_episode_steps=5)
 

@@ -39,11 +39,6 @@ class Entry:
         """The Python side of the id's family."""
         return _families.find(self.family)
 
-    @property
-    def reference(self) -> _families.Reference | None:
-        """The original implementation, which only built-in ids have."""
-        return self.python_family.reference(self.id, self.implied)
-
     def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
         """Return the names that the env takes, which depend on any preset among `options`."""
         preset = options.get("preset")

@@ -234,7 +234,7 @@ def test_a_recv_on_the_handle_from_before_its_send_never_hangs():
         assert_same(timestep, as_under_jax(after(1)))
 
 
-def test_threads_and_rollouts_acquire_locks():
+def test_threads_and_rollouts_are_served_one_at_a_time():
     pool = started()
     handle, _, _, step = pool.xla()
     rollout = repeat(step, 100)

@@ -2,14 +2,11 @@
 
 A family is a group of envs with one reference library, such as "atari". Its ids come from the C
 catalog. The package here with the family's name defines `FAMILY`, an instance of a `Family`
-subclass, for what only Python can do: name the reference, find ROMs and models, convert options
-and render. Families are found by name, so no list has them all, and none imports another.
+subclass, for what only Python can do: find ROMs and models, convert options and render.
+Families are found by name, so no list has them all, and none imports another.
 """
 
-import dataclasses
 import functools
-import importlib
-import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, TypeAlias
@@ -24,24 +21,6 @@ Options: TypeAlias = Mapping[str, Any]
 SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
 
 
-@dataclasses.dataclass(frozen=True)
-class Reference:
-    """The original implementation of an id, whose episodes Shoal reproduces."""
-
-    package: str  # to import first, as that may register the reference's ids
-    extra: str | None  # the extra of Shoal's that installs the package, if one does
-    arguments: tuple[Any, ...]  # for the entry point
-    entry_point: str = "gymnasium:make"
-
-    def make(self, **options: Any) -> Any:
-        """Make the reference env, which has its own library's interface."""
-        if self.extra:
-            _extras.require(self.package, self.extra)
-        else:
-            importlib.import_module(self.package)
-        return pkgutil.resolve_name(self.entry_point)(*self.arguments, **options)
-
-
 class Family:
     """The behaviour that a family may override. Users' own envs get these defaults."""
 
@@ -49,10 +28,6 @@ class Family:
     python_options: tuple[str, ...] = ()
     # Ids that the reference has removed, each with advice on what to use instead.
     retired_ids: Mapping[str, str] = MappingProxyType({})
-
-    def reference(self, env_id: str, implied: Options) -> Reference | None:
-        """Return the reference of an id. Every built-in family overrides this."""
-        return None
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Return the options to open an env with, in forms that the engine takes."""

@@ -133,7 +133,7 @@ class Channel:
             self.shared_buffer = SharedBuffer(descriptors[0])
             os.set_inheritable(descriptors[0], False)
         else:
-            raise ChannelLostError("its window did not arrive")
+            raise ChannelLostError("its shared buffer did not arrive")
 
     def start(self, first_operation: str, is_peer_alive: Callable[[], bool]) -> None:
         """Finish setting up, once the tokens have been checked."""

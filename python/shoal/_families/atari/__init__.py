@@ -7,7 +7,7 @@ import numpy as np
 
 from shoal import _core, _extras
 from shoal._engine.description import Description
-from shoal._families import Family, Options, Reference, SeedReporter
+from shoal._families import Family, Options, SeedReporter
 
 
 def is_ale_id(env_id: str) -> bool:
@@ -25,11 +25,6 @@ def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
 
 
 class Atari(Family):
-    def reference(self, env_id: str, implied: Options) -> Reference:
-        if is_ale_id(env_id):
-            return Reference("ale_py", "atari", (env_id,))
-        return Reference("envpool", None, (env_id,), "envpool:make_gymnasium")
-
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Find the game's ROM in ale-py, unless the options name a file."""
         if given.get("rom") is not None:

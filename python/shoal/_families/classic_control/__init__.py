@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from shoal import _extras
 from shoal._engine import arguments
 from shoal._engine.rendering import Frame, PoolView, Renderer
-from shoal._families import Family, Options, Reference
+from shoal._families import Family
 
 
 def reference_class(env_id: str) -> Any:
@@ -51,9 +51,6 @@ class ClassicControlRenderer(Renderer):
 
 
 class ClassicControl(Family):
-    def reference(self, env_id: str, implied: Options) -> Reference:
-        return Reference("gymnasium", None, (env_id,))
-
     def render_fps(self, view: PoolView) -> int:
         return int(reference_class(view.description.id).metadata["render_fps"])
 

@@ -1,7 +1,7 @@
 """The tasks of dm_control's suite, whose models come from the installed dm_control."""
 
 from shoal._engine.rendering import PoolView, Renderer
-from shoal._families import Family, Options, Reference
+from shoal._families import Family, Options
 from shoal._libmujoco import models, renderer
 
 RENDER_DEFAULTS = {"width": 320, "height": 240, "camera_id": 0}
@@ -9,10 +9,6 @@ RENDER_DEFAULTS = {"width": 320, "height": 240, "camera_id": 0}
 
 class DmControl(Family):
     python_options = tuple(renderer.OPTIONS)
-
-    def reference(self, env_id: str, implied: Options) -> Reference:
-        domain_and_task = tuple(implied["_task"].split())
-        return Reference("dm_control", "dm-control", domain_and_task, "dm_control.suite:load")
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Load the task's model, and take the default `frame_skip` from dm_control."""

@@ -3,15 +3,12 @@
 import numpy as np
 
 from shoal._engine.rendering import PoolView, Renderer
-from shoal._families import Family, Options, Reference
+from shoal._families import Family, Options
 from shoal._families.minigrid import renderer
 
 
 class Minigrid(Family):
     python_options = renderer.OPTIONS
-
-    def reference(self, env_id: str, implied: Options) -> Reference:
-        return Reference("minigrid", "minigrid", (env_id,))
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Convert the two options that have a second spelling."""

@@ -6,7 +6,7 @@ import gymnasium
 
 from shoal import _core
 from shoal._engine.rendering import PoolView, Renderer
-from shoal._families import Family, Options, Reference
+from shoal._families import Family, Options
 from shoal._libmujoco import models, renderer
 
 TASKS_WITH_V3 = ["Ant", "HalfCheetah", "Hopper", "Humanoid", "Swimmer", "Walker2d"]
@@ -22,9 +22,6 @@ RETIRED_IDS = {
 class Mujoco(Family):
     python_options = tuple(renderer.OPTIONS)
     retired_ids = RETIRED_IDS
-
-    def reference(self, env_id: str, implied: Options) -> Reference:
-        return Reference("mujoco", "mujoco", (env_id,))
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Load the model, and replace a `main_body` that is a name by its index."""

@@ -1,7 +1,7 @@
 """Small discrete envs: Gymnasium's toy text, with Catch and NChain."""
 
 from shoal._engine.rendering import PoolView, Renderer
-from shoal._families import Family, Options, Reference
+from shoal._families import Family, Options
 from shoal._families.toy_text import frozen_lake, renderer
 
 SUCCESSORS = {
@@ -12,16 +12,10 @@ SUCCESSORS = {
     "Taxi-v3": "Taxi-v4",
 }
 RETIRED_IDS = {old: f"use {new}" for old, new in SUCCESSORS.items()}
-NOT_IN_GYMNASIUM = ("Catch-v0", "NChain-v0")
 
 
 class ToyText(Family):
     retired_ids = RETIRED_IDS
-
-    def reference(self, env_id: str, implied: Options) -> Reference:
-        if env_id in NOT_IN_GYMNASIUM:
-            return Reference("envpool", None, (env_id,), "envpool:make_gymnasium")
-        return Reference("gymnasium", None, (env_id,))
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         is_frozen_lake = "map_name" in implied
