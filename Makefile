@@ -231,6 +231,7 @@ format: .venv/has-test
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
 golden: .venv/has-test .venv/has-shoal  ## Store the hashes, snapshots and pickles of new ids
+	.venv/bin/python -m pytest -q tests/test_families.py -k 'the_catalog or members'
 	PYTHONPATH=tests .venv/bin/python tests/golden.py
 
 docs: .venv/has-test .venv/has-shoal  ## Rewrite the list of envs

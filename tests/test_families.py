@@ -2,6 +2,7 @@
 
 import collections
 import importlib.util
+import re
 
 import pytest
 
@@ -9,6 +10,7 @@ import golden
 import shoal
 from families import CATALOG, FAMILIES, FOLDER
 from shoal import _core
+from shoal._env_base import describe
 from support import ROOT
 
 every_family = pytest.mark.parametrize("name", CATALOG)
@@ -33,7 +35,7 @@ def test_the_catalog_has_every_folder_of_envs_under_its_name():
     assert not unlisted, "add these to `set(families ...)` in CMakeLists.txt"
 
 
-def test_no_id_is_listed_twice():
+def test_the_catalog_lists_no_id_twice():
     counts = collections.Counter(listing["id"] for listing in _core.catalog())
     repeated = [env_id for env_id, count in counts.items() if count > 1]
     assert not repeated, "rename these in their ids.c, as only the first of each can be made"
@@ -41,9 +43,9 @@ def test_no_id_is_listed_twice():
 
 @every_family
 def test_it_has_a_python_package(name):
-    assert importlib.util.find_spec(f"shoal._families.{name}"), (
-        f"write python/shoal/_families/{name}/__init__.py"
-    )
+    package = f"shoal._families.{name}"
+    assert importlib.util.find_spec(package), f"write python/shoal/_families/{name}/__init__.py"
+    assert hasattr(importlib.import_module(package), "FAMILY"), f"define FAMILY in {package}"
 
 
 @every_family
@@ -59,7 +61,17 @@ def test_it_has_golden_files(name):
     check_ids(name, "stored", [case.id for case in stored])
     for kind, cases in ("trajectories", golden.trajectory_cases(name)), ("stored", stored):
         missing = set(map(str, cases)) - set(golden.read_records(name, kind))
-        assert not missing, f"run tests/golden.py to add these to tests/envs/{name}/golden"
+        assert not missing, f"run `make golden` to add these to tests/envs/{name}/golden"
+
+
+@every_family
+def test_its_plain_envs_name_their_members(name):
+    with golden.among_files(name):
+        for case in declared(name).stored:
+            first = describe(golden.make_pool(case)).state[0]
+            assert first.parts or (first.name, first.dtype) != ("state", "uint8"), (
+                f"list the `parts` of {case.id}'s struct, or its snapshots will be raw bytes"
+            )
 
 
 @every_family
@@ -76,7 +88,7 @@ def test_it_has_a_docs_page(name):
     assert page.exists(), f"write docs/envs/{name}.md"
     sections = ["ids", "speed"] if declared(name).bench.report == "generic" else ["ids"]
     for section in sections:
-        assert f"<!-- {section} -->" in page.read_text(), (
+        assert re.search(f"<!-- {section} -->.*?<!-- end -->", page.read_text(), re.S), (
             f"docs/envs/{name}.md needs the lines <!-- {section} --> and <!-- end -->"
         )
 

@@ -52,8 +52,8 @@ def test_stored_snapshots_go_on_as_they_did(family, case):
 def check_env_key(family, case, key, stored):
     """Exported programs name their env by its key, in which only the layout's hash may change."""
     assert re.sub("layout=[0-9]+", "", key) == re.sub("layout=[0-9]+", "", stored)
-    assert (key != stored) == (case.id in FAMILIES[family].changed_layouts), (
-        f"`changed_layouts` of tests/envs/{family}/family.py must list exactly the ids whose "
+    assert (key != stored) == (str(case) in FAMILIES[family].changed_layouts), (
+        f"`changed_layouts` of tests/envs/{family}/family.py must list exactly the cases whose "
         "state, outputs or options have changed, as that makes their exported programs stale"
     )
 

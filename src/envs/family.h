@@ -3,17 +3,25 @@
 // A family is a folder of src/envs, and CMakeLists.txt names it in one line. The folder's
 // family.cmake says how its files are compiled, and its ids.c defines one function:
 //
-//   SHOAL_FAMILY(example) {
+//   #include "envs/family.h"
+//
+//   extern const shoal_env shoal_maze_corridor;  // from maze/corridor.c
+//
+//   SHOAL_FAMILY(maze) {
 //     static const shoal_catalog_entry ids[] = {
-//         {{"Example-v0", "example", 200, NAN}, {&shoal_example_env}},
+//         // the id, the folder, the time limit or 0, and the reward threshold or NAN
+//         {{"Corridor-v0", "maze", 200, NAN}, {&shoal_maze_corridor}},
 //         {{NULL}}};
 //     return ids;
 //   }
 //
-// docs/architecture.md has the whole recipe.
+// A file among the VARIANTS is declared with SHOAL_DECLARE_VARIANTS instead, as classic control's
+// are. docs/architecture.md has the whole recipe.
 
 #ifndef SHOAL_ENVS_FAMILY_H_
 #define SHOAL_ENVS_FAMILY_H_
+
+#include <math.h>
 
 #include "base/isa.h"
 #include "shoal/env.h"

@@ -10,12 +10,17 @@
 // In each env, every saved field must be copied or read, and every field of today copied, optional
 // or written. Otherwise the restore fails and changes nothing, so no state is ever lost in silence.
 //
+//   static const shoal_optional_field optional[] = {{"state", "friction", 0.5}, {NULL}};
+//
 //   static void migrate(shoal_migration* old) {  // version 0 kept degrees
 //     float degrees = 0;
 //     old->read(old, (shoal_values){"degrees", NULL, SHOAL_FLOAT32, 1, &degrees});
 //     double radians = degrees * M_PI / 180;
 //     old->write(old, (shoal_values){"radians", NULL, SHOAL_FLOAT64, 1, &radians});
 //   }
+//
+//   static const shoal_history history = {optional, migrate};
+//   SHOAL_ENV(.layout.version = 1, .history_ = &history, ...);
 
 #ifndef SHOAL_ENVS_MIGRATION_H_
 #define SHOAL_ENVS_MIGRATION_H_

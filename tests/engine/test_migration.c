@@ -160,7 +160,7 @@ static void test_no_state_is_lost_or_made_up_in_silence(void) {
   static shoal_env changed;
   changed = second;
   changed.history_ = NULL;
-  check_refused(&first, &changed, "its 'dial' is missing");
+  check_refused(&first, &changed, "its 'dial.friction' is missing");
   changed = second;
   changed.layout.state[1].shape[0] = 3;  // an optional field that is there, with another size
   check_refused(&changed, &second, "its 'gains' is missing, or has another size");

@@ -21,10 +21,12 @@ class Case:
 
     id: str
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    # Tells a stored case from an earlier one of its id and preset, such as "layout1".
+    label: str = dataclasses.field(default="", kw_only=True)
 
     def __str__(self):
-        preset = self.options.get("preset")
-        return self.id.replace("/", "-") + (f".{preset}" if preset else "")
+        words = [self.id.replace("/", "-"), self.options.get("preset"), self.label]
+        return ".".join(filter(None, words))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -108,8 +110,8 @@ class Family:
     interface_only: Sequence[ContractCase] = ()
     # The ids that get arbitrary state from Python, for a family whose envs C cannot open alone.
     fuzzed_from_python: Sequence[str] = ()
-    # The stored ids whose state, outputs or options have changed since, so that the programs that
-    # were exported then are refused.
+    # The names of the stored cases whose state, outputs or options have changed since, so that the
+    # programs that were exported then are refused.
     changed_layouts: Sequence[str] = ()
     # Writes the files that the stored cases' options name, into the given folder.
     write_files: Callable[[Path], object] = lambda _: None

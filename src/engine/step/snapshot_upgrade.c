@@ -27,7 +27,7 @@ typedef struct upgrade {
   size_t env;  // the one being migrated
   field_table old;
   field_table today;
-  char mismatch[SHOAL_NAME_BYTES];  // the first column that `migrate` named in vain
+  char mismatch[SHOAL_NAME_BYTES];  // the first field that is named in vain, or is left unfilled
 } upgrade;
 
 static bool read_table(shoal_bytes snapshot, field_table* table) {
@@ -44,6 +44,16 @@ static table_entry* find_entry(const field_table* table, const char* column, con
     if (is_named(&table->entries[i].field, column, part)) return &table->entries[i];
   }
   return NULL;
+}
+
+static shoal_bytes as_bytes(const char* text) {
+  return (shoal_bytes){(const uint8_t*)text, strlen(text)};
+}
+
+static void note_mismatch(upgrade* self, shoal_bytes column, shoal_bytes part) {
+  if (*self->mismatch) return;
+  (void)snprintf(self->mismatch, sizeof self->mismatch, "%.*s%s%.*s", (int)column.size, column.data,
+                 part.size ? "." : "", (int)part.size, part.data);
 }
 
 //------------------------------------- copies and defaults ---------------------------------------
@@ -104,7 +114,7 @@ static uint8_t* locate(upgrade* self, const field_table* table, shoal_values val
     if (entry->envs_done == self->env) entry->envs_done++;
     return (uint8_t*)entry->field.rows.data + self->env * bytes;
   }
-  if (!*self->mismatch) (void)snprintf(self->mismatch, sizeof self->mismatch, "%s", values.column);
+  note_mismatch(self, as_bytes(values.column), as_bytes(values.part ? values.part : ""));
   return NULL;
 }
 
@@ -139,20 +149,18 @@ static const table_entry* find_unaccounted(const field_table* table, size_t num_
   return NULL;
 }
 
-static shoal_status check_complete(const upgrade* self, shoal_error* error) {
+static shoal_status check_complete(upgrade* self, shoal_error* error) {
   // with no envs `migrate` has not run, and there is no state to lose
   if (!self->num_envs && self->migration.version != self->batch->descriptor.version)
     return SHOAL_OK;
 
   const table_entry* unfilled = find_unaccounted(&self->today, self->num_envs);
-  if (*self->mismatch || unfilled) {
-    shoal_bytes name = *self->mismatch
-                           ? (shoal_bytes){(const uint8_t*)self->mismatch, strlen(self->mismatch)}
-                           : unfilled->field.column;
+  if (unfilled) note_mismatch(self, unfilled->field.column, unfilled->field.part);
+  if (*self->mismatch) {
     return shoal_fail(
         error, SHOAL_BAD_VALUE,
-        "the snapshot is of %s with other options: its '%.*s' is missing, or has another size",
-        self->batch->name, (int)name.size, name.data);
+        "the snapshot is of %s with other options: its '%s' is missing, or has another size",
+        self->batch->name, self->mismatch);
   }
   if (!find_unaccounted(&self->old, self->num_envs)) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE,

@@ -1,7 +1,5 @@
 // The Atari ids: two for each game, EnvPool's and ALE's, and the presets that either takes.
 
-#include <math.h>
-
 #include "envs/atari/games/games.h"
 #include "envs/atari/protocols/protocols.h"
 #include "envs/family.h"

@@ -1,7 +1,5 @@
 // The classic control ids.
 
-#include <math.h>
-
 #include "envs/family.h"
 
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_classic_control_acrobot);

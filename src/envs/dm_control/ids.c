@@ -1,7 +1,5 @@
 // The ids of dm_control's tasks. The names are EnvPool's.
 
-#include <math.h>
-
 #include "envs/dm_control/tasks.h"
 #include "envs/family.h"
 

@@ -1,7 +1,5 @@
 // The ids of Gymnasium's MuJoCo tasks.
 
-#include <math.h>
-
 #include "envs/family.h"
 
 // The tasks, as X(id, env, time limit in steps, reward threshold, model file). BOTH lists a task's

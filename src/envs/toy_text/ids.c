@@ -1,7 +1,5 @@
 // The toy text ids.
 
-#include <math.h>
-
 #include "envs/family.h"
 
 extern const shoal_env shoal_toy_text_blackjack, shoal_toy_text_catch, shoal_toy_text_cliff_walking,
