@@ -44,7 +44,7 @@ class ContractCase(Case):
     has_equal_frames: bool = False
 
 
-def make_in_gymnasium(env_id, num_envs, mode, **options):
+def make_in_gymnasium(env_id, num_envs, mode, /, **options):
     """Return a SyncVectorEnv of an id in Gymnasium's registry."""
     vector_kwargs = {"autoreset_mode": mode}
     return gymnasium.make_vec(env_id, num_envs, "sync", vector_kwargs=vector_kwargs, **options)

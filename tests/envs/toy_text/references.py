@@ -49,7 +49,7 @@ class EnvPoolEnv(gymnasium.Env):
         return obs[0].astype(self.observation_space.dtype)
 
 
-def make_vector_env(env_id, num_envs, mode, **options):
+def make_vector_env(env_id, num_envs, mode, /, **options):
     if env_id in ENVPOOL_IDS:
         return vectorize(functools.partial(EnvPoolEnv, env_id), num_envs, mode, **options)
     return make_in_gymnasium(env_id, num_envs, mode, wrappers=[FloatProb], **options)
