@@ -87,8 +87,9 @@ static void fill(const saved_field* field, double number) {
 // A saved field of another type is not absent: it may come from other options, so has no default.
 static void copy_or_default(upgrade* self) {
   const shoal_descriptor* descriptor = &self->batch->descriptor;
-  table_entry* fresh = self->today.entries;
-  FOR_EACH_FIELD(descriptor, field) {
+  state_field field = first_field_of(descriptor, 0);
+  for (size_t i = 0; i < self->today.count; i++, field = next_field(descriptor, field)) {
+    table_entry* fresh = &self->today.entries[i];
     const shoal_array_spec* column = &descriptor->columns[field.column];
     table_entry* old = find_entry(&self->old, column->name, field.part ? field.part->name : NULL);
     const shoal_optional_field* optional = old ? NULL : find_optional(column, &fresh->field);
@@ -99,7 +100,6 @@ static void copy_or_default(upgrade* self) {
       fill(&fresh->field, optional->value);
       fresh->envs_done = SIZE_MAX;
     }
-    fresh++;
   }
 }
 
