@@ -97,6 +97,7 @@ CLIENTS = Packages(
         *("mpmath", "nvidia-cuda-nvrtc", "nvidia-cuda-runtime"),  # for PyTorch
     ],
 )
+OLD_MINIGRID = Packages([*CONFTEST, "minigrid"], overrides=["minigrid==3.3.0"])
 MUJOCO_OVERRIDES = {
     "oldest": ["mujoco==3.3.0", "dm_control==1.0.28", "numpy<2.4"],  # it calls numpy.in1d
     "newest": ["mujoco", "mujoco-core", "mujoco-studio", "mujoco-studio-wasm", "dm_control"],
@@ -258,6 +259,14 @@ def mujoco(session: nox.Session, age: str) -> None:
     pytest(session, "tests/test_contract_references.py", "-k", "Hopper-v5 or ReacherEasy-v1")
 
 
+@nox.session(python=PYTHON)
+def retired(session: nox.Session) -> None:
+    """Compare the ids that the minigrid package has dropped with the last version that has them."""
+    install(session, OLD_MINIGRID)
+    install_wheel(session)
+    pytest(session, "tests/envs/minigrid/check_retired_ids.py")
+
+
 WHEEL_CHECKS = ("--noconftest", "tests/package/check_wheel.py")
 
 
@@ -317,6 +326,7 @@ def pins(session: nox.Session) -> None:
         GYM,
         GYMNAX,
         CLIENTS,
+        OLD_MINIGRID,
         *map(mujoco_packages, MUJOCO_OVERRIDES),
         *map(wheel_packages, WHEEL_OVERRIDES),
     ]:

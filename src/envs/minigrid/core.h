@@ -1,4 +1,4 @@
-// The env that all Minigrid layouts share. The reference is the minigrid package, version 3.
+// The env that all Minigrid layouts share. The reference is the minigrid package, version 3.4.
 //
 // A layout is one of the reference's env classes, such as DoorKey, and is defined in layouts/. Its
 // `open` turns the options into a grid_plan: the grid's size, a function that generates the grid,

@@ -22,6 +22,11 @@ static inline int grid_object_id(grid_cell object) {
   return grid_color(object) * GRID_NUM_KINDS + grid_kind_number(object);
 }
 
+// Returns whether a cell, which may be of any kind, holds the object with this id.
+static inline bool grid_is_object(grid_cell cell, int object_id) {
+  return grid_can_pick_up(cell) && grid_object_id(cell) == object_id;
+}
+
 // Expands to two printf arguments, for "%s %s": the color and the kind of an object id.
 #define GRID_OBJECT_NAME(number) \
   grid_color_names[(number) / GRID_NUM_KINDS], grid_kind_names[(number) % GRID_NUM_KINDS]

@@ -7,11 +7,7 @@ from envs.minigrid.lockstep import IDS, OPTIONS, Pair, full_id
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_ids(env_id):
-    pair = Pair(env_id)
-    pair.check_resets(300, seed=2**70)
-    steps = max(1000, pair.theirs.max_steps)
-    assert pair.play(steps, seed=1, whim=0.1) & {"won", "lost", "crashed", "truncated"}
-    pair.play(500, seed=2, whim=1)
+    Pair(env_id).check_whole_episodes()
 
 
 @pytest.mark.parametrize(("name", "options"), OPTIONS, ids=str)

@@ -31,7 +31,7 @@ FAMILY = Family(
     # Two layouts stand for all, which test_episodes.py compares. Both have missions that vary.
     contract=[
         ContractCase("MiniGrid-Fetch-5x5-N2-v0"),
-        ContractCase("MiniGrid-GoToObject-6x6-N2-v0", {"max_steps": 4}),
+        ContractCase("MiniGrid-GoToObject-6x6-N2-v1", {"max_steps": 4}),
     ],
     stored=[
         Case("MiniGrid-DoorKey-8x8-v0", {"agent_view_size": 5}),

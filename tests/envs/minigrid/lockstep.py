@@ -15,7 +15,14 @@ from envs.minigrid import policy
 from shoal._families.minigrid.renderer import CODES
 
 gymnasium.register_envs(minigrid)
-IDS = shoal.list_envs("minigrid")
+# The ids that the package dropped in 3.4. check_retired_ids.py compares them with 3.3.
+RETIRED_IDS = [
+    "MiniGrid-GoToObject-6x6-N2-v0",
+    "MiniGrid-GoToObject-8x8-N2-v0",
+    "MiniGrid-PutNear-6x6-N2-v0",
+    "MiniGrid-PutNear-8x8-N3-v0",
+]
+IDS = [env_id for env_id in shoal.list_envs("minigrid") if env_id not in RETIRED_IDS]
 
 
 def full_id(name):
@@ -109,6 +116,12 @@ class Pair:
         for i in range(count):
             self.reset(None if i else seed)
 
+    def check_whole_episodes(self):
+        self.check_resets(300, seed=2**70)
+        steps = max(1000, self.theirs.max_steps)
+        assert self.play(steps, seed=1, whim=0.1) & {"won", "lost", "crashed", "truncated"}
+        self.play(500, seed=2, whim=1)
+
 
 # An id for each layout, and the events that a test of it must see.
 EVENTS = {
@@ -120,17 +133,19 @@ EVENTS = {
     "Fetch-6x6-N2": {"won", "lost"},
     "FourRooms": {"won"},
     "GoToDoor-6x6": {"won", "lost", "opened"},
-    "GoToObject-6x6-N2": {"won", "lost", "picked up"},
+    "GoToObject-6x6-N2-v1": {"won", "lost", "picked up"},
     "KeyCorridorS3R2": {"won", "unlocked", "opened"},
     "LavaCrossingS9N2": {"won", "lost"},
     "LavaGapS6": {"won", "lost"},
     "LockedRoom": {"won", "unlocked"},
+    "MazeLavaS9": {"won", "lost"},
+    "MazeS9": {"won"},
     "MemoryS7": {"won", "lost"},
     "MultiRoom-N2-S4": {"won", "opened"},
     "ObstructedMaze-1Dlhb": {"won", "unboxed", "unlocked"},
     "ObstructedMaze-2Dlhb-v1": {"won", "unboxed", "unlocked"},
     "Playground": {"truncated", "opened", "picked up", "dropped"},
-    "PutNear-6x6-N2": {"won", "lost", "dropped"},
+    "PutNear-6x6-N2-v1": {"won", "lost", "dropped"},
     "RedBlueDoors-6x6": {"won", "lost"},
     "SimpleCrossingS9N1": {"won"},
     "Unlock": {"won", "unlocked"},
@@ -155,7 +170,7 @@ OPTIONS = [
     ("FourRooms", {"agent_pos": (9, 9), "agent_view_size": 9}),
     ("FourRooms", {"goal_pos": (9, 3), "max_steps": 300}),
     ("GoToDoor-5x5", {"size": 12}),
-    ("GoToObject-8x8-N2", {"numObjs": 18}),
+    ("GoToObject-8x8-N2-v1", {"numObjs": 18}),
     ("KeyCorridorS3R1", {"obj_type": "key"}),
     ("KeyCorridorS3R1", {"obj_type": "box", "num_rows": 16, "room_size": 4}),
     ("LavaCrossingS9N1", {"size": 5, "num_crossings": 0}),
@@ -163,6 +178,8 @@ OPTIONS = [
     ("LavaGapS5", {"size": 10, "obstacle_type": Wall}),
     ("LockedRoom", {"size": 13}),
     ("LockedRoom", {"size": 23}),
+    ("MazeS9", {"size": 5, "obstacle_type": "lava"}),
+    ("MazeLavaS9", {"size": 63, "obstacle_type": Wall}),
     ("MemoryS7", {"random_length": True}),
     ("MultiRoom-N6", {"minNumRooms": 1, "maxNumRooms": 4, "width": 14, "height": 30}),
     ("MultiRoom-N6", {"minNumRooms": 1, "maxNumRooms": 1, "width": 4, "height": 5}),
@@ -170,8 +187,8 @@ OPTIONS = [
     ("ObstructedMaze-Full", {"agent_room": (0, 2), "num_quarters": 3, "num_rooms_visited": 1}),
     ("ObstructedMaze-Full-v1", {"key_in_box": False, "blocked": False}),
     ("Playground", {"agent_view_size": 5}),
-    ("PutNear-8x8-N3", {"size": 6, "numObjs": 2, "max_steps": 9}),
-    ("PutNear-8x8-N3", {"size": 12, "numObjs": 9}),
+    ("PutNear-8x8-N3-v1", {"size": 6, "numObjs": 2, "max_steps": 9}),
+    ("PutNear-8x8-N3-v1", {"size": 12, "numObjs": 9}),
     ("RedBlueDoors-6x6", {"size": 3}),
     ("RedBlueDoors-6x6", {"size": 7, "agent_view_size": 11}),
 ]

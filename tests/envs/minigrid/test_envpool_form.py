@@ -4,20 +4,21 @@ import envpool as wheel
 import numpy as np
 import pytest
 
-from envs.minigrid.lockstep import EVENTS, IDS, full_id, reference
+from envs.minigrid.lockstep import EVENTS, RETIRED_IDS, full_id, reference
 from shoal.compat import envpool as ours
+
+WHEEL_IDS = [i for i in wheel.list_all_envs() if i.startswith("MiniGrid-") and "WFC" not in i]
+LAYOUT_IDS = [i for i in [*map(full_id, EVENTS), *RETIRED_IDS] if i in WHEEL_IDS]
 
 
 def test_we_have_every_id_but_the_wfc_ones():
-    theirs = [i for i in wheel.list_all_envs() if i.startswith("MiniGrid-") and "WFC" not in i]
-    assert sorted(theirs) == IDS
-    assert set(IDS) <= set(ours.list_all_envs())
+    assert sorted(i for i in ours.list_all_envs() if i.startswith("MiniGrid-")) == sorted(WHEEL_IDS)
 
 
-@pytest.mark.parametrize("name", EVENTS)
-def test_missions_have_the_wheels_numbers(name):
+@pytest.mark.parametrize("env_id", LAYOUT_IDS)
+def test_missions_have_the_wheels_numbers(env_id):
     def numbers(module, num_envs):
-        obs, info = module.make_gymnasium(full_id(name), num_envs=num_envs).reset()
+        obs, info = module.make_gymnasium(env_id, num_envs=num_envs).reset()
         dtypes = {key: array.dtype for key, array in (obs | info).items() if key != "players"}
         return set(zip(map(bytes, obs["mission"]), info["mission_id"], strict=True)), dtypes
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import shoal
+from envs.minigrid import moved_targets
 from envs.minigrid.lockstep import EVENTS, IDS, OPTIONS, Pair, full_id, reference
 from support import assert_same
 
@@ -12,7 +13,7 @@ from support import assert_same
 def test_the_ids_are_the_references():
     theirs = [i for i in gymnasium.registry if i.startswith("MiniGrid-") and "WFC" not in i]
     assert sorted(theirs) == IDS
-    assert len(IDS) == 76
+    assert len(IDS) == 83
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -43,6 +44,14 @@ def test_options(name, options):
     pair = Pair(full_id(name), **options)
     pair.check_resets(5, seed=1)
     pair.play(20)
+
+
+def test_a_target_that_has_moved_counts_where_it_now_is():
+    assert moved_targets.outcomes("v1") == {
+        "beside its first place": "lost",
+        "beside its new place": "won",
+        "near a box that is gone": "lost",
+    }
 
 
 def test_the_widest_view():

@@ -23,6 +23,7 @@ from support import run_python
         ("KeyCorridorS6R3", {"num_rows": 13}, "a grid of 16 by 66 cells"),
         ("KeyCorridorS6R3", {"obj_type": "bal"}, "ball"),
         ("LavaCrossingS9N1", {"size": 8}, "size must be odd"),
+        ("MazeS9", {"size": 8}, "size must be odd"),
         ("MemoryS7", {"size": 8}, "size must be odd"),
         ("MultiRoom-N6", {"maxNumRooms": 5}, "maxNumRooms must be at least minNumRooms"),
         ("PutNear-6x6-N2", {"numObjs": 5}, "numObjs must be at most 4"),

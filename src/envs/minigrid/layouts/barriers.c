@@ -1,5 +1,7 @@
-// LavaGap, LavaCrossing and SimpleCrossing: reach the goal through gaps in lines of lava or wall.
-// References: minigrid's LavaGapEnv and CrossingEnv.
+// LavaGap, LavaCrossing, SimpleCrossing, Maze and MazeLava: reach the goal through gaps in lava or
+// wall. References: minigrid's LavaGapEnv, CrossingEnv and MazeEnv.
+
+#include <string.h>
 
 #include "envs/minigrid/layouts.h"
 
@@ -108,3 +110,99 @@ static shoal_status open_crossings(const shoal_option* options, shoal_layout* la
 const shoal_env shoal_grid_crossing = {GRID_ENV(
     open_crossings, WALLS_OPAQUE, GRID_SIDE("size", 9, 5),
     {"obstacle_type", .words = obstacle_types}, GRID_NUMBER("num_crossings", 1, 0, INT32_MAX))};
+
+//--------------------------------------------- Maze ----------------------------------------------
+
+// The obstacles that a growing maze has yet to consider, oldest first. Each is also marked in the
+// grid, so that it is not listed twice.
+typedef struct maze_frontier {
+  int count;
+  grid_packed_point points[GRID_MAX_SIDE * GRID_MAX_SIDE];
+} maze_frontier;
+enum { ON_FRONTIER = UNSEEN };
+
+// The sides of a new passage that join the frontier, by the side on which it was entered. The order
+// is the reference's, and decides which cell a draw selects.
+enum { NOT_ENTERED = GRID_NUM_DIRECTIONS };
+static const uint8_t sides_in_order[][GRID_NUM_DIRECTIONS] = {
+    [EAST] = {NORTH, SOUTH, WEST, EAST},        [SOUTH] = {NORTH, WEST, EAST, SOUTH},
+    [WEST] = {EAST, SOUTH, NORTH, WEST},        [NORTH] = {SOUTH, WEST, EAST, NORTH},
+    [NOT_ENTERED] = {WEST, NORTH, SOUTH, EAST},
+};
+
+// Makes a cell a passage, and adds the obstacles beside it to the frontier.
+static void carve(grid_scene* scene, maze_frontier* frontier, grid_point at, int entered_side) {
+  grid_put(scene, at, EMPTY);
+  for (int i = 0; i < GRID_NUM_DIRECTIONS; i++) {
+    grid_point next = grid_ahead(at, sides_in_order[entered_side][i]);
+    bool is_inside =
+        next.x > 0 && next.x < scene->width - 1 && next.y > 0 && next.y < scene->height - 1;
+    grid_cell cell = grid_get(scene, next);
+    if (!is_inside || cell == EMPTY || cell == ON_FRONTIER) continue;
+    grid_put(scene, next, ON_FRONTIER);
+    frontier->points[frontier->count++] = grid_pack(next);
+  }
+}
+
+// Removes a random point from the frontier, and returns it.
+static grid_point take_any(grid_scene* scene, maze_frontier* frontier) {
+  int index = shoal_grid_rand_int(scene, 0, frontier->count--);
+  grid_packed_point* taken = frontier->points + index;
+  grid_point at = grid_unpack(*taken);
+  memmove(taken, taken + 1, (size_t)(frontier->count - index) * sizeof *taken);
+  return at;
+}
+
+// Returns a bit for each direction in which a passage adjoins a point.
+static unsigned passages_beside(const grid_scene* scene, grid_point at) {
+  unsigned sides = 0;
+  for (int side = 0; side < GRID_NUM_DIRECTIONS; side++)
+    sides |= (unsigned)(grid_get(scene, grid_ahead(at, side)) == EMPTY) << side;
+  return sides;
+}
+
+// Returns a random passage of the column that starts at `at`, counting them in `direction`.
+static grid_point any_passage(grid_scene* scene, grid_point at, int direction) {
+  grid_point passages[GRID_MAX_SIDE] = {0};
+  int count = 0;
+  for (; grid_contains(scene, at); at = grid_ahead(at, direction)) {
+    if (grid_get(scene, at) == EMPTY) passages[count++] = at;
+  }
+  return passages[shoal_grid_rand_int(scene, 0, count)];
+}
+
+// Generates a maze by randomized Prim's algorithm. A cell is carved only if it adjoins exactly one
+// passage, so there are no loops, and a finished maze has a passage in every inner column.
+static void generate_maze(grid_scene* scene) {
+  grid_area inside = {1, 1, scene->width - 2, scene->height - 2};
+  grid_cell obstacle = obstacles[grid_option(scene, OBSTACLE_TYPE)];
+  shoal_grid_wall_rect(scene, grid_whole(scene));
+  shoal_grid_fill(scene, inside, obstacle);
+
+  maze_frontier frontier;
+  frontier.count = 0;
+  carve(scene, &frontier, shoal_grid_rand_point(scene, inside), NOT_ENTERED);
+  while (frontier.count > 0) {
+    if (!shoal_grid_may_try(scene)) return;
+    grid_point at = take_any(scene, &frontier);
+    unsigned sides = passages_beside(scene, at);
+    if (__builtin_popcount(sides) == 1) {
+      carve(scene, &frontier, at, __builtin_ctz(sides));
+    } else {
+      grid_put(scene, at, obstacle);
+    }
+  }
+
+  grid_put_agent(scene, any_passage(scene, (grid_point){1, 1}, SOUTH), EAST);
+  grid_put(scene, any_passage(scene, (grid_point){inside.width, inside.height}, NORTH), GOAL);
+}
+
+static shoal_status open_maze(const shoal_option* options, shoal_layout* layout, void** model,
+                              shoal_error* error) {
+  if (shoal_grid_check_odd(&options[SIZE], error)) return SHOAL_BAD_VALUE;
+  grid_plan plan = plan_of(options, generate_maze);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
+const shoal_env shoal_grid_perfect_maze = {GRID_ENV(
+    open_maze, WALLS_OPAQUE, GRID_SIDE("size", 9, 5), {"obstacle_type", .words = obstacle_types})};

@@ -20,6 +20,16 @@ static grid_outcome act_to_arrive(grid_scene* scene, int action) {
 
 //------------------------------------------ GoToObject -------------------------------------------
 
+// The rules of v1, where the target is the object itself, wherever it now lies.
+static grid_outcome act_to_reach_object(grid_scene* scene, int action) {
+  if (action != DONE) return act_to_arrive(scene, action);
+  for (int side = 0; side < GRID_NUM_DIRECTIONS; side++) {
+    grid_cell cell = grid_get(scene, grid_ahead(grid_unpack(scene->episode->agent), side));
+    if (grid_is_object(cell, scene->episode->mission)) return WON;
+  }
+  return LOST;
+}
+
 static void write_object_mission(int mission, char text[GRID_MISSION_BYTES]) {
   (void)snprintf(text, GRID_MISSION_BYTES, "go to the %s %s", GRID_OBJECT_NAME(mission));
 }
@@ -32,8 +42,9 @@ static void generate_objects(grid_scene* scene) {
   scene->episode->mission = (uint16_t)grid_object_id(target.cell);
 }
 
-static shoal_status open_objects(const shoal_option* options, shoal_layout* layout, void** model,
-                                 shoal_error* error) {
+static shoal_status open_objects_with(grid_outcome (*act)(grid_scene*, int),
+                                      const shoal_option* options, shoal_layout* layout,
+                                      void** model, shoal_error* error) {
   int size = (int)options[GRID_OBJECT_ROOM_SIZE].number;
   if (shoal_grid_check_objects(options, grid_free_cells(size), error)) return SHOAL_BAD_VALUE;
   grid_plan plan = {size,
@@ -43,13 +54,26 @@ static shoal_status open_objects(const shoal_option* options, shoal_layout* layo
                     .num_missions = GRID_NUM_OBJECT_IDS,
                     .write_mission = write_object_mission,
                     .has_envpool_mission_id = true,
-                    .act = act_to_arrive};
+                    .act = act};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
+static shoal_status open_objects(const shoal_option* options, shoal_layout* layout, void** model,
+                                 shoal_error* error) {
+  return open_objects_with(act_to_arrive, options, layout, model, error);
+}
+
+static shoal_status open_objects_v1(const shoal_option* options, shoal_layout* layout, void** model,
+                                    shoal_error* error) {
+  return open_objects_with(act_to_reach_object, options, layout, model, error);
+}
+
+#define OBJECT_OPTIONS GRID_SIDE("size", 6, 4), GRID_NUMBER("numObjs", 2, 1, GRID_NUM_OBJECT_IDS)
+
 const shoal_env shoal_grid_go_to_object = {
-    GRID_ENV(open_objects, WALLS_TRANSPARENT, GRID_SIDE("size", 6, 4),
-             GRID_NUMBER("numObjs", 2, 1, GRID_NUM_OBJECT_IDS))};
+    GRID_ENV(open_objects, WALLS_TRANSPARENT, OBJECT_OPTIONS)};
+const shoal_env shoal_grid_go_to_object_v1 = {
+    GRID_ENV(open_objects_v1, WALLS_TRANSPARENT, OBJECT_OPTIONS)};
 
 //------------------------------------------- GoToDoor --------------------------------------------
 

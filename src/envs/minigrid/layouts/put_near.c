@@ -36,7 +36,7 @@ static void generate(grid_scene* scene) {
 }
 
 // Ends the episode when the agent picks up the wrong object, or tries to drop what it carries.
-static grid_outcome act(grid_scene* scene, int action) {
+static grid_outcome act_v0(grid_scene* scene, int action) {
   const grid_episode* episode = scene->episode;
   bool was_carrying = episode->carried != EMPTY;
   grid_outcome outcome = grid_act(scene, action);
@@ -49,8 +49,16 @@ static grid_outcome act(grid_scene* scene, int action) {
   return is_near && !is_carrying ? WON : LOST;
 }
 
-static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
-                                shoal_error* error) {
+// The rules of v1, where the target must still be there. A box is gone once it is toggled.
+static grid_outcome act_v1(grid_scene* scene, int action) {
+  grid_outcome outcome = act_v0(scene, action);
+  if (outcome != WON) return outcome;
+  grid_cell cell = grid_get(scene, grid_unpack(scene->episode->target));
+  return grid_is_object(cell, scene->episode->mission % GRID_NUM_OBJECT_IDS) ? WON : LOST;
+}
+
+static shoal_status open_with(grid_outcome (*act)(grid_scene*, int), const shoal_option* options,
+                              shoal_layout* layout, void** model, shoal_error* error) {
   int size = (int)options[GRID_OBJECT_ROOM_SIZE].number;
   int apart_in_a_line = (size - 1) / 2;  // objects that fit in a row without touching
   if (shoal_grid_check_objects(options, apart_in_a_line * apart_in_a_line, error))
@@ -66,6 +74,17 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_put_near = {GRID_ENV(open_layout, WALLS_TRANSPARENT,
-                                                GRID_SIDE("size", 6, 5),
-                                                GRID_NUMBER("numObjs", 2, 2, GRID_NUM_OBJECT_IDS))};
+static shoal_status open_v0(const shoal_option* options, shoal_layout* layout, void** model,
+                            shoal_error* error) {
+  return open_with(act_v0, options, layout, model, error);
+}
+
+static shoal_status open_v1(const shoal_option* options, shoal_layout* layout, void** model,
+                            shoal_error* error) {
+  return open_with(act_v1, options, layout, model, error);
+}
+
+#define OPTIONS GRID_SIDE("size", 6, 5), GRID_NUMBER("numObjs", 2, 2, GRID_NUM_OBJECT_IDS)
+
+const shoal_env shoal_grid_put_near = {GRID_ENV(open_v0, WALLS_TRANSPARENT, OPTIONS)};
+const shoal_env shoal_grid_put_near_v1 = {GRID_ENV(open_v1, WALLS_TRANSPARENT, OPTIONS)};

@@ -11,7 +11,7 @@ from shoal._pool import Pool
 from shoal._registry import Entry
 from shoal.compat.envpool._form import Form
 
-# EnvPool's env_name, by a pattern in the id. The first match counts.
+# EnvPool's env_name, by a pattern in the id. The first match counts; none means no such id.
 LAYOUTS = {
     "BlockedUnlockPickup": "blocked_unlock_pickup",
     "Crossing": "crossing",
@@ -22,7 +22,7 @@ LAYOUTS = {
     "Fetch": "fetch",
     "FourRooms": "four_rooms",
     "GoToDoor": "goto_door",
-    "GoToObject": "goto_object",
+    "GoToObject.*v0": "goto_object",
     "KeyCorridor": "key_corridor",
     "LavaGap": "lava_gap",
     "LockedRoom": "locked_room",
@@ -32,7 +32,7 @@ LAYOUTS = {
     "ObstructedMaze.*v0": "obstructed_maze_full",
     "ObstructedMaze.*v1": "obstructed_maze_full_v1",
     "Playground": "playground",
-    "PutNear": "put_near",
+    "PutNear.*v0": "put_near",
     "RedBlueDoors": "red_blue_door",
     "UnlockPickup": "unlock_pickup",
     "Unlock": "unlock",
