@@ -30,7 +30,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-atari verify-minigrid verify-mujoco \
-        test-retired lint lint-layers format golden docs bench pins upgrade-pins clean
+        test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -196,10 +196,10 @@ verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnas
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
 
-test-retired: build/dist/built  ## The Minigrid ids that its package has dropped, against version 3.3
-	$(NOX) retired
+test-dropped-ids: build/dist/built  ## The Minigrid ids that its package has dropped, against version 3.3
+	$(NOX) dropped_ids
 
-verify-minigrid: .venv/has-test .venv/has-shoal test-retired  ## Whole episodes of every Minigrid id
+verify-minigrid: .venv/has-test .venv/has-shoal test-dropped-ids  ## Whole episodes of every Minigrid id
 	.venv/bin/python -m pytest -q $(PARALLEL) tests/envs/minigrid/check_whole_episodes.py
 
 verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Whole episodes of every MuJoCo id

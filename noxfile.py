@@ -260,11 +260,11 @@ def mujoco(session: nox.Session, age: str) -> None:
 
 
 @nox.session(python=PYTHON)
-def retired(session: nox.Session) -> None:
+def dropped_ids(session: nox.Session) -> None:
     """Compare the ids that the minigrid package has dropped with the last version that has them."""
     install(session, OLD_MINIGRID)
     install_wheel(session)
-    pytest(session, "tests/envs/minigrid/check_retired_ids.py")
+    pytest(session, "tests/envs/minigrid/check_dropped_ids.py")
 
 
 WHEEL_CHECKS = ("--noconftest", "tests/package/check_wheel.py")

@@ -31,7 +31,7 @@ enum {
   OPEN_DOOR = 0xC8,
   GOAL = 0xD0,
   LAVA = 0xD8,
-  UNSEEN = 0xFF,  // a hidden cell of a view; never in a grid
+  UNSEEN = 0xFF,  // a hidden cell of a view; never in a finished grid
 };
 
 static inline int grid_kind(grid_cell cell) {

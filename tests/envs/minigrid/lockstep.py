@@ -15,14 +15,14 @@ from envs.minigrid import policy
 from shoal._families.minigrid.renderer import CODES
 
 gymnasium.register_envs(minigrid)
-# The ids that the package dropped in 3.4. check_retired_ids.py compares them with 3.3.
-RETIRED_IDS = [
+# The ids that the package dropped in 3.4. check_dropped_ids.py compares them with 3.3.
+DROPPED_IDS = [
     "MiniGrid-GoToObject-6x6-N2-v0",
     "MiniGrid-GoToObject-8x8-N2-v0",
     "MiniGrid-PutNear-6x6-N2-v0",
     "MiniGrid-PutNear-8x8-N3-v0",
 ]
-IDS = [env_id for env_id in shoal.list_envs("minigrid") if env_id not in RETIRED_IDS]
+IDS = [env_id for env_id in shoal.list_envs("minigrid") if env_id not in DROPPED_IDS]
 
 
 def full_id(name):

@@ -4,11 +4,11 @@ import envpool as wheel
 import numpy as np
 import pytest
 
-from envs.minigrid.lockstep import EVENTS, RETIRED_IDS, full_id, reference
+from envs.minigrid.lockstep import DROPPED_IDS, EVENTS, full_id, reference
 from shoal.compat import envpool as ours
 
 WHEEL_IDS = [i for i in wheel.list_all_envs() if i.startswith("MiniGrid-") and "WFC" not in i]
-LAYOUT_IDS = [i for i in [*map(full_id, EVENTS), *RETIRED_IDS] if i in WHEEL_IDS]
+LAYOUT_IDS = [i for i in [*map(full_id, EVENTS), *DROPPED_IDS] if i in WHEEL_IDS]
 
 
 def test_we_have_every_id_but_the_wfc_ones():

@@ -82,6 +82,7 @@ def test_a_pools_mission_is_padded_with_zeros():
         ("ObstructedMaze-1Dlhb", {"tile_size": 4}),
         ("LavaGapS5", {}),
         ("DoorKey-5x5", {"tile_size": 4, "agent_pov": True, "agent_view_size": 5}),
+        ("MazeS9", {"tile_size": 4, "agent_pov": True, "highlight": False}),
         ("Fetch-5x5-N2", {"tile_size": 4, "highlight": False}),
     ],
     ids=str,

@@ -11,7 +11,8 @@ from shoal._pool import Pool
 from shoal._registry import Entry
 from shoal.compat.envpool._form import Form
 
-# EnvPool's env_name, by a pattern in the id. The first match counts; none means no such id.
+# EnvPool's env_name, by a pattern in the id. The first match counts. EnvPool lacks the ids that
+# match no pattern.
 LAYOUTS = {
     "BlockedUnlockPickup": "blocked_unlock_pickup",
     "Crossing": "crossing",

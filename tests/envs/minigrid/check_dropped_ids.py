@@ -3,17 +3,17 @@
 import pytest
 
 from envs.minigrid import moved_targets
-from envs.minigrid.lockstep import EVENTS, OPTIONS, RETIRED_IDS, Pair, full_id
+from envs.minigrid.lockstep import DROPPED_IDS, EVENTS, OPTIONS, Pair, full_id
 
 # The cases of each id's successor, which has the same options and events.
-PREDECESSORS = {env_id.replace("-v0", "-v1"): env_id for env_id in RETIRED_IDS}
+PREDECESSORS = {env_id.replace("-v0", "-v1"): env_id for env_id in DROPPED_IDS}
 
 
 def for_predecessors(cases):
     return [(PREDECESSORS[full_id(n)], case) for n, case in cases if full_id(n) in PREDECESSORS]
 
 
-@pytest.mark.parametrize("env_id", RETIRED_IDS)
+@pytest.mark.parametrize("env_id", DROPPED_IDS)
 def test_ids(env_id):
     Pair(env_id).check_whole_episodes()
 
