@@ -110,7 +110,7 @@ WHEEL_OVERRIDES = {
 
 def jax_packages(version: str) -> Packages:
     return Packages(
-        [*XLA_TESTS, "imageio", "jax", "lxml", "mujoco", "nvidia-cuda-nvrtc", "pyparsing"],
+        [*XLA_TESTS, "imageio", "jax", "lxml", "mujoco", "nvidia-cuda-nvrtc", "pyparsing", "scipy"],
         ["dm_control"],
         at_version(version, "jax", "jaxlib"),
     )
