@@ -110,7 +110,7 @@ WHEEL_OVERRIDES = {
 
 def jax_packages(version: str) -> Packages:
     return Packages(
-        [*XLA_TESTS, "imageio", "jax", "lxml", "mujoco", "nvidia-cuda-nvrtc", "pyparsing", "scipy"],
+        [*XLA_TESTS, *group("dm-control"), "jax", "nvidia-cuda-nvrtc"],
         ["dm_control"],
         at_version(version, "jax", "jaxlib"),
     )
