@@ -3,11 +3,14 @@
 import importlib
 from types import ModuleType
 
+from shoal import _forks
+
 
 def import_if_present(module: str) -> ModuleType | None:
     """Import `module`, or return None if it does not exist. Errors inside it are raised."""
     try:
-        return importlib.import_module(module)
+        with _forks.delayed():
+            return importlib.import_module(module)
     except ModuleNotFoundError as error:
         if error.name != module:
             raise

@@ -5,11 +5,10 @@ from __future__ import annotations
 import functools
 import os
 import re
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shoal import _core, _registry
+from shoal import _core, _forks, _registry
 from shoal._engine.origin import Origin
 from shoal._toolchain import build
 
@@ -21,7 +20,7 @@ ID = re.compile(r"([\w-]+/)?[\w.-]+")
 TAKEN_OPTIONS = (
     "id num_envs batch_size num_threads autoreset max_episode_steps render_mode seed resident"
 )
-LOCK = threading.Lock()
+LOCK = _forks.Lock()
 
 
 @functools.cache
@@ -77,7 +76,7 @@ def load_env(
         kind = OSError if isinstance(error, OSError) else ValueError
         raise kind(f"{source}: {error}") from None
 
-    with LOCK:
+    with LOCK.held():
         other = _registry.ENTRIES.get(entry.id)
         if other and not (other.origin and other.origin.path.resolve() == source.resolve()):
             owner = other.origin.path if other.origin else "a built-in env"

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import functools
-import threading
 import warnings
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
-from shoal import _extras
+from shoal import _extras, _forks
 from shoal._libmujoco.binding import Description, describe, load_mujoco
 
 ASSETS = Path(gymnasium.__file__).parent / "envs/mujoco/assets"
-LOCK = threading.Lock()
+LOCK = _forks.Lock()
 
 
 def from_file(path: Path) -> Description:
@@ -24,7 +23,7 @@ def from_file(path: Path) -> Description:
 
     # without a handler, MuJoCo would write its compiler's warnings to a file
     mujoco, remarks = load_mujoco(), list[str]()
-    with LOCK:
+    with LOCK.held():
         has_handler = mujoco.get_mju_user_warning() is not None
         if not has_handler:
             mujoco.set_mju_user_warning(remarks.append)
@@ -53,6 +52,7 @@ def of_gymnasium(xml_file: Any) -> Description:
 
 
 @functools.lru_cache(maxsize=4)  # a model with its textures takes 12 MB or more
+@_forks.delayed()  # MuJoCo's compiler has mutexes of its own
 def of_dm_control(task: str) -> tuple[Description, int]:
     """Return a task's model, and its number of physics steps in one step."""
     _extras.require("dm_control", extra="dm-control")  # first, as that extra brings MuJoCo too

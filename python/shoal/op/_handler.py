@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import os
-import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import jax
 import jax.numpy as jnp
 
-from shoal import _core
+from shoal import _core, _forks
 from shoal._toolchain import build, cache
 from shoal._xla import ffi
 from shoal.op import _nvcc
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 Symbols: TypeAlias = str | Mapping[str, str] | None
 
 STAGES = "instantiate", "prepare", "initialize", "execute"
-LOCK = threading.Lock()
+LOCK = _forks.Lock()
 
 
 class Handler:
@@ -93,7 +92,7 @@ def load_handler(
     # Start the backend first, so that a refused registration raises here and does not break it.
     jax.devices()
     target = f"shoal_handler_{cache.digest(built.digest, cpu, cuda)}"
-    with LOCK:
+    with LOCK.held():
         if target not in ffi.EXPORTABLE:
             # A platform without a handler gets one that reports its absence.
             absent = ffi.own_stages("absent")

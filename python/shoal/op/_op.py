@@ -7,7 +7,6 @@ import contextlib
 import functools
 import operator
 import os
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,7 +14,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core
+from shoal import _core, _forks
 from shoal._toolchain import build, cache, images, nvrtc
 from shoal._xla import ffi
 from shoal.op import _gradient, _nvcc
@@ -32,7 +31,7 @@ NUMBER, INTEGER, TEXT = range(3)  # shoal_attribute_kind
 
 # The open ops, by digest. Dropping one does not close it, since compiled programs may use it.
 OPEN: dict[str, Op] = {}
-LOCK = threading.RLock()
+LOCK = _forks.Lock()
 
 
 class Op:
@@ -74,7 +73,7 @@ class Op:
             with contextlib.suppress(Exception):  # a failure belongs to whoever reads that array
                 array.block_until_ready()
         ffi.wait_for_programs()
-        with LOCK:
+        with LOCK.held():
             if OPEN.get(self._digest) is self:
                 del OPEN[self._digest]
                 self._core.close()
@@ -251,7 +250,7 @@ def load(
 
     arrays = read_constants(core.describe()[0], constants or {})
     digest = cache.digest(library.digest, *(part for array in arrays for part in array))
-    with LOCK:
+    with LOCK.held():
         if digest not in OPEN:
             op = Op(core, digest, source, arguments)
             core.open(digest, arrays)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import inspect
-import threading
 from typing import TYPE_CHECKING, Any
 
 import jax
 import numpy as np
 
-from shoal import _core, _extras
+from shoal import _core, _extras, _forks
 from shoal._toolchain import build, images
 from shoal.op._compiled import Compiled, InPlace
 
@@ -29,7 +28,7 @@ TYPES |= {
 UNSUPPORTED = "global_scratch_size", "profile_scratch_size", "launch_cooperative_grid", "launch_pdl"
 OPTIONS = {"enable_fp_fusion": True}  # Triton's own default depends on its version
 MULTIPLE_OF_16 = [["tt.divisibility", 16]]
-LOCK = threading.Lock()
+LOCK = _forks.Lock()
 
 
 def type_of(name: str, value: Any) -> str:
@@ -56,7 +55,7 @@ def parameter_type(triton_type: str) -> str:
 @contextlib.contextmanager
 def without_paths(triton: Any) -> Iterator[None]:
     """Turn off line information, whose source paths would cause misses in JAX's cache."""
-    with LOCK, triton.knobs.compilation.scope():
+    with LOCK.held(), triton.knobs.compilation.scope():
         triton.knobs.compilation.disable_line_info = True
         yield
 

@@ -1,0 +1,56 @@
+"""Critical sections that a fork waits for.
+
+A forked child has only the thread that forked. A lock that another thread held then stays locked
+for ever, whether it is ours, an import's or one inside MuJoCo. So such work runs in a section.
+"""
+
+import contextlib
+import logging  # noqa: F401  # imported first, so that its fork handler takes its lock after ours
+import os
+import threading
+from collections.abc import Iterator
+
+GATE = threading.RLock()  # held from before a fork until after it, so that no section starts
+SECTIONS: dict[int, contextlib.AbstractContextManager[bool]] = {}  # by thread: a lock that it holds
+
+
+@contextlib.contextmanager
+def delayed() -> Iterator[None]:
+    """Make other threads' forks wait until this block ends. Blocks may nest, and run at once."""
+    thread = threading.get_ident()
+    if thread in SECTIONS:
+        yield
+        return
+    running = threading.Lock()
+    with running:
+        try:
+            with GATE:
+                SECTIONS[thread] = running
+            yield
+        finally:
+            SECTIONS.pop(thread, None)
+
+
+class Lock:
+    """A reentrant lock that no other thread holds at a fork. Write `with lock.held():`."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        with delayed(), self._lock:
+            yield
+
+
+def wait_for_sections() -> None:
+    GATE.acquire()
+    for thread, running in SECTIONS.copy().items():
+        if thread != threading.get_ident():
+            with running:
+                pass
+
+
+os.register_at_fork(
+    before=wait_for_sections, after_in_parent=GATE.release, after_in_child=GATE.release
+)
