@@ -25,6 +25,8 @@ Core = TypeVar("Core", _core.Pool, _core.Pure)
 class EnvBase(Generic[Core]):
     """An open env. `_core` is its object in the extension module, and `_spec` describes it."""
 
+    _DEFAULT_AUTORESET: Autoreset = "next_step"
+
     def _open(
         self,
         kind: type[Core],
@@ -39,16 +41,19 @@ class EnvBase(Generic[Core]):
         entry = _registry.find(id)
         entry.check_option_names(options, sizes)
         own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
+        borrowed = {
+            name: own.pop(name) for name in options if name not in entry.option_names_with(options)
+        }
         self._id, self._origin = id, entry.origin
-        self._autoreset = arguments.read_autoreset(autoreset)
+        self._autoreset = arguments.read_borrowed(borrowed, autoreset, self._DEFAULT_AUTORESET)
         family = entry.python_family
         self._resolved = family.resolve_options(entry.implied, own)
         size = arguments.read_size
         self._core: Core = kind(
             entry.address or id,
             num_envs=size("num_envs", sizes.get("num_envs")),
-            batch_size=size("batch_size", sizes.get("batch_size")),
-            num_threads=size("num_threads", num_threads),
+            batch_size=arguments.read_optional_size("batch_size", sizes.get("batch_size")),
+            num_threads=arguments.read_threads(num_threads),
             max_episode_steps=(
                 -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps)
             ),

@@ -54,7 +54,7 @@ class Entry:
         for name in options:
             if name == "seed":
                 raise ValueError("unknown option 'seed'; pass it to reset instead")
-            if name not in own:
+            if name not in (*own, *arguments.BORROWED_OPTIONS):
                 known = [*arguments.public(own), *arguments.COMMON_OPTIONS, *others]
                 _core.fail_unknown("option", name, known)
 

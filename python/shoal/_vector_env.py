@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -140,9 +141,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
 def each_seed(seeds: Any, mask: ArrayLike | None, num_envs: int) -> list[int | None]:
     """Return the seed that a reset gave to each env, or None."""
     if not isinstance(seeds, tuple):
-        seeds = range(int(seeds), int(seeds) + num_envs)
+        seeds = range(operator.index(seeds), operator.index(seeds) + num_envs)
     was_reset = np.ones(num_envs, bool) if mask is None else np.asarray(mask)
-    return [seed if reset else None for seed, reset in zip(seeds, was_reset, strict=True)]
+    return [
+        operator.index(seed) if reset and seed is not None else None
+        for seed, reset in zip(seeds, was_reset, strict=True)
+    ]
 
 
 def make(
@@ -157,7 +161,7 @@ def make(
 ) -> VectorEnv:
     """Make a Gymnasium vector env. `render_mode` may be "rgb_array"; `Pool` explains the rest."""
     entry = _registry.find(id)
-    if "batch_size" in options:
+    if options.pop("batch_size", None) not in (None, 0, num_envs):
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
     entry.check_option_names(options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}

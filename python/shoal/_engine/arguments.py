@@ -1,6 +1,7 @@
 """Checks of users' arguments, and their conversion to what the extension module takes."""
 
 import operator
+import warnings
 from collections.abc import Collection, Iterable, Mapping, Sized
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -17,6 +18,16 @@ Seed: TypeAlias = SupportsIndex | Collection[SupportsIndex | None] | None
 COMMON_OPTIONS = ("num_threads", "autoreset", "max_episode_steps")
 PICKLE_FORMAT = 1
 MAX_ENVS = 2**28
+MAX_THREADS = 512
+
+# Options of the references that decide no result, each with the values that ask for nothing.
+SPEED_HINTS: dict[str, tuple[object, ...]] = {
+    "thread_affinity_offset": (-1,),
+    "copy": (True,),
+    "disable_env_checker": (None, True, False),
+}
+# The references' options that every env takes, unless it has its own of that name.
+BORROWED_OPTIONS = ("autoreset_mode", *SPEED_HINTS)
 
 # In the order of the C enum shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
@@ -27,11 +38,25 @@ AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
 
 
 def read_autoreset(autoreset: Autoreset | AutoresetMode) -> Autoreset:
-    """Return the name of an autoreset mode, given its name or Gymnasium's enum."""
-    names = [name for name, mode in AUTORESET_MODES.items() if autoreset in (name, mode)]
+    """Return the name of an autoreset mode, given that, Gymnasium's enum or the enum's value."""
+    names = [key for key, mode in AUTORESET_MODES.items() if autoreset in (key, mode, mode.value)]
     if not names:
         _core.fail_unknown("autoreset mode", str(autoreset), list(AUTORESET_MODES))
     return names[0]
+
+
+def read_borrowed(
+    borrowed: Mapping[str, Any], autoreset: Autoreset | AutoresetMode, default: Autoreset
+) -> Autoreset:
+    """Return the autoreset mode under either of its names, and warn of hints that do nothing."""
+    for name, value in borrowed.items():
+        if name in SPEED_HINTS and value not in SPEED_HINTS[name]:
+            warnings.warn(f"Shoal ignores {name}={value!r}, which changes no result", stacklevel=4)
+    own = read_autoreset(autoreset)
+    mode = read_autoreset(borrowed.get("autoreset_mode", own))
+    if own not in (mode, default):
+        raise ValueError(f"autoreset_mode is {mode!r}, but autoreset is {own!r}")
+    return mode
 
 
 def read_size(name: str, value: SupportsIndex | None) -> int:
@@ -46,6 +71,20 @@ def read_size(name: str, value: SupportsIndex | None) -> int:
     if size >= 2**63:
         raise ValueError(f"{name} is far too large: {size}")
     return size
+
+
+def read_optional_size(name: str, value: SupportsIndex | None) -> int:
+    """Return a size as `read_size` does, but take 0 for None, as EnvPool and ale-py do."""
+    is_zero = isinstance(value, int | np.integer) and value is not False and value == 0
+    return read_size(name, None if is_zero else value)
+
+
+def read_threads(num_threads: SupportsIndex | None) -> int:
+    """Return the most threads to use, or the 0 that makes the engine choose."""
+    threads = read_optional_size("num_threads", num_threads)
+    if threads > MAX_THREADS:
+        warnings.warn(f"Shoal uses {MAX_THREADS} threads at most, not {threads}", stacklevel=4)
+    return min(threads, MAX_THREADS)
 
 
 def as_numbers(name: str, value: ArrayLike) -> NDArray[Any]:

@@ -54,6 +54,7 @@ class Env(EnvBase[_core.Pure]):
     """
 
     __module__ = "shoal.jax"
+    _DEFAULT_AUTORESET = "same_step"
 
     def __init__(
         self,

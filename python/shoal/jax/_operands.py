@@ -59,18 +59,24 @@ def key_words(key: Any) -> jax.Array:
     dtype = getattr(key, "dtype", None)
     if dtype is not None and jnp.issubdtype(dtype, jax.dtypes.prng_key):
         key = jax.random.key_data(key)
-    if getattr(key, "dtype", None) != np.uint32 or key.shape[-1:] not in ((2,), (4,)):
+    if getattr(key, "dtype", None) != np.uint32 or key.shape[-1:] not in ((1,), (2,), (4,)):
         raise TypeError(f"a key comes from jax.random.key; for an integer, say seed=. Not {key!r}")
     return jnp.asarray(key)
 
 
 def seed_words(seed: Any) -> jax.Array:
-    """Return the words of integer seeds, the lowest first, on a last axis."""
+    """Return the words of integer seeds, the lowest first, on a last axis.
+
+    A traced seed cannot be refused. A negative one that fits in 32 bits is read as those bits, in
+    any dtype, so that it means the same with x64 on and off.
+    """
     if ffi.is_traced(seed):
         array = jnp.asarray(seed)
         if not jnp.issubdtype(array.dtype, np.integer):
             raise TypeError(f"a seed must be an integer, not {array.dtype}")
-        words = [array, array >> 32] if array.dtype.itemsize == 8 else [array]
+        words = [array]
+        if array.dtype.itemsize == 8:
+            words.append(jnp.where((array < 0) & (~array >> 31 == 0), 0, array >> 32))
         return jnp.stack(words, -1).astype(np.uint32)
 
     seeds = np.asarray(seed, object)

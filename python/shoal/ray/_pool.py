@@ -61,7 +61,7 @@ class Pool(_pool.Pool):
     ) -> None:
         size = arguments.read_size
         num_envs, num_workers = size("num_envs", num_envs), size("num_workers", num_workers)
-        threads = size("num_threads", num_threads) or 1
+        threads = arguments.read_threads(num_threads) or 1
         if not 1 <= num_workers <= num_envs:
             raise ValueError(f"num_workers must be from 1 to num_envs, not {num_workers}")
         if not isinstance(timeout, numbers.Real) or not 0 < timeout < math.inf:
