@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import gymnasium
@@ -13,6 +13,7 @@ from gymnasium.envs.registration import EnvSpec
 from shoal import _core, _families
 from shoal._engine import arguments
 from shoal._engine.origin import Origin
+from shoal._families import absent
 
 USER_FAMILY = "user"
 
@@ -98,20 +99,35 @@ for built_in in _core.catalog():
 BUILT_IN_FAMILIES = tuple(dict.fromkeys(entry.family for entry in ENTRIES.values()))
 
 
-def check_retired(env_id: str) -> None:
-    """Raise a ValueError that names the replacement, if the reference has removed this id."""
-    for family in map(_families.find, BUILT_IN_FAMILIES):
+def explain_missing(env_id: str) -> str | None:
+    """Return the reason or the equivalent for an id that a reference has and Shoal lacks."""
+    families = {name: _families.find(name) for name in BUILT_IN_FAMILIES}
+    for family in families.values():
         if env_id in family.retired_ids:
-            raise ValueError(f"{env_id} no longer runs in Gymnasium: {family.retired_ids[env_id]}")
+            return f"{env_id} no longer runs in Gymnasium: {family.retired_ids[env_id]}"
+    reason = absent.explain(env_id)  # before the families, as Tetris-v0 is Jumanji's and not ALE's
+    for name, family in families.items():
+        ids = {entry.id: entry.implied for entry in ENTRIES.values() if entry.family == name}
+        reason = reason or family.explain_missing(env_id, ids)
+    return reason
+
+
+def check_id(env_id: str, known: Collection[str]) -> None:
+    """Refuse an id that is not among `known`. Only one that no reference has gets the nearest."""
+    if not isinstance(env_id, str):
+        raise TypeError(f"an env id is a string such as 'CartPole-v1', not {env_id!r}")
+    if env_id in known:
+        return
+    if env_id in ENTRIES:
+        raise ValueError(f"this interface's library has no {env_id}; use shoal.make({env_id!r})")
+    if reason := explain_missing(env_id):
+        raise ValueError(reason)
+    _core.fail_unknown("env id", env_id, list(known))
 
 
 def find(env_id: str) -> Entry:
-    """Return an id's entry, or raise an error that names the nearest ids."""
-    if not isinstance(env_id, str):
-        raise TypeError(f"an env id is a string such as 'CartPole-v1', not {env_id!r}")
-    if env_id not in ENTRIES:
-        check_retired(env_id)
-        _core.fail_unknown("env id", env_id, list(ENTRIES))
+    """Return an id's entry, or raise an error that says why there is none."""
+    check_id(env_id, ENTRIES)
     return ENTRIES[env_id]
 
 

@@ -29,6 +29,13 @@ class Family:
     # Ids that the reference has removed, each with advice on what to use instead.
     retired_ids: Mapping[str, str] = MappingProxyType({})
 
+    def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
+        """Return what to use for an id of the reference's that Shoal lacks, or else None.
+
+        `ids` has the family's own ids, each with its implied options.
+        """
+        return None
+
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Return the options to open an env with, in forms that the engine takes."""
         return given

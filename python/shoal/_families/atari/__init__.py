@@ -1,6 +1,6 @@
 """Atari 2600 games. The engine emulates and draws them, and their ROMs come from ale-py."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from shoal import _core, _extras
 from shoal._engine.description import Description
 from shoal._families import Family, Options, SeedReporter
+from shoal._families.atari import other_ids
 
 
 def is_ale_id(env_id: str) -> bool:
@@ -25,6 +26,9 @@ def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
 
 
 class Atari(Family):
+    def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
+        return other_ids.explain(env_id, ids)
+
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Find the game's ROM in ale-py, unless the options name a file."""
         if given.get("rom") is not None:

@@ -13,6 +13,8 @@ from shoal._engine import arguments
 from shoal._engine.rendering import Frame, PoolView, Renderer
 from shoal._families import Family
 
+RETIRED_IDS = {"Pendulum-v0": "use Pendulum-v1"}
+
 
 def reference_class(env_id: str) -> Any:
     return load_env_creator(str(gymnasium.spec(env_id).entry_point))
@@ -51,6 +53,8 @@ class ClassicControlRenderer(Renderer):
 
 
 class ClassicControl(Family):
+    retired_ids = RETIRED_IDS
+
     def render_fps(self, view: PoolView) -> int:
         return int(reference_class(view.description.id).metadata["render_fps"])
 

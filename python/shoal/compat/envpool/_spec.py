@@ -113,9 +113,7 @@ class EnvSpec:
 
     def __init__(self, task_id: str, **options: Any) -> None:
         known = tasks()
-        if task_id not in known:
-            _registry.check_retired(task_id)
-            _core.fail_unknown("env id", str(task_id), list(known))
+        _registry.check_id(task_id, known)
         entry, form, changed_defaults = known[task_id]
         config = default_config(entry, form) | dict(changed_defaults)
         own_names = entry.option_names if form.takes_own_options else ()

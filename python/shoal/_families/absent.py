@@ -1,0 +1,68 @@
+"""The envs that the reference libraries have and Shoal lacks, recognised by their ids.
+
+Such an id is no misspelling, so its error names its suite and not the nearest of Shoal's ids.
+"""
+
+import re
+
+# Each suite, with a regular expression that matches its ids whole. The first match counts.
+SUITES = {
+    "Box2D's envs": r"(LunarLander(Continuous)?|BipedalWalker(Hardcore)?|CarRacing)-v\d",
+    "BabyAI's envs": r"BabyAI-.+",
+    "Minigrid's WFC (wave function collapse) envs": r"MiniGrid-WFC-.+",
+    "Shimmy's wrappers of old gym's envs": r"GymV2\dEnvironment-v0",
+    "MinAtar's games": r".+-MinAtar|MinAtar/.+",
+    "bsuite's envs": r".+-bsuite|bsuite/.+",
+    "gymnax's miscellaneous envs": r".+-misc",
+    "Craftax's envs": r"Craftax[-/].+",
+    "dm_control's locomotion and soccer tasks": r"Dmc[A-Z]\w+-v1|dm_control/locomotion/.+"
+    r"|(cmu_humanoid|rodent)_\w+|dm_control/(CmuHumanoid|Rodent)\w+-v0",
+    "dm_control's manipulation tasks": r"(dm_control/)?\w+_(features|vision)(-v0)?",
+    "Google Research Football's scenarios": r"gfootball/.+",
+    "highway-env's envs": r"(?i:highway(-?fast)?|exit|intersection(-?multi-?agent)?|lane-?keeping"
+    r"|(merge|roundabout)(-?generic)?|parking(-?(actionrepeat|parked))?|racetrack(-?(large|oval))?"
+    r"|two-?way|u-?turn)-v[0-2]",
+    "Jumanji's envs": r"Jumanji/.+|(BinPack|Connector)-v[23]"
+    r"|(CVRP|Game2048|GraphColoring|Knapsack|PacMan|Snake|TSP)-v1"
+    r"|(Cleaner|FlatPack|JobShop|LevelBasedForaging|MMST|Maze|Minesweeper|MultiCVRP|RobotWarehouse"
+    r"|RubiksCube(-partly-scrambled)?|SearchAndRescue|SlidingTilePuzzle|Sokoban|Sudoku(-very-easy)?"
+    r"|Tetris)-v0",
+    "MarlGrid's envs": r"(MarlGrid|Goalcycle)-.+",
+    "MetaWorld's tasks": r"Meta-?World/.+",
+    "mjlab's tasks": r"Mjlab-.+",
+    "MyoSuite's tasks": r"(MyoSuite/|MyoHand|myo[A-Z]|motorFinger).+",
+    "MuJoCo Playground's tasks": r"MuJoCoPlayground/.+|(Aero|Aloha|Apollo|Barkour|BerkeleyHumanoid"
+    r"|G1|Go1|H1|Leap|Op3|Panda|Spot|T1)[A-Z]\w+-v1",
+    "Gymnasium-Robotics' tasks": r"(AdroitHand|Fetch(Pick|Push|Reach|Slide)|FrankaKitchen"
+    r"|Hand(Manipulate|Reach)|(Ant|Point)Maze)\w*-v\d",
+    "Pgx's games": r"((Chinese)?Go\d+x\d+|(Animal)?Shogi|Backgammon|(Gardner)?Chess|ConnectFour|Hex"
+    r"|KuhnPoker|LeducHoldem|Othello|Play2048|SparrowMahjong|TicTacToe)-v1",
+    "Procgen's games": r"(Bigfish|Bossfight|Caveflyer|Chaser|Climber|Coinrun|Dodgeball|Fruitbot"
+    r"|Heist|Jumper|Leaper|Maze|Miner|Ninja|Plunder|Starpilot)"
+    r"(Easy|Hard|Extreme|Memory|Exploration)-v0",
+    "ViZDoom's scenarios": r"Vizdoom.+|(D1Basic|D2Navigation|D3Battle|D4Battle2|Cig|DeadlyCorridor"
+    r"|Basic(Audio|Notifications)?|Deathmatch|DefendThe(Center|Line)|HealthGathering(Supreme)?"
+    r"|MultiDuel|MyWayHome|PredictPosition|(Rocket|Simpler)Basic|TakeCover)-v1",
+}
+
+# Gymnasium's rewrites in JAX, each with the id of the original. EnvPool takes them as aliases.
+JAX_REWRITES = {
+    "phys2d/CartPole-v0": "CartPole-v0",
+    "phys2d/CartPole-v1": "CartPole-v1",
+    "phys2d/Pendulum-v0": "Pendulum-v1",
+    "tabular/Blackjack-v0": "Blackjack-v1",
+    "tabular/CliffWalking-v0": "CliffWalking-v1",
+}
+
+
+def explain(env_id: str) -> str | None:
+    """Return what an id is, if it is one of these."""
+    if env_id in JAX_REWRITES:
+        return (
+            f"{env_id} is Gymnasium's rewrite in JAX, whose episodes Shoal does not play; "
+            f"it has the original, {JAX_REWRITES[env_id]}"
+        )
+    for suite, pattern in SUITES.items():
+        if re.fullmatch(pattern, env_id):
+            return f"{env_id} is one of {suite}, which Shoal does not have"
+    return None
