@@ -45,7 +45,8 @@ def refused(error, match, env_id=CART, **options):
         ({"id": "Pendulum-v1", "g": [1, 2]}, ValueError, "g has 2 values for 1 envs"),
         ({"id": "Pendulum-v1", "g": [np.inf]}, ValueError, "g must be a finite number"),
         ({"id": "Pendulum-v1", "g": [[1]]}, TypeError, "g cannot be"),
-        ({"id": "Pendulum-v1", "max_speed": -1}, ValueError, "leave a space empty"),
+        ({"id": "Pendulum-v1", "max_speed": -1}, ValueError, "max_speed must be from 0"),
+        ({"id": "MountainCar-v0", "min_position": 1}, ValueError, r"\(1\) is above max_position"),
         ({"sutton_barto_reward": [1]}, TypeError, "must be a number, not a list"),
         ({"num_envs": 0}, ValueError, "num_envs must be at least 1"),
         ({"num_envs": 2.0}, TypeError, "num_envs must be an integer"),
@@ -132,7 +133,10 @@ def test_actions_in_any_form_are_cast(form, env_id):
     pool, twin = started(env_id, 70), started(env_id, 70)
     space = pool.single_action_space
     actions = (np.arange(70) % 3 == 0).astype(space.dtype).reshape(70, *space.shape)
-    assert_same(pool.step(FORMS[form](actions)), twin.step(actions))
+    given = FORMS[form](actions)
+    if env_id != CART and form not in ("bfloat16", "e") and np.asarray(given).dtype != np.float32:
+        actions = actions.astype(np.float64)  # in which Gymnasium would compute
+    assert_same(pool.step(given), twin.step(actions))
 
 
 @pytest.mark.parametrize("call", ["step", "send"])

@@ -1,4 +1,4 @@
-"""Arguments as the references spell them, in every interface."""
+"""Arguments that the references accept, spelt as they spell them, in every interface."""
 
 import pickle
 import warnings
@@ -11,6 +11,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import shoal
+from support import assert_same, reference
 
 CART = "CartPole-v1"
 MAKERS = [shoal.Pool, shoal.jax.make, lambda *a, **k: shoal.make(*a, **k).pool]
@@ -72,3 +73,24 @@ def test_a_traced_negative_seed_is_its_32_bits(x64):
     seeds = {-1: 2**32 - 1, -(2**31): 2**31, 7: 7} | ({2**40: 2**40} if x64 else {})
     obs = jax.jit(lambda seed: env.reset(seed=seed)[1].obs)(jnp.array(list(seeds)))
     np.testing.assert_array_equal(obs, [reference.reset(seed=s)[0] for s in seeds.values()])
+
+
+@pytest.mark.parametrize(("env_id", "junk"), [(CART, -1), ("Pendulum-v1", np.nan)])
+def test_the_step_after_an_end_ignores_any_action(env_id, junk):
+    ours = shoal.make(env_id, 2, max_episode_steps=1)
+    theirs = reference(env_id, 2, max_episode_steps=1)
+    env = shoal.jax.make(env_id, autoreset="next_step", max_episode_steps=1)
+    good = np.zeros_like(ours.action_space.sample())
+    bad = np.full_like(good, junk)
+    ours.reset(seed=0), theirs.reset(seed=0)
+    state, _ = env.reset(seed=[0, 1])
+    for actions in (good, bad):
+        expected = theirs.step(actions)
+        assert_same(ours.step(actions), expected, 1e-12)
+        state, timestep = env.step(state, actions)
+        assert_same(timestep.obs, expected[0])
+
+    # the error names the env that is running, and not the one that has ended
+    ours.pool.step(good[:1], [0])
+    with pytest.raises(ValueError, match="the action for env 1"):
+        ours.step(bad)

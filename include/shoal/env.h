@@ -27,7 +27,8 @@ typedef struct shoal_option_spec {
   bool is_text;              // it takes text instead, and has NULL when none is given
   const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
   bool is_param;             // each env may have its own value, which only `step` may read
-  uint64_t reserved_[2];
+  uint64_t at_most_;  // of a built-in param: 1 + the index of one that it may not exceed, or 0
+  uint64_t reserved_[1];
 } shoal_option_spec;
 
 // Everything an env's functions work on. Row i of each column belongs to env i.
@@ -58,6 +59,7 @@ typedef struct shoal_transition {
   uint8_t* terminated;  // to be written, as 0 or 1
   uint8_t* truncated;   // 0 on entry; for an env with a limit of its own
   size_t action_bytes;  // of one env
+  bool was_float32_;    // with `takes_doubles_`: the caller gave these actions as float32
 } shoal_transition;
 
 typedef struct shoal_env {
@@ -132,7 +134,12 @@ typedef struct shoal_env {
   shoal_dtype action_dtype_;              // that a plain step takes
   uint32_t code_hash_;                    // of a loaded env
   const struct shoal_history_* history_;  // of a built-in env whose state has changed
-  uint64_t reserved_[31];
+
+  // A built-in env whose reference computes in the dtype of the action that it is given. Whatever
+  // its action space says, `step` gets float64, and the transition says what the caller gave.
+  bool takes_doubles_;
+
+  uint64_t reserved_[30];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

@@ -30,12 +30,13 @@ static shoal_dtype dtype_of(PyArrayObject* array) {
   return PyTypeNum_ISUNSIGNED(type) ? unsigned_by_size[PyArray_ITEMSIZE(array)] : SHOAL_NO_DTYPE;
 }
 
-// Replaces an array whose dtype the engine lacks, such as float16 or bfloat16, with a float64 one.
+// Replaces an array whose dtype the engine lacks, such as float16 or bfloat16, with a float32 one,
+// as under JAX, or with a float64 one if float32 is too narrow.
 static PyObject* widen(PyArrayObject* array, const char* name) {
   int type = PyArray_TYPE(array);
   PyObject* wide = NULL;
   if (PyTypeNum_ISFLOAT(type) || PyArray_CanCastSafely(type, NPY_DOUBLE)) {
-    wide = PyArray_Cast(array, NPY_DOUBLE);
+    wide = PyArray_Cast(array, PyArray_CanCastSafely(type, NPY_FLOAT) ? NPY_FLOAT : NPY_DOUBLE);
   } else {
     PyErr_Format(PyExc_TypeError, "%s must hold real numbers, but has dtype %S", name,
                  PyArray_DESCR(array));

@@ -81,6 +81,22 @@ def test_params_keys_and_limits(env_id):
     assert either_way(env_id, play)[1].truncated.any()
 
 
+def test_float64_actions_and_params_out_of_range(x64):
+    actions = np.random.default_rng(0).uniform(-1.2, 1.2, (20, 5, 1))
+    params = {
+        "max_speed": jax.numpy.array([0.01, -1, 1, 1, 1], np.float32),
+        "min_action": np.array([-1, -1, 2, -np.inf, -1]),
+        "max_episode_steps": np.array([-1, 5, 5, 5, 0]),
+    }
+
+    def play(env):
+        state, _ = env.reset(seed=np.arange(5))
+        return jax.lax.scan(lambda state, row: env.step(state, row, params), state, actions)
+
+    errors = either_way("MountainCarContinuous-v0", play)[1].info["error"]
+    assert (errors == [0, 3, 3, 3, 3]).all()
+
+
 @pytest.mark.parametrize("env_id", ["Pendulum-v1", "Acrobot-v1"])
 def test_angles_of_any_size(env_id):
     angles = np.random.default_rng(0).normal(size=200) * np.logspace(-320, 150, 200)

@@ -12,6 +12,7 @@ PINNED = (ROOT / "tests/fixtures/struct_layouts.txt").read_text().splitlines()
 
 # Callers pass the sizes of the first three (see pool.h), and only the engine makes the others.
 MAY_GROW = ["pool_desc", "reset_desc", "timestep", "data", "listing", "op_call", "pool_spec"]
+MAY_GROW += ["transition"]
 
 
 def attribute(entry, name):

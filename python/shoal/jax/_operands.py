@@ -99,6 +99,12 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
         raise ValueError(f"{name} has shape {shape}, but the state's envs have {axes}") from None
 
 
+def read_limit(given: jax.Array) -> jax.Array:
+    """Return time limits as int32. One that int32 cannot hold becomes 0, which is an error."""
+    limit = given.astype(np.int32)
+    return jnp.where((limit == given) & ((limit < 0) == (given < 0)), limit, 0)
+
+
 def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dict[str, jax.Array]:
     """Return an operand for each param, keyed by the letter that names it to the engine."""
     letters = {name: chr(ord("A") + own.index) for name, own in spec.params.items()} | {LIMIT: "l"}
@@ -108,7 +114,7 @@ def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dic
             _core.fail_unknown("param", name, list(letters))
         array = jax.lax.stop_gradient(ffi.as_array(name, value))
         if name == LIMIT:
-            operands["l"] = spread(name, array.astype(np.int32), axes)
+            operands["l"] = spread(name, read_limit(array), axes)
         elif any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
             floats = array if array.dtype.kind == "f" else array.astype(float)
             operands[letters[name]] = spread(name, floats, axes)

@@ -176,7 +176,9 @@ class ShardedPool:
 
     def begin_step(self, method: str, actions: Any, env_id: Any) -> Partition:
         # A validator's observation is its action, checked and cast to the env's dtype.
-        cast, *_, info = self.validator.step(actions, env_id, None)
+        cast, was_float32, *_, info = self.validator.step(actions, env_id, None)
+        if was_float32.any():
+            cast = cast.astype(np.float32)
         ids = info["env_id"]
         for env in ids[self.is_finished[ids]][:1] if self.is_autoreset_disabled else ():
             raise RuntimeError(

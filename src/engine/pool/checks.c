@@ -160,12 +160,14 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
   if (shoal_pass_actions(pool, envs, actions)) return SHOAL_OK;
 
   const shoal_batch* batch = &pool->batch;
-  const shoal_array_spec* field = &batch->descriptor.action;
+  const shoal_array_spec* field = &batch->cast_action;
+  size_t row = 0;
+  while (!batch->workspaces->faults[shoal_selected(envs, row)]) row++;
+  size_t env = shoal_selected(envs, row);
+  size_t row_bytes = batch->action_elements * shoal_dtype_size(actions.dtype);
+  actions.data = (const uint8_t*)actions.data + row * row_bytes;
   char value[VALUE_TEXT];
-  size_t index =
-      find_bad_value(batch->casts, actions, envs.count * batch->action_elements, field, value);
-  size_t env = shoal_selected(envs, index / batch->action_elements);
-  size_t element = index % batch->action_elements;
+  size_t element = find_bad_value(batch->casts, actions, batch->action_elements, field, value);
   int32_t choices = field->each_choices ? field->each_choices[element] : field->choices;
   if (!choices) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the action for env %zu has a NaN", env);

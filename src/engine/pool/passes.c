@@ -124,11 +124,8 @@ static int tuned_threads(const shoal_pool* pool, shoal_selection envs) {
 }
 
 static void store_actions(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
-  const shoal_batch* batch = &pass->pool->batch;
-  uint8_t* faults = memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
-  if (!shoal_cast_rows(batch->casts, &batch->descriptor.action, pass->actions, span.row, span.count,
-                       workspace->actions + span.env * batch->action_bytes, faults,
-                       SHOAL_BAD_ACTION)) {
+  memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
+  if (!shoal_store_actions(&pass->pool->batch, workspace, span, pass->actions)) {
     atomic_store(&pass->failed, true);
   }
 }

@@ -159,9 +159,11 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
 
   int32_t steps_left = 0;
   for (size_t row = 0; !status && row < actions.rows; row++) {
-    uint8_t fault = 0;
-    if (!shoal_cast_rows(batch->casts, &batch->descriptor.action, actions, row, 1,
-                         self->arrays[ACTION].row, &fault, SHOAL_BAD_ACTION)) {
+    size_t elements = batch->action_elements;
+    const void* given =
+        (const char*)actions.data + row * elements * shoal_dtype_size(actions.dtype);
+    if (!batch->casts->checked(given, actions.dtype, elements, &batch->cast_action,
+                               self->arrays[ACTION].row)) {
       return shoal_fail(error, SHOAL_BAD_VALUE, "action %zu is not one of the env's", row);
     }
     if (steps_left-- > 0) {

@@ -21,11 +21,13 @@ static void place_set(const shoal_batch* batch, shoal_workspace_set* set, shoal_
   set->workspaces = shoal_workspaces_place(batch, arena);
   for (size_t thread_index = 0; thread_index < num_threads; thread_index++) {
     uint8_t* actions = shoal_arena_take(arena, SHOAL_SPAN_ROWS, batch->action_bytes);
+    uint8_t* was_float32 = shoal_arena_take(arena, SHOAL_SPAN_ROWS, sizeof *was_float32);
     uint8_t* faults = shoal_arena_take(arena, SHOAL_SPAN_ROWS, sizeof *faults);
     void* params = shoal_arena_take(arena, batch->num_options, sizeof(double[SHOAL_SPAN_ROWS]));
     if (!set->workspaces) continue;
     set->workspaces[thread_index].params = params;
     set->workspaces[thread_index].actions = actions;
+    set->workspaces[thread_index].was_float32 = was_float32;
     set->workspaces[thread_index].faults = faults;
   }
 }

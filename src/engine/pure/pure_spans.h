@@ -26,7 +26,62 @@ typedef struct shoal_pure_call {
 typedef void shoal_span_fn(const shoal_batch* batch, const shoal_pure_call* call,
                            shoal_workspace* workspace, shoal_span span);
 
-// Binds a workspace to one span of a call's arrays, and clears its faults.
+// Casts one param of a span to doubles, and gives a fault to each env whose value is out of range.
+SHOAL_DEVICE_INLINE void shoal_span_cast_param(const shoal_batch* batch, shoal_array given,
+                                               size_t option, shoal_workspace* workspace,
+                                               shoal_span span) {
+  const shoal_param_range* range = &batch->param_ranges[option];
+  size_t size = shoal_dtype_size(given.dtype);
+  const uint8_t* from = (const uint8_t*)given.data + span.row * size;
+  double* to = workspace->params[option];
+  if (SHOAL_DISPATCH(batch->casts, in_range)(from, given.dtype, span.count, range, to)) return;
+  for (size_t env = 0; env < span.count; env++) {
+    if (!SHOAL_DISPATCH(batch->casts, in_range)(from + env * size, given.dtype, 1, range,
+                                                to + env)) {
+      workspace->faults[env] = SHOAL_BAD_PARAM;
+    }
+  }
+}
+
+// Gives a fault to each env of a span whose option `lower` is above its option `upper`.
+SHOAL_DEVICE_INLINE void shoal_span_check_order(shoal_workspace* workspace, size_t lower,
+                                                size_t upper, shoal_span span) {
+  const shoal_data* data = &workspace->data;
+  const double* lows = data->params[lower];
+  const double* highs = data->params[upper];
+  for (size_t env = 0; (lows || highs) && env < span.count; env++) {
+    double low = lows ? lows[env] : data->options[lower].number;
+    double high = highs ? highs[env] : data->options[upper].number;
+    if (low > high) workspace->faults[env] = SHOAL_BAD_PARAM;
+  }
+}
+
+// Gives a workspace the call's params and no others, and a fault to each env with a param or a time
+// limit that opening the env would refuse.
+SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
+                                                const shoal_pure_call* call,
+                                                shoal_workspace* workspace, shoal_span span) {
+  workspace->data.has_params = batch->has_params;
+  for (size_t i = 0; i < batch->num_options; i++) {
+    workspace->data.params[i] = call->params[i].dtype ? workspace->params[i] : NULL;
+    if (!call->params[i].dtype) continue;
+    workspace->data.has_params = true;
+    shoal_span_cast_param(batch, call->params[i], i, workspace, span);
+  }
+  for (size_t i = 0; i < batch->num_options; i++) {
+    size_t at_most = batch->param_ranges[i].at_most;
+    if (at_most) shoal_span_check_order(workspace, i, at_most - 1, span);
+  }
+
+  const int32_t* restrict limits = workspace->limits;
+  uint8_t* restrict faults = workspace->faults;
+  for (size_t env = 0; limits && env < span.count; env++) {
+    bool is_valid = (limits[env] > 0) | (limits[env] == SHOAL_NO_TIME_LIMIT);
+    faults[env] = is_valid ? faults[env] : (uint8_t)SHOAL_BAD_PARAM;
+  }
+}
+
+// Binds a workspace to one span of a call's arrays. It keeps nothing of an earlier call.
 SHOAL_DEVICE_INLINE void shoal_span_bind(const shoal_batch* batch, const shoal_pure_call* call,
                                          shoal_workspace* workspace, shoal_span span) {
   shoal_workspace_bind(batch, workspace, call->state, span.row);
@@ -34,6 +89,7 @@ SHOAL_DEVICE_INLINE void shoal_span_bind(const shoal_batch* batch, const shoal_p
   workspace->key_words = call->key_words;
   workspace->limits = call->limits ? call->limits + span.row : NULL;
   memset(workspace->faults, SHOAL_NO_FAULT, span.count);
+  shoal_span_load_params(batch, call, workspace, span);
 }
 
 SHOAL_DEVICE_INLINE void shoal_span_observe(const shoal_batch* batch, const shoal_pure_call* call,
@@ -53,22 +109,6 @@ SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_
   shoal_span_observe(batch, call, workspace, span);
 }
 
-// Casts a span's params to doubles in the workspace. A NaN gives its env a fault.
-SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
-                                                const shoal_pure_call* call,
-                                                shoal_workspace* workspace, shoal_span span) {
-  static const shoal_array_spec number = {NULL, SHOAL_FLOAT64};
-  workspace->data.has_params = batch->has_params;
-  for (size_t i = 0; i < batch->num_options; i++) {
-    double* column = call->params[i].dtype ? workspace->params[i] : NULL;
-    workspace->data.params[i] = column;
-    if (!column) continue;
-    workspace->data.has_params = true;
-    shoal_cast_rows(batch->casts, &number, call->params[i], span.row, span.count, column,
-                    workspace->faults, SHOAL_BAD_PARAM);
-  }
-}
-
 SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_pure_call* call,
                                          shoal_workspace* workspace, shoal_span span) {
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
@@ -80,10 +120,8 @@ SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_p
 
   uint8_t* restrict phase = workspace->phase;
   uint8_t* faults = workspace->faults;
-  shoal_span_load_params(batch, call, workspace, span);
-  shoal_cast_rows(batch->casts, &batch->descriptor.action, call->actions, span.row, span.count,
-                  workspace->actions, faults, SHOAL_BAD_ACTION);
   for (size_t env = 0; env < span.count; env++) phase[env] = phase[env] != SHOAL_RUNNING;
+  shoal_store_actions(batch, workspace, span, call->actions);
   for (size_t env = 0; batch->spec.autoreset == SHOAL_DISABLED && env < span.count; env++) {
     faults[env] = phase[env] ? SHOAL_FINISHED : faults[env];
   }

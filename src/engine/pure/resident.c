@@ -22,14 +22,15 @@ static void emit_env(FILE* source, const shoal_env* env) {
   emit(source, "#define SHOAL_HAS_RESUME %d\n", env->resume != NULL);
   emit(source, "#define SHOAL_HAS_PLAYS_ON %d\n", env->plays_on != NULL);
   emit(source, "#define SHOAL_LIMIT_HIDES_TERMINATION %d\n", env->limit_hides_termination);
+  emit(source, "#define SHOAL_TAKES_DOUBLES %d\n", env->takes_doubles_);
 }
 
 static void emit_field(FILE* source, const char* name, const shoal_array_spec* field) {
-  emit(source, "  batch.descriptor.%s = {NULL, (shoal_dtype)%d, {", name, (int)field->dtype);
+  emit(source, "  batch.%s = {NULL, (shoal_dtype)%d, {", name, (int)field->dtype);
   for (int axis = 0; axis < shoal_array_rank(field); axis++)
     emit(source, "%d, ", field->shape[axis]);
   emit(source, "}, %d};\n", field->choices);
-  emit(source, "  batch.descriptor.%s.member_offset = %zu;\n", name, field->member_offset);
+  emit(source, "  batch.%s.member_offset = %zu;\n", name, field->member_offset);
 }
 
 static void emit_each_choices(FILE* source, const shoal_batch* batch) {
@@ -39,16 +40,30 @@ static void emit_each_choices(FILE* source, const shoal_batch* batch) {
   emit(source, "0};\n");
 }
 
-// Writes a list of options. Numbers are written as their bits, which is exact for every value and
-// in every locale.
+// Writes a number and a comma. It is written as its bits, which is exact for every value and in
+// every locale.
+static void emit_double(FILE* source, double number) {
+  uint64_t bits = 0;
+  memcpy(&bits, &number, sizeof bits);
+  emit(source, "__builtin_bit_cast(double, %" PRIu64 "ULL), ", bits);
+}
+
 static void emit_options(FILE* source, const char* name, const shoal_option* options) {
   for (size_t i = 0; i < SHOAL_MAX_FIELDS && options[i].name; i++) {
-    uint64_t bits[2];
-    memcpy(bits, (double[]){options[i].number, options[i].second}, sizeof bits);
-    emit(source,
-         "  batch.%s[%zu] = {NULL, __builtin_bit_cast(double, %" PRIu64
-         "ULL), __builtin_bit_cast(double, %" PRIu64 "ULL), %d};\n",
-         name, i, bits[0], bits[1], options[i].is_pair);
+    emit(source, "  batch.%s[%zu] = {NULL, ", name, i);
+    emit_double(source, options[i].number);
+    emit_double(source, options[i].second);
+    emit(source, "%d};\n", options[i].is_pair);
+  }
+}
+
+static void emit_param_ranges(FILE* source, const shoal_batch* batch) {
+  for (size_t i = 0; i < batch->num_options; i++) {
+    const shoal_param_range* range = &batch->param_ranges[i];
+    emit(source, "  batch.param_ranges[%zu] = {", i);
+    emit_double(source, range->low);
+    emit_double(source, range->high);
+    emit(source, "%d, %zu};\n", range->whole, range->at_most);
   }
 }
 
@@ -61,21 +76,23 @@ static void emit_batch(FILE* source, const shoal_batch* batch) {
   EMIT_NUMBER(num_options);
   EMIT_NUMBER(has_params);
   EMIT_NUMBER(descriptor.num_columns);
+  EMIT_NUMBER(action_elements);
   EMIT_NUMBER(action_bytes);
   EMIT_NUMBER(all_output_bytes);
   emit(source, "  batch.staging_rows = %d;\n", batch->staging_rows > 0);
   emit_options(source, "options", batch->options);
   emit_options(source, "default_reset_options", batch->default_reset_options);
-  emit_field(source, "action", &batch->descriptor.action);
+  emit_param_ranges(source, batch);
+  emit_field(source, "cast_action", &batch->cast_action);
   if (batch->descriptor.action.each_choices) {
-    emit(source, "  batch.descriptor.action.each_choices = shoal_each_choices;\n");
+    emit(source, "  batch.cast_action.each_choices = shoal_each_choices;\n");
   }
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     emit(source, "  batch.column_bytes[%zu] = %zu;\n", i, batch->column_bytes[i]);
   }
   for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-    char name[32];
-    (void)snprintf(name, sizeof name, "outputs[%zu]", i);
+    char name[48];
+    (void)snprintf(name, sizeof name, "descriptor.outputs[%zu]", i);
     emit_field(source, name, &batch->descriptor.outputs[i]);
     emit(source, "  batch.output_bytes[%zu] = %zu;\n", i, batch->output_bytes[i]);
   }

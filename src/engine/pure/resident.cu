@@ -21,11 +21,6 @@ static bool plays_on(const shoal_data*, size_t) {
 // The engine's names must not clash with the env's.
 namespace shoal_engine {
 
-// cast.h calls this before cast.c defines it.
-struct shoal_array_spec;
-static __forceinline__ bool checked(const void*, shoal_dtype, size_t, const shoal_array_spec*,
-                                    void*);
-
 // clang-format off
 #include "engine/step/cast.c"
 #include "engine/step/episodes.c"
@@ -39,6 +34,7 @@ constexpr shoal_env make_env() {
   made.resume = SHOAL_HAS_RESUME ? ::resume : nullptr;
   made.plays_on = SHOAL_HAS_PLAYS_ON ? ::plays_on : nullptr;
   made.limit_hides_termination = SHOAL_LIMIT_HIDES_TERMINATION;
+  made.takes_doubles_ = SHOAL_TAKES_DOUBLES;
   return made;
 }
 
@@ -89,6 +85,7 @@ __forceinline__ void run(const shoal_resident_call& given) {
 
   // one env's work space
   alignas(8) uint8_t actions[batch.action_bytes];
+  uint8_t was_float32;
   uint8_t fault;
   double params[batch.num_options + 1][SHOAL_SPAN_ROWS];
   uint64_t staging[batch.all_output_bytes / 8 + batch.descriptor.num_outputs];
@@ -96,6 +93,7 @@ __forceinline__ void run(const shoal_resident_call& given) {
   workspace.data.options = batch.options;
   workspace.data.has_params = batch.has_params;
   workspace.actions = actions;
+  workspace.was_float32 = &was_float32;
   workspace.faults = &fault;
   workspace.params = params;
   for (size_t i = 0, used = 0; batch.staging_rows && i < batch.descriptor.num_outputs; i++) {

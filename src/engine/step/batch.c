@@ -1,5 +1,6 @@
 #include "engine/step/batch.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -135,13 +136,40 @@ static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
   return SHOAL_OK;
 }
 
+// Notes the range of each param, for pure calls, and checks for each env that no param exceeds one
+// that bounds it.
+static shoal_status check_param_ranges(shoal_batch* batch, shoal_error* error) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    const shoal_option_spec* spec = &batch->env->options[i];
+    bool is_bounded = spec->low != 0 || spec->high != 0;
+    batch->param_ranges[i] = (shoal_param_range){is_bounded ? fmax(spec->low, -DBL_MAX) : -DBL_MAX,
+                                                 is_bounded ? fmin(spec->high, DBL_MAX) : DBL_MAX,
+                                                 spec->whole, spec->at_most_};
+    if (!spec->at_most_) continue;
+
+    const shoal_option* lower = &batch->options[i];
+    const shoal_option* upper = &batch->options[spec->at_most_ - 1];
+    size_t rows = lower->list || upper->list ? batch->spec.num_envs : 1;
+    for (size_t row = 0; row < rows; row++) {
+      double low = lower->list ? lower->list[row] : lower->number;
+      double high = upper->list ? upper->list[row] : upper->number;
+      if (low <= high) continue;
+      return shoal_fail(error, SHOAL_BAD_VALUE, "option %s (%g) is above %s (%g)", lower->name, low,
+                        upper->name, high);
+    }
+  }
+  return SHOAL_OK;
+}
+
 // Works out from the descriptor, once, the sizes and the costs that stepping needs.
 static void measure(shoal_batch* batch) {
   const shoal_descriptor* descriptor = &batch->descriptor;
   batch->spec.num_columns = descriptor->num_env_columns;
   batch->spec.num_outputs = descriptor->num_outputs;
   batch->action_elements = shoal_array_elements(&descriptor->action);
-  batch->action_bytes = shoal_array_bytes(&descriptor->action);
+  batch->cast_action = descriptor->action;
+  if (batch->env->takes_doubles_) batch->cast_action.dtype = SHOAL_FLOAT64;
+  batch->action_bytes = shoal_array_bytes(&batch->cast_action);
   for (size_t i = 0; i < descriptor->num_columns; i++) {
     batch->column_bytes[i] = shoal_array_bytes(&descriptor->columns[i]);
   }
@@ -168,6 +196,7 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   if (!status) status = choose_sizes(&batch->spec, desc, error);
   if (!status) status = choose_options(batch, desc, error);
   if (!status) status = check_params(batch, error);
+  if (!status) status = check_param_ranges(batch, error);
   if (status) return status;
 
   const shoal_env* env = batch->env;
@@ -196,6 +225,7 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
     }
   }
   uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
+  uint8_t* was_float32 = shoal_arena_take(arena, rows, batch->env->takes_doubles_);
   uint8_t* faults = shoal_arena_take(arena, rows, sizeof *faults);
   batch->phase = batch->state[batch->descriptor.num_env_columns + SHOAL_PHASE];
 
@@ -206,6 +236,7 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
     shoal_workspace_bind(batch, workspace, batch->state, 0);
     memcpy(workspace->data.params, batch->params, sizeof batch->params);
     workspace->actions = actions;
+    workspace->was_float32 = was_float32;
     workspace->faults = faults;
   }
 }

@@ -47,6 +47,7 @@ typedef struct shoal_workspace {
   int32_t* elapsed;
   uint8_t* phase;
   uint8_t* actions;       // for the next step, already checked and cast
+  uint8_t* was_float32;   // for each env's action, if the env `takes_doubles_`
   uint8_t* faults;        // a shoal_fault for each env
   const int32_t* limits;  // optional: each env's own time limit
   const uint32_t* keys;   // optional: a seed of `key_words` for each env's next reset
@@ -68,11 +69,13 @@ typedef struct shoal_batch {
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   size_t num_options;
   void* model;
-  bool has_params;  // some param differs from its default
+  bool has_params;                                   // some param differs from its default
+  shoal_param_range param_ranges[SHOAL_MAX_FIELDS];  // by option
   shoal_descriptor descriptor;
-  double report_nanos;     // the rough cost of writing one env's outputs
-  size_t action_elements;  // these sizes are per env
-  size_t action_bytes;
+  shoal_array_spec cast_action;  // the action as `step` gets it
+  double report_nanos;           // the rough cost of writing one env's outputs
+  size_t action_elements;        // these sizes are per env
+  size_t action_bytes;           // of `cast_action`
   size_t column_bytes[SHOAL_MAX_COLUMNS];
   size_t output_bytes[SHOAL_MAX_OUTPUTS];
   size_t all_output_bytes;

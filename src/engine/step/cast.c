@@ -3,6 +3,7 @@
 
 #include "engine/step/cast.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "engine/model/array_spec.h"
@@ -111,6 +112,34 @@ SHOAL_DEVICE_INLINE bool checked(const void* from, shoal_dtype dtype, size_t cou
   return is_valid && (!field->each_choices || has_each_choice(to, count, field));
 }
 
+// Converts params, and compares them with the range in their own dtype. With x64 off, the float32
+// that is nearest to an end is JAX's only way to say that end.
+#define TO_RANGE(From, most)                               \
+  {                                                        \
+    From least = (From)(low < -(most) ? -(most) : low);    \
+    From greatest = (From)(high > (most) ? (most) : high); \
+    for (size_t i = 0; i < count; i++) {                   \
+      From value = ((const From*)from)[i];                 \
+      wrong |= !(value >= least) | !(value <= greatest);   \
+      double raised = value >= low ? value : low;          \
+      to[i] = raised <= high ? raised : high;              \
+    }                                                      \
+  }
+
+SHOAL_DEVICE_INLINE bool in_range(const void* restrict from, shoal_dtype dtype, size_t count,
+                                  const shoal_param_range* range, double* restrict to) {
+  double low = range->low;
+  double high = range->high;
+  int wrong = 0;
+  if (dtype == SHOAL_FLOAT32) {
+    TO_RANGE(float, 0x1.fffffep127)  // FLT_MAX, which NVRTC lacks
+  } else {
+    TO_RANGE(double, INFINITY)
+  }
+  for (size_t i = 0; range->whole && i < count; i++) wrong |= to[i] != floor(to[i]);
+  return !wrong;
+}
+
 SHOAL_DEVICE_INLINE void narrow(const void* restrict from, shoal_dtype dtype, size_t count,
                                 void* restrict to) {
   if (dtype == SHOAL_FLOAT64) {
@@ -123,5 +152,5 @@ SHOAL_DEVICE_INLINE void narrow(const void* restrict from, shoal_dtype dtype, si
 }
 
 #ifndef __CUDACC__
-const shoal_casts SHOAL_VARIANT(shoal_casts) = {checked, narrow};
+const shoal_casts SHOAL_VARIANT(shoal_casts) = {checked, in_range, narrow};
 #endif

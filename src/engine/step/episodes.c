@@ -50,15 +50,30 @@ SHOAL_DEVICE_INLINE void list_ended(const uint8_t* phase, size_t count, row_list
 }
 #endif
 
-// Steps rows `begin` to `end` of a span.
+// Returns where a run of equal flags ends, by `end`. Only sends of different dtypes mix them, so
+// the first loop, which vectorises, nearly always settles it.
+SHOAL_DEVICE_INLINE size_t end_of_run(const uint8_t* flags, size_t begin, size_t end) {
+  uint8_t differs = 0;
+  for (size_t i = begin; i < end; i++) differs |= flags[i] ^ flags[begin];
+  size_t stop = differs ? begin + 1 : end;
+  while (stop < end && flags[stop] == flags[begin]) stop++;
+  return stop;
+}
+
+// Steps rows `begin` to `end` of a span, in runs whose actions were given in one precision.
 SHOAL_DEVICE_INLINE void step_rows(const shoal_batch* batch, const shoal_workspace* workspace,
                                    shoal_span span, const shoal_transition* io, size_t begin,
                                    size_t end) {
-  if (begin == end) return;
-  shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
-                           io->reward + begin, io->terminated + begin, io->truncated + begin,
-                           batch->action_bytes};
-  SHOAL_DISPATCH_ENV(batch->env, step)(&workspace->data, span.env + begin, end - begin, &part);
+  for (size_t stop = end; begin < end; begin = stop) {
+    shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
+                             io->reward + begin, io->terminated + begin, io->truncated + begin,
+                             batch->action_bytes};
+    if (batch->env->takes_doubles_) {
+      part.was_float32_ = workspace->was_float32[span.env + begin];
+      stop = end_of_run(workspace->was_float32 + span.env, begin, end);
+    }
+    SHOAL_DISPATCH_ENV(batch->env, step)(&workspace->data, span.env + begin, stop - begin, &part);
+  }
 }
 
 // Steps a span but for the `skipped` rows, which are about to be reset. If the reset would erase

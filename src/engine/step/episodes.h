@@ -9,6 +9,8 @@
 #ifndef SHOAL_ENGINE_STEP_EPISODES_H_
 #define SHOAL_ENGINE_STEP_EPISODES_H_
 
+#include <string.h>
+
 #include "engine/model/array_spec.h"
 #include "engine/step/batch.h"
 
@@ -37,6 +39,40 @@ typedef struct shoal_episodes {
 } shoal_episodes;
 
 SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
+
+// Casts a span's actions into the workspace, and gives a fault to each env whose action is bad.
+// Returns false if there is any. In next-step mode, an env that has ended may be given anything,
+// since its step is a reset.
+SHOAL_DEVICE_INLINE bool shoal_store_actions(const shoal_batch* batch,
+                                             const shoal_workspace* workspace, shoal_span span,
+                                             shoal_array actions) {
+  const shoal_array_spec* field = &batch->cast_action;
+  size_t elements = batch->action_elements;
+  size_t given_bytes = elements * shoal_dtype_size(actions.dtype);
+  const uint8_t* from = (const uint8_t*)actions.data + span.row * given_bytes;
+  uint8_t* to = workspace->actions + span.env * batch->action_bytes;
+  if (batch->env->takes_doubles_) {
+    memset(workspace->was_float32 + span.env, actions.dtype == SHOAL_FLOAT32, span.count);
+  }
+  if (SHOAL_DISPATCH(batch->casts, checked)(from, actions.dtype, span.count * elements, field,
+                                            to)) {
+    return true;
+  }
+
+  bool is_valid = true;
+  for (size_t env = span.env; env < span.env + span.count; env++) {
+    if (!SHOAL_DISPATCH(batch->casts, checked)(from, actions.dtype, elements, field, to)) {
+      memset(to, 0, batch->action_bytes);  // an env that has ended may be stepped with the rest
+      bool is_ignored =
+          batch->spec.autoreset == SHOAL_NEXT_STEP && workspace->phase[env] == SHOAL_ENDED;
+      if (!is_ignored) workspace->faults[env] = SHOAL_BAD_ACTION;
+      is_valid &= is_ignored;
+    }
+    from += given_bytes;
+    to += batch->action_bytes;
+  }
+  return is_valid;
+}
 
 // Seeds one env's random stream, and any generator that the env keeps itself.
 SHOAL_DEVICE_INLINE void shoal_seed_env(const shoal_batch* batch, const shoal_workspace* workspace,

@@ -42,9 +42,13 @@ static inline void set_state(const shoal_data* data, int column, size_t row, dou
 
 //-------------------------------------------- params ---------------------------------------------
 
-// The spec of an option that is a param, with its default.
+// The specs of params, with their defaults: any number, a limit on a magnitude, and a lower bound
+// that may not exceed the param at the index `upper`. The last two keep the spaces from being
+// empty.
 // clang-format off
 #define PARAM(name, preset) {name, preset, .is_param = true}
+#define LIMIT(name, preset) {name, preset, 0, INFINITY, .is_param = true}
+#define LOWER(name, preset, upper) {name, preset, .is_param = true, .at_most_ = (upper) + 1}
 // clang-format on
 
 // Where `param` reads the params of one vector of envs.
@@ -58,6 +62,11 @@ typedef struct param_source {
 SHOAL_INLINE shoal_lanes param(param_source from, int index) {
   return from.presets ? shoal_splat(from.presets[index].preset)
                       : shoal_load_param(from.data, index, from.env);
+}
+
+// Rounds a term that the reference computes in the dtype of its action.
+SHOAL_INLINE shoal_lanes round_as_action(const shoal_transition* io, shoal_lanes x) {
+  return io->was_float32_ ? shoal_round_float32(x) : x;
 }
 
 // Defines `step` from `step_lanes`. On a CPU it has two specializations, with the defaults folded
@@ -107,17 +116,10 @@ typedef struct bounds {
   double action_high[1];
 } bounds;
 
-// Copies the bounds into a new model, and points the layout at them. Fails if a space is empty.
+// Copies the bounds into a new model, and points the layout at them.
 static inline shoal_status set_bounds(bounds given, shoal_layout* layout, void** model,
                                       shoal_error* error) {
   shoal_field* obs = &layout->outputs[0];
-  bool is_empty = given.action_low[0] > given.action_high[0];
-  for (int i = 0; i < obs->shape[0]; i++) is_empty |= given.obs_low[i] > given.obs_high[i];
-  if (is_empty) {
-    return shoal_fail(
-        error, SHOAL_BAD_VALUE,
-        "the options leave a space empty: a max_ or a threshold is negative, or below its min_");
-  }
   bounds* kept = *model = malloc(sizeof *kept);
   if (!kept) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's bounds");
   *kept = given;

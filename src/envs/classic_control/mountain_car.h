@@ -9,9 +9,10 @@
 enum { POSITION, VELOCITY };
 enum { GOAL_VELOCITY, GOAL_POSITION, MIN_POSITION, MAX_POSITION, MAX_SPEED, GRAVITY, OWN_OPTIONS };
 
-#define CAR_OPTIONS(goal_position)                                                               \
-  PARAM("goal_velocity", 0), PARAM("goal_position", goal_position), PARAM("min_position", -1.2), \
-      PARAM("max_position", 0.6), PARAM("max_speed", 0.07), PARAM("gravity", 0.0025)
+#define CAR_OPTIONS(goal_position)                                           \
+  PARAM("goal_velocity", 0), PARAM("goal_position", goal_position),          \
+      LOWER("min_position", -1.2, MAX_POSITION), PARAM("max_position", 0.6), \
+      LIMIT("max_speed", 0.07), PARAM("gravity", 0.0025)
 
 #ifndef __CUDACC__
 // Returns the observation's bounds. Of a per-env param, `number` is the least value and `second`

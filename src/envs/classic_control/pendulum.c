@@ -21,13 +21,13 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
                              const shoal_transition* io, param_source params) {
   shoal_lanes theta = shoal_load(data->state[THETA], env);
   shoal_lanes theta_dot = shoal_load(data->state[THETA_DOT], env);
-  shoal_lanes limit = shoal_round_float32(param(params, MAX_TORQUE));
-  shoal_lanes torque = shoal_clip_lanes(shoal_load_float32(io->action, row), -limit, limit);
+  shoal_lanes limit = round_as_action(io, param(params, MAX_TORQUE));
+  shoal_lanes torque = shoal_clip_lanes(shoal_load(io->action, row), -limit, limit);
 
-  // the cost is that of the state before the step; terms in the action alone are float32
+  // the cost is that of the state before the step; terms in the action alone have its dtype
   shoal_lanes angle = shoal_wrap_angle(theta);
-  shoal_lanes control_cost =
-      shoal_round_float32((float)0.001 * shoal_round_float32(torque * torque));
+  shoal_lanes weight = round_as_action(io, shoal_splat(0.001));
+  shoal_lanes control_cost = round_as_action(io, weight * round_as_action(io, torque * torque));
   shoal_store(io->reward, row, -(angle * angle + 0.1 * (theta_dot * theta_dot) + control_cost));
   shoal_mask never = {0};
   shoal_store_flags(io->terminated, row, never);
@@ -35,9 +35,9 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
   // semi-implicit Euler
   shoal_lanes dt = param(params, DT);
   shoal_lanes length = param(params, LENGTH);
-  shoal_lanes inverse_inertia = shoal_round_float32(3 / (param(params, MASS) * (length * length)));
+  shoal_lanes inverse_inertia = round_as_action(io, 3 / (param(params, MASS) * (length * length)));
   shoal_lanes gravity_acc = 3 * param(params, GRAVITY) / (2 * length) * shoal_sin(theta);
-  shoal_lanes motor_acc = shoal_round_float32(inverse_inertia * torque);
+  shoal_lanes motor_acc = round_as_action(io, inverse_inertia * torque);
   shoal_lanes unclipped = theta_dot + (gravity_acc + motor_acc) * dt;
   theta_dot = shoal_clip_lanes(unclipped, -param(params, MAX_SPEED), param(params, MAX_SPEED));
 
@@ -79,8 +79,8 @@ SHOAL_ENV(
                 PARAM("m", 1),
                 PARAM("l", 1),
                 PARAM("dt", 0.05),
-                PARAM("max_speed", 8),
-                PARAM("max_torque", 2)},
+                LIMIT("max_speed", 8),
+                LIMIT("max_torque", 2)},
     .reset_options = {{"x_init", SHOAL_PI, 0, MAX_START_BOUND}, {"y_init", 1, 0, MAX_START_BOUND}},
     .open = open_model,
     .close = free,
@@ -90,6 +90,7 @@ SHOAL_ENV(
     .is_portable = true,
     .step_nanos = 32.0 / SHOAL_LANES,
     .reset_erases_step = true,
+    .takes_doubles_ = true,
 );
 // clang-format on
 #endif

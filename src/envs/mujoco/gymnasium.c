@@ -39,6 +39,6 @@ void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest) {
 }
 
 double shoal_gymnasium_control_cost(const sim* s, double weight) {
-  if (!s->has_float32_actions) return weight * sum_squares(s->a.ctrl, s->nu);
+  if (!s->is_action_float32) return weight * sum_squares(s->a.ctrl, s->nu);
   return (float)weight * sum_clipped_squares32(s->a.ctrl, s->nu, -INFINITY, INFINITY);
 }

@@ -9,8 +9,8 @@ typedef struct sim_call {
   const sim_model* shared;
   sim* s;
   const shoal_data* data;
-  size_t row;          // the env's index in the state's columns
-  const void* action;  // NULL in a reset
+  size_t row;            // the env's index in the state's columns
+  const double* action;  // NULL in a reset
 } sim_call;
 
 // Returns this env's entry in a state column that has `bytes` per env.
@@ -118,10 +118,7 @@ static void step_env(void* context) {
   s->mj->setState(s->model, s->data, state, s->mj->state_parts);
   memcpy(s->memory, state_doubles(self, MEMORY_COLUMN, SIM_MEMORY), sizeof s->memory);
   load_edits(self, false);
-  for (size_t i = 0; i < s->nu; i++) {
-    s->a.ctrl[i] =
-        s->has_float32_actions ? ((const float*)self->action)[i] : ((const double*)self->action)[i];
-  }
+  memcpy(s->a.ctrl, self->action, s->nu * sizeof *self->action);
   self->shared->family->step(s);
   report_and_save(self);
 }
@@ -167,9 +164,9 @@ void shoal_sim_reset(const shoal_data* data, size_t row, const shoal_option* opt
 void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
                     const shoal_transition* io) {
   sim* s = data->scratch;
-  size_t action_bytes = s->nu * (s->has_float32_actions ? sizeof(float) : sizeof(double));
+  s->is_action_float32 = s->has_float32_actions && io->was_float32_;
   for (size_t i = 0; i < count; i++) {
-    sim_call self = {data->model, s, data, first + i, (const char*)io->action + i * action_bytes};
+    sim_call self = {data->model, s, data, first + i, (const double*)io->action + i * s->nu};
     bool ok = run_call(&self, step_env);
     io->reward[i] = ok ? s->reward : 0;
     io->terminated[i] = ok && s->terminated;

@@ -70,9 +70,9 @@ struct sim {
   size_t nq, nv, nu;  // the lengths of qpos, qvel and ctrl
   const sim_task* task;
   const shoal_option* options;
-  int frame_skip;    // physics steps per env step
-  bool for_envpool;  // use EnvPool's outputs and dtypes
-  bool has_float32_actions;
+  int frame_skip;            // physics steps per env step
+  bool for_envpool;          // use EnvPool's outputs and dtypes
+  bool has_float32_actions;  // in its action space
 
   // the loaded env
   shoal_random* random;         // NumPy's Generator; only for a reset
@@ -81,7 +81,8 @@ struct sim {
   bool is_first_episode;        // at a reset: the first since seeding, or since one failed
 
   // the current reset or step
-  bool is_step;  // false in a reset
+  bool is_step;            // false in a reset
+  bool is_action_float32;  // the reference would compute with this action in float32
   double reward;
   bool terminated;
   bool needs_data_reset;  // a warning was cleared, so the mjData must be reset afterwards
@@ -190,6 +191,7 @@ void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void*
 #define SIM_FUNCTIONS                                                                       \
   .reset = shoal_sim_reset, .step = shoal_sim_step, .observe = shoal_sim_observe,           \
   .seed = shoal_sim_seed, .close = shoal_sim_close, .open_scratch = shoal_sim_open_scratch, \
-  .close_scratch = shoal_sim_close_scratch, .step_nanos = 20000, .can_fail = true
+  .close_scratch = shoal_sim_close_scratch, .step_nanos = 20000, .can_fail = true,          \
+  .takes_doubles_ = true
 
 #endif  // SHOAL_PHYSICS_LIBMUJOCO_SIM_H_
