@@ -20,7 +20,7 @@ enum {
 
 // One worker thread. Its mailbox goes from NULL to a task, to RUNNING, to FINISHED and back to
 // NULL. The worker makes the two middle transitions and the caller the others, so no other caller
-// can claim the worker in between.
+// can claim the worker in between. A recall takes it from the task straight to FINISHED.
 typedef struct worker {
   alignas(SHOAL_CACHE_LINE) _Atomic(shoal_task*) mailbox;
   atomic_bool asleep;              // the worker is blocked on `changed`, or is about to be
@@ -122,6 +122,8 @@ shoal_offer_result shoal_worker_offer(int worker_index, shoal_task* task, bool m
 // Counts a task that a worker did not start in time, and migrates a worker that keeps missing them.
 // Linux often wakes a worker on its waker's core, and leaves it there for milliseconds while
 // another core idles. If no core is idle, migrating does not help, so it backs off exponentially.
+// The caller must still own the mailbox: of two migrations at once, one could save the other's
+// narrowed affinity mask and restore that for good.
 static void note_missed_task(worker* self) {
   unsigned missed = atomic_fetch_add(&self->missed_tasks, 1) + 1;
   if (missed > 1 && (missed & (missed - 1)) == 0) shoal_migrate_thread(self->thread);
@@ -129,12 +131,9 @@ static void note_missed_task(worker* self) {
 
 void shoal_worker_recall(int worker_index, shoal_task* task) {
   worker* chosen = &workers[worker_index];
-  if (atomic_compare_exchange_strong(&chosen->mailbox, &task, NULL)) {
+  if (atomic_compare_exchange_strong(&chosen->mailbox, &task, FINISHED)) {
     note_missed_task(chosen);
-    return;
-  }
-
-  if (!spin_until(has_finished, chosen, CALLER_YIELD_NANOS)) {
+  } else if (!spin_until(has_finished, chosen, CALLER_YIELD_NANOS)) {
     pthread_mutex_lock(&chosen->mutex);
     atomic_store(&chosen->awaited, true);
     while (!has_finished(chosen)) pthread_cond_wait(&chosen->changed, &chosen->mutex);
