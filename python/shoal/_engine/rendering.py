@@ -8,10 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _extras
+from shoal import _extras, _forks
 from shoal._engine.description import Description
 
 Frame: TypeAlias = NDArray[np.uint8]  # RGB, with the shape (height, width, 3)
+
+# Held while a reference draws. pygame's state is global, and a renderer has one reference for all
+# its envs. Read the pool first: that may wait for a JAX program whose callback also renders.
+DRAWING = _forks.Lock()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,16 +52,18 @@ class Renderer:
         """Draw the one listed env in a window."""
         pygame = self.pygame = _extras.require("pygame", extra="render")
         (frame,) = self.frames(env_id)
-        picture = pygame.surfarray.make_surface(frame.swapaxes(0, 1))
-        pygame.display.init()
-        window = pygame.display.get_surface() or pygame.display.set_mode(
-            picture.get_size(), pygame.SCALED
-        )
-        window.blit(picture, (0, 0))
-        pygame.event.pump()
-        pygame.display.flip()
+        with DRAWING.held():
+            picture = pygame.surfarray.make_surface(frame.swapaxes(0, 1))
+            pygame.display.init()
+            window = pygame.display.get_surface() or pygame.display.set_mode(
+                picture.get_size(), pygame.SCALED
+            )
+            window.blit(picture, (0, 0))
+            pygame.event.pump()
+            pygame.display.flip()
 
     def close(self) -> None:
         """Close any window."""
         if self.pygame:
-            self.pygame.display.quit()
+            with DRAWING.held():
+                self.pygame.display.quit()

@@ -2,6 +2,7 @@
 
 import copy
 import ctypes.util
+import functools
 import importlib
 import os
 import sys
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from shoal import _extras
 from shoal._engine.rendering import Frame, PoolView, Renderer
+from shoal._libmujoco import gl_thread
 from shoal._libmujoco.binding import load_mujoco, model_in, state_parts
 
 # Gymnasium's options, and the names that its renderer has for them.
@@ -50,7 +52,7 @@ class MujocoRenderer(Renderer):
         # a column with the name of one of the model's arrays is an env's own copy of it
         columns = [field.name for field in self.view.description.state]
         names = [name for name in columns if name == "physics" or hasattr(self.model, name)]
-        return tuple(self.draw(state).copy() for state in self.view.states(names, env_id))
+        return tuple(gl_thread.call(self.draw, state) for state in self.view.states(names, env_id))
 
     def draw(self, state: dict[str, Any]) -> Any:
         if self.renderer.viewer is None:
@@ -64,7 +66,7 @@ class MujocoRenderer(Renderer):
         self.renderer.viewer.make_context_current()
         if "hfield_data" in state:
             mujoco.mjr_uploadHField(model, self.renderer.viewer.con, 0)
-        return self.renderer.render("rgb_array")
+        return self.renderer.render("rgb_array").copy()
 
     def open_context(self) -> None:
         """Create the OpenGL context. With no display, use EGL or OSMesa, as GLFW would fail."""
@@ -82,3 +84,12 @@ class MujocoRenderer(Renderer):
         finally:
             if is_headless:
                 del os.environ["MUJOCO_GL"]
+            if self.renderer.viewer is not None:
+                gl_thread.free_with(self, functools.partial(free_context, self.renderer.viewer))
+
+
+def free_context(viewer: Any) -> None:
+    """Free a viewer's OpenGL objects, which its destructors would do in any current context."""
+    viewer.make_context_current()
+    viewer.con.free()
+    viewer.free()

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from shoal import _extras
 from shoal._engine import arguments
-from shoal._engine.rendering import Frame, PoolView, Renderer
+from shoal._engine.rendering import DRAWING, Frame, PoolView, Renderer
 from shoal._families import Family
 
 RETIRED_IDS = {"Pendulum-v0": "use Pendulum-v1"}
@@ -38,16 +38,19 @@ class ClassicControlRenderer(Renderer):
     def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         frames = []
         for state in self.view.states(self.columns, env_id):
-            load_state_into_reference(self.reference, state)
-            frames.append(self.reference.render())
+            with DRAWING.held():
+                load_state_into_reference(self.reference, state)
+                frames.append(self.reference.render())
         return tuple(frames)
 
     def show(self, env_id: ArrayLike) -> None:
         """Use Gymnasium's own window, which also keeps to the frame rate."""
-        if self.reference.render_mode != "human":
-            self.reference = type(self.reference)(render_mode="human")
+        with DRAWING.held():
+            if self.reference.render_mode != "human":
+                self.reference = type(self.reference)(render_mode="human")
         self.frames(env_id)
 
+    @DRAWING.held()
     def close(self) -> None:
         self.reference.close()
 

@@ -8,7 +8,7 @@ from gymnasium.envs.registration import load_env_creator
 from numpy.typing import ArrayLike
 
 from shoal import _extras
-from shoal._engine.rendering import Frame, PoolView, Renderer
+from shoal._engine.rendering import DRAWING, Frame, PoolView, Renderer
 
 # Each of these copies the `state` struct of an env's C file into Gymnasium's env.
 
@@ -82,6 +82,7 @@ class ToyTextRenderer(Renderer):
     def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         frames = []
         for columns in self.view.states(["state"], env_id):
-            self.source.load_state_into_reference(self.reference, columns["state"])
-            frames.append(np.array(self.reference.render(), np.uint8, order="C"))
+            with DRAWING.held():
+                self.source.load_state_into_reference(self.reference, columns["state"])
+                frames.append(np.array(self.reference.render(), np.uint8, order="C"))
         return tuple(frames)
