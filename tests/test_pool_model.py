@@ -85,7 +85,8 @@ class Model:
         ids = self.select(ids)
         unfit = {"unstarted", "ended"} if self.mode == "disabled" else {"unstarted"}
         too_few = len(self.in_flight) + len(ids) < least_in_flight
-        if too_few or np.isnan(actions).any() or any(self.phase[i] in unfit for i in ids):
+        used = [self.phase[i] != "ended" for i in ids]  # the step after an end ignores its action
+        if too_few or np.isnan(actions[used]).any() or any(self.phase[i] in unfit for i in ids):
             raise RefusedError
         return {i: self.step_one(i, action) for i, action in zip(ids, actions, strict=True)}
 

@@ -101,6 +101,8 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
 
 def read_limit(given: jax.Array) -> jax.Array:
     """Return time limits as int32. One that int32 cannot hold becomes 0, which is an error."""
+    if given.dtype == np.int32:
+        return given
     limit = given.astype(np.int32)
     return jnp.where((limit == given) & ((limit < 0) == (given < 0)), limit, 0)
 
