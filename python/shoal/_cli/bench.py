@@ -142,7 +142,13 @@ def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) 
 
 
 def scan(
-    name: str, step: Callable[[Any, Any], Any], carry: Any, inputs: Any, scans: int
+    name: str,
+    step: Callable[[Any, Any], Any],
+    carry: Any,
+    inputs: Any,
+    scans: int,
+    *,
+    donates: bool = True,
 ) -> Contender:
     """Return a jitted contender: `scans` scans of `step(carry, input) -> (carry, timestep)`."""
     import jax
@@ -151,9 +157,9 @@ def scan(
         carry, (obs, reward, terminated, truncated, *_) = step(carry, step_input)
         return carry, (obs, reward, terminated, truncated)
 
-    # Each call reuses the previous call's output buffers. Whether new ones cause page faults is up
-    # to malloc, and those faults can take longer than the fastest contenders do.
-    @functools.partial(jax.jit, donate_argnums=2, keep_unused=True)
+    # With `donates`, each call reuses the previous call's output buffers. Whether new ones cause
+    # page faults is up to malloc, and those faults can take longer than the fastest contenders do.
+    @functools.partial(jax.jit, donate_argnums=2 if donates else (), keep_unused=True)
     def rollout(carry: Any, inputs: Any, _: Any) -> Any:
         result = jax.lax.scan(body, carry, inputs)
         if scans == 1:
@@ -173,7 +179,9 @@ def scan(
     return Contender(name, run, scans * steps * num_envs)
 
 
-def gymnax_scan(env_id: str, actions: NDArray[Any], scans: int) -> Contender:
+def gymnax_scan(
+    env_id: str, actions: NDArray[Any], scans: int, *, donates: bool = True
+) -> Contender:
     import gymnax
     import jax
 
@@ -189,30 +197,35 @@ def gymnax_scan(env_id: str, actions: NDArray[Any], scans: int) -> Contender:
         )
         return state, (obs, reward, flags[0], flags[-1])
 
-    return scan("gymnax", step, start, (actions, keys), scans)
+    return scan("gymnax", step, start, (actions, keys), scans, donates=donates)
 
 
 def scan_contenders(
-    env_id: str, num_envs: int, num_threads: int | None = None, scans: int = 1
+    env_id: str,
+    num_envs: int,
+    num_threads: int | None = None,
+    scans: int = 1,
+    *,
+    donates: bool = True,
 ) -> list[Contender]:
     """Return the contenders for a jitted scan that stacks observations, rewards and flags."""
     import jax
 
     actions = draw_actions(env_id, num_envs)
     handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
-    contenders = [scan("Shoal", step, handle, actions, scans)]
+    contenders = [scan("Shoal", step, handle, actions, scans, donates=donates)]
     # EnvPool can hang in repeated scans, and is too slow for a call's overhead to matter anyway.
     for envs in envpools(env_id, num_envs) if scans == 1 else ():
         dtype = envs.spec.action_array_spec["action"].dtype  # a Discrete space's own is int64
         if dtype != jax.dtypes.canonicalize_dtype(dtype):
             continue  # it would need x64
         handle, _, _, step = envs.xla()
-        contenders.append(scan("EnvPool", step, handle, actions, scans))
+        contenders.append(scan("EnvPool", step, handle, actions, scans, donates=donates))
     if is_installed("gymnax"):
         import gymnax
 
         if env_id in gymnax.registered_envs:
-            contenders.append(gymnax_scan(env_id, actions, scans))
+            contenders.append(gymnax_scan(env_id, actions, scans, donates=donates))
     return contenders
 
 
