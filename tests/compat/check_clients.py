@@ -1,12 +1,17 @@
 """Real training libraries, unmodified. `make test-clients` installs them."""
 
+import copy
+import pickle
 import re
 
+import cloudpickle
 import gymnasium
+import numpy as np
 import pytest
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common import vec_env
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 
 import shoal
@@ -53,11 +58,61 @@ def test_sb3_runs_on_atari():
     assert [episode["l"] for episode in model.ep_info_buffer] == [40, 40]
 
 
-def test_the_manuals_snippet():
-    exec(
-        re.search(r"```py\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)[1], names := {}
-    )
-    assert names["sb3"] is sb3
+def test_sb3s_own_spellings():
+    arguments = {"n_envs": 3, "seed": 7, "env_kwargs": {"g": 2.0}}
+    ours, theirs = sb3.make("Pendulum-v1", **arguments), make_vec_env("Pendulum-v1", **arguments)
+    assert_same(ours.reset(), theirs.reset())
+    for actions in draw_actions(ours.pool, 5):
+        assert_same(ours.step(actions)[0], theirs.step(actions)[0])
+    assert sb3.make(CART, 2, num_threads=0, batch_size=0).num_envs == 2
+    with pytest.raises(ValueError, match="n_envs is 3, but num_envs is 2"):
+        sb3.make(CART, 2, n_envs=3)
+    with pytest.raises(ValueError, match="Box2D"):
+        sb3.make("LunarLander-v3")
+
+
+@pytest.mark.parametrize("env_id", [CART, "Pong-v5", "Taxi-v4"])
+@pytest.mark.parametrize("dumps", [pickle.dumps, cloudpickle.dumps, None])
+def test_a_copy_of_a_vec_env_goes_on_as_it_does(env_id, dumps):
+    envs = sb3.make(env_id, 2, seed=1, max_episode_steps=5, render_mode="rgb_array")
+    envs.reset(), envs.render()
+    twin = pickle.loads(dumps(envs)) if dumps else copy.deepcopy(envs)
+    for actions in draw_actions(envs.pool, 8):
+        assert_same(twin.step(actions), envs.step(actions))
+    assert_same(twin.render(), envs.render())
+
+
+@pytest.fixture(scope="module")
+def manual():
+    """Run the manual's snippets, and return the names that they define."""
+    names = {}
+    for snippet in re.findall(r"```py\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S):
+        exec(snippet, names)
+    return names
+
+
+@pytest.mark.parametrize("limit", [27000, 400])
+def test_the_manuals_monitor_gives_the_score_and_vec_monitor_does_not(manual, limit):
+    def first_episode(envs):
+        envs.reset()
+        for action in np.random.default_rng(0).integers(6, size=(9999, 1)):
+            if episode := envs.step(action)[3][0].get("episode"):
+                return episode["r"], episode["l"]
+        return None
+
+    def make(**options):
+        options |= {"seed": 0, "max_episode_steps": limit}
+        return sb3.make("SpaceInvaders-v5", noop_max=1, use_fire_reset=False, **options)
+
+    whole_game = first_episode(vec_env.VecMonitor(make()))
+    assert first_episode(manual["GameMonitor"](make(reward_clip=True))) == whole_game
+
+    # A reset after a lost life plays a step of its own, so this is another game.
+    monitor = manual["GameMonitor"](make(reward_clip=True, episodic_life=True))
+    score, steps = first_episode(monitor)
+    life = first_episode(vec_env.VecMonitor(make(reward_clip=True, episodic_life=True)))
+    assert life[0] < score
+    assert life[1] < steps <= limit
 
 
 def test_tianshous_collector():

@@ -7,7 +7,7 @@ import typing as _typing
 
 import numpy as _np
 
-from shoal import _env_base, _extras, _pool, _render
+from shoal import _env_base, _extras, _pool, _registry, _render
 from shoal._engine import trees as _trees
 from shoal.compat import _old_pickles
 
@@ -112,5 +112,19 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
 
 
 def make(id: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any) -> VecEnv:
-    """Make a VecEnv. It takes the options of `shoal.make`, except `autoreset`."""
-    return VecEnv(_pool.Pool(id, num_envs, autoreset="same_step", **options), render_mode)
+    """Make a VecEnv. It takes the options of `shoal.make`, except `autoreset`.
+
+    It also takes `n_envs`, `seed` and `env_kwargs`, as Stable-Baselines3's `make_vec_env` does.
+    """
+    own = _registry.find(id).option_names
+    theirs = {
+        k: options.pop(k) for k in ("n_envs", "seed", "env_kwargs") if k in options.keys() - own
+    }
+    if "n_envs" in theirs and num_envs not in (1, theirs["n_envs"]):
+        raise ValueError(f"n_envs is {theirs['n_envs']!r}, but num_envs is {num_envs!r}")
+    options = {"autoreset": "same_step", **(theirs.get("env_kwargs") or {}), **options}
+    render_mode = options.pop("render_mode", render_mode)
+    envs = VecEnv(_pool.Pool(id, theirs.get("n_envs", num_envs), **options), render_mode)
+    if theirs.get("seed") is not None:
+        envs.seed(theirs["seed"])
+    return envs
