@@ -94,10 +94,10 @@ def test_python_runs_and_prints_what_its_comments_say(page):
     assert set(re.findall(r"^print\(.*\)  # (.*)", script, re.M)) <= set(printed)
 
 
-def test_only_the_block_that_needs_torch_is_left_to_make_test_clients():
-    (block,) = (block for block in BLOCKS if block.language == "py")
-    assert block.page in manual.read("tests/compat/check_clients.py")
-    assert "stable_baselines3" in ast.dump(ast.parse(block.text))
+def test_only_the_blocks_that_need_torch_are_left_to_make_test_clients():
+    for block in (block for block in BLOCKS if block.language == "py"):
+        assert block.page in manual.read("tests/compat/check_clients.py")
+        assert "stable_baselines3" in ast.dump(ast.parse(block.text))
 
 
 @pytest.mark.parametrize("page", pages_with("c"))
