@@ -27,7 +27,7 @@ shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_ar
   if (!status) status = shoal_snapshot_read(&pool->batch, snapshot, pool->batch.state, envs, error);
   if (!status) {
     shoal_note_phases(pool, envs);
-    shoal_pass_restored(pool, envs, out);
+    status = shoal_pass_restored(pool, envs, out, error);
   }
   shoal_pool_leave(pool);
   return status;

@@ -1,6 +1,7 @@
 // A pool's reset, step, send and recv. Each acquires the lock, checks everything, and only then
 // changes anything.
 
+#include "base/interrupts.h"
 #include "base/system.h"
 #include "engine/pool/checks.h"
 
@@ -17,18 +18,34 @@ static shoal_status fail_unfinished(shoal_error* error) {
   return shoal_fail(error, SHOAL_TIMEOUT, "the envs in flight have not finished yet");
 }
 
+// Returns when a wait for envs that starts now must stop: to time out if the pool has a patience,
+// and otherwise to poll for Ctrl-C.
+static int64_t end_of_wait(const shoal_pool* pool) {
+  return pool->patience_ms > 0 ? shoal_deadline(pool->patience_ms) : shoal_interrupts_next_poll();
+}
+
 //-------------------------------------------- reset ----------------------------------------------
 
 // Waits for every env in flight, and drops the results. The envs finish rather than being
 // cancelled, so that their random streams do not depend on timing.
 static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
-  shoal_selection envs = {pool->ids, pool->num_in_flight};
-  if (!shoal_queue_wait(&pool->queue, envs.count, shoal_deadline(pool->patience_ms))) {
-    return fail_unfinished(error);
+  while (!shoal_queue_wait(&pool->queue, pool->num_in_flight, end_of_wait(pool))) {
+    if (pool->patience_ms > 0) return fail_unfinished(error);
+    shoal_pause pause = {0};
+    shoal_pool_pause(pool, &pause);
+    if (pause.is_interrupted) return fail_unfinished(error);
+    if (pool->health != SHOAL_OPEN) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
   }
+  shoal_selection envs = {pool->ids, pool->num_in_flight};
   shoal_queue_pop(&pool->queue, envs.count, pool->ids);
   set_in_flight(pool, envs, false);
   return SHOAL_OK;
+}
+
+static void enqueue_reset(shoal_pool* pool, shoal_selection envs) {
+  shoal_note_phases(pool, envs);
+  set_in_flight(pool, envs, true);
+  shoal_queue_push(&pool->queue, envs.ids, envs.count, true);
 }
 
 // Resets into `out` or, if that is NULL, into the queue.
@@ -46,13 +63,8 @@ static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const 
   if (!status && desc->mask) status = shoal_check_started(pool, envs, desc->mask, error);
   if (status) return status;
 
-  shoal_pass_reset(pool, envs, desc, options, out);
-  shoal_note_phases(pool, envs);
-  if (!out) {
-    set_in_flight(pool, envs, true);
-    shoal_queue_push(&pool->queue, envs.ids, envs.count, true);
-  }
-  return SHOAL_OK;
+  shoal_sequel* sequel = out ? shoal_note_phases : enqueue_reset;
+  return shoal_pass_reset(pool, envs, desc, options, out, sequel, error);
 }
 
 shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
@@ -84,7 +96,7 @@ shoal_status shoal_pool_step_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, true, error);
   if (!status) status = shoal_check_step(pool, actions, env_ids, flags.is_lenient, &envs, error);
-  if (!status) shoal_pass_step(pool, envs, out);
+  if (!status) status = shoal_pass_step(pool, envs, out, error);
   shoal_pool_leave(pool);
   return status;
 }
@@ -110,7 +122,8 @@ shoal_status shoal_pool_send_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   }
 
   if (!status) {
-    bool is_cheap = (double)envs.count * pool->batch.spec.step_nanos < INLINE_NANOS;
+    bool is_cheap = (double)envs.count * pool->batch.spec.step_nanos < INLINE_NANOS &&
+                    (!pool->resets_per_poll || envs.count <= pool->resets_per_poll);
     if (is_cheap) shoal_pass_queued(pool, 0, envs.ids, envs.count);
     set_in_flight(pool, envs, true);
     shoal_queue_push(&pool->queue, envs.ids, envs.count, is_cheap);
@@ -142,12 +155,22 @@ shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_time
     if (status || is_ready) return status;
 
     // wait without the lock, so others can send; as they can also recv or close, check again
-    if (!deadline) deadline = shoal_deadline(pool->patience_ms);
-    if (!shoal_queue_wait(&pool->queue, envs.count, deadline)) return fail_unfinished(error);
+    if (!deadline) deadline = end_of_wait(pool);
+    if (shoal_queue_wait(&pool->queue, envs.count, deadline)) continue;
+    if (pool->patience_ms > 0 || shoal_interrupts_poll()) return fail_unfinished(error);
+    deadline = 0;
   }
 }
 
 //-------------------------------------------- others ---------------------------------------------
+
+static void end_unstarted(shoal_pool* pool, shoal_selection envs) {
+  for (size_t row = 0; row < envs.count; row++) {
+    uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
+    if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
+  }
+  shoal_note_phases(pool, envs);
+}
 
 shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
@@ -156,14 +179,7 @@ shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, sho
   shoal_selection envs = {0};
   status = shoal_check_reset(pool, desc, options, error);
   if (!status) status = shoal_check_ids(pool, desc->env_ids, &envs, error);
-  if (!status) {
-    shoal_pass_seed(pool, envs, desc);
-    for (size_t row = 0; row < envs.count; row++) {
-      uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
-      if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
-    }
-    shoal_note_phases(pool, envs);
-  }
+  if (!status) status = shoal_pass_seed(pool, envs, desc, end_unstarted, error);
   shoal_pool_leave(pool);
   return status;
 }

@@ -134,7 +134,8 @@ shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const u
   if (pool->all_started) return SHOAL_OK;
   size_t row = find_phase(pool, envs, except, SHOAL_UNSTARTED);
   if (row == envs.count) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_STATE, "env %zu has never been reset; reset it first",
+  return shoal_fail(error, SHOAL_BAD_STATE,
+                    "env %zu has never been reset, or a call on it was interrupted; reset it first",
                     shoal_selected(envs, row));
 }
 

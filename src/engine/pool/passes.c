@@ -4,10 +4,16 @@
 
 #include "base/parallel.h"
 #include "base/system.h"
+#include "engine/pool/long_loop.h"
 #include "engine/step/episodes.h"
 
 // The rough cost of casting actions, for choosing a thread count.
 #define CAST_NANOS_PER_BYTE 0.03
+
+// The estimated cost of stepping the rows between two readings of the clock. A reset's block is
+// small, as no env declares what its resets cost, and one can be a million times a step.
+#define STEP_BLOCK_NANOS 32000.0
+#define RESET_BLOCK_NANOS 150.0
 
 // One pass: what to do to each span, and whichever arguments that needs.
 typedef struct pool_pass {
@@ -18,6 +24,7 @@ typedef struct pool_pass {
   const shoal_reset_desc* reset;
   const shoal_option* options;
   shoal_array actions;
+  shoal_sequel* sequel;
   int max_threads;  // 0 for all the pool's threads
   atomic_bool failed;
 } pool_pass;
@@ -32,13 +39,62 @@ static void visit_range(void* context, int thread_index, size_t begin, size_t en
   }
 }
 
-// Runs a pass. While the queue is stepping envs, its workers use every workspace but the caller's,
-// so the pass runs on one thread. That also keeps the pool within num_threads.
-static void run(pool_pass* pass, double row_nanos) {
+// Returns the most threads for a pass. While the queue is stepping envs, its workers use every
+// workspace but the caller's, so that is one. It also keeps the pool within num_threads.
+static int count_threads(const pool_pass* pass) {
   shoal_pool* pool = pass->pool;
-  int num_threads = pass->max_threads ? pass->max_threads : pool->batch.spec.num_threads;
-  if (pool->num_in_flight && !shoal_queue_is_idle(&pool->queue)) num_threads = 1;
-  shoal_parallel_for(pass->envs.count, row_nanos, num_threads, visit_range, pass);
+  if (pool->num_in_flight && !shoal_queue_is_idle(&pool->queue)) return 1;
+  return pass->max_threads ? pass->max_threads : pool->batch.spec.num_threads;
+}
+
+// Runs a pass that only copies or casts, and so is short.
+static void run(pool_pass* pass, double row_nanos) {
+  shoal_parallel_for(pass->envs.count, row_nanos, count_threads(pass), visit_range, pass);
+}
+
+//----------------------------------------- long passes -------------------------------------------
+
+// Marks the envs that an interrupted pass may have changed as never reset.
+static void abandon(const pool_pass* pass) {
+  const uint8_t* mask = pass->reset ? pass->reset->mask : NULL;
+  for (size_t row = 0; row < pass->envs.count; row++) {
+    if (mask && !mask[row]) continue;
+    pass->pool->batch.phase[shoal_selected(pass->envs, row)] = SHOAL_UNSTARTED;
+  }
+  pass->pool->all_started = false;
+}
+
+// Notes how slow a pass found resets to be. Any step may reset all its envs, so later steps must
+// then come back for Ctrl-C after fewer envs than their own cost suggests.
+static void note_reset_speed(const shoal_long_loop* loop) {
+  shoal_pool* pool = loop->pool;
+  size_t rows = loop->fewest_rows_per_poll;
+  if (!rows && (!pool->resets_per_poll || loop->count < pool->batch.spec.num_envs)) return;
+  pool->resets_per_poll = (rows + (size_t)loop->num_threads - 1) / (size_t)loop->num_threads;
+  shoal_queue_limit_claims(&pool->queue, pool->resets_per_poll);
+}
+
+static void conclude(const shoal_long_loop* loop, bool is_complete) {
+  const pool_pass* pass = loop->context;
+  if (pass->options) note_reset_speed(loop);
+  if (!is_complete) {
+    abandon(pass);
+  } else if (pass->sequel) {
+    pass->sequel(pass->pool, pass->envs);
+  }
+}
+
+// Runs a pass that calls the env's own code, and so may take any time.
+static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nanos,
+                             shoal_error* error) {
+  shoal_pool* pool = pass->pool;
+  double block_rows = block_nanos / pool->batch.spec.step_nanos;
+  double most_rows = (double)pool->resets_per_poll;
+  if (most_rows > 0 && most_rows < block_rows) block_rows = most_rows;
+  shoal_long_loop loop = {pool, pass->envs.count, row_nanos, count_threads(pass), visit_range,
+                          pass, block_rows,       conclude};
+  if (shoal_long_loop_run(&loop)) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_TIMEOUT, "the call was interrupted");
 }
 
 //------------------------------------------- resets ----------------------------------------------
@@ -64,8 +120,10 @@ static void seed_span(pool_pass* pass, const shoal_workspace* workspace, shoal_s
   }
 }
 
-void shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc) {
-  run(&(pool_pass){seed_span, pool, envs, .reset = desc}, SHOAL_SEED_NANOS);
+shoal_status shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
+                             shoal_sequel* sequel, shoal_error* error) {
+  pool_pass pass = {seed_span, pool, envs, .reset = desc, .sequel = sequel};
+  return run_long(&pass, SHOAL_SEED_NANOS, STEP_BLOCK_NANOS, error);
 }
 
 // Holds the results of a reset for recv. They look like those of the step that follows an episode's
@@ -99,11 +157,13 @@ static void reset_span(pool_pass* pass, const shoal_workspace* workspace, shoal_
   }
 }
 
-void shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
-                      const shoal_option* options, const shoal_timestep* out) {
+shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
+                              const shoal_option* options, const shoal_timestep* out,
+                              shoal_sequel* sequel, shoal_error* error) {
   double row_nanos =
       pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SHOAL_SEED_NANOS : 0);
-  run(&(pool_pass){reset_span, pool, envs, out, desc, options}, row_nanos);
+  pool_pass pass = {reset_span, pool, envs, out, desc, options, .sequel = sequel};
+  return run_long(&pass, row_nanos, RESET_BLOCK_NANOS, error);
 }
 
 static void report_restored(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
@@ -112,8 +172,10 @@ static void report_restored(pool_pass* pass, const shoal_workspace* workspace, s
   batch->episodes->report(batch, workspace, span, pass->out);
 }
 
-void shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  run(&(pool_pass){report_restored, pool, envs, out}, pool->batch.report_nanos);
+shoal_status shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
+                                 shoal_error* error) {
+  pool_pass pass = {report_restored, pool, envs, out};
+  return run_long(&pass, pool->batch.report_nanos, RESET_BLOCK_NANOS, error);
 }
 
 //-------------------------------------------- steps ----------------------------------------------
@@ -144,11 +206,16 @@ static void step_span(pool_pass* pass, const shoal_workspace* workspace, shoal_s
   batch->episodes->report(batch, workspace, span, pass->out);
 }
 
-void shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  const shoal_batch* batch = &pool->batch;
-  run(&(pool_pass){step_span, pool, envs, out, .max_threads = tuned_threads(pool, envs)},
-      batch->spec.step_nanos);
-  shoal_tune(&pool->tuner, envs.count, batch->spec.step_nanos, batch->spec.num_threads);
+static void tune(shoal_pool* pool, shoal_selection envs) {
+  const shoal_pool_spec* spec = &pool->batch.spec;
+  shoal_tune(&pool->tuner, envs.count, spec->step_nanos, spec->num_threads);
+}
+
+shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
+                             shoal_error* error) {
+  pool_pass pass = {step_span, pool,           envs,
+                    out,       .sequel = tune, .max_threads = tuned_threads(pool, envs)};
+  return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
 static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {

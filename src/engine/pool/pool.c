@@ -87,6 +87,12 @@ void shoal_pool_leave(shoal_pool* pool) {
   shoal_fair_lock_release(&pool->lock);
 }
 
+void shoal_pool_pause(shoal_pool* pool, shoal_pause* pause) {
+  uint64_t float_mode = pool->caller_float_mode;  // a call that overtakes this one stores its own
+  shoal_fair_lock_pause(&pool->lock, pause);
+  pool->caller_float_mode = float_mode;
+}
+
 //--------------------------------------- deferred errors -----------------------------------------
 
 enum { NO_ERROR, ERROR_LOCKED, HAS_ERROR };
@@ -122,6 +128,7 @@ static void place(shoal_pool* pool, shoal_arena* arena) {
   shoal_queue_place(&pool->queue, batch, arena);
   pool->ids = shoal_arena_take(arena, rows, sizeof *pool->ids);
   pool->is_in_flight = shoal_arena_take(arena, rows, sizeof *pool->is_in_flight);
+  pool->is_postponed = shoal_arena_take(arena, rows, sizeof *pool->is_postponed);
   pool->held.reward64 = shoal_arena_take(arena, rows, sizeof *pool->held.reward64);
   pool->held.terminated = shoal_arena_take(arena, rows, sizeof *pool->held.terminated);
   pool->held.truncated = shoal_arena_take(arena, rows, sizeof *pool->held.truncated);
@@ -158,13 +165,17 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
 }
 
 // Marks every env as never reset, and seeds it from the operating system.
-static void start(shoal_pool* pool) {
+static shoal_status start(shoal_pool* pool, shoal_error* error) {
   const shoal_pool_spec* spec = &pool->batch.spec;
   pool->tuner.threads = spec->num_threads;
   memset(pool->batch.phase, SHOAL_UNSTARTED, spec->num_envs);
   shoal_seed seed = shoal_fresh_seed();
-  shoal_pass_seed(pool, (shoal_selection){NULL, spec->num_envs},
-                  &(shoal_reset_desc){.seed = &seed});
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  status = shoal_pass_seed(pool, (shoal_selection){NULL, spec->num_envs},
+                           &(shoal_reset_desc){.seed = &seed}, NULL, error);
+  shoal_pool_leave(pool);
+  return status;
 }
 
 shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool,
@@ -182,7 +193,7 @@ shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool
   uint64_t float_mode = shoal_float_mode_enter();
   shoal_status status = shoal_batch_open(&made->batch, desc, error);
   if (!status) status = allocate(made, error);
-  if (!status) start(made);
+  if (!status) status = start(made, error);
   shoal_float_mode_leave(float_mode);
 
   if (status) {

@@ -4,6 +4,8 @@
 // all of its arguments (checks.h), and only then makes a pass over its envs (passes.h), so a
 // refused call changes nothing. `send` instead puts its envs on the queue (queue.h), where workers
 // step them without the lock. They are in flight until `recv` returns their results.
+//
+// A call that Ctrl-C ends (base/interrupts.h) returns SHOAL_TIMEOUT.
 
 #ifndef SHOAL_ENGINE_POOL_POOL_INTERNAL_H_
 #define SHOAL_ENGINE_POOL_POOL_INTERNAL_H_
@@ -36,8 +38,10 @@ struct shoal_pool {
   void* block;   // the one allocation that holds every column
   int32_t* ids;  // the envs of the current call, checked
   uint8_t* is_in_flight;
+  uint8_t* is_postponed;  // by row, within a long loop; otherwise all zero
   size_t num_in_flight;
-  bool all_started;  // if true, every env has been reset
+  bool all_started;        // if true, every env has been reset
+  size_t resets_per_poll;  // how many resets a thread does between polls, if a call has timed that
   shoal_tuner tuner;
   shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
   void* held_final_outputs[SHOAL_MAX_OUTPUTS];
@@ -47,6 +51,9 @@ struct shoal_pool {
 // shoal_pool_leave must follow.
 shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
 void shoal_pool_leave(shoal_pool* pool);
+
+// Polls for Ctrl-C between shoal_pool_enter and shoal_pool_leave. See shoal_fair_lock_pause.
+void shoal_pool_pause(shoal_pool* pool, shoal_pause* pause);
 
 // Adds a reference, which one more call of shoal_pool_destroy releases.
 void shoal_pool_retain(shoal_pool* pool);

@@ -82,7 +82,8 @@ void shoal_queue_destroy(shoal_queue* queue) {
 
 void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena) {
   double claim_size = CLAIM_NANOS / batch->spec.step_nanos + 1;
-  queue->claim_size = claim_size < MAX_CLAIM ? (size_t)claim_size : MAX_CLAIM;
+  queue->usual_claim_size = claim_size < MAX_CLAIM ? (size_t)claim_size : MAX_CLAIM;
+  queue->claim_size = queue->usual_claim_size;
 
   size_t capacity = 1;
   while (capacity < batch->spec.num_envs) capacity *= 2;
@@ -96,6 +97,12 @@ void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena
   queue->num_free_threads = num_threads;
   for (int i = 0; queue->free_thread_indices && i < num_threads; i++)
     queue->free_thread_indices[i] = num_threads - i;
+}
+
+void shoal_queue_limit_claims(shoal_queue* queue, size_t most) {
+  pthread_mutex_lock(&queue->mutex);
+  queue->claim_size = most && most < queue->usual_claim_size ? most : queue->usual_claim_size;
+  pthread_mutex_unlock(&queue->mutex);
 }
 
 // Releases the mutex, and wakes workers for any envs that are still waiting.

@@ -22,15 +22,16 @@ typedef struct shoal_queue {
   shoal_background_job job;
   shoal_queue_fn* run;
   void* context;
-  size_t claim_size;  // how many envs a thread takes at a time
+  size_t usual_claim_size;  // by the env's declared cost
   size_t ring_mask;
 
   pthread_mutex_t mutex;  // guards all that follows
   pthread_cond_t progress;
-  int32_t* ring;     // ids, at positions that wrap around
-  uint8_t* is_done;  // by id
-  size_t head;       // the oldest env in flight
-  size_t next;       // no env before this is waiting to be claimed
+  size_t claim_size;  // how many envs a thread takes at a time
+  int32_t* ring;      // ids, at positions that wrap around
+  uint8_t* is_done;   // by id
+  size_t head;        // the oldest env in flight
+  size_t next;        // no env before this is waiting to be claimed
   size_t tail;
   size_t num_waiting;
   size_t num_running;
@@ -46,6 +47,9 @@ void shoal_queue_destroy(shoal_queue* queue);
 
 // Allocates the queue's arrays from an arena whose block is zeroed.
 void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena);
+
+// Lets a thread take at most `most` envs at a time, or for zero the usual number.
+void shoal_queue_limit_claims(shoal_queue* queue, size_t most);
 
 // Adds the envs in `ids`, or for NULL the first `count`. Unless they have `finished` already,
 // workers step them.
