@@ -2,9 +2,11 @@
 
 import copy
 import os
+import shutil
 import signal
 import socket
 import time
+import warnings
 from pathlib import Path
 
 import gymnasium
@@ -13,7 +15,7 @@ import pytest
 
 import shoal
 from support import assert_same, draw_actions, interrupt, rows, run_python, stack, started
-from user_envs.sources import EVERY_SPACE, STARTER, write
+from user_envs.sources import EVERY_SPACE, STARTER, write, write_hopper, write_level
 
 pytestmark = [pytest.mark.long, pytest.mark.usefixtures("forget_loaded_envs")]
 
@@ -99,18 +101,20 @@ def blocked_pid(folder):
     ("env_id", "workers", "options"),
     [
         ("Pendulum-v1", 3, {"g": [1, 2, 3, 4, 5, 6, 7], "render_mode": "rgb_array"}),
+        ("Pendulum-v1", 1, {"max_speed": range(2, 9), "max_torque": [1, 2, 9, 2, 1, 2, 3]}),
         ("ALE/Pong-v5", 2, {"autoreset": "same_step", "render_mode": "rgb_array"}),
         ("Hopper-v5", 1, {"autoreset": "disabled", "healthy_z_range": (0.9, 2)}),
         (EVERY_SPACE, 4, {"autoreset": "same_step"}),
     ],
-    ids=["Pendulum", "Pong", "Hopper", "own"],
+    ids=["Pendulum", "bounds", "Pong", "Hopper", "own"],
 )
 def test_it_plays_the_local_episodes_whatever_the_sharding(make, route, env_id, workers, options):
     env_id = env_id if isinstance(env_id, str) else shoal.load_env(env_id)
     options |= {"max_episode_steps": 6}
     ours, local = make(env_id, 7, workers, **options), shoal.make(env_id, 7, **options)
     assert type(ours) is shoal.VectorEnv
-    assert (ours.observation_space, ours.metadata) == (local.observation_space, local.metadata)
+    for name in "observation_space", "action_space", "metadata":
+        assert getattr(ours, name) == getattr(local, name)
 
     def both(method, *given, **named):
         results = [getattr(envs, method)(*given, **named) for envs in (ours, local)]
@@ -157,6 +161,89 @@ def test_subsets_snapshots_and_copies(make):
         envs.step([0] * 6)
 
 
+def test_a_lost_life_needs_no_reset_with_autoreset_disabled(make):
+    options = {"preset": "ale", "life_loss_info": True, "autoreset": "disabled"}
+    pool, local = make("Breakout-v5", 1, 1, **options).pool, started("Breakout-v5", 1, **options)
+    pool.reset(seed=0)
+    lost = 0
+    while lost < 5:
+        assert_same(pool.step([1]), timestep := local.step([1]))
+        lost += timestep[2][0]
+    for each in pool, local:
+        with pytest.raises(RuntimeError, match="env 0 has finished"):
+            each.step([1])
+
+
+@pytest.mark.parametrize("env_id", ["Ant-v5", "Pendulum-v1"])
+def test_actions_keep_their_precision(make, env_id):
+    pool, local = make(env_id, 2, 1).pool, started(env_id, 2)
+    pool.reset(seed=0)
+    actions = np.random.default_rng(0).uniform(-1, 1, (6, 2, *local.single_action_space.shape))
+    for row, dtype in zip(actions, [np.float64, np.float32, np.float16] * 2, strict=True):
+        assert_same(pool.step(row.astype(dtype)), local.step(row.astype(dtype)))
+    assert pool.snapshot() == local.snapshot()
+
+
+@pytest.mark.parametrize("write_env", [write_hopper, write_level])
+def test_workers_keep_the_files_and_the_whole_range_of_params(
+    make, write_env, tmp_path, monkeypatch
+):
+    import ray
+
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("SHOAL_CACHE_DIR", str(tmp_path / "work/cache"))
+    env_id, options = write_env(1)
+    if write_env is write_level:
+        options |= {"size": [9, 2, 3], "render_mode": "rgb_array"}
+    envs, local = make(env_id, 3, 2, **options), shoal.make(env_id, 3, **options)
+    assert_same(envs.reset(seed=0), local.reset(seed=0))
+    write_env(2)
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree(tmp_path / "work")
+    ray.kill(envs.pool._sharded.shards[1].actor)
+    for row in draw_actions(local, 20):
+        assert_same(envs.step(row), local.step(row))
+    assert envs.pool.snapshot() == local.pool.snapshot()
+    if local.render_mode:
+        assert_same(envs.render(), local.render())
+
+
+@pytest.mark.parametrize(
+    ("cpus", "is_inside"), [([4, 4], True), ([1], False)], ids=["whole cluster", "small"]
+)
+def test_it_works_in_a_placement_group_whose_cpus_are_taken(cluster, cpus, is_inside):
+    import ray
+    from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
+
+    def trial():
+        with shoal.ray.Pool("CartPole-v1", 4, 2, timeout=30) as pool:
+            result, groups = pool.reset(seed=0), []
+            for shard in pool._sharded.shards:
+                shard.disconnect()  # so that the actor takes calls again
+                ask = shard.actor.__ray_call__.remote
+                groups.append(ray.get(ask(lambda _: ray.util.get_current_placement_group())))
+            return result, groups
+
+    group = ray.util.placement_group([{"CPU": count} for count in cpus])
+    strategy = PlacementGroupSchedulingStrategy(group, 0, True)
+    try:
+        task = ray.remote(num_cpus=cpus[0], scheduling_strategy=strategy)(trial)
+        result, groups = ray.get(task.remote())
+    finally:
+        ray.util.remove_placement_group(group)
+    assert_same(result, shoal.Pool("CartPole-v1", 4).reset(seed=0))
+    assert [own and own.id for own in groups] == [group.id if is_inside else None] * 2
+
+
+def test_a_worker_that_finds_no_room_tries_its_next_place(make, monkeypatch):
+    from shoal.ray import _placement, _shard
+
+    monkeypatch.setattr(_shard, "PLACEMENT_SECONDS", 0.1)
+    monkeypatch.setattr(_placement, "choose", lambda *_: [[{"num_cpus": 99}, {"num_cpus": 0}]])
+    assert_same(make("CartPole-v1", 2, 1).reset(seed=0), shoal.make("CartPole-v1", 2).reset(seed=0))
+
+
 def test_async_by_shard(make):
     pool = make("CartPole-v1", 7, 3, autoreset="same_step").pool
     local = shoal.Pool("CartPole-v1", 7, autoreset="same_step")
@@ -175,6 +262,7 @@ def test_async_by_shard(make):
     with pytest.raises(RuntimeError, match="envs 2 to 3 has envs in flight"):
         pool.send([0], [3])
     assert_same(pool.reset(seed=0)[0], expected[0][0])
+    pool.send([], [])
     with pytest.raises(RuntimeError, match="no envs are in flight"):
         pool.recv()
 
@@ -347,6 +435,24 @@ def test_a_workers_warning_reaches_the_caller(make, route):
         envs.pool.restore(unstable.snapshot())
         with pytest.warns(RuntimeWarning, match="envs 2 to 3, counting from 0: env 1 failed"):
             envs.step(np.zeros((4, 1)))
+
+
+def test_a_warning_that_is_raised_leaves_the_pool_as_it_would_a_local_one(make):
+    options = {"reset_noise_scale": 1e12, "autoreset": "same_step"}
+    pool, local = (
+        make("HalfCheetah-v5", 2, 2, **options).pool,
+        shoal.Pool("HalfCheetah-v5", 2, **options),
+    )
+    actions = np.zeros((2, 6))
+    with warnings.catch_warnings(action="error"):
+        for each in pool, local:
+            each.async_reset(seed=0, env_id=[1])
+            for call in each.recv if each is pool else lambda: local.recv(1), each.reset:
+                with pytest.raises(RuntimeWarning, match="failed"):
+                    call()
+    with pytest.warns(RuntimeWarning, match="failed") as caught:
+        assert_same(*((each.reset(seed=1), each.step(actions)) for each in (pool, local)))
+    assert {warning.filename for warning in caught} == {__file__}
 
 
 @pytest.mark.parametrize(("name", "value"), [("SHOAL_RAY_DIRECT", "0"), ("RAY_USE_TLS", "1")])

@@ -42,6 +42,8 @@ typedef struct shoal_pool_desc {
   const shoal_option* options;
   size_t num_options;
   int patience_ms;  // how long a call may wait before SHOAL_TIMEOUT; default: as long as it takes
+  const char* const* paths_;  // for each option, NULL or where to read the file that its text names
+  const char* digest_;        // of the code, files and texts that make the model
 } shoal_pool_desc;
 
 // What a pool turned out to be, with every default filled in.

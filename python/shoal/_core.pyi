@@ -18,6 +18,8 @@ class Settings(TypedDict, total=False):
     max_episode_steps: int
     autoreset: int
     options: dict[str, Any]
+    paths: dict[str, bytes]  # where the env is to read the files that some options name
+    digest: str  # of the code, files and texts that make the model
 
 @type_check_only
 class OutArrays(TypedDict, total=False):
@@ -109,7 +111,10 @@ class Pure:
     def describe(self) -> dict[str, Any]:
         """Return the engine's members of a `Description`, by name."""
 
-    def env_key(self) -> str: ...
+    def env_key(self) -> str:
+        """Return the key without its digest, as Shoal 0.1.0's programs have it."""
+
+    def env_key_with_digest(self) -> str: ...
     def kernel_source(self) -> bytes | None: ...
     def snapshot(self, columns: dict[str, NDArray[Any]], rows: int, /) -> bytes: ...
     def restore(self, body: bytes, rows: int, /) -> dict[str, NDArray[Any]]: ...
@@ -167,6 +172,7 @@ class DeclaredEnv(TypedDict):
     reward_threshold: float  # for none, NaN in the catalog and 0 in a loaded env
     option_names: list[str]
     param_names: list[str]
+    text_names: list[str]
 
 @type_check_only
 class Listing(DeclaredEnv):

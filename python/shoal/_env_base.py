@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from shoal import _core, _registry, _user_envs
-from shoal._engine import arguments, spaces
+from shoal._engine import arguments, files, spaces
 from shoal._engine.description import Description
+from shoal._toolchain import cache
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -20,6 +21,34 @@ if TYPE_CHECKING:
     from shoal._engine.arguments import Autoreset
 
 Core = TypeVar("Core", _core.Pool, _core.Pure)
+
+
+def pin_option(entry: _registry.Entry, name: str, value: Any) -> Any:
+    """Return an option's value, with the content of any file that it names."""
+    if isinstance(value, files.Pinned) or not isinstance(value, str | os.PathLike):
+        return value
+    text, is_path = os.fsdecode(value), isinstance(value, os.PathLike)
+    return entry.python_family.pin_text(name, text, is_path) if name in entry.text_names else text
+
+
+def as_plain(value: Any) -> Any:
+    """Return an option's value as Python's own types, or pinned, so that nothing can change it."""
+    return value if isinstance(value, files.Pinned) else np.asarray(value).tolist()
+
+
+def model_digest(entry: _registry.Entry, options: Mapping[str, Any]) -> str:
+    """Hash what an env key cannot spell out: code, files and texts. Return "" if there are none."""
+    code = entry.pinned_id
+    parts: list[object] = [code.digest] if isinstance(code, files.Pinned) else []
+    for name in entry.text_names:
+        if not isinstance(text := options.get(name), str):
+            continue
+        if text == entry.implied.get(name) or (name == "preset" and entry.presets):
+            continue  # the env's name in the key says this
+        # a built-in env's file may be anywhere, but a user's env may make use of the name
+        content = text.digest if isinstance(text, files.Pinned) else None
+        parts.append((name, str(text) if entry.origin or not content else None, content))
+    return cache.digest(*parts) if parts else ""
 
 
 class EnvBase(Generic[Core]):
@@ -40,11 +69,11 @@ class EnvBase(Generic[Core]):
         """Open the env. `sizes` has a pool's num_envs and batch_size; a pure env's is empty."""
         entry = _registry.find(id)
         entry.check_option_names(options, sizes)
-        own = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
+        own = {name: pin_option(entry, name, value) for name, value in options.items()}
         borrowed = {
             name: own.pop(name) for name in options if name not in entry.option_names_with(options)
         }
-        self._id, self._origin = id, entry.origin
+        self._id, self._origin = entry.id, entry.origin
         self._autoreset = arguments.read_borrowed(borrowed, autoreset, self._DEFAULT_AUTORESET)
         family = entry.python_family
         self._resolved = family.resolve_options(entry.implied, own)
@@ -59,13 +88,15 @@ class EnvBase(Generic[Core]):
             ),
             autoreset=list(arguments.AUTORESET_MODES).index(self._autoreset),
             options={k: v for k, v in self._resolved.items() if k not in family.python_options},
+            paths={k: v.locate() for k, v in self._resolved.items() if isinstance(v, files.File)},
+            digest=model_digest(entry, self._resolved),
         )
 
         given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
-        self._options = {name: np.asarray(value).tolist() for name, value in given.items()}
+        self._options = {name: as_plain(value) for name, value in given.items()}
         self._options["autoreset"] = self._autoreset
         added = {
-            "id": id,
+            "id": entry.pinned_id,
             "autoreset": self._autoreset,
             "origin": entry.origin,
             "given_options": self._options,  # shared, as subclasses add their own
@@ -75,15 +106,12 @@ class EnvBase(Generic[Core]):
         self._action_space = spaces.action_space(self._spec)
 
     def _pickle_head(self) -> dict[str, Any]:
-        """Return what every pickle has. A user's env adds its file, for another process to load."""
-        head: dict[str, Any] = {"format": arguments.PICKLE_FORMAT, "options": self._options}
-        if self._origin:
-            head["file"] = self._id, str(self._origin.path), self._origin.flags
-        return head
+        """Return what every pickle has. Its id is that of `_spec`, which is pinned."""
+        return {"format": arguments.PICKLE_FORMAT, "options": self._options}
 
     @staticmethod
     def _read_pickle_head(state: Mapping[str, Any]) -> None:
-        """Check a pickle's format, and load its env if this process lacks it."""
+        """Check a pickle's format. Shoal 0.1.0's only name a user's file, which this loads."""
         arguments.check_pickle(state)
         env_id, path, flags = state.get("file", (None, None, None))
         if env_id and env_id not in _registry.ENTRIES:

@@ -170,7 +170,7 @@ class Pool(EnvBase[_core.Pool]):
         self._core.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        positional = self.id, self.num_envs, self.batch_size
+        positional = self._spec.id, self.num_envs, self.batch_size
         return self._pickle_head() | {"arguments": positional, "snapshot": self.snapshot()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -12,8 +12,10 @@ from gymnasium.envs.registration import EnvSpec
 
 from shoal import _core, _families
 from shoal._engine import arguments
+from shoal._engine.files import Pinned
 from shoal._engine.origin import Origin
 from shoal._families import absent
+from shoal._toolchain import cache
 
 USER_FAMILY = "user"
 
@@ -33,7 +35,19 @@ class Entry:
     # The option names that each preset takes.
     presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
     param_names: tuple[str, ...] = ()  # the options that may differ between envs
+    text_names: tuple[str, ...] = ()  # the options that take any text
     origin: Origin | None = None
+    library: tuple[Any, ...] = ()  # a loaded env's shared library: its path, and a description
+
+    @property
+    def pinned_id(self) -> str:
+        """The id in a form that `find` answers with this entry, even after it has been replaced."""
+        if not self.origin:
+            return self.id
+        pinned = LoadedId(self.id)
+        pinned.entry = self
+        pinned.digest = cache.digest(self.origin.digest, *(c for _, c in self.origin.contents))
+        return pinned
 
     @property
     def python_family(self) -> _families.Family:
@@ -60,6 +74,12 @@ class Entry:
                 _core.fail_unknown("option", name, known)
 
 
+class LoadedId(Pinned):
+    """The id of a user's env, with the code that it had. `_user_envs` pickles it."""
+
+    entry: Entry
+
+
 def read_listing(listing: _core.Listing) -> Entry:
     """Convert one item of the C catalog."""
     threshold = listing["reward_threshold"]
@@ -72,6 +92,7 @@ def read_listing(listing: _core.Listing) -> Entry:
         implied=listing["implied"],
         presets={name: tuple(options) for name, options in listing["presets"].items()},
         param_names=tuple(listing["param_names"]),
+        text_names=tuple(listing["text_names"]),
     )
 
 
@@ -127,6 +148,8 @@ def check_id(env_id: str, known: Collection[str]) -> None:
 
 def find(env_id: str) -> Entry:
     """Return an id's entry, or raise an error that says why there is none."""
+    if isinstance(env_id, LoadedId):
+        return env_id.entry
     check_id(env_id, ENTRIES)
     return ENTRIES[env_id]
 

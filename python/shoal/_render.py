@@ -17,13 +17,13 @@ def view_of(pool: Pool) -> PoolView:
 
 def metadata(pool: Pool) -> dict[str, Any]:
     """Return the render modes and the frame rate, under the keys of Gymnasium's `metadata`."""
-    fps = _registry.find(pool.id).python_family.render_fps(view_of(pool))
+    fps = _registry.find(describe(pool).id).python_family.render_fps(view_of(pool))
     return {"render_modes": ["rgb_array"], "render_fps": fps} if fps else {"render_modes": []}
 
 
 def make_renderer(pool: Pool) -> Renderer:
     """Return a renderer of a pool's envs, or raise ValueError if they cannot be drawn."""
-    family, view = _registry.find(pool.id).python_family, view_of(pool)
+    family, view = _registry.find(describe(pool).id).python_family, view_of(pool)
     if not family.render_fps(view):
         raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
     return family.make_renderer(view)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import copyreg
 import functools
 import os
+import platform
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shoal import _core, _forks, _registry
-from shoal._engine.origin import Origin
+from shoal._engine import files
+from shoal._engine.origin import Code, Origin
 from shoal._toolchain import build
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
 ID = re.compile(r"([\w-]+/)?[\w.-]+")
 # The parameters of `make`, `Pool` and `shoal.jax.make`, which would hide options of these names.
@@ -23,11 +26,20 @@ TAKEN_OPTIONS = (
 LOCK = _forks.Lock()
 
 
+def compile_env(source: Path, flags: Sequence[str]) -> build.Library:
+    tuning = ["-O3", "-fvisibility=hidden", *_core.isa_flags().split()]
+    return build.library(source, flags, tuning=tuning)
+
+
+def describe_library(path: Path) -> tuple[str | None, ...]:
+    """Return a library's digest and this machine's name and instruction set, which it suits."""
+    return files.digest_of(path), platform.node(), _core.isa_flags()
+
+
 @functools.cache
-def read_entry(library: build.Library, id: str | None, origin: Origin) -> _registry.Entry:
+def read_entry(library: Path, id: str | None, origin: Origin) -> _registry.Entry:
     """Load an env's shared library, and return its registry entry."""
-    code_hash = int(library.digest[:8], 16)
-    loaded = _core.load_env(os.fsencode(library.path), id, code_hash)
+    loaded = _core.load_env(os.fsencode(library), id, int(origin.digest[:8], 16))
     name, options = loaded["id"], loaded["option_names"]
     if not ID.fullmatch(name):
         raise ValueError(
@@ -44,8 +56,32 @@ def read_entry(library: build.Library, id: str | None, origin: Origin) -> _regis
         option_names=tuple(options),
         address=loaded["address"],
         param_names=tuple(loaded["param_names"]),
+        text_names=tuple(loaded["text_names"]),
         origin=origin,
+        library=(library, describe_library(library)),
     )
+
+
+def reduce_id(env_id: _registry.LoadedId) -> tuple[Any, ...]:
+    return reload_id, (str(env_id), env_id.entry.origin, *env_id.entry.library)
+
+
+def reload_id(id: str, origin: Origin, library: Path, described: object) -> str:
+    """Load a pickled env's own code. Stored pickles call this function by its name.
+
+    The id is registered only if it is free, so no env that this process has loaded is replaced.
+    """
+    if describe_library(library) != described:
+        code = origin.locate()
+        library = compile_env(code.source, code.arguments()).path
+    entry = read_entry(library, id, origin)
+    with LOCK.held():
+        if id not in _registry.ENTRIES:
+            _registry.register(entry)
+    return entry.pinned_id
+
+
+copyreg.pickle(_registry.LoadedId, reduce_id)
 
 
 def load_env(
@@ -68,10 +104,15 @@ def load_env(
     source, arguments = Path(path).absolute(), build.read_flags(flags)
     if source.suffix not in (".c", ".so"):
         raise ValueError(f"an env's file must end in .c or .so, which {source.name} does not")
-    tuning = ["-O3", "-fvisibility=hidden", *_core.isa_flags().split()]
-    library = build.library(source, arguments, tuning=tuning)
+    code = Code.of(source, arguments)
+    while True:  # until no file is edited during the build
+        contents = tuple(code.read().items())
+        library = compile_env(source, arguments)
+        origin = Origin(source, tuple(arguments), library.digest, code, contents)
+        if origin.is_in(code):
+            break
     try:
-        entry = read_entry(library, id, Origin(source, tuple(arguments), library.digest))
+        entry = read_entry(library.path, id, origin)
     except (OSError, ValueError) as error:
         kind = OSError if isinstance(error, OSError) else ValueError
         raise kind(f"{source}: {error}") from None

@@ -63,7 +63,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.metadata["autoreset_mode"] = arguments.AUTORESET_MODES[pool.autoreset]
         self._core = backend_of(pool)
         self._info = InfoMaker(outputs, self._texts)
-        self._report_seeds = _registry.find(pool.id).python_family.seed_reporter(description)
+        self._report_seeds = _registry.find(description.id).python_family.seed_reporter(description)
         has_info = pool.autoreset == "same_step" or any(field.is_info for field in outputs)
         self._converts_steps = has_info or self._texts is not None
 

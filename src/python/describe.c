@@ -95,10 +95,11 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
       "action", action, "actions", actions, "options", options, "reset_options", reset_options);
 }
 
-PyObject* shoal_py_option_names(const shoal_env* env, bool only_params) {
+PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind) {
   PyObject* names = PyList_New(0);
   for (size_t i = 0; names && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
-    if (only_params && !env->options[i].is_param) continue;
+    if (kind == SHOAL_PY_PARAMS && !env->options[i].is_param) continue;
+    if (kind == SHOAL_PY_TEXTS && !env->options[i].is_text) continue;
     shoal_py_append(&names, PyUnicode_InternFromString(env->options[i].name));
   }
   return names;
@@ -108,7 +109,8 @@ PyObject* shoal_py_option_names(const shoal_env* env, bool only_params) {
 static PyObject* describe_presets(const shoal_preset* presets) {
   PyObject* dict = PyDict_New();
   for (const shoal_preset* preset = presets; dict && preset && preset->name; preset++) {
-    shoal_py_set_item(&dict, preset->name, shoal_py_option_names(preset->env, false));
+    shoal_py_set_item(&dict, preset->name,
+                      shoal_py_option_names(preset->env, SHOAL_PY_ALL_OPTIONS));
   }
   return dict;
 }
@@ -130,15 +132,16 @@ static PyObject* describe_implied(const shoal_catalog_entry* entry) {
 static PyObject* describe_entry(const shoal_catalog_entry* entry) {
   const shoal_listing* listing = &entry->listing;
   const shoal_env* env = shoal_catalog_variant(entry, SHOAL_BASELINE);
-  PyObject* options = shoal_py_option_names(env, false);
-  PyObject* params = options ? shoal_py_option_names(env, true) : NULL;
-  PyObject* implied = params ? describe_implied(entry) : NULL;
+  PyObject* options = shoal_py_option_names(env, SHOAL_PY_ALL_OPTIONS);
+  PyObject* params = options ? shoal_py_option_names(env, SHOAL_PY_PARAMS) : NULL;
+  PyObject* texts = params ? shoal_py_option_names(env, SHOAL_PY_TEXTS) : NULL;
+  PyObject* implied = texts ? describe_implied(entry) : NULL;
   PyObject* presets = implied ? describe_presets(entry->presets) : NULL;
-  return Py_BuildValue("{ss ss si sd sN sN sN sN sO}", "id", listing->id, "family", listing->family,
-                       "max_episode_steps", listing->max_episode_steps, "reward_threshold",
-                       listing->reward_threshold, "option_names", options, "param_names", params,
-                       "implied", implied, "presets", presets, "is_portable",
-                       env->is_portable ? Py_True : Py_False);
+  return Py_BuildValue("{ss ss si sd sN sN sN sN sN sO}", "id", listing->id, "family",
+                       listing->family, "max_episode_steps", listing->max_episode_steps,
+                       "reward_threshold", listing->reward_threshold, "option_names", options,
+                       "param_names", params, "text_names", texts, "implied", implied, "presets",
+                       presets, "is_portable", env->is_portable ? Py_True : Py_False);
 }
 
 PyObject* shoal_py_describe_catalog(void) {

@@ -10,7 +10,10 @@
 
 PyObject* shoal_py_describe_batch(const shoal_batch* batch);
 PyObject* shoal_py_describe_catalog(void);
-PyObject* shoal_py_option_names(const shoal_env* env, bool only_params);
+
+// Returns the names of an env's options of one kind.
+typedef enum { SHOAL_PY_ALL_OPTIONS, SHOAL_PY_PARAMS, SHOAL_PY_TEXTS } shoal_py_option_kind;
+PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind);
 
 // Returns a list: the op's declaration, and its gradient's if it has one.
 PyObject* shoal_py_describe_op(const shoal_op* op);

@@ -184,21 +184,33 @@ bool shoal_py_read_options(PyObject* dict, shoal_py_options* options) {
   return true;
 }
 
+// Reads a dict of paths, as bytes, by the names of options that have been read.
+static bool read_paths(PyObject* dict, shoal_py_options* options) {
+  for (size_t i = 0; i < options->count; i++) {
+    PyObject* path = PyDict_GetItemString(dict, options->items[i].name);
+    if (!path) continue;
+    options->paths[i] = PyBytes_AsString(path);
+    if (!options->paths[i] || PyList_Append(options->owner, path) < 0) return false;
+  }
+  return true;
+}
+
 bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
                         shoal_py_options* options) {
   static char* names[] = {"",          "num_envs", "batch_size", "num_threads", "max_episode_steps",
-                          "autoreset", "options",  NULL};
+                          "autoreset", "options",  "paths",      "digest",      NULL};
   PyObject* env = NULL;
   PyObject* dict = NULL;
+  PyObject* paths = NULL;
   long long num_envs = 0;
   long long batch_size = 0;
   long long num_threads = 0;
   long long max_episode_steps = 0;
   int autoreset = 0;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$LLLLiO!", names, &env, &num_envs,
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$LLLLiO!O!s", names, &env, &num_envs,
                                    &batch_size, &num_threads, &max_episode_steps, &autoreset,
-                                   &PyDict_Type, &dict) ||
-      (dict && !shoal_py_read_options(dict, options))) {
+                                   &PyDict_Type, &dict, &PyDict_Type, &paths, &desc->digest_) ||
+      (dict && !shoal_py_read_options(dict, options)) || (paths && !read_paths(paths, options))) {
     return false;
   }
   desc->num_envs = num_envs;
@@ -208,6 +220,7 @@ bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc
   desc->autoreset = (shoal_autoreset)autoreset;
   desc->options = options->items;
   desc->num_options = options->count;
+  desc->paths_ = options->paths;
   if (PyUnicode_Check(env)) {
     desc->id = PyUnicode_AsUTF8AndSize(env, NULL);
   } else {

@@ -31,6 +31,7 @@ bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes);
 // Options whose names and lists point into `owner`. Zero it first, and release `owner` always.
 typedef struct shoal_py_options {
   shoal_option items[SHOAL_MAX_FIELDS];
+  const char* paths[SHOAL_MAX_FIELDS];
   size_t count;
   PyObject* owner;
 } shoal_py_options;

@@ -49,12 +49,13 @@ PyObject* shoal_py_load_env(PyObject* Py_UNUSED(module), PyObject* arguments) {
   loaded->env = *env;
   loaded->env.name = memcpy(loaded->id, id, strlen(id) + 1);
   loaded->env.code_hash_ = code_hash;
-  PyObject* options = shoal_py_option_names(env, false);
-  PyObject* params = options ? shoal_py_option_names(env, true) : NULL;
-  PyObject* address = params ? PyLong_FromVoidPtr(loaded) : NULL;
-  return Py_BuildValue("{sN ss si sd sN sN}", "address", address, "id", id, "max_episode_steps",
+  PyObject* options = shoal_py_option_names(env, SHOAL_PY_ALL_OPTIONS);
+  PyObject* params = options ? shoal_py_option_names(env, SHOAL_PY_PARAMS) : NULL;
+  PyObject* texts = params ? shoal_py_option_names(env, SHOAL_PY_TEXTS) : NULL;
+  PyObject* address = texts ? PyLong_FromVoidPtr(loaded) : NULL;
+  return Py_BuildValue("{sN ss si sd sN sN sN}", "address", address, "id", id, "max_episode_steps",
                        env->max_episode_steps, "reward_threshold", env->reward_threshold,
-                       "option_names", options, "param_names", params);
+                       "option_names", options, "param_names", params, "text_names", texts);
 }
 
 PyObject* shoal_py_isa_flags(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {

@@ -24,6 +24,11 @@ static PyObject* pure_describe(pure_object* self, PyObject* Py_UNUSED(nothing)) 
 }
 
 static PyObject* pure_env_key(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+  size_t size = shoal_env_key_size_without_digest(self->env_key);
+  return PyUnicode_FromStringAndSize(self->env_key, (Py_ssize_t)size);
+}
+
+static PyObject* pure_env_key_with_digest(pure_object* self, PyObject* Py_UNUSED(nothing)) {
   return PyUnicode_FromString(self->env_key);
 }
 
@@ -110,6 +115,7 @@ PyType_Spec* shoal_py_pure_type(void) {
   static PyMethodDef methods[] = {
       {"describe", (PyCFunction)pure_describe, METH_NOARGS},
       {"env_key", (PyCFunction)pure_env_key, METH_NOARGS},
+      {"env_key_with_digest", (PyCFunction)pure_env_key_with_digest, METH_NOARGS},
       {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
       {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
       {"restore", (PyCFunction)pure_restore, METH_VARARGS},

@@ -9,7 +9,7 @@
 #include "engine/model/options.h"
 #include "envs/catalog.h"
 
-enum { KEY_BYTES = 4096, NUM_BUCKETS = 256 };
+enum { KEY_BYTES = 4096, DIGEST_DIGITS = 32, NUM_BUCKETS = 256 };
 
 // The items that follow the env's name, and come before its options.
 enum { LAYOUT, MODEL, AUTORESET, LIMIT, THREADS, NUM_FIXED };
@@ -72,8 +72,7 @@ static bool is_implied(const char* id, const char* name) {
   return false;
 }
 
-// Writes a batch's key. Text options are left out, as they name files or are covered by the model's
-// hash.
+// Writes a batch's key. Text options are left out, as the digest covers them.
 static void write_key(const shoal_batch* batch, const shoal_pool_desc* desc, char* env_key) {
   const shoal_pool_spec* spec = &batch->spec;
   append(env_key, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
@@ -91,6 +90,7 @@ static void write_key(const shoal_batch* batch, const shoal_pool_desc* desc, cha
       if (option->is_pair) append(env_key, ",%.17g", option->second);
     }
   }
+  if (desc->digest_ && *desc->digest_) append(env_key, "#%s", desc->digest_);
 }
 
 //------------------------------------------- reading ---------------------------------------------
@@ -129,9 +129,18 @@ static void leave_plain_locale(locale_t before) {
   if (plain != before) freelocale(plain);
 }
 
+size_t shoal_env_key_size_without_digest(const char* env_key) {
+  const char* last_item = strrchr(env_key, ';');
+  const char* mark = last_item ? strrchr(last_item, '#') : NULL;
+  return mark && strlen(mark) == 1 + DIGEST_DIGITS ? (size_t)(mark - env_key) : strlen(env_key);
+}
+
+// Returns a key's bucket, which does not depend on its digest.
 static _Atomic(entry*)* bucket_of(shoal_bytes env_key) {
   size_t hash = 0;
-  for (size_t i = 0; i < env_key.size; i++) hash += env_key.data[i] * (2 * i + 1);
+  for (size_t i = 0; i < env_key.size && env_key.data[i] != '#'; i++) {
+    hash += env_key.data[i] * (2 * i + 1);
+  }
   return &buckets[hash % NUM_BUCKETS];
 }
 
@@ -144,6 +153,24 @@ static entry* look_up(shoal_bytes env_key) {
   return found;
 }
 
+// Finds the env of a key that lacks its digest, or NULL. Fails if several models fit it.
+static shoal_status look_up_without_digest(shoal_bytes env_key, entry** found, shoal_error* error) {
+  for (entry* each = atomic_load(bucket_of(env_key)); each; each = each->next) {
+    if (shoal_env_key_size_without_digest(each->env_key) != env_key.size ||
+        memcmp(each->env_key, env_key.data, env_key.size) != 0) {
+      continue;
+    }
+    if (*found && strcmp((*found)->env_key, each->env_key) != 0) {
+      return shoal_fail(error, SHOAL_BAD_STATE,
+                        "this program is from Shoal 0.1.0, and cannot tell apart the models of "
+                        "%.100s that this process has made; make only its own, or trace it again",
+                        each->pure->batch.name);
+    }
+    *found = each;
+  }
+  return SHOAL_OK;
+}
+
 shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, const char** env_key,
                                shoal_error* error) {
   shoal_pure* opened = NULL;
@@ -153,6 +180,11 @@ shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, c
   locale_t locale = enter_plain_locale();
   write_key(&opened->batch, desc, text);
   leave_plain_locale(locale);
+  if (strlen(text) == KEY_BYTES - 1) {
+    shoal_pure_close(opened);
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "a pure env's options, with their names, must fit in %d bytes", KEY_BYTES);
+  }
 
   // two threads may both add one key, and either entry then serves
   shoal_bytes key = {(const uint8_t*)text, strlen(text)};
@@ -214,6 +246,7 @@ static shoal_status open_unknown(shoal_bytes env_key, shoal_error* error) {
 
 shoal_status shoal_env_key_find(shoal_bytes env_key, shoal_pure** pure, shoal_error* error) {
   entry* found = look_up(env_key);
+  if (!found && look_up_without_digest(env_key, &found, error)) return SHOAL_BAD_STATE;
   if (!found) {
     // the error stands only if that did not add this very key
     shoal_status status = open_unknown(env_key, error);

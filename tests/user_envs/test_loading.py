@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tarfile
@@ -13,7 +14,8 @@ import pytest
 
 import shoal
 from shoal._env_base import describe
-from shoal._toolchain import build
+from shoal._toolchain import build, images
+from shoal.jax import _resident
 from support import ROOT, assert_same, draw_actions, run_python, stack, started
 from user_envs.sources import DRIFT, STARTER, write
 
@@ -103,12 +105,17 @@ def test_an_edit_to_the_file_or_its_header_replaces_the_env(tmp_path):
     assert old.step([0])[1] == 2
 
 
-def test_a_gpu_never_gets_other_code_than_was_loaded(tmp_path, for_a_card):
-    path = write(tmp_path / "env.c", STARTER)
-    env = shoal.jax.make(shoal.load_env(path))
-    write(path, STARTER, PRIZE, "5")
-    with pytest.raises(RuntimeError, match="has changed since it was loaded"):
-        env.reset(seed=0)
+def test_a_gpu_never_gets_other_code_than_was_loaded(tmp_path, for_a_card, monkeypatch):
+    header = write(tmp_path / "more/prize.h", "#define PRIZE 1234.5")
+    path = write(tmp_path / "env.c", '#include "prize.h"\n' + STARTER, PRIZE, "PRIZE")
+    monkeypatch.chdir(tmp_path)
+    env = shoal.jax.make(shoal.load_env("env.c", flags=["-Imore"]))
+    path.unlink()
+    header.unlink()
+    monkeypatch.chdir(tmp_path.parent)
+    kernel = _resident.compiled(env._kernel_source, "step", False, (80,))
+    _, ptx = images.unpack(kernel["_images"])
+    assert re.search(rb"0f449A5000|1150963712", ptx.code)  # the bits of 1234.5
     write(path, STARTER, PRIZE, "5; float* implicit = (void*)self; *implicit = 0")
     with pytest.raises(shoal.CompileError, match=r"env\.c\(3\d\): error"):
         shoal.jax.make(shoal.load_env(path)).reset(seed=0)
@@ -140,8 +147,7 @@ def test_a_pickle_loads_its_env_in_another_process(tmp_path):
     assert run_python(code, data.hex()) == "[6.]\n"
     path.unlink()
     del shoal._registry.ENTRIES["Mine-v3"]
-    with pytest.raises(FileNotFoundError, match=r"first load Mine-v3 with shoal\.load_env"):
-        pickle.loads(data)
+    assert pickle.loads(data).step([0])[1] == first_reward("Mine-v3") == 6
 
 
 def test_a_prebuilt_library_needs_no_compiler(tmp_path, monkeypatch):

@@ -7,11 +7,13 @@ Families are found by name, so no list has them all, and none imports another.
 """
 
 import functools
+import os
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from shoal import _extras
+from shoal._engine import files
 from shoal._engine.description import Description
 from shoal._engine.rendering import PoolView, Renderer
 
@@ -22,7 +24,7 @@ SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
 
 
 class Family:
-    """The behaviour that a family may override. Users' own envs get these defaults."""
+    """The behaviour that a family may override."""
 
     # Options that only the family's Python code reads, and that the engine is not given.
     python_options: tuple[str, ...] = ()
@@ -35,6 +37,13 @@ class Family:
         `ids` has the family's own ids, each with its implied options.
         """
         return None
+
+    def pin_text(self, name: str, text: str, is_path: bool) -> str:
+        """Return a text option as a `files.Pinned` if it names a file, and otherwise as it is.
+
+        `is_path` says that the user gave a `PathLike`.
+        """
+        return text
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Return the options to open an env with, in forms that the engine takes."""
@@ -53,8 +62,16 @@ class Family:
         return None
 
 
+class UserFamily(Family):
+    """Users' own envs, which may read a file that any text option names."""
+
+    def pin_text(self, name: str, text: str, is_path: bool) -> str:
+        # A bare word may match a file by chance, so a copy's path must never stand in for it.
+        return files.pin(text, keeps_content=is_path or "." in text or os.sep in text)
+
+
 @functools.cache
 def find(name: str) -> Family:
-    """Return the family with this name, or the defaults if it has no package."""
+    """Return the family with this name. Only users' envs have no package."""
     package = _extras.import_if_present(f"{__name__}.{name}")
-    return package.FAMILY if package else Family()
+    return package.FAMILY if package else UserFamily()

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from shoal import _extras
+from shoal._engine.files import Pinned
 
 OLDEST = 3, 3
 MOST_WORDS = 2**20  # bounds the search of a struct, which ends sooner, at the member sought
@@ -30,15 +31,15 @@ SYMBOLS = [
 ]
 
 
-class Description(str):
+class Description(Pinned):
     """The text that the engine parses. It has the model's address, so it keeps the model alive."""
 
     model: Any
-    identity: int  # a hash of the whole compiled model
 
     def as_options(self) -> dict[str, Any]:
         """Return the options with which the engine opens this model."""
-        return {"_description": self, "_identity": self.identity}
+        # the env keys of exported programs have these first 48 bits of the digest
+        return {"_description": self, "_identity": int(self.digest[:12], 16)}
 
 
 def model_in(options: Mapping[str, Any]) -> Any:
@@ -166,5 +167,5 @@ def describe(model: Any) -> Description:
     description.model = model
     saved = np.zeros(mujoco.mj_sizeModel(model), np.uint8)
     mujoco.mj_saveModel(model, None, saved)
-    description.identity = int.from_bytes(hashlib.sha256(saved.data).digest()[:6])
+    description.digest = hashlib.sha256(saved.data).hexdigest()
     return description

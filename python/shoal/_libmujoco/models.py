@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import functools
+import pickle
 import warnings
+import zlib
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 
 from shoal import _extras, _forks
+from shoal._engine import files
 from shoal._libmujoco.binding import Description, describe, load_mujoco
 
 ASSETS = Path(gymnasium.__file__).parent / "envs/mujoco/assets"
@@ -42,13 +45,58 @@ def from_file(path: Path) -> Description:
 from_assets = functools.cache(from_file)
 
 
+class ModelFile(files.Pinned):
+    """A user's `xml_file` with its compiled model, which has every include, mesh and texture."""
+
+    path: Path  # absolute
+    description: Description
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # pickled apart, as only this version of MuJoCo may open it
+        compiled = load_mujoco().__version__, zlib.compress(pickle.dumps(self.description.model), 1)
+        return reload_model, (str(self), str(self.path), self.digest, *compiled)
+
+
+def make_model_file(name: str, path: Path, digest: str, description: Description) -> ModelFile:
+    file = ModelFile(name)
+    file.path, file.digest, file.description = path, digest, description
+    return file
+
+
+def reload_model(name: str, path: str, digest: str, version: str, compiled: bytes) -> ModelFile:
+    """Open a pickled `ModelFile`. Stored pickles call this function by its name."""
+    if version == load_mujoco().__version__:
+        with LOCK.held():
+            description = describe(pickle.loads(zlib.decompress(compiled)))
+        return make_model_file(name, Path(path), digest, description)
+
+    problem = f"this pickle's model was compiled by MuJoCo {version}, so {path} is read again"
+    if files.digest_of(path) != digest:
+        raise ValueError(f"{problem}, but it has changed or is gone")
+    warnings.warn(f"{problem}, with its includes and assets as they are now", stacklevel=2)
+    return make_model_file(name, Path(path), digest, from_file(Path(path)))
+
+
+def pin(xml_file: str, is_path: bool) -> str:
+    """Compile a user's `xml_file`, or return as it is the name of one of Gymnasium's.
+
+    As in Gymnasium, a string that starts with none of . / ~ is sought among its files first.
+    """
+    is_users = is_path and Path(xml_file).is_file()
+    if not is_users and not xml_file.startswith((".", "/", "~")) and (ASSETS / xml_file).is_file():
+        return xml_file
+    path = Path(xml_file) if is_users else Path(xml_file).expanduser()
+    digest = files.digest_of(path) or ""
+    return make_model_file(xml_file, path.absolute(), digest, from_file(path))
+
+
 def of_gymnasium(xml_file: Any) -> Description:
-    """Load an `xml_file`. One that starts with none of . / ~ is sought among Gymnasium's first."""
+    """Return the model of what `pin` returned, or of one of Gymnasium's files."""
     if not isinstance(xml_file, str):
         raise TypeError(f"option xml_file must be a path, not {xml_file!r}")
-    if not xml_file.startswith((".", "/", "~")) and (ASSETS / xml_file).is_file():
-        return from_assets(ASSETS / xml_file)
-    return from_file(Path(xml_file).expanduser())
+    if isinstance(xml_file, ModelFile):
+        return xml_file.description
+    return from_assets(ASSETS / xml_file)
 
 
 @functools.lru_cache(maxsize=4)  # a model with its textures takes 12 MB or more

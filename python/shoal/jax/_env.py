@@ -69,7 +69,7 @@ class Env(EnvBase[_core.Pure]):
         if "num_envs" in options:
             raise ValueError("a pure env has no num_envs; give reset a key for each env")
         self._open(_core.Pure, id, {}, num_threads, autoreset, max_episode_steps, options)
-        self._env_key = self._core.env_key()
+        self._env_key = self._core.env_key_with_digest()
         self._kernel_source = _resident.source(self._core, id, self._origin, resident)
         self._resident = resident
         if resident is not None:
@@ -202,7 +202,7 @@ class Env(EnvBase[_core.Pure]):
         return hash(self._identity())
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._pickle_head() | {"id": self.id}
+        return self._pickle_head() | {"id": self._spec.id}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)

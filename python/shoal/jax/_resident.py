@@ -32,8 +32,7 @@ def source(
 
 def read_users_file(origin: Origin) -> bytes:
     """Return a user's source, after a #line directive that puts its name in error messages."""
-    code = origin.path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-    origin.check_unchanged("the GPU would not play what the CPU does")
+    code = dict(origin.contents)[origin.code.source].removeprefix(b"\xef\xbb\xbf")
     name = json.dumps(origin.path.name, ensure_ascii=False).encode(errors="replace")
     return b"#line 1 %s\n%s\n\n" % (name, code)
 
@@ -46,8 +45,9 @@ def compiled(
     flags = [*nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
     path, own = build.SOURCES / "env.cu", b""
     if origin := text.origin:
-        flags += build.preprocessor_flags(origin.flags)
-        path, own = origin.path, read_users_file(origin)
+        code = origin.locate()
+        flags += build.preprocessor_flags(code.arguments())
+        path, own = code.source, read_users_file(origin)
     whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.generated
     return images.attributes(nvrtc.build_images(whole, path, flags, archs))
 

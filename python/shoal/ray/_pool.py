@@ -13,23 +13,27 @@ import ray
 
 from shoal import _core, _pool, _registry, _vector_env
 from shoal._engine import arguments
-from shoal.ray import _source_bundle, _start
+from shoal.ray import _placement, _start
+from shoal.ray._config import PoolConfig, per_env_params
 from shoal.ray._shard import Shard
 from shoal.ray._sharded_pool import ShardedPool
-from shoal.ray._worker import PoolConfig
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from gymnasium.vector import AutoresetMode
 
     from shoal._engine.arguments import Autoreset
     from shoal._xla.handle import Interface
 
 
-def slice_options(options: Mapping[str, Any], params: set[str], envs: slice) -> dict[str, Any]:
-    """Return the options for a range of envs, slicing each param that has a value per env."""
-    return {k: v[envs] if k in params and np.ndim(v) else v for k, v in options.items()}
+def read_params(env_id: str, num_envs: int, options: dict[str, Any]) -> dict[str, list[float]]:
+    """Check the options that have a value for each env, and return them as lists."""
+    params = per_env_params(env_id, options)
+    for name, values in params.items():
+        if np.ndim(values) != 1 or np.asarray(values).dtype.kind in "cSU":
+            raise TypeError(f"option {name} cannot be {values!r:.100}")
+        if len(values) != num_envs:
+            raise ValueError(f"option {name} has {len(values)} values for {num_envs} envs")
+    return {name: np.asarray(values, float).tolist() for name, values in params.items()}
 
 
 class Pool(_pool.Pool):
@@ -68,19 +72,12 @@ class Pool(_pool.Pool):
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
         _registry.find(id).check_option_names(options, ("num_workers", "timeout"))
 
-        # Open one local env, which checks the options and describes the envs on the workers.
-        params = set(_registry.find(id).param_names)
-        for name in (name for name in params & set(options) if np.ndim(options[name])):
-            if len(options[name]) != num_envs:
-                raise ValueError(
-                    f"option {name} has {len(options[name])} values for {num_envs} envs"
-                )
+        # Open one env here, which checks the options and describes the envs on the workers.
+        params = read_params(id, num_envs, options)
+        sample = PoolConfig(id, num_envs, options | params).select([0])
         common: dict[str, Any] = {"autoreset": autoreset, "max_episode_steps": max_episode_steps}
-        super().__init__(id, **common, **slice_options(options, params, slice(1)))
-        self._options |= {
-            name: np.asarray(v).tolist() for name, v in options.items() if name in params
-        }
-        self._options["num_threads"] = threads
+        super().__init__(id, sample.num_envs, **common, **sample.options)
+        self._options |= params | {"num_threads": threads}
         self._timeout: float = timeout
         self._sample = self._core
         validator = _core.Pool(self._sample.validator(), num_envs=num_envs, num_threads=1)
@@ -92,21 +89,14 @@ class Pool(_pool.Pool):
         # Start the workers, and put them in the place of the local pool.
         if not ray.is_initialized():
             _start.start()
-        bundle = self._origin and _source_bundle.pack(self._origin)
+        config = PoolConfig(self._spec.id, num_envs, self._options)
         ends = [num_envs * index // num_workers for index in range(num_workers + 1)]
+        placements = _placement.choose(num_workers, threads)
         shards = [
-            Shard(
-                PoolConfig(
-                    id, bundle, end - first, slice_options(self._options, params, slice(first, end))
-                ),
-                first,
-                timeout,
-            )
-            for first, end in itertools.pairwise(ends)
+            Shard(config, range(*bounds), own, timeout)
+            for bounds, own in zip(itertools.pairwise(ends), placements, strict=True)
         ]
-        self._sharded: ShardedPool = ShardedPool(
-            shards, self._sample, validator, PoolConfig(id, None, num_envs, self._options)
-        )
+        self._sharded: ShardedPool = ShardedPool(shards, self._sample, validator, config)
         self._core = self._sharded
 
     @property
@@ -117,7 +107,7 @@ class Pool(_pool.Pool):
         raise RuntimeError("envs on Ray cannot be stepped inside jax.jit; use shoal.make for that")
 
     def __getstate__(self) -> dict[str, Any]:
-        positional = self.id, self.num_envs, self.num_workers
+        positional = self._spec.id, self.num_envs, self.num_workers
         return super().__getstate__() | {"arguments": positional, "timeout": self._timeout}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -40,9 +40,9 @@ class Router:
 
     def __init__(self, shards: Sequence[Shard]) -> None:
         self.shards = shards
-        self.owner = np.repeat(np.arange(len(shards)), [shard.config.num_envs for shard in shards])
+        self.owner = np.repeat(np.arange(len(shards)), [len(shard.envs) for shard in shards])
         all_ids = np.arange(len(self.owner), dtype=np.int32)
-        precomputed = [all_ids, *np.split(all_ids, [shard.first for shard in shards[1:]])]
+        precomputed = [all_ids, *np.split(all_ids, [shard.envs.start for shard in shards[1:]])]
         self.precomputed = {ids.tobytes(): self.compute_partition(ids) for ids in precomputed}
 
     def partition(self, ids: NDArray[np.int32]) -> Partition:
@@ -53,7 +53,7 @@ class Router:
         # A call with no envs goes to the first shard, which gives the empty results their shapes.
         for index in np.unique(owners).tolist() or [0]:
             shard, rows = self.shards[index], np.flatnonzero(owners == index)
-            parts[shard] = ShardRows(rows, ids[rows], ids[rows] - shard.first, start)
+            parts[shard] = ShardRows(rows, ids[rows], ids[rows] - shard.envs.start, start)
             start += len(rows)
         positions = np.concatenate([part.rows for part in parts.values()])
         return Partition(

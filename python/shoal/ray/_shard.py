@@ -12,13 +12,17 @@ import ray
 from ray import exceptions
 
 from shoal.ray import _channel
-from shoal.ray._worker import Call, PoolConfig, Reply, Worker
+from shoal.ray._worker import Call, Reply, Worker
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from shoal.ray._config import PoolConfig
+    from shoal.ray._placement import Placement
+
 CHECKPOINT_INTERVAL = 1024  # in calls; a snapshot costs as much as ten steps of Atari
 MAX_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
+PLACEMENT_SECONDS = 10  # the most that a worker may take to start, if it has another place to try
 # The kinds of socket to try, in order. A Unix socket connects only to a worker on this machine, and
 # comes with a shared buffer, which needs memfd.
 TRANSPORTS = ("unix", "tcp") if hasattr(os, "memfd_create") else ("tcp",)
@@ -53,8 +57,11 @@ class Shard:
     first call goes through Ray. Later calls use a channel, if one could be opened.
     """
 
-    def __init__(self, config: PoolConfig, first: int, timeout: float) -> None:
-        self.config, self.first, self.timeout = config, first, timeout
+    def __init__(
+        self, whole: PoolConfig, envs: range, placements: list[Placement], timeout: float
+    ) -> None:
+        self.config, self.envs = whole.select(envs), envs
+        self.placements, self.timeout = placements, timeout
         self.checkpoint: bytes | None = None
         self.calls: list[Call] = []  # the log since the checkpoint, including any pending call
         self.next_checkpoint: bytes | None = None  # the state after the last logged call
@@ -63,7 +70,7 @@ class Shard:
         self.start_actor()
 
     def __str__(self) -> str:
-        return f"the worker of envs {self.first} to {self.first + self.config.num_envs - 1}"
+        return f"the worker of envs {self.envs[0]} to {self.envs[-1]}"
 
     @property
     def last_method(self) -> str:
@@ -73,9 +80,10 @@ class Shard:
 
     def start_actor(self) -> None:
         """Ask Ray for an actor that opens the envs from the checkpoint, and do not wait for it."""
-        self.deadline = time.monotonic() + self.timeout
-        cpus = self.config.options["num_threads"]
-        self.actor = Actor.options(num_cpus=cpus, scheduling_strategy="SPREAD").remote()
+        placement, *others = self.placements
+        seconds = min(self.timeout, PLACEMENT_SECONDS) if others else self.timeout
+        self.deadline = time.monotonic() + seconds
+        self.actor = Actor.options(**placement).remote()
         self.opening = self.actor.open.remote(self.config, self.checkpoint)
         self.channel, self.should_connect = None, channels_enabled()
 
@@ -85,10 +93,15 @@ class Shard:
                 self.opening, timeout=max(0, self.deadline - time.monotonic())
             )
         except exceptions.GetTimeoutError:
-            raise RuntimeError(
-                f"{self} did not start within the timeout of {self.timeout:g} s; it needs "
-                f"{self.config.options['num_threads']} of the cluster's CPUs, on one node"
-            ) from None
+            if len(self.placements) == 1:
+                cpus = self.placements[0]["num_cpus"]
+                raise RuntimeError(
+                    f"{self} did not start within the timeout of {self.timeout:g} s"
+                    + (f"; it needs {cpus} of the cluster's CPUs, on one node" if cpus else "")
+                ) from None
+            del self.placements[0]
+            self.rebuild()
+            self.wait_until_open()
 
     def connect(self, transport: str) -> None:
         """Try to open a channel to the worker. On failure, `channel` is left as None."""

@@ -16,14 +16,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shoal import _registry
 from shoal._engine.description import PHASE
-from shoal._pool import Pool, backend_of
+from shoal._pool import backend_of
 from shoal.ray import _channel
 from shoal.ray._assembler import ResultAssembler
 from shoal.ray._router import Router
 from shoal.ray._shard import first_ready
-from shoal.ray._worker import STEP_METHODS
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
@@ -31,9 +29,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from shoal import _core
+    from shoal.ray._config import PoolConfig
     from shoal.ray._router import Partition, ShardRows
     from shoal.ray._shard import Shard
-    from shoal.ray._worker import Call, PoolConfig
+    from shoal.ray._worker import Call
 
 
 RUNNING, ENDED, UNSTARTED = range(3)  # the values of the phase column
@@ -51,7 +50,7 @@ def refuse_out(out: object) -> None:
 class ShardedPool:
     """A stand-in for `_core.Pool` that runs its calls on the shards.
 
-    `sample` is a local pool of one real env, `validator` has a validator for every env, and
+    `sample` is a local pool of the real env, `validator` has a validator for every env, and
     `config` describes the whole pool.
     """
 
@@ -63,12 +62,13 @@ class ShardedPool:
         self.lock = threading.RLock()
         self.pid = os.getpid()
         self.router = Router(shards)
-        # The validator cannot know when an episode ends, so with autoreset disabled `is_finished`
-        # tracks the envs that need a reset.
+        # The validator cannot know when an episode ends, so with autoreset disabled the workers
+        # report which envs need a reset.
         self.is_autoreset_disabled = config.options["autoreset"] == "disabled"
         self.is_finished = np.zeros(config.num_envs, bool)
         self.pending: dict[Shard, NDArray[np.int32]] = {}  # env ids of unfinished calls
         self.in_flight: list[Shard] = []  # the pending shards whose results are for recv
+        self.warnings: list[str] = []  # from the workers, and not yet issued
         self.closed_reason = ""  # empty while the pool is open
         self.unstarted_snapshot = validator.snapshot([0])
 
@@ -92,7 +92,10 @@ class ShardedPool:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """Hold the lock for one call, having checked that the pool is usable."""
+        """Hold the lock for one call, having checked that the pool is usable.
+
+        The workers' warnings come last, as a filter may turn one into an exception.
+        """
         if os.getpid() != self.pid:
             raise RuntimeError("envs on Ray cannot be used in a forked process; make them there")
         with self.lock:
@@ -102,6 +105,9 @@ class ShardedPool:
             for shard in [shard for shard in self.pending if shard not in self.in_flight]:
                 self.finish(shard)
             yield
+            due, self.warnings = self.warnings, []
+        for text in due:  # the level is that of whoever called the Pool or the VectorEnv
+            warnings.warn(text, RuntimeWarning, stacklevel=5)
 
     def check_idle(self, shards: Iterable[Shard]) -> None:
         for shard in filter(self.pending.__contains__, shards):
@@ -117,20 +123,26 @@ class ShardedPool:
         return partition
 
     def finish(self, shard: Shard, allocate: _channel.Allocator = _channel.allocate_new) -> Any:
-        """Wait for a shard's pending call, reissue its warnings, and return its result."""
+        """Wait for a shard's pending call, note its warnings, and return its result."""
         with self.closing_on_failure():
-            result, worker_warnings, _ = shard.finish(allocate)
+            result, worker_warnings, phases, _ = shard.finish(allocate)
+        if phases:
+            first, end = shard.envs.start, shard.envs.stop
+            self.is_finished[first:end] = np.frombuffer(phases, np.uint8, end - first) == ENDED
+        if shard in self.in_flight:
+            self.in_flight.remove(shard)
         ids = self.pending.pop(shard)
-        if shard.last_method in STEP_METHODS and self.is_autoreset_disabled:
-            _, _, terminated, truncated, _ = result
-            self.is_finished[ids] = terminated | truncated
         if isinstance(result, tuple):
             *_, info = result
             if "env_id" in info:
                 info["env_id"] = ids  # the worker counts from its own first env
-        for text in worker_warnings:
-            warnings.warn(f"in {shard}, counting from 0: {text}", RuntimeWarning, stacklevel=2)
+        self.warnings += (f"in {shard}, counting from 0: {text}" for text in worker_warnings)
         return result
+
+    def leave_for_recv(self, partition: Partition) -> None:
+        """Mark the shards of a call as in flight. A call with no envs leaves nothing to receive."""
+        if partition.num_rows:
+            self.in_flight += partition.parts
 
     def gather(self, partition: Partition) -> Any:
         """Wait for all the shards of a call, and join their results in the caller's order."""
@@ -160,7 +172,7 @@ class ShardedPool:
         self.validator.reset(seed, options, env_id, mask)
         # Resetting the whole pool discards the results in flight.
         while env_id is None and mask is None and self.in_flight:
-            self.finish(self.in_flight.pop())
+            self.finish(self.in_flight[-1])
 
         def call(part: ShardRows) -> Call:
             if isinstance(seed, tuple):
@@ -171,7 +183,6 @@ class ShardedPool:
             own_options = {name: np.asarray(value).tolist() for name, value in options.items()}
             return method, (seeds, own_options, part.local_ids, own_mask)
 
-        self.is_finished[ids if mask is None else ids[np.asarray(mask)]] = False
         return self.begin(ids, call)
 
     def begin_step(self, method: str, actions: Any, env_id: Any) -> Partition:
@@ -181,6 +192,7 @@ class ShardedPool:
             cast = cast.astype(np.float32)
         ids = info["env_id"]
         for env in ids[self.is_finished[ids]][:1] if self.is_autoreset_disabled else ():
+            self.check_idle(self.router.partition(ids).parts)  # a reset may be in flight
             raise RuntimeError(
                 f"env {env} has finished its episode and autoreset is disabled; reset it first"
             )
@@ -196,7 +208,7 @@ class ShardedPool:
 
     def async_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any) -> None:
         with self.locked():
-            self.in_flight += self.begin_reset("reset", seed, options, env_id, mask).parts
+            self.leave_for_recv(self.begin_reset("reset", seed, options, env_id, mask))
 
     def step(self, actions: Any, env_id: Any, out: object) -> Any:
         refuse_out(out)
@@ -209,7 +221,7 @@ class ShardedPool:
 
     def send(self, actions: Any, env_id: Any) -> None:
         with self.locked():
-            self.in_flight += self.begin_step("step", actions, env_id).parts
+            self.leave_for_recv(self.begin_step("step", actions, env_id))
 
     def recv(self, count: int, out: object) -> Any:
         refuse_out(out)
@@ -221,7 +233,6 @@ class ShardedPool:
             shard = first_ready(self.in_flight)
             is_reset = shard.last_method == "reset"
             result = self.gather(self.router.partition(self.pending[shard]))
-            self.in_flight.remove(shard)
         return self.as_step(*result) if is_reset else result
 
     def as_step(self, obs: Any, info: dict[str, Any]) -> Any:
@@ -237,14 +248,8 @@ class ShardedPool:
     # ------------------------------------------- state --------------------------------------------
 
     def local_pool(self, ids: NDArray[np.int32]) -> _core.Pool:
-        """Return a pool in this process with a row for each of `ids`, to hold their state.
-
-        The pool never resets an env, so it does not need the per-env params.
-        """
-        params = _registry.find(self.config.id).param_names
-        options = {k: v for k, v in self.config.options.items() if k not in params}
-        options["autoreset"] = "disabled"
-        return backend_of(Pool(self.config.id, max(1, len(ids)), **options))
+        """Return a pool in this process whose first envs are `ids`, to hold their state."""
+        return backend_of(self.config.select(ids.tolist()).make(autoreset="disabled"))
 
     def fetch(self, env_id: Any) -> tuple[_core.Pool, NDArray[np.intp]]:
         """Copy envs' state from the workers into a local pool, and return it with its rows."""
@@ -281,7 +286,6 @@ class ShardedPool:
             phases = read_phases(pool, np.arange(len(ids)))
             self.validator.restore(self.unstarted_snapshot, ids[phases == UNSTARTED])
             self.validator.reset(None, {}, ids[phases != UNSTARTED], None)
-            self.is_finished[ids] = (phases == ENDED) & self.is_autoreset_disabled
             return self.gather(partition)
 
     def close(self, reason: str = "the pool is closed") -> None:

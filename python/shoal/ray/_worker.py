@@ -4,37 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import ray
 from gymnasium.spaces import Box
 
-from shoal._pool import Pool, backend_of, take_packed_actions
-from shoal.ray import _channel, _source_bundle
+from shoal._engine.description import PHASE
+from shoal._pool import backend_of, take_packed_actions
+from shoal.ray import _channel
 
 if TYPE_CHECKING:
+    from shoal.ray._config import PoolConfig
     from shoal.ray._shared_buffer import SharedBuffer
 
 Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its arguments
-# A call's result, its warnings, and a snapshot if one was asked for. This is a plain tuple because
-# a class is slow to pickle.
-Reply: TypeAlias = tuple[Any, list[str], bytes | None]
+# A call's result, its warnings, every env's phase if autoreset is disabled, and a snapshot if one
+# was asked for. This is a plain tuple because a class is slow to pickle.
+Reply: TypeAlias = tuple[Any, list[str], bytes | None, bytes | None]
 
 STEP_METHODS = ("step", "gymnasium_step")
-
-
-class PoolConfig(NamedTuple):
-    """The arguments from which any process can make a pool."""
-
-    id: str
-    bundle: _source_bundle.SourceBundle | None  # for an env that is not built in
-    num_envs: int
-    options: dict[str, Any]
-
-    def make(self) -> Pool:
-        if self.bundle:
-            _source_bundle.load(self.bundle, self.id)
-        return Pool(self.id, self.num_envs, **self.options)
 
 
 class Worker:
@@ -49,6 +37,7 @@ class Worker:
         pool = config.make()
         self.warnings: list[str] = []
         self.core = backend_of(pool)
+        self.reports_phases = pool.autoreset == "disabled"
         take_packed_actions(pool)  # the driver has packed the actions already
         space = pool.single_observation_space
         self.obs_row = (space.dtype, space.shape) if isinstance(space, Box) else None
@@ -63,7 +52,8 @@ class Worker:
         for method, arguments in calls:
             self.warnings = []
             result = getattr(self.core, method)(*arguments)
-        return result, self.warnings, self.core.snapshot(None) if wants_checkpoint else None
+        phases = self.core.column(PHASE, None).tobytes() if self.reports_phases else None
+        return result, self.warnings, phases, self.core.snapshot(None) if wants_checkpoint else None
 
     def record_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
         self.warnings.append(str(message))

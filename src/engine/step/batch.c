@@ -85,6 +85,16 @@ static uint64_t hash_texts(const shoal_batch* batch, const shoal_pool_desc* desc
   return hash;
 }
 
+// Replaces each text that names a file by the path at which the caller has that file now.
+static void use_paths(shoal_batch* batch, const shoal_pool_desc* desc) {
+  for (size_t g = 0; desc->paths_ && g < desc->num_options; g++) {
+    for (size_t i = 0; desc->paths_[g] && i < SHOAL_MAX_FIELDS && batch->options[i].name; i++) {
+      shoal_option* option = &batch->options[i];
+      if (strcmp(option->name, desc->options[g].name) == 0) option->text = desc->paths_[g];
+    }
+  }
+}
+
 static shoal_status check_size(const char* name, int64_t value, int64_t most, shoal_error* error) {
   if (value >= 0 && value <= most) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE, "%s must be from 1 to %" PRId64 ", not %" PRId64, name,
@@ -202,8 +212,10 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   const shoal_env* env = batch->env;
   shoal_layout* layout = &batch->spec.layout;
   *layout = env->layout;
+  uint64_t text_hash = hash_texts(batch, desc);
+  use_paths(batch, desc);
   if (env->open) status = env->open(batch->options, layout, &batch->model, error);
-  if (!layout->model_hash) layout->model_hash = hash_texts(batch, desc);
+  if (!layout->model_hash) layout->model_hash = text_hash;
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++)
     batch->options[i].text = NULL;  // the caller owns it
   if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);

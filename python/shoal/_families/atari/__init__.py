@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from shoal import _core, _extras
+from shoal._engine import files
 from shoal._engine.description import Description
 from shoal._families import Family, Options, SeedReporter
 from shoal._families.atari import other_ids
@@ -29,6 +30,9 @@ class Atari(Family):
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         return other_ids.explain(env_id, ids)
 
+    def pin_text(self, name: str, text: str, is_path: bool) -> str:
+        return files.pin(text) if name == "rom" else text
+
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Find the game's ROM in ale-py, unless the options name a file."""
         if given.get("rom") is not None:
@@ -37,7 +41,7 @@ class Atari(Family):
         game = given.get("_game", implied["_game"])
         if game not in roms.get_all_rom_ids():
             _core.fail_unknown("game", str(game), list(roms.get_all_rom_ids()))
-        return {**given, "rom": str(roms.get_rom_path(game))}
+        return {**given, "rom": files.pin(str(roms.get_rom_path(game)))}
 
     def seed_reporter(self, description: Description) -> SeedReporter | None:
         """Report seeds in the protocols whose reference is ale-py's Gymnasium env."""

@@ -23,10 +23,14 @@ class Mujoco(Family):
     python_options = tuple(renderer.OPTIONS)
     retired_ids = RETIRED_IDS
 
+    def pin_text(self, name: str, text: str, is_path: bool) -> str:
+        return models.pin(text, is_path) if name == "xml_file" else text
+
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Load the model, and replace a `main_body` that is a name by its index."""
-        description = models.of_gymnasium(given.get("xml_file", implied["xml_file"]))
-        options = {**given, **description.as_options()}
+        options = dict(given)
+        description = models.of_gymnasium(options.pop("xml_file", implied["xml_file"]))
+        options |= description.as_options()
         if isinstance(name := options.get("main_body"), str):
             bodies = [description.model.body(i).name for i in range(description.model.nbody)]
             if name not in bodies:

@@ -136,7 +136,10 @@ class EnvSpec:
         self.action_space: Any = self.gymnasium_action_space
 
         rendering = {name: options.get(name, v) for name, v in RENDER_OPTIONS.items()}
-        self._plan = Plan(entry.id, form, own, rendering, description.outputs, description.action)
+        own = {name: description.given_options[name] for name in own}  # with their files
+        self._plan = Plan(
+            description.id, form, own, rendering, description.outputs, description.action
+        )
 
     def observation_spec(self) -> Any:
         """Return dm_env's specs for one env's observation, as a named tuple."""

@@ -72,8 +72,8 @@ class Environment:
             if name in self._translator.values and not ffi.is_traced(value)
             if np.ndim(value) == 0 and math.isfinite(value)
         }
-        options = {**describe(self._pure).given_options, **known}
-        return type(self._pure)(self.name, **options) if known else self._pure
+        spec = describe(self._pure)
+        return type(self._pure)(spec.id, **{**spec.given_options, **known}) if known else self._pure
 
     def reset(self, key: jax.Array, params: Any = None) -> tuple[Any, EnvState]:
         state, timestep = self._pure.reset(key)

@@ -1,0 +1,98 @@
+"""Names that keep what they stood for when an env was made.
+
+Copies, pickles and Ray's workers all make an env again from its id and options. By then a file may
+have been edited, or an id loaded again. So the id of a user's env, and each option that names a
+file, is stored as a `Pinned` string, which carries the content along.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from shoal._toolchain import cache
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+MOST_KEPT_BYTES = 2**26
+
+
+class Pinned(str):
+    """A name with its content, which never changes. A subclass pickles that in `__reduce__`."""
+
+    digest: str  # of the content, wherever that is
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+class File(Pinned):
+    """The path of a file that an env reads itself, while it opens."""
+
+    path: Path  # absolute
+    content: bytes | None  # None if only the digest is kept
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_file, (str(self), str(self.path), self.digest, self.content)
+
+    def locate(self) -> bytes:
+        """Return a path that has the content now. The original comes first, for its neighbours."""
+        if digest_of(self) == self.digest:
+            return os.fsencode(self)
+        if self.content is None:
+            if os.path.isfile(self):  # noqa: PTH113
+                raise RuntimeError(f"the file {self} has changed since the env was made")
+            return os.fsencode(self)  # an env that needs the file says that it is missing
+        if digest_of(self.path) == self.digest:
+            return os.fsencode(self.path)
+        return os.fsencode(mirrored(write_to_cache({self.path: self.content}), self.path))
+
+
+def make_file(name: str, path: str, digest: str, content: bytes | None) -> File:
+    """Return a `File`. Stored pickles call this function by its name."""
+    file = File(name)
+    file.path, file.digest, file.content = Path(path), digest, content
+    return file
+
+
+def digest_of(path: str | Path) -> str | None:
+    """Return the SHA-256 of a regular file, or None if there is none that can be read."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
+        return None
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def pin(name: str, keeps_content: bool = True) -> str:
+    """Return a `File` if `name` is one, and otherwise `name`, for the env to refuse or to use."""
+    if not (digest := digest_of(name)):
+        return name
+    path, content = Path(name).absolute(), None
+    if keeps_content and path.stat().st_size <= MOST_KEPT_BYTES:
+        content = path.read_bytes()
+        digest = hashlib.sha256(content).hexdigest()
+    return make_file(name, str(path), digest, content)
+
+
+def mirrored(root: Path, path: Path) -> Path:
+    """Return the place of an absolute path in a tree that `write_to_cache` wrote."""
+    return root / Path(os.path.normpath(path)).relative_to(path.anchor)
+
+
+def write_to_cache(files: Mapping[Path, bytes]) -> Path:
+    """Write files into a tree that mirrors their absolute paths, and return its root."""
+    root = cache.cache_folder() / cache.digest(*files, *files.values())
+    for path, content in files.items():
+        mirrored(root, path).parent.mkdir(parents=True, exist_ok=True)
+        # Write and then rename, because other processes may be reading the same file.
+        with tempfile.NamedTemporaryFile(dir=root, delete=False) as file:
+            file.write(content)
+        Path(file.name).replace(mirrored(root, path))
+    return root

@@ -1,0 +1,44 @@
+"""The arguments of a pool on Ray, from which any process can make some of its envs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from shoal import _registry
+from shoal._pool import Pool
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+
+def per_env_params(env_id: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options that have a value for each env."""
+    names = _registry.find(env_id).param_names
+    return {name: values for name, values in options.items() if name in names and np.ndim(values)}
+
+
+class PoolConfig(NamedTuple):
+    """A pool's arguments. Its id and options are pinned, so they carry its code and files."""
+
+    id: str
+    num_envs: int
+    options: dict[str, Any]
+
+    def select(self, ids: Sequence[int]) -> PoolConfig:
+        """Return the arguments of a pool whose first envs are these.
+
+        An env builds its model and its spaces from the least and the greatest value of each param.
+        So if there are any per env, two more envs hold those, and are never reset.
+        """
+        params = {
+            name: np.append(values[ids], [values.min(), values.max()])
+            for name, given in per_env_params(self.id, self.options).items()
+            for values in [np.asarray(given, float)]
+        }
+        num_envs = len(ids) + 2 if params else max(1, len(ids))
+        return PoolConfig(self.id, num_envs, self.options | params)
+
+    def make(self, **changes: Any) -> Pool:
+        return Pool(self.id, self.num_envs, **self.options | changes)
