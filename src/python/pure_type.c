@@ -87,10 +87,11 @@ static PyObject* pure_play_with_canaries(pure_object* self, PyObject* arguments)
   const shoal_batch* batch = &self->pure->batch;
   PyObject* object = NULL;
   Py_ssize_t steps = 0;
+  int renders = 0;
   shoal_py_array actions = {0};
-  bool ok = PyArg_ParseTuple(arguments, "On", &object, &steps) &&
+  bool ok = PyArg_ParseTuple(arguments, "Onp", &object, &steps, &renders) &&
             shoal_py_read_rows(object, &batch->descriptor.action, (size_t)steps, &actions);
-  if (ok) CALL_ENGINE(ok, shoal_play_with_canaries(batch, actions.view, &error));
+  if (ok) CALL_ENGINE(ok, shoal_play_with_canaries(batch, actions.view, renders, &error));
   Py_XDECREF(actions.owner);
   return ok ? Py_NewRef(Py_None) : NULL;
 }

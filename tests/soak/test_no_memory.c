@@ -151,7 +151,7 @@ static void play_pure(const shoal_pool_desc* desc) {
   CALL_WITH_RETRY(shoal_pure_reset(pure, &call, &error));
   CALL_WITH_RETRY(shoal_pure_step(pure, &call, &error));
   digest_results(&got);
-  CALL_WITH_RETRY(shoal_play_with_canaries(batch, no_actions, &error));
+  CALL_WITH_RETRY(shoal_play_with_canaries(batch, no_actions, true, &error));
   if (batch->env->is_portable) CALL_WITH_RETRY(write_source(batch, &error));
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) free(call.state[i]);
   free_results(&got);

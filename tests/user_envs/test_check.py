@@ -59,6 +59,26 @@ BROKEN = {
         "bounds",
         "observe may only read",
     ),
+    "a frame that is too long": (
+        (DRIFT, "0, 6);", "0, 7);"),
+        "renders",
+        "render writes out of bounds, past .* 'frame'",
+    ),
+    "a pixel far before the frame": (
+        (DRIFT, "{1, 2, 3}", "{9, 900, 3}", "0, 6);", "0, 9 * 2700); rgb[-2700] = 0;"),
+        "renders",
+        "render writes out of bounds, before .* 'frame'",
+    ),
+    "a frame left unwritten": (
+        (DRIFT, "0, 6);", "0, 5);"),
+        "renders",
+        "render does not write .* 'frame'",
+    ),
+    "a render that writes state": (
+        (DRIFT, "0, 6);", "0, 6); ((double*)data->state[0])[row] /= 2;"),
+        "renders",
+        "render may only read",
+    ),
     "a wild pointer": (
         starter_with("*(volatile int*)(uintptr_t)(8 + *action * 4) = 1;"),
         "bounds",
@@ -120,13 +140,44 @@ BROKEN = {
 }
 
 
-@pytest.mark.parametrize("fault", long_but(["a write into the next env", "rand"], BROKEN))
+@pytest.mark.parametrize(
+    "fault", long_but(["a frame that is too long", "a write into the next env", "rand"], BROKEN)
+)
 def test_a_broken_env_is_told_so_in_plain_words(fault, tmp_path, capfd):
     source, title, words = BROKEN[fault]
     assert main(["check", str(write(tmp_path / "env.c", *source))]) == 1
     printed = "".join(capfd.readouterr())
     assert re.search(f"^FAIL .*{title}", printed, re.M), printed
     assert re.search(words, printed, re.S), printed
+
+
+FORGETFUL = """
+#include "shoal/plain.h"
+typedef struct state { float obs[1], kept; int steps; } state;
+static void reset(state* self, shoal_env_call* call) { self->obs[0] = self->steps = 0; RESET; }
+static void step(state* self, const int32_t* action, shoal_env_call* call) {
+  call->terminated = ++self->steps == 7;
+  STEP;
+}
+SHOAL_PLAIN_ENV(state, .name = "Forgetful-v0",
+    .layout.action = {"action", SHOAL_INT32, .choices = 2},
+    .layout.outputs = {{"obs", SHOAL_FLOAT32, {1}, SHOAL_MEMBER(state, obs)}});
+"""
+# For each way in which the last episode shows: the reset's code, the step's, and the difference.
+FORGOTTEN = {
+    "at once": ("self->obs[0] = self->kept", "self->kept = 1", r"after the reset .* obs is \[1"),
+    "later": ("", "call->reward = self->kept++", "at step 1 of env 0, the reward is 1"),
+    "after an end": ("self->obs[0] = self->kept", "self->kept = call->terminated", "the reset"),
+}
+
+
+@pytest.mark.parametrize("way", long_but(["at once"], FORGOTTEN))
+def test_a_reset_that_depends_on_the_last_episode_is_warned_of(way, tmp_path, capfd):
+    reset, step, words = FORGOTTEN[way]
+    path = write(tmp_path / "env.c", FORGETFUL, "RESET", reset, "STEP", step)
+    assert main(["check", str(path)]) == 0
+    printed = capfd.readouterr().out
+    assert re.search(f"^WARN .*depends on the last episode.*{words}", printed, re.M | re.S), printed
 
 
 @pytest.mark.long
@@ -139,9 +190,12 @@ def test_a_hang_is_cut_short(tmp_path, capfd):
 @pytest.mark.long
 def test_sound_envs_pass_with_options_and_flags(tmp_path, capfd):
     assert main(["check", str(EVERY_SPACE), "--option", "die_end=9"]) == 0
+    assert "echo/move is" in capfd.readouterr().out  # a warning: its reset keeps the last action
     path = write(tmp_path / "env.c", DRIFT, "0.1", "PULL")
     assert main(["check", str(path), "--flags=-DPULL=0.2", "--option", "prize=a b"]) == 0
-    assert re.search(r"Drift-v0 passed, .* Declare \.step_nanos = \d+", capfd.readouterr().out)
+    printed = capfd.readouterr().out
+    assert re.search(r"Drift-v0 passed, .* Declare \.step_nanos = \d+", printed)
+    assert "WARN" not in printed
     assert main(["check", str(EVERY_SPACE), "--option", "die_ned=9"]) == 1
     assert "the nearest: 'die_end'" in capfd.readouterr().out
 

@@ -21,15 +21,17 @@ typedef struct guarded_array {
   uint8_t fill;      // the canary's byte; arrays differ, so that copying one's to another shows
 } guarded_array;
 
-// The first arrays of a trial. The state columns and the outputs follow.
+// The first arrays of a trial. The state columns, the outputs and any frame follow.
 enum { ACTION, REWARD, TERMINATED, TRUNCATED, RANDOM, FIRST_COLUMN };
 
 typedef struct trial {
   const shoal_batch* batch;
   shoal_data data;
-  guarded_array arrays[FIRST_COLUMN + SHOAL_MAX_FIELDS + SHOAL_MAX_OUTPUTS];
+  guarded_array arrays[FIRST_COLUMN + SHOAL_MAX_FIELDS + SHOAL_MAX_OUTPUTS + 1];
   size_t num_arrays;
   size_t first_output;
+  size_t end_of_outputs;
+  bool renders;
 } trial;
 
 //----------------------------------------- guarded arrays ----------------------------------------
@@ -65,6 +67,11 @@ static void place(trial* self, shoal_arena* arena) {
   for (size_t i = 0; batch->env->observe && i < batch->descriptor.num_outputs; i++) {
     add_array(self, arena,
               (guarded_array){"output", descriptor->outputs[i].name, batch->output_bytes[i]}, 0);
+  }
+  self->end_of_outputs = self->num_arrays;
+  if (self->renders) {
+    size_t bytes = shoal_array_bytes(&descriptor->frame);
+    add_array(self, arena, (guarded_array){"frame", descriptor->frame.name, bytes}, ROW);
   }
 }
 
@@ -104,27 +111,33 @@ static const guarded_array* find_changed(const guarded_array* first, const guard
 
 static void observe_over(const trial* self, int fill) {
   void* outputs[SHOAL_MAX_OUTPUTS];
-  for (size_t i = self->first_output; i < self->num_arrays; i++) {
+  for (size_t i = self->first_output; i < self->end_of_outputs; i++) {
     outputs[i - self->first_output] = memset(self->arrays[i].row, fill, self->arrays[i].bytes);
   }
   self->batch->env->observe(&self->data, ROW, 1, outputs);
 }
 
-// Checks that `observe` changes no state, and writes every byte: twice, over different fills, it
-// must give the same outputs.
-static shoal_status try_observe(const trial* self, shoal_error* error) {
-  if (!self->batch->env->observe) return SHOAL_OK;
-  const guarded_array* outputs = self->arrays + self->first_output;
-  save_rows(self->arrays + RANDOM, outputs);
-  observe_over(self, FIRST_FILL);
-  if (check_canaries(self, "observe", error)) return SHOAL_BAD_STATE;
-  const guarded_array* changed = find_changed(self->arrays + RANDOM, outputs);
-  if (changed) return fail_for("observe", "may only read, but changes", changed, error);
+static void render_over(const trial* self, int fill) {
+  const guarded_array* frame = self->arrays + self->end_of_outputs;
+  self->batch->env->render(&self->data, ROW, memset(frame->row, fill, frame->bytes));
+}
 
-  save_rows(outputs, self->arrays + self->num_arrays);
-  observe_over(self, ~FIRST_FILL);
-  changed = find_changed(outputs, self->arrays + self->num_arrays);
-  return changed ? fail_for("observe", "does not write the same to all of", changed, error)
+// Checks that a function changes no state, and writes every byte of the arrays from `first` to
+// `end`: twice, over different fills, it must give the same.
+static shoal_status try_reader(const trial* self, const char* function,
+                               void (*write_over)(const trial* self, int fill), size_t first,
+                               size_t end, shoal_error* error) {
+  const guarded_array* arrays = self->arrays;
+  save_rows(arrays + RANDOM, arrays + self->first_output);
+  write_over(self, FIRST_FILL);
+  if (check_canaries(self, function, error)) return SHOAL_BAD_STATE;
+  const guarded_array* changed = find_changed(arrays + RANDOM, arrays + self->first_output);
+  if (changed) return fail_for(function, "may only read, but changes", changed, error);
+
+  save_rows(arrays + first, arrays + end);
+  write_over(self, ~FIRST_FILL);
+  changed = find_changed(arrays + first, arrays + end);
+  return changed ? fail_for(function, "does not write the same to all of", changed, error)
                  : SHOAL_OK;
 }
 
@@ -174,7 +187,13 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
       status = check_canaries(self, "reset", error);
       steps_left = batch->spec.max_episode_steps;
     }
-    if (!status) status = try_observe(self, error);
+    size_t frame = self->end_of_outputs;
+    if (!status && env->observe) {
+      status = try_reader(self, "observe", observe_over, self->first_output, frame, error);
+    }
+    if (!status && self->renders) {
+      status = try_reader(self, "render", render_over, frame, frame + 1, error);
+    }
   }
   return status;
 }
@@ -183,12 +202,13 @@ static void ignore_failure(const shoal_data* data, size_t row, const char* cause
   (void)data, (void)row, (void)cause;
 }
 
-shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array actions,
+shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array actions, bool renders,
                                       shoal_error* error) {
   const shoal_env* env = batch->env;
   trial self = {
       batch,
-      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = ignore_failure}};
+      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = ignore_failure},
+      .renders = renders && env->render && batch->descriptor.frame.name};
   shoal_arena arena = {0};
   place(&self, &arena);
   void* block = shoal_arena_fill(&arena);

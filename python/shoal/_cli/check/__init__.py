@@ -46,6 +46,8 @@ def print_events(child: subprocess.Popen[bytes], lines: queue.Queue[str], second
             title = text
         elif event == "passed":
             print(f"ok    {title}", flush=True)
+        elif event == "warned":
+            print(f"WARN  {title}\n\n{text}", flush=True)
         elif event == "failed":
             print(f"FAIL  {title}\n\n{text}")
             return 1

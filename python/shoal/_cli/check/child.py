@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 import shoal
-from shoal._cli.check.contract import CHECKS
+from shoal._cli.check.contract import CHECKS, ContractWarning
 from shoal._cli.check.harness import Harness
 
 # Compiler flags that catch an index which overruns its array but stays inside the state, where no
@@ -38,8 +38,11 @@ def main(descriptor: int, path: str, flags: list[str], options: dict[str, Any]) 
         send_event("passed")
         for title, check in CHECKS.items():
             send_event("begin", title)
-            check(harness)
-            send_event("passed")
+            try:
+                check(harness)
+                send_event("passed")
+            except ContractWarning as warning:
+                send_event("warned", str(warning))
         send_event("done", harness.summary())
     except Exception as error:
         send_event("failed", str(error))

@@ -21,6 +21,7 @@ from shoal._cli.check.harness import (
     Harness,
     Trajectory,
     by_name,
+    outputs_by_name,
     rollout,
     stack,
     unpack,
@@ -34,15 +35,21 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
+    import shoal
+
 THREAD_NANOS = 200_000  # a call that costs this much is shared among threads
+
+
+class ContractWarning(Exception):  # noqa: N818
+    """The env does something that is allowed, but is most often a mistake."""
 
 
 class ContractError(Exception):
     """The env broke the contract. The message is printed for the user."""
 
 
-def compare(got: Trajectory, wanted: Trajectory, situation: str, advice: str) -> None:
-    """Compare two trajectories bit for bit, and raise an error that shows the first difference."""
+def first_difference(got: Trajectory, wanted: Trajectory, first_step: int = 1) -> str | None:
+    """Compare two trajectories bit for bit, and describe their first difference, if any."""
     differences: list[tuple[int, int, str]] = []
     for name, values in wanted.items():
         bits = (
@@ -51,21 +58,32 @@ def compare(got: Trajectory, wanted: Trajectory, situation: str, advice: str) ->
         )
         firsts = np.argwhere(np.not_equal(*bits).any(-1))[:1]
         differences += [(step, env, name) for step, env in firsts]
-    if differences:
-        step, env, name = min(differences)
-        with np.printoptions(threshold=12):
-            shown = f"{got[name][step, env]!s} and not {wanted[name][step, env]!s}"
-        raise ContractError(
-            f"{situation}: at step {step + 1} of env {env}, {name} is {shown}.\n{advice}"
-        )
+    if not differences:
+        return None
+    step, env, name = min(differences)
+    when = f"at step {step + first_step}" if step + first_step else "after the reset"
+    with np.printoptions(threshold=12):
+        shown = f"{got[name][step, env]!s} and not {wanted[name][step, env]!s}"
+    return f"{when} of env {env}, {name} is {shown}"
 
 
-def check_bounds(harness: Harness) -> None:
+def compare(got: Trajectory, wanted: Trajectory, situation: str, advice: str) -> None:
+    """Raise an error that shows the first difference between two trajectories, if they differ."""
+    if difference := first_difference(got, wanted):
+        raise ContractError(f"{situation}: {difference}.\n{advice}")
+
+
+def check_bounds(harness: Harness, renders: bool = False) -> None:
     """Play ever longer runs with canaries: guard bytes around each of the env's arrays."""
-    harness.play_with_canaries(MIN_STEPS)  # first, since an overrun would corrupt a pool
+    harness.play_with_canaries(MIN_STEPS, renders)  # first, since an overrun would corrupt a pool
     steps, start = MIN_STEPS, time.perf_counter()
     while steps < NUM_ENVS * MAX_STEPS and time.perf_counter() - start < ROLLOUT_SECONDS:
-        harness.play_with_canaries(steps := 4 * steps)
+        harness.play_with_canaries(steps := 4 * steps, renders)
+
+
+def check_render(harness: Harness) -> None:
+    """Check the bounds again with a frame after each step, which may be too slow for long runs."""
+    check_bounds(harness, renders=True)
 
 
 def check_globals(harness: Harness) -> None:
@@ -184,9 +202,35 @@ def check_snapshots(harness: Harness) -> None:
     compare(got, wanted, f"{situation} plays differently", advice)
 
 
+def check_reset(harness: Harness) -> None:
+    """Warn if a seeded reset starts other episodes in a played pool than in a new one.
+
+    A pool is stopped at once, at the first end of an episode of each kind, and after a long run.
+    """
+
+    def restart(pool: shoal.Pool) -> Trajectory:
+        return stack([outputs_by_name(pool, *pool.reset(seed=0))])
+
+    start = restart(harness.make(NUM_ENVS))
+    ends = (int(harness.expected[f].any(1).argmax()) + 1 for f in ("terminated", "truncated"))
+    for steps in sorted({1, *ends, len(harness.actions)}):
+        pool = harness.start()
+        rollout(pool, harness.actions[:steps])
+        difference = first_difference(restart(pool), start, first_step=0) or first_difference(
+            rollout(pool, harness.actions), harness.expected
+        )
+        if difference:
+            raise ContractWarning(
+                "A reset depends on the last episode. Reset with the same seed, an env that has "
+                f"been played differs from a new one: {difference}.\nUnless something is meant to "
+                "last across episodes, set all of the state in reset."
+            )
+
+
 # The checks by title, in order. One fault can fail several, so the most specific come first.
 CHECKS: dict[str, Callable[[Harness], None]] = {
     "writes only within bounds": check_bounds,
+    "renders only its frame, and all of it": check_render,
     "changes no global variable": check_globals,
     "is deterministic": check_determinism,
     "has no hidden state": check_replay,
@@ -194,6 +238,7 @@ CHECKS: dict[str, Callable[[Harness], None]] = {
     "is independent of the threads": check_threads,
     "keeps observations inside their space": check_spaces,
     "goes on from a snapshot": check_snapshots,
+    "resets whatever came before": check_reset,
 }
 
 if __name__ == "__main__":  # the second process of check_snapshots

@@ -24,12 +24,16 @@ MAX_STEPS, MIN_STEPS = 1000, 8
 ROLLOUT_SECONDS, ROLLOUT_BYTES = 0.2, 2**27  # rough limits on the time and size of one rollout
 
 
+def outputs_by_name(pool: shoal.Pool, obs: Any, info: dict[str, Any]) -> Trajectory:
+    outputs = describe(pool).outputs
+    named = trees.flatten(trees.observation_outline(outputs), obs)
+    return named | {f"info {f.name}": info[f.name] for f in outputs if f.is_info}
+
+
 def by_name(pool: shoal.Pool, timestep: Any) -> Trajectory:
     """Flatten a timestep into a dict, whose keys are the names that error messages use."""
     obs, reward, terminated, truncated, info = timestep
-    outputs = describe(pool).outputs
-    named = trees.flatten(trees.observation_outline(outputs), obs)
-    named |= {f"info {f.name}": info[f.name] for f in outputs if f.is_info}
+    named = outputs_by_name(pool, obs, info)
     return named | {"the reward": reward, "terminated": terminated, "truncated": truncated}
 
 
@@ -99,10 +103,10 @@ class Harness:
         )
         return np.concatenate([draw(f, (steps, num_envs), random) for f in fields], -1)
 
-    def play_with_canaries(self, steps: int) -> None:
+    def play_with_canaries(self, steps: int, renders: bool) -> None:
         """Play one env with guard bytes around its arrays, and raise if it writes to them."""
-        actions = self.draw_actions(steps, 1)
-        self.core.play_with_canaries(actions.reshape(steps, *self.description.action.shape), steps)
+        actions = self.draw_actions(steps, 1).reshape(steps, *self.description.action.shape)
+        self.core.play_with_canaries(actions, steps, renders)
 
     @functools.cached_property
     def step_seconds(self) -> float:
