@@ -144,9 +144,10 @@ def test_a_copy_never_stands_in_for_a_header_that_it_cannot_replace(folder, for_
     header = write(folder / "own.h", "#define UNUSED 1")
     write(Path("env.c"), f'#include "{header}"\n{STARTER}')
     env = shoal.jax.make(shoal.load_env("env.c"))
-    write(header, "#define UNUSED 2")
+    write(header, "#error the GPU's compiler must not read this")
+    assert "resident" in str(jax.make_jaxpr(lambda: env.reset(seed=0))())
     with pytest.raises(RuntimeError, match=r"has changed since it was loaded.* absolute path"):
-        env.reset(seed=0)
+        env._origin.locate()  # as another machine does, to open a pickle
 
 
 def test_a_file_whose_content_is_not_kept_is_refused_once_it_changes(monkeypatch):

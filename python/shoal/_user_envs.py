@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 from shoal import _core, _forks, _registry
 from shoal._engine import files
 from shoal._engine.origin import Code, Origin
-from shoal._toolchain import build
+from shoal._toolchain import build, loader
+from shoal._toolchain import flags as flag_parser
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -28,7 +29,10 @@ LOCK = _forks.Lock()
 
 def compile_env(source: Path, flags: Sequence[str]) -> build.Library:
     tuning = ["-O3", "-fvisibility=hidden", *_core.isa_flags().split()]
-    return build.library(source, flags, tuning=tuning)
+    try:
+        return build.library(source, flags, tuning=tuning)
+    except loader.LoadError as error:
+        raise OSError(f"{source}: it could not be loaded: {error}") from None
 
 
 def describe_library(path: Path) -> tuple[str | None, ...]:
@@ -39,7 +43,7 @@ def describe_library(path: Path) -> tuple[str | None, ...]:
 @functools.cache
 def read_entry(library: Path, id: str | None, origin: Origin) -> _registry.Entry:
     """Load an env's shared library, and return its registry entry."""
-    loaded = _core.load_env(os.fsencode(library), id, int(origin.digest[:8], 16))
+    loaded = _core.load_env(os.fsencode(library), id, int(origin.code_digest[:8], 16))
     name, options = loaded["id"], loaded["option_names"]
     if not ID.fullmatch(name):
         raise ValueError(
@@ -71,9 +75,13 @@ def reload_id(id: str, origin: Origin, library: Path, described: object) -> str:
 
     The id is registered only if it is free, so no env that this process has loaded is replaced.
     """
-    if describe_library(library) != described:
+    # A library that was loaded from a private copy has no file, so only its own process has it.
+    is_cached = origin.snapshot and library.is_file() and describe_library(library) == described
+    if not is_cached and not loader.has_loaded(library):
         code = origin.locate()
-        library = compile_env(code.source, code.arguments()).path
+        rebuilt = compile_env(code.source, code.arguments())
+        origin.check_rebuilt(rebuilt.checksums)
+        library = rebuilt.path
     entry = read_entry(library, id, origin)
     with LOCK.held():
         if id not in _registry.ENTRIES:
@@ -101,14 +109,16 @@ def load_env(
     """
     if not isinstance(id, str | None):
         raise TypeError(f"id must be a string or None, not {id!r}")
-    source, arguments = Path(path).absolute(), build.read_flags(flags)
+    source, arguments = Path(path).absolute(), flag_parser.read(flags)
     if source.suffix not in (".c", ".so"):
         raise ValueError(f"an env's file must end in .c or .so, which {source.name} does not")
     code = Code.of(source, arguments)
-    while True:  # until no file is edited during the build
+    for _ in range(build.MAX_BUILDS):  # until no file is edited during the build
         contents = tuple(code.read().items())
         library = compile_env(source, arguments)
-        origin = Origin(source, tuple(arguments), library.digest, code, contents)
+        snapshot = library.snapshot if source.suffix == ".c" else None
+        built = library.code_digest, library.checksums, snapshot
+        origin = Origin(source, tuple(arguments), library.digest, code, contents, *built)
         if origin.is_in(code):
             break
     try:

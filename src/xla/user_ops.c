@@ -126,13 +126,22 @@ void shoal_user_op_close(shoal_user_op* entry) {
   pthread_rwlock_unlock(&entry->in_use);
 }
 
-// Returns the newest entry with this digest, locked for reading, or NULL if it is absent or closed.
-static shoal_user_op* find_and_lock(shoal_attribute digest) {
-  shoal_user_op* entry = atomic_load(&table);
-  while (entry && (strlen(entry->digest) != digest.length ||
-                   memcmp(entry->digest, digest.text, digest.length) != 0)) {
-    entry = entry->next;
+// Returns the newest entry with this digest. Failing that, it is the newest whose digest starts so,
+// because a program from the first release holds only the part that covers the op's own sources.
+static shoal_user_op* find(shoal_attribute digest) {
+  shoal_user_op* longer = NULL;
+  for (shoal_user_op* entry = atomic_load(&table); entry; entry = entry->next) {
+    size_t length = strlen(entry->digest);
+    if (length < digest.length || memcmp(entry->digest, digest.text, digest.length) != 0) continue;
+    if (length == digest.length) return entry;
+    if (!longer && length == 2 * digest.length) longer = entry;
   }
+  return longer;
+}
+
+// Returns the entry for a digest, locked for reading, or NULL if it is absent or closed.
+static shoal_user_op* find_and_lock(shoal_attribute digest) {
+  shoal_user_op* entry = find(digest);
   if (!entry || !atomic_load(&entry->is_open)) return NULL;
   pthread_rwlock_rdlock(&entry->in_use);
   if (atomic_load(&entry->is_open)) return entry;
@@ -191,7 +200,7 @@ static shoal_status serve(shoal_request* request, shoal_error* error) {
   if (!entry) {
     return shoal_fail(error, SHOAL_BAD_STATE,
                       "the op %.*s is closed, or this process has not loaded it; call "
-                      "shoal.op.load with the same code, flags and constants",
+                      "shoal.op.load with the same code, flags, constants and instance",
                       (int)values[1].length, values[1].text);
   }
   const shoal_op* op = entry->states.op;

@@ -1,6 +1,7 @@
 """What can be compiled and lowered for CUDA with no GPU."""
 
 import ast
+import ctypes
 import functools
 import importlib.util
 import re
@@ -12,11 +13,11 @@ import numpy as np
 import pytest
 
 import shoal
-from op.sources import AXPY, twice_with
-from shoal._toolchain import images, nvrtc
+from op.sources import AXPY, TWICE, twice_with, write
+from shoal._toolchain import images, nvrtc, sources
 from shoal.jax import _resident
 from shoal.op import _nvcc
-from support import PORTABLE_IDS, ROOT, assert_same, compile_c
+from support import PORTABLE_IDS, ROOT, assert_same, compile_c, import_example
 
 # Triton brings its own part of a toolkit, which is older than that of NVIDIA's wheels.
 TRITONS = Path(importlib.util.find_spec("triton").origin).with_name("backends") / "nvidia"
@@ -107,8 +108,105 @@ def test_a_kernel_says_that_it_needs_a_gpu(monkeypatch):
         launch_axpy()
 
 
+def test_a_card_that_is_too_old(monkeypatch):
+    monkeypatch.setenv("SHOAL_CUDA_ARCHS", "35,80")
+    with pytest.raises(
+        ValueError, match="SHOAL_CUDA_ARCHS has compute capability 35, which is too"
+    ):
+        launch_axpy()
+    monkeypatch.setenv("SHOAL_CUDA_ARCHS", "60")
+    monkeypatch.setattr(nvrtc, "candidates", lambda: map(str, NVIDIAS.glob("lib/libnvrtc.so.13")))
+    with pytest.raises(FileNotFoundError, match=r"60 is too old for the installed NVRTC.* 75"):
+        launch_axpy()
+    monkeypatch.setenv("CUDACXX", f"{NVIDIAS}/bin/nvcc")
+    with pytest.raises(ValueError, match="60, which is too old for this nvcc, whose oldest is 75"):
+        shoal.op.load(ROOT / "tests/gpu/add_one.cu")
+
+
+def test_a_kernel_is_not_launched_as_tritons_is():
+    with pytest.raises(TypeError, match=r"not launched as kernel\[grid\].*grid=grid"):
+        import_example("triton_kernel").balance[1,]
+
+
+def test_triton_compiles_with_no_home(for_a_card, monkeypatch):
+    monkeypatch.setenv("TRITON_HOME", "/dev/null")
+    monkeypatch.delenv("TRITON_CACHE_DIR", raising=False)
+    policy = import_example("triton_kernel").policy
+    assert "shoal_kernel" in str(jax.make_jaxpr(policy)(np.ones((4, 4), np.float32)))
+
+
+FILL = 'extern "C" __global__ void fill(int* y) { *y = VALUE; }\n'
+# For each way to reach the header that defines VALUE: its path, the source's start, and the flags.
+HEADERS = {
+    "beside the source": ("a b/value.h", '#include "value.h"', []),
+    "-I": ("in c/value.h", "#include <value.h>", ["-Iin c"]),
+    "--include-path": ("inc/value.h", "#include <value.h>", ["--include-path=inc"]),
+    "--pre-include": ("inc/value.h", "", ["--pre-include=inc/value.h"]),
+    "the working folder": ("value.h", '#include "value.h"', []),
+    "a macro": ("a b/deep/value.inc", "#include NAME", ['-DNAME="deep/value.inc"']),
+    "an absolute path": ("far/value.h", '#include "FOLDER/far/value.h"', []),
+    "a parent folder": ("far/value.h", '#include "../far/value.h"', []),
+}
+
+
+def compiled_value(function):
+    """Return the six-digit constant in the PTX that a traced function carries."""
+    text = str(jax.make_jaxpr(function)())
+    (value,) = set(re.findall(r"\b7770\d\d\b", text))
+    return int(value)
+
+
+@pytest.mark.parametrize("way", HEADERS)
+def test_a_kernel_keeps_the_headers_that_it_was_made_with(way, tmp_path, monkeypatch, for_a_card):
+    name, start, flags = HEADERS[way]
+    for folder in tmp_path / "a b", (tmp_path / name).parent:
+        folder.mkdir(parents=True, exist_ok=True)
+    source = write(tmp_path, f"{start}\n{FILL}".replace("FOLDER", str(tmp_path)), "a b/fill.cu")
+    monkeypatch.chdir(tmp_path)
+    kernels = []
+    for value in 777001, 777002:
+        header = write(tmp_path, f"#define VALUE {value}", name)
+        kernels.append(shoal.op.kernel(source, flags=flags))
+    header.unlink(), source.unlink(), monkeypatch.chdir("/")
+    out = jax.ShapeDtypeStruct((), np.int32)
+    launches = (functools.partial(kernel, out, grid=1, block=1) for kernel in kernels)
+    assert list(map(compiled_value, launches)) == [777001, 777002]
+
+
+def test_an_ops_kernels_have_the_headers_and_flags_of_its_load(tmp_path, monkeypatch, for_a_card):
+    host = TWICE.replace(".cpu = run", ".cpu = run, .cuda = run, .has_kernels = true")
+    source = write(tmp_path, f"#ifdef __CUDACC__\n{FILL}#else\n{host}#endif\n")
+    write(tmp_path, "-include value.h -DBASE=777000", "flags")
+    monkeypatch.chdir(tmp_path)
+    ops = []
+    for value in 1, 2:
+        header = write(tmp_path, f"#define VALUE (BASE + {value})", "value.h")
+        ops.append(shoal.op.load(source, flags=["@flags"]))
+    header.unlink(), source.unlink(), monkeypatch.chdir("/")
+    assert [compiled_value(functools.partial(op, 1.0)) for op in ops] == [777001, 777002]
+
+
+@pytest.mark.long
+def test_nvcc_builds_again_for_a_new_header_or_archive(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDACXX", f"{NVIDIAS}/bin/nvcc -L{NVIDIAS}/lib")
+    monkeypatch.setenv("SHOAL_CUDA_ARCHS", "80,90")
+    monkeypatch.setenv("CPLUS_INCLUDE_PATH", "in c")
+    monkeypatch.chdir(tmp_path)
+    Path("in c").mkdir()
+    text = '#include <tens.h>\nextern "C" { int ones(); int value() { return TENS + ones(); } }'
+    source = write(tmp_path, text, "op.cu")
+    for tens, ones in (10, 1), (20, 1), (20, 2):
+        write(tmp_path, f"#define TENS {tens}", "in c/tens.h")
+        compile_c("-c", write(tmp_path, f"int ones(void) {{ return {ones}; }}"), "-o", "ones.o")
+        subprocess.run(["ar", "rcs", "libones.a", "ones.o"], check=True)
+        library = _nvcc.library(source, ["-L.", "-lones"])
+        assert ctypes.CDLL(library.path).value() == tens + ones
+        assert library.path.is_file()  # it was cached
+
+
 def test_each_card_gets_its_own_code_and_a_later_one_the_latest():
-    packed = nvrtc.build_images(AXPY.encode(), Path("/axpy.cu"), [], (75, 90, 990))
+    source = sources.Snapshot(Path("/axpy.cu"), AXPY.encode())
+    packed = nvrtc.build_images(source.text, source, [], (75, 90, 990))
     latest = max(nvrtc.find(75).archs)
     assert [image.arch for image in images.unpack(packed)] == [75, 75, 90, 90, latest, latest]
 

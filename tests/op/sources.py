@@ -16,6 +16,12 @@ static shoal_status run(const shoal_op_call* call, shoal_error* error) {
 SHOAL_OP = {"twice", {{"x", SHOAL_FLOAT32, "..."}}, {{"y", SHOAL_FLOAT32, "..."}}, .cpu = run};
 """
 
+# A compiler that adds a byte to a file for each build. Listing the headers is no build.
+COUNTING_CC = """#!/bin/sh
+case " $* " in *" -M "*) ;; *) echo >> "{runs}";; esac
+exec cc "$@"
+"""
+
 AXPY = """
 extern "C" __global__ void axpy(float a, const float* x, float* y, long long n) {
   long long i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,4 +1,4 @@
-"""Ways in which native code under jax.jit has failed in other libraries. docs/stages.md has five.
+"""Ways in which native code under jax.jit has failed in other libraries. docs/stages.md lists them.
 
 The fifth needs a device, as does running the fourth's export. They are in cuda/check_driver.py.
 """

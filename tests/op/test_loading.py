@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 import shoal
-from op.sources import TWICE, twice_with, write
-from shoal._toolchain import build, cache
+from op.sources import COUNTING_CC, TWICE, twice_with, write
+from shoal._toolchain import build
 from support import ROOT, compile_c, run_python
 
 
 @pytest.fixture
 def builds(tmp_path, monkeypatch):
-    """Use an empty cache, and count the compiler's runs."""
-    wrapper = write(tmp_path, f'#!/bin/sh\necho >> "{tmp_path}/runs"\nexec cc "$@"\n', "my cc")
+    """Use an empty cache, and count the builds."""
+    wrapper = write(tmp_path, COUNTING_CC.format(runs=tmp_path / "runs"), "my cc")
     wrapper.chmod(0o700)
     monkeypatch.setenv("CC", f"'{wrapper}' -g")
     monkeypatch.setenv("SHOAL_CACHE_DIR", str(tmp_path / "the cache"))
@@ -52,17 +52,10 @@ def test_other_sources_and_computed_includes_count_too(tmp_path, builds):
         assert shoal.op.load(source, flags=[helper])(1.0) == extra + linked
 
 
-def test_an_edit_during_the_build_is_not_lost(tmp_path, builds):
-    texts = iter(["before", "after", "after", "after"])
-    built = iter([b"from both", b"from after"])
-    path = cache.cached(".x", lambda: next(texts), lambda product: product.write_bytes(next(built)))
-    assert [p.name for p in path.parent.iterdir()] == ["after.x"]
-    assert path.read_bytes().startswith(b"from after")
-
-
 def test_a_damaged_product_is_built_again(tmp_path, builds):
     path = build.library(write(tmp_path), []).path
-    path.write_bytes(path.read_bytes()[:4000])
+    write(tmp_path, "", "part").write_bytes(path.read_bytes()[:4000])
+    (tmp_path / "part").replace(path)
     assert (shoal.op.load(tmp_path / "op.c")(1.0), builds()) == (2, 2)
 
 

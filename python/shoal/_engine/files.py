@@ -88,7 +88,10 @@ def mirrored(root: Path, path: Path) -> Path:
 
 def write_to_cache(files: Mapping[Path, bytes]) -> Path:
     """Write files into a tree that mirrors their absolute paths, and return its root."""
-    root = cache.cache_folder() / cache.digest(*files, *files.values())
+    folder = cache.cache_folder()
+    if folder.exists() and not os.access(folder, os.W_OK):
+        folder = Path(tempfile.mkdtemp(prefix="shoal-"))
+    root = folder / cache.digest(*files, *files.values())
     for path, content in files.items():
         mirrored(root, path).parent.mkdir(parents=True, exist_ok=True)
         # Write and then rename, because other processes may be reading the same file.

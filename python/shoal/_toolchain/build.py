@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
+import json
 import os
-import re
 import shlex
 import shutil
-import struct
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from shoal import _core
-from shoal._toolchain.cache import cached, digest
+from shoal._toolchain import cache, inputs, loader, reports, sources
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
 # Shoal's public headers, and the sources that are compiled for a GPU
 INCLUDE = Path(_core.__file__).with_name("include")
 SOURCES = Path(_core.__file__).with_name("sources")
 
-# Captures the header's name, or else the first letter of a macro that names it.
-INCLUDE_DIRECTIVE = re.compile(rb'#[ \t]*include[ \t]*(?:["<]([^">\r\n\0]+)|([A-Za-z_]))')
-FIRST_DIGESTS: dict[Path, str] = {}  # of each prebuilt library, when it was first loaded
+# The environment variables that add to a compiler's flags, and those that say where it searches.
+FLAG_VARIABLES = "CCC_OVERRIDE_OPTIONS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"
+SEARCH_VARIABLES = (
+    *inputs.INCLUDE_VARIABLES,
+    *("LIBRARY_PATH", "LD_RUN_PATH", "PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
+)
+
+MAX_BUILDS = 3  # of one file, while its inputs keep changing
+
+# The digests of the toolchain and of the binary that this process first had for some code.
+FIRST_BUILDS: dict[tuple[str, ...], tuple[str, str]] = {}
 
 
 class CompileError(RuntimeError):
@@ -36,67 +44,34 @@ class Language(NamedTuple):
     variable: str  # the environment variable that overrides `compiler`
     compiler: str
     flags: tuple[str, ...]
+    verbose: str = "-v"  # the flag that makes the preprocessor list its folders
 
 
 HOST_FLAGS = ("-O2", "-shared", "-fPIC", "-ffp-contract=off")
 C_ERRORS = "implicit-function-declaration", "incompatible-pointer-types", "return-type"
 C = Language("CC", "cc", (*HOST_FLAGS, "-std=gnu11", *(f"-Werror={name}" for name in C_ERRORS)))
 CXX = Language("CXX", "c++", (*HOST_FLAGS, "-std=c++17"))
-CUDA = Language("CUDACXX", "nvcc", ("-O2", "-shared", "-Xcompiler=-fPIC", "-std=c++17"))
+CUDA_FLAGS = "-O2", "-shared", "-Xcompiler=-fPIC", "-std=c++17"
+CUDA = Language("CUDACXX", "nvcc", CUDA_FLAGS, "-Xcompiler=-v")
 LANGUAGES = {".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".cu": CUDA}
 
 
 class Library(NamedTuple):
-    path: Path
-    digest: str  # covers only the user's code and flags, so it is the same on every machine
+    """A library that has been loaded."""
+
+    path: Path  # its name for `dlopen`, in this process; there may be no such file
+    digest: str  # of the user's flags and files, so it is the same on every machine
+    code_digest: str  # of only the files that `sources.read_code` finds; often the same as `digest`
+    snapshot: sources.Snapshot
+    checksums: frozenset[str] = frozenset()  # of each file of the user's that the build read
 
 
-def read_flags(flags: Iterable[str | os.PathLike[str]]) -> list[str]:
-    if isinstance(flags, str):
-        raise TypeError(f"flags must be a list with one argument in each item, not {flags!r}")
-    return [os.fspath(flag) for flag in flags]
+class Product(NamedTuple):
+    """The result of a build."""
 
-
-def preprocessor_flags(flags: Sequence[str]) -> list[str]:
-    """Return the -D, -U and include flags, each as one argument. Every include flag becomes -I."""
-    found = []
-    for flag, following in zip(flags, [*flags[1:], ""], strict=False):
-        if option := re.fullmatch(r"-([DUI]|iquote|isystem)(.*)", flag, re.S):
-            found.append(f"-{option[1][0].upper()}{option[2] or following}")
-    return found
-
-
-def include_folders(flags: Sequence[str]) -> list[Path]:
-    """Return the folders that the flags and CPATH add to the search for headers."""
-    found = [flag[2:] for flag in preprocessor_flags(flags) if flag.startswith("-I")]
-    return [Path(f) for f in (*found, *os.environ.get("CPATH", "").split(os.pathsep)) if f]
-
-
-def existing(paths: Iterable[str | Path]) -> list[Path]:
-    """Return those that name a file. The others may be any text, such as compiler flags."""
-    return list(
-        map(Path, filter(os.path.isfile, paths))
-    )  # unlike Path.is_file, it never raises OSError
-
-
-def reachable(texts: Iterable[tuple[Path, bytes]], folders: Sequence[Path]) -> dict[Path, bytes]:
-    """Return the contents of these files and of every header that they might include.
-
-    Conditionals are ignored, so this may find more headers than the compiler reads.
-    """
-    files = dict(texts)
-    unread = list(files)
-    while unread:
-        path = unread.pop()
-        for name, macro in INCLUDE_DIRECTIVE.findall(files[path]):
-            names = [os.fsdecode(name)]
-            if macro:  # `#include MACRO` could name any header
-                names = sorted({p.name for f in (path.parent, *folders) for p in f.glob("*.h*")})
-            for header in existing(f / name for f in (path.parent, *folders) for name in names):
-                if (real := header.resolve()) not in files:
-                    files[real] = real.read_bytes()
-                    unread.append(real)
-    return files
+    content: bytes
+    path: Path  # in the cache, if it could be kept there
+    inputs: inputs.Inputs | None  # None if they are unknown, or changed during the build
 
 
 def find_compiler(language: Language, source: Path) -> list[str]:
@@ -111,79 +86,116 @@ def find_compiler(language: Language, source: Path) -> list[str]:
     return [found, *arguments]
 
 
-def compiler_identity(program: str | Path) -> tuple[object, ...]:
-    """Return the compiler's path, size and mtime, which reveal an upgrade without running it."""
-    path = Path(program).resolve()
-    return path, path.stat().st_size, path.stat().st_mtime_ns
+class Build:
+    """One command that compiles a source file."""
+
+    def __init__(
+        self, source: Path, flags: Sequence[str], headers: Sequence[Path], tuning: Sequence[str]
+    ) -> None:
+        if source.suffix not in LANGUAGES:
+            raise ValueError(f"{source.name} must end in one of {', '.join(LANGUAGES)} or .so")
+        self.source, self.flags, self.installed = source, flags, [INCLUDE, *headers]
+        self.language = LANGUAGES[source.suffix]
+        self.compiler = find_compiler(self.language, source)
+        own = [*self.language.flags, *tuning, *(f"-I{folder}" for folder in self.installed)]
+        self.command = [*self.compiler, *own, str(source), *flags]
+
+    def find(self, key: str) -> Product | None:
+        """Return a cached product whose inputs are unchanged. Its last line lists them."""
+        for path in cache.find(f"{key}-*.so"):
+            if stored := cache.read(path):
+                content, _, listed = stored.rpartition(b"\n")
+                if (used := inputs.Inputs(*json.loads(listed))).are_current():
+                    return Product(content, path, used)
+        return None
+
+    def run(self, key: str) -> Product:
+        """Compile the file, and cache the product unless an input changed meanwhile."""
+        report = reports.preprocess(self.command, self.language.verbose)
+        survey = report and inputs.Survey(
+            report, self.compiler, self.flags, self.source, self.installed
+        )
+        content, linked = self.compile()
+        if not survey or not (used := survey.finish(linked)).are_current():
+            return Product(content, cache.cache_folder() / f"{cache.digest(content)}.so", None)
+        listed = json.dumps(used).encode()
+        name = f"{key}-{cache.digest(listed)}.so"
+        return Product(content, cache.store(name, content + b"\n" + listed), used)
+
+    def compile(self) -> tuple[bytes, list[str]]:
+        """Run the compiler, and return the library and the files that the linker opened."""
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "library.so")
+            command = [*self.command, "-lm", *reports.TRACE_LINK, "-o", str(output)]
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+            lines = os.fsdecode(done.stdout).splitlines(keepends=True)
+            if done.returncode or not output.is_file():
+                said = "".join(line for line in lines if not reports.is_trace(line))
+                log = (os.fsencode(said) + done.stderr).decode(errors="replace")
+                raise CompileError(f"{self.compiler[0]} could not compile {self.source}:\n{log}")
+            return output.read_bytes(), reports.read_trace("".join(lines))
 
 
-def is_truncated(content: bytes) -> bool:
-    """Return whether a 64-bit ELF file is cut short, in which case loading it would crash.
+def identify(product: Product, code: dict[Path, bytes], code_digest: str) -> str:
+    """Return a digest of all the user's files in a product, given those that a scan found."""
+    if not product.inputs:
+        return cache.digest(code_digest, product.content)
+    scanned = {path.resolve() for path in code}
+    own = {Path(path).resolve(): checksum for path, checksum in product.inputs.own.items()}
+    more = [checksum for path, checksum in own.items() if path not in scanned]
+    return cache.digest(code_digest, *more) if more else code_digest
 
-    The section header table comes last, so a whole file reaches to the end of that.
+
+def tell_apart(digest: str, product: Product, compiler: list[str], tuning: Sequence[str]) -> str:
+    """Return a new digest if this process has other machine code under this one, or else this one.
+
+    That happens after a change to the compiler or to the system's files, which a digest leaves out.
     """
-    if not content.startswith(b"\x7fELF\x02\x01") or len(content) < 64:
-        return False
-    start, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", content)
-    return bool(start + entry_bytes * entries > len(content))
+    system = product.inputs and product.inputs.system
+    toolchain = cache.digest(compiler, system, *map(os.getenv, FLAG_VARIABLES))
+    binary = cache.digest(product.content)
+    first_toolchain, first_binary = FIRST_BUILDS.setdefault((digest, *tuning), (toolchain, binary))
+    is_same = toolchain == first_toolchain or binary == first_binary
+    return digest if is_same else cache.digest(digest, toolchain)
 
 
-def prebuilt_library(path: Path) -> Library:
-    """Return a library that the user has built.
-
-    `dlopen` loads each path only once. So if the file has changed since this process first saw it,
-    the result is a copy in the cache.
-    """
+def prebuilt_library(path: Path, instance: str | None) -> Library:
     content = path.read_bytes()
-    if is_truncated(content):
+    if loader.is_truncated(content):
         raise ValueError(f"{path} is cut short, and so is not a whole library")
-    own = digest(content)
-    if FIRST_DIGESTS.setdefault(path, own) != own:
-        path = cached(".so", lambda: own, lambda output: output.write_bytes(content))
-    return Library(path, own)
-
-
-def read_code(source: Path, flags: Sequence[str], folders: Sequence[Path]) -> list[bytes]:
-    """Return the contents of the source, of files that the flags name, and of their headers."""
-    texts = ((path, path.read_bytes()) for path in (source, *existing(flags)))
-    return list(reachable(texts, [*folders, *include_folders(flags)]).values())
-
-
-def code_digest(source: Path, flags: Sequence[str]) -> str:
-    """Hash the user's code and flags, leaving out Shoal's own headers and the compiler."""
-    return digest(list(flags), *read_code(source, flags, []))
+    name, digest = loader.load(path, content, False, instance), cache.digest(content)
+    return Library(name, digest, digest, sources.Snapshot(path, content))
 
 
 def library(
-    source: Path, flags: Sequence[str], headers: Sequence[Path] = (), tuning: Sequence[str] = ()
+    source: Path,
+    flags: Sequence[str],
+    headers: Sequence[Path] = (),
+    tuning: Sequence[str] = (),
+    instance: str | None = None,
 ) -> Library:
-    """Compile a file to a shared library, unless it is one already.
+    """Compile a file to a shared library, unless it is one already, and load it.
 
     `headers` are further include folders. `tuning` is for flags that change no result, such as the
-    target processor. Neither is part of the library's digest.
+    target processor. Each `instance` has its own global variables. None of these three is part of
+    the library's digest. If the system refuses the library, this raises `loader.LoadError`.
     """
     if source.suffix == ".so":
-        return prebuilt_library(source)
-    if source.suffix not in LANGUAGES:
-        raise ValueError(f"{source.name} must end in one of {', '.join(LANGUAGES)} or .so")
-    language = LANGUAGES[source.suffix]
-    installed = [INCLUDE, *headers]
-    compiler = find_compiler(language, source)
-    includes = (f"-I{folder}" for folder in installed)
-    command = [*compiler, *language.flags, *tuning, *includes, str(source), *flags]
-
-    def key() -> str:
-        return digest(command, compiler_identity(compiler[0]), *read_code(source, flags, installed))
-
-    def build(output: Path) -> None:
-        done = subprocess.run(
-            [*command, "-lm", "-o", output],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-        )
-        if done.returncode or not output.is_file():
-            raise CompileError(f"{compiler[0]} could not compile {source}:\n{done.stdout}")
-
-    return Library(cached(".so", key, build), code_digest(source, flags))
+        return prebuilt_library(source, instance)
+    build = Build(source, flags, headers, tuning)
+    variables = list(map(os.getenv, FLAG_VARIABLES + SEARCH_VARIABLES))
+    searched = [f"-I{folder}" for folder in inputs.listed_in(*inputs.INCLUDE_VARIABLES)]
+    for _ in range(MAX_BUILDS):
+        code = sources.read_code(source, flags)
+        snapshot = sources.take_snapshot(source, code[source], [*flags, *searched])
+        code_digest = cache.digest(list(flags), *code.values())
+        key = cache.digest(build.command, variables, code_digest)
+        product = build.find(key) or build.run(key)
+        if product.inputs and code == sources.read_code(source, flags):
+            break
+    else:
+        product = product._replace(inputs=None)
+    digest = tell_apart(identify(product, code, code_digest), product, build.compiler, tuning)
+    name = loader.load(product.path, product.content, True, instance)
+    checksums = frozenset(product.inputs.own.values() if product.inputs else ())
+    return Library(name, digest, code_digest, snapshot, checksums)

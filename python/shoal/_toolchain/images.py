@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 HEADER = struct.Struct("<5I")  # shoal_image_header, in src/cuda/images.h
+OLDEST_ARCH = 50  # of CUDA 12
 
 
 class Image(NamedTuple):
@@ -57,7 +58,13 @@ def named_archs() -> tuple[int, ...]:
     named = os.environ.get("SHOAL_CUDA_ARCHS")
     if named and not re.fullmatch(r"\d{2,3}(,\d{2,3})*", named):
         raise ValueError(f"SHOAL_CUDA_ARCHS must be like 90 or 80,120, not {named!r}")
-    return tuple(sorted(set(map(int, named.split(","))))) if named else ()
+    listed = tuple(sorted(set(map(int, named.split(","))))) if named else ()
+    if listed and listed[0] < OLDEST_ARCH:
+        raise ValueError(
+            f"SHOAL_CUDA_ARCHS has compute capability {listed[0]}, which is too old: CUDA 12 "
+            f"starts at {OLDEST_ARCH}, and CUDA 13 at 75"
+        )
+    return listed
 
 
 def archs() -> tuple[int, ...]:

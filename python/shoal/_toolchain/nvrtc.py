@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import json
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal import _core
-from shoal._toolchain import build, cache, images
+from shoal._toolchain import build, cache, images, inputs, sources
+from shoal._toolchain import flags as flag_parser
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -63,8 +66,14 @@ class Nvrtc:
         headers = [(build.SOURCES / "cuda/libc.h").read_bytes()] * len(names)
         options = [f"-arch=sm_{arch}", f"-I{path.parent}", *flags]
         program = ctypes.c_void_p()
-        name = os.fsencode(f"./{path.name}" if path.name.startswith("-") else path.name)
-        given = source, name, len(names), c_strings(headers), c_strings(names)
+        # NVRTC searches the folder of the program's name. The directive keeps it out of the code.
+        given = (
+            first_line(path) + source,
+            os.fsencode(path),
+            len(names),
+            c_strings(headers),
+            c_strings(names),
+        )
         self.call("CreateProgram", ctypes.byref(program), *given)
         try:
             if self.library.nvrtcCompileProgram(program, len(options), c_strings(options)):
@@ -76,6 +85,11 @@ class Nvrtc:
             ]
         finally:
             self.call("DestroyProgram", ctypes.byref(program))
+
+
+def first_line(path: Path) -> bytes:
+    """Return a #line directive that starts a file, under its bare name."""
+    return f"#line 1 {json.dumps(path.name, ensure_ascii=False)}\n".encode(errors="replace")
 
 
 def c_strings(items: Sequence[str | bytes]) -> ctypes.Array[ctypes.c_char_p]:
@@ -98,7 +112,7 @@ def find(oldest_arch: int) -> Nvrtc:
         driver = _core.cuda_driver_version() // 1000
     except RuntimeError:
         driver = sys.maxsize
-    rejected = ""
+    rejected, oldest = "", []
     for path in candidates():
         try:
             nvrtc = Nvrtc(path)
@@ -106,26 +120,51 @@ def find(oldest_arch: int) -> Nvrtc:
             continue
         if min(nvrtc.archs) <= oldest_arch and 12 <= nvrtc.version[0] <= driver:
             return nvrtc
+        oldest.append(min(nvrtc.archs))
         rejected += f" ({path} does not suit this driver or card)"
+    if oldest and oldest_arch < min(oldest):
+        raise FileNotFoundError(
+            f"compute capability {oldest_arch} is too old for the installed NVRTC, whose oldest is "
+            f"{min(oldest)}; check SHOAL_CUDA_ARCHS if it is set. CUDA 12's NVRTC goes back to 50: "
+            "pip install nvidia-cuda-nvrtc-cu12"
+        )
     raise FileNotFoundError(f"NVRTC was not found{rejected}; install it with: {INSTALL}")
 
 
-def build_images(source: bytes, path: Path, flags: Sequence[str], archs: Sequence[int]) -> bytes:
-    """Return packed images for `archs`. `path` names the source in errors, and locates includes."""
+def build_images(
+    source: bytes, snapshot: sources.Snapshot, flags: Sequence[str], archs: Sequence[int]
+) -> bytes:
+    """Return packed images for `archs`.
+
+    The snapshot names the source in errors, and has all the user's headers and include folders.
+    """
     nvrtc = find(min(archs))
     source = source.removeprefix(b"\xef\xbb\xbf")
-    flags = [*flags, f"-I{build.INCLUDE}", f"-I{build.SOURCES}"]
+    installed = [build.INCLUDE, build.SOURCES]
     for home in Path(nvrtc.path).parents[1:2]:  # for cuda_fp16.h and the like
-        flags += [f"-I{home / 'include'}", f"-I{home.parent / 'cuda_runtime/include'}"]
+        installed += [home / "include", home.parent / "cuda_runtime/include"]
 
-    def key() -> str:
-        libc = build.SOURCES / "cuda/libc.h"
-        texts = [(path, source), (libc, libc.read_bytes())]
-        files = build.reachable(texts, build.include_folders(flags))
-        return cache.digest(nvrtc.version, archs, flags, *files.values())
+    # Hash everything that NVRTC can read: the snapshot, and what that includes of the rest.
+    libc = build.SOURCES / "cuda/libc.h"
+    forced = flag_parser.values(flags, flag_parser.FORCED_INCLUDE)
+    texts = [source, libc.read_bytes(), *(text for _, text in snapshot.headers)]
+    texts += [os.fsencode(f"#include <{name}>") for name in forced]
+    rest = sources.reachable([(libc, b"\n".join(texts))], installed).values()
+    compiler = nvrtc.version, inputs.stamp(nvrtc.path)
+    name = f"{cache.digest(compiler, archs, flags, snapshot, *rest)}.images"
+    if packed := cache.read(cache.cache_folder() / name):
+        return packed
 
-    def write(output: Path) -> None:
-        compiled = [image for arch in archs for image in nvrtc.compile(source, path, flags, arch)]
-        output.write_bytes(images.pack(compiled))
-
-    return cache.cached(".images", key, write).read_bytes()[: -cache.CHECKSUM_BYTES]
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        sources.lay_out(snapshot, root)
+        options = [*flags, *(f"--pre-include={sources.relocate(f, root)}" for f in snapshot.forced)]
+        options += [f"-I{sources.relocate(f, root)}" for f in snapshot.folders]
+        options += [f"-I{f}" for f in installed]
+        given = sources.relocate_includes(source, root), sources.relocate(snapshot.path, root)
+        try:
+            packed = images.pack(i for arch in archs for i in nvrtc.compile(*given, options, arch))
+        except build.CompileError as error:
+            raise build.CompileError(str(error).replace(folder, "")) from None
+    cache.store(name, packed)
+    return packed

@@ -15,6 +15,8 @@ from typing import Any, TypeAlias
 import jax
 import jax.custom_batching
 
+from shoal._xla import sharding
+
 Call: TypeAlias = Callable[..., Sequence[jax.Array]]
 
 
@@ -42,6 +44,23 @@ def custom_vmap_keeps_effects() -> bool:
     return bool(jax.make_jaxpr(jax.custom_batching.sequential_vmap(effect))(False).effects)
 
 
+def looping(call: Call) -> Call:
+    """Return `call`, with a rule for vmap that makes it once for each item."""
+    function = jax.custom_batching.custom_vmap(call)
+
+    @function.def_vmap
+    def loop(_: int, are_batched: Sequence[bool], *operands: Any) -> tuple[Any, list[bool]]:
+        def one(items: dict[int, Any]) -> Any:
+            return function(*(items.get(i, operand) for i, operand in enumerate(operands)))
+
+        # JAX refuses to loop over an axis that is explicitly sharded.
+        batches = {i: sharding.replicate(x) for i, x in enumerate(operands) if are_batched[i]}
+        results = jax.lax.map(one, batches)
+        return results, [True] * len(results)
+
+    return function
+
+
 def call_between(
     call: Call, operands: Sequence[Any], is_sequential: bool, has_effects: bool
 ) -> Sequence[jax.Array]:
@@ -54,5 +73,5 @@ def call_between(
     # barriers and the call.
     may_loop = is_sequential and any(map(is_tracer, operands))
     if may_loop and (not has_effects or custom_vmap_keeps_effects()):
-        return jax.custom_batching.sequential_vmap(guarded)(*operands)  # type: ignore[no-any-return]
+        return looping(guarded)(*operands)
     return guarded(*operands)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import jax
@@ -14,7 +13,7 @@ import numpy as np
 from shoal import _core
 from shoal._engine import trees
 from shoal._engine.description import Description
-from shoal._xla import barriers
+from shoal._xla import barriers, sharding
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -102,6 +101,11 @@ def run(
     return list(barriers.call_between(call, varying, vmap_method == "sequential", has_side_effect))
 
 
+def to_array(value: Any) -> jax.Array:
+    """Like `jnp.asarray`, which in JAX 0.6 fails on an explicitly sharded array under vmap."""
+    return value if isinstance(value, jax.Array) else jnp.asarray(value)
+
+
 def wait_for_programs() -> None:
     """Wait for the programs with side effects that this thread has dispatched.
 
@@ -140,14 +144,10 @@ def shard_like(tree: T, array: Any, rank: int) -> T:
 
     With explicit sharding, a loop's carry must leave each iteration sharded as it entered.
     """
-    sharding = jax.typeof(array).sharding
-    if jax.sharding.AxisType.Explicit not in (sharding.mesh.axis_types or ()):
+    if not (own := sharding.explicit(array)):
         return tree
-    reshard = getattr(jax.sharding, "reshard", None)
-    reshard = reshard or importlib.import_module("jax.experimental.shard").reshard  # JAX 0.6
-    spec = jax.sharding.PartitionSpec(*tuple(sharding.spec)[:rank])
-    sharded: T = reshard(tree, jax.sharding.NamedSharding(sharding.mesh, spec))
-    return sharded
+    spec = jax.sharding.PartitionSpec(*tuple(own.spec)[:rank])
+    return sharding.reshard(tree, jax.sharding.NamedSharding(own.mesh, spec))
 
 
 def output_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:

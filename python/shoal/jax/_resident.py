@@ -1,13 +1,12 @@
 """The kernels with which a pure env runs on a GPU. src/engine/pure/resident.h describes them."""
 
 import functools
-import json
 import warnings
 from typing import NamedTuple
 
 from shoal import _core
 from shoal._engine.origin import Origin
-from shoal._toolchain import build, images, nvrtc
+from shoal._toolchain import build, images, nvrtc, sources
 
 
 class Source(NamedTuple):
@@ -30,11 +29,10 @@ def source(
     return Source(generated, origin) if generated else None
 
 
-def read_users_file(origin: Origin) -> bytes:
+def read_users_file(snapshot: sources.Snapshot) -> bytes:
     """Return a user's source, after a #line directive that puts its name in error messages."""
-    code = dict(origin.contents)[origin.code.source].removeprefix(b"\xef\xbb\xbf")
-    name = json.dumps(origin.path.name, ensure_ascii=False).encode(errors="replace")
-    return b"#line 1 %s\n%s\n\n" % (name, code)
+    code = snapshot.text.removeprefix(b"\xef\xbb\xbf")
+    return b"%s%s\n\n" % (nvrtc.first_line(snapshot.path), code)
 
 
 @functools.cache
@@ -43,13 +41,13 @@ def compiled(
 ) -> dict[str, bytes | str]:
     """Compile one call's kernel with NVRTC, and return the attributes that carry it."""
     flags = [*nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
-    path, own = build.SOURCES / "env.cu", b""
-    if origin := text.origin:
-        code = origin.locate()
-        flags += build.preprocessor_flags(code.arguments())
-        path, own = code.source, read_users_file(origin)
+    snapshot, own = sources.Snapshot(build.SOURCES / "env.cu", b""), b""
+    if text.origin and text.origin.snapshot:
+        snapshot = text.origin.snapshot
+        flags += snapshot.macros
+        own = read_users_file(snapshot)
     whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.generated
-    return images.attributes(nvrtc.build_images(whole, path, flags, archs))
+    return images.attributes(nvrtc.build_images(whole, snapshot, flags, archs))
 
 
 def attributes(

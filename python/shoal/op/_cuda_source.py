@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import functools
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shoal import _core
-from shoal._toolchain import images, nvrtc
+from shoal._toolchain import flags as flag_parser
+from shoal._toolchain import images, nvrtc, sources
 from shoal.op._compiled import Compiled
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from pathlib import Path
 
 # C++ that is appended to the source to reveal a kernel's parameter types. PTX does not tell a
 # pointer from an integer, nor always an integer from a float. So this encodes each type as a number
@@ -53,7 +54,18 @@ class Source:
     """CUDA source, which is compiled once for each set of compute capabilities."""
 
     def __init__(self, text: bytes, path: Path, name: str | None, flags: list[str]) -> None:
-        self.text, self.path, self.name, self.flags = text, path, name, flags
+        """Read the headers now. They are also searched for in the working folder."""
+        self.name = name
+        self.snapshot = sources.take_snapshot(path, text, [*flags, "-I."])
+        # The snapshot stands in for the flags that name the user's folders and headers.
+        forced = flag_parser.values(flags, flag_parser.FORCED_INCLUDE)
+        own = {header.name for header in self.snapshot.forced}
+        self.flags = [
+            *flag_parser.without(
+                flags, f"{flag_parser.INCLUDE_FOLDER}|{flag_parser.FORCED_INCLUDE}"
+            ),
+            *(f"--pre-include={header}" for header in forced if Path(header).name not in own),
+        ]
         self.build = functools.cache(self.build_for)
 
     def compile(
@@ -68,7 +80,8 @@ class Source:
 
     def build_for(self, archs: tuple[int, ...]) -> tuple[bytes, str, list[str]]:
         """Return the packed images, the kernel's name and its parameters' types."""
-        packed = nvrtc.build_images(self.text, self.path, self.flags, archs)
+        text = self.snapshot.text
+        packed = nvrtc.build_images(text, self.snapshot, self.flags, archs)
         names = [name for name in images.kernels(packed) if not name.startswith("_Z")]
         if not names:
             raise ValueError('the source has no kernel that is declared extern "C" __global__')
@@ -82,7 +95,7 @@ class Source:
 
         # The numbers are template arguments, so they appear in the probe kernel's mangled name.
         probed = nvrtc.build_images(
-            self.text + (PROBE % name).encode(), self.path, self.flags, archs[:1]
+            text + (PROBE % name).encode(), self.snapshot, self.flags, archs[:1]
         )
         (answer,) = (name for name in images.kernels(probed) if "shoal_probe" in name)
         return packed, name, [read_type(int(code)) for code in re.findall(r"Li(\d+)E", answer)]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import jax
 import jax.numpy as jnp
 
-from shoal._xla import ffi
+from shoal._xla import ffi, sharding
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -59,6 +59,8 @@ def differentiable(
     if not floats(op["outputs"]):
         return run(False, jax.lax.stop_gradient(inputs))
 
+    shardings = list(map(sharding.explicit, inputs))
+
     @jax.custom_vjp
     def call(*arrays: jax.Array) -> list[jax.Array]:
         return run(False, arrays)
@@ -87,7 +89,9 @@ def differentiable(
                 known[name] = jnp.zeros(cotangent.shape, cotangent.dtype) if is_zero else cotangent
         results = run(True, [known[name] for name in needed]) if gradients else []
         found = dict(zip(given, results, strict=True))
-        return tuple(found.get(f"d_{name}") for name in input_names)
+        # On a mesh with explicit axes, a cotangent must be sharded as its input is.
+        gradients_found = (found.get(f"d_{name}") for name in input_names)
+        return tuple(map(sharding.reshard, gradients_found, shardings))
 
     call.defvjp(forward, backward, symbolic_zeros=True)
     # Under shard_map, marking an input that the devices share as varying makes JAX sum its

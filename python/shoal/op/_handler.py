@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import jax
-import jax.numpy as jnp
 
 from shoal import _core, _forks
-from shoal._toolchain import build, cache
-from shoal._xla import ffi
+from shoal._toolchain import cache
+from shoal._toolchain import flags as flag_parser
+from shoal._xla import ffi, sharding
 from shoal.op import _nvcc
 
 if TYPE_CHECKING:
@@ -45,9 +45,10 @@ class Handler:
         ffi.check_backend()
         leaves, tree = jax.tree.flatten(out)
         types = [jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves]
-        operands = [jnp.asarray(array) for array in arrays]
+        operands = list(map(ffi.to_array, arrays))
         results = ffi.run(self.target, operands, types, attributes, vmap_method="sequential")
-        return jax.tree.unflatten(tree, results)
+        shardings = [sharding.by_shape(operands, leaf) for leaf in leaves]
+        return jax.tree.unflatten(tree, map(sharding.reshard, results, shardings))
 
 
 def find_stages(library: ctypes.CDLL, source: Path, symbols: Symbols) -> dict[str, object]:
@@ -62,6 +63,16 @@ def find_stages(library: ctypes.CDLL, source: Path, symbols: Symbols) -> dict[st
                 "outside any unnamed namespace"
             )
     return {stage: jax.ffi.pycapsule(library[symbol]) for stage, symbol in named.items()}
+
+
+def register(target: str, on_cpu: dict[str, object], on_cuda: dict[str, object]) -> None:
+    """Register a target, once. A platform without a handler gets one that reports its absence."""
+    if target not in ffi.EXPORTABLE:
+        absent = ffi.own_stages("absent")
+        ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
+        offloaded = on_cpu or {"execute": absent[0]["execute"]}
+        _core.xla_offload(target, *map(offloaded.get, STAGES))  # see src/xla/offload.h
+        ffi.EXPORTABLE.add(target)
 
 
 def load_handler(
@@ -82,22 +93,15 @@ def load_handler(
     if not cpu and not cuda:
         raise TypeError("load_handler needs the name of a handler, as cpu= or cuda=")
     source = Path(path).absolute()
-    built = _nvcc.library(source, build.read_flags(flags), [Path(jax.ffi.include_dir())])
-    try:
-        library = ctypes.CDLL(str(built.path))
-    except OSError as error:
-        raise OSError(f"{source} could not be loaded: {error}") from None
+    built = _nvcc.library(source, flag_parser.read(flags), [Path(jax.ffi.include_dir())])
+    library = ctypes.CDLL(str(built.path))
     on_cpu, on_cuda = (find_stages(library, source, symbols) for symbols in (cpu, cuda))
 
     # Start the backend first, so that a refused registration raises here and does not break it.
     jax.devices()
-    target = f"shoal_handler_{cache.digest(built.digest, cpu, cuda)}"
+    target = f"shoal_handler_{cache.digest(built.code_digest, built.digest, cpu, cuda)}"
     with LOCK.held():
-        if target not in ffi.EXPORTABLE:
-            # A platform without a handler gets one that reports its absence.
-            absent = ffi.own_stages("absent")
-            ffi.register(target, on_cpu or absent[0], on_cuda or absent[1])
-            offloaded = on_cpu or {"execute": absent[0]["execute"]}
-            _core.xla_offload(target, *map(offloaded.get, STAGES))  # see src/xla/offload.h
-            ffi.EXPORTABLE.add(target)
+        register(target, on_cpu, on_cuda)
+        # This is the target of a program that Shoal 0.1.0 exported.
+        register(f"shoal_handler_{cache.digest(built.code_digest, cpu, cuda)}", on_cpu, on_cuda)
     return Handler(target)

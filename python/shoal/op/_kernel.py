@@ -6,14 +6,15 @@ import operator
 import os
 import struct
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal._toolchain import build, images
-from shoal._xla import ffi
+from shoal._toolchain import flags as flag_parser
+from shoal._toolchain import images
+from shoal._xla import ffi, sharding
 from shoal.op import _triton
 from shoal.op._compiled import Compiled, InPlace
 from shoal.op._cuda_source import Source
@@ -32,6 +33,13 @@ class Kernel:
 
     def __init__(self, code: Source | _triton.Function) -> None:
         self._code = code
+
+    def __getitem__(self, grid: object) -> NoReturn:
+        raise TypeError(
+            "a Shoal kernel is not launched as kernel[grid](...); call "
+            "kernel(..., grid=grid), with a jax.ShapeDtypeStruct for each output, and use what it "
+            "returns"
+        )
 
     def __call__(
         self,
@@ -119,8 +127,10 @@ def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
 
     inputs: list[jax.Array] = []
     outputs: list[jax.ShapeDtypeStruct] = []
-    in_place, words = [], []
+    in_place, words, written = [], [], []
     for position, (value, wanted) in enumerate(zip(compiled.arguments, types, strict=True)):
+        if isinstance(value, InPlace | jax.ShapeDtypeStruct):
+            written.append(value.array if isinstance(value, InPlace) else value)
         if isinstance(value, InPlace):
             in_place.append((len(inputs), len(outputs)))
             inputs.append(value.array)
@@ -133,7 +143,7 @@ def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
             elif isinstance(value, jax.ShapeDtypeStruct):
                 check_pointer(value, wanted)
                 words += [OUTPUT, len(outputs)]
-                outputs.append(value)
+                outputs.append(jax.ShapeDtypeStruct(value.shape, value.dtype))
             else:
                 words += [SCALAR, scalar_bits(value, wanted)]
         except (TypeError, OverflowError, struct.error):
@@ -151,9 +161,10 @@ def launch(compiled: Compiled, grid: list[int]) -> list[jax.Array]:
     sizes = [*(grid if all(grid) else [0, 1, 1]), *read_sizes("block", compiled.block, 1)]
     described = np.array([*sizes, *shared_bytes, *words], "<u8").tobytes()
     attributes = {"kernel": name, "launch": described, **images.attributes(compiled.images)}
-    return ffi.run(
+    results = ffi.run(
         ffi.target("kernel"), inputs, outputs, attributes, in_place, vmap_method="sequential"
     )
+    return list(map(sharding.reshard, results, (sharding.by_shape(inputs, x) for x in written)))
 
 
 def kernel(
@@ -169,12 +180,12 @@ def kernel(
         name: Which kernel, if the source has several.
         flags: More arguments for NVRTC.
     """
-    arguments = build.read_flags(flags)
+    arguments = flag_parser.read(flags)
     if isinstance(code, os.PathLike) or (isinstance(code, str) and code.endswith(".cu")):
         path = Path(code).absolute()
         return Kernel(Source(path.read_bytes(), path, name, arguments))
     if isinstance(code, str):
-        return Kernel(Source(code.encode(), build.SOURCES / "kernel.cu", name, arguments))
+        return Kernel(Source(code.encode(), Path("kernel.cu").absolute(), name, arguments))
     if name or arguments:
         raise TypeError("name and flags are for CUDA source; give Triton its options in the call")
     return Kernel(_triton.Function(code))

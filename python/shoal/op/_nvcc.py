@@ -6,7 +6,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from shoal._toolchain import build, images
+from shoal._toolchain import build, images, loader
+from shoal._toolchain import flags as flag_parser
 
 NAMES_AN_ARCH = re.compile(r"(?<!\S)(-arch|-gencode|--gpu-architecture|--generate-code)\b")
 VARIABLES = build.CUDA.variable, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"
@@ -28,7 +29,12 @@ def find_archs(source: Path) -> set[int]:
         return query_archs(source, "-arch=native", "--dryrun", "-c", "any.cu")
     # For a card that nvcc does not know, target the latest earlier one, whose PTX will run there.
     known = query_archs(source, "--list-gpu-arch")
-    return {max((arch for arch in known if arch <= card), default=0) for card in cards} - {0}
+    if known and min(cards) < min(known):
+        raise ValueError(
+            f"SHOAL_CUDA_ARCHS has compute capability {min(cards)}, which is too old for this "
+            f"nvcc, whose oldest is {min(known)}"
+        )
+    return {max(arch for arch in known if arch <= card) for card in cards if known}
 
 
 def arch_flags(source: Path, flags: Sequence[str]) -> list[str]:
@@ -37,7 +43,9 @@ def arch_flags(source: Path, flags: Sequence[str]) -> list[str]:
     nvcc's default is an old card. The driver then has to compile PTX, which it refuses if nvcc is
     newer than it.
     """
-    given = " ".join([*flags, *(os.getenv(name, "") for name in VARIABLES)])
+    given = " ".join(
+        [*flag_parser.flatten(flags, []), *(os.getenv(name, "") for name in VARIABLES)]
+    )
     if source.suffix != ".cu" or NAMES_AN_ARCH.search(given):
         return []
     return [
@@ -45,5 +53,10 @@ def arch_flags(source: Path, flags: Sequence[str]) -> list[str]:
     ]
 
 
-def library(source: Path, flags: Sequence[str], headers: Sequence[Path] = ()) -> build.Library:
-    return build.library(source, flags, headers, tuning=arch_flags(source, flags))
+def library(
+    source: Path, flags: Sequence[str], headers: Sequence[Path] = (), instance: str | None = None
+) -> build.Library:
+    try:
+        return build.library(source, flags, headers, arch_flags(source, flags), instance)
+    except loader.LoadError as error:
+        raise OSError(f"{source} could not be loaded: {error}") from None

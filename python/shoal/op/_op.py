@@ -7,6 +7,7 @@ import contextlib
 import functools
 import operator
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,8 +16,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _core, _forks
-from shoal._toolchain import build, cache, images, nvrtc
-from shoal._xla import ffi
+from shoal._toolchain import cache, images, nvrtc, sources
+from shoal._toolchain import flags as flag_parser
+from shoal._xla import ffi, sharding
 from shoal.op import _gradient, _nvcc
 
 if TYPE_CHECKING:
@@ -42,15 +44,14 @@ class Op:
 
     __module__ = "shoal.op"
 
-    def __init__(self, core: _core.Op, digest: str, source: Path, flags: list[str]) -> None:
+    def __init__(self, core: _core.Op, digest: str, source: sources.Snapshot) -> None:
         self._core, self._digest = core, digest
         self._declared = core.describe()  # its own declaration, and then any gradient's
         self.__name__ = self._declared[0]["name"]
         _gradient.check(self._declared)
-        if self._declared[0]["has_kernels"] and source.suffix == ".so":
+        if self._declared[0]["has_kernels"] and source.path.suffix == ".so":
             raise ValueError(f"{self.__name__} has_kernels, so it must be loaded from its source")
-        self._source, self._flags = source, flags
-        self._text = source.read_bytes() if self._declared[0]["has_kernels"] else None
+        self._source = source if self._declared[0]["has_kernels"] else None
         self._kernels = functools.cache(self._compile_kernels)
 
     def __call__(self, *arrays: ArrayLike, **named: Any) -> Any:
@@ -83,6 +84,12 @@ class Op:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
     def __repr__(self) -> str:
         inputs, outputs = (
@@ -120,24 +127,48 @@ class Op:
         ffi.check_backend()
         declared = self._declared[is_gradient]
         own = {"_op": self._digest, "_name": self.__name__, "_gradient": np.int64(is_gradient)}
-        kernels = self._kernels(images.archs()) if self._text else {}
+        kernels = self._kernels(images.archs()) if self._source else {}
         specs = declared["inputs"] + declared["outputs"]
         takes_batches = all(spec["shape"].lstrip().startswith("...") for spec in specs)
-        return ffi.run(
-            ffi.target("captured_op" if declared["is_capturable"] else "op"),
-            operands,
-            self._result_types(is_gradient, operands, attributes),
-            {**attributes, **own, **kernels},
-            has_side_effect=bool(declared["has_effects"]),
-            vmap_method="broadcast_all" if takes_batches else "sequential",
+        types = self._result_types(is_gradient, operands, attributes)
+
+        def call(*given: jax.Array) -> list[jax.Array]:
+            return ffi.run(
+                ffi.target("captured_op" if declared["is_capturable"] else "op"),
+                given,
+                types,
+                {**attributes, **own, **kernels},
+                has_side_effect=bool(declared["has_effects"]),
+                vmap_method="broadcast_all" if takes_batches else "sequential",
+            )
+
+        results = (
+            sharding.on_each_device(call, operands) if declared["has_effects"] else call(*operands)
         )
+        labels = [
+            axis_labels(spec, x.ndim) for spec, x in zip(specs, [*operands, *results], strict=True)
+        ]
+        given, wanted = labels[: len(operands)], labels[len(operands) :]
+        return [
+            sharding.reshard(x, sharding.by_labels(operands, given, x.shape, own))
+            for x, own in zip(results, wanted, strict=True)
+        ]
 
     def _compile_kernels(self, archs: tuple[int, ...]) -> dict[str, bytes | str]:
         """Compile the op's own source with NVRTC, and return the attributes that carry the code."""
-        if not archs or not self._text:
+        if not archs or not (source := self._source):
             return {}
-        flags = [*nvrtc.AS_C, *build.preprocessor_flags(self._flags)]
-        return images.attributes(nvrtc.build_images(self._text, self._source, flags, archs))
+        flags = [*nvrtc.AS_C, *source.macros]
+        return images.attributes(nvrtc.build_images(source.text, source, flags, archs))
+
+
+def axis_labels(spec: _core.DeclaredArray, rank: int) -> list[object]:
+    """Return a label for each axis of an array, which is equal for axes that are declared alike.
+
+    An axis of "..." has its position, a named one its name, and one of a fixed size no equal.
+    """
+    names = [re.split("[+-]", axis)[0] for axis in spec["shape"].replace("...", " ").split()]
+    return [*range(rank - len(names)), *(object() if name.isdigit() else name for name in names)]
 
 
 def read_inputs(
@@ -151,7 +182,7 @@ def read_inputs(
             f"{declared['name']} takes the arrays ({', '.join(names)}), but was given {len(given)}"
         )
     return [
-        as_declared(jnp.asarray(value), value, jax.dtypes.canonicalize_dtype(spec["dtype"]))
+        as_declared(ffi.to_array(value), value, jax.dtypes.canonicalize_dtype(spec["dtype"]))
         for value, spec in zip(given, declared["inputs"], strict=True)
     ]
 
@@ -226,18 +257,22 @@ def load(
     *,
     constants: Mapping[str, ArrayLike] | None = None,
     flags: Iterable[str | os.PathLike[str]] = (),
+    instance: str | None = None,
 ) -> Op:
     """Compile a file that defines SHOAL_OP, and return it as a JAX function.
 
-    Equal code, flags and constants give the same op, until it is closed.
+    Equal code, flags, constants and instance give the same op, until it is closed.
 
     Args:
         path: C; or C++, CUDA for nvcc, or a library that is built already.
         constants: An array for each constant that the op declares.
         flags: More arguments for the compiler.
+        instance: A name. Each name is a separate op, with its own state and global variables.
     """
-    source, arguments = Path(path).absolute(), build.read_flags(flags)
-    library = _nvcc.library(source, arguments)
+    if not isinstance(instance, str | None):
+        raise TypeError(f"instance must be a string or None, not {instance!r}")
+    source = Path(path).absolute()
+    library = _nvcc.library(source, flag_parser.read(flags), instance=instance)
     try:
         core = _core.Op(os.fsencode(library.path))
     except LookupError:
@@ -245,14 +280,15 @@ def load(
             f"{source} does not define SHOAL_OP, or was built for a later Shoal. For a handler "
             "written against jaxlib's headers, use shoal.op.load_handler"
         ) from None
-    except OSError as error:
-        raise OSError(f"{source} could not be loaded: {error}") from None
 
     arrays = read_constants(core.describe()[0], constants or {})
-    digest = cache.digest(library.digest, *(part for array in arrays for part in array))
+    parts: list[object] = [part for array in arrays for part in array]
+    parts += [] if instance is None else [("instance", str(instance))]
+    # A program that Shoal 0.1.0 exported has only the first half, so it still finds its op.
+    digest = cache.digest(library.code_digest, *parts) + library.digest
     with LOCK.held():
         if digest not in OPEN:
-            op = Op(core, digest, source, arguments)
+            op = Op(core, digest, library.snapshot)
             core.open(digest, arrays)
             OPEN[digest] = op
         return OPEN[digest]

@@ -5,13 +5,15 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import inspect
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jax
 import numpy as np
 
 from shoal import _core, _extras, _forks
-from shoal._toolchain import build, images
+from shoal._toolchain import build, cache, images
 from shoal.op._compiled import Compiled, InPlace
 
 if TYPE_CHECKING:
@@ -53,11 +55,23 @@ def parameter_type(triton_type: str) -> str:
 
 
 @contextlib.contextmanager
-def without_paths(triton: Any) -> Iterator[None]:
-    """Turn off line information, whose source paths would cause misses in JAX's cache."""
-    with LOCK.held(), triton.knobs.compilation.scope():
+def settings(triton: Any) -> Iterator[None]:
+    """Set Triton's options for one compilation, and give it a cache if it cannot write its own."""
+    with LOCK.held(), triton.knobs.compilation.scope(), triton.knobs.cache.scope():
+        # Line information has source paths, which would cause misses in JAX's cache.
         triton.knobs.compilation.disable_line_info = True
+        if not is_writable(Path(triton.knobs.cache.dir)):
+            triton.knobs.cache.dir = str(cache.cache_folder() / "triton")
         yield
+
+
+def is_writable(folder: Path) -> bool:
+    """Return whether a folder can be written to, creating it if need be."""
+    if folder.parts[:1] == ("~",):  # there is no home to expand this to
+        return False
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
 
 
 class Function:
@@ -148,9 +162,14 @@ class Function:
         for name in options.keys() - known:
             _core.fail_unknown("parameter or option", name, [*self.function.arg_names, *known])
         try:
-            with without_paths(self.triton):
+            with settings(self.triton):
                 kernel = self.triton.compile(source, target=target, options=OPTIONS | options)
         except Exception as error:
+            if "not defined for option 'gpu-name'" in str(error):
+                raise ValueError(
+                    f"this Triton cannot compile for compute capability {arch}; check "
+                    "SHOAL_CUDA_ARCHS if it is set"
+                ) from error
             raise build.CompileError(
                 f"Triton could not compile {self.function.__name__}:\n{error}"
             ) from error
