@@ -17,6 +17,7 @@ import shoal
 from fixtures.stored import PROGRAM, rom_options
 from shoal._engine import files
 from shoal._libmujoco.models import ASSETS
+from shoal._toolchain import loader
 from shoal.compat import envpool, gymnax
 from support import assert_same, draw_actions, run_python, started
 from user_envs.sources import LEVEL, STARTER, write, write_hopper, write_level
@@ -140,14 +141,41 @@ def test_a_pickle_keeps_a_prebuilt_library_and_replaces_no_id():
     assert started(env_id, 1).step([0])[0][0, 0] == 4
 
 
-def test_a_copy_never_stands_in_for_a_header_that_it_cannot_replace(folder, for_a_card):
+def test_a_gpu_never_reads_a_header_again_by_its_absolute_path(folder, for_a_card):
     header = write(folder / "own.h", "#define UNUSED 1")
     write(Path("env.c"), f'#include "{header}"\n{STARTER}')
     env = shoal.jax.make(shoal.load_env("env.c"))
     write(header, "#error the GPU's compiler must not read this")
     assert "resident" in str(jax.make_jaxpr(lambda: env.reset(seed=0))())
-    with pytest.raises(RuntimeError, match=r"has changed since it was loaded.* absolute path"):
-        env._origin.locate()  # as another machine does, to open a pickle
+
+
+def test_code_is_compiled_again_as_it_was_however_it_found_its_files(folder, tmp_path):
+    headers = ["absolute.h", "real/linked.h", "forced.h", "more/sought.h", "deep/computed.inc"]
+
+    def write_headers(number):
+        for index, name in enumerate(headers):
+            write(folder / name, f"#define PART_{index} {number * 10**index}")
+        write(folder / "flags.txt", f"-DPART_5={number * 10**5}")
+        write(folder / "second.c", f"int part_6(void) {{ return {number * 10**6}; }}")
+
+    write_headers(1)
+    Path("link").symlink_to("real")
+    head = f"""
+        #include "{folder}/absolute.h"
+        #include "../link/linked.h"
+        #include WHICH
+        int part_6(void);
+        #define STRIDE (PART_0 + PART_1 + PART_2 + PART_3 + PART_4 + PART_5 + part_6())
+    """
+    flags = ["-includeforced.h", "-isystem", "more", "-include", "sought.h", "@flags.txt"]
+    flags += ["second.c", "-I.", '-DWHICH="deep/computed.inc"']
+    pool = started(shoal.load_env(write(Path("src/env.c"), head + LEVEL), flags=flags), 1)
+    write_headers(2)
+    os.chdir(tmp_path)
+    with pytest.MonkeyPatch.context() as patch:  # as on another machine
+        patch.setattr("platform.node", lambda: "another")
+        patch.setattr(loader, "has_loaded", lambda _: False)
+        assert pickle.loads(pickle.dumps(pool)).step([0])[0][0, 0] == 1_111_111
 
 
 def test_a_file_whose_content_is_not_kept_is_refused_once_it_changes(monkeypatch):

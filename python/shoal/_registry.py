@@ -15,7 +15,6 @@ from shoal._engine import arguments
 from shoal._engine.files import Pinned
 from shoal._engine.origin import Origin
 from shoal._families import absent
-from shoal._toolchain import cache
 
 USER_FAMILY = "user"
 
@@ -46,7 +45,7 @@ class Entry:
             return self.id
         pinned = LoadedId(self.id)
         pinned.entry = self
-        pinned.digest = cache.digest(self.origin.digest, *(c for _, c in self.origin.contents))
+        pinned.digest = self.origin.digest
         return pinned
 
     @property

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from shoal import _core, _forks, _registry
 from shoal._engine import files
 from shoal._engine.origin import Code, Origin
-from shoal._toolchain import build, loader
+from shoal._toolchain import build, cache, loader
 from shoal._toolchain import flags as flag_parser
 
 if TYPE_CHECKING:
@@ -35,9 +35,21 @@ def compile_env(source: Path, flags: Sequence[str]) -> build.Library:
         raise OSError(f"{source}: it could not be loaded: {error}") from None
 
 
-def describe_library(path: Path) -> tuple[str | None, ...]:
-    """Return a library's digest and this machine's name and instruction set, which it suits."""
-    return files.digest_of(path), platform.node(), _core.isa_flags()
+def rebuild(origin: Origin) -> Path:
+    """Compile the code that an env was loaded with, and return the library's name for `dlopen`."""
+    source, flags, checksums = origin.code.locate()
+    library = compile_env(source, flags)
+    if not library.checksums <= origin.checksums | checksums:  # it read a file that was not kept
+        raise RuntimeError(
+            f"a file that {origin.path} was built from has changed since it was loaded; call "
+            "shoal.load_env, and make the env again"
+        )
+    return library.path
+
+
+def describe_library(path: Path) -> str:
+    """Hash a library with the machine and the instruction set that it suits. It may be absent."""
+    return cache.digest(files.digest_of(path), platform.node(), _core.isa_flags())
 
 
 @functools.cache
@@ -70,18 +82,17 @@ def reduce_id(env_id: _registry.LoadedId) -> tuple[Any, ...]:
     return reload_id, (str(env_id), env_id.entry.origin, *env_id.entry.library)
 
 
-def reload_id(id: str, origin: Origin, library: Path, described: object) -> str:
+def reload_id(id: str, origin: Origin, library: Path, described: str) -> str:
     """Load a pickled env's own code. Stored pickles call this function by its name.
 
     The id is registered only if it is free, so no env that this process has loaded is replaced.
     """
     # A library that was loaded from a private copy has no file, so only its own process has it.
-    is_cached = origin.snapshot and library.is_file() and describe_library(library) == described
+    is_cached = (
+        origin.path.suffix == ".c" and library.is_file() and describe_library(library) == described
+    )
     if not is_cached and not loader.has_loaded(library):
-        code = origin.locate()
-        rebuilt = compile_env(code.source, code.arguments())
-        origin.check_rebuilt(rebuilt.checksums)
-        library = rebuilt.path
+        library = rebuild(origin)
     entry = read_entry(library, id, origin)
     with LOCK.held():
         if id not in _registry.ENTRIES:
@@ -112,15 +123,13 @@ def load_env(
     source, arguments = Path(path).absolute(), flag_parser.read(flags)
     if source.suffix not in (".c", ".so"):
         raise ValueError(f"an env's file must end in .c or .so, which {source.name} does not")
-    code = Code.of(source, arguments)
     for _ in range(build.MAX_BUILDS):  # until no file is edited during the build
-        contents = tuple(code.read().items())
+        code = Code.read(source, arguments)
         library = compile_env(source, arguments)
-        snapshot = library.snapshot if source.suffix == ".c" else None
-        built = library.code_digest, library.checksums, snapshot
-        origin = Origin(source, tuple(arguments), library.digest, code, contents, *built)
-        if origin.is_in(code):
+        if code.is_current():
             break
+    digests = library.digest, library.code_digest, library.checksums
+    origin = Origin(source, tuple(arguments), *digests, code)
     try:
         entry = read_entry(library.path, id, origin)
     except (OSError, ValueError) as error:

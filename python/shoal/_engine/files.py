@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from shoal._toolchain import cache
+from shoal._toolchain import cache, sources
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -52,7 +52,8 @@ class File(Pinned):
             return os.fsencode(self)  # an env that needs the file says that it is missing
         if digest_of(self.path) == self.digest:
             return os.fsencode(self.path)
-        return os.fsencode(mirrored(write_to_cache({self.path: self.content}), self.path))
+        root = mirror_for({self.path: self.content})
+        return os.fsencode(write_copy(root, self.path, self.content))
 
 
 def make_file(name: str, path: str, digest: str, content: bytes | None) -> File:
@@ -81,21 +82,19 @@ def pin(name: str, keeps_content: bool = True) -> str:
     return make_file(name, str(path), digest, content)
 
 
-def mirrored(root: Path, path: Path) -> Path:
-    """Return the place of an absolute path in a tree that `write_to_cache` wrote."""
-    return root / Path(os.path.normpath(path)).relative_to(path.anchor)
-
-
-def write_to_cache(files: Mapping[Path, bytes]) -> Path:
-    """Write files into a tree that mirrors their absolute paths, and return its root."""
+def mirror_for(contents: Mapping[Path, bytes]) -> Path:
+    """Return the folder under which copies of these files go, each at its own absolute path."""
     folder = cache.cache_folder()
     if folder.exists() and not os.access(folder, os.W_OK):
         folder = Path(tempfile.mkdtemp(prefix="shoal-"))
-    root = folder / cache.digest(*files, *files.values())
-    for path, content in files.items():
-        mirrored(root, path).parent.mkdir(parents=True, exist_ok=True)
-        # Write and then rename, because other processes may be reading the same file.
-        with tempfile.NamedTemporaryFile(dir=root, delete=False) as file:
-            file.write(content)
-        Path(file.name).replace(mirrored(root, path))
-    return root
+    return folder / cache.digest(*contents, *contents.values())
+
+
+def write_copy(root: Path, path: Path, content: bytes) -> Path:
+    """Write a copy of a file under a folder that `mirror_for` gave, and return its path."""
+    copy = sources.relocate(path, root)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    # Write and then rename, because other processes may be reading the same file.
+    with tempfile.NamedTemporaryFile(dir=root, delete=False) as file:
+        file.write(content)
+    return Path(file.name).replace(copy)

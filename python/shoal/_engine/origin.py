@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import itertools
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,63 +13,86 @@ from shoal._toolchain import inputs, sources
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
-FOLDER_FLAG = re.compile(r"(-[IL]|-iquote|-isystem|-idirafter)(.*)", re.S)
+PATH_OPTIONS = "|".join([flag_parser.INCLUDE_FOLDER, flag_parser.FORCED_INCLUDE, "-L"])
+
+
+def absolute_flags(given: Sequence[str]) -> Iterator[str | Path]:
+    """Yield flags that depend on neither the working folder nor the environment.
+
+    A file or a folder of headers is a Path. Each -l of a static library becomes that file.
+    """
+    flags = flag_parser.expand(given)
+    flags += [f"-I{folder}" for folder in inputs.listed_in("CPATH")]
+    flags += [f"-isystem{folder}" for folder in inputs.listed_in("C_INCLUDE_PATH")]
+    linked = flag_parser.values(flags, "-L") + inputs.listed_in("LIBRARY_PATH")
+    outputs = flag_parser.outputs(flags)
+    for flag, value in flag_parser.parse(flags, PATH_OPTIONS):
+        if value is None:
+            names = [f"lib{flag[2:]}{end}" for end in (".so", ".a")] if flag[:2] == "-l" else []
+            found = flag_parser.existing([flag, *(Path(f, n) for f in linked for n in names)])
+            is_input = found and flag not in outputs and not (names and found[0].suffix == ".so")
+            yield found[0].absolute() if is_input else flag
+        elif flag == "-L":
+            yield f"-L{Path(value).absolute()}"
+        else:  # a forced header that is not in the working folder is sought in the others
+            yield from (flag, Path(value).absolute() if Path(value).exists() else value)
+
+
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content
+
+
+def snapshot_of(path: Path, flags: Sequence[str]) -> sources.Snapshot:
+    content = path.read_bytes()
+    if is_binary(content):
+        return sources.Snapshot(path, content)
+    return sources.take_snapshot(path, content, flags)
 
 
 class Code(NamedTuple):
-    """A compiler's inputs, by absolute paths, which no change of working folder affects."""
+    """A compiler's inputs with their contents. Stored pickles name this class."""
 
-    source: Path
-    flags: tuple[str | Path, ...]  # a Path for each that names a file, or a folder of headers
-    folders: tuple[Path, ...]  # that the flags and the environment add to the search for headers
+    flags: tuple[str | Path, ...]  # as `absolute_flags` gave them
+    snapshots: tuple[sources.Snapshot, ...]  # of the source, and of each file that the flags name
 
     @classmethod
-    def of(cls, source: Path, flags: Sequence[str]) -> Code:
-        flags = flag_parser.expand(flags)
-        named = [*sources.include_folders(flags), *map(Path, inputs.listed_in("C_INCLUDE_PATH"))]
-        folders = tuple(folder.resolve() for folder in named)
-        return cls(source.parent.resolve() / source.name, absolute_flags(flags), folders)
+    def read(cls, source: Path, given: Sequence[str]) -> Code:
+        flags = tuple(absolute_flags(given))
+        named = flag_parser.existing(flag for flag in flags if isinstance(flag, Path))
+        texts = list(map(str, flags))
+        return cls(flags, tuple(snapshot_of(path, texts) for path in (source, *named)))
 
-    def arguments(self) -> list[str]:
-        """Return the flags for a compiler, which need not have the same environment."""
-        return [*map(str, self.flags), *(f"-I{f}" for f in self.folders if f not in self.flags)]
+    def contents(self) -> dict[Path, bytes]:
+        pairs = (((each.path, each.text), *each.headers) for each in self.snapshots)
+        return {path: content for own in pairs for path, content in own}
 
-    def read(self) -> dict[Path, bytes]:
-        """Return the contents of the source, of files that the flags name, and of their headers."""
-        named = flag_parser.existing([self.source, *(f for f in self.flags if isinstance(f, Path))])
-        return sources.reachable(((path, path.read_bytes()) for path in named), self.folders)
+    def is_current(self) -> bool:
+        """Return whether every file is still as it was."""
+        kept = self.contents()
+        return all(files.digest_of(path) == checksum(content) for path, content in kept.items())
 
-    def moved(self, move: Callable[[Path], Path]) -> Code:
-        flags = tuple(move(flag) if isinstance(flag, Path) else flag for flag in self.flags)
-        return Code(move(self.source), flags, tuple(map(move, self.folders)))
+    def arguments(self, move: Callable[[Path], Path]) -> tuple[Path, list[str]]:
+        flags = [str(move(flag)) if isinstance(flag, Path) else flag for flag in self.flags]
+        return move(self.snapshots[0].path), flags
+
+    def locate(self) -> tuple[Path, list[str], set[str]]:
+        """Return a source and flags that have this code now, and the checksums of their files.
+
+        Those are the originals if they are unchanged, and otherwise copies in the cache.
+        """
+        kept = self.contents()
+        if self.is_current():
+            return *self.arguments(Path), set(map(checksum, kept.values()))
+        root = files.mirror_for(kept)
+        for path, content in kept.items():
+            kept[path] = content if is_binary(content) else sources.relocate_includes(content, root)
+            files.write_copy(root, path, kept[path])
+        moved = self.arguments(lambda path: sources.relocate(path, root))
+        return *moved, set(map(checksum, kept.values()))
 
 
-def split_flags(flags: Sequence[str]) -> Iterator[str]:
-    """Yield the flags, with each folder as an argument of its own."""
-    for flag in flags:
-        joined = FOLDER_FLAG.fullmatch(flag)
-        yield from filter(None, joined.groups()) if joined else [flag]
-
-
-def absolute_flags(flags: Sequence[str]) -> tuple[str | Path, ...]:
-    """Make every path absolute, and replace each -l of a static library by that file."""
-    pairs = list(itertools.pairwise(["", *split_flags(flags)]))
-    linked = [Path(flag).resolve() for previous, flag in pairs if previous == "-L"]
-    linked += [Path(folder).resolve() for folder in inputs.listed_in("LIBRARY_PATH")]
-    outputs = flag_parser.outputs(flags)
-
-    def convert(previous: str, flag: str) -> str | Path:
-        if previous == "-L":
-            return str(Path(flag).resolve())
-        if FOLDER_FLAG.fullmatch(previous):
-            return Path(flag).resolve()
-        if flag_parser.existing([flag]) and flag not in outputs:
-            return Path(flag).parent.resolve() / Path(flag).name
-        names = [f"lib{flag[2:]}{end}" for end in (".so", ".a")] if flag.startswith("-l") else []
-        found = flag_parser.existing(folder / name for folder in linked for name in names)
-        return found[0] if found and found[0].suffix == ".a" else flag
-
-    return tuple(itertools.starmap(convert, pairs))
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 class Origin(NamedTuple):
@@ -79,36 +100,8 @@ class Origin(NamedTuple):
 
     path: Path
     flags: tuple[str, ...]
-    digest: str  # of the code, as `build.library` gave it
+    digest: str  # this and the next two are as in `build.Library`
     # Shoal 0.1.0 pickled only the members above.
-    code: Code = Code(Path(), (), ())
-    contents: tuple[tuple[Path, bytes], ...] = ()  # what `code.read` gave
-    code_digest: str = ""  # this and the rest are as in `build.Library`
+    code_digest: str = ""
     checksums: frozenset[str] = frozenset()
-    snapshot: sources.Snapshot | None = None  # for NVRTC; None for a prebuilt library
-
-    def locate(self) -> Code:
-        """Return inputs that have the loaded code now: the originals, or else copies of them."""
-        if self.is_in(self.code):
-            return self.code
-        root = files.write_to_cache(dict(self.contents))
-        copies = self.code.moved(lambda path: files.mirrored(root, path))
-        if not self.is_in(copies):
-            raise RuntimeError(
-                f"the code of {self.path} has changed since it was loaded, and no copy can stand "
-                "in for a header that it includes by an absolute path or through a symbolic link; "
-                "call shoal.load_env, and make the env again"
-            )
-        return copies
-
-    def check_rebuilt(self, checksums: frozenset[str]) -> None:
-        """Refuse a new build that read any file of the user's with other content than before."""
-        kept = {hashlib.sha256(content).hexdigest() for _, content in self.contents}
-        if not checksums <= self.checksums | kept:
-            raise RuntimeError(
-                f"a file that {self.path} was built from has changed since it was loaded; call "
-                "shoal.load_env, and make the env again"
-            )
-
-    def is_in(self, code: Code) -> bool:
-        return list(code.read().values()) == [content for _, content in self.contents]
+    code: Code = Code((), ())

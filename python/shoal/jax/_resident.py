@@ -42,8 +42,8 @@ def compiled(
     """Compile one call's kernel with NVRTC, and return the attributes that carry it."""
     flags = [*nvrtc.AS_C, f"-DSHOAL_CALL={call}", f"-DSHOAL_WITH_PARAMS={has_params:d}"]
     snapshot, own = sources.Snapshot(build.SOURCES / "env.cu", b""), b""
-    if text.origin and text.origin.snapshot:
-        snapshot = text.origin.snapshot
+    if text.origin:
+        snapshot = text.origin.code.snapshots[0]
         flags += snapshot.macros
         own = read_users_file(snapshot)
     whole = b'#include "engine/pure/resident_head.cu"\n' + own + text.generated
