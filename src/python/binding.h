@@ -31,17 +31,21 @@
 // Raises the exception that goes with `status`, and returns NULL.
 PyObject* shoal_py_raise(shoal_status status, const shoal_error* error);
 
-// Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL, and is
-// repeated after each timeout unless a signal handler has raised.
+// Arranges for engine calls on the main thread to see Ctrl-C. Call it once, on import.
+void shoal_py_find_main_thread(void);
+
+// Release the GIL before an engine call, and take it back afterwards.
+PyThreadState* shoal_py_enter_engine(void);
+void shoal_py_leave_engine(PyThreadState* thread);
+
+// Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL.
+// SHOAL_TIMEOUT means that a signal handler has raised, and so an exception is set already.
 #define CALL_ENGINE(ok, call)                                              \
   do {                                                                     \
     shoal_error error;                                                     \
-    shoal_status status = SHOAL_OK;                                        \
-    do {                                                                   \
-      PyThreadState* thread = PyEval_SaveThread();                         \
-      status = (call);                                                     \
-      PyEval_RestoreThread(thread);                                        \
-    } while (status == SHOAL_TIMEOUT && PyErr_CheckSignals() == 0);        \
+    PyThreadState* thread = shoal_py_enter_engine();                       \
+    shoal_status status = (call);                                          \
+    shoal_py_leave_engine(thread);                                         \
     if (status && status != SHOAL_TIMEOUT) shoal_py_raise(status, &error); \
     (ok) = !status;                                                        \
   } while (0)

@@ -11,8 +11,6 @@
 #include "python/results.h"
 #include "xla/handles.h"
 
-enum { PATIENCE_MS = 50 };  // how long Ctrl-C may go unnoticed
-
 typedef struct pool_object {
   PyObject ob_base;
   shoal_pool* pool;
@@ -355,7 +353,7 @@ static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) 
 
 static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* keywords) {
   shoal_py_options options = {0};
-  shoal_pool_desc desc = {.patience_ms = PATIENCE_MS};
+  shoal_pool_desc desc = {0};
   pool_object* self = (pool_object*)PyType_GenericAlloc(type, 0);
   bool ok = self && shoal_py_read_desc(arguments, keywords, &desc, &options);
   if (ok) CALL_ENGINE(ok, shoal_pool_create_ex(&desc, &self->pool, &error));
@@ -369,7 +367,10 @@ static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* key
 static void pool_dealloc(pool_object* self) {
   PyTypeObject* type = Py_TYPE((PyObject*)self);
   drop_handle(self);
+  // this waits for workers, and a library that an env calls may want the GIL for a callback
+  PyThreadState* thread = PyEval_SaveThread();
   shoal_pool_destroy(self->pool);
+  PyEval_RestoreThread(thread);
   shoal_py_release_keys(&self->keys);
   Py_XDECREF(self->wait_for_jax);
   Py_XDECREF(self->pack);
@@ -407,5 +408,6 @@ PyType_Spec* shoal_py_pool_type(void) {
   static PyType_Slot slots[] = {
       {Py_tp_new, pool_new}, {Py_tp_dealloc, pool_dealloc}, {Py_tp_methods, methods}, {0}};
   static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0, Py_TPFLAGS_DEFAULT, slots};
+  shoal_py_find_main_thread();
   return &spec;
 }

@@ -9,13 +9,6 @@
 #include "xla/handles.h"
 #include "xla/timestep.h"
 
-// Repeats a call until it does not time out. Timeouts exist so that Python can see Ctrl-C, but
-// nothing can interrupt a compiled program.
-#define RETRY(status, call) \
-  do {                      \
-    (status) = (call);      \
-  } while ((status) == SHOAL_TIMEOUT)
-
 typedef shoal_status pool_call(shoal_pool* pool, const shoal_op_call* call, shoal_error* error);
 
 //------------------------------------------- buffers ---------------------------------------------
@@ -84,7 +77,7 @@ static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   if (!read_operands(&pool->batch, call, &in)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
   shoal_call_flags flags = {.is_lenient = is_lenient(call)};
-  RETRY(status, shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error));
+  status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
   return status;
 }
 
@@ -93,7 +86,7 @@ static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   shoal_xla_timestep out;
   if (!read_results(&pool->batch, call, spec->batch_size, true, &out)) return fail_mismatch(error);
   shoal_status status = SHOAL_OK;
-  RETRY(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
+  status = shoal_pool_recv_ex(pool, 0, &out.out, error);
   return status;
 }
 
@@ -111,10 +104,10 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   shoal_status status = SHOAL_OK;
   shoal_call_flags flags = {is_async, is_lenient(call)};
   if (is_async) {
-    RETRY(status, shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error));
-    if (!status) RETRY(status, shoal_pool_recv_ex(pool, 0, &out.out, error));
+    status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
+    if (!status) status = shoal_pool_recv_ex(pool, 0, &out.out, error);
   } else {
-    RETRY(status, shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error));
+    status = shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error);
   }
   return status;
 }

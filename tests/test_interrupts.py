@@ -1,0 +1,158 @@
+"""Ctrl-C and other signals during a long call, and the order in which threads are served."""
+
+import contextlib
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import shoal
+from support import PROBE, assert_same, in_child, interrupt, rows, started, wait_until
+
+HELD, QUICK = [[0, -1]], [[0, 0]]
+UNUSABLE = "was interrupted; reset it first"
+
+# No grid fits these options, so each reset searches for long before it fails.
+IMPOSSIBLE = {"id": "MiniGrid-MultiRoom-N6-v0", "width": 8, "height": 8}
+
+
+def sleepy(count, seconds):
+    """Return the probe's actions for steps that take `seconds` each."""
+    return np.tile([0.01, seconds], (count, 1))
+
+
+@contextlib.contextmanager
+def signalled(handler):
+    """Have `handler` run once, shortly after the block starts."""
+    previous = signal.signal(signal.SIGUSR1, lambda *_: handler())
+    timer = threading.Timer(0.03, os.kill, (os.getpid(), signal.SIGUSR1))
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.join()
+        signal.signal(signal.SIGUSR1, previous)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_an_interrupted_step_needs_a_reset_and_spares_other_envs(probe, threads):
+    pool, twin = (started(PROBE, 2000, num_threads=threads, side=2) for _ in range(2))
+    before = pool.snapshot()
+    interrupt(lambda: pool.step(sleepy(1999, 0.02), range(1999)))
+    for env in 0, 1998:
+        with pytest.raises(RuntimeError, match=f"env {env} .*{UNUSABLE}"):
+            pool.step(QUICK, [env])
+    assert_same(pool.step(QUICK, [1999]), twin.step(QUICK, [1999]))
+
+    pool.restore(before), twin.restore(before)
+    assert_same(pool.step(sleepy(2000, 0)), twin.step(sleepy(2000, 0)))
+
+
+@pytest.mark.filterwarnings("ignore:env .* failed")
+@pytest.mark.parametrize("call", ["reset", "async_reset", "masked", "vector"])
+def test_an_interrupted_reset_needs_another(call):
+    envs = shoal.make(num_envs=2000, num_threads=1, **IMPOSSIBLE)
+    pool, mask = envs.pool, {"reset_mask": np.ones(2000, bool)}
+    calls = {"vector": envs.reset, "masked": lambda: pool.reset(options=mask)}
+    interrupt(calls.get(call) or getattr(pool, call))
+    with pytest.raises(RuntimeError, match=UNUSABLE):
+        pool.step([0], [0])
+    with pytest.raises(RuntimeError, match="would find 0"):
+        pool.recv(1)
+    assert_same(pool.reset(seed=3, env_id=[0]), shoal.Pool(**IMPOSSIBLE).reset(seed=3))
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore:env .* failed")
+def test_a_step_whose_envs_all_reset_slowly_is_interrupted():
+    pool = shoal.Pool(num_envs=60, num_threads=1, max_episode_steps=1, **IMPOSSIBLE)
+    pool.reset(seed=0)
+    pool.step(np.zeros(60))
+    interrupt(lambda: pool.step(np.zeros(60)))
+    with pytest.raises(RuntimeError, match=UNUSABLE):
+        pool.step(np.zeros(60))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_handler_that_returns_changes_no_result(probe, threads):
+    count, seen = 60 * threads, []
+    pool, twin = (started(PROBE, count, num_threads=threads, side=2) for _ in range(2))
+    ids = np.random.default_rng(0).permutation(count)
+    with signalled(lambda: seen.append(True)):
+        timestep = pool.step(sleepy(count, 0.005), ids)
+    assert seen
+    assert_same(timestep, twin.step(sleepy(count, 0), ids))
+
+
+@pytest.mark.parametrize("on_a_thread", [False, True])
+def test_a_handler_that_uses_the_pool_comes_after_the_call(probe, on_a_thread):
+    pool, twin = (started(PROBE, 40, num_threads=1, side=2) for _ in range(2))
+    seen = []
+
+    def step_and_close():
+        seen.append(pool.step(sleepy(40, 0)))
+        pool.close()
+
+    def join_a_thread():
+        with ThreadPoolExecutor(1) as threads:
+            threads.submit(step_and_close).result()
+
+    with signalled(join_a_thread if on_a_thread else step_and_close):
+        first = pool.step(sleepy(40, 0.005))
+    assert_same([first, *seen], [twin.step(sleepy(40, 0)) for _ in range(2)])
+
+
+def test_a_handler_may_use_the_pool_that_its_thread_is_waiting_for(gate):
+    pool, seen = started(PROBE), []
+
+    def open_gate_and_step():
+        gate.probe_close_gate(False)
+        seen.append(pool.step(QUICK, [1]))
+
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(pool.step, HELD, [0])
+        wait_until(gate.probe_count_held)
+        with signalled(open_gate_and_step):
+            seen.append(pool.step(QUICK, [1]))
+    assert [timestep[4]["elapsed_step"][0] for timestep in seen] == [1, 2]
+
+
+def test_the_thread_that_forked_is_interrupted_in_the_child(probe):
+    def play():
+        pool = started(PROBE, 2000, side=2)
+        interrupt(lambda: pool.step(sleepy(2000, 0.02)))
+        pool.step(QUICK, [0])
+
+    outcomes = []
+    thread = threading.Thread(target=lambda: outcomes.append(in_child(play)))
+    thread.start()
+    thread.join()
+    assert UNUSABLE in str(outcomes)
+
+
+def test_threads_keep_their_order_through_a_long_wait(gate):
+    pool, arrived = started(PROBE), [threading.Event() for _ in range(4)]
+
+    def wait_in_line(place):
+        if place:
+            arrived[place - 1].wait()
+            time.sleep(0.13)
+        arrived[place].set()
+        return rows(pool.step(QUICK, [1]), 0)[4]["elapsed_step"]
+
+    def open_gate():
+        arrived[-1].wait()
+        time.sleep(0.13)
+        gate.probe_close_gate(False)
+
+    with ThreadPoolExecutor(5) as threads:
+        threads.submit(pool.step, HELD, [0])
+        wait_until(gate.probe_count_held)
+        threads.submit(open_gate)
+        others = [threads.submit(wait_in_line, place) for place in (0, 2, 3)]
+        main = wait_in_line(1)  # only this thread polls for Ctrl-C
+    assert [main, *(other.result() for other in others)] == [2, 1, 3, 4]
