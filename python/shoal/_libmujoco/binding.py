@@ -17,15 +17,16 @@ import numpy as np
 
 from shoal import _extras
 from shoal._engine.files import Pinned
+from shoal._libmujoco import carried_state
 
 OLDEST = 3, 3
-MOST_WORDS = 2**20  # bounds the search of a struct, which ends sooner, at the member sought
 
 FUNCTIONS = "copyModel deleteModel makeData deleteData name2id getState setState objectVelocity"
 STAGES = "resetData step step2 forward rnePostConstraint kinematics comPos comVel subtreeVel"
+CALLBACKS = "time control passive sensor act_dyn act_gain act_bias contactfilter"
 SYMBOLS = [
     *(f"mj_{name}" for name in f"{FUNCTIONS} {STAGES} sensorPos sensorVel".split()),
-    *(f"mjcb_{name}" for name in ("time", "control", "passive", "contactfilter")),
+    *(f"mjcb_{name}" for name in CALLBACKS.split()),
     *(f"_mjPRIVATE__{do}_tls_{what}_fn" for do in ("get", "set") for what in ("error", "warning")),
     "_mjPRIVATE_setTlsLogHandler",
 ]
@@ -92,9 +93,36 @@ def address_of(owner: Any) -> int:
     return int(owner._address)  # noqa: SLF001
 
 
+def arrays_of(owner: Any) -> dict[str, Any]:
+    """Return the arrays of an mjModel or an mjData, by name."""
+    arrays = {}
+    for name in dir(owner):
+        with contextlib.suppress(Exception):  # removed members raise when they are read
+            if isinstance(array := getattr(owner, name), np.ndarray):
+                arrays[name] = array
+    return arrays
+
+
+def least_size(owner: Any) -> int:
+    """Return a size in bytes that an mjModel or an mjData is sure to have, or 0 if none is known.
+
+    Python is not told the true size. But each struct is a header, of whose last array Python has a
+    view, and then a pointer for each array in its buffer.
+    """
+    is_model = hasattr(owner, "qpos0")
+    start = (owner.qpos0 if is_model else owner.qpos).ctypes.data
+    addresses = {array.ctypes.data for array in arrays_of(owner).values() if array.size}
+    in_buffer = [address for address in addresses if 0 <= address - start < owner.nbuffer]
+    last, again = (owner.stat.center if is_model else owner.energy for _ in range(2))
+    if last.ctypes.data != again.ctypes.data:  # copies, which say nothing of the struct
+        return 0
+    header = last.ctypes.data + last.nbytes - address_of(owner)
+    return int(header + len(in_buffer) * struct.calcsize("P"))
+
+
 def offset_of(owner: Any, value: bytes) -> int:
     """Return the offset of the first aligned occurrence of `value` in a struct."""
-    for offset in range(0, MOST_WORDS * len(value), len(value)):
+    for offset in range(0, least_size(owner) - len(value) + 1, len(value)):
         if ctypes.string_at(address_of(owner) + offset, len(value)) == value:
             return offset
     raise RuntimeError("this version of MuJoCo is not supported: its structs are not as expected")
@@ -129,11 +157,9 @@ def describe_structs() -> dict[str, object]:
 def describe_arrays(prefix: str, owner: Any, first: Any) -> dict[str, object]:
     """Return "offset,size,itemsize" for each array of a struct, with offsets from `first`."""
     items: dict[str, object] = {}
-    for name in dir(owner):
-        with contextlib.suppress(Exception):  # removed members raise when they are read
-            if isinstance(array := getattr(owner, name), np.ndarray):
-                offset = array.ctypes.data - first.ctypes.data if array.size else 0
-                items[f"{prefix}.{name}"] = f"{offset},{array.size},{array.itemsize}"
+    for name, array in arrays_of(owner).items():
+        offset = array.ctypes.data - first.ctypes.data if array.size else 0
+        items[f"{prefix}.{name}"] = f"{offset},{array.size},{array.itemsize}"
     return items
 
 
@@ -144,8 +170,7 @@ def bits(number: float) -> int:
 def describe(model: Any) -> Description:
     """Return all that the engine needs to step a model with the installed library."""
     mujoco = load_mujoco()
-    if model.opt.enableflags & int(getattr(mujoco.mjtEnableBit, "mjENBL_SLEEP", 0)):
-        raise ValueError("a model with sleep enabled has state that cannot be saved; disable it")
+    carried_state.check(mujoco, model, state_parts(mujoco))
     data = mujoco.MjData(model)
     with warnings.catch_warnings(action="ignore"):
         items = describe_library() | describe_structs()

@@ -42,6 +42,12 @@ static mj_extent read_extent(reader* self, const char* name, size_t item_bytes) 
   return (mj_extent){numbers[0], (size_t)numbers[1], item_bytes};
 }
 
+static void read_callbacks(reader* self, mj_callbacks* callbacks) {
+#define READ_CALLBACK(name) read_bits(self, "mjcb_" #name, &callbacks->name);
+  MUJOCO_PROXIED_CALLBACKS(READ_CALLBACK)
+  READ_CALLBACK(contactfilter)
+}
+
 static void read_library(reader* self, mj_binding* mj) {
 #define READ_FUNCTION(Result, name, parameters) read_bits(self, "mj_" #name, &mj->name);
 #define READ_STAGE(name) read_bits(self, "mj_" #name, &mj->name);
@@ -49,9 +55,7 @@ static void read_library(reader* self, mj_binding* mj) {
   MUJOCO_FUNCTIONS(READ_FUNCTION)
   MUJOCO_STAGES(READ_STAGE)
   MUJOCO_ENUMS(READ_ENUM)
-  static const char* const callbacks[] = {"mjcb_time", "mjcb_control", "mjcb_passive",
-                                          "mjcb_contactfilter"};
-  for (int i = 0; i < MUJOCO_NUM_CALLBACKS; i++) read_bits(self, callbacks[i], &mj->callbacks[i]);
+  read_callbacks(self, &mj->callbacks);
   mj->fuses_dots = read_number(self, "fuses_dots") != 0;
 
   // Prefer the log hook of MuJoCo 3.10. A second reader keeps its absence from being an error.
@@ -84,6 +88,15 @@ static void read_model(reader* self, mj_binding* mj) {
   mj->hash = (uint32_t)read_number(self, "hash");
 }
 
+static shoal_status check_complete(const reader* self, shoal_error* error) {
+  if (!self->missing) return SHOAL_OK;
+  return shoal_fail(
+      error, SHOAL_BAD_STATE,
+      "this version of MuJoCo is not supported: its %s is missing or of another type. "
+      "Upgrade Shoal, or install an older mujoco",
+      self->missing);
+}
+
 shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_error* error) {
   if (!description) {
     return shoal_fail(
@@ -93,12 +106,14 @@ shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_er
   reader self = {description};
   read_library(&self, mj);
   read_model(&self, mj);
-  if (!self.missing) return SHOAL_OK;
-  return shoal_fail(
-      error, SHOAL_BAD_STATE,
-      "this version of MuJoCo is not supported: its %s is missing or of another type. "
-      "Upgrade Shoal, or install an older mujoco",
-      self.missing);
+  return check_complete(&self, error);
+}
+
+shoal_status shoal_mujoco_bind_callbacks(const char* description, mj_callbacks* callbacks,
+                                         shoal_error* error) {
+  reader self = {description};
+  read_callbacks(&self, callbacks);
+  return check_complete(&self, error);
 }
 
 const mj_extent* shoal_mujoco_extent(const mj_binding* mj, const char* name) {

@@ -39,6 +39,10 @@ typedef struct mj_data mj_data;
   X(resetData) X(step) X(step2) X(forward) X(rnePostConstraint) X(kinematics) X(comPos)     \
   X(comVel) X(subtreeVel) X(sensorPos) X(sensorVel)
 
+// The global mjcb_ callbacks that have a proxy in callbacks.c: all but mjcb_contactfilter.
+#define MUJOCO_PROXIED_CALLBACKS(X)                                                         \
+  X(time) X(control) X(passive) X(sensor) X(act_dyn) X(act_gain) X(act_bias)
+
 // The bound enum values.
 #define MUJOCO_ENUMS(X)                                                                     \
   X(OBJ_BODY) X(OBJ_JOINT) X(OBJ_GEOM) X(OBJ_SITE) X(OBJ_SENSOR) X(OBJ_LIGHT)               \
@@ -78,20 +82,24 @@ typedef struct mj_extent {
 // NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and names
 #define MUJOCO_FUNCTION_MEMBER(Result, name, parameters) Result(*name) parameters;
 #define MUJOCO_STAGE_MEMBER(name) void (*name)(const mj_model* model, mj_data* data);
+#define MUJOCO_CALLBACK_MEMBER(name) void** name;
 #define MUJOCO_ENUM_MEMBER(name) int name;
 #define MUJOCO_EXTENT_MEMBER(Type, name) mj_extent name;
 #define MUJOCO_ARRAY_MEMBER(Type, name) Type* name;
 // NOLINTEND(bugprone-macro-parentheses)
 
-// MuJoCo's process-wide callbacks: mjcb_time, mjcb_control, mjcb_passive and mjcb_contactfilter.
-enum { MUJOCO_CLOCK, MUJOCO_CONTROL, MUJOCO_PASSIVE, MUJOCO_CONTACT_FILTER, MUJOCO_NUM_CALLBACKS };
+// The addresses of MuJoCo's global mjcb_ variables.
+typedef struct mj_callbacks {
+  MUJOCO_PROXIED_CALLBACKS(MUJOCO_CALLBACK_MEMBER)
+  void** contactfilter;
+} mj_callbacks;
 
 // The library's functions and enums, and the layout of one compiled model.
 typedef struct mj_binding {
   MUJOCO_FUNCTIONS(MUJOCO_FUNCTION_MEMBER)
   MUJOCO_STAGES(MUJOCO_STAGE_MEMBER)
   MUJOCO_ENUMS(MUJOCO_ENUM_MEMBER)
-  void** callbacks[MUJOCO_NUM_CALLBACKS];  // the addresses of those global variables
+  mj_callbacks callbacks;
   bool fuses_dots;  // NumPy's dot product uses fused multiply-add on this processor
 
   // MuJoCo's private hooks for a thread's error and warning handlers. Versions from 3.10 on have
@@ -129,6 +137,10 @@ typedef struct mj_arrays {
 
 // Parses Python's description. Fails, naming the item, if one is missing or has another item size.
 shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_error* error);
+
+// Parses only the callbacks, from a description that need have no model.
+shoal_status shoal_mujoco_bind_callbacks(const char* description, mj_callbacks* callbacks,
+                                         shoal_error* error);
 
 // Returns the extent of the array of that name in MUJOCO_MODEL_ARRAYS, or NULL if there is none.
 const mj_extent* shoal_mujoco_extent(const mj_binding* mj, const char* name);

@@ -1,10 +1,11 @@
-// The guard's error and warning handlers, and its proxies for MuJoCo's global callbacks.
+// The guard's error and warning handlers.
 
 #include "physics/libmujoco/guard.h"
 
 #include <setjmp.h>
-#include <stdatomic.h>
 #include <string.h>
+
+#include "physics/libmujoco/callbacks.h"
 
 typedef struct guard {
   jmp_buf exit;  // where an error jumps to
@@ -80,53 +81,14 @@ static void swap_handlers(const mj_binding* mj, void* handlers[2]) {
   }
 }
 
-//------------------------------------------- callbacks -------------------------------------------
-
-// The user's global callbacks. Each proxy below takes the place of one, and calls it only outside a
-// guard. That also saves time: MuJoCo's Python package sets mjcb_time whenever it makes an mjData,
-// and reading that clock would cost up to a seventh of a step.
-static _Atomic(void*) user_callbacks[MUJOCO_NUM_CALLBACKS];
-
-typedef void callback(const mj_model* model, mj_data* data);
-
-static double read_clock(void) {
-  return current ? 0 : ((double (*)(void))atomic_load(&user_callbacks[MUJOCO_CLOCK]))();
-}
-
-static void control(const mj_model* model, mj_data* data) {
-  if (!current) ((callback*)atomic_load(&user_callbacks[MUJOCO_CONTROL]))(model, data);
-}
-
-static void passive(const mj_model* model, mj_data* data) {
-  if (!current) ((callback*)atomic_load(&user_callbacks[MUJOCO_PASSIVE]))(model, data);
-}
-
-// Installs a proxy for each callback that is set. Every guard does so, as the user may set one at
-// any time.
-static void intercept_callbacks(const mj_binding* mj) {
-  void* const own[] = {[MUJOCO_CLOCK] = (void*)read_clock,
-                       [MUJOCO_CONTROL] = (void*)control,
-                       [MUJOCO_PASSIVE] = (void*)passive};
-  for (int i = 0; i < MUJOCO_CONTACT_FILTER; i++) {
-    void* found = __atomic_load_n(mj->callbacks[i], __ATOMIC_ACQUIRE);
-    if (!found || found == own[i]) continue;
-    atomic_store(&user_callbacks[i], found);
-    __atomic_compare_exchange_n(mj->callbacks[i], &found, own[i], false, __ATOMIC_ACQ_REL,
-                                __ATOMIC_ACQUIRE);
-  }
-
-  // A contact filter replaces MuJoCo's own filtering, so no proxy for it could be a no-op.
-  if (__atomic_load_n(mj->callbacks[MUJOCO_CONTACT_FILTER], __ATOMIC_ACQUIRE)) {
-    shoal_mujoco_fail("mjcb_contactfilter is set, and would change this env's physics");
-  }
-}
-
 //--------------------------------------------- guard ---------------------------------------------
 
 // Runs `work` until it returns or an error jumps back here.
 static void run_until_exit(const mj_binding* mj, void (*work)(void* context), void* context) {
   if (setjmp(current->exit)) return;
-  intercept_callbacks(mj);
+  if (__atomic_load_n(mj->callbacks.contactfilter, __ATOMIC_ACQUIRE)) {
+    shoal_mujoco_fail("mjcb_contactfilter is set, and would change this env's physics");
+  }
   work(context);
 }
 
@@ -140,7 +102,9 @@ static shoal_status run_guarded(const mj_binding* mj, void (*work)(void* context
                       (void*)on_warning};
   current = &own;
   swap_handlers(mj, handlers);
+  shoal_mujoco_skip_callbacks(&mj->callbacks);
   run_until_exit(mj, work, context);
+  shoal_mujoco_resume_callbacks();
   swap_handlers(mj, handlers);
   current = NULL;
   if (own.out_of_memory) return SHOAL_NO_MEMORY;

@@ -3,8 +3,8 @@
 // By default MuJoCo exits the process on an error, logs warnings to a file, and runs the user's
 // global callbacks on every simulation. A guard installs thread-local handlers while a function
 // runs. An error leaves that function at once, by longjmp. A warning is recorded, and fails the
-// guard when the function returns or calls shoal_mujoco_fail_if_warned. The user's clock, control
-// and passive-force callbacks are skipped meanwhile, and still run for the user's own simulations.
+// guard when the function returns or calls shoal_mujoco_fail_if_warned. The user's callbacks are
+// skipped meanwhile (callbacks.h), and still run for the user's own simulations.
 //
 // Because of the longjmp, guarded code must not hold a lock, or memory that only it can free.
 // Guards do not nest.
