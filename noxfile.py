@@ -236,7 +236,8 @@ def gymnax(session: nox.Session) -> None:
     """Test compat.gymnax beside gymnax, and under rejax's PPO."""
     install(session, GYMNAX)
     install_wheel(session)
-    pytest(session, "tests/compat/check_gymnax.py", "tests/compat/test_gymnax.py")
+    checks = ["tests/compat/check_gymnax.py", "tests/compat/check_gymnax_wrappers.py"]
+    pytest(session, *checks, "tests/compat/test_gymnax.py")
 
 
 @nox.session(python=PYTHON)

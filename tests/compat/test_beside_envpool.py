@@ -98,6 +98,9 @@ def test_specs(task_id):
         wanted = getattr(theirs, name)
         assert getattr(theirs, f"gymnasium_{name}") == wanted
         assert getattr(mine, name) == getattr(mine, f"gymnasium_{name}") == with_true_bounds(wanted)
+        assert list(getattr(getattr(mine, name), "spaces", ())) == list(
+            getattr(wanted, "spaces", ())
+        )
     assert spec_outline(mine.observation_spec()) == spec_outline(theirs.observation_spec())
     assert spec_outline(mine.action_spec()) == spec_outline(theirs.action_spec())
 

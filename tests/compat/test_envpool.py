@@ -107,11 +107,9 @@ def test_two_dm_pools_share_one_compilation():
         ({"num_env": 2}, "the nearest: 'num_envs'"),
         ({"stack_num": 4}, "unknown option 'stack_num'"),
         ({"four_values": True}, "unknown option 'four_values'"),
-        ({"max_num_players": 2}, "max_num_players=2 is not supported"),
-        ({"thread_affinity_offset": 0}, "thread_affinity_offset=0 is not supported"),
-        ({"base_path": "/assets"}, "base_path='/assets' is not supported"),
+        ({"max_num_players": 0}, "max_num_players must be at least 1"),
+        ({"task_id": "Pong-v5", "base_path": "/assets"}, "base_path='/assets' is not supported"),
         ({"from_pixels": True}, "from_pixels=True is not supported"),
-        ({"render_camera_id": 1}, "render_camera_id=1 is not supported"),
         ({"render_mode": "ansi"}, "unknown render_mode 'ansi'"),
         ({"render_mode": "human", "render_width": 5}, "render_width is not supported"),
         ({"render_height": -5}, "render_height must be at least 1"),
@@ -141,7 +139,6 @@ def test_calls_that_crash_or_hang_envpool_are_refused_and_change_nothing():
         "could never return": lambda: pool.reset([1]),
         "env_id 4 is out of range": lambda: pool.step([0, 0], [0, 4]),
         "env_id 1 is repeated": lambda: pool.step([0, 0], [1, 1]),
-        "env 1 is 5": lambda: pool.step([0, 5], [0, 1]),
         r"shape \(2,\)": lambda: pool.step([0], [0, 1]),
         "unknown action key 'act'": lambda: pool.step({"act": ONES}),
         "needs the key 'action'": lambda: pool.step({"env_id": [0, 1]}),
@@ -155,6 +152,9 @@ def test_calls_that_crash_or_hang_envpool_are_refused_and_change_nothing():
     assert_same(pool.reset(), twin.reset())
     with pytest.raises(RuntimeError, match="would find 0"):
         envpool.make_gymnasium(CART).recv()
+    pool.recv()
+    with pytest.raises(ValueError, match="env 1 is 5"):
+        pool.step([0, 5], [0, 1])
 
 
 def test_frames_are_gymnasiums_even_with_other_envs_in_flight():

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from shoal.compat import gymnax
-from support import CLASSIC_IDS, PROBE, assert_same, long_but
+from support import CLASSIC_IDS, PROBE, assert_same, long_but, run_python
 
 CART = "CartPole-v1"
 KEYS = jax.random.split(jax.random.key(0), 40)
@@ -95,3 +95,55 @@ def test_envs_are_hashable_and_copied_with_their_params():
     assert len({made[0], copy.deepcopy(made[0]), gymnax.make(CART)[0]}) == 2
     with pytest.raises(ValueError, match="always resets in the same step"):
         gymnax.make(CART, autoreset="disabled")
+
+
+def test_unpacking_the_other_form_names_six_values():
+    five, six = (gymnax.make(CART, six_values=flag)[0] for flag in (False, True))
+    state = five.reset(KEYS[0])[1]
+    with pytest.raises(ValueError, match=r"gives 5 values, .* pass six_values=True to make"):
+        _, _, _, _, _, _ = five.step(KEYS[0], state, 0)
+    with pytest.raises(ValueError, match=r"gives 6 values, .* pass six_values=False to make"):
+        _, _, _, _, _ = jax.jit(six.step)(KEYS[0], state, 0)
+
+
+def test_attributes_can_be_assigned_and_are_copied():
+    env, _ = gymnax.make(CART, extra_info=False)
+    assert env.obs_shape == (4,)
+    assert list(env.step(KEYS[0], env.reset(KEYS[0])[1], 0)[-1]) == ["discount"]
+    twin = copy.deepcopy(env)
+    twin.label = "mine"
+    assert twin != env == pickle.loads(pickle.dumps(env))
+    assert pickle.loads(pickle.dumps(twin)).label == "mine"
+
+
+def test_states_and_spaces_are_copied():
+    env, _ = gymnax.make("MiniGrid-Empty-5x5-v0")
+    state, space = env.reset(KEYS[0])[1], env.observation_space()
+    twin_state, twin_space = pickle.loads(pickle.dumps((state, space)))
+    assert_same(env.get_obs(twin_state), env.get_obs(state))
+    assert_same(twin_space.sample(KEYS[0]), space.sample(KEYS[0]))
+
+
+@pytest.mark.long
+def test_install_without_gymnax():
+    printed = run_python("""
+        import sys
+        sys.modules["gymnax"] = None
+        from shoal.compat import gymnax as ours
+        ours.install()
+        import gymnax
+        from gymnax.environments import environment, spaces
+
+        assert gymnax is ours and not hasattr(gymnax, "wrappers")
+        env, params = gymnax.make("CartPole-v1")
+        assert isinstance(env, environment.Environment)
+        assert isinstance(params, environment.EnvParams)
+        assert isinstance(env.action_space(params), gymnax.environments.spaces.Discrete)
+        gymnax.register("Mine-v0", lambda **options: env)
+        assert gymnax.make("Mine-v0")[0] is env and "Mine-v0" in gymnax.registered_envs
+
+        ours.install(six_values=True)
+        from gymnax import make
+        print(env.six_values, make("CartPole-v1")[0].six_values)
+    """)
+    assert printed == "False True\n"

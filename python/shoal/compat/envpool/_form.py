@@ -1,6 +1,6 @@
 """How one of Shoal's ids appears in EnvPool."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,3 +27,13 @@ class Form:
     is_dm_control: bool = False
     # Whether it also takes Shoal's own options, as users' envs do.
     takes_own_options: bool = False
+    # The options that change no result, in EnvPool either.
+    ignored: Collection[str] = ()
+    # The option, if any, that turns the id into another of the same class, such as "task_name".
+    selector: str | None = None
+    # Whether EnvPool reads its ROM or model from under `base_path`.
+    reads_assets: bool = False
+    # EnvPool's module and the start of its classes' names, such as "mujoco.gym.GymAnt".
+    class_path: str = ""
+    # The defaults in which those classes differ from their first id, apart from the time limit.
+    class_defaults: Mapping[str, Any] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib.metadata
 import importlib.util
+from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -111,7 +112,14 @@ def gym_module() -> Any:
 @functools.cache
 def four_value_class() -> type[FourValues]:
     """Return `FourValues` as a subclass of the installed library's `Env`."""
-    return type("GymEnvPool", (FourValues, gym_module().Env), {})
+    return type("GymEnvPool", (FourValues, gym_module().Env), {"__module__": __name__})
+
+
+def __getattr__(name: str) -> Any:
+    """Return the class that pickles of four-value pools name."""
+    if name == "GymEnvPool":
+        return four_value_class()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def use_old_spaces(spec: EnvSpec) -> None:
@@ -123,7 +131,7 @@ def old_space(space: Any) -> Any:
     """Convert a Gymnasium space to the classes of `gym_module`."""
     spaces = gym_module().spaces
     if isinstance(space, gymnasium.spaces.Dict):
-        return spaces.Dict({key: old_space(part) for key, part in space.items()})
+        return spaces.Dict(OrderedDict((key, old_space(part)) for key, part in space.items()))
     if isinstance(space, gymnasium.spaces.Tuple):
         return spaces.Tuple([old_space(part) for part in space])
     if isinstance(space, gymnasium.spaces.MultiBinary):

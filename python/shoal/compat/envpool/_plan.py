@@ -16,7 +16,17 @@ from shoal.compat.envpool._form import Form
 @functools.cache
 def record_type(name: str, fields: tuple[str, ...]) -> Any:
     """Return a named tuple type. Pools share it, so that JAX sees one tree structure."""
-    return collections.namedtuple(name, fields)
+
+    def reduce(record: Any) -> tuple[Any, ...]:
+        return make_record, (name, record._asdict())
+
+    bases = (collections.namedtuple(name, fields),)
+    return type(name, bases, {"__slots__": (), "__reduce__": reduce})
+
+
+def make_record(name: str, values: dict[str, Any]) -> Any:
+    """Return a named tuple with these fields. Stored pickles call this function by its name."""
+    return record_type(name, tuple(values))(**values)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -92,10 +92,13 @@ class EnvPool(abc.ABC):
         """Start stepping the listed envs, or all."""
         self._pool.send(*read_action(action, env_id, np))
 
-    def recv(self) -> Any:
-        """Return the first `batch_size` envs to finish or, in a sync pool, all that were sent."""
+    def recv(self, reset: bool = False, return_info: bool = True) -> Any:
+        """Return the first `batch_size` envs to finish or, in a sync pool, all that were sent.
+
+        With `reset`, the result has the form of a reset's. EnvPool too ignores `return_info`.
+        """
         count = None if self.is_async else count_in_flight(self._pool) or None
-        return self._as_step(*self._pool.recv(count))
+        return (self._as_reset if reset else self._as_step)(*self._pool.recv(count))
 
     def xla(self) -> tuple[Any, Any, Any, Any]:
         """Return (handle, recv, send, step), which drive this pool from inside `jax.jit`."""

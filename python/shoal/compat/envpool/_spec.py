@@ -1,52 +1,28 @@
 """`EnvSpec`, which checks EnvPool's ids and options and describes the pool that they give."""
 
+from collections import OrderedDict
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
+import gymnasium
 
 from shoal import _core, _extras, _registry
+from shoal._engine import trees
 from shoal._engine.description import Field
 from shoal._env_base import describe
 from shoal.compat import _old_pickles
+from shoal.compat.envpool import _array_specs
+from shoal.compat.envpool._config import (
+    RENDER_OPTIONS,
+    check_options,
+    default_config,
+    move_seed_list,
+)
 from shoal.compat.envpool._form import Form
 from shoal.compat.envpool._plan import Plan, make_pool, record_type
 from shoal.compat.envpool._tables import find_form
 
 _old_pickles.install()
-
-# The options that every id has, with their defaults.
-COMMON = {
-    "num_envs": 1,
-    "batch_size": 0,
-    "num_threads": 0,
-    "max_num_players": 1,
-    "thread_affinity_offset": -1,
-    "base_path": str(Path(__file__).parent),
-    "seed": 42,
-    "env_seed": [],
-    "gym_reset_return_info": True,
-}
-
-# EnvPool takes these too, but keeps them out of its config.
-RENDER_OPTIONS = {
-    "render_mode": None,
-    "render_env_id": 0,
-    "render_width": 0,
-    "render_height": 0,
-    "render_camera_id": -1,
-    "from_pixels": False,
-}
-
-# Options that can only have their default, and why.
-UNSUPPORTED = {
-    "max_num_players": "Shoal has no multi-player envs",
-    "thread_affinity_offset": "all pools share their threads; pin the process with taskset instead",
-    "base_path": "Shoal reads none of EnvPool's assets",
-    "render_camera_id": "this env has one view",
-    "from_pixels": "this env has no pixel observations",
-}
 
 
 class Task(NamedTuple):
@@ -75,37 +51,29 @@ def tasks() -> dict[str, Task]:
     }
 
 
-def list_all_envs() -> list[str]:
-    """Return every id that `make` accepts."""
-    return list(tasks())
+def select_task(task: Task, known: Mapping[str, Task], options: Mapping[str, Any]) -> Task:
+    """Return the task that an option such as `task_name` selects among those of the same class."""
+    name = task.form.selector
+    if name is None or options.get(name) in (None, task.form.options[name][1]):
+        return task
+    choices: dict[str, Task] = {
+        other.form.options[name][1]: other
+        for other in reversed(list(known.values()))
+        if other.form.class_path == task.form.class_path
+    }
+    if options[name] not in choices:
+        _core.fail_unknown(name, str(options[name]), list(choices))
+    return choices[options[name]]
 
 
-def default_config(entry: _registry.Entry, form: Form) -> dict[str, Any]:
-    """Return an id's options with their defaults, in EnvPool's order."""
-    config = COMMON | {"max_episode_steps": entry.max_episode_steps or 2**31 - 1}
-    if entry.reward_threshold is not None:
-        config["reward_threshold"] = entry.reward_threshold
-    return config | dict(form.defaults) | {name: v for name, (_, v) in form.options.items()}
-
-
-def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form: Form) -> None:
-    """Refuse unknown options, and unsupported ones that differ from their defaults."""
-    fixed = {name: f"it can only be {v!r}" for name, (ours, v) in form.options.items() if not ours}
-    unsupported = UNSUPPORTED | fixed
-    for name, value in options.items():
-        if name not in defaults:
-            _core.fail_unknown("option", name, list(defaults))
-        if name in unsupported and value != defaults[name]:
-            raise ValueError(f"{name}={value!r} is not supported: {unsupported[name]}")
-
-
-def move_seed_list(config: dict[str, Any]) -> None:
-    """Move a list of seeds into `env_seed`, where EnvPool keeps it."""
-    if np.ndim(config["seed"]):
-        if len(config["env_seed"]):
-            raise ValueError("give a list as seed or as env_seed, not both")
-        config["seed"], config["env_seed"] = 0, config["seed"]
-    config["env_seed"] = np.asarray(config["env_seed"], object).tolist()
+def in_order(space: Any, outline: trees.Outline) -> Any:
+    """Return a space whose keys are in the env's order, as EnvPool's are, and not sorted."""
+    if isinstance(outline, dict):
+        parts = OrderedDict((key, in_order(space[key], part)) for key, part in outline.items())
+        return gymnasium.spaces.Dict(parts)
+    if isinstance(outline, tuple):
+        return gymnasium.spaces.Tuple(map(in_order, space, outline))
+    return space
 
 
 class EnvSpec:
@@ -116,6 +84,7 @@ class EnvSpec:
         _registry.check_id(task_id, known)
         entry, form, changed_defaults = known[task_id]
         config = default_config(entry, form) | dict(changed_defaults)
+        entry, form, _ = select_task(known[task_id], known, options)
         own_names = entry.option_names if form.takes_own_options else ()
         check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
         own = {name: options[name] for name in own_names if name in options and name not in config}
@@ -130,7 +99,9 @@ class EnvSpec:
         one_env = self.config._replace(num_envs=1, batch_size=1)
         with make_pool(entry.id, form, one_env, own) as sample:
             description = describe(sample)
-            self.gymnasium_observation_space = sample.single_observation_space
+            self.gymnasium_observation_space = in_order(
+                sample.single_observation_space, trees.observation_outline(description.outputs)
+            )
             self.gymnasium_action_space = sample.single_action_space
         self.observation_space: Any = self.gymnasium_observation_space
         self.action_space: Any = self.gymnasium_action_space
@@ -148,6 +119,16 @@ class EnvSpec:
     def action_spec(self) -> Any:
         """Return dm_env's spec for one env's action."""
         return import_dm_specs().field_spec("action", self._plan.action)
+
+    @property
+    def state_array_spec(self) -> dict[str, _array_specs.ArraySpec]:
+        """The specs of a timestep's arrays, under EnvPool's internal names."""
+        return _array_specs.state_specs(self._plan, self.observation_spec())
+
+    @property
+    def action_array_spec(self) -> dict[str, _array_specs.ArraySpec]:
+        """The specs of the arrays in an action that is given as a dict."""
+        return _array_specs.action_specs(self.action_spec())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state if "_plan" in state else upgrade_state(state))

@@ -1,28 +1,34 @@
 """EnvPool's `render` method and its options."""
 
+import operator
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _core
+from shoal import _core, _registry
 from shoal._engine import arguments
 from shoal._engine.rendering import Renderer
 from shoal._pool import Pool
-from shoal._render import make_renderer
+from shoal._render import make_renderer, view_of
 
 MODES = ["rgb_array", "human"]
+DEFAULT_CAMERA = -1
 
 
 class Viewer:
-    """Renders a pool in one mode and size. It makes its renderer on first use."""
+    """Renders a pool in one mode and size. It makes each camera's renderer on first use."""
+
+    default_camera = DEFAULT_CAMERA  # for pickles from before it was an attribute
 
     def __init__(self, pool: Pool, options: Mapping[str, Any]) -> None:
         self.pool = pool
-        self.renderer: Renderer | None = None
+        self.renderers: dict[int, Renderer] = {}
         self.mode: str | None = options["render_mode"]
         self.default_env_id = options["render_env_id"]
+        self.default_camera = options["render_camera_id"]
         if self.mode not in (None, *MODES):
             _core.fail_unknown("render_mode", str(self.mode), MODES)
 
@@ -35,29 +41,41 @@ class Viewer:
     def render(self, env_ids: ArrayLike | None, camera_id: int | None) -> NDArray[np.uint8] | None:
         if self.mode is None:
             raise RuntimeError("render() needs a pool made with render_mode='rgb_array' or 'human'")
-        if camera_id not in (None, -1):
-            raise ValueError(f"camera_id={camera_id!r} is not supported: this env has one view")
         ids = np.atleast_1d(self.default_env_id if env_ids is None else env_ids)
         if self.mode == "human" and len(ids) != 1:
             raise ValueError(f"render_mode='human' shows one env at a time, not {len(ids)}")
 
-        self.renderer = self.renderer or make_renderer(self.pool)
+        renderer = self.renderer_for(self.default_camera if camera_id is None else camera_id)
         if self.mode == "human":
-            self.renderer.show(ids)
+            renderer.show(ids)
             return None
-        return resize(np.stack(self.renderer.frames(ids)), *self.size)
+        return resize(np.stack(renderer.frames(ids)), *self.size)
+
+    def renderer_for(self, camera: int) -> Renderer:
+        """Return a camera's renderer. As in EnvPool, an env with one view ignores the camera."""
+        view = view_of(self.pool)
+        family = _registry.find(view.description.id).python_family
+        if "camera_id" not in family.python_options:
+            camera = DEFAULT_CAMERA
+        if camera == DEFAULT_CAMERA and camera not in self.renderers:
+            self.renderers[camera] = make_renderer(self.pool)
+        elif camera not in self.renderers:
+            given = {**view.description.given_options, "camera_id": operator.index(camera)}
+            view = replace(view, description=replace(view.description, given_options=given))
+            self.renderers[camera] = family.make_renderer(view)
+        return self.renderers[camera]
 
     def close(self) -> None:
-        if self.renderer:
-            self.renderer.close()
-        self.renderer = None
+        while self.renderers:
+            self.renderers.popitem()[1].close()
 
     # A renderer holds windows and graphics contexts, so a copy makes its own.
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"renderer": None}
+        return vars(self) | {"renderers": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, renderer=None)  # Shoal 0.1.0 stored its renderer
+        vars(self).update(state, renderers={})
+        vars(self).pop("renderer", None)  # Shoal 0.1.0 stored its renderer
 
 
 def resize(frames: NDArray[np.uint8], height: int, width: int) -> NDArray[np.uint8]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,9 +10,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from shoal._engine import trees
 from shoal._env_base import describe
 from shoal._xla import ffi
-from shoal.compat.gymnax import _params, _spaces
+from shoal.compat.gymnax import _params, _spaces, _unpacking
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -32,18 +32,20 @@ class EnvState(NamedTuple):
 EnvState.__module__ = "shoal.compat.gymnax"
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False)
 class Environment:
-    """One env, with gymnax's methods. Callers add `vmap`."""
+    """One env, with gymnax's methods. Callers add `vmap`, and may assign to its attributes."""
 
     __module__ = "shoal.compat.gymnax"  # pickles keep this name
 
     _pure: Env
     six_values: bool = False
+    extra_info: bool = True
 
-    @functools.cached_property
-    def _translator(self) -> _params.Translator:
-        return _params.Translator(self._pure)
+    def __post_init__(self) -> None:
+        self._translator = _params.Translator(self._pure)
+        outputs = describe(self._pure).outputs
+        self.obs_shape = trees.nest(outputs, [field.shape for field in outputs])[0]
 
     @property
     def name(self) -> str:
@@ -83,6 +85,7 @@ class Environment:
         self, key: jax.Array, state: EnvState, action: ArrayLike, params: Any = None
     ) -> tuple[Any, ...]:
         """Return (obs, state, reward, done, info), or with `done` as terminated and truncated."""
+        _unpacking.check_caller(self.six_values)
         # gymnax accepts a scalar for an action of one element, and the reverse
         shape = (*state.time.shape, *describe(self._pure).action.shape)
         if not describe(self._pure).actions and math.prod(shape) == 1 == jnp.asarray(action).size:
@@ -93,6 +96,7 @@ class Environment:
         obs, reward, terminated, truncated, info = timestep
         final_obs = info.pop("final_obs")
         del info["elapsed_step"]
+        info = info if self.extra_info else {}
         if self.six_values:
             flags = {"terminated": terminated, "truncated": truncated}
             info |= flags | {
@@ -112,5 +116,22 @@ class Environment:
     def get_obs(self, state: EnvState, params: Any = None, key: Any = None) -> Any:
         return self._pure.observe(state.columns)
 
+    def _assigned(self) -> dict[str, Any]:
+        """Return the attributes that callers have added, such as a wrapper's own `step`."""
+        own = ("_pure", "six_values", "extra_info", "_translator", "obs_shape")
+        return {name: value for name, value in vars(self).items() if name not in own}
+
+    # Equal envs share compilations, where they are static arguments.
+    def _identity(self) -> tuple[Any, ...]:
+        assigned = {name: id(value) for name, value in self._assigned().items()}
+        return self._pure, self.six_values, self.extra_info, self.obs_shape, assigned
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Environment) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._pure)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Environment, (self._pure, self.six_values)
+        state = self._assigned() | {"obs_shape": self.obs_shape}
+        return type(self), (self._pure, self.six_values, self.extra_info), state

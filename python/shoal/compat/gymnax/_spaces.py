@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
+import sys
 import types
 from typing import Any
 
 import gymnasium
 import jax
 import jax.numpy as jnp
+
+from shoal import _extras
+
+WAS_GYMNAX_IMPORTED = sys.modules.get("gymnax") is not None  # by other code than this
+GYMNAX = _extras.import_if_present("gymnax")
 
 
 class Discrete:
@@ -36,7 +40,7 @@ class Box:
 
 class Dict:
     def __init__(self, spaces: dict[Any, Any]) -> None:
-        self.spaces = spaces
+        self.spaces, self.num_spaces = spaces, len(spaces)
 
     def sample(self, key: jax.Array) -> dict[str, Any]:
         keys = jax.random.split(key, len(self.spaces))
@@ -48,7 +52,7 @@ class Dict:
 
 class Tuple:
     def __init__(self, spaces: list[Any]) -> None:
-        self.spaces = spaces
+        self.spaces, self.num_spaces = spaces, len(spaces)
 
     def sample(self, key: jax.Array) -> tuple[Any, ...]:
         return tuple(Dict(dict(enumerate(self.spaces))).sample(key).values())
@@ -58,8 +62,8 @@ class Tuple:
 
 
 spaces: Any = (
-    importlib.import_module("gymnax.environments.spaces")
-    if importlib.util.find_spec("gymnax")
+    GYMNAX.environments.spaces
+    if GYMNAX
     else types.SimpleNamespace(Discrete=Discrete, Box=Box, Dict=Dict, Tuple=Tuple)
 )
 

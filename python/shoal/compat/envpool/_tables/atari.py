@@ -26,4 +26,10 @@ def form(entry: Entry) -> Form | None:
         "gray_scale": True,
     }
     options = {name: ("_game" if name == "task" else name, v) for name, v in defaults.items()}
-    return Form(options, fixed_for_dm={"_report_dm": True})
+    return Form(
+        options,
+        fixed_for_dm={"_report_dm": True},
+        reads_assets=True,
+        class_path="atari.Atari",
+        class_defaults={"task": "pong"},
+    )

@@ -1,5 +1,7 @@
 """Classic control in EnvPool."""
 
+from dataclasses import replace
+
 from shoal._registry import Entry
 from shoal.compat.envpool._form import Form
 
@@ -12,9 +14,11 @@ FORMS = {
     "Pendulum-v1": Form(
         options={"version": ("_version", 1)},
         aliases={"Pendulum-v0": {"version": 0}, "phys2d/Pendulum-v0": {"version": 0}},
+        class_defaults={"version": 0},
     ),
 }
 
 
 def form(entry: Entry) -> Form | None:
-    return FORMS.get(entry.id)
+    found = FORMS.get(entry.id)
+    return found and replace(found, class_path=f"classic_control.{entry.id.partition('-')[0]}")

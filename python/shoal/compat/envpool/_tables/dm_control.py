@@ -18,5 +18,13 @@ def form(entry: Entry) -> Form | None:
         "frame_stack": (None, 1),
         "task_name": (None, name),
     }
-    limit = {"max_episode_steps": 1000}
-    return Form(options, {"_envpool": True}, defaults=limit, is_dm_control=True)
+    title = "".join(word[0].upper() + word[1:] for word in domain.split("_"))
+    return Form(
+        options,
+        {"_envpool": True},
+        defaults={"max_episode_steps": 1000},
+        is_dm_control=True,
+        selector="task_name",
+        reads_assets=True,
+        class_path=f"mujoco.dmc.Dmc{title}",
+    )

@@ -144,4 +144,12 @@ def read_form(env_id: str, layout: str) -> Form:
     options["action_max"] = None, spec.action.choices - 1
     for part, exceptions in EXCEPTIONS.items():
         options |= exceptions if part in env_id else {}
-    return Form(options, {"_envpool": True})
+    unused = {name for name, (ours, _) in options.items() if not ours}
+    return Form(
+        options,
+        {"_envpool": True},
+        ignored=unused - {"env_name", "action_max", "mission_bytes"},
+        selector="env_name",
+        class_path="minigrid.MiniGrid",
+        class_defaults=DEFAULTS,
+    )

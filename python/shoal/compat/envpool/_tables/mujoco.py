@@ -244,4 +244,13 @@ def form(entry: Entry) -> Form | None:
     config = {k: v[version == "v5"] if isinstance(v, tuple) else v for k, v in TASKS[task].items()}
     defaults = {name: config.pop(name) for name in ["reward_threshold"] if name in config}
     options = {name: (ours.get(name), default) for name, default in config.items()}
-    return Form(options, {"_envpool": True}, defaults=defaults)
+    first = {k: v[0] for k, v in TASKS[task].items() if isinstance(v, tuple)}
+    return Form(
+        options,
+        {"_envpool": True},
+        defaults=defaults,
+        ignored=["gymnasium_v5_render_camera"],  # the frames are Gymnasium's
+        reads_assets=True,
+        class_path=f"mujoco.gym.Gym{task}",
+        class_defaults=first | {"post_constraint": True},
+    )

@@ -1,5 +1,7 @@
 """The toy text envs in EnvPool."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 from shoal._registry import Entry
@@ -38,4 +40,7 @@ FORMS = {
 
 
 def form(entry: Entry) -> Form | None:
-    return FORMS.get(entry.id)
+    found = FORMS.get(entry.id)
+    return found and replace(
+        found, class_path="toy_text." + re.split("Slippery|8x8|-", entry.id)[0]
+    )

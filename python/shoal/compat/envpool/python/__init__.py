@@ -1,5 +1,14 @@
 """The inner modules of EnvPool that its callers import."""
 
-from shoal.compat.envpool.python import envpool, protocol
+from typing import Any
 
-__all__ = ["envpool", "protocol"]
+from shoal.compat.envpool.python import envpool, protocol
+from shoal.compat.envpool.python.protocol import EnvPool, EnvSpec, GymnasiumEnvPool
+
+__all__ = ["EnvPool", "EnvSpec", "GymnasiumEnvPool", "envpool", "protocol"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "DMEnvPool":
+        return protocol.DMEnvPool
+    raise AttributeError(f"Shoal's envpool.python has no {name!r}")

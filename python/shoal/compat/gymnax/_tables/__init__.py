@@ -1,28 +1,34 @@
 """How gymnax's params differ from Shoal's, in a module for each family that has differences.
 
-A module is named after its family, and defines `TABLES`, which maps ids to a `ParamTable`. Any
-other id has Shoal's params, under Shoal's names.
+A module is named after its family, and defines `table(spec)`, which returns the `ParamTable` of an
+open env. Any other env has Shoal's params, under Shoal's names.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from shoal import _extras
-from shoal._registry import Entry
+from shoal import _extras, _registry
+from shoal._engine.description import Description
+
+NO_LIMIT = 2**31 - 1
 
 
 @dataclass(frozen=True)
 class ParamTable:
-    """The params of one id that gymnax represents differently."""
+    """The params of one env that gymnax represents differently."""
 
     # gymnax's params that are vectors, each with the names of Shoal's params for its elements.
     vectors: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The params that Shoal derives from others unless they are given, and that gymnax stores. Each
     # has a function that computes its default from the other params.
     derived: Mapping[str, Callable[[Mapping[str, float]], float]] = field(default_factory=dict)
+    # A number of steps that no episode exceeds, by the env's own rules. gymnax's callers scan over
+    # `max_steps_in_episode` steps, so it must be finite wherever episodes are.
+    own_limit: int = NO_LIMIT
+    # The option that sets that limit, if it truncates episodes.
+    limit_option: str | None = None
 
 
-def find_table(entry: Entry) -> ParamTable:
-    module = _extras.import_if_present(f"{__name__}.{entry.family}")
-    tables: Mapping[str, ParamTable] = module.TABLES if module else {}
-    return tables.get(entry.id, ParamTable())
+def find_table(spec: Description) -> ParamTable:
+    module = _extras.import_if_present(f"{__name__}.{_registry.find(spec.id).family}")
+    return module.table(spec) if module else ParamTable()

@@ -1,5 +1,6 @@
 """Classic control's params in gymnax."""
 
+from shoal._engine.description import Description
 from shoal.compat.gymnax._tables import ParamTable
 
 CARTPOLE = ParamTable(
@@ -14,3 +15,7 @@ TABLES = {
     "CartPole-v0": CARTPOLE,
     "CartPole-v1": CARTPOLE,
 }
+
+
+def table(spec: Description) -> ParamTable:
+    return TABLES.get(spec.id, ParamTable())

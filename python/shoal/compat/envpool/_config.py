@@ -1,0 +1,83 @@
+"""EnvPool's config: the options that an id takes, their defaults, and the checks of them."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shoal import _core, _registry
+from shoal._engine import arguments
+from shoal.compat.envpool._form import Form
+
+NO_LIMIT = 2**31 - 1
+
+# The options that every id has, with their defaults.
+COMMON: dict[str, Any] = {
+    "num_envs": 1,
+    "batch_size": 0,
+    "num_threads": 0,
+    "max_num_players": 1,
+    "thread_affinity_offset": -1,
+    "base_path": str(Path(__file__).parent),
+    "seed": 42,
+    "env_seed": [],
+    "gym_reset_return_info": True,
+}
+
+# EnvPool takes these too, but keeps them out of its config.
+RENDER_OPTIONS = {
+    "render_mode": None,
+    "render_env_id": 0,
+    "render_width": 0,
+    "render_height": 0,
+    "render_camera_id": -1,
+    "from_pixels": False,
+}
+
+# The options with which EnvPool pins its threads and sizes its buffers.
+SPEED_HINTS = ("thread_affinity_offset", "max_num_players")
+
+
+def default_config(entry: _registry.Entry, form: Form) -> dict[str, Any]:
+    """Return an id's options with their defaults, in EnvPool's order."""
+    config = COMMON | {"max_episode_steps": entry.max_episode_steps or NO_LIMIT}
+    if entry.reward_threshold is not None:
+        config["reward_threshold"] = entry.reward_threshold
+    return config | dict(form.defaults) | {name: v for name, (_, v) in form.options.items()}
+
+
+def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form: Form) -> None:
+    """Refuse unknown options and those that cannot be honoured, and warn of any that do nothing."""
+    arguments.read_size("max_num_players", options.get("max_num_players"))
+    for name, value in options.items():
+        if name not in defaults:
+            _core.fail_unknown("option", name, list(defaults))
+        if name in (*SPEED_HINTS, *form.ignored):
+            if not np.array_equal(value, defaults[name]):
+                message = f"Shoal ignores {name}={value!r}, which changes no result"
+                warnings.warn(message, stacklevel=2)
+        elif reason := why_unsupported(name, value, form):
+            raise ValueError(f"{name}={value!r} is not supported: {reason}")
+
+
+def why_unsupported(name: str, value: Any, form: Form) -> str | None:
+    if name == "from_pixels" and value:
+        return "Shoal has no pixel observations; use render_mode='rgb_array' and render()"
+    # EnvPool's own assets are in packages whose names start with its own
+    if name == "base_path" and form.reads_assets and not Path(value).name.startswith("envpool"):
+        return "ROMs and models come from the references' packages; shoal.make takes other files"
+    ours, default = form.options.get(name, (name, None))
+    if not ours and name != form.selector and value != default:
+        return f"it can only be {default!r}"
+    return None
+
+
+def move_seed_list(config: dict[str, Any]) -> None:
+    """Move a list of seeds into `env_seed`, where EnvPool keeps it."""
+    if np.ndim(config["seed"]):
+        if len(config["env_seed"]):
+            raise ValueError("give a list as seed or as env_seed, not both")
+        config["seed"], config["env_seed"] = 0, config["seed"]
+    config["env_seed"] = np.asarray(config["env_seed"], object).tolist()
