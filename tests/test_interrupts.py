@@ -77,6 +77,37 @@ def test_a_step_whose_envs_all_reset_slowly_is_interrupted():
         pool.step(np.zeros(60))
 
 
+SLOW_TO_OPEN = """
+#include <string.h>
+#include <time.h>
+#include <shoal/env.h>
+static int opened;
+static void* open_scratch(const void* model) {
+  nanosleep(&(struct timespec){0, 20000000}, NULL);
+  opened++;
+  return &opened;
+}
+static void reset(const shoal_data* data, size_t row, const shoal_option* options) {
+  ((int32_t*)data->state[0])[row] = opened;
+}
+static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {}
+static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
+  memcpy(outputs[0], (int32_t*)data->state[0] + first, count * sizeof(int32_t));
+}
+SHOAL_ENV(
+    .name = "SlowToOpen-v0", .open_scratch = open_scratch, .reset = reset, .step = step,
+    .observe = observe, .layout = {.action = {"action", SHOAL_INT32, .choices = 2},
+    .state = {{"opened", SHOAL_INT32}}, .outputs = {{"obs", SHOAL_INT32}}});
+"""
+
+
+def test_making_a_pool_of_many_threads_is_interrupted(tmp_path):
+    (tmp_path / "slow.c").write_text(SLOW_TO_OPEN)
+    env_id = shoal.load_env(tmp_path / "slow.c", flags=["-D_GNU_SOURCE"])
+    interrupt(lambda: shoal.Pool(env_id, 500, num_threads=500))
+    assert shoal.Pool(env_id).reset()[0] < 500
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 def test_a_handler_that_returns_changes_no_result(probe, threads):
     count, seen = 60 * threads, []

@@ -39,15 +39,15 @@ PyThreadState* shoal_py_enter_engine(void);
 void shoal_py_leave_engine(PyThreadState* thread);
 
 // Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL.
-// SHOAL_TIMEOUT means that a signal handler has raised, and so an exception is set already.
-#define CALL_ENGINE(ok, call)                                              \
-  do {                                                                     \
-    shoal_error error;                                                     \
-    PyThreadState* thread = shoal_py_enter_engine();                       \
-    shoal_status status = (call);                                          \
-    shoal_py_leave_engine(thread);                                         \
-    if (status && status != SHOAL_TIMEOUT) shoal_py_raise(status, &error); \
-    (ok) = !status;                                                        \
+// If it fails because a signal handler has raised, that exception is kept.
+#define CALL_ENGINE(ok, call)                                        \
+  do {                                                               \
+    shoal_error error;                                               \
+    PyThreadState* thread = shoal_py_enter_engine();                 \
+    shoal_status status = (call);                                    \
+    shoal_py_leave_engine(thread);                                   \
+    if (status && !PyErr_Occurred()) shoal_py_raise(status, &error); \
+    (ok) = !status;                                                  \
   } while (0)
 
 // Returns `result`, or releases it and returns NULL if the call failed.

@@ -2,6 +2,8 @@
 // functions.
 
 #include "base/arena.h"
+#include "base/interrupts.h"
+#include "base/system.h"
 #include "engine/step/batch.h"
 #include "engine/step/failures.h"
 
@@ -29,12 +31,19 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
 
 shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,
                                    shoal_error* error) {
+  int64_t next_poll = shoal_interrupts_next_poll();
   for (int thread_index = 0; batch->env->open_scratch && thread_index <= batch->spec.num_threads;
        thread_index++) {
     workspaces[thread_index].data.scratch = batch->env->open_scratch(batch->model);
     if (!workspaces[thread_index].data.scratch) {
       return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
     }
+
+    // each may copy a large model, which for many threads takes seconds
+    if (shoal_now() < next_poll) continue;
+    if (shoal_interrupts_poll())
+      return shoal_fail(error, SHOAL_TIMEOUT, "the call was interrupted");
+    next_poll = shoal_interrupts_next_poll();
   }
   return SHOAL_OK;
 }
