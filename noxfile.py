@@ -183,6 +183,7 @@ def jax(session: nox.Session, version: str) -> None:
     install_wheel(session)
     callers = ["tests/compat/test_envpool_callers.py", "tests/compat/test_gymnax.py"]
     pytest(session, *PARALLEL, "tests/xla", "tests/op", "tests/test_contract.py", *callers)
+    pytest(session, *PARALLEL, "tests/op/check_explicit_mesh.py", JAX_NUM_CPU_DEVICES="4")
 
 
 @nox.session(python=PYTHON)

@@ -17,7 +17,7 @@ from op.sources import AXPY, TWICE, twice_with, write
 from shoal._toolchain import images, nvrtc, sources
 from shoal.jax import _resident
 from shoal.op import _nvcc
-from support import PORTABLE_IDS, ROOT, assert_same, compile_c, import_example
+from support import PORTABLE_IDS, ROOT, assert_same, compile_c, import_example, long_but
 
 # Triton brings its own part of a toolkit, which is older than that of NVIDIA's wheels.
 TRITONS = Path(importlib.util.find_spec("triton").origin).with_name("backends") / "nvidia"
@@ -156,7 +156,7 @@ def compiled_value(function):
     return int(value)
 
 
-@pytest.mark.parametrize("way", HEADERS)
+@pytest.mark.parametrize("way", long_but(["beside the source", "--pre-include"], HEADERS))
 def test_a_kernel_keeps_the_headers_that_it_was_made_with(way, tmp_path, monkeypatch, for_a_card):
     name, start, flags = HEADERS[way]
     for folder in tmp_path / "a b", (tmp_path / name).parent:

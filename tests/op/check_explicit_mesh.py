@@ -1,4 +1,4 @@
-"""Ops, handlers and kernels on a mesh with explicit axes. test_explicit_mesh.py runs this file.
+"""Ops, handlers and kernels on a mesh with explicit axes. `make test-jax` runs this file.
 
 The reference is the same function in plain JAX, for both the values and the sharding.
 """
@@ -24,7 +24,7 @@ TRANSFORMS = {
     "grad": lambda f: jax.grad(lambda x: (f(x) * x).sum()),
     "vmap": lambda f: jax.vmap(lambda row: f(row[None])[0]),
     "vmap of axis 1": lambda f: jax.vmap(lambda row: f(row[None])[0], 1, 1),
-    "vmap twice": lambda f: jax.vmap(jax.vmap(lambda item: f(item[None, None])[0, 0])),
+    "vmap_twice": lambda f: jax.vmap(jax.vmap(lambda item: f(item[None, None])[0, 0])),
     "vmap of grad": lambda f: jax.vmap(jax.grad(lambda row: (f(row[None]) * row).sum())),
     "grad of vmap": lambda f: jax.grad(lambda x: jax.vmap(lambda r: f(r[None]) * r)(x).sum()),
     "vmap of scan": lambda f: jax.vmap(lambda row: TRANSFORMS["scan"](f)(row[None])[0]),
@@ -59,7 +59,7 @@ def twice(tmp_path_factory):
     }
 
 
-@pytest.mark.parametrize("spec", SPECS, ids=str)
+@pytest.mark.parametrize("spec", SPECS, ids=["both_axes", "joined_axes", "replicated"])
 @pytest.mark.parametrize(
     ("kind", "transform"),
     [

@@ -115,9 +115,10 @@ INPUTS = {
     ".incbin": (EMBEDDED, [], {}, lambda value: put("a.bin", str(value))),
 }
 CASES = [f"{compiler}, {name}" for compiler in ("gcc", "clang") for name in INPUTS]
+QUICK = "gcc, an archive", "gcc, a response file", "gcc, a new header in front"
 
 
-@pytest.mark.parametrize("case", long_but([c for c in CASES if c.startswith("gcc")], CASES))
+@pytest.mark.parametrize("case", long_but(QUICK, CASES))
 def test_a_changed_input_gives_new_code_and_a_new_digest(case, monkeypatch):
     compiler, name = case.split(", ", 1)
     start, flags, variables, make = INPUTS[name]

@@ -1,13 +1,11 @@
-"""Runs check_explicit_mesh.py on four CPU devices, which takes a new process."""
+"""Runs some of check_explicit_mesh.py, which needs a new process with four CPU devices."""
 
 import pytest
 
 from support import run_pytest
 
-FILE = "tests/op/check_explicit_mesh.py"
-DEVICES = {"XLA_FLAGS": "--xla_force_host_platform_device_count=4", "JAX_PLATFORMS": "cpu"}
-
 
 @pytest.mark.long
-def test_ops_handlers_and_kernels_keep_the_sharding():
-    run_pytest(FILE, **DEVICES)
+def test_ops_and_kernels_keep_the_sharding():
+    some = "(both_axes and (batches or vmap_twice) and not handler) or kernel or by_name"
+    run_pytest("tests/op/check_explicit_mesh.py", "-k", some, JAX_NUM_CPU_DEVICES="4")

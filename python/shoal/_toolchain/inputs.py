@@ -177,7 +177,7 @@ class Survey:
         self.searched = stamp_candidates(
             [
                 *header_candidates(report, [*arguments, *flags]),
-                *library_candidates([*arguments, *flags], report.library_folders),
+                *library_candidates([*arguments, *flags, "-lm"], report.library_folders),
                 *self.named,
             ]
         )
