@@ -244,6 +244,20 @@ def test_a_worker_that_finds_no_room_tries_its_next_place(make, monkeypatch):
     assert_same(make("CartPole-v1", 2, 1).reset(seed=0), shoal.make("CartPole-v1", 2).reset(seed=0))
 
 
+def test_a_snapshot_from_other_options_is_converted_or_named(make):
+    options = {"exclude_current_positions_from_observation": False}
+    pool, source = make("Ant-v5", 4, 2, **options).pool, started("Ant-v5")
+    actions = draw_actions(source, 2)
+    source.step(actions[0])
+    local = started("Ant-v5", **options)
+    assert_same(pool.restore(source.snapshot()), local.step(actions[0])[::4])
+    other = started("Ant-v5", main_body=2)
+    other.step(actions[0])
+    with pytest.raises(ValueError, match="it has main_body=2, not 1"):
+        pool.restore(other.snapshot())
+    assert_same(pool.step(actions[1]), local.step(actions[1]))
+
+
 def test_async_by_shard(make):
     pool = make("CartPole-v1", 7, 3, autoreset="same_step").pool
     local = shoal.Pool("CartPole-v1", 7, autoreset="same_step")

@@ -133,7 +133,9 @@ def test_every_truncation_and_every_flipped_bit_is_named():
         (lambda data: sealed(data[:20] + bytes(4)), "corrupt"),
         (lambda data: sealed(data[:21] + b"\5" + data[22:]), r"4 envs cannot have shape \(5,\)"),
         (lambda data: sealed(data[:-5] + b"\3" + data[-4:]), "corrupt: env 3 has no phase"),
-        (lambda data: sealed(data[:8] + b"\2" + data[9:]), "format 2, from a newer Shoal"),
+        (lambda data: sealed(data[:8] + b"\2" + data[9:]), "corrupt: .* not of format 2"),
+        (lambda data: sealed(data[:8] + b"\3" + data[9:]), "format 3, from a newer Shoal"),
+        (lambda data: sealed(data[:-4] + bytes(6)), "corrupt: its fields do not add up"),
         (lambda data: sealed(data.replace(b"-v1\0", b"-v1\1")), "a newer version of CartPole-v1"),
         (lambda data: sealed(data.replace(b"x_dot", b"y_dot")), "'x_dot' is missing"),
         (lambda _: played("CartPole-v0").snapshot().to_bytes(), "another env: CartPole-v0, not"),
@@ -153,9 +155,9 @@ def test_a_bad_snapshot_says_why_and_changes_nothing(edit, match):
 def test_foreign_atari_snapshots_and_other_mistakes(tmp_path):
     saved = started("Tetris-v5", 1).snapshot()
     for options, match in [
-        ({"stack_num": 2}, "with other options: its 'images'"),
-        ({"preset": "ale"}, r"another env: Tetris-v5, not Tetris-v5 \(ale\)"),
-        (stored.rom_options(tmp_path), "another ROM"),
+        ({"stack_num": 2}, "with other options: its 'images'.*; it has stack_num=4, not 2$"),
+        ({"preset": "ale"}, r"another env: Tetris-v5, not Tetris-v5 \(ale\); it has another preset"),
+        (stored.rom_options(tmp_path), "another ROM or model; check option rom$"),
     ]:
         with pytest.raises(ValueError, match=match):
             shoal.Pool("Tetris-v5", **options).restore(saved)

@@ -28,7 +28,13 @@ typedef struct shoal_option_spec {
   const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
   bool is_param;             // each env may have its own value, which only `step` may read
   uint64_t at_most_;  // of a built-in param: 1 + the index of one that it may not exceed, or 0
-  uint64_t reserved_[1];
+
+  // The state means something else under another value, or holds outputs that depend on it. A
+  // snapshot that was saved under another is then refused. A param cannot have this.
+  bool must_match;
+
+  bool is_added_;  // of a built-in env, since its release; it follows the options that it had then
+  uint8_t reserved_[6];
 } shoal_option_spec;
 
 // Everything an env's functions work on. Row i of each column belongs to env i.
@@ -144,7 +150,7 @@ typedef struct shoal_env {
 
 // The version of this header's binary interface. It rises when the header gains a public member
 // that an older engine would ignore.
-#define SHOAL_ENV_ABI 1
+#define SHOAL_ENV_ABI 2
 
 // Defines the file's env, for shoal.load_env. The arguments are the members of its shoal_env.
 #if defined(__CUDACC__)

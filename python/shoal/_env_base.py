@@ -33,7 +33,10 @@ def pin_option(entry: _registry.Entry, name: str, value: Any) -> Any:
 
 def as_plain(value: Any) -> Any:
     """Return an option's value as Python's own types, or pinned, so that nothing can change it."""
-    return value if isinstance(value, files.Pinned) else np.asarray(value).tolist()
+    try:
+        return value if isinstance(value, files.Pinned) else np.asarray(value).tolist()
+    except ValueError:  # its items differ in shape, as a map's rows may
+        return [as_plain(item) for item in value]
 
 
 def model_digest(entry: _registry.Entry, options: Mapping[str, Any]) -> str:

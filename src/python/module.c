@@ -81,8 +81,8 @@ static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object)
   if (status) return shoal_py_raise(status, &error);
   PyObject* name =
       PyBytes_FromStringAndSize((const char*)header.name.data, (Py_ssize_t)header.name.size);
-  return Py_BuildValue("{sN sK}", "env_name", name, "num_envs",
-                       (unsigned long long)header.num_envs);
+  return Py_BuildValue("{sN sK sI}", "env_name", name, "num_envs",
+                       (unsigned long long)header.num_envs, "format", header.format);
 }
 
 static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {

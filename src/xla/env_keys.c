@@ -50,7 +50,8 @@ static uint32_t hash_layout(const shoal_batch* batch) {
   uint32_t hash = hash_fields(descriptor->version + batch->env->code_hash_, descriptor->columns,
                               descriptor->num_columns);
   hash = hash_fields(hash, descriptor->outputs, descriptor->num_outputs);
-  for (size_t i = 0; i < batch->num_options; i++) {
+  // older programs lack the options that were added since, and their keys imply the defaults
+  for (size_t i = 0; i < batch->num_options && !batch->env->options[i].is_added_; i++) {
     hash = hash_text(hash, batch->options[i].name);
   }
   return hash_fields(hash, &descriptor->action, 1);

@@ -197,7 +197,26 @@ static void test_a_migration_must_convert_every_env(void) {
   shoal_pool_destroy(pool);
 }
 
+static void test_a_default_must_fit_its_field(void) {
+  static const shoal_optional_field bad[][2] = {{{"dial", "friction", 32768}},
+                                                {{"dial", "friction", 0.5}},
+                                                {{"unused", NULL, -1}},
+                                                {{"gains", NULL, 1e39}}};
+  static shoal_env changed;
+  static shoal_history history;
+  changed = second;
+  changed.history_ = &history;
+  for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+    history.optional = bad[i];
+    shoal_pool* pool = NULL;
+    shoal_error error;
+    CHECK(shoal_pool_create(&(shoal_pool_desc){.env = &changed}, &pool, &error) == SHOAL_BAD_VALUE);
+    CHECK(strstr(error.message, "cannot hold its default") != NULL);
+  }
+}
+
 int main(void) {
+  test_a_default_must_fit_its_field();
   test_optional_fields_get_their_defaults_only_when_absent();
   test_an_older_version_is_migrated();
   test_no_state_is_lost_or_made_up_in_silence();

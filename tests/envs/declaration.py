@@ -97,6 +97,27 @@ class Bench:
 
 
 @dataclasses.dataclass(frozen=True)
+class Restoring:
+    """What a snapshot does under other options; `test_restore_options.py` tries every one.
+
+    An option that is not listed must leave the play alone. A restored pool must then give exactly
+    what one that always had the new value gives. A name may have ids' prefix, as in "Ant-v4:name".
+    """
+
+    # The options that refuse a snapshot from mid-episode.
+    refused: Sequence[str] = ()
+    # Those that change how episodes start or go on, but not what a state shows. So do all params.
+    change_play: Sequence[str] = ()
+    # The infos that follow the new value of such an option, which the family's own tests check.
+    recomputed_infos: Sequence[str] = ()
+    # Another value for each option that the test cannot vary by itself, or None for one that names
+    # a file or another env.
+    values: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    # The cases that stand for all, if not every id is to be tried.
+    cases: Sequence[Case] = ()
+
+
+@dataclasses.dataclass(frozen=True)
 class Family:
     reference: Reference
     # One case for each id with code of its own. The first stands for the family in tests that take
@@ -106,6 +127,7 @@ class Family:
     stored: Sequence[Case]
     docs: Docs
     bench: Bench
+    restoring: Restoring = Restoring()
     # Further cases that are played by every interface, but compared only in the family's own tests.
     interface_only: Sequence[ContractCase] = ()
     # The ids that get arbitrary state from Python, for a family whose envs C cannot open alone.

@@ -28,6 +28,9 @@ static void test_damaged_snapshots(size_t kind, size_t trials, shoal_random* ran
     uint8_t* input = good_input(kind, size);
     size_t reach = trial % 2 && size > 100 ? 100 : size;
     if (trial && reach > 1) input[1 + draw_below(random, reach - 1)] ^= 1 << draw_below(random, 8);
+    if (trial % 8 == 2 && size > 200) {  // any options are at the end
+      input[size - 1 - draw_below(random, 199)] = (uint8_t)shoal_random_bits(random);
+    }
     bool is_accepted = try_snapshot(input, size);
     CHECK(size == whole || !is_accepted);
     accepted += is_accepted;

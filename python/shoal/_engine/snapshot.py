@@ -9,7 +9,7 @@ from typing import Any, final
 
 from shoal import _core
 
-MAGIC, FORMAT = b"SHOALSNP", 1
+MAGIC, NEWEST_FORMAT = b"SHOALSNP", 2
 
 # The header and trailer are the same in every format, to tell a newer snapshot from a corrupt one.
 HEAD = struct.Struct("<8sIQ")  # the magic, the format, and the size of the whole
@@ -36,17 +36,20 @@ class Snapshot:
     def to_bytes(self) -> bytes:
         """Return the snapshot in a form that every later release of Shoal opens."""
         axes = struct.pack(f"<B{len(self.shape)}Q", len(self.shape), *self.shape)
-        head = HEAD.pack(MAGIC, FORMAT, HEAD.size + len(axes) + len(self._body) + TAIL.size) + axes
+        version = _core.inspect_snapshot(self._body)["format"]  # type: ignore[typeddict-item]
+        head = HEAD.pack(MAGIC, version, HEAD.size + len(axes) + len(self._body) + TAIL.size) + axes
         return b"".join([head, self._body, TAIL.pack(zlib.crc32(self._body, zlib.crc32(head)))])
 
     @staticmethod
     def from_bytes(data: bytes | bytearray | memoryview) -> Snapshot:
         """Open what `to_bytes` gave. A ValueError says if it is truncated, corrupt or newer."""
-        contents = unwrap(memoryview(data).cast("B"))
+        version, contents = unwrap(memoryview(data).cast("B"))
         axes = struct.Struct(f"<B{contents[0] if contents else 0}Q")
         body = bytes(contents[axes.size :])
-        num_envs = _core.inspect_snapshot(body)["num_envs"]
-        shape = axes.unpack_from(contents)[1:]
+        header = _core.inspect_snapshot(body)
+        num_envs, shape = header["num_envs"], axes.unpack_from(contents)[1:]
+        if header["format"] != version:  # type: ignore[typeddict-item]
+            raise ValueError(f"the snapshot is corrupt: its contents are not of format {version}")
         if math.prod(shape) != num_envs:
             raise ValueError(f"the snapshot is corrupt: {num_envs} envs cannot have shape {shape}")
         return wrap_body(body, shape)
@@ -71,8 +74,8 @@ class Snapshot:
         return f"<Snapshot of {name}, shape {self.shape}>"
 
 
-def unwrap(data: memoryview) -> memoryview:
-    """Check the header and the checksum, and return the bytes between them."""
+def unwrap(data: memoryview) -> tuple[int, memoryview]:
+    """Check the header and the checksum, and return the format and the bytes between them."""
     if not MAGIC.startswith(data[: len(MAGIC)]):
         raise ValueError("this is not a Shoal snapshot: it does not start as one does")
     if len(data) < HEAD.size + TAIL.size:
@@ -86,11 +89,11 @@ def unwrap(data: memoryview) -> memoryview:
         raise ValueError(f"the snapshot is truncated: it has {len(data)} of its {size} bytes")
     if len(data) != size or not is_whole or version < 1:
         raise ValueError("the snapshot is corrupt: its size or its checksum is wrong")
-    if version > FORMAT:
+    if version > NEWEST_FORMAT:
         raise ValueError(
             f"the snapshot has format {version}, from a newer Shoal; upgrade to open it"
         )
-    return contents
+    return version, contents
 
 
 def wrap_body(body: bytes, shape: tuple[int, ...]) -> Snapshot:

@@ -1,11 +1,13 @@
 #include "engine/model/declaration.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine/model/array_spec.h"
 #include "engine/model/options.h"
+#include "envs/migration.h"
 
 enum { MOST_PACKED = 1 << 24 };  // elements or choices; float32 holds no larger index
 
@@ -25,6 +27,10 @@ static shoal_status check_options(const char* kind, const shoal_option_spec* dec
     for (size_t other = 0; other < i; other++) {
       if (strcmp(declared[other].name, spec->name) != 0) continue;
       return shoal_fail(error, SHOAL_BAD_VALUE, "the env declares the option %s twice", spec->name);
+    }
+    if (spec->must_match && spec->is_param) {
+      return shoal_fail(error, SHOAL_BAD_VALUE,
+                        "the env's option %s is a param, so it cannot be must_match", spec->name);
     }
     if (spec->is_text || spec->words) continue;
     shoal_option preset = presets[i];
@@ -108,6 +114,31 @@ static shoal_status validate_fields(shoal_array_spec* fields, size_t count, shoa
         return refuse(field, "is declared twice", error);
       }
     }
+  }
+  return SHOAL_OK;
+}
+
+static bool can_hold(shoal_dtype dtype, double value) {
+  if (dtype == SHOAL_FLOAT64) return true;
+  if (dtype == SHOAL_FLOAT32) return !isfinite(value) || fabs(value) <= FLT_MAX;
+  bool is_signed =
+      dtype == SHOAL_INT8 || dtype == SHOAL_INT16 || dtype == SHOAL_INT32 || dtype == SHOAL_INT64;
+  double end = ldexp(1, dtype == SHOAL_BOOL ? 1 : 8 * (int)shoal_dtype_size(dtype) - is_signed);
+  return value == floor(value) && value >= (is_signed ? -end : 0) && value < end;
+}
+
+// Checks that each optional field of a column can hold its default.
+static shoal_status check_defaults(const shoal_array_spec* column, shoal_error* error) {
+  for (const shoal_optional_field* each = column->optional; each && each->column; each++) {
+    if (strcmp(each->column, column->name) != 0) continue;
+    shoal_dtype dtype = column->dtype;
+    for (const shoal_part* part = column->parts; each->part && part && part->name; part++) {
+      if (strcmp(part->name, each->part) == 0) dtype = part->dtype;
+    }
+    if (can_hold(dtype, each->value)) continue;
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "the env's optional field '%s' is %s, and cannot hold its default %g",
+                      each->part ? each->part : each->column, shoal_dtype_name(dtype), each->value);
   }
   return SHOAL_OK;
 }
@@ -213,6 +244,7 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   }
   for (const shoal_array_spec* field = descriptor->columns;
        field < descriptor->columns + num_columns; field++) {
+    if (!status) status = check_defaults(field, error);
     if (!status && field->name[0] == '_') {
       status = refuse(field, "starts with an underscore, as only Shoal's own columns may", error);
     }

@@ -109,6 +109,43 @@ bool shoal_layout_is_public(const shoal_layout* layout) {
          !has_more_axes(layout->actions);
 }
 
+//----------------------------------------- saved options -----------------------------------------
+
+// Returns the 64-bit FNV-1a hash of a text, or 0 for none.
+static uint64_t hash_text(const char* text) {
+  uint64_t hash = text ? 0xCBF29CE484222325 : 0;
+  for (; text && *text; text++) hash = (hash ^ (uint8_t)*text) * 0x100000001B3;
+  return hash;
+}
+
+static shoal_saved_option save_option(const shoal_option_spec* spec, const shoal_option* option) {
+  if (spec->is_text) {
+    uint64_t hash = hash_text(option->text);
+    return (shoal_saved_option){spec->name, "", (uint32_t)hash, (uint32_t)(hash >> 32)};
+  }
+  for (size_t i = 0; spec->words && spec->words[i]; i++) {
+    if (option->number == (double)i) return (shoal_saved_option){spec->name, spec->words[i]};
+  }
+  return (shoal_saved_option){spec->name, "", option->number, option->second};
+}
+
+void shoal_descriptor_save_options(shoal_descriptor* descriptor, const shoal_env* env,
+                                   const shoal_option* options, bool is_built_in) {
+  // A user's env may not declare what its state depends on, and its refusals must still be named.
+  bool may_depend = !is_built_in || (env->history_ && env->history_->convert);
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
+    may_depend |= env->options[i].must_match;
+  }
+
+  // Texts and private options may hold paths and addresses, which differ between equal envs.
+  for (size_t i = 0; may_depend && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
+    const shoal_option_spec* spec = &env->options[i];
+    if (spec->must_match || !(spec->is_param || spec->is_text || spec->name[0] == '_')) {
+      descriptor->saved_options[i] = save_option(spec, &options[i]);
+    }
+  }
+}
+
 //------------------------------------- opening and closing ---------------------------------------
 
 shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env* env,

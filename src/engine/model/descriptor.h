@@ -25,6 +25,15 @@ enum { SHOAL_MAX_OUTPUTS = SHOAL_MAX_FIELDS };  // a kernel's parameter has room
 enum { SHOAL_MAX_OUTPUTS = 128 };
 #endif
 
+// An option's value, in the form that snapshots record it.
+typedef struct shoal_saved_option {
+  const char* name;  // NULL if they do not
+  const char* word;  // "" unless the option takes words
+
+  // The number twice, or the pair. For a text they are the halves of a 64-bit hash, and for a word 0.
+  double number, second;
+} shoal_saved_option;
+
 typedef struct shoal_descriptor {
   size_t num_env_columns;
   size_t num_columns;  // with the engine's own
@@ -40,12 +49,17 @@ typedef struct shoal_descriptor {
   shoal_array_spec actions[SHOAL_MAX_FIELDS];
 
   int32_t* packed_choices;  // the memory of a packed action's each_choices
+  shoal_saved_option saved_options[SHOAL_MAX_FIELDS];  // by option
 } shoal_descriptor;
 
 // Fills a zeroed descriptor from the layout of an env that has just opened, and validates it. The
 // layout gains what the engine has derived, for callers of shoal_pool_describe.
 shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env* env,
                                    shoal_layout* layout, shoal_error* error);
+
+// Fills `saved_options` from the resolved options, while their texts are still valid.
+void shoal_descriptor_save_options(shoal_descriptor* descriptor, const shoal_env* env,
+                                   const shoal_option* options, bool is_built_in);
 
 // Frees what opening allocated, however far that got.
 void shoal_descriptor_close(shoal_descriptor* descriptor);

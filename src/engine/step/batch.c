@@ -213,6 +213,7 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   shoal_layout* layout = &batch->spec.layout;
   *layout = env->layout;
   uint64_t text_hash = hash_texts(batch, desc);
+  shoal_descriptor_save_options(&batch->descriptor, env, batch->options, desc->id != NULL);
   use_paths(batch, desc);
   if (env->open) status = env->open(batch->options, layout, &batch->model, error);
   if (!layout->model_hash) layout->model_hash = text_hash;

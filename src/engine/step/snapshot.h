@@ -1,9 +1,12 @@
 // Snapshots: the state of some envs as bytes that every later release can restore.
 //
 // The body of a snapshot is a header and then named, typed, little-endian fields, each with every
-// env's values in turn. docs/snapshots.md has the format, and Python adds the envelope with its
-// checksum. Writing is in snapshot_write.c, parsing in snapshot_parse.c and restoring in
-// snapshot_read.c. A snapshot whose fields are not today's first goes through snapshot_upgrade.c.
+// env's values in turn. In format 2, the options that the state may depend on come last.
+// docs/snapshots.md has the format, and Python adds the envelope with its checksum.
+//
+// Writing is in snapshot_write.c, parsing in snapshot_parse.c and restoring in snapshot_read.c.
+// snapshot_options.c compares the saved options with the batch's. A snapshot whose fields or options
+// are not the batch's first goes through snapshot_upgrade.c.
 
 #ifndef SHOAL_ENGINE_STEP_SNAPSHOT_H_
 #define SHOAL_ENGINE_STEP_SNAPSHOT_H_
@@ -21,6 +24,7 @@ typedef struct shoal_snapshot_header {
   uint64_t model_hash;
   uint64_t num_envs;
   uint32_t num_fields;
+  uint32_t format;  // set by shoal_snapshot_inspect: 2 if options follow the fields, and else 1
 } shoal_snapshot_header;
 
 // Returns the size in bytes of a snapshot of `count` envs.

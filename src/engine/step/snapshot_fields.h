@@ -1,5 +1,5 @@
-// The fields of a snapshot, as they lie in a batch's state and as they lie in its bytes. Only the
-// files snapshot_*.c use this.
+// The fields and options of a snapshot, as they lie in a batch and as they lie in its bytes. Only
+// the files snapshot_*.c use this.
 
 #ifndef SHOAL_ENGINE_STEP_SNAPSHOT_FIELDS_H_
 #define SHOAL_ENGINE_STEP_SNAPSHOT_FIELDS_H_
@@ -99,14 +99,75 @@ static inline bool is_text(shoal_bytes text, const char* expected) {
          (!text.size || memcmp(text.data, expected, text.size) == 0);
 }
 
+static inline shoal_bytes as_bytes(const char* text) {
+  return (shoal_bytes){(const uint8_t*)text, strlen(text)};
+}
+
 // Returns whether a saved field has these names. NULL stands for no part.
 static inline bool is_named(const saved_field* field, const char* column, const char* part) {
   return is_text(field->column, column) && is_text(field->part, part ? part : "");
 }
 
-// Rewrites a whole snapshot of the batch's env so that it has today's fields, in today's order. On
-// success, the caller must free `upgraded->data`.
+// Returns every env's phase, from a snapshot that has the descriptor's fields in order.
+static inline shoal_bytes phases_of(const shoal_descriptor* descriptor, shoal_bytes snapshot) {
+  field_reader reader = shoal_snapshot_open(snapshot);
+  shoal_bytes phases = {0};
+  FOR_EACH_FIELD(descriptor, field) {
+    shoal_bytes rows = shoal_snapshot_next(&reader).rows;
+    if (field.column == descriptor->num_env_columns + SHOAL_PHASE) phases = rows;
+  }
+  return phases;
+}
+
+//-------------------------------------------- options --------------------------------------------
+
+// An option of a snapshot, in the form that shoal_descriptor's `saved_options` describes.
+typedef struct saved_option {
+  shoal_bytes name;
+  shoal_bytes word;
+  double number;
+  double second;
+} saved_option;
+
+// Reads the number of options, after the last field. It is 0 in format 1.
+size_t shoal_snapshot_count_options(field_reader* reader);
+
+// Reads the next option.
+saved_option shoal_snapshot_next_option(field_reader* reader);
+
+// How a snapshot's options differ from a batch's. A mask has a bit for each of the env's options.
+typedef struct option_changes {
+  uint32_t changed;
+  uint32_t refused;                      // those of them that the state cannot carry over to
+  saved_option saved[SHOAL_MAX_FIELDS];  // by option, where it has changed
+} option_changes;
+
+// Compares a whole snapshot's options with the batch's, and marks those that `must_match` as
+// refused. An option that only one of the two records counts as unchanged.
+void shoal_snapshot_compare_options(const shoal_batch* batch, shoal_bytes snapshot,
+                                    option_changes* changes);
+
+// Fills `resolved` with the snapshot's options, as an env reads them. It fails if the env would not
+// accept them.
+shoal_status shoal_snapshot_resolve_options(const shoal_batch* batch, const option_changes* changes,
+                                            shoal_option resolved[SHOAL_MAX_FIELDS],
+                                            shoal_error* error);
+
+// Appends to an error the refused options or, if there are none, all that have changed.
+void shoal_snapshot_name_options(const shoal_batch* batch, const option_changes* changes,
+                                 shoal_error* error);
+
+// Appends to an error the options that can make a model hash differ.
+void shoal_snapshot_name_model_options(const shoal_batch* batch, const option_changes* changes,
+                                       shoal_error* error);
+
+//-------------------------------------------- upgrade --------------------------------------------
+
+// Rewrites a whole snapshot of the batch's env so that it has today's fields, in today's order, as
+// they would be under the batch's options. It adds to `changes->refused` those that the env cannot
+// convert to. On success, the caller must free `upgraded->data`.
 shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapshot,
-                                    shoal_bytes* upgraded, shoal_error* error);
+                                    option_changes* changes, shoal_bytes* upgraded,
+                                    shoal_error* error);
 
 #endif  // SHOAL_ENGINE_STEP_SNAPSHOT_FIELDS_H_

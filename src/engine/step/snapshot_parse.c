@@ -48,6 +48,28 @@ saved_field shoal_snapshot_next(field_reader* reader) {
   return field;
 }
 
+static double take_double(field_reader* self) {
+  uint64_t bits = take_number(self, sizeof bits);
+  double number = 0;
+  memcpy(&number, &bits, sizeof number);
+  return number;
+}
+
+size_t shoal_snapshot_count_options(field_reader* reader) {
+  if (!reader->rest.size) return 0;
+  size_t count = take_number(reader, sizeof(uint16_t));
+  reader->has_failed |= !count;
+  return count;
+}
+
+saved_option shoal_snapshot_next_option(field_reader* reader) {
+  saved_option option = {take_text(reader)};
+  option.word = take_text(reader);
+  option.number = take_double(reader);
+  option.second = take_double(reader);
+  return option;
+}
+
 shoal_status shoal_snapshot_inspect(shoal_bytes snapshot, shoal_snapshot_header* header,
                                     shoal_error* error) {
   field_reader reader = shoal_snapshot_open(snapshot);
@@ -55,6 +77,11 @@ shoal_status shoal_snapshot_inspect(shoal_bytes snapshot, shoal_snapshot_header*
   for (size_t i = 0; !reader.has_failed && i < header->num_fields; i++) {
     shoal_snapshot_next(&reader);
   }
+  size_t num_options = shoal_snapshot_count_options(&reader);
+  for (size_t i = 0; !reader.has_failed && i < num_options; i++) {
+    shoal_snapshot_next_option(&reader);
+  }
+  header->format = num_options ? 2 : 1;
   if (!reader.has_failed && !reader.rest.size && header->num_envs <= snapshot.size) return SHOAL_OK;
   return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot is corrupt: its fields do not add up");
 }

@@ -1,7 +1,8 @@
-// Rewrites a snapshot so that it has today's fields, by the rules in envs/migration.h.
+// Rewrites a snapshot so that it has the batch's fields and options, by the rules in
+// envs/migration.h.
 //
 // The new snapshot starts with every value zero, and gets the fields that can be copied, then the
-// defaults of optional ones, and then what the env's `migrate` writes.
+// defaults of optional ones, and then what the env's `migrate` and `convert` write.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,10 @@ typedef struct upgrade {
   char mismatch[SHOAL_NAME_BYTES];  // the first field that is named in vain, or is left unfilled
 } upgrade;
 
+static shoal_status fail_no_memory(shoal_error* error) {
+  return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for converting the snapshot");
+}
+
 static bool read_table(shoal_bytes snapshot, field_table* table) {
   field_reader reader = shoal_snapshot_open(snapshot);
   table->entries = calloc(reader.header.num_fields + (size_t)1, sizeof *table->entries);
@@ -44,10 +49,6 @@ static table_entry* find_entry(const field_table* table, const char* column, con
     if (is_named(&table->entries[i].field, column, part)) return &table->entries[i];
   }
   return NULL;
-}
-
-static shoal_bytes as_bytes(const char* text) {
-  return (shoal_bytes){(const uint8_t*)text, strlen(text)};
 }
 
 static void note_mismatch(upgrade* self, shoal_bytes column, shoal_bytes part) {
@@ -126,9 +127,13 @@ static void read_values(shoal_migration* migration, shoal_values values) {
   if (values.data && !saved) memset(values.data, 0, bytes);
 }
 
-static void write_values(shoal_migration* migration, shoal_values values) {
+static uint8_t* edit_values(shoal_migration* migration, shoal_values values) {
   upgrade* self = (upgrade*)migration;
-  uint8_t* place = locate(self, &self->today, values);
+  return locate(self, &self->today, values);
+}
+
+static void write_values(shoal_migration* migration, shoal_values values) {
+  uint8_t* place = edit_values(migration, values);
   if (place) memcpy(place, values.data, values.count * shoal_dtype_size(values.dtype));
 }
 
@@ -137,6 +142,28 @@ static void migrate(upgrade* self) {
   for (self->env = 0; self->env < self->num_envs && !*self->mismatch; self->env++) {
     self->batch->env->history_->migrate(&self->migration);
   }
+}
+
+//------------------------------------------ conversion -------------------------------------------
+
+// Runs the env's `convert` on each env, and adds the options that it refuses to `changes`.
+static shoal_status convert(upgrade* self, option_changes* changes, shoal_bytes phases,
+                            shoal_error* error) {
+  const shoal_env* env = self->batch->env;
+  if (!changes->changed || !env->history_ || !env->history_->convert) return SHOAL_OK;
+  shoal_option saved[SHOAL_MAX_FIELDS];
+  if (shoal_snapshot_resolve_options(self->batch, changes, saved, error)) return SHOAL_BAD_VALUE;
+  shoal_conversion conversion = {&self->migration, saved, self->batch->options, changes->changed};
+  conversion.scratch = env->open_scratch ? env->open_scratch(self->batch->model) : NULL;
+  if (env->open_scratch && !conversion.scratch) return fail_no_memory(error);
+
+  for (self->env = 0; self->env < phases.size && !*self->mismatch; self->env++) {
+    conversion.has_started = phases.data[self->env] != SHOAL_UNSTARTED;
+    uint32_t refused = env->history_->convert(&conversion);
+    if (conversion.has_started) changes->refused |= refused & changes->changed;
+  }
+  if (conversion.scratch && env->close_scratch) env->close_scratch(conversion.scratch);
+  return SHOAL_OK;
 }
 
 //-------------------------------------------- checks ---------------------------------------------
@@ -149,30 +176,35 @@ static const table_entry* find_unaccounted(const field_table* table, size_t num_
   return NULL;
 }
 
-static shoal_status check_complete(upgrade* self, shoal_error* error) {
-  // with no envs `migrate` has not run, and there is no state to lose
-  if (!self->num_envs && self->migration.version != self->batch->descriptor.version)
-    return SHOAL_OK;
+static shoal_status check_complete(upgrade* self, const option_changes* changes,
+                                   shoal_error* error) {
+  // with no envs neither `migrate` nor `convert` has run, and there is no state to lose
+  bool is_older = self->migration.version != self->batch->descriptor.version;
+  if (!self->num_envs && (is_older || changes->changed)) return SHOAL_OK;
 
   const table_entry* unfilled = find_unaccounted(&self->today, self->num_envs);
   if (unfilled) note_mismatch(self, unfilled->field.column, unfilled->field.part);
   if (*self->mismatch) {
-    return shoal_fail(
-        error, SHOAL_BAD_VALUE,
-        "the snapshot is of %s with other options: its '%s' is missing, or has another size",
-        self->batch->name, self->mismatch);
+    shoal_fail(error, SHOAL_BAD_VALUE,
+               "the snapshot is of %s with other options: its '%s' is missing, or has another size",
+               self->batch->name, self->mismatch);
+  } else if (find_unaccounted(&self->old, self->num_envs)) {
+    shoal_fail(error, SHOAL_BAD_VALUE,
+               "the snapshot is of %s with other options: it has more state", self->batch->name);
+  } else {
+    return SHOAL_OK;
   }
-  if (!find_unaccounted(&self->old, self->num_envs)) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "the snapshot is of %s with other options: it has more state",
-                    self->batch->name);
+  shoal_snapshot_name_options(self->batch, changes, error);
+  return SHOAL_BAD_VALUE;
 }
 
 shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapshot,
-                                    shoal_bytes* upgraded, shoal_error* error) {
+                                    option_changes* changes, shoal_bytes* upgraded,
+                                    shoal_error* error) {
   shoal_snapshot_header header = shoal_snapshot_open(snapshot).header;
-  upgrade self = {
-      {header.version, batch->model, read_values, write_values}, batch, header.num_envs};
+  upgrade self = {{header.version, batch->model, read_values, write_values, edit_values},
+                  batch,
+                  header.num_envs};
   size_t size = shoal_snapshot_size(batch, self.num_envs);
   uint8_t* bytes = calloc(1, size);
   if (bytes) shoal_snapshot_write(batch, NULL, (shoal_selection){NULL, self.num_envs}, bytes);
@@ -182,9 +214,11 @@ shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapsh
       read_table((shoal_bytes){bytes, size}, &self.today)) {
     copy_or_default(&self);
     migrate(&self);
-    status = check_complete(&self, error);
+    shoal_bytes phases = phases_of(&batch->descriptor, (shoal_bytes){bytes, size});
+    status = convert(&self, changes, phases, error);
+    if (!status) status = check_complete(&self, changes, error);
   } else {
-    shoal_fail(error, status, "out of memory for converting the snapshot");
+    fail_no_memory(error);
   }
 
   free(self.old.entries);

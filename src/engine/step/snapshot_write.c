@@ -43,6 +43,21 @@ static void put_names_and_type(writer* self, const shoal_descriptor* descriptor,
   put(self, type.shape, (size_t)type.rank * sizeof *type.shape);
 }
 
+// Writes nothing if there are no options to save, so that the snapshot has format 1.
+static void put_options(writer* self, const shoal_descriptor* descriptor) {
+  size_t count = 0;
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) count += descriptor->saved_options[i].name != NULL;
+  if (count) put_number(self, count, sizeof(uint16_t));
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    const shoal_saved_option* option = &descriptor->saved_options[i];
+    if (!option->name) continue;
+    put_text(self, option->name);
+    put_text(self, option->word);
+    put(self, &option->number, sizeof option->number);
+    put(self, &option->second, sizeof option->second);
+  }
+}
+
 static size_t put_snapshot(const shoal_batch* batch, void* const* state, shoal_selection envs,
                            writer self) {
   const shoal_descriptor* descriptor = &batch->descriptor;
@@ -59,6 +74,7 @@ static size_t put_snapshot(const shoal_batch* batch, void* const* state, shoal_s
     }
     self.size += envs.count * extent.count * size;
   }
+  put_options(&self, descriptor);
   return self.size;
 }
 

@@ -120,7 +120,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 }
 
 const shoal_env shoal_suite_env = {
-    .options = {SIM_OPTIONS(1), {"_task", .is_text = true}},
+    .options = {SIM_OPTIONS(1), {"_task", .is_text = true, .must_match = true}},
     .open = open_model,
     .limit_hides_termination = true,
     SIM_FUNCTIONS,

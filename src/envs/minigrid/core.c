@@ -36,7 +36,8 @@ static void describe(const grid_model* model, shoal_layout* layout) {
   layout->state[GRID] = (shoal_field){"grid", SHOAL_UINT8, {plan->height, plan->width}};
   layout->state[EPISODE] =
       (shoal_field){"episode", SHOAL_UINT8, {sizeof(grid_episode)}, .parts = episode_parts};
-  layout->state[STEPS] = (shoal_field){"steps", SHOAL_UINT32, .range = {0, plan->max_steps}};
+  layout->state[STEPS] =
+      (shoal_field){"steps", SHOAL_UINT32, .range = {0, fmax(1, plan->max_steps)}};
   if (plan->num_obstacles) {
     layout->state[OBSTACLES] = (shoal_field){"obstacles", SHOAL_UINT8, {plan->num_obstacles, 2}};
   }
@@ -140,6 +141,13 @@ void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* op
   shoal_env_fail(data, row, scene.failure);
 }
 
+// Returns the reward for a win. With a max_steps of 0 there is none, and the reference raises.
+static double reward_win(const shoal_data* data, size_t row, uint32_t steps, int max_steps) {
+  if (max_steps) return 1 - 0.9 * ((double)steps / max_steps);
+  shoal_env_fail(data, row, "the reward for a win divides by max_steps, which is 0");
+  return 0;
+}
+
 void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
                      const shoal_transition* io) {
   const grid_plan* plan = &((const grid_model*)data->model)->plan;
@@ -159,9 +167,9 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
 
     uint32_t steps = ++((uint32_t*)data->state[STEPS])[first + i];
     io->reward[i] = outcome == CRASHED ? -1 : 0;
-    if (outcome == WON) io->reward[i] = 1 - 0.9 * ((double)steps / plan->max_steps);
+    if (outcome == WON) io->reward[i] = reward_win(data, first + i, steps, plan->max_steps);
     io->terminated[i] = outcome != ONGOING;
-    io->truncated[i] = steps >= (uint32_t)plan->max_steps || episode->has_failed;
+    io->truncated[i] = (int64_t)steps >= plan->max_steps || episode->has_failed;
   }
 }
 

@@ -51,27 +51,36 @@ void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void
 // The indices of the options that every layout has. A layout's own start at GRID_OWN_OPTIONS.
 enum { GRID_MAX_STEPS, GRID_VIEW_SIZE, GRID_SEES_THROUGH, GRID_ENVPOOL, GRID_OWN_OPTIONS };
 
-// Option specs: an integer, a boolean, and a length in cells.
+// Option specs: an integer; a boolean; a number that sets the grid's size, such as a length in
+// cells or an odd one; and any integer or None.
 // clang-format off
 #define GRID_NUMBER(name, preset, low, high) {name, preset, low, high, .whole = true}
 #define GRID_FLAG(name, preset) GRID_NUMBER(name, preset, 0, 1)
-#define GRID_SIDE(name, preset, least) GRID_NUMBER(name, preset, least, GRID_MAX_SIDE)
+#define GRID_EXTENT(name, preset, low, high) \
+  {name, preset, low, high, .whole = true, .must_match = true}
+#define GRID_SIDE(name, preset, least) GRID_EXTENT(name, preset, least, GRID_MAX_SIDE)
+#define GRID_ODD_SIDE(name, preset, least) GRID_EXTENT(name, preset, least, GRID_MAX_SIDE - 1)
+#define GRID_ANY_OR_NONE(name, preset) \
+  {name, preset, -INT32_MAX, INT32_MAX, .whole = true, .takes_none = true}
 // clang-format on
 
 enum { WALLS_OPAQUE, WALLS_TRANSPARENT };  // a layout's default for see_through_walls
 
 // Initializes a layout's shoal_env. The arguments are its `open`, its default for
 // see_through_walls, and then its own option specs, or {NULL} for none.
-#define GRID_ENV(own_open, walls, ...)                                                   \
-  .options = {{"max_steps", NAN, 1, INT32_MAX, .whole = true, .takes_none = true},       \
-              GRID_NUMBER("agent_view_size", GRID_DEFAULT_VIEW, 3, GRID_MAX_VIEW),       \
-              GRID_FLAG("see_through_walls", walls),                                     \
-              GRID_FLAG("_envpool", 0),                                                  \
-              __VA_ARGS__},                                                              \
-  .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step, \
+#define GRID_ENV(own_open, walls, ...)                                                       \
+  .options = {GRID_ANY_OR_NONE("max_steps", NAN),                                            \
+              GRID_NUMBER("agent_view_size", GRID_DEFAULT_VIEW, 3, GRID_MAX_VIEW),           \
+              GRID_FLAG("see_through_walls", walls), GRID_FLAG("_envpool", 0), __VA_ARGS__}, \
+  .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step,     \
   .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
 
 // Fails, naming the option, if its value is even.
 shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error);
+
+// Returns how many of `count` items Python's `items[:end]` keeps, where NaN stands for None.
+static inline int grid_slice_length(int count, double end) {
+  return (int)fmax(0, end < 0 ? count + end : fmin(count, end));
+}
 
 #endif  // SHOAL_ENVS_MINIGRID_CORE_H_

@@ -16,7 +16,11 @@ static bool exists(const grid_rooms* rooms, grid_point room) {
 }
 
 void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size) {
-  *rooms = (grid_rooms){scene, size, scene->width / (size - 1), scene->height / (size - 1)};
+  // the table of doorways is large, so only the part in use is written
+  rooms->scene = scene;
+  rooms->size = size;
+  rooms->columns = scene->width / (size - 1);
+  rooms->rows = scene->height / (size - 1);
   for (int row = 0; row < rooms->rows; row++) {
     for (int column = 0; column < rooms->columns; column++) {
       grid_area area = area_of(rooms, (grid_point){column, row});
@@ -65,15 +69,15 @@ void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room) {
 // The connected components of the rooms. Rooms that can reach each other have the same label.
 typedef struct room_groups {
   int count;  // of components
-  uint8_t labels[GRID_MAX_ROOM_ROWS * GRID_MAX_ROOM_COLUMNS];
+  uint16_t labels[GRID_MAX_ROOMS_IN_LINE * GRID_MAX_ROOMS_IN_LINE];
 } room_groups;
 
 // Merges the components of two rooms.
 static void join(const grid_rooms* rooms, room_groups* groups, grid_point one, grid_point other) {
-  uint8_t kept = groups->labels[one.y * rooms->columns + one.x];
-  uint8_t lost = groups->labels[other.y * rooms->columns + other.x];
+  uint16_t kept = groups->labels[one.y * rooms->columns + one.x];
+  uint16_t lost = groups->labels[other.y * rooms->columns + other.x];
   groups->count -= kept != lost;
-  for (size_t i = 0; i < sizeof groups->labels; i++) {
+  for (int i = 0; i < rooms->columns * rooms->rows; i++) {
     groups->labels[i] = groups->labels[i] == lost ? kept : groups->labels[i];
   }
 }
@@ -82,24 +86,24 @@ static bool is_walled_off(const grid_rooms* rooms, grid_point room, int directio
   return grid_get(rooms->scene, shoal_rooms_doorway(rooms, room, direction)) == WALL;
 }
 
-static room_groups find_groups(const grid_rooms* rooms) {
-  room_groups groups = {rooms->columns * rooms->rows};
-  for (size_t i = 0; i < sizeof groups.labels; i++) groups.labels[i] = (uint8_t)i;
+static void find_groups(const grid_rooms* rooms, room_groups* groups) {
+  groups->count = rooms->columns * rooms->rows;
+  for (int i = 0; i < groups->count; i++) groups->labels[i] = (uint16_t)i;
   for (int i = 0; i < rooms->columns * rooms->rows; i++) {
     grid_point room = {i % rooms->columns, i / rooms->columns};
     for (int direction = EAST; direction <= SOUTH; direction++) {
       grid_point next = grid_ahead(room, direction);
       if (exists(rooms, next) && !is_walled_off(rooms, room, direction))
-        join(rooms, &groups, room, next);
+        join(rooms, groups, room, next);
     }
   }
-  return groups;
 }
 
 void shoal_rooms_connect(grid_rooms* rooms, grid_point locked) {
   grid_scene* scene = rooms->scene;
   grid_packed_point avoided = grid_pack(locked);
-  room_groups groups = find_groups(rooms);
+  room_groups groups = {0};
+  find_groups(rooms, &groups);
   for (int tries = 0; groups.count > 1 && shoal_grid_may_try(scene); tries++) {
     if (tries == CONNECTING_RETRIES) {
       scene->failure = "no doors were found that connect all the rooms";

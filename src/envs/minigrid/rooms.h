@@ -9,14 +9,14 @@
 
 #include "envs/minigrid/scene.h"
 
-enum { GRID_MAX_ROOM_ROWS = 16, GRID_MAX_ROOM_COLUMNS = 3 };
+enum { GRID_MAX_ROOMS_IN_LINE = (GRID_MAX_SIDE - 1) / 2 };  // of the smallest size, 3
 
 // The rooms of one grid. The functions below take a room as a grid_point: its column and its row.
 typedef struct grid_rooms {
   grid_scene* scene;
   int size, columns, rows;  // `size` is a room's side in cells, with both walls
-  grid_packed_point doorways[GRID_MAX_ROOM_ROWS][GRID_MAX_ROOM_COLUMNS]
-                            [2];  // to the east and south
+  // by row and column: each room's doorways to the east and south
+  grid_packed_point doorways[GRID_MAX_ROOMS_IN_LINE][GRID_MAX_ROOMS_IN_LINE][2];
 } grid_rooms;
 
 // Returns the length in cells of `count` rooms in a line.

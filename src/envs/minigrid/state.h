@@ -31,6 +31,7 @@ enum {
   OPEN_DOOR = 0xC8,
   GOAL = 0xD0,
   LAVA = 0xD8,
+  FLOOR = 0xE0,
   UNSEEN = 0xFF,  // a hidden cell of a view; never in a finished grid
 };
 

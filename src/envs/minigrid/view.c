@@ -38,6 +38,7 @@ void shoal_grid_fill_view_tables(grid_view_tables* tables) {
                      {BALL, 6, CELL_COLOR},
                      {BOX, 7, CELL_COLOR},
                      {BOXED_KEY, 7, GREY},
+                     {FLOOR, 3, CELL_COLOR},
                      {GOAL, 8, GREEN},
                      {LAVA, 9, RED}};
   memset(tables, 0, sizeof *tables);

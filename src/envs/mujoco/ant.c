@@ -36,8 +36,11 @@ static double observe_forces(sim* s) {
   if (!is_v5(s) && !flag(s, INCLUDE_FORCES)) return 0;
   const double* forces = contact_forces(s);
   size_t count = s->mj->extents.cfrc_ext.count;
-  for (size_t i = is_v5(s) ? 6 : 0; flag(s, INCLUDE_FORCES) && i < count; i++)
+  for (size_t i = is_v5(s) ? 6 : 0; flag(s, INCLUDE_FORCES) && i < count; i++) {
+    recall_clipped(s, &forces[i], FORCE_RANGE);
+    depends_on(s, INCLUDE_FORCES, forces[i]);
     add(s, clip_to(s, FORCE_RANGE, forces[i]));
+  }
   const shoal_option* range = &s->options[FORCE_RANGE];
   return option(s, CONTACT_WEIGHT) *
          sum_clipped_squares(forces, count, range->number, range->second);
@@ -58,9 +61,13 @@ static void report(sim* s) {
   double x_velocity = track_velocity(s, 0, position[0]);
   double forward = x_velocity * option_or(s, FORWARD_WEIGHT, 1);
   double survival = survival_reward(s, is_healthy, terminates, option(s, HEALTHY_REWARD));
-  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward + survival - (control_cost + contact_cost);
   s->terminated = terminates && !is_healthy;
+  depends_on(s, MAIN_BODY, position[0]);
+  depends_on(s, CONTACT_WEIGHT, contact_cost);
+  depends_on(s, FORCE_RANGE, contact_cost);
+  if (!is_v5(s)) depends_on(s, INCLUDE_FORCES, control_cost);
 
   // With use_contact_forces, v4 reports the contact cost as reward_ctrl.
   bool v4_info = !is_v5(s) && !s->for_envpool;
@@ -68,7 +75,7 @@ static void report(sim* s) {
   if (v4_info && flag(s, INCLUDE_FORCES)) {
     put_info(s, "reward_ctrl", -contact_cost);
   } else {
-    put_control_info(s, "reward_ctrl", -control_cost);
+    put_control_info(s, CONTROL_WEIGHT);
   }
   put_info(s, v4_info ? "forward_reward" : "reward_contact", v4_info ? forward : -contact_cost);
   put_info(s, "reward_survive", survival);

@@ -38,7 +38,7 @@ void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest) {
   }
 }
 
-double shoal_gymnasium_control_cost(const sim* s, double weight) {
+double shoal_gymnasium_control_product(const sim* s, double weight) {
   if (!s->is_action_float32) return weight * sum_squares(s->a.ctrl, s->nu);
-  return (float)weight * sum_clipped_squares32(s->a.ctrl, s->nu, -INFINITY, INFINITY);
+  return (double)(float)weight * sum_clipped_squares32(s->a.ctrl, s->nu, -INFINITY, INFINITY);
 }

@@ -11,6 +11,7 @@
 #ifndef SHOAL_ENVS_MUJOCO_GYMNASIUM_H_
 #define SHOAL_ENVS_MUJOCO_GYMNASIUM_H_
 
+#include "envs/mujoco/convert.h"
 #include "physics/libmujoco/numpy.h"
 #include "physics/libmujoco/sim.h"
 
@@ -40,7 +41,7 @@ extern const sim_family shoal_gymnasium_family;
   }
 #define GYMNASIUM_VERSION(name, OPTIONS, version) \
   const shoal_env name##_v##version = {           \
-      .options = {OPTIONS(version)}, .open = name##_open, SIM_FUNCTIONS};
+      .options = {OPTIONS(version)}, .open = name##_open, .history_ = &shoal_gymnasium_history, SIM_FUNCTIONS};
 
 // Defines the envs name_v4 and name_v5, from OPTIONS(version) and the task's two functions.
 #define GYMNASIUM_TASK(name, OPTIONS, start, report) \
@@ -85,12 +86,20 @@ void shoal_gymnasium_add_reset_noise(sim* s, double scale, bool is_normal);
 // drawn too, as in the reference.
 void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest);
 
-// Returns weight * sum(action^2), computed in the action's dtype.
-double shoal_gymnasium_control_cost(const sim* s, double weight);
+// Returns weight * sum(action^2), with both factors in the action's dtype. The product is not
+// rounded to float32, so that a conversion can recover the sum from it.
+double shoal_gymnasium_control_product(const sim* s, double weight);
+
+// Returns the control cost with the weight at an option's index, computed in the action's dtype.
+static inline double control_cost_of(const sim* s, int weight) {
+  double product = shoal_gymnasium_control_product(s, option(s, weight));
+  return s->is_action_float32 ? (float)product : product;
+}
 
 // Returns the mean velocity of a coordinate over the last env step, and keeps `position` in
 // memory[axis] for the next one. Call it once per axis in each report.
 static inline double track_velocity(sim* s, int axis, double position) {
+  if (s->replay) return axis == 0 ? s->replay->x_velocity : NAN;
   double velocity = (position - s->memory[axis]) / (s->mj->timestep * s->frame_skip);
   s->memory[axis] = position;
   return velocity;
@@ -105,7 +114,7 @@ static inline double survival_reward(const sim* s, bool is_healthy, bool termina
 // Returns cfrc_ext, the external force on each body. mj_step does not compute it unless a sensor
 // needs it, so this does. It stays zero after a reset.
 static inline const double* contact_forces(const sim* s) {
-  if (s->is_step) s->mj->rnePostConstraint(s->model, s->data);
+  if (s->is_step && !s->replay) s->mj->rnePostConstraint(s->model, s->data);
   return s->a.cfrc_ext;
 }
 
@@ -120,9 +129,23 @@ static inline void put_info(sim* s, const char* name, double value) {
   put_step_info(s, name, SHOAL_FLOAT64, value);
 }
 
-// Writes an info that has the action's dtype, as the control cost does.
-static inline void put_control_info(sim* s, const char* name, double value) {
-  put_step_info(s, name, s->has_float32_actions ? SHOAL_FLOAT32 : SHOAL_FLOAT64, value);
+// Writes a term of the reward that is a product with the option `weight`. If a conversion lacks the
+// other factor, it takes that from the saved term.
+static inline void put_term(sim* s, const char* name, shoal_dtype dtype, int weight, double value) {
+  if (s->replay && isnan(value)) value = shoal_gymnasium_reweigh(s, weight, dtype);
+  depends_on(s, weight, value);
+  put_step_info(s, name, dtype, value);
+}
+
+// Writes the info "reward_ctrl", which is minus the control cost, in the action space's dtype.
+static inline void put_control_info(sim* s, int weight) {
+  put_term(s, "reward_ctrl", s->has_float32_actions ? SHOAL_FLOAT32 : SHOAL_FLOAT64, weight,
+           -shoal_gymnasium_control_product(s, option(s, weight)));
+}
+
+static inline void put_x_velocity(sim* s, double x_velocity) {
+  if (s->replay) recall(s, &s->replay->x_velocity, 1);
+  put_info(s, "x_velocity", x_velocity);
 }
 
 // Writes a position info, which v5 reports after a reset as well as after a step.
@@ -139,7 +162,7 @@ static inline void put_xy_info(sim* s, const double* position, double x_velocity
   put_position_info(s, "x_position", position[0]);
   put_position_info(s, "y_position", position[1]);
   put_position_info(s, "distance_from_origin", norm(s, position, 2));
-  put_info(s, "x_velocity", x_velocity);
+  put_x_velocity(s, x_velocity);
   put_info(s, "y_velocity", y_velocity);
 }
 

@@ -18,13 +18,13 @@ static void report(sim* s) {
 
   double velocity = track_velocity(s, 0, s->a.qpos[0]);
   double forward = option(s, FORWARD_WEIGHT) * velocity;
-  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward - control_cost;
 
   put_info(s, has_v5_info(s) ? "reward_forward" : "reward_run", forward);
-  put_control_info(s, "reward_ctrl", -control_cost);
+  put_control_info(s, CONTROL_WEIGHT);
   put_position_info(s, "x_position", s->a.qpos[0]);
-  put_info(s, "x_velocity", velocity);
+  put_x_velocity(s, velocity);
 }
 
 GYMNASIUM_TASK(shoal_half_cheetah, OPTIONS, start, report)

@@ -47,7 +47,11 @@ static void start(sim* s) {
 // always zero: they belong to the world body or to the unactuated free joint.
 static void add_if_included(sim* s, int include_option, const double* values, size_t start,
                             size_t count) {
-  if (option_or(s, include_option, 1) != 0) add_range(s, values, is_v5(s) ? start : 0, count);
+  size_t first = is_v5(s) ? start : 0;
+  if (option_or(s, include_option, 1) == 0 || first >= count) return;
+  recall(s, values + first, count - first);
+  depends_on(s, include_option, values[first]);
+  add_range(s, values, first, count);
 }
 
 // Writes the observation, and returns the contact cost. `last` is the index of the first of the
@@ -65,6 +69,8 @@ static double observe(sim* s, int last) {
   add_if_included(s, last + INCLUDE_FORCES, forces, 6, 6 * bodies);
 
   double cost = option_or(s, last + CONTACT_WEIGHT, 5e-7) * sum_squares(forces, 6 * bodies);
+  depends_on(s, last + CONTACT_WEIGHT, cost);
+  depends_on(s, last + CONTACT_RANGE, cost);
   return is_v5(s) ? clip_to(s, last + CONTACT_RANGE, cost) : fmin(cost, 10);
 }
 
@@ -103,7 +109,7 @@ static void report_humanoid(sim* s) {
 
   bool v5_info = has_v5_info(s);
   put_info(s, v5_info ? "reward_forward" : "reward_linvel", forward);
-  put_info(s, v5_info ? "reward_ctrl" : "reward_quadctrl", -control_cost);
+  put_term(s, v5_info ? "reward_ctrl" : "reward_quadctrl", SHOAL_FLOAT64, CONTROL_WEIGHT, -control_cost);
   put_info(s, v5_info ? "reward_survive" : "reward_alive", survival);
   if (v5_info || s->for_envpool) {
     put_info(s, v5_info ? "reward_contact" : "reward_impact", -contact_cost);
@@ -122,7 +128,7 @@ static void report_standup(sim* s) {
   s->reward = height_reward - control_cost - contact_cost + 1;
 
   put_info(s, "reward_linup", height_reward);
-  put_info(s, "reward_quadctrl", -control_cost);
+  put_term(s, "reward_quadctrl", SHOAL_FLOAT64, CONTROL_WEIGHT, -control_cost);
   if (s->for_envpool) put_info(s, "reward_alive", 1);
   put_info(s, "reward_impact", -contact_cost);
   if (!has_v5_info(s)) return;

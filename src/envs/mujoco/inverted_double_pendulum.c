@@ -32,7 +32,7 @@ static void report(sim* s) {
   s->reward = survival - distance_penalty - velocity_penalty;
 
   if (!has_v5_info(s)) return;
-  put_info(s, "reward_survive", survival);
+  put_term(s, "reward_survive", SHOAL_FLOAT64, HEALTHY_REWARD, isnan(height) ? NAN : survival);
   put_info(s, "distance_penalty", -distance_penalty);
   put_info(s, "velocity_penalty", -velocity_penalty);
 }

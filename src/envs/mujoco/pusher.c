@@ -30,16 +30,18 @@ static void report(sim* s) {
   const double* goal = body_xpos(s, "goal");
   put_vector(s, "obs", s->a.qpos, 7);
   add_range(s, s->a.qvel, 0, 7);
-  add_range(s, tips, 0, 3);
-  add_range(s, object, 0, 3);
-  add_range(s, goal, 0, 3);
+  const double* positions[] = {tips, object, goal};
+  for (size_t i = 0; i < 3; i++) {
+    recall(s, positions[i], 3);
+    add_range(s, positions[i], 0, 3);
+  }
 
   double reward_near = -distance(s, object, tips, 3) * option(s, NEAR_WEIGHT);
   double reward_dist = -distance(s, object, goal, 3) * option(s, DISTANCE_WEIGHT);
-  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = reward_dist - control_cost + reward_near;
   put_info(s, "reward_dist", reward_dist);
-  put_control_info(s, "reward_ctrl", -control_cost);
+  put_control_info(s, CONTROL_WEIGHT);
   put_info(s, "reward_near", reward_near);
 }
 

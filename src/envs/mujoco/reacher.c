@@ -31,13 +31,13 @@ static void report(sim* s) {
   add_range(s, to_target.at, 0, is_v5(s) ? 2 : 3);
 
   // v4 rewards the distance before the step, and v5 the distance after it
-  double before = s->memory[0];
-  s->memory[0] = norm(s, to_target.at, 3);
+  double before = s->replay ? NAN : s->memory[0];
+  if (!s->replay) s->memory[0] = norm(s, to_target.at, 3);
   double reward_dist = -(is_v5(s) ? s->memory[0] : before) * option(s, DISTANCE_WEIGHT);
-  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = reward_dist - control_cost;
-  put_info(s, "reward_dist", reward_dist);
-  put_control_info(s, "reward_ctrl", -control_cost);
+  put_term(s, "reward_dist", SHOAL_FLOAT64, DISTANCE_WEIGHT, reward_dist);
+  put_control_info(s, CONTROL_WEIGHT);
 }
 
 GYMNASIUM_TASK(shoal_reacher, OPTIONS, start, report)

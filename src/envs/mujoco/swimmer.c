@@ -20,11 +20,11 @@ static void report(sim* s) {
 
   double x_velocity = track_velocity(s, 0, s->a.qpos[0]);
   double forward = option(s, FORWARD_WEIGHT) * x_velocity;
-  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward - control_cost;
 
   put_info(s, has_v5_info(s) ? "reward_forward" : "reward_fwd", forward);
-  put_control_info(s, "reward_ctrl", -control_cost);
+  put_control_info(s, CONTROL_WEIGHT);
   put_xy_info(s, s->a.qpos, x_velocity, track_velocity(s, 1, s->a.qpos[1]));
   if (!is_v5(s) && !s->for_envpool) put_info(s, "forward_reward", forward);
 }

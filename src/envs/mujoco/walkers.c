@@ -35,16 +35,16 @@ static void report(sim* s, bool is_healthy) {
   double velocity = track_velocity(s, 0, qpos[0]);
   double forward = option(s, FORWARD_WEIGHT) * velocity;
   double survival = survival_reward(s, is_healthy, terminates, option(s, HEALTHY_REWARD));
-  double control_cost = shoal_gymnasium_control_cost(s, option(s, CONTROL_WEIGHT));
+  double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward + survival - control_cost;
   s->terminated = terminates && !is_healthy;
 
   put_position_info(s, "x_position", qpos[0]);
-  put_info(s, "x_velocity", velocity);
+  put_x_velocity(s, velocity);
   if (!has_v5_info(s)) return;
   put_position_info(s, "z_distance_from_origin", qpos[1] - s->a.qpos0[1]);
   put_info(s, "reward_forward", forward);
-  put_control_info(s, "reward_ctrl", -control_cost);
+  put_control_info(s, CONTROL_WEIGHT);
   put_info(s, "reward_survive", survival);
 }
 

@@ -71,7 +71,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   layout->outputs[0].shape[0] = (int32_t)options[HEIGHT].number;
   layout->outputs[0].shape[1] = (int32_t)options[WIDTH].number;
   if (options[HEIGHT].number != DEFAULT_HEIGHT || options[WIDTH].number != DEFAULT_WIDTH) {
-    // the hash makes a snapshot of a board of another size fail to load
+    // snapshots of format 1 have no options, and only this hash tells their boards apart
     layout->model_hash = (uint64_t)options[HEIGHT].number << 32 | (uint64_t)options[WIDTH].number;
   }
   return SHOAL_OK;
@@ -84,8 +84,10 @@ SHOAL_PLAIN_ENV(state,
     .layout.state[1] = TWISTER_COLUMN,
     .layout.outputs = {{"obs", SHOAL_FLOAT32, .range = {0, 1}}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
-    .options = {[HEIGHT] = {"height", DEFAULT_HEIGHT, 2, MAX_SIDE, .whole = true},
-                [WIDTH] = {"width", DEFAULT_WIDTH, 1, MAX_SIDE, .whole = true}},
+    .options = {[HEIGHT] = {"height", DEFAULT_HEIGHT, 2, MAX_SIDE, .whole = true,
+                            .must_match = true},
+                [WIDTH] = {"width", DEFAULT_WIDTH, 1, MAX_SIDE, .whole = true,
+                            .must_match = true}},
     .observe = observe,
     .open = open_model,
     .seed = seed_twister,

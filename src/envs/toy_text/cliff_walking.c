@@ -71,8 +71,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
                                shoal_error* error) {
   cliff_model* model = *made = malloc(sizeof *model);
   if (!model) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the map");
-  model->probs = make_probs(1.0 / 3, 1.0 / 3, 1.0 / 3);
   model->is_slippery = options[IS_SLIPPERY].number != 0;
+  model->probs = make_probs(model->is_slippery, 1.0 / 3, 1.0 / 3, 1.0 / 3);
   for (int cell = 0; cell < NUM_CELLS; cell++) {
     for (int heading = 0; heading < NUM_ACTIONS; heading++) {
       model->moves[cell][heading] = move_from(cell, heading);

@@ -90,16 +90,18 @@ static const char* find_map(const shoal_option* options, shoal_error* error) {
   return NULL;
 }
 
-// Validates a map, which is rows of the letters S, F, H and G with slashes between them.
+// Validates a map, which is rows of letters with slashes between them. As in the reference, any
+// letter but S, H and G is ice.
 static shoal_status check_map(const char* map, shoal_error* error) {
   size_t width = strcspn(map, "/");
   size_t row = 0;
   for (const char* line = map;; line += width + 1) {
     size_t length = strcspn(line, "/");
-    size_t known = strspn(line, "SFHG");
+    size_t known = 0;
+    while (known < length && line[known] >= ' ' && line[known] <= '~') known++;
     if (known < length) {
       return shoal_fail(error, SHOAL_BAD_VALUE,
-                        "desc has a letter other than S, F, H and G in row %zu, column %zu", row,
+                        "desc has a letter that is not printable ASCII in row %zu, column %zu", row,
                         known);
     }
     if (length != width) {
@@ -115,17 +117,17 @@ static shoal_status check_map(const char* map, shoal_error* error) {
   return strchr(map, 'S') ? SHOAL_OK : shoal_fail(error, SHOAL_BAD_VALUE, "desc has no start, S");
 }
 
-// Parses reward_schedule, which is three finite numbers with spaces between them.
+// Parses reward_schedule, which is three numbers with spaces between them.
 static shoal_status read_rewards(const char* schedule, double* reward, shoal_error* error) {
   const char* at = schedule;
   int found = 0;
   for (char* end = NULL; found < NUM_TILE_TYPES; found++, at = end) {
     reward[found] = strtod(at, &end);
-    if (end == at || !isfinite(reward[found])) break;
+    if (end == at || isnan(reward[found])) break;
   }
   if (found == NUM_TILE_TYPES && !*at) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "reward_schedule must be three finite numbers, not '%s'", schedule);
+  return shoal_fail(error, SHOAL_BAD_VALUE, "reward_schedule must be three numbers, not '%s'",
+                    schedule);
 }
 
 // Fills in the tiles and the initial states from a validated map.
@@ -170,9 +172,10 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
     return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the map");
   }
   double success = options[SUCCESS_RATE].number;
-  *model = (lake){make_probs((1 - success) / 2, success, (1 - success) / 2),
+  bool is_slippery = options[IS_SLIPPERY].number != 0;
+  *model = (lake){make_probs(is_slippery, (1 - success) / 2, success, (1 - success) / 2),
                   {reward[GOAL], reward[HOLE], reward[FROZEN]},
-                  options[IS_SLIPPERY].number != 0,
+                  is_slippery,
                   (uint32_t)num_cells,
                   .starts = starts};
   parse_map(model, map, (uint32_t)width);
@@ -189,13 +192,13 @@ SHOAL_PLAIN_ENV(state,
     .layout.state[0].parts = parts,
     .layout.outputs = {{"obs", SHOAL_INT64}, {"prob", SHOAL_FLOAT64, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
-    .options = {[MAP_NAME] = {"map_name", .is_text = true},  // text, so that snapshots must match
-                [DESC] = {"desc", .is_text = true},
+    .options = {[MAP_NAME] = {"map_name", .is_text = true, .must_match = true},
+                [DESC] = {"desc", .is_text = true, .must_match = true},
                 [IS_SLIPPERY] = {"is_slippery", 1, 0, 1, .whole = true},
                 [SUCCESS_RATE] = {"success_rate", 1.0 / 3, 0, 1},
-                [REWARD_SCHEDULE] = {"reward_schedule", .is_text = true},
+                [REWARD_SCHEDULE] = {"reward_schedule", .is_text = true, .must_match = true},
                 [ENVPOOL] = {"_envpool", 0, 0, 1, .whole = true},
-                [ENVPOOL_SIZE] = {"_size", NAN, .takes_none = true}},
+                [ENVPOOL_SIZE] = {"_size", NAN, .takes_none = true, .must_match = true}},
     .observe = observe,
     .open = open_model,
     .close = close_model,

@@ -23,9 +23,11 @@ typedef struct outcome_probs {
   double cumulative[NUM_OUTCOMES];
 } outcome_probs;
 
-static inline outcome_probs make_probs(double first, double second, double third) {
-  return (outcome_probs){{first, second, third, 1},
-                         {first, first + second, first + second + third}};
+// Without `may_slip` every outcome is reported as certain, even one from another env's snapshot.
+static inline outcome_probs make_probs(bool may_slip, double first, double second, double third) {
+  outcome_probs probs = {{first, second, third, 1}, {first, first + second, first + second + third}};
+  for (int i = 0; !may_slip && i < NUM_OUTCOMES; i++) probs.prob[i] = 1;
+  return probs;
 }
 
 // Draws an outcome as categorical_sample does: the first whose cumulative probability exceeds a

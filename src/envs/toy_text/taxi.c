@@ -82,7 +82,8 @@ static void step(state* self, const int32_t* action, shoal_env_call* call) {
   uint32_t outcome = draw_outcome(call->random, &model->probs);  // the reference always draws
   int after = result->encoded[outcome];
 
-  if (self->is_fickle && decode_passenger(before) == IN_TAXI &&
+  // a snapshot may bring a fickle passenger into an env that has none
+  if (self->is_fickle && shoal_env_option(call, FICKLE_PASSENGER) != 0 && decode_passenger(before) == IN_TAXI &&
       decode_cell(after) != decode_cell(before)) {
     int other = shoal_random_integer(call->random, 0, NUM_LOCATIONS - 1);
     after = encode(decode_cell(after), IN_TAXI, other + (other >= decode_destination(before)));
@@ -153,8 +154,8 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   taxi_model* model = *made = malloc(sizeof *model);
   if (!model) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the map");
   double success = options[RAINY_PROBABILITY].number;
-  model->probs = make_probs(success, (1 - success) / 2, (1 - success) / 2);
   model->is_rainy = options[IS_RAINY].number != 0;
+  model->probs = make_probs(model->is_rainy, success, (1 - success) / 2, (1 - success) / 2);
 
   start_state* next_start = model->starts;
   for (int encoded = 0; encoded < NUM_STATES; encoded++) {

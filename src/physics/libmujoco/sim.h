@@ -29,7 +29,8 @@
 enum { SIM_DESCRIPTION, SIM_IDENTITY, SIM_FOR_ENVPOOL, SIM_FRAME_SKIP, SIM_OWN_OPTIONS };
 // clang-format off
 #define SIM_OPTIONS(frame_skip)                                                   \
-  {"_description", .is_text = true}, {"_identity"}, {"_envpool", 0, .high = 1, .whole = true}, \
+  {"_description", .is_text = true}, {"_identity"},                               \
+  {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                  \
   {"frame_skip", frame_skip, 1, 10000, .whole = true}
 // clang-format on
 
@@ -85,7 +86,8 @@ struct sim {
   bool is_action_float32;  // the reference would compute with this action in float32
   double reward;
   bool terminated;
-  bool needs_data_reset;  // a warning was cleared, so the mjData must be reset afterwards
+  bool needs_data_reset;      // a warning was cleared, so the mjData must be reset afterwards
+  struct sim_replay* replay;  // a family's own, while it recomputes a snapshot's outputs
 
   // the outputs that `report` has written so far
   double* outputs;              // the values of all outputs, end to end

@@ -4,7 +4,16 @@ import importlib
 
 import gymnasium
 
-from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, make_in_gymnasium
+from envs.declaration import (
+    Bench,
+    Case,
+    ContractCase,
+    Docs,
+    Family,
+    Reference,
+    Restoring,
+    make_in_gymnasium,
+)
 from shoal._env_base import describe
 
 # Stored state holds a screen and memory, so it is of our own test program and not of a game.
@@ -14,6 +23,13 @@ PRESETS = ["envpool", "gymnasium", "ale"]
 # The benchmark measures every game briefly, and these at length and by every interface.
 GAMES = ["Pong", "Breakout", "SpaceInvaders", "Seaquest", "BeamRider", "Qbert", "MsPacman"]
 GAMES += ["Enduro", "Asterix", "MontezumaRevenge"]
+
+# What a snapshot does under each option; see `Restoring`.
+REFUSED = ['mode', 'difficulty', 'stack_num', 'stack_size', 'img_height', 'img_width']
+REFUSED += ['screen_size', 'gray_scale', 'grayscale', 'grayscale_obs', 'use_inter_area_resize']
+REFUSED += ['maxpool']
+CHANGE_PLAY = ['repeat_action_probability', 'frameskip', 'frame_skip', 'noop_max']
+CHANGE_PLAY += ['use_fire_reset', 'full_action_space', 'continuous']
 
 
 def register_ale():
@@ -52,6 +68,12 @@ FAMILY = Family(
         *(Case("ALE/Tetris-v5", TEST_PROGRAM | {"preset": name}) for name in PRESETS),
     ],
     write_files=write_test_program,
+    restoring=Restoring(
+        refused=REFUSED,
+        change_play=CHANGE_PLAY,
+        values={"mode": 4, "difficulty": 1, "rom": None, "preset": None},
+        cases=[Case("ALE/Breakout-v5"), *(Case("Breakout-v5", {"preset": p}) for p in PRESETS)],
+    ),
     docs=Docs("Atari", "atari", describe_time_limit, preset_id="ALE/Pong-v5"),
     bench=Bench([f"{game}-v5" for game in GAMES], report="atari"),
 )

@@ -5,9 +5,26 @@ import itertools
 
 import gymnasium
 
-from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, make_in_gymnasium
+from envs.declaration import (
+    Bench,
+    Case,
+    ContractCase,
+    Docs,
+    Family,
+    Reference,
+    Restoring,
+    make_in_gymnasium,
+)
 
 TURN_LEFT = 0
+
+# What a snapshot does under each option; see `Restoring`.
+REFUSED = ['size', 'width', 'height', 'room_size', 'num_rows', 'num_cols', 'obstacle_type']
+REFUSED += ['n_obstacles']
+CHANGE_PLAY = ['agent_start_pos', 'agent_start_dir', 'agent_pos', 'goal_pos', 'agent_room']
+CHANGE_PLAY += ['strip2_row', 'numObjs', 'num_crossings', 'obj_type', 'random_length']
+CHANGE_PLAY += ['minNumRooms', 'maxNumRooms', 'maxRoomSize', 'key_in_box', 'blocked']
+CHANGE_PLAY += ['num_quarters']
 
 
 def make_reference(env_id, *arguments, **options):
@@ -39,6 +56,11 @@ FAMILY = Family(
         Case("MiniGrid-Fetch-5x5-N2-v0"),
         Case("MiniGrid-ObstructedMaze-1Dlhb-v0"),
     ],
+    restoring=Restoring(
+        refused=REFUSED,
+        change_play=CHANGE_PLAY,
+        values={"n_obstacles": 1},
+    ),
     docs=Docs("Minigrid", describe_time_limit=describe_time_limit),
     bench=Bench(
         [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")],

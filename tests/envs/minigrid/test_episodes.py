@@ -1,5 +1,7 @@
 """Minigrid's episodes, beside the minigrid package's."""
 
+import inspect
+
 import gymnasium
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import shoal
 from envs.minigrid import moved_targets
 from envs.minigrid.lockstep import EVENTS, IDS, OPTIONS, Pair, full_id, reference
+from shoal import _registry
 from support import assert_same
 
 
@@ -44,6 +47,23 @@ def test_options(name, options):
     pair = Pair(full_id(name), **options)
     pair.check_resets(5, seed=1)
     pair.play(20)
+
+
+@pytest.mark.parametrize("env_id", [full_id(name) for name in EVENTS])
+def test_every_keyword_that_the_reference_takes_is_an_option(env_id):
+    """A base class's keyword is free unless the layout's own constructor passes it."""
+    theirs, ours = reference(env_id), _registry.find(env_id).option_names_with({})
+    for kind in type(theirs).__mro__:
+        for name in inspect.signature(kind.__init__).parameters:
+            if name in (*ours, "self", "args", "kwargs", "render_mode"):
+                continue
+            with pytest.raises((TypeError, AssertionError)):
+                reference(env_id, **{name: 5})
+
+
+def test_grids_with_gaps_in_the_outer_wall():
+    Pair("MiniGrid-MemoryS7-v0", size=5).check_resets(8)
+    Pair("MiniGrid-FourRooms-v0", agent_pos=(0, 3)).check_resets(8)
 
 
 def test_a_target_that_has_moved_counts_where_it_now_is():

@@ -12,20 +12,27 @@ from support import run_python
     ("name", "options", "message"),
     [
         ("Empty-8x8", {"agent_view_size": 4}, "agent_view_size must be odd, not 4"),
-        ("Empty-8x8", {"size": 65}, "size must be from 4 to 64"),
-        ("Empty-8x8", {"max_steps": 0}, "max_steps must be from 1"),
+        ("Empty-8x8", {"size": 65}, "size must be from 3 to 64"),
         ("Empty-5x5", {"agent_start_pos": (1, 4)}, r"inside the walls, up to \(3, 3\)"),
         ("DistShift2", {"height": 5}, "strip2_row must be below the height, 5, not 5"),
         ("Dynamic-Obstacles-8x8", {"size": 4, "n_obstacles": 3}, "no room for n_obstacles=3"),
         ("Fetch-5x5-N2", {"numObjs": 9}, "numObjs must be at most 8 in a grid of size 5"),
-        ("FourRooms", {"agent_pos": (0, 3)}, "agent_pos must be from 1 to 17"),
+        ("FourRooms", {"agent_pos": (19, 3)}, "agent_pos must be from 0 to 18"),
         ("GoToObject-8x8-N2", {"numObjs": 19}, "numObjs must be from 1 to 18"),
         ("KeyCorridorS6R3", {"num_rows": 13}, "a grid of 16 by 66 cells"),
         ("KeyCorridorS6R3", {"obj_type": "bal"}, "ball"),
         ("LavaCrossingS9N1", {"size": 8}, "size must be odd"),
+        ("LavaCrossingS9N1", {"size": 64}, "size must be from 3 to 63"),
+        ("LockedRoom", {"size": 9}, "size cannot be 9"),
         ("MazeS9", {"size": 8}, "size must be odd"),
+        ("MazeS9", {"size": 3}, "size must be from 5 to 63"),
+        ("MazeS9", {"obstacle_type": "ball"}, "unknown obstacle_type 'ball'"),
+        ("MemoryS7", {"size": 65}, "size must be from 5 to 63"),
+        ("MemoryS13Random", {"size": 5}, "at least 7 with random_length"),
         ("MemoryS7", {"size": 8}, "size must be odd"),
         ("MultiRoom-N6", {"maxNumRooms": 5}, "maxNumRooms must be at least minNumRooms"),
+        ("ObstructedMaze-Full", {"num_quarters": 0}, "num_quarters=0 leaves no room"),
+        ("ObstructedMaze-Full", {"agent_room": (-4, 0)}, "agent_room must be from -3 to 2"),
         ("PutNear-6x6-N2", {"numObjs": 5}, "numObjs must be at most 4"),
         ("Unlock", {"size": 8}, "unknown option 'size'"),
     ],
@@ -43,6 +50,15 @@ def test_a_reset_that_finds_no_grid_fails_its_episode():
     with pytest.warns(RuntimeWarning, match="env 0 failed.*its reset found no grid"):
         _, reward, terminated, truncated, _ = pool.step(np.array([2]))
     assert (reward[0], terminated[0], truncated[0]) == (0, False, True)
+
+
+def test_a_win_fails_where_the_reference_divides_by_zero():
+    pair = Pair("MiniGrid-Empty-5x5-v0", max_steps=0, agent_start_pos=(2, 3))
+    pair.reset(seed=0)
+    with pytest.raises(ZeroDivisionError):
+        pair.theirs.step(2)
+    with pytest.warns(RuntimeWarning, match="env 0 failed.*divides by max_steps"):
+        assert pair.ours.step([2])[1].tolist() == [0]
 
 
 def test_a_reset_gives_up_where_the_reference_does():

@@ -2,7 +2,16 @@
 
 import importlib
 
-from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, make_in_gymnasium
+from envs.declaration import (
+    Bench,
+    Case,
+    ContractCase,
+    Docs,
+    Family,
+    Reference,
+    Restoring,
+    make_in_gymnasium,
+)
 from envs.mujoco_platform import describe_platform
 
 
@@ -19,6 +28,11 @@ FAMILY = Family(
     stored=[Case("Ant-v5"), Case("Hopper-v5"), Case("Humanoid-v4"), Case("Pusher-v5")],
     describe_platform=describe_platform,
     fuzzed_from_python=["Reacher-v5", "Ant-v5"],
+    restoring=Restoring(
+        refused=["main_body", "use_contact_forces"],
+        change_play=["frame_skip", "reset_noise_scale"],
+        values={"xml_file": None, "contact_force_range": (-0.5, 0.5)},
+    ),
     docs=Docs("Gymnasium's MuJoCo", "mujoco"),
     bench=Bench(["HalfCheetah-v5", "Ant-v5", "Humanoid-v5"], report="physics"),
 )

@@ -1,7 +1,7 @@
 """Toy text, for the shared tests, the docs and the benchmarks."""
 
 import shoal
-from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference
+from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference, Restoring
 from envs.toy_text import references
 
 FAMILY = Family(
@@ -26,6 +26,17 @@ FAMILY = Family(
         Case("NChain-v0"),
         Case("Taxi-v4", {"is_rainy": True, "fickle_passenger": True}),
     ],
+    restoring=Restoring(
+        refused=["desc", "map_name", "reward_schedule", "height", "width"],
+        change_play=["is_slippery", "success_rate", "is_rainy", "fickle_passenger"],
+        recomputed_infos=["prob"],
+        values={
+            "desc": ["SFFF", "FFFF", "FFFF", "FFFG"],
+            "FrozenLake-v1:map_name": "8x8",
+            "map_name": "4x4",
+            "reward_schedule": (2, 0, 0),
+        },
+    ),
     docs=Docs("Toy text"),
     bench=Bench(shoal.list_envs("toy_text"), report="grids"),
 )

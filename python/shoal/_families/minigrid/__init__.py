@@ -1,5 +1,7 @@
 """Minigrid's grid worlds, drawn by the minigrid package from Shoal's state."""
 
+import math
+
 import numpy as np
 
 from shoal._engine.rendering import PoolView, Renderer
@@ -8,19 +10,26 @@ from shoal._families.minigrid import renderer
 
 
 class Minigrid(Family):
-    python_options = renderer.OPTIONS
+    # screen_size is that of the reference's window, and changes no frame
+    python_options = (*renderer.OPTIONS, "screen_size")
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
-        """Convert the two options that have a second spelling."""
+        """Convert the options that have a second spelling, and drop one that is not read."""
         options = dict(given)
 
-        # the reference takes an obstacle's class, and the engine its name
-        if isinstance(obstacle := options.get("obstacle_type"), type):
-            options["obstacle_type"] = obstacle.__name__.lower()
+        # the reference takes an obstacle's class, or its name in either case
+        if isinstance(obstacle := options.get("obstacle_type"), type | str):
+            options["obstacle_type"] = str(getattr(obstacle, "__name__", obstacle)).lower()
 
         # with `_envpool`, a start of (-1, -1) means a random cell and a random direction
         if options.get("_envpool") and np.array_equal(options.get("agent_start_pos", ()), (-1, -1)):
             options |= {"agent_start_pos": None, "agent_start_dir": 0}
+
+        # a random start has a random direction, whatever is given
+        start = {**implied, **options}.get("agent_start_pos", ())
+        is_random = start is None or (isinstance(start, float) and math.isnan(start))
+        if is_random and options.get("agent_start_dir", 0) not in range(4):
+            del options["agent_start_dir"]
         return options
 
     def render_fps(self, view: PoolView) -> int:

@@ -27,6 +27,7 @@ ENCODINGS = {
     0xC8: (4, None, 0),  # open door
     0xD0: (8, 1, 0),  # goal
     0xD8: (9, 0, 0),  # lava
+    0xE0: (3, None, 0),  # floor
 }
 NUM_COLORS = 6
 CODES = np.zeros((256, 3), np.uint8)

@@ -5,6 +5,8 @@ import numbers
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from shoal._families import Options
 
 
@@ -23,8 +25,8 @@ def row_text(row: Any) -> str:
     if not all(isinstance(p, str | bytes) and (p is row or len(p) == 1) for p in pieces):
         raise TypeError(f"{wanted}, not {row!r}")
     text = "".join(p if isinstance(p, str) else p.decode("latin-1") for p in pieces)
-    # '/' and NUL would end a row or the map, so replace them by a letter that the env refuses
-    return text.replace("/", "?").replace("\0", "?")
+    # '/' is ice, but would end a row; NUL would end the map, and becomes a letter that is refused
+    return text.replace("/", "F").replace("\0", "\1")
 
 
 def map_text(desc: Any) -> str:
@@ -32,16 +34,22 @@ def map_text(desc: Any) -> str:
     return "/".join(map(row_text, items_of(desc, "desc must be a list of rows")))
 
 
+def number_text(number: float) -> str:
+    """Return a number exactly, with no decimal point, whose spelling in C depends on the locale."""
+    if math.isinf(number):
+        return str(number)
+    top, bottom = number.as_integer_ratio()
+    return f"{top:#x}p-{bottom.bit_length() - 1}"
+
+
 def schedule_text(schedule: Any) -> str:
     """Return the three rewards as hexadecimal floats, separated by spaces."""
-    wanted = "reward_schedule must be three finite numbers, for the goal, a hole and the ice"
+    wanted = "reward_schedule must be three numbers, for the goal, a hole and the ice"
     rewards = items_of(schedule, wanted)
-    are_finite = all(isinstance(r, numbers.Real) and math.isfinite(r) for r in rewards)
-    if len(rewards) != 3 or not are_finite:
+    are_numbers = all(isinstance(r, numbers.Real | np.bool_) and not math.isnan(r) for r in rewards)
+    if len(rewards) != 3 or not are_numbers:
         raise ValueError(f"{wanted}, not {schedule!r}")
-    # this form is exact, and has no decimal point, whose spelling in C depends on the locale
-    ratios = (float(reward).as_integer_ratio() for reward in rewards)
-    return " ".join(f"{top:#x}p-{bottom.bit_length() - 1}" for top, bottom in ratios)
+    return " ".join(number_text(float(reward)) for reward in rewards)
 
 
 def resolve_options(map_name: str, given: Options) -> Options:

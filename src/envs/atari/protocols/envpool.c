@@ -62,6 +62,7 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 // Continues the same game in an automatic reset, as `episodic_life` needs. Returns false if a new
 // game is due instead.
 static bool resume(const shoal_data* data, size_t row) {
+  if (!option_of(data, EPISODIC_LIFE)) return false;
   if (game_state_at(data, row)->status.is_over || episode_at(data, row)->needs_load) return false;
   begin_life(data, row, false);
   return true;
@@ -102,6 +103,8 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   }
 }
 
+static const shoal_history history = {.convert = shoal_atari_convert};
+
 const shoal_env shoal_atari_envpool = {
     .layout.outputs = {[LIVES] = {"lives", SHOAL_INT32, .is_info = true},
                        {"reward", SHOAL_FLOAT32, .is_info = true},
@@ -110,17 +113,17 @@ const shoal_env shoal_atari_envpool = {
                        {"_is_first", SHOAL_BOOL, .is_info = true},
                        {"_discount", SHOAL_FLOAT32, .is_info = true}},
     .options = {ATARI_COMMON_OPTIONS(0),
-                {"stack_num", 4, 1, ATARI_MAX_STACK, true},
+                ATARI_IMAGE_OPTION("stack_num", 4, 1, ATARI_MAX_STACK),
                 {"frame_skip", 4, 1, ATARI_MAX_SKIP, true},
                 {"noop_max", 30, 0, ATARI_MAX_NO_OPS, true},
                 ATARI_FLAG("zero_discount_on_life_loss", 0),
                 ATARI_FLAG("episodic_life", 0),
                 ATARI_FLAG("reward_clip", 0),
                 ATARI_FLAG("use_fire_reset", 1),
-                {"img_height", 84, 1, ATARI_MAX_SIDE, true},
-                {"img_width", 84, 1, ATARI_MAX_SIDE, true},
-                ATARI_FLAG("use_inter_area_resize", 1),
-                ATARI_FLAG("gray_scale", 1),
+                ATARI_IMAGE_OPTION("img_height", 84, 1, ATARI_MAX_SIDE),
+                ATARI_IMAGE_OPTION("img_width", 84, 1, ATARI_MAX_SIDE),
+                ATARI_IMAGE_OPTION("use_inter_area_resize", 1, 0, 1),
+                ATARI_IMAGE_OPTION("gray_scale", 1, 0, 1),
                 ATARI_FLAG("_report_dm", 0)},
     .reset = reset,
     .step = step,
@@ -129,5 +132,6 @@ const shoal_env shoal_atari_envpool = {
     .resume = resume,
     .seed = shoal_atari_seed_directly,
     .open = open,
+    .history_ = &history,
     ATARI_COMMON_FUNCTIONS,
 };

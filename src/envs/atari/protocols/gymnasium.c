@@ -68,17 +68,47 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   shoal_atari_write_gymnasium_info(data, first, count, outputs);
 }
 
+// Rewrites the images that no step has replaced yet. The reset's own image is in slot 0.
+static void pad_again(const shoal_conversion* conversion) {
+  shoal_migration* fields = conversion->fields;
+  const atari_obs_format* format = &((const atari_model*)fields->model)->preprocessor.format;
+  size_t bytes = format_image_bytes(format);
+  size_t depth = (size_t)format->depth;
+  uint8_t* images = fields->edit(fields, (shoal_values){"images", NULL, SHOAL_UINT8, depth * bytes});
+  for (size_t slot = (size_t)(uint32_t)shoal_saved_elapsed(conversion) + 1; images && slot < depth;
+       slot++) {
+    if (conversion->options[PADDING].number != 0) {
+      memset(images + slot * bytes, 0, bytes);
+    } else {
+      memcpy(images + slot * bytes, images, bytes);
+    }
+  }
+}
+
+static uint32_t convert(const shoal_conversion* conversion) {
+  shoal_migration* fields = conversion->fields;
+  if (shoal_changed(conversion, PADDING)) pad_again(conversion);
+  if (shoal_changed(conversion, ENDS_AT_LOST_LIFE)) {  // without it, steps do not count the lives
+    int32_t lives = 0;
+    fields->read(fields, (shoal_values){"play", "tally.shown_lives", SHOAL_INT32, 1, &lives});
+    fields->write(fields, (shoal_values){"episode", "lives", SHOAL_INT32, 1, &lives});
+  }
+  return shoal_atari_convert(conversion);
+}
+
+static const shoal_history history = {.convert = convert};
+
 const shoal_env shoal_atari_gymnasium = {
     .layout.outputs = {{"obs"}, ATARI_GYMNASIUM_INFO},
     .options = {ATARI_COMMON_OPTIONS(0.25),
                 {"noop_max", 30, 0, ATARI_MAX_NO_OPS, true},
                 {"frame_skip", 4, 1, ATARI_MAX_SKIP, true},
-                {"screen_size", 84, 1, ATARI_MAX_SIDE, true, .takes_pair = true},
+                ATARI_IMAGE_OPTION("screen_size", 84, 1, ATARI_MAX_SIDE, .takes_pair = true),
                 ATARI_FLAG("terminal_on_life_loss", 0),
-                ATARI_FLAG("grayscale_obs", 1),
+                ATARI_IMAGE_OPTION("grayscale_obs", 1, 0, 1),
                 ATARI_FLAG("grayscale_newaxis", 0),
                 ATARI_FLAG("scale_obs", 0),
-                {"stack_size", 4, 1, ATARI_MAX_STACK, true},
+                ATARI_IMAGE_OPTION("stack_size", 4, 1, ATARI_MAX_STACK),
                 {"padding_type", 0, .words = paddings},
                 ATARI_FRAME_LIMIT},
     .reset = reset,
@@ -86,5 +116,6 @@ const shoal_env shoal_atari_gymnasium = {
     .observe = observe,
     .seed = shoal_atari_seed_as_gymnasium,
     .open = open,
+    .history_ = &history,
     ATARI_COMMON_FUNCTIONS,
 };

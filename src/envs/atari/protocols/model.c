@@ -53,13 +53,17 @@ static int32_t difficulty_at(const atari_game_spec* spec, size_t index) {
   return -1;
 }
 
+// Returns whether a mode or a difficulty asks for the default: it is None, or EnvPool's -1.
+static bool is_default(shoal_option option) {
+  return isnan(option.number) || option.number == -1;
+}
+
 // Sets `chosen` to the option's value, or fails with a list of the values that `value_at` allows.
-// None, or EnvPool's -1, keeps the default.
 static shoal_status choose(const atari_game_spec* spec, shoal_option option,
                            int32_t (*value_at)(const atari_game_spec*, size_t), int32_t* chosen,
                            shoal_error* error) {
   enum { MOST_SHOWN = 40 };
-  if (isnan(option.number) || option.number == -1) return SHOAL_OK;
+  if (is_default(option)) return SHOAL_OK;
   char list[8 * MOST_SHOWN] = "";
   for (size_t i = 0; value_at(spec, i) >= 0; i++) {
     *chosen = value_at(spec, i);
@@ -198,6 +202,16 @@ shoal_status shoal_atari_open(const shoal_option* options, atari_settings settin
   lay_out_actions(model, options[OPT_ALL_ACTIONS].number != 0, &layout->action);
   if (settings.format.depth) lay_out_stack(&model->preprocessor, rows, layout);
   return SHOAL_OK;
+}
+
+uint32_t shoal_atari_convert(const shoal_conversion* conversion) {
+  const atari_game_config* config = &((const atari_model*)conversion->fields->model)->config;
+  shoal_option mode = conversion->saved[OPT_MODE];
+  shoal_option difficulty = conversion->saved[OPT_DIFFICULTY];
+  if (is_default(mode)) mode.number = shoal_game_mode_at(config->spec, 0);
+  if (is_default(difficulty)) difficulty.number = 0;
+  return (mode.number != config->mode ? 1U << OPT_MODE : 0) |
+         (difficulty.number != config->difficulty ? 1U << OPT_DIFFICULTY : 0);
 }
 
 void shoal_atari_close(void* model) {

@@ -10,6 +10,7 @@
 
 #include "envs/atari/image/stack.h"
 #include "envs/atari/protocols/game.h"
+#include "envs/migration.h"
 #include "shoal/env.h"
 
 enum { ATARI_MAX_SKIP = 1000, ATARI_MAX_NO_OPS = 10000, ATARI_MAX_STACK = 256 };
@@ -20,6 +21,8 @@ enum { OPT_PRESET, OPT_ROM, OPT_GAME, OPT_ANY_ROM, OPT_MODE, OPT_DIFFICULTY, OPT
        OPT_ALL_ACTIONS, OPT_OWN };
 
 #define ATARI_FLAG(name, preset) {name, preset, 0, 1, true}
+// An option that went into the stack's images. Their frames are gone, so they cannot be made again.
+#define ATARI_IMAGE_OPTION(...) {__VA_ARGS__, .whole = true, .must_match = true}
 #define ATARI_COMMON_OPTIONS(sticky_probability)                     \
   {"preset", .is_text = true, .takes_none = true},                   \
   {"rom", .is_text = true, .takes_none = true},                      \
@@ -81,6 +84,10 @@ shoal_status shoal_atari_open(const shoal_option* options, atari_settings settin
 void shoal_atari_close(void* model);
 void* shoal_atari_open_scratch(const void* model);
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb);
+
+// The part of `convert` that all protocols share. It refuses another mode or difficulty, since a game
+// takes those into its own memory when it starts.
+uint32_t shoal_atari_convert(const shoal_conversion* conversion);
 
 // Fills `error` for a game that cannot get through its menu to the chosen mode.
 shoal_status shoal_atari_fail_stuck(const atari_game_config* config, shoal_error* error);

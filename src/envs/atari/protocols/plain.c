@@ -72,6 +72,8 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   shoal_atari_write_gymnasium_info(data, first, count, outputs);
 }
 
+static const shoal_history history = {.convert = shoal_atari_convert};
+
 const shoal_env shoal_atari_plain = {
     .layout.outputs = {{"obs", SHOAL_UINT8}, ATARI_GYMNASIUM_INFO},
     .options = {ATARI_COMMON_OPTIONS(0.25),
@@ -84,5 +86,6 @@ const shoal_env shoal_atari_plain = {
     .observe = observe,
     .seed = shoal_atari_seed_as_gymnasium,
     .open = open,
+    .history_ = &history,
     ATARI_COMMON_FUNCTIONS,
 };

@@ -80,15 +80,23 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   }
 }
 
+// Refuses another `maxpool` once a step has put an image on the stack, unless steps have one frame.
+static uint32_t convert(const shoal_conversion* conversion) {
+  bool has_pooled = shoal_saved_elapsed(conversion) > 0 && conversion->saved[FRAMESKIP].number > 1;
+  return shoal_atari_convert(conversion) | (has_pooled ? shoal_changed(conversion, MAXPOOL) : 0);
+}
+
+static const shoal_history history = {.convert = convert};
+
 const shoal_env shoal_atari_vector = {
     .layout.outputs = {[LIVES] = {"lives", SHOAL_INT32, .is_info = true},
                        {"frame_number", SHOAL_INT32, .is_info = true},
                        {"episode_frame_number", SHOAL_INT32, .is_info = true}},
     .options = {ATARI_COMMON_OPTIONS(0),
-                {"img_height", 84, 1, ATARI_MAX_SIDE, true},
-                {"img_width", 84, 1, ATARI_MAX_SIDE, true},
-                ATARI_FLAG("grayscale", 1),
-                {"stack_num", 4, 1, ATARI_MAX_STACK, true},
+                ATARI_IMAGE_OPTION("img_height", 84, 1, ATARI_MAX_SIDE),
+                ATARI_IMAGE_OPTION("img_width", 84, 1, ATARI_MAX_SIDE),
+                ATARI_IMAGE_OPTION("grayscale", 1, 0, 1),
+                ATARI_IMAGE_OPTION("stack_num", 4, 1, ATARI_MAX_STACK),
                 {"frameskip", 4, 1, ATARI_MAX_SKIP, true},
                 ATARI_FLAG("maxpool", 1),
                 {"noop_max", 30, 0, ATARI_MAX_NO_OPS, true},
@@ -104,5 +112,6 @@ const shoal_env shoal_atari_vector = {
     .plays_on = plays_on,
     .seed = shoal_atari_seed_directly,
     .open = open,
+    .history_ = &history,
     ATARI_COMMON_FUNCTIONS,
 };

@@ -7,15 +7,26 @@
 
 enum { SIZE = GRID_OWN_OPTIONS, OBSTACLE_TYPE, NUM_CROSSINGS };
 
-static const char* const obstacle_types[] = {"lava", "wall", NULL};
-static const grid_cell obstacles[] = {LAVA, WALL};
-static const char* const missions[] = {"avoid the lava and get to the green goal square",
-                                       "find the opening and get to the green goal square"};
+// The reference's objects that need no arguments. A maze takes only the first two.
+static const char* const obstacle_types[] = {"lava", "wall", "ball", "key", "floor", "goal", NULL};
+static const char* const maze_obstacle_types[] = {"lava", "wall", NULL};
+static const grid_cell obstacles[] = {LAVA, WALL, BALL + BLUE, KEY + BLUE, FLOOR + BLUE, GOAL};
+
+// The mission follows the option and not the grid, so a snapshot's grid must have the same type.
+// clang-format off
+#define OBSTACLE_OPTION(types) {"obstacle_type", .words = (types), .must_match = true}
+// clang-format on
+
+static grid_cell obstacle_of(const shoal_option* options) {
+  return obstacles[(int)options[OBSTACLE_TYPE].number];
+}
 
 static grid_plan plan_of(const shoal_option* options, void (*generate)(grid_scene*)) {
   int size = (int)options[SIZE].number;
   return (grid_plan){size, size, 4 * size * size, generate,
-                     missions[(int)options[OBSTACLE_TYPE].number]};
+                     obstacle_of(options) == LAVA
+                         ? "avoid the lava and get to the green goal square"
+                         : "find the opening and get to the green goal square"};
 }
 
 // Fills a line with obstacles from wall to wall: column `at` to block EAST, or row `at` for SOUTH.
@@ -23,7 +34,7 @@ static void lay_barrier(grid_scene* scene, int blocked_direction, int at) {
   int length = scene->width - 2;
   grid_area line =
       blocked_direction == EAST ? (grid_area){at, 1, 1, length} : (grid_area){1, at, length, 1};
-  shoal_grid_fill(scene, line, obstacles[grid_option(scene, OBSTACLE_TYPE)]);
+  shoal_grid_fill(scene, line, obstacle_of(scene->options));
 }
 
 //------------------------------------------- LavaGap ---------------------------------------------
@@ -44,7 +55,7 @@ static shoal_status open_gap(const shoal_option* options, shoal_layout* layout, 
 }
 
 const shoal_env shoal_grid_lava_gap = {GRID_ENV(open_gap, WALLS_OPAQUE, GRID_SIDE("size", 5, 5),
-                                                {"obstacle_type", .words = obstacle_types})};
+                                                OBSTACLE_OPTION(obstacle_types))};
 
 //------------------------------------------- Crossing --------------------------------------------
 
@@ -73,7 +84,7 @@ static void generate_crossings(grid_scene* scene) {
       rivers[count++] = (river){(uint8_t)direction, (uint8_t)at};
   }
   shoal_random_shuffle(scene->random, rivers, (uint32_t)count, sizeof *rivers);
-  if (count > grid_option(scene, NUM_CROSSINGS)) count = grid_option(scene, NUM_CROSSINGS);
+  count = grid_slice_length(count, scene->options[NUM_CROSSINGS].number);
   uint64_t lines[2] = {0, 0};
   for (int i = 0; i < count; i++) {
     lay_barrier(scene, rivers[i].blocked_direction, rivers[i].at);
@@ -104,12 +115,15 @@ static shoal_status open_crossings(const shoal_option* options, shoal_layout* la
                                    shoal_error* error) {
   if (shoal_grid_check_odd(&options[SIZE], error)) return SHOAL_BAD_VALUE;
   grid_plan plan = plan_of(options, generate_crossings);
+  if (obstacle_of(options) != LAVA && obstacle_of(options) != WALL) {
+    plan.mission = "get to the green goal square";
+  }
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_crossing = {GRID_ENV(
-    open_crossings, WALLS_OPAQUE, GRID_SIDE("size", 9, 5),
-    {"obstacle_type", .words = obstacle_types}, GRID_NUMBER("num_crossings", 1, 0, INT32_MAX))};
+const shoal_env shoal_grid_crossing = {
+    GRID_ENV(open_crossings, WALLS_OPAQUE, GRID_ODD_SIDE("size", 9, 3),
+             OBSTACLE_OPTION(obstacle_types), GRID_ANY_OR_NONE("num_crossings", 1))};
 
 //--------------------------------------------- Maze ----------------------------------------------
 
@@ -175,7 +189,7 @@ static grid_point any_passage(grid_scene* scene, grid_point at, int direction) {
 // passage, so there are no loops, and a finished maze has a passage in every inner column.
 static void generate_maze(grid_scene* scene) {
   grid_area inside = {1, 1, scene->width - 2, scene->height - 2};
-  grid_cell obstacle = obstacles[grid_option(scene, OBSTACLE_TYPE)];
+  grid_cell obstacle = obstacle_of(scene->options);
   shoal_grid_wall_rect(scene, grid_whole(scene));
   shoal_grid_fill(scene, inside, obstacle);
 
@@ -204,5 +218,6 @@ static shoal_status open_maze(const shoal_option* options, shoal_layout* layout,
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_perfect_maze = {GRID_ENV(
-    open_maze, WALLS_OPAQUE, GRID_SIDE("size", 9, 5), {"obstacle_type", .words = obstacle_types})};
+const shoal_env shoal_grid_perfect_maze = {
+    GRID_ENV(open_maze, WALLS_OPAQUE, GRID_ODD_SIDE("size", 9, 5),
+             OBSTACLE_OPTION(maze_obstacle_types))};

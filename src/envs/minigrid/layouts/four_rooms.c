@@ -45,5 +45,5 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 
 const shoal_env shoal_grid_four_rooms = {GRID_ENV(
     open_layout, WALLS_OPAQUE,
-    {"agent_pos", NAN, 1, SIDE - 2, .whole = true, .takes_none = true, .takes_pair = true},
-    {"goal_pos", NAN, 1, SIDE - 2, .whole = true, .takes_none = true, .takes_pair = true})};
+    {"agent_pos", NAN, 0, SIDE - 1, .whole = true, .takes_none = true, .takes_pair = true},
+    {"goal_pos", NAN, 0, SIDE - 1, .whole = true, .takes_none = true, .takes_pair = true})};

@@ -5,8 +5,8 @@
 #include "envs/minigrid/objects.h"
 #include "envs/minigrid/rooms.h"
 
-enum { NUM_ROWS = GRID_OWN_OPTIONS, OBJECT_TYPE, ROOM_SIZE };
-enum { KEY_SIDE, CORRIDOR, LOCKED_SIDE, NUM_COLUMNS };
+enum { NUM_ROWS = GRID_OWN_OPTIONS, OBJECT_TYPE, ROOM_SIZE, NUM_COLS };
+enum { KEY_SIDE, CORRIDOR, LOCKED_SIDE, LEAST_COLUMNS };
 
 static void write_mission(int mission, char text[GRID_MISSION_BYTES]) {
   (void)snprintf(text, GRID_MISSION_BYTES, "pick up the %s %s", GRID_OBJECT_NAME(mission));
@@ -38,7 +38,7 @@ static void generate(grid_scene* scene) {
 static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
                                 shoal_error* error) {
   int size = (int)options[ROOM_SIZE].number;
-  grid_plan plan = {grid_rooms_span(size, NUM_COLUMNS),
+  grid_plan plan = {grid_rooms_span(size, (int)options[NUM_COLS].number),
                     grid_rooms_span(size, (int)options[NUM_ROWS].number),
                     30 * size * size,
                     generate,
@@ -49,5 +49,7 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_key_corridor = {
-    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_NUMBER("num_rows", 3, 1, GRID_MAX_ROOM_ROWS),
-             {"obj_type", 1, .words = grid_kind_names}, GRID_SIDE("room_size", 6, 3))};
+    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_EXTENT("num_rows", 3, 1, GRID_MAX_ROOMS_IN_LINE),
+             {"obj_type", 1, .words = grid_kind_names}, GRID_SIDE("room_size", 6, 3),
+             {"num_cols", LEAST_COLUMNS, LEAST_COLUMNS, GRID_MAX_ROOMS_IN_LINE, .whole = true,
+              .must_match = true, .is_added_ = true})};

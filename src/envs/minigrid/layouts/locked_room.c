@@ -52,6 +52,10 @@ static void generate(grid_scene* scene) {
 static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
                                 shoal_error* error) {
   int size = (int)options[SIZE].number;
+  if (size == 9) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "option size cannot be 9, which puts the last two doors off the grid");
+  }
   grid_plan plan = {size,
                     size,
                     10 * size,
@@ -62,4 +66,4 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_locked_room = {
-    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_SIDE("size", 19, 10))};
+    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_SIDE("size", 19, 8))};

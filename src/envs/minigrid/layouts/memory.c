@@ -43,6 +43,10 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
                                 shoal_error* error) {
   if (shoal_grid_check_odd(&options[SIZE], error)) return SHOAL_BAD_VALUE;
   int size = (int)options[SIZE].number;
+  if (size < 7 && options[RANDOM_LENGTH].number != 0) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "option size must be at least 7 with random_length, not %d", size);
+  }
   grid_plan plan = {size,
                     size,
                     5 * size * size,
@@ -52,5 +56,5 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_memory = {
-    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_SIDE("size", 7, 7), GRID_FLAG("random_length", 0))};
+const shoal_env shoal_grid_memory = {GRID_ENV(
+    open_layout, WALLS_OPAQUE, GRID_ODD_SIDE("size", 7, 5), GRID_FLAG("random_length", 0))};

@@ -109,7 +109,8 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_multi_room = {GRID_ENV(
-    open_layout, WALLS_OPAQUE, GRID_NUMBER("minNumRooms", 6, 1, ROOM_LIMIT),
-    GRID_NUMBER("maxNumRooms", 6, 1, ROOM_LIMIT), GRID_SIDE("maxRoomSize", 10, MIN_ROOM_SIZE),
-    GRID_SIDE("width", 25, MIN_ROOM_SIZE), GRID_SIDE("height", 25, MIN_ROOM_SIZE + 1))};
+const shoal_env shoal_grid_multi_room = {
+    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_NUMBER("minNumRooms", 6, 1, ROOM_LIMIT),
+             GRID_NUMBER("maxNumRooms", 6, 1, ROOM_LIMIT),
+             GRID_NUMBER("maxRoomSize", 10, MIN_ROOM_SIZE, 1000000),
+             GRID_SIDE("width", 25, MIN_ROOM_SIZE), GRID_SIDE("height", 25, MIN_ROOM_SIZE + 1))};

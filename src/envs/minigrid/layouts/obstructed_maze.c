@@ -43,6 +43,10 @@ static void generate_pair(grid_scene* scene) {
   shoal_rooms_place_agent(&rooms, near);
 }
 
+static int count_quarters(const shoal_option* options) {
+  return grid_slice_length(GRID_NUM_DIRECTIONS, options[NUM_QUARTERS].number);
+}
+
 // Builds the maze of 3 by 3 rooms. In v0, a room's second blocking ball can land on its first key,
 // which is then lost. v1 sets `keys_come_last` to prevent that.
 static void build_full(grid_scene* scene, bool keys_come_last) {
@@ -52,7 +56,7 @@ static void build_full(grid_scene* scene, bool keys_come_last) {
   int colors[GRID_NUM_COLORS];
   build_rooms(&rooms, scene, colors);
 
-  int num_quarters = grid_option(scene, NUM_QUARTERS);
+  int num_quarters = count_quarters(scene->options);
   for (int direction = 0; direction < num_quarters; direction++) {
     grid_put(scene, shoal_rooms_doorway(&rooms, middle, direction),
              CLOSED_DOOR + colors[direction]);
@@ -67,8 +71,11 @@ static void build_full(grid_scene* scene, bool keys_come_last) {
   }
 
   shoal_rooms_place(&rooms, corners[shoal_grid_rand_int(scene, 0, num_quarters)], WANTED);
+
+  // a negative index counts from the last room, as in Python
   const shoal_option* start = &scene->options[AGENT_ROOM];
-  shoal_rooms_place_agent(&rooms, (grid_point){(int)start->number, (int)start->second});
+  shoal_rooms_place_agent(&rooms,
+                          (grid_point){((int)start->number + 3) % 3, ((int)start->second + 3) % 3});
 }
 
 static void generate_full(grid_scene* scene) {
@@ -94,22 +101,31 @@ static shoal_status open_pair(const shoal_option* options, shoal_layout* layout,
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
+static shoal_status open_full_with(void (*generate)(grid_scene*), const shoal_option* options,
+                                   shoal_layout* layout, void** model, shoal_error* error) {
+  if (!count_quarters(options)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "option num_quarters=%g leaves no room for the ball",
+                      options[NUM_QUARTERS].number);
+  }
+  grid_plan plan = plan_of(3, 3, options[NUM_ROOMS_VISITED].number, generate);
+  return shoal_grid_open(&plan, options, layout, model, error);
+}
+
 static shoal_status open_full(const shoal_option* options, shoal_layout* layout, void** model,
                               shoal_error* error) {
-  grid_plan plan = plan_of(3, 3, options[NUM_ROOMS_VISITED].number, generate_full);
-  return shoal_grid_open(&plan, options, layout, model, error);
+  return open_full_with(generate_full, options, layout, model, error);
 }
 
 static shoal_status open_full_v1(const shoal_option* options, shoal_layout* layout, void** model,
                                  shoal_error* error) {
-  grid_plan plan = plan_of(3, 3, options[NUM_ROOMS_VISITED].number, generate_full_v1);
-  return shoal_grid_open(&plan, options, layout, model, error);
+  return open_full_with(generate_full_v1, options, layout, model, error);
 }
 
 #define PAIR_OPTIONS GRID_FLAG("key_in_box", 1), GRID_FLAG("blocked", 1)
-#define FULL_OPTIONS                                                        \
-  PAIR_OPTIONS, {"agent_room", 1, 0, 2, .whole = true, .takes_pair = true}, \
-      GRID_NUMBER("num_quarters", 4, 1, 4), GRID_NUMBER("num_rooms_visited", 25, 1, 1000000)
+#define FULL_OPTIONS                                                         \
+  PAIR_OPTIONS, {"agent_room", 1, -3, 2, .whole = true, .takes_pair = true}, \
+      GRID_ANY_OR_NONE("num_quarters", 4),                                   \
+      GRID_NUMBER("num_rooms_visited", 25, -10000000, 10000000)
 
 const shoal_env shoal_grid_maze_pair = {GRID_ENV(open_pair, WALLS_OPAQUE, PAIR_OPTIONS)};
 const shoal_env shoal_grid_maze_full = {GRID_ENV(open_full, WALLS_OPAQUE, FULL_OPTIONS)};

@@ -52,7 +52,7 @@ static shoal_status open_empty(const shoal_option* options, shoal_layout* layout
 }
 
 const shoal_env shoal_grid_empty = {
-    GRID_ENV(open_empty, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("size", 8, 4))};
+    GRID_ENV(open_empty, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("size", 8, 3))};
 
 //------------------------------------------ DistShift --------------------------------------------
 
@@ -73,7 +73,7 @@ static shoal_status open_strips(const shoal_option* options, shoal_layout* layou
   int height = (int)options[HEIGHT].number;
   grid_plan plan = {width, height, 4 * width * height, generate_strips, mission};
   if (check_start(&plan, &options[START], error)) return SHOAL_BAD_VALUE;
-  if (options[SECOND_STRIP].number >= height) {
+  if (width > 6 && options[SECOND_STRIP].number >= height) {  // a narrower grid has no strips
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "option strip2_row must be below the height, %d, not %g", height,
                       options[SECOND_STRIP].number);
@@ -82,8 +82,8 @@ static shoal_status open_strips(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_dist_shift = {
-    GRID_ENV(open_strips, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("width", 9, 4),
-             GRID_SIDE("height", 7, 3), GRID_SIDE("strip2_row", 2, 0))};
+    GRID_ENV(open_strips, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("width", 9, 3),
+             GRID_SIDE("height", 7, 3), GRID_NUMBER("strip2_row", 2, 0, GRID_MAX_SIDE))};
 
 //-------------------------------------- Dynamic-Obstacles ----------------------------------------
 
@@ -117,8 +117,8 @@ static grid_outcome act_among_obstacles(grid_scene* scene, int action) {
 static shoal_status open_obstacles(const shoal_option* options, shoal_layout* layout, void** model,
                                    shoal_error* error) {
   int size = (int)options[SIZE].number;
-  int count = (int)options[NUM_OBSTACLES].number;
-  if (count > size / 2 + 1) count = size / 2;  // as the reference does
+  double asked = fmax(0, options[NUM_OBSTACLES].number);
+  int count = asked > size / 2.0 + 1 ? size / 2 : (int)asked;  // as the reference does
   grid_plan plan = {size,
                     size,
                     4 * size * size,
@@ -128,13 +128,12 @@ static shoal_status open_obstacles(const shoal_option* options, shoal_layout* la
                     .num_actions = FORWARD + 1,
                     .num_obstacles = count};
   if (check_start(&plan, &options[START], error)) return SHOAL_BAD_VALUE;
-  if (count + 2 > (size - 2) * (size - 2)) {
+  if (count && count + 2 > (size - 2) * (size - 2)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "a grid of size %d has no room for n_obstacles=%d",
                       size, count);
   }
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_dynamic_obstacles = {
-    GRID_ENV(open_obstacles, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("size", 8, 4),
-             GRID_NUMBER("n_obstacles", 4, 0, INT32_MAX))};
+const shoal_env shoal_grid_dynamic_obstacles = {GRID_ENV(
+    open_obstacles, WALLS_TRANSPARENT, START_OPTIONS, GRID_SIDE("size", 8, 3), {"n_obstacles", 4})};

@@ -43,4 +43,4 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
 }
 
 const shoal_env shoal_grid_red_blue_doors = {
-    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_NUMBER("size", 8, 3, MAX_SIZE))};
+    GRID_ENV(open_layout, WALLS_OPAQUE, GRID_EXTENT("size", 8, 3, MAX_SIZE))};
