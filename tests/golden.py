@@ -43,6 +43,8 @@ def summarize(results):
     digest = hashlib.sha256()
     for path, leaf in jax.tree.leaves_with_path(results):
         keys = [getattr(key, "key", getattr(key, "idx", None)) for key in path]
+        if keys[-2:] == ["final_info", "elapsed_step"]:
+            continue  # the first release, whose hashes are stored, did not report it
         digest.update(f"{keys} {leaf.dtype} {leaf.shape}".encode() + leaf.tobytes())
     early = jax.tree.leaves([result[0] for result in results[:EARLY_STEPS]])
     norm = sum(float(np.abs(leaf, dtype=float).sum()) for leaf in early)

@@ -27,12 +27,14 @@ def test_a_timestep_is_dense():
     obs, reward, terminated, truncated, info = pool.step(np.zeros((3, 1)))
     assert [x.dtype for x in (obs, reward, terminated, truncated)] == ["f", "f", "?", "?"]
     ids = np.arange(3, dtype=np.int32)
-    assert_same(info, {"env_id": ids, "elapsed_step": np.ones_like(ids), "final_obs": obs})
+    count = {"elapsed_step": np.ones_like(ids)}
+    assert_same(info, {"env_id": ids, **count, "final_obs": obs, "final_info": count})
 
     obs, _, _, truncated, info = pool.step(np.zeros((3, 1)))
     assert truncated.all()
     assert (info["elapsed_step"] == 0).all()
     assert (info["final_obs"] != obs).all()
+    assert (info["final_info"]["elapsed_step"] == 2).all()
 
 
 def test_results_are_writable_and_outlive_the_pool():

@@ -66,8 +66,8 @@ class Model:
         obs, info = self.seen[i]
         info = info | {"env_id": np.int32(i), "elapsed_step": np.int32(self.elapsed[i])}
         if self.mode == "same_step":
-            info["final_obs"], final_info = final or self.seen[i]
-            info |= {"final_info": final_info} if final_info else {}
+            info["final_obs"], final_info, length = final or (*self.seen[i], self.elapsed[i])
+            info["final_info"] = final_info | {"elapsed_step": np.int32(length)}
         return obs, np.float32(reward), terminated, truncated, info
 
     def reset(self, ids, seeds, mask):
@@ -97,11 +97,12 @@ class Model:
         obs, reward, terminated, truncated, info = self.envs[i].step(action)
         self.seen[i] = obs, info
         self.elapsed[i] += 1
+        final = obs, info, self.elapsed[i]
         if terminated or truncated:
             self.phase[i] = "ended"
             if self.mode == "same_step":
                 self.restart(i)
-        return self.timestep(i, reward, terminated, truncated, (obs, info))
+        return self.timestep(i, reward, terminated, truncated, final)
 
 
 def sometimes(strategy, one_in):

@@ -197,9 +197,11 @@ static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gy
   if (build->batch->spec.autoreset == SHOAL_SAME_STEP) {
     const shoal_py_keys* keys = build->keys;
     build->given = NULL;
-    PyObject* final_info = keys->has_info ? new_dict(build) : NULL;
+    bool has_final_info = keys->has_info || !is_gymnasium;
+    PyObject* final_info = has_final_info ? new_dict(build) : NULL;
+    if (!is_gymnasium) out->final_elapsed_ = put_counter(build, final_info, keys->elapsed_step);
     put_key(build, info, keys->final_obs, new_outputs(build, final_info, results->final_outputs));
-    if (keys->has_info) put_key(build, info, keys->final_info, final_info);
+    if (has_final_info) put_key(build, info, keys->final_info, final_info);
     out->final_outputs = results->final_outputs;
   }
 }

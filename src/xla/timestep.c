@@ -60,5 +60,9 @@ void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch, shoal_x
   if (batch->spec.autoreset == SHOAL_SAME_STEP) {
     take_arrays(cursor, batch, out->narrow, into->final_outputs);
     out->final_outputs = into->final_outputs;
+
+    // in a pure step that the first release exported, only the error codes follow
+    bool is_absent = batch->is_pure && cursor->next + 1 == cursor->count;
+    if (!is_absent) out->final_elapsed_ = shoal_take_column(cursor, SHOAL_INT32);
   }
 }

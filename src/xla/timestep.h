@@ -1,5 +1,6 @@
 // Finds a timestep's arrays among the results of a call. In order, they are: reward, terminated,
-// truncated, elapsed_step, each output, and in same-step mode each final output.
+// truncated, elapsed_step, each output, and in same-step mode each final output and the final
+// elapsed_step.
 
 #ifndef SHOAL_XLA_TIMESTEP_H_
 #define SHOAL_XLA_TIMESTEP_H_

@@ -36,7 +36,8 @@ def test_every_output_and_axis_arrives_by_every_route(wide, num_infos, num_axes)
         grid = np.roll(np.arange(72, dtype=np.uint8), steps).reshape(shape)
         assert_same(info["final_obs"], np.stack([grid, grid]))
         totals = steps * ACTIONS.astype(np.int64)
-        assert_same(info["final_info"], {f"info_{i}": i * totals for i in range(num_infos)})
+        own = {f"info_{i}": i * totals for i in range(num_infos)}
+        assert_same(info["final_info"], own | {"elapsed_step": np.full(2, steps, np.int32)})
         assert truncated.tolist() == [steps == 3] * 2
 
         sender.send(ACTIONS)

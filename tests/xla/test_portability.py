@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import shoal
-from support import run_python
+from shoal._xla import ffi
+from support import assert_same, run_python
 
 ACTIONS = np.ones((30, 3), np.int32)
 
@@ -118,3 +119,16 @@ def test_arrays_that_do_not_fit_the_env_key_are_refused(other):
     ):
         with pytest.raises(Exception, match=f"do not fit {other}"):
             jax.block_until_ready(call())
+
+
+def test_a_step_without_the_final_step_count_as_the_first_release_exported_it():
+    env = shoal.jax.make("CartPole-v1", max_episode_steps=1)
+    state, _ = env.reset(seed=[0, 1])
+    actions = jax.numpy.array([0, 5])
+    types = ffi.timestep_types(env._spec, (2,), has_finals=True)  # the last serves for the errors
+    after, (*_, final_obs, error) = env._run(
+        "step", [*env._read(state)[0].values(), actions], (2,), types
+    )
+    expected, timestep = env.step(state, actions)
+    assert_same((after, final_obs, error), (expected, timestep.info["final_obs"], np.int32([0, 1])))
+    assert timestep.info["final_info"]["elapsed_step"].tolist() == [1, 0]

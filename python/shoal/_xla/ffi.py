@@ -164,11 +164,12 @@ def timestep_types(
     """Return the types of a step's results, in the order in which src/xla writes them.
 
     They are the reward, terminated, truncated, elapsed_step and the env's outputs. With
-    `has_finals`, which is for same-step autoreset, the outputs from before the reset follow.
+    `has_finals`, for same-step autoreset, the outputs and elapsed_step from before the reset follow.
     """
     dtypes = np.float32, np.bool_, np.bool_, np.int32
     common = [jax.ShapeDtypeStruct(axes, dtype) for dtype in dtypes]
-    return common + output_types(spec, axes) * (2 if has_finals else 1)
+    outputs = output_types(spec, axes)
+    return common + outputs + ([*outputs, common[-1]] if has_finals else [])
 
 
 def elapsed_step(results: Sequence[jax.Array]) -> jax.Array:
@@ -186,9 +187,8 @@ def nest_timestep(
     obs, own_info = trees.nest(fields, arrays[: len(fields)])
     info: dict[str, Any] = {"elapsed_step": elapsed_step, "error": error, **own_info}
     if finals := arrays[len(fields) :]:
-        info["final_obs"], final_info = trees.nest(fields, finals)
-        if final_info:
-            info["final_info"] = final_info
+        info["final_obs"], final_info = trees.nest(fields, finals[:-1])
+        info["final_info"] = {"elapsed_step": finals[-1], **final_info}
     return obs, reward, terminated, truncated, info
 
 

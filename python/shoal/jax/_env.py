@@ -95,7 +95,7 @@ class Env(EnvBase[_core.Pure]):
         # under shard_map, a loop's carry must vary over the same mesh axes as a step's results
         zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(words))
         common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
-        finals = [array.copy() for array in outputs if self.autoreset == "same_step"]
+        finals = [array.copy() for array in (*outputs, zeros) if self.autoreset == "same_step"]
         timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
         return ffi.shard_like((state, timestep), words, len(axes))
 

@@ -185,9 +185,21 @@ class ShardedPool:
 
         return self.begin(ids, call)
 
+    def validate_step(self, actions: Any, env_id: Any) -> Any:
+        """Step the validators. Their observations are the actions, checked and cast."""
+        with contextlib.suppress(ValueError):
+            return self.validator.step(actions, env_id, None)
+
+        # In next-step mode an env that has ended takes any action, so ask the workers which have.
+        if self.config.options["autoreset"] == "next_step":
+            ids = self.read_ids(env_id)
+            phases = self.gather(self.begin(ids, lambda part: ("column", (PHASE, part.local_ids))))
+            self.validator.restore(self.unstarted_snapshot, ids[phases == ENDED])
+            self.validator.seed(0, {}, ids[phases == ENDED], None)  # which leaves them ended
+        return self.validator.step(actions, env_id, None)
+
     def begin_step(self, method: str, actions: Any, env_id: Any) -> Partition:
-        # A validator's observation is its action, checked and cast to the env's dtype.
-        cast, was_float32, *_, info = self.validator.step(actions, env_id, None)
+        cast, was_float32, *_, info = self.validate_step(actions, env_id)
         if was_float32.any():
             cast = cast.astype(np.float32)
         ids = info["env_id"]
@@ -238,10 +250,8 @@ class ShardedPool:
     def as_step(self, obs: Any, info: dict[str, Any]) -> Any:
         """Convert a reset's result to a timestep with no reward or flag, as `recv` returns it."""
         if self.config.options["autoreset"] == "same_step":
-            own = {k: v for k, v in info.items() if k not in ("env_id", "elapsed_step")}
-            info |= ResultAssembler().join(
-                [{"final_obs": obs} | ({"final_info": own} if own else {})]
-            )
+            own = {k: v for k, v in info.items() if k != "env_id"}
+            info |= ResultAssembler().join([{"final_obs": obs, "final_info": own}])
         reward = np.zeros(len(info["env_id"]), np.float32)
         return obs, reward, reward != 0, reward != 0, info
 

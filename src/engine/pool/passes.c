@@ -135,7 +135,7 @@ static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace,
   memset(held->truncated + span.env, 0, span.count);
   if (held->final_outputs) {
     span.row = span.env;
-    shoal_timestep final = {.outputs = held->final_outputs};
+    shoal_timestep final = {.outputs = held->final_outputs, .elapsed_step = held->final_elapsed_};
     pool->batch.episodes->report(&pool->batch, workspace, span, &final);
   }
 }
@@ -241,6 +241,10 @@ static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoa
   memcpy(out->truncated + span.row, held->truncated + span.env, span.count);
 
   if (!held->final_outputs || !out->final_outputs) return;
+  if (out->final_elapsed_) {
+    memcpy(out->final_elapsed_ + span.row, held->final_elapsed_ + span.env,
+           span.count * sizeof *held->final_elapsed_);
+  }
   for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
     const shoal_array_spec* field = &batch->descriptor.outputs[i];
     const uint8_t* from = (uint8_t*)held->final_outputs[i] + span.env * batch->output_bytes[i];

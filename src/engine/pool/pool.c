@@ -137,6 +137,7 @@ static void place(shoal_pool* pool, shoal_arena* arena) {
       pool->held_final_outputs[i] = shoal_arena_take(arena, rows, batch->output_bytes[i]);
     }
     pool->held.final_outputs = pool->held_final_outputs;
+    pool->held.final_elapsed_ = shoal_arena_take(arena, rows, sizeof *pool->held.final_elapsed_);
   }
 }
 

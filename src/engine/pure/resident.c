@@ -127,7 +127,8 @@ shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pu
                                 .narrow = out->narrow,
                                 .faults = out->faults_,
                                 .actions = call->actions,
-                                .limits = call->limits};
+                                .limits = call->limits,
+                                .final_elapsed = out->final_elapsed_};
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     packed.old_state[i] = call->old_state[i];
     packed.state[i] = call->state[i];

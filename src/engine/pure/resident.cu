@@ -64,6 +64,7 @@ __forceinline__ void unpack(const shoal_resident_call& given, shoal_pure_call& c
   call.out.elapsed_step = given.elapsed_step;
   call.out.narrow = given.narrow;
   call.out.faults_ = given.faults;
+  call.out.final_elapsed_ = given.final_elapsed;
 #pragma unroll
   for (size_t i = 0; i < batch.descriptor.num_columns; i++) {
     call.old_state[i] = given.old_state[i];

@@ -36,9 +36,10 @@ typedef struct shoal_resident_call {
   shoal_array params[SHOAL_MAX_FIELDS];
   void* outputs[SHOAL_MAX_FIELDS];
   void* final_outputs[SHOAL_MAX_FIELDS];
+  int32_t* final_elapsed;
 } shoal_resident_call;
 
-_Static_assert(sizeof(shoal_resident_call) == 1976, "add members only at the end, and count them");
+_Static_assert(sizeof(shoal_resident_call) == 1984, "add members only at the end, and count them");
 
 // Returns the kernel's parameter for a call of a portable env.
 shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pure_call* call);

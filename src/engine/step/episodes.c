@@ -184,6 +184,16 @@ SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace
   }
 }
 
+// Writes the outputs and the step counts that same-step mode reports from before any reset.
+SHOAL_DEVICE_INLINE void observe_finals(const shoal_batch* batch, const shoal_workspace* workspace,
+                                        shoal_span span, const shoal_timestep* out) {
+  if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+  if (!out->final_elapsed_) return;
+  int32_t* restrict steps = out->final_elapsed_ + span.row;
+  const int32_t* restrict elapsed = workspace->elapsed + span.env;
+  for (size_t i = 0; i < span.count; i++) steps[i] = elapsed[i];
+}
+
 // Steps a span in which no env has a fault.
 SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_workspace* workspace,
                                      shoal_span span, const shoal_timestep* out) {
@@ -215,7 +225,7 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
 
   // same-step mode records the final outputs, and resets the episodes that ended just now
   if (mode == SHOAL_SAME_STEP) {
-    if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+    observe_finals(batch, workspace, span, out);
     list_ended(phase, span.count, &restarts);
   }
 
@@ -243,7 +253,7 @@ SHOAL_DEVICE_INLINE void skip_faulty(const shoal_batch* batch, const shoal_works
     if (out->reward64) out->reward64[row] = reward;
     out->terminated[row] = out->truncated[row] = 0;
   }
-  if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+  observe_finals(batch, workspace, span, out);
 }
 
 // Splits a span into runs with and without faults, and handles each.

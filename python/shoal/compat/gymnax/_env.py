@@ -95,7 +95,9 @@ class Environment:
 
         obs, reward, terminated, truncated, info = timestep
         final_obs = info.pop("final_obs")
-        del info["elapsed_step"]
+        del info["elapsed_step"], info["final_info"]["elapsed_step"]
+        if not info["final_info"]:
+            del info["final_info"]
         info = info if self.extra_info else {}
         if self.six_values:
             flags = {"terminated": terminated, "truncated": truncated}
