@@ -162,6 +162,7 @@ class Op:
 
 @type_check_only
 class SnapshotHeader(TypedDict):
+    format: int
     env_name: bytes
     num_envs: int
 

@@ -36,7 +36,7 @@ class Snapshot:
     def to_bytes(self) -> bytes:
         """Return the snapshot in a form that every later release of Shoal opens."""
         axes = struct.pack(f"<B{len(self.shape)}Q", len(self.shape), *self.shape)
-        version = _core.inspect_snapshot(self._body)["format"]  # type: ignore[typeddict-item]
+        version = _core.inspect_snapshot(self._body)["format"]
         head = HEAD.pack(MAGIC, version, HEAD.size + len(axes) + len(self._body) + TAIL.size) + axes
         return b"".join([head, self._body, TAIL.pack(zlib.crc32(self._body, zlib.crc32(head)))])
 
@@ -48,7 +48,7 @@ class Snapshot:
         body = bytes(contents[axes.size :])
         header = _core.inspect_snapshot(body)
         num_envs, shape = header["num_envs"], axes.unpack_from(contents)[1:]
-        if header["format"] != version:  # type: ignore[typeddict-item]
+        if header["format"] != version:
             raise ValueError(f"the snapshot is corrupt: its contents are not of format {version}")
         if math.prod(shape) != num_envs:
             raise ValueError(f"the snapshot is corrupt: {num_envs} envs cannot have shape {shape}")
