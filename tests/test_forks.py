@@ -43,6 +43,23 @@ def test_a_child_can_import_what_another_thread_was_importing(tmp_path, monkeypa
         assert in_child(lambda: _extras.require("slow_import", "none").DONE) == 7
 
 
+def test_a_child_can_read_a_property_that_another_thread_was_computing():
+    has_begun = threading.Event()
+
+    class Slow:
+        @_forks.cached_property
+        def process(self):
+            has_begun.set()
+            time.sleep(0.1)
+            return os.getpid()
+
+    slow = Slow()
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(lambda: slow.process)
+        has_begun.wait()
+        assert in_child(lambda: slow.process) == os.getpid()
+
+
 def test_the_package_has_no_lock_that_a_fork_would_leave_held():
     package = pathlib.Path(shoal.__file__).parent
     pattern = re.compile(r"threading\.(R?Lock|Condition|\w*Semaphore)|from threading import")

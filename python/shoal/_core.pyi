@@ -195,6 +195,12 @@ def strings(texts: NDArray[np.uint8], /) -> tuple[str, ...]:
 def load_env(path: bytes, id: str | None, code_hash: int, /) -> LoadedEnv:
     """Load an env from a shared library, which is never unloaded."""
 
+def skip_mujoco_callbacks(description: str, /) -> None:
+    """Skip the user's MuJoCo callbacks on this thread. `description` has their addresses."""
+
+def resume_mujoco_callbacks() -> None:
+    """Undo one `skip_mujoco_callbacks`."""
+
 def isa_flags() -> str:
     """Return the compiler's arguments for the instruction set that new pools use."""
 

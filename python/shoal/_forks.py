@@ -5,10 +5,12 @@ for ever, whether it is ours, an import's or one inside MuJoCo. So such work run
 """
 
 import contextlib
+import functools
 import logging  # noqa: F401  # imported first, so that its fork handler takes its lock after ours
 import os
 import threading
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 GATE = threading.RLock()  # held from before a fork until after it, so that no section starts
 SECTIONS: dict[int, contextlib.AbstractContextManager[bool]] = {}  # by thread: a lock that it holds
@@ -41,6 +43,18 @@ class Lock:
     def held(self) -> Iterator[None]:
         with delayed(), self._lock:
             yield
+
+
+if TYPE_CHECKING:
+    cached_property = functools.cached_property
+else:
+
+    class cached_property(functools.cached_property):  # noqa: N801
+        """A cached property that forks wait for. In Python 3.11, it holds a lock as it computes."""
+
+        def __get__(self, instance: object, owner: type | None = None) -> Any:
+            with delayed():
+                return super().__get__(instance, owner)
 
 
 def wait_for_sections() -> None:

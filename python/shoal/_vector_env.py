@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _registry, _render
+from shoal import _forks, _registry, _render
 from shoal._engine import arguments, spaces
 from shoal._env_base import describe
 from shoal._pool import Pool, backend_of
@@ -76,11 +75,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self._renderer = _render.make_renderer(pool) if render_mode else None
 
     # Made on first use, as a batched space's bounds can take more memory than the envs themselves.
-    @functools.cached_property
+    @_forks.cached_property
     def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
         return batch_space(self.single_observation_space, self.num_envs)
 
-    @functools.cached_property
+    @_forks.cached_property
     def action_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
         return batch_space(self.single_action_space, self.num_envs)
 

@@ -4,6 +4,7 @@
 #include "python/binding.h"
 
 #include "base/suggest.h"
+#include "physics/libmujoco/callbacks.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/loading.h"
@@ -89,6 +90,23 @@ static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {
   return shoal_py_make_strings(array);
 }
 
+static PyObject* skip_mujoco_callbacks(PyObject* Py_UNUSED(module), PyObject* description) {
+  const char* text = PyUnicode_AsUTF8AndSize(description, NULL);
+  if (!text) return NULL;
+  mj_callbacks globals;
+  shoal_error error;
+  shoal_status status = shoal_mujoco_bind_callbacks(text, &globals, &error);
+  if (status) return shoal_py_raise(status, &error);
+  shoal_mujoco_skip_callbacks(&globals);
+  return Py_NewRef(Py_None);
+}
+
+static PyObject* resume_mujoco_callbacks(PyObject* Py_UNUSED(module),
+                                         PyObject* Py_UNUSED(nothing)) {
+  shoal_mujoco_resume_callbacks();
+  return Py_NewRef(Py_None);
+}
+
 static int add_type(PyObject* module, const char* name, PyType_Spec* spec) {
   PyObject* type = PyType_FromSpec(spec);
   int result = PyModule_AddObjectRef(module, name, type);
@@ -97,6 +115,7 @@ static int add_type(PyObject* module, const char* name, PyType_Spec* spec) {
 }
 
 static int fill_module(PyObject* module) {
+  shoal_py_find_main_thread();
   if (_import_array() < 0 || add_type(module, "Pool", shoal_py_pool_type()) < 0) return -1;
   if (add_type(module, "Pure", shoal_py_pure_type()) < 0) return -1;
   return add_type(module, "Op", shoal_py_op_type());
@@ -105,16 +124,19 @@ static int fill_module(PyObject* module) {
 PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void) {
-  static PyMethodDef functions[] = {{"catalog", catalog, METH_NOARGS},
-                                    {"fail_unknown", fail_unknown, METH_VARARGS},
-                                    {"xla_handlers", xla_handlers, METH_VARARGS},
-                                    {"xla_offload", xla_offload, METH_VARARGS},
-                                    {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
-                                    {"inspect_snapshot", inspect_snapshot, METH_O},
-                                    {"strings", strings, METH_O},
-                                    {"load_env", shoal_py_load_env, METH_VARARGS},
-                                    {"isa_flags", shoal_py_isa_flags, METH_NOARGS},
-                                    {NULL}};
+  static PyMethodDef functions[] = {
+      {"catalog", catalog, METH_NOARGS},
+      {"fail_unknown", fail_unknown, METH_VARARGS},
+      {"xla_handlers", xla_handlers, METH_VARARGS},
+      {"xla_offload", xla_offload, METH_VARARGS},
+      {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
+      {"inspect_snapshot", inspect_snapshot, METH_O},
+      {"strings", strings, METH_O},
+      {"load_env", shoal_py_load_env, METH_VARARGS},
+      {"isa_flags", shoal_py_isa_flags, METH_NOARGS},
+      {"skip_mujoco_callbacks", skip_mujoco_callbacks, METH_O},
+      {"resume_mujoco_callbacks", resume_mujoco_callbacks, METH_NOARGS},
+      {NULL}};
   static PyModuleDef_Slot slots[] = {{Py_mod_exec, fill_module}, {0}};
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "shoal._core",
                                    .m_methods = functions, .m_slots = slots};

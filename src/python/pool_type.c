@@ -408,6 +408,5 @@ PyType_Spec* shoal_py_pool_type(void) {
   static PyType_Slot slots[] = {
       {Py_tp_new, pool_new}, {Py_tp_dealloc, pool_dealloc}, {Py_tp_methods, methods}, {0}};
   static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0, Py_TPFLAGS_DEFAULT, slots};
-  shoal_py_find_main_thread();
   return &spec;
 }

@@ -10,12 +10,12 @@ import re
 import struct
 import warnings
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from shoal import _extras
+from shoal import _core, _extras, _forks
 from shoal._engine.files import Pinned
 from shoal._libmujoco import carried_state
 
@@ -86,6 +86,25 @@ def describe_library() -> dict[str, object]:
     for enum in (mujoco.mjtObj, mujoco.mjtJoint, mujoco.mjtDisableBit, mujoco.mjtSensor):
         items |= {name: int(value) for name, value in enum.__members__.items()}
     return items | {"state_parts": state_parts(mujoco), "fuses_dots": int(fuses_dots())}
+
+
+def as_text(items: Mapping[str, object]) -> str:
+    """Return some items in the form that the engine parses."""
+    return "".join(f" {name}={value}" for name, value in items.items())
+
+
+@contextlib.contextmanager
+def isolated() -> Iterator[None]:
+    """Keep the user's global callbacks, and other threads' forks, out of Python's calls to MuJoCo.
+
+    Even the compiler takes a step, and it has mutexes that a fork would leave locked.
+    """
+    with _forks.delayed():
+        _core.skip_mujoco_callbacks(as_text(describe_library()))
+        try:
+            yield
+        finally:
+            _core.resume_mujoco_callbacks()
 
 
 def address_of(owner: Any) -> int:
@@ -167,6 +186,7 @@ def bits(number: float) -> int:
     return int(np.float64(number).view(np.int64))
 
 
+@isolated()
 def describe(model: Any) -> Description:
     """Return all that the engine needs to step a model with the installed library."""
     mujoco = load_mujoco()
@@ -188,7 +208,7 @@ def describe(model: Any) -> Description:
     }
     items |= {"timestep": bits(model.opt.timestep), "gravity": bits(-model.opt.gravity[2])}
 
-    description = Description("".join(f" {name}={value}" for name, value in items.items()))
+    description = Description(as_text(items))
     description.model = model
     saved = np.zeros(mujoco.mj_sizeModel(model), np.uint8)
     mujoco.mj_saveModel(model, None, saved)

@@ -13,7 +13,7 @@ import gymnasium
 
 from shoal import _extras, _forks
 from shoal._engine import files
-from shoal._libmujoco.binding import Description, describe, load_mujoco
+from shoal._libmujoco.binding import Description, describe, isolated, load_mujoco
 
 ASSETS = Path(gymnasium.__file__).parent / "envs/mujoco/assets"
 LOCK = _forks.Lock()
@@ -26,7 +26,7 @@ def from_file(path: Path) -> Description:
 
     # without a handler, MuJoCo would write its compiler's warnings to a file
     mujoco, remarks = load_mujoco(), list[str]()
-    with LOCK.held():
+    with LOCK.held(), isolated():
         has_handler = mujoco.get_mju_user_warning() is not None
         if not has_handler:
             mujoco.set_mju_user_warning(remarks.append)
@@ -100,12 +100,12 @@ def of_gymnasium(xml_file: Any) -> Description:
 
 
 @functools.lru_cache(maxsize=4)  # a model with its textures takes 12 MB or more
-@_forks.delayed()  # MuJoCo's compiler has mutexes of its own
 def of_dm_control(task: str) -> tuple[Description, int]:
     """Return a task's model, and its number of physics steps in one step."""
     _extras.require("dm_control", extra="dm-control")  # first, as that extra brings MuJoCo too
     load_mujoco()
     with warnings.catch_warnings(action="ignore"):  # GLFW's, where there is no display
         suite = _extras.require("dm_control.suite", extra="dm-control")
-    env = suite.load(*task.split(), task_kwargs={"random": 0})
+    with isolated():
+        env = suite.load(*task.split(), task_kwargs={"random": 0})
     return describe(env.physics.model.ptr), round(env.control_timestep() / env.physics.timestep())

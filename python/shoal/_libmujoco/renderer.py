@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from shoal import _extras
 from shoal._engine.rendering import Frame, PoolView, Renderer
 from shoal._libmujoco import gl_thread
-from shoal._libmujoco.binding import load_mujoco, model_in, state_parts
+from shoal._libmujoco.binding import isolated, load_mujoco, model_in, state_parts
 
 # Gymnasium's options, and the names that its renderer has for them.
 OPTIONS = {name: name for name in ("width", "height", "camera_id", "camera_name", "max_geom")}
@@ -44,7 +44,8 @@ class MujocoRenderer(Renderer):
         screen = self.model.vis.global_
         screen.offwidth = max(screen.offwidth, options["width"])
         screen.offheight = max(screen.offheight, options["height"])
-        self.mujoco.mj_forward(self.model, self.data)
+        with isolated():
+            self.mujoco.mj_forward(self.model, self.data)
         named = {OPTIONS[name]: value for name, value in options.items()}
         self.renderer = rendering.MujocoRenderer(self.model, self.data, **named)
 
@@ -54,6 +55,7 @@ class MujocoRenderer(Renderer):
         names = [name for name in columns if name == "physics" or hasattr(self.model, name)]
         return tuple(gl_thread.call(self.draw, state) for state in self.view.states(names, env_id))
 
+    @isolated()
     def draw(self, state: dict[str, Any]) -> Any:
         if self.renderer.viewer is None:
             self.open_context()

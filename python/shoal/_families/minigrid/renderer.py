@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shoal import _extras
 from shoal._engine import arguments
-from shoal._engine.rendering import Frame, PoolView, Renderer
+from shoal._engine.rendering import DRAWING, Frame, PoolView, Renderer
 
 OPTIONS = ("highlight", "tile_size", "agent_pov")
 
@@ -59,6 +59,7 @@ class MinigridRenderer(Renderer):
     def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         return tuple(self.draw(**state) for state in self.view.states(["grid", "episode"], env_id))
 
+    @DRAWING.held()
     def draw(self, grid: NDArray[np.uint8], episode: np.void) -> Any:
         env = self.reference
         env.grid, _ = self.package.Grid.decode(CODES[grid.T])
