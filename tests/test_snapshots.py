@@ -156,7 +156,10 @@ def test_foreign_atari_snapshots_and_other_mistakes(tmp_path):
     saved = started("Tetris-v5", 1).snapshot()
     for options, match in [
         ({"stack_num": 2}, "with other options: its 'images'.*; it has stack_num=4, not 2$"),
-        ({"preset": "ale"}, r"another env: Tetris-v5, not Tetris-v5 \(ale\); it has another preset"),
+        (
+            {"preset": "ale"},
+            r"another env: Tetris-v5, not Tetris-v5 \(ale\); it has another preset",
+        ),
         (stored.rom_options(tmp_path), "another ROM or model; check option rom$"),
     ]:
         with pytest.raises(ValueError, match=match):

@@ -114,7 +114,7 @@ INPUTS = {
     "a computed include": ("#include NAME", ['-DNAME="d/v.inc"'], {}, header("d/v.inc")),
     ".incbin": (EMBEDDED, [], {}, lambda value: put("a.bin", str(value))),
 }
-CASES = [f"{compiler}, {name}" for compiler in ("gcc", "clang") for name in INPUTS]
+CASES = [f"{compiler}, {name}" for compiler in ("gcc", "clang-14") for name in INPUTS]
 QUICK = "gcc, an archive", "gcc, a response file", "gcc, a new header in front"
 
 

@@ -79,6 +79,7 @@ BROKEN = {
         "renders",
         "render may only read",
     ),
+    "a frame of floats": ((DRIFT, "SHOAL_UINT8", "SHOAL_FLOAT32"), "loads", "must be uint8"),
     "a wild pointer": (
         starter_with("*(volatile int*)(uintptr_t)(8 + *action * 4) = 1;"),
         "bounds",

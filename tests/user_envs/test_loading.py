@@ -250,3 +250,18 @@ MISTAKES = [
 def test_mistakes_in_the_file(old, new, error, match, tmp_path):
     with pytest.raises(error, match=match):
         shoal.make(shoal.load_env(write(tmp_path / "env.c", STARTER, old, new), flags=["-O0"]))
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        ("SHOAL_UINT8", "SHOAL_FLOAT32"),
+        ("*model = ", "layout->frame.dtype = SHOAL_INT16;\n  *model = "),
+    ],
+    ids=["declared", "set by open"],
+)
+def test_a_frame_must_be_uint8(edits, tmp_path):
+    env_id = shoal.load_env(write(tmp_path / "env.c", DRIFT, *edits), flags=["-O0"])
+    for make in shoal.make, shoal.Pool, shoal.jax.make:
+        with pytest.raises(ValueError, match="'frame' is a frame, and so must be uint8"):
+            make(env_id)

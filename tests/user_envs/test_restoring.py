@@ -10,7 +10,9 @@ NOISE = '{"noise", 0.02,'
 
 
 def test_only_an_option_that_must_match_is_refused(tmp_path):
-    env_id = shoal.load_env(write(tmp_path / "env.c", STARTER, NOISE, NOISE + ".must_match = true,"))
+    env_id = shoal.load_env(
+        write(tmp_path / "env.c", STARTER, NOISE, NOISE + ".must_match = true,")
+    )
     source = started(env_id)
     left = source.step([0, 1, 2, 3])[::4]
     assert_same(shoal.Pool(env_id, 4, speed=0.5).restore(source.snapshot()), left)

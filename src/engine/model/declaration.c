@@ -74,6 +74,12 @@ static shoal_status check_size(const shoal_array_spec* field, shoal_error* error
   return refuse(field, "needs a dtype and positive sizes, under 2 GiB in all", error);
 }
 
+// Checks the frame, for which every caller of `render` allocates one byte per element.
+static shoal_status check_frame(const shoal_array_spec* frame, shoal_error* error) {
+  if (frame->dtype != SHOAL_UINT8) return refuse(frame, "is a frame, and so must be uint8", error);
+  return check_size(frame, error);
+}
+
 static bool is_float(const shoal_array_spec* field) {
   return field->dtype == SHOAL_FLOAT32 || field->dtype == SHOAL_FLOAT64;
 }
@@ -238,7 +244,7 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   shoal_status status = validate_action(env, descriptor, error);
   if (!status) status = validate_fields(descriptor->columns, num_columns, error);
   if (!status) status = validate_fields(descriptor->outputs, num_outputs, error);
-  if (!status && descriptor->frame.name) status = check_size(&descriptor->frame, error);
+  if (!status && descriptor->frame.name) status = check_frame(&descriptor->frame, error);
   for (size_t i = 0; !status && i < num_outputs; i++) {
     status = check_output(env, descriptor, &descriptor->outputs[i], error);
   }

@@ -25,11 +25,11 @@ GAMES = ["Pong", "Breakout", "SpaceInvaders", "Seaquest", "BeamRider", "Qbert", 
 GAMES += ["Enduro", "Asterix", "MontezumaRevenge"]
 
 # What a snapshot does under each option; see `Restoring`.
-REFUSED = ['mode', 'difficulty', 'stack_num', 'stack_size', 'img_height', 'img_width']
-REFUSED += ['screen_size', 'gray_scale', 'grayscale', 'grayscale_obs', 'use_inter_area_resize']
-REFUSED += ['maxpool']
-CHANGE_PLAY = ['repeat_action_probability', 'frameskip', 'frame_skip', 'noop_max']
-CHANGE_PLAY += ['use_fire_reset', 'full_action_space', 'continuous']
+REFUSED = ["mode", "difficulty", "stack_num", "stack_size", "img_height", "img_width"]
+REFUSED += ["screen_size", "gray_scale", "grayscale", "grayscale_obs", "use_inter_area_resize"]
+REFUSED += ["maxpool"]
+CHANGE_PLAY = ["repeat_action_probability", "frameskip", "frame_skip", "noop_max"]
+CHANGE_PLAY += ["use_fire_reset", "full_action_space", "continuous"]
 
 
 def register_ale():

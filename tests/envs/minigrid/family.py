@@ -19,12 +19,12 @@ from envs.declaration import (
 TURN_LEFT = 0
 
 # What a snapshot does under each option; see `Restoring`.
-REFUSED = ['size', 'width', 'height', 'room_size', 'num_rows', 'num_cols', 'obstacle_type']
-REFUSED += ['n_obstacles']
-CHANGE_PLAY = ['agent_start_pos', 'agent_start_dir', 'agent_pos', 'goal_pos', 'agent_room']
-CHANGE_PLAY += ['strip2_row', 'numObjs', 'num_crossings', 'obj_type', 'random_length']
-CHANGE_PLAY += ['minNumRooms', 'maxNumRooms', 'maxRoomSize', 'key_in_box', 'blocked']
-CHANGE_PLAY += ['num_quarters']
+REFUSED = ["size", "width", "height", "room_size", "num_rows", "num_cols", "obstacle_type"]
+REFUSED += ["n_obstacles"]
+CHANGE_PLAY = ["agent_start_pos", "agent_start_dir", "agent_pos", "goal_pos", "agent_room"]
+CHANGE_PLAY += ["strip2_row", "numObjs", "num_crossings", "obj_type", "random_length"]
+CHANGE_PLAY += ["minNumRooms", "maxNumRooms", "maxRoomSize", "key_in_box", "blocked"]
+CHANGE_PLAY += ["num_quarters"]
 
 
 def make_reference(env_id, *arguments, **options):
