@@ -174,6 +174,18 @@ def test_a_lost_life_needs_no_reset_with_autoreset_disabled(make):
             each.step([1])
 
 
+def test_the_step_after_an_end_ignores_any_action(make):
+    options = {"max_episode_steps": 1}
+    pool, local = make("CartPole-v1", 4, 2, **options).pool, started("CartPole-v1", 4, **options)
+    pool.reset(seed=0)
+    assert_same(pool.step([0, 0], [3, 0]), local.step([0, 0], [3, 0]))
+    with pytest.raises(ValueError, match="the action for env 2 is -1"):
+        pool.step([-1, 0, -1, -1])
+    assert_same(pool.step([-1, 0, 1, 7]), local.step([-1, 0, 1, 7]))
+    with pytest.raises(ValueError, match="the action for env 0 is -1"):
+        pool.step([-1, -1, -1, 0])
+
+
 @pytest.mark.parametrize("env_id", ["Ant-v5", "Pendulum-v1"])
 def test_actions_keep_their_precision(make, env_id):
     pool, local = make(env_id, 2, 1).pool, started(env_id, 2)
