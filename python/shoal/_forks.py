@@ -4,9 +4,12 @@ A forked child has only the thread that forked. A lock that another thread held 
 for ever, whether it is ours, an import's or one inside MuJoCo. So such work runs in a section.
 """
 
+# concurrent.futures.thread and logging have fork handlers that take locks. Importing them first
+# makes those run after ours, and keeps a section from registering them in the middle of a fork.
+import concurrent.futures.thread  # noqa: F401
 import contextlib
 import functools
-import logging  # noqa: F401  # imported first, so that its fork handler takes its lock after ours
+import logging  # noqa: F401
 import os
 import threading
 from collections.abc import Iterator
