@@ -1,6 +1,7 @@
 """An env keeps the files and the code that it was made with, and is known by their content."""
 
 import copy
+import gzip
 import os
 import pickle
 import shutil
@@ -14,7 +15,7 @@ import numpy as np
 import pytest
 
 import shoal
-from fixtures.stored import PROGRAM, rom_options
+from fixtures.stored import FOLDER, PROGRAM, rom_options
 from shoal._engine import files
 from shoal._libmujoco.models import ASSETS
 from shoal._toolchain import loader
@@ -127,6 +128,15 @@ def test_adapters_keep_the_code_after_the_id_is_loaded_again():
     assert started(vector.pool.id, 1).step([0])[0][0, 0] == 222
 
 
+def test_an_envpool_spec_keeps_its_model():
+    env_id, options = write_hopper(1)
+    spec, first = (make(env_id, **options) for make in (envpool.make_spec, envpool.make_gymnasium))
+    write_hopper(2)
+    pools = first, copy.deepcopy(first), envpool.GymnasiumEnvPool(copy.deepcopy(spec))
+    expected, *others = [(pool.reset(), pool.step(np.zeros((1, 3)))) for pool in pools]
+    assert_same(others, [expected] * 2)
+
+
 def test_a_pickle_keeps_a_prebuilt_library_and_replaces_no_id():
     def load(stride):
         include = Path(shoal._core.__file__).with_name("include")
@@ -141,6 +151,7 @@ def test_a_pickle_keeps_a_prebuilt_library_and_replaces_no_id():
     assert started(env_id, 1).step([0])[0][0, 0] == 4
 
 
+@pytest.mark.long
 def test_a_gpu_never_reads_a_header_again_by_its_absolute_path(folder, for_a_card):
     header = write(folder / "own.h", "#define UNUSED 1")
     write(Path("env.c"), f'#include "{header}"\n{STARTER}')
@@ -149,6 +160,7 @@ def test_a_gpu_never_reads_a_header_again_by_its_absolute_path(folder, for_a_car
     assert "resident" in str(jax.make_jaxpr(lambda: env.reset(seed=0))())
 
 
+@pytest.mark.long
 def test_code_is_compiled_again_as_it_was_however_it_found_its_files(folder, tmp_path):
     headers = ["absolute.h", "real/linked.h", "forced.h", "more/sought.h", "deep/computed.inc"]
 
@@ -191,6 +203,7 @@ def test_a_file_whose_content_is_not_kept_is_refused_once_it_changes(monkeypatch
             copy.deepcopy(pool)
 
 
+@pytest.mark.long
 def test_a_pickle_from_another_mujoco_compiles_an_unchanged_file_again(monkeypatch):
     env_id, options = write_hopper(1)
     pool = started(env_id, **options)
@@ -202,6 +215,12 @@ def test_a_pickle_from_another_mujoco_compiles_an_unchanged_file_again(monkeypat
     write(Path(options["xml_file"]), (ASSETS / "hopper.xml").read_text())
     with pytest.raises(ValueError, match="but it has changed or is gone"):
         pickle.loads(data)
+
+
+def test_a_stored_pickle_has_its_code_and_files():
+    level = pickle.loads(gzip.decompress((FOLDER / "files.pickle1.gz").read_bytes()))
+    obs, reward, *_ = level.step([0])
+    assert (obs[0, 0], reward[0]) == (3, 7)
 
 
 def test_a_released_pickle_loads_the_file_that_it_names(folder):

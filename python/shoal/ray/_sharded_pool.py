@@ -166,10 +166,10 @@ class ShardedPool:
     def begin_reset(
         self, method: str, seed: Any, options: dict[str, Any], env_id: Any, mask: Any
     ) -> Partition:
-        ids = self.read_ids(env_id)
-        if env_id is not None or mask is not None:
-            self.check_idle(self.router.partition(ids).parts)
+        if self.in_flight and (env_id is not None or mask is not None):
+            self.check_idle(self.router.partition(self.read_ids(env_id)).parts)
         self.validator.reset(seed, options, env_id, mask)
+        ids = self.read_ids(env_id)
         # Resetting the whole pool discards the results in flight.
         while env_id is None and mask is None and self.in_flight:
             self.finish(self.in_flight[-1])

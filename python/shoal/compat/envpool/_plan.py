@@ -35,7 +35,7 @@ class Plan:
 
     id: str  # Shoal's
     form: Form
-    own_options: Mapping[str, Any]  # those of a user's env, which are not in EnvPool's config
+    own_options: Mapping[str, Any]  # those that are not in EnvPool's config, and pinned files
     render_options: Mapping[str, Any]
     outputs: tuple[Field, ...]
     action: Field
@@ -68,7 +68,6 @@ def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) 
         config.batch_size,
         num_threads=config.num_threads or None,
         max_episode_steps=config.max_episode_steps,
-        **translate(config, form),
-        **options,
+        **{**translate(config, form), **options},
         **form.fixed,
     )

@@ -9,6 +9,7 @@ import gymnasium
 from shoal import _core, _extras, _registry
 from shoal._engine import trees
 from shoal._engine.description import Field
+from shoal._engine.files import Pinned
 from shoal._env_base import describe
 from shoal.compat import _old_pickles
 from shoal.compat.envpool import _array_specs
@@ -107,7 +108,7 @@ class EnvSpec:
         self.action_space: Any = self.gymnasium_action_space
 
         rendering = {name: options.get(name, v) for name, v in RENDER_OPTIONS.items()}
-        own = {name: description.given_options[name] for name in own}  # with their files
+        own |= {k: v for k, v in description.given_options.items() if isinstance(v, Pinned)}
         self._plan = Plan(
             description.id, form, own, rendering, description.outputs, description.action
         )
