@@ -33,7 +33,7 @@ typedef struct shoal_option_spec {
   // snapshot that was saved under another is then refused. A param cannot have this.
   bool must_match;
 
-  bool is_added_;  // of a built-in env, since its release; it follows the options that it had then
+  bool is_added_;  // of a built-in env, since its release; it follows any params that it had then
   uint8_t reserved_[6];
 } shoal_option_spec;
 

@@ -51,8 +51,8 @@ static uint32_t hash_layout(const shoal_batch* batch) {
                               descriptor->num_columns);
   hash = hash_fields(hash, descriptor->outputs, descriptor->num_outputs);
   // older programs lack the options that were added since, and their keys imply the defaults
-  for (size_t i = 0; i < batch->num_options && !batch->env->options[i].is_added_; i++) {
-    hash = hash_text(hash, batch->options[i].name);
+  for (size_t i = 0; i < batch->num_options; i++) {
+    if (!batch->env->options[i].is_added_) hash = hash_text(hash, batch->options[i].name);
   }
   return hash_fields(hash, &descriptor->action, 1);
 }

@@ -16,6 +16,7 @@ typedef struct grid_model {
   grid_view_config view;
   grid_view_tables tables;
   bool is_envpool;
+  size_t mission_bytes;                 // of the output, which EnvPool lets the caller choose
   char missions[][GRID_MISSION_BYTES];  // each mission's text, by index
 } grid_model;
 
@@ -48,7 +49,8 @@ static void describe(const grid_model* model, shoal_layout* layout) {
   outputs[DIRECTION] = (shoal_field){"direction", model->is_envpool ? SHOAL_INT32 : SHOAL_INT64,
                                      .choices = GRID_NUM_DIRECTIONS};
   outputs[IMAGE] = (shoal_field){"image", SHOAL_UINT8, {size, size, 3}};
-  outputs[MISSION] = (shoal_field){"mission", SHOAL_UINT8, {GRID_MISSION_BYTES}, .is_text = true};
+  outputs[MISSION] =
+      (shoal_field){"mission", SHOAL_UINT8, {(int32_t)model->mission_bytes}, .is_text = true};
   if (!model->is_envpool) return;
 
   // the bounds are EnvPool's
@@ -80,6 +82,9 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
   self->plan = *plan;
   self->plan.num_missions = num_missions;
   if (!plan->num_actions) self->plan.num_actions = GRID_NUM_ACTIONS;
+  double action_max = options[GRID_ACTION_MAX].number;
+  if (!isnan(action_max)) self->plan.num_actions = (int)action_max + 1;
+  self->mission_bytes = (size_t)options[GRID_MISSION_SIZE].number;
   double max_steps = options[GRID_MAX_STEPS].number;
   if (!isnan(max_steps)) self->plan.max_steps = (int)max_steps;
   self->view = (grid_view_config){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
@@ -173,6 +178,16 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
   }
 }
 
+// Writes a mission's text, cut or padded to the size of the output, which ends in a zero.
+static inline void copy_mission(const grid_model* model, int mission, char* to) {
+  if (model->mission_bytes == GRID_MISSION_BYTES) {  // a constant size, for speed
+    memcpy(to, model->missions[mission], GRID_MISSION_BYTES);
+  } else {
+    strncpy(to, model->missions[mission], model->mission_bytes - 1);
+    to[model->mission_bytes - 1] = 0;
+  }
+}
+
 void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
   const grid_model* model = data->model;
   const grid_plan* plan = &model->plan;
@@ -183,8 +198,7 @@ void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void
   for (size_t i = 0; i < count; i++) {
     grid_episode episode = episodes[i];
     int mission = episode.mission < plan->num_missions ? episode.mission : 0;
-    memcpy((char*)outputs[MISSION] + i * GRID_MISSION_BYTES, model->missions[mission],
-           GRID_MISSION_BYTES);
+    copy_mission(model, mission, (char*)outputs[MISSION] + i * model->mission_bytes);
     if (model->is_envpool) {
       ((int32_t*)outputs[DIRECTION])[i] = episode.direction & 3;
       ((int32_t*)outputs[AGENT_POS])[2 * i] = episode.agent.x;

@@ -49,7 +49,15 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
 void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs);
 
 // The indices of the options that every layout has. A layout's own start at GRID_OWN_OPTIONS.
-enum { GRID_MAX_STEPS, GRID_VIEW_SIZE, GRID_SEES_THROUGH, GRID_ENVPOOL, GRID_OWN_OPTIONS };
+enum {
+  GRID_MAX_STEPS,
+  GRID_VIEW_SIZE,
+  GRID_SEES_THROUGH,
+  GRID_ENVPOOL,
+  GRID_MISSION_SIZE,
+  GRID_ACTION_MAX,
+  GRID_OWN_OPTIONS
+};
 
 // Option specs: an integer; a boolean; a number that sets the grid's size, such as a length in
 // cells or an odd one; and any integer or None.
@@ -68,11 +76,16 @@ enum { WALLS_OPAQUE, WALLS_TRANSPARENT };  // a layout's default for see_through
 
 // Initializes a layout's shoal_env. The arguments are its `open`, its default for
 // see_through_walls, and then its own option specs, or {NULL} for none.
-#define GRID_ENV(own_open, walls, ...)                                                       \
-  .options = {GRID_ANY_OR_NONE("max_steps", NAN),                                            \
-              GRID_NUMBER("agent_view_size", GRID_DEFAULT_VIEW, 3, GRID_MAX_VIEW),           \
-              GRID_FLAG("see_through_walls", walls), GRID_FLAG("_envpool", 0), __VA_ARGS__}, \
-  .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step,     \
+#define GRID_ENV(own_open, walls, ...)                                                             \
+  .options = {GRID_ANY_OR_NONE("max_steps", NAN),                                                  \
+              GRID_NUMBER("agent_view_size", GRID_DEFAULT_VIEW, 3, GRID_MAX_VIEW),                 \
+              GRID_FLAG("see_through_walls", walls),                                               \
+              GRID_FLAG("_envpool", 0),                                                            \
+              {"_mission_bytes_", GRID_MISSION_BYTES, 1, 65536, .whole = true, .is_added_ = true}, \
+              {"_action_max_", NAN, 0, GRID_NUM_ACTIONS - 1, .whole = true, .takes_none = true,    \
+               .is_added_ = true},                                                                 \
+              __VA_ARGS__},                                                                        \
+  .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step,           \
   .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
 
 // Fails, naming the option, if its value is even.

@@ -5,7 +5,7 @@
 // clang-format off
 enum { CONTROL_WEIGHT = OWN_OPTIONS, CONTACT_WEIGHT, HEALTHY_REWARD, TERMINATE_WHEN_UNHEALTHY,
        HEIGHT_RANGE, FORCE_RANGE, NOISE_SCALE, EXCLUDE_POSITION, INCLUDE_FORCES, FORWARD_WEIGHT,
-       MAIN_BODY };
+       MAIN_BODY, EXCLUDE_WORLD };
 // clang-format on
 #define OPTIONS(version)                                                                   \
   GYMNASIUM_OPTIONS(version, 5), {"ctrl_cost_weight", 0.5}, {"contact_cost_weight", 5e-4}, \
@@ -14,9 +14,9 @@ enum { CONTROL_WEIGHT = OWN_OPTIONS, CONTACT_WEIGHT, HEALTHY_REWARD, TERMINATE_W
       EXCLUDE_POSITION_OPTION,                                                             \
       FLAG((version) == 5 ? "include_cfrc_ext_in_observation" : "use_contact_forces",      \
            (version) == 5),                                                                \
-      {V5(version, "forward_reward_weight"), 1}, {                                         \
-    V5(version, "main_body"), 1, 0, 1e9, .whole = true                                     \
-  }
+      V5_OPTION(version, "forward_reward_weight", 1),                                      \
+      V5_OPTION(version, "main_body", 1, 0, 1e9, .whole = true),                           \
+      ENVPOOL_FLAG("exclude_worldbody", (version) == 5)
 
 static void start(sim* s) {
   shoal_gymnasium_add_reset_noise(s, option(s, NOISE_SCALE), true);
@@ -31,12 +31,13 @@ static const double* main_body(const sim* s) {
 }
 
 // Appends the clipped contact forces to the observation, if the options include them, and returns
-// the contact cost. v5 omits the world body's forces. v4 has no cost unless it observes them.
+// the contact cost. v5 omits the world body's forces. v4 and EnvPool have no cost unless they
+// observe them.
 static double observe_forces(sim* s) {
-  if (!is_v5(s) && !flag(s, INCLUDE_FORCES)) return 0;
+  if (!has_v5_info(s) && !flag(s, INCLUDE_FORCES)) return 0;
   const double* forces = contact_forces(s);
   size_t count = s->mj->extents.cfrc_ext.count;
-  for (size_t i = is_v5(s) ? 6 : 0; flag(s, INCLUDE_FORCES) && i < count; i++) {
+  for (size_t i = flag(s, EXCLUDE_WORLD) ? 6 : 0; flag(s, INCLUDE_FORCES) && i < count; i++) {
     recall_clipped(s, &forces[i], FORCE_RANGE);
     depends_on(s, INCLUDE_FORCES, forces[i]);
     add(s, clip_to(s, FORCE_RANGE, forces[i]));
@@ -59,7 +60,7 @@ static void report(sim* s) {
   bool terminates = flag(s, TERMINATE_WHEN_UNHEALTHY);
   const double* position = main_body(s);
   double x_velocity = track_velocity(s, 0, position[0]);
-  double forward = x_velocity * option_or(s, FORWARD_WEIGHT, 1);
+  double forward = x_velocity * option(s, FORWARD_WEIGHT);
   double survival = survival_reward(s, is_healthy, terminates, option(s, HEALTHY_REWARD));
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward + survival - (control_cost + contact_cost);

@@ -127,6 +127,7 @@ static uint32_t convert(const shoal_conversion* conversion) {
   uint8_t condition = 0;
   fields->read(fields, (shoal_values){"condition", NULL, SHOAL_UINT8, 1, &condition});
   sim* s = conversion->scratch;
+  if (s->for_envpool) return conversion->changed;  // its adapter restores under the same options
   replay_call call = {
       {conversion}, fields->model, s, conversion->has_started && condition != RESET_FAILED};
   memset(s->outputs, 0, s->capacity * sizeof *s->outputs);

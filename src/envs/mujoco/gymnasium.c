@@ -31,9 +31,9 @@ void shoal_gymnasium_add_reset_noise(sim* s, double scale, bool is_normal) {
   }
 }
 
-void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest) {
+void shoal_gymnasium_add_velocity_noise(sim* s, double scale, size_t num_at_rest) {
   for (size_t i = 0; i < s->nv; i++) {
-    double velocity = shoal_random_uniform(s->random, -0.005, 0.005);
+    double velocity = shoal_random_uniform(s->random, -scale, scale);
     s->a.qvel[i] = i < s->nv - num_at_rest ? velocity : 0;
   }
 }

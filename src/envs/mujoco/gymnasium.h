@@ -16,14 +16,21 @@
 #include "physics/libmujoco/sim.h"
 
 // The indices of the options that all tasks have. A task's own start at OWN_OPTIONS.
-enum { VERSION = SIM_OWN_OPTIONS, XML_FILE, OWN_OPTIONS };
+enum { VERSION = SIM_OWN_OPTIONS, XML_FILE, LEGACY_HEALTHY_REWARD, POST_CONSTRAINT, OWN_OPTIONS };
 
-// Option specs. V5 gives an option no name in v4, which ends the list there, so a task lists its
-// v5-only options last.
+// Option specs. Those whose names start and end with an underscore are for EnvPool, whose config
+// has what Gymnasium fixes by version. V5_OPTION gives an option such a name in v4.
 // clang-format off
-#define GYMNASIUM_OPTIONS(version, frame_skip) \
-  SIM_OPTIONS(frame_skip), {"_version", version, version, version}, {"xml_file", .is_text = true}
-#define V5(version, name) ((version) == 5 ? (name) : NULL)
+#define GYMNASIUM_OPTIONS(version, frame_skip)                                                     \
+  SIM_OPTIONS(frame_skip), {"_version", version, version, version}, {"xml_file", .is_text = true}, \
+  ENVPOOL_FLAG("legacy_healthy_reward", (version) == 4), ENVPOOL_FLAG("post_constraint", 1)
+#define V5_OPTION(version, name, ...) \
+  {(version) == 5 ? (name) : "_" name "_", __VA_ARGS__, .is_added_ = (version) != 5}
+#define ENVPOOL_OPTION(name, ...) {"_" name "_", __VA_ARGS__, .must_match = true, .is_added_ = true}
+#define ENVPOOL_FLAG(name, preset) ENVPOOL_OPTION(name, preset, .high = 1, .whole = true)
+#define ENVPOOL_SCALE(name, preset) ENVPOOL_OPTION(name, preset, 0, 1e300)
+#define ENVPOOL_RANGE(name, low, high) \
+  ENVPOOL_OPTION(name, low, .is_range = true, .second_preset = (high))
 #define FLAG(name, preset) {name, preset, .high = 1, .whole = true}
 #define RANGE(name, low, high) {name, low, .is_range = true, .second_preset = (high)}
 #define NOISE(preset) {"reset_noise_scale", preset, 0, 1e300}
@@ -39,9 +46,11 @@ extern const sim_family shoal_gymnasium_family;
     static const sim_task task = {start, report};                                                  \
     return shoal_sim_open(&shoal_gymnasium_family, &task, options, layout, model, error);          \
   }
-#define GYMNASIUM_VERSION(name, OPTIONS, version) \
-  const shoal_env name##_v##version = {           \
-      .options = {OPTIONS(version)}, .open = name##_open, .history_ = &shoal_gymnasium_history, SIM_FUNCTIONS};
+#define GYMNASIUM_VERSION(name, OPTIONS, version)                            \
+  const shoal_env name##_v##version = {.options = {OPTIONS(version)},        \
+                                       .open = name##_open,                  \
+                                       .history_ = &shoal_gymnasium_history, \
+                                       SIM_FUNCTIONS};
 
 // Defines the envs name_v4 and name_v5, from OPTIONS(version) and the task's two functions.
 #define GYMNASIUM_TASK(name, OPTIONS, start, report) \
@@ -61,11 +70,6 @@ static inline bool is_v5(const sim* s) {
   return option(s, VERSION) == 5;
 }
 
-// Returns a v5-only option, or in v4 the constant `in_v4`.
-static inline double option_or(const sim* s, int index, double in_v4) {
-  return is_v5(s) ? option(s, index) : in_v4;
-}
-
 // Returns whether `x` is strictly inside the range option at index `range`.
 static inline bool is_inside(const sim* s, int range, double x) {
   return s->options[range].number < x && x < s->options[range].second;
@@ -82,9 +86,9 @@ void shoal_gymnasium_require_size(const sim* s, size_t positions, size_t velocit
 // deviation `scale` if `is_normal`.
 void shoal_gymnasium_add_reset_noise(sim* s, double scale, bool is_normal);
 
-// Sets qvel to noise from U(-0.005, 0.005), and its last `num_at_rest` entries to 0. Those are
+// Sets qvel to noise from U(-scale, scale), and its last `num_at_rest` entries to 0. Those are
 // drawn too, as in the reference.
-void shoal_gymnasium_add_velocity_noise(sim* s, size_t num_at_rest);
+void shoal_gymnasium_add_velocity_noise(sim* s, double scale, size_t num_at_rest);
 
 // Returns weight * sum(action^2), with both factors in the action's dtype. The product is not
 // rounded to float32, so that a conversion can recover the sum from it.
@@ -108,13 +112,14 @@ static inline double track_velocity(sim* s, int axis, double position) {
 // Returns the reward for being healthy. v4 also pays it on the step that terminates the episode.
 static inline double survival_reward(const sim* s, bool is_healthy, bool terminates,
                                      double reward) {
-  return (is_healthy || (terminates && !is_v5(s))) * reward;
+  return (is_healthy || (terminates && flag(s, LEGACY_HEALTHY_REWARD))) * reward;
 }
 
 // Returns cfrc_ext, the external force on each body. mj_step does not compute it unless a sensor
-// needs it, so this does. It stays zero after a reset.
+// needs it, so this does. It stays zero after a reset, and in v5 without post_constraint.
 static inline const double* contact_forces(const sim* s) {
-  if (s->is_step && !s->replay) s->mj->rnePostConstraint(s->model, s->data);
+  bool is_wanted = flag(s, POST_CONSTRAINT) || !is_v5(s);
+  if (is_wanted && s->is_step && !s->replay) s->mj->rnePostConstraint(s->model, s->data);
   return s->a.cfrc_ext;
 }
 

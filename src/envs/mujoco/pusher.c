@@ -3,11 +3,23 @@
 
 #include "envs/mujoco/gymnasium.h"
 
-enum { NEAR_WEIGHT = OWN_OPTIONS, DISTANCE_WEIGHT, CONTROL_WEIGHT };
-#define OPTIONS(version)                                                                   \
-  GYMNASIUM_OPTIONS(version, 5), {"reward_near_weight", 0.5}, {"reward_dist_weight", 1}, { \
-    "reward_control_weight", 0.1                                                           \
-  }
+enum {
+  NEAR_WEIGHT = OWN_OPTIONS,
+  DISTANCE_WEIGHT,
+  CONTROL_WEIGHT,
+  REWARD_AFTER_STEP,
+  WEIGHTED_INFO,
+  VELOCITY_SCALE,
+  X_RANGE,
+  Y_RANGE,
+  LEAST_DISTANCE
+};
+#define OPTIONS(version)                                                                        \
+  GYMNASIUM_OPTIONS(version, 5), {"reward_near_weight", 0.5}, {"reward_dist_weight", 1},        \
+      {"reward_control_weight", 0.1}, ENVPOOL_FLAG("reward_after_step", 1),                     \
+      ENVPOOL_FLAG("weighted_reward_info", 1), ENVPOOL_SCALE("reset_qvel_scale", 0.005),        \
+      ENVPOOL_RANGE("cylinder_x_range", -0.3, 0), ENVPOOL_RANGE("cylinder_y_range", -0.2, 0.2), \
+      ENVPOOL_OPTION("cylinder_dist_min", 0.17)
 
 // Draws the cylinder's position, away from the goal. The last four joints are the slides of the
 // cylinder and of the goal.
@@ -16,11 +28,22 @@ static void start(sim* s) {
   int tries = 0;
   do {
     count_try(&tries);
-    cylinder[0] = shoal_random_uniform(s->random, -0.3, 0);
-    cylinder[1] = shoal_random_uniform(s->random, -0.2, 0.2);
-  } while (norm(s, cylinder, 2) <= 0.17);
+    for (int i = 0; i < 2; i++) {
+      const shoal_option* range = &s->options[X_RANGE + i];
+      cylinder[i] = shoal_random_uniform(s->random, range->number, range->second);
+    }
+  } while (norm(s, cylinder, 2) <= option(s, LEAST_DISTANCE));
   cylinder[2] = cylinder[3] = 0;
-  shoal_gymnasium_add_velocity_noise(s, 4);
+  shoal_gymnasium_add_velocity_noise(s, option(s, VELOCITY_SCALE), 4);
+}
+
+// Returns the distance to reward: the present one, or the one that memory[slot] has kept from
+// before the step.
+static double rewarded_distance(sim* s, int slot, double now) {
+  if (flag(s, REWARD_AFTER_STEP)) return now;
+  double before = s->memory[slot];
+  s->memory[slot] = now;
+  return before;
 }
 
 static void report(sim* s) {
@@ -36,12 +59,19 @@ static void report(sim* s) {
     add_range(s, positions[i], 0, 3);
   }
 
-  double reward_near = -distance(s, object, tips, 3) * option(s, NEAR_WEIGHT);
-  double reward_dist = -distance(s, object, goal, 3) * option(s, DISTANCE_WEIGHT);
+  double to_tips = rewarded_distance(s, 0, distance(s, object, tips, 3));
+  double to_goal = rewarded_distance(s, 1, distance(s, object, goal, 3));
+  double reward_near = -to_tips * option(s, NEAR_WEIGHT);
+  double reward_dist = -to_goal * option(s, DISTANCE_WEIGHT);
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = reward_dist - control_cost + reward_near;
-  put_info(s, "reward_dist", reward_dist);
-  put_control_info(s, CONTROL_WEIGHT);
+  if (flag(s, WEIGHTED_INFO)) {
+    put_info(s, "reward_dist", reward_dist);
+    put_control_info(s, CONTROL_WEIGHT);
+  } else {
+    put_info(s, "reward_dist", -to_goal);
+    put_info(s, "reward_ctrl", -sum_squares(s->a.ctrl, s->nu));
+  }
   put_info(s, "reward_near", reward_near);
 }
 

@@ -6,12 +6,12 @@
 
 // clang-format off
 enum { FORWARD_WEIGHT = OWN_OPTIONS, CONTROL_WEIGHT, HEALTHY_REWARD, TERMINATE_WHEN_UNHEALTHY,
-       NOISE_SCALE, EXCLUDE_POSITION, HEIGHT_RANGE, ANGLE_RANGE, STATE_RANGE };
+       NOISE_SCALE, EXCLUDE_POSITION, VELOCITY_RANGE, HEIGHT_RANGE, ANGLE_RANGE, STATE_RANGE };
 // clang-format on
 #define OPTIONS(version)                                                                   \
   GYMNASIUM_OPTIONS(version, 4), {"forward_reward_weight", 1}, {"ctrl_cost_weight", 1e-3}, \
       {"healthy_reward", 1}, FLAG("terminate_when_unhealthy", 1), NOISE(5e-3),             \
-      EXCLUDE_POSITION_OPTION
+      EXCLUDE_POSITION_OPTION, ENVPOOL_RANGE("velocity_range", -10, 10)
 #define HOPPER_OPTIONS(version)                              \
   OPTIONS(version), RANGE("healthy_z_range", 0.7, INFINITY), \
       RANGE("healthy_angle_range", -0.2, 0.2), RANGE("healthy_state_range", -100, 100)
@@ -28,7 +28,7 @@ static void report(sim* s, bool is_healthy) {
   const double* qpos = s->a.qpos;
   begin_vector(s, "obs");
   add_range(s, qpos, flag(s, EXCLUDE_POSITION), s->nq);
-  for (size_t i = 0; i < s->nv; i++) add(s, clip(s->a.qvel[i], -10, 10));
+  for (size_t i = 0; i < s->nv; i++) add(s, clip_to(s, VELOCITY_RANGE, s->a.qvel[i]));
 
   is_healthy &= is_inside(s, HEIGHT_RANGE, qpos[1]) && is_inside(s, ANGLE_RANGE, qpos[2]);
   bool terminates = flag(s, TERMINATE_WHEN_UNHEALTHY);

@@ -70,6 +70,20 @@ static void load_edits(const sim_call* self, bool from_base_model) {
   }
 }
 
+// Copies the outputs into the env's state. A step adds a frame to each stack, and a reset fills it.
+static void save_outputs(const sim_call* self) {
+  const sim_model* shared = self->shared;
+  const double* from = self->s->outputs;
+  double* to = state_doubles(self, OUTPUTS_COLUMN, shared->num_saved);
+  for (size_t i = 0; i < shared->num_outputs; i++) {
+    size_t count = shared->outputs[i].count;
+    for (size_t left = shared->outputs[i].depth; left > 0; left--, to += count) {
+      memcpy(to, self->s->is_step && left > 1 ? to + count : from, count * sizeof *to);
+    }
+    from += count;
+  }
+}
+
 // Computes the outputs, and saves them with the physics state. The env's columns are written last,
 // so that a failure leaves them as they were.
 static void report_and_save(const sim_call* self) {
@@ -83,8 +97,7 @@ static void report_and_save(const sim_call* self) {
   shoal_mujoco_fail_if_warned();
 
   memcpy(state_doubles(self, PHYSICS_COLUMN, state_size), state, state_size * sizeof *state);
-  memcpy(state_doubles(self, OUTPUTS_COLUMN, s->capacity), s->outputs,
-         s->capacity * sizeof *s->outputs);
+  save_outputs(self);
   memcpy(state_doubles(self, MEMORY_COLUMN, SIM_MEMORY), s->memory, sizeof s->memory);
 }
 
@@ -157,8 +170,8 @@ void shoal_sim_reset(const shoal_data* data, size_t row, const shoal_option* opt
   bool ok = run_call(&self, reset_env);
   *condition(&self) = ok ? RUNNING : RESET_FAILED;
   if (!ok)
-    memset(state_doubles(&self, OUTPUTS_COLUMN, self.s->capacity), 0,
-           self.s->capacity * sizeof(double));
+    memset(state_doubles(&self, OUTPUTS_COLUMN, self.shared->num_saved), 0,
+           self.shared->num_saved * sizeof(double));
 }
 
 void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
@@ -177,10 +190,10 @@ void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
 // Copies the saved outputs out. Only float64 outputs may be arrays; the others are scalars.
 void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
   const sim_model* shared = data->model;
-  const double* from = (const double*)data->state[OUTPUTS_COLUMN] + first * shared->num_values;
+  const double* from = (const double*)data->state[OUTPUTS_COLUMN] + first * shared->num_saved;
   for (size_t row = 0; row < count; row++) {
     for (size_t i = 0; i < shared->num_outputs; i++) {
-      size_t size = shared->outputs[i].count;
+      size_t size = shared->outputs[i].count * shared->outputs[i].depth;
       shoal_dtype dtype = shared->outputs[i].dtype;
       if (dtype == SHOAL_FLOAT64)
         memcpy((double*)outputs[i] + row * size, from, size * sizeof *from);

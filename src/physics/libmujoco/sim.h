@@ -7,7 +7,8 @@
 // Each thread has one `sim`, with one mjData, for all the envs that it steps. An env's own state is
 // plain data in the pool's columns: what mj_getState gives, and the env's last outputs. A step
 // loads that state into the mjData, advances the physics, calls `report`, and saves the result.
-// Observing only copies the saved outputs.
+// Observing only copies the saved outputs. With EnvPool's frame_stack, several of each observation
+// are saved, the oldest first.
 //
 // A task does not declare its outputs. `report` runs once while the env opens, and the begin_ and
 // put_ calls that it makes then become the layout.
@@ -26,12 +27,20 @@
 
 // The options that every MuJoCo env starts with. Python fills the first two: the description that
 // binding.h parses, and a hash that tells one compiled model from another.
-enum { SIM_DESCRIPTION, SIM_IDENTITY, SIM_FOR_ENVPOOL, SIM_FRAME_SKIP, SIM_OWN_OPTIONS };
+enum {
+  SIM_DESCRIPTION,
+  SIM_IDENTITY,
+  SIM_FOR_ENVPOOL,
+  SIM_FRAME_SKIP,
+  SIM_FRAME_STACK,
+  SIM_OWN_OPTIONS
+};
 // clang-format off
 #define SIM_OPTIONS(frame_skip)                                                   \
   {"_description", .is_text = true}, {"_identity"},                               \
   {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                  \
-  {"frame_skip", frame_skip, 1, 10000, .whole = true}
+  {"frame_skip", frame_skip, 1, 10000, .whole = true},                            \
+  {"_frame_stack_", 1, 1, 1024, .whole = true, .must_match = true, .is_added_ = true}
 // clang-format on
 
 // The lengths of sim.memory and of sim_task.edits.

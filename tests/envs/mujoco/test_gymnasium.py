@@ -137,8 +137,6 @@ def test_envpools_options_and_float64_actions():
     for actions in draw_actions(pool, 60) + 1e-10:
         obs, reward, terminated, *_ = theirs.step(actions)
         assert_same(pool.step(actions)[:3], (obs, reward.astype(np.float32), terminated))
-    with pytest.raises(ValueError, match="frame_stack=2 is not supported: it can only be 1"):
-        envpool.make_gymnasium("Hopper-v5", frame_stack=2)
 
 
 @pytest.mark.parametrize("kernels", [{}, {"OPENBLAS_CORETYPE": "Nehalem"}], ids=["own", "unfused"])

@@ -15,7 +15,7 @@ def form(entry: Entry) -> Form | None:
     domain, name = entry.implied["_task"].split()
     options = {
         "frame_skip": ("frame_skip", FRAME_SKIPS.get(domain, 1)),
-        "frame_stack": (None, 1),
+        "frame_stack": ("_frame_stack_", 1),
         "task_name": (None, name),
     }
     title = "".join(word[0].upper() + word[1:] for word in domain.split("_"))

@@ -90,6 +90,7 @@ DEFAULTS: dict[str, Any] = {
 }
 
 OUR_NAMES = {
+    "mission_bytes": "_mission_bytes_",
     "num_objs": "numObjs",
     "min_num_rooms": "minNumRooms",
     "max_num_rooms": "maxNumRooms",
@@ -141,14 +142,14 @@ def read_form(env_id: str, layout: str) -> Form:
         option = spec.options.get(ours)
         options[name] = (ours, as_theirs(name, option)) if option else (None, default)
     options["env_name"] = None, layout
-    options["action_max"] = None, spec.action.choices - 1
+    options["action_max"] = "_action_max_", spec.action.choices - 1
     for part, exceptions in EXCEPTIONS.items():
         options |= exceptions if part in env_id else {}
     unused = {name for name, (ours, _) in options.items() if not ours}
     return Form(
         options,
         {"_envpool": True},
-        ignored=unused - {"env_name", "action_max", "mission_bytes"},
+        ignored=unused - {"env_name"},
         selector="env_name",
         class_path="minigrid.MiniGrid",
         class_defaults=DEFAULTS,

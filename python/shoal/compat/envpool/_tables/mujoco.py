@@ -196,8 +196,9 @@ TASKS: dict[str, dict[str, Any]] = {
     },
 }
 
-# Shoal's names for the options that it supports. "name[0]" is one end of a range. Any other option
-# of EnvPool's can have only its default.
+# Shoal's names for the options. "name[0]" is one end of a range, and "_name_" is an option that
+# only this adapter sets. Two have none: gymnasium_v5_render_camera, as the frames are Gymnasium's,
+# and InvertedPendulum's healthy_reward, which EnvPool does not read.
 SHARED = "frame_skip xml_file reset_noise_scale exclude_current_positions_from_observation"
 HEALTH = "healthy_reward terminate_when_unhealthy"
 RUNNING = "forward_reward_weight ctrl_cost_weight"
@@ -207,30 +208,66 @@ def same(*lists: str) -> dict[str, str]:
     return {name: name for name in " ".join(lists).split()}
 
 
-def ends(name: str) -> dict[str, str]:
-    return {f"{name}_min": f"{name}_range[0]", f"{name}_max": f"{name}_range[1]"}
+def private(names: str) -> dict[str, str]:
+    return {name: f"_{name}_" for name in names.split()}
 
 
-WALKER = same(RUNNING, HEALTH) | ends("healthy_z") | ends("healthy_angle")
-REACHER = {"ctrl_cost_weight": "reward_control_weight", "dist_cost_weight": "reward_dist_weight"}
+def ends(name: str, pattern: str = "{}_range") -> dict[str, str]:
+    ours = pattern.format(name)
+    return {f"{name}_min": f"{ours}[0]", f"{name}_max": f"{ours}[1]"}
+
+
+def private_ends(name: str) -> dict[str, str]:
+    return ends(name, "_{}_range_")
+
+
+def contact_cost(pattern: str) -> dict[str, str]:
+    return {
+        "contact_cost_weight": pattern.format("weight"),
+        "contact_cost_max": pattern.format("range") + "[1]",
+    }
+
+
+EVERY_TASK = same(SHARED) | private("frame_stack post_constraint legacy_healthy_reward")
+WALKER = (
+    same(RUNNING, HEALTH) | ends("healthy_z") | ends("healthy_angle") | private_ends("velocity")
+)
+HUMANOID = {
+    "exclude_worldbody_observations": "_exclude_worldbody_",
+    "exclude_root_actuator_forces": "_exclude_root_",
+}
+PENDULUM = private("reward_if_not_terminated")
+ARM = {"ctrl_cost_weight": "reward_control_weight", "dist_cost_weight": "reward_dist_weight"}
+ARM |= private("reward_after_step reset_qvel_scale")
 OURS = {
     "Ant": same("ctrl_cost_weight contact_cost_weight", HEALTH)
     | ends("healthy_z")
-    | ends("contact_force"),
-    "Ant-v4": {"use_contact_force": "use_contact_forces"},
-    "Ant-v5": same("forward_reward_weight"),
+    | ends("contact_force")
+    | {"exclude_worldbody_contact_forces": "_exclude_worldbody_"},
+    "Ant-v4": private("forward_reward_weight") | {"use_contact_force": "use_contact_forces"},
+    "Ant-v5": same("forward_reward_weight")
+    | {"use_contact_force": "include_cfrc_ext_in_observation"},
     "HalfCheetah": same(RUNNING),
     "Hopper": WALKER | ends("healthy_state"),
-    "Humanoid": same(RUNNING, HEALTH) | ends("healthy_z"),
-    "Humanoid-v5": same("contact_cost_weight") | {"contact_cost_max": "contact_cost_range[1]"},
-    "HumanoidStandup": same("ctrl_cost_weight"),
-    "HumanoidStandup-v5": {
-        "contact_cost_weight": "impact_cost_weight",
-        "contact_cost_max": "impact_cost_range[1]",
-    },
-    "InvertedDoublePendulum": same("healthy_reward"),
-    "Pusher": REACHER | {"near_cost_weight": "reward_near_weight"},
-    "Reacher": REACHER,
+    "Humanoid": HUMANOID | same(RUNNING, HEALTH) | ends("healthy_z") | private("use_contact_force"),
+    "Humanoid-v4": contact_cost("_contact_cost_{}_"),
+    "Humanoid-v5": contact_cost("contact_cost_{}"),
+    "HumanoidStandup": HUMANOID
+    | same("ctrl_cost_weight")
+    | private("forward_reward_weight healthy_reward"),
+    "HumanoidStandup-v4": contact_cost("_impact_cost_{}_"),
+    "HumanoidStandup-v5": contact_cost("impact_cost_{}"),
+    "InvertedDoublePendulum": PENDULUM
+    | same("healthy_reward")
+    | private("constraint_obs_dim healthy_z_max")
+    | private_ends("observation"),
+    "InvertedPendulum": PENDULUM | private_ends("healthy_z"),
+    "Pusher": ARM
+    | {"near_cost_weight": "reward_near_weight"}
+    | private("weighted_reward_info cylinder_dist_min")
+    | private_ends("cylinder_x")
+    | private_ends("cylinder_y"),
+    "Reacher": ARM | private("obs_include_z_distance reset_qpos_scale reset_goal_scale"),
     "Swimmer": same(RUNNING),
     "Walker2d": WALKER,
 }
@@ -240,7 +277,7 @@ def form(entry: Entry) -> Form | None:
     task, _, version = entry.id.rpartition("-")
     if task not in TASKS or version not in ("v4", "v5"):
         return None
-    ours = same(SHARED) | OURS.get(task, {}) | OURS.get(entry.id, {})
+    ours = EVERY_TASK | OURS.get(task, {}) | OURS.get(entry.id, {})
     config = {k: v[version == "v5"] if isinstance(v, tuple) else v for k, v in TASKS[task].items()}
     defaults = {name: config.pop(name) for name in ["reward_threshold"] if name in config}
     options = {name: (ours.get(name), default) for name, default in config.items()}
@@ -249,7 +286,7 @@ def form(entry: Entry) -> Form | None:
         options,
         {"_envpool": True},
         defaults=defaults,
-        ignored=["gymnasium_v5_render_camera"],  # the frames are Gymnasium's
+        ignored=[name for name in config if name not in ours],
         reads_assets=True,
         class_path=f"mujoco.gym.Gym{task}",
         class_defaults=first | {"post_constraint": True},
