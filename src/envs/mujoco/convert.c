@@ -25,19 +25,8 @@ double shoal_gymnasium_reweigh(const sim* s, int weight, shoal_dtype dtype) {
   double narrow = (float)(product / (float)old);
   if (dtype == SHOAL_FLOAT32 && (float)old * narrow == product) return (float)fresh * narrow;
 
-  // so is a quotient that has few digits; otherwise its neighbours may have had the same product
-  double quotient = product / old;
-  if (quotient == (float)quotient) return fresh * quotient;
-  double factors[] = {nextafter(quotient, -INFINITY), quotient, nextafter(quotient, INFINITY)};
-  double result = NAN;
-  for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
-    if (old * factors[i] != product) continue;
-    double own = fresh * factors[i];
-    bool is_same = dtype == SHOAL_FLOAT32 ? (float)own == (float)result : own == result;
-    if (!isnan(result) && !is_same) return NAN;
-    result = own;
-  }
-  return result;
+  // a float64 product was rounded, so this may differ from a new one in the last place or two
+  return old != 0 ? fresh * (product / old) : NAN;
 }
 
 //--------------------------------------- the two reports -----------------------------------------

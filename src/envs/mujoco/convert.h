@@ -6,7 +6,8 @@
 //
 //   1. Under the snapshot's options. The recall functions copy the saved outputs back into the
 //      arrays that they came from.
-//   2. Under the new options. An output that still comes out as NaN keeps its saved value, so a task
+//   2. Under the new options. An output that still comes out as NaN keeps its saved value, so a
+//   task
 //      calls `depends_on` for each option that such a value would change with.
 //
 // The functions here do nothing in a reset or a step, when `s->replay` is NULL.
@@ -38,8 +39,8 @@ static inline void recall(const sim* s, const double* values, size_t count) {
   }
 }
 
-// Like `recall`, for a value that was clipped to a range option. One that was saved at an end of the
-// range is unknown if the new range reaches further.
+// Like `recall`, for a value that was clipped to a range option. One that was saved at an end of
+// the range is unknown if the new range reaches further.
 static inline void recall_clipped(const sim* s, const double* value, int range) {
   if (!s->replay || !s->replay->is_recalling) return;
   recall(s, value, 1);
@@ -57,7 +58,7 @@ static inline void depends_on(const sim* s, int option, double value) {
 }
 
 // Returns the saved value of the next output, a product with the option `weight`, as it would be
-// with the new weight. Returns NaN if rounding or a weight of 0 has lost the other factor.
+// with the new weight. Returns NaN if a weight of 0 has lost the other factor.
 double shoal_gymnasium_reweigh(const sim* s, int weight, shoal_dtype dtype);
 
 #endif  // SHOAL_ENVS_MUJOCO_CONVERT_H_

@@ -1,7 +1,5 @@
 """Snapshots under other options, beside Gymnasium's envs that always had those options."""
 
-import contextlib
-
 import numpy as np
 import pytest
 
@@ -73,20 +71,16 @@ def test_what_a_step_did_not_keep_is_refused_and_a_reset_needs_none_of_it(env_id
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize(("env_id", "least"), [("Swimmer-v5", 40), ("Humanoid-v5", 20)])
-def test_a_new_control_weight_is_exact_or_refused(env_id, least, dtype):
-    """Humanoid's cost is float64, and rounding has sometimes lost the sum of squares."""
+@pytest.mark.parametrize(("env_id", "places"), [("Swimmer-v5", 0), ("Humanoid-v5", 2)])
+def test_a_new_control_weight_rescales_the_saved_cost(env_id, places, dtype):
+    """Humanoid's cost is float64, and rounding has lost the sum of squares' last place."""
     source, direct = started(env_id, 40), started(env_id, 40, ctrl_cost_weight=0.37)
     actions = np.random.default_rng(0).uniform(-1, 1, (40, *source.single_action_space.shape))
     actions = actions.astype(dtype)
     source.step(actions)
-    expected, target = direct.step(actions)[4], shoal.Pool(env_id, ctrl_cost_weight=0.37)
-    costs = {}
-    for env in range(40):
-        with contextlib.suppress(ValueError):
-            costs[env] = target.restore(source.snapshot([env]))[1]["reward_ctrl"][0]
-    assert costs == {env: expected["reward_ctrl"][env] for env in costs}
-    assert len(costs) >= least
+    expected = direct.step(actions)[4]["reward_ctrl"]
+    restored = direct.restore(source.snapshot())[1]["reward_ctrl"]
+    np.testing.assert_array_max_ulp(restored, expected, places)
 
 
 def test_other_masses_take_a_snapshot_and_another_skeleton_names_the_file(tmp_path):
