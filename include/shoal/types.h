@@ -12,6 +12,8 @@
 enum {
   SHOAL_MAX_FIELDS = 32,  // state columns, outputs or options of one env
   SHOAL_MAX_RANK = 4,     // axes of one env's part of an array
+  SHOAL_EMPTY_AXIS_ =
+      -INT32_MAX,  // an axis of length 0 in a built-in env's info, as 0 ends a shape
 };
 
 typedef enum shoal_status {

@@ -36,7 +36,7 @@ static PyObject* describe_parts(const shoal_part* parts) {
 static PyObject* describe_field(const shoal_array_spec* field) {
   PyObject* shape = PyList_New(0);
   for (int axis = 0; shape && axis < shoal_array_rank(field); axis++) {
-    shoal_py_append(&shape, PyLong_FromLong(field->shape[axis]));
+    shoal_py_append(&shape, PyLong_FromLong(shoal_axis_length(field->shape[axis])));
   }
   PyObject* low = shape ? describe_each(field, field->low, SHOAL_FLOAT64) : NULL;
   PyObject* high = low ? describe_each(field, field->high, SHOAL_FLOAT64) : NULL;

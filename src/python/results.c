@@ -49,7 +49,8 @@ void shoal_py_release_keys(shoal_py_keys* keys) {
 
 PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data) {
   npy_intp dims[1 + SHOAL_MAX_ARRAY_RANK] = {(npy_intp)rows};
-  for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++) dims[1 + axis] = field->shape[axis];
+  for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++)
+    dims[1 + axis] = shoal_axis_length(field->shape[axis]);
   PyObject* array = PyArray_SimpleNew(1 + shoal_array_rank(field), dims, numpy_types[field->dtype]);
   *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
   return array;

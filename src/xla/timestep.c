@@ -13,8 +13,9 @@ shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_M
   for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK && shape[axis]; axis++) rank++;
   cursor->fits &= buffer.dtype && buffer.rank == rank;
   for (int axis = 0; cursor->fits && axis < rank; axis++) {
-    cursor->fits = buffer.dims[axis] ==
-                   (axis < cursor->rank ? cursor->dims[axis] : shape[axis - cursor->rank]);
+    cursor->fits =
+        buffer.dims[axis] ==
+        (axis < cursor->rank ? cursor->dims[axis] : shoal_axis_length(shape[axis - cursor->rank]));
   }
   return buffer;
 }
@@ -28,11 +29,12 @@ void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype) {
 
 static void take_arrays(shoal_cursor* cursor, const shoal_batch* batch, bool narrow,
                         void** arrays) {
+  static double no_elements;  // XLA may give an empty array no address, which a pool would refuse
   for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
     const shoal_array_spec* field = &batch->descriptor.outputs[i];
     shoal_buffer buffer = shoal_take_shaped(cursor, field->shape);
     cursor->fits &= buffer.dtype == (narrow ? shoal_dtype_narrowed(field->dtype) : field->dtype);
-    arrays[i] = buffer.data;
+    arrays[i] = buffer.count ? buffer.data : &no_elements;
   }
 }
 

@@ -38,10 +38,16 @@ SHOAL_DEVICE_INLINE int shoal_array_rank(const shoal_array_spec* field) {
   return rank;
 }
 
+// Returns the length of an axis, given its entry in a shape.
+SHOAL_DEVICE_INLINE int32_t shoal_axis_length(int32_t entry) {
+  return entry == SHOAL_EMPTY_AXIS_ ? 0 : entry;
+}
+
 // Returns the number of elements for one env.
 SHOAL_DEVICE_INLINE size_t shoal_array_elements(const shoal_array_spec* field) {
   size_t elements = 1;
-  for (int axis = 0; axis < shoal_array_rank(field); axis++) elements *= (size_t)field->shape[axis];
+  for (int axis = 0; axis < shoal_array_rank(field); axis++)
+    elements *= (size_t)shoal_axis_length(field->shape[axis]);
   return elements;
 }
 

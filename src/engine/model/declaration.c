@@ -70,7 +70,8 @@ static shoal_status check_size(const shoal_array_spec* field, shoal_error* error
     return shoal_fail(error, SHOAL_BAD_VALUE, "the part '%s' does not lie within the field '%s'",
                       part->name, field->name);
   }
-  if (bytes > 0 && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
+  bool is_empty_info = field->is_info && field->shape[0] == SHOAL_EMPTY_AXIS_ && !field->shape[1];
+  if ((bytes > 0 || is_empty_info) && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
   return refuse(field, "needs a dtype and positive sizes, under 2 GiB in all", error);
 }
 

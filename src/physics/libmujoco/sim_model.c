@@ -72,15 +72,15 @@ void* shoal_sim_open_scratch(const void* model) {
 
 //-------------------------------------------- layout ---------------------------------------------
 
-// Fixes the length of the last output, if that is a SIM_VECTOR. An empty info, such as the tendons
-// of a model with none, is dropped.
+// Fixes the length of the last output, if that is a SIM_VECTOR. An info may be empty, as the
+// tendons of a model with none are.
 static void end_field(sim* s) {
   shoal_field* last = s->num_fields ? &s->fields[s->num_fields - 1] : NULL;
   if (!last || last->shape[0] != SIM_VECTOR) return;
   last->shape[0] = (int32_t)(s->num_values - s->field_start);
   if (last->shape[0]) return;
   if (!last->is_info) shoal_mujoco_fail("the observation '%s' would be empty", last->name);
-  s->fields[--s->num_fields] = (shoal_field){0};
+  last->shape[0] = SHOAL_EMPTY_AXIS_;
 }
 
 void shoal_sim_begin(sim* s, shoal_field field) {
@@ -105,7 +105,7 @@ static void list_outputs(sim_model* shared, const sim* s) {
   for (size_t i = 0; i < s->num_fields; i++) {
     shoal_field* field = &s->fields[i];
     shared->outputs[i].dtype = field->dtype;
-    shared->outputs[i].count = 1;
+    shared->outputs[i].count = field->shape[0] != SHOAL_EMPTY_AXIS_;
     for (int axis = 0; axis < SHOAL_MAX_RANK && field->shape[axis]; axis++)
       shared->outputs[i].count *= (size_t)field->shape[axis];
 

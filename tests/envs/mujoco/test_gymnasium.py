@@ -15,7 +15,7 @@ import shoal
 from envs.mujoco.references import check_beside_gymnasium
 from shoal._libmujoco.models import ASSETS
 from shoal.compat import envpool
-from support import ROOT, assert_same, draw_actions, reference, started
+from support import ROOT, as_pure, as_under_jax, assert_same, draw_actions, reference, started
 
 every_id = pytest.mark.parametrize("env_id", shoal.list_envs("mujoco"))
 
@@ -57,6 +57,26 @@ def test_every_layer_of_the_normal_sampler_and_its_tail():
         random.random(3)
         assert (random.standard_normal(3) == drawn).all()
     assert (abs(speeds) > 3.655).sum() > 5
+
+
+@pytest.mark.parametrize("env_id", ["Humanoid-v5", "HumanoidStandup-v5"])
+def test_a_humanoid_without_tendons_has_empty_infos(env_id, tmp_path):
+    path = tmp_path / "humanoid.xml"
+    text = (ASSETS / "humanoid.xml").read_text()
+    path.write_text(text[: text.index("<tendon>")] + text[text.index("<actuator>") :])
+    options = {"xml_file": str(path), "max_episode_steps": 3}
+    check_beside_gymnasium(env_id, 2, 4, "same_step", **options)
+
+    pool, twin, sender = (started(env_id, 2, autoreset="same_step", **options) for _ in range(3))
+    actions = draw_actions(pool, 1)[0]
+    expected = twin.step(actions)
+    assert expected[4]["final_info"]["tendon_length"].shape == (2, 0)
+    sender.send(actions)
+    assert_same(sender.recv(), expected)
+    handle, _, _, step = pool.xla()
+    assert_same(step(handle, actions)[1], as_under_jax(expected))
+    env = shoal.jax.make(env_id, **options)
+    assert_same(tuple(env.step(env.reset(seed=[0, 1])[0], actions)[1]), as_pure(expected))
 
 
 def test_a_model_of_ones_own_with_activations_and_an_include(tmp_path, monkeypatch):
