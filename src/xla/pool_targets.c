@@ -75,19 +75,15 @@ static void write_refusal(const shoal_op_call* call) {
 static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   step_operands in;
   if (!read_operands(&pool->batch, call, &in)) return fail_mismatch(error);
-  shoal_status status = SHOAL_OK;
   shoal_call_flags flags = {.is_lenient = is_lenient(call)};
-  status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
-  return status;
+  return shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
 }
 
 static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   shoal_xla_timestep out;
   if (!read_results(&pool->batch, call, spec->batch_size, true, &out)) return fail_mismatch(error);
-  shoal_status status = SHOAL_OK;
-  status = shoal_pool_recv_ex(pool, 0, &out.out, error);
-  return status;
+  return shoal_pool_recv_ex(pool, 0, &out.out, error);
 }
 
 static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
@@ -101,15 +97,10 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
     return fail_mismatch(error);
   }
 
-  shoal_status status = SHOAL_OK;
   shoal_call_flags flags = {is_async, is_lenient(call)};
-  if (is_async) {
-    status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
-    if (!status) status = shoal_pool_recv_ex(pool, 0, &out.out, error);
-  } else {
-    status = shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error);
-  }
-  return status;
+  if (!is_async) return shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error);
+  shoal_status status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
+  return status ? status : shoal_pool_recv_ex(pool, 0, &out.out, error);
 }
 
 static bool is_handle(shoal_buffer buffer) {
