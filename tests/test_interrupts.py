@@ -15,6 +15,7 @@ from support import PROBE, assert_same, in_child, interrupt, rows, started, wait
 
 HELD, QUICK = [[0, -1]], [[0, 0]]
 UNUSABLE = "was interrupted; reset it first"
+FORKED = "when this process was forked"
 
 # No grid fits these options, so each reset searches for long before it fails.
 IMPOSSIBLE = {"id": "MiniGrid-MultiRoom-N6-v0", "width": 8, "height": 8}
@@ -150,6 +151,65 @@ def test_a_handler_may_use_the_pool_that_its_thread_is_waiting_for(gate):
         with signalled(open_gate_and_step):
             seen.append(pool.step(QUICK, [1]))
     assert [timestep[4]["elapsed_step"][0] for timestep in seen] == [1, 2]
+
+
+def outcome_in_child_of_handler(call, before_fork=lambda: None, in_parent=lambda: None):
+    """Fork in a handler during `call`, and return what the call comes to in the child."""
+    children, (reader, writer) = [], os.pipe()
+
+    def fork():
+        before_fork()
+        children.append(os.fork())
+        if children[0]:
+            in_parent()
+        else:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(20)
+
+    with signalled(fork):
+        outcome = "a result"
+        try:
+            call()
+        except RuntimeError as error:
+            outcome = str(error)
+        finally:
+            if children == [0]:
+                os.write(writer, outcome.encode())
+                os._exit(0)
+    assert outcome == "a result"
+    os.close(writer)
+    os.waitpid(children[0], 0)
+    with open(reader) as pipe:
+        return pipe.read()
+
+
+@pytest.mark.parametrize("is_overtaken", [False, True])
+def test_a_call_fails_in_the_child_of_a_handler_that_forks(gate, is_overtaken):
+    pool = started(PROBE, 40, num_threads=1, side=2)
+    actions = np.concatenate([sleepy(39, 0.005), HELD])
+
+    def let_a_thread_overtake():
+        if is_overtaken:
+            threading.Thread(target=pool.snapshot).start()
+            wait_until(gate.probe_count_held)
+        else:
+            gate.probe_close_gate(False)
+
+    outcome = outcome_in_child_of_handler(
+        lambda: pool.step(actions), let_a_thread_overtake, lambda: gate.probe_close_gate(False)
+    )
+    assert FORKED in outcome
+
+
+def test_a_wait_for_the_pool_fails_in_the_child_of_a_handler_that_forks(gate):
+    pool = started(PROBE)
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(pool.step, HELD, [0])
+        wait_until(gate.probe_count_held)
+        outcome = outcome_in_child_of_handler(
+            lambda: pool.step(QUICK, [1]), in_parent=lambda: gate.probe_close_gate(False)
+        )
+    assert FORKED in outcome
 
 
 def test_the_thread_that_forked_is_interrupted_in_the_child(probe):

@@ -1,5 +1,7 @@
 #include "base/fair_lock.h"
 
+#include <unistd.h>
+
 #include "base/interrupts.h"
 #include "base/system.h"
 
@@ -69,7 +71,8 @@ static void overtake(shoal_fair_lock* lock) {
   hand_over(lock);
 }
 
-// Polls, with the mutex released meanwhile. An overtaken thread goes to the back of the queue.
+// Polls, with the mutex released meanwhile. An overtaken thread goes to the back of the queue. So
+// does one that comes back in a forked child, as the new lock there knows nothing of it.
 static void poll_as(shoal_fair_lock* lock, shoal_waiter* self, shoal_pause* pause) {
   pause->deadline = shoal_deadline(PAUSE_MS);
   self->pause = pause;
@@ -79,13 +82,15 @@ static void poll_as(shoal_fair_lock* lock, shoal_waiter* self, shoal_pause* paus
   }
 
   pthread_mutex_unlock(&lock->mutex);
+  pid_t process = getpid();
   bool is_interrupted = shoal_interrupts_poll();
   pthread_mutex_lock(&lock->mutex);
 
   pause->is_interrupted = is_interrupted;
+  pause->is_in_child = getpid() != process;
   self->pause = NULL;
   if (lock->pause == pause) lock->pause = NULL;
-  if (pause->is_overtaken) enqueue(lock, self);
+  if (pause->is_overtaken || pause->is_in_child) enqueue(lock, self);
 }
 
 // Waits until `self` is granted the lock, or returns false at `deadline`.

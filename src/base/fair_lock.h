@@ -24,6 +24,7 @@ typedef struct shoal_pause {
   int64_t deadline;     // when it may be overtaken
   bool is_overtaken;    // `finish` has run, and other threads may have held the lock since
   bool is_interrupted;  // the poll's result
+  bool is_in_child;     // a handler forked, and this is the child, which must re-init the lock
 } shoal_pause;
 
 typedef struct shoal_fair_lock {

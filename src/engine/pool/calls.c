@@ -31,9 +31,8 @@ static int64_t end_of_wait(const shoal_pool* pool) {
 static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
   while (!shoal_queue_wait(&pool->queue, pool->num_in_flight, end_of_wait(pool))) {
     if (pool->patience_ms > 0) return fail_unfinished(error);
-    shoal_pause pause = {0};
-    shoal_pool_pause(pool, &pause);
-    if (pause.is_interrupted) return fail_unfinished(error);
+    shoal_status status = shoal_pool_pause(pool, &(shoal_pause){0}, error);
+    if (status) return status;
     if (pool->health != SHOAL_OPEN) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
   }
   shoal_selection envs = {pool->ids, pool->num_in_flight};

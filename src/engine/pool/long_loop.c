@@ -83,7 +83,7 @@ static void finish(void* context) {
   shoal_float_mode_leave(float_mode);
 }
 
-static bool run_with_polls(shoal_long_loop* loop, int64_t next_poll) {
+static shoal_status run_with_polls(shoal_long_loop* loop, int64_t next_poll, shoal_error* error) {
   progress self = {loop, .next_poll = next_poll};
   while ((double)(2 * self.block_mask + 2) <= loop->block_rows) {
     self.block_mask = 2 * self.block_mask + 1;
@@ -93,25 +93,25 @@ static bool run_with_polls(shoal_long_loop* loop, int64_t next_poll) {
     size_t* fewest = &loop->fewest_rows_per_poll;
     if (!*fewest || self.done_since_poll < *fewest) *fewest = self.done_since_poll;
     shoal_pause pause = {finish, &self};
-    shoal_pool_pause(loop->pool, &pause);
-    if (pause.is_overtaken) return !pause.is_interrupted;
-    if (pause.is_interrupted) {
+    shoal_status status = shoal_pool_pause(loop->pool, &pause, error);
+    if (pause.is_overtaken || pause.is_in_child) return status;
+    if (status) {
       memset(loop->pool->is_postponed + self.first, false, self.end - self.first);
       loop->conclude(loop, false);
-      return false;
+      return status;
     }
     self.next_poll = shoal_interrupts_next_poll();
   }
   loop->conclude(loop, true);
-  return true;
+  return SHOAL_OK;
 }
 
-bool shoal_long_loop_run(shoal_long_loop* loop) {
+shoal_status shoal_long_loop_run(shoal_long_loop* loop, shoal_error* error) {
   // a loop of one block, such as any cheap step, does not even read the clock
   bool is_one_block = loop->count <= 1 || (double)loop->count <= loop->block_rows;
   int64_t next_poll = is_one_block ? SHOAL_NEVER : shoal_interrupts_next_poll();
-  if (next_poll != SHOAL_NEVER) return run_with_polls(loop, next_poll);
+  if (next_poll != SHOAL_NEVER) return run_with_polls(loop, next_poll, error);
   shoal_parallel_for(loop->count, loop->row_nanos, loop->num_threads, loop->body, loop->context);
   loop->conclude(loop, true);
-  return true;
+  return SHOAL_OK;
 }

@@ -29,8 +29,8 @@ typedef struct shoal_long_loop {
   size_t fewest_rows_per_poll;  // a result: the least work between two polls, or 0 with no poll
 } shoal_long_loop;
 
-// Runs the loop, and returns false if it was interrupted. Another call may have run on the pool by
-// then, and even have closed it (see base/fair_lock.h), so the caller may only leave the pool.
-bool shoal_long_loop_run(shoal_long_loop* loop);
+// Runs the loop, or fails as shoal_pool_pause does. Another call may have run on the pool by then,
+// and even have closed it (see base/fair_lock.h), so the caller may only leave the pool.
+shoal_status shoal_long_loop_run(shoal_long_loop* loop, shoal_error* error);
 
 #endif  // SHOAL_ENGINE_POOL_LONG_LOOP_H_

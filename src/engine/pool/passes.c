@@ -93,8 +93,7 @@ static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nan
   if (most_rows > 0 && most_rows < block_rows) block_rows = most_rows;
   shoal_long_loop loop = {pool, pass->envs.count, row_nanos, count_threads(pass), visit_range,
                           pass, block_rows,       conclude};
-  if (shoal_long_loop_run(&loop)) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_TIMEOUT, "the call was interrupted");
+  return shoal_long_loop_run(&loop, error);
 }
 
 //------------------------------------------- resets ----------------------------------------------

@@ -66,6 +66,12 @@ static shoal_status acquire_lock(shoal_pool* pool, shoal_error* error) {
   return shoal_fail(error, SHOAL_TIMEOUT, "another thread is using the pool");
 }
 
+static shoal_status fail_forked(shoal_error* error) {
+  return shoal_fail(error, SHOAL_BAD_STATE,
+                    "the pool was in use or had envs in flight when this process was forked; "
+                    "fork while it is idle, or make a new pool in the child");
+}
+
 shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error) {
   shoal_status status = acquire_lock(pool, error);
   if (status) return status;
@@ -77,9 +83,7 @@ shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error) {
 
   shoal_fair_lock_release(&pool->lock);
   if (health == SHOAL_CLOSED) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
-  return shoal_fail(error, SHOAL_BAD_STATE,
-                    "the pool was in use or had envs in flight when this process was forked; "
-                    "fork while it is idle, or make a new pool in the child");
+  return fail_forked(error);
 }
 
 void shoal_pool_leave(shoal_pool* pool) {
@@ -87,10 +91,13 @@ void shoal_pool_leave(shoal_pool* pool) {
   shoal_fair_lock_release(&pool->lock);
 }
 
-void shoal_pool_pause(shoal_pool* pool, shoal_pause* pause) {
+shoal_status shoal_pool_pause(shoal_pool* pool, shoal_pause* pause, shoal_error* error) {
   uint64_t float_mode = pool->caller_float_mode;  // a call that overtakes this one stores its own
   shoal_fair_lock_pause(&pool->lock, pause);
   pool->caller_float_mode = float_mode;
+  if (pause->is_in_child && pool->health != SHOAL_OPEN) return fail_forked(error);
+  if (pause->is_interrupted) return shoal_fail(error, SHOAL_TIMEOUT, "the call was interrupted");
+  return SHOAL_OK;
 }
 
 //--------------------------------------- deferred errors -----------------------------------------

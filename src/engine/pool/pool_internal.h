@@ -52,8 +52,9 @@ struct shoal_pool {
 shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
 void shoal_pool_leave(shoal_pool* pool);
 
-// Polls for Ctrl-C between shoal_pool_enter and shoal_pool_leave. See shoal_fair_lock_pause.
-void shoal_pool_pause(shoal_pool* pool, shoal_pause* pause);
+// Polls for Ctrl-C between shoal_pool_enter and shoal_pool_leave. See shoal_fair_lock_pause. It
+// fails if a signal handler has raised, or has forked and this is the child.
+shoal_status shoal_pool_pause(shoal_pool* pool, shoal_pause* pause, shoal_error* error);
 
 // Adds a reference, which one more call of shoal_pool_destroy releases.
 void shoal_pool_retain(shoal_pool* pool);
