@@ -29,7 +29,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
 .PHONY: run test test-c test-python test-long test-model test-newest test-sanitizers test-arm64 \
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
-        verify verify-cuda verify-episodes verify-atari verify-minigrid verify-mujoco \
+        verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
         test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
@@ -193,6 +193,9 @@ soak: .venv/has-test .venv/has-shoal  ## Everything at once for SOAK_SECONDS=600
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
 	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/classic_control/verify_episodes.py
 
+verify-envpool: .venv/has-test .venv/has-shoal  ## Every config key and class against EnvPool
+	.venv/bin/python -m pytest -q $(PARALLEL) tests/compat/check_envpool.py
+
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)
 
@@ -209,7 +212,7 @@ verify-mujoco-%: build/dist/built
 
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
-        soak verify-episodes verify-atari verify-minigrid verify-mujoco
+        soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py

@@ -16,6 +16,7 @@ from support import assert_same, long_but, reference
 SPECS = wheel.registration.registry.specs
 IDS = [task_id for task_id in ours.list_all_envs() if task_id in SPECS]
 MUJOCO_IDS = [task_id for task_id in IDS if SPECS[task_id][0] == "envpool.mujoco.gym"]
+SOME_MUJOCO_IDS = ["InvertedPendulum-v5", "Ant-v5", "Reacher-v4"]  # check_envpool.py has all
 LAYOUT_IDS = list({SPECS[i][2]["env_name"]: i for i in IDS if i.startswith("MiniGrid")}.values())
 
 # The two libraries draw other random numbers, so these options take the noise out of a reset.
@@ -71,7 +72,7 @@ def assert_close(mine, theirs, label):
 
 
 @pytest.mark.filterwarnings("ignore:Shoal ignores healthy_reward")
-@pytest.mark.parametrize("task_id", long_but(["InvertedPendulum-v5"], MUJOCO_IDS))
+@pytest.mark.parametrize("task_id", long_but(["InvertedPendulum-v5"], SOME_MUJOCO_IDS))
 def test_each_mujoco_key_has_the_wheels_effect(task_id, tmp_path):
     defaults = own_keys(task_id)
     model = write_exact_model(defaults["xml_file"], tmp_path)
@@ -107,7 +108,8 @@ def test_a_reset_draws_from_the_wheels_range(task_id, name, columns):
     assert (abs(extremes(ours) - theirs) < 0.05 * np.ptp(theirs, axis=0)).all()
 
 
-@pytest.mark.parametrize("task_id", long_but(["WalkerWalk-v1"], ["WalkerWalk-v1", "FishSwim-v1"]))
+@pytest.mark.long
+@pytest.mark.parametrize("task_id", ["WalkerWalk-v1", "FishSwim-v1"])
 def test_a_stack_of_dm_controls_frames(task_id):
     frames = [step[0] for step in play(ours, task_id, 3)[1:]]
     stacked = play(ours, task_id, 3, frame_stack=3)[-1][0]
@@ -116,7 +118,7 @@ def test_a_stack_of_dm_controls_frames(task_id):
     assert mine.observation_spec() == theirs.observation_spec()
 
 
-@pytest.mark.parametrize("task_id", long_but(["MiniGrid-Unlock-v0"], LAYOUT_IDS))
+@pytest.mark.parametrize("task_id", ["MiniGrid-Unlock-v0"])
 def test_a_key_that_a_layout_ignores_is_ignored_by_the_wheel_too(task_id):
     defaults = own_keys(task_id)
     ignored = ours.make_spec(task_id)._plan.form.ignored

@@ -20,9 +20,7 @@ FAMILY_MODULES = sorted({SPECS[task_id][0] for task_id in IDS})
 ONE_PER_CLASS = sorted({SPECS[task_id][1]: task_id for task_id in IDS}.values())
 ONE_PER_FAMILY = ["CartPole-v1", "Pong-v5", "Hopper-v5", "WalkerWalk-v1", "Taxi-v4"]
 ONE_PER_FAMILY += ["MiniGrid-Empty-5x5-v0"]
-every_class = pytest.mark.parametrize(
-    "task_id", long_but(["CartPole-v1"], sorted({*ONE_PER_CLASS, *ONE_PER_FAMILY}))
-)
+every_class = pytest.mark.parametrize("task_id", long_but(["CartPole-v1"], ONE_PER_FAMILY))
 
 
 def our_module(name):
@@ -39,6 +37,7 @@ def test_a_module_exports_envpools_names(name):
             assert callable(getattr(our_module(name), exported))
 
 
+@pytest.mark.long
 def test_the_inner_modules_are_there_after_install():
     printed = run_python("""
         from shoal.compat import envpool as ours
@@ -76,6 +75,7 @@ def test_a_spec_has_envpools_class_defaults_and_array_specs(task_id):
     assert described(ours) == described(wheel)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("module", "name", "options"),
     [
@@ -177,6 +177,7 @@ def test_copies_go_on_as_the_pool_does(task_id, flavour):
         assert duplicate(spec.observation_spec()) == pool.spec.observation_spec()
 
 
+@pytest.mark.long
 def test_pickles_open_in_a_new_process(tmp_path):
     pools = [make("Taxi-v4", num_envs=2) for make in MAKERS.values()]
     (tmp_path / "pools").write_bytes(pickle.dumps(pools))
