@@ -1,6 +1,7 @@
-// The fair lock: mutual exclusion, timeouts, and first in, first out order.
+// The fair lock: mutual exclusion, timeouts, first in, first out order, and overtaking.
 
 #include "base/fair_lock.h"
+#include "base/interrupts.h"
 #include "check.h"
 
 static shoal_fair_lock lock;
@@ -34,6 +35,36 @@ static bool someone_waits(void) {
   return waits;
 }
 
+static void* double_counter(void* unused) {
+  CHECK(shoal_fair_lock_acquire(&lock, 0));
+  counter *= 2;
+  shoal_fair_lock_release(&lock);
+  return unused;
+}
+
+// Stands for a signal handler that joins threads which use the lock.
+static bool join_users(void) {
+  run_together(3, double_counter, NULL);
+  return false;
+}
+
+static void add_one(void* number) {
+  ++*(int*)number;
+}
+
+// Of several waiters, exactly one finishes a paused holder's work, before any does its own.
+static void test_overtaking(void) {
+  counter = 0;
+  shoal_interrupts_watch(join_users);
+  CHECK(shoal_fair_lock_acquire(&lock, 0));
+  shoal_pause pause = {add_one, &counter};
+  shoal_fair_lock_pause(&lock, &pause);
+  CHECK(pause.is_overtaken && !pause.is_interrupted && shoal_fair_lock_is_held(&lock));
+  CHECK(counter == 8);
+  shoal_fair_lock_release(&lock);
+  shoal_interrupts_watch(NULL);
+}
+
 int main(void) {
   shoal_fair_lock_init(&lock);
   run_together(4, count_up, NULL);
@@ -53,6 +84,8 @@ int main(void) {
   shoal_fair_lock_release(&lock);
 
   pthread_join(waiter, NULL);
+
+  test_overtaking();
   CHECK(!shoal_fair_lock_is_held(&lock));
   shoal_fair_lock_destroy(&lock);
   return 0;
