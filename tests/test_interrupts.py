@@ -179,7 +179,7 @@ def outcome_in_child_of_handler(call, before_fork=lambda: None, in_parent=lambda
     assert outcome == "a result"
     os.close(writer)
     os.waitpid(children[0], 0)
-    with open(reader) as pipe:
+    with os.fdopen(reader) as pipe:
         return pipe.read()
 
 

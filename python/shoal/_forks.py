@@ -61,13 +61,27 @@ else:
 
 
 def wait_for_sections() -> None:
+    """Wait for every section to end, unless this thread is in one that others may wait for."""
+    if threading.get_ident() in SECTIONS:
+        return
     GATE.acquire()
-    for thread, running in SECTIONS.copy().items():
-        if thread != threading.get_ident():
-            with running:
-                pass
+    for running in SECTIONS.copy().values():
+        with running:
+            pass
+
+
+def resume_in_parent() -> None:
+    if threading.get_ident() not in SECTIONS:
+        GATE.release()
+
+
+def resume_in_child() -> None:
+    global GATE
+    GATE = threading.RLock()
+    for thread in SECTIONS.keys() - {threading.get_ident()}:
+        del SECTIONS[thread]
 
 
 os.register_at_fork(
-    before=wait_for_sections, after_in_parent=GATE.release, after_in_child=GATE.release
+    before=wait_for_sections, after_in_parent=resume_in_parent, after_in_child=resume_in_child
 )
