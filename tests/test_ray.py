@@ -7,6 +7,7 @@ import signal
 import socket
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gymnasium
@@ -14,7 +15,16 @@ import numpy as np
 import pytest
 
 import shoal
-from support import assert_same, draw_actions, interrupt, rows, run_python, stack, started
+from support import (
+    assert_same,
+    draw_actions,
+    interrupt,
+    rows,
+    run_python,
+    stack,
+    started,
+    wait_until,
+)
 from user_envs.sources import EVERY_SPACE, STARTER, write, write_hopper, write_level
 
 pytestmark = [pytest.mark.long, pytest.mark.usefixtures("forget_loaded_envs")]
@@ -384,6 +394,27 @@ def test_a_step_that_ctrl_c_interrupts_still_counts(make, blocking_env, tmp_path
     interrupt(lambda: pool.step([0, 3]))
     (tmp_path / "hold").unlink()
     assert_same(pool.step([1, 1]), local.step([1, 1]))
+
+
+def test_threads_are_served_in_order(make, blocking_env, tmp_path):
+    pool = make(blocking_env, 1, 1).pool
+    pool.reset(seed=0)
+
+    def steps(*actions):
+        return [pool.step([action])[4]["elapsed_step"][0] for action in actions]
+
+    (tmp_path / "hold").touch()
+    with ThreadPoolExecutor(3) as threads:
+        try:
+            served = [threads.submit(steps, 3, 0)]
+            blocked_pid(tmp_path)
+            interrupt(lambda: steps(0))  # a waiter that gives up leaves the queue
+            for _ in range(2):
+                served.append(threads.submit(steps, 0))
+                wait_until(lambda: len(pool._sharded.lock.queue) == len(served))
+        finally:
+            (tmp_path / "hold").unlink()
+    assert [each.result() for each in served] == [[1, 4], [2], [3]]
 
 
 def test_it_starts_ray_if_there_is_none():

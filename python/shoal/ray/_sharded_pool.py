@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import threading
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +19,7 @@ from shoal._engine.description import PHASE
 from shoal._pool import backend_of
 from shoal.ray import _channel
 from shoal.ray._assembler import ResultAssembler
+from shoal.ray._fair_lock import FairLock
 from shoal.ray._router import Router
 from shoal.ray._shard import first_ready
 
@@ -59,7 +59,7 @@ class ShardedPool:
     ) -> None:
         self.shards, self.validator, self.config = shards, validator, config
         self.sample = sample  # kept open, because the validator's fields point into it
-        self.lock = threading.RLock()
+        self.lock = FairLock()
         self.pid = os.getpid()
         self.router = Router(shards)
         # The validator cannot know when an episode ends, so with autoreset disabled the workers
@@ -98,7 +98,7 @@ class ShardedPool:
         """
         if os.getpid() != self.pid:
             raise RuntimeError("envs on Ray cannot be used in a forked process; make them there")
-        with self.lock:
+        with self.lock.held():
             if self.closed_reason:
                 raise RuntimeError(self.closed_reason)
             # A call that Ctrl-C interrupted still takes effect, so collect its replies first.
@@ -301,7 +301,7 @@ class ShardedPool:
     def close(self, reason: str = "the pool is closed") -> None:
         if os.getpid() != self.pid:
             return  # a forked child must not kill its parent's workers
-        with self.lock:
+        with self.lock.held():
             if not self.closed_reason:
                 self.closed_reason = reason
                 for shard in self.shards:
