@@ -77,6 +77,8 @@ def load(path: Path, content: bytes, is_cached: bool, instance: str | None) -> P
             # The cache never writes over a file, and a debugger can read symbols from it.
             with contextlib.suppress(LoadError):
                 return LOADED.setdefault(key, open_library(path, content))
+        elif instance is None and path not in IN_PLACE and (name := share_if_loaded(path)):
+            return LOADED.setdefault(key, name)
         LOADED.setdefault(key, open_copy(path, content))
     return LOADED[key]
 
@@ -87,6 +89,20 @@ def has_loaded(name: Path) -> bool:
     That is a private copy's name, or one in the cache.
     """
     return name in LOADED.copy().values() and name not in IN_PLACE
+
+
+def share_if_loaded(path: Path) -> Path | None:
+    """Return a name for a library that the user has loaded already, or None if they have not.
+
+    A copy would not have the global variables that they set. The name is new, so `dlopen` matches
+    it by the file's inode, and never to an older build that had the same path.
+    """
+    with contextlib.suppress(OSError), tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, path.name)
+        link.symlink_to(path)
+        ctypes.CDLL(str(link), os.RTLD_NOLOAD)
+        return link
+    return None
 
 
 def open_copy(path: Path, content: bytes) -> Path:
