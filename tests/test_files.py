@@ -190,6 +190,34 @@ def test_code_is_compiled_again_as_it_was_however_it_found_its_files(folder, tmp
         assert pickle.loads(pickle.dumps(pool)).step([0])[0][0, 0] == 1_111_111
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("library", [["-l", "own"], ["-l:libown.a"]])
+def test_a_pickle_has_what_the_build_read_and_no_data_beside_it(library, folder, monkeypatch):
+    write_level(1)
+    Path("headers/empty").mkdir()
+    Path("weights.h5").write_bytes(b"\0private")
+    write(Path("level.c"), Path("level.c").read_text(), '"tens.h"', "WHICH")
+    flags = ["-Iheaders/empty", "-DWHICH=<../tens.h>", "-Llib", *library]
+    data = pickle.dumps(started(shoal.load_env("level.c", flags=flags), 1))
+    assert b"private" not in data
+    os.chdir("..")
+    shutil.rmtree(folder)
+    monkeypatch.setattr("platform.node", lambda: "another")
+    monkeypatch.setattr(loader, "has_loaded", lambda _: False)
+    assert pickle.loads(data).step([0])[0][0, 0] == 111
+
+
+def test_a_file_too_large_to_keep_is_found_from_another_folder(monkeypatch):
+    monkeypatch.setattr(files, "MOST_KEPT_BYTES", 0)
+    env_id, options = write_level(1)
+    pool = started(env_id, 1, **options)
+    os.chdir("..")
+    assert copy.deepcopy(pool).step([0])[1] == 1
+    write(Path("work/level.txt"), "2")
+    with pytest.raises(RuntimeError, match="has changed since the env was made"):
+        copy.deepcopy(pool)
+
+
 def test_a_file_whose_content_is_not_kept_is_refused_once_it_changes(monkeypatch):
     env_id, options = write_level(1)
     write(Path("word"), "1")

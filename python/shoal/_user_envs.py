@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shoal import _core, _forks, _registry
-from shoal._engine import files
 from shoal._engine.origin import Code, Origin
-from shoal._toolchain import build, cache, loader
+from shoal._toolchain import build, cache, inputs, loader
 from shoal._toolchain import flags as flag_parser
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def rebuild(origin: Origin) -> Path:
 
 def describe_library(path: Path) -> str:
     """Hash a library with the machine and the instruction set that it suits. It may be absent."""
-    return cache.digest(files.digest_of(path), platform.node(), _core.isa_flags())
+    return cache.digest(inputs.checksum(path), platform.node(), _core.isa_flags())
 
 
 @functools.cache

@@ -195,6 +195,13 @@ def test_a_build_ends_though_its_header_never_stops_changing(monkeypatch):
     assert not cache.find("*")
 
 
+def test_a_build_ends_though_links_give_a_header_endless_paths():
+    put("cfg.h", '#ifndef V\n#define V 1\n#include "a/cfg.h"\n#include "b/cfg.h"\n#endif')
+    for name in "ab":
+        Path(name).symlink_to(".")
+    assert run(put("a.c", '#include "cfg.h"\nint value(void) { return V; }'))[0] == 1
+
+
 def test_the_cache_may_be_removed_at_any_time(monkeypatch):
     source = put("op.c", f"#define FACTOR 11\n{TWICE}")
     op = shoal.op.load(source)
@@ -267,6 +274,15 @@ def test_a_prebuilt_op_and_env_outlast_their_files():
     put("op.so", ""), Path("env.so").unlink()
     assert [op(1.0) for op in ops] == [pool.step([0])[1] for pool in pools] == [21, 22]
     assert not list(Path().glob(".*"))
+
+
+def test_a_library_that_the_user_has_loaded_keeps_its_globals():
+    path = prebuild("int v = 1;\nint value(void) { return v; }", "a.so")
+    ctypes.c_int.in_dll(ctypes.CDLL(path), "v").value = 7
+    assert run(path)[0] == 7
+    assert ctypes.CDLL(build.library(path, [], instance="own").path).value() == 1
+    path.unlink()
+    assert run(prebuild("int value(void) { return 2; }", "a.so"))[0] == 2
 
 
 def test_a_prebuilt_library_finds_its_dependencies_by_origin():

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from shoal._toolchain import cache, sources
+from shoal._toolchain import cache, inputs, sources
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -36,7 +36,7 @@ class Pinned(str):
 class File(Pinned):
     """The path of a file that an env reads itself, while it opens."""
 
-    path: Path  # absolute
+    path: Path  # absolute, unless no other path may stand in for the name
     content: bytes | None  # None if only the digest is kept
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -44,14 +44,13 @@ class File(Pinned):
 
     def locate(self) -> bytes:
         """Return a path that has the content now. The original comes first, for its neighbours."""
-        if digest_of(self) == self.digest:
-            return os.fsencode(self)
+        for path in self, self.path:
+            if inputs.checksum(path) == self.digest:
+                return os.fsencode(path)
         if self.content is None:
-            if os.path.isfile(self):  # noqa: PTH113
+            if os.path.isfile(self) or os.path.isfile(self.path):  # noqa: PTH113
                 raise RuntimeError(f"the file {self} has changed since the env was made")
             return os.fsencode(self)  # an env that needs the file says that it is missing
-        if digest_of(self.path) == self.digest:
-            return os.fsencode(self.path)
         root = mirror_for({self.path: self.content})
         return os.fsencode(write_copy(root, self.path, self.content))
 
@@ -63,20 +62,15 @@ def make_file(name: str, path: str, digest: str, content: bytes | None) -> File:
     return file
 
 
-def digest_of(path: str | Path) -> str | None:
-    """Return the SHA-256 of a regular file, or None if there is none that can be read."""
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
-        return None
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def pin(name: str, may_move: bool = True) -> str:
+    """Return a `File` if `name` is one, and otherwise `name`, for the env to refuse or to use.
 
-
-def pin(name: str, keeps_content: bool = True) -> str:
-    """Return a `File` if `name` is one, and otherwise `name`, for the env to refuse or to use."""
-    if not (digest := digest_of(name)):
+    `may_move` says that the env may be given another path to the same content.
+    """
+    if not (digest := inputs.checksum(name)):
         return name
-    path, content = Path(name).absolute(), None
-    if keeps_content and path.stat().st_size <= MOST_KEPT_BYTES:
+    path, content = Path(name).absolute() if may_move else Path(name), None
+    if may_move and path.stat().st_size <= MOST_KEPT_BYTES:
         content = path.read_bytes()
         digest = hashlib.sha256(content).hexdigest()
     return make_file(name, str(path), digest, content)

@@ -13,7 +13,7 @@ from shoal._toolchain import inputs, sources
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
-PATH_OPTIONS = "|".join([flag_parser.INCLUDE_FOLDER, flag_parser.FORCED_INCLUDE, "-L"])
+PATH_OPTIONS = "|".join([flag_parser.INCLUDE_FOLDER, flag_parser.FORCED_INCLUDE, "-L", "-l"])
 
 
 def absolute_flags(given: Sequence[str]) -> Iterator[str | Path]:
@@ -24,27 +24,25 @@ def absolute_flags(given: Sequence[str]) -> Iterator[str | Path]:
     flags = flag_parser.expand(given)
     flags += [f"-I{folder}" for folder in inputs.listed_in("CPATH")]
     flags += [f"-isystem{folder}" for folder in inputs.listed_in("C_INCLUDE_PATH")]
-    linked = flag_parser.values(flags, "-L") + inputs.listed_in("LIBRARY_PATH")
+    linked = [f"-L{folder}" for folder in flag_parser.values(flags, "-L")]
     outputs = flag_parser.outputs(flags)
     for flag, value in flag_parser.parse(flags, PATH_OPTIONS):
         if value is None:
-            names = [f"lib{flag[2:]}{end}" for end in (".so", ".a")] if flag[:2] == "-l" else []
-            found = flag_parser.existing([flag, *(Path(f, n) for f in linked for n in names)])
-            is_input = found and flag not in outputs and not (names and found[0].suffix == ".so")
-            yield found[0].absolute() if is_input else flag
+            is_input = flag_parser.existing([flag]) and flag not in outputs
+            yield Path(flag).absolute() if is_input else flag
+        elif flag == "-l":
+            found = flag_parser.existing(inputs.library_candidates([*linked, flag, value]))
+            is_static = found and not inputs.SHARED_LIBRARY.search(found[0].name)
+            yield found[0].absolute() if is_static else flag + value
         elif flag == "-L":
             yield f"-L{Path(value).absolute()}"
         else:  # a forced header that is not in the working folder is sought in the others
             yield from (flag, Path(value).absolute() if Path(value).exists() else value)
 
 
-def is_binary(content: bytes) -> bool:
-    return b"\0" in content
-
-
 def snapshot_of(path: Path, flags: Sequence[str]) -> sources.Snapshot:
     content = path.read_bytes()
-    if is_binary(content):
+    if sources.is_binary(content):
         return sources.Snapshot(path, content)
     return sources.take_snapshot(path, content, flags)
 
@@ -69,7 +67,7 @@ class Code(NamedTuple):
     def is_current(self) -> bool:
         """Return whether every file is still as it was."""
         kept = self.contents()
-        return all(files.digest_of(path) == checksum(content) for path, content in kept.items())
+        return all(inputs.checksum(path) == checksum(content) for path, content in kept.items())
 
     def arguments(self, move: Callable[[Path], Path]) -> tuple[Path, list[str]]:
         flags = [str(move(flag)) if isinstance(flag, Path) else flag for flag in self.flags]
@@ -84,8 +82,10 @@ class Code(NamedTuple):
         if self.is_current():
             return *self.arguments(Path), set(map(checksum, kept.values()))
         root = files.mirror_for(kept)
+        sources.make_folders(self.snapshots[0], root)
         for path, content in kept.items():
-            kept[path] = content if is_binary(content) else sources.relocate_includes(content, root)
+            if not sources.is_binary(content):
+                kept[path] = sources.relocate_includes(content, root)
             files.write_copy(root, path, kept[path])
         moved = self.arguments(lambda path: sources.relocate(path, root))
         return *moved, set(map(checksum, kept.values()))

@@ -67,7 +67,7 @@ class UserFamily(Family):
 
     def pin_text(self, name: str, text: str, is_path: bool) -> str:
         # A bare word may match a file by chance, so a copy's path must never stand in for it.
-        return files.pin(text, keeps_content=is_path or "." in text or os.sep in text)
+        return files.pin(text, may_move=is_path or "." in text or os.sep in text)
 
 
 @functools.cache

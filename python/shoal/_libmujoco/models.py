@@ -14,6 +14,7 @@ import gymnasium
 from shoal import _extras, _forks
 from shoal._engine import files
 from shoal._libmujoco.binding import Description, describe, isolated, load_mujoco
+from shoal._toolchain import inputs
 
 ASSETS = Path(gymnasium.__file__).parent / "envs/mujoco/assets"
 LOCK = _forks.Lock()
@@ -71,7 +72,7 @@ def reload_model(name: str, path: str, digest: str, version: str, compiled: byte
         return make_model_file(name, Path(path), digest, description)
 
     problem = f"this pickle's model was compiled by MuJoCo {version}, so {path} is read again"
-    if files.digest_of(path) != digest:
+    if inputs.checksum(path) != digest:
         raise ValueError(f"{problem}, but it has changed or is gone")
     warnings.warn(f"{problem}, with its includes and assets as they are now", stacklevel=2)
     return make_model_file(name, Path(path), digest, from_file(Path(path)))
@@ -86,7 +87,7 @@ def pin(xml_file: str, is_path: bool) -> str:
     if not is_users and not xml_file.startswith((".", "/", "~")) and (ASSETS / xml_file).is_file():
         return xml_file
     path = Path(xml_file) if is_users else Path(xml_file).expanduser()
-    digest = files.digest_of(path) or ""
+    digest = inputs.checksum(path)
     return make_model_file(xml_file, path.absolute(), digest, from_file(path))
 
 

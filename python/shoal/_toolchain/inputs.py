@@ -41,7 +41,9 @@ class Inputs(NamedTuple):
 
 
 def checksum(path: str | Path) -> str:
-    """Return a file's SHA-256, or "" if it cannot be read."""
+    """Return a regular file's SHA-256, or "" if there is none that can be read."""
+    if not existing([path]):
+        return ""
     with contextlib.suppress(OSError), Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
     return ""

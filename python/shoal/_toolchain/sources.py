@@ -6,6 +6,7 @@ read, and runs only when a call is traced, so it is given a snapshot and nothing
 
 from __future__ import annotations
 
+import collections
 import os
 import re
 from pathlib import Path
@@ -25,6 +26,8 @@ COMPUTED_INCLUDE = re.compile(rb"#[ \t]*include[ \t]+[A-Za-z_].*")
 DEFINITION = re.compile(rb"#[ \t]*define.*")
 # Captures text that may be a file's name: it is in quotes or angle brackets, or has an extension.
 FILE_NAME = re.compile(rb'["<]([^"<>\r\n\0]+)[">]|((?<![\w./+-])[\w./+-]+\.\w+)')
+
+MAX_PATHS = 8  # to one header, of the endless ones that a link such as `include/lib -> .` gives
 
 
 class Snapshot(NamedTuple):
@@ -48,6 +51,10 @@ def file_names(text: bytes) -> list[str]:
     return [os.fsdecode(quoted or bare) for quoted, bare in FILE_NAME.findall(text)]
 
 
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content
+
+
 def take_snapshot(path: Path, text: bytes, flags: Sequence[str]) -> Snapshot:
     """Read every header that a source might include from its own folder or from the flags'."""
     flags = flag_parser.flatten(flags, [])
@@ -60,21 +67,25 @@ def take_snapshot(path: Path, text: bytes, flags: Sequence[str]) -> Snapshot:
     ]
     files = {file: file.read_bytes() for file in forced} | {path: text}
     seen = set(map(os.path.normpath, files))
+    paths_to = collections.Counter[Path]()
 
-    def add(includer: Path, names: Iterable[str]) -> list[Path]:
-        """Read the headers of these names that are new, and return them."""
+    def add(includer: Path, names: Iterable[str], are_guesses: bool = False) -> list[Path]:
+        """Read the headers of these names that are new, and return them. A guess must be text."""
         added = []
         for file in existing(f / name for name in names for f in (includer.parent, *folders)):
-            if os.path.normpath(file) not in seen:
+            if os.path.normpath(file) not in seen and paths_to[file.resolve()] < MAX_PATHS:
                 seen.add(os.path.normpath(file))
-                files[file] = file.read_bytes()
-                added.append(file)
+                paths_to[file.resolve()] += 1
+                content = file.read_bytes()
+                if not (are_guesses and is_binary(content)):
+                    files[file] = content
+                    added.append(file)
         return added
 
     unread = list(files)
     while unread:
         while unread:
-            file = unread.pop()
+            file = unread.pop(0)  # breadth first, so that a header's shortest paths are kept
             unread += add(file, looked_up(files[file]))
         # `#include MACRO` could name any header nearby, or any file that a macro mentions.
         if computed := [file for file in files if COMPUTED_INCLUDE.search(files[file])]:
@@ -84,15 +95,20 @@ def take_snapshot(path: Path, text: bytes, flags: Sequence[str]) -> Snapshot:
             names = dict.fromkeys(file_names(b"\n".join(lines)))
             for file in computed:
                 nearby = sorted(p.name for f in (file.parent, *folders) for p in f.glob("*.h*"))
-                unread += add(file, [*names, *nearby])
+                unread += add(file, [*names, *nearby], are_guesses=True)
     del files[path]
     return Snapshot(path, text, tuple(files.items()), tuple(folders), tuple(forced), tuple(macros))
 
 
-def lay_out(snapshot: Snapshot, root: Path) -> None:
-    """Write a snapshot's headers under `root`, and make its folders there."""
+def make_folders(snapshot: Snapshot, root: Path) -> None:
+    """Make a snapshot's folders under `root`. `#include <../x.h>` needs even an empty one."""
     for folder in snapshot.path.parent, *snapshot.folders:
         relocate(folder, root).mkdir(parents=True, exist_ok=True)
+
+
+def lay_out(snapshot: Snapshot, root: Path) -> None:
+    """Write a snapshot's folders and headers under `root`."""
+    make_folders(snapshot, root)
     for path, content in snapshot.headers:
         relocate(path, root).parent.mkdir(parents=True, exist_ok=True)
         relocate(path, root).write_bytes(relocate_includes(content, root))
