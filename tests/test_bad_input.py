@@ -29,7 +29,7 @@ def refused(error, match, env_id=CART, **options):
     ("arguments", "error", "match"),
     [
         ({"id": "cartpole-v1"}, ValueError, "'cartpole-v1'; the nearest: 'CartPole-v1'"),
-        ({"id": "Pendulum"}, ValueError, "the nearest: 'Pendulum-v1'"),
+        ({"id": "Pendlum"}, ValueError, "the nearest: 'Pendulum-v1'"),
         ({"id": "é" * 5000}, ValueError, "unknown env id"),
         ({"id": None}, TypeError, "env id is a string"),
         ({"id": "Pendulum-v1", "G": 1}, ValueError, "option 'G'; the nearest: 'g'"),
@@ -137,6 +137,11 @@ def test_actions_in_any_form_are_cast(form, env_id):
     if env_id != CART and form not in ("bfloat16", "e") and np.asarray(given).dtype != np.float32:
         actions = actions.astype(np.float64)  # in which Gymnasium would compute
     assert_same(pool.step(given), twin.step(actions))
+
+
+def test_a_list_of_one_big_endian_row():
+    pool, twin = started("Pendulum-v1", 1), started("Pendulum-v1", 1)
+    assert_same(pool.step([np.ones(1, ">f8")]), twin.step(np.ones((1, 1))))
 
 
 @pytest.mark.parametrize("call", ["step", "send"])

@@ -82,10 +82,24 @@ def test_two_params_that_bound_each_other():
 
 @pytest.mark.parametrize(
     ("values", "dtype"),
-    [([1, 0, -1, -2, 9], np.int32), ([1, 2**32 - 1], np.uint32), ([1, 1.5, np.nan, 1e12], float)],
+    [
+        ([1, 0, -1, -2, 9], np.int32),
+        ([1, 2**32 - 1], np.uint32),
+        ([1, 2**32 + 1], np.int64),
+        ([1, 1.5, 1 + 1e-9, np.nan, 1e12], float),
+    ],
 )
 def test_time_limits(values, dtype, x64):
     check_beside_make("CartPole-v1", "max_episode_steps", values, np.array(values, dtype))
+    if x64 or np.dtype(dtype).itemsize == 4:
+        check_beside_make("CartPole-v1", "max_episode_steps", values, jnp.array(values, dtype))
+
+
+@pytest.mark.parametrize("action", [2**32 + 1, np.int64(2**32 + 1)])
+def test_a_lone_integer_never_wraps_into_range(action):
+    env = shoal.jax.make("CartPole-v1")
+    with pytest.raises(ValueError, match="action 4294967297 does not fit in int32"):
+        env.step(env.reset(seed=0)[0], action)
 
 
 def test_a_reset_never_sees_the_params_of_an_earlier_step(geared):

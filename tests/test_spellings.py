@@ -11,6 +11,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import shoal
+from shoal._env_base import resolved_options
 from support import assert_same, reference
 
 CART = "CartPole-v1"
@@ -94,3 +95,24 @@ def test_the_step_after_an_end_ignores_any_action(env_id, junk):
     ours.pool.step(good[:1], [0])
     with pytest.raises(ValueError, match="the action for env 1"):
         ours.step(bad)
+
+
+@pytest.mark.filterwarnings("ignore:.*latest versioned")
+@pytest.mark.parametrize("name", ["CartPole", "Hopper", "Taxi", "ALE/Pong", "MiniGrid-Empty-5x5"])
+def test_a_name_without_a_version_is_gymnasiums_newest(name):
+    newest = gymnasium.make(name).spec.id
+    assert [make(name).id for make in MAKERS] == [newest] * len(MAKERS)
+
+
+@pytest.mark.parametrize(("name", "match"), [("Pong", "Pong-v4"), ("LunarLander", "Box2D")])
+def test_a_name_whose_newest_is_missing_gets_that_ids_reason(name, match):
+    with pytest.raises(ValueError, match=match):
+        shoal.make(name)
+
+
+def test_an_env_keeps_the_dict_that_it_was_given():
+    camera = {"distance": 3.0}
+    pool = shoal.Pool("Hopper-v5", default_camera_config=camera)
+    camera["distance"] = 30.0
+    for each in pool, pickle.loads(pickle.dumps(pool)):
+        assert resolved_options(each)["default_camera_config"] == {"distance": 3.0}

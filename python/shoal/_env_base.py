@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -24,7 +25,9 @@ Core = TypeVar("Core", _core.Pool, _core.Pure)
 
 
 def pin_option(entry: _registry.Entry, name: str, value: Any) -> Any:
-    """Return an option's value, with the content of any file that it names."""
+    """Return an option's value as it is now, with the content of any file that it names."""
+    if isinstance(value, dict):
+        return copy.deepcopy(value)
     if isinstance(value, files.Pinned) or not isinstance(value, str | os.PathLike):
         return value
     text, is_path = os.fsdecode(value), isinstance(value, os.PathLike)
@@ -82,7 +85,7 @@ class EnvBase(Generic[Core]):
         self._resolved = family.resolve_options(entry.implied, own)
         size = arguments.read_size
         self._core: Core = kind(
-            entry.address or id,
+            entry.address or entry.id,
             num_envs=size("num_envs", sizes.get("num_envs")),
             batch_size=arguments.read_optional_size("batch_size", sizes.get("batch_size")),
             num_threads=arguments.read_threads(num_threads),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -145,10 +146,24 @@ def check_id(env_id: str, known: Collection[str]) -> None:
     _core.fail_unknown("env id", env_id, list(known))
 
 
+def with_version(name: str) -> str:
+    """Return the id that Gymnasium takes a name without a version for, or else the name."""
+    # Gymnasium has ale-py's ids only once that is imported. The newest of a bare "Pong" is v4.
+    if f"ALE/{name}-v5" in ENTRIES:
+        return f"{name}-v4"
+    found = (
+        re.fullmatch(rf"{re.escape(name)}-v(\d+)", id) for id in (*ENTRIES, *gymnasium.registry)
+    )
+    versions = [int(match[1]) for match in found if match]
+    return f"{name}-v{max(versions)}" if versions else name
+
+
 def find(env_id: str) -> Entry:
     """Return an id's entry, or raise an error that says why there is none."""
     if isinstance(env_id, LoadedId):
         return env_id.entry
+    if isinstance(env_id, str) and env_id not in ENTRIES:
+        env_id = with_version(env_id)
     check_id(env_id, ENTRIES)
     return ENTRIES[env_id]
 

@@ -63,6 +63,13 @@ static bool read_array(PyObject* object, const char* name, shoal_py_array* out) 
   if (!is_ready && is_too_long(object, name)) return false;
   int flags = NPY_ARRAY_CARRAY_RO | NPY_ARRAY_NOTSWAPPED | NPY_ARRAY_ENSUREARRAY;
   out->owner = is_ready ? Py_NewRef(object) : PyArray_CheckFromAny(object, NULL, 0, 0, flags, NULL);
+
+  // NumPy overlooks NOTSWAPPED in a list of one array
+  if (out->owner && PyArray_ISBYTESWAPPED((PyArrayObject*)out->owner)) {
+    PyObject* swapped = out->owner;
+    out->owner = PyArray_CheckFromAny(swapped, NULL, 0, 0, flags, NULL);
+    Py_DECREF(swapped);
+  }
   if (out->owner && !dtype_of((PyArrayObject*)out->owner)) {
     out->owner = widen((PyArrayObject*)out->owner, name);
   }

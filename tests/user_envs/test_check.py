@@ -79,6 +79,11 @@ BROKEN = {
         "renders",
         "render may only read",
     ),
+    "a render of another row": (
+        (DRIFT, "state[0])[row] > 0 ? 255", "state[0])[row > 9 ? 0 : row] > 0 ? 255"),
+        "renders",
+        "does not follow from its env's state",
+    ),
     "a frame of floats": ((DRIFT, "SHOAL_UINT8", "SHOAL_FLOAT32"), "loads", "must be uint8"),
     "a wild pointer": (
         starter_with("*(volatile int*)(uintptr_t)(8 + *action * 4) = 1;"),

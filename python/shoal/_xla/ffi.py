@@ -164,7 +164,7 @@ def timestep_types(
     """Return the types of a step's results, in the order in which src/xla writes them.
 
     They are the reward, terminated, truncated, elapsed_step and the env's outputs. With
-    `has_finals`, for same-step autoreset, the outputs and elapsed_step from before the reset follow.
+    `has_finals`, for same-step mode, the outputs and elapsed_step from before the reset follow.
     """
     dtypes = np.float32, np.bool_, np.bool_, np.int32
     common = [jax.ShapeDtypeStruct(axes, dtype) for dtype in dtypes]
@@ -204,6 +204,10 @@ def read_actions(spec: Description, actions: Any, axes: tuple[int, ...]) -> jax.
 
 def as_array(name: str, value: ArrayLike) -> jax.Array:
     """Convert to a dtype that the engine reads. The engine does the casting and the checking."""
+    if value is None:
+        raise TypeError(f"{name} must hold real numbers, not None")
+    if isinstance(value, int | np.generic):
+        value = np.asarray(value)
     array = jnp.asarray(value)
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
         # with x64 off, JAX would silently wrap a wild int64 into range

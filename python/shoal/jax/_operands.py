@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _core
+from shoal._engine import arguments
 from shoal._engine.description import PHASE, Description, Field
 from shoal._xla import ffi
 
@@ -99,12 +100,13 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
         raise ValueError(f"{name} has shape {shape}, but the state's envs have {axes}") from None
 
 
-def read_limit(given: jax.Array) -> jax.Array:
+def read_limit(given: Any) -> Any:
     """Return time limits as int32. One that int32 cannot hold becomes 0, which is an error."""
     if given.dtype == np.int32:
         return given
-    limit = given.astype(np.int32)
-    return jnp.where((limit == given) & ((limit < 0) == (given < 0)), limit, 0)
+    with np.errstate(invalid="ignore"):
+        limit = given.astype(np.int32)
+    return limit * ((limit == given) & ((limit < 0) == (given < 0)))
 
 
 def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dict[str, jax.Array]:
@@ -114,12 +116,17 @@ def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dic
     for name, value in params.items():
         if name not in letters:
             _core.fail_unknown("param", name, list(letters))
-        array = jax.lax.stop_gradient(ffi.as_array(name, value))
+        is_jax = any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value))
+        array: Any = (
+            jax.lax.stop_gradient(ffi.as_array(name, value))
+            if is_jax
+            else arguments.as_numbers(name, value)
+        )
         if name == LIMIT:
             operands["l"] = spread(name, read_limit(array), axes)
-        elif any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+        elif is_jax:
             floats = array if array.dtype.kind == "f" else array.astype(float)
             operands[letters[name]] = spread(name, floats, axes)
         else:  # numbers from Python keep all 64 bits, even with x64 off
-            operands[letters[name]] = spread(name, as_words(np.asarray(value, float)), axes, (2,))
+            operands[letters[name]] = spread(name, as_words(array.astype(float)), axes, (2,))
     return operands

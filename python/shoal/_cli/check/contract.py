@@ -28,7 +28,7 @@ from shoal._cli.check.harness import (
 )
 from shoal._engine import spaces, trees
 from shoal._engine.description import Field
-from shoal._pool import read_column, write_column
+from shoal._pool import backend_of, read_column, write_column
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -82,8 +82,19 @@ def check_bounds(harness: Harness, renders: bool = False) -> None:
 
 
 def check_render(harness: Harness) -> None:
-    """Check the bounds again with a frame after each step, which may be too slow for long runs."""
-    check_bounds(harness, renders=True)
+    """Check the bounds again, with frames, and that a frame follows from its env's state alone."""
+    check_bounds(harness, renders=True)  # apart, as frames may be too slow for long runs
+    if not harness.description.can_render:
+        return
+    pool = harness.start()
+    rollout(pool, harness.actions[:MIN_STEPS])
+    frames = backend_of(pool).render(None)
+    pool.restore(pool.snapshot(), np.arange(NUM_ENVS)[::-1])
+    if not np.array_equal(backend_of(pool).render(None)[::-1], frames):
+        raise ContractError(
+            "A frame does not follow from its env's state. Drawn again in another row, it differs."
+            "\nDraw from the state of `row` alone, and keep nothing from one frame to the next."
+        )
 
 
 def check_globals(harness: Harness) -> None:
