@@ -1,11 +1,9 @@
 """A thread that forks inside a section, as a signal handler may, waits for no other."""
 
-import os
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from shoal import _forks
-from support import in_child, wait_until
+from support import in_child, run_python, wait_until
 
 
 def test_a_thread_may_fork_while_another_waits_for_its_lock():
@@ -23,14 +21,23 @@ def test_a_thread_may_fork_while_another_waits_for_its_lock():
 
 
 def test_two_threads_may_fork_inside_sections():
-    both_inside = threading.Barrier(2)
+    # in a process of its own, as filelock, which other tests import, refuses two forks at once
+    code = """
+        import os, threading, warnings
+        from concurrent.futures import ThreadPoolExecutor
+        from shoal import _forks
 
-    def fork(number):
-        with _forks.delayed():
-            both_inside.wait()
-            if not (child := os.fork()):
-                os._exit(number)
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        warnings.simplefilter("ignore", DeprecationWarning)
+        both_inside = threading.Barrier(2)
 
-    with ThreadPoolExecutor(2) as threads:
-        assert list(threads.map(fork, [3, 4])) == [3, 4]
+        def fork(number):
+            with _forks.delayed():
+                both_inside.wait()
+                if not (child := os.fork()):
+                    os._exit(number)
+            return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+        with ThreadPoolExecutor(2) as threads:
+            print(*threads.map(fork, [3, 4]))
+    """
+    assert run_python(code).split() == ["3", "4"]
