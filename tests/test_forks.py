@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import shoal
 from shoal import _extras, _forks
+from shoal._toolchain import build
 from support import in_child, wait_until
 
 
@@ -41,6 +42,30 @@ def test_a_child_can_import_what_another_thread_was_importing(tmp_path, monkeypa
         threads.submit(_extras.require, "slow_import", "none")
         wait_until(lambda: os.environ["SLOW_IMPORT"])
         assert in_child(lambda: _extras.require("slow_import", "none").DONE) == 7
+
+
+def test_a_child_holds_no_pipe_of_another_threads_build(tmp_path, monkeypatch):
+    source, pipes, make_pipe = tmp_path / "a.c", [], os.pipe
+    source.write_text(f"// {tmp_path}")
+
+    def slow_pipe():
+        ends = make_pipe()
+        if threading.current_thread() is not threading.main_thread() and not pipes:
+            pipes.append(os.fstat(ends[1]))
+            time.sleep(0.1)
+        return ends
+
+    def holds_pipe():
+        return any(
+            path.exists() and os.path.samestat(path.stat(), pipes[0])
+            for path in pathlib.Path("/proc/self/fd").iterdir()
+        )
+
+    monkeypatch.setattr(os, "pipe", slow_pipe)
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(build.library, source, [])
+        wait_until(lambda: pipes)
+        assert in_child(holds_pipe) is False
 
 
 def test_a_child_can_read_a_property_that_another_thread_was_computing():

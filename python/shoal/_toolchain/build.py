@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from shoal import _core
+from shoal import _core, _forks
 from shoal._toolchain import cache, inputs, loader, reports, sources
 
 if TYPE_CHECKING:
@@ -167,6 +167,7 @@ def prebuilt_library(path: Path, instance: str | None) -> Library:
     return Library(name, digest, digest, sources.Snapshot(path, content))
 
 
+@_forks.delayed()  # a child would keep the compiler's pipes open, and so hang the build
 def library(
     source: Path,
     flags: Sequence[str],

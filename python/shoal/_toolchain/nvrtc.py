@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shoal import _core
+from shoal import _core, _forks
 from shoal._toolchain import build, cache, images, inputs, sources
 from shoal._toolchain import flags as flag_parser
 
@@ -131,6 +131,7 @@ def find(oldest_arch: int) -> Nvrtc:
     raise FileNotFoundError(f"NVRTC was not found{rejected}; install it with: {INSTALL}")
 
 
+@_forks.delayed()
 def build_images(
     source: bytes, snapshot: sources.Snapshot, flags: Sequence[str], archs: Sequence[int]
 ) -> bytes:

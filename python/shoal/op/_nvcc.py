@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from shoal import _forks
 from shoal._toolchain import build, images, loader
 from shoal._toolchain import flags as flag_parser
 
@@ -13,6 +14,7 @@ NAMES_AN_ARCH = re.compile(r"(?<!\S)(-arch|-gencode|--gpu-architecture|--generat
 VARIABLES = build.CUDA.variable, "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"
 
 
+@_forks.delayed()
 def query_archs(source: Path, *arguments: str) -> set[int]:
     """Run nvcc with these arguments, and return the compute capabilities in its output."""
     command = [*build.find_compiler(build.CUDA, source), *arguments]
