@@ -40,17 +40,31 @@ def signalled(handler):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_an_interrupted_step_needs_a_reset_and_spares_other_envs(probe, threads):
-    pool, twin = (started(PROBE, 2000, num_threads=threads, side=2) for _ in range(2))
-    before = pool.snapshot()
-    interrupt(lambda: pool.step(sleepy(1999, 0.02), range(1999)))
-    for env in 0, 1998:
-        with pytest.raises(RuntimeError, match=f"env {env} .*{UNUSABLE}"):
-            pool.step(QUICK, [env])
-    assert_same(pool.step(QUICK, [1999]), twin.step(QUICK, [1999]))
+def test_an_interrupted_step_still_counts(probe, threads):
+    count = 160 * threads
+    pool, twin = (started(PROBE, count, num_threads=threads, side=2) for _ in range(2))
+    ids = np.random.default_rng(0).permutation(count)[1:]
+    interrupt(lambda: pool.step(sleepy(count - 1, 0.005), ids))
+    interrupt(pool.snapshot)  # which is stepping the rest
+    with pytest.raises(ValueError, match="unknown reset option"):
+        pool.reset(options={"refused": 1})
+    twin.step(sleepy(count - 1, 0), ids)
+    assert pool.snapshot() == twin.snapshot()
+    assert_same(pool.step(sleepy(count, 0)), twin.step(sleepy(count, 0)))
 
-    pool.restore(before), twin.restore(before)
-    assert_same(pool.step(sleepy(2000, 0)), twin.step(sleepy(2000, 0)))
+
+@pytest.mark.parametrize("call", ["reset", "restore", "close"])
+def test_replacing_every_env_skips_the_rest_of_an_interrupted_step(gate, call):
+    pool, twin = (started(PROBE, 2000, num_threads=1, side=2) for _ in range(2))
+    actions = sleepy(2000, 0.02)
+    actions[-1] = HELD[0]  # a step that would never end
+    interrupt(lambda: pool.step(actions))
+    if call == "close":
+        pool.close()
+    else:
+        pool.reset(seed=0) if call == "reset" else pool.restore(twin.snapshot())
+        assert pool.step(sleepy(2000, 0))[4]["elapsed_step"].tolist() == [1] * 2000
+    assert gate.probe_count_held() == 0
 
 
 @pytest.mark.filterwarnings("ignore:env .* failed")
@@ -74,8 +88,7 @@ def test_a_step_whose_envs_all_reset_slowly_is_interrupted():
     pool.reset(seed=0)
     pool.step(np.zeros(60))
     interrupt(lambda: pool.step(np.zeros(60)))
-    with pytest.raises(RuntimeError, match=UNUSABLE):
-        pool.step(np.zeros(60))
+    assert pool.step(np.zeros(60))[4]["elapsed_step"].tolist() == [1] * 60
 
 
 SLOW_TO_OPEN = """
@@ -102,7 +115,7 @@ SHOAL_ENV(
 """
 
 
-def test_making_a_pool_of_many_threads_is_interrupted(tmp_path):
+def test_making_a_pool_of_many_threads_is_interrupted(tmp_path, forget_loaded_envs):
     (tmp_path / "slow.c").write_text(SLOW_TO_OPEN)
     env_id = shoal.load_env(tmp_path / "slow.c", flags=["-D_GNU_SOURCE"])
     interrupt(lambda: shoal.Pool(env_id, 500, num_threads=500))
@@ -212,17 +225,18 @@ def test_a_wait_for_the_pool_fails_in_the_child_of_a_handler_that_forks(gate):
     assert FORKED in outcome
 
 
-def test_the_thread_that_forked_is_interrupted_in_the_child(probe):
+def test_the_thread_that_forked_is_interrupted_in_the_child(gate):
     def play():
-        pool = started(PROBE, 2000, side=2)
-        interrupt(lambda: pool.step(sleepy(2000, 0.02)))
-        pool.step(QUICK, [0])
+        pool, actions = started(PROBE, 2000, num_threads=1, side=2), sleepy(2000, 0.02)
+        actions[-1] = HELD[0]  # a step that would never end
+        interrupt(lambda: pool.step(actions))
+        return "interrupted"
 
     outcomes = []
     thread = threading.Thread(target=lambda: outcomes.append(in_child(play)))
     thread.start()
     thread.join()
-    assert UNUSABLE in str(outcomes)
+    assert outcomes == ["interrupted"]
 
 
 def test_threads_keep_their_order_through_a_long_wait(gate):

@@ -62,7 +62,7 @@ static shoal_status step_watched(shoal_interrupt_check* check) {
 int main(void) {
   pool = make_pool((shoal_pool_desc){.env = &probe_env, NUM_ENVS, .num_threads = NUM_THREADS});
   CHECK(step_watched(stop) == SHOAL_TIMEOUT);
-  CHECK(step_all(0, 0) == SHOAL_BAD_STATE);
+  CHECK_OK(step_all(0, 2));
 
   CHECK_OK(step_watched(go_on));
   CHECK(polls > 0);

@@ -19,13 +19,14 @@ shoal_status shoal_pool_snapshot(shoal_pool* pool, shoal_array env_ids, uint8_t*
 
 shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_array env_ids,
                                 const shoal_timestep* out, shoal_error* error) {
-  shoal_status status = shoal_pool_enter(pool, error);
+  shoal_status status = shoal_pool_enter_to_replace(pool, !shoal_is_given(env_ids), error);
   if (status) return status;
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, false, error);
   if (!status) status = shoal_check_ids(pool, env_ids, &envs, error);
   if (!status) status = shoal_snapshot_read(&pool->batch, snapshot, pool->batch.state, envs, error);
   if (!status) {
+    pool->num_overdue = 0;
     shoal_note_phases(pool, envs);
     status = shoal_pass_restored(pool, envs, out, error);
   }

@@ -47,28 +47,32 @@ static void enqueue_reset(shoal_pool* pool, shoal_selection envs) {
   shoal_queue_push(&pool->queue, envs.ids, envs.count, true);
 }
 
+static bool is_whole(const shoal_reset_desc* desc) {
+  return !desc || (!shoal_is_given(desc->env_ids) && !desc->mask);
+}
+
 // Resets into `out` or, if that is NULL, into the queue.
 static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const shoal_timestep* out,
                           shoal_error* error) {
   static const shoal_reset_desc defaults;
   if (!desc) desc = &defaults;
-  bool is_whole = !shoal_is_given(desc->env_ids) && !desc->mask;
 
   shoal_option options[SHOAL_MAX_FIELDS];
   shoal_selection envs = {0};
   shoal_status status = shoal_check_reset(pool, desc, options, error);
-  if (!status && is_whole && pool->num_in_flight) status = discard_in_flight(pool, error);
+  if (!status && is_whole(desc) && pool->num_in_flight) status = discard_in_flight(pool, error);
   if (!status) status = shoal_check_ids(pool, desc->env_ids, &envs, error);
   if (!status && desc->mask) status = shoal_check_started(pool, envs, desc->mask, error);
   if (status) return status;
 
+  pool->num_overdue = 0;
   shoal_sequel* sequel = out ? shoal_note_phases : enqueue_reset;
   return shoal_pass_reset(pool, envs, desc, options, out, sequel, error);
 }
 
 shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
                                  const shoal_timestep* out, shoal_error* error) {
-  shoal_status status = shoal_pool_enter(pool, error);
+  shoal_status status = shoal_pool_enter_to_replace(pool, is_whole(desc), error);
   if (status) return status;
   status = shoal_check_timestep(pool, out, false, error);
   if (!status) status = reset(pool, desc, out, error);
@@ -78,7 +82,7 @@ shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
 
 shoal_status shoal_pool_async_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
                                        shoal_error* error) {
-  shoal_status status = shoal_pool_enter(pool, error);
+  shoal_status status = shoal_pool_enter_to_replace(pool, is_whole(desc), error);
   if (status) return status;
   status = reset(pool, desc, NULL, error);
   shoal_pool_leave(pool);

@@ -96,8 +96,10 @@ static shoal_status run_with_polls(shoal_long_loop* loop, int64_t next_poll, sho
     shoal_status status = shoal_pool_pause(loop->pool, &pause, error);
     if (pause.is_overtaken || pause.is_in_child) return status;
     if (status) {
-      memset(loop->pool->is_postponed + self.first, false, self.end - self.first);
+      uint8_t* marks = loop->pool->is_postponed;
+      memset(marks + self.end, true, loop->count - self.end);
       loop->conclude(loop, false);
+      memset(marks + self.first, false, loop->count - self.first);
       return status;
     }
     self.next_poll = shoal_interrupts_next_poll();

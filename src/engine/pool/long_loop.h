@@ -23,7 +23,8 @@ typedef struct shoal_long_loop {
 
   double block_rows;  // about how many rows may run between two readings of the clock
 
-  // Runs once, under the pool's lock, when every row is done or the loop is abandoned.
+  // Runs once, under the pool's lock, when every row is done or the loop is abandoned. In that
+  // case the pool's `is_postponed` marks every row that was not done.
   void (*conclude)(const struct shoal_long_loop* loop, bool is_complete);
 
   size_t fewest_rows_per_poll;  // a result: the least work between two polls, or 0 with no poll

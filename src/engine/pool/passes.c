@@ -25,6 +25,7 @@ typedef struct pool_pass {
   const shoal_option* options;
   shoal_array actions;
   shoal_sequel* sequel;
+  bool is_step;     // so it needs nothing of its caller's, and can be finished later
   int max_threads;  // 0 for all the pool's threads
   atomic_bool failed;
 } pool_pass;
@@ -64,6 +65,16 @@ static void abandon(const pool_pass* pass) {
   pass->pool->all_started = false;
 }
 
+// Lists the envs that an interrupted step has not reached. The selection may be that very list.
+static void leave_overdue(const pool_pass* pass) {
+  shoal_pool* pool = pass->pool;
+  pool->num_overdue = 0;
+  for (size_t row = 0; row < pass->envs.count; row++) {
+    if (!pool->is_postponed[row]) continue;
+    pool->overdue[pool->num_overdue++] = (int32_t)shoal_selected(pass->envs, row);
+  }
+}
+
 // Notes how slow a pass found resets to be. Any step may reset all its envs, so later steps must
 // then come back for Ctrl-C after fewer envs than their own cost suggests.
 static void note_reset_speed(const shoal_long_loop* loop) {
@@ -78,7 +89,7 @@ static void conclude(const shoal_long_loop* loop, bool is_complete) {
   const pool_pass* pass = loop->context;
   if (pass->options) note_reset_speed(loop);
   if (!is_complete) {
-    abandon(pass);
+    (pass->is_step ? leave_overdue : abandon)(pass);
   } else if (pass->sequel) {
     pass->sequel(pass->pool, pass->envs);
   }
@@ -212,8 +223,13 @@ static void tune(shoal_pool* pool, shoal_selection envs) {
 
 shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
                              shoal_error* error) {
-  pool_pass pass = {step_span, pool,           envs,
-                    out,       .sequel = tune, .max_threads = tuned_threads(pool, envs)};
+  pool_pass pass = {step_span,
+                    pool,
+                    envs,
+                    out,
+                    .sequel = tune,
+                    .is_step = true,
+                    .max_threads = tuned_threads(pool, envs)};
   return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
@@ -221,6 +237,20 @@ static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, sho
   const shoal_batch* batch = &pass->pool->batch;
   span.row = span.env;
   batch->episodes->advance(batch, workspace, span, &pass->pool->held);
+}
+
+static void clear_overdue(shoal_pool* pool, shoal_selection envs) {
+  (void)envs;
+  pool->num_overdue = 0;
+}
+
+shoal_status shoal_pass_overdue(shoal_pool* pool, shoal_error* error) {
+  pool_pass pass = {step_and_hold,
+                    pool,
+                    {pool->overdue, pool->num_overdue},
+                    .sequel = clear_overdue,
+                    .is_step = true};
+  return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
 void shoal_pass_queued(void* context, int thread_index, const int32_t* ids, size_t count) {

@@ -4,9 +4,10 @@
 // consecutive ids, and applies one function to each span. The call's arguments have been checked by
 // then.
 //
-// Ctrl-C can end the passes that return a status (long_loop.h). Their envs then count as never
-// reset, because only some have changed. After such a pass, a call may only leave the pool, so any
-// further work goes in the pass's sequel.
+// Ctrl-C can end the passes that return a status (long_loop.h). The envs that a step has not
+// reached are then overdue, and the pool's next call steps them. Any other pass leaves its envs as
+// never reset, because only some have changed. After such a pass, a call may only leave the pool,
+// so any further work goes in the pass's sequel.
 
 #ifndef SHOAL_ENGINE_POOL_PASSES_H_
 #define SHOAL_ENGINE_POOL_PASSES_H_
@@ -31,6 +32,9 @@ shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoa
 // Steps with the stored actions, and writes the results to `out`.
 shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
                              shoal_error* error);
+
+// Steps the overdue envs with their stored actions, and drops the results.
+shoal_status shoal_pass_overdue(shoal_pool* pool, shoal_error* error);
 
 // Steps with the stored actions on this thread, and holds the results for recv.
 shoal_queue_fn shoal_pass_queued;

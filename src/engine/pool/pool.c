@@ -72,18 +72,28 @@ static shoal_status fail_forked(shoal_error* error) {
                     "fork while it is idle, or make a new pool in the child");
 }
 
-shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error) {
+static shoal_status check_health(const shoal_pool* pool, shoal_error* error) {
+  if (pool->health == SHOAL_CLOSED) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
+  return pool->health == SHOAL_OPEN ? SHOAL_OK : fail_forked(error);
+}
+
+shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_error* error) {
   shoal_status status = acquire_lock(pool, error);
   if (status) return status;
-  shoal_health health = pool->health;
-  if (health == SHOAL_OPEN) {
-    pool->caller_float_mode = shoal_float_mode_enter();
-    return SHOAL_OK;
-  }
+  pool->caller_float_mode = shoal_float_mode_enter();
+  status = check_health(pool, error);
 
-  shoal_fair_lock_release(&pool->lock);
-  if (health == SHOAL_CLOSED) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
-  return fail_forked(error);
+  // a call that overtakes the pass may close the pool, or leave other envs overdue
+  while (!status && !is_whole && pool->num_overdue) {
+    status = shoal_pass_overdue(pool, error);
+    if (!status) status = check_health(pool, error);
+  }
+  if (status) shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error) {
+  return shoal_pool_enter_to_replace(pool, false, error);
 }
 
 void shoal_pool_leave(shoal_pool* pool) {
@@ -136,6 +146,7 @@ static void place(shoal_pool* pool, shoal_arena* arena) {
   pool->ids = shoal_arena_take(arena, rows, sizeof *pool->ids);
   pool->is_in_flight = shoal_arena_take(arena, rows, sizeof *pool->is_in_flight);
   pool->is_postponed = shoal_arena_take(arena, rows, sizeof *pool->is_postponed);
+  pool->overdue = shoal_arena_take(arena, rows, sizeof *pool->overdue);
   pool->held.reward64 = shoal_arena_take(arena, rows, sizeof *pool->held.reward64);
   pool->held.terminated = shoal_arena_take(arena, rows, sizeof *pool->held.terminated);
   pool->held.truncated = shoal_arena_take(arena, rows, sizeof *pool->held.truncated);

@@ -39,6 +39,8 @@ struct shoal_pool {
   int32_t* ids;  // the envs of the current call, checked
   uint8_t* is_in_flight;
   uint8_t* is_postponed;  // by row, within a long loop; otherwise all zero
+  int32_t* overdue;       // the envs that an interrupted step has yet to step
+  size_t num_overdue;
   size_t num_in_flight;
   bool all_started;        // if true, every env has been reset
   size_t resets_per_poll;  // how many resets a thread does between polls, if a call has timed that
@@ -47,10 +49,14 @@ struct shoal_pool {
   void* held_final_outputs[SHOAL_MAX_OUTPUTS];
 };
 
-// Acquires the lock and sets IEEE's default floating-point mode, if the pool is usable. On success,
-// shoal_pool_leave must follow.
+// Acquires the lock, sets IEEE's default floating-point mode and steps any overdue envs, if the
+// pool is usable. On success, shoal_pool_leave must follow.
 shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
 void shoal_pool_leave(shoal_pool* pool);
+
+// Enters for a reset or a restore. If that is of the whole pool, the overdue steps would be wasted,
+// so they are left, and the caller clears `num_overdue` once it has passed its checks.
+shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_error* error);
 
 // Polls for Ctrl-C between shoal_pool_enter and shoal_pool_leave. See shoal_fair_lock_pause. It
 // fails if a signal handler has raised, or has forked and this is the child.
