@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import jax
@@ -179,10 +180,18 @@ def test_a_built_library_loads_and_may_be_built_anew(tmp_path):
         assert shoal.op.load(tmp_path / "op.so")(1.0) == factor
 
 
-def test_an_op_in_cxx(tmp_path):
+@pytest.mark.parametrize("is_prebuilt", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_an_op_in_cxx_has_its_own_inline_variables(tmp_path, is_prebuilt):
     text = TWICE.replace("= call->inputs", "= (float*)call->inputs").replace(".cpu =", "{},")
     text = text.replace("= call->outputs", "= (float*)call->outputs")
-    assert shoal.op.load(write(tmp_path, text, "op.cc"))(1.0) == 2
+    for factor in 2, 3:
+        path = write(
+            tmp_path, f"inline float factor = {factor};\n#define FACTOR factor{text}", "op.cc"
+        )
+        if is_prebuilt:
+            flags = ["-std=c++17", "-shared", "-fPIC", f"-I{build.INCLUDE}"]
+            subprocess.run(["c++", *flags, path, "-o", path := tmp_path / "op.so"], check=True)
+        assert shoal.op.load(path)(1.0) == factor
 
 
 def test_another_process_runs_an_export_and_tears_down_at_exit(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from shoal import _core, _forks
-from shoal._toolchain import cache, inputs, loader, reports, sources
+from shoal._toolchain import cache, elf, inputs, loader, reports, sources
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -133,7 +133,8 @@ class Build:
                 said = "".join(line for line in lines if not reports.is_trace(line))
                 log = (os.fsencode(said) + done.stderr).decode(errors="replace")
                 raise CompileError(f"{self.compiler[0]} could not compile {self.source}:\n{log}")
-            return output.read_bytes(), reports.read_trace("".join(lines))
+            content = elf.without_unique_symbols(output.read_bytes())
+            return content, reports.read_trace("".join(lines))
 
 
 def identify(product: Product, code: dict[Path, bytes], code_digest: str) -> str:
@@ -161,7 +162,7 @@ def tell_apart(digest: str, product: Product, compiler: list[str], tuning: Seque
 
 def prebuilt_library(path: Path, instance: str | None) -> Library:
     content = path.read_bytes()
-    if loader.is_truncated(content):
+    if elf.is_truncated(content):
         raise ValueError(f"{path} is cut short, and so is not a whole library")
     name, digest = loader.load(path, content, False, instance), cache.digest(content)
     return Library(name, digest, digest, sources.Snapshot(path, content))

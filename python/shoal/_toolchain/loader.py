@@ -12,12 +12,11 @@ import ctypes
 import os
 import re
 import secrets
-import struct
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from shoal._toolchain import cache, inputs
+from shoal._toolchain import cache, elf, inputs
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -52,17 +51,6 @@ LOCATES_ITSELF = re.compile(rb"\$\{?ORIGIN|\0dladdr\0")
 LOADED: dict[tuple[Path, str, str | None], Path] = {}  # names for `dlopen`, by `load`'s arguments
 IN_PLACE: set[Path] = set()  # users' libraries that could not be copied
 DEPENDENCIES: dict[str, Dependency] = {}  # by file name
-
-
-def is_truncated(content: bytes) -> bool:
-    """Return whether a 64-bit ELF file is cut short, in which case loading it would crash.
-
-    The section header table comes last, so a whole file reaches to the end of that.
-    """
-    if not content.startswith(b"\x7fELF\x02\x01") or len(content) < 64:
-        return False
-    start, entry_bytes, entries = struct.unpack_from("<40xQ10xHH", content)
-    return bool(start + entry_bytes * entries > len(content))
 
 
 def load(path: Path, content: bytes, is_cached: bool, instance: str | None) -> Path:
@@ -119,7 +107,7 @@ def open_copy(path: Path, content: bytes) -> Path:
 def open_copy_in(folder: Path, path: Path, content: bytes) -> Path:
     copy = folder / f".{secrets.token_hex(8)}.so"
     try:
-        copy.write_bytes(content)
+        copy.write_bytes(elf.without_unique_symbols(content))
         return open_library(copy, content)
     except LoadError as error:
         raise LoadError(str(error).replace(str(copy), str(path))) from None
