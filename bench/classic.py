@@ -8,13 +8,11 @@ from tqdm import tqdm
 
 import classic_cases as cases
 import headline
-import shoal
 import startup
 from classic_cases import ADAPTER_SIZES, CASES, THREAD_SIZES
 from figures import ROOT, Rates, machine, ratio
 from ids import measured_by
 from pages import fill, table
-from shoal._env_base import describe
 
 HEADLINE_ID = "CartPole-v1"
 IDS = measured_by("classic")
@@ -57,9 +55,6 @@ def main() -> None:
     speeds: dict[str, dict[str, Rates]] = {env_id: {} for env_id in IDS}
     for env_id, case in tqdm([(env_id, case) for env_id in IDS for case in CASES], "peers"):
         speeds[env_id][case.title] = cases.against_peers(env_id, case)
-    isa = describe(shoal.Pool(HEADLINE_ID)).isa
-    isas = [isa, "avx2"] if isa == "avx512" else [isa]
-    plain = {isa: cases.plain_scan(HEADLINE_ID, isa) for isa in tqdm(isas, "plain scans")}
     adapter = [
         speed_row(
             f"{batch_size} of {num_envs}, async" if batch_size else f"{num_envs}, sync",
@@ -80,10 +75,6 @@ def main() -> None:
     sections = {
         "machine": machine("gymnasium", "envpool", "gymnax"),
         "speeds": "\n\n".join(speed_table(env_id, speeds[env_id]) for env_id in IDS),
-        "plain": table(
-            [f"{HEADLINE_ID}, 4096 envs", *SPEED_HEADER[:3]],
-            [speed_row(isa, rates)[:4] for isa, rates in plain.items()],
-        ),
         "adapter": table([f"{HEADLINE_ID} envs", *SPEED_HEADER[:2]], adapter),
         "threads": table(["envs", *map(str, THREAD_SIZES)], gains),
         "million": table(["", "bytes per env", "seconds to make and seed"], costs),
@@ -92,6 +83,5 @@ def main() -> None:
     for title in "4096 envs, scan", "4096 envs, NumPy loop":
         rates = {k: v for k, v in speeds[HEADLINE_ID][title].items() if k in ("Shoal", *PEERS)}
         headline.record(f"{HEADLINE_ID}, {title}", rates)
-    headline.record(f"{HEADLINE_ID}, 4096 envs, plain scan on {isas[-1]}", plain[isas[-1]])
     plot(speeds, ROOT / "docs/performance.png")
     print(*sections.values(), sep="\n\n")

@@ -1,9 +1,7 @@
 """The timed loops and scans for classic control."""
 
 import functools
-import os
 from typing import Any, NamedTuple
-from unittest import mock
 
 import jax
 import numpy as np
@@ -64,12 +62,6 @@ def against_peers(env_id: str, case: Case) -> dict[str, float]:
         return bench.race(bench.loop_contenders(env_id, case.num_envs), ROUNDS)
     contenders = bench.scan_contenders(env_id, case.num_envs, scans=case.scans)
     return bench.race([*contenders, empty_scan(env_id, case)], ROUNDS)
-
-
-def plain_scan(env_id: str, isa: str) -> dict[str, float]:
-    """Race scans of 4096 envs that donate nothing, with Shoal held to one instruction set."""
-    with mock.patch.dict(os.environ, SHOAL_ISA=isa):
-        return bench.race(bench.scan_contenders(env_id, 4096, donates=False), ROUNDS)
 
 
 def async_loop(name: str, envs: Any, actions: np.ndarray) -> bench.Contender:

@@ -11,7 +11,7 @@
 
 //------------------------------------------- handles ---------------------------------------------
 
-enum { NUM_ARRAYS = 10, STEPS = 12 };
+enum { NUM_ARRAYS = 11, STEPS = 12 };
 
 // A pool, and a call that steps it, with the call's arrays.
 typedef struct pool_call {
@@ -32,12 +32,12 @@ static void open_call(pool_call* self, int64_t envs, bool is_cuda) {
   CHECK_OK(shoal_handle_open(pool, &self->handle, NULL));
   shoal_pool_destroy(pool);
 
-  static const int dtypes[NUM_ARRAYS] = {XLA_U32,  XLA_S32,  XLA_S32, XLA_U32, XLA_F32,
-                                         XLA_PRED, XLA_PRED, XLA_S32, XLA_F32, XLA_F32};
+  static const int dtypes[NUM_ARRAYS] = {XLA_U32,  XLA_S32, XLA_S32, XLA_U32, XLA_F32, XLA_PRED,
+                                         XLA_PRED, XLA_S32, XLA_F32, XLA_F32, XLA_S32};
   self->call = (frame_parts){"shoal_pool_step_v1", is_cuda};
   for (int i = 0; i < NUM_ARRAYS; i++) {
     int64_t rows = dtypes[i] == XLA_U32 ? 2 : envs;
-    int64_t columns = i >= 8 ? 4 : 0;
+    int64_t columns = i == 8 || i == 9 ? 4 : 0;
     self->bytes[i] = (size_t)(rows * (columns ? columns : 1) * (dtypes[i] == XLA_PRED ? 1 : 4));
     void* data = self->arrays[i] = calloc(1, self->bytes[i]);
     if (is_cuda) data = stand_in_lend(data, self->bytes[i]);
