@@ -13,7 +13,7 @@ import generic
 from declarations import FAMILIES
 
 # The parts that are not families, and their modules.
-OTHER_PARTS = {"grids": "grids", "pure": "pure", "ray": "sharded"}
+OTHER_PARTS = {"grids": "grids", "plain": "plain", "pure": "pure", "ray": "sharded"}
 
 
 def report_of(part: str) -> Callable[[], None]:
