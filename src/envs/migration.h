@@ -91,8 +91,8 @@ typedef struct shoal_history_ {
   const shoal_optional_field* optional;   // ends at the first without a column
   void (*migrate)(shoal_migration* old);  // converts from any older version to the present one
 
-  // Makes the state what it would be under the new options, after any `migrate`. It returns the mask
-  // of the options for which it cannot, and the restore then fails and names them.
+  // Makes the state what it would be under the new options, after any `migrate`. It returns the
+  // mask of the options for which it cannot, and the restore then fails and names them.
   uint32_t (*convert)(const shoal_conversion* conversion);
 } shoal_history;
 

@@ -30,7 +30,8 @@ typedef struct shoal_saved_option {
   const char* name;  // NULL if they do not
   const char* word;  // "" unless the option takes words
 
-  // The number twice, or the pair. For a text they are the halves of a 64-bit hash, and for a word 0.
+  // The number twice, or the pair. For a text they are the halves of a 64-bit hash, and for a word
+  // 0.
   double number, second;
 } shoal_saved_option;
 

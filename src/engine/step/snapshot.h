@@ -5,8 +5,8 @@
 // docs/snapshots.md has the format, and Python adds the envelope with its checksum.
 //
 // Writing is in snapshot_write.c, parsing in snapshot_parse.c and restoring in snapshot_read.c.
-// snapshot_options.c compares the saved options with the batch's. A snapshot whose fields or options
-// are not the batch's first goes through snapshot_upgrade.c.
+// snapshot_options.c compares the saved options with the batch's. A snapshot whose fields or
+// options are not the batch's first goes through snapshot_upgrade.c.
 
 #ifndef SHOAL_ENGINE_STEP_SNAPSHOT_H_
 #define SHOAL_ENGINE_STEP_SNAPSHOT_H_

@@ -25,7 +25,8 @@ typedef struct outcome_probs {
 
 // Without `may_slip` every outcome is reported as certain, even one from another env's snapshot.
 static inline outcome_probs make_probs(bool may_slip, double first, double second, double third) {
-  outcome_probs probs = {{first, second, third, 1}, {first, first + second, first + second + third}};
+  outcome_probs probs = {{first, second, third, 1},
+                         {first, first + second, first + second + third}};
   for (int i = 0; !may_slip && i < NUM_OUTCOMES; i++) probs.prob[i] = 1;
   return probs;
 }

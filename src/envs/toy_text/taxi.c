@@ -83,8 +83,8 @@ static void step(state* self, const int32_t* action, shoal_env_call* call) {
   int after = result->encoded[outcome];
 
   // a snapshot may bring a fickle passenger into an env that has none
-  if (self->is_fickle && shoal_env_option(call, FICKLE_PASSENGER) != 0 && decode_passenger(before) == IN_TAXI &&
-      decode_cell(after) != decode_cell(before)) {
+  if (self->is_fickle && shoal_env_option(call, FICKLE_PASSENGER) != 0 &&
+      decode_passenger(before) == IN_TAXI && decode_cell(after) != decode_cell(before)) {
     int other = shoal_random_integer(call->random, 0, NUM_LOCATIONS - 1);
     after = encode(decode_cell(after), IN_TAXI, other + (other >= decode_destination(before)));
     self->is_fickle = false;

@@ -74,7 +74,8 @@ static void pad_again(const shoal_conversion* conversion) {
   const atari_obs_format* format = &((const atari_model*)fields->model)->preprocessor.format;
   size_t bytes = format_image_bytes(format);
   size_t depth = (size_t)format->depth;
-  uint8_t* images = fields->edit(fields, (shoal_values){"images", NULL, SHOAL_UINT8, depth * bytes});
+  uint8_t* images =
+      fields->edit(fields, (shoal_values){"images", NULL, SHOAL_UINT8, depth * bytes});
   for (size_t slot = (size_t)(uint32_t)shoal_saved_elapsed(conversion) + 1; images && slot < depth;
        slot++) {
     if (conversion->options[PADDING].number != 0) {

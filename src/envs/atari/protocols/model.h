@@ -85,8 +85,8 @@ void shoal_atari_close(void* model);
 void* shoal_atari_open_scratch(const void* model);
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb);
 
-// The part of `convert` that all protocols share. It refuses another mode or difficulty, since a game
-// takes those into its own memory when it starts.
+// The part of `convert` that all protocols share. It refuses another mode or difficulty, since a
+// game takes those into its own memory when it starts.
 uint32_t shoal_atari_convert(const shoal_conversion* conversion);
 
 // Fills `error` for a game that cannot get through its menu to the chosen mode.

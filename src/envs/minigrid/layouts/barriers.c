@@ -54,8 +54,8 @@ static shoal_status open_gap(const shoal_option* options, shoal_layout* layout, 
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_lava_gap = {GRID_ENV(open_gap, WALLS_OPAQUE, GRID_SIDE("size", 5, 5),
-                                                OBSTACLE_OPTION(obstacle_types))};
+const shoal_env shoal_grid_lava_gap = {
+    GRID_ENV(open_gap, WALLS_OPAQUE, GRID_SIDE("size", 5, 5), OBSTACLE_OPTION(obstacle_types))};
 
 //------------------------------------------- Crossing --------------------------------------------
 
@@ -218,6 +218,5 @@ static shoal_status open_maze(const shoal_option* options, shoal_layout* layout,
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
-const shoal_env shoal_grid_perfect_maze = {
-    GRID_ENV(open_maze, WALLS_OPAQUE, GRID_ODD_SIDE("size", 9, 5),
-             OBSTACLE_OPTION(maze_obstacle_types))};
+const shoal_env shoal_grid_perfect_maze = {GRID_ENV(
+    open_maze, WALLS_OPAQUE, GRID_ODD_SIDE("size", 9, 5), OBSTACLE_OPTION(maze_obstacle_types))};
