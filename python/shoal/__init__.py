@@ -17,7 +17,7 @@ from shoal._user_envs import load_env
 from shoal._vector_env import VectorEnv, make
 
 __all__ = ["CompileError", "Pool", "Snapshot", "VectorEnv", "list_envs", "load_env", "make"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if _typing.TYPE_CHECKING:
     from shoal import jax as jax
