@@ -20,8 +20,7 @@ static size_t find_bad_value(const shoal_casts* casts, shoal_array array, size_t
       double as_float64;
     } value;
     shoal_array_spec one = {NULL, field->dtype, .choices = field->choices};
-    if (field->each_choices)
-      one.each_choices = field->each_choices + i % shoal_array_elements(field);
+    if (field->each_choices) one.each_choices = field->each_choices + i;  // the array is one row
     if (casts->checked(element, array.dtype, 1, &one, &value)) continue;
 
     if (array.dtype == SHOAL_INT64) {
