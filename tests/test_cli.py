@@ -88,7 +88,7 @@ def test_record_puts_envs_side_by_side(name, tmp_path):
         (["record", "Ant-v5", "--output=a.txt"], "must end in one of .gif"),
         (["record", "Ant-v5", "--steps=1000000"], "under 2**30 pixels"),
         (["record", "CartPole-v1", "--output=absent/a.gif"], "No such file or directory"),
-        (["bench", "CartPole"], "the nearest: 'CartPole-v0', 'CartPole-v1'"),
+        (["bench", "CartPol"], "the nearest: 'CartPole-v0', 'CartPole-v1'"),
         (["bench", "CartPole-v1", "--num-envs", "0"], "num_envs must be at least 1"),
         (["bench", "CartPole-v1", "--num-envs", "1000000"], "at most 262144 envs"),
         (["bench", "Pong-v5", "--num-envs", "10000"], "at most 4755 envs"),
