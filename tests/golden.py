@@ -27,6 +27,7 @@ from families import FAMILIES, FOLDER
 
 NUM_ENVS, STEPS, TIME_LIMIT = 2, 24, 9
 EARLY_STEPS = 2  # before rounding errors can grow
+FORMATS = {"snapshot": 2, "pickle": 1}  # those that are written today
 
 
 def actions_at(pool, step):
@@ -97,8 +98,14 @@ def read_records(family, kind):
     return records
 
 
+def file_of(family, case, kind):
+    """Return a case's "snapshot" or "pickle", whose name ends in the format it was stored in."""
+    paths = [path_of(family, f"{case}.{kind}{n + 1}.gz") for n in range(FORMATS[kind])]
+    return next(filter(Path.exists, paths), paths[-1])
+
+
 def read_file(family, case, kind):
-    return gzip.decompress(path_of(family, f"{case}.{kind}.gz").read_bytes())
+    return gzip.decompress(file_of(family, case, kind).read_bytes())
 
 
 def write_files(family, case):
@@ -107,16 +114,16 @@ def write_files(family, case):
     envs.reset(seed=7)
     play(envs.pool, 5)
     pickled = pickle.dumps((envs, make_pure(case)))
-    for kind, data in ("snapshot1", envs.pool.snapshot().to_bytes()), ("pickle1", pickled):
-        path_of(family, f"{case}.{kind}.gz").write_bytes(gzip.compress(data, mtime=0))
+    for kind, data in ("snapshot", envs.pool.snapshot().to_bytes()), ("pickle", pickled):
+        file_of(family, case, kind).write_bytes(gzip.compress(data, mtime=0))
 
 
 def store(family, case):
     """Summarize what comes after a case's snapshot, which is written first if it is new."""
-    if not path_of(family, f"{case}.snapshot1.gz").exists():
+    if not file_of(family, case, "snapshot").exists():
         write_files(family, case)
     pool = make_pool(case)
-    pool.restore(shoal.Snapshot.from_bytes(read_file(family, case, "snapshot1")))
+    pool.restore(shoal.Snapshot.from_bytes(read_file(family, case, "snapshot")))
     return summarize(play(pool)) | {"env_key": make_pure(case)._core.env_key()}
 
 

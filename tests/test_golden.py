@@ -45,7 +45,7 @@ def test_no_golden_record_has_lost_its_case(family):
 def test_stored_snapshots_go_on_as_they_did(family, case):
     with golden.among_files(family):
         pool = golden.make_pool(case)
-    pool.restore(shoal.Snapshot.from_bytes(golden.read_file(family, case, "snapshot1")))
+    pool.restore(shoal.Snapshot.from_bytes(golden.read_file(family, case, "snapshot")))
     check(family, "stored", case, golden.summarize(golden.play(pool)))
 
 
@@ -61,7 +61,7 @@ def check_env_key(family, case, key, stored):
 @every_stored_case
 def test_stored_pickles_go_on_as_they_did(family, case):
     with golden.among_files(family):
-        envs, env = pickle.loads(golden.read_file(family, case, "pickle1"))
+        envs, env = pickle.loads(golden.read_file(family, case, "pickle"))
         assert env == golden.make_pure(case)
     saved = envs.pool.snapshot()
     assert env.snapshot(env.restore(saved)) == saved
