@@ -94,6 +94,8 @@ class Model:
         if self.phase[i] == "ended":
             self.restart(i)
             return self.timestep(i)
+        # A batch with an ignored NaN is of floats, which Gymnasium's Discrete envs refuse.
+        action = action.astype(self.envs[i].action_space.dtype)
         obs, reward, terminated, truncated, info = self.envs[i].step(action)
         self.seen[i] = obs, info
         self.elapsed[i] += 1

@@ -103,7 +103,9 @@ class Pair:
         self.reset(seed)
         for _ in range(steps):
             actions = actions or policy.plan(self.theirs, dice, whim)
-            if self.step(int(actions.pop(0))):
+            has_ended = self.step(int(actions.pop(0)))
+            # The reference cannot step an agent that faces out of the grid.
+            if has_ended or not policy.is_inside(self.theirs, self.theirs.front_pos):
                 assert_same_world(self.ours.pool, self.theirs)
                 self.reset()
                 actions = []
@@ -158,7 +160,8 @@ OPTIONS = [
     ("Empty-8x8", {"size": 64, "agent_start_pos": None}),
     ("Empty-Random-5x5", {"agent_start_pos": (3, 3), "agent_view_size": 3}),
     ("Empty-8x8", {"size": 3, "screen_size": 320}),
-    ("Empty-Random-5x5", {"agent_start_dir": None, "max_steps": 0, "screen_size": None}),
+    ("Empty-Random-5x5", {"agent_start_dir": None, "screen_size": None}),
+    ("Empty-5x5", {"max_steps": 0}),  # too far from the goal to win, where the reference raises
     ("Empty-5x5", {"agent_start_pos": (2, 3), "max_steps": -4}),
     ("DistShift1", {"width": 4, "height": 3}),
     ("DistShift2", {"width": 3, "height": 4}),

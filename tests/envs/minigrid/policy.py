@@ -3,6 +3,7 @@
 import collections
 
 from minigrid.core.actions import Actions
+from minigrid.core.world_object import Wall
 
 STEPS = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 THINGS = ("key", "ball", "box")
@@ -10,6 +11,15 @@ THINGS = ("key", "ball", "box")
 
 def ahead(x, y, direction):
     return x + STEPS[direction][0], y + STEPS[direction][1]
+
+
+def is_inside(env, at):
+    return 0 <= at[0] < env.width and 0 <= at[1] < env.height
+
+
+def cell_at(env, at):
+    """Return what is in a cell. Some grids have gaps in the outer wall, and beyond it is wall."""
+    return env.grid.get(*at) if is_inside(env, at) else Wall()
 
 
 def routes(env):
@@ -24,7 +34,7 @@ def routes(env):
             Actions.left: (x, y, (direction - 1) % 4),
             Actions.right: (x, y, (direction + 1) % 4),
         }
-        cell = env.grid.get(*front)
+        cell = cell_at(env, front)
         if cell is None or (cell.type == "door" and cell.is_open):
             moves[Actions.forward] = (*front, direction)
         for action, after in moves.items():
@@ -44,7 +54,7 @@ def is_wanted(env, cell):
 
 def errands(env, at, locks):
     """Yield what could be done to the cell ahead, and how much it would help."""
-    cell, held = env.grid.get(*at), env.carrying
+    cell, held = cell_at(env, at), env.carrying
     if cell is None:
         if at in (getattr(env, "success_pos", None), getattr(env, "failure_pos", None)):
             yield Actions.forward, 100
@@ -65,7 +75,7 @@ def errands(env, at, locks):
         yield Actions.toggle, 30 if cell.contains else 0.1
     if cell.type in THINGS:
         opens = cell.type == "key" and cell.color in locks
-        blocks = any(getattr(env.grid.get(*ahead(*at, d)), "is_locked", 0) for d in range(4))
+        blocks = any(getattr(cell_at(env, ahead(*at, d)), "is_locked", 0) for d in range(4))
         worth = 1000 if is_wanted(env, cell) else 30 if blocks else 10 if opens else 0.1
         yield Actions.pickup, 0.01 if held else worth
 
