@@ -75,7 +75,6 @@ def refused(costs):
     [
         ({"num_envs": 2**28 + 1}, ValueError, "num_envs must be from 1 to 268435456"),
         ({"num_envs": 2**70}, ValueError, "num_envs is far too large"),
-        ({"num_threads": 513}, ValueError, "num_threads must be from 1 to 512"),
         ({"max_episode_steps": 2**31}, ValueError, "max_episode_steps must be from 1"),
         ({"num_envs": 2**28}, MemoryError, "num_envs=268435456 needs"),
         ({"num_envs": 2**24}, MemoryError, "num_envs=16777216 needs"),  # the cap, if not the RAM
@@ -83,6 +82,12 @@ def refused(costs):
 )
 def test_sizes_of_pools(refused, env_id, maker, sizes, error, words):
     refused(env_id, error, words, lambda _: MAKERS[maker](env_id, **sizes))
+
+
+@pytest.mark.parametrize("maker", MAKERS)
+def test_too_many_threads_are_capped(maker):
+    with pytest.warns(UserWarning, match="512 threads at most, not 513"):
+        MAKERS[maker]("CartPole-v1", num_threads=513).close()
 
 
 @pytest.mark.parametrize("make", [shoal.make, shoal.jax.make], ids=["make", "pure"])

@@ -24,8 +24,16 @@ def spoilt(actions):
     return np.concatenate([actions[:-1], np.full(actions[-1:].shape, np.nan)])
 
 
+def mid_episode(script, random):
+    """Return a pool whose last env will use its next action. One that has ended ignores it."""
+    pool = midway(script, random)
+    if script.has_ended(-1):
+        go_on(pool, script, 1)
+    return pool
+
+
 def bad_input(script, random):
-    pool, actions = midway(script, random), script.peek()
+    pool, actions = mid_episode(script, random), script.peek()
     saved = pool.snapshot().to_bytes()
     cut = random.integers(20, len(saved))
     flipped = saved[:cut] + bytes([saved[cut] ^ 1]) + saved[cut + 1 :]
@@ -57,7 +65,7 @@ def bad_input(script, random):
 
 def bad_input_under_jit(script, random):
     step = compiled_for(script.env_id, script.num_envs)[2]
-    with midway(script, random) as pool:
+    with mid_episode(script, random) as pool:
         handle, actions = pool.xla()[0], script.peek()
         bad = spoilt(actions).astype(actions.dtype) if actions.dtype.kind == "f" else actions - 99
         with pytest.raises((jax.errors.JaxRuntimeError, ValueError), match="the action for env"):

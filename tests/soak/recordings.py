@@ -119,6 +119,10 @@ class Script:
     def peek(self, ids=np.s_[:]):
         return self.recording.actions[self.times[ids], self.lanes[ids]]
 
+    def has_ended(self, env):
+        at = self.times[env], self.lanes[env]
+        return any(flags[at] for flags in self.recording.timesteps[2:4])
+
     def act(self, ids=np.s_[:]):
         actions = self.peek(ids)
         self.times[ids] += 1
