@@ -28,7 +28,7 @@ def mid_episode(script, random):
     """Return a pool whose last env will use its next action. One that has ended ignores it."""
     pool = midway(script, random)
     if script.has_ended(-1):
-        go_on(pool, script, 1)
+        go_on(pool, script, until=script.times[-1] + 1)
     return pool
 
 
