@@ -69,7 +69,9 @@ def train(env, params, **config):
 
 
 def test_rejaxs_ppo_learns_cartpole():
-    config = {"num_envs": 16, "num_steps": 128, "learning_rate": 1e-3, "max_grad_norm": 0.5}
+    """The settings keep PPO stable across seeds, as its rounding differs between CPUs."""
+    config = {"num_envs": 32, "num_steps": 32, "num_minibatches": 4, "learning_rate": 1e-3}
+    config |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.0, "max_grad_norm": 0.5}
     _, returns = train(*ours.make("CartPole-v1"), total_timesteps=2**18, eval_freq=2**16, **config)
     assert returns[0].mean() < 50
     assert returns[-1].mean() >= 475
