@@ -141,14 +141,20 @@ def ctrl_c_after(seconds):
 def ctrl_c_anywhere(script, random):
     """Interrupt while envs are made, stepped or closed. The surviving pool must still work."""
     pool = make_pool(script, random)
-    with ctrl_c_after(random.uniform(0, 0.02)) as (start_clock, has_landed):
-        start_clock()
-        while not has_landed.is_set():
+
+    # A function of its own, as Python 3.13.0 leaves a loop's jump back outside the `with` around
+    # it, and an interrupt there would escape.
+    def play_until(event):
+        while not event.is_set():
             script.rewind()
             if random.integers(2):
                 send_and_recv(script, random)
             else:
                 go_on(begin(pool, script), script)
+
+    with ctrl_c_after(random.uniform(0, 0.02)) as (start_clock, has_landed):
+        start_clock()
+        play_until(has_landed)
     go_on(begin(pool, script), script)
 
 
