@@ -27,7 +27,7 @@ from families import FAMILIES, FOLDER
 
 NUM_ENVS, STEPS, TIME_LIMIT = 2, 24, 9
 EARLY_STEPS = 2  # before rounding errors can grow
-FORMATS = {"snapshot": 2, "pickle": 1}  # those that are written today
+FORMATS = {"snapshot": 2, "pickle": 1}  # the newest of each
 
 
 def actions_at(pool, step):
@@ -99,7 +99,7 @@ def read_records(family, kind):
 
 
 def file_of(family, case, kind):
-    """Return a case's "snapshot" or "pickle", whose name ends in the format it was stored in."""
+    """Return a case's "snapshot" or "pickle", named by the newest format when it was stored."""
     paths = [path_of(family, f"{case}.{kind}{n + 1}.gz") for n in range(FORMATS[kind])]
     return next(filter(Path.exists, paths), paths[-1])
 
