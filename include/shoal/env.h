@@ -37,6 +37,14 @@ typedef struct shoal_option_spec {
   uint8_t reserved_[6];
 } shoal_option_spec;
 
+enum { SHOAL_MAX_ARRAY_PARAMS_ = 16 };
+
+// The values of one of a layout's `array_params_`. Those of row i start at values + i * stride.
+typedef struct shoal_array_param_ {
+  const double* values;  // NULL if the caller gave none
+  size_t stride;         // 0 if all envs have the same
+} shoal_array_param_;
+
 // Everything an env's functions work on. Row i of each column belongs to env i.
 typedef struct shoal_data {
   const shoal_option* options;    // every option, in the order declared
@@ -50,6 +58,7 @@ typedef struct shoal_data {
   bool has_params;  // false if every param has its preset value
 
   void (*fail_)(const struct shoal_data* data, size_t row, const char* cause);
+  const shoal_array_param_* array_params_;  // in the layout's order; NULL if the caller gave none
 } shoal_data;
 
 // Tells the user that a row's reset or step went wrong. The env must be one that `can_fail`, and
@@ -67,6 +76,16 @@ typedef struct shoal_transition {
   size_t action_bytes;  // of one env
   bool was_float32_;    // with `takes_doubles_`: the caller gave these actions as float32
 } shoal_transition;
+
+// One row's part of a step, for `step_group_`.
+typedef struct shoal_row_step_ {
+  size_t row;
+  const void* action;
+  bool was_float32;
+  double* reward;  // this and both flags are to be written
+  uint8_t* terminated;
+  uint8_t* truncated;
+} shoal_row_step_;
 
 typedef struct shoal_env {
   shoal_layout layout;
@@ -145,7 +164,13 @@ typedef struct shoal_env {
   // its action space says, `step` gets float64, and the transition says what the caller gave.
   bool takes_doubles_;
 
-  uint64_t reserved_[30];
+  // For a built-in env that takes as long over one row as over its layout's `group_size_`. In place
+  // of `step` and `reset`, these get from one to that many rows, which need not be consecutive.
+  void (*step_group_)(const shoal_data* data, const shoal_row_step_* steps, size_t count);
+  void (*reset_group_)(const shoal_data* data, const size_t* rows, size_t count,
+                       const shoal_option* options);
+
+  uint64_t reserved_[28];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

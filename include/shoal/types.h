@@ -122,7 +122,16 @@ typedef struct shoal_layout {
   uint64_t model_hash;  // of the file that the model was built from; by default, of text options
 
   const shoal_field* more_outputs_;  // for a built-in env: a list that follows `outputs`
-  uint64_t reserved_[7];
+
+  // For a built-in env: a list of float64 arrays that a caller may give, for all envs or for each.
+  const shoal_field* array_params_;
+
+  // For a built-in env whose cost depends on its options: a `step_nanos` that overrides the env's,
+  // and the rows that its `step_group_` takes at once, which is a power of two or else 0.
+  double step_nanos_;
+  size_t group_size_;
+
+  uint64_t reserved_[4];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's
