@@ -19,6 +19,7 @@ typedef struct loop {
   void* context;
   size_t count;
   size_t chunk_items;
+  bool claims_half;  // of a share's chunks at a time, and not just one
   int num_threads;
   struct share* shares;  // one per thread
 } loop;
@@ -34,22 +35,24 @@ typedef struct share {
   int worker;  // the worker that accepted the task, or -1
 } share;
 
-// Claims one chunk of `source` and runs it on the thread of `self`. Returns false if none is left.
-static bool run_chunk(const share* self, share* source) {
+// Claims chunks of `source` and runs them on the thread of `self`. Returns false if none is left.
+static bool run_chunks(const share* self, share* source) {
+  const loop* shared = self->loop;
   uint64_t chunks = atomic_load_explicit(&source->chunks, memory_order_relaxed);
+  uint64_t first = 0;
   uint64_t claimed = 0;
   uint64_t rest = 0;
   do {
     uint64_t front = (uint32_t)chunks;
     uint64_t back = chunks >> 32;
     if (front == back) return false;
-    claimed = source == self ? front : back - 1;
-    rest = source == self ? chunks + 1 : chunks - ((uint64_t)1 << 32);
+    claimed = shared->claims_half ? (back - front + 1) / 2 : 1;
+    first = source == self ? front : back - claimed;
+    rest = source == self ? chunks + claimed : chunks - (claimed << 32);
   } while (!atomic_compare_exchange_weak(&source->chunks, &chunks, rest));
 
-  const loop* shared = self->loop;
-  size_t begin = claimed * shared->chunk_items;
-  size_t end = begin + shared->chunk_items;
+  size_t begin = first * shared->chunk_items;
+  size_t end = begin + claimed * shared->chunk_items;
   shared->body(shared->context, self->thread_index, begin,
                end < shared->count ? end : shared->count);
   return true;
@@ -61,7 +64,7 @@ static void run_share(shoal_task* task) {
   const loop* shared = self->loop;
   for (int i = 0; i < shared->num_threads; i++) {
     share* source = &shared->shares[(self->thread_index + i) % shared->num_threads];
-    while (run_chunk(self, source)) continue;
+    while (run_chunks(self, source)) continue;
   }
 }
 
@@ -106,8 +109,11 @@ int shoal_parallel_threads(size_t count, double item_nanos, int max_threads) {
   return num_threads > 1 ? num_threads : 1;
 }
 
-void shoal_parallel_for(size_t count, double item_nanos, int max_threads, shoal_range_fn* body,
-                        void* context) {
+void shoal_parallel_for(size_t count, size_t group_size, double item_nanos, int max_threads,
+                        shoal_range_fn* body, void* context) {
+  if (group_size && count < group_size * (size_t)max_threads) {
+    max_threads = (int)((count + group_size - 1) / group_size);
+  }
   int num_threads = shoal_parallel_threads(count, item_nanos, max_threads);
   if (num_threads == 1) {
     body(context, 0, 0, count);
@@ -116,10 +122,11 @@ void shoal_parallel_for(size_t count, double item_nanos, int max_threads, shoal_
 
   // a chunk is a power of two of items, which fills vector lanes and, from 64 on, avoids false
   // sharing even in an array of bytes
-  size_t chunk_items = 1;
+  size_t chunk_items = group_size ? group_size : 1;
   while ((double)chunk_items * item_nanos < CHUNK_NANOS) chunk_items *= 2;
   bool must_wake = (double)count * item_nanos / num_threads >= WAKE_NANOS;
-  run_in_parallel((loop){body, context, count, chunk_items, num_threads, NULL}, must_wake);
+  run_in_parallel((loop){body, context, count, chunk_items, group_size > 0, num_threads, NULL},
+                  must_wake);
 }
 
 int shoal_tuned_threads(const shoal_tuner* tuner, size_t count, double item_nanos,

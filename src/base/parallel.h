@@ -22,8 +22,11 @@ int shoal_parallel_threads(size_t count, double item_nanos, int max_threads);
 // Runs `body` over `count` items, each costing about `item_nanos`, on at most `max_threads`
 // threads, and returns when all are done. Work that is cheaper than handing it over stays on the
 // calling thread.
-void shoal_parallel_for(size_t count, double item_nanos, int max_threads, shoal_range_fn* body,
-                        void* context);
+//
+// `group_size` is 0, or a power of two for a body that works on that many items at once. The body
+// then gets whole groups, and many at a time, so that it can regroup when it leaves items out.
+void shoal_parallel_for(size_t count, size_t group_size, double item_nanos, int max_threads,
+                        shoal_range_fn* body, void* context);
 
 // Adaptive thread counts for a series of similar loops (see tuner.h). shoal_tuned_threads returns
 // the `max_threads` to give the next loop; call shoal_tune after that loop. Only short loops are

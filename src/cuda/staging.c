@@ -174,7 +174,8 @@ static shoal_copy_region find_changes(const shoal_slot* slot, const struct trans
   size_t offset = transfer->offset;
   comparison self = {slot->working + offset, slot->previous + offset,
                      slot->chunks + offset / SHOAL_CHUNK_BYTES};
-  shoal_parallel_for(transfer->bytes / SHOAL_CHUNK_BYTES, CHUNK_NANOS, cores, compare_range, &self);
+  shoal_parallel_for(transfer->bytes / SHOAL_CHUNK_BYTES, 0, CHUNK_NANOS, cores, compare_range,
+                     &self);
   return (shoal_copy_region){self.working, transfer->on_device,
                              atomic_load(&self.num_changed) * SHOAL_CHUNK_BYTES,
                              slot->shadow + offset, .chunks = self.changed};

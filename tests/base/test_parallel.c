@@ -27,7 +27,7 @@ static void* cover_random_loops(void* next_seed) {
     tally seen = {0};
     size_t count = draw_below(&random, round % 2 ? 20 : MAX_ITEMS);
     int num_threads = 1 + (int)draw_below(&random, MAX_THREADS);
-    shoal_parallel_for(count, (double)(1 << draw_below(&random, 20)), num_threads, count_visits,
+    shoal_parallel_for(count, 0, (double)(1 << draw_below(&random, 20)), num_threads, count_visits,
                        &seen);
     for (size_t i = 0; i < MAX_ITEMS; i++) CHECK(seen.visits[i] == (i < count));
     for (int thread_index = num_threads; thread_index < MAX_THREADS; thread_index++)
@@ -39,7 +39,7 @@ static void* cover_random_loops(void* next_seed) {
 
 static void test_cheap_work_stays_on_the_caller(void) {
   tally seen = {0};
-  shoal_parallel_for(1000, 1, MAX_THREADS, count_visits, &seen);
+  shoal_parallel_for(1000, 0, 1, MAX_THREADS, count_visits, &seen);
   CHECK(seen.by_thread[0] == 1000);
 }
 
@@ -54,7 +54,7 @@ static void barrier(void* arrivals, int thread_index, size_t begin, size_t end) 
 static void test_costly_work_wakes_every_thread(void) {
   sleep_ms(10);
   atomic_size_t arrivals = 0;
-  shoal_parallel_for(MAX_THREADS, 1e6, MAX_THREADS, barrier, &arrivals);
+  shoal_parallel_for(MAX_THREADS, 0, 1e6, MAX_THREADS, barrier, &arrivals);
   CHECK(arrivals == MAX_THREADS);
 }
 
@@ -79,7 +79,7 @@ static void test_a_busy_job_starves_neither_loops_nor_other_jobs(void) {
     while (atomic_load(&jobs[i].units_done) < 50) sleep_ms(1);
   }
   tally seen = {0};
-  shoal_parallel_for(100, 1e6, MAX_THREADS, count_visits, &seen);
+  shoal_parallel_for(100, 0, 1e6, MAX_THREADS, count_visits, &seen);
   for (size_t i = 0; i < 100; i++) CHECK(seen.visits[i] == 1);
 
   for (int i = 0; i < 2; i++) {

@@ -229,6 +229,21 @@ static shoal_status validate_action(const shoal_env* env, shoal_descriptor* desc
 
 //------------------------------------------ descriptor -------------------------------------------
 
+static shoal_status check_groups(const shoal_env* env, size_t size, shoal_error* error) {
+  if (!size) return SHOAL_OK;
+  if (size > SHOAL_MAX_GROUP_SIZE || (size & (size - 1))) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "the env's group size must be a power of two up to %d, not %zu",
+                      SHOAL_MAX_GROUP_SIZE, size);
+  }
+  if (!env->step_group_ || !env->reset_group_) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "an env with a group size needs step_group_ and reset_group_ functions");
+  }
+  if (!env->is_portable) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "a portable env cannot have a group size");
+}
+
 shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* descriptor,
                                        shoal_error* error) {
   if (!descriptor->outputs[0].name || descriptor->outputs[0].is_info) {
@@ -242,7 +257,8 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   }
   size_t num_columns = descriptor->num_env_columns;
   size_t num_outputs = descriptor->num_outputs;
-  shoal_status status = validate_action(env, descriptor, error);
+  shoal_status status = check_groups(env, descriptor->group_size, error);
+  if (!status) status = validate_action(env, descriptor, error);
   if (!status) status = validate_fields(descriptor->columns, num_columns, error);
   if (!status) status = validate_fields(descriptor->outputs, num_outputs, error);
   if (!status && descriptor->frame.name) status = check_frame(&descriptor->frame, error);

@@ -152,6 +152,8 @@ shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env
                                    shoal_layout* layout, shoal_error* error) {
   descriptor->version = layout->version;
   descriptor->model_hash = layout->model_hash;
+  descriptor->group_size = layout->group_size_;
+  descriptor->step_nanos = layout->step_nanos_ != 0 ? layout->step_nanos_ : env->step_nanos;
   if (read_columns(descriptor, env, layout, error) || read_outputs(descriptor, layout, error) ||
       read_fields(layout->actions, descriptor->actions, &descriptor->num_actions, error) ||
       read_field(&layout->action, &descriptor->action, error) ||

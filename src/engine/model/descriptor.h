@@ -17,6 +17,8 @@
 enum { SHOAL_RANDOM, SHOAL_ELAPSED, SHOAL_PHASE, SHOAL_OWN_COLUMNS };
 enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS };
 
+enum { SHOAL_MAX_GROUP_SIZE = 16 };
+
 enum { SHOAL_MAX_RESIDENT_COLUMNS = 35 };  // in the parameter of a GPU's kernel
 
 #ifdef __CUDACC__
@@ -42,6 +44,8 @@ typedef struct shoal_descriptor {
   size_t num_actions;   // the fields of a Tuple or a Dict of actions, or else 0
   uint32_t version;     // of the state's meaning
   uint64_t model_hash;  // of the ROM or the model
+  size_t group_size;    // the rows that the env steps at once, or 0 if it takes spans
+  double step_nanos;    // of one row, or 0 if the env declares none
 
   shoal_array_spec action;  // for a Tuple or a Dict, the row of float64 that packs `actions`
   shoal_array_spec frame;   // it has no name if the env draws none

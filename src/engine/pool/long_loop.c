@@ -60,7 +60,8 @@ static bool advance(progress* self) {
     self->end = loop->count - self->first > window ? self->first + window : loop->count;
     size_t rows = self->end - self->first;
     size_t to_do = self->num_postponed ? self->num_postponed : rows;
-    shoal_parallel_for(rows, loop->row_nanos, loop->num_threads, run_until_due, self);
+    shoal_parallel_for(rows, loop->group_size, loop->row_nanos, loop->num_threads, run_until_due,
+                       self);
 
     size_t left = 0;
     if (atomic_load(&self->is_due)) {
@@ -113,7 +114,8 @@ shoal_status shoal_long_loop_run(shoal_long_loop* loop, shoal_error* error) {
   bool is_one_block = loop->count <= 1 || (double)loop->count <= loop->block_rows;
   int64_t next_poll = is_one_block ? SHOAL_NEVER : shoal_interrupts_next_poll();
   if (next_poll != SHOAL_NEVER) return run_with_polls(loop, next_poll, error);
-  shoal_parallel_for(loop->count, loop->row_nanos, loop->num_threads, loop->body, loop->context);
+  shoal_parallel_for(loop->count, loop->group_size, loop->row_nanos, loop->num_threads, loop->body,
+                     loop->context);
   loop->conclude(loop, true);
   return SHOAL_OK;
 }

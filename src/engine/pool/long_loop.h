@@ -16,12 +16,14 @@ typedef struct shoal_long_loop {
 
   // the arguments of shoal_parallel_for
   size_t count;
+  size_t group_size;
   double row_nanos;
   int num_threads;
   shoal_range_fn* body;
   void* context;
 
-  double block_rows;  // about how many rows may run between two readings of the clock
+  double block_rows;  // about how many rows may run between two readings of the clock; at least a
+                      // group
 
   // Runs once, under the pool's lock, when every row is done or the loop is abandoned. In that
   // case the pool's `is_postponed` marks every row that was not done.

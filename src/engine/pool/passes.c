@@ -1,5 +1,6 @@
 #include "engine/pool/passes.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -15,8 +16,12 @@
 #define STEP_BLOCK_NANOS 32000.0
 #define RESET_BLOCK_NANOS 150.0
 
-// One pass: what to do to each span, and whichever arguments that needs.
+// One pass: what to do to the envs, and whichever arguments that needs. Either function may be
+// NULL.
 typedef struct pool_pass {
+  // steps or resets several spans together, as their rows may share groups
+  void (*change)(struct pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans);
+  // then works on each of them
   void (*visit)(struct pool_pass* pass, const shoal_workspace* workspace, shoal_span span);
   shoal_pool* pool;
   shoal_selection envs;
@@ -33,10 +38,15 @@ typedef struct pool_pass {
 static void visit_range(void* context, int thread_index, size_t begin, size_t end) {
   pool_pass* pass = context;
   const shoal_workspace* workspace = &pass->pool->batch.workspaces[thread_index];
+  shoal_span list[SHOAL_SPAN_ROWS];
   for (size_t row = begin; row < end;) {
-    shoal_span span = shoal_span_at(pass->envs.ids, row, end);
-    pass->visit(pass, workspace, span);
-    row += span.count;
+    size_t stop = end - row < SHOAL_SPAN_ROWS ? end : row + SHOAL_SPAN_ROWS;
+    shoal_spans spans = {list, 0};
+    for (; row < stop; row += list[spans.count++].count) {
+      list[spans.count] = shoal_span_at(pass->envs.ids, row, stop);
+    }
+    if (pass->change) pass->change(pass, workspace, spans);
+    for (size_t i = 0; pass->visit && i < spans.count; i++) pass->visit(pass, workspace, list[i]);
   }
 }
 
@@ -50,7 +60,7 @@ static int count_threads(const pool_pass* pass) {
 
 // Runs a pass that only copies or casts, and so is short.
 static void run(pool_pass* pass, double row_nanos) {
-  shoal_parallel_for(pass->envs.count, row_nanos, count_threads(pass), visit_range, pass);
+  shoal_parallel_for(pass->envs.count, 0, row_nanos, count_threads(pass), visit_range, pass);
 }
 
 //----------------------------------------- long passes -------------------------------------------
@@ -99,11 +109,16 @@ static void conclude(const shoal_long_loop* loop, bool is_complete) {
 static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nanos,
                              shoal_error* error) {
   shoal_pool* pool = pass->pool;
+  size_t group_size = pool->batch.descriptor.group_size;
+  bool resets_every_row = pass->options && !pass->reset->mask;
+  if (group_size && !resets_every_row) block_nanos = SHOAL_GROUPING_NANOS;
   double block_rows = block_nanos / pool->batch.spec.step_nanos;
   double most_rows = (double)pool->resets_per_poll;
   if (most_rows > 0 && most_rows < block_rows) block_rows = most_rows;
-  shoal_long_loop loop = {pool, pass->envs.count, row_nanos, count_threads(pass), visit_range,
-                          pass, block_rows,       conclude};
+  block_rows = fmax(block_rows, (double)group_size);
+  shoal_long_loop loop = {pool,      pass->envs.count,    group_size,
+                          row_nanos, count_threads(pass), visit_range,
+                          pass,      block_rows,          conclude};
   return shoal_long_loop_run(&loop, error);
 }
 
@@ -132,13 +147,14 @@ static void seed_span(pool_pass* pass, const shoal_workspace* workspace, shoal_s
 
 shoal_status shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
                              shoal_sequel* sequel, shoal_error* error) {
-  pool_pass pass = {seed_span, pool, envs, .reset = desc, .sequel = sequel};
+  pool_pass pass = {NULL, seed_span, pool, envs, .reset = desc, .sequel = sequel};
   return run_long(&pass, SHOAL_SEED_NANOS, STEP_BLOCK_NANOS, error);
 }
 
 // Holds the results of a reset for recv. They look like those of the step that follows an episode's
 // end.
-static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace, shoal_span span) {
+static void hold_reset(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_pool* pool = pass->pool;
   const shoal_timestep* held = &pool->held;
   memset(held->reward64 + span.env, 0, span.count * sizeof *held->reward64);
   memset(held->terminated + span.env, 0, span.count);
@@ -150,21 +166,24 @@ static void hold_reset(const shoal_pool* pool, const shoal_workspace* workspace,
   }
 }
 
-static void reset_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+static void report_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+  const shoal_batch* batch = &pass->pool->batch;
+  batch->episodes->report(batch, workspace, span, pass->out);
+}
+
+static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
   const shoal_batch* batch = &pass->pool->batch;
   const shoal_reset_desc* desc = pass->reset;
-  memset(workspace->faults + span.env, SHOAL_NO_FAULT, span.count);
-  for (size_t env = span.env, row = span.row; row < span.row + span.count; env++, row++) {
-    if (desc->mask && !desc->mask[row]) continue;
-    seed_env(batch, workspace, desc, env, row);
-    shoal_restart(batch, workspace, env, pass->options);
+  shoal_resets resets = {pass->options};
+  for (const shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
+    memset(workspace->faults + span->env, SHOAL_NO_FAULT, span->count);
+    for (size_t env = span->env, row = span->row; row < span->row + span->count; env++, row++) {
+      if (desc->mask && !desc->mask[row]) continue;
+      seed_env(batch, workspace, desc, env, row);
+      shoal_restart(batch, workspace, env, &resets);
+    }
   }
-
-  if (pass->out) {
-    batch->episodes->report(batch, workspace, span, pass->out);
-  } else {
-    hold_reset(pass->pool, workspace, span);
-  }
+  shoal_finish_resets(batch, workspace, &resets);
 }
 
 shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
@@ -172,19 +191,19 @@ shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoa
                               shoal_sequel* sequel, shoal_error* error) {
   double row_nanos =
       pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SHOAL_SEED_NANOS : 0);
-  pool_pass pass = {reset_span, pool, envs, out, desc, options, .sequel = sequel};
+  pool_pass pass = {reset_spans,     out ? report_span : hold_reset, pool, envs, out, desc, options,
+                    .sequel = sequel};
   return run_long(&pass, row_nanos, RESET_BLOCK_NANOS, error);
 }
 
-static void report_restored(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+static void reset_ended(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
   const shoal_batch* batch = &pass->pool->batch;
-  batch->episodes->reset_ended(batch, workspace, span);
-  batch->episodes->report(batch, workspace, span, pass->out);
+  batch->episodes->reset_ended(batch, workspace, spans);
 }
 
 shoal_status shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
                                  shoal_error* error) {
-  pool_pass pass = {report_restored, pool, envs, out};
+  pool_pass pass = {reset_ended, report_span, pool, envs, out};
   return run_long(&pass, pool->batch.report_nanos, RESET_BLOCK_NANOS, error);
 }
 
@@ -203,17 +222,16 @@ static void store_actions(pool_pass* pass, const shoal_workspace* workspace, sho
 }
 
 bool shoal_pass_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions) {
-  pool_pass pass = {store_actions, pool, envs, .actions = actions,
-                    .max_threads = tuned_threads(pool, envs)};
+  pool_pass pass = {NULL, store_actions,      pool,
+                    envs, .actions = actions, .max_threads = tuned_threads(pool, envs)};
   size_t row_bytes = pool->batch.action_elements * shoal_dtype_size(actions.dtype);
   run(&pass, (double)(row_bytes + pool->batch.action_bytes) * CAST_NANOS_PER_BYTE);
   return !atomic_load(&pass.failed);
 }
 
-static void step_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+static void step_spans(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
   const shoal_batch* batch = &pass->pool->batch;
-  batch->episodes->advance(batch, workspace, span, pass->out);
-  batch->episodes->report(batch, workspace, span, pass->out);
+  batch->episodes->advance(batch, workspace, spans, pass->out);
 }
 
 static void tune(shoal_pool* pool, shoal_selection envs) {
@@ -223,7 +241,8 @@ static void tune(shoal_pool* pool, shoal_selection envs) {
 
 shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
                              shoal_error* error) {
-  pool_pass pass = {step_span,
+  pool_pass pass = {step_spans,
+                    report_span,
                     pool,
                     envs,
                     out,
@@ -233,10 +252,10 @@ shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal
   return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
-static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
   const shoal_batch* batch = &pass->pool->batch;
-  span.row = span.env;
-  batch->episodes->advance(batch, workspace, span, &pass->pool->held);
+  for (size_t i = 0; i < spans.count; i++) spans.list[i].row = spans.list[i].env;
+  batch->episodes->advance(batch, workspace, spans, &pass->pool->held);
 }
 
 static void clear_overdue(shoal_pool* pool, shoal_selection envs) {
@@ -245,16 +264,14 @@ static void clear_overdue(shoal_pool* pool, shoal_selection envs) {
 }
 
 shoal_status shoal_pass_overdue(shoal_pool* pool, shoal_error* error) {
-  pool_pass pass = {step_and_hold,
-                    pool,
-                    {pool->overdue, pool->num_overdue},
-                    .sequel = clear_overdue,
-                    .is_step = true};
+  pool_pass pass = {
+      step_and_hold,           NULL,           pool, {pool->overdue, pool->num_overdue},
+      .sequel = clear_overdue, .is_step = true};
   return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
 void shoal_pass_queued(void* context, int thread_index, const int32_t* ids, size_t count) {
-  visit_range(&(pool_pass){step_and_hold, context, {ids, count}}, thread_index, 0, count);
+  visit_range(&(pool_pass){step_and_hold, NULL, context, {ids, count}}, thread_index, 0, count);
 }
 
 static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
@@ -287,5 +304,5 @@ static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoa
 }
 
 void shoal_pass_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  run(&(pool_pass){collect_span, pool, envs, out}, pool->batch.report_nanos);
+  run(&(pool_pass){NULL, collect_span, pool, envs, out}, pool->batch.report_nanos);
 }

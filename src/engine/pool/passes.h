@@ -1,7 +1,7 @@
 // The passes that a pool's calls make over their envs.
 //
 // A pass divides the selected envs among threads, cuts each thread's share into spans of
-// consecutive ids, and applies one function to each span. The call's arguments have been checked by
+// consecutive ids, and applies its functions to them. The call's arguments have been checked by
 // then.
 //
 // Ctrl-C can end the passes that return a status (long_loop.h). The envs that a step has not

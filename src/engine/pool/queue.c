@@ -16,9 +16,19 @@ static bool is_idle(const shoal_queue* queue) {
   return queue->num_waiting == 0 && queue->num_running == 0;
 }
 
+// Returns how many envs the next claim may take. For an env with groups that is whole groups: many
+// while the queue is long, so that they stay full, and then fewer, so that threads end together.
+static size_t size_next_claim(const shoal_queue* queue) {
+  if (!queue->group_size) return queue->claim_size;
+  size_t share = queue->num_waiting / (2 * queue->num_threads);
+  size_t groups = (share < queue->claim_size ? share : queue->claim_size) / queue->group_size;
+  return (groups ? groups : 1) * queue->group_size;
+}
+
 // Returns how many more threads could be put to work.
 static int count_wanted_workers(const shoal_queue* queue) {
-  size_t claims = (queue->num_waiting + queue->claim_size - 1) / queue->claim_size;
+  size_t claim_size = size_next_claim(queue);
+  size_t claims = (queue->num_waiting + claim_size - 1) / claim_size;
   return claims < (size_t)queue->num_free_threads ? (int)claims : queue->num_free_threads;
 }
 
@@ -36,7 +46,8 @@ static bool step_some(shoal_queue* queue) {
   int thread_index = queue->free_thread_indices[--queue->num_free_threads];
   int32_t ids[MAX_CLAIM];
   size_t count = 0;
-  for (; count < queue->claim_size && count < queue->num_waiting; queue->next++) {
+  for (size_t most = size_next_claim(queue); count < most && count < queue->num_waiting;
+       queue->next++) {
     int32_t id = *slot(queue, queue->next);
     if (!queue->is_done[id]) ids[count++] = id;
   }
@@ -81,7 +92,10 @@ void shoal_queue_destroy(shoal_queue* queue) {
 }
 
 void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena) {
-  double claim_size = CLAIM_NANOS / batch->spec.step_nanos + 1;
+  queue->group_size = batch->descriptor.group_size;
+  queue->num_threads = (size_t)batch->spec.num_threads;
+  double claim_nanos = queue->group_size ? (double)SHOAL_GROUPING_NANOS : CLAIM_NANOS;
+  double claim_size = claim_nanos / batch->spec.step_nanos + 1;
   queue->usual_claim_size = claim_size < MAX_CLAIM ? (size_t)claim_size : MAX_CLAIM;
   queue->claim_size = queue->usual_claim_size;
 

@@ -23,11 +23,13 @@ typedef struct shoal_queue {
   shoal_queue_fn* run;
   void* context;
   size_t usual_claim_size;  // by the env's declared cost
+  size_t group_size;
+  size_t num_threads;
   size_t ring_mask;
 
   pthread_mutex_t mutex;  // guards all that follows
   pthread_cond_t progress;
-  size_t claim_size;  // how many envs a thread takes at a time
+  size_t claim_size;  // the most envs that a thread takes at a time
   int32_t* ring;      // ids, at positions that wrap around
   uint8_t* is_done;   // by id
   size_t head;        // the oldest env in flight
@@ -48,7 +50,7 @@ void shoal_queue_destroy(shoal_queue* queue);
 // Allocates the queue's arrays from an arena whose block is zeroed.
 void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena* arena);
 
-// Lets a thread take at most `most` envs at a time, or for zero the usual number.
+// Lets a thread take at most `most` envs at a time, in whole groups, or for zero the usual number.
 void shoal_queue_limit_claims(shoal_queue* queue, size_t most);
 
 // Adds the envs in `ids`, or for NULL the first `count`. Unless they have `finished` already,

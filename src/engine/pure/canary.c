@@ -150,7 +150,12 @@ static shoal_status try_step(const trial* self, shoal_error* error) {
   save_rows(arrays + ACTION, arrays + REWARD);
   shoal_transition io = {arrays[ACTION].row, (void*)arrays[REWARD].row, arrays[TERMINATED].row,
                          arrays[TRUNCATED].row, arrays[ACTION].bytes};
-  self->batch->env->step(&self->data, ROW, 1, &io);
+  if (self->batch->descriptor.group_size) {
+    shoal_row_step_ step = {ROW, io.action, false, io.reward, io.terminated, io.truncated};
+    self->batch->env->step_group_(&self->data, &step, 1);
+  } else {
+    self->batch->env->step(&self->data, ROW, 1, &io);
+  }
 
   if (check_canaries(self, "step", error)) return SHOAL_BAD_STATE;
   if (find_changed(arrays + ACTION, arrays + REWARD)) {
@@ -183,7 +188,11 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
       status = try_step(self, error);
       if (*self->arrays[TERMINATED].row || *self->arrays[TRUNCATED].row) steps_left = 0;
     } else {
-      env->reset(&self->data, ROW, batch->default_reset_options);
+      if (batch->descriptor.group_size) {
+        env->reset_group_(&self->data, &(size_t){ROW}, 1, batch->default_reset_options);
+      } else {
+        env->reset(&self->data, ROW, batch->default_reset_options);
+      }
       status = check_canaries(self, "reset", error);
       steps_left = batch->spec.max_episode_steps;
     }

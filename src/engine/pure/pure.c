@@ -120,7 +120,8 @@ static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_err
 
   uint64_t float_mode = shoal_float_mode_enter();
   int num_threads = shoal_tuned_threads(tuner, rows, row_nanos, threads);
-  shoal_parallel_for(rows, row_nanos, num_threads, visit_range, &self);
+  shoal_parallel_for(rows, pure->batch.descriptor.group_size, row_nanos, num_threads, visit_range,
+                     &self);
   shoal_tune(tuner, rows, row_nanos, threads);
   shoal_float_mode_leave(float_mode);
   release_set(pure, self.set);
@@ -145,7 +146,7 @@ shoal_status shoal_pure_observe(shoal_pure* pure, const shoal_pure_call* call, s
 static void reset_ended_span(const shoal_batch* batch, const shoal_pure_call* call,
                              shoal_workspace* workspace, shoal_span span) {
   (void)call;
-  batch->episodes->reset_ended(batch, workspace, span);
+  batch->episodes->reset_ended(batch, workspace, (shoal_spans){&span, 1});
 }
 
 shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const shoal_pure_call* call,

@@ -103,9 +103,9 @@ SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_
     size_t bytes = batch->column_bytes[i];
     memset((uint8_t*)call->state[i] + span.row * bytes, 0, span.count * bytes);
   }
-  for (size_t env = 0; env < span.count; env++) {
-    shoal_restart(batch, workspace, env, batch->default_reset_options);
-  }
+  shoal_resets resets = {batch->default_reset_options};
+  for (size_t env = 0; env < span.count; env++) shoal_restart(batch, workspace, env, &resets);
+  shoal_finish_resets(batch, workspace, &resets);
   shoal_span_observe(batch, call, workspace, span);
 }
 
@@ -125,7 +125,8 @@ SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_p
   for (size_t env = 0; batch->spec.autoreset == SHOAL_DISABLED && env < span.count; env++) {
     faults[env] = phase[env] ? SHOAL_FINISHED : faults[env];
   }
-  SHOAL_DISPATCH(batch->episodes, advance)(batch, workspace, span, &call->out);
+  shoal_spans spans = {&span, 1};
+  SHOAL_DISPATCH(batch->episodes, advance)(batch, workspace, spans, &call->out);
   shoal_span_observe(batch, call, workspace, span);
 }
 

@@ -197,7 +197,7 @@ static void measure(shoal_batch* batch) {
   }
   batch->all_output_bytes = row_bytes;
   batch->staging_rows = is_wide && row_bytes ? STAGING_BYTES / row_bytes + 1 : 0;
-  batch->spec.step_nanos = batch->env->step_nanos > 0 ? batch->env->step_nanos : COSTLY_NANOS;
+  batch->spec.step_nanos = descriptor->step_nanos > 0 ? descriptor->step_nanos : COSTLY_NANOS;
   batch->report_nanos = fmin(batch->spec.step_nanos, (double)row_bytes / BYTES_PER_NANO);
 }
 

@@ -24,6 +24,10 @@ enum { SHOAL_SPAN_ROWS = 512 };  // envs at a time; so many cheap ones stay in t
 enum {
   SHOAL_NAME_BYTES = 128,
   SHOAL_SEED_NANOS = 30,  // the rough cost of seeding one env, for choosing a thread count
+
+  // The most work that a thread of a pool takes at a time from an env with groups. The more rows it
+  // has, the fuller their groups, but it looks for Ctrl-C only in between.
+  SHOAL_GROUPING_NANOS = 2000000,
 };
 
 // Where an env is in its episode. The state column "_phase" holds it, so snapshots keep these

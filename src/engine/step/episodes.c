@@ -123,13 +123,13 @@ SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_worksp
 // Starts the next episode of an env that has ended: by its `resume` if that accepts, and otherwise
 // by a reset.
 SHOAL_DEVICE_INLINE void autoreset(const shoal_batch* batch, const shoal_workspace* workspace,
-                                   size_t env) {
+                                   size_t env, shoal_resets* resets) {
   int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
   if (batch->env->resume && (uint32_t)workspace->elapsed[env] < (uint32_t)limit &&
       SHOAL_DISPATCH_ENV(batch->env, resume)(&workspace->data, env)) {
     workspace->phase[env] = SHOAL_RUNNING;
   } else {
-    shoal_restart(batch, workspace, env, batch->default_reset_options);
+    shoal_restart(batch, workspace, env, resets);
   }
 }
 
@@ -194,14 +194,23 @@ SHOAL_DEVICE_INLINE void observe_finals(const shoal_batch* batch, const shoal_wo
   for (size_t i = 0; i < span.count; i++) steps[i] = elapsed[i];
 }
 
-// Steps a span in which no env has a fault.
-SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_workspace* workspace,
-                                     shoal_span span, const shoal_timestep* out) {
-  shoal_autoreset mode = batch->spec.autoreset;
-  uint8_t* phase = workspace->phase + span.env;
-  alignas(64) double own_reward[SHOAL_SPAN_ROWS];
+// Returns the arrays that a span's step writes. Its rewards go to `own_reward` unless the caller
+// takes them as doubles.
+SHOAL_DEVICE_INLINE shoal_transition transition_of(shoal_span span, const shoal_timestep* out,
+                                                   double* own_reward) {
   shoal_transition io = {NULL, out->reward64 ? out->reward64 + span.row : own_reward,
                          out->terminated + span.row, out->truncated + span.row};
+  return io;
+}
+
+// Applies the rules to a span in which no env has a fault. It steps the span first, unless the env
+// has groups, which step_groups has stepped.
+SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_workspace* workspace,
+                                     shoal_span span, const shoal_timestep* out, double* own_reward,
+                                     shoal_resets* resets) {
+  shoal_autoreset mode = batch->spec.autoreset;
+  uint8_t* phase = workspace->phase + span.env;
+  shoal_transition io = transition_of(span, out, own_reward);
 
   // next-step mode resets the episodes that ended last time, instead of stepping them
   row_list restarts;
@@ -211,7 +220,7 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
     // only resets use the random streams, so they are seldom in the cache
     __builtin_prefetch(&workspace->data.random[span.env + restarts.rows[i]], 1);
   }
-  step_span(batch, workspace, span, &io, &restarts);
+  if (!batch->descriptor.group_size) step_span(batch, workspace, span, &io, &restarts);
   for (size_t i = 0; batch->env->resume && i < restarts.count; i++) {
     // cancel count_step's increment, as a resumed game keeps its count
     ((uint32_t*)workspace->elapsed)[span.env + restarts.rows[i]]--;
@@ -231,7 +240,7 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
 
   for (size_t i = 0; i < restarts.count; i++) {
     size_t row = restarts.rows[i];
-    autoreset(batch, workspace, span.env + row);
+    autoreset(batch, workspace, span.env + row, resets);
     if (mode == SHOAL_NEXT_STEP) {
       io.reward[row] = 0;
       io.terminated[row] = 0;
@@ -256,22 +265,69 @@ SHOAL_DEVICE_INLINE void skip_faulty(const shoal_batch* batch, const shoal_works
   observe_finals(batch, workspace, span, out);
 }
 
+// Steps the rows of some spans in groups, but for those that have faults or are about to be reset.
+SHOAL_DEVICE_INLINE void step_groups(const shoal_batch* batch, const shoal_workspace* workspace,
+                                     shoal_spans spans, const shoal_timestep* out,
+                                     double* own_reward) {
+#ifndef __CUDACC__
+  shoal_row_step_ group[SHOAL_MAX_GROUP_SIZE];
+  size_t count = 0;
+  for (const shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
+    shoal_transition io = transition_of(*span, out, own_reward);
+    own_reward += span->count;
+    for (size_t i = 0, env = span->env; i < span->count; i++, env++) {
+      io.terminated[i] = io.truncated[i] = 0;
+      bool is_due_for_reset = batch->spec.autoreset == SHOAL_NEXT_STEP && workspace->phase[env];
+      if (is_due_for_reset || workspace->faults[env]) continue;
+      group[count++] = (shoal_row_step_){env,
+                                         workspace->actions + env * batch->action_bytes,
+                                         batch->env->takes_doubles_ && workspace->was_float32[env],
+                                         io.reward + i,
+                                         io.terminated + i,
+                                         io.truncated + i};
+      if (count < batch->descriptor.group_size) continue;
+      batch->env->step_group_(&workspace->data, group, count);
+      count = 0;
+    }
+  }
+  if (count) batch->env->step_group_(&workspace->data, group, count);
+#endif
+}
+
+// Returns whether a fault keeps an env from its step. An env that has failed did so in that step.
+SHOAL_DEVICE_INLINE bool is_skipped(uint8_t fault) {
+  return fault != SHOAL_NO_FAULT && fault != SHOAL_ENV_FAILED;
+}
+
 // Splits a span into runs with and without faults, and handles each.
-SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace* workspace,
-                                 shoal_span span, const shoal_timestep* out) {
+SHOAL_DEVICE_INLINE void advance_span(const shoal_batch* batch, const shoal_workspace* workspace,
+                                      shoal_span span, const shoal_timestep* out,
+                                      double* own_reward, shoal_resets* resets) {
   const uint8_t* faults = workspace->faults + span.env;
   uint8_t any = 0;
   for (size_t i = 0; i < span.count; i++) any |= faults[i];
 
   for (size_t begin = 0, end = any ? 0 : span.count; begin < span.count; begin = end) {
-    while (end < span.count && !faults[end] == !faults[begin]) end++;
+    while (end < span.count && is_skipped(faults[end]) == is_skipped(faults[begin])) end++;
     shoal_span run = {span.env + begin, span.row + begin, end - begin};
-    if (faults[begin]) {
+    if (is_skipped(faults[begin])) {
       skip_faulty(batch, workspace, run, out);
     } else {
-      advance_all(batch, workspace, run, out);
+      advance_all(batch, workspace, run, out, own_reward + begin, resets);
     }
   }
+}
+
+SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace* workspace,
+                                 shoal_spans spans, const shoal_timestep* out) {
+  alignas(64) double own_reward[SHOAL_SPAN_ROWS];
+  if (batch->descriptor.group_size) step_groups(batch, workspace, spans, out, own_reward);
+
+  shoal_resets resets = {batch->default_reset_options};
+  for (size_t i = 0, done = 0; i < spans.count; done += spans.list[i++].count) {
+    advance_span(batch, workspace, spans.list[i], out, own_reward + done, &resets);
+  }
+  shoal_finish_resets(batch, workspace, &resets);
 }
 
 SHOAL_DEVICE_INLINE void report(const shoal_batch* batch, const shoal_workspace* workspace,
@@ -294,11 +350,15 @@ SHOAL_DEVICE_INLINE void report(const shoal_batch* batch, const shoal_workspace*
 }
 
 SHOAL_DEVICE_INLINE void reset_ended(const shoal_batch* batch, const shoal_workspace* workspace,
-                                     shoal_span span) {
+                                     shoal_spans spans) {
   if (batch->spec.autoreset != SHOAL_SAME_STEP) return;
-  for (size_t env = span.env; env < span.env + span.count; env++) {
-    if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env);
+  shoal_resets resets = {batch->default_reset_options};
+  for (const shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
+    for (size_t env = span->env; env < span->env + span->count; env++) {
+      if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env, &resets);
+    }
   }
+  shoal_finish_resets(batch, workspace, &resets);
 }
 
 #ifndef __CUDACC__

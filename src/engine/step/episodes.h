@@ -5,6 +5,10 @@
 // GPU's kernels, so they all play the same episodes. It works on a span of consecutive envs at a
 // time, in loops that vectorise. It is compiled once per instruction set, because for a cheap env
 // the bookkeeping would otherwise cost as much as the physics.
+//
+// An env with a group size takes as long over one row as over a whole group of them. So the rows
+// that it must step or reset are gathered into groups from several spans, past any that are left
+// out.
 
 #ifndef SHOAL_ENGINE_STEP_EPISODES_H_
 #define SHOAL_ENGINE_STEP_EPISODES_H_
@@ -22,10 +26,16 @@ typedef struct shoal_span {
   size_t count;
 } shoal_span;
 
+// Spans whose rows may share groups. They have up to SHOAL_SPAN_ROWS rows in all.
+typedef struct shoal_spans {
+  shoal_span* list;
+  size_t count;
+} shoal_spans;
+
 typedef struct shoal_episodes {
   // Steps with the workspace's actions, and writes the reward, the flags and any final outputs. An
   // env with a fault keeps its state.
-  void (*advance)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+  void (*advance)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_spans spans,
                   const shoal_timestep* out);
 
   // Writes the rest of a timestep, which follows from the state: outputs, elapsed steps, ids
@@ -33,9 +43,10 @@ typedef struct shoal_episodes {
   void (*report)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
                  const shoal_timestep* out);
 
-  // In same-step mode, resets the envs of a span whose episodes have ended. Only a restore leaves
+  // In same-step mode, resets the envs whose episodes have ended. Only a restore leaves
   // any so.
-  void (*reset_ended)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span);
+  void (*reset_ended)(const shoal_batch* batch, const shoal_workspace* workspace,
+                      shoal_spans spans);
 } shoal_episodes;
 
 SHOAL_DECLARE_VARIANTS(shoal_episodes, shoal_episodes);
@@ -81,9 +92,28 @@ SHOAL_DEVICE_INLINE void shoal_seed_env(const shoal_batch* batch, const shoal_wo
   if (batch->env->seed) SHOAL_DISPATCH_ENV(batch->env, seed)(&workspace->data, env, seed);
 }
 
-// Starts a new episode in one env, reseeding it first if the workspace has keys.
+// Resets with one set of options. For an env with groups, it lists those that have yet to be made.
+typedef struct shoal_resets {
+  const shoal_option* options;
+  size_t count;
+  size_t envs[SHOAL_MAX_GROUP_SIZE];
+} shoal_resets;
+
+// Makes the resets that shoal_restart has put off.
+SHOAL_DEVICE_INLINE void shoal_finish_resets(const shoal_batch* batch,
+                                             const shoal_workspace* workspace,
+                                             shoal_resets* resets) {
+#ifndef __CUDACC__
+  if (!resets->count) return;
+  batch->env->reset_group_(&workspace->data, resets->envs, resets->count, resets->options);
+  resets->count = 0;
+#endif
+}
+
+// Starts a new episode in one env, reseeding it first if the workspace has keys. The reset may be
+// put off until its group is full, so call shoal_finish_resets before the state is read.
 SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
-                                       size_t env, const shoal_option* options) {
+                                       size_t env, shoal_resets* resets) {
   if (workspace->keys) {
     uint32_t words[4] = {0};
     for (size_t i = 0; i < workspace->key_words; i++) {
@@ -92,7 +122,13 @@ SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_wor
     shoal_seed seed = {(uint64_t)words[1] << 32 | words[0], (uint64_t)words[3] << 32 | words[2]};
     shoal_seed_env(batch, workspace, env, seed);
   }
-  SHOAL_DISPATCH_ENV(batch->env, reset)(&workspace->data, env, options);
+  if (batch->descriptor.group_size) {
+    resets->envs[resets->count++] = env;
+    if (resets->count == batch->descriptor.group_size)
+      shoal_finish_resets(batch, workspace, resets);
+  } else {
+    SHOAL_DISPATCH_ENV(batch->env, reset)(&workspace->data, env, resets->options);
+  }
   workspace->elapsed[env] = 0;
   workspace->phase[env] = SHOAL_RUNNING;
 }
