@@ -16,6 +16,7 @@ import pytest
 
 import shoal
 from support import (
+    ROOT,
     assert_same,
     draw_actions,
     interrupt,
@@ -229,6 +230,28 @@ def test_workers_keep_the_files_and_the_whole_range_of_params(
     assert envs.pool.snapshot() == local.pool.snapshot()
     if local.render_mode:
         assert_same(envs.render(), local.render())
+
+
+def test_each_shard_gets_its_rows_of_an_array_param(make):
+    import ray
+
+    env_id = shoal.load_env(ROOT / "tests/user_envs/weights.c")
+    masses = np.arange(16.0).reshape(4, 4)
+    for options in {"masses": masses, "offsets": np.eye(2, 3)}, {"masses": masses[1]}:
+        envs, local = make(env_id, 4, 2, **options), shoal.make(env_id, 4, **options)
+        assert_same(envs.reset(seed=0), local.reset(seed=0))
+        ray.kill(envs.pool._sharded.shards[1].actor)
+        assert_same(envs.step([0] * 4), local.step([0] * 4))
+        envs.close()
+
+    for wrong, words in [
+        (masses[:3], "has 3 values for 4 envs"),
+        (masses[:, :3], r"must have shape \(4,\) for each env, not \(3,\)"),
+        (np.where(masses == 14, np.nan, masses), "must be a finite number"),
+        (np.where(masses == 14, -1, masses), "must be from 0 to 100, not -1"),
+    ]:
+        with pytest.raises(ValueError, match=f"masses {words}"):
+            make(env_id, 4, 2, masses=wrong)
 
 
 @pytest.mark.parametrize(

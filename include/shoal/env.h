@@ -26,7 +26,7 @@ typedef struct shoal_option_spec {
   double second_preset;      // of a range
   bool is_text;              // it takes text instead, and has NULL when none is given
   const char* const* words;  // or only these, up to a NULL; the env finds the index as the number
-  bool is_param;             // each env may have its own value, which only `step` may read
+  bool is_param;             // each env may have its own value, which `reset` and `step` read
   uint64_t at_most_;  // of a built-in param: 1 + the index of one that it may not exceed, or 0
 
   // The state means something else under another value, or holds outputs that depend on it. A

@@ -12,8 +12,9 @@
 enum {
   SHOAL_MAX_FIELDS = 32,  // state columns, outputs or options of one env
   SHOAL_MAX_RANK = 4,     // axes of one env's part of an array
-  SHOAL_EMPTY_AXIS_ =
-      -INT32_MAX,  // an axis of length 0 in a built-in env's info, as 0 ends a shape
+
+  // An axis of length 0 in a built-in env's info or array param, as 0 ends a shape.
+  SHOAL_EMPTY_AXIS_ = -INT32_MAX,
 };
 
 typedef enum shoal_status {
@@ -124,6 +125,7 @@ typedef struct shoal_layout {
   const shoal_field* more_outputs_;  // for a built-in env: a list that follows `outputs`
 
   // For a built-in env: a list of float64 arrays that a caller may give, for all envs or for each.
+  // The env's own layout has their names and numbers of axes, and `open` may give the rest.
   const shoal_field* array_params_;
 
   // For a built-in env whose cost depends on its options: a `step_nanos` that overrides the env's,
@@ -148,7 +150,7 @@ typedef struct shoal_option {
   const double* list;
   size_t length;
 
-  uint64_t reserved_;
+  const int64_t* shape_;  // of a list with several axes: how many, and then the length of each
 } shoal_option;
 
 // A seed of up to 128 bits, read as NumPy reads the integer low + high * 2^64.

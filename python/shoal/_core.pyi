@@ -173,6 +173,7 @@ class DeclaredEnv(TypedDict):
     reward_threshold: float  # for none, NaN in the catalog and 0 in a loaded env
     option_names: list[str]
     param_names: list[str]
+    array_ranks: dict[str, int]
     text_names: list[str]
 
 @type_check_only

@@ -36,7 +36,7 @@ class Pool(EnvBase[_core.Pool]):
         num_threads: The most threads to use at once; by default, one per core.
         autoreset: "next_step", "same_step" or "disabled", as in Gymnasium.
         max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
-        **options: The reference env's own options. A physical constant may have a value per env.
+        **options: The reference env's own options. A param may have a value per env.
     """
 
     __module__ = "shoal"  # pickles keep this name

@@ -36,6 +36,8 @@ class Entry:
     presets: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
     param_names: tuple[str, ...] = ()  # the options that may differ between envs
     text_names: tuple[str, ...] = ()  # the options that take any text
+    # The options that are arrays, each with the number of axes that it has for one env.
+    array_ranks: Mapping[str, int] = dataclasses.field(default_factory=dict)
     origin: Origin | None = None
     library: tuple[Any, ...] = ()  # a loaded env's shared library: its path, and a description
 
@@ -62,6 +64,11 @@ class Entry:
         if not isinstance(preset, str) or preset not in self.presets:
             _core.fail_unknown("preset", str(preset), list(self.presets))
         return self.presets[preset]
+
+    def per_env_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Return those of `options` that have a value for each env, along their first axis."""
+        ranks = dict.fromkeys(self.param_names, 0) | dict(self.array_ranks)
+        return {k: v for k, v in options.items() if k in ranks and arguments.rank(k, v) > ranks[k]}
 
     def check_option_names(self, options: Mapping[str, Any], others: Iterable[str]) -> None:
         """Refuse options that the env lacks, and suggest near names among its own and `others`."""
@@ -93,6 +100,7 @@ def read_listing(listing: _core.Listing) -> Entry:
         presets={name: tuple(options) for name, options in listing["presets"].items()},
         param_names=tuple(listing["param_names"]),
         text_names=tuple(listing["text_names"]),
+        array_ranks=listing["array_ranks"],
     )
 
 

@@ -72,6 +72,7 @@ def read_entry(library: Path, id: str | None, origin: Origin) -> _registry.Entry
         address=loaded["address"],
         param_names=tuple(loaded["param_names"]),
         text_names=tuple(loaded["text_names"]),
+        array_ranks=loaded["array_ranks"],
         origin=origin,
         library=(library, describe_library(library)),
     )

@@ -86,13 +86,17 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   PyObject* options = actions ? describe_options(batch->env->options, batch->options) : NULL;
   PyObject* reset_options =
       options ? describe_options(batch->env->reset_options, batch->default_reset_options) : NULL;
-  return Py_BuildValue(
-      "{sn sn si si ss sd sO sO sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
-      "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
-      "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
-      spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
-      flag(batch->env->render && descriptor->frame.name), "state", state, "outputs", outputs,
-      "action", action, "actions", actions, "options", options, "reset_options", reset_options);
+  PyObject* arrays = reset_options
+                         ? describe_fields(descriptor->array_params, descriptor->num_array_params)
+                         : NULL;
+  return Py_BuildValue("{sn sn si si ss sd sO sO sN sN sN sN sN sN sN}", "num_envs",
+                       (Py_ssize_t)spec->num_envs, "batch_size", (Py_ssize_t)spec->batch_size,
+                       "num_threads", spec->num_threads, "max_episode_steps",
+                       spec->max_episode_steps, "isa", spec->isa, "step_nanos", spec->step_nanos,
+                       "can_fail", flag(batch->env->can_fail), "can_render",
+                       flag(batch->env->render && descriptor->frame.name), "state", state,
+                       "outputs", outputs, "action", action, "actions", actions, "options", options,
+                       "reset_options", reset_options, "array_params", arrays);
 }
 
 PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind) {
@@ -102,7 +106,22 @@ PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind)
     if (kind == SHOAL_PY_TEXTS && !env->options[i].is_text) continue;
     shoal_py_append(&names, PyUnicode_InternFromString(env->options[i].name));
   }
+  const shoal_field* field = kind == SHOAL_PY_ALL_OPTIONS ? env->layout.array_params_ : NULL;
+  for (; names && field && field->name; field++) {
+    shoal_py_append(&names, PyUnicode_InternFromString(field->name));
+  }
   return names;
+}
+
+PyObject* shoal_py_array_ranks(const shoal_env* env) {
+  PyObject* dict = PyDict_New();
+  for (const shoal_field* field = env->layout.array_params_; dict && field && field->name;
+       field++) {
+    int rank = 0;
+    while (rank < SHOAL_MAX_RANK && field->shape[rank]) rank++;
+    shoal_py_set_item(&dict, field->name, PyLong_FromLong(rank));
+  }
+  return dict;
 }
 
 // Returns the option names of each preset, by the preset's name.
@@ -135,13 +154,15 @@ static PyObject* describe_entry(const shoal_catalog_entry* entry) {
   PyObject* options = shoal_py_option_names(env, SHOAL_PY_ALL_OPTIONS);
   PyObject* params = options ? shoal_py_option_names(env, SHOAL_PY_PARAMS) : NULL;
   PyObject* texts = params ? shoal_py_option_names(env, SHOAL_PY_TEXTS) : NULL;
-  PyObject* implied = texts ? describe_implied(entry) : NULL;
+  PyObject* ranks = texts ? shoal_py_array_ranks(env) : NULL;
+  PyObject* implied = ranks ? describe_implied(entry) : NULL;
   PyObject* presets = implied ? describe_presets(entry->presets) : NULL;
-  return Py_BuildValue("{ss ss si sd sN sN sN sN sN sO}", "id", listing->id, "family",
+  return Py_BuildValue("{ss ss si sd sN sN sN sN sN sN sO}", "id", listing->id, "family",
                        listing->family, "max_episode_steps", listing->max_episode_steps,
                        "reward_threshold", listing->reward_threshold, "option_names", options,
-                       "param_names", params, "text_names", texts, "implied", implied, "presets",
-                       presets, "is_portable", env->is_portable ? Py_True : Py_False);
+                       "param_names", params, "text_names", texts, "array_ranks", ranks, "implied",
+                       implied, "presets", presets, "is_portable",
+                       env->is_portable ? Py_True : Py_False);
 }
 
 PyObject* shoal_py_describe_catalog(void) {

@@ -11,9 +11,12 @@
 PyObject* shoal_py_describe_batch(const shoal_batch* batch);
 PyObject* shoal_py_describe_catalog(void);
 
-// Returns the names of an env's options of one kind.
+// Returns the names of an env's options of one kind. Its array params are among all options.
 typedef enum { SHOAL_PY_ALL_OPTIONS, SHOAL_PY_PARAMS, SHOAL_PY_TEXTS } shoal_py_option_kind;
 PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind);
+
+// Returns the number of axes that one env has in each array param, by name.
+PyObject* shoal_py_array_ranks(const shoal_env* env);
 
 // Returns a list: the op's declaration, and its gradient's if it has one.
 PyObject* shoal_py_describe_op(const shoal_op* op);

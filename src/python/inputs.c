@@ -134,20 +134,45 @@ static const char* read_text(PyObject* object) {
   return text && strlen(text) == (size_t)length ? text : NULL;
 }
 
-// Reads an option that is a number or a list of them, as a copy that `owner` keeps alive.
+// Gives an option the shape of an array with several axes, as a copy that `owner` keeps alive.
+static void read_shape(PyArrayObject* array, PyObject* owner, shoal_option* option) {
+  npy_intp length = 1 + PyArray_NDIM(array);
+  PyObject* copy = PyArray_SimpleNew(1, &length, NPY_INT64);
+  if (copy && PyList_Append(owner, copy) == 0) {
+    int64_t* shape = PyArray_DATA((PyArrayObject*)copy);
+    shape[0] = PyArray_NDIM(array);
+    for (int axis = 0; axis < PyArray_NDIM(array); axis++)
+      shape[1 + axis] = PyArray_DIM(array, axis);
+    option->shape_ = shape;
+  }
+  Py_XDECREF(copy);
+}
+
+// Reads an option that is a number or an array of them, as a copy that `owner` keeps alive.
 static void read_numbers(PyObject* value, PyObject* owner, shoal_option* option) {
   PyObject* copy =
-      PyArray_FROMANY(value, NPY_DOUBLE, 0, 1, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);
+      PyArray_FROMANY(value, NPY_DOUBLE, 0, 0, NPY_ARRAY_CARRAY | NPY_ARRAY_ENSURECOPY);
   if (copy && PyList_Append(owner, copy) == 0) {
-    const double* numbers = PyArray_DATA((PyArrayObject*)copy);
-    if (PyArray_NDIM((PyArrayObject*)copy)) {
+    PyArrayObject* array = (PyArrayObject*)copy;
+    const double* numbers = PyArray_DATA(array);
+    if (PyArray_NDIM(array)) {
       option->list = numbers;
-      option->length = (size_t)PyArray_DIM((PyArrayObject*)copy, 0);
+      option->length = (size_t)PyArray_SIZE(array);
     } else {
       option->number = *numbers;
     }
+    if (PyArray_NDIM(array) > 1) read_shape(array, owner, option);
   }
   Py_XDECREF(copy);
+}
+
+// Refuses an array with more elements than any option takes, before it is copied.
+static bool is_too_large(PyObject* object, const char* name) {
+  if (is_too_long(object, name)) return true;
+  if (!PyArray_Check(object) || PyArray_SIZE((PyArrayObject*)object) <= SHOAL_MAX_ENVS)
+    return false;
+  PyErr_Format(PyExc_ValueError, "option %s has more than %d elements", name, SHOAL_MAX_ENVS);
+  return true;
 }
 
 static bool read_option(PyObject* name, PyObject* value, PyObject* owner, shoal_option* option) {
@@ -159,7 +184,7 @@ static bool read_option(PyObject* name, PyObject* value, PyObject* owner, shoal_
     return false;
   }
   option->text = read_text(value);
-  if (!PyErr_Occurred() && is_too_long(value, option->name)) return false;
+  if (!PyErr_Occurred() && is_too_large(value, option->name)) return false;
   if (PySequence_Check(value) && !PyUnicode_Check(value) && !PyBytes_Check(value)) {
     read_numbers(value, owner, option);
   } else if (!option->text && value != Py_None && !PyErr_Occurred()) {
@@ -177,7 +202,7 @@ bool shoal_py_read_options(PyObject* dict, shoal_py_options* options) {
   options->owner = PyDict_Items(dict);
   if (!options->owner) return false;
   options->count = (size_t)PyList_Size(options->owner);
-  if (options->count > SHOAL_MAX_FIELDS) {
+  if (options->count > SHOAL_PY_MAX_OPTIONS) {
     PyErr_Format(PyExc_ValueError, "no env takes %zu options", options->count);
     return false;
   }

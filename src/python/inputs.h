@@ -28,10 +28,12 @@ bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_
 // Reads a bytes object, whose memory `bytes` borrows.
 bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes);
 
+enum { SHOAL_PY_MAX_OPTIONS = SHOAL_MAX_FIELDS + SHOAL_MAX_ARRAY_PARAMS_ };
+
 // Options whose names and lists point into `owner`. Zero it first, and release `owner` always.
 typedef struct shoal_py_options {
-  shoal_option items[SHOAL_MAX_FIELDS];
-  const char* paths[SHOAL_MAX_FIELDS];
+  shoal_option items[SHOAL_PY_MAX_OPTIONS];
+  const char* paths[SHOAL_PY_MAX_OPTIONS];
   size_t count;
   PyObject* owner;
 } shoal_py_options;

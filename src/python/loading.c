@@ -52,10 +52,12 @@ PyObject* shoal_py_load_env(PyObject* Py_UNUSED(module), PyObject* arguments) {
   PyObject* options = shoal_py_option_names(env, SHOAL_PY_ALL_OPTIONS);
   PyObject* params = options ? shoal_py_option_names(env, SHOAL_PY_PARAMS) : NULL;
   PyObject* texts = params ? shoal_py_option_names(env, SHOAL_PY_TEXTS) : NULL;
-  PyObject* address = texts ? PyLong_FromVoidPtr(loaded) : NULL;
-  return Py_BuildValue("{sN ss si sd sN sN sN}", "address", address, "id", id, "max_episode_steps",
-                       env->max_episode_steps, "reward_threshold", env->reward_threshold,
-                       "option_names", options, "param_names", params, "text_names", texts);
+  PyObject* ranks = texts ? shoal_py_array_ranks(env) : NULL;
+  PyObject* address = ranks ? PyLong_FromVoidPtr(loaded) : NULL;
+  return Py_BuildValue("{sN ss si sd sN sN sN sN}", "address", address, "id", id,
+                       "max_episode_steps", env->max_episode_steps, "reward_threshold",
+                       env->reward_threshold, "option_names", options, "param_names", params,
+                       "text_names", texts, "array_ranks", ranks);
 }
 
 PyObject* shoal_py_isa_flags(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/crc.h"
+#include "base/fnv.h"
 #include "engine/model/options.h"
 #include "envs/catalog.h"
 
@@ -90,6 +91,12 @@ static void write_key(const shoal_batch* batch, const shoal_pool_desc* desc, cha
       append(env_key, ";%s=%.17g", option->name, option->number);
       if (option->is_pair) append(env_key, ",%.17g", option->second);
     }
+  }
+  for (size_t i = 0; i < batch->descriptor.num_array_params; i++) {
+    const shoal_array_spec* field = &batch->descriptor.array_params[i];
+    if (!batch->arrays[i].values) continue;
+    append(env_key, ";%s=array%016" PRIx64, field->name,
+           shoal_fnv1a(batch->arrays[i].values, shoal_array_bytes(field)));
   }
   if (desc->digest_ && *desc->digest_) append(env_key, "#%s", desc->digest_);
 }

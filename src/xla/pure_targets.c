@@ -17,7 +17,10 @@ typedef struct request {
   shoal_cursor results;
   shoal_pure_call call;
   bool has_params;
-  shoal_xla_timestep timestep;  // last, as it is too large to zero for every call
+
+  // these come last, as they are too large to zero for every call
+  shoal_xla_timestep timestep;
+  shoal_array arrays[SHOAL_MAX_ARRAY_PARAMS_];
 } request;
 
 //------------------------------------------- buffers ---------------------------------------------
@@ -58,13 +61,40 @@ static void take_keys(request* self) {
   self->call.key_words = words;
 }
 
-static void take_param(request* self, size_t index) {
+static shoal_array take_floats(request* self, size_t elements) {
   shoal_dtype dtype = shoal_peek(&self->operands, self->operands.next).dtype;
   if (dtype != SHOAL_FLOAT32) dtype = SHOAL_FLOAT64;
-  const void* values = take_bytes(&self->operands, shoal_dtype_size(dtype));
+  const void* values = take_bytes(&self->operands, elements * shoal_dtype_size(dtype));
+  return (shoal_array){values, dtype, self->call.rows};
+}
+
+static void take_param(request* self, size_t index) {
   self->operands.fits &= index < SHOAL_MAX_FIELDS && self->batch->env->options[index].is_param;
   self->has_params = true;
-  if (self->operands.fits) self->call.params[index] = (shoal_array){values, dtype, self->call.rows};
+  if (self->operands.fits) self->call.params[index] = take_floats(self, 1);
+}
+
+static void take_array_param(request* self, size_t index) {
+  const shoal_descriptor* descriptor = &self->batch->descriptor;
+  self->operands.fits &= index < descriptor->num_array_params;
+  if (!self->operands.fits) return;
+  if (!self->call.arrays) self->call.arrays = memset(self->arrays, 0, sizeof self->arrays);
+  self->arrays[index] = take_floats(self, shoal_array_elements(&descriptor->array_params[index]));
+}
+
+static void take_extras(request* self) {
+  for (size_t i = 0; i < self->extras.length; i++) {
+    uint8_t letter = (uint8_t)self->extras.text[i];
+    if (letter == 'k') {
+      take_keys(self);
+    } else if (letter == 'l') {
+      self->call.limits = shoal_take_column(&self->operands, SHOAL_INT32);
+    } else if (letter >= 'A') {
+      take_param(self, (size_t)letter - 'A');
+    } else {
+      take_array_param(self, (size_t)letter - '0');
+    }
+  }
 }
 
 //-------------------------------------------- calls ----------------------------------------------
@@ -72,8 +102,11 @@ static void take_param(request* self, size_t index) {
 static void read_reset(request* self) {
   find_env_axes(self, &self->results);
   take_keys(self);
+  take_extras(self);
   take_state(self->batch, &self->results, self->call.state);
   shoal_take_outputs(&self->results, self->batch, &self->timestep);
+  if (self->extras.length)
+    self->timestep.out.faults_ = shoal_take_column(&self->results, SHOAL_INT32);
 }
 
 static void read_step(request* self) {
@@ -81,18 +114,7 @@ static void read_step(request* self) {
   take_state(self->batch, &self->operands, (void**)self->call.old_state);
   shoal_buffer actions = shoal_take_shaped(&self->operands, self->batch->descriptor.action.shape);
   self->call.actions = (shoal_array){actions.data, actions.dtype, self->call.rows};
-
-  for (size_t i = 0; i < self->extras.length; i++) {
-    uint8_t letter = (uint8_t)self->extras.text[i];
-    if (letter == 'k') {
-      take_keys(self);
-    } else if (letter == 'l') {
-      self->call.limits = shoal_take_column(&self->operands, SHOAL_INT32);
-    } else {
-      take_param(self, (size_t)letter - 'A');
-    }
-  }
-
+  take_extras(self);
   take_state(self->batch, &self->results, self->call.state);
   shoal_take_timestep(&self->results, self->batch, &self->timestep);
   self->timestep.out.faults_ = shoal_take_column(&self->results, SHOAL_INT32);

@@ -2,13 +2,14 @@
 // axes, of which there may be any number. The attribute "env" holds the env's key.
 //
 //             operands                  results
-//   reset     keys                      state, outputs
+//   reset     keys, extras              state, outputs, and faults if there are extras
 //   step      state, actions, extras    state, a timestep, faults
 //   observe   state                     outputs
 //
 // The state is a buffer per column, with 64-bit values as a last axis of two uint32. Keys are one
 // to four uint32. The attribute "extras" has a letter for each further operand: 'k' for keys, 'l'
-// for int32 time limits, and 'A' + i for option i, as floats or as a float64 in two uint32.
+// for int32 time limits, 'A' + i for option i, and '0' + i for array param i. Params are floats, or
+// float64 as a last axis of two uint32.
 //
 // The resident targets are the same on the CPU. On a GPU they launch the kernel that the call
 // carries, in place of bringing the arrays to the host.

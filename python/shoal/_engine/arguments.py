@@ -95,6 +95,14 @@ def as_numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     return array
 
 
+def rank(name: str, value: Any) -> int:
+    """Return the number of axes of an option's value."""
+    try:
+        return np.ndim(value)
+    except ValueError:  # its items differ in shape
+        raise TypeError(f"option {name} cannot be {value!r:.100}") from None
+
+
 def as_view(buffer: Any) -> NDArray[Any] | None:
     """Return an array that shares a buffer's memory. Anything that would be copied is refused."""
     if buffer is None or isinstance(buffer, np.ndarray):

@@ -119,14 +119,14 @@ class Description:
     actions: tuple[Field, ...]  # the leaves of a Tuple or Dict action, which `action` packs
     options: Mapping[str, Option]
     reset_options: Mapping[str, Option]
+    array_params: tuple[Field, ...]  # the options that are arrays, for all envs or for each
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:
         """Convert what the extension's `describe` returns, plus the members that Python adds."""
         own: dict[str, Any] = {"action": Field.read(members["action"])}
-        own |= {
-            key: tuple(map(Field.read, members[key])) for key in ("state", "outputs", "actions")
-        }
+        lists = "state", "outputs", "actions", "array_params"
+        own |= {key: tuple(map(Field.read, members[key])) for key in lists}
         own |= {key: read_options(members[key]) for key in ("options", "reset_options")}
         return cls(**{**members, **own})
 

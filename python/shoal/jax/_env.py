@@ -85,18 +85,30 @@ class Env(EnvBase[_core.Pure]):
         """Gymnasium's space for one env."""
         return self._action_space
 
-    def reset(self, key: Any = None, *, seed: Any = None) -> tuple[State, TimeStep]:
-        """Start an env for each JAX key, or for each integer seed, which is Gymnasium's."""
+    def reset(
+        self, key: Any = None, *, seed: Any = None, params: Mapping[str, ArrayLike] | None = None
+    ) -> tuple[State, TimeStep]:
+        """Start an env for each JAX key, or for each integer seed, which is Gymnasium's.
+
+        `params` are as for `step`, and last for this reset. An env with a bad one starts as it
+        would without any, with a code in info["error"].
+        """
         if (key is None) == (seed is None):
             raise TypeError("reset takes either a key or a seed")
         words = _operands.key_words(key) if seed is None else _operands.seed_words(seed)
         axes = words.shape[:-1]
-        state, outputs = self._run("reset", [words], axes, ffi.output_types(self._spec, axes))
+        extras = _operands.read_params(self._spec, params or {}, axes)
+        operands, types = [words, *extras.values()], ffi.output_types(self._spec, axes)
+        if extras:
+            types.append(jax.ShapeDtypeStruct(axes, np.int32))
+        state, outputs = self._run("reset", operands, axes, types, extras="".join(extras))
+
         # under shard_map, a loop's carry must vary over the same mesh axes as a step's results
-        zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(words))
+        zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(state[PHASE]))
+        error = outputs.pop() if extras else zeros
         common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
         finals = [array.copy() for array in (*outputs, zeros) if self.autoreset == "same_step"]
-        timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, zeros))
+        timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, error))
         return ffi.shard_like((state, timestep), words, len(axes))
 
     def step(
@@ -112,7 +124,8 @@ class Env(EnvBase[_core.Pure]):
         Args:
             state: From `reset`, `step` or `restore`.
             action: One per env.
-            params: For this step: physical constants or max_episode_steps, for all envs or each.
+            params: Physical constants, model arrays or max_episode_steps, for all envs or each.
+                They last for this step, and any automatic reset in it.
             key: If given, an automatic reset starts the episode that `reset(key)` would.
         """
         leaves, axes = self._read(state)

@@ -97,7 +97,7 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
         return jnp.broadcast_to(array, (*axes, *own))
     except (ValueError, TypeError):
         shape = np.shape(array)[: np.ndim(array) - len(own)]
-        raise ValueError(f"{name} has shape {shape}, but the state's envs have {axes}") from None
+        raise ValueError(f"{name} has shape {shape} over envs, but the envs have {axes}") from None
 
 
 def read_limit(given: Any) -> Any:
@@ -112,6 +112,8 @@ def read_limit(given: Any) -> Any:
 def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dict[str, jax.Array]:
     """Return an operand for each param, keyed by the letter that names it to the engine."""
     letters = {name: chr(ord("A") + own.index) for name, own in spec.params.items()} | {LIMIT: "l"}
+    letters |= {field.name: chr(ord("0") + index) for index, field in enumerate(spec.array_params)}
+    shapes = {field.name: field.shape for field in spec.array_params}
     operands = {}
     for name, value in params.items():
         if name not in letters:
@@ -122,11 +124,14 @@ def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dic
             if is_jax
             else arguments.as_numbers(name, value)
         )
+        own = shapes.get(name, ())
+        if own and array.shape[-len(own) :] != own:
+            raise ValueError(f"{name} must have shape {own} after any env axes, not {array.shape}")
         if name == LIMIT:
             operands["l"] = spread(name, read_limit(array), axes)
         elif is_jax:
             floats = array if array.dtype.kind == "f" else array.astype(float)
-            operands[letters[name]] = spread(name, floats, axes)
+            operands[letters[name]] = spread(name, floats, axes, own)
         else:  # numbers from Python keep all 64 bits, even with x64 off
-            operands[letters[name]] = spread(name, as_words(array.astype(float)), axes, (2,))
+            operands[letters[name]] = spread(name, as_words(array.astype(float)), axes, (*own, 2))
     return operands

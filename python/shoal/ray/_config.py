@@ -10,13 +10,7 @@ from shoal import _registry
 from shoal._pool import Pool
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-
-def per_env_params(env_id: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the options that have a value for each env."""
-    names = _registry.find(env_id).param_names
-    return {name: values for name, values in options.items() if name in names and np.ndim(values)}
+    from collections.abc import Sequence
 
 
 class PoolConfig(NamedTuple):
@@ -33,8 +27,8 @@ class PoolConfig(NamedTuple):
         So if there are any per env, two more envs hold those, and are never reset.
         """
         params = {
-            name: np.append(values[ids], [values.min(), values.max()])
-            for name, given in per_env_params(self.id, self.options).items()
+            name: np.concatenate([values[ids], [values.min(0), values.max(0)]])
+            for name, given in _registry.find(self.id).per_env_options(self.options).items()
             for values in [np.asarray(given, float)]
         }
         num_envs = len(ids) + 2 if params else max(1, len(ids))

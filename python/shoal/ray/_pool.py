@@ -14,7 +14,7 @@ import ray
 from shoal import _core, _pool, _registry, _vector_env
 from shoal._engine import arguments
 from shoal.ray import _placement, _start
-from shoal.ray._config import PoolConfig, per_env_params
+from shoal.ray._config import PoolConfig
 from shoal.ray._shard import Shard
 from shoal.ray._sharded_pool import ShardedPool
 
@@ -25,11 +25,13 @@ if TYPE_CHECKING:
     from shoal._xla.handle import Interface
 
 
-def read_params(env_id: str, num_envs: int, options: dict[str, Any]) -> dict[str, list[float]]:
+def read_params(env_id: str, num_envs: int, options: dict[str, Any]) -> dict[str, list[Any]]:
     """Check the options that have a value for each env, and return them as lists."""
-    params = per_env_params(env_id, options)
+    entry = _registry.find(env_id)
+    params = entry.per_env_options(options)
     for name, values in params.items():
-        if np.ndim(values) != 1 or np.asarray(values).dtype.kind in "cSU":
+        rank = 1 + entry.array_ranks.get(name, 0)
+        if np.ndim(values) != rank or np.asarray(values).dtype.kind in "cSU":
             raise TypeError(f"option {name} cannot be {values!r:.100}")
         if len(values) != num_envs:
             raise ValueError(f"option {name} has {len(values)} values for {num_envs} envs")

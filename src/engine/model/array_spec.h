@@ -59,6 +59,10 @@ SHOAL_DEVICE_INLINE size_t shoal_array_bytes(const shoal_array_spec* field) {
 // Returns whether `dims` are `rows` followed by the field's shape.
 bool shoal_array_matches(const shoal_array_spec* field, size_t rows, int rank, const int64_t* dims);
 
+// Writes a shape as Python would, without the brackets.
+enum { SHOAL_SHAPE_TEXT = 128 };
+void shoal_format_shape(char text[SHOAL_SHAPE_TEXT], int rank, const int64_t* dims);
+
 // Fails with a message that sets the shape wanted beside the one given.
 shoal_status shoal_fail_shape(shoal_error* error, const shoal_array_spec* field, size_t rows,
                               int rank, const int64_t* dims);

@@ -57,7 +57,8 @@ shoal_status shoal_check_env(const shoal_env* env, shoal_error* error) {
 
 // Checks a field's dtype and shape, and that its parts lie inside it. The sizes are added up as
 // doubles, which cannot overflow.
-static shoal_status check_size(const shoal_array_spec* field, shoal_error* error) {
+static shoal_status check_size(const shoal_array_spec* field, bool may_be_empty,
+                               shoal_error* error) {
   double bytes = (double)shoal_dtype_size(field->dtype);
   for (int axis = 0; axis < shoal_array_rank(field); axis++) {
     bytes *= field->shape[axis] > 0 ? field->shape[axis] : 0;
@@ -70,15 +71,16 @@ static shoal_status check_size(const shoal_array_spec* field, shoal_error* error
     return shoal_fail(error, SHOAL_BAD_VALUE, "the part '%s' does not lie within the field '%s'",
                       part->name, field->name);
   }
-  bool is_empty_info = field->is_info && field->shape[0] == SHOAL_EMPTY_AXIS_ && !field->shape[1];
-  if ((bytes > 0 || is_empty_info) && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
+  bool is_empty = field->shape[0] == SHOAL_EMPTY_AXIS_ &&
+                  (may_be_empty || (field->is_info && !field->shape[1]));
+  if ((bytes > 0 || is_empty) && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
   return refuse(field, "needs a dtype and positive sizes, under 2 GiB in all", error);
 }
 
 // Checks the frame, for which every caller of `render` allocates one byte per element.
 static shoal_status check_frame(const shoal_array_spec* frame, shoal_error* error) {
   if (frame->dtype != SHOAL_UINT8) return refuse(frame, "is a frame, and so must be uint8", error);
-  return check_size(frame, error);
+  return check_size(frame, false, error);
 }
 
 static bool is_float(const shoal_array_spec* field) {
@@ -115,7 +117,7 @@ static shoal_status validate_space(shoal_array_spec* field, shoal_error* error) 
 
 static shoal_status validate_fields(shoal_array_spec* fields, size_t count, shoal_error* error) {
   for (shoal_array_spec* field = fields; field < fields + count; field++) {
-    if (check_size(field, error) || validate_space(field, error)) return SHOAL_BAD_VALUE;
+    if (check_size(field, false, error) || validate_space(field, error)) return SHOAL_BAD_VALUE;
     for (const shoal_array_spec* other = fields; other < field; other++) {
       if (other->is_info == field->is_info && strcmp(other->name, field->name) == 0) {
         return refuse(field, "is declared twice", error);
@@ -244,6 +246,22 @@ static shoal_status check_groups(const shoal_env* env, size_t size, shoal_error*
   return shoal_fail(error, SHOAL_BAD_VALUE, "a portable env cannot have a group size");
 }
 
+static shoal_status check_array_param(const shoal_env* env, shoal_array_spec* field,
+                                      shoal_error* error) {
+  if (check_size(field, true, error) || validate_space(field, error)) return SHOAL_BAD_VALUE;
+  if (env->is_portable)
+    return refuse(field, "is an array param, which a portable env cannot have", error);
+  if (field->dtype != SHOAL_FLOAT64 || !field->shape[0]) {
+    return refuse(field, "is an array param, and so must be float64 with a shape", error);
+  }
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
+    if (strcmp(env->options[i].name, field->name) == 0) {
+      return refuse(field, "has the name of an option", error);
+    }
+  }
+  return SHOAL_OK;
+}
+
 shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* descriptor,
                                        shoal_error* error) {
   if (!descriptor->outputs[0].name || descriptor->outputs[0].is_info) {
@@ -262,6 +280,9 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   if (!status) status = validate_fields(descriptor->columns, num_columns, error);
   if (!status) status = validate_fields(descriptor->outputs, num_outputs, error);
   if (!status && descriptor->frame.name) status = check_frame(&descriptor->frame, error);
+  for (size_t i = 0; !status && i < descriptor->num_array_params; i++) {
+    status = check_array_param(env, &descriptor->array_params[i], error);
+  }
   for (size_t i = 0; !status && i < num_outputs; i++) {
     status = check_output(env, descriptor, &descriptor->outputs[i], error);
   }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fnv.h"
 #include "engine/model/declaration.h"
 #include "envs/migration.h"
 
@@ -64,6 +65,19 @@ static shoal_status read_outputs(shoal_descriptor* self, const shoal_layout* lay
   return status;
 }
 
+static shoal_status read_array_params(shoal_descriptor* self, const shoal_layout* layout,
+                                      shoal_error* error) {
+  for (const shoal_field* field = layout->array_params_; field && field->name; field++) {
+    if (self->num_array_params == SHOAL_MAX_ARRAY_PARAMS_) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "the env has more than %d array params",
+                        SHOAL_MAX_ARRAY_PARAMS_);
+    }
+    shoal_status status = read_field(field, &self->array_params[self->num_array_params++], error);
+    if (status) return status;
+  }
+  return SHOAL_OK;
+}
+
 static shoal_status read_columns(shoal_descriptor* self, const shoal_env* env,
                                  const shoal_layout* layout, shoal_error* error) {
   shoal_status status = read_fields(layout->state, self->columns, &self->num_env_columns, error);
@@ -111,16 +125,9 @@ bool shoal_layout_is_public(const shoal_layout* layout) {
 
 //----------------------------------------- saved options -----------------------------------------
 
-// Returns the 64-bit FNV-1a hash of a text, or 0 for none.
-static uint64_t hash_text(const char* text) {
-  uint64_t hash = text ? 0xCBF29CE484222325 : 0;
-  for (; text && *text; text++) hash = (hash ^ (uint8_t)*text) * 0x100000001B3;
-  return hash;
-}
-
 static shoal_saved_option save_option(const shoal_option_spec* spec, const shoal_option* option) {
   if (spec->is_text) {
-    uint64_t hash = hash_text(option->text);
+    uint64_t hash = option->text ? shoal_fnv1a(option->text, strlen(option->text)) : 0;
     return (shoal_saved_option){spec->name, "", (uint32_t)hash, (uint32_t)(hash >> 32)};
   }
   for (size_t i = 0; spec->words && spec->words[i]; i++) {
@@ -155,6 +162,7 @@ shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env
   descriptor->group_size = layout->group_size_;
   descriptor->step_nanos = layout->step_nanos_ != 0 ? layout->step_nanos_ : env->step_nanos;
   if (read_columns(descriptor, env, layout, error) || read_outputs(descriptor, layout, error) ||
+      read_array_params(descriptor, layout, error) ||
       read_fields(layout->actions, descriptor->actions, &descriptor->num_actions, error) ||
       read_field(&layout->action, &descriptor->action, error) ||
       read_field(&layout->frame, &descriptor->frame, error)) {

@@ -17,8 +17,8 @@ static bool is_none(const shoal_option* option) {
   return !option->text && !option->list && !option->is_pair && isnan(option->number);
 }
 
-static shoal_status check_number(const char* kind, const shoal_option_spec* spec, double value,
-                                 shoal_error* error) {
+shoal_status shoal_option_check_number(const char* kind, const shoal_option_spec* spec,
+                                       double value, shoal_error* error) {
   const char* number = spec->whole ? "a whole number" : "a finite number";
   if (isnan(value)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "%s %s must be %s, not None or NaN", kind, spec->name,
@@ -57,7 +57,7 @@ static shoal_status validate_list(const char* kind, const shoal_option_spec* spe
   option->number = INFINITY;
   option->second = -INFINITY;
   for (size_t i = 0; i < option->length; i++) {
-    shoal_status status = check_number(kind, spec, option->list[i], error);
+    shoal_status status = shoal_option_check_number(kind, spec, option->list[i], error);
     if (status) return status;
     option->number = fmin(option->number, option->list[i]);
     option->second = fmax(option->second, option->list[i]);
@@ -82,6 +82,10 @@ static shoal_status validate_range(const char* kind, shoal_option* option, shoal
 static shoal_status validate(const char* kind, const shoal_option_spec* spec, shoal_option* option,
                              shoal_error* error) {
   option->name = spec->name;
+  if (option->list && option->shape_) {
+    return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s cannot be an array with %d axes", kind,
+                      spec->name, (int)option->shape_[0]);
+  }
   if (spec->is_range) return validate_range(kind, option, error);
   if (option->list && !spec->is_text && !spec->words)
     return validate_list(kind, spec, option, error);
@@ -96,8 +100,8 @@ static shoal_status validate(const char* kind, const shoal_option_spec* spec, sh
     return shoal_fail(error, SHOAL_BAD_TYPE, "%s %s must be a number, not a %s", kind, spec->name,
                       option->text ? "string" : "pair");
   }
-  shoal_status status = check_number(kind, spec, option->number, error);
-  return status ? status : check_number(kind, spec, option->second, error);
+  shoal_status status = shoal_option_check_number(kind, spec, option->number, error);
+  return status ? status : shoal_option_check_number(kind, spec, option->second, error);
 }
 
 static double second_preset(const shoal_option_spec* spec) {

@@ -16,6 +16,10 @@ void shoal_options_preset(const shoal_option_spec* declared,
 // Returns whether a resolved option has its default value.
 bool shoal_option_is_preset(const shoal_option_spec* spec, const shoal_option* option);
 
+// Checks that a number is finite, and one that `spec` accepts. Errors call the option `kind`.
+shoal_status shoal_option_check_number(const char* kind, const shoal_option_spec* spec,
+                                       double value, shoal_error* error);
+
 // Validates the given options, and puts each in its place in `resolved`. Errors call them `kind`,
 // such as "reset option".
 shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* declared,

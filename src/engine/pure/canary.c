@@ -216,7 +216,8 @@ shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array acti
   const shoal_env* env = batch->env;
   trial self = {
       batch,
-      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = ignore_failure},
+      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = ignore_failure,
+       .array_params_ = batch->has_arrays ? batch->arrays : NULL},
       .renders = renders && env->render && batch->descriptor.frame.name};
   shoal_arena arena = {0};
   place(&self, &arena);

@@ -12,6 +12,7 @@
 // The scratch memory of one call: a workspace for each thread, with room for one span's inputs.
 typedef struct shoal_workspace_set {
   void* block;
+  void* array_block;  // room for array params, once a call has had any
   shoal_workspace* workspaces;
   shoal_tuner tuner;
 } shoal_workspace_set;
@@ -32,9 +33,32 @@ static void place_set(const shoal_batch* batch, shoal_workspace_set* set, shoal_
   }
 }
 
+static void place_arrays(const shoal_batch* batch, shoal_workspace_set* set, shoal_arena* arena) {
+  for (int thread_index = 0; thread_index < batch->spec.num_threads; thread_index++) {
+    shoal_span_arrays* arrays = shoal_arena_take(arena, 1, sizeof *arrays);
+    set->workspaces[thread_index].arrays = arrays;
+    for (size_t i = 0; i < batch->descriptor.num_array_params; i++) {
+      size_t bytes = shoal_array_bytes(&batch->descriptor.array_params[i]);
+      double* room = shoal_arena_take(arena, SHOAL_SPAN_ROWS, bytes);
+      if (arrays) arrays->room[i] = room;
+    }
+  }
+}
+
+// Gives a set room for array params, unless it has that. Returns false for lack of memory.
+static bool make_room_for_arrays(const shoal_batch* batch, shoal_workspace_set* set) {
+  if (set->array_block) return true;
+  shoal_arena arena = {0};
+  place_arrays(batch, set, &arena);
+  set->array_block = shoal_arena_fill(&arena);
+  place_arrays(batch, set, &arena);
+  return set->array_block != NULL;
+}
+
 static void free_set(const shoal_batch* batch, shoal_workspace_set* set) {
   if (!set) return;
   if (set->workspaces) shoal_workspaces_close(batch, set->workspaces);
+  free(set->array_block);
   free(set->block);
   free(set);
 }
@@ -112,8 +136,10 @@ static void visit_range(void* context, int thread_index, size_t begin, size_t en
 // Applies a pass's function to every span of its call, on as many threads as pay.
 static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_error* error) {
   self.set = acquire_set(pure);
-  if (!self.set)
+  if (!self.set || (self.call->arrays && !make_room_for_arrays(&pure->batch, self.set))) {
+    free_set(&pure->batch, self.set);
     return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
+  }
   shoal_tuner* tuner = &self.set->tuner;
   size_t rows = self.call->rows;
   int threads = pure->batch.spec.num_threads;

@@ -16,28 +16,38 @@ typedef struct shoal_pure_call {
   size_t key_words;      // 1 to 4, the lowest first
   shoal_timestep out;
 
-  // for a step
-  shoal_array actions;
+  shoal_array actions;  // for a step
+
+  // for a reset or a step
   const int32_t* limits;                 // optional
   shoal_array params[SHOAL_MAX_FIELDS];  // by option; optional
+  const shoal_array* arrays;             // by array param; optional, as is each of them
 } shoal_pure_call;
+
+// A workspace's room for the array params of one span.
+typedef struct shoal_span_arrays {
+  shoal_array_param_ given[SHOAL_MAX_ARRAY_PARAMS_];  // what the env gets
+  double* room[SHOAL_MAX_ARRAY_PARAMS_];
+} shoal_span_arrays;
 
 // One call's work on a span. The workspace is bound to the span, which therefore starts at env 0.
 typedef void shoal_span_fn(const shoal_batch* batch, const shoal_pure_call* call,
                            shoal_workspace* workspace, shoal_span span);
 
-// Casts one param of a span to doubles, and gives a fault to each env whose value is out of range.
+// Casts one param of a span to doubles, of which each env has `elements`, and gives a fault to each
+// env with a value that is out of range.
 SHOAL_DEVICE_INLINE void shoal_span_cast_param(const shoal_batch* batch, shoal_array given,
-                                               size_t option, shoal_workspace* workspace,
+                                               size_t elements, const shoal_param_range* range,
+                                               double* to, shoal_workspace* workspace,
                                                shoal_span span) {
-  const shoal_param_range* range = &batch->param_ranges[option];
-  size_t size = shoal_dtype_size(given.dtype);
+  size_t size = elements * shoal_dtype_size(given.dtype);
   const uint8_t* from = (const uint8_t*)given.data + span.row * size;
-  double* to = workspace->params[option];
-  if (SHOAL_DISPATCH(batch->casts, in_range)(from, given.dtype, span.count, range, to)) return;
+  if (SHOAL_DISPATCH(batch->casts, in_range)(from, given.dtype, span.count * elements, range, to)) {
+    return;
+  }
   for (size_t env = 0; env < span.count; env++) {
-    if (!SHOAL_DISPATCH(batch->casts, in_range)(from + env * size, given.dtype, 1, range,
-                                                to + env)) {
+    if (!SHOAL_DISPATCH(batch->casts, in_range)(from + env * size, given.dtype, elements, range,
+                                                to + env * elements)) {
       workspace->faults[env] = SHOAL_BAD_PARAM;
     }
   }
@@ -56,17 +66,43 @@ SHOAL_DEVICE_INLINE void shoal_span_check_order(shoal_workspace* workspace, size
   }
 }
 
+// Leaves a workspace with the params that the env was opened with.
+SHOAL_DEVICE_INLINE void shoal_span_drop_params(const shoal_batch* batch,
+                                                shoal_workspace* workspace) {
+  workspace->data.has_params = batch->has_params;
+  workspace->data.array_params_ = batch->has_arrays ? batch->arrays : NULL;
+  for (size_t i = 0; i < batch->num_options; i++) workspace->data.params[i] = NULL;
+}
+
+// Puts the array params that a call has in the place of those that the env was opened with.
+SHOAL_DEVICE_INLINE void shoal_span_load_arrays(const shoal_batch* batch, const shoal_array* arrays,
+                                                shoal_workspace* workspace, shoal_span span) {
+  shoal_span_arrays* own = workspace->arrays;
+  workspace->data.has_params = true;
+  workspace->data.array_params_ = own->given;
+  for (size_t i = 0; i < batch->descriptor.num_array_params; i++) {
+    own->given[i] = batch->arrays[i];
+    if (!arrays[i].dtype) continue;
+    own->given[i].values = own->room[i];
+    own->given[i].stride = shoal_array_elements(&batch->descriptor.array_params[i]);
+    shoal_span_cast_param(batch, arrays[i], own->given[i].stride, &batch->array_ranges[i],
+                          own->room[i], workspace, span);
+  }
+}
+
 // Gives a workspace the call's params and no others, and a fault to each env with a param or a time
 // limit that opening the env would refuse.
 SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
                                                 const shoal_pure_call* call,
                                                 shoal_workspace* workspace, shoal_span span) {
-  workspace->data.has_params = batch->has_params;
+  shoal_span_drop_params(batch, workspace);
+  if (call->arrays) shoal_span_load_arrays(batch, call->arrays, workspace, span);
   for (size_t i = 0; i < batch->num_options; i++) {
-    workspace->data.params[i] = call->params[i].dtype ? workspace->params[i] : NULL;
     if (!call->params[i].dtype) continue;
+    workspace->data.params[i] = workspace->params[i];
     workspace->data.has_params = true;
-    shoal_span_cast_param(batch, call->params[i], i, workspace, span);
+    shoal_span_cast_param(batch, call->params[i], 1, &batch->param_ranges[i], workspace->params[i],
+                          workspace, span);
   }
   for (size_t i = 0; i < batch->num_options; i++) {
     size_t at_most = batch->param_ranges[i].at_most;
@@ -97,15 +133,34 @@ SHOAL_DEVICE_INLINE void shoal_span_observe(const shoal_batch* batch, const shoa
   SHOAL_DISPATCH(batch->episodes, report)(batch, workspace, span, &call->out);
 }
 
+// Resets the envs of a span that have bad params, or else those that do not. Returns whether it
+// left any.
+SHOAL_DEVICE_INLINE bool shoal_span_restart(const shoal_batch* batch, shoal_workspace* workspace,
+                                            shoal_span span, bool with_bad_params) {
+  shoal_resets resets = {batch->default_reset_options};
+  bool left_any = false;
+  for (size_t env = 0; env < span.count; env++) {
+    if ((workspace->faults[env] == SHOAL_BAD_PARAM) == with_bad_params) {
+      shoal_restart(batch, workspace, env, &resets);
+    } else {
+      left_any = true;
+    }
+  }
+  shoal_finish_resets(batch, workspace, &resets);
+  return left_any;
+}
+
+// An env with a bad param has no earlier state to keep, so it starts without the call's params.
 SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_pure_call* call,
                                           shoal_workspace* workspace, shoal_span span) {
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     size_t bytes = batch->column_bytes[i];
     memset((uint8_t*)call->state[i] + span.row * bytes, 0, span.count * bytes);
   }
-  shoal_resets resets = {batch->default_reset_options};
-  for (size_t env = 0; env < span.count; env++) shoal_restart(batch, workspace, env, &resets);
-  shoal_finish_resets(batch, workspace, &resets);
+  if (shoal_span_restart(batch, workspace, span, false)) {
+    shoal_span_drop_params(batch, workspace);
+    shoal_span_restart(batch, workspace, span, true);
+  }
   shoal_span_observe(batch, call, workspace, span);
 }
 

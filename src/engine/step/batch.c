@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/crc.h"
 #include "base/system.h"
+#include "engine/model/array_params.h"
 #include "engine/model/array_spec.h"
 #include "engine/model/declaration.h"
 #include "engine/model/options.h"
@@ -56,7 +57,7 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
 }
 
 // Resolves the options. What the caller gives overrides what the id implies, which overrides the
-// env's defaults.
+// env's defaults. Array params must wait until the env has opened.
 static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* desc,
                                    shoal_error* error) {
   const shoal_option_spec* declared = batch->env->options;
@@ -66,9 +67,13 @@ static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* de
   shoal_status status =
       shoal_options_apply("option", declared, entry ? entry->implied : NULL,
                           shoal_catalog_count_implied(entry), batch->options, error);
-  if (status) return status;
-  return shoal_options_apply("option", declared, desc->options, desc->num_options, batch->options,
-                             error);
+  if (desc->num_options && !desc->options)
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the options are NULL");
+  for (size_t g = 0; !status && g < desc->num_options; g++) {
+    if (shoal_is_array_param(batch->env, &desc->options[g])) continue;
+    status = shoal_options_apply("option", declared, &desc->options[g], 1, batch->options, error);
+  }
+  return status;
 }
 
 // Returns a hash of the text options that the caller gave, or 0 if there are none. It stands in for
@@ -146,15 +151,20 @@ static shoal_status check_params(shoal_batch* batch, shoal_error* error) {
   return SHOAL_OK;
 }
 
+// Returns the finite values between two ends that an env declares. Two zeros stand for no ends.
+static shoal_param_range finite_range(double low, double high) {
+  if (low == 0 && high == 0) return (shoal_param_range){-DBL_MAX, DBL_MAX};
+  return (shoal_param_range){fmax(low, -DBL_MAX), fmin(high, DBL_MAX)};
+}
+
 // Notes the range of each param, for pure calls, and checks for each env that no param exceeds one
 // that bounds it.
 static shoal_status check_param_ranges(shoal_batch* batch, shoal_error* error) {
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
     const shoal_option_spec* spec = &batch->env->options[i];
-    bool is_bounded = spec->low != 0 || spec->high != 0;
-    batch->param_ranges[i] = (shoal_param_range){is_bounded ? fmax(spec->low, -DBL_MAX) : -DBL_MAX,
-                                                 is_bounded ? fmin(spec->high, DBL_MAX) : DBL_MAX,
-                                                 spec->whole, spec->at_most_};
+    batch->param_ranges[i] = finite_range(spec->low, spec->high);
+    batch->param_ranges[i].whole = spec->whole;
+    batch->param_ranges[i].at_most = spec->at_most_;
     if (!spec->at_most_) continue;
 
     const shoal_option* lower = &batch->options[i];
@@ -169,6 +179,22 @@ static shoal_status check_param_ranges(shoal_batch* batch, shoal_error* error) {
     }
   }
   return SHOAL_OK;
+}
+
+// Takes the array params that the caller gave, and notes the range of each, for pure calls.
+static shoal_status choose_arrays(shoal_batch* batch, const shoal_pool_desc* desc,
+                                  shoal_error* error) {
+  const shoal_descriptor* descriptor = &batch->descriptor;
+  size_t num_envs = batch->is_pure ? 0 : batch->spec.num_envs;
+  shoal_status status =
+      shoal_array_params_open(batch->env, descriptor, desc, num_envs, batch->arrays, error);
+  for (size_t i = 0; i < descriptor->num_array_params; i++) {
+    const double* range = descriptor->array_params[i].range;
+    batch->array_ranges[i] = finite_range(range[0], range[1]);
+    batch->has_arrays |= batch->arrays[i].values != NULL;
+  }
+  batch->has_params |= batch->has_arrays;
+  return status;
 }
 
 // Works out from the descriptor, once, the sizes and the costs that stepping needs.
@@ -220,6 +246,7 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++)
     batch->options[i].text = NULL;  // the caller owns it
   if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);
+  if (!status) status = choose_arrays(batch, desc, error);
   if (!status) measure(batch);
   return status;
 }
@@ -257,6 +284,7 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
 void shoal_batch_close(shoal_batch* batch) {
   if (batch->workspaces) shoal_workspaces_close(batch, batch->workspaces);
   if (batch->model && batch->env->close) batch->env->close(batch->model);
+  shoal_array_params_close(batch->arrays);
   shoal_descriptor_close(&batch->descriptor);
   batch->workspaces = NULL;
   batch->model = NULL;

@@ -58,6 +58,7 @@ typedef struct shoal_workspace {
   size_t key_words;
   struct shoal_failures* failures;    // optional
   double (*params)[SHOAL_SPAN_ROWS];  // by option: one span's params, in a pure call
+  struct shoal_span_arrays* arrays;   // likewise its array params, once a call has had any
   void* staging[SHOAL_MAX_OUTPUTS];   // `staging_rows` of each output, before narrowing to 32 bits
 } shoal_workspace;
 
@@ -75,6 +76,9 @@ typedef struct shoal_batch {
   void* model;
   bool has_params;                                   // some param differs from its default
   shoal_param_range param_ranges[SHOAL_MAX_FIELDS];  // by option
+  bool has_arrays;                                   // the caller gave some array param
+  shoal_array_param_ arrays[SHOAL_MAX_ARRAY_PARAMS_];
+  shoal_param_range array_ranges[SHOAL_MAX_ARRAY_PARAMS_];
   shoal_descriptor descriptor;
   shoal_array_spec cast_action;  // the action as `step` gets it
   double report_nanos;           // the rough cost of writing one env's outputs

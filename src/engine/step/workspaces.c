@@ -19,7 +19,8 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
   shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
   for (size_t thread_index = 0; thread_index < count; thread_index++) {
     shoal_workspace workspace = {
-        {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure},
+        {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure,
+         .array_params_ = batch->has_arrays ? batch->arrays : NULL},
         .failures = batch->failures};
     for (size_t i = 0; batch->staging_rows && i < batch->descriptor.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);

@@ -20,7 +20,7 @@ from shoal.compat.envpool._config import (
     move_seed_list,
 )
 from shoal.compat.envpool._form import Form
-from shoal.compat.envpool._plan import Plan, make_pool, record_type
+from shoal.compat.envpool._plan import Plan, make_pool, record_type, translate
 from shoal.compat.envpool._tables import find_form
 
 _old_pickles.install()
@@ -86,7 +86,7 @@ class EnvSpec:
         entry, form, changed_defaults = known[task_id]
         config = default_config(entry, form) | dict(changed_defaults)
         entry, form, _ = select_task(known[task_id], known, options)
-        own_names = entry.option_names if form.takes_own_options else ()
+        own_names = entry.option_names if form.takes_own_options else tuple(entry.array_ranks)
         check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
         own = {name: options[name] for name in own_names if name in options and name not in config}
 
@@ -96,9 +96,10 @@ class EnvSpec:
         self.config = record_type("Config", tuple(config))(**config)
         self.reward_threshold: float | None = config.get("reward_threshold")
 
-        # a pool of one env checks the options' values, and has the spaces
-        one_env = self.config._replace(num_envs=1, batch_size=1)
-        with make_pool(entry.id, form, one_env, own) as sample:
+        # a pool checks the options' values, and has the spaces; one env will do, if all are alike
+        are_alike = not entry.per_env_options(translate(self.config, form) | own)
+        sizes = self.config._replace(num_envs=1, batch_size=1) if are_alike else self.config
+        with make_pool(entry.id, form, sizes, own) as sample:
             description = describe(sample)
             self.gymnasium_observation_space = in_order(
                 sample.single_observation_space, trees.observation_outline(description.outputs)

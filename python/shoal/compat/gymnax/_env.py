@@ -78,7 +78,7 @@ class Environment:
         return type(self._pure)(spec.id, **{**spec.given_options, **known}) if known else self._pure
 
     def reset(self, key: jax.Array, params: Any = None) -> tuple[Any, EnvState]:
-        state, timestep = self._pure.reset(key)
+        state, timestep = self._pure.reset(key, params=self._translator.changes(params))
         return timestep.obs, EnvState(state)
 
     def step(

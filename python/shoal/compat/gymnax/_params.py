@@ -43,7 +43,8 @@ def make_params(values: dict[str, Any]) -> Any:
 
 @functools.cache
 def params_type(names: tuple[str, ...]) -> type:
-    made = dataclasses.make_dataclass("EnvParams", names, bases=(EnvParams,), frozen=True)
+    fields = [(name, Any, None) for name in names]
+    made = dataclasses.make_dataclass("EnvParams", fields, bases=(EnvParams,), frozen=True)
     if flax := _extras.import_if_present("flax"):
         register_with_flax(made, flax.serialization)
     return jax.tree_util.register_dataclass(made, names, ())
@@ -56,7 +57,8 @@ def register_with_flax(kind: type, serialization: Any) -> None:
         return serialization.to_state_dict(vars(params))
 
     def restore(params: Any, saved: Any) -> Any:
-        return kind(**serialization.from_state_dict(vars(params), saved))
+        unset = {name: None for name, value in vars(params).items() if value is None}
+        return kind(**serialization.from_state_dict(vars(params), unset | saved))
 
     serialization.register_serialization_state(kind, save, restore)
 
@@ -68,6 +70,9 @@ class Translator:
         table = self.table = find_table(describe(env))
         self.vectors = table.vectors
         own = {name: option.number for name, option in describe(env).params.items()}
+        self.optional = [field.name for field in describe(env).array_params]
+        if table.starts_as_none:
+            self.optional, own = [*own, *self.optional], {}
         self.values: dict[str, Any] = {
             k: table.derived[k](own) if math.isnan(v) else v for k, v in own.items()
         }
@@ -77,7 +82,7 @@ class Translator:
         values = dict(self.values)
         for name, elements in self.vectors.items():
             values[name] = np.array([values.pop(element) for element in elements])
-        return make_params({LIMIT: self.limit} | values)
+        return make_params({LIMIT: self.limit} | values | dict.fromkeys(self.optional))
 
     def changes(self, params: Any) -> dict[str, Any]:
         """Return the params for the env's step: none if all are defaults, which is fastest."""
@@ -91,6 +96,8 @@ class Translator:
         given = {k: elements[k] if k in elements else getattr(params, k) for k in self.values}
         # pass all or none, or else Shoal would derive a param again that gymnax keeps as it is
         changes = {} if all(map(is_known_to_be, given.values(), self.values.values())) else given
+        # params that an earlier release pickled lack these fields
+        changes |= {k: v for k in self.optional if (v := getattr(params, k, None)) is not None}
         limit = getattr(params, LIMIT)
         if is_known_to_be(limit, self.limit):
             return changes

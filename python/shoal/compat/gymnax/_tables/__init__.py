@@ -27,6 +27,9 @@ class ParamTable:
     own_limit: int = NO_LIMIT
     # The option that sets that limit, if it truncates episodes.
     limit_option: str | None = None
+    # Whether params are None, which stands for the env's own value, until a caller replaces them.
+    # Under jit, a number would be rounded to float32. Array params are always None at first.
+    starts_as_none: bool = False
 
 
 def find_table(spec: Description) -> ParamTable:
