@@ -56,7 +56,8 @@ endfunction()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/engine/*.c src/cuda/*.c
      src/xla/*.c)
 list(APPEND sources src/envs/catalog.c)
-file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c)
+file(GLOB physics_builds src/physics/lanes/builds/*.c)
+file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c ${physics_builds})
 
 # Adds every C file in a family's folder to the library. Each family.cmake calls it once.
 #   VARIANTS  the files that are compiled once per instruction set
@@ -105,6 +106,12 @@ list(REMOVE_ITEM sources ${variant_sources})
 find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})
 shoal_add_variants(shoal ${variant_sources})
+
+# The physics is also compiled for one lane, as plain scalar C.
+add_library(shoal_scalar OBJECT ${physics_builds})
+target_compile_definitions(shoal_scalar PRIVATE SHOAL_ISA=scalar LANES_SCALAR)
+target_sources(shoal PRIVATE $<TARGET_OBJECTS:shoal_scalar>)
+
 target_include_directories(shoal INTERFACE include)
 target_link_libraries(shoal PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 

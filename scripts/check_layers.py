@@ -23,7 +23,8 @@ FAMILIES = "src/envs/*/"
 LAYERS = [
     ["include/shoal/"],
     ["src/base/"],
-    ["src/physics/*/"],
+    ["src/physics/libmujoco/", "src/physics/lanes/"],
+    ["src/physics/sim/"],
     ["src/envs/family.h", "src/envs/migration.h"],
     [FAMILIES],
     ["src/envs/catalog.[ch]"],

@@ -21,9 +21,12 @@ from shoal._libmujoco import carried_state
 
 OLDEST = 3, 3
 
-FUNCTIONS = "copyModel deleteModel makeData deleteData name2id getState setState objectVelocity"
+FUNCTIONS = (
+    "copyModel deleteModel makeData deleteData name2id id2name getState setState objectVelocity"
+)
 STAGES = "resetData step step2 forward rnePostConstraint kinematics comPos comVel subtreeVel"
 CALLBACKS = "time control passive sensor act_dyn act_gain act_bias contactfilter"
+ENUMS = "Obj Joint Sensor Stage DisableBit EnableBit Integrator Solver"
 SYMBOLS = [
     *(f"mj_{name}" for name in f"{FUNCTIONS} {STAGES} sensorPos sensorVel".split()),
     *(f"mjcb_{name}" for name in CALLBACKS.split()),
@@ -83,8 +86,9 @@ def describe_library() -> dict[str, object]:
         for name in SYMBOLS
         if hasattr(library, name)
     }
-    for enum in (mujoco.mjtObj, mujoco.mjtJoint, mujoco.mjtDisableBit, mujoco.mjtSensor):
+    for enum in (getattr(mujoco, f"mjt{name}") for name in ENUMS.split()):
         items |= {name: int(value) for name, value in enum.__members__.items()}
+    items["version"] = mujoco.mj_version()
     return items | {"state_parts": state_parts(mujoco), "fuses_dots": int(fuses_dots())}
 
 
@@ -157,6 +161,16 @@ def offset_by_marking(owner: Any, holder: Any, name: str, code: str) -> int:
         setattr(holder, name, before)
 
 
+def stores_subtree_mass(mujoco: Any, model: Any) -> bool:
+    """Return whether a centre of mass is divided by body_subtreemass, trying it on one body."""
+    model.body_pos[1] = 1
+    model.body_subtreemass[1] *= 2
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_comPos(model, data)
+    return bool(data.subtree_com[1, 0] < 0.75)
+
+
 @functools.cache
 def describe_structs() -> dict[str, object]:
     """Return the offsets of the members of mjModel and mjData that the engine reads."""
@@ -164,7 +178,14 @@ def describe_structs() -> dict[str, object]:
     xml = "<mujoco><worldbody><body><joint/><geom size='1'/></body></worldbody></mujoco>"
     model = mujoco.MjModel.from_xml_string(xml)
     data = mujoco.MjData(model)
+    solver = {"solver": "i", "iterations": "i", "ls_iterations": "i", "tolerance": "d"}
     return {
+        **{
+            f"{name}_at": offset_by_marking(model, model.opt, name, solver[name]) for name in solver
+        },
+        "gravity_at": model.opt.gravity.ctypes.data - address_of(model),
+        "wind_at": model.opt.wind.ctypes.data - address_of(model),
+        "stores_subtree_mass": int(stores_subtree_mass(mujoco, model)),
         "model_anchor": offset_of(model, struct.pack("P", model.qpos0.ctypes.data)),
         "data_anchor": offset_of(data, struct.pack("P", data.qpos.ctypes.data)),
         "disabled_at": offset_by_marking(model, model.opt, "disableflags", "i"),
@@ -186,6 +207,13 @@ def bits(number: float) -> int:
     return int(np.float64(number).view(np.int64))
 
 
+def describe_numbers(prefix: str, owner: Any) -> dict[str, object]:
+    """Return the scalar members of a struct, with each float as its bits."""
+    members = {f"{prefix}.{name}": getattr(owner, name, None) for name in dir(owner)}
+    integers = {key: int(value) for key, value in members.items() if isinstance(value, int)}
+    return {key: bits(value) for key, value in members.items() if type(value) is float} | integers
+
+
 @isolated()
 def describe(model: Any) -> Description:
     """Return all that the engine needs to step a model with the installed library."""
@@ -195,6 +223,7 @@ def describe(model: Any) -> Description:
     with warnings.catch_warnings(action="ignore"):
         items = describe_library() | describe_structs()
         items |= describe_arrays("model", model, model.qpos0)
+        items |= describe_numbers("size", model) | describe_numbers("opt", model.opt)
         items |= describe_arrays("data", data, data.qpos)
 
     # Snapshots store this hash of the model's structure. It has no physical quantity, because
@@ -206,7 +235,6 @@ def describe(model: Any) -> Description:
         "model": address_of(model),
         "state_size": mujoco.mj_stateSize(model, state_parts(mujoco)),
     }
-    items |= {"timestep": bits(model.opt.timestep), "gravity": bits(-model.opt.gravity[2])}
 
     description = Description(as_text(items))
     description.model = model

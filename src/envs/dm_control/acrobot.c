@@ -20,6 +20,6 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_acrobot[] = {
-    {"AcrobotSwingup-v1", "acrobot swingup", {start, report}, POSES},
-    {"AcrobotSwingupSparse-v1", "acrobot swingup_sparse", {start, report}, POSES, .variant = true},
+    {"AcrobotSwingup-v1", "acrobot swingup", {start, report}},
+    {"AcrobotSwingupSparse-v1", "acrobot swingup_sparse", {start, report}, .variant = true},
     {NULL}};

@@ -35,7 +35,7 @@ static inline void observe_arm(sim* s) {
 // Appends a body's planar pose: x, z, and the w and y of its quaternion.
 static inline void add_pose(sim* s, const char* name) {
   const double* position = body_xpos(s, name);
-  const double* quat = s->a.xquat + 4 * body(s, name);
+  const double* quat = derived(s, xquat) + 4 * body(s, name);
   add_range(s, (double[]){position[X], position[Z], quat[0], quat[2]}, 0, 4);
 }
 

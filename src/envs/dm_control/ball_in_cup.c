@@ -7,7 +7,7 @@ static void start(sim* s) {
   do {
     *qpos(s, "ball_x") = uniform(s, -0.2, 0.2);
     *qpos(s, "ball_z") = uniform(s, 0.2, 0.5);
-  } while (shoal_suite_has_contacts(s, &tries));
+  } while (shoal_sim_has_contacts(s, &tries));
 }
 
 static void report(sim* s) {
@@ -19,4 +19,4 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_ball_in_cup[] = {
-    {"BallInCupCatch-v1", "ball_in_cup catch", {start, report}, POSES}, {NULL}};
+    {"BallInCupCatch-v1", "ball_in_cup catch", {start, report}}, {NULL}};

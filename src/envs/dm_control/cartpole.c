@@ -24,7 +24,7 @@ static void start_hanging(sim* s) {
 
 // Returns a pole's rotation matrix.
 static const double* pole(const sim* s, size_t index) {
-  return s->a.xmat + 9 * (FIRST_POLE + index);
+  return derived(s, xmat) + 9 * (FIRST_POLE + index);
 }
 
 static void observe(sim* s) {
@@ -53,10 +53,10 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_cartpole[] = {
-    {"CartpoleBalance-v1", "cartpole balance", {start_upright, report}, POSES},
-    {"CartpoleBalanceSparse-v1", "cartpole balance_sparse", {start_upright, report_sparse}, POSES},
-    {"CartpoleSwingup-v1", "cartpole swingup", {start_hanging, report}, POSES},
-    {"CartpoleSwingupSparse-v1", "cartpole swingup_sparse", {start_hanging, report_sparse}, POSES},
-    {"CartpoleTwoPoles-v1", "cartpole two_poles", {start_hanging, report}, POSES},
-    {"CartpoleThreePoles-v1", "cartpole three_poles", {start_hanging, report}, POSES},
+    {"CartpoleBalance-v1", "cartpole balance", {start_upright, report}},
+    {"CartpoleBalanceSparse-v1", "cartpole balance_sparse", {start_upright, report_sparse}},
+    {"CartpoleSwingup-v1", "cartpole swingup", {start_hanging, report}},
+    {"CartpoleSwingupSparse-v1", "cartpole swingup_sparse", {start_hanging, report_sparse}},
+    {"CartpoleTwoPoles-v1", "cartpole two_poles", {start_hanging, report}},
+    {"CartpoleThreePoles-v1", "cartpole three_poles", {start_hanging, report}},
     {NULL}};

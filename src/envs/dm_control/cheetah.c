@@ -2,15 +2,11 @@
 
 #include "envs/dm_control/suite.h"
 
-// Draws a random pose, and lets it settle for 200 physics steps. As in the reference, the first is
-// only mj_step2, and so uses the forces computed for the model's default pose.
+// Draws a random pose, which then settles for 200 physics steps.
 static void start(sim* s) {
   for (size_t i = 0; i < s->mj->extents.jnt_limited.count; i++) {
     if (s->a.jnt_limited[i]) s->a.qpos[s->a.jnt_qposadr[i]] = draw_position(s, i);
   }
-  s->mj->step2(s->model, s->data);
-  shoal_suite_advance_without_sensors(s, 199);
-  *s->a.time = 0;
 }
 
 // The orientation and velocity of one body in the xz plane.
@@ -49,5 +45,5 @@ static void report(sim* s) {
   s->reward = linear(margins_below(forward_speed(s), 10, 10), 0);
 }
 
-const suite_task shoal_suite_cheetah[] = {{"CheetahRun-v1", "cheetah run", {start, report}},
-                                          {NULL}};
+const suite_task shoal_suite_cheetah[] = {
+    {"CheetahRun-v1", "cheetah run", {start, report, .settling_steps = 200}}, {NULL}};

@@ -28,7 +28,7 @@ static void start_fetch(sim* s) {
   position[Z] = 0.05;
 
   double* throw = qvel(s, "ball_root");
-  throw[Z] = sqrt(2 * s->mj->gravity * uniform(s, 0, 3));
+  throw[Z] = sqrt(2 * -s->a.gravity[Z] * uniform(s, 0, 3));
   double speed = uniform(s, 0, 5);
   throw[X] = speed * (-sin(azimuth) + 0.05 * normal(s));
   throw[Y] = speed * (-cos(azimuth) + 0.05 * normal(s));
@@ -79,7 +79,7 @@ static double stand(sim* s) {
   double touch_force = put_sensors(
       s, "touch_sensors", (const char*[]){"palm_L", "palm_R", "sole_L", "sole_R", NULL}, 1);
   put_vector(s, "actuator_state", s->a.act, s->mj->extents.act.count);
-  double weight = s->mj->gravity * s->a.body_subtreemass[body(s, "torso")];
+  double weight = -s->a.gravity[Z] * s->a.body_subtreemass[body(s, "torso")];
   s->reward *= linear(margins_below(touch_force, weight, weight), 0.9);
   return local_velocity.at[X];
 }
@@ -97,7 +97,7 @@ static void report(sim* s) {
 
 static void report_fetch(sim* s) {
   stand(s);
-  const double* frame = s->a.site_xmat + 9 * site(s, "head");
+  const double* frame = derived(s, site_xmat) + 9 * site(s, "head");
   const double* ball = geom_xpos(s, "ball");
   const double* target = geom_xpos(s, "target");
   double velocities[2][6];  // of the ball and the head: angular, then linear
@@ -123,10 +123,9 @@ static void report_fetch(sim* s) {
   s->reward *= (reciprocal(margins_outside(to_target, 0, radius, *geom_size(s, "floor"))) + 1) / 2;
 }
 
-const suite_task shoal_suite_dog[] = {
-    {"DogStand-v1", "dog stand", {start, report}, SENSORS},
-    {"DogWalk-v1", "dog walk", {start, report}, SENSORS, 1},
-    {"DogTrot-v1", "dog trot", {start, report}, SENSORS, 3},
-    {"DogRun-v1", "dog run", {start, report}, SENSORS, 9},
-    {"DogFetch-v1", "dog fetch", {start_fetch, report_fetch}, SENSORS},
-    {NULL}};
+const suite_task shoal_suite_dog[] = {{"DogStand-v1", "dog stand", {start, report}},
+                                      {"DogWalk-v1", "dog walk", {start, report}, 1},
+                                      {"DogTrot-v1", "dog trot", {start, report}, 3},
+                                      {"DogRun-v1", "dog run", {start, report}, 9},
+                                      {"DogFetch-v1", "dog fetch", {start_fetch, report_fetch}},
+                                      {NULL}};

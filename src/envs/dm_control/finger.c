@@ -12,7 +12,7 @@ static void start_spin(sim* s) {
 
 static void start_turn(sim* s) {
   double angle = uniform(s, -PI, PI);
-  const double* hinge = s->a.xanchor + 3 * joint(s, "hinge");
+  const double* hinge = derived(s, xanchor) + 3 * joint(s, "hinge");
   const double* cap = geom_size(s, "cap1");
   double reach = cap[0] + cap[1] + cap[2];
   double* target = s->a.site_pos + 3 * site(s, "target");
@@ -54,13 +54,15 @@ static void report_turn(sim* s) {
   s->reward = gap <= 0;
 }
 
-#define TURN_FIELDS {start_turn, report_turn, {"site_pos", "site_size"}}, SENSORS
+#define TURN_FIELDS            \
+  {                            \
+    start_turn, report_turn, { \
+      "site_pos", "site_size"  \
+    }                          \
+  }
 
 const suite_task shoal_suite_finger[] = {
-    {"FingerSpin-v1",
-     "finger spin",
-     {start_spin, report_spin, {"site_rgba", "dof_damping"}},
-     SENSORS},
+    {"FingerSpin-v1", "finger spin", {start_spin, report_spin, {"site_rgba", "dof_damping"}}},
     {"FingerTurnEasy-v1", "finger turn_easy", TURN_FIELDS, 0.07},
     {"FingerTurnHard-v1", "finger turn_hard", TURN_FIELDS, 0.03},
     {NULL}};

@@ -42,7 +42,7 @@ static void report_upright(sim* s) {
 static void report_swim(sim* s) {
   double upright = observe_pose(s);
   vector target = to_local_frame(minus(geom_xpos(s, "target"), geom_xpos(s, "mouth")),
-                                 s->a.geom_xmat + 9 * geom(s, "mouth"));
+                                 derived(s, geom_xmat) + 9 * geom(s, "mouth"));
   // EnvPool and dm_control order these two observations differently
   if (s->for_envpool) put_vector(s, "velocity", s->a.qvel, s->nv);
   put_vector(s, "target", target.at, 3);
@@ -55,6 +55,6 @@ static void report_swim(sim* s) {
 }
 
 const suite_task shoal_suite_fish[] = {
-    {"FishUpright-v1", "fish upright", {start_upright, report_upright, {"geom_rgba"}}, POSES},
-    {"FishSwim-v1", "fish swim", {start_swim, report_swim, {"geom_pos"}}, POSES},
+    {"FishUpright-v1", "fish upright", {start_upright, report_upright, {"geom_rgba"}}},
+    {"FishSwim-v1", "fish swim", {start_swim, report_swim, {"geom_pos"}}},
     {NULL}};

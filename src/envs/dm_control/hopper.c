@@ -6,7 +6,8 @@ static void report(sim* s) {
   put_state(s, 1);
   put_touch(s, (const char*[]){"touch_toe", "touch_heel", NULL});
 
-  double height = s->a.xipos[3 * body(s, "torso") + Z] - s->a.xipos[3 * body(s, "foot") + Z];
+  double height =
+      derived(s, xipos)[3 * body(s, "torso") + Z] - derived(s, xipos)[3 * body(s, "foot") + Z];
   double target_speed = task_of(s)->parameter;
   double score =
       target_speed > 0
@@ -15,15 +16,7 @@ static void report(sim* s) {
   s->reward = height >= 0.6 && height <= 2 ? score : 0;
 }
 
-const suite_task shoal_suite_hopper[] = {{"HopperStand-v1",
-                                          "hopper stand",
-                                          {shoal_suite_randomize_joints, report},
-                                          POSES,
-                                          .has_touch = true},
-                                         {"HopperHop-v1",
-                                          "hopper hop",
-                                          {shoal_suite_randomize_joints, report},
-                                          VELOCITIES,
-                                          2,
-                                          .has_touch = true},
-                                         {NULL}};
+const suite_task shoal_suite_hopper[] = {
+    {"HopperStand-v1", "hopper stand", {shoal_suite_randomize_joints, report}},
+    {"HopperHop-v1", "hopper hop", {shoal_suite_randomize_joints, report}, 2},
+    {NULL}};

@@ -41,7 +41,8 @@ static void report(sim* s) {
   s->reward = small_control(s->a.ctrl, s->nu) * (standing * upright) * moving;
 }
 
-#define SHARED_FIELDS {shoal_suite_randomize_until_no_contact, report}, VELOCITIES
+#define SHARED_FIELDS \
+  { shoal_suite_randomize_until_no_contact, report }
 
 const suite_task shoal_suite_humanoid[] = {
     {"HumanoidStand-v1", "humanoid stand", SHARED_FIELDS, 0},

@@ -2,6 +2,7 @@
 // dm_control.suite.manipulator.
 
 #include "envs/dm_control/arm.h"
+#include "physics/sim/on_libmujoco.h"
 
 enum { WITH_PEG = 1, INSERTS = 2 };  // the bits of `variant`
 
@@ -33,9 +34,9 @@ static void place_body(sim* s, const char* name, vector pose) {
 static vector draw_object(sim* s, vector target) {
   double choice = uniform(s, 0, 1);
   if (choice < 0.1) {
-    shoal_suite_forward_unactuated(s);
+    shoal_sim_forward(s);
     const double* grasp = site_xpos(s, "grasp");
-    const double* frame = s->a.site_xmat + 9 * site(s, "grasp");
+    const double* frame = derived(s, site_xmat) + 9 * site(s, "grasp");
     return (vector){{grasp[X], grasp[Z], PI - atan2(frame[ZX], frame[XX])}};
   }
   if (choice < 0.2) return target;
@@ -59,7 +60,7 @@ static void start(sim* s) {
     place_body(s, object_names->target, target);
     vector object = draw_object(s, target);
     for (int i = 0; i < 3; i++) *qpos(s, object_names->joints[i]) = object.at[i];
-  } while (shoal_suite_has_contacts(s, &tries));
+  } while (shoal_sim_has_contacts(s, &tries));
 }
 
 // Returns a reward of 1 if two sites are within 1 cm, which falls with any further distance.
@@ -85,7 +86,12 @@ static void report(sim* s) {
   s->reward = fmax(bringing, grasping / 3);
 }
 
-#define SHARED_FIELDS {start, report, {"body_pos", "body_quat"}}, POSES, .has_touch = true
+#define SHARED_FIELDS         \
+  {                           \
+    start, report, {          \
+      "body_pos", "body_quat" \
+    }                         \
+  }
 
 const suite_task shoal_suite_manipulator[] = {
     {"ManipulatorBringBall-v1", "manipulator bring_ball", SHARED_FIELDS},

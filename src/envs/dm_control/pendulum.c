@@ -15,4 +15,4 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_pendulum[] = {
-    {"PendulumSwingup-v1", "pendulum swingup", {start, report}, POSES}, {NULL}};
+    {"PendulumSwingup-v1", "pendulum swingup", {start, report}}, {NULL}};

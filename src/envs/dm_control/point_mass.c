@@ -25,6 +25,6 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_point_mass[] = {
-    {"PointMassEasy-v1", "point_mass easy", {shoal_suite_randomize_joints, report}, POSES},
-    {"PointMassHard-v1", "point_mass hard", {start_hard, report, {"wrap_prm"}}, POSES},
+    {"PointMassEasy-v1", "point_mass easy", {shoal_suite_randomize_joints, report}},
+    {"PointMassHard-v1", "point_mass hard", {start_hard, report, {"wrap_prm"}}},
     {NULL}};

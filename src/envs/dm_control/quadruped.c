@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "envs/dm_control/terrain.h"
+#include "physics/sim/on_libmujoco.h"
 
 //-------------------------------------------- starts ---------------------------------------------
 
@@ -12,10 +13,10 @@
 static void lift_until_no_contact(sim* s, double x, double y, const double* quat) {
   double z = 0;
   for (int tries = 0;;) {
-    shoal_suite_reset_data(s);
+    shoal_sim_clear(s);
     double* root = memcpy(qpos(s, "root"), (double[]){x, y, z}, sizeof(double[3]));
     memcpy(root + 3, quat, sizeof(double[4]));
-    bool has_contacts = shoal_suite_has_contacts(s, &tries);
+    bool has_contacts = shoal_sim_has_contacts(s, &tries);
     s->needs_data_reset |= shoal_mujoco_clear_warnings();
     if (!has_contacts) return;
     z += 0.01;
@@ -63,8 +64,7 @@ static void put_sensors(sim* s, const char* name, int type, int other_type,
   begin_vector(s, name);
   for (size_t i = 0; i < s->mj->extents.sensor_type.count; i++) {
     if (s->a.sensor_type[i] != type && s->a.sensor_type[i] != other_type) continue;
-    for (int k = 0; k < s->a.sensor_dim[i]; k++)
-      add(s, transform(s->a.sensordata[s->a.sensor_adr[i] + k]));
+    for (int k = 0; k < s->a.sensor_dim[i]; k++) add(s, transform(sensor_at(s, i)[k]));
   }
 }
 
@@ -145,11 +145,8 @@ static void report_fetch(sim* s) {
 }
 
 const suite_task shoal_suite_quadruped[] = {
-    {"QuadrupedWalk-v1", "quadruped walk", {start, report}, SENSORS, 0.5},
-    {"QuadrupedRun-v1", "quadruped run", {start, report}, SENSORS, 5},
-    {"QuadrupedEscape-v1",
-     "quadruped escape",
-     {start_escape, report_escape, {"hfield_data"}},
-     SENSORS},
-    {"QuadrupedFetch-v1", "quadruped fetch", {start_fetch, report_fetch}, SENSORS},
+    {"QuadrupedWalk-v1", "quadruped walk", {start, report}, 0.5},
+    {"QuadrupedRun-v1", "quadruped run", {start, report}, 5},
+    {"QuadrupedEscape-v1", "quadruped escape", {start_escape, report_escape, {"hfield_data"}}},
+    {"QuadrupedFetch-v1", "quadruped fetch", {start_fetch, report_fetch}},
     {NULL}};

@@ -21,7 +21,12 @@ static void report(sim* s) {
   s->reward = norm(s, to_target.at, 2) <= *geom_size(s, "target") + *geom_size(s, "finger");
 }
 
-#define SHARED_FIELDS {start, report, {"geom_size", "geom_pos"}}, POSES
+#define SHARED_FIELDS         \
+  {                           \
+    start, report, {          \
+      "geom_size", "geom_pos" \
+    }                         \
+  }
 
 const suite_task shoal_suite_reacher[] = {{"ReacherEasy-v1", "reacher easy", SHARED_FIELDS, 0.05},
                                           {"ReacherHard-v1", "reacher hard", SHARED_FIELDS, 0.015},

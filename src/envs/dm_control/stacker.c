@@ -22,14 +22,14 @@ static void start(sim* s) {
       *qpos(s, boxes[i][Z]) = uniform(s, 0, 0.7);
       *qpos(s, boxes[i][Y]) = uniform(s, 0, 2 * PI);
     }
-  } while (shoal_suite_has_contacts(s, &tries));
+  } while (shoal_sim_has_contacts(s, &tries));
 }
 
 static void report(sim* s) {
   int count = task_of(s)->variant;
   observe_arm(s);
   begin_vector(s, "touch");
-  for (size_t i = 0; i < s->mj->extents.sensordata.count; i++) add(s, log1p(s->a.sensordata[i]));
+  for (size_t i = 0; i < s->mj->extents.sensor_type.count; i++) add(s, log1p(*sensor_at(s, i)));
   put_pose(s, "hand_pos", "hand");
   begin_matrix(s, "box_pos", count, 4);
   for (int i = 0; i < count; i++) add_pose(s, boxes[i][NAME]);
@@ -45,7 +45,12 @@ static void report(sim* s) {
   s->reward = gaussian(nearest / (2 * *geom_size(s, "target"))) * hand_is_away;
 }
 
-#define SHARED_FIELDS {start, report, {"body_pos"}}, POSES, .has_touch = true
+#define SHARED_FIELDS \
+  {                   \
+    start, report, {  \
+      "body_pos"      \
+    }                 \
+  }
 
 const suite_task shoal_suite_stacker[] = {
     {"StackerStack2-v1", "stacker stack_2", SHARED_FIELDS, .variant = 2},

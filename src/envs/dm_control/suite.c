@@ -1,4 +1,4 @@
-// The reset and step of dm_control's tasks, and the env that selects a task by name.
+// The starts that dm_control's tasks share, and the env that selects a task by name.
 
 #include "envs/dm_control/suite.h"
 
@@ -23,64 +23,7 @@ void shoal_suite_randomize_until_no_contact(sim* s) {
   int tries = 0;
   do {
     shoal_suite_randomize_joints(s);
-  } while (shoal_suite_has_contacts(s, &tries));
-}
-
-void shoal_suite_forward_unactuated(sim* s) {
-  int disableflags = *s->a.disableflags;
-  *s->a.disableflags |= s->mj->DSBL_ACTUATION;
-  shoal_sim_forward(s);
-  *s->a.disableflags = disableflags;
-}
-
-bool shoal_suite_has_contacts(sim* s, int* tries) {
-  count_try(tries);
-  shoal_suite_forward_unactuated(s);
-  return *s->a.num_contacts > 0;
-}
-
-void shoal_suite_reset_data(sim* s) {
-  s->mj->resetData(s->model, s->data);
-  shoal_suite_forward_unactuated(s);
-  s->needs_data_reset |= shoal_mujoco_clear_warnings();
-}
-
-//------------------------------------------- physics ---------------------------------------------
-
-void shoal_suite_advance_without_sensors(sim* s, int steps) {
-  int disableflags = *s->a.disableflags;
-  *s->a.disableflags |= s->mj->DSBL_SENSOR;
-  shoal_sim_advance(s, steps);
-  *s->a.disableflags = disableflags;
-}
-
-static void reset(sim* s) {
-  shoal_suite_reset_data(s);
-  s->task->start(s);
-  shoal_suite_forward_unactuated(s);
-}
-
-static void step(sim* s) {
-  const mj_binding* mj = s->mj;
-  suite_needs needs = task_of(s)->needs;
-
-  // Force and touch sensors are computed during the last physics step, and not from the state that
-  // it reaches. Only that step needs the sensors on.
-  bool senses_force = needs >= SENSORS || task_of(s)->has_touch;
-  shoal_suite_advance_without_sensors(s, s->frame_skip - senses_force);
-  if (senses_force) shoal_sim_advance(s, 1);
-
-  // bring what `report` reads up to date with the new qpos and qvel
-  if (needs >= POSES) mj->kinematics(s->model, s->data);
-  if (needs >= VELOCITIES) {
-    mj->comPos(s->model, s->data);
-    mj->comVel(s->model, s->data);
-    mj->subtreeVel(s->model, s->data);
-  }
-  if (needs >= SENSORS) {
-    mj->sensorPos(s->model, s->data);
-    mj->sensorVel(s->model, s->data);
-  }
+  } while (shoal_sim_has_contacts(s, &tries));
 }
 
 //-------------------------------------------- tasks ----------------------------------------------
@@ -109,8 +52,8 @@ enum { TASK = SIM_OWN_OPTIONS };
 
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
-  static const sim_family family = {reset, step, .uses_random_state = true, .copies_model = true,
-                                    .reports_discount = true};
+  static const sim_family family = {
+      .refreshes_view = true, .uses_random_state = true, .reports_discount = true};
   const suite_task* task = NULL;
   for (size_t i = 0; (task = shoal_suite_task_at(i)); i++) {
     if (strcmp(task->name, options[TASK].text) != 0) continue;

@@ -1,7 +1,7 @@
 // The shared code of the DeepMind Control Suite's tasks, which follow dm_control.suite.
 //
 // Each domain has a file, with an array of suite_task (tasks.h) and the `start` and `report`
-// functions that physics/libmujoco/sim.h describes. `start` is the reference's initialize_episode,
+// functions that physics/sim/sim.h describes. `start` is the reference's initialize_episode,
 // and `report` its get_observation and get_reward. The helpers here take the place of its
 // physics.named lookups and its randomizers, and rewards.h has its tolerance function.
 //
@@ -13,7 +13,7 @@
 
 #include "envs/dm_control/rewards.h"
 #include "envs/dm_control/tasks.h"
-#include "physics/libmujoco/numpy.h"
+#include "physics/sim/numpy.h"
 
 // Returns the suite_task that contains the simulation's sim_task.
 static inline const suite_task* task_of(const sim* s) {
@@ -49,15 +49,15 @@ static inline double* qvel(const sim* s, const char* name) {
 }
 
 static inline const double* xmat(const sim* s, const char* name) {
-  return s->a.xmat + 9 * body(s, name);
+  return derived(s, xmat) + 9 * body(s, name);
 }
 
 static inline const double* geom_xpos(const sim* s, const char* name) {
-  return s->a.geom_xpos + 3 * geom(s, name);
+  return derived(s, geom_xpos) + 3 * geom(s, name);
 }
 
 static inline const double* site_xpos(const sim* s, const char* name) {
-  return s->a.site_xpos + 3 * site(s, name);
+  return derived(s, site_xpos) + 3 * site(s, name);
 }
 
 static inline double* geom_size(const sim* s, const char* name) {
@@ -69,12 +69,12 @@ static inline double* site_size(const sim* s, const char* name) {
 }
 
 static inline const double* sensor(const sim* s, const char* name) {
-  return s->a.sensordata + s->a.sensor_adr[id_of(s, s->mj->OBJ_SENSOR, name)];
+  return sensor_at(s, id_of(s, s->mj->OBJ_SENSOR, name));
 }
 
-// Returns the linear velocity of the centre of mass of a body's subtree. It needs VELOCITIES.
+// Returns the linear velocity of the centre of mass of a body's subtree.
 static inline const double* com_velocity(const sim* s, const char* name) {
-  return s->a.subtree_linvel + 3 * body(s, name);
+  return derived(s, subtree_linvel) + 3 * body(s, name);
 }
 
 // Rotates a world-frame vector into the local frame whose rotation matrix is `frame`.
@@ -151,19 +151,5 @@ void shoal_suite_randomize_joints(sim* s);
 
 // Randomizes the joints again and again, until there are no contacts.
 void shoal_suite_randomize_until_no_contact(sim* s);
-
-// Takes physics steps with the sensors disabled. That saves time, and does not change the dynamics.
-void shoal_suite_advance_without_sensors(sim* s, int steps);
-
-// Runs mj_forward with actuation disabled, as the reference's after_reset does.
-void shoal_suite_forward_unactuated(sim* s);
-
-// Runs shoal_suite_forward_unactuated, and returns whether there are contacts. It is the condition
-// of a rejection loop, and counts one attempt in `tries`.
-bool shoal_suite_has_contacts(sim* s, int* tries);
-
-// Resets the mjData to the model's default state, and runs shoal_suite_forward_unactuated. Warnings
-// about that state are ignored, since `start` is about to replace it.
-void shoal_suite_reset_data(sim* s);
 
 #endif  // SHOAL_ENVS_DM_CONTROL_SUITE_H_

@@ -2,8 +2,8 @@
 
 #include "envs/dm_control/suite.h"
 
-// From this index of sensordata on, each link has a linear and an angular velocity: six values.
-enum { FIRST_LINK_SENSOR = 12 };
+// From this sensor on, each link has a velocimeter and then a gyro.
+enum { FIRST_LINK_SENSOR = 4 };
 
 static void start(sim* s) {
   shoal_suite_randomize_joints(s);
@@ -19,15 +19,20 @@ static void report(sim* s) {
   put_vector(s, "joints", s->a.qpos + 3, s->nq - 3);
   put_vector(s, "to_target", target.at, 2);
   begin_vector(s, "body_velocities");
-  for (size_t i = FIRST_LINK_SENSOR; i + 6 <= s->mj->extents.sensordata.count; i += 6) {
-    const double* link = s->a.sensordata + i;
-    add_range(s, (double[]){link[X], link[Y], link[3 + Z]}, 0, 3);
+  for (size_t i = FIRST_LINK_SENSOR; i + 2 <= s->mj->extents.sensor_type.count; i += 2) {
+    add_range(s, sensor_at(s, i), X, Y + 1);
+    add(s, sensor_at(s, i + 1)[Z]);
   }
   double radius = *geom_size(s, "target");
   s->reward = long_tail(margins_outside(norm(s, target.at, 2), 0, radius, 5 * radius));
 }
 
-#define SHARED_FIELDS {start, report, {"geom_pos", "light_pos"}}, SENSORS
+#define SHARED_FIELDS         \
+  {                           \
+    start, report, {          \
+      "geom_pos", "light_pos" \
+    }                         \
+  }
 
 const suite_task shoal_suite_swimmer[] = {
     {"SwimmerSwimmer6-v1", "swimmer swimmer6", SHARED_FIELDS},

@@ -7,7 +7,7 @@ static void report(sim* s) {
   double height = body_xpos(s, "torso")[Z];
   begin_vector(s, "orientations");
   for (size_t i = 9; i < s->mj->extents.xmat.count; i += 9)
-    add_range(s, (double[]){s->a.xmat[i + XX], s->a.xmat[i + XZ]}, 0, 2);
+    add_range(s, (double[]){derived(s, xmat)[i + XX], derived(s, xmat)[i + XZ]}, 0, 2);
   put_scalar(s, "height", height);
   put_vector(s, "velocity", s->a.qvel, s->nv);
 
@@ -22,7 +22,7 @@ static void report(sim* s) {
 }
 
 const suite_task shoal_suite_walker[] = {
-    {"WalkerStand-v1", "walker stand", {shoal_suite_randomize_joints, report}, POSES},
-    {"WalkerWalk-v1", "walker walk", {shoal_suite_randomize_joints, report}, VELOCITIES, 1},
-    {"WalkerRun-v1", "walker run", {shoal_suite_randomize_joints, report}, VELOCITIES, 8},
+    {"WalkerStand-v1", "walker stand", {shoal_suite_randomize_joints, report}},
+    {"WalkerWalk-v1", "walker walk", {shoal_suite_randomize_joints, report}, 1},
+    {"WalkerRun-v1", "walker run", {shoal_suite_randomize_joints, report}, 8},
     {NULL}};

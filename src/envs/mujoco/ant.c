@@ -27,7 +27,7 @@ static const double* main_body(const sim* s) {
   size_t index = is_v5(s) ? (size_t)option(s, MAIN_BODY) : body(s, "torso");
   if (index >= s->mj->extents.body_mass.count)
     shoal_mujoco_fail("the model has no body %zu", index);
-  return s->a.xpos + 3 * index;
+  return derived(s, xpos) + 3 * index;
 }
 
 // Appends the clipped contact forces to the observation, if the options include them, and returns

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "physics/libmujoco/sim_model.h"
+#include "physics/sim/on_libmujoco.h"
 
 // Returns the saved value of a new output, or NaN if there is none. Only the observation, which
 // comes first, can change its size, so the two lists are aligned at their ends.
@@ -62,9 +62,10 @@ static void forget(double* values, size_t count) {
 // Recomputes the outputs of a step, whose end is `physics`.
 static void report_step(replay_call* self, const double* physics) {
   sim* s = self->s;
-#define FORGET(Type, name) forget(s->a.name, s->mj->extents.name.count);
-  MUJOCO_DATA_ARRAYS(FORGET)
-  memset(s->a.cfrc_ext, 0, 6 * sizeof(double));  // the world body's, which no task observes
+#define FORGET(Type, name) forget(s->a.derived[MJ_##name], s->mj->extents.name.count);
+  MUJOCO_DERIVED_ARRAYS(FORGET)
+  forget(s->a.ctrl, s->nu);
+  memset(s->a.derived[MJ_cfrc_ext], 0, 6 * sizeof(double));  // the world's, which no task observes
   s->mj->setState(s->model, s->data, physics, s->mj->state_parts);
   report_as_saved(self);
 
@@ -112,11 +113,16 @@ static void recompute(void* context) {
 }
 
 static uint32_t convert(const shoal_conversion* conversion) {
+  // every physics has the same state
+  uint32_t changed = conversion->changed & ~(1U << SIM_PHYSICS | 1U << SIM_IS_SCALAR);
+  if (!changed) return 0;
+
   shoal_migration* fields = conversion->fields;
   uint8_t condition = 0;
   fields->read(fields, (shoal_values){"condition", NULL, SHOAL_UINT8, 1, &condition});
   sim* s = conversion->scratch;
-  if (s->for_envpool) return conversion->changed;  // its adapter restores under the same options
+  shoal_sim_view_data(s);
+  if (s->for_envpool) return changed;  // its adapter restores under the same options
   replay_call call = {
       {conversion}, fields->model, s, conversion->has_started && condition != RESET_FAILED};
   memset(s->outputs, 0, s->capacity * sizeof *s->outputs);

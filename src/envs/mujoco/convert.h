@@ -16,7 +16,7 @@
 #define SHOAL_ENVS_MUJOCO_CONVERT_H_
 
 #include "envs/migration.h"
-#include "physics/libmujoco/sim.h"
+#include "physics/sim/sim.h"
 
 // The state of one env's conversion.
 typedef struct sim_replay {

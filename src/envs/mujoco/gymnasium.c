@@ -1,20 +1,10 @@
-// The reset, the step and the helpers that Gymnasium's MuJoCo tasks share.
+// The helpers that Gymnasium's MuJoCo tasks share.
 
 #include "envs/mujoco/gymnasium.h"
 
 #include "shoal/normal.h"
 
-static void reset(sim* s) {
-  s->mj->resetData(s->model, s->data);
-  s->task->start(s);
-  shoal_sim_forward(s);
-}
-
-static void step(sim* s) {
-  shoal_sim_advance(s, s->frame_skip);
-}
-
-const sim_family shoal_gymnasium_family = {reset, step, .has_float32_actions = true};
+const sim_family shoal_gymnasium_family = {.has_float32_actions = true};
 
 void shoal_gymnasium_require_size(const sim* s, size_t positions, size_t velocities) {
   if (s->nq >= positions && s->nv >= velocities) return;

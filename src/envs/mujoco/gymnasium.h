@@ -1,7 +1,7 @@
 // The shared code of Gymnasium's MuJoCo tasks, which follow gymnasium.envs.mujoco.
 //
 // A task's file has an enum of option indices, an OPTIONS(version) macro that lists the options in
-// that order, the `start` and `report` functions that physics/libmujoco/sim.h describes, and a
+// that order, the `start` and `report` functions that physics/sim/sim.h describes, and a
 // GYMNASIUM_TASK line. That one definition gives both the v4 and the v5 env, and the code asks
 // is_v5 where they differ.
 //
@@ -12,8 +12,8 @@
 #define SHOAL_ENVS_MUJOCO_GYMNASIUM_H_
 
 #include "envs/mujoco/convert.h"
-#include "physics/libmujoco/numpy.h"
-#include "physics/libmujoco/sim.h"
+#include "physics/sim/numpy.h"
+#include "physics/sim/sim.h"
 
 // The indices of the options that all tasks have. A task's own start at OWN_OPTIONS.
 enum { VERSION = SIM_OWN_OPTIONS, XML_FILE, LEGACY_HEALTHY_REWARD, POST_CONSTRAINT, OWN_OPTIONS };
@@ -115,12 +115,10 @@ static inline double survival_reward(const sim* s, bool is_healthy, bool termina
   return (is_healthy || (terminates && flag(s, LEGACY_HEALTHY_REWARD))) * reward;
 }
 
-// Returns cfrc_ext, the external force on each body. mj_step does not compute it unless a sensor
-// needs it, so this does. It stays zero after a reset, and in v5 without post_constraint.
+// Returns cfrc_ext, the external force on each body. It is zero after a reset, and in v5 without
+// post_constraint.
 static inline const double* contact_forces(const sim* s) {
-  bool is_wanted = flag(s, POST_CONSTRAINT) || !is_v5(s);
-  if (is_wanted && s->is_step && !s->replay) s->mj->rnePostConstraint(s->model, s->data);
-  return s->a.cfrc_ext;
+  return derived_if(s, cfrc_ext, flag(s, POST_CONSTRAINT) || !is_v5(s));
 }
 
 //--------------------------------------------- info ----------------------------------------------

@@ -74,9 +74,9 @@ static double observe(sim* s, int last) {
   // v5 omits values that are always zero: those of the world body and of the free joint
   size_t first_body = flag(s, last + EXCLUDE_WORLD);
   size_t first_force = flag(s, last + EXCLUDE_ROOT) ? 6 : 0;
-  add_if_included(s, last + INCLUDE_CINERT, s->a.cinert, 10 * first_body, 10 * bodies);
-  add_if_included(s, last + INCLUDE_CVEL, s->a.cvel, 6 * first_body, 6 * bodies);
-  add_if_included(s, last + INCLUDE_QFRC_ACTUATOR, s->a.qfrc_actuator, first_force, s->nv);
+  add_if_included(s, last + INCLUDE_CINERT, derived(s, cinert), 10 * first_body, 10 * bodies);
+  add_if_included(s, last + INCLUDE_CVEL, derived(s, cvel), 6 * first_body, 6 * bodies);
+  add_if_included(s, last + INCLUDE_QFRC_ACTUATOR, derived(s, qfrc_actuator), first_force, s->nv);
   add_if_included(s, last + INCLUDE_FORCES, forces, 6 * first_body, 6 * bodies);
 
   double cost = option(s, last + CONTACT_WEIGHT) * sum_squares(forces, 6 * bodies);
@@ -90,7 +90,8 @@ static void put_tendons(sim* s) {
   for (int i = 0; i < 2; i++) {
     if (s->fields)
       shoal_sim_begin(s, (shoal_field){names[i], SHOAL_FLOAT64, {SIM_VECTOR}, .is_info = true});
-    add_range(s, i ? s->a.ten_velocity : s->a.ten_length, 0, s->mj->extents.ten_length.count);
+    add_range(s, i ? derived(s, ten_velocity) : derived(s, ten_length), 0,
+              s->mj->extents.ten_length.count);
   }
 }
 
@@ -100,7 +101,7 @@ static vector centre_of_mass(const sim* s) {
   vector centre = {{0}};
   for (size_t axis = 0; axis < 2; axis++) {
     for (size_t i = 0; i < bodies; i++)
-      centre.at[axis] += s->a.body_mass[i] * s->a.xipos[3 * i + axis];
+      centre.at[axis] += s->a.body_mass[i] * derived(s, xipos)[3 * i + axis];
     centre.at[axis] /= sum_clipped(s->a.body_mass, bodies, -INFINITY, INFINITY);
   }
   return centre;

@@ -33,11 +33,11 @@ static void report(sim* s) {
   size_t num_constraints = is_v5(s) ? 1 : s->nv;
   if (!isnan(option(s, NUM_CONSTRAINTS))) num_constraints = (size_t)option(s, NUM_CONSTRAINTS);
   for (size_t i = 0; i < num_constraints; i++)
-    add(s, clip_to(s, OBS_RANGE, s->a.qfrc_constraint[i]));
+    add(s, clip_to(s, OBS_RANGE, derived(s, qfrc_constraint)[i]));
 
   // the first site is the upper pole's tip
-  double x = s->a.site_xpos[0];
-  double height = s->a.site_xpos[2];
+  double x = derived(s, site_xpos)[0];
+  double height = derived(s, site_xpos)[2];
   s->terminated = height <= option(s, LEAST_HEIGHT);
   double survival = !(s->terminated && flag(s, REWARD_IF_UP)) * option(s, HEALTHY_REWARD);
   double distance_penalty = 0.01 * squared(x) + squared(height - 2);

@@ -12,11 +12,10 @@ typedef struct reader {
   const char* missing;  // the key of the last item that was absent or of the wrong size
 } reader;
 
-// Reads the numbers of the item `name`, with 0 for any left out. Returns false if it is absent.
-static bool find_item(const char* text, const char* name, int64_t numbers[3]) {
+bool shoal_mujoco_item(const char* description, const char* name, int64_t numbers[3]) {
   char key[64];
   (void)snprintf(key, sizeof key, " %s=", name);
-  char* next = strstr(text, key);
+  char* next = strstr(description, key);
   if (next) next += strlen(key) - 1;
   for (int i = 0; i < 3; i++)
     numbers[i] = next && *next && *next != ' ' ? strtoll(next + 1, &next, 10) : 0;
@@ -25,7 +24,7 @@ static bool find_item(const char* text, const char* name, int64_t numbers[3]) {
 
 static int64_t read_number(reader* self, const char* name) {
   int64_t numbers[3];
-  if (!find_item(self->text, name, numbers)) self->missing = name;
+  if (!shoal_mujoco_item(self->text, name, numbers)) self->missing = name;
   return numbers[0];
 }
 
@@ -37,7 +36,7 @@ static void read_bits(reader* self, const char* name, void* member) {
 
 static mj_extent read_extent(reader* self, const char* name, size_t item_bytes) {
   int64_t numbers[3];
-  if (!find_item(self->text, name, numbers) || (size_t)numbers[2] != item_bytes)
+  if (!shoal_mujoco_item(self->text, name, numbers) || (size_t)numbers[2] != item_bytes)
     self->missing = name;
   return (mj_extent){numbers[0], (size_t)numbers[1], item_bytes};
 }
@@ -76,12 +75,12 @@ static void read_model(reader* self, mj_binding* mj) {
   MUJOCO_MODEL_ARRAYS(READ_MODEL_ARRAY)
   MUJOCO_DATA_ARRAYS(READ_DATA_ARRAY)
   read_bits(self, "model", &mj->original);
-  read_bits(self, "timestep", &mj->timestep);
-  read_bits(self, "gravity", &mj->gravity);
+  read_bits(self, "opt.timestep", &mj->timestep);
   mj->model_anchor = (size_t)read_number(self, "model_anchor");
   mj->data_anchor = (size_t)read_number(self, "data_anchor");
   mj->disabled_at = (size_t)read_number(self, "disabled_at");
   mj->contacts_at = (size_t)read_number(self, "contacts_at");
+  mj->gravity_at = (size_t)read_number(self, "gravity_at");
   mj->time_at = (size_t)read_number(self, "time_at");
   mj->state_parts = (int)read_number(self, "state_parts");
   mj->state_size = (size_t)read_number(self, "state_size");
@@ -124,8 +123,8 @@ const mj_extent* shoal_mujoco_extent(const mj_binding* mj, const char* name) {
 }
 
 // Returns the first array of an mjModel or an mjData, from which the others' offsets count.
-static char* first_array(void* owner, size_t anchor) {
-  return *(char**)((char*)owner + anchor);
+static char* first_array(const void* owner, size_t anchor) {
+  return *(char* const*)((const char*)owner + anchor);
 }
 
 void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* data,
@@ -134,13 +133,17 @@ void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* da
   char* first = first_array(model, mj->model_anchor);
   MUJOCO_MODEL_ARRAYS(FIND_ARRAY)
   first = first_array(data, mj->data_anchor);
-  MUJOCO_DATA_ARRAYS(FIND_ARRAY)
+  MUJOCO_INPUT_ARRAYS(FIND_ARRAY)
+#define FIND_DERIVED(Type, name) \
+  arrays->derived[MJ_##name] = (void*)(first + mj->extents.name.offset);
+  MUJOCO_DERIVED_ARRAYS(FIND_DERIVED)
+  arrays->gravity = (double*)((char*)model + mj->gravity_at);
   arrays->disableflags = (int*)((char*)model + mj->disabled_at);
   arrays->num_contacts = (int*)((char*)data + mj->contacts_at);
   arrays->time = (double*)((char*)data + mj->time_at);
 }
 
-void* shoal_mujoco_model_array(const mj_binding* mj, mj_model* model, mj_extent extent) {
+void* shoal_mujoco_model_array(const mj_binding* mj, const mj_model* model, mj_extent extent) {
   return first_array(model, mj->model_anchor) + extent.offset;
 }
 

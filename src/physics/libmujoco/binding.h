@@ -27,6 +27,7 @@ typedef struct mj_data mj_data;
   X(mj_data*, makeData, (const mj_model* model))                                            \
   X(void, deleteData, (mj_data * data))                                                     \
   X(int, name2id, (const mj_model* model, int kind, const char* name))                      \
+  X(const char*, id2name, (const mj_model* model, int kind, int id))                        \
   X(void, getState, (const mj_model* model, const mj_data* data, double* state, int parts)) \
   X(void, setState, (const mj_model* model, mj_data* data, const double* state, int parts)) \
   X(void, objectVelocity,                                                                   \
@@ -46,31 +47,36 @@ typedef struct mj_data mj_data;
 // The bound enum values.
 #define MUJOCO_ENUMS(X)                                                                     \
   X(OBJ_BODY) X(OBJ_JOINT) X(OBJ_GEOM) X(OBJ_SITE) X(OBJ_SENSOR) X(OBJ_LIGHT)               \
-  X(JNT_FREE) X(JNT_HINGE) X(DSBL_ACTUATION) X(DSBL_SENSOR)                                 \
+  X(JNT_FREE) X(JNT_HINGE) X(DSBL_ACTUATION) X(DSBL_SENSOR) X(STAGE_ACC)                    \
   X(SENS_FORCE) X(SENS_TORQUE) X(SENS_GYRO) X(SENS_ACCELEROMETER) X(SENS_RANGEFINDER)
 
 // The bound arrays of mjModel, as X(item type, name).
 #define MUJOCO_MODEL_ARRAYS(X)                                                              \
   X(double, qpos0) X(int, body_parentid) X(double, body_mass) X(double, body_subtreemass)   \
-  X(double, body_pos) X(double, body_ipos) X(double, body_quat)                             \
+  X(double, body_inertia) X(double, body_pos) X(double, body_ipos) X(double, body_quat)     \
   X(int, jnt_type) X(int, jnt_qposadr) X(int, jnt_dofadr) X(uint8_t, jnt_limited)           \
   X(double, jnt_range) X(double, jnt_stiffness) X(double, dof_damping)                      \
-  X(double, geom_size) X(double, geom_pos) X(float, geom_rgba)                              \
+  X(double, dof_armature) X(double, actuator_gear)                                          \
+  X(double, geom_size) X(double, geom_pos) X(double, geom_friction) X(float, geom_rgba)     \
   X(double, site_size) X(double, site_pos) X(float, site_rgba)                              \
   X(double, light_pos) X(double, wrap_prm) X(uint8_t, tex_data)                             \
   X(double, hfield_size) X(int, hfield_nrow) X(float, hfield_data)                          \
   X(uint8_t, actuator_ctrllimited) X(double, actuator_ctrlrange)                            \
-  X(int, sensor_type) X(int, sensor_adr) X(int, sensor_dim)
+  X(int, sensor_type) X(int, sensor_adr) X(int, sensor_dim) X(int, sensor_needstage)
 
-// The bound arrays of mjData.
-#define MUJOCO_DATA_ARRAYS(X)                                                               \
-  X(double, qpos) X(double, qvel) X(double, act) X(double, ctrl) X(double, sensordata)      \
+// The bound arrays of mjData: its inputs, and what MuJoCo derives from those.
+#define MUJOCO_INPUT_ARRAYS(X) X(double, qpos) X(double, qvel) X(double, act) X(double, ctrl)
+#define MUJOCO_DERIVED_ARRAYS(X)                                                            \
   X(double, xpos) X(double, xquat) X(double, xmat) X(double, xipos) X(double, xanchor)      \
   X(double, geom_xpos) X(double, geom_xmat) X(double, site_xpos) X(double, site_xmat)       \
   X(double, cinert) X(double, cvel) X(double, cfrc_ext) X(double, subtree_linvel)           \
   X(double, qfrc_actuator) X(double, qfrc_constraint)                                       \
-  X(double, ten_length) X(double, ten_velocity)
+  X(double, ten_length) X(double, ten_velocity) X(double, sensordata)
+#define MUJOCO_DATA_ARRAYS(X) MUJOCO_INPUT_ARRAYS(X) MUJOCO_DERIVED_ARRAYS(X)
 // clang-format on
+
+#define MUJOCO_DERIVED_INDEX(Type, name) MJ_##name,
+typedef enum mj_derived { MUJOCO_DERIVED_ARRAYS(MUJOCO_DERIVED_INDEX) MJ_NUM_DERIVED } mj_derived;
 
 // The position and size of one array of an mjModel or an mjData.
 typedef struct mj_extent {
@@ -117,10 +123,10 @@ typedef struct mj_binding {
   size_t model_anchor;                       // byte offset in mjModel of the pointer qpos0
   size_t data_anchor;                        // byte offset in mjData of the pointer qpos
   size_t disabled_at, contacts_at, time_at;  // byte offsets of opt.disableflags, ncon and time
+  size_t gravity_at;                         // and of opt.gravity
   int state_parts;                           // the mjtState bits for getState and setState
   size_t state_size;                         // doubles that getState writes
   double timestep;                           // seconds per physics step
-  double gravity;                            // m/s^2, positive downwards
   // A checksum of the model's joints and body tree, by which a snapshot is matched to its model. It
   // covers only what stays the same in other versions of MuJoCo.
   uint32_t hash;
@@ -129,7 +135,9 @@ typedef struct mj_binding {
 // Pointers into one mjModel and one mjData, by MuJoCo's names.
 typedef struct mj_arrays {
   MUJOCO_MODEL_ARRAYS(MUJOCO_ARRAY_MEMBER)
-  MUJOCO_DATA_ARRAYS(MUJOCO_ARRAY_MEMBER)
+  MUJOCO_INPUT_ARRAYS(MUJOCO_ARRAY_MEMBER)
+  double* derived[MJ_NUM_DERIVED];
+  double* gravity;          // mjModel.opt.gravity
   int* disableflags;        // mjModel.opt.disableflags
   const int* num_contacts;  // mjData.ncon
   double* time;             // mjData.time, in seconds
@@ -137,6 +145,9 @@ typedef struct mj_arrays {
 
 // Parses Python's description. Fails, naming the item, if one is missing or has another item size.
 shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_error* error);
+
+// Reads the numbers of any item, with 0 for those left out. Returns false if it is absent.
+bool shoal_mujoco_item(const char* description, const char* name, int64_t numbers[3]);
 
 // Parses only the callbacks, from a description that need have no model.
 shoal_status shoal_mujoco_bind_callbacks(const char* description, mj_callbacks* callbacks,
@@ -150,7 +161,7 @@ void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* da
                               mj_arrays* arrays);
 
 // Returns the address of one array in a copy of the bound model.
-void* shoal_mujoco_model_array(const mj_binding* mj, mj_model* model, mj_extent extent);
+void* shoal_mujoco_model_array(const mj_binding* mj, const mj_model* model, mj_extent extent);
 
 // Returns the pages of a model's textures to the operating system. Only a renderer reads them.
 void shoal_mujoco_drop_textures(const mj_binding* mj, mj_model* model);

@@ -1,23 +1,25 @@
-// The layer between a MuJoCo task and the engine: it turns a task's two functions into a shoal_env.
+// The Physics seam: what a MuJoCo task sees, whichever physics it runs on.
 //
 // A task (sim_task) has `start`, which draws an initial state, and `report`, which computes the
-// observation, reward and info from the current state. Its family (sim_family: Gymnasium or
-// dm_control) says how the physics is reset and stepped.
+// observation, reward and info. Both work on one env, through a view that has MuJoCo's names: the
+// model's arrays, qpos, qvel and ctrl in `s->a`, and what follows from those by derived(s, xpos)
+// and the like. Neither steps the physics. on_libmujoco.c does that with the installed MuJoCo, one
+// env at a time, and on_lanes.c with our own, a vector of envs at a time.
 //
-// Each thread has one `sim`, with one mjData, for all the envs that it steps. An env's own state is
-// plain data in the pool's columns: what mj_getState gives, and the env's last outputs. A step
-// loads that state into the mjData, advances the physics, calls `report`, and saves the result.
-// Observing only copies the saved outputs. With EnvPool's frame_stack, several of each observation
-// are saved, the oldest first.
+// A task declares neither its outputs nor its inputs. `report` runs once while the env opens. The
+// begin_ and put_ calls that it makes then become the layout, and the derived arrays and sensors
+// that it reads are the only ones that a step computes. So it must read the same ones in any state.
 //
-// A task does not declare its outputs. `report` runs once while the env opens, and the begin_ and
-// put_ calls that it makes then become the layout.
+// Each thread has one `sim` for all the envs that it steps. An env's own state is plain data in the
+// pool's columns, the same for every physics: what mj_getState gives, and the env's last outputs.
+// Observing only copies those. With EnvPool's frame_stack, several of each observation are saved,
+// the oldest first.
 //
-// All task code runs inside a guard (guard.h), so any call may leave it by longjmp. The env then
-// fails: a step is truncated, and saves nothing.
+// All task code runs inside a guard (libmujoco/guard.h), which shoal_mujoco_fail leaves. The env
+// then fails: a step is truncated, and saves nothing.
 
-#ifndef SHOAL_PHYSICS_LIBMUJOCO_SIM_H_
-#define SHOAL_PHYSICS_LIBMUJOCO_SIM_H_
+#ifndef SHOAL_PHYSICS_SIM_SIM_H_
+#define SHOAL_PHYSICS_SIM_SIM_H_
 
 #include <math.h>
 
@@ -33,14 +35,23 @@ enum {
   SIM_FOR_ENVPOOL,
   SIM_FRAME_SKIP,
   SIM_FRAME_STACK,
+  SIM_PHYSICS,
+  SIM_IS_SCALAR,  // our physics takes one env at a time, as a GPU's thread would
   SIM_OWN_OPTIONS
 };
+
+// The values of the option "physics", and their names.
+typedef enum sim_physics { SIM_MUJOCO, SIM_FAST, SIM_FAST32 } sim_physics;
+extern const char* const shoal_sim_physics_names[];
+
 // clang-format off
 #define SIM_OPTIONS(frame_skip)                                                   \
   {"_description", .is_text = true}, {"_identity"},                               \
   {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                  \
   {"frame_skip", frame_skip, 1, 10000, .whole = true},                            \
-  {"_frame_stack_", 1, 1, 1024, .whole = true, .must_match = true, .is_added_ = true}
+  {"_frame_stack_", 1, 1, 1024, .whole = true, .must_match = true, .is_added_ = true}, \
+  {"physics", .words = shoal_sim_physics_names, .is_added_ = true},               \
+  {"_scalar", 0, .high = 1, .whole = true, .is_added_ = true}
 // clang-format on
 
 // The lengths of sim.memory and of sim_task.edits.
@@ -50,10 +61,10 @@ typedef struct sim sim;
 
 // What the tasks of one reference library share.
 typedef struct sim_family {
-  void (*reset)(sim* s);     // resets the mjData, and calls the task's `start`
-  void (*step)(sim* s);      // advances the physics; ctrl already holds the action
+  // The derived arrays are brought up to date before `start` and after each step, and a reset runs
+  // without actuators. Otherwise they are as the last physics step left them.
+  bool refreshes_view;
   bool uses_random_state;    // draws from NumPy's legacy RandomState, not its Generator
-  bool copies_model;         // tasks write to the mjModel, so each thread has a copy
   bool has_float32_actions;  // otherwise float64, as they always are for EnvPool
   bool reports_discount;     // adds info["discount"], except for EnvPool
 } sim_family;
@@ -69,15 +80,39 @@ typedef struct sim_task {
   // The names of the mjModel arrays that `start` writes to. Each becomes a state column, because
   // every env needs its own values.
   const char* edits[SIM_MAX_EDITS];
+
+  // The physics steps that follow `start`, with no control. As in dm_control, the first only moves
+  // qpos, by the velocity that a step from the model's default pose reaches.
+  int settling_steps;
 } sim_task;
+
+// What a task's `report` reads.
+typedef struct sim_reads {
+  unsigned arrays;    // a bit for each mj_derived; that of sensordata leaves out force sensors
+  bool senses_force;  // touch, force and other sensors that need the solver
+  bool* sensors;      // by sensor
+} sim_reads;
+
+// The id of an object, by the address of its name.
+typedef struct sim_name {
+  const char* text;
+  int kind, id;
+} sim_name;
+
+enum { SIM_NAME_BITS = 8 };
 
 // One thread's simulation, with the env that is loaded into it.
 struct sim {
   const mj_binding* mj;
   mj_model* model;
   mj_data* data;
-  mj_arrays a;        // the arrays of `model` and `data`
-  size_t nq, nv, nu;  // the lengths of qpos, qvel and ctrl
+  mj_arrays a;              // the arrays of `model`, and those of `data` or of one lane
+  size_t lane_offset;       // of the loaded env in each derived array
+  struct sim_lanes* lanes;  // NULL on libmujoco
+  sim_name* names;          // a cache of 2^SIM_NAME_BITS
+  sim_reads* reads;         // while the env opens, and otherwise NULL
+  unsigned given_params;    // a bit for each array param that `model` has from a caller
+  size_t nq, nv, nu;        // the lengths of qpos, qvel and ctrl
   const sim_task* task;
   const shoal_option* options;
   int frame_skip;            // physics steps per env step
@@ -112,16 +147,28 @@ static inline void count_try(int* tries) {
   if (++*tries > 10000) shoal_mujoco_fail("no starting state was found in %d tries", *tries - 1);
 }
 
-// Checks qpos and qvel, and calls mj_forward. Unlike mj_step, that makes no check of its own, and
-// can crash on a NaN.
-void shoal_sim_forward(sim* s);
+// Returns whether any geoms touch in the pose that `start` has drawn so far. It is the condition of
+// a rejection loop, and counts one attempt in `tries`.
+bool shoal_sim_has_contacts(sim* s, int* tries);
 
-// Calls mj_step that many times, and fails the env at the first warning.
-static inline void shoal_sim_advance(sim* s, int physics_steps) {
-  for (int i = 0; i < physics_steps; i++) {
-    s->mj->step(s->model, s->data);
-    shoal_mujoco_fail_if_warned();
-  }
+//----------------------------------------- derived arrays ----------------------------------------
+
+// Returns one of the arrays in MUJOCO_DERIVED_ARRAYS. derived_if leaves it at zero unless
+// `is_read`.
+#define derived(s, name) read_derived(s, MJ_##name, true)
+#define derived_if(s, name, is_read) read_derived(s, MJ_##name, is_read)
+
+static inline const double* read_derived(const sim* s, mj_derived array, bool is_read) {
+  if (s->reads && is_read) s->reads->arrays |= 1U << array;
+  return s->a.derived[array] + s->lane_offset;
+}
+
+// Returns the values of the sensor with this id.
+static inline const double* sensor_at(const sim* s, size_t id) {
+  bool senses_force = s->a.sensor_needstage[id] == s->mj->STAGE_ACC;
+  if (s->reads) s->reads->sensors[id] = true;
+  if (s->reads) s->reads->senses_force |= senses_force;
+  return derived_if(s, sensordata, !senses_force) + s->a.sensor_adr[id];
 }
 
 //------------------------------------------- outputs ---------------------------------------------
@@ -168,10 +215,15 @@ static inline void put_step_info(sim* s, const char* name, shoal_dtype dtype, do
 
 //-------------------------------------------- names ----------------------------------------------
 
-// Returns the id of a named object of the mjtObj type `kind`, or fails the env.
+// Returns the id of a named object of the mjtObj type `kind`, or fails the env. `name` must be a
+// string literal, as MuJoCo is asked only the first time that its address is seen.
 static inline size_t id_of(const sim* s, int kind, const char* name) {
+  uint64_t hash = ((uintptr_t)name + (uint64_t)kind) * 0x9e3779b97f4a7c15;
+  sim_name* known = &s->names[hash >> (64 - SIM_NAME_BITS)];
+  if (known->text == name && known->kind == kind) return (size_t)known->id;
   int id = s->mj->name2id(s->model, kind, name);
   if (id < 0) shoal_mujoco_fail("the model has nothing named '%s'", name);
+  *known = (sim_name){name, kind, id};
   return (size_t)id;
 }
 
@@ -181,7 +233,7 @@ static inline size_t body(const sim* s, const char* name) {
 
 // Returns a body's position in the world frame, in metres.
 static inline const double* body_xpos(const sim* s, const char* name) {
-  return s->a.xpos + 3 * body(s, name);
+  return derived(s, xpos) + 3 * body(s, name);
 }
 
 //------------------------------------- the functions of an env -----------------------------------
@@ -196,6 +248,9 @@ void shoal_sim_close_scratch(void* scratch);
 void shoal_sim_seed(const shoal_data* data, size_t row, shoal_seed seed);
 void shoal_sim_reset(const shoal_data* data, size_t row, const shoal_option* options);
 void shoal_sim_step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io);
+void shoal_sim_reset_group(const shoal_data* data, const size_t* rows, size_t count,
+                           const shoal_option* options);
+void shoal_sim_step_group(const shoal_data* data, const shoal_row_step_* steps, size_t count);
 void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs);
 
 // Initializes all of a task's shoal_env except `options` and `open`.
@@ -203,6 +258,7 @@ void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void*
   .reset = shoal_sim_reset, .step = shoal_sim_step, .observe = shoal_sim_observe,           \
   .seed = shoal_sim_seed, .close = shoal_sim_close, .open_scratch = shoal_sim_open_scratch, \
   .close_scratch = shoal_sim_close_scratch, .step_nanos = 20000, .can_fail = true,          \
-  .takes_doubles_ = true
+  .takes_doubles_ = true, .step_group_ = shoal_sim_step_group,                              \
+  .reset_group_ = shoal_sim_reset_group
 
-#endif  // SHOAL_PHYSICS_LIBMUJOCO_SIM_H_
+#endif  // SHOAL_PHYSICS_SIM_SIM_H_

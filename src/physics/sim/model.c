@@ -1,11 +1,15 @@
 // Opening a MuJoCo task: its shared model, each thread's simulation, and its layout.
 
-#include "physics/libmujoco/sim_model.h"
+#include "physics/sim/model.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define UNLIMITED 1e10  // MuJoCo's mjMAXVAL
+#include "physics/sim/audit.h"
+#include "physics/sim/coverage.h"
+#include "physics/sim/on_lanes.h"
+
+const char* const shoal_sim_physics_names[] = {"mujoco", "fast", "fast32", NULL};
 
 //------------------------------------------ simulations ------------------------------------------
 
@@ -24,11 +28,10 @@ static mj_model* copy_model(const mj_binding* mj, const mj_model* from) {
 static void make_sim(void* context) {
   const sim_model* shared = ((make_sim_args*)context)->shared;
   sim* s = ((make_sim_args*)context)->s;
-  s->model =
-      shared->family->copies_model ? copy_model(s->mj, shared->base_model) : shared->base_model;
+  s->model = copy_model(s->mj, shared->base_model);
   s->data = s->mj->makeData(s->model);
   if (!s->data) shoal_mujoco_fail("out of memory for an mjData");
-  shoal_mujoco_find_arrays(s->mj, s->model, s->data, &s->a);
+  shoal_sim_view_data(s);
 }
 
 static const sim_model* owner_of(const sim* s) {
@@ -39,18 +42,21 @@ void shoal_sim_close_scratch(void* scratch) {
   sim* s = scratch;
   if (!s) return;
   if (s->data) s->mj->deleteData(s->data);
-  if (s->model && s->model != owner_of(s)->base_model) s->mj->deleteModel(s->model);
+  if (s->model) s->mj->deleteModel(s->model);
+  shoal_sim_close_lanes(s->lanes);
+  free(s->names);
   free(s);
 }
 
-static sim* open_sim(const sim_model* shared, shoal_error* cause) {
+sim* shoal_sim_make(const sim_model* shared, const lanes_pipeline* pipeline) {
   // The buffer after the struct holds a step's outputs and state until the step has succeeded.
   sim* s = calloc(1, sizeof *s + (shared->num_values + shared->mj.state_size) * sizeof(double));
-  shoal_fail(cause, SHOAL_NO_MEMORY, "out of memory for a simulation");
   if (!s) return NULL;
   const mj_binding* mj = &shared->mj;
   bool for_envpool = shared->options[SIM_FOR_ENVPOOL].number != 0;
   *s = (sim){mj,
+             .names = calloc(1U << SIM_NAME_BITS, sizeof(sim_name)),
+             .lanes = pipeline ? shoal_sim_open_lanes(shared, pipeline) : NULL,
              .nq = mj->extents.qpos.count,
              .nv = mj->extents.qvel.count,
              .nu = mj->extents.ctrl.count,
@@ -61,13 +67,17 @@ static sim* open_sim(const sim_model* shared, shoal_error* cause) {
              .has_float32_actions = shared->family->has_float32_actions && !for_envpool,
              .outputs = (double*)(s + 1),
              .capacity = shared->num_values};
-  if (!shoal_mujoco_guard_alloc(mj, make_sim, &(make_sim_args){shared, s}, cause)) return s;
+  shoal_error cause;
+  if (s->names && (s->lanes || !pipeline) &&
+      !shoal_mujoco_guard_alloc(mj, make_sim, &(make_sim_args){shared, s}, &cause)) {
+    return s;
+  }
   shoal_sim_close_scratch(s);
   return NULL;
 }
 
 void* shoal_sim_open_scratch(const void* model) {
-  return open_sim(model, &(shoal_error){""});
+  return shoal_sim_make(model, ((const sim_model*)model)->pipeline);
 }
 
 //-------------------------------------------- layout ---------------------------------------------
@@ -146,14 +156,39 @@ static void list_columns(sim_model* shared, shoal_field* columns) {
   }
 }
 
+// Lists the model's arrays that a caller may give, in the shapes that MuJoCo's bindings have.
+static void list_params(sim_model* shared) {
+  struct {
+    const char* name;
+    int32_t columns;
+    double least;
+  } params[] = {
+#define PARAM(name, columns, least) {#name, columns, least},
+      SIM_PARAMS(PARAM)};
+  for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
+    // gravity is an option, and so has no extent
+    const mj_extent* extent = shoal_mujoco_extent(&shared->mj, params[i].name);
+    size_t count = extent ? extent->count : 3;
+    shared->base_params[i] =
+        extent ? shoal_mujoco_model_array(&shared->mj, shared->base_model, *extent)
+               : (void*)((char*)shared->base_model + shared->mj.gravity_at);
+    int32_t rows = (int32_t)count / (params[i].columns ? params[i].columns : 1);
+    shared->params[i] = (shoal_field){params[i].name,
+                                      SHOAL_FLOAT64,
+                                      {rows ? rows : SHOAL_EMPTY_AXIS_, params[i].columns},
+                                      .range = {params[i].least, SIM_HUGE}};
+    shared->param_bytes[i] = count * sizeof(double);
+  }
+}
+
 // Sets the action space from the actuators' control ranges. Returns false if memory ran out.
 // Gymnasium, the family with float32 actions, uses the range even of an unlimited actuator.
 static bool describe_action(sim_model* shared, const sim* s, shoal_field* action) {
   double* bounds = shared->action_bounds = malloc(2 * s->nu * sizeof *bounds);
   for (size_t i = 0; bounds && i < s->nu; i++) {
     bool is_limited = s->a.actuator_ctrllimited[i] || shared->family->has_float32_actions;
-    bounds[i] = is_limited ? s->a.actuator_ctrlrange[2 * i] : -UNLIMITED;
-    bounds[s->nu + i] = is_limited ? s->a.actuator_ctrlrange[2 * i + 1] : UNLIMITED;
+    bounds[i] = is_limited ? s->a.actuator_ctrlrange[2 * i] : -SIM_HUGE;
+    bounds[s->nu + i] = is_limited ? s->a.actuator_ctrlrange[2 * i + 1] : SIM_HUGE;
   }
   *action = (shoal_field){"action",
                           s->has_float32_actions ? SHOAL_FLOAT32 : SHOAL_FLOAT64,
@@ -172,9 +207,11 @@ static void copy_original(void* context) {
 
 // Fills in the env's layout, with the help of a temporary simulation.
 static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_error* cause) {
-  sim* s = open_sim(shared, cause);
-  if (!s) return SHOAL_NO_MEMORY;
+  shared->reads.sensors = calloc(shared->mj.extents.sensor_type.count + 1, sizeof(bool));
+  sim* s = shared->reads.sensors ? shoal_sim_make(shared, NULL) : NULL;
+  if (!s) return shoal_fail(cause, SHOAL_NO_MEMORY, "out of memory for a simulation");
   s->fields = layout->outputs;
+  s->reads = &shared->reads;
   shoal_status status =
       shoal_mujoco_guard(s->mj, discover_outputs, s, cause) ? SHOAL_OK : SHOAL_BAD_VALUE;
   if (!status && !describe_action(shared, s, &layout->action)) {
@@ -183,9 +220,31 @@ static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_erro
   if (!status) {
     list_outputs(shared, s);
     list_columns(shared, layout->state);
+    list_params(shared);
+    layout->array_params_ = shared->params;
     layout->model_hash = shared->mj.hash | (uint64_t)1 << 32;
   }
   shoal_sim_close_scratch(s);
+  return status;
+}
+
+// Moves the env on to our physics, if that has the model's features and agrees with MuJoCo on it.
+static shoal_status take_lanes(sim_model* shared, shoal_layout* layout, shoal_error* cause) {
+  shoal_isa isa = SHOAL_BASELINE;
+  shoal_status status = shoal_isa_choose(&isa, cause);
+  if (!status) status = shoal_sim_compile(shared, &shared->tables, cause);
+  if (status) return status;
+  status = shoal_sim_audit(shared, layout, shoal_lanes_pipeline(shared->tables, LANES_FLOAT64, isa),
+                           cause);
+
+  bool is_float32 = shared->options[SIM_PHYSICS].number == SIM_FAST32;
+  lanes_precision precision = is_float32 ? LANES_FLOAT32 : LANES_FLOAT64;
+  shared->pipeline = shared->options[SIM_IS_SCALAR].number != 0
+                         ? shoal_lanes_scalar_pipeline(shared->tables, precision)
+                         : shoal_lanes_pipeline(shared->tables, precision, isa);
+  layout->group_size_ = shared->pipeline->width;
+  layout->step_nanos_ = shoal_lanes_step_nanos(shared->tables) *
+                        shared->options[SIM_FRAME_SKIP].number / (double)shared->pipeline->width;
   return status;
 }
 
@@ -202,6 +261,9 @@ shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
   shoal_status status = shoal_mujoco_bind(options[SIM_DESCRIPTION].text, &shared->mj, &cause);
   if (!status) status = shoal_mujoco_guard_alloc(&shared->mj, copy_original, shared, &cause);
   if (!status) status = describe(shared, layout, &cause);
+  if (!status && options[SIM_PHYSICS].number != SIM_MUJOCO) {
+    status = take_lanes(shared, layout, &cause);
+  }
   if (status && error) *error = cause;
   return status;
 }
@@ -209,6 +271,8 @@ shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
 void shoal_sim_close(void* model) {
   sim_model* shared = model;
   if (shared->base_model) shared->mj.deleteModel(shared->base_model);
+  shoal_lanes_free(shared->tables);
+  free(shared->reads.sensors);
   free(shared->action_bounds);
   free(shared);
 }

@@ -3,13 +3,13 @@
 // The simulations are chaotic, so an initial state that differs in its last bit gives another
 // episode. These functions therefore keep NumPy's order of operations.
 
-#ifndef SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
-#define SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
+#ifndef SHOAL_PHYSICS_SIM_NUMPY_H_
+#define SHOAL_PHYSICS_SIM_NUMPY_H_
 
 #include <math.h>
 #include <stddef.h>
 
-#include "physics/libmujoco/sim.h"
+#include "physics/sim/sim.h"
 
 #define PI 0x1.921fb54442d18p+1
 
@@ -86,4 +86,4 @@ static inline double sum_squares(const double* x, size_t count) {
   return sum_clipped_squares(x, count, -INFINITY, INFINITY);
 }
 
-#endif  // SHOAL_PHYSICS_LIBMUJOCO_NUMPY_H_
+#endif  // SHOAL_PHYSICS_SIM_NUMPY_H_

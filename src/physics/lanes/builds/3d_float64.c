@@ -1,0 +1,7 @@
+// The stages in 3D, in float64. This file is compiled once per width.
+
+#define LANES_PLANAR 0
+#define LANES_BITS 64
+#include "physics/lanes/stages/pipeline.h"
+
+const lanes_pipeline SHOAL_VARIANT(shoal_lanes_3d_float64) = LANES_PIPELINE;

@@ -1,0 +1,180 @@
+#include "physics/sim/env.h"
+
+#include <string.h>
+
+static double* saved_outputs(const sim_env* env) {
+  return sim_entry(env, OUTPUTS_COLUMN, env->shared->num_saved * sizeof(double));
+}
+
+static double* saved_memory(const sim_env* env) {
+  return sim_entry(env, MEMORY_COLUMN, sizeof env->s->memory);
+}
+
+static shoal_legacy_random* random_state(const sim_env* env) {
+  if (!env->shared->family->uses_random_state) return NULL;
+  return sim_entry(env, NUM_FIXED_COLUMNS, sizeof(shoal_legacy_random));
+}
+
+#define DEFINE_CHECK(name, Type)                                                               \
+  void name(const Type* values, size_t count) {                                                \
+    int is_bad = 0;                                                                            \
+    for (size_t i = 0; i < count; i++) is_bad |= !(values[i] >= -1e10F && values[i] <= 1e10F); \
+    if (is_bad) shoal_mujoco_fail("the simulation is unstable: its state is NaN or huge");     \
+  }
+DEFINE_CHECK(shoal_sim_check, double)
+static DEFINE_CHECK(check_floats, float)
+
+    //---------------------------------- an env's arrays of the model
+    //---------------------------------
+
+    static size_t edit_bytes(const sim_env* env, size_t index) {
+  return env->shared->edits[index].count * env->shared->edits[index].item_bytes;
+}
+
+static void* edit_in_model(const sim_env* env, const mj_model* model, size_t index) {
+  return shoal_mujoco_model_array(env->s->mj, model, env->shared->edits[index]);
+}
+
+static void* edit_in_state(const sim_env* env, size_t index) {
+  return sim_entry(env, env->shared->first_edit_column + index, edit_bytes(env, index));
+}
+
+// Copies the arrays that the task edits into the thread's model, from the env's state or from the
+// unedited model.
+static void load_edits(const sim_env* env, bool from_base_model) {
+  for (size_t i = 0; i < env->shared->num_edits; i++) {
+    mj_extent edit = env->shared->edits[i];
+    const void* from =
+        from_base_model ? edit_in_model(env, env->shared->base_model, i) : edit_in_state(env, i);
+    if (edit.item_bytes == sizeof(float)) check_floats(from, edit.count);
+    if (edit.item_bytes == sizeof(double)) shoal_sim_check(from, edit.count);
+    memcpy(edit_in_model(env, env->s->model, i), from, edit_bytes(env, i));
+  }
+}
+
+// Undoes the array params that the thread's model has from the last env.
+static void drop_params(const sim_env* env) {
+  const sim_model* shared = env->shared;
+  for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
+    if (!(env->s->given_params >> i & 1)) continue;
+    memcpy(shoal_sim_varied(env->s, i), shared->base_params[i], shared->param_bytes[i]);
+  }
+  env->s->given_params = 0;
+}
+
+static void load_params(const sim_env* env) {
+  for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
+    shoal_array_param_ given = env->data->array_params_[i];
+    if (!given.values) continue;
+    memcpy(shoal_sim_varied(env->s, i), given.values + env->row * given.stride,
+           env->shared->param_bytes[i]);
+    env->s->given_params |= 1U << i;
+  }
+}
+
+static void load_model(const sim_env* env, bool from_base_model) {
+  if (env->s->given_params) drop_params(env);
+  load_edits(env, from_base_model);
+  if (env->data->array_params_) load_params(env);
+}
+
+//--------------------------------------- resets and steps ----------------------------------------
+
+void shoal_sim_begin_reset(const sim_env* env) {
+  sim* s = env->s;
+  s->is_step = false;
+  s->is_first_episode = *sim_condition_of(env) != RUNNING;
+  s->random = &env->data->random[env->row];
+  s->legacy = random_state(env);
+  memset(s->memory, 0, sizeof s->memory);
+  load_model(env, s->is_first_episode);
+}
+
+void shoal_sim_save_start(const sim_env* env) {
+  memcpy(saved_memory(env), env->s->memory, sizeof env->s->memory);
+  for (size_t i = 0; i < env->shared->num_edits; i++) {
+    memcpy(edit_in_state(env, i), edit_in_model(env, env->s->model, i), edit_bytes(env, i));
+  }
+}
+
+void shoal_sim_resume(const sim_env* env) {
+  bool has_failed = env->s->is_step && *sim_condition_of(env) == RESET_FAILED;
+  if (has_failed) shoal_mujoco_fail("its last reset failed");
+  memcpy(env->s->memory, saved_memory(env), sizeof env->s->memory);
+  load_model(env, false);
+}
+
+// Copies the outputs into the env's state. A step adds a frame to each stack, and a reset fills it.
+static void save_outputs(const sim_env* env) {
+  const sim_model* shared = env->shared;
+  const double* from = env->s->outputs;
+  double* to = saved_outputs(env);
+  if (shared->num_saved == shared->num_values) {
+    memcpy(to, from, shared->num_saved * sizeof *to);
+    return;
+  }
+  for (size_t i = 0; i < shared->num_outputs; i++) {
+    size_t count = shared->outputs[i].count;
+    for (size_t left = shared->outputs[i].depth; left > 0; left--, to += count) {
+      memcpy(to, env->s->is_step && left > 1 ? to + count : from, count * sizeof *to);
+    }
+    from += count;
+  }
+}
+
+void shoal_sim_report_and_save(const sim_env* env, const double* physics) {
+  sim* s = env->s;
+  shoal_sim_check(physics, s->mj->state_size);
+  shoal_sim_report(env->shared, s);
+  shoal_mujoco_fail_if_warned();
+
+  memcpy(sim_saved_physics(env), physics, s->mj->state_size * sizeof *physics);
+  save_outputs(env);
+  memcpy(saved_memory(env), s->memory, sizeof s->memory);
+}
+
+void shoal_sim_end_reset(const sim_env* env, const char* cause) {
+  *sim_condition_of(env) = cause ? RESET_FAILED : RUNNING;
+  if (!cause) return;
+  shoal_env_fail(env->data, env->row, cause);
+  memset(saved_outputs(env), 0, env->shared->num_saved * sizeof(double));
+}
+
+void shoal_sim_end_step(const sim_env* env, const shoal_row_step_* step, const char* cause) {
+  *step->reward = cause ? 0 : env->s->reward;
+  *step->terminated = !cause && env->s->terminated;
+  *step->truncated = cause != NULL;
+  if (cause) shoal_env_fail(env->data, env->row, cause);
+}
+
+//------------------------------------- seeding and observing -------------------------------------
+
+void shoal_sim_seed(const shoal_data* data, size_t row, shoal_seed seed) {
+  sim_env env = sim_env_at(data, row);
+  if (*sim_condition_of(&env) == RUNNING) *sim_condition_of(&env) = JUST_SEEDED;
+  if (random_state(&env)) shoal_legacy_seed(random_state(&env), seed);
+}
+
+// Copies the saved outputs out. Only float64 outputs may be arrays; the others are scalars.
+void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
+  const sim_model* shared = data->model;
+  size_t stride = shared->num_saved;
+  const double* from = (const double*)data->state[OUTPUTS_COLUMN] + first * stride;
+  for (size_t i = 0; i < shared->num_outputs; i++) {
+    size_t size = shared->outputs[i].count * shared->outputs[i].depth;
+    shoal_dtype dtype = shared->outputs[i].dtype;
+    for (size_t row = 0; row < count; row++) {
+      const double* own = from + row * stride;
+      if (dtype == SHOAL_FLOAT32) {
+        ((float*)outputs[i])[row] = (float)*own;
+      } else if (dtype == SHOAL_INT64) {
+        ((int64_t*)outputs[i])[row] = *own != 0;
+      } else if (size == 1) {
+        ((double*)outputs[i])[row] = *own;
+      } else {
+        memcpy((double*)outputs[i] + row * size, own, size * sizeof *own);
+      }
+    }
+    from += size;
+  }
+}
