@@ -67,6 +67,17 @@ INLINE bool relist(const lanes_work* work, unsigned* pass) {
   return was_listed;
 }
 
+// Appends to a list the candidates, from 0 to `count` - 1, for which a mask is true in some lane.
+// Which those are is hard to predict, so it gathers them as bits, with no branch or store.
+#define LIST_CANDIDATES(list, length, index, count, test)                           \
+  for (int first = 0, total = (count); first < total; first += 64) {               \
+    uint64_t found = 0;                                                            \
+    for (int index = (total < first + 64 ? total : first + 64) - 1; index >= first; index--) { \
+      found = 2 * found + any(test);                                               \
+    }                                                                              \
+    for (; found; found &= found - 1) (list)[(length)++] = first + __builtin_ctzll(found); \
+  }
+
 //--------------------------------------------- limits --------------------------------------------
 
 INLINE lanes limit_distance(const lanes_limit* limit, lanes position) {
@@ -88,14 +99,11 @@ INLINE spring limit_spring(const lanes_limit* limit, lanes position) {
                 splat(constant(limit->softness.inverse_weight)));
 }
 
-// Lists the candidates first, with no branch, as which of them touch is hard to predict.
 STAGE void list_limits(lanes_work* work) {
   const lanes_model* model = work->model;
   int count = 0;
-  for (int i = 0; i < model->num_limits; i++) {
-    work->indices[count] = i;
-    count += any(limit_touches(&model->limits[i], work->dofs[model->limits[i].index].position));
-  }
+  LIST_CANDIDATES(work->indices, count, i, model->num_limits,
+                  limit_touches(&model->limits[i], work->dofs[model->limits[i].index].position))
 
   work->num_limits = count;
   for (int i = 0; i < count; i++) {
@@ -161,6 +169,10 @@ INLINE lanes floor_distance(const lanes_work* work, const lanes_floor_point* poi
          (shape->centre.at[UP] + shape->axis.at[UP] * constant(point->along));
 }
 
+INLINE mask floor_touches(const lanes_work* work, const lanes_floor_point* point) {
+  return floor_distance(work, point) < constant(point->surface.softness.margin);
+}
+
 // The contact's point is midway between the two surfaces. One without friction has the same rows,
 // which all lie along the normal and share its D.
 INLINE void list_floor_rows(lanes_work* work, const lanes_floor_point* point, floor_work* own) {
@@ -176,7 +188,7 @@ INLINE void list_floor_rows(lanes_work* work, const lanes_floor_point* point, fl
   aim_pyramid(own, placed->axis, constant(shape->half_length) > 0, friction);
   lanes weight = surface->has_friction ? pyramid_weight(work, surface, friction)
                                        : splat(4 * constant(surface->softness.inverse_weight));
-  mask touches = distance < constant(surface->softness.margin);
+  mask touches = floor_touches(work, point);
   spring given = soften(&surface->softness, touches, distance, weight);
   work->has_contact |= touches;
 
@@ -192,11 +204,8 @@ INLINE void list_floor_rows(lanes_work* work, const lanes_floor_point* point, fl
 STAGE void list_floor_contacts(lanes_work* work) {
   const lanes_model* model = work->model;
   int count = 0;
-  for (int i = 0; i < model->num_floor_points; i++) {
-    const lanes_floor_point* point = &model->floor_points[i];
-    work->indices[count] = i;
-    count += any(floor_distance(work, point) < constant(point->surface.softness.margin));
-  }
+  LIST_CANDIDATES(work->indices, count, i, model->num_floor_points,
+                  floor_touches(work, &model->floor_points[i]))
 
   work->num_floors = count;
   for (int i = 0; i < count; i++) {

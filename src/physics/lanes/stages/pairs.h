@@ -145,46 +145,48 @@ STAGE void add_parallel_contacts(lanes_work* work, const lanes_pair* pair, mask 
   }
 }
 
+INLINE mask bounds_overlap(const lanes_work* work, const lanes_bound* bound) {
+  vec between = minus(work->shapes[bound->shapes[1]].centre, work->shapes[bound->shapes[0]].centre);
+  return dot(between, between) < constant(bound->reach);
+}
+
 // Lists the pairs whose bounding spheres overlap in some lane, and returns their number.
 STAGE int list_near_pairs(lanes_work* work) {
   const lanes_model* model = work->model;
   int count = 0;
-  for (int i = 0; i < model->num_pairs; i++) {
-    const lanes_bound* bound = &model->bounds[i];
-    vec between =
-        minus(work->shapes[bound->shapes[1]].centre, work->shapes[bound->shapes[0]].centre);
-    work->indices[count] = i;
-    count += any(dot(between, between) < constant(bound->reach));
-  }
+  LIST_CANDIDATES(work->near_pairs, count, i, model->num_pairs,
+                  bounds_overlap(work, &model->bounds[i]))
   return count;
 }
 
-// Of the near pairs, lists those that touch or are parallel in some lane. The nearest points of the
-// two lines are clamped to the first capsule, then the second, and the first again.
+// Finds the nearest points of a near pair's axes, and returns where it touches or is parallel. Those
+// of the two lines are clamped to the first capsule, then the second, and the first again.
+INLINE mask find_nearest(lanes_work* work, int near) {
+  const lanes_pair* pair = &work->model->pairs[work->near_pairs[near]];
+  axis_terms terms = terms_of(work, pair);
+  lanes sine_squared = 1 - terms.cosine * terms.cosine;
+  lanes along[2] = {(terms.toward[0] + terms.cosine * terms.toward[1]) /
+                    greater(sine_squared, splat(MINVAL))};
+  along[1] = nearest_on(&terms, 1, clamp(along[0], -terms.half[0], terms.half[0]));
+  along[0] = nearest_on(&terms, 0, along[1]);
+
+  vec gap = gap_between(&work->shapes[pair->shapes[0]], &work->shapes[pair->shapes[1]], along);
+  mask is_parallel = sine_squared < constant(pair->parallel);
+  work->nearest[near] = (nearest_points){{along[0], along[1]}, is_parallel};
+  return is_parallel | (dot(gap, gap) < constant(pair->reach));
+}
+
 STAGE int list_touching_pairs(lanes_work* work, int num_near) {
   int count = 0;
-  for (int i = 0; i < num_near; i++) {
-    const lanes_pair* pair = &work->model->pairs[work->indices[i]];
-    axis_terms terms = terms_of(work, pair);
-    lanes sine_squared = 1 - terms.cosine * terms.cosine;
-    lanes along[2] = {(terms.toward[0] + terms.cosine * terms.toward[1]) /
-                      greater(sine_squared, splat(MINVAL))};
-    along[1] = nearest_on(&terms, 1, clamp(along[0], -terms.half[0], terms.half[0]));
-    along[0] = nearest_on(&terms, 0, along[1]);
-
-    vec gap = gap_between(&work->shapes[pair->shapes[0]], &work->shapes[pair->shapes[1]], along);
-    mask is_parallel = sine_squared < constant(pair->parallel);
-    work->nearest[count] = (nearest_points){{along[0], along[1]}, is_parallel, work->indices[i]};
-    count += any(is_parallel | (dot(gap, gap) < constant(pair->reach)));
-  }
+  LIST_CANDIDATES(work->indices, count, i, num_near, find_nearest(work, i))
   return count;
 }
 
 INLINE void list_pair_contacts(lanes_work* work) {
   int count = list_touching_pairs(work, list_near_pairs(work));
   for (int i = 0; i < count; i++) {
-    const nearest_points* nearest = &work->nearest[i];
-    const lanes_pair* pair = &work->model->pairs[nearest->pair];
+    const nearest_points* nearest = &work->nearest[work->indices[i]];
+    const lanes_pair* pair = &work->model->pairs[work->near_pairs[work->indices[i]]];
     add_contact(work, pair, nearest->along, ~nearest->is_parallel);
     if (any(nearest->is_parallel)) add_parallel_contacts(work, pair, nearest->is_parallel);
   }

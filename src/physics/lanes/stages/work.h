@@ -110,7 +110,6 @@ typedef struct shape_work {
 typedef struct nearest_points {
   lanes along[2];
   mask is_parallel;
-  int pair;
 } nearest_points;
 
 typedef struct tendon_work {
@@ -170,7 +169,8 @@ struct lanes_work {
   row** rows;
   int num_limits, num_floors, num_slots, num_rows;
   int* indices;  // room for a list of candidates
-  nearest_points* nearest;
+  int* near_pairs;
+  nearest_points* nearest;  // by near pair
   lanes slots_used;
   mask has_contact;
   unsigned pass;  // counts the forward passes
@@ -204,6 +204,7 @@ static void place_work(lanes_work* work, const lanes_model* model, shoal_arena* 
   TAKE(listed_floors, model->num_floor_points);
   TAKE(rows, model->num_limits + FLOOR_ROWS * model->num_floor_points + model->most_dense_rows);
   TAKE(indices, model->num_limits + model->num_floor_points + model->num_pairs);
+  TAKE(near_pairs, model->num_pairs);
   TAKE(nearest, model->num_pairs);
   TAKE(drags, model->has_fluid ? model->num_bodies : 0);
   TAKE(bodies, model->num_bodies);
