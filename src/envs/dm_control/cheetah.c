@@ -20,7 +20,7 @@ static double speed_at(limb own, const double* point) {
   return own.speed + own.angular_velocity * (point[Z] * own.cosine - point[X] * own.sine);
 }
 
-// Returns the x velocity of the centre of mass. Having MuJoCo compute it would make this task's
+// Returns the x velocity of the centre of mass. Having libmujoco compute it would make this task's
 // step an eighth slower. It relies on the model's shape: the torso has two slides and a hinge, and
 // each other body has one hinge, at its origin.
 static double forward_speed(const sim* s) {
@@ -42,7 +42,9 @@ static double forward_speed(const sim* s) {
 
 static void report(sim* s) {
   put_state(s, 1);
-  s->reward = linear(margins_below(forward_speed(s), 10, 10), 0);
+  bool is_on_mujoco = s->options[SIM_PHYSICS].number == SIM_MUJOCO;
+  double speed = is_on_mujoco ? forward_speed(s) : com_velocity(s, "torso")[X];
+  s->reward = linear(margins_below(speed, 10, 10), 0);
 }
 
 const suite_task shoal_suite_cheetah[] = {

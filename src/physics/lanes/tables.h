@@ -2,7 +2,8 @@
 //
 // A link is a body that has joints, together with the jointless bodies below it. Link 0 is the
 // world. A tree is a link whose parent is the world, with all the links below it. Tree 0 is the
-// world too. Links are in depth-first order, and dofs are MuJoCo's.
+// world too. Dofs are MuJoCo's. Links are in breadth-first order, so that a pass over them seldom
+// waits for the one just before.
 //
 // Each hinge or slide has a frame, and a link's frame is that of its last joint. In 3D, a joint's
 // frame lies at its anchor, with z on its axis. In the plane, it has the world's axes at qpos0, and
@@ -61,9 +62,9 @@ typedef struct lanes_dof {
 
 typedef struct lanes_link {
   int parent, tree;
-  int depth;  // 1 for a tree's first link
+  int body;  // the one with its joints
   int first_dof, end_dof;
-  bool is_leaf, is_last_child;
+  int first_child, end_child;
 
   // The link's dofs are the unit spatial vectors, in the order of `unit_dofs`. That holds for a
   // free joint, and in the plane for a first link with slides along x and z and a hinge about y.
@@ -178,7 +179,7 @@ struct lanes_model {
   lanes_number pyramid_factor;  // 2 / impratio
   lanes_vector wind;
 
-  int nq, nv, num_bodies, num_links, num_trees, most_depth;
+  int nq, nv, num_bodies, num_links, num_trees;
   lanes_dof* dofs;
   lanes_link* links;
   lanes_tree* trees;

@@ -101,6 +101,12 @@ static inline pose site_pose(const compiler* self, int site) {
                    pose_at(m->site_pos, m->site_quat, site));
 }
 
+// Returns the nearest body, from this one up, that has joints or is the world.
+static inline int welded_to(const lanes_source* m, int body) {
+  while (body && !m->body_jntnum[body]) body = m->body_parentid[body];
+  return body;
+}
+
 // Returns whether a length or a cosine is zero but for the rounding of a model's frames.
 static inline bool is_negligible(double x) {
   return fabs(x) < 1e-13;

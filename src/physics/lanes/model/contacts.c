@@ -16,12 +16,6 @@ static geom_pair in_order(const lanes_source* m, int lower, int higher) {
 
 //-------------------------------------------- filters --------------------------------------------
 
-// Returns the nearest body, from this one up, that has joints or is the world.
-static int welded_to(const lanes_source* m, int body) {
-  while (body && !m->body_jntnum[body]) body = m->body_parentid[body];
-  return body;
-}
-
 static bool is_excluded(const lanes_source* m, int lower_body, int higher_body) {
   for (int i = 0; i < m->nexclude; i++) {
     if (m->exclude_signature[i] == (int)((unsigned)lower_body << 16) + higher_body) return true;

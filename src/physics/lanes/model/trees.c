@@ -23,13 +23,13 @@ static triple world_anchor(const compiler* self, const lanes_dof* dof) {
   return pose_from(body, (pose){triple_at(self->source->jnt_pos, dof->joint)}).position;
 }
 
-static void add_dof(compiler* self, int body, int joint, lanes_motion motion, int qpos) {
+static void add_dof(compiler* self, lanes_link* link, int joint, lanes_motion motion, int qpos) {
   const lanes_source* m = self->source;
-  int index = self->model->nv++;
+  int index = link->end_dof++;
   lanes_dof* dof = &self->model->dofs[index];
   *dof = (lanes_dof){motion,
                      joint,
-                     body,
+                     link->body,
                      qpos,
                      number(m->qpos0[qpos]),
                      number(m->qpos_spring[qpos] - m->qpos0[qpos]),
@@ -40,48 +40,42 @@ static void add_dof(compiler* self, int body, int joint, lanes_motion motion, in
   for (int i = 0; i < 3; i++) dof->principal_share.at[i] = number(axis.at[i] * axis.at[i]);
 }
 
-static shoal_status add_joint(compiler* self, int body, int joint, const lanes_link* link) {
+static shoal_status add_joint(compiler* self, lanes_link* link, int joint) {
   const lanes_source* m = self->source;
   lanes_tree* tree = &self->model->trees[link->tree];
   int qpos = m->jnt_qposadr[joint];
   switch (m->jnt_type[joint]) {
     case LANES_JNT_FREE:
-      for (int i = 0; i < 3; i++) add_dof(self, body, joint, LANES_CARRY, qpos + i);
+      for (int i = 0; i < 3; i++) add_dof(self, link, joint, LANES_CARRY, qpos + i);
       tree->end_carry += 3;
-      for (int i = 0; i < 3; i++) add_dof(self, body, joint, LANES_SPIN, qpos + 3);
+      for (int i = 0; i < 3; i++) add_dof(self, link, joint, LANES_SPIN, qpos + 3);
       for (int i = 0; i < 4; i++) tree->spring_quat[i] = number(m->qpos_spring[qpos + 3 + i]);
       return SHOAL_OK;
     case LANES_JNT_SLIDE: {
-      bool carries = link->depth == 1 && tree->end_carry == self->model->nv;
-      add_dof(self, body, joint, carries ? LANES_CARRY : LANES_SLIDE, qpos);
+      bool carries = !link->parent && tree->end_carry == link->end_dof;
+      add_dof(self, link, joint, carries ? LANES_CARRY : LANES_SLIDE, qpos);
       tree->end_carry += carries;
       return SHOAL_OK;
     }
-    case LANES_JNT_HINGE: add_dof(self, body, joint, LANES_HINGE, qpos); return SHOAL_OK;
+    case LANES_JNT_HINGE: add_dof(self, link, joint, LANES_HINGE, qpos); return SHOAL_OK;
     default: return shoal_lanes_refuse(self, "a ball joint", LANES_OBJ_JOINT, joint);
   }
 }
 
-static shoal_status add_link(compiler* self, int body) {
+static shoal_status add_link(compiler* self, int parent, int body) {
   const lanes_source* m = self->source;
   lanes_model* model = self->model;
-  int parent = model->bodies[m->body_parentid[body]].link;
   int index = model->num_links++;
-  if (!parent) model->trees[model->num_trees++] = (lanes_tree){index, model->nv, model->nv};
-
-  // of its parent's children, this is the last so far
-  for (int i = 0; i < index; i++) model->links[i].is_last_child &= model->links[i].parent != parent;
-  model->links[parent].is_leaf = false;
-  lanes_link* link = &model->links[index];
-  *link = (lanes_link){parent,    model->num_trees - 1, model->links[parent].depth + 1,
-                       model->nv, .is_leaf = true,      .is_last_child = true};
-  if (link->depth > model->most_depth) model->most_depth = link->depth;
+  int first = m->jnt_dofadr[m->body_jntadr[body]];
+  int tree = parent ? model->links[parent].tree : model->num_trees++;
+  if (!parent) model->trees[tree] = (lanes_tree){index, first, first};
+  model->links[index] = (lanes_link){parent, tree, body, first, first};
+  model->bodies[body].link = index;
 
   shoal_status status = SHOAL_OK;
   for (int i = 0; !status && i < m->body_jntnum[body]; i++) {
-    status = add_joint(self, body, m->body_jntadr[body] + i, link);
+    status = add_joint(self, &model->links[index], m->body_jntadr[body] + i);
   }
-  link->end_dof = model->nv;
   return status;
 }
 
@@ -89,13 +83,20 @@ shoal_status shoal_lanes_compile_links(compiler* self) {
   const lanes_source* m = self->source;
   lanes_model* model = self->model;
   model->num_links = model->num_trees = 1;
+  for (int parent = 0; parent < model->num_links; parent++) {
+    lanes_link* link = &model->links[parent];
+    link->first_child = model->num_links;
+    for (int body = link->body + 1; body < m->nbody; body++) {
+      if (!m->body_jntnum[body] || welded_to(m, m->body_parentid[body]) != link->body) continue;
+      if (add_link(self, parent, body)) return SHOAL_BAD_VALUE;
+    }
+    link->end_child = model->num_links;
+  }
+
   for (int body = 1; body < m->nbody; body++) {
-    int parent = m->body_parentid[body];
-    shoal_status status = m->body_jntnum[body] ? add_link(self, body) : SHOAL_OK;
-    if (status) return status;
-    int link = m->body_jntnum[body] ? model->num_links - 1 : model->bodies[parent].link;
-    model->bodies[body] = (lanes_body){link, parent, m->body_rootid[body],
-                                       .subtree_mass = number(m->body_subtreemass[body])};
+    model->bodies[body] =
+        (lanes_body){model->bodies[welded_to(m, body)].link, m->body_parentid[body],
+                     m->body_rootid[body], .subtree_mass = number(m->body_subtreemass[body])};
   }
   return SHOAL_OK;
 }
@@ -149,7 +150,7 @@ static pose tree_pose(const compiler* self, const lanes_tree* tree) {
 static void find_unit_dofs(const compiler* self, lanes_link* link) {
   const lanes_model* model = self->model;
   int size = model->is_planar ? 3 : 6;
-  if (link->depth != 1 || link->end_dof - link->first_dof != size) return;
+  if (link->parent || link->end_dof - link->first_dof != size) return;
 
   // by world axis: the place of a carry along it, and of a turn about it, or -1
   static const int places[2][2][3] = {{{3, 4, 5}, {0, 1, 2}}, {{1, -1, 2}, {-1, 0, -1}}};
@@ -172,7 +173,7 @@ static void frame_link(compiler* self, int index) {
   lanes_model* model = self->model;
   lanes_link* link = &model->links[index];
   pose frame = self->link_poses[link->parent];
-  if (link->depth == 1) {
+  if (!link->parent) {
     frame = tree_pose(self, &model->trees[link->tree]);
     model->trees[link->tree].origin = vector_constant(frame.position);
   }

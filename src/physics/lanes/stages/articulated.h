@@ -97,7 +97,7 @@ INLINE void eliminate(lanes_work* work, int index, articulated* body) {
   lanes inverse = 1 / (spatial_dot(axis, u) + work->diagonal[index]);
   lanes push = work->load[index] - spatial_dot(axis, body->bias);
   dof->inverse = inverse;
-  dof->partial = push * inverse;
+  work->partial[index] = push * inverse;
   EACH(i, SPATIAL) {
     lanes gain = dof->gain.at[i] = u.at[i] * inverse;
     body->bias.at[i] += gain * push;
@@ -124,7 +124,7 @@ INLINE void eliminate_floating(lanes_work* work, int index, articulated* body) {
     dof_work* dof = &work->dofs[dofs[last]];
     lanes inverse = dof->inverse = 1 / body->inertia[lower(last, last)];
     lanes push = work->load[dofs[last]] - body->bias.at[last];
-    dof->partial = push * inverse;
+    work->partial[dofs[last]] = push * inverse;
     EACH(i, last) {
       lanes gain = dof->gain.at[i] = body->inertia[lower(last, i)] * inverse;
       body->bias.at[i] += gain * push;
@@ -133,15 +133,24 @@ INLINE void eliminate_floating(lanes_work* work, int index, articulated* body) {
   }
 }
 
-// Factorises the matrix, and takes the right-hand side to the roots. Without `is_dynamic` there is
+// Factorises the matrix, and takes the right-hand side to the roots. It does only the stale links,
+// which after a solver's first iteration are few. Without `is_dynamic` it does them all, and has
 // only M + diagonal, and `load`.
-STAGE void eliminate_links(lanes_work* work, bool is_dynamic) {
+INLINE void pass_inwards(lanes_work* work, bool is_dynamic) {
   const lanes_model* model = work->model;
   int contacts = is_dynamic ? work->num_floors : 0;
   for (int i = model->num_links - 1; i > 0; i--) {
     const lanes_link* link = &model->links[i];
-    articulated body = rigid_body(&work->links[i], is_dynamic);
-    if (!link->is_leaf) add_body(&body, &work->by_depth[link->depth]);
+    link_work* own = &work->links[i];
+    if (is_dynamic && !own->is_stale) {
+      while (contacts && work->listed_floors[contacts - 1]->link == i) contacts--;
+      continue;
+    }
+    own->is_stale = false;
+    work->links[link->parent].is_stale = true;
+
+    articulated body = rigid_body(own, is_dynamic);
+    for (int k = link->first_child; k < link->end_child; k++) add_body(&body, &work->links[k].passed);
     for (; contacts && work->listed_floors[contacts - 1]->link == i; contacts--) {
       add_floor_contact(&body, work->listed_floors[contacts - 1]);
     }
@@ -151,43 +160,53 @@ STAGE void eliminate_links(lanes_work* work, bool is_dynamic) {
       continue;
     }
     for (int k = link->end_dof - 1; k >= link->first_dof; k--) eliminate(work, k, &body);
-    if (!link->is_last_child) add_body(&body, &work->by_depth[link->depth - 1]);
-    work->by_depth[link->depth - 1] = body;
+    own->passed = body;
   }
 }
 
-// Takes another right-hand side to the roots, with the last factorisation.
-STAGE void eliminate_again(lanes_work* work, const lanes* load) {
+STAGE void eliminate_links(lanes_work* work) {
+  pass_inwards(work, true);
+}
+
+STAGE void eliminate_inertia(lanes_work* work) {
+  pass_inwards(work, false);
+}
+
+// Begins the solve of another right-hand side, with the last factorisation. It writes to `x` each
+// dof's acceleration if the link before it had none.
+STAGE void eliminate_again(lanes_work* work, const lanes* load, lanes* x) {
   const lanes_model* model = work->model;
   for (int i = model->num_links - 1; i > 0; i--) {
     const lanes_link* link = &model->links[i];
-    spatial bias = link->is_leaf ? (spatial){{ZERO}} : work->by_depth[link->depth].bias;
+    spatial bias = {{ZERO}};
+    for (int k = link->first_child; k < link->end_child; k++) {
+      bias = spatial_plus(bias, work->links[k].response_bias);
+    }
     if (link->is_floating) {
       EACH(done, SPATIAL) {
         int last = SPATIAL - 1 - done;
-        dof_work* dof = &work->dofs[link->unit_dofs[last]];
-        lanes push = load[link->unit_dofs[last]] - bias.at[last];
-        dof->partial = push * dof->inverse;
-        EACH(k, last) bias.at[k] += dof->gain.at[k] * push;
+        int index = link->unit_dofs[last];
+        lanes push = load[index] - bias.at[last];
+        x[index] = push * work->dofs[index].inverse;
+        EACH(k, last) bias.at[k] += work->dofs[index].gain.at[k] * push;
       }
       continue;
     }
 
     for (int k = link->end_dof - 1; k >= link->first_dof; k--) {
-      dof_work* dof = &work->dofs[k];
+      const dof_work* dof = &work->dofs[k];
       lanes push = load[k] - spatial_dot(dof->axis, bias);
-      dof->partial = push * dof->inverse;
+      x[k] = push * dof->inverse;
       bias = spatial_plus(bias, spatial_times(dof->gain, push));
     }
-    spatial* siblings = &work->by_depth[link->depth - 1].bias;
-    *siblings = link->is_last_child ? bias : spatial_plus(bias, *siblings);
+    work->links[i].response_bias = bias;
   }
 }
 
 //--------------------------------------- root to the leaves --------------------------------------
 
-// Sets the links' accelerations from `x`, which with `solves` it finds on the way.
-INLINE void pass_outwards(lanes_work* work, lanes* x, bool solves) {
+// Sets the links' accelerations from `x`. With `partial` from an elimination, it finds x on the way.
+INLINE void pass_outwards(lanes_work* work, const lanes* partial, lanes* x, bool solves) {
   const lanes_model* model = work->model;
   for (int i = 1; i < model->num_links; i++) {
     const lanes_link* link = &model->links[i];
@@ -195,7 +214,7 @@ INLINE void pass_outwards(lanes_work* work, lanes* x, bool solves) {
     if (link->is_floating) {
       EACH(k, SPATIAL) {
         int index = link->unit_dofs[k];
-        lanes own = solves ? work->dofs[index].partial : x[index];
+        lanes own = solves ? partial[index] : x[index];
         EACH(before, k) {
           if (solves) own -= work->dofs[index].gain.at[before] * acceleration.at[before];
         }
@@ -204,7 +223,7 @@ INLINE void pass_outwards(lanes_work* work, lanes* x, bool solves) {
     } else {
       for (int k = link->first_dof; k < link->end_dof; k++) {
         const dof_work* dof = &work->dofs[k];
-        if (solves) x[k] = dof->partial - spatial_dot(dof->gain, acceleration);
+        if (solves) x[k] = partial[k] - spatial_dot(dof->gain, acceleration);
         acceleration = spatial_plus(acceleration, spatial_times(dof->axis, x[k]));
       }
     }
@@ -213,12 +232,12 @@ INLINE void pass_outwards(lanes_work* work, lanes* x, bool solves) {
 }
 
 // Finishes the solve that an elimination began.
-STAGE void substitute(lanes_work* work, lanes* x) {
-  pass_outwards(work, x, true);
+STAGE void substitute(lanes_work* work, const lanes* partial, lanes* x) {
+  pass_outwards(work, partial, x, true);
 }
 
 STAGE void accelerate_links(lanes_work* work, lanes* x) {
-  pass_outwards(work, x, false);
+  pass_outwards(work, x, x, false);
 }
 
 #endif  // SHOAL_PHYSICS_LANES_STAGES_ARTICULATED_H_

@@ -25,8 +25,8 @@ INLINE void solve_damping(lanes_work* work, real timestep) {
     work->load[i] = damping * work->qacc[i];
   }
   turn_spins(work, work->load, TO_WORLD_AXES);
-  eliminate_links(work, false);
-  substitute(work, work->solution);
+  eliminate_inertia(work);
+  substitute(work, work->partial, work->solution);
   turn_spins(work, work->solution, TO_BODY_AXES);
 }
 

@@ -139,6 +139,7 @@ STAGE void weigh_links(lanes_work* work) {
                           cross(spin, rotary_times(&inertia, spin)));
     spatial bias = join(plus(torque, moment(centre, force)), force);
 #endif
+    link->is_stale = true;
     link->bias = bias;
     link->mass_moment = times(centre, link->mass);
     link->inertia = shifted(inertia, centre, link->mass_moment);

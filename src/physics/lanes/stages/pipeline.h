@@ -130,10 +130,15 @@ static void set_constants(lanes_work* work) {
     }
   }
 #endif
-  for (int i = 0; i < model->num_limits; i++) work->limits[i].index = model->limits[i].index;
+  for (int i = 0; i < model->num_limits; i++) {
+    int dof = work->limits[i].index = model->limits[i].index;
+    work->limits[i].own.link = model->bodies[model->dofs[dof].body].link;
+  }
   for (int i = 0; i < model->num_floor_points; i++) {
-    work->floors[i].link = model->floor_points[i].link;
-    work->floors[i].body = model->shapes[model->floor_points[i].shape].body;
+    const lanes_shape* shape = &model->shapes[model->floor_points[i].shape];
+    work->floors[i].link = shape->link;
+    work->floors[i].body = shape->body;
+    EACH(k, FLOOR_ROWS) work->floors[i].rows[k].link = shape->link;
   }
 }
 

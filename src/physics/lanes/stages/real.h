@@ -172,6 +172,15 @@ typedef struct angle {
   lanes sin, cos;
 } angle;
 
+// Evaluates the first seven terms of a polynomial, or in float32 the first four. Pairing them, as in
+// Estrin's scheme, shortens the chain of dependent operations.
+INLINE lanes polynomial(lanes x, const real terms[7]) {
+  lanes square = x * x;
+  lanes sum = (terms[0] + x * terms[1]) + square * (terms[2] + x * terms[3]);
+  if (LANES_BITS == 32) return sum;
+  return sum + (square * square) * ((terms[4] + x * terms[5]) + square * terms[6]);
+}
+
 // Returns the sine and the cosine, to a few units in the last place of 1. It takes Taylor series at
 // a quarter of the angle and doubles that twice, which needs no branch or mask for the quadrant.
 INLINE angle sine_cosine(lanes x) {
@@ -182,7 +191,6 @@ INLINE angle sine_cosine(lanes x) {
   static const real cosines[] = {
       (real)(-1. / 2),       (real)(1. / 24),        (real)(-1. / 720),        (real)(1. / 40320),
       (real)(-1. / 3628800), (real)(1. / 479001600), (real)(-1. / 87178291200)};
-  enum { TERMS = BY_PRECISION(7, 4) };
 
   // take off whole turns; 2 pi is in two parts, of which the first multiplies exactly
   const real rounder = BY_PRECISION(0x1.8p52, 0x1.8p23F);
@@ -191,13 +199,7 @@ INLINE angle sine_cosine(lanes x) {
   x = (x - turns * BY_PRECISION(0x1.0b4611a626331p-32, 0x1.fb5444p-10F)) * (real)0.25;
 
   lanes square = x * x;
-  lanes odd = splat(sines[TERMS - 1]);
-  lanes even = splat(cosines[TERMS - 1]);
-  EACH(i, TERMS - 1) {
-    odd = odd * square + sines[TERMS - 2 - i];
-    even = even * square + cosines[TERMS - 2 - i];
-  }
-  angle result = {x + x * square * odd, 1 + square * even};
+  angle result = {x + x * square * polynomial(square, sines), 1 + square * polynomial(square, cosines)};
   EACH(i, 2) {
     lanes twice = result.sin + result.sin;
     result = (angle){twice * result.cos, 1 - twice * result.sin};

@@ -61,8 +61,8 @@ STAGE void add_slots(lanes_work* work) {
   for (int i = 0; i < work->num_slots; i++) {
     slot_work* slot = &work->slots[i];
     if (!any(slot->own.is_active)) continue;
-    eliminate_again(work, slot->jacobian);
-    substitute(work, slot->response);
+    eliminate_again(work, slot->jacobian, slot->response);
+    substitute(work, slot->response, slot->response);
     for (int k = 0; k < i; k++) {
       const slot_work* done = &work->slots[k];
       if (!any(done->own.is_active)) continue;
@@ -108,8 +108,15 @@ STAGE lanes find_residuals(lanes_work* work) {
 
 //-------------------------------------------- guesses --------------------------------------------
 
-INLINE void guess(row* own, mask where, lanes residual) {
-  own->is_active = (where & (residual < 0) & (own->D > 0)) | (~where & own->is_active);
+INLINE mask should_be_active(const row* own, lanes residual) {
+  return (residual < 0) & (own->D > 0);
+}
+
+// Guesses from a residual again, in the lanes that guessed wrong.
+INLINE void guess(lanes_work* work, row* own, mask is_wrong, lanes residual) {
+  mask changes = is_wrong & (should_be_active(own, residual) ^ own->is_active);
+  own->is_active ^= changes;
+  work->links[own->link].is_stale |= any(changes);
 }
 
 // Guesses from the warm start, as the last active set is not part of an env's state.
@@ -118,7 +125,9 @@ STAGE void guess_from_qacc(lanes_work* work) {
   turn_spins(work, work->solution, TO_WORLD_AXES);
   accelerate_links(work, work->solution);
   find_residuals(work);
-  for (int i = 0; i < work->num_rows; i++) guess(work->rows[i], ~NOWHERE, work->rows[i]->residual);
+  for (int i = 0; i < work->num_rows; i++) {
+    work->rows[i]->is_active = should_be_active(work->rows[i], work->rows[i]->residual);
+  }
 }
 
 // Takes the whole step to the last solution, in the lanes that guessed wrong.
@@ -127,7 +136,7 @@ STAGE void take_full_step(lanes_work* work, mask is_wrong) {
     row* own = work->rows[i];
     own->path_residual = own->residual;
     own->path_force = row_force(own);
-    guess(own, is_wrong, own->residual);
+    guess(work, own, is_wrong, own->residual);
   }
 }
 
@@ -176,7 +185,7 @@ STAGE void search_line(lanes_work* work, mask is_wrong) {
     row* own = work->rows[i];
     own->path_force += fraction * (row_force(own) - own->path_force);
     own->path_residual += fraction * row_change(own);
-    guess(own, is_wrong, own->path_residual);
+    guess(work, own, is_wrong, own->path_residual);
   }
 }
 
@@ -194,8 +203,8 @@ STAGE void solve(lanes_work* work) {
   real tolerance = TOLERANCE;
   for (int iteration = 1;; iteration++) {
     add_limits(work);
-    eliminate_links(work, true);
-    substitute(work, work->solution);
+    eliminate_links(work);
+    substitute(work, work->partial, work->solution);
     if (work->num_slots) add_slots(work);
 
     mask is_wrong = find_residuals(work) > tolerance;

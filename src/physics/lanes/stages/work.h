@@ -22,7 +22,6 @@ typedef struct dof_work {
   // the last articulated-body pass
   spatial gain;   // I S / d
   lanes inverse;  // 1 / d
-  lanes partial;  // its acceleration if the link before it had none
 
   // qpos - qpos0 is start + moved. float32 could not add a small step to a large position.
   lanes start, moved, velocity;
@@ -31,6 +30,12 @@ typedef struct dof_work {
   // the state at the start of an RK4 step, and the weighted sums of its stages' rates
   lanes first_moved, first_velocity, velocity_sum, acceleration_sum;
 } dof_work;
+
+// An articulated body: the wrench that it needs is inertia * acceleration + bias.
+typedef struct articulated {
+  lanes inertia[TRIANGLE(SPATIAL)];
+  spatial bias;
+} articulated;
 
 typedef struct link_work {
   frame pose;
@@ -43,7 +48,11 @@ typedef struct link_work {
   rotary inertia;
   spatial bias;
 
+  // the last articulated-body pass
+  articulated passed;    // what it adds to its parent
   spatial acceleration;  // the part that comes from qacc
+  spatial response_bias;
+  bool is_stale;  // a row on it or below it has changed since
 
   // in its own frame, and about its centre of mass
   vec own_centre;
@@ -59,12 +68,6 @@ typedef struct tree_work {
 #endif
 } tree_work;
 
-// An articulated body: the wrench that it needs is inertia * acceleration + bias.
-typedef struct articulated {
-  lanes inertia[TRIANGLE(SPATIAL)];
-  spatial bias;
-} articulated;
-
 // A row of the constraint, whose force is -D * min(J qacc - aref, 0). A lane that does not touch
 // has a D of 0 and a hugely negative aref, and so is never active.
 typedef struct row {
@@ -72,6 +75,7 @@ typedef struct row {
   mask is_active;                   // the solver's guess, and then its answer
   lanes residual;                   // J qacc - aref, of the last solve
   lanes path_residual, path_force;  // of the line search's iterate
+  int link;  // that it acts on, or 0 for a slot
 } row;
 
 typedef struct limit_work {
@@ -146,7 +150,6 @@ struct lanes_work {
   tree_work* trees;
   shape_work* shapes;
   tendon_work* tendons;
-  articulated* by_depth;  // the sums of the children that a pass has done so far
   body_work* bodies;
   lanes* controls;
 
@@ -157,6 +160,7 @@ struct lanes_work {
   lanes* force;      // of actuators, springs and dampers
   lanes* diagonal;   // what a solve adds to the inertia matrix
   lanes* load;       // its right-hand side
+  lanes* partial;   // its solution if the link before each dof had no acceleration
   lanes* solution;
   lanes* scratch;
 
@@ -187,7 +191,6 @@ static void place_work(lanes_work* work, const lanes_model* model, shoal_arena* 
   TAKE(trees, model->num_trees);
   TAKE(shapes, model->num_shapes);
   TAKE(tendons, model->num_tendons);
-  TAKE(by_depth, model->most_depth + 1);
   TAKE(controls, model->num_actuators);
   TAKE(armature, model->nv);
   TAKE(qacc, model->nv);
@@ -195,6 +198,7 @@ static void place_work(lanes_work* work, const lanes_model* model, shoal_arena* 
   TAKE(force, model->nv);
   TAKE(diagonal, model->nv);
   TAKE(load, model->nv);
+  TAKE(partial, model->nv);
   TAKE(solution, model->nv);
   TAKE(scratch, model->nv);
   for (int i = 0; i < LANES_NUM_VARIED; i++) TAKE(varied[i], model->varied[i].count);
