@@ -112,11 +112,12 @@ INLINE mask should_be_active(const row* own, lanes residual) {
   return (residual < 0) & (own->D > 0);
 }
 
-// Guesses from a residual again, in the lanes that guessed wrong.
-INLINE void guess(lanes_work* work, row* own, mask is_wrong, lanes residual) {
+// Guesses again from a residual, in the lanes that guessed wrong. Returns where the guess changes.
+INLINE mask guess(lanes_work* work, row* own, mask is_wrong, lanes residual) {
   mask changes = is_wrong & (should_be_active(own, residual) ^ own->is_active);
   own->is_active ^= changes;
   work->links[own->link].is_stale |= any(changes);
+  return changes;
 }
 
 // Guesses from the warm start, as the last active set is not part of an env's state.
@@ -134,8 +135,8 @@ STAGE void guess_from_qacc(lanes_work* work) {
 STAGE void take_full_step(lanes_work* work, mask is_wrong) {
   for (int i = 0; i < work->num_rows; i++) {
     row* own = work->rows[i];
-    own->path_residual = own->residual;
-    own->path_force = row_force(own);
+    own->path_residual = choose(is_wrong, own->residual, own->path_residual);
+    own->path_force = choose(is_wrong, row_force(own), own->path_force);
     guess(work, own, is_wrong, own->residual);
   }
 }
@@ -181,12 +182,16 @@ STAGE void search_line(lanes_work* work, mask is_wrong) {
     fraction = choose(is_inside, next, (low + lesser(high, low + 2)) * (real)0.5);
   }
 
+  mask is_stuck = is_wrong;
   for (int i = 0; i < work->num_rows; i++) {
     row* own = work->rows[i];
     own->path_force += fraction * (row_force(own) - own->path_force);
     own->path_residual += fraction * row_change(own);
-    guess(work, own, is_wrong, own->path_residual);
+    is_stuck &= ~guess(work, own, is_wrong, own->path_residual);
   }
+
+  // only rounding can stop the search before any row has changed its sign
+  if (any(is_stuck)) take_full_step(work, is_stuck);
 }
 
 //------------------------------------------- the solver ------------------------------------------
