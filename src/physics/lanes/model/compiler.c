@@ -102,7 +102,7 @@ static lanes_model options_of(const lanes_source* m) {
                        .viscosity = number(fmax(m->viscosity, 0)),
                        .wind = vector_constant(triple_at(m->wind, 0)),
                        .nq = m->nq,
-.nv = m->nv,
+                       .nv = m->nv,
                        .num_bodies = m->nbody,
                        .num_actuators = m->nu,
                        .num_tendons = m->ntendon,

@@ -150,7 +150,8 @@ INLINE void pass_inwards(lanes_work* work, bool is_dynamic) {
     work->links[link->parent].is_stale = true;
 
     articulated body = rigid_body(own, is_dynamic);
-    for (int k = link->first_child; k < link->end_child; k++) add_body(&body, &work->links[k].passed);
+    for (int k = link->first_child; k < link->end_child; k++)
+      add_body(&body, &work->links[k].passed);
     for (; contacts && work->listed_floors[contacts - 1]->link == i; contacts--) {
       add_floor_contact(&body, work->listed_floors[contacts - 1]);
     }
@@ -205,7 +206,8 @@ STAGE void eliminate_again(lanes_work* work, const lanes* load, lanes* x) {
 
 //--------------------------------------- root to the leaves --------------------------------------
 
-// Sets the links' accelerations from `x`. With `partial` from an elimination, it finds x on the way.
+// Sets the links' accelerations from `x`. With `partial` from an elimination, it finds x on the
+// way.
 INLINE void pass_outwards(lanes_work* work, const lanes* partial, lanes* x, bool solves) {
   const lanes_model* model = work->model;
   for (int i = 1; i < model->num_links; i++) {

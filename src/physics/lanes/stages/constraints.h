@@ -69,13 +69,13 @@ INLINE bool relist(const lanes_work* work, unsigned* pass) {
 
 // Appends to a list the candidates, from 0 to `count` - 1, for which a mask is true in some lane.
 // Which those are is hard to predict, so it gathers them as bits, with no branch or store.
-#define LIST_CANDIDATES(list, length, index, count, test)                           \
-  for (int first = 0, total = (count); first < total; first += 64) {               \
-    uint64_t found = 0;                                                            \
+#define LIST_CANDIDATES(list, length, index, count, test)                                      \
+  for (int first = 0, total = (count); first < total; first += 64) {                           \
+    uint64_t found = 0;                                                                        \
     for (int index = (total < first + 64 ? total : first + 64) - 1; index >= first; index--) { \
-      found = 2 * found + any(test);                                               \
-    }                                                                              \
-    for (; found; found &= found - 1) (list)[(length)++] = first + __builtin_ctzll(found); \
+      found = 2 * found + any(test);                                                           \
+    }                                                                                          \
+    for (; found; found &= found - 1) (list)[(length)++] = first + __builtin_ctzll(found);     \
   }
 
 //--------------------------------------------- limits --------------------------------------------

@@ -159,8 +159,8 @@ STAGE int list_near_pairs(lanes_work* work) {
   return count;
 }
 
-// Finds the nearest points of a near pair's axes, and returns where it touches or is parallel. Those
-// of the two lines are clamped to the first capsule, then the second, and the first again.
+// Finds the nearest points of a near pair's axes, and returns where it touches or is parallel.
+// Those of the two lines are clamped to the first capsule, then the second, and the first again.
 INLINE mask find_nearest(lanes_work* work, int near) {
   const lanes_pair* pair = &work->model->pairs[work->near_pairs[near]];
   axis_terms terms = terms_of(work, pair);

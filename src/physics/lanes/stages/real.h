@@ -172,8 +172,8 @@ typedef struct angle {
   lanes sin, cos;
 } angle;
 
-// Evaluates the first seven terms of a polynomial, or in float32 the first four. Pairing them, as in
-// Estrin's scheme, shortens the chain of dependent operations.
+// Evaluates the first seven terms of a polynomial, or in float32 the first four. Pairing them, as
+// in Estrin's scheme, shortens the chain of dependent operations.
 INLINE lanes polynomial(lanes x, const real terms[7]) {
   lanes square = x * x;
   lanes sum = (terms[0] + x * terms[1]) + square * (terms[2] + x * terms[3]);
@@ -199,7 +199,8 @@ INLINE angle sine_cosine(lanes x) {
   x = (x - turns * BY_PRECISION(0x1.0b4611a626331p-32, 0x1.fb5444p-10F)) * (real)0.25;
 
   lanes square = x * x;
-  angle result = {x + x * square * polynomial(square, sines), 1 + square * polynomial(square, cosines)};
+  angle result = {x + x * square * polynomial(square, sines),
+                  1 + square * polynomial(square, cosines)};
   EACH(i, 2) {
     lanes twice = result.sin + result.sin;
     result = (angle){twice * result.cos, 1 - twice * result.sin};

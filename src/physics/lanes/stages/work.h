@@ -75,7 +75,7 @@ typedef struct row {
   mask is_active;                   // the solver's guess, and then its answer
   lanes residual;                   // J qacc - aref, of the last solve
   lanes path_residual, path_force;  // of the line search's iterate
-  int link;  // that it acts on, or 0 for a slot
+  int link;                         // that it acts on, or 0 for a slot
 } row;
 
 typedef struct limit_work {
@@ -160,7 +160,7 @@ struct lanes_work {
   lanes* force;      // of actuators, springs and dampers
   lanes* diagonal;   // what a solve adds to the inertia matrix
   lanes* load;       // its right-hand side
-  lanes* partial;   // its solution if the link before each dof had no acceleration
+  lanes* partial;    // its solution if the link before each dof had no acceleration
   lanes* solution;
   lanes* scratch;
 
