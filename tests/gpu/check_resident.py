@@ -90,11 +90,12 @@ def test_float64_actions_and_params_out_of_range(x64):
     }
 
     def play(env):
-        state, _ = env.reset(seed=np.arange(5))
-        return jax.lax.scan(lambda state, row: env.step(state, row, params), state, actions)
+        state, first = env.reset(seed=np.arange(5), params=params)
+        return first, *jax.lax.scan(lambda state, row: env.step(state, row, params), state, actions)
 
-    errors = either_way("MountainCarContinuous-v0", play)[1].info["error"]
-    assert (errors == [0, 3, 3, 3, 3]).all()
+    first, _, timesteps = either_way("MountainCarContinuous-v0", play)
+    for timestep in first, timesteps:
+        assert (timestep.info["error"] == [0, 3, 3, 3, 3]).all()
 
 
 @pytest.mark.parametrize("env_id", ["Pendulum-v1", "Acrobot-v1"])

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal import _extras
@@ -39,6 +40,14 @@ class MujocoRenderer(Renderer):
         if options.get("camera_name") is not None and "camera_id" not in given:
             options.pop("camera_id", None)
 
+        # a camera may track the centre of mass, and `visual_options` may show inertias or forces
+        self.arrays = {
+            field.name: np.broadcast_to(
+                given[field.name], (view.description.num_envs, *field.shape)
+            )
+            for field in view.description.array_params
+            if field.name in given
+        }
         self.model = copy.copy(model_in(view.resolved_options))
         self.data = self.mujoco.MjData(self.model)
         screen = self.model.vis.global_
@@ -53,7 +62,12 @@ class MujocoRenderer(Renderer):
         # a column with the name of one of the model's arrays is an env's own copy of it
         columns = [field.name for field in self.view.description.state]
         names = [name for name in columns if name == "physics" or hasattr(self.model, name)]
-        return tuple(gl_thread.call(self.draw, state) for state in self.view.states(names, env_id))
+        states = list(self.view.states(names, env_id))
+        ids = range(len(states)) if env_id is None else np.asarray(env_id, int)
+        return tuple(
+            gl_thread.call(self.draw, {k: rows[env] for k, rows in self.arrays.items()} | state)
+            for env, state in zip(ids, states, strict=True)
+        )
 
     @isolated()
     def draw(self, state: dict[str, Any]) -> Any:
@@ -62,7 +76,7 @@ class MujocoRenderer(Renderer):
         mujoco, model = self.mujoco, self.model
         mujoco.mj_setState(model, self.data, state.pop("physics"), state_parts(mujoco))
         for name, values in state.items():
-            getattr(model, name).flat = values
+            getattr(model.opt if name == "gravity" else model, name).flat = values
         mujoco.mj_forward(model, self.data)
 
         self.renderer.viewer.make_context_current()

@@ -139,15 +139,18 @@ static shoal_saved_option save_option(const shoal_option_spec* spec, const shoal
 void shoal_descriptor_save_options(shoal_descriptor* descriptor, const shoal_env* env,
                                    const shoal_option* options, bool is_built_in) {
   // A user's env may not declare what its state depends on, and its refusals must still be named.
-  bool may_depend = !is_built_in || (env->history_ && env->history_->convert);
+  bool converts = env->history_ && env->history_->convert;
+  bool may_depend = !is_built_in || converts;
   for (size_t i = 0; i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
     may_depend |= env->options[i].must_match;
   }
 
-  // Texts and private options may hold paths and addresses, which differ between equal envs.
+  // Texts and private options may hold paths and addresses, which differ between equal envs. A
+  // param is of use only to a conversion, and only if every env has the same value.
   for (size_t i = 0; may_depend && i < SHOAL_MAX_FIELDS && env->options[i].name; i++) {
     const shoal_option_spec* spec = &env->options[i];
-    if (spec->must_match || !(spec->is_param || spec->is_text || spec->name[0] == '_')) {
+    bool is_unused_param = spec->is_param && (!converts || options[i].number != options[i].second);
+    if (spec->must_match || !(is_unused_param || spec->is_text || spec->name[0] == '_')) {
       descriptor->saved_options[i] = save_option(spec, &options[i]);
     }
   }
