@@ -28,7 +28,7 @@
 #ifndef SHOAL_ENVS_MIGRATION_H_
 #define SHOAL_ENVS_MIGRATION_H_
 
-#include "shoal/types.h"
+#include "shoal/env.h"
 
 // A field that a snapshot may lack.
 typedef struct shoal_optional_field {
@@ -71,6 +71,8 @@ typedef struct shoal_conversion {
   uint32_t changed;             // the mask of those that differ
   bool has_started;             // the env has been reset; if not, no refusal counts
   void* scratch;                // what `open_scratch` made
+  const shoal_data* data;       // with the params of the envs that restore it, and no state
+  size_t row;                   // of the env that restores it, or of the first if several do
 } shoal_conversion;
 
 // Returns the mask of one option if it has changed, and otherwise 0.

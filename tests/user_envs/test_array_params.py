@@ -196,6 +196,7 @@ def test_the_list_of_ids_names_them(weights, capsys, monkeypatch):
         ("{2, 3}", "{2, -3}", "needs a dtype and positive sizes"),
         ("{0, 100}", "{100, 0}", "does not run from low to high"),
         ('{"scale", 1', '{"masses", 1', "has the name of an option"),
+        (".layout.array_params_ = declared,", "", "in the layout before `open` too"),
         (".open =", ".is_portable = true, .open =", "a portable env cannot have"),
     ],
 )

@@ -5,9 +5,9 @@
 
 #include "engine/model/options.h"
 
-bool shoal_is_array_param(const shoal_env* env, const shoal_option* given) {
+bool shoal_is_array_param(const shoal_env* env, const char* name) {
   for (const shoal_field* field = env->layout.array_params_; field && field->name; field++) {
-    if (given->name && strcmp(field->name, given->name) == 0) return true;
+    if (name && strcmp(field->name, name) == 0) return true;
   }
   return false;
 }
@@ -83,7 +83,7 @@ shoal_status shoal_array_params_open(const shoal_env* env, const shoal_descripto
   const shoal_array_spec* fields = descriptor->array_params;
   for (size_t g = 0; g < desc->num_options; g++) {
     const shoal_option* option = &desc->options[g];
-    if (!shoal_is_array_param(env, option)) continue;
+    if (!shoal_is_array_param(env, option->name)) continue;
     size_t i = 0;
     while (i < descriptor->num_array_params && strcmp(fields[i].name, option->name) != 0) i++;
     if (i == descriptor->num_array_params) {

@@ -11,8 +11,8 @@
 #include "engine/model/descriptor.h"
 #include "shoal/pool.h"
 
-// Returns whether an option that a caller gave is one of the env's array params.
-bool shoal_is_array_param(const shoal_env* env, const shoal_option* given);
+// Returns whether a name, which may be NULL, is that of one of the env's array params.
+bool shoal_is_array_param(const shoal_env* env, const char* name);
 
 // Checks the array params among the options of `desc`, and copies each to its place in `arrays`,
 // which starts as zeros. With `num_envs` 0, as for a pure env, none may differ between envs.

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "engine/model/array_params.h"
 #include "engine/model/array_spec.h"
 #include "engine/model/options.h"
 #include "envs/migration.h"
@@ -259,7 +260,8 @@ static shoal_status check_array_param(const shoal_env* env, shoal_array_spec* fi
       return refuse(field, "has the name of an option", error);
     }
   }
-  return SHOAL_OK;
+  if (shoal_is_array_param(env, field->name)) return SHOAL_OK;
+  return refuse(field, "is an array param, and so must be in the layout before `open` too", error);
 }
 
 shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* descriptor,

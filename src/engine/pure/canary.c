@@ -214,11 +214,9 @@ static void ignore_failure(const shoal_data* data, size_t row, const char* cause
 shoal_status shoal_play_with_canaries(const shoal_batch* batch, shoal_array actions, bool renders,
                                       shoal_error* error) {
   const shoal_env* env = batch->env;
-  trial self = {
-      batch,
-      {batch->options, batch->model, .has_params = batch->has_params, .fail_ = ignore_failure,
-       .array_params_ = batch->has_arrays ? batch->arrays : NULL},
-      .renders = renders && env->render && batch->descriptor.frame.name};
+  trial self = {batch, shoal_batch_data(batch),
+                .renders = renders && env->render && batch->descriptor.frame.name};
+  self.data.fail_ = ignore_failure;
   shoal_arena arena = {0};
   place(&self, &arena);
   void* block = shoal_arena_fill(&arena);

@@ -70,7 +70,7 @@ static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* de
   if (desc->num_options && !desc->options)
     return shoal_fail(error, SHOAL_BAD_VALUE, "the options are NULL");
   for (size_t g = 0; !status && g < desc->num_options; g++) {
-    if (shoal_is_array_param(batch->env, &desc->options[g])) continue;
+    if (shoal_is_array_param(batch->env, desc->options[g].name)) continue;
     status = shoal_options_apply("option", declared, &desc->options[g], 1, batch->options, error);
   }
   return status;
@@ -274,11 +274,17 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
        thread_index++) {
     shoal_workspace* workspace = &batch->workspaces[thread_index];
     shoal_workspace_bind(batch, workspace, batch->state, 0);
-    memcpy(workspace->data.params, batch->params, sizeof batch->params);
     workspace->actions = actions;
     workspace->was_float32 = was_float32;
     workspace->faults = faults;
   }
+}
+
+shoal_data shoal_batch_data(const shoal_batch* batch) {
+  shoal_data data = {batch->options, batch->model, .has_params = batch->has_params,
+                     .array_params_ = batch->has_arrays ? batch->arrays : NULL};
+  memcpy(data.params, batch->params, sizeof data.params);
+  return data;
 }
 
 void shoal_batch_close(shoal_batch* batch) {

@@ -106,6 +106,9 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
 // lists that `desc` pointed to must still be valid.
 void shoal_batch_place(shoal_batch* batch, struct shoal_arena* arena);
 
+// Returns the constant part of what the env's functions get: its options, model and params.
+shoal_data shoal_batch_data(const shoal_batch* batch);
+
 // Frees the model and the scratch, however far the steps above got.
 void shoal_batch_close(shoal_batch* batch);
 

@@ -164,10 +164,10 @@ void shoal_snapshot_name_model_options(const shoal_batch* batch, const option_ch
 //-------------------------------------------- upgrade --------------------------------------------
 
 // Rewrites a whole snapshot of the batch's env so that it has today's fields, in today's order, as
-// they would be under the batch's options. It adds to `changes->refused` those that the env cannot
-// convert to. On success, the caller must free `upgraded->data`.
+// they would be in `envs` under the batch's options. It adds to `changes->refused` those that the
+// env cannot convert to. On success, the caller must free `upgraded->data`.
 shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapshot,
-                                    option_changes* changes, shoal_bytes* upgraded,
-                                    shoal_error* error);
+                                    shoal_selection envs, option_changes* changes,
+                                    shoal_bytes* upgraded, shoal_error* error);
 
 #endif  // SHOAL_ENGINE_STEP_SNAPSHOT_FIELDS_H_

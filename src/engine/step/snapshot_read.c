@@ -116,7 +116,7 @@ shoal_status shoal_snapshot_read(const shoal_batch* batch, shoal_bytes snapshot,
 
   shoal_bytes upgraded = {0};
   if (changes.changed || !is_current(&batch->descriptor, snapshot)) {
-    status = shoal_snapshot_upgrade(batch, snapshot, &changes, &upgraded, error);
+    status = shoal_snapshot_upgrade(batch, snapshot, envs, &changes, &upgraded, error);
     if (status) return status;
     snapshot = upgraded;
   }

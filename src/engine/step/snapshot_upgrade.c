@@ -147,17 +147,20 @@ static void migrate(upgrade* self) {
 //------------------------------------------ conversion -------------------------------------------
 
 // Runs the env's `convert` on each env, and adds the options that it refuses to `changes`.
-static shoal_status convert(upgrade* self, option_changes* changes, shoal_bytes phases,
-                            shoal_error* error) {
+static shoal_status convert(upgrade* self, shoal_selection envs, option_changes* changes,
+                            shoal_bytes phases, shoal_error* error) {
   const shoal_env* env = self->batch->env;
   if (!changes->changed || !env->history_ || !env->history_->convert) return SHOAL_OK;
   shoal_option saved[SHOAL_MAX_FIELDS];
   if (shoal_snapshot_resolve_options(self->batch, changes, saved, error)) return SHOAL_BAD_VALUE;
   shoal_conversion conversion = {&self->migration, saved, self->batch->options, changes->changed};
+  shoal_data data = shoal_batch_data(self->batch);
+  conversion.data = &data;
   conversion.scratch = env->open_scratch ? env->open_scratch(self->batch->model) : NULL;
   if (env->open_scratch && !conversion.scratch) return fail_no_memory(error);
 
   for (self->env = 0; self->env < phases.size && !*self->mismatch; self->env++) {
+    conversion.row = envs.count ? shoal_selected(envs, self->env) : 0;
     conversion.has_started = phases.data[self->env] != SHOAL_UNSTARTED;
     uint32_t refused = env->history_->convert(&conversion);
     if (conversion.has_started) changes->refused |= refused & changes->changed;
@@ -199,8 +202,8 @@ static shoal_status check_complete(upgrade* self, const option_changes* changes,
 }
 
 shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapshot,
-                                    option_changes* changes, shoal_bytes* upgraded,
-                                    shoal_error* error) {
+                                    shoal_selection envs, option_changes* changes,
+                                    shoal_bytes* upgraded, shoal_error* error) {
   shoal_snapshot_header header = shoal_snapshot_open(snapshot).header;
   upgrade self = {{header.version, batch->model, read_values, write_values, edit_values},
                   batch,
@@ -215,7 +218,7 @@ shoal_status shoal_snapshot_upgrade(const shoal_batch* batch, shoal_bytes snapsh
     copy_or_default(&self);
     migrate(&self);
     shoal_bytes phases = phases_of(&batch->descriptor, (shoal_bytes){bytes, size});
-    status = convert(&self, changes, phases, error);
+    status = convert(&self, envs, changes, phases, error);
     if (!status) status = check_complete(&self, changes, error);
   } else {
     fail_no_memory(error);

@@ -18,10 +18,8 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
   size_t count = (size_t)batch->spec.num_threads + 1;
   shoal_workspace* workspaces = shoal_arena_take(arena, count, sizeof *workspaces);
   for (size_t thread_index = 0; thread_index < count; thread_index++) {
-    shoal_workspace workspace = {
-        {batch->options, batch->model, .has_params = batch->has_params, .fail_ = note_failure,
-         .array_params_ = batch->has_arrays ? batch->arrays : NULL},
-        .failures = batch->failures};
+    shoal_workspace workspace = {shoal_batch_data(batch), .failures = batch->failures};
+    workspace.data.fail_ = note_failure;
     for (size_t i = 0; batch->staging_rows && i < batch->descriptor.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }

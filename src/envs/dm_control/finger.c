@@ -3,10 +3,14 @@
 
 #include "envs/dm_control/suite.h"
 
+static void loosen_hinge(sim* s) {
+  s->a.dof_damping[s->a.jnt_dofadr[joint(s, "hinge")]] = 0.03;
+}
+
 // Hides the target and the tip's marker, and sets the hinge's damping.
 static void start_spin(sim* s) {
   s->a.site_rgba[4 * site(s, "target") + 3] = s->a.site_rgba[4 * site(s, "tip") + 3] = 0;
-  s->a.dof_damping[s->a.jnt_dofadr[joint(s, "hinge")]] = 0.03;
+  loosen_hinge(s);
   shoal_suite_randomize_until_no_contact(s);
 }
 
@@ -62,7 +66,9 @@ static void report_turn(sim* s) {
   }
 
 const suite_task shoal_suite_finger[] = {
-    {"FingerSpin-v1", "finger spin", {start_spin, report_spin, {"site_rgba", "dof_damping"}}},
+    {"FingerSpin-v1",
+     "finger spin",
+     {start_spin, report_spin, {"site_rgba", "dof_damping"}, .override = loosen_hinge}},
     {"FingerTurnEasy-v1", "finger turn_easy", TURN_FIELDS, 0.07},
     {"FingerTurnHard-v1", "finger turn_hard", TURN_FIELDS, 0.03},
     {NULL}};

@@ -7,15 +7,15 @@ enum { CONTROL_WEIGHT = OWN_OPTIONS, CONTACT_WEIGHT, HEALTHY_REWARD, TERMINATE_W
        HEIGHT_RANGE, FORCE_RANGE, NOISE_SCALE, EXCLUDE_POSITION, INCLUDE_FORCES, FORWARD_WEIGHT,
        MAIN_BODY, EXCLUDE_WORLD };
 // clang-format on
-#define OPTIONS(version)                                                                   \
-  GYMNASIUM_OPTIONS(version, 5), {"ctrl_cost_weight", 0.5}, {"contact_cost_weight", 5e-4}, \
-      {"healthy_reward", 1}, FLAG("terminate_when_unhealthy", 1),                          \
-      RANGE("healthy_z_range", 0.2, 1), RANGE("contact_force_range", -1, 1), NOISE(0.1),   \
-      EXCLUDE_POSITION_OPTION,                                                             \
-      FLAG((version) == 5 ? "include_cfrc_ext_in_observation" : "use_contact_forces",      \
-           (version) == 5),                                                                \
-      V5_OPTION(version, "forward_reward_weight", 1),                                      \
-      V5_OPTION(version, "main_body", 1, 0, 1e9, .whole = true),                           \
+#define OPTIONS(version)                                                              \
+  GYMNASIUM_OPTIONS(version, 5), WEIGHT("ctrl_cost_weight", 0.5),                     \
+      WEIGHT("contact_cost_weight", 5e-4), WEIGHT("healthy_reward", 1),               \
+      FLAG("terminate_when_unhealthy", 1), RANGE("healthy_z_range", 0.2, 1),          \
+      RANGE("contact_force_range", -1, 1), NOISE(0.1), EXCLUDE_POSITION_OPTION,       \
+      FLAG((version) == 5 ? "include_cfrc_ext_in_observation" : "use_contact_forces", \
+           (version) == 5),                                                           \
+      V5_WEIGHT(version, "forward_reward_weight", 1),                                 \
+      V5_OPTION(version, "main_body", 1, 0, 1e9, .whole = true),                      \
       ENVPOOL_FLAG("exclude_worldbody", (version) == 5)
 
 static void start(sim* s) {
@@ -43,7 +43,7 @@ static double observe_forces(sim* s) {
     add(s, clip_to(s, FORCE_RANGE, forces[i]));
   }
   const shoal_option* range = &s->options[FORCE_RANGE];
-  return option(s, CONTACT_WEIGHT) *
+  return param(s, CONTACT_WEIGHT) *
          sum_clipped_squares(forces, count, range->number, range->second);
 }
 
@@ -60,8 +60,8 @@ static void report(sim* s) {
   bool terminates = flag(s, TERMINATE_WHEN_UNHEALTHY);
   const double* position = main_body(s);
   double x_velocity = track_velocity(s, 0, position[0]);
-  double forward = x_velocity * option(s, FORWARD_WEIGHT);
-  double survival = survival_reward(s, is_healthy, terminates, option(s, HEALTHY_REWARD));
+  double forward = x_velocity * param(s, FORWARD_WEIGHT);
+  double survival = survival_reward(s, is_healthy, terminates, param(s, HEALTHY_REWARD));
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward + survival - (control_cost + contact_cost);
   s->terminated = terminates && !is_healthy;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "physics/sim/env.h"
 #include "physics/sim/on_libmujoco.h"
 
 // Returns the saved value of a new output, or NaN if there is none. Only the observation, which
@@ -95,6 +96,8 @@ static void recompute(void* context) {
   sim* s = self->s;
   sim_replay* replay = &self->replay;
   shoal_migration* fields = replay->conversion->fields;
+  const shoal_conversion* conversion = replay->conversion;
+  shoal_sim_load_params(&(sim_env){self->shared, s, conversion->data, conversion->row}, 0);
   report_as_saved(self);
   replay->saved = malloc(replay->num_saved * sizeof *replay->saved);
   if (!replay->saved) shoal_mujoco_fail("out of memory for an env's outputs");

@@ -10,6 +10,8 @@
 //   task
 //      calls `depends_on` for each option that such a value would change with.
 //
+// A weight that differs between envs, in the snapshot or in the pool, counts as unchanged.
+//
 // The functions here do nothing in a reset or a step, when `s->replay` is NULL.
 
 #ifndef SHOAL_ENVS_MUJOCO_CONVERT_H_

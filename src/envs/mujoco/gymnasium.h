@@ -26,6 +26,8 @@ enum { VERSION = SIM_OWN_OPTIONS, XML_FILE, LEGACY_HEALTHY_REWARD, POST_CONSTRAI
   ENVPOOL_FLAG("legacy_healthy_reward", (version) == 4), ENVPOOL_FLAG("post_constraint", 1)
 #define V5_OPTION(version, name, ...) \
   {(version) == 5 ? (name) : "_" name "_", __VA_ARGS__, .is_added_ = (version) != 5}
+#define WEIGHT(name, preset) {name, preset, .is_param = true}
+#define V5_WEIGHT(version, name, preset) V5_OPTION(version, name, preset, .is_param = (version) == 5)
 #define ENVPOOL_OPTION(name, ...) {"_" name "_", __VA_ARGS__, .must_match = true, .is_added_ = true}
 #define ENVPOOL_FLAG(name, preset) ENVPOOL_OPTION(name, preset, .high = 1, .whole = true)
 #define ENVPOOL_SCALE(name, preset) ENVPOOL_OPTION(name, preset, 0, 1e300)
@@ -62,6 +64,11 @@ static inline double option(const sim* s, int index) {
   return s->options[index].number;
 }
 
+// Returns an option that may differ between envs, as the reward's weights may.
+static inline double param(const sim* s, int index) {
+  return s->params && s->params[index] ? s->params[index][s->row] : option(s, index);
+}
+
 static inline bool flag(const sim* s, int index) {
   return option(s, index) != 0;
 }
@@ -96,7 +103,7 @@ double shoal_gymnasium_control_product(const sim* s, double weight);
 
 // Returns the control cost with the weight at an option's index, computed in the action's dtype.
 static inline double control_cost_of(const sim* s, int weight) {
-  double product = shoal_gymnasium_control_product(s, option(s, weight));
+  double product = shoal_gymnasium_control_product(s, param(s, weight));
   return s->is_action_float32 ? (float)product : product;
 }
 
@@ -143,7 +150,7 @@ static inline void put_term(sim* s, const char* name, shoal_dtype dtype, int wei
 // Writes the info "reward_ctrl", which is minus the control cost, in the action space's dtype.
 static inline void put_control_info(sim* s, int weight) {
   put_term(s, "reward_ctrl", s->has_float32_actions ? SHOAL_FLOAT32 : SHOAL_FLOAT64, weight,
-           -shoal_gymnasium_control_product(s, option(s, weight)));
+           -shoal_gymnasium_control_product(s, param(s, weight)));
 }
 
 static inline void put_x_velocity(sim* s, double x_velocity) {

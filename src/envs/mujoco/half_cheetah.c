@@ -3,9 +3,9 @@
 #include "envs/mujoco/gymnasium.h"
 
 enum { FORWARD_WEIGHT = OWN_OPTIONS, CONTROL_WEIGHT, NOISE_SCALE, EXCLUDE_POSITION };
-#define OPTIONS(version)                                                                  \
-  GYMNASIUM_OPTIONS(version, 5), {"forward_reward_weight", 1}, {"ctrl_cost_weight", 0.1}, \
-      NOISE(0.1), EXCLUDE_POSITION_OPTION
+#define OPTIONS(version)                                             \
+  GYMNASIUM_OPTIONS(version, 5), WEIGHT("forward_reward_weight", 1), \
+      WEIGHT("ctrl_cost_weight", 0.1), NOISE(0.1), EXCLUDE_POSITION_OPTION
 
 static void start(sim* s) {
   shoal_gymnasium_add_reset_noise(s, option(s, NOISE_SCALE), true);
@@ -17,7 +17,7 @@ static void report(sim* s) {
   add_range(s, s->a.qvel, 0, s->nv);
 
   double velocity = track_velocity(s, 0, s->a.qpos[0]);
-  double forward = option(s, FORWARD_WEIGHT) * velocity;
+  double forward = param(s, FORWARD_WEIGHT) * velocity;
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward - control_cost;
 

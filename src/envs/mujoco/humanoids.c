@@ -26,25 +26,26 @@ enum {
   EXCLUDE_ROOT
 };
 
-#define FIRST_OPTIONS(version) \
-  GYMNASIUM_OPTIONS(version, 5), {"ctrl_cost_weight", 0.1}, NOISE(0.01), EXCLUDE_POSITION_OPTION
+#define FIRST_OPTIONS(version)                                                 \
+  GYMNASIUM_OPTIONS(version, 5), WEIGHT("ctrl_cost_weight", 0.1), NOISE(0.01), \
+      EXCLUDE_POSITION_OPTION
 #define INCLUDE_OPTION(version, array) \
   V5_OPTION(version, "include_" array "_in_observation", 1, .high = 1, .whole = true)
 #define LAST_OPTIONS(version, cost)                                                        \
-  V5_OPTION(version, cost "_weight", 5e-7),                                                \
+  V5_WEIGHT(version, cost "_weight", 5e-7),                                                \
       V5_OPTION(version, cost "_range", -INFINITY, .is_range = true, .second_preset = 10), \
       INCLUDE_OPTION(version, "cinert"), INCLUDE_OPTION(version, "cvel"),                  \
       INCLUDE_OPTION(version, "qfrc_actuator"), INCLUDE_OPTION(version, "cfrc_ext"),       \
       ENVPOOL_FLAG("exclude_worldbody", (version) == 5),                                   \
       ENVPOOL_FLAG("exclude_root", (version) == 5)
-#define HUMANOID_OPTIONS(version)                                                 \
-  FIRST_OPTIONS(version), {"forward_reward_weight", 1.25}, {"healthy_reward", 5}, \
-      FLAG("terminate_when_unhealthy", 1), RANGE("healthy_z_range", 1, 2),        \
+#define HUMANOID_OPTIONS(version)                                                             \
+  FIRST_OPTIONS(version), WEIGHT("forward_reward_weight", 1.25), WEIGHT("healthy_reward", 5), \
+      FLAG("terminate_when_unhealthy", 1), RANGE("healthy_z_range", 1, 2),                    \
       ENVPOOL_FLAG("use_contact_force", (version) == 5), LAST_OPTIONS(version, "contact_cost")
 
 // The reference accepts uph_cost_weight and ignores it.
 #define STANDUP_OPTIONS(version)                                                       \
-  FIRST_OPTIONS(version), V5_OPTION(version, "uph_cost_weight", 1),                    \
+  FIRST_OPTIONS(version), V5_WEIGHT(version, "uph_cost_weight", 1),                    \
       ENVPOOL_OPTION("forward_reward_weight", 1), ENVPOOL_OPTION("healthy_reward", 1), \
       LAST_OPTIONS(version, "impact_cost")
 
@@ -79,7 +80,7 @@ static double observe(sim* s, int last) {
   add_if_included(s, last + INCLUDE_QFRC_ACTUATOR, derived(s, qfrc_actuator), first_force, s->nv);
   add_if_included(s, last + INCLUDE_FORCES, forces, 6 * first_body, 6 * bodies);
 
-  double cost = option(s, last + CONTACT_WEIGHT) * sum_squares(forces, 6 * bodies);
+  double cost = param(s, last + CONTACT_WEIGHT) * sum_squares(forces, 6 * bodies);
   depends_on(s, last + CONTACT_WEIGHT, cost);
   depends_on(s, last + CONTACT_RANGE, cost);
   return clip_to(s, last + CONTACT_RANGE, cost);
@@ -113,9 +114,9 @@ static void report_humanoid(sim* s) {
   bool terminates = flag(s, TERMINATE_WHEN_UNHEALTHY);
   vector centre = centre_of_mass(s);
   double x_velocity = track_velocity(s, 0, centre.at[0]);
-  double forward = option(s, FORWARD_WEIGHT) * x_velocity;
-  double survival = survival_reward(s, is_healthy, terminates, option(s, HEALTHY_REWARD));
-  double control_cost = option(s, CONTROL_WEIGHT) * sum_squares(s->a.ctrl, s->nu);
+  double forward = param(s, FORWARD_WEIGHT) * x_velocity;
+  double survival = survival_reward(s, is_healthy, terminates, param(s, HEALTHY_REWARD));
+  double control_cost = param(s, CONTROL_WEIGHT) * sum_squares(s->a.ctrl, s->nu);
   s->reward = forward + survival - (control_cost + contact_cost);
   s->terminated = terminates && !is_healthy;
 
@@ -136,8 +137,8 @@ static void report_humanoid(sim* s) {
 static void report_standup(sim* s) {
   double contact_cost = observe(s, STANDUP_END);
   const double* qpos = s->a.qpos;
-  double height_reward = qpos[2] / s->mj->timestep * option(s, HEIGHT_WEIGHT);
-  double control_cost = option(s, CONTROL_WEIGHT) * sum_squares(s->a.ctrl, s->nu);
+  double height_reward = qpos[2] / s->mj->timestep * param(s, HEIGHT_WEIGHT);
+  double control_cost = param(s, CONTROL_WEIGHT) * sum_squares(s->a.ctrl, s->nu);
   s->reward = height_reward - control_cost - contact_cost + option(s, ALIVE_REWARD);
 
   put_info(s, "reward_linup", height_reward);

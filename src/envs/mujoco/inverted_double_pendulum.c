@@ -12,7 +12,7 @@ enum {
   REWARD_IF_UP
 };
 #define OPTIONS(version)                                                                  \
-  GYMNASIUM_OPTIONS(version, 5), {"healthy_reward", 10}, NOISE(0.1),                      \
+  GYMNASIUM_OPTIONS(version, 5), WEIGHT("healthy_reward", 10), NOISE(0.1),                \
       ENVPOOL_OPTION("healthy_z_max", 1), ENVPOOL_RANGE("observation_range", -10, 10),    \
       ENVPOOL_OPTION("constraint_obs_dim", NAN, 0, 3, .whole = true, .takes_none = true), \
       ENVPOOL_FLAG("reward_if_not_terminated", (version) == 5)
@@ -39,7 +39,7 @@ static void report(sim* s) {
   double x = derived(s, site_xpos)[0];
   double height = derived(s, site_xpos)[2];
   s->terminated = height <= option(s, LEAST_HEIGHT);
-  double survival = !(s->terminated && flag(s, REWARD_IF_UP)) * option(s, HEALTHY_REWARD);
+  double survival = !(s->terminated && flag(s, REWARD_IF_UP)) * param(s, HEALTHY_REWARD);
   double distance_penalty = 0.01 * squared(x) + squared(height - 2);
   double velocity_penalty = 1e-3 * squared(qvel[1]) + 5e-3 * squared(qvel[2]);
   s->reward = survival - distance_penalty - velocity_penalty;

@@ -14,12 +14,12 @@ enum {
   Y_RANGE,
   LEAST_DISTANCE
 };
-#define OPTIONS(version)                                                                        \
-  GYMNASIUM_OPTIONS(version, 5), {"reward_near_weight", 0.5}, {"reward_dist_weight", 1},        \
-      {"reward_control_weight", 0.1}, ENVPOOL_FLAG("reward_after_step", 1),                     \
-      ENVPOOL_FLAG("weighted_reward_info", 1), ENVPOOL_SCALE("reset_qvel_scale", 0.005),        \
-      ENVPOOL_RANGE("cylinder_x_range", -0.3, 0), ENVPOOL_RANGE("cylinder_y_range", -0.2, 0.2), \
-      ENVPOOL_OPTION("cylinder_dist_min", 0.17)
+#define OPTIONS(version)                                                                    \
+  GYMNASIUM_OPTIONS(version, 5), WEIGHT("reward_near_weight", 0.5),                         \
+      WEIGHT("reward_dist_weight", 1), WEIGHT("reward_control_weight", 0.1),                \
+      ENVPOOL_FLAG("reward_after_step", 1), ENVPOOL_FLAG("weighted_reward_info", 1),        \
+      ENVPOOL_SCALE("reset_qvel_scale", 0.005), ENVPOOL_RANGE("cylinder_x_range", -0.3, 0), \
+      ENVPOOL_RANGE("cylinder_y_range", -0.2, 0.2), ENVPOOL_OPTION("cylinder_dist_min", 0.17)
 
 // Draws the cylinder's position, away from the goal. The last four joints are the slides of the
 // cylinder and of the goal.
@@ -61,8 +61,8 @@ static void report(sim* s) {
 
   double to_tips = rewarded_distance(s, 0, distance(s, object, tips, 3));
   double to_goal = rewarded_distance(s, 1, distance(s, object, goal, 3));
-  double reward_near = -to_tips * option(s, NEAR_WEIGHT);
-  double reward_dist = -to_goal * option(s, DISTANCE_WEIGHT);
+  double reward_near = -to_tips * param(s, NEAR_WEIGHT);
+  double reward_dist = -to_goal * param(s, DISTANCE_WEIGHT);
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = reward_dist - control_cost + reward_near;
   if (flag(s, WEIGHTED_INFO)) {

@@ -11,11 +11,11 @@ enum {
   VELOCITY_SCALE,
   GOAL_SCALE
 };
-#define OPTIONS(version)                                                                  \
-  GYMNASIUM_OPTIONS(version, 2), {"reward_dist_weight", 1}, {"reward_control_weight", 1}, \
-      ENVPOOL_FLAG("reward_after_step", (version) == 5),                                  \
-      ENVPOOL_FLAG("obs_include_z_distance", (version) == 4),                             \
-      ENVPOOL_SCALE("reset_qpos_scale", 0.1), ENVPOOL_SCALE("reset_qvel_scale", 0.005),   \
+#define OPTIONS(version)                                                                     \
+  GYMNASIUM_OPTIONS(version, 2), WEIGHT("reward_dist_weight", 1),                            \
+      WEIGHT("reward_control_weight", 1), ENVPOOL_FLAG("reward_after_step", (version) == 5), \
+      ENVPOOL_FLAG("obs_include_z_distance", (version) == 4),                                \
+      ENVPOOL_SCALE("reset_qpos_scale", 0.1), ENVPOOL_SCALE("reset_qvel_scale", 0.005),      \
       ENVPOOL_SCALE("reset_goal_scale", 0.2)
 
 // Draws the arm's angles, and a target in a disc about the origin. The last two joints are the
@@ -46,7 +46,7 @@ static void report(sim* s) {
   double before = s->replay ? NAN : s->memory[0];
   if (!s->replay) s->memory[0] = norm(s, to_target.at, 3);
   double reward_dist =
-      -(flag(s, REWARD_AFTER_STEP) ? s->memory[0] : before) * option(s, DISTANCE_WEIGHT);
+      -(flag(s, REWARD_AFTER_STEP) ? s->memory[0] : before) * param(s, DISTANCE_WEIGHT);
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = reward_dist - control_cost;
   put_term(s, "reward_dist", SHOAL_FLOAT64, DISTANCE_WEIGHT, reward_dist);

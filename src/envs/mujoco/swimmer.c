@@ -4,9 +4,9 @@
 #include "envs/mujoco/gymnasium.h"
 
 enum { FORWARD_WEIGHT = OWN_OPTIONS, CONTROL_WEIGHT, NOISE_SCALE, EXCLUDE_POSITION };
-#define OPTIONS(version)                                                                   \
-  GYMNASIUM_OPTIONS(version, 4), {"forward_reward_weight", 1}, {"ctrl_cost_weight", 1e-4}, \
-      NOISE(0.1), EXCLUDE_POSITION_OPTION
+#define OPTIONS(version)                                             \
+  GYMNASIUM_OPTIONS(version, 4), WEIGHT("forward_reward_weight", 1), \
+      WEIGHT("ctrl_cost_weight", 1e-4), NOISE(0.1), EXCLUDE_POSITION_OPTION
 
 static void start(sim* s) {
   shoal_gymnasium_add_reset_noise(s, option(s, NOISE_SCALE), false);
@@ -19,7 +19,7 @@ static void report(sim* s) {
   add_range(s, s->a.qvel, 0, s->nv);
 
   double x_velocity = track_velocity(s, 0, s->a.qpos[0]);
-  double forward = option(s, FORWARD_WEIGHT) * x_velocity;
+  double forward = param(s, FORWARD_WEIGHT) * x_velocity;
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward - control_cost;
 

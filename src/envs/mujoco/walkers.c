@@ -8,10 +8,11 @@
 enum { FORWARD_WEIGHT = OWN_OPTIONS, CONTROL_WEIGHT, HEALTHY_REWARD, TERMINATE_WHEN_UNHEALTHY,
        NOISE_SCALE, EXCLUDE_POSITION, VELOCITY_RANGE, HEIGHT_RANGE, ANGLE_RANGE, STATE_RANGE };
 // clang-format on
-#define OPTIONS(version)                                                                   \
-  GYMNASIUM_OPTIONS(version, 4), {"forward_reward_weight", 1}, {"ctrl_cost_weight", 1e-3}, \
-      {"healthy_reward", 1}, FLAG("terminate_when_unhealthy", 1), NOISE(5e-3),             \
-      EXCLUDE_POSITION_OPTION, ENVPOOL_RANGE("velocity_range", -10, 10)
+#define OPTIONS(version)                                                         \
+  GYMNASIUM_OPTIONS(version, 4), WEIGHT("forward_reward_weight", 1),             \
+      WEIGHT("ctrl_cost_weight", 1e-3), WEIGHT("healthy_reward", 1),             \
+      FLAG("terminate_when_unhealthy", 1), NOISE(5e-3), EXCLUDE_POSITION_OPTION, \
+      ENVPOOL_RANGE("velocity_range", -10, 10)
 #define HOPPER_OPTIONS(version)                              \
   OPTIONS(version), RANGE("healthy_z_range", 0.7, INFINITY), \
       RANGE("healthy_angle_range", -0.2, 0.2), RANGE("healthy_state_range", -100, 100)
@@ -33,8 +34,8 @@ static void report(sim* s, bool is_healthy) {
   is_healthy &= is_inside(s, HEIGHT_RANGE, qpos[1]) && is_inside(s, ANGLE_RANGE, qpos[2]);
   bool terminates = flag(s, TERMINATE_WHEN_UNHEALTHY);
   double velocity = track_velocity(s, 0, qpos[0]);
-  double forward = option(s, FORWARD_WEIGHT) * velocity;
-  double survival = survival_reward(s, is_healthy, terminates, option(s, HEALTHY_REWARD));
+  double forward = param(s, FORWARD_WEIGHT) * velocity;
+  double survival = survival_reward(s, is_healthy, terminates, param(s, HEALTHY_REWARD));
   double control_cost = control_cost_of(s, CONTROL_WEIGHT);
   s->reward = forward + survival - control_cost;
   s->terminated = terminates && !is_healthy;

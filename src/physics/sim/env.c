@@ -62,20 +62,24 @@ static void drop_params(const sim_env* env) {
   env->s->given_params = 0;
 }
 
-static void load_params(const sim_env* env) {
+void shoal_sim_load_params(const sim_env* env, unsigned left_out) {
+  env->s->params = env->data->params;
+  env->s->row = env->row;
+  if (!env->data->array_params_) return;
   for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
     shoal_array_param_ given = env->data->array_params_[i];
-    if (!given.values) continue;
+    if (!given.values || left_out >> i & 1) continue;
     memcpy(shoal_sim_varied(env->s, i), given.values + env->row * given.stride,
            env->shared->param_bytes[i]);
     env->s->given_params |= 1U << i;
   }
+  if (env->s->task->override) env->s->task->override(env->s);
 }
 
-static void load_model(const sim_env* env, bool from_base_model) {
+static void load_model(const sim_env* env, bool from_base_model, unsigned left_out) {
   if (env->s->given_params) drop_params(env);
   load_edits(env, from_base_model);
-  if (env->data->array_params_) load_params(env);
+  shoal_sim_load_params(env, left_out);
 }
 
 //--------------------------------------- resets and steps ----------------------------------------
@@ -87,7 +91,9 @@ void shoal_sim_begin_reset(const sim_env* env) {
   s->random = &env->data->random[env->row];
   s->legacy = random_state(env);
   memset(s->memory, 0, sizeof s->memory);
-  load_model(env, s->is_first_episode);
+
+  // the arrays that the task edits go into the state, which must not keep a caller's values
+  load_model(env, s->is_first_episode, env->shared->edited_params);
 }
 
 void shoal_sim_save_start(const sim_env* env) {
@@ -101,7 +107,7 @@ void shoal_sim_resume(const sim_env* env) {
   bool has_failed = env->s->is_step && *sim_condition_of(env) == RESET_FAILED;
   if (has_failed) shoal_mujoco_fail("its last reset failed");
   memcpy(env->s->memory, saved_memory(env), sizeof env->s->memory);
-  load_model(env, false);
+  load_model(env, false, 0);
 }
 
 // Copies the outputs into the env's state. A step adds a frame to each stack, and a reset fills it.

@@ -41,6 +41,9 @@ void shoal_sim_end_step(const sim_env* env, const shoal_row_step_* step, const c
 // checks only part of its state and none of its model for them.
 void shoal_sim_check(const double* values, size_t count);
 
+// Gives the simulation an env's params, but for the arrays in the mask `left_out`.
+void shoal_sim_load_params(const sim_env* env, unsigned left_out);
+
 // Prepares the simulation for the task's `start`.
 void shoal_sim_begin_reset(const sim_env* env);
 

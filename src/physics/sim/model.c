@@ -11,6 +11,10 @@
 
 const char* const shoal_sim_physics_names[] = {"mujoco", "fast", "fast32", NULL};
 
+#define PARAM(name, columns, least) \
+  {#name, SHOAL_FLOAT64, {1, columns}, .range = {least, SIM_HUGE}},
+const shoal_field shoal_sim_params[SIM_NUM_PARAMS + 1] = {SIM_PARAMS(PARAM)};
+
 //------------------------------------------ simulations ------------------------------------------
 
 typedef struct make_sim_args {
@@ -158,25 +162,21 @@ static void list_columns(sim_model* shared, shoal_field* columns) {
 
 // Lists the model's arrays that a caller may give, in the shapes that MuJoCo's bindings have.
 static void list_params(sim_model* shared) {
-  struct {
-    const char* name;
-    int32_t columns;
-    double least;
-  } params[] = {
-#define PARAM(name, columns, least) {#name, columns, least},
-      SIM_PARAMS(PARAM)};
   for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
+    shoal_field* field = &shared->params[i];
+    *field = shoal_sim_params[i];
+
     // gravity is an option, and so has no extent
-    const mj_extent* extent = shoal_mujoco_extent(&shared->mj, params[i].name);
+    const mj_extent* extent = shoal_mujoco_extent(&shared->mj, field->name);
     size_t count = extent ? extent->count : 3;
     shared->base_params[i] =
         extent ? shoal_mujoco_model_array(&shared->mj, shared->base_model, *extent)
                : (void*)((char*)shared->base_model + shared->mj.gravity_at);
-    int32_t rows = (int32_t)count / (params[i].columns ? params[i].columns : 1);
-    shared->params[i] = (shoal_field){params[i].name,
-                                      SHOAL_FLOAT64,
-                                      {rows ? rows : SHOAL_EMPTY_AXIS_, params[i].columns},
-                                      .range = {params[i].least, SIM_HUGE}};
+    int32_t rows = (int32_t)count / (field->shape[1] ? field->shape[1] : 1);
+    field->shape[0] = rows ? rows : SHOAL_EMPTY_AXIS_;
+    for (size_t k = 0; k < shared->num_edits; k++) {
+      if (strcmp(shared->task->edits[k], field->name) == 0) shared->edited_params |= 1U << i;
+    }
     shared->param_bytes[i] = count * sizeof(double);
   }
 }

@@ -38,6 +38,7 @@ typedef struct sim_model {
   shoal_field params[SIM_NUM_PARAMS + 1];
   const double* base_params[SIM_NUM_PARAMS];  // in `base_model`
   size_t param_bytes[SIM_NUM_PARAMS];
+  unsigned edited_params;  // a bit for each that the task edits
   size_t first_edit_column;
   size_t num_edits;
   mj_extent edits[SIM_MAX_EDITS];  // the model arrays that the task edits

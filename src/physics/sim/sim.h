@@ -84,6 +84,10 @@ typedef struct sim_task {
   // The physics steps that follow `start`, with no control. As in dm_control, the first only moves
   // qpos, by the velocity that a step from the model's default pose reaches.
   int settling_steps;
+
+  // Optional: writes what `start` sets in every episode, in an array that a caller may give. As in
+  // the reference, that replaces the caller's values.
+  void (*override)(sim* s);
 } sim_task;
 
 // What a task's `report` reads.
@@ -120,6 +124,8 @@ struct sim {
   bool has_float32_actions;  // in its action space
 
   // the loaded env
+  const double* const* params;  // shoal_data's, in which it has `row`; NULL while the env opens
+  size_t row;
   shoal_random* random;         // NumPy's Generator; only for a reset
   shoal_legacy_random* legacy;  // or its RandomState, if the family uses that
   double memory[SIM_MEMORY];    // values that a task keeps between steps; zeroed by a reset
@@ -253,12 +259,15 @@ void shoal_sim_reset_group(const shoal_data* data, const size_t* rows, size_t co
 void shoal_sim_step_group(const shoal_data* data, const shoal_row_step_* steps, size_t count);
 void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs);
 
+// The names and numbers of axes of the model's arrays that a caller may give.
+extern const shoal_field shoal_sim_params[];
+
 // Initializes all of a task's shoal_env except `options` and `open`.
 #define SIM_FUNCTIONS                                                                       \
   .reset = shoal_sim_reset, .step = shoal_sim_step, .observe = shoal_sim_observe,           \
   .seed = shoal_sim_seed, .close = shoal_sim_close, .open_scratch = shoal_sim_open_scratch, \
   .close_scratch = shoal_sim_close_scratch, .step_nanos = 20000, .can_fail = true,          \
   .takes_doubles_ = true, .step_group_ = shoal_sim_step_group,                              \
-  .reset_group_ = shoal_sim_reset_group
+  .reset_group_ = shoal_sim_reset_group, .layout.array_params_ = shoal_sim_params
 
 #endif  // SHOAL_PHYSICS_SIM_SIM_H_

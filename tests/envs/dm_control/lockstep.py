@@ -12,9 +12,9 @@ def physics_of(envs):
     return envs.pool._core.column("physics", None)[0, 1:]
 
 
-def check_beside_dm_control(env_id, episodes, steps, seed=3, theirs=None):
+def check_beside_dm_control(env_id, episodes, steps, seed=3, theirs=None, **options):
     """Require equal physics and flags, and the rest within 1e-12, absolute plus relative."""
-    ours, theirs = shoal.make(env_id), theirs or load_dm_control(env_id, seed)
+    ours, theirs = shoal.make(env_id, **options), theirs or load_dm_control(env_id, seed)
     spec = theirs.action_spec()
     assert_same(
         (ours.single_action_space.low, ours.single_action_space.high), (spec.minimum, spec.maximum)

@@ -31,6 +31,22 @@ def test_gymnasiums_frames(options):
     assert (frames[0] != frames[1]).any()
 
 
+def test_a_tracking_camera_follows_each_envs_own_centre_of_mass():
+    options = {"render_mode": "rgb_array", **SIZE}
+    theirs = gymnasium.make("Hopper-v5", **options).unwrapped
+    masses = theirs.model.body_mass * [[1, 1, 1, 1, 1], [1, 1, 1, 1, 4]]
+    ours = shoal.make("Hopper-v5", 2, body_mass=masses, **options)
+    ours.reset(seed=[0, 0])
+    frames = ours.render()
+    for frame, own in zip(frames, masses, strict=True):
+        theirs.model.body_mass[:] = own
+        theirs.reset(seed=0)
+        if theirs.mujoco_renderer.viewer:
+            theirs.mujoco_renderer.viewer.make_context_current()
+        assert_same(frame, theirs.render())
+    assert (frames[0] != frames[1]).any()
+
+
 def test_with_no_display_and_no_settings(monkeypatch):
     for name in ("MUJOCO_GL", "PYOPENGL_PLATFORM", "DISPLAY"):
         monkeypatch.delenv(name, raising=False)
