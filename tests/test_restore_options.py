@@ -87,7 +87,7 @@ def check_option(family, case, option, value):
         with pytest.raises(ValueError, match=rf"; it has (another )?{name}\b"):
             target.restore(saved)
         assert target.snapshot() == before
-    elif option.is_param or find(rules.change_play, case, name):
+    elif (option.is_param and not rules.converts_params) or find(rules.change_play, case, name):
         obs, info = target.restore(saved)
         kept = {key: info[key] for key in info if key not in rules.recomputed_infos}
         assert_same((obs, kept), (left[0], {key: left[1][key] for key in kept}))

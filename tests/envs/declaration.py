@@ -106,8 +106,10 @@ class Restoring:
 
     # The options that refuse a snapshot from mid-episode.
     refused: Sequence[str] = ()
-    # Those that change how episodes start or go on, but not what a state shows. So do all params.
+    # Those that change how episodes start or go on, but not what a state shows. So do params.
     change_play: Sequence[str] = ()
+    # Whether params are instead like the options that are not listed, as reward weights are.
+    converts_params: bool = False
     # The infos that follow the new value of such an option, which the family's own tests check.
     recomputed_infos: Sequence[str] = ()
     # Another value for each option that the test cannot vary by itself, or None for one that names

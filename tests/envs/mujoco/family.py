@@ -29,6 +29,7 @@ FAMILY = Family(
     describe_platform=describe_platform,
     fuzzed_from_python=["Reacher-v5", "Ant-v5"],
     restoring=Restoring(
+        converts_params=True,
         refused=["main_body", "use_contact_forces"],
         change_play=["frame_skip", "reset_noise_scale"],
         values={"xml_file": None, "contact_force_range": (-0.5, 0.5)},

@@ -137,8 +137,8 @@ def test_an_env_whose_arrays_blow_it_up_fails_alone(physics):
     pool = shoal.Pool("Hopper-v5", 3, physics=physics, gravity=gravity)
     plain = started("Hopper-v5", 3, physics=physics)
     actions = draw_actions(pool, 2)
+    pool.reset(seed=0)
     with pytest.warns(RuntimeWarning, match="env 1 failed"):
-        pool.reset(seed=0)
         timesteps = stack([pool.step(row)[:4] for row in actions])
     assert timesteps[3][:, 1].any()
     expected = stack([plain.step(row)[:4] for row in actions])
@@ -146,7 +146,7 @@ def test_an_env_whose_arrays_blow_it_up_fails_alone(physics):
 
 
 def test_a_negative_mass_is_refused():
-    with pytest.raises(ValueError, match="body_mass must be from 0 to 1e[+]10, not -1"):
+    with pytest.raises(ValueError, match=r"body_mass must be from 0 to 1e\+10, not -1"):
         shoal.make("Hopper-v5", body_mass=[0, 1, 1, -1, 1])
 
 

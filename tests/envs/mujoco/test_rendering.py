@@ -32,7 +32,7 @@ def test_gymnasiums_frames(options):
 
 
 def test_a_tracking_camera_follows_each_envs_own_centre_of_mass():
-    options = {"render_mode": "rgb_array", **SIZE}
+    options = {"render_mode": "rgb_array", "camera_name": "track", **SIZE}
     theirs = gymnasium.make("Hopper-v5", **options).unwrapped
     masses = theirs.model.body_mass * [[1, 1, 1, 1, 1], [1, 1, 1, 1, 4]]
     ours = shoal.make("Hopper-v5", 2, body_mass=masses, **options)
