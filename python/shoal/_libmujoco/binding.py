@@ -171,6 +171,18 @@ def stores_subtree_mass(mujoco: Any, model: Any) -> bool:
     return bool(data.subtree_com[1, 0] < 0.75)
 
 
+def clips_parallels(mujoco: Any) -> bool:
+    """Return whether two capsules that are only nearly parallel touch at two points."""
+    model = mujoco.MjModel.from_xml_string(
+        "<mujoco><worldbody><geom type='capsule' size='1 1'/><body pos='1 0 0' euler='0 .001 0'>"
+        "<freejoint/><geom type='capsule' size='1 1'/></body></worldbody></mujoco>"
+    )
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_collision(model, data)
+    return bool(data.ncon == 2)
+
+
 @functools.cache
 def describe_structs() -> dict[str, object]:
     """Return the offsets of the members of mjModel and mjData that the engine reads."""
@@ -186,6 +198,7 @@ def describe_structs() -> dict[str, object]:
         "gravity_at": model.opt.gravity.ctypes.data - address_of(model),
         "wind_at": model.opt.wind.ctypes.data - address_of(model),
         "stores_subtree_mass": int(stores_subtree_mass(mujoco, model)),
+        "clips_parallels": int(clips_parallels(mujoco)),
         "model_anchor": offset_of(model, struct.pack("P", model.qpos0.ctypes.data)),
         "data_anchor": offset_of(data, struct.pack("P", data.qpos.ctypes.data)),
         "disabled_at": offset_by_marking(model, model.opt, "disableflags", "i"),

@@ -64,9 +64,10 @@ typedef enum lanes_varied { LANES_VARIED_ARRAYS(LANES_INDEX) LANES_NUM_VARIED } 
 
 // What a caller will ask of a model.
 typedef struct lanes_wishes {
-  unsigned arrays;      // the set of derived arrays
-  const bool* sensors;  // by sensor: whether sensordata must have it
-  bool edits_geoms;     // geoms get other positions or sizes, so none may collide
+  unsigned arrays;            // the set of derived arrays
+  const bool* sensors;        // by sensor: whether sensordata must have it
+  bool edits_geoms;           // geoms get other positions or sizes, so none may collide
+  lanes_precision precision;  // the lowest that the model will run in
 } lanes_wishes;
 
 // Where `derive` writes: array k of lane l starts at arrays[k] + l * stride.

@@ -13,6 +13,7 @@ enum { LANES_JNT_FREE, LANES_JNT_BALL, LANES_JNT_SLIDE, LANES_JNT_HINGE };
 enum { LANES_GEOM_PLANE, LANES_GEOM_SPHERE = 2, LANES_GEOM_CAPSULE };
 enum { LANES_TRN_JOINT, LANES_TRN_TENDON = 3 };
 enum { LANES_BIAS_NONE, LANES_BIAS_AFFINE };
+enum { LANES_SAME_BODY = 1, LANES_SAME_INERTIA, LANES_SAME_BODY_AXES, LANES_SAME_INERTIA_AXES };
 enum { LANES_WRAP_JOINT = 1 };
 enum { LANES_SENS_TOUCH, LANES_SENS_VELOCIMETER = 2, LANES_SENS_GYRO };
 enum { LANES_OBJ_JOINT = 3, LANES_OBJ_GEOM = 5, LANES_OBJ_TENDON = 18, LANES_OBJ_ACTUATOR };
@@ -24,7 +25,7 @@ enum { LANES_OBJ_JOINT = 3, LANES_OBJ_GEOM = 5, LANES_OBJ_TENDON = 18, LANES_OBJ
   X(int, body_parentid) X(int, body_rootid) X(int, body_jntadr) X(int, body_jntnum)                \
   X(double, body_pos) X(double, body_quat) X(double, body_ipos) X(double, body_iquat)              \
   X(double, body_mass) X(double, body_subtreemass) X(double, body_inertia)                         \
-  X(double, body_invweight0)                                                                       \
+  X(double, body_invweight0) X(uint8_t, body_sameframe)                                            \
   X(int, jnt_type) X(int, jnt_qposadr) X(int, jnt_dofadr) X(double, jnt_pos) X(double, jnt_axis)   \
   X(double, jnt_stiffness) X(uint8_t, jnt_limited) X(double, jnt_range) X(double, jnt_margin)      \
   X(double, jnt_solref) X(double, jnt_solimp)                                                      \
@@ -34,9 +35,10 @@ enum { LANES_OBJ_JOINT = 3, LANES_OBJ_GEOM = 5, LANES_OBJ_TENDON = 18, LANES_OBJ
   X(int, geom_type) X(int, geom_bodyid) X(int, geom_contype) X(int, geom_conaffinity)              \
   X(int, geom_condim) X(int, geom_priority) X(double, geom_size) X(double, geom_pos)               \
   X(double, geom_quat) X(double, geom_friction) X(double, geom_margin) X(double, geom_gap)         \
-  X(double, geom_solref) X(double, geom_solimp) X(int, exclude_signature)                          \
+  X(double, geom_solref) X(double, geom_solimp) X(uint8_t, geom_sameframe)                         \
+  X(int, exclude_signature)                                                                        \
   X(int, site_type) X(int, site_bodyid) X(double, site_size) X(double, site_pos)                   \
-  X(double, site_quat)                                                                             \
+  X(double, site_quat) X(uint8_t, site_sameframe)                                                  \
   X(int, tendon_adr) X(int, tendon_num) X(double, tendon_stiffness) X(double, tendon_damping)      \
   X(double, tendon_lengthspring) X(uint8_t, tendon_limited) X(double, tendon_range)                \
   X(double, tendon_margin) X(double, tendon_solref_lim) X(double, tendon_solimp_lim)               \
@@ -71,6 +73,7 @@ typedef struct lanes_source {
   bool sums_margins;         // a pair's margin is the sum of its geoms', and not the larger
   bool corrects_rotations;   // RK4 integrates the rate of a rotation vector
   bool stores_subtree_mass;  // a subtree's centre of mass is divided by body_subtreemass
+  bool clips_parallels;      // capsules within 1e-4 of parallel touch at the ends of their overlap
 
   // Returns the name of an object of the type LANES_OBJ_..., or NULL. It is only for errors.
   const char* (*name_of)(const void* model, int type, int id);

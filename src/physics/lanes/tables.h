@@ -140,6 +140,7 @@ typedef struct lanes_floor_point {
   lanes_number along;      // its place on the shape's axis
   lanes_number clearance;  // the height of its centre when it just touches
   lanes_surface surface;
+  int plane_body;  // the world, or a body that is fixed to it
 } lanes_floor_point;
 
 // Two shapes that may touch. The normal points from the first to the second.
@@ -172,7 +173,7 @@ typedef struct lanes_sensor {
 
 struct lanes_model {
   void* block;  // the memory of all the tables
-  bool is_planar, is_rk4, corrects_rotations, stores_subtree_mass;
+  bool is_planar, is_rk4, corrects_rotations, stores_subtree_mass, clips_parallels;
   bool has_gravity, has_euler_damping, has_fluid;
   bool has_servos;  // some actuator's force depends on the state
   lanes_number timestep, density, viscosity;

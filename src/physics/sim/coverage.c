@@ -125,9 +125,12 @@ static shoal_status check_flags(const inspector* self, const char* option, const
 
 // Returns whether mj_forward computes cfrc_ext for a sensor, so that a reset would not leave it 0.
 static bool senses_body_forces(const inspector* self, const lanes_source* source) {
+  static const char* const types[] = {"ACCELEROMETER", "FORCE",       "TORQUE",
+                                      "FRAMELINACC",   "FRAMEANGACC", "USER"};
+  mj_extent extent = {0};
+  const int* stages = array_of(self, "model.sensor_needstage", &extent);
   for (int i = 0; i < source->nsensor; i++) {
-    static const char* const types[] = {"ACCELEROMETER", "FORCE", "TORQUE", "FRAMELINACC",
-                                        "FRAMEANGACC"};
+    if (stages[i] != self->shared->mj.STAGE_ACC) continue;
     for (size_t k = 0; k < sizeof types / sizeof *types; k++) {
       if (source->sensor_type[i] == number_of(self, "mjSENS_", types[k])) return true;
     }
@@ -230,6 +233,7 @@ static shoal_status read_source(const inspector* self, lanes_source* source) {
       .sums_margins = version >= 3005000,
       .corrects_rotations = version >= 4000000,
       .stores_subtree_mass = number_of(self, "stores_subtree_mass", "") != 0,
+      .clips_parallels = number_of(self, "clips_parallels", "") != 0,
       .name_of = name_of,
       .model = self->shared};
   return find_arrays(self, source);
@@ -237,6 +241,7 @@ static shoal_status read_source(const inspector* self, lanes_source* source) {
 
 static lanes_wishes wishes_of(const sim_model* shared) {
   lanes_wishes wishes = {shoal_sim_lanes_arrays(&shared->reads), shared->reads.sensors};
+  if (shared->options[SIM_PHYSICS].number == SIM_FAST32) wishes.precision = LANES_FLOAT32;
   for (size_t i = 0; i < shared->num_edits; i++) {
     const char* name = shared->task->edits[i];
     wishes.edits_geoms |= strcmp(name, "geom_pos") == 0 || strcmp(name, "geom_size") == 0;

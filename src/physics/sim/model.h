@@ -15,10 +15,11 @@ typedef enum sim_condition { JUST_SEEDED, RUNNING, RESET_FAILED } sim_condition;
 
 // The arrays of the model that a caller may give, for all envs or for each, as X(name, columns,
 // least value). They are in the order of LANES_VARIED_ARRAYS.
-#define SIM_PARAMS(X)                                                                              \
-  X(body_mass, 0, 0)                                                                               \
-  X(body_inertia, 3, 0)                                                                            \
-  X(geom_friction, 3, 0) X(dof_damping, 0, 0) X(dof_armature, 0, 0) X(actuator_gear, 6, -SIM_HUGE) \
+#define SIM_PARAMS(X)                                                       \
+  X(body_mass, 0, 0)                                                        \
+  X(body_inertia, 3, 0)                                                     \
+  X(geom_friction, 3, 0)                                                    \
+  X(dof_damping, 0, 0) X(dof_armature, 0, 0) X(actuator_gear, 6, -SIM_HUGE) \
       X(jnt_stiffness, 0, -SIM_HUGE) X(gravity, 0, -SIM_HUGE)
 enum { SIM_NUM_PARAMS = LANES_gravity + 1 };
 

@@ -93,6 +93,7 @@ static lanes_model options_of(const lanes_source* m) {
   return (lanes_model){.is_rk4 = m->is_rk4,
                        .corrects_rotations = m->corrects_rotations,
                        .stores_subtree_mass = m->stores_subtree_mass,
+                       .clips_parallels = m->clips_parallels,
                        .has_gravity = m->has_gravity,
                        .has_euler_damping = m->has_euler_damping,
                        .has_fluid = m->density > 0 || m->viscosity > 0,

@@ -89,16 +89,37 @@ static inline pose pose_in(const pose* frame, pose outer) {
   return outer;
 }
 
+// Returns a pose in a body's frame, as MuJoCo uses it. If its compiler found that pose within 1e-6
+// of the body's own frame or of its inertial one, it takes that frame or its axes instead.
+static inline pose snapped(pose own, int sameframe, pose inertial) {
+  if (!sameframe) return own;
+  bool is_inertial = sameframe == LANES_SAME_INERTIA || sameframe == LANES_SAME_INERTIA_AXES;
+  pose result = is_inertial ? inertial : world_pose();
+  if (sameframe >= LANES_SAME_BODY_AXES) result.position = own.position;
+  return result;
+}
+
+static inline pose inertial_pose(const lanes_source* m, int body) {
+  return snapped(pose_at(m->body_ipos, m->body_iquat, body), m->body_sameframe[body], world_pose());
+}
+
+static inline pose own_geom_pose(const lanes_source* m, int geom) {
+  return snapped(pose_at(m->geom_pos, m->geom_quat, geom), m->geom_sameframe[geom],
+                 inertial_pose(m, m->geom_bodyid[geom]));
+}
+
+// Return the poses of a geom and of a site in the world.
 static inline pose geom_pose(const compiler* self, int geom) {
   const lanes_source* m = self->source;
-  return pose_from(&self->body_poses[m->geom_bodyid[geom]],
-                   pose_at(m->geom_pos, m->geom_quat, geom));
+  return pose_from(&self->body_poses[m->geom_bodyid[geom]], own_geom_pose(m, geom));
 }
 
 static inline pose site_pose(const compiler* self, int site) {
   const lanes_source* m = self->source;
-  return pose_from(&self->body_poses[m->site_bodyid[site]],
-                   pose_at(m->site_pos, m->site_quat, site));
+  int body = m->site_bodyid[site];
+  pose own = pose_at(m->site_pos, m->site_quat, site);
+  return pose_from(&self->body_poses[body],
+                   snapped(own, m->site_sameframe[site], inertial_pose(m, body)));
 }
 
 // Returns the nearest body, from this one up, that has joints or is the world.

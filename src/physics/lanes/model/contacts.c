@@ -1,6 +1,7 @@
 // Compiles every contact that a model can have: its shapes, floor points and pairs.
 
 #include <float.h>
+#include <stdio.h>
 
 #include "physics/lanes/model/compiler.h"
 
@@ -86,6 +87,25 @@ static double solmix_share(const lanes_source* m, geom_pair geoms) {
   return first >= LANES_MINVAL ? 1 : second >= LANES_MINVAL ? 0 : 0.5;
 }
 
+// Refuses a contact whose rows are so stiff that they would round away the inertia to which the
+// solver adds them. A pyramid's stiffness grows as impratio / friction^2.
+static shoal_status check_stiffness(const compiler* self, const lanes_surface* surface,
+                                    softness_source given) {
+  static const double least_frictions[] = {[LANES_FLOAT64] = 0.03, [LANES_FLOAT32] = 0.05};
+  const lanes_source* m = self->source;
+  double least = least_frictions[self->wishes->precision] * sqrt(m->impratio);
+  double friction = fmax(triple_at(m->geom_friction, surface->geoms[0]).at[0],
+                         triple_at(m->geom_friction, surface->geoms[1]).at[0]);
+  char feature[100];
+  if (surface->has_friction && friction < least) {
+    (void)snprintf(feature, sizeof feature, "a friction below %.3g without condim 1", least);
+    return shoal_lanes_refuse(self, feature, given.type, given.id);
+  }
+  if (given.inverse_weight >= 1e-12) return SHOAL_OK;
+  return shoal_lanes_refuse(self, "a contact between bodies whose centres of mass cannot move",
+                            given.type, given.id);
+}
+
 // Mixes two geoms' contact parameters. A geom of higher priority decides all but the margin.
 static shoal_status mix(const compiler* self, geom_pair geoms, lanes_surface* surface) {
   const lanes_source* m = self->source;
@@ -118,6 +138,7 @@ static shoal_status mix(const compiler* self, geom_pair geoms, lanes_surface* su
                            m->sums_margins ? margins[0] + margins[1] : fmax(margins[0], margins[1]),
                            m->body_invweight0[2 * (size_t)m->geom_bodyid[geoms.first]] +
                                m->body_invweight0[2 * (size_t)m->geom_bodyid[geoms.second]]};
+  if (check_stiffness(self, surface, given)) return SHOAL_BAD_VALUE;
   return shoal_lanes_compile_softness(self, given, &surface->softness);
 }
 
@@ -144,8 +165,13 @@ static void add_floor_points(compiler* self, geom_pair geoms, lanes_surface surf
   const lanes_shape* shape = &model->shapes[index];
   double clearance = geom_pose(self, geoms.first).position.at[Z] + shape->radius.f64;
   for (int end = 1; end >= (shape->half_length.f64 > 0 ? -1 : 1); end -= 2) {
-    model->floor_points[model->num_floor_points++] = (lanes_floor_point){
-        index, shape->link, number(end * shape->half_length.f64), number(clearance), surface};
+    model->floor_points[model->num_floor_points++] =
+        (lanes_floor_point){index,
+                            shape->link,
+                            number(end * shape->half_length.f64),
+                            number(clearance),
+                            surface,
+                            self->source->geom_bodyid[geoms.first]};
   }
 }
 
@@ -157,9 +183,10 @@ static void add_pair(compiler* self, geom_pair geoms, lanes_surface surface) {
   const lanes_shape* b = &model->shapes[second];
   double reach = a->radius.f64 + b->radius.f64 + surface.softness.margin.f64;
 
-  // MuJoCo's determinant has both half lengths in it; float32 cannot see so small an angle
+  // MuJoCo's older test has both half lengths in it; float32 cannot see so small an angle
   double lengths = a->half_length.f64 * b->half_length.f64;
-  lanes_number parallel = number(lengths > 0 ? LANES_MINVAL / (lengths * lengths) : -1);
+  double least = self->source->clips_parallels ? 1e-8 : LANES_MINVAL / (lengths * lengths);
+  lanes_number parallel = number(lengths > 0 ? least : -1);
   if (lengths > 0) parallel.f32 = fmaxf(parallel.f32, 4 * FLT_EPSILON);
   model->pairs[model->num_pairs] =
       (lanes_pair){{first, second}, number(reach * reach), parallel, surface};

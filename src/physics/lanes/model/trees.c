@@ -44,6 +44,9 @@ static shoal_status add_joint(compiler* self, lanes_link* link, int joint) {
   const lanes_source* m = self->source;
   lanes_tree* tree = &self->model->trees[link->tree];
   int qpos = m->jnt_qposadr[joint];
+  if (m->dof_damping[m->jnt_dofadr[joint]] < 0) {
+    return shoal_lanes_refuse(self, "negative damping", LANES_OBJ_JOINT, joint);
+  }
   switch (m->jnt_type[joint]) {
     case LANES_JNT_FREE:
       for (int i = 0; i < 3; i++) add_dof(self, link, joint, LANES_CARRY, qpos + i);
@@ -199,11 +202,10 @@ void shoal_lanes_compile_frames(compiler* self) {
     lanes_body* body = &model->bodies[i];
     pose frame = pose_in(&self->link_poses[body->link], self->body_poses[i]);
     body->frame = pose_constant(frame);
-    body->inertial = pose_constant(pose_from(&frame, pose_at(m->body_ipos, m->body_iquat, i)));
+    body->inertial = pose_constant(pose_from(&frame, inertial_pose(m, i)));
   }
   for (int i = 0; i < m->ngeom; i++) {
-    pose frame = pose_at(m->geom_pos, m->geom_quat, i);
-    model->geoms[i] = (lanes_marker){m->geom_bodyid[i], pose_constant(frame)};
+    model->geoms[i] = (lanes_marker){m->geom_bodyid[i], pose_constant(own_geom_pose(m, i))};
   }
   for (int i = 0; i < m->nsite; i++) {
     int body = m->site_bodyid[i];

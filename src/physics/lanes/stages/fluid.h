@@ -15,7 +15,6 @@
 
 STAGE void size_boxes(lanes_work* work) {
   const lanes_model* model = work->model;
-  const real pi = (real)3.14159265358979323846;
   for (int i = 1; i < model->num_bodies; i++) {
     lanes mass = work->varied[LANES_body_mass][i];
     const lanes* moments = work->varied[LANES_body_inertia] + 3 * (size_t)i;
@@ -29,8 +28,8 @@ STAGE void size_boxes(lanes_work* work) {
 
     drag_work* drag = &work->drags[i];
     lanes mean = (sides[0] + sides[1] + sides[2]) / 3;
-    drag->viscous[0] = pi * constant(model->viscosity) * (mean * mean * mean);
-    drag->viscous[1] = 3 * pi * constant(model->viscosity) * mean;
+    drag->viscous[0] = PI * constant(model->viscosity) * (mean * mean * mean);
+    drag->viscous[1] = 3 * PI * constant(model->viscosity) * mean;
     EACH(k, 3) {
       real density = constant(model->density);
       drag->dense.at[k] = density * sides[k] * (fourths[(k + 1) % 3] + fourths[(k + 2) % 3]) / 64;

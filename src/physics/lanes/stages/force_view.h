@@ -83,6 +83,11 @@ STAGE void view_touch_sensors(const viewer* self) {
 }
 
 #if !LANES_PLANAR
+INLINE void add_wrench(lanes_work* work, int body, vec point, vec force) {
+  spatial* sum = &work->bodies[body].wrench;
+  *sum = spatial_plus(*sum, wrench_at(minus(point, root_centre(work, body)), force));
+}
+
 // cfrc_ext is the wrench of a body's contacts, about the centre that find_centres found.
 STAGE void view_contact_forces(const viewer* self) {
   lanes_work* work = self->work;
@@ -90,10 +95,11 @@ STAGE void view_contact_forces(const viewer* self) {
   for (int i = 1; i < num_bodies; i++) work->bodies[i].wrench = (spatial){{ZERO}};
   for (int i = 0; i < work->num_floors; i++) {
     const floor_work* contact = work->listed_floors[i];
-    vec arm =
-        minus(from_tree(work, contact->link, contact->point), root_centre(work, contact->body));
-    spatial* sum = &work->bodies[contact->body].wrench;
-    *sum = spatial_plus(*sum, wrench_at(arm, floor_force(contact)));
+    vec point = from_tree(work, contact->link, contact->point);
+    vec force = floor_force(contact);
+    add_wrench(work, contact->body, point, force);
+    int plane_body = work->model->floor_points[contact - work->floors].plane_body;
+    if (plane_body) add_wrench(work, plane_body, point, minus((vec){{ZERO}}, force));
   }
 
   for (int i = 1; i < num_bodies; i++) {

@@ -86,7 +86,10 @@ INLINE void correct_spins(lanes_work* work) {
     if (any(is_large)) {
       lanes half = (real)0.5 * root(square);
       angle own = sine_cosine(half);
-      factor = choose(is_large, (1 - half * own.cos / own.sin) / square, factor);
+      lanes least = half - nearest_whole(half * (1 / PI)) * PI;  // the short way round
+      turn = choose_vec(is_large, times(turn, least / half), turn);
+      lanes exact = only(least != 0, (1 - least * own.cos / own.sin) / (4 * least * least));
+      factor = choose(is_large, exact, factor);
     }
 
     vec velocity = spin_velocity(&work->dofs[spin]);

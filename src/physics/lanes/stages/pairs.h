@@ -1,8 +1,8 @@
 // Contacts between two shapes. A sphere is a capsule of no length.
 //
 // Two capsules touch as two spheres would at the nearest points of their axes. Parallel ones have
-// no such points, and MuJoCo tries their four ends instead. Most pairs are far apart in every lane,
-// so each of three passes takes only the pairs that the last has left.
+// no such points, and MuJoCo takes two at their ends instead. Most pairs are far apart in every
+// lane, so each of three passes takes only the pairs that the last has left.
 
 #ifndef SHOAL_PHYSICS_LANES_STAGES_PAIRS_H_
 #define SHOAL_PHYSICS_LANES_STAGES_PAIRS_H_
@@ -132,8 +132,24 @@ INLINE lanes nearest_on(const axis_terms* terms, int side, lanes other) {
   return clamp(terms->toward[side] + terms->cosine * other, -terms->half[side], terms->half[side]);
 }
 
-// Takes the first two of a parallel pair's four ends that touch the other capsule.
+// Takes both ends of the stretch of the first axis that the second lies beside.
+INLINE void add_overlap_contacts(lanes_work* work, const lanes_pair* pair, mask is_parallel) {
+  axis_terms terms = terms_of(work, pair);
+  for (int end = -1; end <= 1; end += 2) {
+    lanes tip = splat((real)end * terms.half[1]);
+    lanes along[2] = {nearest_on(&terms, 0, tip)};
+    along[1] = choose(magnitude(along[0]) < terms.half[0], tip, nearest_on(&terms, 1, along[0]));
+    add_contact(work, pair, along, is_parallel);
+  }
+}
+
+// Takes the first two of a parallel pair's four ends that touch the other capsule, unless this
+// version of MuJoCo takes the ends of their overlap.
 STAGE void add_parallel_contacts(lanes_work* work, const lanes_pair* pair, mask is_parallel) {
+  if (work->model->clips_parallels) {
+    add_overlap_contacts(work, pair, is_parallel);
+    return;
+  }
   axis_terms terms = terms_of(work, pair);
   lanes found = ZERO;
   for (int end = 0; end < 4; end++) {

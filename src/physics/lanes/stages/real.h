@@ -168,6 +168,13 @@ INLINE lanes root(lanes x) {
 
 //---------------------------------------- sine and cosine ----------------------------------------
 
+#define PI ((real)3.14159265358979323846)
+
+INLINE lanes nearest_whole(lanes x) {
+  const real rounder = BY_PRECISION(0x1.8p52, 0x1.8p23F);
+  return (x + rounder) - rounder;
+}
+
 typedef struct angle {
   lanes sin, cos;
 } angle;
@@ -193,8 +200,7 @@ INLINE angle sine_cosine(lanes x) {
       (real)(-1. / 3628800), (real)(1. / 479001600), (real)(-1. / 87178291200)};
 
   // take off whole turns; 2 pi is in two parts, of which the first multiplies exactly
-  const real rounder = BY_PRECISION(0x1.8p52, 0x1.8p23F);
-  lanes turns = (x * (real)0x1.45f306dc9c883p-3 + rounder) - rounder;
+  lanes turns = nearest_whole(x * (real)0x1.45f306dc9c883p-3);
   x = x - turns * BY_PRECISION(0x1.921fb544p+2, 0x1.92p+2F);
   x = (x - turns * BY_PRECISION(0x1.0b4611a626331p-32, 0x1.fb5444p-10F)) * (real)0.25;
 
