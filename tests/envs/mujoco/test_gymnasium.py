@@ -1,6 +1,5 @@
 """Every id and option of Gymnasium's MuJoCo tasks, compared with Gymnasium."""
 
-import inspect
 import os
 import shutil
 import subprocess
@@ -9,10 +8,9 @@ import sys
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.envs.registration import load_env_creator
 
 import shoal
-from envs.mujoco.references import check_beside_gymnasium
+from envs.mujoco.references import check_beside_gymnasium, varied_options
 from shoal._libmujoco.models import ASSETS
 from shoal.compat import envpool
 from support import ROOT, as_pure, as_under_jax, assert_same, draw_actions, reference, started
@@ -30,23 +28,10 @@ def test_episodes_and_specs(env_id):
     )
 
 
-def vary(name, default):
-    if isinstance(default, bool):
-        return not default
-    if isinstance(default, tuple):
-        return 0.5 * default[0], min(0.9 * default[1], 5)
-    return {"frame_skip": 3, "main_body": "aux_1"}.get(name) or 1.3 * default
-
-
 @every_id
 @pytest.mark.parametrize("half", [0, 1])
 def test_every_option_of_the_reference(env_id, half):
-    parameters = inspect.signature(load_env_creator(gymnasium.spec(env_id).entry_point)).parameters
-    names = [
-        name for name in parameters if name not in ("xml_file", "default_camera_config", "kwargs")
-    ]
-    options = {name: vary(name, parameters[name].default) for name in names[half::2]}
-    check_beside_gymnasium(env_id, 1, 25, max_episode_steps=15, **options)
+    check_beside_gymnasium(env_id, 1, 25, max_episode_steps=15, **varied_options(env_id, half))
 
 
 def test_every_layer_of_the_normal_sampler_and_its_tail():
