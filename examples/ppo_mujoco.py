@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from tqdm import trange
+from tqdm import tqdm
 
 import ppo
 import shoal
@@ -35,6 +35,10 @@ def normalise(obs, moments):
     return jnp.clip((obs - moments[1]) / jnp.sqrt(moments[2] + 1e-8), -10, 10)
 
 
+def mean_action(params, moments, obs):
+    return ppo.forward(params["actor"], normalise(obs, moments))
+
+
 def log_prob(params, inputs, action):
     mean, std = ppo.forward(params["actor"], inputs), jnp.exp(params["log_std"])
     return jax.scipy.stats.norm.logpdf(action, mean, std).sum(-1)
@@ -57,8 +61,7 @@ def update(step, space, optimizer, learner, moments, env, key):
 
     def play(env, noise):
         handle, obs, score = env
-        action = ppo.forward(params["actor"], normalise(obs, moments))
-        action += jnp.exp(params["log_std"]) * noise
+        action = mean_action(params, moments, obs) + jnp.exp(params["log_std"]) * noise
         handle, (next_obs, reward, terminated, truncated, info) = step(
             handle, action.clip(space.low, space.high)
         )
@@ -87,20 +90,12 @@ def update(step, space, optimizer, learner, moments, env, key):
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("id", nargs="?", default="InvertedPendulum-v5")
-    parser.add_argument("--steps", type=int, default=250_000, help="env steps in all")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--plot", default="ppo_mujoco.png", help="where to save the curve")
-    args = parser.parse_args()
-    start, updates = time.perf_counter(), max(1, args.steps // (NUM_ENVS * STEPS))
-
-    envs = shoal.make(args.id, NUM_ENVS, autoreset="same_step")
-    obs, space = flatten(envs.reset(seed=args.seed * NUM_ENVS)[0]), envs.single_action_space
+def train(envs, updates, seed):
+    """After each update, yield the policy, and the total return and number of ended episodes."""
+    obs, space = flatten(envs.reset(seed=seed * NUM_ENVS)[0]), envs.single_action_space
     handle, _, _, step = envs.xla()
 
-    actor_key, critic_key, *keys = jax.random.split(jax.random.key(args.seed), 2 + updates)
+    actor_key, critic_key, *keys = jax.random.split(jax.random.key(seed), 2 + updates)
     inputs, (outputs,) = obs.shape[1], space.shape
     params = {
         "actor": ppo.make_network(actor_key, [inputs, 64, 64, outputs], 0.01),
@@ -112,10 +107,26 @@ def main():
     moments = jnp.float32(0), jnp.zeros(inputs), jnp.ones(inputs)
     carry = (params, optimizer.init(params)), moments, (handle, obs, jnp.zeros(NUM_ENVS))
 
-    run, history = jax.jit(functools.partial(update, step, space, optimizer)), []
-    for index in (bar := trange(updates, desc="PPO", unit="update")):
-        carry, (total, count) = run(*carry, keys[index])
-        history.append((float(total), int(count)))
+    run = jax.jit(functools.partial(update, step, space, optimizer))
+    for key in keys:
+        carry, (total, count) = run(*carry, key)
+        (params, _), moments, _ = carry
+        yield functools.partial(mean_action, params, moments), float(total), int(count)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("id", nargs="?", default="InvertedPendulum-v5")
+    parser.add_argument("--physics", default="mujoco", choices=["mujoco", "fast", "fast32"])
+    parser.add_argument("--steps", type=int, default=250_000, help="env steps in all")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plot", default="ppo_mujoco.png", help="where to save the curve")
+    args = parser.parse_args()
+    start, updates = time.perf_counter(), max(1, args.steps // (NUM_ENVS * STEPS))
+
+    envs, history = shoal.make(args.id, NUM_ENVS, autoreset="same_step", physics=args.physics), []
+    for _, total, count in (bar := tqdm(train(envs, updates, args.seed), "PPO", updates)):
+        history.append((total, count))
         if count:
             bar.set_postfix_str(f"mean return {total / count:.0f}", refresh=False)
 
