@@ -15,16 +15,25 @@ static shoal_legacy_random* random_state(const sim_env* env) {
   return sim_entry(env, NUM_FIXED_COLUMNS, sizeof(shoal_legacy_random));
 }
 
-#define DEFINE_CHECK(name, Type)                                                               \
-  void name(const Type* values, size_t count) {                                                \
-    int is_bad = 0;                                                                            \
-    for (size_t i = 0; i < count; i++) is_bad |= !(values[i] >= -1e10F && values[i] <= 1e10F); \
-    if (is_bad) shoal_mujoco_fail("the simulation is unstable: its state is NaN or huge");     \
+// Defines a check of magnitudes. It subtracts their bits as integers, which vectorises, and in which
+// NaN is above every number.
+#define DEFINE_CHECK(name, Type, Bits)                                                     \
+  void name(const Type* values, size_t count) {                                            \
+    const Bits sign = ~(~(Bits)0 >> 1);                                                    \
+    Bits limit = 0;                                                                        \
+    memcpy(&limit, &(Type){SIM_HUGE}, sizeof limit);                                       \
+    Bits borrows = 0;                                                                      \
+    for (size_t i = 0; i < count; i++) {                                                   \
+      Bits bits = 0;                                                                       \
+      memcpy(&bits, values + i, sizeof bits);                                              \
+      borrows |= limit - (bits & ~sign);                                                   \
+    }                                                                                      \
+    if (borrows & sign) shoal_mujoco_fail("the simulation is unstable: its state is NaN or huge"); \
   }
-DEFINE_CHECK(shoal_sim_check, double)
-static DEFINE_CHECK(check_floats, float)
+DEFINE_CHECK(shoal_sim_check, double, uint64_t)
+static DEFINE_CHECK(check_floats, float, uint32_t)
 
-    //---------------------------------- an env's arrays of the model
+//---------------------------------- an env's arrays of the model
     //---------------------------------
 
     static size_t edit_bytes(const sim_env* env, size_t index) {

@@ -198,7 +198,11 @@ static inline void add(sim* s, double value) {
 
 // Appends values[first] to values[end - 1], or nothing if `end` is not above `first`.
 static inline void add_range(sim* s, const double* values, size_t first, size_t end) {
-  for (size_t i = first; i < end; i++) add(s, values[i]);
+  size_t count = end > first ? end - first : 0;
+  size_t used = s->num_values;
+  s->num_values = used + count;
+  if (used + count > s->capacity) return;
+  for (size_t i = 0; i < count; i++) s->outputs[used + i] = values[first + i];
 }
 
 static inline void put_vector(sim* s, const char* name, const double* values, size_t count) {

@@ -85,7 +85,8 @@ INLINE void add_floor_contact(articulated* body, const floor_work* contact) {
 
 //--------------------------------------- leaves to the root --------------------------------------
 
-INLINE void eliminate(lanes_work* work, int index, articulated* body) {
+// `rest` may be `body` itself.
+INLINE void eliminate(lanes_work* work, int index, const articulated* body, articulated* rest) {
   dof_work* dof = &work->dofs[index];
   spatial axis = dof->axis;
   spatial u;
@@ -100,8 +101,8 @@ INLINE void eliminate(lanes_work* work, int index, articulated* body) {
   work->partial[index] = push * inverse;
   EACH(i, SPATIAL) {
     lanes gain = dof->gain.at[i] = u.at[i] * inverse;
-    body->bias.at[i] += gain * push;
-    EACH(k, i + 1) body->inertia[lower(i, k)] -= gain * u.at[k];
+    rest->bias.at[i] = body->bias.at[i] + gain * push;
+    EACH(k, i + 1) rest->inertia[lower(i, k)] = body->inertia[lower(i, k)] - gain * u.at[k];
   }
 }
 
@@ -160,8 +161,8 @@ INLINE void pass_inwards(lanes_work* work, bool is_dynamic) {
       eliminate_floating(work, i, &body);
       continue;
     }
-    for (int k = link->end_dof - 1; k >= link->first_dof; k--) eliminate(work, k, &body);
-    own->passed = body;
+    for (int k = link->end_dof - 1; k > link->first_dof; k--) eliminate(work, k, &body, &body);
+    eliminate(work, link->first_dof, &body, &own->passed);
   }
 }
 

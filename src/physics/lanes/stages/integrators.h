@@ -6,12 +6,20 @@
 #include "physics/lanes/stages/articulated.h"
 
 #if !LANES_PLANAR
-// Returns an orientation after a turn by a rotation vector in the body's axes.
+// Returns a unit quaternion after a turn by a rotation vector in the body's axes.
 INLINE quat turned(quat from, vec by) {
-  lanes length = root(dot(by, by));
-  angle half = sine_cosine((real)0.5 * length);
-  return quat_times(normalised(from),
-                    (quat){half.cos, times(by, only(length > 0, half.sin / length))});
+  // Up to a quarter turn, series in the squared angle need no root or quotient. They are the usual
+  // case, and the next kinematics waits for them.
+  lanes square = (real)0.25 * dot(by, by);
+  quat turn = {1 + square * polynomial(square, cosine_terms),
+               times(by, (real)0.5 + (real)0.5 * square * polynomial(square, sine_terms))};
+  mask is_large = square > (real)0.6;
+  if (any(is_large)) {
+    angle half = sine_cosine(root(square));
+    turn.w = choose(is_large, half.cos, turn.w);
+    turn.xyz = choose_vec(is_large, times(by, (real)0.5 * half.sin / root(square)), turn.xyz);
+  }
+  return quat_times(from, turn);
 }
 #endif
 
@@ -46,7 +54,7 @@ STAGE void finish_euler(lanes_work* work) {
     int spin = first_spin(model, i);
     if (spin < 0) continue;
     quat* orientation = &work->trees[i].orientation;
-    *orientation = turned(*orientation, times(spin_velocity(&work->dofs[spin]), splat(timestep)));
+    *orientation = turned(normalised(*orientation), times(spin_velocity(&work->dofs[spin]), splat(timestep)));
   }
 #endif
 }
@@ -64,7 +72,7 @@ STAGE void begin_rk4(lanes_work* work) {
   }
 #if !LANES_PLANAR
   for (int i = 1; i < work->model->num_trees; i++) {
-    work->trees[i].first_orientation = work->trees[i].orientation;
+    work->trees[i].first_orientation = normalised(work->trees[i].orientation);
     work->trees[i].stage_turn = (vec){{ZERO}};
   }
 #endif

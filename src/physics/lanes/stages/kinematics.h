@@ -35,29 +35,43 @@ STAGE void place_dofs(lanes_work* work) {
   work->trees[0].offset = minus((vec){{ZERO}}, work->trees[1].origin);
 }
 
-// Moves a frame over a hinge, and returns the hinge's axis.
-INLINE spatial pass_hinge(frame* pose, const lanes_dof* dof, angle by) {
-  pose->position = point_in(pose, &dof->frame.position);
+// Finds the frame after a hinge, which may overwrite the one before, and returns the hinge's axis.
+INLINE spatial pass_hinge(const frame* from, frame* to, const lanes_dof* dof, angle by) {
+  vec anchor = point_in(from, &dof->frame.position);
 #if LANES_PLANAR
   angular axis = {{splat(constant(dof->axis.at[1]))}};
   lanes sin = by.sin * axis.at[0];
-  rotation from = pose->turn;
-  pose->turn = (rotation){from.sin * by.cos + from.cos * sin, from.cos * by.cos - from.sin * sin};
+  rotation turn = from->turn;
+  to->turn = (rotation){turn.sin * by.cos + turn.cos * sin, turn.cos * by.cos - turn.sin * sin};
 #else
-  rotation from = compose(&pose->turn, &dof->frame);
-  angular axis = pose->turn.axes[2] = from.axes[2];
-  pose->turn.axes[0] = plus(times(from.axes[0], by.cos), times(from.axes[1], by.sin));
-  pose->turn.axes[1] = minus(times(from.axes[1], by.cos), times(from.axes[0], by.sin));
+  // a row at a time, so that few values are live at once
+  vec x = constant_vec(&dof->frame.axes[0]);
+  vec y = constant_vec(&dof->frame.axes[1]);
+  vec own[] = {plus(times(x, by.cos), times(y, by.sin)), minus(times(y, by.cos), times(x, by.sin)),
+               constant_vec(&dof->frame.axes[2])};
+  angular axis;
+  EACH(i, 3) {
+    vec row = {{from->turn.axes[0].at[i], from->turn.axes[1].at[i], from->turn.axes[2].at[i]}};
+    EACH(k, 2) to->turn.axes[k].at[i] = dot(row, own[k]);
+    to->turn.axes[2].at[i] = axis.at[i] = dot(row, own[2]);
+  }
 #endif
-  return join(axis, minus((vec){{ZERO}}, swept(axis, pose->position)));
+  EACH(i, DIMS) to->position.at[i] = anchor.at[i];
+#if LANES_PLANAR
+  return join(axis, minus((vec){{ZERO}}, swept(axis, anchor)));
+#else
+  return join(axis, cross(anchor, axis));
+#endif
 }
 
-// Moves a frame over a slide, and returns the slide's axis.
-INLINE spatial pass_slide(frame* pose, const lanes_dof* dof, lanes by) {
-  vec axis = rotate(&pose->turn, constant_vec(&dof->axis));
-  pose->position = plus(point_in(pose, &dof->frame.position), times(axis, by));
-#if !LANES_PLANAR
-  pose->turn = compose(&pose->turn, &dof->frame);
+// Likewise for a slide.
+INLINE spatial pass_slide(const frame* from, frame* to, const lanes_dof* dof, lanes by) {
+  vec axis = rotate(&from->turn, constant_vec(&dof->axis));
+  to->position = plus(point_in(from, &dof->frame.position), times(axis, by));
+#if LANES_PLANAR
+  to->turn = from->turn;
+#else
+  to->turn = compose(&from->turn, &dof->frame);
 #endif
   return join((angular){{ZERO}}, axis);
 }
@@ -78,32 +92,27 @@ STAGE void move_links(lanes_work* work) {
   const lanes_model* model = work->model;
   for (int i = 1; i < model->num_links; i++) {
     const lanes_link* link = &model->links[i];
-    const link_work* parent = &work->links[link->parent];
-    frame pose = parent->pose;
-    spatial velocity = parent->velocity;
-    spatial drift = parent->drift;
-
+    const link_work* from = &work->links[link->parent];
+    link_work* to = &work->links[i];
     int first = link->parent ? link->first_dof : model->trees[link->tree].end_carry;
 #if !LANES_PLANAR
     if (link->is_floating) {
-      pose.turn = rotation_of(normalised(work->trees[link->tree].orientation));
-      velocity = join(rotate(&pose.turn, spin_velocity(&work->dofs[first])), (vec){{ZERO}});
-      first = link->end_dof;
+      rotation turn = rotation_of(work->trees[link->tree].orientation);
+      to->pose.turn = turn;
+      to->velocity = join(rotate(&turn, spin_velocity(&work->dofs[first])), (vec){{ZERO}});
+      continue;
     }
 #endif
-    for (int k = first; k < link->end_dof; k++) {
+    for (int k = first; k < link->end_dof; k++, from = to) {
       const lanes_dof* dof = &model->dofs[k];
       dof_work* own = &work->dofs[k];
-      spatial axis = dof->motion == LANES_HINGE ? pass_hinge(&pose, dof, own->turn)
-                                                : pass_slide(&pose, dof, own->position);
+      spatial axis = dof->motion == LANES_HINGE ? pass_hinge(&from->pose, &to->pose, dof, own->turn)
+                                                : pass_slide(&from->pose, &to->pose, dof, own->position);
       own->axis = axis;
       spatial motion = spatial_times(axis, own->velocity);
-      drift = add_drift(drift, velocity, motion);
-      velocity = spatial_plus(velocity, motion);
+      to->drift = add_drift(from->drift, from->velocity, motion);
+      to->velocity = spatial_plus(from->velocity, motion);
     }
-    work->links[i].pose = pose;
-    work->links[i].velocity = velocity;
-    work->links[i].drift = drift;
   }
 }
 

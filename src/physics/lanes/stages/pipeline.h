@@ -94,10 +94,13 @@ static void derive(lanes_work* work, unsigned arrays, const lanes_view* view) {
 
 //-------------------------------------- opening and loading --------------------------------------
 
+// The world drifts at minus gravity, and so does a link that only carries or a free joint move.
 static void take_new_values(lanes_work* work) {
   const lanes* gravity = work->varied[LANES_gravity];
-  EACH(i, DIMS) {
-    work->links[0].drift.at[TURNS + i] = work->model->has_gravity ? -gravity[world_axis(i)] : ZERO;
+  for (int k = 0; k < work->model->links[0].end_child; k++) {
+    EACH(i, DIMS) {
+      work->links[k].drift.at[TURNS + i] = work->model->has_gravity ? -gravity[world_axis(i)] : ZERO;
+    }
   }
   merge_bodies(work);
   weigh_dofs(work);
@@ -115,10 +118,11 @@ static void load(lanes_work* work, const double* const* states, const double* co
   load_controls(work, controls);
 }
 
-// Sets what no stage changes: the world's frame, and the axes of carries and spins.
+// Sets what no stage changes: the frames of the world and of links that only carries move, the axes
+// of carries and spins, and where each row acts.
 static void set_constants(lanes_work* work) {
   const lanes_model* model = work->model;
-  work->links[0].pose.turn = no_rotation();
+  for (int i = 0; i < model->links[0].end_child; i++) work->links[i].pose.turn = no_rotation();
   for (int i = 0; i < model->nv; i++) {
     const lanes_dof* dof = &model->dofs[i];
     work->dofs[i].axis = join((angular){{ZERO}}, constant_vec(&dof->axis));

@@ -196,16 +196,18 @@ INLINE quat normalised(quat q) {
   return (quat){choose(is_null, splat(1), q.w * scale), times(q.xyz, scale)};
 }
 
-INLINE rotation rotation_of(quat unit) {
-  vec twice = plus(unit.xyz, unit.xyz);
+// The quaternion may have any length.
+INLINE rotation rotation_of(quat q) {
+  lanes square = q.w * q.w + dot(q.xyz, q.xyz);
+  vec twice = times(q.xyz, only(square >= MINVAL * MINVAL, 2 / square));
   rotation result;
   EACH(i, 3) {
     int next = (i + 1) % 3;
     int last = (i + 2) % 3;
     vec* axis = &result.axes[i];
-    axis->at[i] = 1 - (twice.at[next] * unit.xyz.at[next] + twice.at[last] * unit.xyz.at[last]);
-    axis->at[next] = twice.at[i] * unit.xyz.at[next] + twice.at[last] * unit.w;
-    axis->at[last] = twice.at[i] * unit.xyz.at[last] - twice.at[next] * unit.w;
+    axis->at[i] = 1 - (twice.at[next] * q.xyz.at[next] + twice.at[last] * q.xyz.at[last]);
+    axis->at[next] = twice.at[i] * q.xyz.at[next] + twice.at[last] * q.w;
+    axis->at[last] = twice.at[i] * q.xyz.at[last] - twice.at[next] * q.w;
   }
   return result;
 }
