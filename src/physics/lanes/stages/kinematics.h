@@ -51,9 +51,9 @@ INLINE spatial pass_hinge(const frame* from, frame* to, const lanes_dof* dof, an
                constant_vec(&dof->frame.axes[2])};
   angular axis;
   EACH(i, 3) {
-    vec row = {{from->turn.axes[0].at[i], from->turn.axes[1].at[i], from->turn.axes[2].at[i]}};
-    EACH(k, 2) to->turn.axes[k].at[i] = dot(row, own[k]);
-    to->turn.axes[2].at[i] = axis.at[i] = dot(row, own[2]);
+    vec line = {{from->turn.axes[0].at[i], from->turn.axes[1].at[i], from->turn.axes[2].at[i]}};
+    EACH(k, 2) to->turn.axes[k].at[i] = dot(line, own[k]);
+    to->turn.axes[2].at[i] = axis.at[i] = dot(line, own[2]);
   }
 #endif
   EACH(i, DIMS) to->position.at[i] = anchor.at[i];
