@@ -244,7 +244,8 @@ docs: .venv/has-test .venv/has-shoal  ## Rewrite the list of envs
 	.venv/bin/python scripts/list_envs.py
 
 bench: .venv/has-nox  ## Measure all, or one PART, for the docs
-	$(NOX) bench -- $(PART)
+	$(if $(filter brax,$(PART)),,$(NOX) bench -- $(PART))
+	$(if $(filter-out brax,$(PART)),,$(NOX) bench_brax)
 
 pins: .venv/has-nox  ## Pin new dependencies in constraints.txt, and drop unused ones
 	$(NOX) pins

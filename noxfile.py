@@ -82,6 +82,8 @@ DEVELOPMENT = {
 }
 # gymnax's and xminigrid's own requirements would downgrade JAX and Gymnasium.
 BENCH = Packages(group("bench"), ["dm_control", "gymnax", "xminigrid"])
+# Brax's own backends do not run on MuJoCo 4.
+BRAX = Packages(["brax", "gymnasium", "tqdm"], overrides=["mujoco==3.17.*", "mujoco-mjx==3.17.*"])
 OLDEST_EXPORTER = Packages(
     ["flatbuffers", "gymnasium", "jax", "nvidia-cuda-nvrtc-cu12", "pytest", "triton"],
     overrides=["jax==0.6.*", "jaxlib", "triton==3.4.*"],
@@ -305,6 +307,14 @@ def bench(session: nox.Session) -> None:
     python(session, "bench/run.py", *session.posargs, PYTHONPATH="scripts")
 
 
+@nox.session(python=PYTHON)
+def bench_brax(session: nox.Session) -> None:
+    """Race the fast physics against Brax and MJX."""
+    install(session, BRAX)
+    install_editable(session, "build/python.brax")
+    python(session, "bench/fast_jax_peers.py", PYTHONPATH="scripts")
+
+
 # The pins
 
 
@@ -321,6 +331,7 @@ def pins(session: nox.Session) -> None:
         DEVELOPMENT["test"],
         Packages([*group("tools"), *PYPROJECT["build-system"]["requires"]]),
         BENCH,
+        BRAX,
         jax_packages("pinned"),
         plugin_packages("pinned"),
         plugin_packages("pinned-cuda12"),
