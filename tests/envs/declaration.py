@@ -113,7 +113,7 @@ class Restoring:
     # The infos that follow the new value of such an option, which the family's own tests check.
     recomputed_infos: Sequence[str] = ()
     # Another value for each option that the test cannot vary by itself, or None for one that names
-    # a file or another env.
+    # a file or another env, or that can have no other.
     values: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     # The cases that stand for all, if not every id is to be tried.
     cases: Sequence[Case] = ()

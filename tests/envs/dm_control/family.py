@@ -27,7 +27,7 @@ FAMILY = Family(
     stored=[Case("PointMassHard-v1"), Case("ReacherEasy-v1"), Case("WalkerWalk-v1")],
     describe_platform=describe_platform,
     fuzzed_from_python=["FingerTurnEasy-v1", "QuadrupedEscape-v1", "StackerStack2-v1"],
-    restoring=Restoring(change_play=["frame_skip"], cases=[Case("ReacherEasy-v1")]),
+    restoring=Restoring(change_play=["frame_skip", "physics"], cases=[Case("ReacherEasy-v1")]),
     docs=Docs("dm_control", "dm-control"),
     bench=Bench(["CheetahRun-v1", "WalkerWalk-v1"], report="physics"),
 )

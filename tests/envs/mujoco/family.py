@@ -31,8 +31,8 @@ FAMILY = Family(
     restoring=Restoring(
         converts_params=True,
         refused=["main_body", "use_contact_forces"],
-        change_play=["frame_skip", "reset_noise_scale"],
-        values={"xml_file": None, "contact_force_range": (-0.5, 0.5)},
+        change_play=["frame_skip", "reset_noise_scale", "physics"],
+        values={"Pusher:physics": None, "xml_file": None, "contact_force_range": (-0.5, 0.5)},
     ),
     docs=Docs("Gymnasium's MuJoCo", "mujoco"),
     bench=Bench(["HalfCheetah-v5", "Ant-v5", "Humanoid-v5"], report="physics"),

@@ -150,8 +150,9 @@ def test_a_negative_mass_is_refused():
         shoal.make("Hopper-v5", body_mass=[0, 1, 1, -1, 1])
 
 
-def test_envpools_interface_takes_them():
-    given = randomised("HalfCheetah-v5", 3)[1]
+@pytest.mark.parametrize("physics", ["mujoco", "fast"])
+def test_envpools_interface_takes_them(physics):
+    given = randomised("HalfCheetah-v5", 3)[1] | {"physics": physics}
     envs = envpool.make_gymnasium("HalfCheetah-v5", num_envs=3, seed=0, **given)
     pool = shoal.Pool("HalfCheetah-v5", 3, **given)
     assert_same(envs.reset()[0], pool.reset(seed=0)[0])

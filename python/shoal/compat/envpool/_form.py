@@ -27,6 +27,8 @@ class Form:
     is_dm_control: bool = False
     # Whether it also takes Shoal's own options, as users' envs do.
     takes_own_options: bool = False
+    # Or only these of them, and its array params. They stay out of the config.
+    added_options: Collection[str] = ()
     # The options that change no result, in EnvPool either.
     ignored: Collection[str] = ()
     # The option, if any, that turns the id into another of the same class, such as "task_name".

@@ -25,6 +25,7 @@ def form(entry: Entry) -> Form | None:
         defaults={"max_episode_steps": 1000},
         is_dm_control=True,
         selector="task_name",
+        added_options=("physics",),
         reads_assets=True,
         class_path=f"mujoco.dmc.Dmc{title}",
     )

@@ -287,6 +287,7 @@ def form(entry: Entry) -> Form | None:
         {"_envpool": True},
         defaults=defaults,
         ignored=[name for name in config if name not in ours],
+        added_options=("physics",),
         reads_assets=True,
         class_path=f"mujoco.gym.Gym{task}",
         class_defaults=first | {"post_constraint": True},
