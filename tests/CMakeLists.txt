@@ -35,6 +35,7 @@ foreach(name malloc calloc aligned_alloc free mmap munmap mprotect open_memstrea
 endforeach()
 
 shoal_add_variants(test_lanes include/lanes_kernels.c)
+target_sources(test_pipelines PRIVATE physics/robot.c)
 
 # Only `make fuzz` builds these.
 foreach(input snapshot state)

@@ -5,6 +5,7 @@
 #include "engine/pool/pool_internal.h"
 #include "engine/results.h"
 #include "envs/cases.h"
+#include "physics/robot.h"
 #include "shoal/lanes_math.h"
 #include "shoal/normal.h"
 
@@ -189,6 +190,20 @@ static void play_every_self_contained_id(void) {
   }
 }
 
+// Plays a robot on the widest build of our own physics, in each space, integrator and precision.
+static void play_robots(void) {
+  for (int kind = 0; kind < 8; kind++) {
+    robot self = robot_compile(kind & 1, kind & 2);
+    lanes_precision precision = kind & 4 ? LANES_FLOAT32 : LANES_FLOAT64;
+    robot_run run =
+        robot_play(&self, shoal_lanes_pipeline(self.model, precision, shoal_isa_widest()), 200, 0);
+    uint64_t digest = 0;
+    absorb(&digest, run.digests, sizeof run.digests);
+    printf("robot %d: %016llx\n", kind, (unsigned long long)digest);
+    shoal_lanes_free(self.model);
+  }
+}
+
 //-------------------------------------------- streams --------------------------------------------
 
 typedef struct streams {
@@ -276,6 +291,7 @@ int main(int argc, char** argv) {
   draw_many("sine", draw_sine);
   draw_many("cosine", draw_cosine);
   draw_many("wrapped angle", draw_wrapped_angle);
+  play_robots();
   play_declared_cases(argv[1]);
   play_every_self_contained_id();
   return 0;

@@ -108,18 +108,19 @@ class Referee:
         """Require MuJoCo's next state, and return whether MuJoCo has more than one.
 
         Where rounding decides, as it does the normal of two capsules whose axes cross, MuJoCo
-        differs from itself once qpos changes in its last place. Ours must then be one of those.
+        differs from itself once qpos changes in its last place. Ours must then be one of its
+        answers, unless most of those are further still from its first.
         """
-        least = self.error(state, action, found)
-        if least <= TOLERANCE:
-            return False
-        for _ in range(NUDGES):
+        first = step_in_mujoco(self.model, self.data, state, action)
+        least, own = distance(self.model, found, first), []
+        while least > TOLERANCE and len(own) < NUDGES:
             nudged = state.copy()
             nudged[: self.model.nq] += self.random.uniform(-1e-15, 1e-15, self.model.nq)
-            least = min(least, self.error(nudged, action, found))
-            if least <= TOLERANCE:
-                return True
-        raise AssertionError(f"off by {least:.2g} from {state.tolist()} with {action.tolist()}")
+            answer = step_in_mujoco(self.model, self.data, nudged, action)
+            least = min(least, distance(self.model, found, answer))
+            own.append(distance(self.model, answer, first))
+        assert least <= TOLERANCE or least <= np.median(own), (least, state.tolist(), action)
+        return bool(own)
 
     def count_ties(self, moments):
         """Check the arguments of `steps` in turn. Return the share that rounding decided."""

@@ -107,7 +107,7 @@ class RandomModel:
             "geom",
             type=self.pick("sphere", "capsule", "capsule"),
             size=self.uniform([0.04, 0.05], [0.12, 0.25]),
-            pos=self.maybe(self.vector(0.2), 0.9),
+            pos=self.vector(0.2),
             quat=self.turn(),
             **self.surface(),
         )

@@ -118,6 +118,7 @@ SIMULATED = {
     "an upright capsule": {"world": BALL.format('<freejoint/><geom type="capsule" size=".1 .1"/>')},
     "spheres with one centre": {"world": 2 * BALL.format("<freejoint/>")},
     "a body that only slides": {"world": BALL.format('<joint type="slide" axis="1 0 0"/>')},
+    "a wheel in the air": {"world": '<body pos="0 0 3"><joint/><geom size=".1"/></body>'},
     "an excluded floor": {"top": '<contact><exclude body1="head" body2="world"/></contact>'},
     "a box that is a picture": {"geom": 'type="box" contype="0" conaffinity="0"'},
     "a tendon that is a picture": {"tendons": STRING.format("")},

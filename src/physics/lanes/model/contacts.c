@@ -87,9 +87,29 @@ static double solmix_share(const lanes_source* m, geom_pair geoms) {
   return first >= LANES_MINVAL ? 1 : second >= LANES_MINVAL ? 0 : 0.5;
 }
 
+// Returns whether two geoms might touch, if their bodies can only turn about their centres of mass.
+static bool meet_in_place(const compiler* self, geom_pair geoms, double margin) {
+  const lanes_source* m = self->source;
+  triple centres[2];
+  double reach[2];
+  for (int i = 0; i < 2; i++) {
+    int geom = i ? geoms.second : geoms.first;
+    int body = m->geom_bodyid[geom];
+    triple own = geom_pose(self, geom).position;
+    triple size = triple_at(m->geom_size, geom);
+    triple pivot = pose_from(&self->body_poses[body], inertial_pose(m, body)).position;
+    centres[i] = welded_to(m, body) ? pivot : own;
+    triple arm = triple_sum(own, -1, centres[i]);
+    reach[i] = sqrt(triple_dot(arm, arm)) + size.at[0] + size.at[1];
+  }
+  triple between = triple_sum(centres[1], -1, centres[0]);
+  if (m->geom_type[geoms.first] == LANES_GEOM_PLANE) return between.at[Z] < reach[1] + margin;
+  return sqrt(triple_dot(between, between)) < reach[0] + reach[1] + margin;
+}
+
 // Refuses a contact whose rows are so stiff that they would round away the inertia to which the
 // solver adds them. A pyramid's stiffness grows as impratio / friction^2.
-static shoal_status check_stiffness(const compiler* self, const lanes_surface* surface,
+static shoal_status check_stiffness(const compiler* self, geom_pair geoms, const lanes_surface* surface,
                                     softness_source given) {
   static const double least_frictions[] = {[LANES_FLOAT64] = 0.03, [LANES_FLOAT32] = 0.05};
   const lanes_source* m = self->source;
@@ -101,7 +121,7 @@ static shoal_status check_stiffness(const compiler* self, const lanes_surface* s
     (void)snprintf(feature, sizeof feature, "a friction below %.3g without condim 1", least);
     return shoal_lanes_refuse(self, feature, given.type, given.id);
   }
-  if (given.inverse_weight >= 1e-12) return SHOAL_OK;
+  if (given.inverse_weight >= 1e-12 || !meet_in_place(self, geoms, given.margin)) return SHOAL_OK;
   return shoal_lanes_refuse(self, "a contact between bodies whose centres of mass cannot move",
                             given.type, given.id);
 }
@@ -138,7 +158,7 @@ static shoal_status mix(const compiler* self, geom_pair geoms, lanes_surface* su
                            m->sums_margins ? margins[0] + margins[1] : fmax(margins[0], margins[1]),
                            m->body_invweight0[2 * (size_t)m->geom_bodyid[geoms.first]] +
                                m->body_invweight0[2 * (size_t)m->geom_bodyid[geoms.second]]};
-  if (check_stiffness(self, surface, given)) return SHOAL_BAD_VALUE;
+  if (check_stiffness(self, geoms, surface, given)) return SHOAL_BAD_VALUE;
   return shoal_lanes_compile_softness(self, given, &surface->softness);
 }
 
