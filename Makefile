@@ -205,7 +205,7 @@ test-dropped-ids: build/dist/built  ## The Minigrid ids that its package has dro
 verify-minigrid: .venv/has-test .venv/has-shoal test-dropped-ids  ## Whole episodes of every Minigrid id
 	.venv/bin/python -m pytest -q $(PARALLEL) tests/envs/minigrid/check_whole_episodes.py
 
-verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Whole episodes of every MuJoCo id
+verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Every MuJoCo id, and the fast physics
 
 verify-mujoco-%: build/dist/built
 	$(NOX) 'mujoco($*)'

@@ -254,13 +254,14 @@ def clients(session: nox.Session) -> None:
 @nox.session(python=PYTHON)
 @nox.parametrize("age", list(MUJOCO_OVERRIDES), ids=list(MUJOCO_OVERRIDES))
 def mujoco(session: nox.Session, age: str) -> None:
-    """Compare whole episodes of every MuJoCo id with its reference."""
+    """Compare every MuJoCo id with its reference, and check the fast physics."""
     install(session, mujoco_packages(age))
     install_wheel(session)
-    folders = [Path("tests/envs/mujoco"), Path("tests/envs/dm_control")]
+    folders = [Path("tests/envs/mujoco"), Path("tests/envs/dm_control"), Path("tests/physics")]
     files = sorted(str(path) for folder in folders for path in folder.glob("*_*.py"))
     pytest(session, *PARALLEL, *files, "tests/fuzz/test_any_state.py")
     pytest(session, "tests/test_contract_references.py", "-k", "Hopper-v5 or ReacherEasy-v1")
+    pytest(session, *PARALLEL, "tests/test_contract.py", "-k", "fast")
 
 
 @nox.session(python=PYTHON)

@@ -17,6 +17,7 @@ from support import (
     CONTRACT_CASES,
     ONE_CASE_PER_FAMILY,
     ONE_ID_PER_FAMILY,
+    PROBE,
     as_pure,
     as_under_jax,
     assert_same,
@@ -30,6 +31,7 @@ from support import (
 
 ISAS = ["baseline", "avx2", "avx512"]
 CASES = [*CONTRACT_CASES, *(case for family in FAMILIES.values() for case in family.interface_only)]
+BUILT_IN_CASES = [case for case in ONE_CASE_PER_FAMILY if case.id != PROBE]
 
 every_case = pytest.mark.parametrize("case", long_but(ONE_CASE_PER_FAMILY, CASES), ids=str)
 resetting_modes = pytest.mark.parametrize("mode", ["next_step", "same_step"])
@@ -91,7 +93,7 @@ def test_every_id_briefly_as_a_pure_function(env_id):
     assert_same(restored, state)
 
 
-@every_case
+@pytest.mark.parametrize("case", long_but(BUILT_IN_CASES, CASES), ids=str)
 @resetting_modes
 def test_thread_counts_agree(case, mode):
     size = {"num_envs": 9001, "steps": 15} if case.is_cheap else {}

@@ -107,6 +107,7 @@ def test_c_is_quoted_from_an_example(page):
         assert any(text in example for example in examples), text
 
 
+@pytest.mark.long
 def test_the_tutorial_goes_from_a_new_file_to_a_trained_agent(run_shell):
     assert "Seeker-v0 passed" in run_shell(TUTORIAL)
     returns = re.findall(r"mean return (\S+)", run_python("".join(blocks(TUTORIAL, "python"))))

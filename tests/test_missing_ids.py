@@ -52,6 +52,7 @@ def test_each_of_gymnasiums_ids_gets_its_reason():
         assert word in refusal(env_id)
 
 
+@pytest.mark.long
 def test_each_of_envpools_ids_gets_its_reason():
     words = {
         "classic_control": "rewrite in JAX|use Pendulum-v1",

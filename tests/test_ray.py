@@ -115,9 +115,10 @@ def blocked_pid(folder):
         ("Pendulum-v1", 1, {"max_speed": range(2, 9), "max_torque": [1, 2, 9, 2, 1, 2, 3]}),
         ("ALE/Pong-v5", 2, {"autoreset": "same_step", "render_mode": "rgb_array"}),
         ("Hopper-v5", 1, {"autoreset": "disabled", "healthy_z_range": (0.9, 2)}),
+        ("Ant-v5", 2, {"physics": "fast32"}),
         (EVERY_SPACE, 4, {"autoreset": "same_step"}),
     ],
-    ids=["Pendulum", "bounds", "Pong", "Hopper", "own"],
+    ids=["Pendulum", "bounds", "Pong", "Hopper", "fast", "own"],
 )
 def test_it_plays_the_local_episodes_whatever_the_sharding(make, route, env_id, workers, options):
     env_id = env_id if isinstance(env_id, str) else shoal.load_env(env_id)

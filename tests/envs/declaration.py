@@ -21,11 +21,15 @@ class Case:
 
     id: str
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-    # Tells a stored case from an earlier one of its id and preset, such as "layout1".
+    # Tells a stored case from an earlier one of its id, preset and physics, such as "layout1".
     label: str = dataclasses.field(default="", kw_only=True)
 
     def __str__(self):
-        words = [self.id.replace("/", "-"), self.options.get("preset"), self.label]
+        words = [
+            self.id.replace("/", "-"),
+            *map(self.options.get, ["preset", "physics"]),
+            self.label,
+        ]
         return ".".join(filter(None, words))
 
 

@@ -8,16 +8,20 @@ import numpy as np
 import pytest
 
 import shoal
+from envs.declaration import Case
 from families import FAMILIES
-from support import assert_same, rows
+from support import assert_same, long_but, rows
 
-IDS = [env_id for family in FAMILIES.values() for env_id in family.fuzzed_from_python]
+FUZZED = [family for family in FAMILIES.values() if family.fuzzed_from_python]
+BRIEF = [Case(env_id) for family in FUZZED for env_id in family.fuzzed_from_python]
+CASES = [*BRIEF, *(case for family in FUZZED for case in family.interface_only)]
 
 
-@pytest.mark.parametrize("env_id", IDS)
-def test_any_bytes_as_one_column(env_id, tmp_path, monkeypatch):
+@pytest.mark.parametrize("case", long_but(BRIEF, CASES), ids=str)
+def test_any_bytes_as_one_column(case, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    env, random = shoal.jax.make(env_id, max_episode_steps=2), np.random.default_rng(0)
+    env = shoal.jax.make(case.id, max_episode_steps=2, **case.options)
+    random = np.random.default_rng(0)
     good, actions = (
         jax.device_get(env.reset(seed=np.arange(3))[0]),
         np.ones((3, *env.action_space.shape)),

@@ -17,6 +17,7 @@ from shoal._env_base import describe, resolved_options
 from shoal._libmujoco.binding import model_in
 from support import assert_same, draw_actions, reference
 
+CONVERGED = {"solver": mujoco.mjtSolver.mjSOL_NEWTON, "tolerance": 0, "iterations": 50}
 TOLERANCE = 1e-9
 NUDGES = 400
 MOST_TIES = 0.05  # the share of wildly bent poses whose step may be left to rounding
@@ -40,8 +41,8 @@ COVERED_IDS = GYMNASIUM_IDS + SUITE_IDS
 
 
 def converge(model):
-    model.opt.solver, model.opt.tolerance = mujoco.mjtSolver.mjSOL_NEWTON, 0
-    model.opt.iterations, model.opt.ls_iterations = 50, 50
+    for name, value in CONVERGED.items():
+        setattr(model.opt, name, value)
     return model
 
 
@@ -170,6 +171,8 @@ def assert_close(found, expected, tolerance=TOLERANCE, path=""):
         for i, pair in enumerate(zip(found, expected, strict=True)):
             assert_close(*pair, tolerance, f"{path}[{i}]")
     else:
+        if getattr(expected, "dtype", None) == np.float32:  # which may round the other way
+            tolerance += np.finfo(np.float32).eps
         scale = 0 if expected is None else np.abs(expected, dtype=float).max(initial=1)
         assert_same(found, expected, tolerance * scale, path)
 

@@ -5,9 +5,9 @@
 enum { WORLD, TRUNK, THIGH, SHIN, FOOT, BALL, NUM_BODIES };  // each has one geom
 enum { X, Y, Z };
 
-#define SET(array, row, ...)                                                        \
-  memcpy((char*)(array) + (size_t)(row) * sizeof((double[]){__VA_ARGS__}), (double[]){__VA_ARGS__}, \
-         sizeof((double[]){__VA_ARGS__}))
+#define SET(array, row, ...)                                               \
+  memcpy((char*)(array) + (size_t)(row) * sizeof((double[]){__VA_ARGS__}), \
+         (double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}))
 #define SOLREF 0.02, 1
 #define SOLIMP 0.9, 0.95, 0.01, 0.5, 2
 
@@ -144,12 +144,20 @@ static const char* no_name(const void* model, int type, int id) {
 robot robot_compile(bool is_planar, bool is_rk4) {
   draft* m = calloc(1, sizeof *m);
   CHECK(m);
-  m->source = (lanes_source){.timestep = 0.004, .impratio = 1, .density = is_planar ? 0 : 1,
-                             .gravity = (double[]){0, 0, -10}, .wind = (double[]){1, 0, 0},
-                             .is_rk4 = is_rk4, .has_contacts = true, .has_limits = true,
-                             .has_gravity = true, .filters_parents = true,
-                             .has_euler_damping = true, .corrects_rotations = true,
-                             .clips_parallels = is_rk4, .name_of = no_name};
+  m->source = (lanes_source){.timestep = 0.004,
+                             .impratio = 1,
+                             .density = is_planar ? 0 : 1,
+                             .gravity = (double[]){0, 0, -10},
+                             .wind = (double[]){1, 0, 0},
+                             .is_rk4 = is_rk4,
+                             .has_contacts = true,
+                             .has_limits = true,
+                             .has_gravity = true,
+                             .filters_parents = true,
+                             .has_euler_damping = true,
+                             .corrects_rotations = true,
+                             .clips_parallels = is_rk4,
+                             .name_of = no_name};
 #define POINT_AT(Type, name) m->source.name = m->name;
   LANES_SOURCE_ARRAYS(POINT_AT)
   add_parts(m, is_planar);
@@ -238,7 +246,8 @@ static void step_vector(const robot* self, const lanes_pipeline* run, lanes_work
   }
 }
 
-robot_run robot_play(const robot* self, const lanes_pipeline* pipeline, int steps, unsigned spoilt) {
+robot_run robot_play(const robot* self, const lanes_pipeline* pipeline, int steps,
+                     unsigned spoilt) {
   robot_run result = {0};
   robot_env* envs = calloc(ROBOT_ENVS, sizeof *envs);
   lanes_work* work = pipeline->open(self->model);
@@ -248,7 +257,8 @@ robot_run robot_play(const robot* self, const lanes_pipeline* pipeline, int step
     memcpy(result.states[i], self->qpos0, sizeof self->qpos0);
   }
   for (int step = 0; step < steps; step++) {
-    for (size_t i = 0; i < ROBOT_ENVS; i++) prepare(self, &envs[i], result.states[i], spoilt >> i & 1);
+    for (size_t i = 0; i < ROBOT_ENVS; i++)
+      prepare(self, &envs[i], result.states[i], spoilt >> i & 1);
     for (size_t first = 0; first < ROBOT_ENVS; first += pipeline->width) {
       step_vector(self, pipeline, work, envs, first, &result);
     }

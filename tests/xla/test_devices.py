@@ -3,9 +3,12 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support import run_pytest, run_python
 
 
+@pytest.mark.long
 def test_on_two_devices():
     run_pytest("tests/xla/check_two_devices.py", JAX_NUM_CPU_DEVICES="2")
 

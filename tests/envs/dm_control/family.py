@@ -24,6 +24,7 @@ FAMILY = Family(
     reference=Reference("dm_control's suite", make_reference, lambda env_id: SuiteEnv(env_id).spec),
     # One task stands for all, which test_suite.py compares. This one edits its model at each reset.
     contract=[ContractCase("ReacherEasy-v1", atol=1e-12)],
+    interface_only=[ContractCase("PointMassHard-v1", {"physics": "fast"})],
     stored=[Case("PointMassHard-v1"), Case("ReacherEasy-v1"), Case("WalkerWalk-v1")],
     describe_platform=describe_platform,
     fuzzed_from_python=["FingerTurnEasy-v1", "QuadrupedEscape-v1", "StackerStack2-v1"],

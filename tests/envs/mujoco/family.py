@@ -25,6 +25,10 @@ FAMILY = Family(
     reference=Reference("Gymnasium", make_reference),
     # One task stands for all, which test_gymnasium.py compares.
     contract=[ContractCase("Hopper-v5")],
+    interface_only=[
+        ContractCase("Hopper-v5", {"physics": "fast"}),
+        ContractCase("Ant-v5", {"physics": "fast32"}),
+    ],
     stored=[Case("Ant-v5"), Case("Hopper-v5"), Case("Humanoid-v4"), Case("Pusher-v5")],
     describe_platform=describe_platform,
     fuzzed_from_python=["Reacher-v5", "Ant-v5"],

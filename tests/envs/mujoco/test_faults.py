@@ -35,8 +35,9 @@ def upset(pool, env, speed=9e9):
 
 @pytest.mark.parametrize("env_id", ["Ant-v5", "WalkerWalk-v1"])
 @pytest.mark.parametrize("speed", [9e9, np.nan], ids=["mujoco_sees_it", "we_see_it"])
-def test_an_unstable_env_is_cut_short_every_time_and_alone(env_id, speed):
-    pool, twin = (started(env_id, 3, num_threads=1) for _ in range(2))
+@pytest.mark.parametrize("physics", ["mujoco", "fast", "fast32"])
+def test_an_unstable_env_is_cut_short_every_time_and_alone(env_id, speed, physics):
+    pool, twin = (started(env_id, 3, num_threads=1, physics=physics) for _ in range(2))
     actions = draw_actions(pool, 6)
     for first, second in zip(actions[::2], actions[1::2], strict=True):
         upset(pool, 1, speed)

@@ -109,8 +109,8 @@ static bool meet_in_place(const compiler* self, geom_pair geoms, double margin) 
 
 // Refuses a contact whose rows are so stiff that they would round away the inertia to which the
 // solver adds them. A pyramid's stiffness grows as impratio / friction^2.
-static shoal_status check_stiffness(const compiler* self, geom_pair geoms, const lanes_surface* surface,
-                                    softness_source given) {
+static shoal_status check_stiffness(const compiler* self, geom_pair geoms,
+                                    const lanes_surface* surface, softness_source given) {
   static const double least_frictions[] = {[LANES_FLOAT64] = 0.03, [LANES_FLOAT32] = 0.05};
   const lanes_source* m = self->source;
   double least = least_frictions[self->wishes->precision] * sqrt(m->impratio);

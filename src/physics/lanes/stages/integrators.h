@@ -54,7 +54,8 @@ STAGE void finish_euler(lanes_work* work) {
     int spin = first_spin(model, i);
     if (spin < 0) continue;
     quat* orientation = &work->trees[i].orientation;
-    *orientation = turned(normalised(*orientation), times(spin_velocity(&work->dofs[spin]), splat(timestep)));
+    *orientation =
+        turned(normalised(*orientation), times(spin_velocity(&work->dofs[spin]), splat(timestep)));
   }
 #endif
 }
