@@ -6,6 +6,7 @@ import pickle
 
 import gymnasium
 import jax
+import mujoco
 import numpy as np
 import pytest
 from gymnasium.envs.registration import load_env_creator
@@ -33,6 +34,7 @@ def draw_weights(env_id, num_envs):
 
 def randomised(env_id, num_envs, names=NAMES, mode="next_step", **options):
     """Return Gymnasium's vector env with random arrays and weights, and those as options."""
+    mujoco.set_mju_user_warning(mujoco.get_mju_user_warning() or print)  # not to a log file
     weights = draw_weights(env_id, num_envs)
     makers = [
         functools.partial(
