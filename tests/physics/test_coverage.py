@@ -7,11 +7,19 @@ import numpy as np
 import pytest
 
 import shoal
-from physics.moments import wildly_bent
-from physics.oracle import COVERED_IDS, UNCOVERED, Referee, check_beside_reference
+from physics.moments import under_random_policy, wildly_bent
+from physics.oracle import (
+    COVERED_IDS,
+    TOLERANCE,
+    UNCOVERED,
+    Referee,
+    check_beside_reference,
+    model_of,
+    step_in_mujoco,
+)
 from shoal import _core
 from shoal._libmujoco import binding, models
-from support import long_but
+from support import draw_actions, long_but, started
 
 MODEL = """
 <mujoco><compiler angle="radian"/><option {option}><flag {flag}/></option>{top}
@@ -58,8 +66,6 @@ REFUSED = [
     ("plane that is not level", {"floor": 'euler=".1 0 0"'}),
     ("condim above 3", {"geom": 'condim="4"'}),
     ("contact gap", {"geom": 'margin=".02" gap=".01"'}),
-    ("friction below 0.03 ", {"geom": 'friction="0" priority="1"'}),
-    ("friction below 0.3 ", {"geom": 'friction=".29" priority="1"', "option": 'impratio="100"'}),
     ("centres of mass cannot move", {"world": BALL.format('<joint axis="0 1 0"/>')}),
     ("ellipsoid model of a fluid", {"geom": 'fluidshape="ellipsoid"', "option": 'density="1"'}),
     ("tendon with frictionloss", {"tendon": 'frictionloss="1"'}),
@@ -154,9 +160,32 @@ def test_a_feature_that_is_not_covered(feature, parts, tmp_path):
     check_refused(feature, "Ant-v5", **write(tmp_path, parts))
 
 
-def test_float32_needs_more_friction(tmp_path):
+def test_float32_refuses_a_contact_that_is_too_stiff(tmp_path):
     options = write(tmp_path, {"geom": 'friction=".04" priority="1"'})
-    check_refused("friction below 0.05 ", "Ant-v5", "fast32", **options)
+    check_refused("too stiff for float32", "Ant-v5", "fast32", **options)
+
+
+def test_float32_fails_only_the_env_whose_own_friction_is_too_low():
+    frictions = np.ones((2, *model_of(shoal.Pool("HalfCheetah-v5")).geom_friction.shape))
+    frictions[1] = 0.001
+    pool = started("HalfCheetah-v5", 2, physics="fast32", geom_friction=frictions)
+    with pytest.warns(RuntimeWarning, match="env 1 failed.*friction is too low"):
+        truncated = np.any([pool.step(actions)[3] for actions in draw_actions(pool, 20)], 0)
+    assert truncated.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("friction", [0, 1e-4, 1e-3, 0.01])
+def test_on_ice_float64_is_about_as_close_as_plain_mj_step(friction, tmp_path):
+    """Such rows are so stiff that rounding errors grow, in MuJoCo's own solver too."""
+    options = write(tmp_path, {"floor": f'friction="{friction}" priority="1"'})
+    referee = Referee("Ant-v5", 32, **options)
+    plain = model_of(referee.pool)
+    data, ours, theirs = mujoco.MjData(plain), [], []
+    for moment in under_random_policy("Ant-v5", 32, 8, **options):
+        for state, action, found in referee.steps(*moment):
+            ours.append(referee.error(state, action, found))
+            theirs.append(referee.error(state, action, step_in_mujoco(plain, data, state, action)))
+    assert max(ours) < max(TOLERANCE, 10 * max(theirs))
 
 
 @pytest.mark.parametrize("name", SIMULATED)

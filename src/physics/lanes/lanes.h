@@ -79,9 +79,10 @@ typedef struct lanes_view {
 // How a lane has fared since it was loaded.
 typedef enum lanes_outcome {
   LANES_OK,
+  LANES_UNSETTLED,  // the solver did not converge
   LANES_UNSTABLE,   // an acceleration or a control was NaN, or beyond 1e10
   LANES_CROWDED,    // it had more contacts between bodies than there are rows for
-  LANES_UNSETTLED,  // the solver did not converge
+  LANES_STIFF,      // a contact was too stiff for float32
 } lanes_outcome;
 
 // The stages, as compiled for one space, precision and width. Every list has an entry per lane. A
@@ -126,6 +127,10 @@ const lanes_pipeline* shoal_lanes_pipeline(const lanes_model* model, lanes_preci
                                            shoal_isa isa);
 const lanes_pipeline* shoal_lanes_scalar_pipeline(const lanes_model* model,
                                                   lanes_precision precision);
+
+// Returns the stiffness of a model's stiffest contact, as D times its inverse weight. That is about
+// 10 in most, and grows as 1 / friction^2. Rounding errors grow with it.
+double shoal_lanes_stiffness(const lanes_model* model);
 
 // Returns roughly what `step` takes for one physics step of a vector, in nanoseconds.
 double shoal_lanes_step_nanos(const lanes_model* model);

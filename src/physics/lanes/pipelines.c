@@ -28,6 +28,10 @@ const lanes_pipeline* shoal_lanes_scalar_pipeline(const lanes_model* model,
   return builds[build_index(model, precision)];
 }
 
+double shoal_lanes_stiffness(const lanes_model* model) {
+  return model->stiffness;
+}
+
 double shoal_lanes_step_nanos(const lanes_model* model) {
   double nanos_per_dof = model->is_planar ? 80 : 160;
   return nanos_per_dof * model->nv * (model->is_rk4 ? 4 : 1);

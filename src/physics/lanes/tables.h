@@ -131,6 +131,7 @@ typedef struct lanes_shape {
 typedef struct lanes_surface {
   bool has_friction;
   int geoms[2];  // whose friction counts; the same one twice if it has the higher priority
+  lanes_number most_D;  // a stiffer row would round away the inertia that the solver adds it to
   lanes_softness softness;
 } lanes_surface;
 
@@ -194,6 +195,7 @@ struct lanes_model {
   lanes_limit* tendon_limits;
 
   int num_shapes, num_floor_points, num_pairs;
+  double stiffness;     // as shoal_lanes_stiffness gives it
   int most_dense_rows;  // that one env can have at a time, from pairs and tendons
   lanes_shape* shapes;
   lanes_floor_point* floor_points;

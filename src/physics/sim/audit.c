@@ -13,8 +13,11 @@ enum {
   NUDGES = 8,
 };
 
-// Differences are relative to the largest value in the state or in the outputs, or to 1.
+// Differences are relative to the largest value in the state or in the outputs, or to 1. A contact
+// that is stiffer than USUAL_STIFFNESS rounds worse in proportion, in MuJoCo's own solver too.
 #define TOLERANCE 1e-7
+#define MOST_TOLERANCE 1e-3
+#define USUAL_STIFFNESS 1e4
 
 // One env, with its columns in one block so that it can be copied.
 typedef struct trial {
@@ -159,6 +162,8 @@ static double first_difference(audit* self) {
   self->random = *self->before.data.random = shoal_random_seeded((shoal_seed){0});
   shoal_sim_seed(&self->before.data, 0, (shoal_seed){0});
 
+  double excess = fmax(shoal_lanes_stiffness(self->shared->tables) / USUAL_STIFFNESS, 1);
+  double tolerance = fmin(TOLERANCE * excess, MOST_TOLERANCE);
   for (int step = 0; step <= AUDIT_STEPS; step++) {
     draw_action(self);
     copy_trial(&self->reference, &self->before);
@@ -167,7 +172,7 @@ static double first_difference(audit* self) {
     if (self->reference.has_failed) return 0;
     play(self, &self->other, self->ours, step > 0);
     double distance = distance_of(self);
-    if (distance > TOLERANCE && !(step && is_left_to_rounding(self, distance))) return distance;
+    if (distance > tolerance && !(step && is_left_to_rounding(self, distance))) return distance;
     copy_trial(&self->before, &self->reference);
   }
   return 0;

@@ -172,6 +172,7 @@ static void for_each_env(group* self, void (*visit)(const group*, const sim_env*
 static void report_env(const group* self, const sim_env* env, size_t lane) {
   static const char* const causes[] = {
       [LANES_UNSTABLE] = "the simulation is unstable: an acceleration or a control is NaN or huge",
+      [LANES_STIFF] = "a contact's friction is too low for physics=\"fast32\"; use \"fast\"",
       [LANES_CROWDED] = "there are too many contacts between bodies for the fast physics",
       [LANES_UNSETTLED] = "the fast physics' solver did not converge"};
   sim* s = self->s;

@@ -1,7 +1,6 @@
 // Compiles every contact that a model can have: its shapes, floor points and pairs.
 
 #include <float.h>
-#include <stdio.h>
 
 #include "physics/lanes/model/compiler.h"
 
@@ -107,20 +106,29 @@ static bool meet_in_place(const compiler* self, geom_pair geoms, double margin) 
   return sqrt(triple_dot(between, between)) < reach[0] + reach[1] + margin;
 }
 
-// Refuses a contact whose rows are so stiff that they would round away the inertia to which the
-// solver adds them. A pyramid's stiffness grows as impratio / friction^2.
-static shoal_status check_stiffness(const compiler* self, geom_pair geoms,
-                                    const lanes_surface* surface, softness_source given) {
-  static const double least_frictions[] = {[LANES_FLOAT64] = 0.03, [LANES_FLOAT32] = 0.05};
-  const lanes_source* m = self->source;
-  double least = least_frictions[self->wishes->precision] * sqrt(m->impratio);
-  double friction = fmax(triple_at(m->geom_friction, surface->geoms[0]).at[0],
-                         triple_at(m->geom_friction, surface->geoms[1]).at[0]);
-  char feature[100];
-  if (surface->has_friction && friction < least) {
-    (void)snprintf(feature, sizeof feature, "a friction below %.3g without condim 1", least);
-    return shoal_lanes_refuse(self, feature, given.type, given.id);
+// Bounds a contact's stiffness in each precision. float32 cannot be exact enough beyond its bound.
+static shoal_status bound_stiffness(const compiler* self, geom_pair geoms, lanes_surface* surface,
+                                    softness_source given) {
+  const double most_in_float64 = 1e8;
+  const double most_in_float32 = 3e3;
+  const lanes_softness* soft = &surface->softness;
+  surface->most_D = (lanes_number){most_in_float64 / soft->inverse_weight.f64,
+                                   (float)(most_in_float32 / soft->inverse_weight.f64)};
+
+  const double* frictions = self->source->geom_friction;
+  double friction = fmax(fmax(triple_at(frictions, surface->geoms[0]).at[0],
+                              triple_at(frictions, surface->geoms[1]).at[0]), 1e-5);
+  double impedance = soft->first_impedance.f64 + fmax(soft->impedance_span.f64, 0);
+  double stiffness = impedance / (1 - impedance);
+  double square = friction * friction;
+  if (surface->has_friction) stiffness /= self->model->pyramid_factor.f64 * square * (1 + square);
+  self->model->stiffness = fmax(self->model->stiffness, stiffness);
+  if (self->wishes->precision == LANES_FLOAT32 && stiffness > most_in_float32) {
+    return shoal_lanes_refuse(
+        self, "a contact too stiff for float32, by its low friction or its high solimp or impratio",
+        given.type, given.id);
   }
+
   if (given.inverse_weight >= 1e-12 || !meet_in_place(self, geoms, given.margin)) return SHOAL_OK;
   return shoal_lanes_refuse(self, "a contact between bodies whose centres of mass cannot move",
                             given.type, given.id);
@@ -158,8 +166,8 @@ static shoal_status mix(const compiler* self, geom_pair geoms, lanes_surface* su
                            m->sums_margins ? margins[0] + margins[1] : fmax(margins[0], margins[1]),
                            m->body_invweight0[2 * (size_t)m->geom_bodyid[geoms.first]] +
                                m->body_invweight0[2 * (size_t)m->geom_bodyid[geoms.second]]};
-  if (check_stiffness(self, geoms, surface, given)) return SHOAL_BAD_VALUE;
-  return shoal_lanes_compile_softness(self, given, &surface->softness);
+  if (shoal_lanes_compile_softness(self, given, &surface->softness)) return SHOAL_BAD_VALUE;
+  return bound_stiffness(self, geoms, surface, given);
 }
 
 //------------------------------------------ candidates -------------------------------------------

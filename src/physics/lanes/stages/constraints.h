@@ -44,10 +44,23 @@ INLINE lanes friction_of(const lanes_work* work, const lanes_surface* surface) {
   return greater(splat((real)1e-5), larger);
 }
 
-INLINE lanes pyramid_weight(const lanes_work* work, const lanes_surface* surface, lanes friction) {
-  lanes square = friction * friction;
-  return constant(surface->softness.inverse_weight) * constant(work->model->pyramid_factor) *
-         (square * (1 + square));
+// Returns the spring of each of a contact's rows. One that is too stiff for the precision is made as
+// stiff as it can be in float64, which is then rigid to about 1e-8. In float32 it fails the lane.
+INLINE spring contact_spring(lanes_work* work, const lanes_surface* surface, mask touches,
+                             lanes distance, lanes friction) {
+  real inverse_weight = constant(surface->softness.inverse_weight);
+  lanes weight = splat(inverse_weight);
+  if (surface->has_friction) {
+    lanes square = friction * friction;
+    weight *= constant(work->model->pyramid_factor) * (square * (1 + square));
+  }
+  spring given = soften(&surface->softness, touches, distance, weight);
+  work->has_contact |= touches;
+
+  real most = constant(surface->most_D);
+  if (LANES_BITS == 32) work->is_stiff |= given.D > most;
+  given.D = lesser(given.D, splat(most));
+  return given;
 }
 
 // Fills a row and lists it. The solver's first guess is that it is active, unless the last pass
@@ -186,11 +199,8 @@ INLINE void list_floor_rows(lanes_work* work, const lanes_floor_point* point, fl
 
   lanes friction = friction_of(work, surface);
   aim_pyramid(own, placed->axis, constant(shape->half_length) > 0, friction);
-  lanes weight = surface->has_friction ? pyramid_weight(work, surface, friction)
-                                       : splat(4 * constant(surface->softness.inverse_weight));
-  mask touches = floor_touches(work, point);
-  spring given = soften(&surface->softness, touches, distance, weight);
-  work->has_contact |= touches;
+  spring given = contact_spring(work, surface, floor_touches(work, point), distance, friction);
+  if (!surface->has_friction) given.D *= (real)0.25;
 
   lanes speeds[FLOOR_ROWS];
   along_edges(own, world_velocity(work, point->link), speeds);

@@ -81,7 +81,6 @@ STAGE mask add_contact(lanes_work* work, const lanes_pair* pair, const lanes alo
   lanes square = dot(gap, gap);
   mask touches = allowed & (square < constant(pair->reach));
   if (!any(touches)) return touches;
-  work->has_contact |= touches;
 
   // the point is midway between the two surfaces
   lanes length = root(square);
@@ -92,11 +91,9 @@ STAGE mask add_contact(lanes_work* work, const lanes_pair* pair, const lanes alo
 
   const lanes_surface* surface = &pair->surface;
   lanes friction = friction_of(work, surface);
-  lanes weight = surface->has_friction ? pyramid_weight(work, surface, friction)
-                                       : splat(constant(surface->softness.inverse_weight));
   int links[] = {shapes[0]->link, shapes[1]->link};
   vec velocity = minus(velocity_at(work, links[1], point), velocity_at(work, links[0], point));
-  dense_row added = {soften(&surface->softness, touches, distance, weight), .point = point,
+  dense_row added = {contact_spring(work, surface, touches, distance, friction), .point = point,
                      .normal = axes.normal, .bodies = {shapes[0]->body, shapes[1]->body}};
   for (int i = 0; i < (surface->has_friction ? 4 : 1); i++) {
     added.edge = plus(axes.normal, times(axes.tangents[i / 2], i % 2 ? -friction : friction));

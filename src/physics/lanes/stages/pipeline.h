@@ -112,7 +112,7 @@ static void take_new_values(lanes_work* work) {
 
 static void load(lanes_work* work, const double* const* states, const double* const* controls) {
   if (work->has_new_values) take_new_values(work);
-  work->is_unstable = work->is_crowded = work->is_unsettled = NOWHERE;
+  work->is_unstable = work->is_crowded = work->is_stiff = work->is_unsettled = NOWHERE;
   work->is_fresh = true;
   load_states(work, states);
   load_controls(work, controls);

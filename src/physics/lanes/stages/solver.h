@@ -15,13 +15,13 @@
 
 enum {
   FULL_STEPS = 3,       // iterations before the line search, without which guesses can cycle
-  SEARCH_STEPS = 4,     // in a line search; a fixed number keeps the lanes independent
   EXACT_STEPS = 6,      // iterations before the tolerance starts to double
   MOST_ITERATIONS = 60  // a few are usual
 };
 
 // A residual may have the wrong sign by this much, or rounding could flip its row for ever.
 #define TOLERANCE ((real)BY_PRECISION(1e-11, 1e-4))
+#define MOST_TOLERANCE ((real)BY_PRECISION(1e-4, 0.1))  // which only very stiff rows come near
 
 INLINE lanes row_force(const row* own) {
   return only(own->is_active, -(own->D * own->residual));
@@ -151,8 +151,9 @@ INLINE lanes row_change(const row* own) {
 //
 //   sum of c (lambda + s (lambda* - lambda) + D min(r + s c, 0))
 //
-// Its root is found by Newton steps inside a bracket.
-STAGE void search_line(lanes_work* work, mask is_wrong) {
+// Its root is found by Newton steps inside a bracket. Their number is given, and not found by a test,
+// which keeps the lanes independent.
+STAGE void search_line(lanes_work* work, mask is_wrong, int steps) {
   lanes first_slope = ZERO;
   lanes own_curvature = ZERO;
   for (int i = 0; i < work->num_rows; i++) {
@@ -164,7 +165,7 @@ STAGE void search_line(lanes_work* work, mask is_wrong) {
   lanes fraction = splat(1);
   lanes low = ZERO;
   lanes high = splat((real)1e6);
-  for (int step = 0; step < SEARCH_STEPS; step++) {
+  for (int step = 0; step < steps; step++) {
     lanes slope = first_slope + fraction * own_curvature;
     lanes curvature = own_curvature;
     for (int i = 0; i < work->num_rows; i++) {
@@ -215,8 +216,12 @@ STAGE void solve(lanes_work* work) {
     mask is_wrong = find_residuals(work) > tolerance;
     if (iteration == MOST_ITERATIONS) work->is_unsettled |= is_wrong;
     if (iteration == MOST_ITERATIONS || !any(is_wrong)) break;
-    (iteration <= FULL_STEPS ? take_full_step : search_line)(work, is_wrong);
-    if (iteration >= EXACT_STEPS && tolerance < 1000 * TOLERANCE) tolerance *= 2;
+    if (iteration <= FULL_STEPS) {
+      take_full_step(work, is_wrong);
+    } else {
+      search_line(work, is_wrong, iteration);  // a hard problem gets an ever more exact search
+    }
+    if (iteration >= EXACT_STEPS && tolerance < MOST_TOLERANCE) tolerance *= 2;
   }
 
   for (int i = 0; i < nv; i++) work->qacc[i] = work->solution[i];

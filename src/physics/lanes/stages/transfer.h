@@ -80,14 +80,14 @@ static void store(const lanes_work* work, double* const* states, lanes_outcome* 
   }
 #endif
 
-  unsigned unstable = mask_bits(work->is_unstable);
-  unsigned crowded = mask_bits(work->is_crowded);
-  unsigned unsettled = mask_bits(work->is_unsettled);
-  for (int l = 0; l < WIDTH; l++) {
-    outcomes[l] = unstable >> l & 1    ? LANES_UNSTABLE
-                  : crowded >> l & 1   ? LANES_CROWDED
-                  : unsettled >> l & 1 ? LANES_UNSETTLED
-                                       : LANES_OK;
+  // of several faults, the later in this list are the likelier causes
+  mask faults[] = {[LANES_UNSETTLED] = work->is_unsettled, [LANES_UNSTABLE] = work->is_unstable,
+                   [LANES_CROWDED] = work->is_crowded, [LANES_STIFF] = work->is_stiff};
+  EACH(l, WIDTH) outcomes[l] = LANES_OK;
+  for (lanes_outcome fault = LANES_OK + 1; fault <= LANES_STIFF; fault++) {
+    for (unsigned bits = mask_bits(faults[fault]); bits; bits &= bits - 1) {
+      outcomes[__builtin_ctz(bits)] = fault;
+    }
   }
 }
 

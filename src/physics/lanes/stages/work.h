@@ -180,7 +180,7 @@ struct lanes_work {
   unsigned pass;  // counts the forward passes
   bool is_fresh;  // there has been none since the load
 
-  mask is_unstable, is_crowded, is_unsettled;
+  mask is_unstable, is_crowded, is_stiff, is_unsettled;
 };
 
 static void place_work(lanes_work* work, const lanes_model* model, shoal_arena* arena) {
