@@ -10,12 +10,10 @@ import shoal
 from physics.moments import under_random_policy, wildly_bent
 from physics.oracle import (
     COVERED_IDS,
-    TOLERANCE,
     UNCOVERED,
     Referee,
     check_beside_reference,
     model_of,
-    step_in_mujoco,
 )
 from shoal import _core
 from shoal._libmujoco import binding, models
@@ -175,17 +173,10 @@ def test_float32_fails_only_the_env_whose_own_friction_is_too_low():
 
 
 @pytest.mark.parametrize("friction", [0, 1e-4, 1e-3, 0.01])
-def test_on_ice_float64_is_about_as_close_as_plain_mj_step(friction, tmp_path):
-    """Such rows are so stiff that rounding errors grow, in MuJoCo's own solver too."""
+def test_on_ice_float64_is_as_close_as_the_manual_says(friction, tmp_path):
     options = write(tmp_path, {"floor": f'friction="{friction}" priority="1"'})
-    referee = Referee("Ant-v5", 32, **options)
-    plain = model_of(referee.pool)
-    data, ours, theirs = mujoco.MjData(plain), [], []
-    for moment in under_random_policy("Ant-v5", 32, 8, **options):
-        for state, action, found in referee.steps(*moment):
-            ours.append(referee.error(state, action, found))
-            theirs.append(referee.error(state, action, step_in_mujoco(plain, data, state, action)))
-    assert max(ours) < max(TOLERANCE, 10 * max(theirs))
+    moments = under_random_policy("Ant-v5", 32, 8, **options)
+    assert Referee("Ant-v5", 32, **options).errors(moments).max() < 1e-4
 
 
 @pytest.mark.parametrize("name", SIMULATED)

@@ -179,7 +179,10 @@ STAGE void search_line(lanes_work* work, mask is_wrong, int steps) {
     low = choose(slope < 0, fraction, low);
     high = choose(slope < 0, high, fraction);
     lanes next = fraction - slope / greater(curvature, splat((real)1e-30));
-    mask is_inside = (next >= low * (real)0.9999) & (next <= high * (real)1.0001);
+
+    // a step across most of the bracket may only lead back again, so that is bisected instead
+    lanes reach = (real)0.9 * (high - low);
+    mask is_inside = (magnitude(next - fraction) <= reach) & (next >= 0);
     fraction = choose(is_inside, next, (low + lesser(high, low + 2)) * (real)0.5);
   }
 
