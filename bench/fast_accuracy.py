@@ -17,7 +17,9 @@ NUM_ENVS, SAMPLES, STEPS_APART = 256, 32, 7
 CONVERGED = {"solver": mujoco.mjtSolver.mjSOL_NEWTON, "tolerance": 0, "iterations": 30}
 
 
-def step_with(model, options: dict, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+def step_with(
+    model: mujoco.MjModel, options: dict, states: np.ndarray, actions: np.ndarray
+) -> np.ndarray:
     """Return qvel after one mj_step from each state, with some of the model's options changed."""
     model = copy.copy(model)
     for name, value in options.items():

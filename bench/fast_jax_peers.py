@@ -5,6 +5,8 @@ Brax needs MuJoCo 3, so this runs in an environment of its own, and not from run
 
 import statistics
 import time
+from collections.abc import Callable
+from typing import Any
 
 import brax.envs
 import jax
@@ -20,7 +22,7 @@ BACKENDS = ["mjx", "generalized", "positional", "spring"]
 NUM_ENVS, WARM_UP, TIMED = 1024, 5, 5
 
 
-def median_rate(step, state, actions) -> float:
+def median_rate(step: Callable[..., Any], state: Any, actions: jax.Array) -> float:
     """Return the steps per second of a jitted `step(state, action)`."""
     seconds = []
     for row in actions:

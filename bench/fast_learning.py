@@ -2,7 +2,8 @@
 
 import sys
 import time
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import jax
 import matplotlib.pyplot as plt
@@ -28,13 +29,13 @@ class Run(NamedTuple):
     reference_returns: np.ndarray
 
 
-def judge(policy, env_id: str, physics: str) -> np.ndarray:
+def judge(policy: Callable[[jax.Array], jax.Array], env_id: str, physics: str) -> np.ndarray:
     """Return the returns of a policy's mean actions, in episodes that it was not trained on."""
     envs = shoal.make(env_id, example.NUM_ENVS, physics=physics)
     space, returns = envs.single_action_space, []
     handle, _, _, step = envs.xla()
 
-    def play(carry, _):
+    def play(carry: Any, _: None) -> Any:
         action = policy(example.flatten(carry[1])).clip(space.low, space.high)
         handle, (obs, reward, *_) = step(carry[0], action)
         return (handle, obs), reward

@@ -1,9 +1,10 @@
-"""The report on physics="fast": its speed beside libmujoco and EnvPool, for docs/fast-physics.md."""
+"""The speed of physics="fast", beside libmujoco and EnvPool, for docs/fast-physics.md."""
 
 import statistics
 import time
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import envpool
 import numpy as np
@@ -26,7 +27,7 @@ HEADLINE = f'MuJoCo, mean of 5 tasks, {MANY_ENVS} envs, `physics="fast"`'
 Player = Callable[[np.ndarray], None]
 
 
-def looping(envs: object) -> Player:
+def looping(envs: Any) -> Player:
     def play(actions: np.ndarray) -> None:
         for row in actions:
             envs.step(row)

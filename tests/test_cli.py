@@ -136,3 +136,11 @@ def test_bench_scans_envpool_too_where_its_actions_are_32_bit():
     from shoal._cli import bench
 
     assert "EnvPool" in {contender.name for contender in bench.scan_contenders("CartPole-v1", 4)}
+
+
+@pytest.mark.long
+def test_bench_takes_a_physics(capsys):
+    assert main(["bench", "Hopper-v5", "--num-envs=4", "--physics=fast"]) == 0
+    assert "Shoal is" in capsys.readouterr().out
+    assert main(["bench", "Pusher-v5", "--physics=fast"]) == 1
+    assert "a cylinder that collides" in capsys.readouterr().err

@@ -76,8 +76,6 @@ REFUSED = [
     ("a transmission other than", {"actuators": '<motor joint="root"/>'}),
     ("a transmission other than", {"actuators": '<motor site="crown"/>'}),
     ("a transmission other than", {"actuators": '<adhesion body="head" ctrlrange="0 1"/>'}),
-    ("changes the observed cfrc_ext", {"sensors": '<accelerometer site="crown"/>'}),
-    ("changes the observed cfrc_ext", {"sensors": '<user dim="1" needstage="acc"/>'}),
 ]
 OF_MUJOCO_3 = [("flag PASSIVE disabled", {"flag": 'passive="disable"'})]
 OF_MUJOCO_4 = [
@@ -127,6 +125,8 @@ SIMULATED = {
     "a box that is a picture": {"geom": 'type="box" contype="0" conaffinity="0"'},
     "a tendon that is a picture": {"tendons": STRING.format("")},
     "another solver": {"option": 'solver="CG" iterations="1" jacobian="sparse"'},
+    "an accelerometer": {"sensors": '<accelerometer site="crown"/>'},
+    "a user's force sensor": {"sensors": '<user dim="1" needstage="acc"/>'},
     "idle sensors": {"sensors": '<touch site="crown"/><user dim="1" needstage="vel"/>'},
     "idle flags": {"flag": 'energy="enable" fwdinv="enable" autoreset="disable"'},
 }
@@ -156,6 +156,11 @@ def test_an_id_that_is_not_covered(env_id):
 @pytest.mark.parametrize(("feature", "parts"), REFUSED, ids=[feature for feature, _ in REFUSED])
 def test_a_feature_that_is_not_covered(feature, parts, tmp_path):
     check_refused(feature, "Ant-v5", **write(tmp_path, parts))
+
+
+def test_one_error_names_several_features(tmp_path):
+    parts = {"option": 'cone="elliptic" integrator="implicitfast"', "joint": 'frictionloss="1"'}
+    check_refused("elliptic.*; .*frictionloss; an integrator", "Ant-v5", **write(tmp_path, parts))
 
 
 def test_float32_refuses_a_contact_that_is_too_stiff(tmp_path):

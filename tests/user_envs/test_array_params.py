@@ -76,7 +76,7 @@ def test_a_restored_env_keeps_its_own(weights):
     [
         ({"masses": np.ones(2)}, ValueError, r"masses must have shape \(4,\), not \(2,\)"),
         ({"masses": np.ones((2, 3))}, ValueError, r"shape \(4,\) for each env, not \(3,\)"),
-        ({"masses": np.ones((3, 4))}, ValueError, "masses has 3 values for 2 envs"),
+        ({"masses": np.ones((3, 4))}, ValueError, "masses has 3 arrays for 2 envs"),
         ({"masses": np.ones((2, 2, 4))}, ValueError, r"shape \(4,\), not \(2, 2, 4\)"),
         ({"offsets": np.ones(6)}, ValueError, r"offsets must have shape \(2, 3\), not \(6,\)"),
         ({"offsets": np.ones((3, 2))}, ValueError, r"shape \(2, 3\), not \(3, 2\)"),

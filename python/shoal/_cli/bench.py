@@ -124,16 +124,21 @@ def loop(name: str, envs: Any, actions: NDArray[Any]) -> Contender:
     return Contender(name, run, actions.shape[0] * actions.shape[1])
 
 
-def shoal_envs(env_id: str, num_envs: int, num_threads: int | None) -> shoal.VectorEnv:
-    envs = shoal.make(env_id, num_envs, num_threads=num_threads)
+def shoal_envs(
+    env_id: str, num_envs: int, num_threads: int | None, physics: str | None = None
+) -> shoal.VectorEnv:
+    options: dict[str, Any] = {"physics": physics} if physics else {}
+    envs = shoal.make(env_id, num_envs, num_threads=num_threads, **options)
     envs.reset(seed=0)
     return envs
 
 
-def loop_contenders(env_id: str, num_envs: int, num_threads: int | None = None) -> list[Contender]:
+def loop_contenders(
+    env_id: str, num_envs: int, num_threads: int | None = None, *, physics: str | None = None
+) -> list[Contender]:
     """Return the contenders for a Python loop that calls `step` with NumPy arrays."""
     actions = draw_actions(env_id, num_envs)
-    contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads), actions)]
+    contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads, physics), actions)]
     contenders += [loop("EnvPool", envs, actions) for envs in envpools(env_id, num_envs)]
     for envs in gymnasium_envs(env_id, num_envs):
         envs.reset(seed=0)
@@ -207,12 +212,13 @@ def scan_contenders(
     scans: int = 1,
     *,
     donates: bool = True,
+    physics: str | None = None,
 ) -> list[Contender]:
     """Return the contenders for a jitted scan that stacks observations, rewards and flags."""
     import jax
 
     actions = draw_actions(env_id, num_envs)
-    handle, _, _, step = shoal_envs(env_id, num_envs, num_threads).xla()
+    handle, _, _, step = shoal_envs(env_id, num_envs, num_threads, physics).xla()
     contenders = [scan("Shoal", step, handle, actions, scans, donates=donates)]
     # EnvPool can hang in repeated scans, and is too slow for a call's overhead to matter anyway.
     for envs in envpools(env_id, num_envs) if scans == 1 else ():

@@ -50,9 +50,12 @@ def run_bench(args: argparse.Namespace) -> int:
     with shoal.Pool(args.id, num_envs, num_threads=args.num_threads) as pool:
         isa = describe(pool).isa
         print(f"{pool.id}: {pool.num_envs} envs, {pool.num_threads} threads, {isa}")
-    print_rates("NumPy loop", bench.loop_contenders(*case))
+    print_rates("NumPy loop", bench.loop_contenders(*case, physics=args.physics))
     if bench.is_installed("jax"):
-        print_rates(f"jitted scan of {scale.steps} steps", bench.scan_contenders(*case))
+        print_rates(
+            f"jitted scan of {scale.steps} steps",
+            bench.scan_contenders(*case, physics=args.physics),
+        )
     absent = [name for name in ("jax", "envpool", "gymnax") if not bench.is_installed(name)]
     if absent:
         print(f"\nNot installed, so not measured: {', '.join(absent)}")
@@ -115,6 +118,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.add_argument("id", help="such as CartPole-v1")
     command.add_argument("--num-envs", type=int, help="default: 4096, or 64 of a costly env")
     command.add_argument("--num-threads", type=int, help="Shoal's threads; default: one per core")
+    command.add_argument("--physics", help="Shoal's, for a MuJoCo task: mujoco, fast or fast32")
     command.set_defaults(run=run_bench)
 
     command = commands.add_parser("record", help="film a few envs side by side, acting at random")

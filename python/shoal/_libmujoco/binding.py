@@ -223,8 +223,11 @@ def bits(number: float) -> int:
 def describe_numbers(prefix: str, owner: Any) -> dict[str, object]:
     """Return the scalar members of a struct, with each float as its bits."""
     members = {f"{prefix}.{name}": getattr(owner, name, None) for name in dir(owner)}
-    integers = {key: int(value) for key, value in members.items() if isinstance(value, int)}
-    return {key: bits(value) for key, value in members.items() if type(value) is float} | integers
+    return {
+        key: bits(value) if isinstance(value, float) else int(value)
+        for key, value in members.items()
+        if isinstance(value, int | float)
+    }
 
 
 @isolated()

@@ -50,7 +50,7 @@ static shoal_status check_shape(const shoal_array_spec* field, given_shape given
                       field->name);
   }
   if (!is_per_env || (size_t)given.dims[0] == num_envs) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_VALUE, "option %s has %zu values for %zu envs", field->name,
+  return shoal_fail(error, SHOAL_BAD_VALUE, "option %s has %zu arrays for %zu envs", field->name,
                     (size_t)given.dims[0], num_envs);
 }
 

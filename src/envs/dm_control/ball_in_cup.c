@@ -7,7 +7,7 @@ static void start(sim* s) {
   do {
     *qpos(s, "ball_x") = uniform(s, -0.2, 0.2);
     *qpos(s, "ball_z") = uniform(s, 0.2, 0.5);
-  } while (shoal_sim_has_contacts(s, &tries));
+  } while (has_contacts(s, &tries));
 }
 
 static void report(sim* s) {

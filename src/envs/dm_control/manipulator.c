@@ -60,7 +60,7 @@ static void start(sim* s) {
     place_body(s, object_names->target, target);
     vector object = draw_object(s, target);
     for (int i = 0; i < 3; i++) *qpos(s, object_names->joints[i]) = object.at[i];
-  } while (shoal_sim_has_contacts(s, &tries));
+  } while (has_contacts(s, &tries));
 }
 
 // Returns a reward of 1 if two sites are within 1 cm, which falls with any further distance.

@@ -16,9 +16,9 @@ static void lift_until_no_contact(sim* s, double x, double y, const double* quat
     shoal_sim_clear(s);
     double* root = memcpy(qpos(s, "root"), (double[]){x, y, z}, sizeof(double[3]));
     memcpy(root + 3, quat, sizeof(double[4]));
-    bool has_contacts = shoal_sim_has_contacts(s, &tries);
+    bool touches = has_contacts(s, &tries);
     s->needs_data_reset |= shoal_mujoco_clear_warnings();
-    if (!has_contacts) return;
+    if (!touches) return;
     z += 0.01;
   }
 }

@@ -22,7 +22,7 @@ static void start(sim* s) {
       *qpos(s, boxes[i][Z]) = uniform(s, 0, 0.7);
       *qpos(s, boxes[i][Y]) = uniform(s, 0, 2 * PI);
     }
-  } while (shoal_sim_has_contacts(s, &tries));
+  } while (has_contacts(s, &tries));
 }
 
 static void report(sim* s) {

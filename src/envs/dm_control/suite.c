@@ -23,7 +23,7 @@ void shoal_suite_randomize_until_no_contact(sim* s) {
   int tries = 0;
   do {
     shoal_suite_randomize_joints(s);
-  } while (shoal_sim_has_contacts(s, &tries));
+  } while (has_contacts(s, &tries));
 }
 
 //-------------------------------------------- tasks ----------------------------------------------

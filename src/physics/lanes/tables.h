@@ -130,7 +130,7 @@ typedef struct lanes_shape {
 // What two geoms that touch have in common.
 typedef struct lanes_surface {
   bool has_friction;
-  int geoms[2];  // whose friction counts; the same one twice if it has the higher priority
+  int geoms[2];         // whose friction counts; the same one twice if it has the higher priority
   lanes_number most_D;  // a stiffer row would round away the inertia that the solver adds it to
   lanes_softness softness;
 } lanes_surface;

@@ -155,7 +155,8 @@ static void draw_action(audit* self) {
   }
 }
 
-// Returns the first distance that is too great, or 0. The trial ends if MuJoCo itself fails.
+// Returns the first distance that is too great, or 0. Where MuJoCo itself fails, there is nothing
+// to compare, and a new episode begins.
 static double first_difference(audit* self) {
   self->ours->frame_skip = self->theirs->frame_skip = AUDIT_FRAME_SKIP;
   run_to_convergence(self);
@@ -164,15 +165,19 @@ static double first_difference(audit* self) {
 
   double excess = fmax(shoal_lanes_stiffness(self->shared->tables) / USUAL_STIFFNESS, 1);
   double tolerance = fmin(TOLERANCE * excess, MOST_TOLERANCE);
-  for (int step = 0; step <= AUDIT_STEPS; step++) {
+  bool is_step = false;
+  for (int turn = 0; turn <= AUDIT_STEPS; turn++) {
     draw_action(self);
     copy_trial(&self->reference, &self->before);
     copy_trial(&self->other, &self->before);
-    play(self, &self->reference, self->theirs, step > 0);
-    if (self->reference.has_failed) return 0;
-    play(self, &self->other, self->ours, step > 0);
-    double distance = distance_of(self);
-    if (distance > tolerance && !(step && is_left_to_rounding(self, distance))) return distance;
+    play(self, &self->reference, self->theirs, is_step);
+    if (!self->reference.has_failed) {
+      play(self, &self->other, self->ours, is_step);
+      double distance = distance_of(self);
+      if (distance > tolerance && !(is_step && is_left_to_rounding(self, distance)))
+        return distance;
+    }
+    is_step = !self->reference.has_failed;
     copy_trial(&self->before, &self->reference);
   }
   return 0;

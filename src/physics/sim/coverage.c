@@ -129,7 +129,7 @@ static bool senses_body_forces(const inspector* self, const lanes_source* source
                                       "FRAMELINACC",   "FRAMEANGACC", "USER"};
   mj_extent extent = {0};
   const int* stages = array_of(self, "model.sensor_needstage", &extent);
-  for (int i = 0; i < source->nsensor; i++) {
+  for (int i = 0; has_stage(self, "SENSOR") && i < source->nsensor; i++) {
     if (stages[i] != self->shared->mj.STAGE_ACC) continue;
     for (size_t k = 0; k < sizeof types / sizeof *types; k++) {
       if (source->sensor_type[i] == number_of(self, "mjSENS_", types[k])) return true;
@@ -138,15 +138,25 @@ static bool senses_body_forces(const inspector* self, const lanes_source* source
   return false;
 }
 
+// Adds a feature to the phrase, so that one error names all that a model must do without.
+static void name_feature(const inspector* self, const char* feature) {
+  char* phrase = self->error->message;
+  size_t used = strlen(phrase);
+  if (strstr(phrase, feature)) return;
+  (void)snprintf(phrase + used, sizeof self->error->message - used, "%s%s", used ? "; " : "",
+                 feature);
+}
+
 static shoal_status check_features(const inspector* self) {
   for (size_t i = 0; i < sizeof absent_features / sizeof *absent_features; i++) {
-    if (!is_zero(self, absent_features[i].item)) return refuse(self, absent_features[i].feature);
+    if (!is_zero(self, absent_features[i].item)) name_feature(self, absent_features[i].feature);
   }
   int64_t integrator = number_of(self, "opt.", "integrator");
   if (integrator != number_of(self, "mjINT_", "EULER") &&
       integrator != number_of(self, "mjINT_", "RK4")) {
-    return refuse(self, "an integrator other than Euler and RK4");
+    name_feature(self, "an integrator other than Euler and RK4");
   }
+  if (*self->error->message) return SHOAL_BAD_VALUE;
   if (check_flags(self, "disableflags", "mjDSBL_", known_disabled, "disabled") ||
       check_flags(self, "enableflags", "mjENBL_", known_enabled, "enabled")) {
     return SHOAL_BAD_VALUE;
@@ -160,16 +170,12 @@ static shoal_status check_features(const inspector* self) {
   return SHOAL_OK;
 }
 
-// Refuses a task that reads or edits what our physics does not have.
-static shoal_status check_task(const inspector* self, const lanes_source* source) {
+// Refuses a task that reads what our physics does not have.
+static shoal_status check_task(const inspector* self) {
   const sim_reads* reads = &self->shared->reads;
 #define BIT_OF(name) | 1U << MJ_##name
   if (reads->arrays & ~(0 LANES_DERIVED_ARRAYS(BIT_OF))) {
     return refuse(self, "a task that observes the orientations of sites, or quaternions");
-  }
-  if (source->nsensor && reads->arrays & 1U << MJ_cfrc_ext && has_stage(self, "SENSOR") &&
-      senses_body_forces(self, source)) {
-    return refuse(self, "a sensor of force or acceleration, which changes the observed cfrc_ext");
   }
   return SHOAL_OK;
 }
@@ -249,15 +255,16 @@ static lanes_wishes wishes_of(const sim_model* shared) {
   return wishes;
 }
 
-shoal_status shoal_sim_compile(const sim_model* shared, lanes_model** tables, shoal_error* error) {
-  shoal_error feature;
+shoal_status shoal_sim_compile(sim_model* shared, shoal_error* error) {
+  shoal_error feature = {""};
   inspector self = {shared, shared->options[SIM_DESCRIPTION].text, &feature};
   lanes_source source;
   lanes_wishes wishes = wishes_of(shared);
   shoal_status status = check_features(&self);
   if (!status) status = read_source(&self, &source);
-  if (!status) status = shoal_lanes_compile(&source, &wishes, tables, &feature);
-  if (!status) status = check_task(&self, &source);
+  if (!status) status = shoal_lanes_compile(&source, &wishes, &shared->tables, &feature);
+  if (!status) status = check_task(&self);
+  if (!status) shared->resets_with_forces = senses_body_forces(&self, &source);
   if (status == SHOAL_NO_MEMORY) return shoal_fail(error, status, "out of memory for a model");
   if (!status) return SHOAL_OK;
   return shoal_fail(error, status,

@@ -5,7 +5,7 @@
 
 #include "physics/sim/model.h"
 
-// Compiles a task's model while the env opens, or fails with the name of a feature that stops it.
-shoal_status shoal_sim_compile(const sim_model* shared, lanes_model** tables, shoal_error* error);
+// Gives a task its `tables` while the env opens, or fails with the features that stop it.
+shoal_status shoal_sim_compile(sim_model* shared, shoal_error* error);
 
 #endif  // SHOAL_PHYSICS_SIM_COVERAGE_H_

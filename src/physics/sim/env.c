@@ -15,28 +15,33 @@ static shoal_legacy_random* random_state(const sim_env* env) {
   return sim_entry(env, NUM_FIXED_COLUMNS, sizeof(shoal_legacy_random));
 }
 
-// Defines a check of magnitudes. It subtracts their bits as integers, which vectorises, and in which
-// NaN is above every number.
-#define DEFINE_CHECK(name, Type, Bits)                                                     \
-  void name(const Type* values, size_t count) {                                            \
-    const Bits sign = ~(~(Bits)0 >> 1);                                                    \
-    Bits limit = 0;                                                                        \
-    memcpy(&limit, &(Type){SIM_HUGE}, sizeof limit);                                       \
-    Bits borrows = 0;                                                                      \
-    for (size_t i = 0; i < count; i++) {                                                   \
-      Bits bits = 0;                                                                       \
-      memcpy(&bits, values + i, sizeof bits);                                              \
-      borrows |= limit - (bits & ~sign);                                                   \
-    }                                                                                      \
-    if (borrows & sign) shoal_mujoco_fail("the simulation is unstable: its state is NaN or huge"); \
+static void fail_if_unstable(bool is_unstable) {
+  if (is_unstable) shoal_mujoco_fail("the simulation is unstable: its state is NaN or huge");
+}
+
+// Subtracts the magnitudes' bits as integers, which vectorises, and in which NaN is above any
+// number.
+void shoal_sim_check(const double* values, size_t count) {
+  uint64_t limit = 0;
+  memcpy(&limit, &(double){SIM_HUGE}, sizeof limit);
+  uint64_t borrows = 0;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t bits = 0;
+    memcpy(&bits, values + i, sizeof bits);
+    borrows |= limit - (bits & INT64_MAX);
   }
-DEFINE_CHECK(shoal_sim_check, double, uint64_t)
-static DEFINE_CHECK(check_floats, float, uint32_t)
+  fail_if_unstable(borrows > INT64_MAX);
+}
 
-//---------------------------------- an env's arrays of the model
-    //---------------------------------
+static void check_floats(const float* values, size_t count) {
+  int is_bad = 0;
+  for (size_t i = 0; i < count; i++) is_bad |= !(fabsf(values[i]) <= (float)SIM_HUGE);
+  fail_if_unstable(is_bad);
+}
 
-    static size_t edit_bytes(const sim_env* env, size_t index) {
+//---------------------------------- an env's arrays of the model ---------------------------------
+
+static size_t edit_bytes(const sim_env* env, size_t index) {
   return env->shared->edits[index].count * env->shared->edits[index].item_bytes;
 }
 

@@ -8,12 +8,21 @@
 #include "physics/sim/audit.h"
 #include "physics/sim/coverage.h"
 #include "physics/sim/on_lanes.h"
+#include "physics/sim/on_libmujoco.h"
 
 const char* const shoal_sim_physics_names[] = {"mujoco", "fast", "fast32", NULL};
 
+// `open` sets the first axis of each.
 #define PARAM(name, columns, least) \
-  {#name, SHOAL_FLOAT64, {1, columns}, .range = {least, SIM_HUGE}},
-const shoal_field shoal_sim_params[SIM_NUM_PARAMS + 1] = {SIM_PARAMS(PARAM)};
+  [LANES_##name] = {#name, SHOAL_FLOAT64, {1, columns}, .range = {least, SIM_HUGE}}
+const shoal_field shoal_sim_params[SIM_NUM_PARAMS + 1] = {PARAM(body_mass, 0, 0),
+                                                          PARAM(body_inertia, 3, 0),
+                                                          PARAM(geom_friction, 3, 0),
+                                                          PARAM(dof_damping, 0, 0),
+                                                          PARAM(dof_armature, 0, 0),
+                                                          PARAM(actuator_gear, 6, -SIM_HUGE),
+                                                          PARAM(jnt_stiffness, 0, -SIM_HUGE),
+                                                          PARAM(gravity, 0, -SIM_HUGE)};
 
 //------------------------------------------ simulations ------------------------------------------
 
@@ -38,10 +47,6 @@ static void make_sim(void* context) {
   shoal_sim_view_data(s);
 }
 
-static const sim_model* owner_of(const sim* s) {
-  return (const sim_model*)s->mj;
-}
-
 void shoal_sim_close_scratch(void* scratch) {
   sim* s = scratch;
   if (!s) return;
@@ -61,6 +66,7 @@ sim* shoal_sim_make(const sim_model* shared, const lanes_pipeline* pipeline) {
   *s = (sim){mj,
              .names = calloc(1U << SIM_NAME_BITS, sizeof(sim_name)),
              .lanes = pipeline ? shoal_sim_open_lanes(shared, pipeline) : NULL,
+             .has_contacts = pipeline ? shoal_sim_lane_has_contacts : shoal_sim_data_has_contacts,
              .nq = mj->extents.qpos.count,
              .nv = mj->extents.qvel.count,
              .nu = mj->extents.ctrl.count,
@@ -108,7 +114,7 @@ void shoal_sim_begin(sim* s, shoal_field field) {
 static void discover_outputs(void* context) {
   sim* s = context;
   if (!s->nq || !s->nu) shoal_mujoco_fail("the model needs a joint and an actuator");
-  shoal_sim_report(owner_of(s), s);
+  shoal_sim_report(sim_model_of(s), s);
   end_field(s);
 }
 
@@ -232,7 +238,7 @@ static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_erro
 static shoal_status take_lanes(sim_model* shared, shoal_layout* layout, shoal_error* cause) {
   shoal_isa isa = SHOAL_BASELINE;
   shoal_status status = shoal_isa_choose(&isa, cause);
-  if (!status) status = shoal_sim_compile(shared, &shared->tables, cause);
+  if (!status) status = shoal_sim_compile(shared, cause);
   if (status) return status;
   status = shoal_sim_audit(shared, layout, shoal_lanes_pipeline(shared->tables, LANES_FLOAT64, isa),
                            cause);

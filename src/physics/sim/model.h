@@ -13,20 +13,13 @@ enum { PHYSICS_COLUMN, OUTPUTS_COLUMN, MEMORY_COLUMN, CONDITION_COLUMN, NUM_FIXE
 // The values of CONDITION_COLUMN. Snapshots store them.
 typedef enum sim_condition { JUST_SEEDED, RUNNING, RESET_FAILED } sim_condition;
 
-// The arrays of the model that a caller may give, for all envs or for each, as X(name, columns,
-// least value). They are in the order of LANES_VARIED_ARRAYS.
-#define SIM_PARAMS(X)                                                       \
-  X(body_mass, 0, 0)                                                        \
-  X(body_inertia, 3, 0)                                                     \
-  X(geom_friction, 3, 0)                                                    \
-  X(dof_damping, 0, 0) X(dof_armature, 0, 0) X(actuator_gear, 6, -SIM_HUGE) \
-      X(jnt_stiffness, 0, -SIM_HUGE) X(gravity, 0, -SIM_HUGE)
+// The arrays of the model that a caller may give are the first of LANES_VARIED_ARRAYS.
 enum { SIM_NUM_PARAMS = LANES_gravity + 1 };
 
 #define SIM_HUGE 1e10  // MuJoCo's mjMAXVAL
 
 typedef struct sim_model {
-  mj_binding mj;         // must come first: owner_of casts a sim's binding to its sim_model
+  mj_binding mj;         // must come first: sim_model_of casts a sim's binding to its sim_model
   mj_model* base_model;  // our copy of the compiled model, without any task's edits
   const sim_family* family;
   const sim_task* task;
@@ -35,6 +28,7 @@ typedef struct sim_model {
   sim_reads reads;
   lanes_model* tables;  // these two are NULL on libmujoco
   const lanes_pipeline* pipeline;
+  bool resets_with_forces;  // mj_forward computes cfrc_ext, for a sensor; found only for lanes
 
   shoal_field params[SIM_NUM_PARAMS + 1];
   const double* base_params[SIM_NUM_PARAMS];  // in `base_model`
@@ -54,6 +48,10 @@ typedef struct sim_model {
   } outputs[SHOAL_MAX_FIELDS];
   double* action_bounds;  // nu lower bounds, and then nu upper bounds
 } sim_model;
+
+static inline const sim_model* sim_model_of(const sim* s) {
+  return (const sim_model*)s->mj;
+}
 
 // Makes one thread's simulation, on a pipeline of our physics or with NULL on libmujoco. Returns
 // NULL if memory ran out. shoal_sim_close_scratch frees it.

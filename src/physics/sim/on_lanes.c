@@ -20,7 +20,7 @@ struct sim_lanes {
 
   double* physics[LANES_MAX_WIDTH];       // each lane's new state, until it is saved
   double* states[LANES_MAX_WIDTH];        // the same from FIRST_POSITION on
-  double* trial_states[LANES_MAX_WIDTH];  // for the first of a task's settling steps
+  double* trial_states[LANES_MAX_WIDTH];  // for results that are not saved as they are
   double* default_physics;
   double* no_control;
   size_t starting;  // the lane whose `start` is running
@@ -122,7 +122,7 @@ static void vary_lane(const sim* s, size_t lane) {
   }
 }
 
-// Loads states with no control. Lanes past `count` repeat the first, and so cost nothing more.
+// Loads states with no control. Lanes past `count` repeat the first.
 static void load_at_rest(const sim_lanes* own, double* const* states, size_t count) {
   const double* loaded[LANES_MAX_WIDTH];
   const double* controls[LANES_MAX_WIDTH];
@@ -194,10 +194,10 @@ static void report_env(const group* self, const sim_env* env, size_t lane) {
 }
 
 // Stores the lanes' states. An env keeps the first fault that it has had.
-static void store(group* self) {
+static void store(group* self, double* const* states) {
   const sim_lanes* own = self->s->lanes;
   lanes_outcome outcomes[LANES_MAX_WIDTH];
-  own->run->store(own->work, own->states, outcomes);
+  own->run->store(own->work, states, outcomes);
   for (size_t lane = 0; lane < self->count; lane++) {
     if (!self->outcomes[lane]) self->outcomes[lane] = outcomes[lane];
   }
@@ -233,7 +233,7 @@ static void settle(group* self) {
   double* defaults = own->default_physics + FIRST_POSITION;
   load_at_rest(own, &defaults, 1);
   own->run->step(own->work, 1);
-  own->run->store(own->work, own->trial_states, self->outcomes);
+  store(self, own->trial_states);
   for (size_t lane = 0; lane < self->count; lane++) {
     double* state = own->states[lane];
     const double* trial = own->trial_states[lane];
@@ -247,7 +247,7 @@ static void settle(group* self) {
   }
   load_at_rest(own, own->states, own->run->width);
   own->run->step(own->work, s->task->settling_steps - 1);
-  store(self);
+  store(self, own->states);
 }
 
 void shoal_sim_reset_group(const shoal_data* data, const size_t* rows, size_t count,
@@ -258,8 +258,9 @@ void shoal_sim_reset_group(const shoal_data* data, const size_t* rows, size_t co
   for_each_env(&self, start_env);
   if (self.s->task->settling_steps) settle(&self);
 
-  // cfrc_ext is zero after a reset
-  unsigned arrays = own->arrays & ~LANES_BIT(cfrc_ext);
+  // cfrc_ext is zero after a reset, unless a sensor needs it
+  unsigned arrays = own->arrays;
+  if (!sim_model_of(self.s)->resets_with_forces) arrays &= ~LANES_BIT(cfrc_ext);
   for (size_t lane = 0; lane < count; lane++) {
     memset(own->view.arrays[LANES_cfrc_ext] + lane * own->view.stride, 0,
            self.s->mj->extents.cfrc_ext.count * sizeof(double));
@@ -268,6 +269,7 @@ void shoal_sim_reset_group(const shoal_data* data, const size_t* rows, size_t co
     load_at_rest(own, own->states, count);
     (arrays & LANES_FORCES ? own->run->forward : own->run->place)(own->work);
     own->run->derive(own->work, arrays, &own->view);
+    if (arrays & LANES_FORCES) store(&self, own->trial_states);
   }
   report_group(&self);
 }
@@ -306,13 +308,13 @@ void shoal_sim_step_group(const shoal_data* data, const shoal_row_step_* steps, 
   own->run->step(own->work, s->frame_skip);
 
   // forces are those of the last physics step, even where the rest of the view is refreshed
-  bool refreshes = ((const sim_model*)data->model)->family->refreshes_view;
+  bool refreshes = sim_model_of(s)->family->refreshes_view;
   unsigned later = refreshes ? own->arrays & ~LANES_FORCES : 0;
   if (own->arrays & ~later) own->run->derive(own->work, own->arrays & ~later, &own->view);
   if (later) {
     own->run->place(own->work);
     own->run->derive(own->work, later, &own->view);
   }
-  store(&self);
+  store(&self, own->states);
   report_group(&self);
 }

@@ -17,7 +17,7 @@ unsigned shoal_sim_lanes_arrays(const sim_reads* reads);
 sim_lanes* shoal_sim_open_lanes(const sim_model* shared, const lanes_pipeline* pipeline);
 void shoal_sim_close_lanes(sim_lanes* self);
 
-// The body of shoal_sim_has_contacts.
+// The `has_contacts` of a simulation on lanes.
 bool shoal_sim_lane_has_contacts(sim* s);
 
 #endif  // SHOAL_PHYSICS_SIM_ON_LANES_H_

@@ -3,11 +3,6 @@
 #include <string.h>
 
 #include "physics/sim/env.h"
-#include "physics/sim/on_lanes.h"
-
-static const sim_model* shared_of(const sim* s) {
-  return (const sim_model*)s->mj;
-}
 
 //-------------------------------------------- physics --------------------------------------------
 
@@ -15,7 +10,7 @@ void shoal_sim_forward(sim* s) {
   shoal_sim_check(s->a.qpos, s->nq);
   shoal_sim_check(s->a.qvel, s->nv);
   int disableflags = *s->a.disableflags;
-  if (shared_of(s)->family->refreshes_view) *s->a.disableflags |= s->mj->DSBL_ACTUATION;
+  if (sim_model_of(s)->family->refreshes_view) *s->a.disableflags |= s->mj->DSBL_ACTUATION;
   s->mj->forward(s->model, s->data);
   *s->a.disableflags = disableflags;
 }
@@ -23,14 +18,12 @@ void shoal_sim_forward(sim* s) {
 // Warnings about the default state are ignored, since `start` is about to replace it.
 void shoal_sim_clear(sim* s) {
   s->mj->resetData(s->model, s->data);
-  if (!shared_of(s)->family->refreshes_view) return;
+  if (!sim_model_of(s)->family->refreshes_view) return;
   shoal_sim_forward(s);
   s->needs_data_reset |= shoal_mujoco_clear_warnings();
 }
 
-bool shoal_sim_has_contacts(sim* s, int* tries) {
-  count_try(tries);
-  if (s->lanes) return shoal_sim_lane_has_contacts(s);
+bool shoal_sim_data_has_contacts(sim* s) {
   shoal_sim_forward(s);
   return *s->a.num_contacts > 0;
 }

@@ -14,4 +14,7 @@ void shoal_sim_forward(sim* s);
 // Resets the mjData to the model's default state, as before `start`.
 void shoal_sim_clear(sim* s);
 
+// The `has_contacts` of a simulation on libmujoco.
+bool shoal_sim_data_has_contacts(sim* s);
+
 #endif  // SHOAL_PHYSICS_SIM_ON_LIBMUJOCO_H_

@@ -8,7 +8,8 @@
 //
 // A task declares neither its outputs nor its inputs. `report` runs once while the env opens. The
 // begin_ and put_ calls that it makes then become the layout, and the derived arrays and sensors
-// that it reads are the only ones that a step computes. So it must read the same ones in any state.
+// that it reads are the only ones that a step is sure to compute. So it must read the same ones in
+// any state.
 //
 // Each thread has one `sim` for all the envs that it steps. An env's own state is plain data in the
 // pool's columns, the same for every physics: what mj_getState gives, and the env's last outputs.
@@ -61,8 +62,8 @@ typedef struct sim sim;
 
 // What the tasks of one reference library share.
 typedef struct sim_family {
-  // The derived arrays are brought up to date before `start` and after each step, and a reset runs
-  // without actuators. Otherwise they are as the last physics step left them.
+  // The derived arrays are brought up to date after each step, and a reset runs without actuators.
+  // Otherwise they are as the last physics step left them.
   bool refreshes_view;
   bool uses_random_state;    // draws from NumPy's legacy RandomState, not its Generator
   bool has_float32_actions;  // otherwise float64, as they always are for EnvPool
@@ -70,7 +71,8 @@ typedef struct sim_family {
 } sim_family;
 
 typedef struct sim_task {
-  // Draws the initial state of an episode.
+  // Draws the initial state of an episode. Only a task that our physics does not cover may read
+  // derived arrays here, which with `refreshes_view` are those of the default pose.
   void (*start)(sim* s);
 
   // Writes every output, in the same order on each call, and sets `reward` and `terminated`. It
@@ -113,10 +115,11 @@ struct sim {
   mj_arrays a;              // the arrays of `model`, and those of `data` or of one lane
   size_t lane_offset;       // of the loaded env in each derived array
   struct sim_lanes* lanes;  // NULL on libmujoco
-  sim_name* names;          // a cache of 2^SIM_NAME_BITS
-  sim_reads* reads;         // while the env opens, and otherwise NULL
-  unsigned given_params;    // a bit for each array param that `model` has from a caller
-  size_t nq, nv, nu;        // the lengths of qpos, qvel and ctrl
+  bool (*has_contacts)(sim* s);
+  sim_name* names;        // a cache of 2^SIM_NAME_BITS
+  sim_reads* reads;       // while the env opens, and otherwise NULL
+  unsigned given_params;  // a bit for each array param that `model` has from a caller
+  size_t nq, nv, nu;      // the lengths of qpos, qvel and ctrl
   const sim_task* task;
   const shoal_option* options;
   int frame_skip;            // physics steps per env step
@@ -155,7 +158,10 @@ static inline void count_try(int* tries) {
 
 // Returns whether any geoms touch in the pose that `start` has drawn so far. It is the condition of
 // a rejection loop, and counts one attempt in `tries`.
-bool shoal_sim_has_contacts(sim* s, int* tries);
+static inline bool has_contacts(sim* s, int* tries) {
+  count_try(tries);
+  return s->has_contacts(s);
+}
 
 //----------------------------------------- derived arrays ----------------------------------------
 

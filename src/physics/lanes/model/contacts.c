@@ -117,7 +117,8 @@ static shoal_status bound_stiffness(const compiler* self, geom_pair geoms, lanes
 
   const double* frictions = self->source->geom_friction;
   double friction = fmax(fmax(triple_at(frictions, surface->geoms[0]).at[0],
-                              triple_at(frictions, surface->geoms[1]).at[0]), 1e-5);
+                              triple_at(frictions, surface->geoms[1]).at[0]),
+                         1e-5);
   double impedance = soft->first_impedance.f64 + fmax(soft->impedance_span.f64, 0);
   double stiffness = impedance / (1 - impedance);
   double square = friction * friction;

@@ -44,8 +44,9 @@ INLINE lanes friction_of(const lanes_work* work, const lanes_surface* surface) {
   return greater(splat((real)1e-5), larger);
 }
 
-// Returns the spring of each of a contact's rows. One that is too stiff for the precision is made as
-// stiff as it can be in float64, which is then rigid to about 1e-8. In float32 it fails the lane.
+// Returns the spring of each of a contact's rows. One that is too stiff for the precision is made
+// as stiff as it can be in float64, which is then rigid to about 1e-8. In float32 it fails the
+// lane.
 INLINE spring contact_spring(lanes_work* work, const lanes_surface* surface, mask touches,
                              lanes distance, lanes friction) {
   real inverse_weight = constant(surface->softness.inverse_weight);

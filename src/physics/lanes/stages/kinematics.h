@@ -106,8 +106,9 @@ STAGE void move_links(lanes_work* work) {
     for (int k = first; k < link->end_dof; k++, from = to) {
       const lanes_dof* dof = &model->dofs[k];
       dof_work* own = &work->dofs[k];
-      spatial axis = dof->motion == LANES_HINGE ? pass_hinge(&from->pose, &to->pose, dof, own->turn)
-                                                : pass_slide(&from->pose, &to->pose, dof, own->position);
+      spatial axis = dof->motion == LANES_HINGE
+                         ? pass_hinge(&from->pose, &to->pose, dof, own->turn)
+                         : pass_slide(&from->pose, &to->pose, dof, own->position);
       own->axis = axis;
       spatial motion = spatial_times(axis, own->velocity);
       to->drift = add_drift(from->drift, from->velocity, motion);

@@ -99,7 +99,8 @@ static void take_new_values(lanes_work* work) {
   const lanes* gravity = work->varied[LANES_gravity];
   for (int k = 0; k < work->model->links[0].end_child; k++) {
     EACH(i, DIMS) {
-      work->links[k].drift.at[TURNS + i] = work->model->has_gravity ? -gravity[world_axis(i)] : ZERO;
+      work->links[k].drift.at[TURNS + i] =
+          work->model->has_gravity ? -gravity[world_axis(i)] : ZERO;
     }
   }
   merge_bodies(work);

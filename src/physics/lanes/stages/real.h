@@ -180,13 +180,12 @@ typedef struct angle {
 } angle;
 
 // The Taylor series of (sin x - x) / x^3 and of (cos x - 1) / x^2, in x^2. They serve up to pi / 4.
-  static const real sine_terms[] = {(real)(-1. / 6),           (real)(1. / 120),
-                               (real)(-1. / 5040),        (real)(1. / 362880),
-                               (real)(-1. / 39916800),    (real)(1. / 6227020800),
-                               (real)(-1. / 1307674368e3)};
-  static const real cosine_terms[] = {
-      (real)(-1. / 2),       (real)(1. / 24),        (real)(-1. / 720),        (real)(1. / 40320),
-      (real)(-1. / 3628800), (real)(1. / 479001600), (real)(-1. / 87178291200)};
+static const real sine_terms[] = {
+    (real)(-1. / 6),        (real)(1. / 120),        (real)(-1. / 5040),        (real)(1. / 362880),
+    (real)(-1. / 39916800), (real)(1. / 6227020800), (real)(-1. / 1307674368e3)};
+static const real cosine_terms[] = {
+    (real)(-1. / 2),       (real)(1. / 24),        (real)(-1. / 720),        (real)(1. / 40320),
+    (real)(-1. / 3628800), (real)(1. / 479001600), (real)(-1. / 87178291200)};
 
 // Evaluates the first seven terms of a polynomial, or in float32 the first four. Pairing them, as
 // in Estrin's scheme, shortens the chain of dependent operations.

@@ -151,8 +151,8 @@ INLINE lanes row_change(const row* own) {
 //
 //   sum of c (lambda + s (lambda* - lambda) + D min(r + s c, 0))
 //
-// Its root is found by Newton steps inside a bracket. Their number is given, and not found by a test,
-// which keeps the lanes independent.
+// Its root is found by Newton steps inside a bracket. Their number is given, and not found by a
+// test, which keeps the lanes independent.
 STAGE void search_line(lanes_work* work, mask is_wrong, int steps) {
   lanes first_slope = ZERO;
   lanes own_curvature = ZERO;
@@ -181,8 +181,7 @@ STAGE void search_line(lanes_work* work, mask is_wrong, int steps) {
     lanes next = fraction - slope / greater(curvature, splat((real)1e-30));
 
     // a step across most of the bracket may only lead back again, so that is bisected instead
-    lanes reach = (real)0.9 * (high - low);
-    mask is_inside = (magnitude(next - fraction) <= reach) & (next >= 0);
+    mask is_inside = magnitude(next - fraction) <= (real)0.9 * (high - low);
     fraction = choose(is_inside, next, (low + lesser(high, low + 2)) * (real)0.5);
   }
 

@@ -81,8 +81,10 @@ static void store(const lanes_work* work, double* const* states, lanes_outcome* 
 #endif
 
   // of several faults, the later in this list are the likelier causes
-  mask faults[] = {[LANES_UNSETTLED] = work->is_unsettled, [LANES_UNSTABLE] = work->is_unstable,
-                   [LANES_CROWDED] = work->is_crowded, [LANES_STIFF] = work->is_stiff};
+  mask faults[] = {[LANES_UNSETTLED] = work->is_unsettled,
+                   [LANES_UNSTABLE] = work->is_unstable,
+                   [LANES_CROWDED] = work->is_crowded,
+                   [LANES_STIFF] = work->is_stiff};
   EACH(l, WIDTH) outcomes[l] = LANES_OK;
   for (lanes_outcome fault = LANES_OK + 1; fault <= LANES_STIFF; fault++) {
     for (unsigned bits = mask_bits(faults[fault]); bits; bits &= bits - 1) {
