@@ -13,6 +13,7 @@ from gymnasium.vector import AutoresetMode
 import shoal
 from envs.declaration import vectorize
 from envs.dm_control.suite_env import SuiteEnv, load_dm_control
+from shoal import _registry
 from shoal._env_base import describe, resolved_options
 from shoal._libmujoco.binding import model_in
 from support import assert_same, draw_actions, reference
@@ -21,6 +22,7 @@ CONVERGED = {"solver": mujoco.mjtSolver.mjSOL_NEWTON, "tolerance": 0, "iteration
 TOLERANCE = 1e-9
 NUDGES = 400
 MOST_TIES = 0.05  # the share of wildly bent poses whose step may be left to rounding
+MOST_TANGLED_TIES = 0.1  # the same for a model whose capsules cross in most of its poses
 
 # The tasks that the fast physics lacks, each with the feature that its error names.
 UNCOVERED = {
@@ -38,6 +40,10 @@ GYMNASIUM_IDS, SUITE_IDS = (
     for family in ("mujoco", "dm_control")
 )
 COVERED_IDS = GYMNASIUM_IDS + SUITE_IDS
+
+# Loading a task of dm_control takes long, so most tests take one of each domain.
+BY_DOMAIN = {_registry.find(env_id).implied["_task"].split()[0]: env_id for env_id in SUITE_IDS}
+DISTINCT_IDS = [*GYMNASIUM_IDS, *BY_DOMAIN.values()]
 
 
 def converge(model):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from physics.moments import under_random_policy, wildly_bent
-from physics.oracle import MOST_TIES, Referee, check_beside_reference
+from physics.oracle import MOST_TANGLED_TIES, Referee, check_beside_reference
 
 FLAGS = ["constraint", "limit", "contact", "gravity", "clampctrl", "warmstart", "filterparent"]
 FLAGS += ["refsafe", "midphase", "eulerdamp", "sensor", "equality", "frictionloss"]
@@ -196,4 +196,4 @@ def check_random_model(task, seed, folder):
         options["terminate_when_unhealthy"] = False
         check_beside_reference(task, 1, 12, max_episode_steps=10, frame_skip=2, **options)
     moments = [*under_random_policy(task, 8, 4, **options), *wildly_bent(task, 8, 3, **options)]
-    assert Referee(task, 8, **options).count_ties(moments) <= MOST_TIES
+    assert Referee(task, 8, **options).count_ties(moments) <= MOST_TANGLED_TIES

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from physics.oracle import Referee
+from physics.oracle import MOST_TANGLED_TIES, Referee
 
 # The second capsule's joints are x, z and a turn about y, and in 3D also y and a turn about x.
 MODEL = """
@@ -56,4 +56,7 @@ def test_nearly_parallel(count_ties, tilt):
 
 
 def test_crossing(count_ties):
-    assert count_ties([0, 0.01, -0.02], [0, 0.05, -0.15], [0.3, -1, np.pi / 2, 2.5]) <= 0.1
+    assert (
+        count_ties([0, 0.01, -0.02], [0, 0.05, -0.15], [0.3, -1, np.pi / 2, 2.5])
+        <= MOST_TANGLED_TIES
+    )

@@ -8,7 +8,7 @@ import pytest
 
 import shoal
 from physics.moments import wildly_bent
-from physics.oracle import CONVERGED, COVERED_IDS, assert_close, model_of, set_states, states_of
+from physics.oracle import CONVERGED, DISTINCT_IDS, assert_close, model_of, set_states, states_of
 from shoal.compat import envpool
 from support import assert_same, draw_actions, long_but, started
 
@@ -54,7 +54,7 @@ def test_the_same_envs_blow_up_on_all_three(env_id):
     assert_same(failures[1:], [failures[0]] * 2)
 
 
-@pytest.mark.parametrize("task_id", long_but(["Ant-v4", "Hopper-v5"], COVERED_IDS))
+@pytest.mark.parametrize("task_id", long_but(["Ant-v4", "Hopper-v5"], DISTINCT_IDS))
 def test_envpools_interface(task_id, monkeypatch):
     """EnvPool's forms of the tasks have outputs of their own, so `mujoco` is their reference."""
     options = {"num_envs": 2, "frame_stack": 2, "max_episode_steps": 6}

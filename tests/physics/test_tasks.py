@@ -3,13 +3,13 @@
 import pytest
 
 from envs.mujoco.references import varied_options
-from physics.oracle import COVERED_IDS, GYMNASIUM_IDS, check_beside_reference
+from physics.oracle import DISTINCT_IDS, GYMNASIUM_IDS, check_beside_reference
 from support import long_but
 
 V5_IDS = [env_id for env_id in GYMNASIUM_IDS if env_id.endswith("v5")]
 
 
-@pytest.mark.parametrize("env_id", long_but([*V5_IDS, "CheetahRun-v1"], COVERED_IDS))
+@pytest.mark.parametrize("env_id", long_but([*V5_IDS, "CheetahRun-v1"], DISTINCT_IDS))
 def test_episodes(env_id):
     check_beside_reference(env_id, 1, 20, max_episode_steps=15)
 
