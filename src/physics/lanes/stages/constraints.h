@@ -83,6 +83,7 @@ INLINE bool relist(const lanes_work* work, unsigned* pass) {
 
 // Appends to a list the candidates, from 0 to `count` - 1, for which a mask is true in some lane.
 // Which those are is hard to predict, so it gathers them as bits, with no branch or store.
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name
 #define LIST_CANDIDATES(list, length, index, count, test)                                      \
   for (int first = 0, total = (count); first < total; first += 64) {                           \
     uint64_t found = 0;                                                                        \
@@ -91,6 +92,7 @@ INLINE bool relist(const lanes_work* work, unsigned* pass) {
     }                                                                                          \
     for (; found; found &= found - 1) (list)[(length)++] = first + __builtin_ctzll(found);     \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 //--------------------------------------------- limits --------------------------------------------
 

@@ -134,6 +134,10 @@ typedef struct body_work {
 } body_work;
 
 struct lanes_work {
+  lanes slots_used;  // in this pass
+  mask has_contact;
+  mask is_unstable, is_crowded, is_stiff, is_unsettled;  // since the load
+
   const lanes_model* model;
   void* block;
   const double* states[WIDTH];  // as loaded
@@ -175,12 +179,8 @@ struct lanes_work {
   int* indices;  // room for a list of candidates
   int* near_pairs;
   nearest_points* nearest;  // by near pair
-  lanes slots_used;
-  mask has_contact;
-  unsigned pass;  // counts the forward passes
-  bool is_fresh;  // there has been none since the load
-
-  mask is_unstable, is_crowded, is_stiff, is_unsettled;
+  unsigned pass;            // counts the forward passes
+  bool is_fresh;            // there has been none since the load
 };
 
 static void place_work(lanes_work* work, const lanes_model* model, shoal_arena* arena) {
