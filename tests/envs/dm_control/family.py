@@ -25,7 +25,10 @@ FAMILY = Family(
     # One task stands for all, which test_suite.py compares. This one edits its model at each reset.
     contract=[ContractCase("ReacherEasy-v1", atol=1e-12)],
     interface_only=[ContractCase("PointMassHard-v1", {"physics": "fast"})],
-    stored=[Case("PointMassHard-v1"), Case("ReacherEasy-v1"), Case("WalkerWalk-v1")],
+    stored=[
+        *map(Case, ["PointMassHard-v1", "ReacherEasy-v1", "WalkerWalk-v1"]),
+        Case("WalkerWalk-v1", {"physics": "fast"}),
+    ],
     describe_platform=describe_platform,
     fuzzed_from_python=["FingerTurnEasy-v1", "QuadrupedEscape-v1", "StackerStack2-v1"],
     restoring=Restoring(change_play=["frame_skip", "physics"], cases=[Case("ReacherEasy-v1")]),

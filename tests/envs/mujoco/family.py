@@ -29,7 +29,11 @@ FAMILY = Family(
         ContractCase("Hopper-v5", {"physics": "fast"}),
         ContractCase("Ant-v5", {"physics": "fast32"}),
     ],
-    stored=[Case("Ant-v5"), Case("Hopper-v5"), Case("Humanoid-v4"), Case("Pusher-v5")],
+    stored=[
+        *map(Case, ["Ant-v5", "Hopper-v5", "Humanoid-v4", "Pusher-v5"]),
+        Case("Hopper-v5", {"physics": "fast32"}),
+        Case("Humanoid-v5", {"physics": "fast"}),
+    ],
     describe_platform=describe_platform,
     fuzzed_from_python=["Reacher-v5", "Ant-v5"],
     restoring=Restoring(
