@@ -107,6 +107,11 @@ find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})
 shoal_add_variants(shoal ${variant_sources})
 
+# A sanitizer's checks in the physics' unrolled loops would take the optimiser many minutes.
+if(SHOAL_SANITIZE)
+  set_source_files_properties(${physics_builds} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
 # The physics is also compiled for one lane, as plain scalar C.
 add_library(shoal_scalar OBJECT ${physics_builds})
 target_compile_definitions(shoal_scalar PRIVATE SHOAL_ISA=scalar LANES_SCALAR)

@@ -13,10 +13,10 @@ def drain(envs: Any, num_envs: int, batch_size: int) -> None:
 
 
 def play(envs: Any, batch_size: int, actions: np.ndarray) -> None:
-    """Play `actions`, whose axes are [step, env]. No env is in flight before or after."""
+    """Play `actions`, with the axes [step, env, ...]. No env is in flight before or after."""
     num_envs = actions.shape[1]
     envs.send(actions[0], np.arange(num_envs, dtype=np.int32))
-    for row in actions[1:].reshape(-1, batch_size):
+    for row in actions[1:].reshape(-1, batch_size, *actions.shape[2:]):
         envs.send(row, envs.recv()[4]["env_id"])
     drain(envs, num_envs, batch_size)
 

@@ -60,7 +60,7 @@ def measure(env_id: str, num_envs: int) -> Rates:
         players |= envpool_players(env_id, num_envs)
 
     # dm_control's episodes end only at their time limit, so it takes a whole one to count a reset
-    steps = 140 if env_id in GYMNASIUM_IDS and num_envs == MANY_ENVS else 1001
+    steps = 105 if env_id in GYMNASIUM_IDS and num_envs == MANY_ENVS else 1001
     actions = bench.draw_actions(env_id, num_envs, WARM_UP + steps)
     for play in players.values():
         play(actions[:WARM_UP])
