@@ -44,13 +44,15 @@ class InfoMaker:
     def with_masks(self, info: dict[str, Any], present: ArrayLike) -> dict[str, Any]:
         """Give each key Gymnasium's `_key` mask, and zeros or None where it is absent."""
         masked: dict[str, Any] = {}
+        mask = np.asarray(present)
+        absent = ~mask if np.count_nonzero(mask) < mask.size else None
         for key, values in info.items():
-            mask = np.array(present)
             is_text = self.texts is not None and key in self.texts.in_info
             own = np.array(_core.strings(values), object) if is_text else values
-            if not mask.all():
-                own[~mask] = None if is_text else 0
-            masked |= {key: own, f"_{key}": mask}
+            if absent is not None:
+                own[absent] = None if is_text else 0
+            masked[key] = own
+            masked[f"_{key}"] = mask.copy()
         return masked
 
     def of_reset(self, dense: dict[str, Any], was_reset: ArrayLike) -> dict[str, Any]:
@@ -58,15 +60,17 @@ class InfoMaker:
         return self.with_masks({k: v for k, v in dense.items() if k not in absent}, was_reset)
 
     def of_step(self, dense: dict[str, Any], ended: NDArray[np.bool_]) -> dict[str, Any]:
+        """Convert a step's info. It counts flags, as NumPy's `any` and `all` are slower."""
         final_obs = dense.pop("final_obs", None)
         final_info = dense.pop("final_info", {})
         info = {}
         if self.step_only:
-            stepped = dense.pop("elapsed_step") > 0
+            stepped = dense.pop("elapsed_step").astype(bool)
             of_steps = {key: dense.pop(key) for key in list(dense) if key in self.step_only}
-            info = self.with_masks(of_steps, stepped) if stepped.any() else {}
-        info |= self.with_masks(dense, np.ones_like(ended))
-        if final_obs is not None and ended.any():
+            info = self.with_masks(of_steps, stepped) if np.count_nonzero(stepped) else {}
+        if dense:
+            info |= self.with_masks(dense, np.ones(len(ended), bool))
+        if final_obs is not None and np.count_nonzero(ended):
             info |= {"final_obs": self.split(final_obs, ended), "_final_obs": ended}
             info |= {"final_info": self.with_masks(final_info, ended), "_final_info": ended.copy()}
         return info

@@ -34,5 +34,5 @@ double shoal_lanes_stiffness(const lanes_model* model) {
 
 double shoal_lanes_step_nanos(const lanes_model* model) {
   double nanos_per_dof = model->is_planar ? 80 : 160;
-  return nanos_per_dof * model->nv * (model->is_rk4 ? 4 : 1);
+  return nanos_per_dof * model->nv * (model->is_rk4 ? 4 : 1.6);  // Euler solves for damping too
 }

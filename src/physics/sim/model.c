@@ -234,6 +234,8 @@ static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_erro
   return status;
 }
 
+enum { TASK_NANOS = 150 };  // roughly, to load one env, report on it and save it
+
 // Moves the env on to our physics, if that has the model's features and agrees with MuJoCo on it.
 static shoal_status take_lanes(sim_model* shared, shoal_layout* layout, shoal_error* cause) {
   shoal_isa isa = SHOAL_BASELINE;
@@ -249,8 +251,9 @@ static shoal_status take_lanes(sim_model* shared, shoal_layout* layout, shoal_er
                          ? shoal_lanes_scalar_pipeline(shared->tables, precision)
                          : shoal_lanes_pipeline(shared->tables, precision, isa);
   layout->group_size_ = shared->pipeline->width;
-  layout->step_nanos_ = shoal_lanes_step_nanos(shared->tables) *
-                        shared->options[SIM_FRAME_SKIP].number / (double)shared->pipeline->width;
+  double group_nanos =
+      shoal_lanes_step_nanos(shared->tables) * shared->options[SIM_FRAME_SKIP].number;
+  layout->step_nanos_ = group_nanos / (double)shared->pipeline->width + TASK_NANOS;
   return status;
 }
 
