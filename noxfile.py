@@ -83,7 +83,7 @@ DEVELOPMENT = {
 # gymnax's and xminigrid's own requirements would downgrade JAX and Gymnasium.
 BENCH = Packages(group("bench"), ["dm_control", "gymnax", "xminigrid"])
 # Brax's own backends do not run on MuJoCo 4.
-BRAX = Packages(["brax", "gymnasium", "tqdm"], overrides=["mujoco==3.17.*", "mujoco-mjx==3.17.*"])
+BRAX = Packages([*group("run"), "brax"], overrides=["mujoco==3.17.*", "mujoco-mjx==3.17.*"])
 OLDEST_EXPORTER = Packages(
     ["flatbuffers", "gymnasium", "jax", "nvidia-cuda-nvrtc-cu12", "pytest", "triton"],
     overrides=["jax==0.6.*", "jaxlib", "triton==3.4.*"],
