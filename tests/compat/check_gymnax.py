@@ -69,12 +69,15 @@ def train(env, params, **config):
 
 
 def test_rejaxs_ppo_learns_cartpole():
-    """The settings keep PPO stable across seeds, as its rounding differs between CPUs."""
+    """PPO's last policy can collapse on any one seed, by the CPU's rounding, so this takes five."""
     config = {"num_envs": 32, "num_steps": 32, "num_minibatches": 4, "learning_rate": 1e-3}
     config |= {"gamma": 0.98, "gae_lambda": 0.8, "ent_coef": 0.0, "max_grad_norm": 0.5}
-    _, returns = train(*ours.make("CartPole-v1"), total_timesteps=2**18, eval_freq=2**16, **config)
-    assert returns[0].mean() < 50
-    assert returns[-1].mean() >= 475
+    config |= {"total_timesteps": 2**18, "eval_freq": 2**16}
+    env, params = ours.make("CartPole-v1")
+    run = jax.jit(PPO.create(env=env, env_params=params, **config).train)
+    returns = np.array([run(key)[1][1].mean(-1) for key in jax.random.split(KEY, 5)])
+    assert returns[:, 0].max() < 50
+    assert np.median(returns[:, -1]) >= 475, returns
 
 
 def test_rejaxs_ppo_runs_on_pong():

@@ -116,14 +116,18 @@ def address_of(owner: Any) -> int:
     return int(owner._address)  # noqa: SLF001
 
 
-def arrays_of(owner: Any) -> dict[str, Any]:
-    """Return the arrays of an mjModel or an mjData, by name."""
-    arrays = {}
+def members_of(owner: Any) -> dict[str, Any]:
+    """Return the members of one of MuJoCo's structs, by name."""
+    members = {}
     for name in dir(owner):
         with contextlib.suppress(Exception):  # removed members raise when they are read
-            if isinstance(array := getattr(owner, name), np.ndarray):
-                arrays[name] = array
-    return arrays
+            members[name] = getattr(owner, name)
+    return members
+
+
+def arrays_of(owner: Any) -> dict[str, Any]:
+    """Return the arrays of an mjModel or an mjData, by name."""
+    return {name: own for name, own in members_of(owner).items() if isinstance(own, np.ndarray)}
 
 
 def least_size(owner: Any) -> int:
@@ -222,10 +226,9 @@ def bits(number: float) -> int:
 
 def describe_numbers(prefix: str, owner: Any) -> dict[str, object]:
     """Return the scalar members of a struct, with each float as its bits."""
-    members = {f"{prefix}.{name}": getattr(owner, name, None) for name in dir(owner)}
     return {
-        key: bits(value) if isinstance(value, float) else int(value)
-        for key, value in members.items()
+        f"{prefix}.{name}": bits(value) if isinstance(value, float) else int(value)
+        for name, value in members_of(owner).items()
         if isinstance(value, int | float)
     }
 

@@ -22,8 +22,7 @@ typedef struct shoal_long_loop {
   shoal_range_fn* body;
   void* context;
 
-  double block_rows;  // about how many rows may run between two readings of the clock; at least a
-                      // group
+  double block_rows;  // about how many may run between readings of the clock; at least a group
 
   // Runs once, under the pool's lock, when every row is done or the loop is abandoned. In that
   // case the pool's `is_postponed` marks every row that was not done.

@@ -46,12 +46,12 @@ typedef enum sim_physics { SIM_MUJOCO, SIM_FAST, SIM_FAST32 } sim_physics;
 extern const char* const shoal_sim_physics_names[];
 
 // clang-format off
-#define SIM_OPTIONS(frame_skip)                                                   \
-  {"_description", .is_text = true}, {"_identity"},                               \
-  {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                  \
-  {"frame_skip", frame_skip, 1, 10000, .whole = true},                            \
+#define SIM_OPTIONS(frame_skip)                                                        \
+  {"_description", .is_text = true}, {"_identity"},                                    \
+  {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                       \
+  {"frame_skip", frame_skip, 1, 10000, .whole = true},                                 \
   {"_frame_stack_", 1, 1, 1024, .whole = true, .must_match = true, .is_added_ = true}, \
-  {"physics", .words = shoal_sim_physics_names, .is_added_ = true},               \
+  {"physics", .words = shoal_sim_physics_names, .is_added_ = true},                    \
   {"_scalar", 0, .high = 1, .whole = true, .is_added_ = true}
 // clang-format on
 
