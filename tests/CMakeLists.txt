@@ -36,6 +36,9 @@ endforeach()
 
 shoal_add_variants(test_lanes include/lanes_kernels.c)
 target_sources(test_pipelines PRIVATE physics/robot.c)
+if(SHOAL_SANITIZE STREQUAL thread)  # it has one thread, so those minutes could find nothing
+  set_tests_properties(test_pipelines PROPERTIES DISABLED ON)
+endif()
 
 # Only `make fuzz` builds these.
 foreach(input snapshot state)
