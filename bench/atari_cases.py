@@ -14,6 +14,7 @@ import numpy as np
 import background
 import shoal
 from figures import Rates
+from players import Player, sync
 from shoal import _registry
 from shoal._cli import bench
 
@@ -21,15 +22,6 @@ NUM_ENVS, BATCH_SIZE, THREADS, SEED = 64, 32, 2, 42
 TURN = 16  # the steps of every env that one contender takes before the next runs
 
 # A contender: a function that plays one turn's actions.
-Player = Callable[[np.ndarray], object]
-
-
-def sync(envs: Any) -> Player:
-    def play(actions: np.ndarray) -> None:
-        for row in actions:
-            envs.step(row)
-
-    return play
 
 
 def in_background(envs: Any) -> Player:

@@ -3,8 +3,6 @@
 import statistics
 import time
 import warnings
-from collections.abc import Callable
-from typing import Any
 
 import envpool
 import numpy as np
@@ -15,6 +13,7 @@ import headline
 import shoal
 from figures import Rates, machine, ratio
 from pages import DOCS, fill, table
+from players import Player, sync
 from shoal._cli import bench
 
 GYMNASIUM_IDS = ["HalfCheetah-v5", "Hopper-v5", "Walker2d-v5", "Ant-v5", "Humanoid-v5"]
@@ -24,29 +23,19 @@ MANY_ENVS, FEW_ENVS, THREADS = 1024, 16, 2
 WARM_UP, TURNS = 40, 7
 HEADLINE = f'MuJoCo, mean of 5 tasks, {MANY_ENVS} envs, `physics="fast"`'
 
-Player = Callable[[np.ndarray], None]
-
-
-def looping(envs: Any) -> Player:
-    def play(actions: np.ndarray) -> None:
-        for row in actions:
-            envs.step(row)
-
-    return play
-
 
 def envpool_players(env_id: str, num_envs: int) -> dict[str, Player]:
     """Return EnvPool's sync loop, and its async one with half of the envs in a batch."""
     half = num_envs // 2
     with warnings.catch_warnings(action="ignore"):
-        sync, other = (
+        whole, other = (
             envpool.make_gymnasium(env_id, num_envs=num_envs, batch_size=size, num_threads=THREADS)
             for size in (num_envs, half)
         )
-    sync.reset()
+    whole.reset()
     other.async_reset()
     background.drain(other, num_envs, half)
-    return {"sync": looping(sync), "async": lambda actions: background.play(other, half, actions)}
+    return {"sync": sync(whole), "async": lambda actions: background.play(other, half, actions)}
 
 
 def measure(env_id: str, num_envs: int) -> Rates:
@@ -55,7 +44,7 @@ def measure(env_id: str, num_envs: int) -> Rates:
     for physics in PHYSICS:
         envs = shoal.make(env_id, num_envs, num_threads=THREADS, physics=physics)
         envs.reset(seed=0)
-        players[physics] = looping(envs)
+        players[physics] = sync(envs)
     if env_id in GYMNASIUM_IDS:
         players |= envpool_players(env_id, num_envs)
 
