@@ -19,7 +19,7 @@ import ppo_mujoco as example
 
 IDS = ["HalfCheetah-v5", "WalkerWalk-v1"]
 PHYSICS = ["mujoco", "fast", "fast32"]
-SEEDS, UPDATES = 3, 480
+SEEDS, UPDATES = 10, 480
 EPISODES, EPISODE_STEPS = 4 * example.NUM_ENVS, 1000
 
 
