@@ -93,7 +93,11 @@ GYM = Packages([*CONFTEST, "dm-env", "gym", "jax", "setuptools"], overrides=["gy
 # The next two lift the pins of what their packages need older versions of.
 GYMNAX = Packages([*CONFTEST, "rejax"], overrides=["gymnasium", "jax", "jaxlib"])
 CLIENTS = Packages(
-    [*CONFTEST, "gym", "pygame-ce", "stable-baselines3", "tianshou", "torchrl", "treevalue"],
+    [
+        *CONFTEST,
+        *("opencv-python-headless", "pygame-ce", "stable-baselines3"),
+        *("gym", "tianshou", "torchrl", "treevalue"),
+    ],
     overrides=[
         *("filelock", "pandas", "virtualenv"),  # for Tianshou
         *("mpmath", "nvidia-cuda-nvrtc", "nvidia-cuda-runtime"),  # for PyTorch

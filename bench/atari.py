@@ -14,9 +14,10 @@ import startup
 from figures import ROOT, Rates, machine, multiple
 from ids import measured_by
 from pages import fill, table
+from shoal._families.atari import is_ale_id
 
 TEN = [env_id.removesuffix("-v5") for env_id in measured_by("atari")]
-GAMES = [i.removesuffix("-v5") for i in shoal.list_envs("atari") if not i.startswith("ALE/")]
+GAMES = [i.removesuffix("-v5") for i in shoal.list_envs("atari") if not is_ale_id(i)]
 STEPS_OF_TEN, STEPS_OF_OTHERS = 1024, 256
 STARTUP_ID, STARTUP_ENVS = "Pong-v5", 256
 PEERS = ["EnvPool", "ale-py"]

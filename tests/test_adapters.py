@@ -44,12 +44,12 @@ def test_a_columns_struct_is_read_by_member_name():
         assert columns["state"]["sum"] == sum(theirs.player)
 
 
-def test_an_unknown_column_is_refused_and_the_engines_own_are_read_only():
+def test_an_unknown_column_is_refused():
     pool = shoal.Pool("CartPole-v1")
     with pytest.raises(KeyError, match="nothing"):
         read_column(pool, "nothing")
-    with pytest.raises(KeyError, match="_phase"):
-        write_column(pool, "_phase", read_column(pool, "_phase"))
+    with pytest.raises(KeyError, match="nothing"):
+        write_column(pool, "nothing", read_column(pool, "_phase"))
 
 
 @every_copier

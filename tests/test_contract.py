@@ -11,6 +11,7 @@ import pytest
 import shoal
 from envs.declaration import ContractCase
 from families import FAMILIES
+from shoal import _registry
 from shoal._env_base import describe
 from support import (
     ALL_IDS,
@@ -54,7 +55,11 @@ def play(case, num_envs=None, steps=30, **options):
     return actions, stack([pool.step(row) for row in actions])
 
 
-@pytest.mark.parametrize("env_id", ALL_IDS)
+# Atari's v4 ids only set options of its v5 ids.
+OWN_IDS = [i for i in ALL_IDS if not (i.endswith("-v4") and _registry.find(i).family == "atari")]
+
+
+@pytest.mark.parametrize("env_id", long_but(OWN_IDS, ALL_IDS))
 def test_every_id_briefly_by_every_interface(env_id):
     case = ContractCase(env_id)
     actions, expected = play(case, 2, steps=4, max_episode_steps=2, num_threads=1)

@@ -38,6 +38,7 @@ PAGE_OF_MODULE = {
     "shoal.op": "docs/ops.md",
     "shoal.ray": "docs/ray.md",
     "shoal.compat.envpool": "docs/envpool.md",
+    "shoal.compat.gymnasium": "docs/one-env.md",
     "shoal.compat.gymnax": "docs/jax.md",
     "shoal.compat.sb3": "docs/clients.md",
 }

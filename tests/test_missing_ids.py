@@ -70,14 +70,14 @@ def test_each_of_envpools_ids_gets_its_reason():
 
 
 def test_an_older_atari_id_names_the_options_that_ale_py_registers_for_it():
-    assert len(OLDER_ATARI) >= 248
+    assert len(OLDER_ATARI) >= 124
     for env_id in OLDER_ATARI:
         own_id, options = named_call(env_id)
         assert own_id in OURS
         assert gymnasium.spec(own_id).kwargs | options == GYMNASIUM[env_id].kwargs
 
 
-ATARI_KINDS = ["Breakout-v4", "Breakout-v0", "PongNoFrameskip-v4", "PongNoFrameskip-v0"]
+ATARI_KINDS = ["Breakout-v0", "PongNoFrameskip-v0"]
 
 
 @pytest.mark.parametrize("env_id", long_but(ATARI_KINDS[:1], ATARI_KINDS))
@@ -137,7 +137,7 @@ def test_dm_controls_manipulation_tasks():
 
 
 @pytest.mark.parametrize(
-    "env_id", ["LunarLander-v3", "Pong-v4", "cheetah-run", "Breakout-MinAtar", "Ant-v3"]
+    "env_id", ["LunarLander-v3", "Pong-v0", "cheetah-run", "Breakout-MinAtar", "Ant-v3"]
 )
 def test_every_entry_point_gives_the_same_reason(env_id, capsys):
     makers = shoal.make, shoal.jax.make, gymnax.make, envpool.make_spec, envpool.make_dm

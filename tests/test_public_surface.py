@@ -15,7 +15,8 @@ from shoal import _cli
 from support import ROOT
 
 # compat.sb3 is left out: it needs torch, and Stable-Baselines3 dictates its methods.
-MODULES = ["", ".jax", ".op", ".ray", ".compat.envpool", ".compat.gymnax"]
+MODULES = ["", ".jax", ".op", ".ray", ".compat.envpool", ".compat.gymnasium", ".compat.gymnax"]
+MADE_BY_USERS = ["shoal.Env", "shoal.Pool", "shoal.VectorEnv", "shoal.ray.Pool"]
 LISTED = (ROOT / "tests/fixtures/public_surface.txt").read_text().splitlines()
 
 
@@ -30,7 +31,7 @@ def describe(name, value):
     yield f"{name}{signature(value) if inspect.isfunction(value) else ''}"
     for base in value.__mro__ if inspect.isclass(value) else ():
         for member in vars(base) if base.__module__.startswith("shoal") else ():
-            is_made_by_users = member == "__init__" and value.__name__ in ("Pool", "VectorEnv")
+            is_made_by_users = member == "__init__" and name in MADE_BY_USERS
             if not member.startswith("_") or member == "__call__" or is_made_by_users:
                 yield from describe(f"{name}.{member}", getattr(value, member))
 

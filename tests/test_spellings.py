@@ -98,13 +98,15 @@ def test_the_step_after_an_end_ignores_any_action(env_id, junk):
 
 
 @pytest.mark.filterwarnings("ignore:.*latest versioned")
-@pytest.mark.parametrize("name", ["CartPole", "Hopper", "Taxi", "ALE/Pong", "MiniGrid-Empty-5x5"])
+@pytest.mark.parametrize(
+    "name", ["CartPole", "Hopper", "Taxi", "ALE/Pong", "Pong", "MiniGrid-Empty-5x5"]
+)
 def test_a_name_without_a_version_is_gymnasiums_newest(name):
     newest = gymnasium.make(name).spec.id
     assert [make(name).id for make in MAKERS] == [newest] * len(MAKERS)
 
 
-@pytest.mark.parametrize(("name", "match"), [("Pong", "Pong-v4"), ("LunarLander", "Box2D")])
+@pytest.mark.parametrize(("name", "match"), [("Tetris", "Tetris-v4"), ("LunarLander", "Box2D")])
 def test_a_name_whose_newest_is_missing_gets_that_ids_reason(name, match):
     with pytest.raises(ValueError, match=match):
         shoal.make(name)

@@ -133,7 +133,9 @@ typedef struct shoal_layout {
   double step_nanos_;
   size_t group_size_;
 
-  uint64_t reserved_[4];
+  const char* const* action_names_;  // for a built-in env: one for each action, up to a NULL
+
+  uint64_t reserved_[3];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's

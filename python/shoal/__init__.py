@@ -3,6 +3,7 @@
 `make` returns a Gymnasium vector env. `Pool` is the batch of envs under it, which can also step
 subsets, run asynchronously and take snapshots. `shoal.jax` has the same envs as pure functions,
 `shoal.ray` spreads a pool over a cluster, and `shoal.compat` has other libraries' interfaces.
+`Env` is the one env that `gymnasium.make("shoal/ID")` returns.
 `list_envs` names the built-in envs, and `load_env` adds one from a C file.
 """
 
@@ -12,11 +13,12 @@ import typing as _typing
 from shoal._engine.snapshot import Snapshot
 from shoal._pool import Pool
 from shoal._registry import list_envs
+from shoal._single_env import Env
 from shoal._toolchain.build import CompileError
 from shoal._user_envs import load_env
 from shoal._vector_env import VectorEnv, make
 
-__all__ = ["CompileError", "Pool", "Snapshot", "VectorEnv", "list_envs", "load_env", "make"]
+__all__ = ["CompileError", "Env", "Pool", "Snapshot", "VectorEnv", "list_envs", "load_env", "make"]
 __version__ = "0.2.0"
 
 if _typing.TYPE_CHECKING:

@@ -59,6 +59,11 @@ class Pool:
     ) -> tuple[Any, dict[str, Any]]:
         """Reset, and return only the info that `VectorEnv` needs."""
 
+    def reset_one(
+        self, seed: object, options: dict[str, Any], env_id: None, mask: None, /
+    ) -> tuple[Any, dict[str, Any]]:
+        """Reset a pool of one env, and return arrays without an env axis."""
+
     def async_reset(
         self,
         seed: object,
@@ -81,6 +86,9 @@ class Pool:
     def gymnasium_step(
         self, actions: object, env_id: ArrayLike | None, out: OutArrays | None, /
     ) -> _Step: ...
+    def step_one(self, action: object, /) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Step a pool of one env. Neither the action nor the results have an env axis."""
+
     def send(self, actions: object, env_id: ArrayLike | None, /) -> None: ...
     def recv(self, count: int, out: OutArrays | None, /) -> _Step: ...
     def seed(

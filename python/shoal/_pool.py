@@ -202,7 +202,7 @@ def read_column(pool: Pool, name: str, env_id: ArrayLike | None = None) -> NDArr
 
 
 def write_column(pool: Pool, name: str, rows: ArrayLike) -> None:
-    """Overwrite one of the env's own state columns, with a row for every env."""
+    """Overwrite one state column, with a row for every env. The values are not checked."""
     backend_of(pool).set_column(name, rows)
 
 

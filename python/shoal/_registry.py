@@ -118,6 +118,7 @@ def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> E
 def register(entry: Entry) -> None:
     """Add or replace an id, here and in Gymnasium's registry."""
     spec = gymnasium_spec(entry, entry.max_episode_steps, {})
+    spec.entry_point = "shoal:Env"
     ENTRIES[entry.id], gymnasium.registry[spec.id] = entry, spec
 
 

@@ -48,6 +48,9 @@ typedef struct shoal_catalog_entry {
 
   // The options that the id stands for, where several ids share an env.
   shoal_option implied[SHOAL_MAX_IMPLIED];
+
+  // How many of those, from the last, are only for the id's own env and not for a preset.
+  size_t num_hidden_from_presets;
 } shoal_catalog_entry;
 
 // Starts the definition of the function that returns a family's entries, in a list that ends at the

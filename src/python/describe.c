@@ -56,12 +56,16 @@ static PyObject* describe_fields(const shoal_array_spec* fields, size_t count) {
   return list;
 }
 
+// Returns a list of the words up to a NULL, which is empty if there is no list.
+static PyObject* describe_words(const char* const* words) {
+  PyObject* list = PyList_New(0);
+  for (; list && words && *words; words++) shoal_py_append(&list, PyUnicode_FromString(*words));
+  return list;
+}
+
 static PyObject* describe_option(const shoal_option_spec* spec, const shoal_option* option,
                                  size_t index) {
-  PyObject* words = PyList_New(0);
-  for (size_t i = 0; words && spec->words && spec->words[i]; i++) {
-    shoal_py_append(&words, PyUnicode_FromString(spec->words[i]));
-  }
+  PyObject* words = describe_words(spec->words);
   return Py_BuildValue("{ss sn sd sd sO sO sO sN}", "name", spec->name, "index", (Py_ssize_t)index,
                        "number", option->number, "second", option->second, "is_flag",
                        flag(spec->whole && spec->low == 0 && spec->high == 1), "is_text",
@@ -89,14 +93,15 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   PyObject* arrays = reset_options
                          ? describe_fields(descriptor->array_params, descriptor->num_array_params)
                          : NULL;
-  return Py_BuildValue("{sn sn si si ss sd sO sO sN sN sN sN sN sN sN}", "num_envs",
-                       (Py_ssize_t)spec->num_envs, "batch_size", (Py_ssize_t)spec->batch_size,
-                       "num_threads", spec->num_threads, "max_episode_steps",
-                       spec->max_episode_steps, "isa", spec->isa, "step_nanos", spec->step_nanos,
-                       "can_fail", flag(batch->env->can_fail), "can_render",
-                       flag(batch->env->render && descriptor->frame.name), "state", state,
-                       "outputs", outputs, "action", action, "actions", actions, "options", options,
-                       "reset_options", reset_options, "array_params", arrays);
+  PyObject* action_names = arrays ? describe_words(spec->layout.action_names_) : NULL;
+  return Py_BuildValue(
+      "{sn sn si si ss sd sO sO sN sN sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
+      "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
+      "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
+      spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
+      flag(batch->env->render && descriptor->frame.name), "state", state, "outputs", outputs,
+      "action", action, "actions", actions, "options", options, "reset_options", reset_options,
+      "array_params", arrays, "action_names", action_names);
 }
 
 PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind) {

@@ -95,13 +95,37 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids) {
   return true;
 }
 
+// Copies an array's shape, and returns its rank.
+static int read_dims(const shoal_py_array* array, int64_t dims[NPY_MAXDIMS]) {
+  int rank = PyArray_NDIM((PyArrayObject*)array->owner);
+  for (int axis = 0; axis < rank; axis++)
+    dims[axis] = PyArray_DIM((PyArrayObject*)array->owner, axis);
+  return rank;
+}
+
+bool shoal_py_read_row(PyObject* object, const shoal_array_spec* field, shoal_py_array* array) {
+  if (!read_array(object, field->name, array)) return false;
+  array->view.rows = 1;
+  int64_t dims[1 + NPY_MAXDIMS];
+  dims[0] = 1;
+  int rank = read_dims(array, dims + 1);
+  if (shoal_array_matches(field, 1, 1 + rank, dims)) return true;
+
+  char given[SHOAL_SHAPE_TEXT];
+  char wanted[SHOAL_SHAPE_TEXT];
+  shoal_format_shape(given, rank, dims + 1);
+  for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++) dims[axis] = field->shape[axis];
+  shoal_format_shape(wanted, shoal_array_rank(field), dims);
+  PyErr_Format(PyExc_ValueError, "%s must have shape (%s), but has (%s)", field->name, wanted,
+               given);
+  return false;
+}
+
 bool shoal_py_read_rows(PyObject* object, const shoal_array_spec* field, size_t rows,
                         shoal_py_array* array) {
   if (!read_array(object, field->name, array)) return false;
-  int rank = PyArray_NDIM((PyArrayObject*)array->owner);
   int64_t dims[NPY_MAXDIMS];
-  for (int axis = 0; axis < rank; axis++)
-    dims[axis] = PyArray_DIM((PyArrayObject*)array->owner, axis);
+  int rank = read_dims(array, dims);
   if (shoal_array_matches(field, rows, rank, dims)) return true;
 
   shoal_error error;

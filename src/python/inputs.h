@@ -21,6 +21,9 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids);
 bool shoal_py_read_rows(PyObject* object, const shoal_array_spec* field, size_t rows,
                         shoal_py_array* array);
 
+// Reads one row that has no env axis, and so has just `field`'s shape.
+bool shoal_py_read_row(PyObject* object, const shoal_array_spec* field, shoal_py_array* array);
+
 // Reads rows of a state column, which must also have the column's dtype.
 bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_t rows,
                           shoal_py_array* array);

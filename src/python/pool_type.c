@@ -86,6 +86,10 @@ static PyObject* pool_gymnasium_reset(pool_object* self, PyObject* const* argume
   return reset_as(SHOAL_PY_GYMNASIUM, self, arguments, count);
 }
 
+static PyObject* pool_reset_one(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return reset_as(SHOAL_PY_ONE_ENV, self, arguments, count);
+}
+
 typedef shoal_status reset_call(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error);
 
 static PyObject* call_with_reset(pool_object* self, PyObject* const* arguments, Py_ssize_t count,
@@ -166,6 +170,40 @@ static PyObject* pool_gymnasium_step(pool_object* self, PyObject* const* argumen
   return step_as(SHOAL_PY_GYMNASIUM, self, arguments, count);
 }
 
+// Steps a pool of one env. The reward and the flags are Python's own numbers, so need no arrays.
+static PyObject* pool_step_one(pool_object* self, PyObject* given) {
+  if (!begin(self, 0, 0)) return NULL;
+  const shoal_batch* batch = &self->pool->batch;
+  PyObject* packed =
+      self->pack ? PyObject_CallFunction(self->pack, "O()", given) : Py_NewRef(given);
+  shoal_py_array action = {0};
+  shoal_py_results out;
+  PyObject* outputs = NULL;
+  if (packed && shoal_py_read_row(packed, &batch->descriptor.action, &action)) {
+    shoal_py_form form = {1, .interface = SHOAL_PY_ONE_ENV};
+    outputs = shoal_py_make_results(batch, &self->keys, form, &out);
+  }
+
+  double reward = 0;
+  uint8_t flags[2] = {0};
+  shoal_timestep timestep = {out.outputs, &flags[0], &flags[1], .reward64 = &reward};
+  bool ok = outputs != NULL;
+  if (ok) {
+    CALL_ENGINE(ok, shoal_pool_step_ex((shoal_call_flags){0}, self->pool, action.view,
+                                       (shoal_array){0}, &timestep, &error));
+  }
+  PyObject* result = NULL;
+  if (ok) {
+    result =
+        Py_BuildValue("(OdNNO)", PyTuple_GetItem(outputs, 0), reward, PyBool_FromLong(flags[0]),
+                      PyBool_FromLong(flags[1]), PyTuple_GetItem(outputs, 1));
+  }
+  Py_XDECREF(outputs);
+  Py_XDECREF(action.owner);
+  Py_XDECREF(packed);
+  return finish(self, result != NULL, result);
+}
+
 static PyObject* pool_send(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   step_inputs in = {0};
   bool ok = begin(self, count, 2) && read_step(self, arguments[0], arguments[1], &in);
@@ -204,11 +242,11 @@ static bool read_selection(const pool_object* self, PyObject* env_id, shoal_py_a
   return true;
 }
 
-// Finds a state column by its name among the first `count`, or raises KeyError.
-static bool find_column(const pool_object* self, PyObject* name, size_t count, size_t* index) {
+// Finds a state column by its name, or raises KeyError.
+static bool find_column(const pool_object* self, PyObject* name, size_t* index) {
   const char* text = PyUnicode_AsUTF8AndSize(name, NULL);
   if (!text) return false;
-  for (*index = 0; *index < count; ++*index) {
+  for (*index = 0; *index < self->pool->batch.descriptor.num_columns; ++*index) {
     if (strcmp(self->pool->batch.descriptor.columns[*index].name, text) == 0) return true;
   }
   PyErr_SetObject(PyExc_KeyError, name);
@@ -221,8 +259,7 @@ static PyObject* pool_column(pool_object* self, PyObject* const* arguments, Py_s
   size_t rows = 0;
   void* data = NULL;
   PyObject* result = NULL;
-  if (begin(self, count, 2) &&
-      find_column(self, arguments[0], self->pool->batch.descriptor.num_columns, &column) &&
+  if (begin(self, count, 2) && find_column(self, arguments[0], &column) &&
       read_selection(self, arguments[1], &ids, &rows)) {
     result = shoal_py_make_array(&self->pool->batch.descriptor.columns[column], rows, &data);
   }
@@ -236,10 +273,8 @@ static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, 
   size_t column = 0;
   shoal_py_array rows = {0};
   const shoal_array_spec* state = self->pool->batch.descriptor.columns;
-  bool ok =
-      begin(self, count, 2) &&
-      find_column(self, arguments[0], self->pool->batch.descriptor.num_env_columns, &column) &&
-      shoal_py_read_column(arguments[1], &state[column], self->spec->num_envs, &rows);
+  bool ok = begin(self, count, 2) && find_column(self, arguments[0], &column) &&
+            shoal_py_read_column(arguments[1], &state[column], self->spec->num_envs, &rows);
   if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
   Py_XDECREF(rows.owner);
   return shoal_py_finish(ok, Py_NewRef(Py_None));
@@ -386,9 +421,11 @@ PyType_Spec* shoal_py_pool_type(void) {
   static PyMethodDef methods[] = {
       METHOD(reset, METH_FASTCALL),
       METHOD(gymnasium_reset, METH_FASTCALL),
+      METHOD(reset_one, METH_FASTCALL),
       METHOD(async_reset, METH_FASTCALL),
       METHOD(step, METH_FASTCALL),
       METHOD(gymnasium_step, METH_FASTCALL),
+      METHOD(step_one, METH_O),
       METHOD(send, METH_FASTCALL),
       METHOD(recv, METH_FASTCALL),
       METHOD(column, METH_FASTCALL),

@@ -47,13 +47,19 @@ void shoal_py_release_keys(shoal_py_keys* keys) {
   Py_XDECREF(keys->arrange);
 }
 
-PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data) {
+static PyObject* make_array(const shoal_array_spec* field, size_t rows, bool has_env_axis,
+                            void** data) {
   npy_intp dims[1 + SHOAL_MAX_ARRAY_RANK] = {(npy_intp)rows};
   for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++)
     dims[1 + axis] = shoal_axis_length(field->shape[axis]);
-  PyObject* array = PyArray_SimpleNew(1 + shoal_array_rank(field), dims, numpy_types[field->dtype]);
+  PyObject* array = PyArray_SimpleNew(has_env_axis + shoal_array_rank(field), dims + !has_env_axis,
+                                      numpy_types[field->dtype]);
   *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
   return array;
+}
+
+PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data) {
+  return make_array(field, rows, true, data);
 }
 
 // The caller's own arrays, borrowed: the step arrays, and then one for each output. NULL stands for
@@ -84,6 +90,7 @@ typedef struct builder {
   const shoal_batch* batch;
   const shoal_py_keys* keys;
   size_t rows;
+  bool has_env_axis;
   const given_arrays* given;  // or NULL
   bool failed;
 } builder;
@@ -100,7 +107,8 @@ static PyObject* new_dict(builder* build) {
 
 static PyObject* new_array(builder* build, const shoal_array_spec* field, void** data) {
   *data = NULL;
-  return build->failed ? NULL : check_made(build, shoal_py_make_array(field, build->rows, data));
+  if (build->failed) return NULL;
+  return check_made(build, make_array(field, build->rows, build->has_env_axis, data));
 }
 
 static bool overlap(PyArrayObject* one, PyArrayObject* other) {
@@ -230,18 +238,19 @@ PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* k
   PyObject* tuple = PyTuple_New(size);
   if (!tuple) return NULL;
 
-  builder build = {batch, keys, form.rows};
+  builder build = {batch, keys, form.rows, form.interface != SHOAL_PY_ONE_ENV || form.rows != 1};
   given_arrays given;
   if (form.out && form.out != Py_None && PyDict_Check(form.out)) {
     read_out(batch, keys, form.out, &given);
     build.given = &given;
   }
+  bool is_pool = form.interface == SHOAL_PY_POOL;
   bool is_gymnasium = form.interface == SHOAL_PY_GYMNASIUM;
   results->timestep = (shoal_timestep){.outputs = results->outputs};
   PyObject* info = new_dict(&build);
   put_item(tuple, size - 1, info);
-  if (!is_gymnasium) results->timestep.env_id = put_counter(&build, info, keys->env_id);
-  if (!is_gymnasium || keys->has_step_only_info) {
+  if (is_pool) results->timestep.env_id = put_counter(&build, info, keys->env_id);
+  if (is_pool || (is_gymnasium && keys->has_step_only_info)) {
     results->timestep.elapsed_step = put_counter(&build, info, keys->elapsed_step);
   }
   put_item(tuple, 0, new_outputs(&build, info, results->outputs));

@@ -40,6 +40,7 @@ typedef struct shoal_py_results {
 typedef enum shoal_py_interface {
   SHOAL_PY_POOL,       // float32 rewards, and env_id and elapsed_step in the info
   SHOAL_PY_GYMNASIUM,  // float64 rewards, and only the info that VectorEnv needs
+  SHOAL_PY_ONE_ENV,    // only the env's own outputs, and for one row, arrays without an env axis
 } shoal_py_interface;
 
 // Which results a call returns.

@@ -3,6 +3,9 @@
 import copy
 import pickle
 import re
+import subprocess
+import sys
+import textwrap
 
 import cloudpickle
 import gymnasium
@@ -113,6 +116,50 @@ def test_the_manuals_monitor_gives_the_score_and_vec_monitor_does_not(manual, li
     life = first_episode(vec_env.VecMonitor(make(reward_clip=True, episodic_life=True)))
     assert life[0] < score
     assert life[1] < steps <= limit
+
+
+LOGGED_SCORES = """
+    import sys
+    import ale_py, numpy
+    from stable_baselines3.common import env_util, vec_env
+
+    if __name__ == "__main__":
+        library, maker, env_id, kind = sys.argv[1:]
+        if library == "shoal":
+            from shoal.compat.gymnasium import install
+
+            install()
+        envs = getattr(env_util, maker)(env_id, 2, seed=3, vec_env_cls=getattr(vec_env, kind))
+        modules = {str(spec.entry_point).split(".")[0] for spec in envs.get_attr("spec")}
+        assert (modules == {"shoal"}) == (library == "shoal")
+        envs.reset()
+        for actions in numpy.random.default_rng(0).integers(envs.action_space.n, size=(600, 2)):
+            obs, rewards, _, infos = envs.step(actions)
+            for episode in filter(None, (info.get("episode") for info in infos)):
+                print("score", episode["r"], episode["l"], obs.sum(dtype=float).round(3))
+"""
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("make_atari_env", "BreakoutNoFrameskip-v4", "DummyVecEnv"),
+        ("make_atari_env", "BreakoutNoFrameskip-v4", "SubprocVecEnv"),
+        ("make_vec_env", CART, "DummyVecEnv"),
+    ],
+)
+def test_sb3s_own_makers_log_the_references_scores_after_install(arguments, tmp_path):
+    script = tmp_path / "play.py"
+    script.write_text(textwrap.dedent(LOGGED_SCORES))
+    ours, theirs = (
+        re.findall(
+            "score .*",
+            subprocess.check_output([sys.executable, script, library, *arguments], text=True),
+        )
+        for library in ("shoal", "reference")
+    )
+    assert ours == theirs
+    assert len(ours) >= 4
 
 
 def test_tianshous_collector():

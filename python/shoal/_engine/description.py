@@ -120,11 +120,13 @@ class Description:
     options: Mapping[str, Option]
     reset_options: Mapping[str, Option]
     array_params: tuple[Field, ...]  # the options that are arrays, for all envs or for each
+    action_names: tuple[str, ...]  # the reference's name for each action, if it has any
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:
         """Convert what the extension's `describe` returns, plus the members that Python adds."""
         own: dict[str, Any] = {"action": Field.read(members["action"])}
+        own["action_names"] = tuple(members["action_names"])
         lists = "state", "outputs", "actions", "array_params"
         own |= {key: tuple(map(Field.read, members[key])) for key in lists}
         own |= {key: read_options(members[key]) for key in ("options", "reset_options")}

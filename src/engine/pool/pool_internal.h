@@ -100,7 +100,8 @@ shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_e
 shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
                                     shoal_error* error);
 
-// Overwrites one state column of every env, for tests. All must be reset and not in flight.
+// Overwrites one state column of every env, unchecked. All must be reset and not in flight, and a
+// phase must be written as running or ended.
 shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
                                      shoal_error* error);
 

@@ -51,6 +51,7 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
   batch->env = preset ? preset->env : shoal_catalog_variant(entry, isa);
   batch->spec.max_episode_steps = limit ? limit : INT32_MAX;
   bool is_own = !preset || preset->env == shoal_catalog_variant(entry, isa);
+  batch->has_preset = !is_own;
   (void)snprintf(batch->name, sizeof batch->name, is_own ? "%s" : "%s (%s)", desc->id,
                  is_own ? "" : preset->name);
   return status;
@@ -64,9 +65,10 @@ static shoal_status choose_options(shoal_batch* batch, const shoal_pool_desc* de
   shoal_options_preset(batch->env->reset_options, batch->default_reset_options);
   shoal_options_preset(declared, batch->options);
   const shoal_catalog_entry* entry = desc->id ? shoal_catalog_find(desc->id, NULL) : NULL;
-  shoal_status status =
-      shoal_options_apply("option", declared, entry ? entry->implied : NULL,
-                          shoal_catalog_count_implied(entry), batch->options, error);
+  size_t num_implied = shoal_catalog_count_implied(entry);
+  if (entry && batch->has_preset) num_implied -= entry->num_hidden_from_presets;
+  shoal_status status = shoal_options_apply("option", declared, entry ? entry->implied : NULL,
+                                            num_implied, batch->options, error);
   if (desc->num_options && !desc->options)
     return shoal_fail(error, SHOAL_BAD_VALUE, "the options are NULL");
   for (size_t g = 0; !status && g < desc->num_options; g++) {

@@ -67,6 +67,7 @@ typedef struct shoal_batch {
   bool is_pure;  // set before opening
   shoal_pool_spec spec;
   char name[SHOAL_NAME_BYTES];  // the id, and any preset that is not its own
+  bool has_preset;              // `env` is such a preset's
   const shoal_env* env;
   const shoal_casts* casts;
   const struct shoal_episodes* episodes;

@@ -51,8 +51,9 @@ static void step(state* self, const int32_t* action, shoal_env_call* call) {
   const lake* model = call->data->model;
   const tile* here = &model->tiles[safe_index(self->cell, model->num_cells)];
   uint32_t outcome = draw_outcome(call->random, &model->probs);  // the reference always draws
-  // an episode starts on a hole or the goal if draw_start fell back on cell 0
+  // one env may be stepped past its end, and draw_start may have fallen back on a hole or the goal
   if (here->type != FROZEN) {
+    self->outcome = DETERMINISTIC;
     call->terminated = true;
     return;
   }

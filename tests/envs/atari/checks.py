@@ -7,13 +7,14 @@ import numpy as np
 from envs.atari import roms
 from envs.atari.lockstep import GAMES, Lockstep
 from shoal import _registry
+from shoal._families.atari import is_ale_id
 from shoal.compat import envpool as our_envpool
 from support import assert_same
 
 ENVPOOL_IDS = {
     e.implied["_game"]: e.id
     for e in _registry.ENTRIES.values()
-    if e.family == "atari" and e.id[:4] != "ALE/"
+    if e.family == "atari" and not is_ale_id(e.id)
 }
 ROM_KINDS = ["video", "stopping", "cpu", "noise"]
 

@@ -57,7 +57,9 @@ def describe_time_limit(envs):
 
 
 FAMILY = Family(
-    reference=Reference("ale-py; EnvPool for ids without `ALE/`", make_reference, reference_spec),
+    reference=Reference(
+        "ale-py; EnvPool for v5 ids without `ALE/`", make_reference, reference_spec
+    ),
     # One game stands for all 104, which test_console.py and test_protocols.py compare.
     contract=[ContractCase("ALE/Breakout-v5", has_equal_frames=True)],
     # Long steps lose lives within a short time limit, and the engine then resumes the game.

@@ -26,14 +26,14 @@ def test_a_missing_ale_py_gives_the_install_command_unless_there_is_a_rom():
         """,
         PONG,
     )
-    assert printed.endswith("pip install 'shoal[atari]'\n208 1\n(1, 4, 84, 84)\n")
+    assert printed.endswith("pip install 'shoal[atari]'\n332 1\n(1, 4, 84, 84)\n")
 
 
 @pytest.mark.parametrize(
     ("env_id", "options", "error", "match"),
     [
         ("ALE/pong-v5", {}, ValueError, "the nearest: 'ALE/Pong-v5'"),
-        ("PongNoFrameskip-v4", {}, ValueError, "'ALE/Pong-v5', frameskip=1, "),
+        ("PongNoFrameskip-v0", {}, ValueError, "'ALE/Pong-v5', frameskip=1, "),
         ("Pong-v5", {"mode": 2}, ValueError, "pong has no mode 2; it has 0, 1$"),
         ("ALE/Breakout-v5", {"mode": 1}, ValueError, "no mode 1; it has 0, 4, 8, "),
         ("ALE/Pong-v5", {"mode": 0.5}, ValueError, "mode must be a whole number"),

@@ -30,4 +30,4 @@ def explain(env_id: str, ids: Container[str]) -> str | None:
     if not options:
         return None
     call = f"shoal.make('ALE/{game}-v5', {', '.join(options)})"
-    return f"Shoal has only Atari's v5 ids, with options for the rest: {env_id} is {call}"
+    return f"Shoal has options in place of this older Atari id: {env_id} is {call}"

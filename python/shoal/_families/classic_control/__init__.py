@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from numpy.typing import ArrayLike
 
 from shoal import _extras
-from shoal._engine import arguments
+from shoal._engine import arguments, references
 from shoal._engine.rendering import DRAWING, Frame, PoolView, Renderer
 from shoal._families import Family
 
@@ -17,7 +16,7 @@ RETIRED_IDS = {"Pendulum-v0": "use Pendulum-v1"}
 
 
 def reference_class(env_id: str) -> Any:
-    return load_env_creator(str(gymnasium.spec(env_id).entry_point))
+    return load_env_creator(str(references.spec(env_id).entry_point))
 
 
 def load_state_into_reference(reference: Any, state: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from shoal._families.minigrid import renderer
 class Minigrid(Family):
     # screen_size is that of the reference's window, and changes no frame
     python_options = (*renderer.OPTIONS, "screen_size")
+    registering_package = "minigrid"
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Convert the options that have a second spelling, and drop one that is not read."""

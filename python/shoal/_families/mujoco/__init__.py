@@ -2,9 +2,8 @@
 
 import importlib
 
-import gymnasium
-
 from shoal import _core
+from shoal._engine import references
 from shoal._engine.rendering import PoolView, Renderer
 from shoal._families import Family, Options
 from shoal._libmujoco import models, renderer
@@ -43,7 +42,7 @@ class Mujoco(Family):
 
     def make_renderer(self, view: PoolView) -> Renderer:
         """Use the camera that the task's module in Gymnasium sets up."""
-        module, _, _ = str(gymnasium.spec(view.description.id).entry_point).partition(":")
+        module, _, _ = str(references.spec(view.description.id).entry_point).partition(":")
         camera = getattr(importlib.import_module(module), "DEFAULT_CAMERA_CONFIG", None)
         defaults = {"width": 480, "height": 480, "default_camera_config": camera}
         return renderer.MujocoRenderer(view, defaults)

@@ -137,13 +137,19 @@ static shoal_field bytes_field(const char* name, size_t bytes) {
 
 // Builds the action space: the game's minimal set, every legal action, or the continuous box.
 static void lay_out_actions(atari_model* model, bool has_all, shoal_field* field) {
+  static const char* const names[ATARI_NUM_ACTIONS] = {
+      "NOOP",     "FIRE",     "UP",          "RIGHT",      "LEFT",          "DOWN",
+      "UPRIGHT",  "UPLEFT",   "DOWNRIGHT",   "DOWNLEFT",   "UPFIRE",        "RIGHTFIRE",
+      "LEFTFIRE", "DOWNFIRE", "UPRIGHTFIRE", "UPLEFTFIRE", "DOWNRIGHTFIRE", "DOWNLEFTFIRE"};
   static const double low[] = {0, -M_PI, 0};
   static const double high[] = {1, M_PI, 1};
   const atari_game_spec* spec = model->config.spec;
   uint32_t offered = has_all || model->settings.is_continuous ? ~spec->illegal : spec->actions;
   *field = (shoal_field){"action", SHOAL_INT32};
   for (int action = 0; action < ATARI_NUM_ACTIONS; action++) {
-    if (offered >> action & 1) model->actions[field->choices++] = (uint8_t)action;
+    if (!(offered >> action & 1)) continue;
+    model->action_names[field->choices] = names[action];
+    model->actions[field->choices++] = (uint8_t)action;
   }
   if (model->settings.is_continuous)
     *field = (shoal_field){"action", SHOAL_FLOAT32, {3}, .low = low, .high = high};
@@ -200,6 +206,7 @@ shoal_status shoal_atari_open(const shoal_option* options, atari_settings settin
   layout->state[COLUMN_EPISODE] = shoal_atari_episode_field();
   layout->frame = (shoal_field){"frame", SHOAL_UINT8, {rows, ATARI_WIDTH, 3}};
   lay_out_actions(model, options[OPT_ALL_ACTIONS].number != 0, &layout->action);
+  layout->action_names_ = model->action_names;
   if (settings.format.depth) lay_out_stack(&model->preprocessor, rows, layout);
   return SHOAL_OK;
 }

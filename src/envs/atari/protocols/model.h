@@ -56,6 +56,7 @@ typedef struct atari_model {
   atari_palette palette;
   atari_settings settings;
   uint8_t actions[ATARI_NUM_ACTIONS];  // ALE's action for each index of the action space
+  const char* action_names[ATARI_NUM_ACTIONS + 1];
 } atari_model;
 
 // One env's protocol state: what the references' wrappers keep around a game.

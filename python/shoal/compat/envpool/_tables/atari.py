@@ -1,11 +1,12 @@
 """Atari in EnvPool. Shoal has the same options under the same names, except for `task`."""
 
+from shoal._families.atari import is_ale_id
 from shoal._registry import Entry
 from shoal.compat.envpool._form import Form
 
 
 def form(entry: Entry) -> Form | None:
-    if entry.id.startswith("ALE/") or "_game" not in entry.implied:
+    if is_ale_id(entry.id) or "_game" not in entry.implied:
         return None
     defaults = {
         "stack_num": 4,

@@ -1,0 +1,61 @@
+"""One env's random stream in the engine, as a NumPy generator that wrappers can draw from too."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from shoal._pool import Pool, read_column, write_column
+
+STREAM_BYTES = 40  # of shoal_random in shoal/random.h: the state, the increment and the spare bits
+
+
+def as_numpy_state(stream: bytes) -> dict[str, Any]:
+    state, increment, spare = (int.from_bytes(stream[at : at + 16], "little") for at in (0, 16, 32))
+    return {
+        "bit_generator": "PCG64",
+        "state": {"state": state, "inc": increment},
+        "has_uint32": int(spare != 0),
+        "uinteger": spare & 0xFFFFFFFF,
+    }
+
+
+def as_stream(state: Mapping[str, Any]) -> bytes:
+    spare = 1 << 32 | state["uinteger"] if state["has_uint32"] else 0
+    words: int = state["state"]["state"] | state["state"]["inc"] << 128 | spare << 256
+    return words.to_bytes(STREAM_BYTES, "little")
+
+
+class SharedStream:
+    """A generator, and the stream at the start of a state column of a pool of one env.
+
+    In the reference they are one object, so a wrapper's draw changes the env's next one. Here the
+    state is copied over whenever either side has drawn.
+    """
+
+    def __init__(self, pool: Pool, column: str, generator: np.random.Generator | None) -> None:
+        """Make a generator that continues the env's stream, or else make that follow one."""
+        self.pool, self.column = pool, column
+        self.stream = self.read()  # as the engine has it
+        self.generator = np.random.default_rng(0) if generator is None else generator
+        if not isinstance(getattr(self.generator, "bit_generator", None), np.random.PCG64):
+            raise TypeError(f"np_random must be a NumPy Generator on PCG64, not {generator!r}")
+        if generator is None:
+            self.generator.bit_generator.state = as_numpy_state(self.stream)
+
+    def read(self) -> bytes:
+        return read_column(self.pool, self.column).tobytes()[:STREAM_BYTES]
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[None]:
+        """Let the env draw from the generator."""
+        bits = self.generator.bit_generator
+        if (stream := as_stream(bits.state)) != self.stream:
+            rows = read_column(self.pool, self.column)
+            rows.view(np.uint8)[0, :STREAM_BYTES] = np.frombuffer(stream, np.uint8)
+            write_column(self.pool, self.column, rows)
+            self.stream = stream
+        yield
+        if (stream := self.read()) != self.stream:
+            bits.state, self.stream = as_numpy_state(stream), stream

@@ -1,0 +1,207 @@
+"""`shoal.Env`: a pool of one env, with Gymnasium's interface for one env."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+
+from shoal import _core, _extras, _registry, _render
+from shoal._engine import arguments, spaces, trees
+from shoal._engine.description import PHASE, Field
+from shoal._env_base import describe
+from shoal._np_random import SharedStream
+from shoal._pool import Pool, backend_of, read_column, write_column
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from numpy.typing import NDArray
+
+    from shoal._engine.rendering import Frame, Renderer
+    from shoal._families import Observer
+
+    Converter = Callable[[NDArray[Any]], Any]
+
+RENDER_MODES = ["human", "rgb_array"]
+VECTOR_OPTIONS = ("num_envs", "batch_size", "autoreset", "autoreset_mode")
+RUNNING = np.zeros(1, np.uint8)  # as the column PHASE
+
+
+def converter_of(field: Field) -> Converter | None:
+    """Return what gives an output the type that the reference has, unless that is an array."""
+    if field.is_text:
+        return lambda text: _core.strings(text[None])[0]
+    if field.shape or not (field.is_info or field.choices):
+        return None
+    has_python_type = field.choices or field.dtype in ("bool", "int64", "float64")
+    return np.ndarray.item if has_python_type else lambda array: array[()]
+
+
+class Results:
+    """Converts the arrays of a reset or a step, where the reference has numbers and strings."""
+
+    def __init__(self, outputs: Sequence[Field]) -> None:
+        found = [(field, convert) for field in outputs if (convert := converter_of(field))]
+        self.form = trees.observation_outline(outputs)
+        self.in_obs = [(field.name, convert) for field, convert in found if not field.is_info]
+        self.in_info = [(field.name, convert) for field, convert in found if field.is_info]
+        self.step_only = {field.name for field in outputs if field.is_step_only}
+
+    def read(self, obs: Any, info: dict[str, Any]) -> Any:
+        """Return the converted observation, and convert the info in place."""
+        for name, convert in self.in_info:
+            info[name] = convert(info[name])
+        if not self.in_obs:
+            return obs
+        leaves = trees.flatten(self.form, obs)
+        for name, convert in self.in_obs:
+            leaves[name] = convert(leaves[name])
+        return trees.fill(self.form, leaves)
+
+
+def observer_of(pool: Pool) -> Observer:
+    """Return a family's observer, which restores a pool's state into one with other options."""
+    description = describe(pool)
+
+    @functools.cache
+    def twin(**options: Any) -> Pool:
+        return Pool(description.id, pool.num_envs, **{**description.given_options, **options})
+
+    return lambda **options: twin(**options).restore(pool.snapshot())[0]
+
+
+class Env(gymnasium.Env[Any, Any]):
+    """What `gymnasium.make("shoal/ID")` wraps. It gives the results of the reference's own env.
+
+    Args:
+        id: One of `shoal.list_envs()`.
+        render_mode: None, "rgb_array" or "human".
+        **options: The reference env's own options. As there, the time limit is left to the wrapper
+            that `gymnasium.make` adds.
+    """
+
+    __module__ = "shoal"  # pickles and specs keep this name
+    metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012  # gymnasium.make reads the class's
+
+    def __init__(self, id: str, *, render_mode: str | None = None, **options: Any) -> None:
+        if refused := [name for name in VECTOR_OPTIONS if name in options]:
+            raise ValueError(f"one env has no {refused[0]}; use gymnasium.make_vec or shoal.make")
+        if render_mode not in (None, *RENDER_MODES):
+            _core.fail_unknown("render_mode", str(render_mode), RENDER_MODES)
+        if _registry.find(id).max_episode_steps:
+            options.setdefault("max_episode_steps", -1)
+        self.pool = Pool(id, **options)
+        self.pool.reset()  # so that its state can be read at once, as a reference's can
+        self.render_mode = render_mode
+        outputs = describe(self.pool).outputs
+        self.observation_space = spaces.observation_space(outputs, has_strings=True)
+        self.action_space = self.pool.single_action_space
+        self.metadata = _render.metadata(self.pool)
+        if self.metadata["render_modes"]:
+            self.metadata["render_modes"] = list(RENDER_MODES)
+        self._last_action: Any = None  # of an episode that has ended
+        self._attach()
+
+    def _attach(self) -> None:
+        """Set the attributes that pickles leave out, and note their names."""
+        description, kept = describe(self.pool), set(vars(self))
+        self._core = backend_of(self.pool)
+        self._family = _registry.find(description.id).python_family
+        self._results = Results(description.outputs)
+        self._converts = bool(self._results.in_obs or self._results.in_info)
+        self._report_seeds = self._family.seed_reporter(description)
+        self._stream: SharedStream | None = None  # once somebody has asked for np_random
+        self._renderer: Renderer | None = None
+        self._clock: Any = None
+        view = _render.view_of(self.pool)
+        vars(self).update(self._family.env_attributes(view, observer_of(self.pool)))
+        self._rebuilt = {"_rebuilt", *vars(self)} - kept
+
+    # Gymnasium's `np_random` and its env checker go through this name.
+    @property
+    def _np_random(self) -> np.random.Generator | None:
+        self._stream = self._stream or SharedStream(self.pool, self._family.np_random_column, None)
+        if self._np_random_seed is None:
+            self._np_random_seed = -1  # "unknown"; for None, Gymnasium would replace the generator
+        return self._stream.generator
+
+    @_np_random.setter
+    def _np_random(self, generator: np.random.Generator | None) -> None:
+        self._stream = SharedStream(self.pool, self._family.np_random_column, generator)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
+        if mask is not None or isinstance(seeds, tuple):
+            raise ValueError("one env takes one seed, and no reset_mask")
+        has_ended = self._last_action is not None and read_column(self.pool, PHASE)[0]
+        with self._stream.lent() if self._stream and seed is None else contextlib.nullcontext():
+            if has_ended and seed is None and not own_options:
+                # the engine's own reset, which after a lost life in Atari goes on with the game
+                obs, *_, info = self._core.step_one(self._last_action)
+            else:
+                obs, info = self._core.reset_one(seed, own_options, None, None)
+        self._last_action = None
+
+        obs = self._results.read(obs, info)
+        info = {name: value for name, value in info.items() if name not in self._results.step_only}
+        if seed is not None:
+            self._stream, self._np_random_seed = None, seed
+            added = self._report_seeds([seed]) if self._report_seeds else {}
+            info |= {name: added[name][0] for name in arguments.public(added)}
+        if self.render_mode == "human":
+            self.render()
+        return obs, info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._last_action is not None:  # the references let an episode go on past its end
+            write_column(self.pool, PHASE, RUNNING)
+            self._last_action = None
+        if self._stream:
+            with self._stream.lent():
+                obs, reward, terminated, truncated, info = self._core.step_one(action)
+        else:
+            obs, reward, terminated, truncated, info = self._core.step_one(action)
+        if terminated or truncated:
+            self._last_action = action
+        if self._converts:
+            obs = self._results.read(obs, info)
+        if self.render_mode == "human":
+            self.render()
+        return obs, reward, terminated, truncated, info
+
+    def render(self) -> Frame | None:
+        """Return an RGB frame or, in "human" mode, show it in a window at the env's frame rate."""
+        if self.render_mode is None:
+            gymnasium.logger.warn("render() needs an env that was made with a render_mode")
+            return None
+        self._renderer = self._renderer or _render.make_renderer(self.pool)
+        if self.render_mode != "human":
+            return self._renderer.frames()[0]
+        self._renderer.show([0])
+        self._clock = self._clock or _extras.require("pygame", extra="render").time.Clock()
+        self._clock.tick(self.metadata["render_fps"])
+        return None
+
+    def close(self) -> None:
+        if self._renderer:
+            self._renderer.close()
+        self._renderer = None
+        self.pool.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = {name: v for name, v in vars(self).items() if name not in self._rebuilt}
+        generator = self._stream and self._stream.generator
+        return {"format": arguments.PICKLE_FORMAT, "attributes": attributes, "np_random": generator}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arguments.check_pickle(state)
+        vars(self).update(state["attributes"])
+        self._attach()
+        if state["np_random"]:
+            self._np_random = state["np_random"]
