@@ -21,8 +21,6 @@ from shoal._cli import bench
 NUM_ENVS, BATCH_SIZE, THREADS, SEED = 64, 32, 2, 42
 TURN = 16  # the steps of every env that one contender takes before the next runs
 
-# A contender: a function that plays one turn's actions.
-
 
 def in_background(envs: Any) -> Player:
     envs.async_reset(**({"seed": SEED} if isinstance(envs, shoal.Pool) else {}))

@@ -7,6 +7,7 @@ from tqdm import tqdm
 from figures import machine, ratio
 from pages import DOCS, fill, table
 from shoal._cli import bench
+from shoal._registry import gymnasium_id
 
 IDS = ["CartPole-v1", "FrozenLake-v1", "ALE/Pong-v5", "BreakoutNoFrameskip-v4", "HalfCheetah-v5"]
 STEPS, ROUNDS = 256, 25
@@ -28,7 +29,7 @@ def contender(name: str, env: gymnasium.Env) -> bench.Contender:
 
 
 def row(env_id: str, wrapper: type[gymnasium.Wrapper] | None = None) -> list[str]:
-    ids = {"Shoal": f"shoal/{env_id.replace('/', '-')}", "reference": env_id}
+    ids = {"Shoal": gymnasium_id(env_id), "reference": env_id}
     envs = {name: gymnasium.make(own) for name, own in ids.items()}
     contenders = [contender(name, wrapper(env) if wrapper else env) for name, env in envs.items()]
     rates = bench.race(contenders, ROUNDS)

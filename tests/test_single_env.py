@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import StickyAction, TimeLimit
 
 import shoal
+from shoal._registry import gymnasium_id
 from support import (
     CONTRACT_CASES,
     ONE_ID_PER_FAMILY,
@@ -28,7 +29,7 @@ BRIEF_CASES = [case for case in CASES if case.id in ONE_ID_PER_FAMILY]
 
 
 def make(env_id, **options):
-    return gymnasium.make(f"shoal/{env_id.replace('/', '-')}", **options)
+    return gymnasium.make(gymnasium_id(env_id), **options)
 
 
 def actions_of(env, count):

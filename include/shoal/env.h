@@ -39,7 +39,8 @@ typedef struct shoal_option_spec {
 
 enum { SHOAL_MAX_ARRAY_PARAMS_ = 16 };
 
-// The values of one of a layout's `array_params_`. Those of row i start at values + i * stride.
+// The values of one of a layout's `array_params_`. Those of row i start at values + i * stride. If
+// the first is NaN, the caller gave that row none.
 typedef struct shoal_array_param_ {
   const double* values;  // NULL if the caller gave none
   size_t stride;         // 0 if all envs have the same
@@ -53,7 +54,8 @@ typedef struct shoal_data {
   shoal_random* random;           // a stream per env, seeded as Gymnasium seeds np_random
   void* scratch;                  // what `open_scratch` made, for this thread alone
 
-  // By option: a column for each param that differs between envs, and otherwise NULL.
+  // By option: a column for each param that differs between envs, and otherwise NULL. If the param
+  // `takes_none`, a row may be NaN.
   const double* params[SHOAL_MAX_FIELDS];
   bool has_params;  // false if every param has its preset value
 
@@ -86,6 +88,12 @@ typedef struct shoal_row_step_ {
   uint8_t* terminated;
   uint8_t* truncated;
 } shoal_row_step_;
+
+// One step's part in a whole game, for `score_`.
+typedef struct shoal_score_ {
+  double points;     // the reward before any clipping
+  bool will_resume;  // the env's `resume` would accept now
+} shoal_score_;
 
 typedef struct shoal_env {
   shoal_layout layout;
@@ -170,7 +178,29 @@ typedef struct shoal_env {
   void (*reset_group_)(const shoal_data* data, const size_t* rows, size_t count,
                        const shoal_option* options);
 
-  uint64_t reserved_[28];
+  // Writes one row's value of the layout's field number `field`, from its state alone. Without it,
+  // each of `fields` is a SHOAL_MEMBER of the struct in the first state column.
+  void (*get)(const shoal_data* data, size_t row, size_t field, void* value);
+
+  // Changes one row, and all that follows from the change, such as a stored observation. `values`
+  // has each field's new value in its own dtype, or NULL. Without it, the members are overwritten.
+  void (*set)(const shoal_data* data, size_t row, const void* const* values);
+
+  // Refuses values that are each in their space, but that the row cannot take. It changes nothing.
+  shoal_status (*check_set)(const shoal_data* data, size_t row, const void* const* values,
+                            shoal_error* error);
+
+  // For a built-in env: writes the values that a row has of an array param that it was not given.
+  void (*get_array_param_)(const shoal_data* data, size_t row, size_t index, double* values);
+
+  // For a built-in env: returns the reference's `np_random`, if that is not the row's `random`.
+  shoal_random* (*np_random_)(const shoal_data* data, size_t row);
+
+  // For a built-in env that may clip its rewards or end an episode within a game: tells of the step
+  // that a row has just taken, so that episode statistics can be those of whole games.
+  shoal_score_ (*score_)(const shoal_data* data, size_t row);
+
+  uint64_t reserved_[22];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

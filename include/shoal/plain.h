@@ -32,7 +32,7 @@ static inline double shoal_env_option(const shoal_env_call* call, int index) {
   return own ? own[call->row] : call->data->options[index].number;
 }
 
-// Ends an output's field: it is this member of the struct.
+// Ends the field of an output or of named state: it is this member of the struct.
 #define SHOAL_MEMBER(State, member) \
   .member_offset_ = offsetof(State, member), .member_bytes_ = sizeof(((State*)0)->member)
 

@@ -92,6 +92,7 @@ typedef struct shoal_reset_desc {
   const uint8_t* seeded;    // for the rows marked here; default: for all
   const shoal_option* options;
   size_t num_options;
+  bool is_automatic_;  // an env that has ended may resume its game, as in an automatic reset
 } shoal_reset_desc;
 
 // Returns the built-in id at `index`, or NULL past the last.

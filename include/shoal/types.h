@@ -91,7 +91,7 @@ typedef struct shoal_field {
 
   bool is_binary;     // MultiBinary: each element is 0 or 1
   bool is_text;       // an output of uint8 [length]: ASCII, padded with zeros
-  bool is_info;       // an output that belongs to the info, not to the observation
+  bool is_info;       // an output that belongs to the info, or one of `fields` that is only read
   bool is_step_only;  // an info that the reference's reset lacks, and that is then 0
 
   // For a state column that holds a struct: what snapshots keep, up to the first without a name.
@@ -135,7 +135,11 @@ typedef struct shoal_layout {
 
   const char* const* action_names_;  // for a built-in env: one for each action, up to a NULL
 
-  uint64_t reserved_[3];
+  // The state that users may get and set by name: a list of up to SHOAL_MAX_FIELDS, which ends at
+  // the first without a name. A value must be finite, and within its field's space.
+  const shoal_field* fields;
+
+  uint64_t reserved_[2];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's

@@ -108,6 +108,7 @@ class EnvBase(Generic[Core]):
             "given_options": self._options,  # shared, as subclasses add their own
         }
         self._spec: Description = Description.read(self._core.describe() | added)
+        self._fields = self._spec.fields
         self._observation_space = spaces.observation_space(self._spec.outputs)
         self._action_space = spaces.action_space(self._spec)
 
@@ -139,6 +140,11 @@ class EnvBase(Generic[Core]):
     @property
     def max_episode_steps(self) -> int:
         return self._spec.max_episode_steps
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The names that `get` and `set` take."""
+        return tuple(arguments.public(self._fields))
 
 
 def describe(env: EnvBase[Any]) -> Description:

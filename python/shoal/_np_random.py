@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from shoal._pool import Pool, read_column, write_column
+from shoal import _core
 
+FIELD = "_np_random"
 STREAM_BYTES = 40  # of shoal_random in shoal/random.h: the state, the increment and the spare bits
 
 
@@ -28,15 +29,15 @@ def as_stream(state: Mapping[str, Any]) -> bytes:
 
 
 class SharedStream:
-    """A generator, and the stream at the start of a state column of a pool of one env.
+    """A generator, and the stream that the reference calls `np_random`, in a pool of one env.
 
     In the reference they are one object, so a wrapper's draw changes the env's next one. Here the
     state is copied over whenever either side has drawn.
     """
 
-    def __init__(self, pool: Pool, column: str, generator: np.random.Generator | None) -> None:
+    def __init__(self, pool: _core.Pool, generator: np.random.Generator | None) -> None:
         """Make a generator that continues the env's stream, or else make that follow one."""
-        self.pool, self.column = pool, column
+        self.pool = pool
         self.stream = self.read()  # as the engine has it
         self.generator = np.random.default_rng(0) if generator is None else generator
         if not isinstance(getattr(self.generator, "bit_generator", None), np.random.PCG64):
@@ -45,16 +46,14 @@ class SharedStream:
             self.generator.bit_generator.state = as_numpy_state(self.stream)
 
     def read(self) -> bytes:
-        return read_column(self.pool, self.column).tobytes()[:STREAM_BYTES]
+        return self.pool.get(FIELD, None).tobytes()
 
     @contextlib.contextmanager
     def lent(self) -> Iterator[None]:
         """Let the env draw from the generator."""
         bits = self.generator.bit_generator
         if (stream := as_stream(bits.state)) != self.stream:
-            rows = read_column(self.pool, self.column)
-            rows.view(np.uint8)[0, :STREAM_BYTES] = np.frombuffer(stream, np.uint8)
-            write_column(self.pool, self.column, rows)
+            self.pool.set({FIELD: np.frombuffer(stream, np.uint64)[None]}, None)
             self.stream = stream
         yield
         if (stream := self.read()) != self.stream:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from shoal import _core, _extras
-from shoal._engine import arguments, trees
+from shoal._engine import arguments, fields, trees
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
 
@@ -62,6 +62,7 @@ class Pool(EnvBase[_core.Pool]):
         self._arrange = None if is_flat else functools.partial(trees.fill, form)
         self._pack = trees.Packer(actions, np, arguments.as_numbers) if actions else None
         self._core.adapt(self._arrange, self._pack)
+        self._set_params = fields.SetParams(self._spec.param_fields)
 
     @property
     def num_envs(self) -> int:
@@ -144,6 +145,28 @@ class Pool(EnvBase[_core.Pool]):
             "obs": {name: view(leaf) for name, leaf in leaves.items()},
         }
 
+    def observe(self, env_ids: ArrayLike | None = None) -> Any:
+        """Return the observation that the listed envs, or all, have now."""
+        mask = np.zeros(self.num_envs if env_ids is None else np.size(env_ids), bool)
+        return self._core.reset(None, {}, env_ids, mask)[0]
+
+    def get(self, name: str, env_ids: ArrayLike | None = None) -> Any:
+        """Return a copy of one of `fields`, with a row for each listed env, or for all.
+
+        For what precedes a slash in some names, such as "obs_rms", it returns a dict of those.
+        """
+        return fields.gather(self._fields, name, lambda field: self._core.get(field.name, env_ids))
+
+    def set(self, values: Mapping[str, Any], env_ids: ArrayLike | None = None) -> None:
+        """Change some of `fields` in the listed envs, or in all. A refusal changes nothing.
+
+        Each value is one env's, which they all get, or else has a row for each.
+        """
+        count = self.num_envs if env_ids is None else np.size(env_ids)
+        rows = fields.read_rows(self._fields, values, count)
+        self._core.set(rows, env_ids)
+        self._set_params.note(rows, env_ids, self.num_envs)
+
     def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
         """Save the state of the listed envs, or of all. None of them may be in flight."""
         body = self._core.snapshot(env_ids)
@@ -171,11 +194,18 @@ class Pool(EnvBase[_core.Pool]):
 
     def __getstate__(self) -> dict[str, Any]:
         positional = self._spec.id, self.num_envs, self.batch_size
-        return self._pickle_head() | {"arguments": positional, "snapshot": self.snapshot()}
+        state = self._pickle_head() | {"arguments": positional, "snapshot": self.snapshot()}
+        return state | self._set_params.for_pickle()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)
         Pool.__init__(self, *state["arguments"], **state["options"])
+        self._resume(state)
+
+    def _resume(self, state: Mapping[str, Any]) -> None:
+        """Give a new pool the params and the state that a pickle has."""
+        self._set_params.given = state.get("params", {})
+        self._set_params.repeat(self._core)
         self.restore(state["snapshot"])
 
     def __enter__(self) -> Self:
@@ -202,7 +232,7 @@ def read_column(pool: Pool, name: str, env_id: ArrayLike | None = None) -> NDArr
 
 
 def write_column(pool: Pool, name: str, rows: ArrayLike) -> None:
-    """Overwrite one state column, with a row for every env. The values are not checked."""
+    """Overwrite one of the env's own columns, with a row for every env. It is not checked."""
     backend_of(pool).set_column(name, rows)
 
 

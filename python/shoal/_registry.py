@@ -104,10 +104,15 @@ def read_listing(listing: _core.Listing) -> Entry:
     )
 
 
+def gymnasium_id(env_id: str) -> str:
+    """Return the id under which Gymnasium has one of Shoal's. Its ids have only one namespace."""
+    return f"shoal/{env_id.replace('/', '-')}"
+
+
 def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
     """Return the spec from which `gymnasium.make_vec` makes an id with these arguments."""
     return EnvSpec(
-        f"shoal/{entry.id.replace('/', '-')}",  # Gymnasium's ids have only one namespace
+        gymnasium_id(entry.id),
         vector_entry_point="shoal:make",
         reward_threshold=entry.reward_threshold,
         max_episode_steps=limit,

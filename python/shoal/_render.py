@@ -12,7 +12,7 @@ from shoal._pool import Pool, backend_of, read_column
 def view_of(pool: Pool) -> PoolView:
     """Return the read-only view of a pool that its family is given."""
     read = functools.partial(read_column, pool)
-    return PoolView(describe(pool), resolved_options(pool), read, backend_of(pool).render)
+    return PoolView(describe(pool), resolved_options(pool), read, pool.get, backend_of(pool).render)
 
 
 @_forks.delayed()  # families import their references on first use

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -11,10 +10,11 @@ import numpy as np
 
 from shoal import _core, _extras, _registry, _render
 from shoal._engine import arguments, spaces, trees
-from shoal._engine.description import PHASE, Field
+from shoal._engine.description import Field
 from shoal._env_base import describe
 from shoal._np_random import SharedStream
-from shoal._pool import Pool, backend_of, read_column, write_column
+from shoal._pool import Pool, backend_of
+from shoal._vector_info import decode
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -22,19 +22,17 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from shoal._engine.rendering import Frame, Renderer
-    from shoal._families import Observer
 
     Converter = Callable[[NDArray[Any]], Any]
 
 RENDER_MODES = ["human", "rgb_array"]
 VECTOR_OPTIONS = ("num_envs", "batch_size", "autoreset", "autoreset_mode")
-RUNNING = np.zeros(1, np.uint8)  # as the column PHASE
 
 
 def converter_of(field: Field) -> Converter | None:
     """Return what gives an output the type that the reference has, unless that is an array."""
     if field.is_text:
-        return lambda text: _core.strings(text[None])[0]
+        return decode
     if field.shape or not (field.is_info or field.choices):
         return None
     has_python_type = field.choices or field.dtype in ("bool", "int64", "float64")
@@ -47,31 +45,16 @@ class Results:
     def __init__(self, outputs: Sequence[Field]) -> None:
         found = [(field, convert) for field in outputs if (convert := converter_of(field))]
         self.form = trees.observation_outline(outputs)
-        self.in_obs = [(field.name, convert) for field, convert in found if not field.is_info]
+        self.in_obs = {field.name: convert for field, convert in found if not field.is_info}
         self.in_info = [(field.name, convert) for field, convert in found if field.is_info]
         self.step_only = {field.name for field in outputs if field.is_step_only}
+        self.converts = bool(found)
 
     def read(self, obs: Any, info: dict[str, Any]) -> Any:
         """Return the converted observation, and convert the info in place."""
         for name, convert in self.in_info:
             info[name] = convert(info[name])
-        if not self.in_obs:
-            return obs
-        leaves = trees.flatten(self.form, obs)
-        for name, convert in self.in_obs:
-            leaves[name] = convert(leaves[name])
-        return trees.fill(self.form, leaves)
-
-
-def observer_of(pool: Pool) -> Observer:
-    """Return a family's observer, which restores a pool's state into one with other options."""
-    description = describe(pool)
-
-    @functools.cache
-    def twin(**options: Any) -> Pool:
-        return Pool(description.id, pool.num_envs, **{**description.given_options, **options})
-
-    return lambda **options: twin(**options).restore(pool.snapshot())[0]
+        return trees.convert(self.form, obs, self.in_obs) if self.in_obs else obs
 
 
 class Env(gymnasium.Env[Any, Any]):
@@ -94,7 +77,7 @@ class Env(gymnasium.Env[Any, Any]):
             _core.fail_unknown("render_mode", str(render_mode), RENDER_MODES)
         if _registry.find(id).max_episode_steps:
             options.setdefault("max_episode_steps", -1)
-        self.pool = Pool(id, **options)
+        self.pool = Pool(id, autoreset="disabled", **options)
         self.pool.reset()  # so that its state can be read at once, as a reference's can
         self.render_mode = render_mode
         outputs = describe(self.pool).outputs
@@ -103,7 +86,6 @@ class Env(gymnasium.Env[Any, Any]):
         self.metadata = _render.metadata(self.pool)
         if self.metadata["render_modes"]:
             self.metadata["render_modes"] = list(RENDER_MODES)
-        self._last_action: Any = None  # of an episode that has ended
         self._attach()
 
     def _attach(self) -> None:
@@ -112,26 +94,39 @@ class Env(gymnasium.Env[Any, Any]):
         self._core = backend_of(self.pool)
         self._family = _registry.find(description.id).python_family
         self._results = Results(description.outputs)
-        self._converts = bool(self._results.in_obs or self._results.in_info)
         self._report_seeds = self._family.seed_reporter(description)
         self._stream: SharedStream | None = None  # once somebody has asked for np_random
         self._renderer: Renderer | None = None
         self._clock: Any = None
-        view = _render.view_of(self.pool)
-        vars(self).update(self._family.env_attributes(view, observer_of(self.pool)))
+        vars(self).update(self._family.env_attributes(_render.view_of(self.pool)))
+        self._field_names = frozenset(self.pool.fields) - {"max_episode_steps", *dir(self)}
         self._rebuilt = {"_rebuilt", *vars(self)} - kept
+
+    # The pool's fields are attributes, as they are in the reference.
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_field_names", ()):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        rows = self.pool.get(name)
+        rows.flags.writeable = False  # it is a copy, so a change in place would be lost
+        return rows[0] if rows.ndim > 1 else rows.item()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self).get("_field_names", ()):
+            self.pool.set({name: value})
+        else:
+            super().__setattr__(name, value)
 
     # Gymnasium's `np_random` and its env checker go through this name.
     @property
     def _np_random(self) -> np.random.Generator | None:
-        self._stream = self._stream or SharedStream(self.pool, self._family.np_random_column, None)
+        self._stream = self._stream or SharedStream(self._core, None)
         if self._np_random_seed is None:
             self._np_random_seed = -1  # "unknown"; for None, Gymnasium would replace the generator
         return self._stream.generator
 
     @_np_random.setter
     def _np_random(self, generator: np.random.Generator | None) -> None:
-        self._stream = SharedStream(self.pool, self._family.np_random_column, generator)
+        self._stream = SharedStream(self._core, generator)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -139,14 +134,8 @@ class Env(gymnasium.Env[Any, Any]):
         seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
         if mask is not None or isinstance(seeds, tuple):
             raise ValueError("one env takes one seed, and no reset_mask")
-        has_ended = self._last_action is not None and read_column(self.pool, PHASE)[0]
         with self._stream.lent() if self._stream and seed is None else contextlib.nullcontext():
-            if has_ended and seed is None and not own_options:
-                # the engine's own reset, which after a lost life in Atari goes on with the game
-                obs, *_, info = self._core.step_one(self._last_action)
-            else:
-                obs, info = self._core.reset_one(seed, own_options, None, None)
-        self._last_action = None
+            obs, info = self._core.reset_one(seed, own_options, None, None)
 
         obs = self._results.read(obs, info)
         info = {name: value for name, value in info.items() if name not in self._results.step_only}
@@ -159,17 +148,12 @@ class Env(gymnasium.Env[Any, Any]):
         return obs, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if self._last_action is not None:  # the references let an episode go on past its end
-            write_column(self.pool, PHASE, RUNNING)
-            self._last_action = None
         if self._stream:
             with self._stream.lent():
                 obs, reward, terminated, truncated, info = self._core.step_one(action)
         else:
             obs, reward, terminated, truncated, info = self._core.step_one(action)
-        if terminated or truncated:
-            self._last_action = action
-        if self._converts:
+        if self._results.converts:
             obs = self._results.read(obs, info)
         if self.render_mode == "human":
             self.render()

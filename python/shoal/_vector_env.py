@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from shoal import _forks, _registry, _render
-from shoal._engine import arguments, spaces
+from shoal._engine import arguments, fields, spaces
 from shoal._env_base import describe
 from shoal._pool import Pool, backend_of
 from shoal._vector_info import InfoMaker, Texts
@@ -106,6 +106,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         if info:
             info = self._info.of_step(info, terminated | truncated)
         return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return each env's value of one of the pool's `fields`."""
+        fields.check_attribute(self.pool.fields, name)
+        return tuple(self.pool.get(name))
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set one of the pool's `fields`, from a list with each env's value or from one for all."""
+        fields.check_attribute(self.pool.fields, name)
+        if isinstance(values, list | tuple) and len(values) != self.num_envs:
+            raise ValueError(f"there are {len(values)} values of {name} for {self.num_envs} envs")
+        self.pool.set({name: values})
 
     def render(self) -> tuple[Any, ...]:
         """Return one RGB frame per env."""

@@ -17,21 +17,22 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 
+def decode(text: NDArray[np.uint8]) -> Any:
+    """Return one env's text as a string, or the rows of many as a tuple of strings."""
+    return _core.strings(text) if text.ndim == 2 else _core.strings(text[None])[0]
+
+
 class Texts:
     """Turns the outputs that are text into strings."""
 
     def __init__(self, outputs: Sequence[Field]) -> None:
         self.form = trees.observation_outline(outputs)
-        self.in_obs = [f.name for f in outputs if f.is_text and not f.is_info]
+        self.in_obs = {f.name: decode for f in outputs if f.is_text and not f.is_info}
         self.in_info = [f.name for f in outputs if f.is_text and f.is_info]
 
     def read(self, obs: Any) -> Any:
         """Return the observation of one env, with strings, or of many, with tuples of them."""
-        leaves = trees.flatten(self.form, obs)
-        for name in self.in_obs:
-            rows = leaves[name]
-            leaves[name] = _core.strings(rows) if rows.ndim == 2 else _core.strings(rows[None])[0]
-        return trees.fill(self.form, leaves)
+        return trees.convert(self.form, obs, self.in_obs)
 
 
 class InfoMaker:

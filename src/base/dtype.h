@@ -24,6 +24,26 @@ SHOAL_DEVICE_INLINE size_t shoal_dtype_size(shoal_dtype dtype) {
   }
 }
 
+SHOAL_DEVICE_INLINE bool shoal_dtype_is_float(shoal_dtype dtype) {
+  return dtype == SHOAL_FLOAT32 || dtype == SHOAL_FLOAT64;
+}
+
+SHOAL_DEVICE_INLINE bool shoal_dtype_is_signed(shoal_dtype dtype) {
+  return dtype == SHOAL_INT8 || dtype == SHOAL_INT16 || dtype == SHOAL_INT32 ||
+         dtype == SHOAL_INT64;
+}
+
+// Returns the least and the greatest value of a dtype, which for floats are infinite. The greatest
+// 64-bit integers are rounded down to doubles.
+typedef struct shoal_bounds {
+  double low;
+  double high;
+} shoal_bounds;
+shoal_bounds shoal_dtype_bounds(shoal_dtype dtype);
+
+// Returns whether a number survives conversion to a dtype, but for a float's rounding.
+bool shoal_dtype_holds(shoal_dtype dtype, double value);
+
 // Returns NumPy's name for a dtype.
 const char* shoal_dtype_name(shoal_dtype dtype);
 

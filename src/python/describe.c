@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/model/array_spec.h"
+#include "engine/step/fields.h"
 #include "envs/catalog.h"
 #include "python/results.h"
 #include "xla/shapes.h"
@@ -56,6 +57,16 @@ static PyObject* describe_fields(const shoal_array_spec* fields, size_t count) {
   return list;
 }
 
+// Returns a batch's fields of named state: its params, or the others.
+static PyObject* describe_named(const shoal_batch* batch, bool are_params) {
+  PyObject* list = PyList_New(0);
+  for (size_t i = 0; list && i < batch->num_fields; i++) {
+    if (shoal_field_is_param(&batch->fields[i]) != are_params) continue;
+    shoal_py_append(&list, describe_field(&batch->fields[i].spec));
+  }
+  return list;
+}
+
 // Returns a list of the words up to a NULL, which is empty if there is no list.
 static PyObject* describe_words(const char* const* words) {
   PyObject* list = PyList_New(0);
@@ -83,25 +94,25 @@ static PyObject* describe_options(const shoal_option_spec* specs, const shoal_op
 PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   const shoal_pool_spec* spec = &batch->spec;
   const shoal_descriptor* descriptor = &batch->descriptor;
-  PyObject* state = describe_fields(descriptor->columns, descriptor->num_columns);
-  PyObject* outputs = state ? describe_fields(descriptor->outputs, descriptor->num_outputs) : NULL;
-  PyObject* action = outputs ? describe_field(&descriptor->action) : NULL;
-  PyObject* actions = action ? describe_fields(descriptor->actions, descriptor->num_actions) : NULL;
-  PyObject* options = actions ? describe_options(batch->env->options, batch->options) : NULL;
-  PyObject* reset_options =
-      options ? describe_options(batch->env->reset_options, batch->default_reset_options) : NULL;
-  PyObject* arrays = reset_options
-                         ? describe_fields(descriptor->array_params, descriptor->num_array_params)
-                         : NULL;
-  PyObject* action_names = arrays ? describe_words(spec->layout.action_names_) : NULL;
-  return Py_BuildValue(
-      "{sn sn si si ss sd sO sO sN sN sN sN sN sN sN sN}", "num_envs", (Py_ssize_t)spec->num_envs,
-      "batch_size", (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads,
-      "max_episode_steps", spec->max_episode_steps, "isa", spec->isa, "step_nanos",
-      spec->step_nanos, "can_fail", flag(batch->env->can_fail), "can_render",
-      flag(batch->env->render && descriptor->frame.name), "state", state, "outputs", outputs,
-      "action", action, "actions", actions, "options", options, "reset_options", reset_options,
-      "array_params", arrays, "action_names", action_names);
+  PyObject* dict = Py_BuildValue(
+      "{sn sn si si ss sd sO sO}", "num_envs", (Py_ssize_t)spec->num_envs, "batch_size",
+      (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads, "max_episode_steps",
+      spec->max_episode_steps, "isa", spec->isa, "step_nanos", spec->step_nanos, "can_fail",
+      flag(batch->env->can_fail), "can_render", flag(batch->env->render && descriptor->frame.name));
+#define DESCRIBE(key, value) \
+  if (dict) shoal_py_set_item(&dict, key, value)
+  DESCRIBE("state", describe_fields(descriptor->columns, descriptor->num_columns));
+  DESCRIBE("outputs", describe_fields(descriptor->outputs, descriptor->num_outputs));
+  DESCRIBE("action", describe_field(&descriptor->action));
+  DESCRIBE("actions", describe_fields(descriptor->actions, descriptor->num_actions));
+  DESCRIBE("options", describe_options(batch->env->options, batch->options));
+  DESCRIBE("reset_options",
+           describe_options(batch->env->reset_options, batch->default_reset_options));
+  DESCRIBE("array_params", describe_fields(descriptor->array_params, descriptor->num_array_params));
+  DESCRIBE("action_names", describe_words(spec->layout.action_names_));
+  DESCRIBE("state_fields", describe_named(batch, false));
+  DESCRIBE("param_fields", describe_named(batch, true));
+  return dict;
 }
 
 PyObject* shoal_py_option_names(const shoal_env* env, shoal_py_option_kind kind) {

@@ -95,11 +95,9 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids) {
   return true;
 }
 
-// Copies an array's shape, and returns its rank.
-static int read_dims(const shoal_py_array* array, int64_t dims[NPY_MAXDIMS]) {
-  int rank = PyArray_NDIM((PyArrayObject*)array->owner);
-  for (int axis = 0; axis < rank; axis++)
-    dims[axis] = PyArray_DIM((PyArrayObject*)array->owner, axis);
+int shoal_py_read_dims(PyObject* array, int64_t dims[NPY_MAXDIMS]) {
+  int rank = PyArray_NDIM((PyArrayObject*)array);
+  for (int axis = 0; axis < rank; axis++) dims[axis] = PyArray_DIM((PyArrayObject*)array, axis);
   return rank;
 }
 
@@ -108,7 +106,7 @@ bool shoal_py_read_row(PyObject* object, const shoal_array_spec* field, shoal_py
   array->view.rows = 1;
   int64_t dims[1 + NPY_MAXDIMS];
   dims[0] = 1;
-  int rank = read_dims(array, dims + 1);
+  int rank = shoal_py_read_dims(array->owner, dims + 1);
   if (shoal_array_matches(field, 1, 1 + rank, dims)) return true;
 
   char given[SHOAL_SHAPE_TEXT];
@@ -125,7 +123,7 @@ bool shoal_py_read_rows(PyObject* object, const shoal_array_spec* field, size_t 
                         shoal_py_array* array) {
   if (!read_array(object, field->name, array)) return false;
   int64_t dims[NPY_MAXDIMS];
-  int rank = read_dims(array, dims);
+  int rank = shoal_py_read_dims(array->owner, dims);
   if (shoal_array_matches(field, rows, rank, dims)) return true;
 
   shoal_error error;
@@ -139,6 +137,28 @@ bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_
   if (array->view.dtype == field->dtype) return true;
   PyErr_SetString(PyExc_TypeError, "the rows must have the column's dtype");
   return false;
+}
+
+bool shoal_py_read_assignment(PyObject* dict, const shoal_batch* batch, size_t rows,
+                              shoal_py_assignment* given) {
+  given->owner = PyDict_Items(dict);
+  Py_ssize_t count = given->owner ? PyList_Size(given->owner) : 0;
+  for (Py_ssize_t i = 0; given->owner && i < count; i++) {
+    PyObject* item = PyList_GetItem(given->owner, i);
+    const char* name = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(item, 0), NULL);
+    if (!name) return false;
+    shoal_error error;
+    const shoal_named_field* field = shoal_assignment_add(&given->assignment, batch, name, &error);
+    if (!field) return shoal_py_raise(SHOAL_BAD_VALUE, &error);
+
+    shoal_py_array values = {0};
+    if (!shoal_py_read_rows(PyTuple_GetItem(item, 1), &field->spec, rows, &values)) {
+      Py_CLEAR(values.owner);
+    }
+    given->assignment.values[i] = values.view;
+    shoal_py_append(&given->owner, values.owner);
+  }
+  return given->owner != NULL;
 }
 
 bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes) {

@@ -6,6 +6,7 @@
 
 #include "python/binding.h"
 
+#include "engine/step/fields.h"
 #include "engine/step/snapshot.h"
 
 // An engine's array, and the NumPy array that holds its data. Zero it first, and release it always.
@@ -27,6 +28,19 @@ bool shoal_py_read_row(PyObject* object, const shoal_array_spec* field, shoal_py
 // Reads rows of a state column, which must also have the column's dtype.
 bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_t rows,
                           shoal_py_array* array);
+
+// Copies an array's shape, and returns its rank.
+int shoal_py_read_dims(PyObject* array, int64_t dims[NPY_MAXDIMS]);
+
+// An assignment whose values are in `owner`. Zero it first, and release `owner` always.
+typedef struct shoal_py_assignment {
+  shoal_assignment assignment;
+  PyObject* owner;
+} shoal_py_assignment;
+
+// Reads a dict that has `rows` of new values for some fields, by name.
+bool shoal_py_read_assignment(PyObject* dict, const shoal_batch* batch, size_t rows,
+                              shoal_py_assignment* given);
 
 // Reads a bytes object, whose memory `bytes` borrows.
 bool shoal_py_read_bytes(PyObject* object, shoal_bytes* bytes);

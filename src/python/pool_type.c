@@ -68,6 +68,9 @@ static PyObject* reset_as(shoal_py_interface interface, pool_object* self,
   shoal_py_results out;
   PyObject* result = NULL;
   if (begin(self, count, 4) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset)) {
+    // one env has no autoreset, so its plain reset does that work, as after a lost life in Atari
+    reset.desc.is_automatic_ =
+        interface == SHOAL_PY_ONE_ENV && arguments[0] == Py_None && !reset.desc.num_options;
     shoal_py_form form = {reset.rows, .interface = interface};
     result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
@@ -189,8 +192,8 @@ static PyObject* pool_step_one(pool_object* self, PyObject* given) {
   shoal_timestep timestep = {out.outputs, &flags[0], &flags[1], .reward64 = &reward};
   bool ok = outputs != NULL;
   if (ok) {
-    CALL_ENGINE(ok, shoal_pool_step_ex((shoal_call_flags){0}, self->pool, action.view,
-                                       (shoal_array){0}, &timestep, &error));
+    CALL_ENGINE(ok, shoal_pool_step_ex((shoal_call_flags){.runs_past_ends = true}, self->pool,
+                                       action.view, (shoal_array){0}, &timestep, &error));
   }
   PyObject* result = NULL;
   if (ok) {
@@ -278,6 +281,47 @@ static PyObject* pool_set_column(pool_object* self, PyObject* const* arguments, 
   if (ok) CALL_ENGINE(ok, shoal_pool_write_column(self->pool, column, rows.view.data, &error));
   Py_XDECREF(rows.owner);
   return shoal_py_finish(ok, Py_NewRef(Py_None));
+}
+
+static PyObject* pool_get(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  const char* name = begin(self, count, 2) ? PyUnicode_AsUTF8AndSize(arguments[0], NULL) : NULL;
+  if (!name) return NULL;
+  shoal_error unknown;
+  const shoal_named_field* field = shoal_field_find(&self->pool->batch, name, &unknown);
+  if (!field) return shoal_py_raise(SHOAL_BAD_VALUE, &unknown);
+
+  shoal_py_array ids = {0};
+  size_t rows = 0;
+  void* data = NULL;
+  bool ok = read_selection(self, arguments[1], &ids, &rows);
+  PyObject* result = ok ? shoal_py_make_array(&field->spec, rows, &data) : NULL;
+  ok = result != NULL;
+  if (ok) CALL_ENGINE(ok, shoal_pool_get(self->pool, field, ids.view, data, &error));
+  Py_XDECREF(ids.owner);
+  return shoal_py_finish(ok, result);
+}
+
+static PyObject* set_or_try(bool is_trial, pool_object* self, PyObject* const* arguments,
+                            Py_ssize_t count) {
+  shoal_py_array ids = {0};
+  size_t rows = 0;
+  shoal_py_assignment given = {0};
+  bool ok = begin(self, count, 2) && read_selection(self, arguments[1], &ids, &rows) &&
+            shoal_py_read_assignment(arguments[0], &self->pool->batch,
+                                     ids.owner ? ids.view.rows : rows, &given);
+  if (ok)
+    CALL_ENGINE(ok, shoal_pool_set(self->pool, &given.assignment, ids.view, is_trial, &error));
+  Py_XDECREF(ids.owner);
+  Py_XDECREF(given.owner);
+  return finish(self, ok, Py_NewRef(Py_None));
+}
+
+static PyObject* pool_set(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return set_or_try(false, self, arguments, count);
+}
+
+static PyObject* pool_check_set(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
+  return set_or_try(true, self, arguments, count);
 }
 
 static PyObject* pool_render(pool_object* self, PyObject* env_id) {
@@ -430,6 +474,9 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(recv, METH_FASTCALL),
       METHOD(column, METH_FASTCALL),
       METHOD(set_column, METH_FASTCALL),
+      METHOD(get, METH_FASTCALL),
+      METHOD(set, METH_FASTCALL),
+      METHOD(check_set, METH_FASTCALL),
       METHOD(snapshot, METH_O),
       METHOD(restore, METH_FASTCALL),
       METHOD(render, METH_O),

@@ -6,12 +6,14 @@
 #include <stdlib.h>
 
 #include "base/system.h"
+#include "engine/model/options.h"
 #include "engine/pure/canary.h"
 #include "engine/pure/resident.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/results.h"
 #include "xla/env_keys.h"
+#include "xla/option_text.h"
 
 typedef struct pure_object {
   PyObject ob_base;
@@ -38,6 +40,29 @@ static PyObject* pure_kernel_source(pure_object* self, PyObject* Py_UNUSED(nothi
   PyObject* source = text ? PyBytes_FromString(text) : PyErr_NoMemory();
   free(text);
   return source;
+}
+
+static PyObject* pure_reset_options(pure_object* self, PyObject* dict) {
+  const shoal_batch* batch = &self->pure->batch;
+  shoal_py_options given = {0};
+  shoal_option resolved[SHOAL_MAX_FIELDS];
+  bool ok = shoal_py_read_options(dict, &given);
+  if (ok) {
+    CALL_ENGINE(ok,
+                shoal_options_for_reset(batch->env, given.items, given.count, resolved, &error));
+  }
+  char text[SHOAL_TEXT_BYTES] = "";
+  for (size_t i = 0; ok && i < batch->num_reset_options; i++) {
+    const shoal_option_spec* spec = &batch->env->reset_options[i];
+    if (spec->is_text && resolved[i].text) {
+      PyErr_Format(PyExc_TypeError, "a pure env's reset takes no text, such as %s", spec->name);
+      ok = false;
+    } else if (!spec->is_text && !shoal_option_is_preset(spec, &resolved[i])) {
+      shoal_text_append_resolved(text, spec, &resolved[i]);
+    }
+  }
+  Py_XDECREF(given.owner);
+  return ok ? PyUnicode_FromString(text) : NULL;
 }
 
 static PyObject* pure_snapshot(pure_object* self, PyObject* arguments) {
@@ -118,6 +143,7 @@ PyType_Spec* shoal_py_pure_type(void) {
       {"env_key", (PyCFunction)pure_env_key, METH_NOARGS},
       {"env_key_with_digest", (PyCFunction)pure_env_key_with_digest, METH_NOARGS},
       {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
+      {"reset_options", (PyCFunction)pure_reset_options, METH_O},
       {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
       {"restore", (PyCFunction)pure_restore, METH_VARARGS},
       {"play_with_canaries", (PyCFunction)pure_play_with_canaries, METH_VARARGS},

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/model/array_spec.h"
+#include "python/inputs.h"
 
 static const int numpy_types[] = {
     [SHOAL_BOOL] = NPY_BOOL,       [SHOAL_INT8] = NPY_INT8,      [SHOAL_UINT8] = NPY_UINT8,
@@ -122,9 +123,9 @@ static const char* find_flaw(const builder* build, Py_ssize_t index,
                              const shoal_array_spec* field) {
   PyArrayObject* array = build->given->arrays[index];
   int64_t dims[NPY_MAXDIMS];
-  for (int axis = 0; axis < PyArray_NDIM(array); axis++) dims[axis] = PyArray_DIM(array, axis);
+  int rank = shoal_py_read_dims((PyObject*)array, dims);
   if (!PyArray_EquivTypenums(PyArray_TYPE(array), numpy_types[field->dtype]) ||
-      !shoal_array_matches(field, build->rows, PyArray_NDIM(array), dims)) {
+      !shoal_array_matches(field, build->rows, rank, dims)) {
     return "must have the dtype and the shape of what the call returns";
   }
   if (!PyArray_ISCARRAY(array)) return "must be writable, contiguous and aligned";

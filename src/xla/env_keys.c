@@ -1,16 +1,15 @@
 #include "xla/env_keys.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/crc.h"
-#include "base/fnv.h"
 #include "engine/model/options.h"
 #include "envs/catalog.h"
+#include "xla/option_text.h"
 
-enum { KEY_BYTES = 4096, DIGEST_DIGITS = 32, NUM_BUCKETS = 256 };
+enum { KEY_BYTES = SHOAL_TEXT_BYTES, DIGEST_DIGITS = 32, NUM_BUCKETS = 256 };
 
 // The items that follow the env's name, and come before its options.
 enum { LAYOUT, MODEL, AUTORESET, LIMIT, THREADS, NUM_FIXED };
@@ -58,14 +57,6 @@ static uint32_t hash_layout(const shoal_batch* batch) {
   return hash_fields(hash, &descriptor->action, 1);
 }
 
-__attribute__((format(printf, 2, 3))) static void append(char* env_key, const char* format, ...) {
-  size_t used = strlen(env_key);
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(env_key + used, KEY_BYTES - used, format, arguments);
-  va_end(arguments);
-}
-
 static bool is_implied(const char* id, const char* name) {
   const shoal_catalog_entry* listed = id ? shoal_catalog_find(id, NULL) : NULL;
   for (size_t i = 0; i < shoal_catalog_count_implied(listed); i++) {
@@ -77,65 +68,27 @@ static bool is_implied(const char* id, const char* name) {
 // Writes a batch's key. Text options are left out, as the digest covers them.
 static void write_key(const shoal_batch* batch, const shoal_pool_desc* desc, char* env_key) {
   const shoal_pool_spec* spec = &batch->spec;
-  append(env_key, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
-         batch->name, hash_layout(batch), batch->descriptor.model_hash, (int)spec->autoreset,
-         spec->max_episode_steps, desc->num_threads);
+  shoal_text_append(
+      env_key, "%s;layout=%" PRIu32 ";model=%" PRIu64 ";autoreset=%d;limit=%d;threads=%" PRId64,
+      batch->name, hash_layout(batch), batch->descriptor.model_hash, (int)spec->autoreset,
+      spec->max_episode_steps, desc->num_threads);
   for (size_t i = 0; i < batch->num_options; i++) {
     const shoal_option_spec* declared = &batch->env->options[i];
     const shoal_option* option = &batch->options[i];
     if (declared->is_text) continue;
     if (shoal_option_is_preset(declared, option) && !is_implied(desc->id, option->name)) continue;
-    if (declared->words) {
-      append(env_key, ";%s=%s", option->name, declared->words[(size_t)option->number]);
-    } else {
-      append(env_key, ";%s=%.17g", option->name, option->number);
-      if (option->is_pair) append(env_key, ",%.17g", option->second);
-    }
+    shoal_text_append_resolved(env_key, declared, option);
   }
   for (size_t i = 0; i < batch->descriptor.num_array_params; i++) {
     const shoal_array_spec* field = &batch->descriptor.array_params[i];
     if (!batch->arrays[i].values) continue;
-    append(env_key, ";%s=array%016" PRIx64, field->name,
-           shoal_fnv1a(batch->arrays[i].values, shoal_array_bytes(field)));
+    shoal_text_append_given(env_key, &(shoal_option){field->name, .list = batch->arrays[i].values,
+                                                     .length = shoal_array_elements(field)});
   }
-  if (desc->digest_ && *desc->digest_) append(env_key, "#%s", desc->digest_);
-}
-
-//------------------------------------------- reading ---------------------------------------------
-
-// Splits a key in place. Returns how many items follow the name, or 0 if it is malformed.
-static size_t split_key(char* env_key, shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS]) {
-  size_t count = 0;
-  for (strsep(&env_key, ";"); env_key; count++) {
-    if (count == NUM_FIXED + SHOAL_MAX_FIELDS) return 0;
-    char* value = strsep(&env_key, ";");
-    shoal_option* item = &items[count];
-    *item = (shoal_option){strsep(&value, "=")};
-    if (!value) return 0;
-    char* end = NULL;
-    item->number = strtod(value, &end);
-    item->is_pair = *end == ',';
-    if (item->is_pair) item->second = strtod(end + 1, &end);
-    if (*end) item->text = value;
-  }
-  return count;
-}
-
-static int32_t as_size(shoal_option item) {
-  return item.number >= 0 && item.number <= INT32_MAX ? (int32_t)item.number : 0;
+  if (desc->digest_ && *desc->digest_) shoal_text_append(env_key, "#%s", desc->digest_);
 }
 
 //-------------------------------------------- table ----------------------------------------------
-
-// Switches this thread to the C locale, so that numbers are written and read with a decimal point.
-static locale_t enter_plain_locale(void) {
-  return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
-static void leave_plain_locale(locale_t before) {
-  locale_t plain = uselocale(before);
-  if (plain != before) freelocale(plain);
-}
 
 size_t shoal_env_key_size_without_digest(const char* env_key) {
   const char* last_item = strrchr(env_key, ';');
@@ -185,9 +138,7 @@ shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, c
   shoal_status status = shoal_pure_open(desc, &opened, error);
   if (status) return status;
   char text[KEY_BYTES] = "";
-  locale_t locale = enter_plain_locale();
   write_key(&opened->batch, desc, text);
-  leave_plain_locale(locale);
   if (strlen(text) == KEY_BYTES - 1) {
     shoal_pure_close(opened);
     return shoal_fail(error, SHOAL_BAD_VALUE,
@@ -212,12 +163,14 @@ shoal_status shoal_env_key_add(const shoal_pool_desc* desc, shoal_pure** pure, c
   return SHOAL_OK;
 }
 
+static int32_t as_size(shoal_option item) {
+  return item.number >= 0 && item.number <= INT32_MAX ? (int32_t)item.number : 0;
+}
+
 // Opens and adds the env that a key describes, if that needs no file.
 static shoal_status open_from_key(char* env_key, shoal_error* error) {
   shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS];
-  locale_t locale = enter_plain_locale();
-  size_t count = split_key(env_key, items);
-  leave_plain_locale(locale);
+  size_t count = shoal_text_split(env_key, items, sizeof items / sizeof *items);
   if (count < NUM_FIXED || items[MODEL].number != 0) return SHOAL_BAD_VALUE;
 
   shoal_pool_desc desc = {env_key,
@@ -236,7 +189,7 @@ static shoal_status open_from_key(char* env_key, shoal_error* error) {
 static shoal_status open_unknown(shoal_bytes env_key, shoal_error* error) {
   char text[KEY_BYTES] = "";
   int length = env_key.size < KEY_BYTES ? (int)env_key.size : 0;
-  append(text, "%.*s", length, env_key.data);
+  shoal_text_append(text, "%.*s", length, env_key.data);
   shoal_status status = open_from_key(text, error);
   if (status == SHOAL_NO_MEMORY) return status;
   if (!status) {

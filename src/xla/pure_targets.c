@@ -2,17 +2,20 @@
 
 #include <string.h>
 
+#include "engine/model/options.h"
 #include "engine/pure/resident.h"
 #include "xla/env_keys.h"
+#include "xla/option_text.h"
 #include "xla/timestep.h"
 
-enum { ENV_KEY, EXTRAS };
+enum { ENV_KEY, EXTRAS, OPTIONS };
 
 // One call, while its buffers are being read.
 typedef struct request {
   shoal_pure* pure;
   const shoal_batch* batch;
   shoal_attribute extras;
+  shoal_attribute options;
   shoal_cursor operands;
   shoal_cursor results;
   shoal_pure_call call;
@@ -21,6 +24,9 @@ typedef struct request {
   // these come last, as they are too large to zero for every call
   shoal_xla_timestep timestep;
   shoal_array arrays[SHOAL_MAX_ARRAY_PARAMS_];
+  shoal_option reset_options[SHOAL_MAX_FIELDS];
+  shoal_assignment assignment;  // for a get, the one field and the array that its values go to
+  char text[SHOAL_TEXT_BYTES];  // a copy of `options`, which is split in place
 } request;
 
 //------------------------------------------- buffers ---------------------------------------------
@@ -89,6 +95,9 @@ static void take_extras(request* self) {
       take_keys(self);
     } else if (letter == 'l') {
       self->call.limits = shoal_take_column(&self->operands, SHOAL_INT32);
+    } else if (letter == 'm') {
+      self->call.mask = shoal_take_column(&self->operands, SHOAL_BOOL);
+      self->operands.fits &= i == 0;
     } else if (letter >= 'A') {
       take_param(self, (size_t)letter - 'A');
     } else {
@@ -99,8 +108,28 @@ static void take_extras(request* self) {
 
 //-------------------------------------------- calls ----------------------------------------------
 
+static char* copy_options(request* self) {
+  size_t length = self->options.length < sizeof self->text ? self->options.length : 0;
+  if (length) memcpy(self->text, self->options.text, length);
+  self->text[length] = '\0';
+  return self->text;
+}
+
+static void take_reset_options(request* self) {
+  shoal_option given[SHOAL_MAX_FIELDS];
+  size_t count = shoal_text_split(copy_options(self), given, SHOAL_MAX_FIELDS);
+  self->operands.fits &=
+      count && !shoal_options_for_reset(self->batch->env, given, count, self->reset_options, NULL);
+  self->call.reset_options = self->reset_options;
+  self->has_params = true;
+}
+
 static void read_reset(request* self) {
   find_env_axes(self, &self->results);
+  if (self->options.length) take_reset_options(self);
+  if (self->extras.length && self->extras.text[0] == 'm') {
+    take_state(self->batch, &self->operands, (void**)self->call.old_state);
+  }
   take_keys(self);
   take_extras(self);
   take_state(self->batch, &self->results, self->call.state);
@@ -126,6 +155,42 @@ static void read_observe(request* self) {
   shoal_take_outputs(&self->results, self->batch, &self->timestep);
 }
 
+static void read_get(request* self) {
+  find_env_axes(self, &self->operands);
+  take_state(self->batch, &self->operands, self->call.state);
+  const shoal_named_field* field = shoal_field_find(self->batch, copy_options(self), NULL);
+  if (!field) return;  // its result is then left over
+  shoal_buffer values = shoal_take_shaped(&self->results, field->spec.shape);
+  bool narrow = values.dtype != field->spec.dtype;
+  self->results.fits &= !narrow || values.dtype == shoal_dtype_narrowed(field->spec.dtype);
+  self->timestep.out = (shoal_timestep){.narrow = narrow};
+  self->assignment.fields[0] = field;
+  self->assignment.values[0].data = values.data;
+}
+
+static shoal_array take_values(request* self, const shoal_array_spec* field) {
+  shoal_buffer given = shoal_peek(&self->operands, self->operands.next);
+  bool is_words = given.rank > self->operands.rank + shoal_array_rank(field);
+  if (is_words) return take_floats(self, shoal_array_elements(field));
+  self->operands.fits &= shoal_dtype_size(given.dtype) != 0;
+  return (shoal_array){shoal_take_shaped(&self->operands, field->shape).data, given.dtype};
+}
+
+static void read_set(request* self) {
+  find_env_axes(self, &self->results);
+  take_state(self->batch, &self->operands, (void**)self->call.old_state);
+  shoal_assignment* assignment = &self->assignment;
+  assignment->count = 0;
+  for (char* names = copy_options(self); names && self->operands.fits;) {
+    const shoal_named_field* field =
+        shoal_assignment_add(assignment, self->batch, strsep(&names, "\n"), NULL);
+    self->operands.fits &= field != NULL;
+    if (field) assignment->values[assignment->count - 1] = take_values(self, &field->spec);
+  }
+  take_state(self->batch, &self->results, self->call.state);
+  self->timestep.out = (shoal_timestep){.faults_ = shoal_take_column(&self->results, SHOAL_INT32)};
+}
+
 static shoal_status read_request(const shoal_op_call* call, void (*read)(request*), request* self,
                                  shoal_error* error) {
   const shoal_attribute* env_key = &call->attributes[ENV_KEY];
@@ -137,6 +202,7 @@ static shoal_status read_request(const shoal_op_call* call, void (*read)(request
   self->pure = pure;
   self->batch = &pure->batch;
   self->extras = call->attributes[EXTRAS];
+  self->options = call->attributes[OPTIONS];
   self->operands = (shoal_cursor){call->inputs, call->num_inputs, .fits = true};
   self->results = (shoal_cursor){call->outputs, call->num_outputs, .fits = true};
   read(self);
@@ -171,12 +237,10 @@ static shoal_status run_on_device(const shoal_op_call* call, void (*read)(reques
       call, &(shoal_launch){kernel, {blocks}, {SHOAL_RESIDENT_THREADS}, {&given}}, error);
 }
 
-#define ATTRIBUTES                              \
-  {                                             \
-    {"env", SHOAL_TEXT, .is_required = true}, { \
-      "extras", SHOAL_TEXT                      \
-    }                                           \
-  }
+// clang-format off
+#define ATTRIBUTES \
+  {{"env", SHOAL_TEXT, .is_required = true}, {"extras", SHOAL_TEXT}, {"options", SHOAL_TEXT}}
+// clang-format on
 
 #define DEFINE_TARGETS(name)                                                                     \
   static shoal_status name##_on_host(const shoal_op_call* call, shoal_error* error) {            \
@@ -196,3 +260,22 @@ static shoal_status run_on_device(const shoal_op_call* call, void (*read)(reques
 DEFINE_TARGETS(reset)
 DEFINE_TARGETS(step)
 DEFINE_TARGETS(observe)
+
+static shoal_status get_on_host(const shoal_op_call* call, shoal_error* error) {
+  request self;
+  shoal_status status = read_request(call, read_get, &self, error);
+  if (status) return status;
+  return shoal_pure_get(self.pure, &self.call, self.assignment.fields[0],
+                        (void*)self.assignment.values[0].data, error);
+}
+
+static shoal_status set_on_host(const shoal_op_call* call, shoal_error* error) {
+  request self;
+  shoal_status status = read_request(call, read_set, &self, error);
+  return status ? status : shoal_pure_set(self.pure, &self.call, &self.assignment, error);
+}
+
+static const shoal_op get_op = {"get", .attributes = ATTRIBUTES, .cpu = get_on_host};
+static const shoal_op set_op = {"set", .attributes = ATTRIBUTES, .cpu = set_on_host};
+SHOAL_XLA_TARGET(pure_get, .op = &get_op)
+SHOAL_XLA_TARGET(pure_set, .op = &set_op)

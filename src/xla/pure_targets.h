@@ -1,15 +1,20 @@
-// A pure env's reset, step and observe, as XLA custom calls. Every buffer starts with the same env
+// A pure env's calls, as XLA custom calls. Every buffer starts with the same env
 // axes, of which there may be any number. The attribute "env" holds the env's key.
 //
 //             operands                  results
 //   reset     keys, extras              state, outputs, and faults if there are extras
+//             state, keys, extras       the same, if the first extra is 'm'
 //   step      state, actions, extras    state, a timestep, faults
 //   observe   state                     outputs
+//   get       state                     one field's values
+//   set       state, fields' values     state, faults
 //
 // The state is a buffer per column, with 64-bit values as a last axis of two uint32. Keys are one
 // to four uint32. The attribute "extras" has a letter for each further operand: 'k' for keys, 'l'
-// for int32 time limits, 'A' + i for option i, and '0' + i for array param i. Params are floats, or
-// float64 as a last axis of two uint32.
+// for int32 time limits, 'm' for a reset's mask, 'A' + i for option i, and '0' + i for array param
+// i. Params are floats, or float64 as a last axis of two uint32, as a field's values may be too.
+// The attribute "options" has a reset's options (option_text.h), or the names of the fields, one on
+// each line.
 //
 // The resident targets are the same on the CPU. On a GPU they launch the kernel that the call
 // carries, in place of bringing the arrays to the host.
@@ -20,7 +25,7 @@
 #include "xla/frame.h"
 
 extern const shoal_xla_target shoal_pure_reset_target, shoal_pure_step_target,
-    shoal_pure_observe_target;
+    shoal_pure_observe_target, shoal_pure_get_target, shoal_pure_set_target;
 extern const shoal_xla_target shoal_resident_reset_target, shoal_resident_step_target,
     shoal_resident_observe_target;
 

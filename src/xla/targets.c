@@ -26,6 +26,7 @@ const shoal_xla_target* shoal_xla_target_find(const char* name) {
       &shoal_resident_reset_target,   &shoal_resident_step_target,
       &shoal_resident_observe_target, &shoal_op_target,
       &shoal_captured_op_target,      &shoal_kernel_target,
+      &shoal_pure_get_target,         &shoal_pure_set_target,
       &shoal_absent_target,           NULL};
   const shoal_xla_target* const* target = targets;
   while (*target && strcmp((*target)->name, name) != 0) target++;

@@ -17,6 +17,7 @@ Seed: TypeAlias = SupportsIndex | Collection[SupportsIndex | None] | None
 
 COMMON_OPTIONS = ("num_threads", "autoreset", "max_episode_steps")
 PICKLE_FORMAT = 1
+NEWEST_PICKLE_FORMAT = 2  # a pool whose params have been set has this one
 MAX_ENVS = 2**28
 MAX_THREADS = 512
 
@@ -120,7 +121,7 @@ def public(names: Iterable[str]) -> list[str]:
 
 def check_pickle(state: Mapping[str, Any]) -> None:
     """Refuse a pickle that a newer Shoal wrote."""
-    if state["format"] > PICKLE_FORMAT:
+    if state["format"] > NEWEST_PICKLE_FORMAT:
         raise ValueError(f"this pickle has format {state['format']}, from a newer Shoal; upgrade")
 
 

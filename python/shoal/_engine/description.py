@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # The engine's own state column that says whether each env is running, has ended or was never reset.
 PHASE = "_phase"
+ELAPSED = "_elapsed"  # and the one that counts its steps
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -121,13 +122,15 @@ class Description:
     reset_options: Mapping[str, Option]
     array_params: tuple[Field, ...]  # the options that are arrays, for all envs or for each
     action_names: tuple[str, ...]  # the reference's name for each action, if it has any
+    state_fields: tuple[Field, ...]  # what `get` and `set` take; one that `is_info` is only read
+    param_fields: tuple[Field, ...]  # the further fields of a pool
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:
         """Convert what the extension's `describe` returns, plus the members that Python adds."""
         own: dict[str, Any] = {"action": Field.read(members["action"])}
         own["action_names"] = tuple(members["action_names"])
-        lists = "state", "outputs", "actions", "array_params"
+        lists = "state", "outputs", "actions", "array_params", "state_fields", "param_fields"
         own |= {key: tuple(map(Field.read, members[key])) for key in lists}
         own |= {key: read_options(members[key]) for key in ("options", "reset_options")}
         return cls(**{**members, **own})
@@ -136,6 +139,14 @@ class Description:
     def params(self) -> dict[str, Option]:
         """The options that may differ between envs."""
         return {name: option for name, option in self.options.items() if option.is_param}
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        """The fields of named state. Those that start with an underscore are for adapters."""
+        fields: dict[str, Field] = {}
+        for field in self.state_fields + self.param_fields:
+            fields.setdefault(field.name, field)  # a user's param may hide the engine's field
+        return fields
 
     def column(self, name: str) -> Field:
         """Return the state column with this name."""

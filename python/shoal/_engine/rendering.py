@@ -25,6 +25,7 @@ class PoolView:
     description: Description
     resolved_options: Mapping[str, Any]  # as `Family.resolve_options` returned them
     read_column: Callable[[str, ArrayLike | None], NDArray[Any]]
+    get: Callable[[str, ArrayLike | None], NDArray[Any]]  # as `Pool.get`
     render_in_engine: Callable[[ArrayLike | None], NDArray[np.uint8]]
 
     def states(self, names: Iterable[str], env_id: ArrayLike | None) -> Iterator[dict[str, Any]]:

@@ -65,6 +65,14 @@ def flatten(form: Outline, tree: Any, path: str = "action") -> dict[str, Any]:
     return leaves
 
 
+def convert(form: Outline, tree: Any, converters: Mapping[str, Callable[[Any], Any]]) -> Any:
+    """Return the tree with each leaf that `converters` names passed through its function."""
+    leaves = flatten(form, tree)
+    for name, function in converters.items():
+        leaves[name] = function(leaves[name])
+    return fill(form, leaves)
+
+
 def observation_outline(outputs: Sequence[Field]) -> Outline:
     return outline([field.name for field in outputs if not field.is_info])
 

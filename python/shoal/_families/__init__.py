@@ -21,8 +21,6 @@ from shoal._engine.rendering import PoolView, Renderer
 Options: TypeAlias = Mapping[str, Any]
 # Returns the info that a reset adds, given each env's seed, or None for an env that got none.
 SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
-# Returns the observation that the envs' present state would give under some other options.
-Observer: TypeAlias = Callable[..., Any]
 
 
 class Family:
@@ -34,8 +32,6 @@ class Family:
     retired_ids: Mapping[str, str] = MappingProxyType({})
     # The package that registers the reference's ids with Gymnasium, unless that has them itself.
     registering_package: str | None = None
-    # The state column that starts with the generator which the reference calls `np_random`.
-    np_random_column = "_random"
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         """Return what to use for an id of the reference's that Shoal lacks, or else None.
@@ -67,7 +63,7 @@ class Family:
         """Return a function for the info that the reference adds to a seeded reset, if any."""
         return None
 
-    def env_attributes(self, view: PoolView, observe: Observer) -> dict[str, Any]:
+    def env_attributes(self, view: PoolView) -> dict[str, Any]:
         """Return those attributes of the reference's env that wrappers use, for a pool of one."""
         return {}
 

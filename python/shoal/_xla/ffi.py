@@ -12,7 +12,7 @@ import numpy as np
 
 from shoal import _core
 from shoal._engine import trees
-from shoal._engine.description import Description
+from shoal._engine.description import Description, Field
 from shoal._xla import barriers, sharding
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 
 PURE_CALLS = [f"{k}_{call}" for k in ("pure", "resident") for call in ("reset", "step", "observe")]
+PURE_CALLS += ["pure_get", "pure_set"]
 OP_CALLS = ["op", "captured_op", "kernel"]
 
 # The targets that mean the same in any process, and so may be in an exported program.
@@ -150,12 +151,13 @@ def shard_like(tree: T, array: Any, rank: int) -> T:
     return sharding.reshard(tree, jax.sharding.NamedSharding(own.mesh, spec))
 
 
+def array_type(field: Field, axes: tuple[int, ...]) -> jax.ShapeDtypeStruct:
+    """Return the type of a field's values with the leading axes `axes`. x64 decides its width."""
+    return jax.ShapeDtypeStruct((*axes, *field.shape), jax.dtypes.canonicalize_dtype(field.dtype))
+
+
 def output_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:
-    """Return the types of the env's outputs, with the leading axes `axes`."""
-    return [
-        jax.ShapeDtypeStruct((*axes, *f.shape), jax.dtypes.canonicalize_dtype(f.dtype))
-        for f in spec.outputs
-    ]
+    return [array_type(field, axes) for field in spec.outputs]
 
 
 def timestep_types(

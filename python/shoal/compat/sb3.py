@@ -8,6 +8,7 @@ import typing as _typing
 import numpy as _np
 
 from shoal import _env_base, _extras, _pool, _registry, _render
+from shoal._engine import fields as _fields
 from shoal._engine import trees as _trees
 from shoal.compat import _old_pickles
 
@@ -97,12 +98,15 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         self.pool.close()
 
     def get_attr(self, attr_name: str, indices: _Indices = None) -> list[Any]:
-        if attr_name not in ("render_mode", "metadata", "observation_space", "action_space"):
-            raise AttributeError(f"Shoal's envs have no attribute {attr_name!r}")
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        envs = list(self._get_indices(indices))
+        if attr_name in ("render_mode", "metadata", "observation_space", "action_space"):
+            return [getattr(self, attr_name) for _ in envs]
+        _fields.check_attribute(self.pool.fields, attr_name)
+        return list(self.pool.get(attr_name, envs))
 
-    def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> NoReturn:
-        raise AttributeError(f"Shoal's envs have no attribute {attr_name!r} to set; use an option")
+    def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
+        _fields.check_attribute(self.pool.fields, attr_name)
+        self.pool.set({attr_name: value}, list(self._get_indices(indices)))
 
     def env_method(self, method_name: str, *arguments: Any, **named: Any) -> NoReturn:
         raise AttributeError(f"Shoal's envs are not Python objects, and have no {method_name!r}")

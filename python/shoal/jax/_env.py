@@ -10,13 +10,14 @@ import jax.export
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core
-from shoal._engine import trees
-from shoal._engine.description import PHASE
+from shoal import _core, _forks
+from shoal._engine import arguments, fields, trees
+from shoal._engine.description import ELAPSED, PHASE, Field
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
+from shoal._pool import Pool
 from shoal._xla import ffi
-from shoal.jax import _operands, _resident
+from shoal.jax import _frames, _operands, _resident
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -86,30 +87,61 @@ class Env(EnvBase[_core.Pure]):
         return self._action_space
 
     def reset(
-        self, key: Any = None, *, seed: Any = None, params: Mapping[str, ArrayLike] | None = None
+        self,
+        key: Any = None,
+        *,
+        seed: Any = None,
+        params: Mapping[str, ArrayLike] | None = None,
+        options: Mapping[str, Any] | None = None,
+        state: State | None = None,
+        mask: ArrayLike | None = None,
     ) -> tuple[State, TimeStep]:
         """Start an env for each JAX key, or for each integer seed, which is Gymnasium's.
 
-        `params` are as for `step`, and last for this reset. An env with a bad one starts as it
-        would without any, with a code in info["error"].
+        Args:
+            params: As for `step`, and they last for this reset. An env with a bad one starts as it
+                would without any, with a code in info["error"].
+            options: The reference env's reset options. They cannot be traced.
+            state: The envs to reset, if they exist already. They keep their wrappers' statistics.
+            mask: With `state`, which of its envs to reset. The others are only observed.
         """
         if (key is None) == (seed is None):
             raise TypeError("reset takes either a key or a seed")
+        if state is None and mask is not None:
+            raise TypeError("a reset with a mask needs the state of the envs that it leaves")
         words = _operands.key_words(key) if seed is None else _operands.seed_words(seed)
-        axes = words.shape[:-1]
-        extras = _operands.read_params(self._spec, params or {}, axes)
-        operands, types = [words, *extras.values()], ffi.output_types(self._spec, axes)
+        leaves, axes = ({}, words.shape[:-1]) if state is None else self._read(state)
+        if words.shape[:-1] != axes:
+            raise ValueError(f"there are keys or seeds for {words.shape[:-1]} envs, not for {axes}")
+        extras = {"m": _operands.read_mask(mask, axes)} if leaves else {}
+        extras |= _operands.read_params(self._spec, params or {}, axes)
+
+        operands = [*leaves.values(), words, *extras.values()]
+        types = ffi.output_types(self._spec, axes)
         if extras:
             types.append(jax.ShapeDtypeStruct(axes, np.int32))
-        state, outputs = self._run("reset", operands, axes, types, extras="".join(extras))
+        text = self._reset_options(options)
+        state, outputs = self._run(
+            "reset", operands, axes, types, len(leaves), "".join(extras), text
+        )
 
         # under shard_map, a loop's carry must vary over the same mesh axes as a step's results
         zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(state[PHASE]))
         error = outputs.pop() if extras else zeros
-        common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), zeros.copy()]
-        finals = [array.copy() for array in (*outputs, zeros) if self.autoreset == "same_step"]
+        elapsed = (state[ELAPSED] if leaves else zeros).copy()
+        common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), elapsed]
+        finals = [array.copy() for array in (*outputs, elapsed) if self.autoreset == "same_step"]
         timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, error))
-        return ffi.shard_like((state, timestep), words, len(axes))
+        return ffi.shard_like((state, timestep), leaves.get(PHASE, words), len(axes))
+
+    def _reset_options(self, options: Mapping[str, Any] | None) -> str:
+        """Return reset options as a call's attribute."""
+        _, own, _, mask = arguments.read_reset(None, options, None)
+        if mask is not None:
+            raise ValueError("a pure env's reset takes state= and mask=, not a reset_mask")
+        if ffi.is_traced(own):
+            raise TypeError("reset options cannot be traced; use `set` for a start that is")
+        return self._core.reset_options(own) if own else ""
 
     def step(
         self,
@@ -151,9 +183,69 @@ class Env(EnvBase[_core.Pure]):
         outputs = self._call("observe", list(leaves.values()), types)
         return ffi.shard_like(trees.nest(self._spec.outputs, outputs)[0], leaves[PHASE], len(axes))
 
+    def get(self, state: State, name: str) -> Any:
+        """Return each env's value of one of `fields`. The name may be a group's, as for a pool."""
+        leaves, axes = self._read(state)
+
+        def read(field: Field) -> jax.Array:
+            types = [ffi.array_type(field, axes)]
+            return self._call("get", list(leaves.values()), types, options=field.name)[0]
+
+        return ffi.shard_like(fields.gather(self._fields, name, read), leaves[PHASE], len(axes))
+
+    def set(self, state: State, values: Mapping[str, Any], *, with_error: bool = False) -> Any:
+        """Return the state with new values of some of `fields`, for all envs or for each.
+
+        A bad value raises, unless the call is traced or `with_error`. Its env then keeps its state.
+        With `with_error` the result is (state, error), and such an env has a code there.
+        """
+        leaves, axes = self._read(state)
+        given = _operands.read_values(self._fields, values, axes)
+        error = jnp.zeros(axes, np.int32)
+        if given:
+            operands, types = (
+                [*leaves.values(), *given.values()],
+                [jax.ShapeDtypeStruct(axes, np.int32)],
+            )
+            names = "\n".join(given)
+            state, (error,) = self._run("set", operands, axes, types, len(leaves), options=names)
+        if not with_error and not ffi.is_traced(error) and error.any():
+            self._explain_refusal(leaves, axes, values)
+        result = (state, error) if with_error else state
+        return ffi.shard_like(result, leaves[PHASE], len(axes))
+
+    def _explain_refusal(self, state: State, axes: Axes, values: Mapping[str, Any]) -> None:
+        """Raise the error that a pool gives for these values."""
+        rows = {
+            field.name: np.broadcast_to(value, (*axes, *field.shape)).reshape(-1, *field.shape)
+            for field, value in fields.pair_up(self._fields, values)
+        }
+        with self._make_pool(math.prod(axes)) as pool:
+            pool.restore(self.snapshot(state))
+            pool.set(rows)
+        raise ValueError(f"{self.id} failed on the new values of {list(rows)}")
+
+    def render(self, state: State) -> jax.Array:
+        """Return each env's RGB frame. It is drawn on the host, also under `jit`."""
+        return self._frames.draw(*self._read(state))
+
+    @_forks.cached_property
+    def _frames(self) -> _frames.Frames:
+        return _frames.Frames(self._make_pool, self._snapshot_of)
+
+    def _make_pool(self, num_envs: int) -> Pool:
+        """Return a pool that holds this env's states as they are, without resetting any."""
+        options = {k: v for k, v in self._options.items() if k != "resident"}
+        options["autoreset"] = "disabled"
+        return Pool(self._spec.id, num_envs, **options)
+
     def snapshot(self, state: State) -> Snapshot:
         """Save a state, for storing or for a pool. This cannot be traced."""
-        leaves, axes = self._read(state)
+        return self._snapshot_of(self._read(state)[0])
+
+    def _snapshot_of(self, leaves: Mapping[str, Any]) -> Snapshot:
+        """Save a state that has been checked. It calls nothing of JAX's, so a callback may."""
+        axes = np.shape(leaves[PHASE])
         rows = math.prod(axes)
         columns = {
             f.name: np.ascontiguousarray(leaves[f.name])
@@ -186,22 +278,32 @@ class Env(EnvBase[_core.Pure]):
         types: list[Any],
         in_place: int = 0,
         extras: str = "",
+        options: str = "",
     ) -> tuple[State, list[jax.Array]]:
         """Make a call whose results start with a state."""
         columns = self._spec.state
         types = [_operands.leaf_type(field, axes) for field in columns] + types
-        results = self._call(call, operands, types, in_place, extras)
+        results = self._call(call, operands, types, in_place, extras, options)
         return {f.name: results[i] for i, f in enumerate(columns)}, results[len(columns) :]
 
     def _call(
-        self, call: str, operands: list[Any], types: list[Any], in_place: int = 0, extras: str = ""
+        self,
+        call: str,
+        operands: list[Any],
+        types: list[Any],
+        in_place: int = 0,
+        extras: str = "",
+        options: str = "",
     ) -> list[jax.Array]:
         """Emit a custom call. Its first `in_place` results reuse their operands' buffers."""
         ffi.check_backend()
-        has_params = bool(extras.strip("kl"))
-        kernel = _resident.attributes(self._kernel_source, call, has_params, bool(self._resident))
+        has_params = bool(extras.strip("klm") or options)
+        source = None if call in ("get", "set") else self._kernel_source
+        kernel = _resident.attributes(source, call, has_params, bool(self._resident))
         name = ffi.target(f"{'resident' if kernel else 'pure'}_{call}")
         attributes = {"env": self._env_key, "extras": extras, **kernel}
+        if options:
+            attributes["options"] = options
         return ffi.run(name, operands, types, attributes, enumerate(range(in_place)))
 
     def _identity(self) -> tuple[str, bool | None]:

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _core
-from shoal._engine import arguments
+from shoal._engine import arguments, fields
 from shoal._engine.description import PHASE, Description, Field
 from shoal._xla import ffi
 
@@ -100,6 +100,37 @@ def spread(name: str, array: Any, axes: Axes, own: Axes = ()) -> jax.Array:
         raise ValueError(f"{name} has shape {shape} over envs, but the envs have {axes}") from None
 
 
+def read_numbers(name: str, value: Any) -> Any:
+    """Return a JAX array for a value that holds any, and otherwise a NumPy one."""
+    if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+        return jax.lax.stop_gradient(ffi.as_array(name, value))
+    return arguments.as_numbers(name, value)
+
+
+def spread_numbers(name: str, array: Any, axes: Axes, own: Axes) -> jax.Array:
+    """Broadcast what `read_numbers` gave. Numbers from Python keep 64 bits, even with x64 off."""
+    if isinstance(array, jax.Array) or array.dtype.itemsize == 1:
+        return spread(name, array, axes, own)
+    return spread(name, as_words(array.astype(float)), axes, (*own, 2))
+
+
+def read_mask(mask: Any, axes: Axes) -> jax.Array:
+    array = ffi.as_array("mask", True if mask is None else mask)
+    if array.dtype != bool:
+        raise TypeError(f"mask must hold bools, not {array.dtype}")
+    return spread("mask", array, axes)
+
+
+def read_values(named: Mapping[str, Field], values: Any, axes: Axes) -> dict[str, jax.Array]:
+    """Return an operand for each field that `values` sets."""
+    operands = {}
+    for field, value in fields.pair_up(named, values):
+        array = read_numbers(field.name, value)
+        fields.check_shape(field.name, array.shape, field.shape)
+        operands[field.name] = spread_numbers(field.name, array, axes, field.shape)
+    return operands
+
+
 def read_limit(given: Any) -> Any:
     """Return time limits as int32. One that int32 cannot hold becomes 0, which is an error."""
     if given.dtype == np.int32:
@@ -118,20 +149,12 @@ def read_params(spec: Description, params: Mapping[str, Any], axes: Axes) -> dic
     for name, value in params.items():
         if name not in letters:
             _core.fail_unknown("param", name, list(letters))
-        is_jax = any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value))
-        array: Any = (
-            jax.lax.stop_gradient(ffi.as_array(name, value))
-            if is_jax
-            else arguments.as_numbers(name, value)
-        )
+        array = read_numbers(name, value)
         own = shapes.get(name, ())
-        if own and array.shape[-len(own) :] != own:
-            raise ValueError(f"{name} must have shape {own} after any env axes, not {array.shape}")
+        fields.check_shape(name, array.shape, own)
         if name == LIMIT:
             operands["l"] = spread(name, read_limit(array), axes)
-        elif is_jax:
+        else:
             floats = array if array.dtype.kind == "f" else array.astype(float)
-            operands[letters[name]] = spread(name, floats, axes, own)
-        else:  # numbers from Python keep all 64 bits, even with x64 off
-            operands[letters[name]] = spread(name, as_words(array.astype(float)), axes, (*own, 2))
+            operands[letters[name]] = spread_numbers(name, floats, axes, own)
     return operands

@@ -12,7 +12,7 @@ import numpy as np
 import ray
 
 from shoal import _core, _pool, _registry, _vector_env
-from shoal._engine import arguments
+from shoal._engine import arguments, fields
 from shoal.ray import _placement, _start
 from shoal.ray._config import PoolConfig
 from shoal.ray._shard import Shard
@@ -95,7 +95,7 @@ class Pool(_pool.Pool):
         ends = [num_envs * index // num_workers for index in range(num_workers + 1)]
         placements = _placement.choose(num_workers, threads)
         shards = [
-            Shard(config, range(*bounds), own, timeout)
+            Shard(config, range(*bounds), fields.SetParams(self._spec.param_fields), own, timeout)
             for bounds, own in zip(itertools.pairwise(ends), placements, strict=True)
         ]
         self._sharded: ShardedPool = ShardedPool(shards, self._sample, validator, config)
@@ -115,7 +115,7 @@ class Pool(_pool.Pool):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)
         Pool.__init__(self, *state["arguments"], timeout=state["timeout"], **state["options"])
-        self.restore(state["snapshot"])
+        self._resume(state)
 
     def __repr__(self) -> str:
         sizes = f"num_envs={self.num_envs}, num_workers={self.num_workers}"

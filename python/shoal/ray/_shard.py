@@ -17,6 +17,7 @@ from shoal.ray._worker import Call, Reply, Worker
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from shoal._engine.fields import SetParams
     from shoal.ray._config import PoolConfig
     from shoal.ray._placement import Placement
 
@@ -58,11 +59,17 @@ class Shard:
     """
 
     def __init__(
-        self, whole: PoolConfig, envs: range, placements: list[Placement], timeout: float
+        self,
+        whole: PoolConfig,
+        envs: range,
+        params: SetParams,
+        placements: list[Placement],
+        timeout: float,
     ) -> None:
         self.config, self.envs = whole.select(envs), envs
         self.placements, self.timeout = placements, timeout
         self.checkpoint: bytes | None = None
+        self.params = params  # those that were set before the checkpoint, which lacks them
         self.calls: list[Call] = []  # the log since the checkpoint, including any pending call
         self.next_checkpoint: bytes | None = None  # the state after the last logged call
         self.reply: Any = None  # the ObjectRef of a call that went through Ray
@@ -84,7 +91,7 @@ class Shard:
         seconds = min(self.timeout, PLACEMENT_SECONDS) if others else self.timeout
         self.deadline = time.monotonic() + seconds
         self.actor = Actor.options(**placement).remote()
-        self.opening = self.actor.open.remote(self.config, self.checkpoint)
+        self.opening = self.actor.open.remote(self.config, self.checkpoint, self.params)
         self.channel, self.should_connect = None, channels_enabled()
 
     def wait_until_open(self) -> None:
@@ -128,6 +135,8 @@ class Shard:
         # Adopt a new checkpoint here and not in `finish`, so that `finish` can be repeated if
         # Ctrl-C interrupts it at its very end.
         if self.next_checkpoint:
+            for values, ids in (given for method, given in self.calls if method == "set"):
+                self.params.note(values, ids, self.config.num_envs)
             self.checkpoint, self.calls, self.next_checkpoint = self.next_checkpoint, [], None
         self.reply, self.begin_time = None, time.monotonic()
         self.calls.append(call)

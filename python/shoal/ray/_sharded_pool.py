@@ -279,6 +279,31 @@ class ShardedPool:
         pool, rows = self.fetch(env_id)
         return pool.column(name, rows)
 
+    def get(self, name: str, env_id: Any) -> Any:
+        with self.locked():
+            return self.ask(self.read_ids(env_id), lambda part: ("get", (name, part.local_ids)))
+
+    def set(self, values: dict[str, NDArray[Any]], env_id: Any) -> None:
+        def call(method: str) -> Callable[[ShardRows], Call]:
+            return lambda part: (
+                method,
+                ({name: rows[part.rows] for name, rows in values.items()}, part.local_ids),
+            )
+
+        with self.locked():
+            ids = self.read_ids(env_id)
+            self.ask(ids, call("check_set"))
+            self.ask(ids, call("set"))
+
+    def ask(self, ids: NDArray[np.int32], make_call: Callable[[ShardRows], Call]) -> Any:
+        """Make a call that the workers may refuse, and join any results."""
+        partition = self.begin(ids, make_call)
+        results = [self.finish(shard) for shard in partition.parts]
+        for shard, result in zip(partition.parts, results, strict=True):
+            if isinstance(result, Exception):
+                raise type(result)(f"in {shard}, counting from 0: {result}")
+        return None if results[0] is None else ResultAssembler().join(results, partition.order)
+
     def render(self, env_id: Any) -> NDArray[np.uint8]:
         pool, rows = self.fetch(env_id)
         return pool.render(rows)

@@ -14,6 +14,7 @@ from shoal._pool import backend_of, take_packed_actions
 from shoal.ray import _channel
 
 if TYPE_CHECKING:
+    from shoal._engine.fields import SetParams
     from shoal.ray._config import PoolConfig
     from shoal.ray._shared_buffer import SharedBuffer
 
@@ -23,12 +24,14 @@ Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its
 Reply: TypeAlias = tuple[Any, list[str], bytes | None, bytes | None]
 
 STEP_METHODS = ("step", "gymnasium_step")
+# The methods that no validator has checked. A refusal is their result, and leaves the pool open.
+REFUSABLE_METHODS = ("get", "check_set")
 
 
 class Worker:
     """Runs the driver's calls on a local pool. They arrive as actor calls or over a channel."""
 
-    def open(self, config: PoolConfig, checkpoint: bytes | None) -> bytes:
+    def open(self, config: PoolConfig, checkpoint: bytes | None, params: SetParams) -> bytes:
         """Make the pool, restore any checkpoint, and return a snapshot of the starting state.
 
         The driver needs that snapshot for a rebuild, because unseeded envs start differently each
@@ -43,6 +46,7 @@ class Worker:
         self.obs_row = (space.dtype, space.shape) if isinstance(space, Box) else None
         warnings.simplefilter("always", RuntimeWarning)
         warnings.showwarning = self.record_warning
+        params.repeat(self.core)
         if checkpoint:
             self.core.restore(checkpoint, None)
         return checkpoint or self.core.snapshot(None)
@@ -51,7 +55,12 @@ class Worker:
         """Run the calls in order, and return the reply to the last. A replay has several."""
         for method, arguments in calls:
             self.warnings = []
-            result = getattr(self.core, method)(*arguments)
+            try:
+                result = getattr(self.core, method)(*arguments)
+            except (ValueError, TypeError, RuntimeError) as error:
+                if method not in REFUSABLE_METHODS:
+                    raise
+                result = error
         phases = self.core.column(PHASE, None).tobytes() if self.reports_phases else None
         return result, self.warnings, phases, self.core.snapshot(None) if wants_checkpoint else None
 

@@ -3,11 +3,26 @@
 #include <inttypes.h>
 #include <string.h>
 
+shoal_bounds shoal_array_bounds(const shoal_array_spec* field, size_t element) {
+  if (field->choices) {
+    return (shoal_bounds){
+        0, (field->each_choices ? field->each_choices[element] : field->choices) - 1};
+  }
+  shoal_bounds bounds = shoal_dtype_bounds(field->dtype);
+  if (field->range[0] != 0 || field->range[1] != 0) {
+    bounds = (shoal_bounds){field->range[0], field->range[1]};
+  }
+  if (field->low) bounds.low = field->low[element];
+  if (field->high) bounds.high = field->high[element];
+  if (field->dtype != SHOAL_FLOAT32) return bounds;
+  return (shoal_bounds){(float)bounds.low, (float)bounds.high};
+}
+
 bool shoal_array_matches(const shoal_array_spec* field, size_t rows, int rank,
                          const int64_t* dims) {
   if (rank != 1 + shoal_array_rank(field) || dims[0] != (int64_t)rows) return false;
   for (int axis = 1; axis < rank; axis++) {
-    if (dims[axis] != field->shape[axis - 1]) return false;
+    if (dims[axis] != shoal_axis_length(field->shape[axis - 1])) return false;
   }
   return true;
 }

@@ -56,6 +56,9 @@ SHOAL_DEVICE_INLINE size_t shoal_array_bytes(const shoal_array_spec* field) {
   return shoal_array_elements(field) * shoal_dtype_size(field->dtype);
 }
 
+// Returns the least and the greatest value that the space allows for one element.
+shoal_bounds shoal_array_bounds(const shoal_array_spec* field, size_t element);
+
 // Returns whether `dims` are `rows` followed by the field's shape.
 bool shoal_array_matches(const shoal_array_spec* field, size_t rows, int rank, const int64_t* dims);
 

@@ -1,7 +1,5 @@
 #include "engine/model/declaration.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,10 +82,6 @@ static shoal_status check_frame(const shoal_array_spec* frame, shoal_error* erro
   return check_size(frame, false, error);
 }
 
-static bool is_float(const shoal_array_spec* field) {
-  return field->dtype == SHOAL_FLOAT32 || field->dtype == SHOAL_FLOAT64;
-}
-
 // Checks a field's bounds and choices, and sets `choices` to the most that any element has.
 static shoal_status validate_space(shoal_array_spec* field, shoal_error* error) {
   if (field->is_binary) field->choices = 2;
@@ -106,7 +100,7 @@ static shoal_status validate_space(shoal_array_spec* field, shoal_error* error) 
   if (!(field->range[0] <= field->range[1])) {
     return refuse(field, "has a range that does not run from low to high", error);
   }
-  if (field->choices && is_float(field))
+  if (field->choices && shoal_dtype_is_float(field->dtype))
     return refuse(field, "has choices, and so needs an integer dtype", error);
   if (field->is_binary && !field->shape[0])
     return refuse(field, "is binary, and so needs a shape", error);
@@ -128,15 +122,6 @@ static shoal_status validate_fields(shoal_array_spec* fields, size_t count, shoa
   return SHOAL_OK;
 }
 
-static bool can_hold(shoal_dtype dtype, double value) {
-  if (dtype == SHOAL_FLOAT64) return true;
-  if (dtype == SHOAL_FLOAT32) return !isfinite(value) || fabs(value) <= FLT_MAX;
-  bool is_signed =
-      dtype == SHOAL_INT8 || dtype == SHOAL_INT16 || dtype == SHOAL_INT32 || dtype == SHOAL_INT64;
-  double end = ldexp(1, dtype == SHOAL_BOOL ? 1 : 8 * (int)shoal_dtype_size(dtype) - is_signed);
-  return value == floor(value) && value >= (is_signed ? -end : 0) && value < end;
-}
-
 // Checks that each optional field of a column can hold its default.
 static shoal_status check_defaults(const shoal_array_spec* column, shoal_error* error) {
   for (const shoal_optional_field* each = column->optional; each && each->column; each++) {
@@ -145,7 +130,7 @@ static shoal_status check_defaults(const shoal_array_spec* column, shoal_error* 
     for (const shoal_part* part = column->parts; each->part && part && part->name; part++) {
       if (strcmp(part->name, each->part) == 0) dtype = part->dtype;
     }
-    if (can_hold(dtype, each->value)) continue;
+    if (shoal_dtype_holds(dtype, each->value)) continue;
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "the env's optional field '%s' is %s, and cannot hold its default %g",
                       each->part ? each->part : each->column, shoal_dtype_name(dtype), each->value);
@@ -158,19 +143,15 @@ static bool is_among(const char* name, const char* const* names) {
   return *names;
 }
 
-// Checks that an output's name is free, and that `observe` or a member of the state supplies it.
-static shoal_status check_output(const shoal_env* env, const shoal_descriptor* descriptor,
-                                 const shoal_array_spec* field, shoal_error* error) {
-  static const char* const taken[] = {"elapsed_step", "env_id",    "error",
-                                      "final_info",   "final_obs", NULL};
-  if (field->is_info && is_among(field->name, taken)) {
-    return refuse(field, "has the name of an info that Shoal gives", error);
-  }
-  if (env->observe) return SHOAL_OK;
+// Checks that a field is a member of the first state column, as the env lacks `function`.
+static shoal_status check_member(const shoal_descriptor* descriptor, const shoal_array_spec* field,
+                                 const char* function, shoal_error* error) {
   size_t room = descriptor->num_env_columns ? shoal_array_bytes(&descriptor->columns[0]) : 0;
   if (!field->member_bytes || field->member_offset + field->member_bytes > room) {
-    return refuse(field, "needs a SHOAL_MEMBER of the state, as there is no observe function",
-                  error);
+    return shoal_fail(
+        error, SHOAL_BAD_VALUE,
+        "the env's field '%s' needs a SHOAL_MEMBER of the state, as there is no %s function",
+        field->name, function);
   }
   if (shoal_array_bytes(field) == field->member_bytes) return SHOAL_OK;
   return shoal_fail(
@@ -179,12 +160,30 @@ static shoal_status check_output(const shoal_env* env, const shoal_descriptor* d
       field->name, shoal_array_bytes(field), shoal_dtype_name(field->dtype), field->member_bytes);
 }
 
+// Checks that an output's name is free, and that `observe` or a member of the state supplies it.
+static shoal_status check_output(const shoal_env* env, const shoal_descriptor* descriptor,
+                                 const shoal_array_spec* field, shoal_error* error) {
+  static const char* const taken[] = {"elapsed_step", "env_id",    "error",
+                                      "final_info",   "final_obs", NULL};
+  if (field->is_info && is_among(field->name, taken)) {
+    return refuse(field, "has the name of an info that Shoal gives", error);
+  }
+  return env->observe ? SHOAL_OK : check_member(descriptor, field, "observe", error);
+}
+
+// Checks that a field of named state can be read and, unless it is only read, written.
+static shoal_status check_named(const shoal_env* env, const shoal_descriptor* descriptor,
+                                const shoal_array_spec* field, shoal_error* error) {
+  if (!env->get) return check_member(descriptor, field, "get", error);
+  return env->set || field->is_info ? SHOAL_OK : check_member(descriptor, field, "set", error);
+}
+
 //------------------------------------------- actions ---------------------------------------------
 
 static shoal_status validate_actions(shoal_array_spec* fields, size_t count, shoal_error* error) {
   if (validate_fields(fields, count, error)) return SHOAL_BAD_VALUE;
   for (const shoal_array_spec* field = fields; field < fields + count; field++) {
-    if (field->choices ? field->dtype == SHOAL_INT32 : is_float(field)) continue;
+    if (field->choices ? field->dtype == SHOAL_INT32 : shoal_dtype_is_float(field->dtype)) continue;
     return refuse(field, "is an action, and so must be int32 with choices, float32 or float64",
                   error);
   }
@@ -281,12 +280,16 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   if (!status) status = validate_action(env, descriptor, error);
   if (!status) status = validate_fields(descriptor->columns, num_columns, error);
   if (!status) status = validate_fields(descriptor->outputs, num_outputs, error);
+  if (!status) status = validate_fields(descriptor->fields, descriptor->num_fields, error);
   if (!status && descriptor->frame.name) status = check_frame(&descriptor->frame, error);
   for (size_t i = 0; !status && i < descriptor->num_array_params; i++) {
     status = check_array_param(env, &descriptor->array_params[i], error);
   }
   for (size_t i = 0; !status && i < num_outputs; i++) {
     status = check_output(env, descriptor, &descriptor->outputs[i], error);
+  }
+  for (size_t i = 0; !status && i < descriptor->num_fields; i++) {
+    status = check_named(env, descriptor, &descriptor->fields[i], error);
   }
   for (const shoal_array_spec* field = descriptor->columns;
        field < descriptor->columns + num_columns; field++) {

@@ -52,30 +52,28 @@ static shoal_status read_fields(const shoal_field fields[SHOAL_MAX_FIELDS], shoa
   return SHOAL_OK;
 }
 
-static shoal_status read_outputs(shoal_descriptor* self, const shoal_layout* layout,
-                                 shoal_error* error) {
-  shoal_status status = read_fields(layout->outputs, self->outputs, &self->num_outputs, error);
-  for (const shoal_field* field = layout->more_outputs_; !status && field && field->name; field++) {
-    if (self->num_outputs == SHOAL_MAX_OUTPUTS) {
-      return shoal_fail(error, SHOAL_BAD_VALUE, "the env has more than %d outputs",
-                        SHOAL_MAX_OUTPUTS);
+// Appends a list that a layout points to, which may be NULL, to specs that have room for `most`.
+static shoal_status append_fields(const char* kind, const shoal_field* list, size_t most,
+                                  shoal_array_spec* specs, size_t* count, shoal_error* error) {
+  for (const shoal_field* field = list; field && field->name; field++) {
+    if (*count == most) {
+      return shoal_fail(error, SHOAL_BAD_VALUE, "the env has more than %zu %s", most, kind);
     }
-    status = read_field(field, &self->outputs[self->num_outputs++], error);
-  }
-  return status;
-}
-
-static shoal_status read_array_params(shoal_descriptor* self, const shoal_layout* layout,
-                                      shoal_error* error) {
-  for (const shoal_field* field = layout->array_params_; field && field->name; field++) {
-    if (self->num_array_params == SHOAL_MAX_ARRAY_PARAMS_) {
-      return shoal_fail(error, SHOAL_BAD_VALUE, "the env has more than %d array params",
-                        SHOAL_MAX_ARRAY_PARAMS_);
-    }
-    shoal_status status = read_field(field, &self->array_params[self->num_array_params++], error);
-    if (status) return status;
+    if (read_field(field, &specs[(*count)++], error)) return SHOAL_BAD_VALUE;
   }
   return SHOAL_OK;
+}
+
+static shoal_status read_lists(shoal_descriptor* self, const shoal_layout* layout,
+                               shoal_error* error) {
+  bool has_failed = read_fields(layout->outputs, self->outputs, &self->num_outputs, error) ||
+                    append_fields("outputs", layout->more_outputs_, SHOAL_MAX_OUTPUTS,
+                                  self->outputs, &self->num_outputs, error) ||
+                    append_fields("array params", layout->array_params_, SHOAL_MAX_ARRAY_PARAMS_,
+                                  self->array_params, &self->num_array_params, error) ||
+                    append_fields("fields", layout->fields, SHOAL_MAX_FIELDS, self->fields,
+                                  &self->num_fields, error);
+  return has_failed ? SHOAL_BAD_VALUE : SHOAL_OK;
 }
 
 static shoal_status read_columns(shoal_descriptor* self, const shoal_env* env,
@@ -164,8 +162,7 @@ shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env
   descriptor->model_hash = layout->model_hash;
   descriptor->group_size = layout->group_size_;
   descriptor->step_nanos = layout->step_nanos_ != 0 ? layout->step_nanos_ : env->step_nanos;
-  if (read_columns(descriptor, env, layout, error) || read_outputs(descriptor, layout, error) ||
-      read_array_params(descriptor, layout, error) ||
+  if (read_columns(descriptor, env, layout, error) || read_lists(descriptor, layout, error) ||
       read_fields(layout->actions, descriptor->actions, &descriptor->num_actions, error) ||
       read_field(&layout->action, &descriptor->action, error) ||
       read_field(&layout->frame, &descriptor->frame, error)) {

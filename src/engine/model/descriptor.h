@@ -42,6 +42,7 @@ typedef struct shoal_descriptor {
   size_t num_columns;  // with the engine's own
   size_t num_outputs;
   size_t num_array_params;
+  size_t num_fields;    // of named state
   size_t num_actions;   // the fields of a Tuple or a Dict of actions, or else 0
   uint32_t version;     // of the state's meaning
   uint64_t model_hash;  // of the ROM or the model
@@ -54,6 +55,7 @@ typedef struct shoal_descriptor {
   shoal_array_spec columns[SHOAL_MAX_COLUMNS];
   shoal_array_spec actions[SHOAL_MAX_FIELDS];
   shoal_array_spec array_params[SHOAL_MAX_ARRAY_PARAMS_];
+  shoal_array_spec fields[SHOAL_MAX_FIELDS];
 
   int32_t* packed_choices;  // the memory of a packed action's each_choices
   shoal_saved_option saved_options[SHOAL_MAX_FIELDS];  // by option

@@ -137,3 +137,12 @@ shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* decl
   }
   return SHOAL_OK;
 }
+
+shoal_status shoal_options_for_reset(const shoal_env* env, const shoal_option* given,
+                                     size_t num_given, shoal_option resolved[SHOAL_MAX_FIELDS],
+                                     shoal_error* error) {
+  shoal_options_preset(env->reset_options, resolved);
+  shoal_status status =
+      shoal_options_apply("reset option", env->reset_options, given, num_given, resolved, error);
+  return !status && env->check_reset ? env->check_reset(resolved, error) : status;
+}

@@ -26,4 +26,9 @@ shoal_status shoal_options_apply(const char* kind, const shoal_option_spec* decl
                                  const shoal_option* given, size_t num_given,
                                  shoal_option resolved[SHOAL_MAX_FIELDS], shoal_error* error);
 
+// Fills `resolved` with an env's reset options, the given ones in their places, if it accepts them.
+shoal_status shoal_options_for_reset(const shoal_env* env, const shoal_option* given,
+                                     size_t num_given, shoal_option resolved[SHOAL_MAX_FIELDS],
+                                     shoal_error* error);
+
 #endif  // SHOAL_ENGINE_MODEL_OPTIONS_H_

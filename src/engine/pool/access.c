@@ -1,4 +1,4 @@
-// A pool's calls on the state itself: snapshots, columns and frames.
+// A pool's calls on the state itself: snapshots, named state, columns and frames.
 
 #include <string.h>
 
@@ -30,6 +30,72 @@ shoal_status shoal_pool_restore(shoal_pool* pool, shoal_bytes snapshot, shoal_ar
     shoal_note_phases(pool, envs);
     status = shoal_pass_restored(pool, envs, out, error);
   }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+//----------------------------------------- named state -------------------------------------------
+
+shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, shoal_array env_ids,
+                            void* out, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_selection envs = {0};
+  status = shoal_check_ids(pool, env_ids, &envs, error);
+  if (!status && field->home == SHOAL_IN_ENV) status = shoal_check_started(pool, envs, NULL, error);
+  for (size_t row = 0; !status && row < envs.count; row++) {
+    shoal_field_get(&pool->batch, pool->batch.workspaces, field, shoal_selected(envs, row),
+                    (uint8_t*)out + row * shoal_array_bytes(&field->spec));
+  }
+  shoal_pool_leave(pool);
+  return status;
+}
+
+static shoal_status check_assignment(shoal_pool* pool, const shoal_assignment* assignment,
+                                     shoal_array env_ids, shoal_selection* envs,
+                                     shoal_error* error) {
+  bool has_param = false;
+  bool has_own_field = false;
+  for (size_t i = 0; i < assignment->count; i++) {
+    has_param |= shoal_field_is_param(assignment->fields[i]);
+    has_own_field |= assignment->fields[i]->home == SHOAL_IN_ENV;
+  }
+  shoal_status status = has_param ? shoal_pool_settle(pool, error) : SHOAL_OK;
+  if (!status) status = shoal_check_ids(pool, env_ids, envs, error);
+  if (!status && has_own_field) status = shoal_check_started(pool, *envs, NULL, error);
+  return status;
+}
+
+static shoal_status spread_params(shoal_batch* batch, const shoal_assignment* assignment,
+                                  shoal_error* error) {
+  for (size_t i = 0; i < assignment->count; i++) {
+    const shoal_named_field* field = assignment->fields[i];
+    if (!shoal_field_is_param(field) || shoal_batch_spread_param(batch, field)) continue;
+    return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for %s", field->spec.name);
+  }
+  return SHOAL_OK;
+}
+
+shoal_status shoal_pool_set(shoal_pool* pool, const shoal_assignment* assignment,
+                            shoal_array env_ids, bool is_trial, shoal_error* error) {
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_batch* batch = &pool->batch;
+  shoal_selection envs = {0};
+  shoal_setter setter = {0};
+  status = check_assignment(pool, assignment, env_ids, &envs, error);
+  if (!status && !shoal_setter_open(&setter, batch, assignment)) {
+    status = shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for one env's values");
+  }
+  for (size_t row = 0; !status && row < envs.count; row++) {
+    status = shoal_setter_check(&setter, batch->workspaces, shoal_selected(envs, row), row, error);
+  }
+
+  if (!status && !is_trial) status = spread_params(batch, assignment, error);
+  for (size_t row = 0; !status && !is_trial && row < envs.count; row++) {
+    shoal_setter_apply(&setter, batch->workspaces, shoal_selected(envs, row), row);
+  }
+  shoal_setter_close(&setter);
   shoal_pool_leave(pool);
   return status;
 }
@@ -80,6 +146,9 @@ shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array
 
 shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
                                      shoal_error* error) {
+  if (column >= pool->batch.descriptor.num_env_columns) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the engine's own columns cannot be written");
+  }
   return visit(pool, write_row, column, (shoal_array){0}, (void*)rows, error);
 }
 

@@ -24,17 +24,23 @@ static int64_t end_of_wait(const shoal_pool* pool) {
   return pool->patience_ms > 0 ? shoal_deadline(pool->patience_ms) : shoal_interrupts_next_poll();
 }
 
-//-------------------------------------------- reset ----------------------------------------------
-
-// Waits for every env in flight, and drops the results. The envs finish rather than being
-// cancelled, so that their random streams do not depend on timing.
-static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
+shoal_status shoal_pool_settle(shoal_pool* pool, shoal_error* error) {
   while (!shoal_queue_wait(&pool->queue, pool->num_in_flight, end_of_wait(pool))) {
     if (pool->patience_ms > 0) return fail_unfinished(error);
     shoal_status status = shoal_pool_pause(pool, &(shoal_pause){0}, error);
     if (status) return status;
     if (pool->health != SHOAL_OPEN) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
   }
+  return SHOAL_OK;
+}
+
+//-------------------------------------------- reset ----------------------------------------------
+
+// Waits for every env in flight, and drops the results. The envs finish rather than being
+// cancelled, so that their random streams do not depend on timing.
+static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
+  shoal_status status = shoal_pool_settle(pool, error);
+  if (status) return status;
   shoal_selection envs = {pool->ids, pool->num_in_flight};
   shoal_queue_pop(&pool->queue, envs.count, pool->ids);
   set_in_flight(pool, envs, false);
@@ -98,7 +104,7 @@ shoal_status shoal_pool_step_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   if (status) return status;
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, true, error);
-  if (!status) status = shoal_check_step(pool, actions, env_ids, flags.is_lenient, &envs, error);
+  if (!status) status = shoal_check_step(pool, actions, env_ids, flags, &envs, error);
   if (!status) status = shoal_pass_step(pool, envs, out, error);
   shoal_pool_leave(pool);
   return status;
@@ -119,7 +125,7 @@ shoal_status shoal_pool_send_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};
-  status = shoal_check_step(pool, actions, env_ids, flags.is_lenient, &envs, error);
+  status = shoal_check_step(pool, actions, env_ids, flags, &envs, error);
   if (!status && flags.is_before_recv) {
     status = check_enough(pool->batch.spec.batch_size, pool->num_in_flight + envs.count, error);
   }

@@ -191,7 +191,7 @@ static shoal_status mark_finished(shoal_pool* pool, shoal_selection envs, shoal_
 }
 
 shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                              bool is_lenient, shoal_selection* envs, shoal_error* error) {
+                              shoal_call_flags flags, shoal_selection* envs, shoal_error* error) {
   shoal_status status = shoal_check_ids(pool, env_ids, envs, error);
   if (!status) status = shoal_check_started(pool, *envs, NULL, error);
   if (!status) status = check_array("actions", actions, error);
@@ -202,10 +202,10 @@ shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array
   }
 
   shoal_status of_actions = store_actions(pool, *envs, actions, error);
-  status = mark_finished(pool, *envs, error);
+  if (!flags.runs_past_ends) status = mark_finished(pool, *envs, error);
   if (!status) status = of_actions;
-  if (status && is_lenient) shoal_pool_defer(pool, status, error);
-  return is_lenient ? SHOAL_OK : status;
+  if (status && flags.is_lenient) shoal_pool_defer(pool, status, error);
+  return flags.is_lenient ? SHOAL_OK : status;
 }
 
 shoal_status shoal_check_reset(const shoal_pool* pool, const shoal_reset_desc* desc,
@@ -217,10 +217,5 @@ shoal_status shoal_check_reset(const shoal_pool* pool, const shoal_reset_desc* d
   if (desc->seed && desc->seed->high == UINT64_MAX && desc->seed->low > UINT64_MAX - last_env) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the last env's seed would be 2**128 or more");
   }
-
-  const shoal_env* env = pool->batch.env;
-  shoal_options_preset(env->reset_options, options);
-  shoal_status status = shoal_options_apply("reset option", env->reset_options, desc->options,
-                                            desc->num_options, options, error);
-  return !status && env->check_reset ? env->check_reset(options, error) : status;
+  return shoal_options_for_reset(pool->batch.env, desc->options, desc->num_options, options, error);
 }

@@ -27,11 +27,11 @@ shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const u
 // changing the selected envs' phases.
 void shoal_note_phases(shoal_pool* pool, shoal_selection envs);
 
-// Selects the envs of a step, checks that they can take one, and stores their actions. If
-// `is_lenient`, a bad action or a finished env gives that env a fault and defers the error, and
+// Selects the envs of a step, checks that they can take one, and stores their actions. In a
+// lenient call, a bad action or a finished env gives that env a fault and defers the error, and
 // `error` must not be NULL.
 shoal_status shoal_check_step(shoal_pool* pool, shoal_array actions, shoal_array env_ids,
-                              bool is_lenient, shoal_selection* envs, shoal_error* error);
+                              shoal_call_flags flags, shoal_selection* envs, shoal_error* error);
 
 // Checks a reset's seeds, and resolves its options.
 shoal_status shoal_check_reset(const shoal_pool* pool, const shoal_reset_desc* desc,

@@ -180,7 +180,8 @@ static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal
     for (size_t env = span->env, row = span->row; row < span->row + span->count; env++, row++) {
       if (desc->mask && !desc->mask[row]) continue;
       seed_env(batch, workspace, desc, env, row);
-      shoal_restart(batch, workspace, env, &resets);
+      bool may_resume = desc->is_automatic_ && workspace->phase[env] == SHOAL_ENDED;
+      (may_resume ? shoal_restart_or_resume : shoal_restart)(batch, workspace, env, &resets);
     }
   }
   shoal_finish_resets(batch, workspace, &resets);

@@ -257,6 +257,7 @@ void shoal_pool_destroy(shoal_pool* pool) {
   if (!pool || atomic_fetch_sub(&pool->references, 1) > 1) return;
   remove_from_list(pool);
   free_envs(pool);
+  shoal_batch_destroy(&pool->batch);
   shoal_queue_destroy(&pool->queue);
   shoal_fair_lock_destroy(&pool->lock);
   free(pool);

@@ -15,6 +15,7 @@
 #include "engine/pool/queue.h"
 #include "engine/step/batch.h"
 #include "engine/step/failures.h"
+#include "engine/step/fields.h"
 #include "engine/step/snapshot.h"
 
 typedef enum shoal_health { SHOAL_OPEN, SHOAL_CLOSED, SHOAL_FORKED_BUSY } shoal_health;
@@ -62,6 +63,10 @@ shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_
 // fails if a signal handler has raised, or has forked and this is the child.
 shoal_status shoal_pool_pause(shoal_pool* pool, shoal_pause* pause, shoal_error* error);
 
+// Waits until every env in flight has finished, so that no worker uses a workspace. Another call
+// may run meanwhile, so it comes before the caller's checks.
+shoal_status shoal_pool_settle(shoal_pool* pool, shoal_error* error);
+
 // Adds a reference, which one more call of shoal_pool_destroy releases.
 void shoal_pool_retain(shoal_pool* pool);
 
@@ -73,6 +78,7 @@ shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error);
 typedef struct shoal_call_flags {
   bool is_before_recv;  // refuse a send if a recv of batch_size could not follow it
   bool is_lenient;      // an env with a fault keeps its state, and the error is deferred
+  bool runs_past_ends;  // with autoreset disabled, an episode that has ended is stepped on
 } shoal_call_flags;
 
 // The calls of shoal/pool.h as the bindings make them: with structs of today's size, and for any
@@ -100,10 +106,19 @@ shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_e
 shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
                                     shoal_error* error);
 
-// Overwrites one state column of every env, unchecked. All must be reset and not in flight, and a
-// phase must be written as running or ended.
+// Overwrites one of the env's own state columns in every env, unchecked. All must be reset and not
+// in flight.
 shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void* rows,
                                      shoal_error* error);
+
+// Copies one of the batch's fields of named state, for the listed envs. They must not be in flight
+// and, for a field of the env's own, must be reset.
+shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, shoal_array env_ids,
+                            void* out, shoal_error* error);
+
+// Gives the listed envs new values, under the same conditions. A trial only checks that it could.
+shoal_status shoal_pool_set(shoal_pool* pool, const shoal_assignment* assignment,
+                            shoal_array env_ids, bool is_trial, shoal_error* error);
 
 // Draws a frame of each listed env. They must be reset and not in flight.
 shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,

@@ -111,16 +111,26 @@ shoal_status shoal_pure_open(const shoal_pool_desc* desc, shoal_pure** pure, sho
 void shoal_pure_close(shoal_pure* pure) {
   for (size_t i = 0; i < SHOAL_SPARE_SETS; i++) free_set(&pure->batch, pure->spare_sets[i]);
   shoal_batch_close(&pure->batch);
+  shoal_batch_destroy(&pure->batch);
   free(pure);
 }
 
 //-------------------------------------------- passes ---------------------------------------------
 
+// One pass: what to do to each span of a call. A pass over named state has `access` in the place of
+// `visit`, and the arguments that follow it.
 typedef struct pass {
   shoal_span_fn* visit;
   const shoal_batch* batch;
   const shoal_pure_call* call;
   shoal_workspace_set* set;
+
+  // returns false for lack of memory
+  bool (*access)(const struct pass* self, shoal_workspace* workspace, shoal_span span);
+  const shoal_named_field* field;
+  void* values;
+  const shoal_assignment* assignment;
+  atomic_bool* lacks_memory;
 } pass;
 
 static void visit_range(void* context, int thread_index, size_t begin, size_t end) {
@@ -129,8 +139,14 @@ static void visit_range(void* context, int thread_index, size_t begin, size_t en
   for (size_t row = begin; row < end; row += SHOAL_SPAN_ROWS) {
     shoal_span span = {0, row, shoal_span_at(NULL, row, end).count};
     shoal_span_bind(self->batch, self->call, workspace, span);
-    self->visit(self->batch, self->call, workspace, span);
+    if (self->visit) self->visit(self->batch, self->call, workspace, span);
+    if (self->access && !self->access(self, workspace, span))
+      atomic_store(self->lacks_memory, true);
   }
+}
+
+static shoal_status fail_no_memory(shoal_error* error) {
+  return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
 }
 
 // Applies a pass's function to every span of its call, on as many threads as pay.
@@ -138,8 +154,10 @@ static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_err
   self.set = acquire_set(pure);
   if (!self.set || (self.call->arrays && !make_room_for_arrays(&pure->batch, self.set))) {
     free_set(&pure->batch, self.set);
-    return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's work space");
+    return fail_no_memory(error);
   }
+  atomic_bool lacks_memory = false;
+  self.lacks_memory = &lacks_memory;
   shoal_tuner* tuner = &self.set->tuner;
   size_t rows = self.call->rows;
   int threads = pure->batch.spec.num_threads;
@@ -151,7 +169,7 @@ static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_err
   shoal_tune(tuner, rows, row_nanos, threads);
   shoal_float_mode_leave(float_mode);
   release_set(pure, self.set);
-  return SHOAL_OK;
+  return atomic_load(&lacks_memory) ? fail_no_memory(error) : SHOAL_OK;
 }
 
 //-------------------------------------------- calls ----------------------------------------------
@@ -167,6 +185,46 @@ shoal_status shoal_pure_step(shoal_pure* pure, const shoal_pure_call* call, shoa
 
 shoal_status shoal_pure_observe(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
   return run(pure, (pass){shoal_span_observe, &pure->batch, call}, pure->batch.report_nanos, error);
+}
+
+static bool get_span(const pass* self, shoal_workspace* workspace, shoal_span span) {
+  const shoal_array_spec* spec = &self->field->spec;
+  shoal_dtype dtype = self->call->out.narrow ? shoal_dtype_narrowed(spec->dtype) : spec->dtype;
+  size_t elements = shoal_array_elements(spec);
+  void* value = malloc(shoal_array_bytes(spec));
+  for (size_t env = 0; value && env < span.count; env++) {
+    uint8_t* to = (uint8_t*)self->values + (span.row + env) * elements * shoal_dtype_size(dtype);
+    shoal_field_get(self->batch, workspace, self->field, env, dtype == spec->dtype ? to : value);
+    if (dtype != spec->dtype) self->batch->casts->narrow(value, spec->dtype, elements, to);
+  }
+  bool had_memory = value != NULL;
+  free(value);
+  return had_memory;
+}
+
+shoal_status shoal_pure_get(shoal_pure* pure, const shoal_pure_call* call,
+                            const shoal_named_field* field, void* values, shoal_error* error) {
+  pass self = {NULL, &pure->batch, call, .access = get_span, .field = field, .values = values};
+  return run(pure, self, pure->batch.report_nanos, error);
+}
+
+static bool set_span(const pass* self, shoal_workspace* workspace, shoal_span span) {
+  shoal_span_copy_state(self->batch, self->call, span);
+  shoal_setter setter = {0};
+  bool is_open = shoal_setter_open(&setter, self->batch, self->assignment);
+  for (size_t env = 0, row = span.row; is_open && env < span.count; env++, row++) {
+    bool is_refused = shoal_setter_check(&setter, workspace, env, row, NULL);
+    if (!is_refused) shoal_setter_apply(&setter, workspace, env, row);
+    self->call->out.faults_[row] = is_refused ? SHOAL_BAD_FIELD : workspace->faults[env];
+  }
+  shoal_setter_close(&setter);
+  return is_open;
+}
+
+shoal_status shoal_pure_set(shoal_pure* pure, const shoal_pure_call* call,
+                            const shoal_assignment* assignment, shoal_error* error) {
+  pass self = {NULL, &pure->batch, call, .access = set_span, .assignment = assignment};
+  return run(pure, self, pure->batch.spec.step_nanos, error);
 }
 
 static void reset_ended_span(const shoal_batch* batch, const shoal_pure_call* call,

@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 
 #include "engine/pure/pure_spans.h"
+#include "engine/step/fields.h"
 #include "engine/step/snapshot.h"
 
 enum { SHOAL_SPARE_SETS = 32 };
@@ -32,6 +33,15 @@ void shoal_pure_close(shoal_pure* pure);
 shoal_pure_fn shoal_pure_reset;
 shoal_pure_fn shoal_pure_step;
 shoal_pure_fn shoal_pure_observe;
+
+// Writes every env's value of a field, from `state`. If `narrow`, 64-bit values become 32-bit ones.
+shoal_status shoal_pure_get(shoal_pure* pure, const shoal_pure_call* call,
+                            const shoal_named_field* field, void* values, shoal_error* error);
+
+// Makes `state` the `old_state` with new values. An env that cannot take its own has a fault, and
+// keeps its state.
+shoal_status shoal_pure_set(shoal_pure* pure, const shoal_pure_call* call,
+                            const shoal_assignment* assignment, shoal_error* error);
 
 // Fills `state` from a snapshot of `rows` envs, or of one.
 shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const shoal_pure_call* call,

@@ -10,13 +10,17 @@
 // The arguments of a pure call. Every array has `rows` rows, and is aligned.
 typedef struct shoal_pure_call {
   size_t rows;
-  const void* old_state[SHOAL_MAX_COLUMNS];  // any bytes; for a step alone, and may be `state`
+  const void* old_state[SHOAL_MAX_COLUMNS];  // any bytes, and may be `state`; not for a whole reset
   void* state[SHOAL_MAX_COLUMNS];
   const uint32_t* keys;  // a seed for any reset; a step may leave them out
   size_t key_words;      // 1 to 4, the lowest first
   shoal_timestep out;
 
   shoal_array actions;  // for a step
+
+  // for a reset; both are optional
+  const uint8_t* mask;                // the envs to reset; the others keep their `old_state`
+  const shoal_option* reset_options;  // resolved
 
   // for a reset or a step
   const int32_t* limits;                 // optional
@@ -133,14 +137,37 @@ SHOAL_DEVICE_INLINE void shoal_span_observe(const shoal_batch* batch, const shoa
   SHOAL_DISPATCH(batch->episodes, report)(batch, workspace, span, &call->out);
 }
 
+// Copies a span's old state to the new one, unless the call updates it in place.
+SHOAL_DEVICE_INLINE void shoal_span_copy_state(const shoal_batch* batch,
+                                               const shoal_pure_call* call, shoal_span span) {
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
+    if (call->old_state[i] == call->state[i]) continue;
+    size_t bytes = batch->column_bytes[i];
+    memcpy((uint8_t*)call->state[i] + span.row * bytes,
+           (const uint8_t*)call->old_state[i] + span.row * bytes, span.count * bytes);
+  }
+}
+
+// Zeroes some rows of a call's state, so that a reset depends on its key alone.
+SHOAL_DEVICE_INLINE void shoal_span_clear(const shoal_batch* batch, const shoal_pure_call* call,
+                                          size_t row, size_t count) {
+  for (size_t i = 0; i < batch->descriptor.num_env_columns + SHOAL_OWN_COLUMNS; i++) {
+    size_t bytes = batch->column_bytes[i];
+    memset((uint8_t*)call->state[i] + row * bytes, 0, count * bytes);
+  }
+}
+
 // Resets the envs of a span that have bad params, or else those that do not. Returns whether it
-// left any.
-SHOAL_DEVICE_INLINE bool shoal_span_restart(const shoal_batch* batch, shoal_workspace* workspace,
-                                            shoal_span span, bool with_bad_params) {
-  shoal_resets resets = {batch->default_reset_options};
+// left any that the call asks for.
+SHOAL_DEVICE_INLINE bool shoal_span_restart(const shoal_batch* batch, const shoal_pure_call* call,
+                                            shoal_workspace* workspace, shoal_span span,
+                                            bool with_bad_params) {
+  shoal_resets resets = {call->reset_options ? call->reset_options : batch->default_reset_options};
   bool left_any = false;
   for (size_t env = 0; env < span.count; env++) {
+    if (call->mask && !call->mask[span.row + env]) continue;
     if ((workspace->faults[env] == SHOAL_BAD_PARAM) == with_bad_params) {
+      if (call->mask) shoal_span_clear(batch, call, span.row + env, 1);
       shoal_restart(batch, workspace, env, &resets);
     } else {
       left_any = true;
@@ -150,29 +177,25 @@ SHOAL_DEVICE_INLINE bool shoal_span_restart(const shoal_batch* batch, shoal_work
   return left_any;
 }
 
-// An env with a bad param has no earlier state to keep, so it starts without the call's params.
+// An env with a bad param may have no earlier state to keep, so it starts without the call's
+// params.
 SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_pure_call* call,
                                           shoal_workspace* workspace, shoal_span span) {
-  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
-    size_t bytes = batch->column_bytes[i];
-    memset((uint8_t*)call->state[i] + span.row * bytes, 0, span.count * bytes);
+  if (call->mask) {
+    shoal_span_copy_state(batch, call, span);
+  } else {
+    shoal_span_clear(batch, call, span.row, span.count);
   }
-  if (shoal_span_restart(batch, workspace, span, false)) {
+  if (shoal_span_restart(batch, call, workspace, span, false)) {
     shoal_span_drop_params(batch, workspace);
-    shoal_span_restart(batch, workspace, span, true);
+    shoal_span_restart(batch, call, workspace, span, true);
   }
   shoal_span_observe(batch, call, workspace, span);
 }
 
 SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_pure_call* call,
                                          shoal_workspace* workspace, shoal_span span) {
-  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
-    if (call->old_state[i] == call->state[i]) continue;
-    size_t bytes = batch->column_bytes[i];
-    memcpy((uint8_t*)call->state[i] + span.row * bytes,
-           (const uint8_t*)call->old_state[i] + span.row * bytes, span.count * bytes);
-  }
-
+  shoal_span_copy_state(batch, call, span);
   uint8_t* restrict phase = workspace->phase;
   uint8_t* faults = workspace->faults;
   for (size_t env = 0; env < span.count; env++) phase[env] = phase[env] != SHOAL_RUNNING;

@@ -74,6 +74,7 @@ static void emit_batch(FILE* source, const shoal_batch* batch) {
   EMIT_NUMBER(descriptor.num_env_columns);
   EMIT_NUMBER(descriptor.num_outputs);
   EMIT_NUMBER(num_options);
+  EMIT_NUMBER(num_reset_options);
   EMIT_NUMBER(has_params);
   EMIT_NUMBER(descriptor.num_columns);
   EMIT_NUMBER(action_elements);
@@ -128,7 +129,9 @@ shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pu
                                 .faults = out->faults_,
                                 .actions = call->actions,
                                 .limits = call->limits,
-                                .final_elapsed = out->final_elapsed_};
+                                .final_elapsed = out->final_elapsed_,
+                                .mask = call->mask,
+                                .has_reset_options = call->reset_options != NULL};
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     packed.old_state[i] = call->old_state[i];
     packed.state[i] = call->state[i];
@@ -137,6 +140,11 @@ shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pu
   for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
     packed.outputs[i] = out->outputs[i];
     packed.final_outputs[i] = out->final_outputs ? out->final_outputs[i] : NULL;
+  }
+  for (size_t i = 0; call->reset_options && i < batch->num_reset_options; i++) {
+    packed.reset_options[i].number = call->reset_options[i].number;
+    packed.reset_options[i].second = call->reset_options[i].second;
+    packed.reset_options[i].is_pair = call->reset_options[i].is_pair;
   }
   return packed;
 }

@@ -56,6 +56,7 @@ __forceinline__ void unpack(const shoal_resident_call& given, shoal_pure_call& c
   call.key_words = given.key_words;
   call.actions = given.actions;
   call.limits = given.limits;
+  call.mask = given.mask;
   call.out.outputs = given.outputs;
   call.out.final_outputs = given.has_final_outputs ? given.final_outputs : NULL;
   call.out.terminated = given.terminated;
@@ -78,11 +79,27 @@ __forceinline__ void unpack(const shoal_resident_call& given, shoal_pure_call& c
   }
 }
 
+__forceinline__ void unpack_reset_options(const shoal_resident_call& given, shoal_option* options) {
+#pragma unroll
+  for (size_t i = 0; i < batch.num_reset_options; i++) {
+    options[i] = batch.default_reset_options[i];
+    if (!given.has_reset_options) continue;
+    options[i].number = given.reset_options[i].number;
+    options[i].second = given.reset_options[i].second;
+    options[i].is_pair = given.reset_options[i].is_pair;
+  }
+}
+
 __forceinline__ void run(const shoal_resident_call& given) {
   shoal_span span = {0, (size_t)blockIdx.x * SHOAL_RESIDENT_THREADS + threadIdx.x, 1};
   if (span.row >= given.rows) return;
   shoal_pure_call call = {};
   unpack(given, call);
+  shoal_option reset_options[batch.num_reset_options + 1];
+  if (SHOAL_WITH_PARAMS) {
+    unpack_reset_options(given, reset_options);
+    call.reset_options = reset_options;
+  }
 
   // one env's work space
   alignas(8) uint8_t actions[batch.action_bytes];

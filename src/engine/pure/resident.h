@@ -37,9 +37,16 @@ typedef struct shoal_resident_call {
   void* outputs[SHOAL_MAX_FIELDS];
   void* final_outputs[SHOAL_MAX_FIELDS];
   int32_t* final_elapsed;
+
+  const uint8_t* mask;
+  uint64_t has_reset_options;
+  struct {
+    double number, second;
+    uint64_t is_pair;
+  } reset_options[SHOAL_MAX_FIELDS];
 } shoal_resident_call;
 
-_Static_assert(sizeof(shoal_resident_call) == 1984, "add members only at the end, and count them");
+_Static_assert(sizeof(shoal_resident_call) == 2768, "add members only at the end, and count them");
 
 // Returns the kernel's parameter for a call of a portable env.
 shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pure_call* call);
@@ -47,7 +54,7 @@ shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pu
 // Returns the end of the kernels' source, to be freed, or NULL for lack of memory. It follows
 // resident_head.cu and then, unless the env is built in, the env's file, which must be portable.
 // With SHOAL_CALL as reset, step or observe, and SHOAL_WITH_PARAMS as 0 or 1, it compiles to one
-// kernel, such as shoal_step_0.
+// kernel, such as shoal_step_0. Reset options count as params.
 char* shoal_resident_source(const shoal_batch* batch);
 
 #endif  // SHOAL_ENGINE_PURE_RESIDENT_H_

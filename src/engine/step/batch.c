@@ -3,6 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/arena.h"
@@ -13,6 +14,7 @@
 #include "engine/model/declaration.h"
 #include "engine/model/options.h"
 #include "engine/step/episodes.h"
+#include "engine/step/fields.h"
 #include "envs/catalog.h"
 
 enum {
@@ -199,6 +201,27 @@ static shoal_status choose_arrays(shoal_batch* batch, const shoal_pool_desc* des
   return status;
 }
 
+// Copies the params that were given as lists, which the caller owns.
+static shoal_status copy_params(shoal_batch* batch, shoal_error* error) {
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
+    shoal_option* option = &batch->options[i];
+    if (!option->list) continue;
+    batch->params[i] = malloc(option->length * sizeof(double));
+    if (!batch->params[i]) {
+      return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for option %s", option->name);
+    }
+    memcpy(batch->params[i], option->list, option->length * sizeof(double));
+    option->list = NULL;
+  }
+  return SHOAL_OK;
+}
+
+static size_t count_options(const shoal_option options[SHOAL_MAX_FIELDS]) {
+  size_t count = 0;
+  while (count < SHOAL_MAX_FIELDS && options[count].name) count++;
+  return count;
+}
+
 // Works out from the descriptor, once, the sizes and the costs that stepping needs.
 static void measure(shoal_batch* batch) {
   const shoal_descriptor* descriptor = &batch->descriptor;
@@ -211,9 +234,8 @@ static void measure(shoal_batch* batch) {
   for (size_t i = 0; i < descriptor->num_columns; i++) {
     batch->column_bytes[i] = shoal_array_bytes(&descriptor->columns[i]);
   }
-  while (batch->num_options < SHOAL_MAX_FIELDS && batch->options[batch->num_options].name) {
-    batch->num_options++;
-  }
+  batch->num_options = count_options(batch->options);
+  batch->num_reset_options = count_options(batch->default_reset_options);
 
   size_t row_bytes = 0;
   bool is_wide = false;
@@ -249,22 +271,15 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
     batch->options[i].text = NULL;  // the caller owns it
   if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);
   if (!status) status = choose_arrays(batch, desc, error);
+  if (!status) status = copy_params(batch, error);
   if (!status) measure(batch);
-  return status;
+  return status ? status : shoal_fields_open(batch, error);
 }
 
 void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
   size_t rows = batch->spec.num_envs;
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     batch->state[i] = shoal_arena_take(arena, rows, batch->column_bytes[i]);
-  }
-  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) {
-    shoal_option* option = &batch->options[i];
-    if (option->list) batch->params[i] = shoal_arena_take(arena, rows, sizeof(double));
-    if (option->list && batch->params[i]) {
-      memcpy(batch->params[i], option->list, rows * sizeof(double));
-      option->list = NULL;  // the caller owns it
-    }
   }
   uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
   uint8_t* was_float32 = shoal_arena_take(arena, rows, batch->env->takes_doubles_);
@@ -289,11 +304,56 @@ shoal_data shoal_batch_data(const shoal_batch* batch) {
   return data;
 }
 
+// Returns a new array with a copy of `row` for each env, or NULL for lack of memory.
+static void* repeat_row(const shoal_batch* batch, const void* row, size_t bytes) {
+  uint8_t* rows = calloc(batch->spec.num_envs, bytes);
+  for (size_t i = 0; rows && i < batch->spec.num_envs; i++) memcpy(rows + i * bytes, row, bytes);
+  return rows;
+}
+
+static bool spread_array_param(shoal_batch* batch, const shoal_named_field* param) {
+  shoal_array_param_* array = &batch->arrays[param->index];
+  size_t elements = shoal_array_elements(&param->spec);
+  if (array->stride || !elements) return true;
+  double* rows = array->values ? repeat_row(batch, array->values, elements * sizeof *rows)
+                               : calloc(batch->spec.num_envs, elements * sizeof *rows);
+  if (!rows) return false;
+  for (size_t i = 0; !array->values && i < batch->spec.num_envs; i++) rows[i * elements] = NAN;
+  free((void*)array->values);
+  *array = (shoal_array_param_){rows, elements};
+  batch->has_arrays = batch->has_params = true;
+  return true;
+}
+
+bool shoal_batch_spread_param(shoal_batch* batch, const shoal_named_field* param) {
+  bool is_spread = false;
+  if (param->home == SHOAL_IN_ARRAY_PARAM) {
+    is_spread = spread_array_param(batch, param);
+  } else if (param->home == SHOAL_IN_LIMIT) {
+    const int32_t* limit = &batch->spec.max_episode_steps;
+    if (!batch->limits) batch->limits = repeat_row(batch, limit, sizeof *limit);
+    is_spread = batch->limits;
+  } else {
+    double** column = &batch->params[param->index];
+    if (!*column) *column = repeat_row(batch, &batch->options[param->index].number, sizeof(double));
+    is_spread = *column;
+    batch->has_params |= is_spread;
+  }
+  shoal_workspaces_load_params(batch);
+  return is_spread;
+}
+
 void shoal_batch_close(shoal_batch* batch) {
   if (batch->workspaces) shoal_workspaces_close(batch, batch->workspaces);
   if (batch->model && batch->env->close) batch->env->close(batch->model);
   shoal_array_params_close(batch->arrays);
+  for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++) free(batch->params[i]);
+  free(batch->limits);
   shoal_descriptor_close(&batch->descriptor);
   batch->workspaces = NULL;
   batch->model = NULL;
+}
+
+void shoal_batch_destroy(shoal_batch* batch) {
+  free(batch->fields);
 }

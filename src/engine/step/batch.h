@@ -43,7 +43,24 @@ typedef enum shoal_fault {
   SHOAL_BAD_PARAM,
   SHOAL_REFUSED,     // the whole call was refused
   SHOAL_ENV_FAILED,  // the env called shoal_env_fail, which ends its episode
+  SHOAL_BAD_FIELD,   // it cannot take a value that was to be set
 } shoal_fault;
+
+// Where the value of a field of named state is kept. See fields.h.
+typedef enum shoal_field_home {
+  SHOAL_IN_ENV,     // among the layout's `fields`
+  SHOAL_IN_STREAM,  // it is the reference's np_random
+  SHOAL_IN_COLUMN,  // it is a wrapper's state column
+  SHOAL_IN_PARAM,   // this and those below are params, which only a pool keeps
+  SHOAL_IN_ARRAY_PARAM,
+  SHOAL_IN_LIMIT,
+} shoal_field_home;
+
+typedef struct shoal_named_field {
+  shoal_array_spec spec;
+  shoal_field_home home;
+  size_t index;  // among those of its home
+} shoal_named_field;
 
 // A workspace: one thread's view of a batch's columns, and its scratch memory.
 typedef struct shoal_workspace {
@@ -74,8 +91,9 @@ typedef struct shoal_batch {
   shoal_option options[SHOAL_MAX_FIELDS];
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   size_t num_options;
+  size_t num_reset_options;
   void* model;
-  bool has_params;                                   // some param differs from its default
+  bool has_params;  // some param differs from its default; in a pool, setting one changes these
   shoal_param_range param_ranges[SHOAL_MAX_FIELDS];  // by option
   bool has_arrays;                                   // the caller gave some array param
   shoal_array_param_ arrays[SHOAL_MAX_ARRAY_PARAMS_];
@@ -89,10 +107,13 @@ typedef struct shoal_batch {
   size_t output_bytes[SHOAL_MAX_OUTPUTS];
   size_t all_output_bytes;
   size_t staging_rows;  // 0 if no output is 64-bit
+  shoal_named_field* fields;
+  size_t num_fields;
 
   // a pure env has none of these, as its callers own the state
   void* state[SHOAL_MAX_COLUMNS];
-  double* params[SHOAL_MAX_FIELDS];  // for the options that were given as lists
+  double* params[SHOAL_MAX_FIELDS];  // for the options that were given as lists, or have been set
+  int32_t* limits;                   // once a time limit has been set
   uint8_t* phase;                    // among `state`
   shoal_workspace* workspaces;
   struct shoal_failures* failures;  // set before placing
@@ -103,19 +124,28 @@ struct shoal_arena;
 // Checks `desc`, and fills the constant part of an otherwise zeroed batch.
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error);
 
-// Allocates the batch's columns and workspaces from an arena, and copies in any per-env params. The
-// lists that `desc` pointed to must still be valid.
+// Allocates the batch's columns and workspaces from an arena.
 void shoal_batch_place(shoal_batch* batch, struct shoal_arena* arena);
 
 // Returns the constant part of what the env's functions get: its options, model and params.
 shoal_data shoal_batch_data(const shoal_batch* batch);
 
+// Gives each env its own value of a param, unless it has one, so that it can be set. No workspace
+// may be in use. Returns false for lack of memory.
+bool shoal_batch_spread_param(shoal_batch* batch, const shoal_named_field* param);
+
 // Frees the model and the scratch, however far the steps above got.
 void shoal_batch_close(shoal_batch* batch);
+
+// Frees what describes the batch, which callers may read even after it is closed.
+void shoal_batch_destroy(shoal_batch* batch);
 
 // Allocates workspaces that are not yet bound to columns: one for the caller, and one for each of
 // num_threads workers.
 shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, struct shoal_arena* arena);
+
+// Gives a pool's workspaces the params that its batch has now.
+void shoal_workspaces_load_params(const shoal_batch* batch);
 
 // Open and close the env's scratch in each workspace. Close them even if opening fails.
 shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,

@@ -151,6 +151,48 @@ SHOAL_DEVICE_INLINE void narrow(const void* restrict from, shoal_dtype dtype, si
   }
 }
 
+#define TO_INTEGERS(To, low, high)                     \
+  for (size_t i = 0; i < count; i++) {                 \
+    double raised = from[i] < (low) ? (low) : from[i]; \
+    double value = raised > (high) ? (high) : raised;  \
+    ((To*)to)[i] = (To)(value == value ? value : 0);   \
+  }                                                    \
+  return
+
+SHOAL_DEVICE_INLINE void from_float64(const double* restrict from, size_t count, void* restrict to,
+                                      shoal_dtype dtype) {
+  switch (dtype) {
+    case SHOAL_INT8: TO_INTEGERS(int8_t, -0x1p7, 0x1p7 - 1);
+    case SHOAL_UINT8: TO_INTEGERS(uint8_t, 0.0, 0x1p8 - 1);
+    case SHOAL_INT16: TO_INTEGERS(int16_t, -0x1p15, 0x1p15 - 1);
+    case SHOAL_UINT16: TO_INTEGERS(uint16_t, 0.0, 0x1p16 - 1);
+    case SHOAL_INT32: TO_INTEGERS(int32_t, -0x1p31, 0x1p31 - 1);
+    case SHOAL_UINT32: TO_INTEGERS(uint32_t, 0.0, 0x1p32 - 1);
+    case SHOAL_INT64: TO_INTEGERS(int64_t, -0x1p63, 0x1.fffffffffffffp62);
+    case SHOAL_UINT64: TO_INTEGERS(uint64_t, 0.0, 0x1.fffffffffffffp63);
+    default:
+      for (size_t i = 0; i < count; i++) ((uint8_t*)to)[i] = from[i] != 0;
+  }
+}
+
+SHOAL_DEVICE_INLINE void convert(const void* from, shoal_dtype dtype, size_t count, void* to,
+                                 shoal_dtype to_dtype) {
+  if (dtype == to_dtype) {
+    memcpy(to, from, count * shoal_dtype_size(dtype));
+  } else if (to_dtype == SHOAL_FLOAT32) {
+    to_float32(from, dtype, count, to);
+  } else if (to_dtype == SHOAL_FLOAT64) {
+    to_float64(from, dtype, count, to);
+  } else {
+    for (size_t done = 0; done < count; done += SHOAL_TILE) {
+      double tile[SHOAL_TILE];
+      size_t size = shoal_tile_size(done, count);
+      to_float64((const uint8_t*)from + done * shoal_dtype_size(dtype), dtype, size, tile);
+      from_float64(tile, size, (uint8_t*)to + done * shoal_dtype_size(to_dtype), to_dtype);
+    }
+  }
+}
+
 #ifndef __CUDACC__
-const shoal_casts SHOAL_VARIANT(shoal_casts) = {checked, in_range, narrow};
+const shoal_casts SHOAL_VARIANT(shoal_casts) = {checked, in_range, narrow, convert};
 #endif

@@ -7,6 +7,18 @@
 #include "engine/model/array_spec.h"
 #include "shoal/pool.h"
 
+// A tile: as many elements of a long array as a loop keeps on its stack at a time.
+#ifdef __CUDACC__
+enum { SHOAL_TILE = 1 };
+#else
+enum { SHOAL_TILE = 128 };
+#endif
+
+// Returns the size of the tile that starts at `first`, among `count` elements.
+SHOAL_DEVICE_INLINE size_t shoal_tile_size(size_t first, size_t count) {
+  return count - first < SHOAL_TILE ? count - first : (size_t)SHOAL_TILE;
+}
+
 // The values that a param may have, as its shoal_option_spec declares them.
 typedef struct shoal_param_range {
   double low;  // both are finite
@@ -29,6 +41,11 @@ typedef struct shoal_casts {
 
   // Copies `count` elements, turning 64-bit ones into 32-bit ones.
   void (*narrow)(const void* from, shoal_dtype dtype, size_t count, void* to);
+
+  // Converts `count` elements between any two dtypes. An integer is rounded towards zero and kept
+  // within its dtype, and NaN becomes 0.
+  void (*convert)(const void* from, shoal_dtype dtype, size_t count, void* to,
+                  shoal_dtype to_dtype);
 } shoal_casts;
 
 SHOAL_DECLARE_VARIANTS(shoal_casts, shoal_casts);

@@ -120,19 +120,6 @@ SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_worksp
   }
 }
 
-// Starts the next episode of an env that has ended: by its `resume` if that accepts, and otherwise
-// by a reset.
-SHOAL_DEVICE_INLINE void autoreset(const shoal_batch* batch, const shoal_workspace* workspace,
-                                   size_t env, shoal_resets* resets) {
-  int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
-  if (batch->env->resume && (uint32_t)workspace->elapsed[env] < (uint32_t)limit &&
-      SHOAL_DISPATCH_ENV(batch->env, resume)(&workspace->data, env)) {
-    workspace->phase[env] = SHOAL_RUNNING;
-  } else {
-    shoal_restart(batch, workspace, env, resets);
-  }
-}
-
 // Packs `count` strided items together. The common sizes are cases of their own, as a memcpy of a
 // constant size is one instruction.
 SHOAL_DEVICE_INLINE void gather(void* to, const uint8_t* from, size_t count, size_t bytes,
@@ -240,7 +227,7 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
 
   for (size_t i = 0; i < restarts.count; i++) {
     size_t row = restarts.rows[i];
-    autoreset(batch, workspace, span.env + row, resets);
+    shoal_restart_or_resume(batch, workspace, span.env + row, resets);
     if (mode == SHOAL_NEXT_STEP) {
       io.reward[row] = 0;
       io.terminated[row] = 0;
@@ -355,7 +342,8 @@ SHOAL_DEVICE_INLINE void reset_ended(const shoal_batch* batch, const shoal_works
   shoal_resets resets = {batch->default_reset_options};
   for (const shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
     for (size_t env = span->env; env < span->env + span->count; env++) {
-      if (workspace->phase[env] == SHOAL_ENDED) autoreset(batch, workspace, env, &resets);
+      if (workspace->phase[env] == SHOAL_ENDED)
+        shoal_restart_or_resume(batch, workspace, env, &resets);
     }
   }
   shoal_finish_resets(batch, workspace, &resets);

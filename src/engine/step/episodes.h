@@ -133,6 +133,35 @@ SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_wor
   workspace->phase[env] = SHOAL_RUNNING;
 }
 
+// Returns whether an env's episode is within its time limit, so that its game may be resumed.
+SHOAL_DEVICE_INLINE bool shoal_has_time_left(const shoal_batch* batch,
+                                             const shoal_workspace* workspace, size_t env) {
+  int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
+  return (uint32_t)workspace->elapsed[env] < (uint32_t)limit;
+}
+
+// Starts the next episode of an env that has ended: by its `resume` if that accepts, and otherwise
+// by a reset.
+SHOAL_DEVICE_INLINE void shoal_restart_or_resume(const shoal_batch* batch,
+                                                 const shoal_workspace* workspace, size_t env,
+                                                 shoal_resets* resets) {
+  if (batch->env->resume && shoal_has_time_left(batch, workspace, env) &&
+      SHOAL_DISPATCH_ENV(batch->env, resume)(&workspace->data, env)) {
+    workspace->phase[env] = SHOAL_RUNNING;
+  } else {
+    shoal_restart(batch, workspace, env, resets);
+  }
+}
+
+// Returns the generator that an env's reference calls np_random.
+SHOAL_DEVICE_INLINE shoal_random* shoal_np_random(const shoal_batch* batch,
+                                                  const shoal_workspace* workspace, size_t env) {
+#ifndef __CUDACC__
+  if (batch->env->np_random_) return batch->env->np_random_(&workspace->data, env);
+#endif
+  return &workspace->data.random[env];
+}
+
 // A selection: the envs that one call works on, in the order of its rows.
 typedef struct shoal_selection {
   const int32_t* ids;  // NULL for every env, in order

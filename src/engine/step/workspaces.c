@@ -1,6 +1,8 @@
 // The workspaces of a batch, one for each thread that may work on it. batch.h declares these
 // functions.
 
+#include <string.h>
+
 #include "base/arena.h"
 #include "base/interrupts.h"
 #include "base/system.h"
@@ -26,6 +28,17 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
     if (workspaces) workspaces[thread_index] = workspace;
   }
   return workspaces;
+}
+
+void shoal_workspaces_load_params(const shoal_batch* batch) {
+  shoal_data now = shoal_batch_data(batch);
+  for (int thread_index = 0; thread_index <= batch->spec.num_threads; thread_index++) {
+    shoal_workspace* workspace = &batch->workspaces[thread_index];
+    memcpy(workspace->data.params, now.params, sizeof now.params);
+    workspace->data.has_params = now.has_params;
+    workspace->data.array_params_ = now.array_params_;
+    workspace->limits = batch->limits;
+  }
 }
 
 shoal_status shoal_workspaces_open(const shoal_batch* batch, shoal_workspace* workspaces,

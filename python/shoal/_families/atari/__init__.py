@@ -9,7 +9,7 @@ from shoal import _core, _extras
 from shoal._engine import files
 from shoal._engine.description import Description
 from shoal._engine.rendering import PoolView
-from shoal._families import Family, Observer, Options, SeedReporter
+from shoal._families import Family, Options, SeedReporter
 from shoal._families.atari import other_ids
 from shoal._families.atari.ale import Ale
 
@@ -30,7 +30,6 @@ def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
 
 class Atari(Family):
     registering_package = "ale_py"
-    np_random_column = "episode"
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         return other_ids.explain(env_id, ids)
@@ -54,9 +53,9 @@ class Atari(Family):
         uses_gymnasium = preset == "gymnasium" if preset else is_ale_id(description.id)
         return report_seeds if uses_gymnasium else None
 
-    def env_attributes(self, view: PoolView, observe: Observer) -> dict[str, Any]:
+    def env_attributes(self, view: PoolView) -> dict[str, Any]:
         options, names = view.description.options, view.description.action_names
-        attributes = {"ale": Ale(view, observe), "get_action_meanings": lambda: list(names)}
+        attributes = {"ale": Ale(view), "get_action_meanings": lambda: list(names)}
         if "obs_type" in options:  # AtariPreprocessing reads this; a preset has done its work
             least, end = int(options["frameskip"].number), int(options["frameskip"].second)
             attributes["_frameskip"] = least if least == end else (least, end)

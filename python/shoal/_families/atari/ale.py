@@ -1,12 +1,9 @@
 """The attribute `ale` of one Atari env: the calls of ALE's interface that wrappers make."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from shoal._engine.rendering import PoolView
-from shoal._families import Observer
 
 Bytes = NDArray[np.uint8]
 
@@ -26,25 +23,17 @@ def deliver(values: Bytes, out: Bytes | None) -> Bytes | None:
 class Ale:
     """Reads the game of a pool of one env."""
 
-    def __init__(self, view: PoolView, observe: Observer) -> None:
-        self._view, self._observe = view, observe
-        self._parts = {part.name: part for part in view.description.column("play").parts}
-
-    def _read(self, name: str) -> NDArray[Any]:
-        part = self._parts[name]
-        row = self._view.read_column("play", None)
-        return np.frombuffer(row, part.dtype, part.count, part.offset).copy()
+    def __init__(self, view: PoolView) -> None:
+        self._view = view
 
     def lives(self) -> int:
-        return int(self._read("tally.shown_lives")[0])
+        return int(self._view.get("lives", None)[0])
 
     def getRAM(self, ram: Bytes | None = None) -> Bytes | None:  # noqa: N802
-        return deliver(self._read("console.ram"), ram)
+        return deliver(self._view.get("ram", None)[0], ram)
 
     def getScreenRGB(self, screen: Bytes | None = None) -> Bytes | None:  # noqa: N802
         return deliver(self._view.render_in_engine(None)[0], screen)
 
     def getScreenGrayscale(self, screen: Bytes | None = None) -> Bytes | None:  # noqa: N802
-        if "obs_type" not in self._view.description.options:
-            raise ValueError("a preset has no grey screen; use an ALE/ or a v4 id without one")
-        return deliver(self._observe(obs_type="grayscale")[0], screen)
+        return deliver(self._view.get("_grey_screen", None)[0], screen)

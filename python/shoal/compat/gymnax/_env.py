@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal._engine import trees
+from shoal._engine.description import ELAPSED
 from shoal._env_base import describe
 from shoal._xla import ffi
 from shoal.compat.gymnax import _params, _spaces, _unpacking
@@ -26,7 +27,7 @@ class EnvState(NamedTuple):
 
     @property
     def time(self) -> jax.Array:
-        return self.columns["_elapsed"]
+        return self.columns[ELAPSED]
 
 
 EnvState.__module__ = "shoal.compat.gymnax"

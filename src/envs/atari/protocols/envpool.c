@@ -59,11 +59,19 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   begin_life(data, row, true);
 }
 
+static bool can_resume(const shoal_data* data, size_t row) {
+  return option_of(data, EPISODIC_LIFE) && !game_state_at(data, row)->status.is_over &&
+         !episode_at(data, row)->needs_load;
+}
+
+static shoal_score_ score(const shoal_data* data, size_t row) {
+  return (shoal_score_){episode_at(data, row)->reward, can_resume(data, row)};
+}
+
 // Continues the same game in an automatic reset, as `episodic_life` needs. Returns false if a new
 // game is due instead.
 static bool resume(const shoal_data* data, size_t row) {
-  if (!option_of(data, EPISODIC_LIFE)) return false;
-  if (game_state_at(data, row)->status.is_over || episode_at(data, row)->needs_load) return false;
+  if (!can_resume(data, row)) return false;
   begin_life(data, row, false);
   return true;
 }
@@ -130,6 +138,7 @@ const shoal_env shoal_atari_envpool = {
     .observe = observe,
     .limit_hides_termination = true,
     .resume = resume,
+    .score_ = score,
     .seed = shoal_atari_seed_directly,
     .open = open,
     .history_ = &history,

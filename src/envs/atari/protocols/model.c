@@ -207,6 +207,7 @@ shoal_status shoal_atari_open(const shoal_option* options, atari_settings settin
   layout->frame = (shoal_field){"frame", SHOAL_UINT8, {rows, ATARI_WIDTH, 3}};
   lay_out_actions(model, options[OPT_ALL_ACTIONS].number != 0, &layout->action);
   layout->action_names_ = model->action_names;
+  shoal_atari_lay_out_fields(model, layout);
   if (settings.format.depth) lay_out_stack(&model->preprocessor, rows, layout);
   return SHOAL_OK;
 }
@@ -234,4 +235,11 @@ void* shoal_atari_open_scratch(const void* model) {
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb) {
   const atari_model* model = model_of(data);
   shoal_palette_write_rgb(&model->palette, current_screen(data, row), screen_pixels(model), rgb);
+}
+
+void shoal_atari_render_grey(const shoal_data* data, size_t row, uint8_t* grey) {
+  const atari_model* model = model_of(data);
+  model->preprocessor.pixels->convert(&model->palette.channels[ATARI_GREY],
+                                      current_screen(data, row),
+                                      model->config.machine.picture.height, grey);
 }

@@ -49,6 +49,9 @@ typedef struct atari_settings {
   atari_obs_format format;
 } atari_settings;
 
+// The fields of named state.
+enum { FIELD_RAM, FIELD_LIVES, FIELD_GREY_SCREEN, NUM_FIELDS };
+
 // The constant data that a pool's envs share.
 typedef struct atari_model {
   atari_game_config config;
@@ -57,6 +60,7 @@ typedef struct atari_model {
   atari_settings settings;
   uint8_t actions[ATARI_NUM_ACTIONS];  // ALE's action for each index of the action space
   const char* action_names[ATARI_NUM_ACTIONS + 1];
+  shoal_field fields[NUM_FIELDS + 1];
 } atari_model;
 
 // One env's protocol state: what the references' wrappers keep around a game.
@@ -86,6 +90,18 @@ void shoal_atari_close(void* model);
 void* shoal_atari_open_scratch(const void* model);
 void shoal_atari_render(const shoal_data* data, size_t row, uint8_t* rgb);
 
+// Named state: its declaration, and the env's hooks.
+void shoal_atari_lay_out_fields(atari_model* model, shoal_layout* layout);
+void shoal_atari_get(const shoal_data* data, size_t row, size_t field, void* value);
+void shoal_atari_set(const shoal_data* data, size_t row, const void* const* values);
+shoal_random* shoal_atari_np_random(const shoal_data* data, size_t row);
+
+// The `score_` of a protocol that clips rewards, and never resumes a game.
+shoal_score_ shoal_atari_score(const shoal_data* data, size_t row);
+
+// Draws one env's screen in grey.
+void shoal_atari_render_grey(const shoal_data* data, size_t row, uint8_t* grey);
+
 // The part of `convert` that all protocols share. It refuses another mode or difficulty, since a
 // game takes those into its own memory when it starts.
 uint32_t shoal_atari_convert(const shoal_conversion* conversion);
@@ -95,7 +111,8 @@ shoal_status shoal_atari_fail_stuck(const atari_game_config* config, shoal_error
 
 #define ATARI_COMMON_FUNCTIONS                                                                 \
   .close = shoal_atari_close, .open_scratch = shoal_atari_open_scratch, .close_scratch = free, \
-  .render = shoal_atari_render, .can_fail = true, .step_nanos = 40000
+  .render = shoal_atari_render, .get = shoal_atari_get, .set = shoal_atari_set,                \
+  .np_random_ = shoal_atari_np_random, .can_fail = true, .step_nanos = 40000
 
 static inline const atari_model* model_of(const shoal_data* data) {
   return data->model;

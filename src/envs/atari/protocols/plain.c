@@ -60,9 +60,7 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
       shoal_atari_render(data, row, obs);
       obs += 3 * screen_pixels(model);
     } else if (option_of(data, OBS_TYPE) == GRAYSCALE) {
-      model->preprocessor.pixels->convert(&model->palette.channels[ATARI_GREY],
-                                          current_screen(data, row),
-                                          model->config.machine.picture.height, obs);
+      shoal_atari_render_grey(data, row, obs);
       obs += screen_pixels(model);
     } else {
       memcpy(obs, game_state_at(data, row)->console.ram, ATARI_RAM_BYTES);

@@ -110,6 +110,7 @@ const shoal_env shoal_atari_vector = {
     .step = step,
     .observe = observe,
     .plays_on = plays_on,
+    .score_ = shoal_atari_score,
     .seed = shoal_atari_seed_directly,
     .open = open,
     .history_ = &history,
