@@ -376,6 +376,38 @@ def test_workers_that_are_killed_mid_step_change_no_trajectory(make, route, bloc
             assert_same(timestep, rows(expected, timestep[4]["env_id"]))
 
 
+def test_named_state_and_a_worker_that_dies_after_a_set(make):
+    import ray
+
+    pool, local = make("CartPole-v1", 6, 2).pool, shoal.Pool("CartPole-v1", 6)
+    states = np.random.default_rng(0).uniform(-0.1, 0.1, (3, 4))
+    for each in pool, local:
+        each.set({"force_mag": 5})
+        each.reset(seed=0)
+        each.set({"state": states, "gravity": [1, 2, 3], "max_episode_steps": 4}, [5, 0, 3])
+    with pytest.raises(ValueError, match="gravity must be finite"):  # by the second shard alone
+        pool.set({"state": states[0], "gravity": [5, np.nan]}, [1, 4])
+    with pytest.raises(ValueError, match="gravty"):
+        pool.get("gravty")
+
+    # the first new worker replays the sets; a restore then moves them behind a checkpoint
+    for force in 6, 7, 8:
+        ray.kill(pool._sharded.shards[1].actor)
+        for name in local.fields:
+            assert_same(pool.get(name, [4, 0, 5]), local.get(name, [4, 0, 5]))
+        assert_same(pool.observe([4, 1]), local.observe([4, 1]))
+        for row in draw_actions(local, 6):
+            assert_same(pool.step(row), local.step(row))
+        for each in pool, local:
+            each.set({"force_mag": force}, [force - 3])
+            each.restore(local.snapshot())
+            each.step([0] * 6)
+
+    with copy.deepcopy(pool) as twin:
+        for row in draw_actions(local, 6):
+            assert_same(twin.step(row), local.step(row))
+
+
 def test_a_lost_node_changes_no_trajectory(make, cluster):
     import ray
 

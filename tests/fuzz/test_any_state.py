@@ -10,6 +10,7 @@ import pytest
 import shoal
 from envs.declaration import Case
 from families import FAMILIES
+from shoal._env_base import describe
 from support import assert_same, long_but, rows
 
 FUZZED = [family for family in FAMILIES.values() if family.fuzzed_from_python]
@@ -28,10 +29,18 @@ def test_any_bytes_as_one_column(case, tmp_path, monkeypatch):
     )
     step = jax.jit(env.step)
     expected = step(step(good, actions)[0], actions)[1]
+
+    @jax.jit
+    def get_and_set(state):
+        names = [field.name for field in describe(env).state_fields if not field.is_info]
+        return env.set(state, {name: env.get(state, name) for name in names if name in env.fields})
+
+    after_set = rows(jax.device_get(get_and_set(good)), 2)
     for name, leaf in good.items():
         spoilt = leaf.copy()
         spoilt[0] = 0
         spoilt[1] = np.frombuffer(random.bytes(leaf[1].nbytes), leaf.dtype).reshape(leaf[1].shape)
         timestep = step(step(good | {name: spoilt}, actions)[0], actions)[1]
         assert_same(rows(tuple(timestep), 2), rows(tuple(expected), 2))
+        assert_same(rows(jax.device_get(get_and_set(good | {name: spoilt})), 2), after_set)
     assert not list(tmp_path.iterdir()), "a log file was written"

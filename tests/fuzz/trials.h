@@ -134,8 +134,27 @@ static inline bool try_snapshot(const uint8_t* data, size_t size) {
   return false;
 }
 
-// Applies the rest of the input as edits to a valid state, and steps. An edit is five bytes: a
-// column, two of offset, a length, and the byte to fill with. Length 255 runs to the column's end.
+// Gets each field of named state, and sets it to what it got. An env may refuse that.
+static inline void get_and_set(const subject* self) {
+  const shoal_batch* batch = &self->pure->batch;
+  int32_t faults[TRIAL_ROWS];
+  shoal_pure_call call = self->call;
+  memcpy(call.old_state, call.state, sizeof call.state);
+  call.out.narrow = false;
+  call.out.faults_ = faults;
+  for (size_t i = 0; i < batch->descriptor.num_fields; i++) {
+    const shoal_named_field* field = &batch->fields[i];
+    void* values = malloc(TRIAL_ROWS * shoal_array_bytes(&field->spec));
+    CHECK_OK(shoal_pure_get(self->pure, &call, field, values, NULL));
+    shoal_assignment assignment = {1, {field}, {{values, field->spec.dtype, TRIAL_ROWS}}};
+    if (!field->spec.is_info) CHECK_OK(shoal_pure_set(self->pure, &call, &assignment, NULL));
+    free(values);
+  }
+}
+
+// Applies the rest of the input as edits to a valid state, gets and sets its fields, and steps. An
+// edit is five bytes: a column, two of offset, a length, and the byte to fill with. Length 255 runs
+// to the column's end.
 static inline bool try_state(const uint8_t* data, size_t size) {
   if (size < 1) return false;
   subject* self = subject_of(data[0]);
@@ -148,6 +167,7 @@ static inline bool try_state(const uint8_t* data, size_t size) {
         edit[3] < UINT8_MAX && edit[3] % 9U < bytes - offset ? edit[3] % 9U : bytes - offset;
     memset((uint8_t*)self->call.state[column] + offset, edit[4], length);
   }
+  if (size % 2) get_and_set(self);  // not always, as a set may mend the state
   step_twice(self);
   return true;
 }

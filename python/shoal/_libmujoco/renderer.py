@@ -9,7 +9,6 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal import _extras
@@ -40,14 +39,6 @@ class MujocoRenderer(Renderer):
         if options.get("camera_name") is not None and "camera_id" not in given:
             options.pop("camera_id", None)
 
-        # a camera may track the centre of mass, and `visual_options` may show inertias or forces
-        self.arrays = {
-            field.name: np.broadcast_to(
-                given[field.name], (view.description.num_envs, *field.shape)
-            )
-            for field in view.description.array_params
-            if field.name in given
-        }
         self.model = copy.copy(model_in(view.resolved_options))
         self.data = self.mujoco.MjData(self.model)
         screen = self.model.vis.global_
@@ -63,10 +54,13 @@ class MujocoRenderer(Renderer):
         columns = [field.name for field in self.view.description.state]
         names = [name for name in columns if name == "physics" or hasattr(self.model, name)]
         states = list(self.view.states(names, env_id))
-        ids = range(len(states)) if env_id is None else np.asarray(env_id, int)
+
+        # a camera may track the centre of mass, and `visual_options` may show inertias or forces
+        params = self.view.description.array_params
+        arrays = {field.name: self.view.get(field.name, env_id) for field in params}
         return tuple(
-            gl_thread.call(self.draw, {k: rows[env] for k, rows in self.arrays.items()} | state)
-            for env, state in zip(ids, states, strict=True)
+            gl_thread.call(self.draw, state | {name: own[row] for name, own in arrays.items()})
+            for row, state in enumerate(states)
         )
 
     @isolated()

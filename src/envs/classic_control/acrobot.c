@@ -144,6 +144,8 @@ DEFINE_STEP()
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
+DEFINE_STATE_FIELD(NUM_COLUMNS)
+
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
   if (options[REPORT_ANGLES].number != 0) {
@@ -163,6 +165,7 @@ SHOAL_ENV(
                      {"speed_2", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {6}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 3},
+    .layout.fields = fields,
     .options = {{"_report_angles", 0, .high = 1, .whole = true},
                 PARAM("dt", 0.2),
                 PARAM("link_length_1", 1),
@@ -185,6 +188,8 @@ SHOAL_ENV(
     .reset = reset,
     .step = step,
     .observe = observe,
+    .get = get,
+    .set = set,
     .is_portable = true,
     .step_nanos = 200.0 / SHOAL_LANES,
     .reset_erases_step = true,

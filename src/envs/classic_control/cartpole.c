@@ -15,9 +15,9 @@ enum { SUTTON_BARTO_REWARD, GRAVITY, CART_MASS, POLE_MASS, TOTAL_MASS, HALF_LENG
 // Returns total_mass or polemass_length: the user's value if one was given, or else `otherwise`,
 // which the caller derives from the other params.
 SHOAL_INLINE shoal_lanes derived(param_source params, int index, shoal_lanes otherwise) {
-  bool is_given =
-      !params.presets && (params.data->params[index] || !isnan(params.data->options[index].number));
-  return is_given ? param(params, index) : otherwise;
+  if (params.presets) return otherwise;
+  shoal_lanes given = param(params, index);
+  return shoal_select(shoal_abs(given) >= 0, given, otherwise);  // None is NaN, and fails the test
 }
 
 static void reset(const shoal_data* data, size_t row, const shoal_option* restrict options) {
@@ -78,6 +78,8 @@ DEFINE_STEP()
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
+DEFINE_STATE_FIELD(NUM_COLUMNS)
+
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
   double x = 2 * options[MAX_X].second;
@@ -94,6 +96,7 @@ SHOAL_ENV(
                      {"theta_dot", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {4}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 2},
+    .layout.fields = fields,
     .options = {{"sutton_barto_reward", 0, .high = 1, .whole = true},
                 PARAM("gravity", 9.8),
                 PARAM("masscart", 1),
@@ -112,6 +115,8 @@ SHOAL_ENV(
     .reset = reset,
     .step = step,
     .observe = observe,
+    .get = get,
+    .set = set,
     .is_portable = true,
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,

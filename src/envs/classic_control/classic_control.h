@@ -35,7 +35,11 @@ static inline double draw_start(shoal_random* random, const shoal_option* option
   return shoal_random_uniform(random, options[LOW].number, options[HIGH].number);
 }
 
-// Sets one env's value in a float64 column.
+// Get and set one env's value in a float64 column.
+static inline double get_state(const shoal_data* data, int column, size_t row) {
+  return ((const double*)data->state[column])[row];
+}
+
 static inline void set_state(const shoal_data* data, int column, size_t row, double value) {
   ((double*)data->state[column])[row] = value;
 }
@@ -97,6 +101,20 @@ SHOAL_INLINE shoal_lanes round_as_action(const shoal_transition* io, shoal_lanes
     (data->has_params ? step_varied : step_preset)(data, first, count, io);              \
   }
 #endif
+
+//------------------------------------------ named state ------------------------------------------
+
+// Defines `fields`, `get` and `set` for the reference's `state`, which is the first `count`
+// columns.
+#define DEFINE_STATE_FIELD(count)                                                             \
+  static const shoal_field fields[] = {{"state", SHOAL_FLOAT64, {count}}, {NULL}};            \
+  static void get(const shoal_data* data, size_t row, size_t field, void* value) {            \
+    (void)field;                                                                              \
+    for (int i = 0; i < (count); i++) ((double*)value)[i] = get_state(data, i, row);          \
+  }                                                                                           \
+  static void set(const shoal_data* data, size_t row, const void* const* values) {            \
+    for (int i = 0; i < (count); i++) set_state(data, i, row, ((const double*)values[0])[i]); \
+  }
 
 //-------------------------------------------- opening --------------------------------------------
 

@@ -33,6 +33,8 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
 DEFINE_STEP()
 
 #ifndef __CUDACC__
+DEFINE_STATE_FIELD(VELOCITY + 1)
+
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
   return set_bounds(car_bounds(options), layout, model, error);
@@ -43,6 +45,7 @@ SHOAL_ENV(
     .layout.state = {{"position", SHOAL_FLOAT64}, {"velocity", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {2}}},
     .layout.action = {"action", SHOAL_INT32, .choices = 3},
+    .layout.fields = fields,
     .options = {CAR_OPTIONS(0.5), PARAM("force", 0.001)},
     .reset_options = START_BOUNDS(-0.6, -0.4),
     .check_reset = check_start_bounds,
@@ -51,6 +54,8 @@ SHOAL_ENV(
     .reset = reset,
     .step = step,
     .observe = observe,
+    .get = get,
+    .set = set,
     .is_portable = true,
     .step_nanos = 16.0 / SHOAL_LANES,
     .reset_erases_step = true,

@@ -69,6 +69,17 @@ SHOAL_INLINE void step_lanes(const shoal_data* data, shoal_rows env, shoal_rows 
 DEFINE_STEP()
 
 #ifndef __CUDACC__
+DEFINE_STATE_FIELD(VELOCITY + 1)
+
+// A new state is float64, as after a reset. The one that the env has already keeps its precision.
+static void set_as_float64(const shoal_data* data, size_t row, const void* const* values) {
+  const double* state = values[0];
+  bool is_same = state[POSITION] == get_state(data, POSITION, row) &&
+                 state[VELOCITY] == get_state(data, VELOCITY, row);
+  if (!is_same) set_state(data, IS_FLOAT32, row, 0);
+  set(data, row, values);
+}
+
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
   bounds spaces = car_bounds(options);
@@ -84,6 +95,7 @@ SHOAL_ENV(
                      {"is_float32", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {2}}},
     .layout.action = {"action", SHOAL_FLOAT32, {1}},
+    .layout.fields = fields,
     .options = {CAR_OPTIONS(0.45), PARAM("power", 0.0015),
                 LOWER("min_action", -1, MAX_ACTION), PARAM("max_action", 1)},
     .reset_options = START_BOUNDS(-0.6, -0.4),
@@ -93,6 +105,8 @@ SHOAL_ENV(
     .reset = reset,
     .step = step,
     .observe = observe,
+    .get = get,
+    .set = set_as_float64,
     .is_portable = true,
     .step_nanos = 40.0 / SHOAL_LANES,
     .reset_erases_step = true,

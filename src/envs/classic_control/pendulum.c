@@ -59,6 +59,8 @@ DEFINE_STEP()
 SHOAL_SWEEP(observe, observe_lanes, void* const*)
 
 #ifndef __CUDACC__
+DEFINE_STATE_FIELD(THETA_DOT + 1)
+
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
   double speed = options[MAX_SPEED].second;
@@ -74,6 +76,7 @@ SHOAL_ENV(
                      {"last_torque", SHOAL_FLOAT64}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {3}}},
     .layout.action = {"action", SHOAL_FLOAT32, {1}},
+    .layout.fields = fields,
     .options = {PARAM("g", 10),
                 {"_version", 1, .high = 1, .whole = true},
                 PARAM("m", 1),
@@ -87,6 +90,8 @@ SHOAL_ENV(
     .reset = reset,
     .step = step,
     .observe = observe,
+    .get = get,
+    .set = set,
     .is_portable = true,
     .step_nanos = 32.0 / SHOAL_LANES,
     .reset_erases_step = true,

@@ -97,7 +97,7 @@ static void recompute(void* context) {
   sim_replay* replay = &self->replay;
   shoal_migration* fields = replay->conversion->fields;
   const shoal_conversion* conversion = replay->conversion;
-  shoal_sim_load_params(&(sim_env){self->shared, s, conversion->data, conversion->row}, 0);
+  shoal_sim_load_params(&(sim_env){self->shared, s, conversion->data, conversion->row});
   report_as_saved(self);
   replay->saved = malloc(replay->num_saved * sizeof *replay->saved);
   if (!replay->saved) shoal_mujoco_fail("out of memory for an env's outputs");

@@ -58,6 +58,17 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   }
 }
 
+static const shoal_field fields[] = {{"s", SHOAL_INT64, .choices = NUM_CELLS}, {NULL}};
+
+static void get(const shoal_data* data, size_t row, size_t field, void* value) {
+  (void)field;
+  *(int64_t*)value = safe_index(((const state*)data->state[0])[row].cell, NUM_CELLS);
+}
+
+static void set(const shoal_data* data, size_t row, const void* const* values) {
+  ((state*)data->state[0])[row].cell = (uint8_t) * (const int64_t*)values[0];
+}
+
 // Returns the result of a move. A step off the cliff costs 100, and leads back to the start.
 static move move_from(int cell, int heading) {
   if (heading == UP && cell >= WIDTH) cell -= WIDTH;
@@ -89,9 +100,12 @@ SHOAL_PLAIN_ENV(state,
     .layout.outputs = {{"obs", SHOAL_INT64, .choices = NUM_CELLS},
                        {"prob", SHOAL_FLOAT64, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
+    .layout.fields = fields,
     .options = {[IS_SLIPPERY] = {"is_slippery", 0, 0, 1, .whole = true},
                 [ENVPOOL] = {"_envpool", 0, 0, 1, .whole = true}},
     .observe = observe,
+    .get = get,
+    .set = set,
     .open = open_model,
     .close = free,
     .step_nanos = 6,

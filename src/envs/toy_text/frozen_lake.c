@@ -39,6 +39,7 @@ typedef struct lake {
   uint32_t num_cells;
   uint32_t num_starts;
   start_state* starts;
+  shoal_field fields[2];  // the named state, whose space depends on the map
   tile tiles[];
 } lake;
 
@@ -74,6 +75,16 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
     put_integer(outputs[0], i, safe_index(rows[i].cell, model->num_cells), is_envpool);
     put_prob(outputs[1], i, &model->probs, rows[i].outcome, is_envpool);
   }
+}
+
+static void get(const shoal_data* data, size_t row, size_t field, void* value) {
+  (void)field;
+  const lake* model = data->model;
+  *(int64_t*)value = safe_index(((const state*)data->state[0])[row].cell, model->num_cells);
+}
+
+static void set(const shoal_data* data, size_t row, const void* const* values) {
+  ((state*)data->state[0])[row].cell = (uint32_t) * (const int64_t*)values[0];
 }
 
 // Returns the map that EnvPool's size or Gymnasium's name stands for, or NULL with an error.
@@ -178,10 +189,12 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
                   {reward[GOAL], reward[HOLE], reward[FROZEN]},
                   is_slippery,
                   (uint32_t)num_cells,
-                  .starts = starts};
+                  .starts = starts,
+                  .fields = {{"s", SHOAL_INT64, .choices = (int32_t)num_cells}}};
   parse_map(model, map, (uint32_t)width);
   *made = model;
 
+  layout->fields = model->fields;
   layout->outputs[0].choices = (int32_t)num_cells;
   if (options[ENVPOOL].number != 0) use_32bit_outputs(layout);
   return SHOAL_OK;
@@ -201,6 +214,8 @@ SHOAL_PLAIN_ENV(state,
                 [ENVPOOL] = {"_envpool", 0, 0, 1, .whole = true},
                 [ENVPOOL_SIZE] = {"_size", NAN, .takes_none = true, .must_match = true}},
     .observe = observe,
+    .get = get,
+    .set = set,
     .open = open_model,
     .close = close_model,
     .step_nanos = 10,

@@ -112,6 +112,22 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   }
 }
 
+enum { FIELD_S, FIELD_FICKLE_STEP };
+static const shoal_field fields[] = {
+    {"s", SHOAL_INT64, .choices = NUM_STATES}, {"fickle_step", SHOAL_BOOL}, {NULL}};
+
+static void get(const shoal_data* data, size_t row, size_t field, void* value) {
+  const state* self = (const state*)data->state[0] + row;
+  if (field == FIELD_S) *(int64_t*)value = safe_index(self->encoded, NUM_STATES);
+  if (field == FIELD_FICKLE_STEP) *(uint8_t*)value = self->is_fickle != 0;
+}
+
+static void set(const shoal_data* data, size_t row, const void* const* values) {
+  state* self = (state*)data->state[0] + row;
+  if (values[FIELD_S]) self->encoded = (uint16_t) * (const int64_t*)values[FIELD_S];
+  if (values[FIELD_FICKLE_STEP]) self->is_fickle = *(const uint8_t*)values[FIELD_FICKLE_STEP];
+}
+
 // Returns the cell that a move leads to, which is the same cell if a wall or the edge blocks it.
 static int cell_after(int cell, int heading) {
   if (heading == SOUTH && cell + SIDE < NUM_CELLS) return cell + SIDE;
@@ -184,12 +200,15 @@ SHOAL_PLAIN_ENV(state,
         {"prob", SHOAL_FLOAT64, .is_info = true},
         {"action_mask", SHOAL_INT8, {NUM_ACTIONS}, .range = {0, 1}, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
+    .layout.fields = fields,
     .options = {[IS_RAINY] = {"is_rainy", 0, 0, 1, .whole = true},
                 [RAINY_PROBABILITY] = {"rainy_probability", 0.8, 0, 1},
                 [FICKLE_PASSENGER] = {"fickle_passenger", 0, 0, 1, .whole = true},
                 [FICKLE_PROBABILITY] = {"fickle_probability", 0.3, 0, 1},
                 [ENVPOOL] = {"_envpool", 0, 0, 1, .whole = true}},
     .observe = observe,
+    .get = get,
+    .set = set,
     .open = open_model,
     .close = free,
     .step_nanos = 10,

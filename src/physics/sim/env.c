@@ -76,15 +76,17 @@ static void drop_params(const sim_env* env) {
   env->s->given_params = 0;
 }
 
-void shoal_sim_load_params(const sim_env* env, unsigned left_out) {
+// Gives the simulation an env's params, but for the arrays in the mask `left_out`.
+static void add_params(const sim_env* env, unsigned left_out) {
   env->s->params = env->data->params;
   env->s->row = env->row;
   if (!env->data->array_params_) return;
   for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
     shoal_array_param_ given = env->data->array_params_[i];
     if (!given.values || left_out >> i & 1) continue;
-    memcpy(shoal_sim_varied(env->s, i), given.values + env->row * given.stride,
-           env->shared->param_bytes[i]);
+    const double* own = given.values + env->row * given.stride;
+    if (isnan(*own)) continue;
+    memcpy(shoal_sim_varied(env->s, i), own, env->shared->param_bytes[i]);
     env->s->given_params |= 1U << i;
   }
   if (env->s->task->override) env->s->task->override(env->s);
@@ -93,7 +95,23 @@ void shoal_sim_load_params(const sim_env* env, unsigned left_out) {
 static void load_model(const sim_env* env, bool from_base_model, unsigned left_out) {
   if (env->s->given_params) drop_params(env);
   load_edits(env, from_base_model);
-  shoal_sim_load_params(env, left_out);
+  add_params(env, left_out);
+}
+
+void shoal_sim_load_params(const sim_env* env) {
+  load_model(env, true, 0);
+}
+
+// An array that the task edits is the model's own until a reset has saved it.
+void shoal_sim_get_array_param(const shoal_data* data, size_t row, size_t index, double* values) {
+  sim_env env = sim_env_at(data, row);
+  const sim_model* shared = env.shared;
+  const void* own = shared->base_params[index];
+  for (size_t i = 0; *sim_condition_of(&env) == RUNNING && i < shared->num_edits; i++) {
+    if (strcmp(shared->task->edits[i], shared->params[index].name) == 0)
+      own = edit_in_state(&env, i);
+  }
+  memcpy(values, own, shared->param_bytes[index]);
 }
 
 //--------------------------------------- resets and steps ----------------------------------------
@@ -142,15 +160,30 @@ static void save_outputs(const sim_env* env) {
   }
 }
 
-void shoal_sim_report_and_save(const sim_env* env, const double* physics) {
-  sim* s = env->s;
-  shoal_sim_check(physics, s->mj->state_size);
-  shoal_sim_report(env->shared, s);
-  shoal_mujoco_fail_if_warned();
+void shoal_sim_recall_outputs(const sim_env* env) {
+  double* fresh = env->s->outputs;
+  const double* saved = saved_outputs(env);
+  for (size_t i = 0; i < env->shared->num_outputs; i++) {
+    size_t count = env->shared->outputs[i].count;
+    saved += (env->shared->outputs[i].depth - 1) * count;  // to the newest frame
+    for (size_t k = 0; k < count; k++, fresh++, saved++) {
+      if (isnan(*fresh)) *fresh = *saved;
+    }
+  }
+}
 
+void shoal_sim_save(const sim_env* env, const double* physics) {
+  const sim* s = env->s;
+  shoal_mujoco_fail_if_warned();
   memcpy(sim_saved_physics(env), physics, s->mj->state_size * sizeof *physics);
   save_outputs(env);
   memcpy(saved_memory(env), s->memory, sizeof s->memory);
+}
+
+void shoal_sim_report_and_save(const sim_env* env, const double* physics) {
+  shoal_sim_check(physics, env->s->mj->state_size);
+  shoal_sim_report(env->shared, env->s);
+  shoal_sim_save(env, physics);
 }
 
 void shoal_sim_end_reset(const sim_env* env, const char* cause) {

@@ -41,8 +41,8 @@ void shoal_sim_end_step(const sim_env* env, const shoal_row_step_* step, const c
 // checks only part of its state and none of its model for them.
 void shoal_sim_check(const double* values, size_t count);
 
-// Gives the simulation an env's params, but for the arrays in the mask `left_out`.
-void shoal_sim_load_params(const sim_env* env, unsigned left_out);
+// Gives the simulation an env's params, on the unedited model. It reads none of the env's state.
+void shoal_sim_load_params(const sim_env* env);
 
 // Prepares the simulation for the task's `start`.
 void shoal_sim_begin_reset(const sim_env* env);
@@ -52,6 +52,12 @@ void shoal_sim_save_start(const sim_env* env);
 
 // Loads the task's memory and the env's own arrays of the model, to go on from a start or a step.
 void shoal_sim_resume(const sim_env* env);
+
+// Replaces each NaN among the outputs just reported by the value that the env has saved.
+void shoal_sim_recall_outputs(const sim_env* env);
+
+// Saves `physics`, the outputs just reported and the task's memory, unless MuJoCo has warned.
+void shoal_sim_save(const sim_env* env, const double* physics);
 
 // Computes the outputs, and saves them with `physics`. The env's columns are written last, so that
 // a failure leaves them as they were.

@@ -166,6 +166,17 @@ static void list_columns(sim_model* shared, shoal_field* columns) {
   }
 }
 
+// Lists the named state, in the order of mj_getState. Only `act` can be empty.
+static void list_fields(sim_model* shared) {
+  static const char* const names[SIM_MAX_FIELDS] = {"qpos", "qvel", "act"};
+  const mj_binding* mj = &shared->mj;
+  size_t counts[] = {mj->extents.qpos.count, mj->extents.qvel.count, mj->extents.act.count};
+  for (size_t i = 0; i < SIM_MAX_FIELDS && counts[i]; i++) {
+    shared->fields[i] = (shoal_field){
+        names[i], SHOAL_FLOAT64, {(int32_t)counts[i]}, .range = {-SIM_HUGE, SIM_HUGE}};
+  }
+}
+
 // Lists the model's arrays that a caller may give, in the shapes that MuJoCo's bindings have.
 static void list_params(sim_model* shared) {
   for (size_t i = 0; i < SIM_NUM_PARAMS; i++) {
@@ -226,7 +237,9 @@ static shoal_status describe(sim_model* shared, shoal_layout* layout, shoal_erro
   if (!status) {
     list_outputs(shared, s);
     list_columns(shared, layout->state);
+    list_fields(shared);
     list_params(shared);
+    layout->fields = shared->fields;
     layout->array_params_ = shared->params;
     layout->model_hash = shared->mj.hash | (uint64_t)1 << 32;
   }

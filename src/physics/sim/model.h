@@ -16,6 +16,8 @@ typedef enum sim_condition { JUST_SEEDED, RUNNING, RESET_FAILED } sim_condition;
 // The arrays of the model that a caller may give are the first of LANES_VARIED_ARRAYS.
 enum { SIM_NUM_PARAMS = LANES_gravity + 1 };
 
+enum { SIM_MAX_FIELDS = 3 };  // of named state: qpos, qvel and act
+
 #define SIM_HUGE 1e10  // MuJoCo's mjMAXVAL
 
 typedef struct sim_model {
@@ -30,6 +32,7 @@ typedef struct sim_model {
   const lanes_pipeline* pipeline;
   bool resets_with_forces;  // mj_forward computes cfrc_ext, for a sensor; found only for lanes
 
+  shoal_field fields[SIM_MAX_FIELDS + 1];
   shoal_field params[SIM_NUM_PARAMS + 1];
   const double* base_params[SIM_NUM_PARAMS];  // in `base_model`
   size_t param_bytes[SIM_NUM_PARAMS];

@@ -119,13 +119,10 @@ static void reset_data(void* context) {
   s->mj->resetData(s->model, s->data);
 }
 
-// Runs reset_env or step_env inside a guard, and leaves the thread's simulation fit for the next
-// env. Returns NULL, or if the env failed the message in `cause`.
-static const char* run_call(sim_call* call, void (*work)(void* context), shoal_error* cause) {
-  sim* s = call->env.s;
+const char* shoal_sim_run(sim* s, void (*work)(void* context), void* context, shoal_error* cause) {
   int disableflags = *s->a.disableflags;
   s->needs_data_reset = false;
-  bool ok = shoal_mujoco_guard(s->mj, work, call, cause);
+  bool ok = shoal_mujoco_guard(s->mj, work, context, cause);
   *s->a.disableflags = disableflags;  // a failure may have skipped its restoring
   shoal_error ignored;
   if (!ok || s->needs_data_reset) shoal_mujoco_guard(s->mj, reset_data, s, &ignored);
@@ -136,7 +133,7 @@ void shoal_sim_reset(const shoal_data* data, size_t row, const shoal_option* opt
   (void)options;
   sim_call call = {sim_env_at(data, row)};
   shoal_error cause;
-  shoal_sim_end_reset(&call.env, run_call(&call, reset_env, &cause));
+  shoal_sim_end_reset(&call.env, shoal_sim_run(call.env.s, reset_env, &call, &cause));
 }
 
 void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
@@ -148,6 +145,6 @@ void shoal_sim_step(const shoal_data* data, size_t first, size_t count,
     shoal_row_step_ step = {
         .reward = io->reward + i, .terminated = io->terminated + i, .truncated = io->truncated + i};
     shoal_error cause;
-    shoal_sim_end_step(&call.env, &step, run_call(&call, step_env, &cause));
+    shoal_sim_end_step(&call.env, &step, shoal_sim_run(s, step_env, &call, &cause));
   }
 }

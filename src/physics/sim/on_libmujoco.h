@@ -7,6 +7,10 @@
 
 #include "physics/sim/model.h"
 
+// Runs `work` on one env inside a guard, and leaves the thread's simulation fit for the next env.
+// Returns NULL, or if the env failed the message in `cause`.
+const char* shoal_sim_run(sim* s, void (*work)(void* context), void* context, shoal_error* cause);
+
 // Calls mj_forward as a reset does. It first checks qpos and qvel, as mj_forward can crash on a
 // NaN.
 void shoal_sim_forward(sim* s);

@@ -76,7 +76,7 @@ typedef struct sim_task {
   void (*start)(sim* s);
 
   // Writes every output, in the same order on each call, and sets `reward` and `terminated`. It
-  // runs after a reset too, when those two are ignored.
+  // runs after a reset or a set too, when those two are ignored.
   void (*report)(sim* s);
 
   // The names of the mjModel arrays that `start` writes to. Each becomes a state column, because
@@ -268,6 +268,11 @@ void shoal_sim_reset_group(const shoal_data* data, const size_t* rows, size_t co
                            const shoal_option* options);
 void shoal_sim_step_group(const shoal_data* data, const shoal_row_step_* steps, size_t count);
 void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs);
+void shoal_sim_get(const shoal_data* data, size_t row, size_t field, void* value);
+void shoal_sim_set(const shoal_data* data, size_t row, const void* const* values);
+shoal_status shoal_sim_check_set(const shoal_data* data, size_t row, const void* const* values,
+                                 shoal_error* error);
+void shoal_sim_get_array_param(const shoal_data* data, size_t row, size_t index, double* values);
 
 // The names and numbers of axes of the model's arrays that a caller may give.
 extern const shoal_field shoal_sim_params[];
@@ -278,6 +283,8 @@ extern const shoal_field shoal_sim_params[];
   .seed = shoal_sim_seed, .close = shoal_sim_close, .open_scratch = shoal_sim_open_scratch, \
   .close_scratch = shoal_sim_close_scratch, .step_nanos = 20000, .can_fail = true,          \
   .takes_doubles_ = true, .step_group_ = shoal_sim_step_group,                              \
-  .reset_group_ = shoal_sim_reset_group, .layout.array_params_ = shoal_sim_params
+  .reset_group_ = shoal_sim_reset_group, .get = shoal_sim_get, .set = shoal_sim_set,        \
+  .check_set = shoal_sim_check_set, .get_array_param_ = shoal_sim_get_array_param,          \
+  .layout.array_params_ = shoal_sim_params
 
 #endif  // SHOAL_PHYSICS_SIM_SIM_H_

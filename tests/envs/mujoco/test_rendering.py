@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import shoal
-from support import assert_same, run_python
+from support import assert_same, long_but, run_python
 
 SIZE = {"width": 96, "height": 64}
 
@@ -31,12 +31,15 @@ def test_gymnasiums_frames(options):
     assert (frames[0] != frames[1]).any()
 
 
-def test_a_tracking_camera_follows_each_envs_own_centre_of_mass():
+@pytest.mark.parametrize("is_set", long_but([False], [False, True]))
+def test_a_tracking_camera_follows_each_envs_own_centre_of_mass(is_set):
     options = {"render_mode": "rgb_array", "camera_name": "track", **SIZE}
     theirs = gymnasium.make("Hopper-v5", **options).unwrapped
     masses = theirs.model.body_mass * [[1, 1, 1, 1, 1], [1, 1, 1, 1, 4]]
-    ours = shoal.make("Hopper-v5", 2, body_mass=masses, **options)
+    ours = shoal.make("Hopper-v5", 2, **options, **{} if is_set else {"body_mass": masses})
     ours.reset(seed=[0, 0])
+    if is_set:
+        ours.pool.set({"body_mass": masses[1]}, [1])
     frames = ours.render()
     for frame, own in zip(frames, masses, strict=True):
         theirs.model.body_mass[:] = own

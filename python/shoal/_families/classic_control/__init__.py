@@ -14,6 +14,11 @@ from shoal._families import Family
 
 RETIRED_IDS = {"Pendulum-v0": "use Pendulum-v1"}
 
+# The params that show in a frame, with the names that Gymnasium's envs have for them.
+DRAWN_PARAMS = {name: name for name in ("length", "x_threshold")}
+DRAWN_PARAMS |= {name: name for name in ("min_position", "max_position", "goal_position")}
+DRAWN_PARAMS |= {name: name.upper() for name in ("link_length_1", "link_length_2")}
+
 
 def reference_class(env_id: str) -> Any:
     return load_env_creator(str(references.spec(env_id).entry_point))
@@ -32,12 +37,15 @@ class ClassicControlRenderer(Renderer):
         super().__init__(view)
         _extras.require("pygame", extra="render")
         self.columns = arguments.public(field.name for field in view.description.state)
+        self.params = [name for name in view.description.params if name in DRAWN_PARAMS]
         self.reference = reference_class(view.description.id)(render_mode="rgb_array")
 
     def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         frames = []
-        for state in self.view.states(self.columns, env_id):
+        params = {DRAWN_PARAMS[name]: self.view.get(name, env_id) for name in self.params}
+        for row, state in enumerate(self.view.states(self.columns, env_id)):
             with DRAWING.held():
+                vars(self.reference).update({k: float(own[row]) for k, own in params.items()})
                 load_state_into_reference(self.reference, state)
                 frames.append(self.reference.render())
         return tuple(frames)
