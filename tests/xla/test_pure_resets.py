@@ -18,7 +18,7 @@ OPTIONS = [
 ]
 MASK = np.array([True, False, False, True, True])
 
-# An edit of the starter env that counts its resets in the process, and reports that as its distance.
+# An edit of the starter env that counts its resets, and reports the count as its distance.
 COUNTING_RESET = "  static int resets;\n  self->distance = (float)++resets;\n}\n\n// The actions"
 
 
