@@ -234,6 +234,7 @@ def test_a_pure_env_gets_and_sets_as_a_pool_does(env_id, name, form, x64):
     assert_same(FORMS[form](play)(env.reset(seed=np.arange(4))[0], values, actions), expected)
 
 
+@pytest.mark.long
 def test_numpys_values_keep_64_bits_and_spread_over_any_env_axes():
     env, pool = shoal.jax.make("CartPole-v1"), started(num_envs=8)
     state = env.set(env.reset(seed=np.arange(8).reshape(2, 4))[0], {"state": STATES})
@@ -253,6 +254,7 @@ def test_a_pure_env_with_a_bad_value_keeps_its_state(form, x64):
     assert_same(env.get(changed, "state")[:2], values[:2])
 
 
+@pytest.mark.long
 def test_a_pure_env_raises_where_it_can():
     env = shoal.jax.make("FrozenLake-v1")
     state = env.reset(seed=np.arange(2))[0]

@@ -144,7 +144,9 @@ static inline void get_and_set(const subject* self) {
   call.out.faults_ = faults;
   for (size_t i = 0; i < batch->descriptor.num_fields; i++) {
     const shoal_named_field* field = &batch->fields[i];
-    void* values = malloc(TRIAL_ROWS * shoal_array_bytes(&field->spec));
+    size_t bytes = shoal_array_bytes(&field->spec);
+    if (!bytes) continue;
+    void* values = malloc(TRIAL_ROWS * bytes);
     CHECK_OK(shoal_pure_get(self->pure, &call, field, values, NULL));
     shoal_assignment assignment = {1, {field}, {{values, field->spec.dtype, TRIAL_ROWS}}};
     if (!field->spec.is_info) CHECK_OK(shoal_pure_set(self->pure, &call, &assignment, NULL));

@@ -74,6 +74,7 @@ def test_masked_envs_start_afresh_and_the_others_are_untouched(env_id, options, 
     assert timestep.info["elapsed_step"].tolist() == [0, 3, 3, 0, 0]
 
 
+@pytest.mark.long
 def test_a_masked_reset_with_options_is_gymnasiums():
     env, options = shoal.jax.make("CartPole-v1"), {"low": 0.1, "high": 0.2}
     theirs = gymnasium.make_vec("CartPole-v1", 5, "sync")
@@ -128,6 +129,7 @@ def test_frames_are_a_vector_envs(env_id, options):
     assert_same(env.render(rows(state, 1)), expected[1])
 
 
+@pytest.mark.long
 def test_an_env_without_a_renderer_says_so():
     env = shoal.jax.make("NChain-v0")
     with pytest.raises(ValueError, match="NChain-v0 has no renderer"):

@@ -18,9 +18,8 @@ DRAWN = {
 
 
 def observe(env):
-    if hasattr(env, "_get_obs") or hasattr(env, "_get_ob"):
-        return (getattr(env, "_get_obs", None) or env._get_ob)()
-    return np.array(env.state, np.float32)
+    own = getattr(env, "_get_obs", None) or getattr(env, "_get_ob", None)
+    return own() if own else np.array(env.state, np.float32)
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -52,7 +51,7 @@ def test_setting_the_state_that_an_env_has_changes_nothing(env_id):
         pool.step(actions)
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", long_but(["CartPole-v1"], IDS))
 def test_a_set_param_is_as_a_given_one_and_leaves_the_other_envs_alone(env_id):
     options, chosen = {"max_episode_steps": 5}, np.arange(11) % 4 == 1
     for name, usual in describe(shoal.Pool(env_id)).params.items():

@@ -38,6 +38,7 @@ def test_a_set_after_a_reset_is_a_write_in_reset_context():
         check_close(rows(pool.step(actions)[0], 0), theirs.step(actions[0]).observation)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("env_id", "name"), [("LqrLqr62-v1", "jnt_stiffness"), ("FingerSpin-v1", "dof_damping")]
 )

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import shoal
-from support import assert_same, started
+from support import assert_same, long_but, started
 
 CASES = [
     ("CliffWalking-v1", {}),
@@ -17,7 +17,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("env_id", "options"), CASES, ids=str)
+@pytest.mark.parametrize(("env_id", "options"), long_but(CASES[1:4], CASES), ids=str)
 def test_every_action_from_every_state_is_gymnasiums(env_id, options):
     ours, theirs = shoal.Env(env_id, **options), gymnasium.make(env_id, **options).unwrapped
     assert ours.reset(seed=0)[0] == theirs.reset(seed=0)[0] == ours.s
