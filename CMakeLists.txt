@@ -57,7 +57,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/eng
      src/xla/*.c)
 list(APPEND sources src/envs/catalog.c)
 file(GLOB physics_builds src/physics/lanes/builds/*.c)
-file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c ${physics_builds})
+file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c
+     src/engine/step/wrapped.c ${physics_builds})
 
 # Adds every C file in a family's folder to the library. Each family.cmake calls it once.
 #   VARIANTS  the files that are compiled once per instruction set
@@ -133,8 +134,10 @@ if(SHOAL_PYTHON)
   install(FILES examples/starter.c DESTINATION shoal/sources)
   foreach(source base/device_inline.h base/dtype.h base/isa.h cuda/libc.h
                  engine/model/array_spec.h engine/model/descriptor.h
+                 engine/model/timestep_table.h engine/wrappers/plan.h
                  engine/step/batch.h engine/step/cast.c engine/step/cast.h
-                 engine/step/episodes.c engine/step/episodes.h
+                 engine/step/episodes.c engine/step/episodes.h engine/step/moments.h
+                 engine/step/stages.h engine/step/wrapped.c engine/step/wrapped.h
                  engine/pure/pure_spans.h engine/pure/resident.cu engine/pure/resident.h
                  engine/pure/resident_head.cu)
     get_filename_component(folder ${source} DIRECTORY)

@@ -29,6 +29,7 @@ LAYERS = [
     [FAMILIES],
     ["src/envs/catalog.[ch]"],
     ["src/engine/model/"],
+    ["src/engine/wrappers/"],
     ["src/engine/step/"],
     ["src/engine/pool/", "src/engine/pure/"],
     ["src/cuda/"],

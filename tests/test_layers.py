@@ -21,6 +21,7 @@ C_TREE = {
     "src/envs/go/board.h": [],
     "src/envs/catalog.h": ['"envs/family.h"'],
     "src/engine/model/layout.h": ['"envs/catalog.h"'],
+    "src/engine/wrappers/plan.h": ['"engine/model/layout.h"'],
     "src/engine/step/batch.h": ['"engine/model/layout.h"'],
     "src/engine/pool/pool.h": ['"engine/step/batch.h"'],
     "src/engine/pure/pure.cu": ['"engine/step/batch.h"'],
@@ -32,7 +33,7 @@ C_TREE = {
 PYTHON_MODULES = """
     __init__ __main__ _extras _forks _toolchain _engine _xla _libmujoco _registry _user_envs
     _env_base _pool _render _vector_info _vector_env _np_random _single_env
-    op ray jax/__init__ jax/_env
+    op ray wrappers jax/__init__ jax/_env
     _families/__init__ _families/chess/__init__ _families/go/__init__
     compat/__init__ compat/one compat/two _cli/__init__ _cli/doctor
 """

@@ -267,3 +267,11 @@ def test_a_pure_env_raises_where_it_can():
             env.set(state, values)
     traced = jax.jit(lambda cells: env.get(env.set(state, {"s": cells}), "s"))
     assert traced(np.array([3, 16])).tolist() == [3, 0]
+
+
+def test_a_snapshot_does_not_claim_a_param_that_has_been_set():
+    pool = started("Hopper-v5", 2)
+    pool.set({"ctrl_cost_weight": 1})
+    info = pool.step(np.ones((2, 3)))[4]
+    restored = shoal.Pool("Hopper-v5", 2, ctrl_cost_weight=1).restore(pool.snapshot())[1]
+    assert restored["reward_ctrl"].tolist() == info["reward_ctrl"].tolist() == [-3, -3]

@@ -44,6 +44,8 @@ typedef struct shoal_pool_desc {
   int patience_ms;  // how long a call may wait before SHOAL_TIMEOUT; default: as long as it takes
   const char* const* paths_;  // for each option, NULL or where to read the file that its text names
   const char* digest_;        // of the code, files and texts that make the model
+  const shoal_option* wrappers_;  // each one's name and then its arguments, the innermost first
+  size_t num_wrapper_options_;
 } shoal_pool_desc;
 
 // What a pool turned out to be, with every default filled in.
@@ -82,6 +84,7 @@ typedef struct shoal_timestep {
   bool narrow;                 // write 64-bit outputs as 32-bit ones
   int32_t* faults_;
   int32_t* final_elapsed_;  // with `final_outputs`: `elapsed_step` as it was before any reset
+  void* const* added_;      // the step columns that wrappers add
 } shoal_timestep;
 
 typedef struct shoal_reset_desc {

@@ -3,13 +3,15 @@
 `make` returns a Gymnasium vector env. `Pool` is the batch of envs under it, which can also step
 subsets, run asynchronously and take snapshots. `shoal.jax` has the same envs as pure functions,
 `shoal.ray` spreads a pool over a cluster, and `shoal.compat` has other libraries' interfaces.
-`Env` is the one env that `gymnasium.make("shoal/ID")` returns.
-`list_envs` names the built-in envs, and `load_env` adds one from a C file.
+`shoal.wrappers` has the wrappers that the engine runs. `Env` is the one env that
+`gymnasium.make("shoal/ID")` returns. `list_envs` names the built-in envs, and `load_env` adds one
+from a C file.
 """
 
 import importlib as _importlib
 import typing as _typing
 
+from shoal import wrappers as wrappers
 from shoal._engine.snapshot import Snapshot
 from shoal._pool import Pool
 from shoal._registry import list_envs

@@ -20,6 +20,7 @@ class Settings(TypedDict, total=False):
     options: dict[str, Any]
     paths: dict[str, bytes]  # where the env is to read the files that some options name
     digest: str  # of the code, files and texts that make the model
+    wrappers: list[tuple[str, Any]]  # as src/engine/wrappers/wrappers.h describes
 
 @type_check_only
 class OutArrays(TypedDict, total=False):
@@ -131,6 +132,9 @@ class Pure:
 
     def env_key_with_digest(self) -> str: ...
     def kernel_source(self) -> bytes | None: ...
+    def resident_room(self) -> int:
+        """Return the bytes for each env that a kernel's reset or step needs as a further result."""
+
     def reset_options(self, options: dict[str, Any], /) -> str:
         """Check reset options, and return them as the attribute of a call."""
 

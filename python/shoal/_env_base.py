@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from shoal import _core, _registry, _user_envs
-from shoal._engine import arguments, files, spaces
+from shoal._engine import arguments, files, spaces, stack
 from shoal._engine.description import Description
 from shoal._toolchain import cache
 
@@ -81,6 +81,7 @@ class EnvBase(Generic[Core]):
         }
         self._id, self._origin = entry.id, entry.origin
         self._autoreset = arguments.read_borrowed(borrowed, autoreset, self._DEFAULT_AUTORESET)
+        self._wrappers = stack.read(borrowed.get("wrappers"))
         family = entry.python_family
         self._resolved = family.resolve_options(entry.implied, own)
         size = arguments.read_size
@@ -96,11 +97,14 @@ class EnvBase(Generic[Core]):
             options={k: v for k, v in self._resolved.items() if k not in family.python_options},
             paths={k: v.locate() for k, v in self._resolved.items() if isinstance(v, files.File)},
             digest=model_digest(entry, self._resolved),
+            wrappers=stack.as_options(self._wrappers),
         )
 
         given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
         self._options = {name: as_plain(value) for name, value in given.items()}
         self._options["autoreset"] = self._autoreset
+        if self._wrappers:
+            self._options["wrappers"] = self._wrappers
         added = {
             "id": entry.pinned_id,
             "autoreset": self._autoreset,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from shoal import _core, _extras
-from shoal._engine import arguments, fields, trees
+from shoal._engine import arguments, episode_log, fields, trees
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
 
@@ -36,7 +36,8 @@ class Pool(EnvBase[_core.Pool]):
         num_threads: The most threads to use at once; by default, one per core.
         autoreset: "next_step", "same_step" or "disabled", as in Gymnasium.
         max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
-        **options: The reference env's own options. A param may have a value per env.
+        **options: The reference env's own options. A param may have a value per env. Also
+            `wrappers`, a list from `shoal.wrappers` with the innermost first.
     """
 
     __module__ = "shoal"  # pickles keep this name
@@ -62,6 +63,7 @@ class Pool(EnvBase[_core.Pool]):
         self._arrange = None if is_flat else functools.partial(trees.fill, form)
         self._pack = trees.Packer(actions, np, arguments.as_numbers) if actions else None
         self._core.adapt(self._arrange, self._pack)
+        self._log = episode_log.EpisodeLog(self._wrappers, self.num_envs)
         self._set_params = fields.SetParams(self._spec.param_fields)
 
     @property
@@ -97,7 +99,10 @@ class Pool(EnvBase[_core.Pool]):
         and None continues each env's stream. `options` are the reference env's reset options, and
         optionally a "reset_mask". Resetting the whole pool discards any results still in flight.
         """
-        return self._core.reset(*arguments.read_reset(seed, options, env_id))
+        seeds, own_options, ids, mask = arguments.read_reset(seed, options, env_id)
+        results = self._core.reset(seeds, own_options, ids, mask)
+        self._log.start(ids, mask)
+        return results
 
     def async_reset(
         self,
@@ -107,7 +112,9 @@ class Pool(EnvBase[_core.Pool]):
         env_id: ArrayLike | None = None,
     ) -> None:
         """Reset as `reset` does, but leave the results for `recv`."""
-        self._core.async_reset(*arguments.read_reset(seed, options, env_id))
+        seeds, own_options, ids, mask = arguments.read_reset(seed, options, env_id)
+        self._core.async_reset(seeds, own_options, ids, mask)
+        self._log.start(ids, mask)
 
     def step(
         self, actions: Actions, env_id: ArrayLike | None = None, *, out: Out = None
@@ -118,7 +125,8 @@ class Pool(EnvBase[_core.Pool]):
         are what `recv` gives. `out` is (obs, reward, terminated, truncated): arrays or CPU tensors
         to write into, with None for any that is to be new.
         """
-        return self._core.step(actions, env_id, None if out is None else self._read_out(out))
+        results = self._core.step(actions, env_id, None if out is None else self._read_out(out))
+        return self._log.record(results) if self._log.keys else results
 
     def send(self, actions: Actions, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all. They are in flight until `recv` returns them."""
@@ -129,7 +137,8 @@ class Pool(EnvBase[_core.Pool]):
         rows = arguments.read_size("count", count)
         if rows and rows > self.num_envs:
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
-        return self._core.recv(rows, None if out is None else self._read_out(out))
+        results = self._core.recv(rows, None if out is None else self._read_out(out))
+        return self._log.record(results) if self._log.keys else results
 
     def _read_out(self, out: Sequence[Any]) -> _core.OutArrays:
         """Convert the caller's `out` to NumPy views, by name."""
@@ -179,7 +188,9 @@ class Pool(EnvBase[_core.Pool]):
 
         The snapshot holds as many envs, or else one, which they all become.
         """
-        return self._core.restore(body_of(saved), env_ids)
+        results = self._core.restore(body_of(saved), env_ids)
+        self._log.start(env_ids, None)
+        return results
 
     def xla(self) -> Interface:
         """Return (handle, recv, send, step), which drive this same pool from inside `jax.jit`."""
@@ -224,6 +235,11 @@ class Pool(EnvBase[_core.Pool]):
 def backend_of(pool: Pool) -> _core.Pool:
     """Return the object that steps a pool's envs, for a caller that cannot afford a method call."""
     return pool._core  # noqa: SLF001
+
+
+def log_of(pool: Pool) -> episode_log.EpisodeLog:
+    """Return a pool's log of episodes, for a caller that steps it through `backend_of`."""
+    return pool._log  # noqa: SLF001
 
 
 def read_column(pool: Pool, name: str, env_id: ArrayLike | None = None) -> NDArray[Any]:

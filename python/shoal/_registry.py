@@ -77,7 +77,7 @@ class Entry:
             if name == "seed":
                 raise ValueError("unknown option 'seed'; pass it to reset instead")
             if name not in (*own, *arguments.BORROWED_OPTIONS):
-                known = [*arguments.public(own), *arguments.COMMON_OPTIONS, *others]
+                known = [*arguments.public(own), *arguments.COMMON_OPTIONS, "wrappers", *others]
                 _core.fail_unknown("option", name, known)
 
 

@@ -73,6 +73,8 @@ class Env(gymnasium.Env[Any, Any]):
     def __init__(self, id: str, *, render_mode: str | None = None, **options: Any) -> None:
         if refused := [name for name in VECTOR_OPTIONS if name in options]:
             raise ValueError(f"one env has no {refused[0]}; use gymnasium.make_vec or shoal.make")
+        if "wrappers" in options and "wrappers" not in _registry.find(id).option_names:
+            raise ValueError("one env takes Gymnasium's own wrappers; Shoal's are for shoal.make")
         if render_mode not in (None, *RENDER_MODES):
             _core.fail_unknown("render_mode", str(render_mode), RENDER_MODES)
         if _registry.find(id).max_episode_steps:

@@ -13,16 +13,19 @@ from numpy.typing import ArrayLike, NDArray
 from shoal import _forks, _registry, _render
 from shoal._engine import arguments, fields, spaces
 from shoal._env_base import describe
-from shoal._pool import Pool, backend_of
+from shoal._pool import Pool, backend_of, log_of
 from shoal._vector_info import InfoMaker, Texts
 
 if TYPE_CHECKING:
+    from collections import deque
+
     from gymnasium.vector import AutoresetMode
 
     from shoal._engine.arguments import Actions, Autoreset, Seed
     from shoal._xla.handle import Interface
 
 NO_LIMIT = 2**31 - 1
+WRAPPERS_IN_SPEC = "_wrappers"  # gymnasium.make_vec would take "wrappers" for its own
 
 # The attributes that `__init__` sets again when a pickle is opened.
 REBUILT = frozenset(
@@ -33,6 +36,7 @@ REBUILT = frozenset(
         "_renderer",
         "_report_seeds",
         "_info",
+        "_log",
         "_texts",
         "_converts_steps",
     ]
@@ -61,10 +65,11 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.metadata = _render.metadata(pool)
         self.metadata["autoreset_mode"] = arguments.AUTORESET_MODES[pool.autoreset]
         self._core = backend_of(pool)
-        self._info = InfoMaker(outputs, self._texts)
+        self._log = log_of(pool)
+        self._info = InfoMaker(outputs, self._texts, self._log.keys)
         self._report_seeds = _registry.find(description.id).python_family.seed_reporter(description)
         has_info = pool.autoreset == "same_step" or any(field.is_info for field in outputs)
-        self._converts_steps = has_info or self._texts is not None
+        self._converts_steps = has_info or self._texts is not None or bool(self._log.keys)
 
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(
@@ -89,6 +94,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         """Reset every env, or those in options["reset_mask"]. Env i gets `seed + i`."""
         seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
         obs, info = self._core.gymnasium_reset(seeds, own_options, None, mask)
+        self._log.start(None, mask)
         if isinstance(seed, int):
             super().reset(seed=seed)
         if info:
@@ -102,10 +108,30 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         if not self._converts_steps:
             return self._core.gymnasium_step(actions)
-        obs, reward, terminated, truncated, info = self._core.gymnasium_step(actions)
+        results = self._core.gymnasium_step(actions)
+        obs, reward, terminated, truncated, info = (
+            self._log.record(results) if self._log.keys else results
+        )
         if info:
-            info = self._info.of_step(info, terminated | truncated)
+            info = self._info.of_step(info, terminated, truncated)
         return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info
+
+    @property
+    def episode_count(self) -> int:
+        """How many episodes have ended. This and the three queues need RecordEpisodeStatistics."""
+        return self._log.checked().count
+
+    @property
+    def return_queue(self) -> deque[float]:
+        return self._log.checked().queue("r")
+
+    @property
+    def length_queue(self) -> deque[int]:
+        return self._log.checked().queue("l")
+
+    @property
+    def time_queue(self) -> deque[float]:
+        return self._log.checked().queue("t")
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """Return each env's value of one of the pool's `fields`."""
@@ -160,6 +186,11 @@ def each_seed(seeds: Any, mask: ArrayLike | None, num_envs: int) -> list[int | N
     ]
 
 
+def from_spec(options: dict[str, Any]) -> dict[str, Any]:
+    """Return options that may have come from a spec, under the names that a pool takes."""
+    return {"wrappers" if k == WRAPPERS_IN_SPEC else k: v for k, v in options.items()}
+
+
 def make(
     id: str,
     num_envs: int = 1,
@@ -172,6 +203,7 @@ def make(
 ) -> VectorEnv:
     """Make a Gymnasium vector env. `render_mode` may be "rgb_array"; `Pool` explains the rest."""
     entry = _registry.find(id)
+    options = from_spec(options)
     if options.pop("batch_size", None) not in (None, 0, num_envs):
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
     entry.check_option_names(options, ("num_envs", "render_mode"))
@@ -193,6 +225,8 @@ def wrap_pool(
     kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **options}
     if kwargs.get("max_episode_steps") != -1:  # the spec has its own field for any other value
         kwargs.pop("max_episode_steps", None)
+    if "wrappers" in kwargs:
+        kwargs[WRAPPERS_IN_SPEC] = kwargs.pop("wrappers")
     limit = None if pool.max_episode_steps == NO_LIMIT else pool.max_episode_steps
     envs.spec = _registry.gymnasium_spec(_registry.find(pool.id), limit, kwargs)
     envs.spec.vector_entry_point = entry_point

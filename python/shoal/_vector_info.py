@@ -38,7 +38,10 @@ class Texts:
 class InfoMaker:
     """Converts a dense info, in which every key has a value for every env, to Gymnasium's."""
 
-    def __init__(self, outputs: Sequence[Field], texts: Texts | None) -> None:
+    def __init__(
+        self, outputs: Sequence[Field], texts: Texts | None, stats_keys: Sequence[str]
+    ) -> None:
+        self.stats_keys = stats_keys
         self.step_only = frozenset(field.name for field in outputs if field.is_step_only)
         self.texts = texts
 
@@ -60,20 +63,29 @@ class InfoMaker:
         absent = {*self.step_only, "elapsed_step"}
         return self.with_masks({k: v for k, v in dense.items() if k not in absent}, was_reset)
 
-    def of_step(self, dense: dict[str, Any], ended: NDArray[np.bool_]) -> dict[str, Any]:
+    def of_step(
+        self, dense: dict[str, Any], terminated: NDArray[np.bool_], truncated: NDArray[np.bool_]
+    ) -> dict[str, Any]:
         """Convert a step's info. It counts flags, as NumPy's `any` and `all` are slower."""
         final_obs = dense.pop("final_obs", None)
         final_info = dense.pop("final_info", {})
-        info = {}
+        episodes: dict[str, Any] = {}
+        for key in self.stats_keys:
+            statistics, has_ended = dense.pop(key), dense.pop(f"_{key}")
+            if np.count_nonzero(has_ended):
+                episodes |= {key: statistics, f"_{key}": has_ended}
+        info = dict(episodes)
         if self.step_only:
             stepped = dense.pop("elapsed_step").astype(bool)
             of_steps = {key: dense.pop(key) for key in list(dense) if key in self.step_only}
-            info = self.with_masks(of_steps, stepped) if np.count_nonzero(stepped) else {}
+            info |= self.with_masks(of_steps, stepped) if np.count_nonzero(stepped) else {}
         if dense:
-            info |= self.with_masks(dense, np.ones(len(ended), bool))
-        if final_obs is not None and np.count_nonzero(ended):
+            info |= self.with_masks(dense, np.ones(len(terminated), bool))
+        if final_obs is not None and np.count_nonzero(ended := terminated | truncated):
             info |= {"final_obs": self.split(final_obs, ended), "_final_obs": ended}
-            info |= {"final_info": self.with_masks(final_info, ended), "_final_info": ended.copy()}
+            # Gymnasium's vector wrapper has the statistics in the info, and its other one here
+            final_info = self.with_masks(final_info, ended) | episodes
+            info |= {"final_info": final_info, "_final_info": ended.copy()}
         return info
 
     def split(self, obs: Any, ended: NDArray[np.bool_]) -> NDArray[np.object_]:

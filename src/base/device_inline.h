@@ -11,10 +11,12 @@
 #define SHOAL_DEVICE_INLINE static __forceinline__
 #define SHOAL_DISPATCH(table, function) function
 #define SHOAL_DISPATCH_ENV(env, function) ::function
+#define SHOAL_UNROLL _Pragma("unroll")
 #else
 #define SHOAL_DEVICE_INLINE static inline
 #define SHOAL_DISPATCH(table, function) (table)->function
 #define SHOAL_DISPATCH_ENV(env, function) (env)->function
+#define SHOAL_UNROLL
 #endif
 
 #endif  // SHOAL_BASE_DEVICE_INLINE_H_

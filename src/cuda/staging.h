@@ -15,7 +15,7 @@
 #include "cuda/device.h"
 #include "shoal/op.h"
 
-enum { SHOAL_MAX_BUFFERS = 384 };  // of one call, inputs and outputs together
+enum { SHOAL_MAX_BUFFERS = 448 };  // of one call, inputs and outputs together
 
 // Returns the size of a buffer's data, or 0 if its dtype is unknown.
 size_t shoal_buffer_bytes(const shoal_buffer* buffer);

@@ -102,7 +102,10 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
 #define DESCRIBE(key, value) \
   if (dict) shoal_py_set_item(&dict, key, value)
   DESCRIBE("state", describe_fields(descriptor->columns, descriptor->num_columns));
-  DESCRIBE("outputs", describe_fields(descriptor->outputs, descriptor->num_outputs));
+  DESCRIBE("outputs", describe_fields(batch->table.outputs, batch->table.num_outputs));
+  DESCRIBE("step_columns",
+           describe_fields(batch->table.step_columns, batch->table.num_step_columns));
+  DESCRIBE("shares_statistics", PyBool_FromLong(shoal_plan_shares(batch->plan)));
   DESCRIBE("action", describe_field(&descriptor->action));
   DESCRIBE("actions", describe_fields(descriptor->actions, descriptor->num_actions));
   DESCRIBE("options", describe_options(batch->env->options, batch->options));

@@ -271,24 +271,47 @@ static bool read_paths(PyObject* dict, shoal_py_options* options) {
   return true;
 }
 
+// Reads a list of (name, value) pairs as a stack of wrappers, which `owner` keeps alive.
+static bool read_wrappers(PyObject* pairs, PyObject* owner, shoal_pool_desc* desc) {
+  Py_ssize_t count = PyList_Size(pairs);
+  PyObject* memory = PyByteArray_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(shoal_option));
+  bool ok = memory && PyList_Append(owner, memory) == 0;
+  shoal_option* stack = ok ? (void*)PyByteArray_AsString(memory) : NULL;
+  Py_XDECREF(memory);
+  for (Py_ssize_t i = 0; ok && i < count; i++) {
+    PyObject* name = NULL;
+    PyObject* value = NULL;
+    ok = PyArg_ParseTuple(PyList_GetItem(pairs, i), "OO", &name, &value) &&
+         read_option(name, value, owner, &stack[i]);
+  }
+  desc->wrappers_ = stack;
+  desc->num_wrapper_options_ = (size_t)count;
+  return ok;
+}
+
 bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
                         shoal_py_options* options) {
   static char* names[] = {"",          "num_envs", "batch_size", "num_threads", "max_episode_steps",
-                          "autoreset", "options",  "paths",      "digest",      NULL};
+                          "autoreset", "options",  "paths",      "digest",      "wrappers",
+                          NULL};
   PyObject* env = NULL;
   PyObject* dict = NULL;
   PyObject* paths = NULL;
+  PyObject* wrappers = NULL;
   long long num_envs = 0;
   long long batch_size = 0;
   long long num_threads = 0;
   long long max_episode_steps = 0;
   int autoreset = 0;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$LLLLiO!O!s", names, &env, &num_envs,
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$LLLLiO!O!sO!", names, &env, &num_envs,
                                    &batch_size, &num_threads, &max_episode_steps, &autoreset,
-                                   &PyDict_Type, &dict, &PyDict_Type, &paths, &desc->digest_) ||
+                                   &PyDict_Type, &dict, &PyDict_Type, &paths, &desc->digest_,
+                                   &PyList_Type, &wrappers) ||
       (dict && !shoal_py_read_options(dict, options)) || (paths && !read_paths(paths, options))) {
     return false;
   }
+  if (!options->owner) options->owner = PyList_New(0);
+  if (!options->owner || (wrappers && !read_wrappers(wrappers, options->owner, desc))) return false;
   desc->num_envs = num_envs;
   desc->batch_size = batch_size;
   desc->num_threads = num_threads;

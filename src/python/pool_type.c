@@ -65,7 +65,7 @@ static bool begin(pool_object* self, Py_ssize_t given, Py_ssize_t expected) {
 static PyObject* reset_as(shoal_py_interface interface, pool_object* self,
                           PyObject* const* arguments, Py_ssize_t count) {
   shoal_py_reset reset = {0};
-  shoal_py_results out;
+  shoal_timestep_arrays out;
   PyObject* result = NULL;
   if (begin(self, count, 4) && shoal_py_read_reset(arguments, self->spec->num_envs, &reset)) {
     // one env has no autoreset, so its plain reset does that work, as after a lost life in Atari
@@ -75,7 +75,7 @@ static PyObject* reset_as(shoal_py_interface interface, pool_object* self,
     result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
   bool ok = result != NULL;
-  if (ok) CALL_ENGINE(ok, shoal_pool_reset_ex(self->pool, &reset.desc, &out.timestep, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_reset_ex(self->pool, &reset.desc, &out.out, &error));
   shoal_py_release_reset(&reset);
   return finish(self, ok, result);
 }
@@ -141,7 +141,7 @@ static PyObject* step_as(shoal_py_interface interface, pool_object* self,
   PyObject* env_id = has_all ? arguments[1] : Py_None;
   bool is_async = self->spec->batch_size < self->spec->num_envs;
   step_inputs in = {0};
-  shoal_py_results out;
+  shoal_timestep_arrays out;
   PyObject* result = NULL;
   if (begin(self, count, has_all ? 3 : 1) && read_step(self, arguments[0], env_id, &in)) {
     size_t rows = is_async ? self->spec->batch_size : in.actions.view.rows;
@@ -155,10 +155,10 @@ static PyObject* step_as(shoal_py_interface interface, pool_object* self,
   if (ok && is_async) {
     CALL_ENGINE(ok, shoal_pool_send_ex((shoal_call_flags){.is_before_recv = true}, self->pool,
                                        actions, in.ids.view, &error));
-    if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, 0, &out.timestep, &error));
+    if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, 0, &out.out, &error));
   } else if (ok) {
     CALL_ENGINE(ok, shoal_pool_step_ex((shoal_call_flags){0}, self->pool, actions, in.ids.view,
-                                       &out.timestep, &error));
+                                       &out.out, &error));
   }
   release_step(&in);
   return finish(self, ok, result);
@@ -180,7 +180,7 @@ static PyObject* pool_step_one(pool_object* self, PyObject* given) {
   PyObject* packed =
       self->pack ? PyObject_CallFunction(self->pack, "O()", given) : Py_NewRef(given);
   shoal_py_array action = {0};
-  shoal_py_results out;
+  shoal_timestep_arrays out;
   PyObject* outputs = NULL;
   if (packed && shoal_py_read_row(packed, &batch->descriptor.action, &action)) {
     shoal_py_form form = {1, .interface = SHOAL_PY_ONE_ENV};
@@ -227,11 +227,11 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
   if (!begin(self, count, 2) || !read_index(arguments[0], self->spec->num_envs + 1, &rows)) {
     return NULL;
   }
-  shoal_py_results out;
+  shoal_timestep_arrays out;
   shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true, .out = arguments[1]};
   PyObject* result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   bool ok = result != NULL;
-  if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, form.rows, &out.timestep, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, form.rows, &out.out, &error));
   return finish(self, ok, result);
 }
 
@@ -359,14 +359,14 @@ static PyObject* pool_restore(pool_object* self, PyObject* const* arguments, Py_
   shoal_bytes body = {0};
   shoal_py_array ids = {0};
   shoal_py_form form = {0};
-  shoal_py_results out;
+  shoal_timestep_arrays out;
   PyObject* result = NULL;
   if (begin(self, count, 2) && shoal_py_read_bytes(arguments[0], &body) &&
       read_selection(self, arguments[1], &ids, &form.rows)) {
     result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
   }
   bool ok = result != NULL;
-  if (ok) CALL_ENGINE(ok, shoal_pool_restore(self->pool, body, ids.view, &out.timestep, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_restore(self->pool, body, ids.view, &out.out, &error));
   Py_XDECREF(ids.owner);
   return shoal_py_finish(ok, result);
 }

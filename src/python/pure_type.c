@@ -35,11 +35,15 @@ static PyObject* pure_env_key_with_digest(pure_object* self, PyObject* Py_UNUSED
 }
 
 static PyObject* pure_kernel_source(pure_object* self, PyObject* Py_UNUSED(nothing)) {
-  if (!self->pure->batch.env->is_portable) return Py_NewRef(Py_None);
+  if (!shoal_can_be_resident(&self->pure->batch)) return Py_NewRef(Py_None);
   char* text = shoal_resident_source(&self->pure->batch);
   PyObject* source = text ? PyBytes_FromString(text) : PyErr_NoMemory();
   free(text);
   return source;
+}
+
+static PyObject* pure_resident_room(pure_object* self, PyObject* Py_UNUSED(nothing)) {
+  return PyLong_FromSize_t(shoal_resident_room(&self->pure->batch));
 }
 
 static PyObject* pure_reset_options(pure_object* self, PyObject* dict) {
@@ -144,6 +148,7 @@ PyType_Spec* shoal_py_pure_type(void) {
       {"env_key_with_digest", (PyCFunction)pure_env_key_with_digest, METH_NOARGS},
       {"kernel_source", (PyCFunction)pure_kernel_source, METH_NOARGS},
       {"reset_options", (PyCFunction)pure_reset_options, METH_O},
+      {"resident_room", (PyCFunction)pure_resident_room, METH_NOARGS},
       {"snapshot", (PyCFunction)pure_snapshot, METH_VARARGS},
       {"restore", (PyCFunction)pure_restore, METH_VARARGS},
       {"play_with_canaries", (PyCFunction)pure_play_with_canaries, METH_VARARGS},

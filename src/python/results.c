@@ -11,26 +11,25 @@ static const int numpy_types[] = {
     [SHOAL_UINT32] = NPY_UINT32,   [SHOAL_INT64] = NPY_INT64,    [SHOAL_UINT64] = NPY_UINT64,
     [SHOAL_FLOAT32] = NPY_FLOAT32, [SHOAL_FLOAT64] = NPY_FLOAT64};
 
-static const char* const step_array_names[SHOAL_PY_STEP_ARRAYS] = {
-    [SHOAL_PY_REWARD] = "reward",
-    [SHOAL_PY_TERMINATED] = "terminated",
-    [SHOAL_PY_TRUNCATED] = "truncated"};
-
 static bool intern(PyObject** key, const char* name) {
   *key = PyUnicode_InternFromString(name);
   return *key != NULL;
 }
 
 bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys) {
-  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-    const shoal_array_spec* output = &batch->descriptor.outputs[i];
+  for (size_t i = 0; i < batch->table.num_outputs; i++) {
+    const shoal_array_spec* output = &batch->table.outputs[i];
     if (!intern(&keys->outputs[i], output->name)) return false;
     keys->has_info |= output->is_info;
     keys->has_step_only_info |= output->is_step_only;
     keys->obs_is_dict |= !output->is_info && strcmp(output->name, "obs") != 0;
   }
-  for (size_t i = 0; i < SHOAL_PY_STEP_ARRAYS; i++) {
-    if (!intern(&keys->step_arrays[i], step_array_names[i])) return false;
+  for (size_t i = 0; i < batch->table.num_step_columns; i++) {
+    const char* name = batch->table.step_columns[i].name;
+    const char* slash = strchr(name, '/');
+    if (slash) keys->step_groups[i] = PyUnicode_FromStringAndSize(name, slash - name);
+    if (slash && !keys->step_groups[i]) return false;
+    if (!intern(&keys->step_columns[i], slash ? slash + 1 : name)) return false;
   }
   return intern(&keys->obs, "obs") && intern(&keys->elapsed_step, "elapsed_step") &&
          intern(&keys->env_id, "env_id") && intern(&keys->final_obs, "final_obs") &&
@@ -39,7 +38,10 @@ bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys) {
 
 void shoal_py_release_keys(shoal_py_keys* keys) {
   for (size_t i = 0; i < SHOAL_MAX_OUTPUTS; i++) Py_XDECREF(keys->outputs[i]);
-  for (size_t i = 0; i < SHOAL_PY_STEP_ARRAYS; i++) Py_XDECREF(keys->step_arrays[i]);
+  for (size_t i = 0; i < SHOAL_MAX_STEP_COLUMNS; i++) {
+    Py_XDECREF(keys->step_columns[i]);
+    Py_XDECREF(keys->step_groups[i]);
+  }
   Py_XDECREF(keys->obs);
   Py_XDECREF(keys->elapsed_step);
   Py_XDECREF(keys->env_id);
@@ -63,10 +65,10 @@ PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void**
   return make_array(field, rows, true, data);
 }
 
-// The caller's own arrays, borrowed: the step arrays, and then one for each output. NULL stands for
-// an array that is to be new.
+// The caller's own arrays, borrowed: the reward, the flags, and then one for each output. NULL
+// stands for an array that is to be new.
 typedef struct given_arrays {
-  PyArrayObject* arrays[SHOAL_PY_STEP_ARRAYS + SHOAL_MAX_OUTPUTS];
+  PyArrayObject* arrays[SHOAL_FIRST_ADDED + SHOAL_MAX_OUTPUTS];
 } given_arrays;
 
 static PyArrayObject* array_at(PyObject* dict, PyObject* key) {
@@ -76,13 +78,13 @@ static PyArrayObject* array_at(PyObject* dict, PyObject* key) {
 
 static void read_out(const shoal_batch* batch, const shoal_py_keys* keys, PyObject* out,
                      given_arrays* given) {
-  for (size_t i = 0; i < SHOAL_PY_STEP_ARRAYS; i++) {
-    given->arrays[i] = array_at(out, keys->step_arrays[i]);
+  for (size_t i = 0; i < SHOAL_FIRST_ADDED; i++) {
+    given->arrays[i] = array_at(out, keys->step_columns[i]);
   }
   PyObject* obs = PyDict_GetItem(out, keys->obs);
-  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-    bool is_info = batch->descriptor.outputs[i].is_info;
-    given->arrays[SHOAL_PY_STEP_ARRAYS + i] = is_info ? NULL : array_at(obs, keys->outputs[i]);
+  for (size_t i = 0; i < batch->table.num_outputs; i++) {
+    bool is_info = batch->table.outputs[i].is_info;
+    given->arrays[SHOAL_FIRST_ADDED + i] = is_info ? NULL : array_at(obs, keys->outputs[i]);
   }
 }
 
@@ -160,14 +162,6 @@ static void put_item(PyObject* tuple, Py_ssize_t index, PyObject* value) {
   if (value) PyTuple_SetItem(tuple, index, value);
 }
 
-// Puts the reward or a flag in a step's tuple, after the observation, and returns its memory.
-static void* put_step_array(builder* build, PyObject* tuple, Py_ssize_t which, shoal_dtype dtype) {
-  void* data = NULL;
-  shoal_array_spec field = {step_array_names[which], dtype};
-  put_item(tuple, 1 + which, choose_array(build, which, &field, &data));
-  return data;
-}
-
 static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
   void* data = NULL;
   put_key(build, info, key, new_array(build, &(shoal_array_spec){.dtype = SHOAL_INT32}, &data));
@@ -177,9 +171,9 @@ static int32_t* put_counter(builder* build, PyObject* info, PyObject* key) {
 // Returns the observation, and puts the other outputs in `info`.
 static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
   PyObject* obs = build->keys->obs_is_dict ? new_dict(build) : NULL;
-  for (size_t i = 0; i < build->batch->descriptor.num_outputs; i++) {
-    const shoal_array_spec* field = &build->batch->descriptor.outputs[i];
-    PyObject* array = choose_array(build, SHOAL_PY_STEP_ARRAYS + (Py_ssize_t)i, field, &arrays[i]);
+  for (size_t i = 0; i < build->batch->table.num_outputs; i++) {
+    const shoal_array_spec* field = &build->batch->table.outputs[i];
+    PyObject* array = choose_array(build, SHOAL_FIRST_ADDED + (Py_ssize_t)i, field, &arrays[i]);
     if (field->is_info || build->keys->obs_is_dict) {
       put_key(build, field->is_info ? info : obs, build->keys->outputs[i], array);
     } else {
@@ -193,17 +187,36 @@ static PyObject* new_outputs(builder* build, PyObject* info, void** arrays) {
   return arranged;
 }
 
-static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gymnasium,
-                     shoal_py_results* results) {
-  shoal_timestep* out = &results->timestep;
-  if (is_gymnasium) {
-    out->reward64 = put_step_array(build, tuple, SHOAL_PY_REWARD, SHOAL_FLOAT64);
-  } else {
-    out->reward = put_step_array(build, tuple, SHOAL_PY_REWARD, SHOAL_FLOAT32);
-  }
-  out->terminated = put_step_array(build, tuple, SHOAL_PY_TERMINATED, SHOAL_BOOL);
-  out->truncated = put_step_array(build, tuple, SHOAL_PY_TRUNCATED, SHOAL_BOOL);
+// Returns the dict in `info` that has the name `group`, which it adds if need be.
+static PyObject* group_of(builder* build, PyObject* info, PyObject* group) {
+  if (!build->failed && !PyDict_GetItem(info, group)) put_key(build, info, group, new_dict(build));
+  return build->failed ? NULL : PyDict_GetItem(info, group);
+}
 
+// Puts the reward and the flags in a step's tuple, after the observation, and the added columns in
+// its info.
+static void put_step_columns(builder* build, PyObject* tuple, PyObject* info, bool is_gymnasium,
+                             shoal_timestep_arrays* results) {
+  const shoal_timestep_table* table = &build->batch->table;
+  for (size_t i = 0; i < table->num_step_columns; i++) {
+    shoal_array_spec column = table->step_columns[i];
+    if (i == SHOAL_REWARD && !is_gymnasium) column.dtype = SHOAL_FLOAT32;
+    void* data = NULL;
+    if (column.is_info) {
+      PyObject* group = build->keys->step_groups[i];
+      PyObject* dict = group ? group_of(build, info, group) : info;
+      put_key(build, dict, build->keys->step_columns[i], new_array(build, &column, &data));
+    } else {
+      put_item(tuple, 1 + (Py_ssize_t)i, choose_array(build, (Py_ssize_t)i, &column, &data));
+    }
+    shoal_timestep_bind(results, i, column.dtype, data);
+  }
+}
+
+static void put_step(builder* build, PyObject* tuple, PyObject* info, bool is_gymnasium,
+                     shoal_timestep_arrays* results) {
+  shoal_timestep* out = &results->out;
+  put_step_columns(build, tuple, info, is_gymnasium, results);
   if (build->batch->spec.autoreset == SHOAL_SAME_STEP) {
     const shoal_py_keys* keys = build->keys;
     build->given = NULL;
@@ -234,7 +247,7 @@ PyObject* shoal_py_make_strings(PyObject* object) {
 }
 
 PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* keys,
-                                shoal_py_form form, shoal_py_results* results) {
+                                shoal_py_form form, shoal_timestep_arrays* results) {
   Py_ssize_t size = form.is_step ? 5 : 2;
   PyObject* tuple = PyTuple_New(size);
   if (!tuple) return NULL;
@@ -247,12 +260,12 @@ PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* k
   }
   bool is_pool = form.interface == SHOAL_PY_POOL;
   bool is_gymnasium = form.interface == SHOAL_PY_GYMNASIUM;
-  results->timestep = (shoal_timestep){.outputs = results->outputs};
+  results->out = (shoal_timestep){.outputs = results->outputs};
   PyObject* info = new_dict(&build);
   put_item(tuple, size - 1, info);
-  if (is_pool) results->timestep.env_id = put_counter(&build, info, keys->env_id);
+  if (is_pool) results->out.env_id = put_counter(&build, info, keys->env_id);
   if (is_pool || (is_gymnasium && keys->has_step_only_info)) {
-    results->timestep.elapsed_step = put_counter(&build, info, keys->elapsed_step);
+    results->out.elapsed_step = put_counter(&build, info, keys->elapsed_step);
   }
   put_item(tuple, 0, new_outputs(&build, info, results->outputs));
   if (form.is_step) put_step(&build, tuple, info, is_gymnasium, results);

@@ -7,13 +7,11 @@
 
 #include "engine/step/batch.h"
 
-// The arrays that every step has beside its outputs, in the order of its tuple.
-enum { SHOAL_PY_REWARD, SHOAL_PY_TERMINATED, SHOAL_PY_TRUNCATED, SHOAL_PY_STEP_ARRAYS };
-
 // The interned dict keys of one pool's results and of its `out` argument.
 typedef struct shoal_py_keys {
   PyObject* outputs[SHOAL_MAX_OUTPUTS];
-  PyObject* step_arrays[SHOAL_PY_STEP_ARRAYS];
+  PyObject* step_columns[SHOAL_MAX_STEP_COLUMNS];
+  PyObject* step_groups[SHOAL_MAX_STEP_COLUMNS];  // for a column "a/b", the dict "a" that has "b"
   PyObject* obs;
   PyObject* elapsed_step;
   PyObject* env_id;
@@ -28,13 +26,6 @@ typedef struct shoal_py_keys {
 // Fills zeroed keys, or returns false with an exception set. Release them always.
 bool shoal_py_make_keys(const shoal_batch* batch, shoal_py_keys* keys);
 void shoal_py_release_keys(shoal_py_keys* keys);
-
-// Pointers to the arrays' memory, for the engine to write to.
-typedef struct shoal_py_results {
-  shoal_timestep timestep;
-  void* outputs[SHOAL_MAX_OUTPUTS];
-  void* final_outputs[SHOAL_MAX_OUTPUTS];
-} shoal_py_results;
 
 // The Python class that the results are for.
 typedef enum shoal_py_interface {
@@ -53,7 +44,7 @@ typedef struct shoal_py_form {
 
 // Returns the tuple that the call will return, and points `results` at its arrays.
 PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* keys,
-                                shoal_py_form form, shoal_py_results* results);
+                                shoal_py_form form, shoal_timestep_arrays* results);
 
 // Returns a tuple with a string for each row of an output that is text.
 PyObject* shoal_py_make_strings(PyObject* object);

@@ -6,10 +6,11 @@
 
 #include "base/crc.h"
 #include "engine/model/options.h"
+#include "engine/wrappers/wrappers.h"
 #include "envs/catalog.h"
 #include "xla/option_text.h"
 
-enum { KEY_BYTES = SHOAL_TEXT_BYTES, DIGEST_DIGITS = 32, NUM_BUCKETS = 256 };
+enum { KEY_BYTES = SHOAL_TEXT_BYTES, DIGEST_DIGITS = 32, NUM_BUCKETS = 256, MOST_ITEMS = 256 };
 
 // The items that follow the env's name, and come before its options.
 enum { LAYOUT, MODEL, AUTORESET, LIMIT, THREADS, NUM_FIXED };
@@ -84,6 +85,9 @@ static void write_key(const shoal_batch* batch, const shoal_pool_desc* desc, cha
     if (!batch->arrays[i].values) continue;
     shoal_text_append_given(env_key, &(shoal_option){field->name, .list = batch->arrays[i].values,
                                                      .length = shoal_array_elements(field)});
+  }
+  for (size_t i = 0; i < desc->num_wrapper_options_; i++) {
+    shoal_text_append_given(env_key, &desc->wrappers_[i]);
   }
   if (desc->digest_ && *desc->digest_) shoal_text_append(env_key, "#%s", desc->digest_);
 }
@@ -169,16 +173,20 @@ static int32_t as_size(shoal_option item) {
 
 // Opens and adds the env that a key describes, if that needs no file.
 static shoal_status open_from_key(char* env_key, shoal_error* error) {
-  shoal_option items[NUM_FIXED + SHOAL_MAX_FIELDS];
+  shoal_option items[MOST_ITEMS];
   size_t count = shoal_text_split(env_key, items, sizeof items / sizeof *items);
   if (count < NUM_FIXED || items[MODEL].number != 0) return SHOAL_BAD_VALUE;
+  size_t end = NUM_FIXED;  // of the env's own options
+  while (end < count && strcmp(items[end].name, SHOAL_WRAPPER_OPTION) != 0) end++;
 
   shoal_pool_desc desc = {env_key,
                           .num_threads = as_size(items[THREADS]),
                           .max_episode_steps = as_size(items[LIMIT]),
                           .autoreset = (shoal_autoreset)as_size(items[AUTORESET]),
                           .options = items + NUM_FIXED,
-                          .num_options = count - NUM_FIXED};
+                          .num_options = end - NUM_FIXED,
+                          .wrappers_ = items + end,
+                          .num_wrapper_options_ = count - end};
   shoal_pure* pure = NULL;
   const char* own_key = NULL;
   return shoal_env_key_add(&desc, &pure, &own_key, error);
@@ -198,11 +206,12 @@ static shoal_status open_unknown(shoal_bytes env_key, shoal_error* error) {
                       "%.100s differently; trace it again, and carry state over in a snapshot",
                       text);
   }
-  return shoal_fail(error, SHOAL_BAD_STATE,
-                    "this program's env needs a ROM, a model or code of its own, so this process "
-                    "must make it first, with shoal.jax.make and the same options and version of "
-                    "Shoal: %.*s",
-                    length, env_key.data);
+  return shoal_fail(
+      error, SHOAL_BAD_STATE,
+      "this program's env needs a ROM, a model, arrays or code of its own, so this process "
+      "must make it first, with shoal.jax.make and the same options and version of "
+      "Shoal: %.*s",
+      length, env_key.data);
 }
 
 shoal_status shoal_env_key_find(shoal_bytes env_key, shoal_pure** pure, shoal_error* error) {

@@ -2,7 +2,7 @@
 //
 // A program may be cached or exported, so it cannot hold an address. It holds a key such as
 // "Pendulum-v1;layout=1202472322;model=0;autoreset=1;limit=200;threads=0;g=9": the id, hashes of
-// the env's arrays and of its model, and its options, with a hash for any array param. A global
+// the env's arrays and of its model, its options and its wrappers (option_text.h). A global
 // table maps keys to open envs. Programs may outlive whatever made them, so an env stays open, once
 // for each key, until exit.
 //

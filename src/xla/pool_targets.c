@@ -47,7 +47,7 @@ static bool is_lenient(const shoal_op_call* call) {
 }
 
 static bool read_results(const shoal_batch* batch, const shoal_op_call* call, size_t rows,
-                         bool with_ids, shoal_xla_timestep* results) {
+                         bool with_ids, shoal_timestep_arrays* results) {
   shoal_cursor cursor = {call->outputs, call->num_outputs, 1, 1, &(int64_t){(int64_t)rows}, true};
   shoal_take_timestep(&cursor, batch, results);
   if (with_ids) results->out.env_id = shoal_take_column(&cursor, SHOAL_INT32);
@@ -81,7 +81,7 @@ static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_erro
 
 static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
-  shoal_xla_timestep out;
+  shoal_timestep_arrays out;
   if (!read_results(&pool->batch, call, spec->batch_size, true, &out)) return fail_mismatch(error);
   return shoal_pool_recv_ex(pool, 0, &out.out, error);
 }
@@ -90,7 +90,7 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   bool is_async = spec->batch_size < spec->num_envs;
   step_operands in;
-  shoal_xla_timestep out;
+  shoal_timestep_arrays out;
   if (!read_operands(&pool->batch, call, &in) ||
       !read_results(&pool->batch, call, is_async ? spec->batch_size : in.actions.rows, is_async,
                     &out)) {

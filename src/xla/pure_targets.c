@@ -8,7 +8,7 @@
 #include "xla/option_text.h"
 #include "xla/timestep.h"
 
-enum { ENV_KEY, EXTRAS, OPTIONS };
+enum { ENV_KEY, EXTRAS, OPTIONS, SHARED_AXES };
 
 // One call, while its buffers are being read.
 typedef struct request {
@@ -20,9 +20,10 @@ typedef struct request {
   shoal_cursor results;
   shoal_pure_call call;
   bool has_params;
+  double* room;
 
   // these come last, as they are too large to zero for every call
-  shoal_xla_timestep timestep;
+  shoal_timestep_arrays timestep;
   shoal_array arrays[SHOAL_MAX_ARRAY_PARAMS_];
   shoal_option reset_options[SHOAL_MAX_FIELDS];
   shoal_assignment assignment;  // for a get, the one field and the array that its values go to
@@ -191,6 +192,17 @@ static void read_set(request* self) {
   self->timestep.out = (shoal_timestep){.faults_ = shoal_take_column(&self->results, SHOAL_INT32)};
 }
 
+static void take_sharing(request* self, int64_t shared_axes) {
+  shoal_cursor* results = &self->results;
+  self->call.group_rows = 1;
+  results->fits &= shared_axes >= 0 && shared_axes <= results->rank;
+  for (int axis = 1; results->fits && axis <= shared_axes; axis++) {
+    self->call.group_rows *= (size_t)results->dims[results->rank - axis];
+  }
+  if (results->next < results->count)
+    self->room = take_bytes(results, shoal_resident_room(self->batch));
+}
+
 static shoal_status read_request(const shoal_op_call* call, void (*read)(request*), request* self,
                                  shoal_error* error) {
   const shoal_attribute* env_key = &call->attributes[ENV_KEY];
@@ -206,6 +218,8 @@ static shoal_status read_request(const shoal_op_call* call, void (*read)(request
   self->operands = (shoal_cursor){call->inputs, call->num_inputs, .fits = true};
   self->results = (shoal_cursor){call->outputs, call->num_outputs, .fits = true};
   read(self);
+  if (shoal_plan_shares(self->batch->plan))
+    take_sharing(self, call->attributes[SHARED_AXES].integer);
   if (!shoal_took_all(&self->operands) || !shoal_took_all(&self->results)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "this call's arrays do not fit %s", pure->batch.name);
   }
@@ -220,26 +234,43 @@ static shoal_status run_on_host(const shoal_op_call* call, void (*read)(request*
   return status ? status : run(self.pure, &self.call, error);
 }
 
+static shoal_status launch(const shoal_op_call* call, const shoal_batch* batch, const char* kernel,
+                           shoal_resident_call* given, shoal_launch_kind kind, shoal_error* error) {
+  given->launch = kind;
+  size_t threads = shoal_resident_threads(batch, given);
+  size_t blocks = (threads + SHOAL_RESIDENT_THREADS - 1) / SHOAL_RESIDENT_THREADS;
+  return shoal_op_launch(call, &(shoal_launch){kernel, {blocks}, {SHOAL_RESIDENT_THREADS}, {given}},
+                         error);
+}
+
 static shoal_status run_on_device(const shoal_op_call* call, void (*read)(request*),
                                   const char* name, shoal_error* error) {
   request self;
   shoal_status status = read_request(call, read, &self, error);
   if (status) return status;
-  if (!self.batch->env->is_portable) {
+  if (!shoal_can_be_resident(self.batch)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "%s has no code for a GPU", self.batch->name);
   }
+  bool shares = shoal_plan_shares(self.batch->plan) && read != read_observe && self.call.rows;
+  if (shares && !self.room) return shoal_fail(error, SHOAL_BAD_VALUE, "this call lacks its room");
   shoal_resident_call given = shoal_resident_pack(self.batch, &self.call);
-
+  given.room = self.room;
   char kernel[32];
   (void)snprintf(kernel, sizeof kernel, "shoal_%s_%d", name, self.has_params);
-  size_t blocks = (self.call.rows + SHOAL_RESIDENT_THREADS - 1) / SHOAL_RESIDENT_THREADS;
-  return shoal_op_launch(
-      call, &(shoal_launch){kernel, {blocks}, {SHOAL_RESIDENT_THREADS}, {&given}}, error);
+
+  status = launch(call, self.batch, kernel, &given, SHOAL_CHANGE_ENVS, error);
+  for (; shares && given.normalizer < SHOAL_NUM_NORMALIZERS; given.normalizer++) {
+    if (!status) status = launch(call, self.batch, kernel, &given, SHOAL_SUM_BLOCKS, error);
+    if (!status) status = launch(call, self.batch, kernel, &given, SHOAL_SUM_ELEMENTS, error);
+  }
+  return shares && !status ? launch(call, self.batch, kernel, &given, SHOAL_FINISH_ENVS, error)
+                           : status;
 }
 
 // clang-format off
-#define ATTRIBUTES \
-  {{"env", SHOAL_TEXT, .is_required = true}, {"extras", SHOAL_TEXT}, {"options", SHOAL_TEXT}}
+#define ATTRIBUTES                                                                           \
+  {{"env", SHOAL_TEXT, .is_required = true}, {"extras", SHOAL_TEXT}, {"options", SHOAL_TEXT}, \
+   {"shared_axes", SHOAL_INTEGER}}
 // clang-format on
 
 #define DEFINE_TARGETS(name)                                                                     \

@@ -16,6 +16,9 @@
 // The attribute "options" has a reset's options (option_text.h), or the names of the fields, one on
 // each line.
 //
+// Wrappers share statistics over as many of the last env axes as the attribute "shared_axes" says.
+// A resident reset or step that shares has one more result, as room for the reduction.
+//
 // The resident targets are the same on the CPU. On a GPU they launch the kernel that the call
 // carries, in place of bringing the arrays to the host.
 

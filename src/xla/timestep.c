@@ -3,7 +3,8 @@
 #include "cuda/staging.h"
 
 enum { OTHER_BUFFERS = 16 };  // the handle, actions, keys, limits, ids, reward, flags and counters
-_Static_assert(2 * SHOAL_MAX_COLUMNS + SHOAL_MAX_FIELDS + 2 * SHOAL_MAX_OUTPUTS + OTHER_BUFFERS <=
+_Static_assert(2 * SHOAL_MAX_COLUMNS + SHOAL_MAX_FIELDS + 2 * SHOAL_MAX_OUTPUTS + SHOAL_MAX_ADDED +
+                       OTHER_BUFFERS <=
                    SHOAL_MAX_BUFFERS,
                "a step takes the state and params, and gives the state and the outputs twice");
 
@@ -27,38 +28,54 @@ void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype) {
   return buffer.data;
 }
 
+static void* take_array(shoal_cursor* cursor, const shoal_array_spec* field, bool narrow) {
+  static double no_elements;  // XLA may give an empty array no address, which a pool would refuse
+  shoal_buffer buffer = shoal_take_shaped(cursor, field->shape);
+  cursor->fits &= buffer.dtype == (narrow ? shoal_dtype_narrowed(field->dtype) : field->dtype);
+  return buffer.count ? buffer.data : &no_elements;
+}
+
 static void take_arrays(shoal_cursor* cursor, const shoal_batch* batch, bool narrow,
                         void** arrays) {
-  static double no_elements;  // XLA may give an empty array no address, which a pool would refuse
-  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-    const shoal_array_spec* field = &batch->descriptor.outputs[i];
-    shoal_buffer buffer = shoal_take_shaped(cursor, field->shape);
-    cursor->fits &= buffer.dtype == (narrow ? shoal_dtype_narrowed(field->dtype) : field->dtype);
-    arrays[i] = buffer.count ? buffer.data : &no_elements;
+  for (size_t i = 0; i < batch->table.num_outputs; i++) {
+    arrays[i] = take_array(cursor, &batch->table.outputs[i], narrow);
   }
 }
 
-void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into) {
-  // a program traced with x64 off asks for 32-bit outputs
-  into->out = (shoal_timestep){into->outputs};
-  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-    shoal_dtype asked = shoal_peek(cursor, cursor->next + i).dtype;
-    into->out.narrow |= asked != batch->descriptor.outputs[i].dtype;
-  }
-  take_arrays(cursor, batch, into->out.narrow, into->outputs);
+// Returns whether some buffers, from number `first`, ask for other dtypes than their fields have. A
+// program that was traced with x64 off asks for 32 bits.
+static bool is_narrow(const shoal_cursor* cursor, size_t first, const shoal_array_spec* fields,
+                      size_t count) {
+  bool differs = false;
+  for (size_t i = 0; i < count; i++)
+    differs |= shoal_peek(cursor, first + i).dtype != fields[i].dtype;
+  return differs;
 }
 
-void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into) {
-  float* reward = shoal_take_column(cursor, SHOAL_FLOAT32);
-  uint8_t* terminated = shoal_take_column(cursor, SHOAL_BOOL);
-  uint8_t* truncated = shoal_take_column(cursor, SHOAL_BOOL);
-  int32_t* elapsed_step = shoal_take_column(cursor, SHOAL_INT32);
-  shoal_take_outputs(cursor, batch, into);
+void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch,
+                        shoal_timestep_arrays* into) {
+  const shoal_timestep_table* table = &batch->table;
+  bool narrow = is_narrow(cursor, cursor->next, table->outputs, table->num_outputs);
+  into->out = (shoal_timestep){into->outputs, .narrow = narrow};
+  take_arrays(cursor, batch, narrow, into->outputs);
+}
 
+void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch,
+                         shoal_timestep_arrays* into) {
+  const shoal_timestep_table* table = &batch->table;
+  size_t count = table->num_step_columns;
   shoal_timestep* out = &into->out;
-  *out = (shoal_timestep){
-      into->outputs,        terminated, truncated, reward, .elapsed_step = elapsed_step,
-      .narrow = out->narrow};
+  *out = (shoal_timestep){into->outputs};
+  out->narrow = is_narrow(cursor, cursor->next + SHOAL_FIRST_ADDED,
+                          table->step_columns + SHOAL_FIRST_ADDED, count - SHOAL_FIRST_ADDED) ||
+                is_narrow(cursor, cursor->next + count + 1, table->outputs, table->num_outputs);
+  for (size_t i = 0; i < count; i++) {
+    void* data = take_array(cursor, &table->step_columns[i], out->narrow || i == SHOAL_REWARD);
+    shoal_timestep_bind(into, i, SHOAL_FLOAT32, data);
+  }
+  out->elapsed_step = shoal_take_column(cursor, SHOAL_INT32);
+  take_arrays(cursor, batch, out->narrow, into->outputs);
+
   if (batch->spec.autoreset == SHOAL_SAME_STEP) {
     take_arrays(cursor, batch, out->narrow, into->final_outputs);
     out->final_outputs = into->final_outputs;

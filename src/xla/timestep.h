@@ -1,6 +1,6 @@
-// Finds a timestep's arrays among the results of a call. In order, they are: reward, terminated,
-// truncated, elapsed_step, each output, and in same-step mode each final output and the final
-// elapsed_step.
+// Finds a timestep's arrays among the results of a call. In order, they are: each step column of
+// the timestep table, elapsed_step, each output, and in same-step mode each final output and the
+// final elapsed_step. The reward is float32.
 
 #ifndef SHOAL_XLA_TIMESTEP_H_
 #define SHOAL_XLA_TIMESTEP_H_
@@ -18,12 +18,6 @@ typedef struct shoal_cursor {
   bool fits;
 } shoal_cursor;
 
-typedef struct shoal_xla_timestep {
-  shoal_timestep out;
-  void* outputs[SHOAL_MAX_OUTPUTS];
-  void* final_outputs[SHOAL_MAX_OUTPUTS];
-} shoal_xla_timestep;
-
 // Returns the buffer at `index`, or one with no dtype if there is none.
 static inline shoal_buffer shoal_peek(const shoal_cursor* cursor, size_t index) {
   return index < cursor->count ? cursor->buffers[index] : (shoal_buffer){0};
@@ -36,10 +30,12 @@ shoal_buffer shoal_take_shaped(shoal_cursor* cursor, const int32_t shape[SHOAL_M
 void* shoal_take_column(shoal_cursor* cursor, shoal_dtype dtype);
 
 // Takes each output, in 64 or 32 bits.
-void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into);
+void shoal_take_outputs(shoal_cursor* cursor, const shoal_batch* batch,
+                        shoal_timestep_arrays* into);
 
 // Takes a whole timestep, in the order given above.
-void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch, shoal_xla_timestep* into);
+void shoal_take_timestep(shoal_cursor* cursor, const shoal_batch* batch,
+                         shoal_timestep_arrays* into);
 
 static inline bool shoal_took_all(const shoal_cursor* cursor) {
   return cursor->fits && cursor->next == cursor->count;

@@ -27,8 +27,8 @@ SPEED_HINTS: dict[str, tuple[object, ...]] = {
     "copy": (True,),
     "disable_env_checker": (None, True, False),
 }
-# The references' options that every env takes, unless it has its own of that name.
-BORROWED_OPTIONS = ("autoreset_mode", *SPEED_HINTS)
+# The options that every env takes, unless it has its own of that name. Most are the references'.
+BORROWED_OPTIONS = ("wrappers", "autoreset_mode", *SPEED_HINTS)
 
 # In the order of the C enum shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {

@@ -104,7 +104,7 @@ class Description:
     id: str
     autoreset: Autoreset
     origin: Origin | None  # None for a built-in env
-    # The keyword arguments that make this env again, as plain values that any release can unpickle.
+    # The keyword arguments that make this env again, as values that later releases can unpickle.
     given_options: Mapping[str, Any]
     num_envs: int
     batch_size: int
@@ -115,7 +115,9 @@ class Description:
     can_fail: bool
     can_render: bool  # whether the env draws its frames in C
     state: tuple[Field, ...]  # the engine's own columns start with an underscore
-    outputs: tuple[Field, ...]
+    outputs: tuple[Field, ...]  # as any wrappers leave them
+    step_columns: tuple[Field, ...]  # the reward, the two flags, and the infos that wrappers add
+    shares_statistics: bool  # whether a normaliser does so between envs
     action: Field
     actions: tuple[Field, ...]  # the leaves of a Tuple or Dict action, which `action` packs
     options: Mapping[str, Option]
@@ -130,7 +132,8 @@ class Description:
         """Convert what the extension's `describe` returns, plus the members that Python adds."""
         own: dict[str, Any] = {"action": Field.read(members["action"])}
         own["action_names"] = tuple(members["action_names"])
-        lists = "state", "outputs", "actions", "array_params", "state_fields", "param_fields"
+        lists: tuple[str, ...] = "state", "outputs", "actions", "array_params", "step_columns"
+        lists += "state_fields", "param_fields"
         own |= {key: tuple(map(Field.read, members[key])) for key in lists}
         own |= {key: read_options(members[key]) for key in ("options", "reset_options")}
         return cls(**{**members, **own})

@@ -160,37 +160,45 @@ def output_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtyp
     return [array_type(field, axes) for field in spec.outputs]
 
 
+def step_column_types(spec: Description, axes: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:
+    """Return the types of the reward, which is float32, and of the other step columns."""
+    reward, *others = (array_type(field, axes) for field in spec.step_columns)
+    return [jax.ShapeDtypeStruct(reward.shape, np.float32), *others]
+
+
 def timestep_types(
     spec: Description, axes: tuple[int, ...], has_finals: bool
 ) -> list[jax.ShapeDtypeStruct]:
     """Return the types of a step's results, in the order in which src/xla writes them.
 
-    They are the reward, terminated, truncated, elapsed_step and the env's outputs. With
-    `has_finals`, for same-step mode, the outputs and elapsed_step from before the reset follow.
+    They are the step columns, elapsed_step and the outputs. With `has_finals`, for same-step mode,
+    the outputs and elapsed_step from before the reset follow.
     """
-    dtypes = np.float32, np.bool_, np.bool_, np.int32
-    common = [jax.ShapeDtypeStruct(axes, dtype) for dtype in dtypes]
-    outputs = output_types(spec, axes)
-    return common + outputs + ([*outputs, common[-1]] if has_finals else [])
+    counter, outputs = jax.ShapeDtypeStruct(axes, np.int32), output_types(spec, axes)
+    finals = [*outputs, counter] if has_finals else []
+    return [*step_column_types(spec, axes), counter, *outputs, *finals]
 
 
-def elapsed_step(results: Sequence[jax.Array]) -> jax.Array:
+def elapsed_step(spec: Description, results: Sequence[jax.Array]) -> jax.Array:
     """Return the step counts among flat results that have the `timestep_types`."""
-    _reward, _terminated, _truncated, counts, *_ = results
-    return counts
+    return results[len(spec.step_columns)]
 
 
 def nest_timestep(
     spec: Description, results: Sequence[jax.Array], error: jax.Array
 ) -> tuple[Any, jax.Array, jax.Array, jax.Array, dict[str, Any]]:
     """Turn flat results with the `timestep_types` into (obs, reward, the two flags, info)."""
-    reward, terminated, truncated, elapsed_step, *arrays = results
+    columns = {field.name: array for field, array in zip(spec.step_columns, results, strict=False)}
+    counts, *arrays = results[len(spec.step_columns) :]
     fields = spec.outputs
     obs, own_info = trees.nest(fields, arrays[: len(fields)])
-    info: dict[str, Any] = {"elapsed_step": elapsed_step, "error": error, **own_info}
+    info: dict[str, Any] = {"elapsed_step": counts, "error": error, **own_info}
+    if added := [field.name for field in spec.step_columns if field.is_info]:
+        info |= trees.fill(trees.outline(added), columns)
     if finals := arrays[len(fields) :]:
         info["final_obs"], final_info = trees.nest(fields, finals[:-1])
         info["final_info"] = {"elapsed_step": finals[-1], **final_info}
+    reward, terminated, truncated, *_ = results
     return obs, reward, terminated, truncated, info
 
 

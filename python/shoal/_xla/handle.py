@@ -159,7 +159,7 @@ class Calls:
         types += [column] * ((ids is None) + bool(errors))
         handle, *results = run(call, handle, operands, types, errors)
         # With no error column a failing call raises, so any timestep that arrives has no error.
-        error = results.pop() if errors else jnp.zeros_like(ffi.elapsed_step(results))
+        error = results.pop() if errors else jnp.zeros_like(ffi.elapsed_step(self.spec, results))
         ids = results.pop() if ids is None else ids.astype(np.int32)
         *arrays, info = ffi.nest_timestep(self.spec, results, error)
         return handle, (*arrays, {"env_id": ids, **info})  # type: ignore[return-value]

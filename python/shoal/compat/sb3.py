@@ -14,6 +14,7 @@ from shoal.compat import _old_pickles
 
 _extras.require("stable_baselines3", extra="sb3")
 
+from stable_baselines3.common import monitor as _monitor  # noqa: E402
 from stable_baselines3.common import vec_env as _vec_env  # noqa: E402
 
 if _typing.TYPE_CHECKING:
@@ -89,6 +90,9 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
             final = _trees.apply(_np.copy, _row(info["final_obs"], env))
             infos[env]["terminal_observation"] = final
             self.reset_infos[env] = self._split(info, env, False)
+        for key in _pool.log_of(self.pool).keys:
+            for env in _np.flatnonzero(info[f"_{key}"]).tolist():
+                infos[env][key] = {name: each[env].item() for name, each in info[key].items()}
         return obs, reward, dones, infos
 
     def get_images(self) -> list[Any]:
@@ -112,7 +116,9 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         raise AttributeError(f"Shoal's envs are not Python objects, and have no {method_name!r}")
 
     def env_is_wrapped(self, wrapper_class: type, indices: _Indices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """Return True only for Monitor, if the pool records episodes under Monitor's key."""
+        is_monitor = wrapper_class is _monitor.Monitor and "episode" in _pool.log_of(self.pool).keys
+        return [is_monitor for _ in self._get_indices(indices)]
 
 
 def make(id: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any) -> VecEnv:

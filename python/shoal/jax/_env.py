@@ -126,10 +126,13 @@ class Env(EnvBase[_core.Pure]):
         )
 
         # under shard_map, a loop's carry must vary over the same mesh axes as a step's results
-        zeros = ffi.vary(jnp.zeros(axes, np.int32), ffi.varying_axes(state[PHASE]))
-        error = outputs.pop() if extras else zeros
-        elapsed = (state[ELAPSED] if leaves else zeros).copy()
-        common = [zeros.astype(np.float32), zeros.astype(bool), zeros.astype(bool), elapsed]
+        def zeros(shape: Axes, dtype: Any) -> Any:
+            return ffi.vary(jnp.zeros(shape, dtype), ffi.varying_axes(state[PHASE]))
+
+        error = outputs.pop() if extras else zeros(axes, np.int32)
+        elapsed = state[ELAPSED].copy() if leaves else zeros(axes, np.int32)
+        columns = ffi.step_column_types(self._spec, axes)
+        common = [*(zeros(column.shape, column.dtype) for column in columns), elapsed]
         finals = [array.copy() for array in (*outputs, elapsed) if self.autoreset == "same_step"]
         timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, error))
         return ffi.shard_like((state, timestep), leaves.get(PHASE, words), len(axes))
@@ -180,7 +183,7 @@ class Env(EnvBase[_core.Pure]):
         """Return a state's observation."""
         leaves, axes = self._read(state)
         types = ffi.output_types(self._spec, axes)
-        outputs = self._call("observe", list(leaves.values()), types)
+        outputs = self._call("observe", list(leaves.values()), axes, types)
         return ffi.shard_like(trees.nest(self._spec.outputs, outputs)[0], leaves[PHASE], len(axes))
 
     def get(self, state: State, name: str) -> Any:
@@ -189,7 +192,7 @@ class Env(EnvBase[_core.Pure]):
 
         def read(field: Field) -> jax.Array:
             types = [ffi.array_type(field, axes)]
-            return self._call("get", list(leaves.values()), types, options=field.name)[0]
+            return self._call("get", list(leaves.values()), axes, types, options=field.name)[0]
 
         return ffi.shard_like(fields.gather(self._fields, name, read), leaves[PHASE], len(axes))
 
@@ -283,13 +286,14 @@ class Env(EnvBase[_core.Pure]):
         """Make a call whose results start with a state."""
         columns = self._spec.state
         types = [_operands.leaf_type(field, axes) for field in columns] + types
-        results = self._call(call, operands, types, in_place, extras, options)
+        results = self._call(call, operands, axes, types, in_place, extras, options)
         return {f.name: results[i] for i, f in enumerate(columns)}, results[len(columns) :]
 
     def _call(
         self,
         call: str,
         operands: list[Any],
+        axes: Axes,
         types: list[Any],
         in_place: int = 0,
         extras: str = "",
@@ -301,10 +305,17 @@ class Env(EnvBase[_core.Pure]):
         source = None if call in ("get", "set") else self._kernel_source
         kernel = _resident.attributes(source, call, has_params, bool(self._resident))
         name = ffi.target(f"{'resident' if kernel else 'pure'}_{call}")
-        attributes = {"env": self._env_key, "extras": extras, **kernel}
+        attributes: dict[str, Any] = {"env": self._env_key, "extras": extras, **kernel}
         if options:
             attributes["options"] = options
-        return ffi.run(name, operands, types, attributes, enumerate(range(in_place)))
+
+        room = []
+        if self._spec.shares_statistics and call in ("reset", "step"):
+            attributes["shared_axes"] = np.int64(len(axes))  # a vmap puts its own before these
+            if kernel:
+                room.append(jax.ShapeDtypeStruct((*axes, self._core.resident_room()), np.uint8))
+        aliases = enumerate(range(in_place))
+        return ffi.run(name, operands, types + room, attributes, aliases)[: len(types)]
 
     def _identity(self) -> tuple[str, bool | None]:
         return self._env_key, self._resident

@@ -25,7 +25,9 @@ def source(
     is_prebuilt = origin and origin.path.suffix != ".c"
     generated = None if resident is False or is_prebuilt else core.kernel_source()
     if resident and not generated:
-        raise ValueError(f"{env_id} cannot be resident: it has no code for a GPU")
+        raise ValueError(
+            f"{env_id} cannot be resident: it has no code for a GPU, or too many arrays"
+        )
     return Source(generated, origin) if generated else None
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import ray
 
 from shoal import _core, _pool, _registry, _vector_env
-from shoal._engine import arguments, fields
+from shoal._engine import arguments, episode_log, fields
 from shoal.ray import _placement, _start
 from shoal.ray._config import PoolConfig
 from shoal.ray._shard import Shard
@@ -79,6 +79,11 @@ class Pool(_pool.Pool):
         sample = PoolConfig(id, num_envs, options | params).select([0])
         common: dict[str, Any] = {"autoreset": autoreset, "max_episode_steps": max_episode_steps}
         super().__init__(id, sample.num_envs, **common, **sample.options)
+        if self._spec.shares_statistics:
+            raise ValueError(
+                "envs on Ray cannot share statistics; give the normalisers per_env=True"
+            )
+        self._log = episode_log.EpisodeLog(self._wrappers, num_envs)
         self._options |= params | {"num_threads": threads}
         self._timeout: float = timeout
         self._sample = self._core
@@ -98,7 +103,9 @@ class Pool(_pool.Pool):
             Shard(config, range(*bounds), fields.SetParams(self._spec.param_fields), own, timeout)
             for bounds, own in zip(itertools.pairwise(ends), placements, strict=True)
         ]
-        self._sharded: ShardedPool = ShardedPool(shards, self._sample, validator, config)
+        self._sharded: ShardedPool = ShardedPool(
+            shards, self._sample, validator, config, self._set_params
+        )
         self._core = self._sharded
 
     @property
@@ -126,6 +133,7 @@ def make(
     id: str, num_envs: int, num_workers: int, *, render_mode: str | None = None, **options: Any
 ) -> _vector_env.VectorEnv:
     """Make the vector env that `shoal.make` would, on Ray actors. `Pool` explains the options."""
+    options = _vector_env.from_spec(options)
     pool = Pool(id, num_envs, num_workers, **options)
     return _vector_env.wrap_pool(
         pool, render_mode, "shoal.ray:make", options | {"num_workers": num_workers}

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shoal._engine.description import PHASE
+from shoal._engine import trees
+from shoal._engine.description import PHASE, Field
 from shoal._pool import backend_of
 from shoal.ray import _channel
 from shoal.ray._assembler import ResultAssembler
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from shoal import _core
+    from shoal._engine.fields import SetParams
     from shoal.ray._config import PoolConfig
     from shoal.ray._router import Partition, ShardRows
     from shoal.ray._shard import Shard
@@ -51,14 +53,21 @@ class ShardedPool:
     """A stand-in for `_core.Pool` that runs its calls on the shards.
 
     `sample` is a local pool of the real env, `validator` has a validator for every env, and
-    `config` describes the whole pool.
+    `config` describes the whole pool. Its owner notes in `params` those that have been set since.
     """
 
     def __init__(
-        self, shards: list[Shard], sample: _core.Pool, validator: _core.Pool, config: PoolConfig
+        self,
+        shards: list[Shard],
+        sample: _core.Pool,
+        validator: _core.Pool,
+        config: PoolConfig,
+        params: SetParams,
     ) -> None:
         self.shards, self.validator, self.config = shards, validator, config
         self.sample = sample  # kept open, because the validator's fields point into it
+        self.step_columns = [Field.read(each) for each in sample.describe()["step_columns"]]
+        self.params = params
         self.lock = FairLock()
         self.pid = os.getpid()
         self.router = Router(shards)
@@ -252,14 +261,22 @@ class ShardedPool:
         if self.config.options["autoreset"] == "same_step":
             own = {k: v for k, v in info.items() if k != "env_id"}
             info |= ResultAssembler().join([{"final_obs": obs, "final_info": own}])
-        reward = np.zeros(len(info["env_id"]), np.float32)
-        return obs, reward, reward != 0, reward != 0, info
+        rows = len(info["env_id"])
+        zeros = {
+            field.name: np.zeros((rows, *field.shape), field.dtype) for field in self.step_columns
+        }
+        reward, terminated, truncated = (zeros.pop(field.name) for field in self.step_columns[:3])
+        info |= trees.fill(trees.outline(list(zeros)), zeros) if zeros else {}
+        return obs, reward.astype(np.float32), terminated, truncated, info
 
     # ------------------------------------------- state --------------------------------------------
 
     def local_pool(self, ids: NDArray[np.int32]) -> _core.Pool:
         """Return a pool in this process whose first envs are `ids`, to hold their state."""
-        return backend_of(self.config.select(ids.tolist()).make(autoreset="disabled"))
+        config = self.config.select(ids.tolist())
+        pool = backend_of(config.make(autoreset="disabled"))
+        self.params.select(ids, config.num_envs).repeat(pool)
+        return pool
 
     def fetch(self, env_id: Any) -> tuple[_core.Pool, NDArray[np.intp]]:
         """Copy envs' state from the workers into a local pool, and return it with its rows."""

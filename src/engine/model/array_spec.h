@@ -26,6 +26,10 @@ typedef struct shoal_array_spec {
   const shoal_part* parts;
   const struct shoal_optional_field* optional;  // what a snapshot may lack; see envs/migration.h
 
+  // of a wrapper's state column
+  bool is_field;   // it is named state, under its name without the underscore
+  bool is_shared;  // a pool keeps one row of it for all its envs
+
   // of an output that is copied from the first state column, as the env has no `observe`
   size_t member_offset;
   size_t member_bytes;

@@ -138,9 +138,12 @@ static shoal_status check_defaults(const shoal_array_spec* column, shoal_error* 
   return SHOAL_OK;
 }
 
-static bool is_among(const char* name, const char* const* names) {
-  while (*names && strcmp(*names, name) != 0) names++;
-  return *names;
+bool shoal_is_engine_info(const char* key) {
+  static const char* const keys[] = {"elapsed_step", "env_id",    "error",
+                                     "final_info",   "final_obs", NULL};
+  const char* const* taken = keys;
+  while (*taken && strcmp(*taken, key) != 0) taken++;
+  return *taken;
 }
 
 // Checks that a field is a member of the first state column, as the env lacks `function`.
@@ -163,9 +166,7 @@ static shoal_status check_member(const shoal_descriptor* descriptor, const shoal
 // Checks that an output's name is free, and that `observe` or a member of the state supplies it.
 static shoal_status check_output(const shoal_env* env, const shoal_descriptor* descriptor,
                                  const shoal_array_spec* field, shoal_error* error) {
-  static const char* const taken[] = {"elapsed_step", "env_id",    "error",
-                                      "final_info",   "final_obs", NULL};
-  if (field->is_info && is_among(field->name, taken)) {
+  if (field->is_info && shoal_is_engine_info(field->name)) {
     return refuse(field, "has the name of an info that Shoal gives", error);
   }
   return env->observe ? SHOAL_OK : check_member(descriptor, field, "observe", error);

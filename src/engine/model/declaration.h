@@ -13,4 +13,7 @@ shoal_status shoal_check_env(const shoal_env* env, shoal_error* error);
 shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* descriptor,
                                        shoal_error* error);
 
+// Returns whether the engine itself puts this key in an info.
+bool shoal_is_engine_info(const char* key);
+
 #endif  // SHOAL_ENGINE_MODEL_DECLARATION_H_

@@ -15,7 +15,10 @@
 // snapshots, as stored ones lack it. It also makes every exported program stale, unless it is there
 // only when a caller asks for it.
 enum { SHOAL_RANDOM, SHOAL_ELAPSED, SHOAL_PHASE, SHOAL_OWN_COLUMNS };
-enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS };
+
+// Those of wrappers come last.
+enum { SHOAL_MAX_WRAPPER_COLUMNS = 29 };
+enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS + SHOAL_MAX_WRAPPER_COLUMNS };
 
 enum { SHOAL_MAX_GROUP_SIZE = 16 };
 
@@ -33,14 +36,14 @@ typedef struct shoal_saved_option {
   const char* word;  // "" unless the option takes words
 
   // The number twice, or the pair. For a text they are the halves of a 64-bit hash, and for a word
-  // 0.
+  // 0. For a param that has been set they are NaN, as each env may have its own.
   double number, second;
 } shoal_saved_option;
 
 typedef struct shoal_descriptor {
   size_t num_env_columns;
-  size_t num_columns;  // with the engine's own
-  size_t num_outputs;
+  size_t num_columns;  // with the engine's own, and the wrappers'
+  size_t num_outputs;  // the env's own; callers get those of the timestep table
   size_t num_array_params;
   size_t num_fields;    // of named state
   size_t num_actions;   // the fields of a Tuple or a Dict of actions, or else 0
@@ -60,6 +63,10 @@ typedef struct shoal_descriptor {
   int32_t* packed_choices;  // the memory of a packed action's each_choices
   shoal_saved_option saved_options[SHOAL_MAX_FIELDS];  // by option
 } shoal_descriptor;
+
+SHOAL_DEVICE_INLINE size_t shoal_first_wrapper_column(const shoal_descriptor* descriptor) {
+  return descriptor->num_env_columns + SHOAL_OWN_COLUMNS;
+}
 
 // Fills a zeroed descriptor from the layout of an env that has just opened, and validates it. The
 // layout gains what the engine has derived, for callers of shoal_pool_describe.

@@ -48,11 +48,11 @@ shoal_status shoal_check_timestep(const shoal_pool* pool, const shoal_timestep* 
     return shoal_fail(error, SHOAL_BAD_VALUE, "the timestep needs its outputs%s",
                       with_flags ? " and both flags" : "");
   }
-  const shoal_descriptor* descriptor = &pool->batch.descriptor;
-  for (size_t i = 0; i < descriptor->num_outputs; i++) {
+  const shoal_timestep_table* table = &pool->batch.table;
+  for (size_t i = 0; i < table->num_outputs; i++) {
     if (out->outputs[i] && (!out->final_outputs || out->final_outputs[i])) continue;
     return shoal_fail(error, SHOAL_BAD_VALUE, "the timestep has no array for '%s'",
-                      descriptor->outputs[i].name);
+                      table->outputs[i].name);
   }
   if (out->final_outputs && pool->batch.spec.autoreset != SHOAL_SAME_STEP) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "only same-step mode has final outputs");

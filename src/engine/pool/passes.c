@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/system.h"
 #include "engine/pool/long_loop.h"
-#include "engine/step/episodes.h"
+#include "engine/step/sharing.h"
 
 // The rough cost of casting actions, for choosing a thread count.
 #define CAST_NANOS_PER_BYTE 0.03
@@ -30,8 +30,9 @@ typedef struct pool_pass {
   const shoal_option* options;
   shoal_array actions;
   shoal_sequel* sequel;
-  bool is_step;     // so it needs nothing of its caller's, and can be finished later
-  int max_threads;  // 0 for all the pool's threads
+  bool is_step;        // so it needs nothing of its caller's, and can be finished later
+  int max_threads;     // 0 for all the pool's threads
+  bool reports_later;  // after it, once its envs have shared their statistics
   atomic_bool failed;
 } pool_pass;
 
@@ -61,6 +62,25 @@ static int count_threads(const pool_pass* pass) {
 // Runs a pass that only copies or casts, and so is short.
 static void run(pool_pass* pass, double row_nanos) {
   shoal_parallel_for(pass->envs.count, 0, row_nanos, count_threads(pass), visit_range, pass);
+}
+
+static void report_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+  shoal_report(&pass->pool->batch, workspace, span, pass->out);
+}
+
+// Adds the envs' samples to any statistics that they share, and then runs a pass that reports them.
+static void share_and_report(pool_pass* pass) {
+  shoal_pool* pool = pass->pool;
+  const shoal_batch* batch = &pool->batch;
+  for (size_t which = 0; batch->plan && pass->envs.count && which < SHOAL_NUM_NORMALIZERS;
+       which++) {
+    shoal_normalizer own = batch->plan->normalizers[which];
+    if (!own.is_shared || !*shoal_statistics_at(batch, batch->workspaces, own.column, 0).updates)
+      continue;
+    shoal_share(batch, &pool->sharing, which, 1, pass->envs, count_threads(pass));
+    shoal_absorb_moments(batch, batch->workspaces, which, pool->sharing.sums[which], 0);
+  }
+  run(pass, batch->report_nanos);
 }
 
 //----------------------------------------- long passes -------------------------------------------
@@ -100,15 +120,22 @@ static void conclude(const shoal_long_loop* loop, bool is_complete) {
   if (pass->options) note_reset_speed(loop);
   if (!is_complete) {
     (pass->is_step ? leave_overdue : abandon)(pass);
-  } else if (pass->sequel) {
-    pass->sequel(pass->pool, pass->envs);
+    return;
   }
+  if (pass->reports_later) {
+    share_and_report(&(pool_pass){NULL, report_span, pass->pool, pass->envs, pass->out,
+                                  .max_threads = pass->max_threads});
+  }
+  if (pass->sequel) pass->sequel(pass->pool, pass->envs);
 }
 
 // Runs a pass that calls the env's own code, and so may take any time.
 static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nanos,
                              shoal_error* error) {
   shoal_pool* pool = pass->pool;
+  pass->reports_later = pass->visit == report_span && shoal_plan_shares(pool->batch.plan);
+  if (pass->reports_later) pass->visit = NULL;
+
   size_t group_size = pool->batch.descriptor.group_size;
   bool resets_every_row = pass->options && !pass->reset->mask;
   if (group_size && !resets_every_row) block_nanos = SHOAL_GROUPING_NANOS;
@@ -154,21 +181,16 @@ shoal_status shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal
 // Holds the results of a reset for recv. They look like those of the step that follows an episode's
 // end.
 static void hold_reset(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
-  const shoal_pool* pool = pass->pool;
-  const shoal_timestep* held = &pool->held;
-  memset(held->reward64 + span.env, 0, span.count * sizeof *held->reward64);
-  memset(held->terminated + span.env, 0, span.count);
-  memset(held->truncated + span.env, 0, span.count);
-  if (held->final_outputs) {
-    span.row = span.env;
-    shoal_timestep final = {.outputs = held->final_outputs, .elapsed_step = held->final_elapsed_};
-    pool->batch.episodes->report(&pool->batch, workspace, span, &final);
-  }
-}
-
-static void report_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   const shoal_batch* batch = &pass->pool->batch;
-  batch->episodes->report(batch, workspace, span, pass->out);
+  const shoal_timestep* held = &pass->pool->held.out;
+  for (size_t i = 0; i < batch->table.num_step_columns; i++) {
+    shoal_dtype dtype = SHOAL_NO_DTYPE;
+    uint8_t* column = shoal_timestep_column(&batch->table, held, i, &dtype);
+    size_t bytes = shoal_array_bytes(&batch->table.step_columns[i]);
+    memset(column + span.env * bytes, 0, span.count * bytes);
+  }
+  span.row = span.env;
+  if (held->final_outputs) shoal_report_finals(batch, workspace, span, held);
 }
 
 static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
@@ -185,6 +207,7 @@ static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal
     }
   }
   shoal_finish_resets(batch, workspace, &resets);
+  for (size_t i = 0; i < spans.count; i++) shoal_begin(batch, workspace, spans.list[i], desc->mask);
 }
 
 shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
@@ -198,8 +221,7 @@ shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoa
 }
 
 static void reset_ended(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
-  const shoal_batch* batch = &pass->pool->batch;
-  batch->episodes->reset_ended(batch, workspace, spans);
+  shoal_reset_ended(&pass->pool->batch, workspace, spans);
 }
 
 shoal_status shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
@@ -231,8 +253,7 @@ bool shoal_pass_actions(shoal_pool* pool, shoal_selection envs, shoal_array acti
 }
 
 static void step_spans(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
-  const shoal_batch* batch = &pass->pool->batch;
-  batch->episodes->advance(batch, workspace, spans, pass->out);
+  shoal_advance(&pass->pool->batch, workspace, spans, pass->out);
 }
 
 static void tune(shoal_pool* pool, shoal_selection envs) {
@@ -256,12 +277,24 @@ shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal
 static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
   const shoal_batch* batch = &pass->pool->batch;
   for (size_t i = 0; i < spans.count; i++) spans.list[i].row = spans.list[i].env;
-  batch->episodes->advance(batch, workspace, spans, &pass->pool->held);
+  shoal_advance(batch, workspace, spans, &pass->pool->held.out);
 }
 
+static void report_and_drop(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+  span.row = span.env;
+  shoal_report(&pass->pool->batch, workspace, span, &pass->pool->held.out);
+}
+
+// Ends an interrupted step. Late stages of wrappers have yet to see it, in all of its envs.
 static void clear_overdue(shoal_pool* pool, shoal_selection envs) {
-  (void)envs;
   pool->num_overdue = 0;
+  if (!shoal_plan_shares(pool->batch.plan)) return;
+  envs = (shoal_selection){pool->overdue, 0};
+  for (size_t env = 0; env < pool->batch.spec.num_envs; env++) {
+    if (!pool->is_in_flight[env] && pool->sharing.carry.events[env])
+      pool->overdue[envs.count++] = (int32_t)env;
+  }
+  share_and_report(&(pool_pass){NULL, report_and_drop, pool, envs});
 }
 
 shoal_status shoal_pass_overdue(shoal_pool* pool, shoal_error* error) {
@@ -275,35 +308,42 @@ void shoal_pass_queued(void* context, int thread_index, const int32_t* ids, size
   visit_range(&(pool_pass){step_and_hold, NULL, context, {ids, count}}, thread_index, 0, count);
 }
 
+// Copies a span's rows of a held array to the caller's, whose dtype may be narrower.
+static void collect_rows(const shoal_batch* batch, const shoal_array_spec* field, const void* held,
+                         shoal_span span, bool is_narrow, void* array) {
+  size_t elements = shoal_array_elements(field);
+  const uint8_t* from = (const uint8_t*)held + span.env * elements * shoal_dtype_size(field->dtype);
+  if (array)
+    shoal_copy_rows(batch, from, field->dtype, elements, span.count, is_narrow, array, span.row);
+}
+
+// The report comes last, as any late stages of wrappers overwrite some of what was held.
 static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+  static const shoal_array_spec counter = {NULL, SHOAL_INT32};
   const shoal_batch* batch = &pass->pool->batch;
-  const shoal_timestep* held = &pass->pool->held;
+  const shoal_timestep_table* table = &batch->table;
+  const shoal_timestep* held = &pass->pool->held.out;
   const shoal_timestep* out = pass->out;
-  batch->episodes->report(batch, workspace, span, out);
-
-  const double* reward = held->reward64 + span.env;
-  if (out->reward) batch->casts->narrow(reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
-  if (out->reward64) memcpy(out->reward64 + span.row, reward, span.count * sizeof *reward);
-  memcpy(out->terminated + span.row, held->terminated + span.env, span.count);
-  memcpy(out->truncated + span.row, held->truncated + span.env, span.count);
-
-  if (!held->final_outputs || !out->final_outputs) return;
-  if (out->final_elapsed_) {
-    memcpy(out->final_elapsed_ + span.row, held->final_elapsed_ + span.env,
-           span.count * sizeof *held->final_elapsed_);
+  for (size_t i = 0; i < table->num_step_columns; i++) {
+    shoal_dtype dtypes[2];
+    const void* from = shoal_timestep_column(table, held, i, &dtypes[0]);
+    void* to = shoal_timestep_column(table, out, i, &dtypes[1]);
+    collect_rows(batch, &table->step_columns[i], from, span, dtypes[0] != dtypes[1], to);
   }
-  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-    const shoal_array_spec* field = &batch->descriptor.outputs[i];
-    const uint8_t* from = (uint8_t*)held->final_outputs[i] + span.env * batch->output_bytes[i];
-    uint8_t* to = (uint8_t*)out->final_outputs[i] + span.row * shoal_output_stride(batch, i, out);
-    if (out->narrow) {
-      batch->casts->narrow(from, field->dtype, span.count * shoal_array_elements(field), to);
-    } else {
-      memcpy(to, from, span.count * batch->output_bytes[i]);
-    }
+  if (out->reward64) {  // a C caller may take the reward in both dtypes
+    collect_rows(batch, &table->step_columns[SHOAL_REWARD], held->reward64, span, true,
+                 out->reward);
   }
+
+  for (size_t i = 0; out->final_outputs && i < table->num_outputs; i++) {
+    collect_rows(batch, &table->outputs[i], held->final_outputs[i], span, out->narrow,
+                 out->final_outputs[i]);
+  }
+  if (out->final_outputs)
+    collect_rows(batch, &counter, held->final_elapsed_, span, false, out->final_elapsed_);
+  shoal_report(batch, workspace, span, out);
 }
 
 void shoal_pass_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
-  run(&(pool_pass){NULL, collect_span, pool, envs, out}, pool->batch.report_nanos);
+  share_and_report(&(pool_pass){NULL, collect_span, pool, envs, out});
 }

@@ -136,6 +136,34 @@ shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error) {
 
 //-------------------------------------------- making ---------------------------------------------
 
+static void place_held(shoal_pool* pool, shoal_arena* arena) {
+  const shoal_timestep_table* table = &pool->batch.table;
+  shoal_timestep_arrays* held = &pool->held;
+  size_t rows = pool->batch.spec.num_envs;
+  for (size_t i = 0; i < table->num_step_columns; i++) {
+    const shoal_array_spec* column = &table->step_columns[i];
+    shoal_timestep_bind(held, i, column->dtype,
+                        shoal_arena_take(arena, rows, shoal_array_bytes(column)));
+  }
+  if (pool->batch.spec.autoreset != SHOAL_SAME_STEP) return;
+  for (size_t i = 0; i < table->num_outputs; i++) {
+    held->final_outputs[i] = shoal_arena_take(arena, rows, shoal_array_bytes(&table->outputs[i]));
+  }
+  held->out.final_outputs = held->final_outputs;
+  held->out.final_elapsed_ = shoal_arena_take(arena, rows, sizeof *held->out.final_elapsed_);
+}
+
+static void place_sharing(shoal_pool* pool, shoal_arena* arena) {
+  shoal_batch* batch = &pool->batch;
+  size_t rows = batch->spec.num_envs;
+  size_t size = shoal_sharing_place(batch, rows, rows, NULL, &pool->sharing);
+  shoal_sharing_place(batch, rows, rows, shoal_arena_take(arena, size, sizeof(double)),
+                      &pool->sharing);
+  for (int i = 0; batch->workspaces && i <= batch->spec.num_threads; i++) {
+    batch->workspaces[i].carry = pool->sharing.carry;
+  }
+}
+
 // Allocates every array of the pool from an arena. Those that only send and recv use cost no memory
 // until they are touched.
 static void place(shoal_pool* pool, shoal_arena* arena) {
@@ -147,16 +175,8 @@ static void place(shoal_pool* pool, shoal_arena* arena) {
   pool->is_in_flight = shoal_arena_take(arena, rows, sizeof *pool->is_in_flight);
   pool->is_postponed = shoal_arena_take(arena, rows, sizeof *pool->is_postponed);
   pool->overdue = shoal_arena_take(arena, rows, sizeof *pool->overdue);
-  pool->held.reward64 = shoal_arena_take(arena, rows, sizeof *pool->held.reward64);
-  pool->held.terminated = shoal_arena_take(arena, rows, sizeof *pool->held.terminated);
-  pool->held.truncated = shoal_arena_take(arena, rows, sizeof *pool->held.truncated);
-  if (batch->spec.autoreset == SHOAL_SAME_STEP) {
-    for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
-      pool->held_final_outputs[i] = shoal_arena_take(arena, rows, batch->output_bytes[i]);
-    }
-    pool->held.final_outputs = pool->held_final_outputs;
-    pool->held.final_elapsed_ = shoal_arena_take(arena, rows, sizeof *pool->held.final_elapsed_);
-  }
+  place_held(pool, arena);
+  if (shoal_plan_shares(batch->plan)) place_sharing(pool, arena);
 }
 
 static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
@@ -165,8 +185,10 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
 
   // Linux overcommits: it would grant far more than it has, and kill the process later
   size_t num_envs = pool->batch.spec.num_envs;
-  double one_call = (double)num_envs * (double)pool->batch.all_output_bytes;
-  double needed = (double)arena.used + one_call;
+  double needed = (double)arena.used;
+  for (size_t i = 0; i < pool->batch.table.num_outputs; i++) {  // one call's results
+    needed += (double)num_envs * (double)shoal_array_bytes(&pool->batch.table.outputs[i]);
+  }
   double available = shoal_system_limits().bytes;
   if (needed > available || arena.used == SIZE_MAX) {
     return shoal_fail(error, SHOAL_NO_MEMORY,
@@ -188,6 +210,7 @@ static shoal_status start(shoal_pool* pool, shoal_error* error) {
   const shoal_pool_spec* spec = &pool->batch.spec;
   pool->tuner.threads = spec->num_threads;
   memset(pool->batch.phase, SHOAL_UNSTARTED, spec->num_envs);
+  shoal_start_statistics(&pool->batch, pool->batch.workspaces, (shoal_span){0, 0, spec->num_envs});
   shoal_seed seed = shoal_fresh_seed();
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;

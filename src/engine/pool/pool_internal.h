@@ -17,6 +17,7 @@
 #include "engine/step/failures.h"
 #include "engine/step/fields.h"
 #include "engine/step/snapshot.h"
+#include "engine/step/wrapped.h"
 
 typedef enum shoal_health { SHOAL_OPEN, SHOAL_CLOSED, SHOAL_FORKED_BUSY } shoal_health;
 
@@ -46,8 +47,8 @@ struct shoal_pool {
   bool all_started;        // if true, every env has been reset
   size_t resets_per_poll;  // how many resets a thread does between polls, if a call has timed that
   shoal_tuner tuner;
-  shoal_timestep held;  // by id: the rewards, flags and final outputs that await recv
-  void* held_final_outputs[SHOAL_MAX_OUTPUTS];
+  shoal_timestep_arrays held;  // by id: the step columns and final outputs that await recv
+  shoal_sharing sharing;       // if wrappers share statistics
 };
 
 // Acquires the lock, sets IEEE's default floating-point mode and steps any overdue envs, if the

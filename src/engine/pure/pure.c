@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/parallel.h"
 #include "base/system.h"
+#include "engine/step/sharing.h"
 
 //----------------------------------------- workspace sets ----------------------------------------
 
@@ -172,15 +173,42 @@ static shoal_status run(shoal_pure* pure, pass self, double row_nanos, shoal_err
   return atomic_load(&lacks_memory) ? fail_no_memory(error) : SHOAL_OK;
 }
 
+// Runs a pass that resets or steps. If statistics are shared, the reduction and the report follow.
+static shoal_status change(shoal_pure* pure, shoal_span_fn* visit, const shoal_pure_call* call,
+                           double row_nanos, shoal_error* error) {
+  const shoal_batch* batch = &pure->batch;
+  if (!shoal_plan_shares(batch->plan) || !call->rows) {
+    return run(pure, (pass){visit, batch, call}, row_nanos, error);
+  }
+  shoal_pure_call own = *call;
+  shoal_selection group = {NULL, call->group_rows ? call->group_rows : call->rows};
+  size_t size = shoal_sharing_place(batch, call->rows, group.count, NULL, &own.sharing);
+  double* room = malloc(size * sizeof *room);
+  if (!room) return fail_no_memory(error);
+  shoal_sharing_place(batch, call->rows, group.count, room, &own.sharing);
+
+  shoal_status status = run(pure, (pass){visit, batch, &own}, row_nanos, error);
+  uint64_t float_mode = shoal_float_mode_enter();
+  for (size_t which = 0; !status && which < SHOAL_NUM_NORMALIZERS; which++) {
+    if (!shoal_shared_elements(batch->plan, which)) continue;
+    shoal_share(batch, &own.sharing, which, call->rows / group.count, group,
+                batch->spec.num_threads);
+  }
+  shoal_float_mode_leave(float_mode);
+  if (!status) status = run(pure, (pass){shoal_span_finish, batch, &own}, row_nanos, error);
+  free(room);
+  return status;
+}
+
 //-------------------------------------------- calls ----------------------------------------------
 
 shoal_status shoal_pure_reset(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
-  return run(pure, (pass){shoal_span_reset, &pure->batch, call},
-             pure->batch.spec.step_nanos + SHOAL_SEED_NANOS, error);
+  return change(pure, shoal_span_reset, call, pure->batch.spec.step_nanos + SHOAL_SEED_NANOS,
+                error);
 }
 
 shoal_status shoal_pure_step(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
-  return run(pure, (pass){shoal_span_step, &pure->batch, call}, pure->batch.spec.step_nanos, error);
+  return change(pure, shoal_span_step, call, pure->batch.spec.step_nanos, error);
 }
 
 shoal_status shoal_pure_observe(shoal_pure* pure, const shoal_pure_call* call, shoal_error* error) {
@@ -230,7 +258,7 @@ shoal_status shoal_pure_set(shoal_pure* pure, const shoal_pure_call* call,
 static void reset_ended_span(const shoal_batch* batch, const shoal_pure_call* call,
                              shoal_workspace* workspace, shoal_span span) {
   (void)call;
-  batch->episodes->reset_ended(batch, workspace, (shoal_spans){&span, 1});
+  shoal_reset_ended(batch, workspace, (shoal_spans){&span, 1});
 }
 
 shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const shoal_pure_call* call,
@@ -243,5 +271,5 @@ shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const sh
              call->rows)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot holds an env that was never reset");
   }
-  return run(pure, (pass){reset_ended_span, batch, call}, batch->report_nanos, error);
+  return change(pure, reset_ended_span, call, batch->report_nanos, error);
 }

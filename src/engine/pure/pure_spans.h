@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "engine/step/episodes.h"
+#include "engine/step/wrapped.h"
 
 // The arguments of a pure call. Every array has `rows` rows, and is aligned.
 typedef struct shoal_pure_call {
@@ -26,6 +26,10 @@ typedef struct shoal_pure_call {
   const int32_t* limits;                 // optional
   shoal_array params[SHOAL_MAX_FIELDS];  // by option; optional
   const shoal_array* arrays;             // by array param; optional, as is each of them
+
+  // for a reset or a step, if wrappers share statistics
+  size_t group_rows;      // the consecutive envs that share; 0 for all
+  shoal_sharing sharing;  // the engine fills this
 } shoal_pure_call;
 
 // A workspace's room for the array params of one span.
@@ -121,6 +125,19 @@ SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
   }
 }
 
+// Returns a call's carry from the span's first env.
+SHOAL_DEVICE_INLINE shoal_carry shoal_span_carry(const shoal_batch* batch,
+                                                 const shoal_pure_call* call, shoal_span span) {
+  shoal_carry carry = call->sharing.carry;
+  size_t obs_first = span.row * shoal_shared_elements(batch->plan, SHOAL_OF_OBS);
+  if (carry.events) carry.events += span.row;
+  if (carry.reward) carry.reward += span.row;
+  if (carry.samples[SHOAL_OF_RETURN]) carry.samples[SHOAL_OF_RETURN] += span.row;
+  if (carry.samples[SHOAL_OF_OBS]) carry.samples[SHOAL_OF_OBS] += obs_first;
+  if (carry.final_obs) carry.final_obs += obs_first;
+  return carry;
+}
+
 // Binds a workspace to one span of a call's arrays. It keeps nothing of an earlier call.
 SHOAL_DEVICE_INLINE void shoal_span_bind(const shoal_batch* batch, const shoal_pure_call* call,
                                          shoal_workspace* workspace, shoal_span span) {
@@ -130,11 +147,40 @@ SHOAL_DEVICE_INLINE void shoal_span_bind(const shoal_batch* batch, const shoal_p
   workspace->limits = call->limits ? call->limits + span.row : NULL;
   memset(workspace->faults, SHOAL_NO_FAULT, span.count);
   shoal_span_load_params(batch, call, workspace, span);
+  if (shoal_plan_shares(batch->plan)) workspace->carry = shoal_span_carry(batch, call, span);
 }
 
 SHOAL_DEVICE_INLINE void shoal_span_observe(const shoal_batch* batch, const shoal_pure_call* call,
                                             shoal_workspace* workspace, shoal_span span) {
-  SHOAL_DISPATCH(batch->episodes, report)(batch, workspace, span, &call->out);
+  shoal_report(batch, workspace, span, &call->out);
+}
+
+// Ends a span's reset or step. If statistics are shared, shoal_span_finish does most of that later.
+SHOAL_DEVICE_INLINE void shoal_span_end(const shoal_batch* batch, const shoal_pure_call* call,
+                                        shoal_workspace* workspace, shoal_span span) {
+  if (shoal_plan_shares(batch->plan)) {
+    shoal_report_counters(workspace, span, &call->out);
+  } else {
+    shoal_span_observe(batch, call, workspace, span);
+  }
+}
+
+// Reports a span after the reduction. Each env has a copy of its group's statistics, so that every
+// leaf of a state has the env axes, and each copy gets the same update.
+SHOAL_DEVICE_INLINE void shoal_span_finish(const shoal_batch* batch, const shoal_pure_call* call,
+                                           shoal_workspace* workspace, shoal_span span) {
+  size_t group_rows = call->sharing.group_rows;
+  SHOAL_UNROLL
+  for (size_t which = 0; which < SHOAL_NUM_NORMALIZERS; which++) {
+    size_t size = shoal_sums_size(shoal_shared_elements(batch->plan, which), group_rows);
+    for (size_t env = 0; size && env < span.count; env++) {
+      const double* moments = call->sharing.sums[which] + (span.row + env) / group_rows * size;
+      shoal_absorb_moments(batch, workspace, which, moments, env);
+    }
+  }
+  shoal_timestep out = call->out;
+  out.faults_ = NULL;  // the workspace has lost those of the step
+  shoal_report(batch, workspace, span, &out);
 }
 
 // Copies a span's old state to the new one, unless the call updates it in place.
@@ -148,10 +194,13 @@ SHOAL_DEVICE_INLINE void shoal_span_copy_state(const shoal_batch* batch,
   }
 }
 
-// Zeroes some rows of a call's state, so that a reset depends on its key alone.
+// Zeroes some rows of a call's state, so that a reset depends on its key alone. Envs that exist
+// already keep their wrappers' state, as a pool's do.
 SHOAL_DEVICE_INLINE void shoal_span_clear(const shoal_batch* batch, const shoal_pure_call* call,
                                           size_t row, size_t count) {
-  for (size_t i = 0; i < batch->descriptor.num_env_columns + SHOAL_OWN_COLUMNS; i++) {
+  SHOAL_UNROLL
+  for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
+    if (call->mask && i >= shoal_first_wrapper_column(&batch->descriptor)) break;
     size_t bytes = batch->column_bytes[i];
     memset((uint8_t*)call->state[i] + row * bytes, 0, count * bytes);
   }
@@ -185,12 +234,14 @@ SHOAL_DEVICE_INLINE void shoal_span_reset(const shoal_batch* batch, const shoal_
     shoal_span_copy_state(batch, call, span);
   } else {
     shoal_span_clear(batch, call, span.row, span.count);
+    shoal_start_statistics(batch, workspace, span);
   }
   if (shoal_span_restart(batch, call, workspace, span, false)) {
     shoal_span_drop_params(batch, workspace);
     shoal_span_restart(batch, call, workspace, span, true);
   }
-  shoal_span_observe(batch, call, workspace, span);
+  shoal_begin(batch, workspace, span, call->mask);
+  shoal_span_end(batch, call, workspace, span);
 }
 
 SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_pure_call* call,
@@ -204,8 +255,8 @@ SHOAL_DEVICE_INLINE void shoal_span_step(const shoal_batch* batch, const shoal_p
     faults[env] = phase[env] ? SHOAL_FINISHED : faults[env];
   }
   shoal_spans spans = {&span, 1};
-  SHOAL_DISPATCH(batch->episodes, advance)(batch, workspace, spans, &call->out);
-  shoal_span_observe(batch, call, workspace, span);
+  shoal_advance(batch, workspace, spans, &call->out);
+  shoal_span_end(batch, call, workspace, span);
 }
 
 #endif  // SHOAL_ENGINE_PURE_PURE_SPANS_H_

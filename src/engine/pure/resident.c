@@ -67,9 +67,65 @@ static void emit_param_ranges(FILE* source, const shoal_batch* batch) {
   }
 }
 
+static void emit_stages(FILE* source, const char* name, const shoal_stages* stages) {
+  emit(source, "  plan.%s.count = %zu;\n", name, stages->count);
+  emit(source, "  plan.%s.first_late = %zu;\n", name, stages->first_late);
+  for (size_t i = 0; i < stages->count; i++) {
+    const shoal_stage* stage = &stages->list[i];
+    emit(source, "  plan.%s.list[%zu] = {(Kind)%d, %zu, %zu, %zu, %zu, %zu, %zu, %d, ", name, i,
+         (int)stage->kind, stage->period, stage->from, stage->to, stage->column, stage->constants,
+         stage->count, stage->flag);
+    emit_double(source, stage->first);
+    emit_double(source, stage->second);
+    emit(source, "};\n");
+  }
+}
+
+static void emit_slots(FILE* source, const char* name, const shoal_slot* slots, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    emit(source, "  plan.%s[%zu] = {(shoal_dtype)%d, %zu, %zu};\n", name, i, (int)slots[i].dtype,
+         slots[i].elements, slots[i].offset);
+  }
+}
+
+#define EMIT_PLANNED(member) emit(source, "  plan." #member " = %zu;\n", plan->member)
+
+static void emit_plan(FILE* source, const shoal_plan* plan) {
+  emit(source, "static constexpr double shoal_constants[] = {");
+  for (size_t i = 0; i < plan->num_constants; i++) emit_double(source, plan->constants[i]);
+  emit(source, "0};\n#define SHOAL_HAS_PLAN\n");
+  emit(source, "template <class Kind, class Plan>\nconstexpr void shoal_fill_plan(Plan& plan) {\n");
+  emit(source, "  plan.constants = shoal_constants;\n  plan.slot_rows = 1;\n");
+  EMIT_PLANNED(substeps);
+  EMIT_PLANNED(end_of_updates);
+  EMIT_PLANNED(first_view);
+  EMIT_PLANNED(num_slots);
+  EMIT_PLANNED(num_outputs);
+  EMIT_PLANNED(num_added);
+  EMIT_PLANNED(num_obs);
+  EMIT_PLANNED(first_late_added);
+  EMIT_PLANNED(slot_room);
+  EMIT_PLANNED(span_room);
+  emit_stages(source, "actions", &plan->actions);
+  emit_stages(source, "rewards", &plan->rewards);
+  emit_stages(source, "observations", &plan->observations);
+  emit_slots(source, "slots", plan->slots, plan->num_slots);
+  emit_slots(source, "added", plan->added, plan->num_added);
+  for (size_t i = 0; i < plan->num_outputs; i++) {
+    emit(source, "  plan.output_slots[%zu] = %zu;\n", i, plan->output_slots[i]);
+  }
+  for (size_t i = 0; i < SHOAL_NUM_NORMALIZERS; i++) {
+    shoal_normalizer own = plan->normalizers[i];
+    emit(source, "  plan.normalizers[%zu] = {%zu, %zu, %d, %d};\n", i, own.elements, own.column,
+         own.is_shared, own.updates);
+  }
+  emit(source, "}\n\n");
+}
+
 static void emit_batch(FILE* source, const shoal_batch* batch) {
   emit(source, "template <class Batch>\nconstexpr void shoal_fill(Batch& batch) {\n");
   emit(source, "  batch.spec.autoreset = (shoal_autoreset)%d;\n", (int)batch->spec.autoreset);
+  EMIT_NUMBER(is_pure);
   EMIT_NUMBER(spec.max_episode_steps);
   EMIT_NUMBER(descriptor.num_env_columns);
   EMIT_NUMBER(descriptor.num_outputs);
@@ -89,7 +145,8 @@ static void emit_batch(FILE* source, const shoal_batch* batch) {
     emit(source, "  batch.cast_action.each_choices = shoal_each_choices;\n");
   }
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
-    emit(source, "  batch.column_bytes[%zu] = %zu;\n", i, batch->column_bytes[i]);
+    emit(source, "  batch.column_bytes[%zu] = batch.column_strides[%zu] = %zu;\n", i, i,
+         batch->column_bytes[i]);
   }
   for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
     char name[48];
@@ -108,11 +165,22 @@ char* shoal_resident_source(const shoal_batch* batch) {
   emit_env(source, batch->env);
   emit_each_choices(source, batch);
   emit_batch(source, batch);
+  if (batch->plan) emit_plan(source, batch->plan);
   emit(source, "#include \"engine/pure/resident.cu\"\n");
   bool failed = ferror(source);
   if (fclose(source) == 0 && !failed) return text;
   free(text);
   return NULL;
+}
+
+bool shoal_can_be_resident(const shoal_batch* batch) {
+  return batch->env->is_portable && batch->table.num_outputs <= SHOAL_MAX_FIELDS &&
+         batch->descriptor.num_columns <= SHOAL_MAX_RESIDENT_COLUMNS;
+}
+
+size_t shoal_resident_room(const shoal_batch* batch) {
+  if (!shoal_plan_shares(batch->plan)) return 0;
+  return shoal_sharing_place(batch, 1, 1, NULL, &(shoal_sharing){0}) * sizeof(double);
 }
 
 shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pure_call* call) {
@@ -131,13 +199,17 @@ shoal_resident_call shoal_resident_pack(const shoal_batch* batch, const shoal_pu
                                 .limits = call->limits,
                                 .final_elapsed = out->final_elapsed_,
                                 .mask = call->mask,
-                                .has_reset_options = call->reset_options != NULL};
+                                .has_reset_options = call->reset_options != NULL,
+                                .group_rows = call->group_rows ? call->group_rows : call->rows};
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     packed.old_state[i] = call->old_state[i];
     packed.state[i] = call->state[i];
   }
   for (size_t i = 0; i < batch->num_options; i++) packed.params[i] = call->params[i];
-  for (size_t i = 0; i < batch->descriptor.num_outputs; i++) {
+  for (size_t i = SHOAL_FIRST_ADDED; out->added_ && i < batch->table.num_step_columns; i++) {
+    packed.added[i - SHOAL_FIRST_ADDED] = out->added_[i - SHOAL_FIRST_ADDED];
+  }
+  for (size_t i = 0; i < batch->table.num_outputs; i++) {
     packed.outputs[i] = out->outputs[i];
     packed.final_outputs[i] = out->final_outputs ? out->final_outputs[i] : NULL;
   }

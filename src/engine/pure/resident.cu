@@ -40,10 +40,21 @@ constexpr shoal_env make_env() {
 
 constexpr shoal_env env = make_env();
 
+constexpr shoal_plan make_plan() {
+  shoal_plan made = {};
+#ifdef SHOAL_HAS_PLAN
+  shoal_fill_plan<shoal_stage_kind>(made);
+#endif
+  return made;
+}
+
+constexpr shoal_plan plan = make_plan();
+
 constexpr shoal_batch make_batch() {
   shoal_batch made = {};
   shoal_fill(made);
   made.env = &env;
+  made.plan = plan.substeps ? &plan : nullptr;
   return made;
 }
 
@@ -66,6 +77,10 @@ __forceinline__ void unpack(const shoal_resident_call& given, shoal_pure_call& c
   call.out.narrow = given.narrow;
   call.out.faults_ = given.faults;
   call.out.final_elapsed_ = given.final_elapsed;
+  call.out.added_ = given.added;
+  if (shoal_plan_shares(batch.plan) && given.room) {
+    shoal_sharing_place(&batch, given.rows, given.group_rows, given.room, &call.sharing);
+  }
 #pragma unroll
   for (size_t i = 0; i < batch.descriptor.num_columns; i++) {
     call.old_state[i] = given.old_state[i];
@@ -90,11 +105,36 @@ __forceinline__ void unpack_reset_options(const shoal_resident_call& given, shoa
   }
 }
 
+// One thread's part in the reduction of a normaliser's samples.
+__forceinline__ void sum(const shoal_resident_call& given, const shoal_sharing& sharing,
+                         size_t which, size_t thread) {
+  size_t elements = shoal_shared_elements(&plan, which);
+  if (!elements) return;
+  shoal_selection group = {NULL, given.group_rows};
+  if (given.launch == SHOAL_SUM_ELEMENTS) {
+    shoal_samples samples = shoal_samples_of(&batch, &sharing, which, thread / elements, group);
+    shoal_sum_element(&samples, thread % elements);
+    return;
+  }
+  size_t width = elements * shoal_sum_lanes(elements, group.count);
+  size_t blocks = shoal_sum_blocks(elements, group.count);
+  shoal_samples samples = shoal_samples_of(&batch, &sharing, which, thread / width / blocks, group);
+  shoal_sum_block(&samples, thread / width % blocks, thread % width);
+}
+
 __forceinline__ void run(const shoal_resident_call& given) {
   shoal_span span = {0, (size_t)blockIdx.x * SHOAL_RESIDENT_THREADS + threadIdx.x, 1};
-  if (span.row >= given.rows) return;
+  bool shares = shoal_plan_shares(batch.plan);
+  if (span.row >= (shares ? shoal_resident_threads(&batch, &given) : given.rows)) return;
   shoal_pure_call call = {};
   unpack(given, call);
+  if (shares && (given.launch == SHOAL_SUM_BLOCKS || given.launch == SHOAL_SUM_ELEMENTS)) {
+#pragma unroll
+    for (size_t which = 0; which < SHOAL_NUM_NORMALIZERS; which++) {
+      if (which == given.normalizer) sum(given, call.sharing, which, span.row);
+    }
+    return;
+  }
   shoal_option reset_options[batch.num_reset_options + 1];
   if (SHOAL_WITH_PARAMS) {
     unpack_reset_options(given, reset_options);
@@ -107,7 +147,11 @@ __forceinline__ void run(const shoal_resident_call& given) {
   uint8_t fault;
   double params[batch.num_options + 1][SHOAL_SPAN_ROWS];
   uint64_t staging[batch.all_output_bytes / 8 + batch.descriptor.num_outputs];
+  alignas(8) uint8_t slot_room[plan.slot_room + 1];
+  alignas(8) uint8_t span_room[plan.span_room + 1];
   shoal_workspace workspace = {};
+  workspace.slot_room = slot_room;
+  workspace.span_room = span_room;
   workspace.data.options = batch.options;
   workspace.data.has_params = batch.has_params;
   workspace.actions = actions;
@@ -120,7 +164,11 @@ __forceinline__ void run(const shoal_resident_call& given) {
   }
 
   shoal_span_bind(&batch, &call, &workspace, span);
-  SHOAL_PASTE(shoal_span, SHOAL_CALL)(&batch, &call, &workspace, span);
+  if (shares && given.launch == SHOAL_FINISH_ENVS) {
+    shoal_span_finish(&batch, &call, &workspace, span);
+  } else {
+    SHOAL_PASTE(shoal_span, SHOAL_CALL)(&batch, &call, &workspace, span);
+  }
 }
 
 extern "C" __global__ __launch_bounds__(SHOAL_RESIDENT_THREADS) void SHOAL_PASTE(

@@ -13,8 +13,9 @@
 #include "engine/model/array_spec.h"
 #include "engine/model/declaration.h"
 #include "engine/model/options.h"
-#include "engine/step/episodes.h"
 #include "engine/step/fields.h"
+#include "engine/step/wrapped.h"
+#include "engine/wrappers/wrappers.h"
 #include "envs/catalog.h"
 
 enum {
@@ -28,12 +29,14 @@ static shoal_status choose_env(shoal_batch* batch, const shoal_pool_desc* desc,
                                shoal_error* error) {
   static const shoal_casts* const casts[] = SHOAL_VARIANTS(shoal_casts);
   static const shoal_episodes* const episodes[] = SHOAL_VARIANTS(shoal_episodes);
+  static const shoal_wrapped* const wrapped[] = SHOAL_VARIANTS(shoal_wrapped);
   shoal_isa isa = SHOAL_BASELINE;
   shoal_status status = shoal_isa_choose(&isa, error);
   if (status) return status;
   batch->spec.isa = shoal_isa_name(isa);
   batch->casts = casts[isa];
   batch->episodes = episodes[isa];
+  batch->wrapped = wrapped[isa];
 
   if (!desc->id == !desc->env) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "a pool needs either an id or an env");
@@ -216,6 +219,21 @@ static shoal_status copy_params(shoal_batch* batch, shoal_error* error) {
   return SHOAL_OK;
 }
 
+// Fills the timestep table and the action that the env gets, and plans any wrappers between them.
+static shoal_status wrap(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
+  shoal_timestep_table_open(&batch->table, &batch->descriptor);
+  batch->cast_action = batch->descriptor.action;
+  if (batch->env->takes_doubles_) batch->cast_action.dtype = SHOAL_FLOAT64;
+  if (!desc->num_wrapper_options_) return SHOAL_OK;
+  shoal_wrapped_env env = {&batch->descriptor, &batch->table, &batch->cast_action,
+                           batch->spec.max_episode_steps};
+  shoal_plan* plan = NULL;
+  shoal_status status =
+      shoal_plan_wrappers(desc->wrappers_, desc->num_wrapper_options_, env, &plan, error);
+  batch->plan = plan;
+  return status;
+}
+
 static size_t count_options(const shoal_option options[SHOAL_MAX_FIELDS]) {
   size_t count = 0;
   while (count < SHOAL_MAX_FIELDS && options[count].name) count++;
@@ -228,11 +246,11 @@ static void measure(shoal_batch* batch) {
   batch->spec.num_columns = descriptor->num_env_columns;
   batch->spec.num_outputs = descriptor->num_outputs;
   batch->action_elements = shoal_array_elements(&descriptor->action);
-  batch->cast_action = descriptor->action;
-  if (batch->env->takes_doubles_) batch->cast_action.dtype = SHOAL_FLOAT64;
   batch->action_bytes = shoal_array_bytes(&batch->cast_action);
   for (size_t i = 0; i < descriptor->num_columns; i++) {
     batch->column_bytes[i] = shoal_array_bytes(&descriptor->columns[i]);
+    bool has_one_row = descriptor->columns[i].is_shared && !batch->is_pure;
+    batch->column_strides[i] = has_one_row ? 0 : batch->column_bytes[i];
   }
   batch->num_options = count_options(batch->options);
   batch->num_reset_options = count_options(batch->default_reset_options);
@@ -246,9 +264,13 @@ static void measure(shoal_batch* batch) {
     is_wide |= shoal_dtype_narrowed(output->dtype) != output->dtype;
   }
   batch->all_output_bytes = row_bytes;
-  batch->staging_rows = is_wide && row_bytes ? STAGING_BYTES / row_bytes + 1 : 0;
+  batch->staging_rows = is_wide && row_bytes && !batch->plan ? STAGING_BYTES / row_bytes + 1 : 0;
   batch->spec.step_nanos = descriptor->step_nanos > 0 ? descriptor->step_nanos : COSTLY_NANOS;
   batch->report_nanos = fmin(batch->spec.step_nanos, (double)row_bytes / BYTES_PER_NANO);
+  if (!batch->plan) return;
+  double stage_nanos = (double)batch->plan->slot_room / BYTES_PER_NANO;
+  batch->spec.step_nanos = batch->spec.step_nanos * (double)batch->plan->substeps + stage_nanos;
+  batch->report_nanos = stage_nanos;
 }
 
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
@@ -272,6 +294,7 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);
   if (!status) status = choose_arrays(batch, desc, error);
   if (!status) status = copy_params(batch, error);
+  if (!status) status = wrap(batch, desc, error);
   if (!status) measure(batch);
   return status ? status : shoal_fields_open(batch, error);
 }
@@ -279,7 +302,8 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
 void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
   size_t rows = batch->spec.num_envs;
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
-    batch->state[i] = shoal_arena_take(arena, rows, batch->column_bytes[i]);
+    batch->state[i] =
+        shoal_arena_take(arena, batch->column_strides[i] ? rows : 1, batch->column_bytes[i]);
   }
   uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
   uint8_t* was_float32 = shoal_arena_take(arena, rows, batch->env->takes_doubles_);
@@ -338,6 +362,8 @@ bool shoal_batch_spread_param(shoal_batch* batch, const shoal_named_field* param
     if (!*column) *column = repeat_row(batch, &batch->options[param->index].number, sizeof(double));
     is_spread = *column;
     batch->has_params |= is_spread;
+    shoal_saved_option* saved = &batch->descriptor.saved_options[param->index];
+    saved->number = saved->second = NAN;
   }
   shoal_workspaces_load_params(batch);
   return is_spread;
@@ -356,4 +382,5 @@ void shoal_batch_close(shoal_batch* batch) {
 
 void shoal_batch_destroy(shoal_batch* batch) {
   free(batch->fields);
+  shoal_plan_free((shoal_plan*)batch->plan);
 }

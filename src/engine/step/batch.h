@@ -12,6 +12,7 @@
 
 #include "engine/model/descriptor.h"
 #include "engine/step/cast.h"
+#include "engine/wrappers/plan.h"
 #include "shoal/env.h"
 #include "shoal/pool.h"
 
@@ -62,6 +63,15 @@ typedef struct shoal_named_field {
   size_t index;  // among those of its home
 } shoal_named_field;
 
+// A carry: what a call's changes leave for its report, if wrappers share statistics. See wrapped.h.
+// Each array has a row per env.
+typedef struct shoal_carry {
+  uint8_t* events;
+  double* reward;
+  double* samples[SHOAL_NUM_NORMALIZERS];  // the observation, and the discounted return
+  double* final_obs;
+} shoal_carry;
+
 // A workspace: one thread's view of a batch's columns, and its scratch memory.
 typedef struct shoal_workspace {
   shoal_data data;  // what the env's functions get; first, so that `fail_` can find the rest
@@ -77,6 +87,12 @@ typedef struct shoal_workspace {
   double (*params)[SHOAL_SPAN_ROWS];  // by option: one span's params, in a pure call
   struct shoal_span_arrays* arrays;   // likewise its array params, once a call has had any
   void* staging[SHOAL_MAX_OUTPUTS];   // `staging_rows` of each output, before narrowing to 32 bits
+
+  // with wrappers
+  void* wrapper_state[SHOAL_MAX_WRAPPER_COLUMNS];
+  uint8_t* slot_room;  // the plan says how large these two are
+  uint8_t* span_room;
+  shoal_carry carry;
 } shoal_workspace;
 
 typedef struct shoal_batch {
@@ -88,6 +104,8 @@ typedef struct shoal_batch {
   const shoal_env* env;
   const shoal_casts* casts;
   const struct shoal_episodes* episodes;
+  const struct shoal_wrapped* wrapped;
+  const shoal_plan* plan;  // NULL with no wrappers
   shoal_option options[SHOAL_MAX_FIELDS];
   shoal_option default_reset_options[SHOAL_MAX_FIELDS];
   size_t num_options;
@@ -99,14 +117,16 @@ typedef struct shoal_batch {
   shoal_array_param_ arrays[SHOAL_MAX_ARRAY_PARAMS_];
   shoal_param_range array_ranges[SHOAL_MAX_ARRAY_PARAMS_];
   shoal_descriptor descriptor;
+  shoal_timestep_table table;
   shoal_array_spec cast_action;  // the action as `step` gets it
   double report_nanos;           // the rough cost of writing one env's outputs
   size_t action_elements;        // these sizes are per env
   size_t action_bytes;           // of `cast_action`
   size_t column_bytes[SHOAL_MAX_COLUMNS];
-  size_t output_bytes[SHOAL_MAX_OUTPUTS];
+  size_t column_strides[SHOAL_MAX_COLUMNS];  // the same, but 0 where a pool's envs share a row
+  size_t output_bytes[SHOAL_MAX_OUTPUTS];    // of the env's own
   size_t all_output_bytes;
-  size_t staging_rows;  // 0 if no output is 64-bit
+  size_t staging_rows;  // 0 if the rules never narrow an output
   shoal_named_field* fields;
   size_t num_fields;
 
@@ -162,6 +182,11 @@ SHOAL_DEVICE_INLINE void shoal_workspace_bind(const shoal_batch* batch, shoal_wo
   workspace->data.random = (shoal_random*)state[own + SHOAL_RANDOM] + first;
   workspace->elapsed = (int32_t*)state[own + SHOAL_ELAPSED] + first;
   workspace->phase = (uint8_t*)state[own + SHOAL_PHASE] + first;
+  SHOAL_UNROLL
+  for (size_t i = own + SHOAL_OWN_COLUMNS; i < batch->descriptor.num_columns; i++) {
+    workspace->wrapper_state[i - own - SHOAL_OWN_COLUMNS] =
+        (uint8_t*)state[i] + first * batch->column_strides[i];
+  }
 }
 
 #endif  // SHOAL_ENGINE_STEP_BATCH_H_

@@ -120,20 +120,6 @@ SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_worksp
   }
 }
 
-// Packs `count` strided items together. The common sizes are cases of their own, as a memcpy of a
-// constant size is one instruction.
-SHOAL_DEVICE_INLINE void gather(void* to, const uint8_t* from, size_t count, size_t bytes,
-                                size_t stride) {
-#define GATHER(size) \
-  for (size_t i = 0; i < count; i++) memcpy((uint8_t*)to + i * (size), from + i * stride, size)
-  switch (bytes) {
-    case 4: GATHER(4); break;
-    case 8: GATHER(8); break;
-    case 16: GATHER(16); break;
-    default: GATHER(bytes);
-  }
-}
-
 // Writes some envs' outputs, by the env's `observe` or else by copying members of its state.
 SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_data* data,
                                        size_t first, size_t count, void* const* outputs) {
@@ -141,7 +127,8 @@ SHOAL_DEVICE_INLINE void write_outputs(const shoal_batch* batch, const shoal_dat
   for (size_t i = 0; !batch->env->observe && i < batch->descriptor.num_outputs; i++) {
     size_t stride = batch->column_bytes[0];
     size_t offset = first * stride + batch->descriptor.outputs[i].member_offset;
-    gather(outputs[i], (uint8_t*)data->state[0] + offset, count, batch->output_bytes[i], stride);
+    size_t bytes = batch->output_bytes[i];
+    shoal_copy_strided(outputs[i], bytes, (uint8_t*)data->state[0] + offset, stride, count, bytes);
   }
 }
 
@@ -164,9 +151,8 @@ SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace
     write_outputs(batch, &workspace->data, span.env + done, rows, workspace->staging);
     for (size_t i = 0; i < num_outputs; i++) {
       const shoal_array_spec* field = &batch->descriptor.outputs[i];
-      uint8_t* to = (uint8_t*)arrays[i] + (span.row + done) * shoal_output_stride(batch, i, out);
-      SHOAL_DISPATCH(batch->casts, narrow)
-      (workspace->staging[i], field->dtype, rows * shoal_array_elements(field), to);
+      shoal_copy_rows(batch, workspace->staging[i], field->dtype, shoal_array_elements(field), rows,
+                      true, arrays[i], span.row + done);
     }
   }
 }
@@ -219,8 +205,9 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
     amend_ends(batch, workspace, span, &io);
   }
 
-  // same-step mode records the final outputs, and resets the episodes that ended just now
-  if (mode == SHOAL_SAME_STEP) {
+  // same-step mode records the final outputs, and resets the episodes that ended just now; with
+  // wrappers, their stages come first, so wrapped.c does both
+  if (mode == SHOAL_SAME_STEP && !batch->plan) {
     observe_finals(batch, workspace, span, out);
     list_ended(phase, span.count, &restarts);
   }
@@ -281,11 +268,6 @@ SHOAL_DEVICE_INLINE void step_groups(const shoal_batch* batch, const shoal_works
 #endif
 }
 
-// Returns whether a fault keeps an env from its step. An env that has failed did so in that step.
-SHOAL_DEVICE_INLINE bool is_skipped(uint8_t fault) {
-  return fault != SHOAL_NO_FAULT && fault != SHOAL_ENV_FAILED;
-}
-
 // Splits a span into runs with and without faults, and handles each.
 SHOAL_DEVICE_INLINE void advance_span(const shoal_batch* batch, const shoal_workspace* workspace,
                                       shoal_span span, const shoal_timestep* out,
@@ -295,9 +277,10 @@ SHOAL_DEVICE_INLINE void advance_span(const shoal_batch* batch, const shoal_work
   for (size_t i = 0; i < span.count; i++) any |= faults[i];
 
   for (size_t begin = 0, end = any ? 0 : span.count; begin < span.count; begin = end) {
-    while (end < span.count && is_skipped(faults[end]) == is_skipped(faults[begin])) end++;
+    while (end < span.count && shoal_is_skipped(faults[end]) == shoal_is_skipped(faults[begin]))
+      end++;
     shoal_span run = {span.env + begin, span.row + begin, end - begin};
-    if (is_skipped(faults[begin])) {
+    if (shoal_is_skipped(faults[begin])) {
       skip_faulty(batch, workspace, run, out);
     } else {
       advance_all(batch, workspace, run, out, own_reward + begin, resets);
@@ -320,20 +303,7 @@ SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace
 SHOAL_DEVICE_INLINE void report(const shoal_batch* batch, const shoal_workspace* workspace,
                                 shoal_span span, const shoal_timestep* out) {
   observe(batch, workspace, span, out, out->outputs);
-  if (out->elapsed_step) {
-    int32_t* restrict steps = out->elapsed_step + span.row;
-    const int32_t* restrict elapsed = workspace->elapsed + span.env;
-    for (size_t i = 0; i < span.count; i++) steps[i] = elapsed[i];
-  }
-  if (out->env_id) {
-    int32_t* ids = out->env_id + span.row;
-    for (int32_t i = 0; i < (int32_t)span.count; i++) ids[i] = (int32_t)span.env + i;
-  }
-  if (out->faults_) {
-    int32_t* restrict codes = out->faults_ + span.row;
-    const uint8_t* restrict faults = workspace->faults + span.env;
-    for (size_t i = 0; i < span.count; i++) codes[i] = faults[i];
-  }
+  shoal_report_counters(workspace, span, out);
 }
 
 SHOAL_DEVICE_INLINE void reset_ended(const shoal_batch* batch, const shoal_workspace* workspace,

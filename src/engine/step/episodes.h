@@ -182,12 +182,57 @@ SHOAL_DEVICE_INLINE shoal_span shoal_span_at(const int32_t* ids, size_t row, siz
   return span;
 }
 
-// Returns the bytes of one env's output `index` in the arrays of `out`.
-SHOAL_DEVICE_INLINE size_t shoal_output_stride(const shoal_batch* batch, size_t index,
+// Returns whether a fault keeps an env from its step. An env that has failed did so in that step.
+SHOAL_DEVICE_INLINE bool shoal_is_skipped(uint8_t fault) {
+  return fault != SHOAL_NO_FAULT && fault != SHOAL_ENV_FAILED;
+}
+
+// Copies `count` items of `bytes` between strided arrays. The common sizes are cases of their own,
+// as a memcpy of a constant size is one instruction.
+SHOAL_DEVICE_INLINE void shoal_copy_strided(void* to, size_t to_stride, const uint8_t* from,
+                                            size_t from_stride, size_t count, size_t bytes) {
+#define SHOAL_COPY_EACH(size)        \
+  for (size_t i = 0; i < count; i++) \
+  memcpy((uint8_t*)to + i * to_stride, from + i * from_stride, size)
+  switch (bytes) {
+    case 4: SHOAL_COPY_EACH(4); break;
+    case 8: SHOAL_COPY_EACH(8); break;
+    case 16: SHOAL_COPY_EACH(16); break;
+    default: SHOAL_COPY_EACH(bytes);
+  }
+}
+
+// Copies `count` rows of `elements` into a caller's array, from its row `row`. If `is_narrow`, that
+// has 32 bits for any dtype of 64.
+SHOAL_DEVICE_INLINE void shoal_copy_rows(const shoal_batch* batch, const void* from,
+                                         shoal_dtype dtype, size_t elements, size_t count,
+                                         bool is_narrow, void* array, size_t row) {
+  size_t bytes = elements * shoal_dtype_size(is_narrow ? shoal_dtype_narrowed(dtype) : dtype);
+  uint8_t* to = (uint8_t*)array + row * bytes;
+  if (is_narrow) {
+    SHOAL_DISPATCH(batch->casts, narrow)(from, dtype, count * elements, to);
+  } else {
+    memcpy(to, from, count * bytes);
+  }
+}
+
+// Writes a span's elapsed steps, ids and faults, of which `out` may have any.
+SHOAL_DEVICE_INLINE void shoal_report_counters(const shoal_workspace* workspace, shoal_span span,
                                                const shoal_timestep* out) {
-  shoal_dtype dtype = batch->descriptor.outputs[index].dtype;
-  bool halved = out->narrow && shoal_dtype_narrowed(dtype) != dtype;
-  return batch->output_bytes[index] / (halved ? 2 : 1);
+  if (out->elapsed_step) {
+    int32_t* restrict steps = out->elapsed_step + span.row;
+    const int32_t* restrict elapsed = workspace->elapsed + span.env;
+    for (size_t i = 0; i < span.count; i++) steps[i] = elapsed[i];
+  }
+  if (out->env_id) {
+    int32_t* ids = out->env_id + span.row;
+    for (int32_t i = 0; i < (int32_t)span.count; i++) ids[i] = (int32_t)span.env + i;
+  }
+  if (out->faults_) {
+    int32_t* restrict codes = out->faults_ + span.row;
+    const uint8_t* restrict faults = workspace->faults + span.env;
+    for (size_t i = 0; i < span.count; i++) codes[i] = faults[i];
+  }
 }
 
 #endif  // SHOAL_ENGINE_STEP_EPISODES_H_

@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/suggest.h"
-#include "engine/step/episodes.h"
+#include "engine/step/moments.h"
 
 //------------------------------------------- listing ---------------------------------------------
 
@@ -51,6 +51,12 @@ shoal_status shoal_fields_open(shoal_batch* batch, shoal_error* error) {
   shoal_array_spec stream = descriptor->columns[descriptor->num_env_columns + SHOAL_RANDOM];
   stream.name = "_np_random";
   add_field(batch, stream, SHOAL_IN_STREAM, 0);
+  size_t first = shoal_first_wrapper_column(descriptor);
+  for (size_t i = first; i < descriptor->num_columns; i++) {
+    shoal_array_spec column = descriptor->columns[i];
+    column.name++;
+    if (column.is_field) add_field(batch, column, SHOAL_IN_COLUMN, i - first);
+  }
   if (!batch->is_pure) list_params(batch);
   return check_names(batch, error);
 }
@@ -80,6 +86,7 @@ static void* locate(const shoal_batch* batch, const shoal_workspace* workspace,
       return (uint8_t*)workspace->data.state[0] + env * batch->column_bytes[0] +
              field->spec.member_offset;
     case SHOAL_IN_STREAM: return shoal_np_random(batch, workspace, env);
+    case SHOAL_IN_COLUMN: return shoal_wrapper_row(batch, workspace, index, env);
     case SHOAL_IN_PARAM: return batch->params[index] ? batch->params[index] + env : NULL;
     case SHOAL_IN_ARRAY_PARAM: {
       shoal_array_param_ array = batch->arrays[index];
@@ -157,6 +164,13 @@ static shoal_status check_space(const shoal_setter* self, size_t item, size_t ro
                                 shoal_error* error) {
   const shoal_named_field* field = self->assignment->fields[item];
   size_t elements = shoal_array_elements(&field->spec);
+  const void* given = given_row(self->assignment, item, row);
+  size_t bytes = elements * shoal_dtype_size(self->assignment->values[item].dtype);
+  if (field->spec.is_shared && !self->batch->is_pure &&
+      memcmp(given, given_row(self->assignment, item, 0), bytes) != 0) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "%s differs from the first env's, but they share it",
+                      field->spec.name);
+  }
   for (size_t first = 0; first < elements; first += SHOAL_TILE) {
     double tile[SHOAL_TILE];
     size_t size = shoal_tile_size(first, elements);

@@ -24,6 +24,7 @@ void shoal_snapshot_compare_options(const shoal_batch* batch, shoal_bytes snapsh
     for (size_t i = 0; i < batch->num_options; i++) {
       const shoal_saved_option* own = &batch->descriptor.saved_options[i];
       if (!own->name || !is_text(saved.name, own->name)) continue;
+      if (batch->env->options[i].is_param && (isnan(saved.number) || isnan(own->number))) break;
       if (is_text(saved.word, own->word) && are_same(saved.number, own->number) &&
           are_same(saved.second, own->second)) {
         break;

@@ -95,8 +95,12 @@ static void copy_fields(const shoal_batch* batch, shoal_bytes snapshot, void* co
     size_t size = shoal_dtype_size(extent.dtype);
     size_t row_bytes = batch->column_bytes[field.column];
     bool is_first_part = field.part && field.part == descriptor->columns[field.column].parts;
-    for (size_t row = 0; row < envs.count; row++) {
-      uint8_t* to = (uint8_t*)state[field.column] + shoal_selected(envs, row) * row_bytes;
+
+    // what a pool's envs share is restored only with all of them, from the snapshot's first
+    size_t stride = batch->column_strides[field.column];
+    size_t count = stride ? envs.count : envs.count == batch->spec.num_envs;
+    for (size_t row = 0; row < count; row++) {
+      uint8_t* to = (uint8_t*)state[field.column] + shoal_selected(envs, row) * stride;
       if (is_first_part) memset(to, 0, row_bytes);  // the bytes between parts are always zero
       copy_elements(extent, to + extent.offset, extent.stride, from, size);
       if (reader.header.num_envs > 1) from += extent.count * size;

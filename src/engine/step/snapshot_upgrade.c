@@ -179,6 +179,14 @@ static const table_entry* find_unaccounted(const field_table* table, size_t num_
   return NULL;
 }
 
+static bool is_a_wrappers(const shoal_batch* batch, shoal_bytes column) {
+  const shoal_array_spec* own = batch->descriptor.columns + batch->descriptor.num_env_columns;
+  for (size_t i = 0; i < SHOAL_OWN_COLUMNS; i++) {
+    if (is_text(column, own[i].name)) return false;
+  }
+  return column.size && *column.data == '_';
+}
+
 static shoal_status check_complete(upgrade* self, const option_changes* changes,
                                    shoal_error* error) {
   // with no envs neither `migrate` nor `convert` has run, and there is no state to lose
@@ -187,11 +195,19 @@ static shoal_status check_complete(upgrade* self, const option_changes* changes,
 
   const table_entry* unfilled = find_unaccounted(&self->today, self->num_envs);
   if (unfilled) note_mismatch(self, unfilled->field.column, unfilled->field.part);
+  const table_entry* unread = find_unaccounted(&self->old, self->num_envs);
+  const table_entry* first = unfilled ? unfilled : unread;
+  if (first && is_a_wrappers(self->batch, first->field.column)) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "the snapshot is of %s with other wrappers: they differ in the state '%.*s'",
+                      self->batch->name, (int)first->field.column.size - 1,
+                      first->field.column.data + 1);
+  }
   if (*self->mismatch) {
     shoal_fail(error, SHOAL_BAD_VALUE,
                "the snapshot is of %s with other options: its '%s' is missing, or has another size",
                self->batch->name, self->mismatch);
-  } else if (find_unaccounted(&self->old, self->num_envs)) {
+  } else if (unread) {
     shoal_fail(error, SHOAL_BAD_VALUE,
                "the snapshot is of %s with other options: it has more state", self->batch->name);
   } else {

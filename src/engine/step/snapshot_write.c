@@ -68,7 +68,7 @@ static size_t put_snapshot(const shoal_batch* batch, void* const* state, shoal_s
     size_t size = shoal_dtype_size(extent.dtype);
     for (size_t row = 0; state && row < envs.count; row++) {
       const uint8_t* from = (const uint8_t*)state[field.column] + extent.offset +
-                            shoal_selected(envs, row) * batch->column_bytes[field.column];
+                            shoal_selected(envs, row) * batch->column_strides[field.column];
       copy_elements(extent, self.out + self.size + row * extent.count * size, size, from,
                     extent.stride);
     }

@@ -25,6 +25,10 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
     for (size_t i = 0; batch->staging_rows && i < batch->descriptor.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }
+    if (batch->plan) {
+      workspace.slot_room = shoal_arena_take(arena, batch->plan->slot_rows, batch->plan->slot_room);
+      workspace.span_room = shoal_arena_take(arena, SHOAL_SPAN_ROWS, batch->plan->span_room);
+    }
     if (workspaces) workspaces[thread_index] = workspace;
   }
   return workspaces;

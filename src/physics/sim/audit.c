@@ -108,7 +108,7 @@ static double column_distance(const audit* self, size_t column, size_t count) {
 static double distance_of(const audit* self) {
   if (self->other.has_failed) return INFINITY;
   return fmax(column_distance(self, PHYSICS_COLUMN, 1 + self->ours->nq + self->ours->nv),
-              column_distance(self, OUTPUTS_COLUMN, self->shared->num_saved));
+              column_distance(self, OUTPUTS_COLUMN, self->shared->num_values));
 }
 
 // Returns whether MuJoCo differs from itself about as much, once its qpos is changed in the last

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static double* saved_outputs(const sim_env* env) {
-  return sim_entry(env, OUTPUTS_COLUMN, env->shared->num_saved * sizeof(double));
+  return sim_entry(env, OUTPUTS_COLUMN, env->shared->num_values * sizeof(double));
 }
 
 static double* saved_memory(const sim_env* env) {
@@ -142,33 +142,11 @@ void shoal_sim_resume(const sim_env* env) {
   load_model(env, false, 0);
 }
 
-// Copies the outputs into the env's state. A step adds a frame to each stack, and a reset fills it.
-static void save_outputs(const sim_env* env) {
-  const sim_model* shared = env->shared;
-  const double* from = env->s->outputs;
-  double* to = saved_outputs(env);
-  if (shared->num_saved == shared->num_values) {
-    memcpy(to, from, shared->num_saved * sizeof *to);
-    return;
-  }
-  for (size_t i = 0; i < shared->num_outputs; i++) {
-    size_t count = shared->outputs[i].count;
-    for (size_t left = shared->outputs[i].depth; left > 0; left--, to += count) {
-      memcpy(to, env->s->is_step && left > 1 ? to + count : from, count * sizeof *to);
-    }
-    from += count;
-  }
-}
-
 void shoal_sim_recall_outputs(const sim_env* env) {
   double* fresh = env->s->outputs;
   const double* saved = saved_outputs(env);
-  for (size_t i = 0; i < env->shared->num_outputs; i++) {
-    size_t count = env->shared->outputs[i].count;
-    saved += (env->shared->outputs[i].depth - 1) * count;  // to the newest frame
-    for (size_t k = 0; k < count; k++, fresh++, saved++) {
-      if (isnan(*fresh)) *fresh = *saved;
-    }
+  for (size_t i = 0; i < env->shared->num_values; i++) {
+    if (isnan(fresh[i])) fresh[i] = saved[i];
   }
 }
 
@@ -176,7 +154,7 @@ void shoal_sim_save(const sim_env* env, const double* physics) {
   const sim* s = env->s;
   shoal_mujoco_fail_if_warned();
   memcpy(sim_saved_physics(env), physics, s->mj->state_size * sizeof *physics);
-  save_outputs(env);
+  memcpy(saved_outputs(env), s->outputs, env->shared->num_values * sizeof *s->outputs);
   memcpy(saved_memory(env), s->memory, sizeof s->memory);
 }
 
@@ -190,7 +168,7 @@ void shoal_sim_end_reset(const sim_env* env, const char* cause) {
   *sim_condition_of(env) = cause ? RESET_FAILED : RUNNING;
   if (!cause) return;
   shoal_env_fail(env->data, env->row, cause);
-  memset(saved_outputs(env), 0, env->shared->num_saved * sizeof(double));
+  memset(saved_outputs(env), 0, env->shared->num_values * sizeof(double));
 }
 
 void shoal_sim_end_step(const sim_env* env, const shoal_row_step_* step, const char* cause) {
@@ -211,10 +189,10 @@ void shoal_sim_seed(const shoal_data* data, size_t row, shoal_seed seed) {
 // Copies the saved outputs out. Only float64 outputs may be arrays; the others are scalars.
 void shoal_sim_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
   const sim_model* shared = data->model;
-  size_t stride = shared->num_saved;
+  size_t stride = shared->num_values;
   const double* from = (const double*)data->state[OUTPUTS_COLUMN] + first * stride;
   for (size_t i = 0; i < shared->num_outputs; i++) {
-    size_t size = shared->outputs[i].count * shared->outputs[i].depth;
+    size_t size = shared->outputs[i].count;
     shoal_dtype dtype = shared->outputs[i].dtype;
     for (size_t row = 0; row < count; row++) {
       const double* own = from + row * stride;

@@ -118,23 +118,16 @@ static void discover_outputs(void* context) {
   end_field(s);
 }
 
-// Records the size of each output, and gives stacked observations their leading axis.
+// Records the size of each output.
 static void list_outputs(sim_model* shared, const sim* s) {
   shared->num_values = s->num_values;
   shared->num_outputs = s->num_fields;
   for (size_t i = 0; i < s->num_fields; i++) {
-    shoal_field* field = &s->fields[i];
+    const shoal_field* field = &s->fields[i];
     shared->outputs[i].dtype = field->dtype;
     shared->outputs[i].count = field->shape[0] != SHOAL_EMPTY_AXIS_;
     for (int axis = 0; axis < SHOAL_MAX_RANK && field->shape[axis]; axis++)
       shared->outputs[i].count *= (size_t)field->shape[axis];
-
-    int32_t depth = field->is_info ? 1 : (int32_t)shared->options[SIM_FRAME_STACK].number;
-    shared->outputs[i].depth = (size_t)depth;
-    shared->num_saved += shared->outputs[i].count * (size_t)depth;
-    if (depth == 1) continue;
-    memmove(field->shape + 1, field->shape, sizeof field->shape - sizeof *field->shape);
-    field->shape[0] = depth;
   }
 }
 
@@ -147,7 +140,7 @@ static void list_columns(sim_model* shared, shoal_field* columns) {
       {NULL}};
   columns[PHYSICS_COLUMN] =
       (shoal_field){"physics", SHOAL_FLOAT64, {(int32_t)shared->mj.state_size}};
-  columns[OUTPUTS_COLUMN] = (shoal_field){"outputs", SHOAL_FLOAT64, {(int32_t)shared->num_saved}};
+  columns[OUTPUTS_COLUMN] = (shoal_field){"outputs", SHOAL_FLOAT64, {(int32_t)shared->num_values}};
   columns[MEMORY_COLUMN] = (shoal_field){"memory", SHOAL_FLOAT64, {SIM_MEMORY}};
   columns[CONDITION_COLUMN] = (shoal_field){"condition", SHOAL_UINT8};
   shoal_field* next = columns + NUM_FIXED_COLUMNS;

@@ -42,12 +42,10 @@ typedef struct sim_model {
   mj_extent edits[SIM_MAX_EDITS];  // the model arrays that the task edits
 
   size_t num_values;  // in all of one env's outputs
-  size_t num_saved;   // in its state, where each output has `depth` frames
   size_t num_outputs;
   struct {
     shoal_dtype dtype;
-    size_t count;  // values in one frame of this output
-    size_t depth;  // frames; 1 unless it is a stacked observation
+    size_t count;  // of its values
   } outputs[SHOAL_MAX_FIELDS];
   double* action_bounds;  // nu lower bounds, and then nu upper bounds
 } sim_model;

@@ -13,8 +13,7 @@
 //
 // Each thread has one `sim` for all the envs that it steps. An env's own state is plain data in the
 // pool's columns, the same for every physics: what mj_getState gives, and the env's last outputs.
-// Observing only copies those. With EnvPool's frame_stack, several of each observation are saved,
-// the oldest first.
+// Observing only copies those.
 //
 // All task code runs inside a guard (libmujoco/guard.h), which shoal_mujoco_fail leaves. The env
 // then fails: a step is truncated, and saves nothing.
@@ -35,7 +34,6 @@ enum {
   SIM_IDENTITY,
   SIM_FOR_ENVPOOL,
   SIM_FRAME_SKIP,
-  SIM_FRAME_STACK,
   SIM_PHYSICS,
   SIM_IS_SCALAR,  // our physics takes one env at a time, as a GPU's thread would
   SIM_OWN_OPTIONS
@@ -50,7 +48,6 @@ extern const char* const shoal_sim_physics_names[];
   {"_description", .is_text = true}, {"_identity"},                                    \
   {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                       \
   {"frame_skip", frame_skip, 1, 10000, .whole = true},                                 \
-  {"_frame_stack_", 1, 1, 1024, .whole = true, .must_match = true, .is_added_ = true}, \
   {"physics", .words = shoal_sim_physics_names, .is_added_ = true},                    \
   {"_scalar", 0, .high = 1, .whole = true, .is_added_ = true}
 // clang-format on

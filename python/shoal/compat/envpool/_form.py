@@ -4,6 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+# Stands for Shoal's name of an option whose work FrameStackObservation does.
+FRAME_STACK = "_stack_size"
+
 
 @dataclass(frozen=True)
 class Form:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from shoal._engine import stack
 from shoal._engine.description import Field
 from shoal._pool import Pool
-from shoal.compat.envpool._form import Form
+from shoal.compat.envpool._form import FRAME_STACK, Form
+from shoal.wrappers import FrameStackObservation
 
 
 @functools.cache
@@ -62,12 +64,15 @@ def translate(config: Any, form: Form) -> dict[str, Any]:
 
 def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) -> Pool:
     """Make the pool that EnvPool's `config` describes, with some more of Shoal's `options`."""
+    options = {**translate(config, form), **options}
+    if (size := options.pop(FRAME_STACK, 1)) != 1:
+        options["wrappers"] = FrameStackObservation(size), *stack.read(options.get("wrappers"))
     return Pool(
         env_id,
         config.num_envs,
         config.batch_size,
         num_threads=config.num_threads or None,
         max_episode_steps=config.max_episode_steps,
-        **{**translate(config, form), **options},
+        **options,
         **form.fixed,
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shoal import _core
-from shoal._pool import count_in_flight, reseed
+from shoal._pool import count_in_flight, log_of, reseed
 from shoal.compat.envpool._plan import make_pool
 from shoal.compat.envpool._spec import EnvSpec, plan_of
 from shoal.compat.envpool._viewer import Viewer
@@ -53,6 +53,9 @@ class EnvPool(abc.ABC):
         for theirs, ours in self._info_keys:
             info[theirs] = dense[ours]
         info["elapsed_step"] = dense["elapsed_step"]
+        for key in log_of(self._pool).keys:
+            if key in dense:  # a reset's has none
+                info |= {key: dense[key], f"_{key}": dense[f"_{key}"]}
         return info
 
     def seed(self, seed: Any = None) -> None:

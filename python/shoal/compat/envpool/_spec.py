@@ -87,7 +87,7 @@ class EnvSpec:
         config = default_config(entry, form) | dict(changed_defaults)
         entry, form, _ = select_task(known[task_id], known, options)
         added = (*form.added_options, *entry.array_ranks)
-        own_names = entry.option_names if form.takes_own_options else added
+        own_names = (*(entry.option_names if form.takes_own_options else added), "wrappers")
         check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
         own = {name: options[name] for name in own_names if name in options and name not in config}
 

@@ -1,7 +1,7 @@
 """dm_control's suite in EnvPool."""
 
 from shoal._registry import Entry
-from shoal.compat.envpool._form import Form
+from shoal.compat.envpool._form import FRAME_STACK, Form
 
 # EnvPool's default frame_skip, where it is not 1.
 FRAME_SKIPS = {"ball_in_cup": 10, "dog": 3, "finger": 2, "fish": 10, "hopper": 4, "humanoid": 5}
@@ -15,7 +15,7 @@ def form(entry: Entry) -> Form | None:
     domain, name = entry.implied["_task"].split()
     options = {
         "frame_skip": ("frame_skip", FRAME_SKIPS.get(domain, 1)),
-        "frame_stack": ("_frame_stack_", 1),
+        "frame_stack": (FRAME_STACK, 1),
         "task_name": (None, name),
     }
     title = "".join(word[0].upper() + word[1:] for word in domain.split("_"))

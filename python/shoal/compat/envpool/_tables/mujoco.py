@@ -3,7 +3,7 @@
 from typing import Any
 
 from shoal._registry import Entry
-from shoal.compat.envpool._form import Form
+from shoal.compat.envpool._form import FRAME_STACK, Form
 
 # EnvPool's config, in its order. A pair is v4's default and v5's.
 TASKS: dict[str, dict[str, Any]] = {
@@ -228,7 +228,8 @@ def contact_cost(pattern: str) -> dict[str, str]:
     }
 
 
-EVERY_TASK = same(SHARED) | private("frame_stack post_constraint legacy_healthy_reward")
+EVERY_TASK = same(SHARED) | private("post_constraint legacy_healthy_reward")
+EVERY_TASK |= {"frame_stack": FRAME_STACK}
 WALKER = (
     same(RUNNING, HEALTH) | ends("healthy_z") | ends("healthy_angle") | private_ends("velocity")
 )
