@@ -19,7 +19,8 @@ static inline grid_cell grid_toggled(grid_cell cell, grid_cell carried) {
     case OPEN_DOOR: return (grid_cell)(CLOSED_DOOR + color);
     case CLOSED_DOOR: return (grid_cell)(OPEN_DOOR + color);
     case LOCKED_DOOR: return has_key ? (grid_cell)(OPEN_DOOR + color) : cell;
-    case BOX: return EMPTY;
+    case BOX:
+    case UNWANTED_BOX: return EMPTY;
     case BOXED_KEY: return (grid_cell)(KEY + color);
     default: return cell;
   }
@@ -54,7 +55,7 @@ static inline grid_outcome grid_act(grid_scene* scene, int action) {
       (cell == WALL) | ((cell == EMPTY) & ((action != DROP) | (episode->carried == EMPTY)));
   if (is_idle) return ONGOING;
   grid_interact(scene, front, cell, action);
-  return walks && cell == GOAL ? WON : walks && cell == LAVA ? LOST : ONGOING;
+  return walks && grid_kind(cell) == GOAL ? WON : walks && cell == LAVA ? LOST : ONGOING;
 }
 
 // Like grid_act, for the layouts that are won by picking up the episode's `wanted` object.

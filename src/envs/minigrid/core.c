@@ -1,24 +1,13 @@
-// Opening, resetting, stepping and observing a Minigrid env of any layout.
+// Opening, resetting and stepping a Minigrid env of any layout.
 
 #include "envs/minigrid/core.h"
 
 #include <string.h>
 
-enum { GRID, EPISODE, STEPS, OBSTACLES };                   // state columns
-enum { DIRECTION, IMAGE, MISSION, AGENT_POS, MISSION_ID };  // outputs
+#include "envs/minigrid/model.h"
 
 // The attempts that the rejection loops of one reset may make in all.
 enum { MAX_TRIES = 1000000, MAX_TRIES_UNSEEDED = 16 };
-
-// The constant data that all envs of a pool share.
-typedef struct grid_model {
-  grid_plan plan;
-  grid_view_config view;
-  grid_view_tables tables;
-  bool is_envpool;
-  size_t mission_bytes;                 // of the output, which EnvPool lets the caller choose
-  char missions[][GRID_MISSION_BYTES];  // each mission's text, by index
-} grid_model;
 
 //------------------------------------------- opening ---------------------------------------------
 
@@ -43,22 +32,6 @@ static void describe(const grid_model* model, shoal_layout* layout) {
     layout->state[OBSTACLES] = (shoal_field){"obstacles", SHOAL_UINT8, {plan->num_obstacles, 2}};
   }
   layout->action = (shoal_field){"action", SHOAL_INT32, .choices = plan->num_actions};
-
-  shoal_field* outputs = layout->outputs;
-  int size = model->view.size;
-  outputs[DIRECTION] = (shoal_field){"direction", model->is_envpool ? SHOAL_INT32 : SHOAL_INT64,
-                                     .choices = GRID_NUM_DIRECTIONS};
-  outputs[IMAGE] = (shoal_field){"image", SHOAL_UINT8, {size, size, 3}};
-  outputs[MISSION] =
-      (shoal_field){"mission", SHOAL_UINT8, {(int32_t)model->mission_bytes}, .is_text = true};
-  if (!model->is_envpool) return;
-
-  // the bounds are EnvPool's
-  double reach = fmax(25, fmax(plan->width, plan->height));
-  outputs[AGENT_POS] =
-      (shoal_field){"agent_pos", SHOAL_INT32, {2}, .range = {0, reach}, .is_info = true};
-  outputs[MISSION_ID] =
-      (shoal_field){"mission_id", SHOAL_INT32, .range = {-1, 1024}, .is_info = true};
 }
 
 shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error) {
@@ -84,12 +57,10 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
   if (!plan->num_actions) self->plan.num_actions = GRID_NUM_ACTIONS;
   double action_max = options[GRID_ACTION_MAX].number;
   if (!isnan(action_max)) self->plan.num_actions = (int)action_max + 1;
-  self->mission_bytes = (size_t)options[GRID_MISSION_SIZE].number;
   double max_steps = options[GRID_MAX_STEPS].number;
   if (!isnan(max_steps)) self->plan.max_steps = (int)max_steps;
   self->view = (grid_view_config){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
                                   options[GRID_SEES_THROUGH].number != 0, &self->tables};
-  self->is_envpool = options[GRID_ENVPOOL].number != 0;
   if (plan->mission) {
     (void)snprintf(self->missions[0], GRID_MISSION_BYTES, "%s", plan->mission);
   } else {
@@ -98,37 +69,32 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
 
   shoal_grid_fill_view_tables(&self->tables);
   describe(self, layout);
+  shoal_grid_lay_out_fields(self, layout);
+  shoal_status status = shoal_grid_open_outputs(self, options, layout, error);
+  if (status) {
+    shoal_grid_close(self);
+    return status;
+  }
   *model = self;
   return SHOAL_OK;
 }
 
-//------------------------------------ reset, step and observe ------------------------------------
-
-static size_t area_of(const grid_plan* plan) {
-  return (size_t)plan->width * (size_t)plan->height;
+void shoal_grid_close(void* model) {
+  if (model) free(((grid_model*)model)->atlas);
+  free(model);
 }
 
-static inline grid_scene scene_of(const shoal_data* data, const grid_plan* plan, size_t row) {
-  grid_packed_point* obstacles = plan->num_obstacles ? data->state[OBSTACLES] : NULL;
-  return (grid_scene){.width = plan->width,
-                      .height = plan->height,
-                      .num_obstacles = plan->num_obstacles,
-                      .options = data->options,
-                      .cells = (grid_cell*)data->state[GRID] + row * area_of(plan),
-                      .episode = (grid_episode*)data->state[EPISODE] + row,
-                      .obstacles = obstacles ? obstacles + row * (size_t)plan->num_obstacles : NULL,
-                      .random = data->random + row};
-}
+//---------------------------------------- reset and step -----------------------------------------
 
 static void clear(grid_scene* scene, const grid_plan* plan) {
-  memset(scene->cells, EMPTY, area_of(plan));
+  memset(scene->cells, EMPTY, grid_area_of(plan));
   *scene->episode = (grid_episode){.agent = {UINT8_MAX, UINT8_MAX}, .carried = EMPTY};
 }
 
 void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* options) {
   (void)options;
   const grid_plan* plan = &((const grid_model*)data->model)->plan;
-  grid_scene scene = scene_of(data, plan, row);
+  grid_scene scene = grid_scene_of(data, plan, row);
 
   // Seeding always gives PCG64 an odd increment. With an even one, from arbitrary state bytes, the
   // stream can be stuck and every draw slow, so give up early.
@@ -163,10 +129,11 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
     if (episode->has_failed) {
       shoal_env_fail(data, first + i, "its reset found no grid that fits the options");
     } else if (plan->act) {
-      grid_scene scene = scene_of(data, plan, first + i);
+      grid_scene scene = grid_scene_of(data, plan, first + i);
       outcome = plan->act(&scene, actions[i]);
     } else {
-      grid_scene scene = scene_of(data, plan, first + i);  // never escapes, so stays in registers
+      // this scene never escapes, so it stays in registers
+      grid_scene scene = grid_scene_of(data, plan, first + i);
       outcome = grid_act(&scene, actions[i]);
     }
 
@@ -175,37 +142,5 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
     if (outcome == WON) io->reward[i] = reward_win(data, first + i, steps, plan->max_steps);
     io->terminated[i] = outcome != ONGOING;
     io->truncated[i] = (int64_t)steps >= plan->max_steps || episode->has_failed;
-  }
-}
-
-// Writes a mission's text, cut or padded to the size of the output, which ends in a zero.
-static inline void copy_mission(const grid_model* model, int mission, char* to) {
-  if (model->mission_bytes == GRID_MISSION_BYTES) {  // a constant size, for speed
-    memcpy(to, model->missions[mission], GRID_MISSION_BYTES);
-  } else {
-    strncpy(to, model->missions[mission], model->mission_bytes - 1);
-    to[model->mission_bytes - 1] = 0;
-  }
-}
-
-void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
-  const grid_model* model = data->model;
-  const grid_plan* plan = &model->plan;
-  const grid_episode* episodes = (const grid_episode*)data->state[EPISODE] + first;
-  const grid_cell* cells = (const grid_cell*)data->state[GRID] + first * area_of(plan);
-  shoal_grid_view(&model->view, cells, episodes, count, outputs[IMAGE]);
-
-  for (size_t i = 0; i < count; i++) {
-    grid_episode episode = episodes[i];
-    int mission = episode.mission < plan->num_missions ? episode.mission : 0;
-    copy_mission(model, mission, (char*)outputs[MISSION] + i * model->mission_bytes);
-    if (model->is_envpool) {
-      ((int32_t*)outputs[DIRECTION])[i] = episode.direction & 3;
-      ((int32_t*)outputs[AGENT_POS])[2 * i] = episode.agent.x;
-      ((int32_t*)outputs[AGENT_POS])[2 * i + 1] = episode.agent.y;
-      ((int32_t*)outputs[MISSION_ID])[i] = plan->has_envpool_mission_id ? mission : 0;
-    } else {
-      ((int64_t*)outputs[DIRECTION])[i] = episode.direction & 3;
-    }
   }
 }

@@ -7,7 +7,8 @@
 // A reset clears the grid and calls the plan's `generate`, which builds with scene.h. A step
 // applies the action (actions.h), and turns its outcome into a reward and flags. The observation is
 // the agent's view (view.h), its direction, and the mission. All mission texts are written when the
-// env opens, so the state holds only an index.
+// env opens, so the state holds only an index. observe.c has the other forms of observation, and
+// fields.c the named state.
 
 #ifndef SHOAL_ENVS_MINIGRID_CORE_H_
 #define SHOAL_ENVS_MINIGRID_CORE_H_
@@ -16,7 +17,7 @@
 #include <stdlib.h>
 
 #include "envs/minigrid/actions.h"
-#include "envs/minigrid/view.h"
+#include "envs/minigrid/picture.h"
 #include "shoal/env.h"
 
 enum { GRID_MISSION_BYTES = 96 };  // the length of the mission output, padded with zeros
@@ -38,15 +39,29 @@ typedef struct grid_plan {
   grid_outcome (*act)(grid_scene* scene, int action);  // replaces grid_act
   int num_actions;                                     // 0 for all seven
   int num_obstacles;  // moving obstacles, whose positions are then part of the state
+
+  // The objects that the task knows by their identity, which edit.h follows when the grid is set.
+  bool wants_one_object;  // `wanted` is one object, and its look-alikes do not count
+  int num_task_doors;     // the episode's `target` is a door's position, and if 2 so is `other`
 } grid_plan;
 
-// The body of a layout's `open`; it copies the plan. The next three are shoal_env callbacks.
+// The body of a layout's `open`; it copies the plan. The rest are shoal_env callbacks.
 shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
                              shoal_layout* layout, void** model, shoal_error* error);
+void shoal_grid_close(void* model);
 void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* options);
 void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
                      const shoal_transition* io);
 void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs);
+void shoal_grid_render(const shoal_data* data, size_t row, uint8_t* rgb);
+void shoal_grid_get(const shoal_data* data, size_t row, size_t field, void* value);
+void shoal_grid_set(const shoal_data* data, size_t row, const void* const* values);
+shoal_status shoal_grid_check_set(const shoal_data* data, size_t row, const void* const* values,
+                                  shoal_error* error);
+
+// The values of the option obs_type, and their words.
+typedef enum grid_obs_type { OBS_PARTIAL, OBS_FULL, OBS_RGB_PARTIAL, OBS_RGB_FULL } grid_obs_type;
+extern const char* const shoal_grid_obs_types[];
 
 // The indices of the options that every layout has. A layout's own start at GRID_OWN_OPTIONS.
 enum {
@@ -56,11 +71,16 @@ enum {
   GRID_ENVPOOL,
   GRID_MISSION_SIZE,
   GRID_ACTION_MAX,
+  GRID_OBS_TYPE,
+  GRID_IMAGE_ONLY,
+  GRID_TILE_SIZE,
+  GRID_HIGHLIGHT,
+  GRID_AGENT_POV,
   GRID_OWN_OPTIONS
 };
 
 // Option specs: an integer; a boolean; a number that sets the grid's size, such as a length in
-// cells or an odd one; and any integer or None.
+// cells or an odd one; any integer or None; and a boolean that the first release lacked.
 // clang-format off
 #define GRID_NUMBER(name, preset, low, high) {name, preset, low, high, .whole = true}
 #define GRID_FLAG(name, preset) GRID_NUMBER(name, preset, 0, 1)
@@ -70,6 +90,7 @@ enum {
 #define GRID_ODD_SIDE(name, preset, least) GRID_EXTENT(name, preset, least, GRID_MAX_SIDE - 1)
 #define GRID_ANY_OR_NONE(name, preset) \
   {name, preset, -INT32_MAX, INT32_MAX, .whole = true, .takes_none = true}
+#define GRID_ADDED_FLAG(name, preset) {name, preset, 0, 1, .whole = true, .is_added_ = true}
 // clang-format on
 
 enum { WALLS_OPAQUE, WALLS_TRANSPARENT };  // a layout's default for see_through_walls
@@ -84,9 +105,17 @@ enum { WALLS_OPAQUE, WALLS_TRANSPARENT };  // a layout's default for see_through
               {"_mission_bytes_", GRID_MISSION_BYTES, 1, 65536, .whole = true, .is_added_ = true}, \
               {"_action_max_", NAN, 0, GRID_NUM_ACTIONS - 1, .whole = true, .takes_none = true,    \
                .is_added_ = true},                                                                 \
+              {"obs_type", OBS_PARTIAL, .words = shoal_grid_obs_types, .is_added_ = true},         \
+              GRID_ADDED_FLAG("image_only", 0),                                                    \
+              {"tile_size", NAN, 1, GRID_MAX_TILE_SIZE, .whole = true, .takes_none = true,         \
+               .is_added_ = true},                                                                 \
+              GRID_ADDED_FLAG("highlight", 1),                                                     \
+              GRID_ADDED_FLAG("agent_pov", 0),                                                     \
               __VA_ARGS__},                                                                        \
-  .open = (own_open), .close = free, .reset = shoal_grid_reset, .step = shoal_grid_step,           \
-  .observe = shoal_grid_observe, .can_fail = true, .step_nanos = 100
+  .open = (own_open), .close = shoal_grid_close, .reset = shoal_grid_reset,                        \
+  .step = shoal_grid_step, .observe = shoal_grid_observe, .render = shoal_grid_render,             \
+  .get = shoal_grid_get, .set = shoal_grid_set, .check_set = shoal_grid_check_set,                 \
+  .can_fail = true, .step_nanos = 100
 
 // Fails, naming the option, if its value is even.
 shoal_status shoal_grid_check_odd(const shoal_option* option, shoal_error* error);

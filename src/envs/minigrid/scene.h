@@ -14,6 +14,8 @@
 #include "envs/minigrid/state.h"
 #include "shoal/random.h"
 
+enum { GRID_OBSTACLE = BALL + BLUE };  // the cell of a moving obstacle
+
 typedef struct grid_scene {
   int width, height;
   int num_obstacles;

@@ -1,7 +1,7 @@
 // The state of one Minigrid env: a byte for each cell of the grid, and a grid_episode.
 //
-// x runs east and y runs south, from the top left corner. Snapshots store these bytes and the
-// Python renderer decodes them, so the values here must not change.
+// x runs east and y runs south, from the top left corner. Snapshots store these bytes, so the
+// values here must not change.
 
 #ifndef SHOAL_ENVS_MINIGRID_STATE_H_
 #define SHOAL_ENVS_MINIGRID_STATE_H_
@@ -10,13 +10,16 @@
 #include <stdint.h>
 
 enum { GRID_MAX_SIDE = 64 };  // the largest width or height of a grid, in cells
+enum { GRID_MAX_AREA = GRID_MAX_SIDE * GRID_MAX_SIDE };
 
 // Colors and directions, numbered as in the observation.
 enum { RED, GREEN, BLUE, PURPLE, YELLOW, GREY, GRID_NUM_COLORS };
 enum { EAST, SOUTH, WEST, NORTH, GRID_NUM_DIRECTIONS };
 
 // One cell: a kind, from the enum below, plus a color in the low three bits. Bit 7 is set if the
-// agent can see through the cell, and bit 6 if it can also walk onto it.
+// agent can see through the cell, and bit 6 if it can also walk onto it. A wall's low bits
+// are its color XOR grey, and a goal's its color XOR green, so that WALL and GOAL are the usual
+// ones.
 typedef uint8_t grid_cell;
 enum {
   WALL = 0x00,  // zero, so that a mask turns what lies off the grid into wall
@@ -25,8 +28,10 @@ enum {
   KEY = 0x80,
   BALL = 0x88,
   BOX = 0x90,
-  BOXED_KEY = 0x98,   // a grey box; the color is that of the key inside
-  WANTED_KEY = 0xA0,  // acts as a key, but KeyCorridor can tell it from the door's own key
+  BOXED_KEY = 0x98,      // a grey box; the color is that of the key inside
+  WANTED_KEY = 0xA0,     // acts as a key, but KeyCorridor can tell it from the door's own key
+  UNWANTED_BALL = 0xA8,  // these two look like the task's target; only setting the grid makes them
+  UNWANTED_BOX = 0xB0,
   EMPTY = 0xC0,
   OPEN_DOOR = 0xC8,
   GOAL = 0xD0,
@@ -46,6 +51,11 @@ static inline bool grid_is_transparent(grid_cell cell) {
 }
 static inline bool grid_is_walkable(grid_cell cell) {
   return cell >= 0xC0;
+}
+static inline bool grid_is_door(grid_cell cell) {
+  int kind = grid_kind(cell);
+  return (kind == OPEN_DOOR || kind == CLOSED_DOOR || kind == LOCKED_DOOR) &&
+         grid_color(cell) < GRID_NUM_COLORS;
 }
 static inline bool grid_can_pick_up(grid_cell cell) {
   return (cell & 0xC0) == 0x80;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CHANNELS = 3, SIDE = GRID_DEFAULT_VIEW, LAST = SIDE - 1, NUM_MASKS = GRID_NUM_MASKS };
+enum { SIDE = GRID_DEFAULT_VIEW, LAST = SIDE - 1, NUM_MASKS = GRID_NUM_MASKS };
 
 static int clamp(int value, int low, int high) {
   value = value < low ? low : value;
@@ -24,33 +24,8 @@ static uint32_t propagate_visibility(uint32_t seen, uint32_t transparent, int si
 }
 
 void shoal_grid_fill_view_tables(grid_view_tables* tables) {
-  enum { CELL_COLOR = GRID_NUM_COLORS };
-  static const struct {
-    grid_cell kind;
-    uint8_t type, color, state;
-  } appearances[] = {{EMPTY, 1},
-                     {WALL, 2, GREY},
-                     {OPEN_DOOR, 4, CELL_COLOR, 0},
-                     {CLOSED_DOOR, 4, CELL_COLOR, 1},
-                     {LOCKED_DOOR, 4, CELL_COLOR, 2},
-                     {KEY, 5, CELL_COLOR},
-                     {WANTED_KEY, 5, CELL_COLOR},
-                     {BALL, 6, CELL_COLOR},
-                     {BOX, 7, CELL_COLOR},
-                     {BOXED_KEY, 7, GREY},
-                     {FLOOR, 3, CELL_COLOR},
-                     {GOAL, 8, GREEN},
-                     {LAVA, 9, RED}};
   memset(tables, 0, sizeof *tables);
-  for (size_t i = 0; i < sizeof appearances / sizeof *appearances; i++) {
-    for (int color = 0; color < GRID_NUM_COLORS; color++) {
-      uint8_t* code = tables->encodings[appearances[i].kind + color];
-      code[0] = appearances[i].type;
-      code[1] = appearances[i].color == CELL_COLOR ? (uint8_t)color : appearances[i].color;
-      code[2] = appearances[i].state;
-    }
-  }
-
+  shoal_grid_fill_encodings(tables->encodings);
   for (uint32_t mask = 0; mask < NUM_MASKS; mask++) {
     for (uint32_t seen = 0; seen < NUM_MASKS; seen++) {
       tables->visibility[mask][seen] = (uint8_t)propagate_visibility(seen, mask, SIDE);
@@ -61,22 +36,28 @@ void shoal_grid_fill_view_tables(grid_view_tables* tables) {
   }
 }
 
+void shoal_grid_encode(const grid_view_config* view, const grid_cell* cells,
+                       uint8_t* restrict image) {
+  for (int x = 0; x < view->width; x++) {
+    for (int y = 0; y < view->height; y++, image += GRID_CHANNELS) {
+      memcpy(image, view->tables->encodings[cells[y * view->width + x]], GRID_CHANNELS);
+    }
+  }
+}
+
 //----------------------------------------- any size ----------------------------------------------
 
 static void view_any_size(const grid_view_config* view, const grid_cell* cells,
                           grid_episode episode, uint8_t* image) {
   int size = view->size;
   int half = size / 2;
-  grid_point ahead = grid_ahead((grid_point){0, 0}, episode.direction);
   uint32_t seen = 1U << half;
   for (int depth = 0; depth < size; depth++) {
     grid_cell line[GRID_MAX_VIEW];
     uint32_t transparent = 0;
     for (int i = 0; i < size; i++) {
-      int x = episode.agent.x + ahead.x * depth - ahead.y * (i - half);
-      int y = episode.agent.y + ahead.y * depth + ahead.x * (i - half);
-      bool is_inside = x >= 0 && x < view->width && y >= 0 && y < view->height;
-      line[i] = is_inside ? cells[y * view->width + x] : WALL;
+      grid_point at = grid_point_in_view(&episode, depth, i - half);
+      line[i] = grid_view_contains(view, at) ? cells[at.y * view->width + at.x] : WALL;
       transparent |= (uint32_t)grid_is_transparent(line[i]) << i;
     }
     if (depth == 0) line[half] = episode.carried;
@@ -89,8 +70,8 @@ static void view_any_size(const grid_view_config* view, const grid_cell* cells,
     }
     for (int i = 0; i < size; i++) {
       size_t pixel = (size_t)(i * size + size - 1 - depth);
-      memcpy(image + CHANNELS * pixel, view->tables->encodings[visible >> i & 1 ? line[i] : UNSEEN],
-             CHANNELS);
+      memcpy(image + GRID_CHANNELS * pixel,
+             view->tables->encodings[visible >> i & 1 ? line[i] : UNSEEN], GRID_CHANNELS);
     }
   }
 }
@@ -211,10 +192,10 @@ static void view_default_size(const grid_view_config* view, const grid_cell* cel
   for (int i = 0; i < SIDE; i++) {
     const grid_cell* column = first + i * right;
 #pragma GCC unroll 7
-    for (int j = 0; j < SIDE; j++, image += CHANNELS) {
+    for (int j = 0; j < SIDE; j++, image += GRID_CHANNELS) {
       grid_cell cell = i == SIDE / 2 && j == LAST ? episode.carried : column[j * nearer];
       memcpy(image, view->tables->encodings[cell],
-             i == LAST && j == LAST ? CHANNELS : CHANNELS + 1);
+             i == LAST && j == LAST ? GRID_CHANNELS : GRID_CHANNELS + 1);
     }
   }
 }
@@ -223,7 +204,7 @@ void shoal_grid_view(const grid_view_config* view, const grid_cell* cells,
                      const grid_episode* episodes, size_t count, uint8_t* images) {
   grid_view_config local = *view;  // a copy, which stores to the images cannot alias
   size_t area = (size_t)local.width * (size_t)local.height;
-  size_t image_bytes = (size_t)local.size * (size_t)local.size * CHANNELS;
+  size_t image_bytes = (size_t)local.size * (size_t)local.size * GRID_CHANNELS;
   for (size_t i = 0; i < count; i++) {
     if (local.size == SIDE) {
       view_default_size(&local, cells + i * area, episodes[i], images + i * image_bytes);

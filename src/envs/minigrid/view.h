@@ -17,14 +17,13 @@
 
 #include <stddef.h>
 
-#include "envs/minigrid/state.h"
+#include "envs/minigrid/encoding.h"
 
 enum { GRID_DEFAULT_VIEW = 7, GRID_MAX_VIEW = 31, GRID_NUM_MASKS = 1 << GRID_DEFAULT_VIEW };
 
 // The lookup tables for views. A mask has a bit for each cell in one line of the default view.
 typedef struct grid_view_tables {
-  // A cell's type, color and state. The fourth byte is padding, so that one 32-bit store writes it.
-  uint8_t encodings[UINT8_MAX + 1][4];
+  grid_encodings encodings;
   // The mask that is visible in the next line, by this line's transparent mask and visible mask.
   uint8_t visibility[GRID_NUM_MASKS][GRID_NUM_MASKS];
   // A visible mask as a byte per cell: 0 if the cell is visible, and UNSEEN if not.
@@ -39,7 +38,22 @@ typedef struct grid_view_config {
   const grid_view_tables* tables;
 } grid_view_config;
 
+static inline bool grid_view_contains(const grid_view_config* view, grid_point at) {
+  return (unsigned)at.x < (unsigned)view->width && (unsigned)at.y < (unsigned)view->height;
+}
+
+// Returns the point that lies `depth` cells ahead of the agent, and `right` cells to its right.
+static inline grid_point grid_point_in_view(const grid_episode* episode, int depth, int right) {
+  grid_point ahead = grid_ahead((grid_point){0, 0}, episode->direction);
+  return (grid_point){episode->agent.x + ahead.x * depth - ahead.y * right,
+                      episode->agent.y + ahead.y * depth + ahead.x * right};
+}
+
 void shoal_grid_fill_view_tables(grid_view_tables* tables);
+
+// Writes the encoding of a whole grid, as uint8 [width, height, 3].
+void shoal_grid_encode(const grid_view_config* view, const grid_cell* cells,
+                       uint8_t* restrict image);
 
 // Writes the images of `count` envs, each as uint8 [size, size, 3]. The first axis runs from the
 // agent's left to its right, and the second from far to near.

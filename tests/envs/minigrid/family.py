@@ -55,6 +55,9 @@ FAMILY = Family(
         Case("MiniGrid-Dynamic-Obstacles-6x6-v0"),
         Case("MiniGrid-Fetch-5x5-N2-v0"),
         Case("MiniGrid-ObstructedMaze-1Dlhb-v0"),
+        Case("MiniGrid-Unlock-v0", {"obs_type": "full", "image_only": True}, label="full"),
+        Case("MiniGrid-LavaGapS5-v0", {"obs_type": "rgb_full", "tile_size": 3}, label="rgb_full"),
+        Case("MiniGrid-Unlock-v0", {"obs_type": "rgb_partial"}, label="rgb_partial"),
     ],
     restoring=Restoring(
         refused=REFUSED,

@@ -8,11 +8,11 @@ import minigrid
 import numpy as np
 import pytest
 from gymnasium.envs.registration import load_env_creator
+from minigrid import wrappers
 from minigrid.core.world_object import Ball, Floor, Goal, Key, Wall
 
 import shoal
 from envs.minigrid import policy
-from shoal._families.minigrid.renderer import CODES
 
 gymnasium.register_envs(minigrid)
 # The ids that the package dropped in 3.4. check_dropped_ids.py compares them with 3.3.
@@ -34,7 +34,25 @@ def reference(env_id, **options):
     return load_env_creator(spec.entry_point)(**spec.kwargs | options)
 
 
+def wrap(env, obs_type="partial", image_only=False, **size):
+    """Return the reference under the wrappers that Shoal's options stand for."""
+    if obs_type == "full":
+        env = wrappers.FullyObsWrapper(env)
+    elif obs_type == "rgb_full":
+        env = wrappers.RGBImgObsWrapper(env, **size)
+    elif obs_type == "rgb_partial":
+        env = wrappers.RGBImgPartialObsWrapper(env, **size)
+    return wrappers.ImgObsWrapper(env) if image_only else env
+
+
+def encode_carrying(env):
+    return env.carrying.encode() if env.carrying else (1, 0, 0)
+
+
 def assert_same_obs(obs, expected):
+    if not isinstance(expected, dict):
+        np.testing.assert_array_equal(obs[0], expected, strict=True)
+        return
     assert obs["mission"][0] == expected["mission"]
     assert obs["direction"][0] == expected["direction"]
     if obs["image"].tobytes() != expected["image"].tobytes():
@@ -43,12 +61,12 @@ def assert_same_obs(obs, expected):
 
 def assert_same_world(pool, theirs):
     """Compare the hidden state: the whole grid, the agent, and the random generator."""
-    grid, episode, stream = (
-        pool._core.column(name, None)[0] for name in ("grid", "episode", "_random")
-    )
-    cells = [list(cell.encode()) if cell else [1, 0, 0] for cell in theirs.grid.grid]
-    assert CODES[grid.ravel()].tolist() == cells
-    assert episode[:3].tolist() == [*theirs.agent_pos, theirs.agent_dir]
+    assert pool.get("grid").tobytes() == theirs.grid.encode().tobytes()
+    assert pool.get("agent_pos").tolist() == [list(theirs.agent_pos)]
+    assert pool.get("agent_dir").tolist() == [theirs.agent_dir]
+    assert pool.get("carrying").tolist() == [list(encode_carrying(theirs))]
+    assert pool.get("step_count").tolist() == [theirs.step_count]
+    stream = pool._core.column("_random", None)[0]
     state = theirs.np_random.bit_generator.state
     assert int(stream[1]) << 64 | int(stream[0]) == state["state"]["state"]
     assert bool(stream[4]) == state["has_uint32"]
@@ -59,12 +77,15 @@ class Pair:
 
     def __init__(self, env_id, **options):
         self.ours = shoal.make(env_id, 1, autoreset="disabled", **options)
+        forms = {name: options.pop(name) for name in ("obs_type", "image_only") if name in options}
+        size = {"tile_size": options["tile_size"]} if "tile_size" in options else {}
         self.theirs = reference(env_id, **options)
+        self.wrapped = wrap(self.theirs, **forms, **size)
         self.events = collections.Counter()
 
     def reset(self, seed=None):
         try:
-            expected, _ = self.theirs.reset(seed=seed)
+            expected, _ = self.wrapped.reset(seed=seed)
         except RecursionError:  # it found no layout, and Shoal must fail after the same draws
             with pytest.warns(RuntimeWarning, match="env 0 failed"):
                 self.ours.reset(seed=seed)
@@ -82,7 +103,7 @@ class Pair:
         front, held = env.grid.get(*env.front_pos), env.carrying
         before = front.encode() if front else None
         obs, reward, terminated, truncated, info = self.ours.step(np.array([action]))
-        expected, *results = env.step(action)
+        expected, *results = self.wrapped.step(action)
         assert_same_obs(obs, expected)
         assert [reward[0], terminated[0], truncated[0], info] == results
 
@@ -96,6 +117,24 @@ class Pair:
             self.events[("lost", "won", "crashed")[int(np.sign(reward[0]))]] += 1
         self.events["truncated"] += int(truncated[0])
         return terminated[0] or truncated[0]
+
+    def copy_state(self):
+        """Set Shoal's named state to the reference's, after a test has changed that."""
+        env, pool = self.theirs, self.ours.pool
+        pool.set(
+            {
+                "grid": env.grid.encode(),
+                "agent_pos": env.agent_pos,
+                "agent_dir": env.agent_dir,
+                "carrying": encode_carrying(env),
+                "step_count": env.step_count,
+            }
+        )
+        assert_same_world(pool, env)
+        obs, expected = pool.observe(), env.gen_obs()
+        if self.wrapped is not env:
+            expected = self.wrapped.observation(expected)
+        np.testing.assert_array_equal(obs["image"][0], expected["image"], strict=True)
 
     def play(self, steps, seed=0, whim=0.2, until=None):
         """Play `steps` steps, or until all of `until` have happened. Return the events seen."""
@@ -124,6 +163,8 @@ class Pair:
         assert self.play(steps, seed=1, whim=0.1) & {"won", "lost", "crashed", "truncated"}
         self.play(500, seed=2, whim=1)
 
+
+OBS_TYPES = ["partial", "full", "rgb_partial", "rgb_full"]
 
 # An id for each layout, and the events that a test of it must see.
 EVENTS = {

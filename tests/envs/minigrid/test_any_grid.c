@@ -8,12 +8,20 @@
 #include "envs/catalog.h"
 
 enum { ROWS = 2, STEPS = 24, DIRECTION = 0, MISSION = 2, MISSION_BYTES = 96 };
+enum { NUM_FIELDS = 5, MAX_FIELD_BYTES = 64 * 64 * 3 };
 
 // Draws some of an env's own options, mostly near an end of their ranges.
 static size_t draw_options(const shoal_env* env, shoal_random* random, shoal_option* options) {
   size_t count = 0;
   for (const shoal_option_spec* spec = env->options; spec->name; spec++) {
-    if (spec->name[0] == '_' || spec->words || draw_below(random, 2)) continue;
+    if (spec->name[0] == '_' || draw_below(random, 2)) continue;
+    if (spec->words) {
+      size_t num_words = 1;
+      while (spec->words[num_words]) num_words++;
+      options[count++] =
+          (shoal_option){spec->name, .text = spec->words[draw_below(random, num_words)]};
+      continue;
+    }
     double offset = (double)draw_below(random, (size_t)fmin(spec->high - spec->low + 1, 9));
     double value = draw_below(random, 4) ? spec->low + offset : spec->high - offset;
     options[count++] = (shoal_option){spec->name, spec->takes_none && offset == 1 ? NAN : value};
@@ -35,12 +43,34 @@ static void spoil(const shoal_batch* batch, void* const* state, shoal_random* ra
   }
 }
 
-static void check_results(const shoal_timestep* out) {
+static void check_results(const shoal_timestep* out, bool is_image_only) {
   for (size_t row = 0; row < ROWS; row++) {
+    CHECK(isfinite(out->reward64[row]) && (out->terminated[row] | out->truncated[row]) <= 1);
+    if (is_image_only) continue;
     CHECK(((const uint64_t*)out->outputs[DIRECTION])[row] < 4);
     CHECK(((const char*)out->outputs[MISSION])[(row + 1) * MISSION_BYTES - 1] == 0);
-    CHECK(isfinite(out->reward64[row]) && (out->terminated[row] | out->truncated[row]) <= 1);
   }
+}
+
+// Gets the first env's named state, whatever bytes it has, and sets it in the second if that is
+// accepted. Then draws the second, unless its frame is large.
+static void copy_fields_and_render(const shoal_batch* batch, void* const* state) {
+  static int32_t room[NUM_FIELDS][MAX_FIELD_BYTES / sizeof(int32_t)];
+  static uint8_t frame[1 << 16];
+  shoal_data data = {batch->options, batch->model};
+  memcpy(data.state, state, batch->descriptor.num_env_columns * sizeof *state);
+  shoal_random streams[ROWS];
+  data.random = streams;
+
+  const void* values[SHOAL_MAX_FIELDS] = {NULL};
+  CHECK(batch->descriptor.num_fields == NUM_FIELDS);
+  for (size_t i = 0; i < NUM_FIELDS; i++) {
+    batch->env->get(&data, 0, i, room[i]);
+    values[i] = room[i];
+  }
+  if (!batch->env->check_set(&data, 1, values, NULL)) batch->env->set(&data, 1, values);
+  if (shoal_array_bytes(&batch->descriptor.frame) <= sizeof frame)
+    batch->env->render(&data, 1, frame);
 }
 
 // Plays an id with random options and state. Returns whether the options were accepted.
@@ -72,6 +102,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
 
   for (int step = 0; step < STEPS; step++) {
     spoil(batch, call.state, random);
+    if (step % 8 == 0) copy_fields_and_render(batch, call.state);
     if (step == STEPS - 6) {  // a generator that repeats one value
       size_t stream = batch->spec.num_columns + SHOAL_RANDOM;
       memset(call.state[stream], 0, batch->column_bytes[stream]);
@@ -82,7 +113,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
     }
     call.actions = (shoal_array){actions, SHOAL_INT32, ROWS};
     CHECK_OK(shoal_pure_step(pure, &call, NULL));
-    check_results(&call.out);
+    check_results(&call.out, batch->descriptor.num_outputs == 1);
   }
 
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) free(call.state[i]);

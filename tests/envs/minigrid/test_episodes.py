@@ -3,7 +3,6 @@
 import inspect
 
 import gymnasium
-import numpy as np
 import pytest
 
 import shoal
@@ -33,7 +32,7 @@ def test_every_id_briefly(env_id):
     # skip to the last steps of an episode
     pair.reset()
     theirs.step_count = theirs.max_steps - 2
-    ours.pool._core.set_column("steps", np.array([theirs.step_count], np.uint32))
+    ours.pool.set({"step_count": theirs.step_count})
     assert [pair.step(0), pair.step(1)] == [False, True]
 
 

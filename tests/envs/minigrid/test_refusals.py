@@ -13,6 +13,8 @@ from support import run_python
     [
         ("Empty-8x8", {"agent_view_size": 4}, "agent_view_size must be odd, not 4"),
         ("Empty-8x8", {"size": 65}, "size must be from 3 to 64"),
+        ("Empty-5x5", {"obs_type": "rgb"}, "unknown obs_type 'rgb'"),
+        ("Empty-5x5", {"obs_type": "rgb_full", "tile_size": 257}, "at most 256 for an RGB"),
         ("Empty-5x5", {"agent_start_pos": (1, 4)}, r"inside the walls, up to \(3, 3\)"),
         ("DistShift2", {"height": 5}, "strip2_row must be below the height, 5, not 5"),
         ("Dynamic-Obstacles-8x8", {"size": 4, "n_obstacles": 3}, "no room for n_obstacles=3"),
@@ -71,15 +73,23 @@ def test_a_reset_gives_up_where_the_reference_does():
     assert pair.events["gave up"] == 1
 
 
-def test_only_frames_need_the_package():
+def test_a_bad_tile_size_is_refused_by_what_reads_it():
+    env_id = "MiniGrid-Empty-5x5-v0"
+    for size, error in (0, ValueError), (2.5, TypeError):
+        shoal.make(env_id, tile_size=size).reset()
+        with pytest.raises(error, match="tile_size must be"):
+            shoal.make(env_id, tile_size=size, render_mode="rgb_array")
+        with pytest.raises(ValueError, match="tile_size must be"):
+            shoal.make(env_id, tile_size=size, obs_type="rgb_full")
+
+
+def test_frames_do_not_need_the_package():
     printed = run_python("""
         import sys
         sys.modules["minigrid"] = None
         import shoal
-        shoal.make("MiniGrid-Unlock-v0").reset()
-        try:
-            shoal.make("MiniGrid-Unlock-v0", render_mode="rgb_array")
-        except ModuleNotFoundError as error:
-            print(error)
+        envs = shoal.make("MiniGrid-Unlock-v0", render_mode="rgb_array")
+        envs.reset()
+        print(envs.render()[0].shape)
     """)
-    assert "shoal[minigrid]" in printed
+    assert "(192, 352, 3)" in printed

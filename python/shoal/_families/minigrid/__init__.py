@@ -1,21 +1,25 @@
-"""Minigrid's grid worlds, drawn by the minigrid package from Shoal's state."""
+"""Minigrid's grid worlds."""
 
 import math
 
 import numpy as np
 
+from shoal._engine import arguments
 from shoal._engine.rendering import PoolView, Renderer
 from shoal._families import Family, Options
-from shoal._families.minigrid import renderer
+
+
+def read_tile_size(options: Options) -> int:
+    return arguments.read_size("tile_size", options.get("tile_size"))
 
 
 class Minigrid(Family):
     # screen_size is that of the reference's window, and changes no frame
-    python_options = (*renderer.OPTIONS, "screen_size")
+    python_options = ("screen_size",)
     registering_package = "minigrid"
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
-        """Convert the options that have a second spelling, and drop one that is not read."""
+        """Convert the options that have a second spelling, and drop those that are not read."""
         options = dict(given)
 
         # the reference takes an obstacle's class, or its name in either case
@@ -31,13 +35,24 @@ class Minigrid(Family):
         is_random = start is None or (isinstance(start, float) and math.isnan(start))
         if is_random and options.get("agent_start_dir", 0) not in range(4):
             del options["agent_start_dir"]
+
+        # the reference takes any value for these two flags
+        options |= {name: bool(given[name]) for name in ("highlight", "agent_pov") if name in given}
+
+        # without an RGB observation only a renderer reads tile_size, and so refuses a bad one
+        if not str(options.get("obs_type")).startswith("rgb"):
+            try:
+                read_tile_size(options)
+            except (TypeError, ValueError):
+                del options["tile_size"]
         return options
 
     def render_fps(self, view: PoolView) -> int:
         return 10
 
     def make_renderer(self, view: PoolView) -> Renderer:
-        return renderer.MinigridRenderer(view)
+        read_tile_size(view.description.given_options)
+        return Renderer(view)
 
 
 FAMILY = Minigrid()

@@ -44,7 +44,8 @@ static shoal_status open_layout(const shoal_option* options, shoal_layout* layou
                     generate,
                     .num_missions = GRID_NUM_OBJECT_IDS,
                     .write_mission = write_mission,
-                    .act = grid_act_to_pick_up};
+                    .act = grid_act_to_pick_up,
+                    .wants_one_object = true};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 

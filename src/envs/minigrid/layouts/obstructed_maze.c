@@ -92,7 +92,8 @@ static grid_plan plan_of(int columns, int rows, double rooms_visited,
                      STEPS_PER_ROOM * (int)rooms_visited,
                      generate,
                      "pick up the blue ball",
-                     .act = grid_act_to_pick_up};
+                     .act = grid_act_to_pick_up,
+                     .wants_one_object = true};
 }
 
 static shoal_status open_pair(const shoal_option* options, shoal_layout* layout, void** model,

@@ -87,13 +87,13 @@ const shoal_env shoal_grid_dist_shift = {
 
 //-------------------------------------- Dynamic-Obstacles ----------------------------------------
 
-enum { OBSTACLE = BALL + BLUE, OBSTACLE_RETRIES = 100 };
+enum { OBSTACLE_RETRIES = 100 };
 
 static void generate_obstacles(grid_scene* scene) {
   generate_empty(scene);
   grid_search anywhere = {grid_whole(scene), OBSTACLE_RETRIES};
   for (int i = 0; i < scene->num_obstacles; i++) {
-    scene->obstacles[i] = grid_pack(shoal_grid_place(scene, anywhere, OBSTACLE));
+    scene->obstacles[i] = grid_pack(shoal_grid_place(scene, anywhere, GRID_OBSTACLE));
   }
 }
 
@@ -106,12 +106,12 @@ static grid_outcome act_among_obstacles(grid_scene* scene, int action) {
     grid_point to = from;
     grid_search nearby = {{from.x - 1, from.y - 1, 3, 3}, OBSTACLE_RETRIES};
     if (!shoal_grid_find(scene, nearby, &to)) continue;
-    grid_put(scene, to, OBSTACLE);
+    grid_put(scene, to, GRID_OBSTACLE);
     grid_put(scene, from, EMPTY);
     scene->obstacles[i] = grid_pack(to);
   }
   grid_outcome outcome = grid_act(scene, action);
-  return action == FORWARD && front != EMPTY && front != GOAL ? CRASHED : outcome;
+  return action == FORWARD && front != EMPTY && grid_kind(front) != GOAL ? CRASHED : outcome;
 }
 
 static shoal_status open_obstacles(const shoal_option* options, shoal_layout* layout, void** model,

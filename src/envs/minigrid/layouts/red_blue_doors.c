@@ -26,19 +26,27 @@ static bool is_open(const grid_scene* scene, grid_packed_point door) {
   return grid_kind(grid_get(scene, grid_unpack(door))) == OPEN_DOOR;
 }
 
-// Ends the episode when the blue door, `target`, is open. It is won if the red, `other`, is too.
+// Ends the episode when the blue door, `target`, is open. It is won if the red, `other`, was open
+// before. A grid that was set may have the blue one open already: shutting it loses if the red is
+// open.
 static grid_outcome act(grid_scene* scene, int action) {
+  bool was_red_open = is_open(scene, scene->episode->other);
+  bool was_blue_open = is_open(scene, scene->episode->target);
   grid_outcome outcome = grid_act(scene, action);
-  if (!is_open(scene, scene->episode->target)) return outcome;
-  return is_open(scene, scene->episode->other) ? WON : LOST;
+  if (is_open(scene, scene->episode->target)) return was_red_open ? WON : LOST;
+  return was_blue_open && was_red_open ? LOST : outcome;
 }
 
 static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,
                                 shoal_error* error) {
   int size = (int)options[SIZE].number;
-  grid_plan plan = {
-      2 * size,  size, 20 * size * size, generate, "open the red door then the blue door",
-      .act = act};
+  grid_plan plan = {2 * size,
+                    size,
+                    20 * size * size,
+                    generate,
+                    "open the red door then the blue door",
+                    .act = act,
+                    .num_task_doors = 2};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 

@@ -52,8 +52,13 @@ static grid_outcome act_to_unlock(grid_scene* scene, int action) {
 
 static shoal_status open_door(const shoal_option* options, shoal_layout* layout, void** model,
                               shoal_error* error) {
-  grid_plan plan = {WIDTH,         ROOM_SIZE,       8 * ROOM_AREA,
-                    generate_door, "open the door", .act = act_to_unlock};
+  grid_plan plan = {WIDTH,
+                    ROOM_SIZE,
+                    8 * ROOM_AREA,
+                    generate_door,
+                    "open the door",
+                    .act = act_to_unlock,
+                    .num_task_doors = 1};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
@@ -66,7 +71,8 @@ static shoal_status open_box(const shoal_option* options, shoal_layout* layout, 
                     .num_missions = GRID_NUM_COLORS,
                     .write_mission = write_mission,
                     .has_envpool_mission_id = true,
-                    .act = grid_act_to_pick_up};
+                    .act = grid_act_to_pick_up,
+                    .wants_one_object = true};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
@@ -78,7 +84,8 @@ static shoal_status open_blocked(const shoal_option* options, shoal_layout* layo
                     generate_blocked,
                     .num_missions = GRID_NUM_COLORS,
                     .write_mission = write_mission,
-                    .act = grid_act_to_pick_up};
+                    .act = grid_act_to_pick_up,
+                    .wants_one_object = true};
   return shoal_grid_open(&plan, options, layout, model, error);
 }
 
