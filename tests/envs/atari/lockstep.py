@@ -59,8 +59,7 @@ class Lockstep:
     def compare(self, obs, info):
         ale = self.theirs
         where = f"{self.label}, frame {self.frame}"
-        ram = self.ours._core.column("play", None)[0, :RAM_BYTES]
-        assert ram.tobytes() == ale.getRAM().tobytes(), f"RAM: {where}"
+        assert self.ours.get("ram").tobytes() == ale.getRAM().tobytes(), f"RAM: {where}"
         ale.getScreenRGB(self.screen)
         if obs.tobytes() != self.screen.tobytes():
             pixels = np.argwhere((obs[0] != self.screen).any(-1))
@@ -79,12 +78,13 @@ class Lockstep:
 
     def poke(self, values):
         """Set some bytes of RAM, given by index."""
-        state = self.ours._core.column("play", None)
+        ram = self.ours.get("ram")
         # Write the last byte last: ALE's getRAM reads it last, which leaves it on the data bus.
-        for index, value in [*values.items(), (RAM_BYTES - 1, state[0, RAM_BYTES - 1])]:
-            state[0, index] = value
+        last = RAM_BYTES - 1
+        for index, value in [*values.items(), (last, values.get(last, ram[0, last]))]:
+            ram[0, index] = value
             self.theirs.setRAM(int(index), int(value))
-        self.ours._core.set_column("play", state)
+        self.ours.set({"ram": ram})
 
     def play(self, frames, random, poke_every=None, reset_every=None):
         """Play random and held actions, resetting at game over. Return the number of resets."""

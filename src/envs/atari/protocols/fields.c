@@ -21,7 +21,9 @@ void shoal_atari_get(const shoal_data* data, size_t row, size_t field, void* val
 
 // As with ALE's setRAM, the screen, the score and the lives follow when the next frame is played.
 void shoal_atari_set(const shoal_data* data, size_t row, const void* const* values) {
-  memcpy(game_state_at(data, row)->console.ram, values[FIELD_RAM], ATARI_RAM_BYTES);
+  atari_console* console = &game_state_at(data, row)->console;
+  memcpy(console->ram, values[FIELD_RAM], ATARI_RAM_BYTES);
+  console->cpu.bus = console->ram[ATARI_RAM_BYTES - 1];  // ALE writes RAM over the bus
 }
 
 shoal_random* shoal_atari_np_random(const shoal_data* data, size_t row) {
