@@ -12,6 +12,7 @@ enum { ENVPOOL_ATARI_STEPS = 27000 };
 static const shoal_preset atari_presets[] = {{"envpool", &shoal_atari_envpool, ENVPOOL_ATARI_STEPS},
                                              {"gymnasium", &shoal_atari_gymnasium},
                                              {"ale", &shoal_atari_vector},
+                                             {"sb3", &shoal_atari_sb3},
                                              {NULL}};
 
 // clang-format off

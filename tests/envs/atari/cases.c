@@ -21,6 +21,7 @@ static const test_case fuzzed[] = {
     {"Tetris-v5", {{"_any_rom", 1}, {"episodic_life", 1}}},
     {"Tetris-v5", {{"_any_rom", 1}, {"preset", .text = "gymnasium"}}},
     {"Tetris-v5", {{"_any_rom", 1}, {"preset", .text = "ale"}}},
+    {"Tetris-v5", {{"_any_rom", 1}, {"preset", .text = "sb3"}, {"n_stack", 4}}},
     {NULL}};
 
 // On x86-64 these run through the translator, and elsewhere through the interpreter.
@@ -47,6 +48,7 @@ static const test_case digested[] = {
      {{"preset", .text = "ale"}, {"continuous", 1}},
      "continuous",
      .file = "boxing.bin"},
+    {"Assault-v5", {{"preset", .text = "sb3"}, {"n_stack", 4}}, "SB3's", .file = "assault.bin"},
     {NULL}};
 
 const family_cases atari_cases = {"atari", fuzzed, digested, "rom", write_rom, .is_costly = true};

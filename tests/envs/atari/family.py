@@ -18,7 +18,7 @@ from shoal._env_base import describe
 
 # Stored state holds a screen and memory, so it is of our own test program and not of a game.
 TEST_PROGRAM = {"rom": "tetris.bin", "_any_rom": True}
-PRESETS = ["envpool", "gymnasium", "ale"]
+PRESETS = ["envpool", "gymnasium", "ale", "sb3"]
 
 # The benchmark measures every game briefly, and these at length and by every interface.
 GAMES = ["Pong", "Breakout", "SpaceInvaders", "Seaquest", "BeamRider", "Qbert", "MsPacman"]
@@ -27,9 +27,9 @@ GAMES += ["Enduro", "Asterix", "MontezumaRevenge"]
 # What a snapshot does under each option; see `Restoring`.
 REFUSED = ["mode", "difficulty", "stack_num", "stack_size", "img_height", "img_width"]
 REFUSED += ["screen_size", "gray_scale", "grayscale", "grayscale_obs", "use_inter_area_resize"]
-REFUSED += ["maxpool"]
+REFUSED += ["maxpool", "n_stack"]
 CHANGE_PLAY = ["repeat_action_probability", "frameskip", "frame_skip", "noop_max"]
-CHANGE_PLAY += ["use_fire_reset", "full_action_space", "continuous"]
+CHANGE_PLAY += ["use_fire_reset", "full_action_space", "continuous", "action_repeat_probability"]
 
 
 def register_ale():
@@ -63,7 +63,10 @@ FAMILY = Family(
     # One game stands for all 104, which test_console.py and test_protocols.py compare.
     contract=[ContractCase("ALE/Breakout-v5", has_equal_frames=True)],
     # Long steps lose lives within a short time limit, and the engine then resumes the game.
-    interface_only=[ContractCase("Breakout-v5", {"episodic_life": True, "frame_skip": 24})],
+    interface_only=[
+        ContractCase("Breakout-v5", {"episodic_life": True, "frame_skip": 24}),
+        ContractCase("Breakout-v5", {"preset": "sb3", "frame_skip": 24, "n_stack": 2}),
+    ],
     stored=[
         Case("ALE/Tetris-v5", TEST_PROGRAM),
         Case("Tetris-v5", TEST_PROGRAM | {"episodic_life": True}),

@@ -75,12 +75,12 @@ static void compare_and_spoil(shoal_pool* pools[2], shoal_random* random, size_t
 }
 
 static void run_trial(size_t trial) {
-  static const char* const presets[] = {NULL, "envpool", "gymnasium", "ale"};
+  static const char* const presets[] = {NULL, "envpool", "gymnasium", "ale", "sb3"};
   static const size_t rarities[] = {0, 0, 0, 0, 200, 200, 20, 20, 1, 1};
   shoal_random random = shoal_random_seeded((shoal_seed){trial});
   write_rom(&random, trial);
-  shoal_pool* pools[2] = {open_pool(presets[trial % 4], NULL),
-                          open_pool(presets[trial % 4], "baseline")};
+  shoal_pool* pools[2] = {open_pool(presets[trial % 5], NULL),
+                          open_pool(presets[trial % 5], "baseline")};
   results got[2];
   for (size_t i = 0; i < 2; i++) {
     make_results(&got[i], pools[i], NUM_ENVS, false);

@@ -51,6 +51,8 @@ def test_a_missing_ale_py_gives_the_install_command_unless_there_is_a_rom():
         ("Pong-v5", {"preset": "ALE"}, ValueError, "unknown preset 'ALE'; the nearest: 'ale'"),
         ("Pong-v5", {"preset": "gymnasium", "screen_size": (84, 0)}, ValueError, "screen_size"),
         ("Pong-v5", {"preset": "gymnasium", "padding_type": "zeros"}, ValueError, "'zero'"),
+        ("Pong-v5", {"preset": "sb3", "n_stack": 0}, ValueError, "n_stack must be from 1 to 256"),
+        ("Pong-v5", {"preset": "sb3", "frameskip": (3, 3)}, ValueError, r"\(3, 3\) is empty"),
         ("ALE/Pong-v5", {"obs_type": "grey"}, ValueError, "unknown obs_type 'grey'"),
         ("ALE/Pong-v5", {"frameskip": (3, 3)}, ValueError, r"frameskip \(3, 3\) is empty"),
         ("ALE/Pong-v5", {"frameskip": (1, 2, 3)}, TypeError, "a pair, not a list of 3"),
@@ -68,7 +70,7 @@ def test_bad_options(env_id, options, error, match):
         shoal.make(env_id, **options)
 
 
-@pytest.mark.parametrize("preset", [None, "envpool", "gymnasium", "ale"])
+@pytest.mark.parametrize("preset", [None, "envpool", "gymnasium", "ale", "sb3"])
 def test_a_reset_that_is_stuck_in_a_menu_fails_its_episode(preset):
     options = {"preset": preset, "mode": 3, "repeat_action_probability": 0.97}
     pool = shoal.Pool("ALE/DoubleDunk-v5", 4, autoreset="disabled", **options)
@@ -116,7 +118,7 @@ def test_a_noop_max_of_zero_means_none(preset):
     ale.loadROM(str(ale_py.roms.get_rom_path("asterix")))
     ale.reset_game()
     assert_same(np.array(envs.render()), np.array([ale.getScreenRGB()] * 4))
-    assert_same(envs.pool._core.column("play", None)[:, :128], np.array([ale.getRAM()] * 4))
+    assert_same(envs.pool.get("ram"), np.array([ale.getRAM()] * 4))
 
 
 def lose_a_life(pool):

@@ -36,7 +36,7 @@ def test_each_v4_id_has_the_settings_of_its_spec():
             assert [options[name].number, options[name].second] == np.resize(value, 2).tolist()
 
 
-@pytest.mark.parametrize("preset", long_but(["gymnasium"], ["gymnasium", "envpool", "ale"]))
+@pytest.mark.parametrize("preset", long_but(["gymnasium"], ["gymnasium", "envpool", "ale", "sb3"]))
 def test_a_v4_id_keeps_only_its_stickiness_under_a_preset(preset):
     ours = shoal.make("BreakoutNoFrameskip-v4", preset=preset)
     same = shoal.make("ALE/Breakout-v5", preset=preset, repeat_action_probability=0)
@@ -103,8 +103,15 @@ def test_a_reset_after_a_lost_life_goes_on_with_the_game_unless_it_has_a_seed():
     assert lives == [5, 4, 3, 5]
 
 
-def test_a_preset_keeps_its_time_limit_where_the_id_has_none_and_has_no_grey_screen():
+def test_a_preset_keeps_its_time_limit_where_the_id_has_none():
     env = gymnasium.make("shoal/ALE-Pong-v5", preset="envpool").unwrapped
     assert env.pool.max_episode_steps == gymnasium.spec("shoal/Pong-v5").max_episode_steps
-    with pytest.raises(ValueError, match="a preset has no grey screen"):
-        env.ale.getScreenGrayscale()
+
+
+def test_ale_reads_the_game_under_a_preset():
+    ours = gymnasium.make("shoal/ALE-Pong-v5", preset="gymnasium", noop_max=0)
+    theirs = gymnasium.make("ALE/Pong-v5")
+    for env in ours, theirs:
+        env.reset(seed=0)
+        env.step(2)
+    assert_same(read_ale(ours), read_ale(theirs))

@@ -83,7 +83,7 @@ def test_envpools_step_types_and_discounts(episodic_life, zero_discount):
 
 
 @pytest.mark.parametrize("env_id", ["ALE/Pong-v5", "Pong-v5"])
-@pytest.mark.parametrize("preset", [None, "envpool", "gymnasium", "ale"])
+@pytest.mark.parametrize("preset", [None, "envpool", "gymnasium", "ale", "sb3"])
 def test_seeds_are_reported_only_by_way_of_gymnasium(env_id, preset):
     info = shoal.make(env_id, preset=preset).reset(seed=0)[1]
     is_gymnasiums = preset == "gymnasium" or (preset is None and env_id == "ALE/Pong-v5")

@@ -56,6 +56,10 @@ void shoal_palette_fill(atari_palette* palette, bool is_pal) {
     for (size_t i = 0; i < 256; i++) own->levels[i] = palette->colours[i][channel];
     for (size_t i = 0; i < 128; i++) own->even_levels[i] = own->levels[2 * i];
   }
+
+  atari_channel* grey = &palette->opencv_grey;
+  for (size_t i = 0; i < 256; i++) grey->levels[i] = opencv_grey(palette->colours[i]);
+  for (size_t i = 0; i < 128; i++) grey->even_levels[i] = grey->levels[2 * i];
 }
 
 void shoal_palette_write_rgb(const atari_palette* palette, const uint8_t* indices, size_t count,

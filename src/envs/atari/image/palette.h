@@ -15,8 +15,14 @@ typedef struct atari_channel {
 
 typedef struct atari_palette {
   atari_channel channels[ATARI_NUM_CHANNELS];
-  uint8_t colours[256][4];  // the same, with the channels side by side
+  uint8_t colours[256][4];    // the same, with the channels side by side
+  atari_channel opencv_grey;  // of the RGB colours; ATARI_GREY is ALE's, which rounds otherwise
 } atari_palette;
+
+// Returns a colour's grey level as OpenCV's cvtColor does: BT.601's weights, in 15-bit fixed point.
+static inline uint8_t opencv_grey(const uint8_t rgb[3]) {
+  return (uint8_t)((9798 * rgb[0] + 19235 * rgb[1] + 3735 * rgb[2] + (1 << 14)) >> 15);
+}
 
 void shoal_palette_fill(atari_palette* palette, bool is_pal);
 

@@ -84,6 +84,38 @@ static void max_pool(const atari_channel* channel, atari_frame_pair frame_pair,
   }
 }
 
+// Redoes the pixels of a row of grey levels in which two frames differ, from their greatest red,
+// green and blue. Such pixels are few, so it skips the vectors that have none.
+ATARI_INLINE void mix_colours(const atari_palette* palette, const uint8_t* first,
+                              const uint8_t* second, uint8_t* levels) {
+  for (int start = 0; start < ATARI_WIDTH; start += ATARI_LANES) {
+    atari_vec changes = vec_load(first + start) ^ vec_load(second + start);
+    if (!vec_intersects(changes, changes)) continue;
+    for (int x = start; x < start + ATARI_LANES; x++) {
+      if (first[x] == second[x]) continue;
+      const uint8_t* a = palette->colours[first[x]];
+      const uint8_t* b = palette->colours[second[x]];
+      uint8_t rgb[3];
+      for (int i = 0; i < 3; i++) rgb[i] = a[i] > b[i] ? a[i] : b[i];
+      levels[x] = opencv_grey(rgb);
+    }
+  }
+}
+
+static void max_pool_colours(const atari_palette* palette, atari_frame_pair frame_pair,
+                             const uint8_t* stale, int rows, uint8_t* plane, uint8_t* changed) {
+  memset(changed, 0, (size_t)rows);
+  for (int row = 0; row < rows; row++) {
+    if (!stale[row]) continue;
+    size_t at = (size_t)row * ATARI_WIDTH;
+    _Alignas(ATARI_LANES) uint8_t levels[ATARI_WIDTH];
+    look_up(&palette->opencv_grey, frame_pair.screens[0] + at, levels);
+    mix_colours(palette, frame_pair.screens[0] + at, frame_pair.screens[1] + at, levels);
+    changed[row] = rows_differ(levels, plane + at);
+    memcpy(plane + at, levels, ATARI_WIDTH);
+  }
+}
+
 //------------------------------------------- resizing --------------------------------------------
 
 // Rounds a number from 0 to 255 to an integer, with ties to even. Adding 1.5 * 2^23 leaves no
@@ -219,4 +251,5 @@ static void resize_plane(const atari_resize* resize, const uint8_t* plane, const
   }
 }
 
-const atari_pixel_kernels SHOAL_VARIANT(shoal_pixels) = {convert, max_pool, resize_plane};
+const atari_pixel_kernels SHOAL_VARIANT(shoal_pixels) = {convert, max_pool, max_pool_colours,
+                                                         resize_plane};

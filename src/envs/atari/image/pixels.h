@@ -15,6 +15,10 @@ typedef struct atari_frame_pair {
   bool keeps_old;             // the previous pooled image is a third input to the maximum
 } atari_frame_pair;
 
+static inline atari_frame_pair single_frame(const uint8_t* screen) {
+  return (atari_frame_pair){{screen, screen}};
+}
+
 typedef struct atari_pixel_kernels {
   // Converts the first `rows` of a screen to one channel's levels.
   void (*convert)(const atari_channel* channel, const uint8_t* screen, int rows, uint8_t* plane);
@@ -23,6 +27,10 @@ typedef struct atari_pixel_kernels {
   // now differs.
   void (*max_pool)(const atari_channel* channel, atari_frame_pair frame_pair, const uint8_t* stale,
                    int rows, uint8_t* plane, uint8_t* changed);
+
+  // Does the same in RGB, and then turns the result into OpenCV's grey. It ignores `keeps_old`.
+  void (*max_pool_colours)(const atari_palette* palette, atari_frame_pair frame_pair,
+                           const uint8_t* stale, int rows, uint8_t* plane, uint8_t* changed);
 
   // Recomputes the rows of a resized plane that depend on `changed` source rows.
   void (*resize)(const atari_resize* resize, const uint8_t* plane, const uint8_t* changed,

@@ -10,7 +10,7 @@ static void update_newest(const atari_preprocessor* preprocessor, atari_stack st
                           atari_frame_pair frame_pair, const uint8_t* stale) {
   const atari_obs_format* format = &preprocessor->format;
   uint8_t every_row[ATARI_MAX_HEIGHT];
-  if (!stale) memset(every_row, 1, sizeof every_row);
+  if (!stale) stale = memset(every_row, 1, sizeof every_row);
 
   uint8_t* plane = stack.pooled;
   uint8_t* resized = image_at(format, stack, stack.head->newest);
@@ -18,8 +18,12 @@ static void update_newest(const atari_preprocessor* preprocessor, atari_stack st
     const atari_channel* channel =
         &preprocessor->palette->channels[format->is_grey ? ATARI_GREY : i];
     uint8_t changed[ATARI_MAX_HEIGHT];
-    preprocessor->pixels->max_pool(channel, frame_pair, stale ? stale : every_row, format->rows,
-                                   plane, changed);
+    if (format->pools_in_colour) {
+      preprocessor->pixels->max_pool_colours(preprocessor->palette, frame_pair, stale, format->rows,
+                                             plane, changed);
+    } else {
+      preprocessor->pixels->max_pool(channel, frame_pair, stale, format->rows, plane, changed);
+    }
     preprocessor->pixels->resize(&preprocessor->resize, plane, changed, resized);
     plane += (size_t)format->rows * ATARI_WIDTH;
     resized += (size_t)format->height * (size_t)format->width;
@@ -40,13 +44,13 @@ void shoal_stack_push(const atari_preprocessor* preprocessor, atari_stack stack,
 }
 
 void shoal_stack_restart(const atari_preprocessor* preprocessor, atari_stack stack,
-                         const uint8_t* screen, bool pads_with_black) {
+                         atari_frame_pair frame_pair, bool pads_with_black) {
   const atari_obs_format* format = &preprocessor->format;
   size_t bytes = format_image_bytes(format);
   *stack.head = (atari_stack_head){0};
   memset(stack.pooled, 0, format_pooled_bytes(format));
   memset(stack.images, 0, (size_t)format->depth * bytes);
-  update_newest(preprocessor, stack, (atari_frame_pair){{screen, screen}}, NULL);
+  update_newest(preprocessor, stack, frame_pair, NULL);
   for (uint32_t slot = 1; !pads_with_black && slot < (uint32_t)format->depth; slot++) {
     memcpy(image_at(format, stack, slot), stack.images, bytes);
   }
@@ -73,8 +77,31 @@ static void write_image(const atari_obs_format* format, const uint8_t* restrict 
   }
 }
 
+// Writes grey images as the channels of one, oldest first.
+static void interleave(const atari_obs_format* format, atari_stack stack, uint8_t* restrict out) {
+  size_t area = format_image_bytes(format);
+  uint32_t depth = (uint32_t)format->depth;
+  uint32_t oldest = stack.head->newest + 1;
+  if (depth == 4) {  // the usual stack, in a loop that vectorises
+    const uint8_t* images[4];
+    for (uint32_t age = 0; age < 4; age++) images[age] = image_at(format, stack, oldest + age);
+    for (size_t i = 0; i < area; i++) {
+      for (size_t age = 0; age < 4; age++) out[4 * i + age] = images[age][i];
+    }
+    return;
+  }
+  for (uint32_t age = 0; age < depth; age++) {
+    const uint8_t* image = image_at(format, stack, oldest + age);
+    for (size_t i = 0; i < area; i++) out[i * depth + age] = image[i];
+  }
+}
+
 void shoal_stack_write(const atari_preprocessor* preprocessor, atari_stack stack, void* out) {
   const atari_obs_format* format = &preprocessor->format;
+  if (format->has_stack_last && format->depth > 1) {
+    interleave(format, stack, out);
+    return;
+  }
   size_t bytes = format_stack_bytes(format) / (size_t)format->depth;
   for (uint32_t age = 0; age < (uint32_t)format->depth; age++) {
     write_image(format, image_at(format, stack, stack.head->newest + 1 + age),

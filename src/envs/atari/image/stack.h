@@ -21,7 +21,9 @@ typedef struct atari_obs_format {
   bool is_grey;
   bool is_bilinear;  // INTER_LINEAR instead of INTER_AREA
   bool has_channels_last;
-  bool is_scaled;  // float32 from 0 to 1
+  bool is_scaled;        // float32 from 0 to 1
+  bool pools_in_colour;  // with `is_grey`: max-pool in RGB, and then take OpenCV's grey
+  bool has_stack_last;   // with `is_grey`, unscaled: the stack is the last axis, not the first
 } atari_obs_format;
 
 // The constant part of preprocessing, shared by a pool's envs.
@@ -34,7 +36,7 @@ typedef struct atari_preprocessor {
 
 typedef struct atari_stack_head {
   uint32_t newest;      // the newest image's slot in the ring buffer
-  uint32_t holds_both;  // `pooled` is the maximum of the env's two screens as they are now
+  uint32_t holds_both;  // `pooled` is the maximum of the two pushed screens as they are now
 } atari_stack_head;
 
 // Pointers to one env's frame stack. Each image has one plane per channel.
@@ -63,14 +65,14 @@ static inline size_t format_stack_bytes(const atari_obs_format* format) {
 }
 
 // Pushes the max-pooled frames as a new image, or repeats the last image if they are NULL. If the
-// frames are the env's own two screens, `changed_rows` may flag the rows altered since the last
-// push. Otherwise it must be NULL.
+// frames are the same two screens in every push, `changed_rows` may flag the rows altered since the
+// last push. Otherwise it must be NULL.
 void shoal_stack_push(const atari_preprocessor* preprocessor, atari_stack stack,
                       atari_frame_pair frame_pair, const uint8_t* changed_rows);
 
-// Resets the stack to one screen's image. The older images are copies of it, or black.
+// Resets the stack to the max-pooled frames' image. The older images are copies of it, or black.
 void shoal_stack_restart(const atari_preprocessor* preprocessor, atari_stack stack,
-                         const uint8_t* screen, bool pads_with_black);
+                         atari_frame_pair frame_pair, bool pads_with_black);
 
 // Writes the observation: the images, oldest first.
 void shoal_stack_write(const atari_preprocessor* preprocessor, atari_stack stack, void* out);

@@ -102,6 +102,26 @@ void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
   }
 }
 
+shoal_status shoal_atari_check_frameskip(shoal_option frameskip, shoal_error* error) {
+  if (!frameskip.is_pair || frameskip.number < frameskip.second) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "frameskip (%g, %g) is empty: its end is left out",
+                    frameskip.number, frameskip.second);
+}
+
+int64_t shoal_atari_play_ale_step(atari_game* game, atari_episode* episode, atari_agent_input input,
+                                  shoal_option frameskip, bool needs_pixels) {
+  int32_t frames = shoal_random_integer(&episode->numpy_rng, (int32_t)frameskip.number,
+                                        (int32_t)frameskip.second);
+
+  // the loop runs on after game over, because the sticky-action generator must still advance
+  int64_t reward = 0;
+  for (int32_t left = frames; left > 0; left--) {
+    game->needs_pixels = needs_pixels && left <= 2;
+    reward += shoal_game_act(game, input.action, input.strength);
+  }
+  return reward;
+}
+
 // Plays one frame of a step, and returns whether the step must stop early.
 static bool play_frame(atari_game* game, atari_episode* episode, atari_agent_input input,
                        atari_frameskip skip) {

@@ -49,6 +49,14 @@ typedef atari_step_result atari_step_row_fn(const shoal_data* data, size_t row, 
 void shoal_atari_step_each(const shoal_data* data, size_t first, size_t count,
                            const shoal_transition* io, atari_step_row_fn* step_row);
 
+// Refuses an ATARI_ALE_FRAMESKIP that is an empty range.
+shoal_status shoal_atari_check_frameskip(shoal_option frameskip, shoal_error* error);
+
+// Plays one step of ale-py's AtariEnv, and returns its reward. `frameskip` may be a range to draw
+// from. `needs_pixels` is a hint that the screen will be read afterwards.
+int64_t shoal_atari_play_ale_step(atari_game* game, atari_episode* episode, atari_agent_input input,
+                                  shoal_option frameskip, bool needs_pixels);
+
 // How a step repeats its action over several frames, and when it stops early.
 typedef struct atari_frameskip {
   int32_t frames;          // the frameskip
@@ -65,7 +73,7 @@ int32_t shoal_atari_play_frameskip(const shoal_data* data, size_t row, atari_gam
                                    atari_agent_input input, atari_frameskip skip);
 
 // Returns the reward's sign, which is the references' reward clipping.
-static inline double clipped(int32_t reward) {
+static inline double clipped(int64_t reward) {
   return (reward > 0) - (reward < 0);
 }
 

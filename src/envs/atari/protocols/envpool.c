@@ -41,12 +41,11 @@ static void begin_life(const shoal_data* data, size_t row, bool is_new_game) {
   if (fires) shoal_game_act(&game, ATARI_FIRE, 1);
   shoal_atari_end_reset(data, row, &game);
 
-  const uint8_t* screen = current_screen(data, row);
+  atari_frame_pair frame = single_frame(current_screen(data, row));
   if (is_new_game) {
-    shoal_stack_restart(&model->preprocessor, stack_at(data, row), screen, false);
+    shoal_stack_restart(&model->preprocessor, stack_at(data, row), frame, false);
   } else {
-    shoal_stack_push(&model->preprocessor, stack_at(data, row),
-                     (atari_frame_pair){{screen, screen}}, NULL);
+    shoal_stack_push(&model->preprocessor, stack_at(data, row), frame, NULL);
   }
   episode->lives = game_lives(&game);
   episode->reward = 0;

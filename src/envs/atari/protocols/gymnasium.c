@@ -43,8 +43,8 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   }
   shoal_atari_end_reset(data, row, &game);
   episode->lives = game_lives(&game);
-  shoal_stack_restart(&model->preprocessor, stack_at(data, row), current_screen(data, row),
-                      option_of(data, PADDING));
+  shoal_stack_restart(&model->preprocessor, stack_at(data, row),
+                      single_frame(current_screen(data, row)), option_of(data, PADDING));
 }
 
 static atari_step_result step_row(const shoal_data* data, size_t row, atari_game* game,

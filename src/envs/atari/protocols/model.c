@@ -173,6 +173,8 @@ static void lay_out_stack(atari_preprocessor* preprocessor, int32_t screen_rows,
                        {format->depth, format->height, format->width}};
   if (format->has_channels_last) obs->shape[3] = channels;
   if (!format->has_channels_last) obs->shape[0] *= channels;
+  if (format->has_stack_last)
+    *obs = (shoal_field){"obs", SHOAL_UINT8, {format->height, format->width, format->depth}};
   obs->range[1] = format->is_scaled;
 }
 

@@ -1,4 +1,4 @@
-// What the four protocols share: the common options, the constant model and the state columns.
+// What the protocols share: the common options, the constant model and the state columns.
 //
 // protocols.h says what a protocol is.
 
@@ -32,6 +32,7 @@ enum { OPT_PRESET, OPT_ROM, OPT_GAME, OPT_ANY_ROM, OPT_MODE, OPT_DIFFICULTY, OPT
   {"difficulty", NAN, .whole = true, .takes_none = true},            \
   {"repeat_action_probability", sticky_probability, 0, 1},           \
   ATARI_FLAG("full_action_space", 0)
+#define ATARI_ALE_FRAMESKIP(preset) {"frameskip", preset, 1, ATARI_MAX_SKIP, true, .takes_pair = true}
 #define ATARI_FRAME_LIMIT {"max_num_frames_per_episode", 108000, 0, INT32_MAX, true, true}
 #define ATARI_CONTINUOUS_OPTIONS ATARI_FLAG("continuous", 0), {"continuous_action_threshold", 0.5}
 // clang-format on
@@ -79,7 +80,7 @@ typedef struct atari_episode {
   atari_stack_head stack;
 } atari_episode;
 
-// The state columns. The last two exist only with a frame stack.
+// The state columns. The last two exist only with a frame stack, and a protocol's own follow.
 enum { COLUMN_GAME_STATE, COLUMN_SCREENS, COLUMN_EPISODE, COLUMN_POOLED, COLUMN_IMAGES };
 
 // Creates the model: checks the common options and loads the ROM. It fills the layout's state,

@@ -10,14 +10,11 @@ static const char* const obs_types[] = {"rgb", "grayscale", "ram", NULL};
 
 static shoal_status open(const shoal_option* options, shoal_layout* layout, void** model,
                          shoal_error* error) {
-  shoal_option skip = options[FRAMESKIP];
-  if (skip.is_pair && skip.number >= skip.second) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "frameskip (%g, %g) is empty: its end is left out",
-                      skip.number, skip.second);
-  }
+  shoal_status status = shoal_atari_check_frameskip(options[FRAMESKIP], error);
+  if (status) return status;
   atari_settings settings = {frame_limit(options[MAX_FRAMES]), options[CONTINUOUS].number != 0,
                              (float)options[THRESHOLD].number};
-  shoal_status status = shoal_atari_open(options, settings, layout, model, error);
+  status = shoal_atari_open(options, settings, layout, model, error);
 
   shoal_field* obs = &layout->outputs[0];
   memcpy(obs->shape, layout->frame.shape, sizeof obs->shape);
@@ -35,17 +32,9 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 
 static atari_step_result step_row(const shoal_data* data, size_t row, atari_game* game,
                                   atari_agent_input input) {
-  const shoal_option* skip = &data->options[FRAMESKIP];
-  int32_t frames = shoal_random_integer(&episode_at(data, row)->numpy_rng, (int32_t)skip->number,
-                                        (int32_t)skip->second);
-
-  // the loop runs on after game over, because the sticky-action generator must still advance
-  double reward = 0;
-  for (int32_t left = frames; left > 0; left--) {
-    game->needs_pixels = left <= 2;
-    reward += shoal_game_act(game, input.action, input.strength);
-  }
-  return (atari_step_result){reward, game_is_over(game), game_is_out_of_frames(game)};
+  int64_t reward =
+      shoal_atari_play_ale_step(game, episode_at(data, row), input, data->options[FRAMESKIP], true);
+  return (atari_step_result){(double)reward, game_is_over(game), game_is_out_of_frames(game)};
 }
 
 static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) {
@@ -76,7 +65,7 @@ const shoal_env shoal_atari_plain = {
     .layout.outputs = {{"obs", SHOAL_UINT8}, ATARI_GYMNASIUM_INFO},
     .options = {ATARI_COMMON_OPTIONS(0.25),
                 {"obs_type", RGB, .words = obs_types},
-                {"frameskip", 4, 1, ATARI_MAX_SKIP, true, .takes_pair = true},
+                ATARI_ALE_FRAMESKIP(4),
                 ATARI_FRAME_LIMIT,
                 ATARI_CONTINUOUS_OPTIONS},
     .reset = reset,

@@ -1,4 +1,4 @@
-// The protocols: the four ways in which a game becomes an env.
+// The protocols: the five ways in which a game becomes an env.
 //
 // Libraries share ALE's games, but differ in what they wrap around them: frameskip, max-pooling,
 // no-op and FIRE resets, life loss, reward clipping and frame stacking. A protocol reproduces one
@@ -14,5 +14,6 @@ extern const shoal_env shoal_atari_plain;      // ale-py's AtariEnv
 extern const shoal_env shoal_atari_envpool;    // EnvPool's
 extern const shoal_env shoal_atari_gymnasium;  // AtariPreprocessing and FrameStackObservation
 extern const shoal_env shoal_atari_vector;     // ale-py's AtariVectorEnv
+extern const shoal_env shoal_atari_sb3;        // Stable-Baselines3's AtariWrapper
 
 #endif  // SHOAL_ENVS_ATARI_PROTOCOLS_PROTOCOLS_H_

@@ -36,7 +36,8 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
 
   episode->lives = game_lives(&game);
   episode->frames = 0;
-  shoal_stack_restart(&model->preprocessor, stack_at(data, row), current_screen(data, row), true);
+  shoal_stack_restart(&model->preprocessor, stack_at(data, row),
+                      single_frame(current_screen(data, row)), true);
 }
 
 static atari_step_result step_row(const shoal_data* data, size_t row, atari_game* game,
