@@ -11,6 +11,7 @@ from stable_baselines3.common.env_util import make_atari_env
 from stable_baselines3.common.vec_env import VecFrameStack
 
 import shoal
+import shoal.wrappers
 from shoal._engine.arguments import AUTORESET_MODES
 from shoal.compat import sb3
 from support import assert_same
@@ -39,11 +40,6 @@ def make_both(env_id, num_envs=2, n_stack=None, seed=3, **options):
 
 def without_monitor(info):
     return {key: value for key, value in info.items() if key != "episode"}
-
-
-def last_points(pool):
-    """Return what each env's last step gave to the engine's episode statistics."""
-    return pool._core.column("wrappers", None).view(np.int64)[:, 2]
 
 
 def play_beside(ours, theirs, steps):
@@ -185,22 +181,27 @@ def test_one_env_resumes_its_game_and_shares_np_random():
     ],
     ids=str,
 )
-def test_points_add_up_to_monitors_returns(env_id, options, steps, ends_games_in_resets):
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_episode_statistics_have_monitors_returns(
+    env_id, options, steps, ends_games_in_resets, mode
+):
     inner, outer = split(options)
     theirs = make_atari_env(env_id, 1, 3, env_kwargs=inner, wrapper_kwargs=outer)
-    ours = shoal.Env(env_id, preset="sb3", **options)
+    wrappers = [shoal.wrappers.RecordEpisodeStatistics()]
+    ours = shoal.make(env_id, preset="sb3", autoreset=mode, wrappers=wrappers, **options)
     ours.reset(seed=3), theirs.reset()
-    random, score, returns = np.random.default_rng(0), 0, []
+    random, returns = np.random.default_rng(0), []
     for _ in range(steps):
-        action = random.integers(ours.action_space.n)
-        ours.step(action)
-        score += last_points(ours.pool)[0]
-        _, _, (has_ended,), (info,) = theirs.step([action])
+        actions = random.integers(ours.single_action_space.n, size=1)
+        info = ours.step(actions)[4]
+        _, _, (has_ended,), (expected,) = theirs.step(actions)
+        assert ("episode" in info) == ("episode" in expected)
         if "episode" in info:
-            assert score == info["episode"]["r"]
-            returns.append(score)
-            score = 0
-        if has_ended:
-            ours.reset()
+            assert info["episode"]["r"][0] == expected["episode"]["r"]
+            returns.append(expected["episode"]["r"])
+        if has_ended and mode == "next_step":
+            ours.step(actions)
     assert any(returns)
+
+    # Monitor counts a game that ends inside a reset, but no step's info has it
     assert (len(theirs.env_method("get_episode_rewards")[0]) > len(returns)) == ends_games_in_resets
