@@ -15,7 +15,7 @@ from declarations import FAMILIES
 # The parts that are not families, and their modules.
 OTHER_PARTS = {"grids": "grids", "plain": "plain", "pure": "pure", "ray": "sharded"}
 OTHER_PARTS |= {"fast": "fast_physics", "accuracy": "fast_accuracy", "learning": "fast_learning"}
-OTHER_PARTS |= {"one": "one_env"}
+OTHER_PARTS |= {"one": "one_env", "wrappers": "wrapped"}
 
 
 def report_of(part: str) -> Callable[[], None]:

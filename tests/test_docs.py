@@ -36,6 +36,8 @@ PAGE_OF_MODULE = {
     "shoal": "docs/api.md",
     "shoal.jax": "docs/jax.md",
     "shoal.op": "docs/ops.md",
+    "shoal.torch": "docs/torch.md",
+    "shoal.wrappers": "docs/wrappers.md",
     "shoal.ray": "docs/ray.md",
     "shoal.compat.envpool": "docs/envpool.md",
     "shoal.compat.gymnasium": "docs/one-env.md",
@@ -149,7 +151,7 @@ def test_the_extras_are_those_of_the_package():
 
     assert extras_in(ALL_CODE) == extras_in(code("docs/install.md")) == EXTRAS
     sources = [path.read_text() for path in (ROOT / "python").rglob("*.py")]
-    assert found_in(sources, r'extra="([\w-]+)"') == EXTRAS
+    assert found_in(sources, r'extra="([\w-]+)"') == EXTRAS - {"minigrid"}  # it was released
 
 
 def test_each_family_asks_at_once_for_the_extra_that_its_row_gives():

@@ -16,6 +16,7 @@ from support import ROOT
 
 # compat.sb3 is left out: it needs torch, and Stable-Baselines3 dictates its methods.
 MODULES = ["", ".jax", ".op", ".ray", ".compat.envpool", ".compat.gymnasium", ".compat.gymnax"]
+MODULES += [".wrappers"]
 MADE_BY_USERS = ["shoal.Env", "shoal.Pool", "shoal.VectorEnv", "shoal.ray.Pool"]
 LISTED = (ROOT / "tests/fixtures/public_surface.txt").read_text().splitlines()
 
@@ -31,7 +32,9 @@ def describe(name, value):
     yield f"{name}{signature(value) if inspect.isfunction(value) else ''}"
     for base in value.__mro__ if inspect.isclass(value) else ():
         for member in vars(base) if base.__module__.startswith("shoal") else ():
-            is_made_by_users = member == "__init__" and name in MADE_BY_USERS
+            is_made_by_users = member == "__init__" and (
+                name in MADE_BY_USERS or ".wrappers." in name
+            )
             if not member.startswith("_") or member == "__call__" or is_made_by_users:
                 yield from describe(f"{name}.{member}", getattr(value, member))
 

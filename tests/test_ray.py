@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import shoal
+from shoal import wrappers as w
 from support import (
     ROOT,
     assert_same,
@@ -27,6 +28,7 @@ from support import (
     wait_until,
 )
 from user_envs.sources import EVERY_SPACE, STARTER, write, write_hopper, write_level
+from wrappers.beside import play_beside, random_stack
 
 pytestmark = [pytest.mark.long, pytest.mark.usefixtures("forget_loaded_envs")]
 
@@ -640,3 +642,22 @@ def test_a_forked_child_is_refused_and_harms_nothing(make, monkeypatch):
             envs.step([0, 0])
         envs.pool._sharded.close()
     compare_with_local(envs, 1)
+
+
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_wrappers_give_a_local_pools_results(make, mode):
+    stack = [*random_stack("Pendulum-v1", 6, may_share=False), w.RecordEpisodeStatistics()]
+    options = {"wrappers": stack, "autoreset": mode, "max_episode_steps": 9}
+    envs, local = make("Pendulum-v1", 5, 2, **options), shoal.make("Pendulum-v1", 5, **options)
+    play_beside(envs, local, stack, tolerance=0)
+    assert envs.pool.snapshot() == local.pool.snapshot()
+    assert envs.return_queue == local.return_queue
+
+    envs.pool.async_reset(seed=0, env_id=[0, 1])
+    info = envs.pool.recv()[4]
+    assert info["episode"]["l"].tolist() == info["_episode"].tolist() == [0, 0]
+
+
+def test_shards_cannot_share_statistics(make):
+    with pytest.raises(ValueError, match="per_env=True"):
+        make("CartPole-v1", 4, 2, wrappers=[w.NormalizeReward()])

@@ -5,9 +5,9 @@
 
 #include "base/dtype.h"
 #include "check.h"
-#include "shoal/pool.h"
+#include "engine/pool/pool_internal.h"
 
-enum { MAX_ARRAYS = 16 };
+enum { MAX_ARRAYS = 24 };
 
 typedef struct results {
   shoal_timestep out;
@@ -36,26 +36,32 @@ static inline void* add_array(results* self, size_t row_bytes) {
              calloc(self->rows ? self->rows : 1, row_bytes ? row_bytes : 1);
 }
 
-static inline void* const* add_outputs(results* self, const shoal_pool_spec* spec) {
+static inline void* const* add_arrays(results* self, const shoal_array_spec* fields, size_t count) {
   void* const* first = &self->arrays[self->count];
-  for (size_t i = 0; i < spec->num_outputs; i++) {
-    shoal_field field = spec->layout.outputs[i];
+  for (size_t i = 0; i < count; i++) {
+    shoal_array_spec field = fields[i];
     if (self->out.narrow) field.dtype = shoal_dtype_narrowed(field.dtype);
-    add_array(self, field_bytes(&field));
+    add_array(self, shoal_array_bytes(&field));
   }
   return first;
 }
 
+static inline void* const* add_outputs(results* self, const shoal_batch* batch) {
+  return add_arrays(self, batch->table.outputs, batch->table.num_outputs);
+}
+
 static inline void make_results(results* self, const shoal_pool* pool, size_t rows, bool narrow) {
-  const shoal_pool_spec* spec = shoal_pool_describe(pool);
+  const shoal_batch* batch = &pool->batch;
   *self = (results){.out.narrow = narrow, .rows = rows};
-  self->out.outputs = add_outputs(self, spec);
-  if (spec->autoreset == SHOAL_SAME_STEP) self->out.final_outputs = add_outputs(self, spec);
+  self->out.outputs = add_outputs(self, batch);
+  if (batch->spec.autoreset == SHOAL_SAME_STEP) self->out.final_outputs = add_outputs(self, batch);
   self->out.terminated = add_array(self, 1);
   self->out.truncated = add_array(self, 1);
   self->out.reward = add_array(self, sizeof(float));
   self->out.reward64 = add_array(self, sizeof(double));
   self->out.elapsed_step = add_array(self, sizeof(int32_t));
+  self->out.added_ = add_arrays(self, batch->table.step_columns + SHOAL_FIRST_ADDED,
+                                batch->table.num_step_columns - SHOAL_FIRST_ADDED);
   self->out.env_id = calloc(rows ? rows : 1, sizeof(int32_t));
 }
 

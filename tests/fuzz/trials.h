@@ -8,15 +8,17 @@
 
 #include "engine/pure/pure.h"
 #include "engine/results.h"
+#include "engine/stacks.h"
 #include "envs/cases.h"
 #include "envs/probe.h"
 
 enum { TRIAL_ROWS = 3, MAX_KINDS = UINT8_MAX + 1, NUM_PROBES = 2 };
 
-// A case and its family. Both are NULL for the probe.
+// A case and its family. Both are NULL for the probe, and for a stack of wrappers.
 typedef struct trial_kind {
   const family_cases* family;
   const test_case* env;
+  size_t stack;  // 1 + its index, or 0
 } trial_kind;
 
 typedef struct trial_kinds {
@@ -24,19 +26,21 @@ typedef struct trial_kinds {
   size_t count;
 } trial_kinds;
 
-// Returns what an input's first byte picks from: every family's fuzzed cases, and the probe. A
-// kind's index also decides its autoreset mode and whether its results are narrowed to 32 bits.
+// Returns what an input's first byte picks from: every family's fuzzed cases, the probe, and the
+// stacks. A kind's index also decides its autoreset mode and whether its results are narrowed to 32
+// bits.
 static inline const trial_kinds* all_kinds(void) {
   static trial_kinds kinds;
   if (kinds.count) return &kinds;
   for (size_t i = 0; family_cases_at(i); i++) {
     const family_cases* family = family_cases_at(i);
     for (const test_case* env = family->fuzzed; env && env->id; env++) {
-      CHECK(kinds.count + NUM_PROBES < MAX_KINDS);
+      CHECK(kinds.count + NUM_PROBES + (size_t)2 * NUM_STACKS < MAX_KINDS);
       kinds.at[kinds.count++] = (trial_kind){family, env};
     }
   }
   kinds.count += NUM_PROBES;
+  for (size_t i = 0; i < (size_t)2 * NUM_STACKS; i++) kinds.at[kinds.count++].stack = 1 + i / 2;
   return &kinds;
 }
 
@@ -51,7 +55,8 @@ typedef struct subject {
 
 static inline void open_subject(subject* self, size_t kind) {
   trial_kind own = all_kinds()->at[kind];
-  const char* id = own.env ? own.env->id : NULL;
+  shoal_pool_desc wrapped = own.stack ? wrapped_desc(own.stack - 1) : (shoal_pool_desc){0};
+  const char* id = own.env ? own.env->id : wrapped.id;
   shoal_option options[MAX_CASE_OPTIONS + 1] = {0};
   size_t num_options = 0;
   if (own.env) {
@@ -70,7 +75,9 @@ static inline void open_subject(subject* self, size_t kind) {
                           .num_threads = 1,
                           .autoreset = (shoal_autoreset)(kind % 3),
                           .options = options,
-                          .num_options = num_options};
+                          .num_options = num_options,
+                          .wrappers_ = wrapped.wrappers_,
+                          .num_wrapper_options_ = wrapped.num_wrapper_options_};
   CHECK_OK(shoal_pure_open(&desc, &self->pure, NULL));
   shoal_pool* pool = make_pool(desc);
   make_results(&self->got, pool, TRIAL_ROWS, kind % 2);

@@ -7,6 +7,7 @@ import pytest
 
 import shoal
 from envs.classic_control.test_params import NUM_ENVS, draw_params
+from shoal import wrappers as w
 from support import (
     CLASSIC_IDS,
     MODES,
@@ -15,9 +16,11 @@ from support import (
     as_pure,
     assert_same,
     draw_actions,
+    long_but,
     stack,
     started,
 )
+from wrappers.beside import random_stack
 
 
 def either_way(env_id, play, **options):
@@ -132,3 +135,40 @@ def test_options_one_env_and_none(x64):
         return none, env.step(env.reset(seed=2**100)[0], np.uint8(1))
 
     assert either_way("CartPole-v1", play, sutton_barto_reward=True, tau=0.1 / 3)[1][1].reward == 0
+
+
+def test_reset_options_a_mask_and_named_state():
+    def play(env):
+        state, first = env.reset(seed=np.arange(9), options={"x_init": 0.5})
+        state = env.set(state, {"state": 2 * env.get(state, "state")})
+        return first, env.reset(seed=np.arange(9), state=state, mask=np.arange(9) % 2 == 0)
+
+    first, (_, timestep) = either_way("Pendulum-v1", play)
+    assert first.obs[:, 0].min() > np.cos(0.5)
+    assert_same(timestep.obs[1::2, 2], 2 * first.obs[1::2, 2])
+
+
+def test_wrappers_share_statistics_over_blocks_and_under_vmap():
+    wrappers = [w.RecordEpisodeStatistics(), w.NormalizeObservation(), w.ClipObservation(-2, 2)]
+    wrappers += [w.NormalizeReward(), w.FrameStackObservation(2)]
+    seeds = np.arange(2 * 531).reshape(2, -1)
+
+    def play(env):
+        state, _ = jax.vmap(lambda own: env.reset(seed=own))(seeds)
+        state, timesteps = jax.lax.scan(jax.vmap(env.step), state, np.stack([seeds % 2] * 10))
+        return state, timesteps, env.observe(state)
+
+    assert either_way("CartPole-v1", play, wrappers=wrappers)[1].info["_episode"].any()
+
+
+@pytest.mark.parametrize("seed", long_but([1], range(9)))
+def test_a_random_stack_of_wrappers(seed):
+    env_id = ["CartPole-v1", "Pendulum-v1"][seed % 2]
+    wrappers = random_stack(env_id, seed, may_share=True)
+    actions = draw_actions(shoal.Pool(env_id, 11, max_episode_steps=9, wrappers=wrappers), 35)
+
+    def play(env):
+        return jax.lax.scan(env.step, env.reset(seed=np.arange(11))[0], actions)
+
+    timesteps = either_way(env_id, play, wrappers=wrappers, autoreset=MODES[seed % 3])[1]
+    assert (timesteps.terminated | timesteps.truncated).any()

@@ -140,7 +140,7 @@ static void play_pure(const shoal_pool_desc* desc) {
   CALL_WITH_RETRY(shoal_pure_open(desc, &pure, &error));
   const shoal_batch* batch = &pure->batch;
   results got = {.rows = ROWS};
-  got.out.outputs = add_outputs(&got, &batch->spec);
+  got.out.outputs = add_outputs(&got, batch);
   got.out.terminated = add_array(&got, 1);
   got.out.truncated = add_array(&got, 1);
   shoal_pure_call call = {ROWS, .keys = (uint32_t[ROWS]){1, 2, 3, 4}, 1, got.out, no_actions};
@@ -173,6 +173,7 @@ static void test_each_env_that_needs_no_file(void) {
     if (says("classic_control toy_text", listing->family)) test_env((shoal_pool_desc){listing->id});
   }
   test_env((shoal_pool_desc){"MiniGrid-Fetch-5x5-N2-v0"});
+  for (size_t i = 0; i < NUM_STACKS; i++) test_env(wrapped_desc(i));
 }
 
 static void test_atari(void) {

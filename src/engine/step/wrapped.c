@@ -165,10 +165,10 @@ SHOAL_DEVICE_INLINE void fill_carry(const stage_rows* rows, const double* reward
 typedef struct wrapped_step {
   const shoal_batch* batch;
   const shoal_workspace* workspace;
-  alignas(64) double reward[SHOAL_SPAN_ROWS];
-  uint8_t terminated[SHOAL_SPAN_ROWS];
-  uint8_t truncated[SHOAL_SPAN_ROWS];
-  uint8_t events[SHOAL_SPAN_ROWS];
+  double* reward;
+  uint8_t* terminated;
+  uint8_t* truncated;
+  uint8_t* events;
 } wrapped_step;
 
 SHOAL_DEVICE_INLINE stage_rows rows_of(const wrapped_step* self, shoal_span span, size_t substep) {
@@ -178,7 +178,7 @@ SHOAL_DEVICE_INLINE stage_rows rows_of(const wrapped_step* self, shoal_span span
 }
 
 // Notes which envs the rules will step, and which they will reset.
-SHOAL_DEVICE_INLINE void foresee_events(wrapped_step* self, shoal_span span) {
+SHOAL_DEVICE_INLINE void foresee_events(const wrapped_step* self, shoal_span span) {
   const uint8_t* restrict faults = self->workspace->faults + span.env;
   const uint8_t* restrict phase = self->workspace->phase + span.env;
   uint8_t* restrict events = self->events + span.row;
@@ -191,7 +191,7 @@ SHOAL_DEVICE_INLINE void foresee_events(wrapped_step* self, shoal_span span) {
 }
 
 // Notes the episodes that a substep has ended.
-SHOAL_DEVICE_INLINE void note_ends(wrapped_step* self, shoal_span span) {
+SHOAL_DEVICE_INLINE void note_ends(const wrapped_step* self, shoal_span span) {
   const uint8_t* restrict terminated = self->terminated + span.row;
   const uint8_t* restrict truncated = self->truncated + span.row;
   uint8_t* restrict events = self->events + span.row;
@@ -203,7 +203,8 @@ SHOAL_DEVICE_INLINE void note_ends(wrapped_step* self, shoal_span span) {
 
 // Asks an env that plays whole games for its points, and for which ends leave its game running.
 // Returns `points`, or NULL for any other env.
-SHOAL_DEVICE_INLINE const double* read_scores(wrapped_step* self, shoal_span span, double* points) {
+SHOAL_DEVICE_INLINE const double* read_scores(const wrapped_step* self, shoal_span span,
+                                              double* points) {
 #ifndef __CUDACC__
   const shoal_batch* batch = self->batch;
   const shoal_workspace* workspace = self->workspace;
@@ -220,7 +221,7 @@ SHOAL_DEVICE_INLINE const double* read_scores(wrapped_step* self, shoal_span spa
   return NULL;
 }
 
-SHOAL_DEVICE_INLINE void take_substep(wrapped_step* self, shoal_spans spans, size_t substep) {
+SHOAL_DEVICE_INLINE void take_substep(const wrapped_step* self, shoal_spans spans, size_t substep) {
   const shoal_batch* batch = self->batch;
   for (size_t i = 0; i < spans.count; i++) {
     stage_rows rows = rows_of(self, spans.list[i], substep);
@@ -242,6 +243,11 @@ SHOAL_DEVICE_INLINE void take_substep(wrapped_step* self, shoal_spans spans, siz
 // Lists, with their rows in the step's arrays, all the envs of some spans or those that go on.
 SHOAL_DEVICE_INLINE size_t list_runs(const wrapped_step* self, shoal_spans spans, bool only_running,
                                      shoal_span* runs) {
+  if (SHOAL_SPAN_ROWS == 1) {  // a kernel's compiler could not tell from the loops below
+    *runs = *spans.list;
+    runs->row = 0;
+    return !only_running || *self->events == SHOAL_STEPPED;
+  }
   size_t count = 0;
   for (size_t i = 0, first = 0; i < spans.count; first += spans.list[i++].count) {
     const uint8_t* events = self->events + first;
@@ -266,7 +272,7 @@ SHOAL_DEVICE_INLINE void report_finals_wrapped(const shoal_batch* batch,
 }
 
 // Makes same-step mode's resets, which the rules leave until the stages have seen the last step.
-SHOAL_DEVICE_INLINE void restart_ended(wrapped_step* self, shoal_spans runs) {
+SHOAL_DEVICE_INLINE void restart_ended(const wrapped_step* self, shoal_spans runs) {
   const shoal_batch* batch = self->batch;
   shoal_resets resets = {batch->default_reset_options};
   for (size_t i = 0; i < runs.count; i++) {
@@ -295,9 +301,11 @@ SHOAL_DEVICE_INLINE void restart_ended(wrapped_step* self, shoal_spans runs) {
 
 SHOAL_DEVICE_INLINE void advance_wrapped(const shoal_batch* batch, const shoal_workspace* workspace,
                                          shoal_spans spans, const shoal_timestep* out) {
-  wrapped_step self;
-  self.batch = batch;
-  self.workspace = workspace;
+  alignas(64) double reward[SHOAL_SPAN_ROWS];
+  uint8_t terminated[SHOAL_SPAN_ROWS];
+  uint8_t truncated[SHOAL_SPAN_ROWS];
+  uint8_t events[SHOAL_SPAN_ROWS];
+  wrapped_step self = {batch, workspace, reward, terminated, truncated, events};
   shoal_span list[SHOAL_SPAN_ROWS];
   shoal_spans runs = {list, list_runs(&self, spans, false, list)};
   for (size_t i = 0; i < runs.count; i++) foresee_events(&self, list[i]);
@@ -318,10 +326,10 @@ SHOAL_DEVICE_INLINE void advance_wrapped(const shoal_batch* batch, const shoal_w
   for (size_t i = 0; i < spans.count; i++) {
     stage_rows rows = rows_of(&self, list[i], 0);
     size_t row = spans.list[i].row;
-    memcpy(out->terminated + row, self.terminated + list[i].row, list[i].count);
-    memcpy(out->truncated + row, self.truncated + list[i].row, list[i].count);
-    write_rewards(&rows, false, self.reward + list[i].row, out, row);
-    fill_carry(&rows, self.reward + list[i].row);
+    memcpy(out->terminated + row, terminated + list[i].row, list[i].count);
+    memcpy(out->truncated + row, truncated + list[i].row, list[i].count);
+    write_rewards(&rows, false, reward + list[i].row, out, row);
+    fill_carry(&rows, reward + list[i].row);
   }
 }
 
