@@ -7,7 +7,7 @@ Give a list of them, the innermost first, as the option `wrappers` of any interf
 Each object only holds its arguments, so one may serve any number of envs.
 """
 
-from __future__ import annotations
+from __future__ import annotations as _annotations
 
 import collections.abc as _abc
 import dataclasses as _dataclasses

@@ -1,6 +1,7 @@
 """A stack of wrappers gives the same bits by every route."""
 
 import copy
+import gzip
 import pickle
 
 import gymnasium
@@ -14,6 +15,7 @@ from shoal.compat import envpool, gymnax
 from support import (
     MODES,
     PROBE,
+    ROOT,
     as_pure,
     as_under_jax,
     assert_same,
@@ -197,3 +199,20 @@ def test_the_adapters():
     assert obs.shape == env.observation_space(params).shape == (45,)
     _, _, reward, _, info = env.step(jax.random.key(1), state, 0, params)
     assert (info["episode"]["r"], info["episode"]["l"]) == (reward, 1)
+
+
+def with_every_kind_of_state():
+    wrappers = [w.StickyAction(0.5, 2), w.RepeatAction(2), w.TimeAwareObservation(), *LATE]
+    pool = started("CartPole-v1", 3, autoreset="same_step", wrappers=wrappers)
+    pool.set({"gravity": 5}, [1])
+    play(pool, np.arange(21).reshape(7, 3) % 2)
+    return pool
+
+
+def test_a_stored_pool_with_wrappers_and_a_set_param_plays_on():
+    """The fixture is a pickle of `with_every_kind_of_state`, in format 2."""
+    stored = pickle.loads(
+        gzip.decompress((ROOT / "tests/fixtures/wrapped.pickle2.gz").read_bytes())
+    )
+    actions = np.arange(60).reshape(20, 3) // 2 % 2
+    assert_same(play(stored, actions), play(with_every_kind_of_state(), actions))
