@@ -81,7 +81,7 @@ static void emit_stages(FILE* source, const char* name, const shoal_stages* stag
   }
 }
 
-static void emit_slots(FILE* source, const char* name, const shoal_slot* slots, size_t count) {
+static void emit_slots(FILE* source, const char* name, const shoal_plan_slot* slots, size_t count) {
   for (size_t i = 0; i < count; i++) {
     emit(source, "  plan.%s[%zu] = {(shoal_dtype)%d, %zu, %zu};\n", name, i, (int)slots[i].dtype,
          slots[i].elements, slots[i].offset);

@@ -257,7 +257,7 @@ SHOAL_DEVICE_INLINE void scale_reward(const stage_rows* rows, const shoal_stage*
 // Adds `points` to the return of the envs with the events `scored`, and reports the games that end.
 SHOAL_DEVICE_INLINE void record_episode(const stage_rows* rows, const shoal_stage* stage,
                                         const double* restrict points, uint8_t scored) {
-  const shoal_slot* added = rows->batch->plan->added + stage->to;
+  const shoal_plan_slot* added = rows->batch->plan->added + stage->to;
   const uint8_t* restrict events = rows->events;
   size_t count = rows->span.count;
   double* restrict returns = (double*)column_of(rows, stage->column);
@@ -298,13 +298,13 @@ SHOAL_DEVICE_INLINE void run_reward_stage(const stage_rows* rows, const shoal_st
 
 //----------------------------------------- observations ------------------------------------------
 
-SHOAL_DEVICE_INLINE size_t slot_bytes(shoal_slot slot) {
+SHOAL_DEVICE_INLINE size_t slot_bytes(shoal_plan_slot slot) {
   return slot.elements * shoal_dtype_size(slot.dtype);
 }
 
 SHOAL_DEVICE_INLINE void place(const stage_rows* rows, const shoal_stage* stage,
                                const uint8_t* from, uint8_t* to) {
-  const shoal_slot* slots = rows->batch->plan->slots;
+  const shoal_plan_slot* slots = rows->batch->plan->slots;
   size_t bytes = slot_bytes(slots[stage->from]);
   size_t stride = slot_bytes(slots[stage->to]);
   to += stage->count * shoal_dtype_size(slots[stage->to].dtype);
@@ -314,7 +314,7 @@ SHOAL_DEVICE_INLINE void place(const stage_rows* rows, const shoal_stage* stage,
 // A choice that is out of range, as arbitrary state may give, sets no element.
 SHOAL_DEVICE_INLINE void one_hot(const stage_rows* rows, const shoal_stage* stage,
                                  const double* from, uint8_t* to) {
-  const shoal_slot* slots = rows->batch->plan->slots;
+  const shoal_plan_slot* slots = rows->batch->plan->slots;
   shoal_dtype dtype = slots[stage->to].dtype;
   size_t size = shoal_dtype_size(dtype);
   const double* choices = constants_of(rows, stage);
@@ -350,7 +350,7 @@ SHOAL_DEVICE_INLINE void count_time(const stage_rows* rows, const shoal_stage* s
 // The column holds the frames as they are observed, the oldest first.
 SHOAL_DEVICE_INLINE void stack_frames(const stage_rows* rows, const shoal_stage* stage,
                                       const uint8_t* from, void* to) {
-  shoal_slot slot = rows->batch->plan->slots[stage->from];
+  shoal_plan_slot slot = rows->batch->plan->slots[stage->from];
   size_t bytes = slot_bytes(slot);
   uint8_t* stacks = (uint8_t*)column_of(rows, stage->column);
   uint8_t pushes = due_events(rows, stage) | rows->begins;
@@ -418,7 +418,7 @@ SHOAL_DEVICE_INLINE void normalize(const stage_rows* rows, const shoal_stage* st
 
 SHOAL_DEVICE_INLINE void clip(const stage_rows* rows, const shoal_stage* stage,
                               const void* restrict from, void* restrict to) {
-  shoal_slot slot = rows->batch->plan->slots[stage->from];
+  shoal_plan_slot slot = rows->batch->plan->slots[stage->from];
   size_t count = rows->span.count;
   double low = stage->first;
   double high = stage->second;
@@ -434,7 +434,7 @@ SHOAL_DEVICE_INLINE void clip(const stage_rows* rows, const shoal_stage* stage,
 // Runs a stage from one slot's array to another's.
 SHOAL_DEVICE_INLINE void run_observation_stage(const stage_rows* rows, const shoal_stage* stage,
                                                const void* from, void* to) {
-  const shoal_slot* slots = rows->batch->plan->slots;
+  const shoal_plan_slot* slots = rows->batch->plan->slots;
   switch (stage->kind) {
     case SHOAL_PLACE: place(rows, stage, (const uint8_t*)from, (uint8_t*)to); break;
     case SHOAL_ONE_HOT: one_hot(rows, stage, (const double*)from, (uint8_t*)to); break;

@@ -24,7 +24,7 @@ SHOAL_DEVICE_INLINE bool is_returned(const shoal_plan* plan, const observing* ru
 // Returns where an output's rows go in the caller's array, and whether they must be narrowed.
 SHOAL_DEVICE_INLINE void* output_of(const shoal_plan* plan, const observing* run, size_t output,
                                     bool* is_narrowed) {
-  shoal_slot slot = plan->slots[plan->output_slots[output]];
+  shoal_plan_slot slot = plan->slots[plan->output_slots[output]];
   *is_narrowed = run->narrow && shoal_dtype_narrowed(slot.dtype) != slot.dtype;
   return (uint8_t*)run->outputs[output] + run->row * slot_bytes(slot) / (*is_narrowed ? 2 : 1);
 }
@@ -70,7 +70,7 @@ SHOAL_DEVICE_INLINE void observe_some(const stage_rows* rows, const observing* r
     bool is_narrowed = false;
     void* array = is_returned(plan, run, i) ? output_of(plan, run, i, &is_narrowed) : NULL;
     if (!is_narrowed) continue;
-    shoal_slot slot = plan->slots[plan->output_slots[i]];
+    shoal_plan_slot slot = plan->slots[plan->output_slots[i]];
     SHOAL_DISPATCH(batch->casts, narrow)
     (slots[plan->output_slots[i]], slot.dtype, rows->span.count * slot.elements, array);
   }
@@ -135,7 +135,7 @@ SHOAL_DEVICE_INLINE void write_rewards(const stage_rows* rows, bool is_late, con
   SHOAL_UNROLL
   for (size_t i = 0; i < plan->num_added; i++) {
     if (!out->added_ || (i >= plan->first_late_added) != is_late) continue;
-    shoal_slot slot = plan->added[i];
+    shoal_plan_slot slot = plan->added[i];
     shoal_copy_rows(batch, room_of(rows, slot.offset, slot_bytes(slot)), slot.dtype, slot.elements,
                     count, out->narrow, out->added_[i], row);
   }

@@ -27,7 +27,7 @@ static size_t convert(shoal_planner* self, size_t from, shoal_dtype dtype) {
 }
 
 static size_t add_slot_like(shoal_planner* self, size_t other) {
-  shoal_slot slot = self->plan.slots[other];
+  shoal_plan_slot slot = self->plan.slots[other];
   return shoal_planner_add_slot(self, slot.dtype, slot.elements);
 }
 

@@ -56,7 +56,7 @@ static void add_step_column(shoal_planner* self, const char* name, shoal_dtype d
   shoal_timestep_table* table = self->env.table;
   table->step_columns[table->num_step_columns++] = (shoal_array_spec){name, dtype, .is_info = true};
   size_t offset = shoal_planner_take_room(self, shoal_dtype_size(dtype));
-  plan->added[plan->num_added++] = (shoal_slot){dtype, 1, offset};
+  plan->added[plan->num_added++] = (shoal_plan_slot){dtype, 1, offset};
   if (plan->rewards.first_late == plan->rewards.count) plan->first_late_added = plan->num_added;
 }
 

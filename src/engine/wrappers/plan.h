@@ -80,11 +80,11 @@ typedef struct shoal_normalizer {
 } shoal_normalizer;
 
 // An array in a workspace's room. It starts at `offset` times the number of rows that the room has.
-typedef struct shoal_slot {
+typedef struct shoal_plan_slot {
   shoal_dtype dtype;
   size_t elements;  // for one env
   size_t offset;
-} shoal_slot;
+} shoal_plan_slot;
 
 typedef struct shoal_plan {
   size_t substeps;
@@ -98,10 +98,10 @@ typedef struct shoal_plan {
   size_t num_slots;
   size_t num_outputs;
   size_t num_added;
-  shoal_slot slots[SHOAL_MAX_SLOTS];
+  shoal_plan_slot slots[SHOAL_MAX_SLOTS];
   size_t output_slots[SHOAL_MAX_OUTPUTS];
-  size_t num_obs;                     // the first outputs; the others are the env's infos
-  shoal_slot added[SHOAL_MAX_ADDED];  // in the span's room
+  size_t num_obs;                          // the first outputs; the others are the env's infos
+  shoal_plan_slot added[SHOAL_MAX_ADDED];  // in the span's room
   size_t first_late_added;
   size_t slot_room;  // the bytes for one env of all slots
   size_t slot_rows;  // the envs that a workspace has slots for

@@ -192,7 +192,7 @@ size_t shoal_planner_add_slot(shoal_planner* self, shoal_dtype dtype, size_t ele
     return 0;
   }
   size_t offset = take(&plan->slot_room, elements * shoal_dtype_size(dtype));
-  plan->slots[plan->num_slots] = (shoal_slot){dtype, elements, offset};
+  plan->slots[plan->num_slots] = (shoal_plan_slot){dtype, elements, offset};
   return plan->num_slots++;
 }
 
