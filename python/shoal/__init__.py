@@ -3,9 +3,9 @@
 `make` returns a Gymnasium vector env. `Pool` is the batch of envs under it, which can also step
 subsets, run asynchronously and take snapshots. `shoal.jax` has the same envs as pure functions,
 `shoal.ray` spreads a pool over a cluster, and `shoal.compat` has other libraries' interfaces.
-`shoal.wrappers` has the wrappers that the engine runs. `Env` is the one env that
-`gymnasium.make("shoal/ID")` returns. `list_envs` names the built-in envs, and `load_env` adds one
-from a C file.
+`shoal.torch` takes and returns tensors. `shoal.wrappers` has the wrappers that the engine runs.
+`Env` is the one env that `gymnasium.make("shoal/ID")` returns. `list_envs` names the built-in envs,
+and `load_env` adds one from a C file.
 """
 
 import importlib as _importlib
@@ -27,9 +27,10 @@ if _typing.TYPE_CHECKING:
     from shoal import jax as jax
     from shoal import op as op
     from shoal import ray as ray
+    from shoal import torch as torch
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("jax", "op", "ray"):  # these need an extra, so are imported on first use
+        if name in ("jax", "op", "ray", "torch"):  # each needs an extra, so is imported on use
             return _importlib.import_module(f"shoal.{name}")
         raise AttributeError(f"module 'shoal' has no attribute {name!r}")
