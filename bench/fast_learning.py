@@ -10,7 +10,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 from tqdm import tqdm
 
-import shoal
 from figures import ROOT, machine
 from pages import DOCS, fill, table
 
@@ -29,15 +28,17 @@ class Run(NamedTuple):
     reference_returns: np.ndarray
 
 
-def judge(policy: Callable[[jax.Array], jax.Array], env_id: str, physics: str) -> np.ndarray:
+def judge(
+    policy: Callable[[jax.Array], jax.Array], obs_rms: Any, env_id: str, physics: str
+) -> np.ndarray:
     """Return the returns of a policy's mean actions, in episodes that it was not trained on."""
-    envs = shoal.make(env_id, example.NUM_ENVS, physics=physics)
-    space, returns = envs.single_action_space, []
+    envs, returns = example.make_envs(env_id, physics), []
+    envs.reset(seed=0)  # fields can be set only after a reset
+    envs.pool.set({"obs_rms": obs_rms, "update_obs_rms": False})
     handle, _, _, step = envs.xla()
 
     def play(carry: Any, _: None) -> Any:
-        action = policy(example.flatten(carry[1])).clip(space.low, space.high)
-        handle, (obs, reward, *_) = step(carry[0], action)
+        handle, (obs, reward, *_) = step(carry[0], policy(carry[1]))
         return (handle, obs), reward
 
     episodes = jax.jit(lambda obs: jax.lax.scan(play, (handle, obs), length=EPISODE_STEPS)[1])
@@ -48,11 +49,11 @@ def judge(policy: Callable[[jax.Array], jax.Array], env_id: str, physics: str) -
 
 def train(env_id: str, physics: str, seed: int) -> Run:
     start = time.perf_counter()
-    envs = shoal.make(env_id, example.NUM_ENVS, autoreset="same_step", physics=physics)
+    envs = example.make_envs(env_id, physics)
     updates = [(time.perf_counter() - start, *own) for own in example.train(envs, UPDATES, seed)]
     curve = [(seconds, total / count) for seconds, _, total, count in updates if count]
-    policy = updates[-1][1]
-    return Run(np.array(curve), judge(policy, env_id, physics), judge(policy, env_id, "mujoco"))
+    trained = updates[-1][1], envs.pool.get("obs_rms"), env_id
+    return Run(np.array(curve), judge(*trained, physics), judge(*trained, "mujoco"))
 
 
 def with_error(values: np.ndarray, sign: str = "") -> str:

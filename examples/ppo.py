@@ -25,6 +25,11 @@ def log_prob(logits, action):
     return jnp.take_along_axis(jax.nn.log_softmax(logits), action[..., None], -1)[..., 0]
 
 
+def ended(info):
+    """Return the total return and the number of ended episodes, by RecordEpisodeStatistics."""
+    return info["episode"]["r"].sum(), info["_episode"].sum()
+
+
 def advantages(td_error, done, decay):
     """Generalised advantage estimation: the decayed sum of TD errors to the episode's end."""
 

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 import ppo
 import shoal
+from shoal.wrappers import RecordEpisodeStatistics
 
 STEPS, EPOCHS, MINIBATCHES, LEARNING_RATE = 128, 4, 4, 2.5e-4
 DISCOUNT, GAE_LAMBDA, CLIP, ENTROPY_BONUS = 0.99, 0.95, 0.1, 0.01
@@ -38,29 +39,22 @@ def forward(network, obs):
 
 
 def collect(step, network, env, key):
-    """Play STEPS steps in every env.
-
-    The learner gets clipped rewards, and an episode for each life. The scores that are reported are
-    unclipped, and cover whole games.
-    """
+    """Play STEPS steps in every env."""
 
     def play(env, key):
-        handle, obs, score = env
+        handle, obs = env
         logits, value = forward(network, obs)
         action = jax.random.categorical(key, logits)
         handle, (next_obs, reward, terminated, truncated, info) = step(handle, action)
-        score += info["final_info"]["reward"]
-        is_over = truncated | (info["final_info"]["terminated"] > 0)
         record = obs, action, ppo.log_prob(logits, action), value, reward, terminated | truncated
-        return (handle, next_obs, jnp.where(is_over, 0, score)), (*record, score, is_over)
+        return (handle, next_obs), (*record, info)
 
     env, records = jax.lax.scan(play, env, jax.random.split(key, STEPS))
-    obs, action, log_prob, value, reward, done, score, is_over = records
+    obs, action, log_prob, value, reward, done, info = records
     next_value = jnp.concatenate([value[1:], forward(network, env[1])[1][None]])
     td_error = reward + DISCOUNT * jnp.where(done, 0, next_value) - value
     advantage = ppo.advantages(td_error, done, DISCOUNT * GAE_LAMBDA)
-    games = jnp.where(is_over, score, 0).sum(), is_over.sum()
-    return env, (obs, action, log_prob, advantage, advantage + value), games
+    return env, (obs, action, log_prob, advantage, advantage + value), ppo.ended(info)
 
 
 def loss(network, obs, action, old_log_prob, advantage, target):
@@ -102,17 +96,18 @@ def main():
     parser.add_argument("--plot", default="ppo_atari.png", help="where to save the curve")
     args = parser.parse_args()
 
+    # The learner gets clipped rewards and an episode per life. The statistics are of whole games.
     rules = {"preset": "envpool", "episodic_life": True, "reward_clip": True}
-    envs = shoal.make(args.id, args.num_envs, autoreset="same_step", **rules)
+    wrappers = [RecordEpisodeStatistics()]
+    envs = shoal.make(args.id, args.num_envs, autoreset="same_step", wrappers=wrappers, **rules)
     obs, _ = envs.reset(seed=args.seed * args.num_envs)
     handle, _, _, step = envs.xla()
-    env = handle, obs, jnp.zeros(args.num_envs)
     network_key, key = jax.random.split(jax.random.key(args.seed))
     network = make_network(network_key, int(envs.single_action_space.n))
     updates = max(1, args.steps // (STEPS * args.num_envs))
 
     history = []
-    bar = tqdm(train(step, env, key, network, updates), "PPO", updates, unit="update")
+    bar = tqdm(train(step, (handle, obs), key, network, updates), "PPO", updates, unit="update")
     try:
         for games in bar:
             history.append(games)

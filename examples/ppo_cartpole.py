@@ -11,11 +11,12 @@ from tqdm import tqdm
 
 import ppo
 import shoal
+from shoal.wrappers import RecordEpisodeStatistics
 
 NUM_ENVS, STEPS, UPDATES = 64, 128, 150
 EPOCHS, MINIBATCHES, LEARNING_RATE = 4, 8, 1e-3
 DISCOUNT, GAE_LAMBDA, CLIP = 0.99, 0.95, 0.2
-GOAL = 475
+GOAL, WRAPPERS = 475, [RecordEpisodeStatistics()]
 
 
 def log_prob(params, obs, action):
@@ -30,22 +31,20 @@ def collect(step, params, env, key):
     """Play STEPS steps in every env. `step` runs in Shoal's C engine."""
 
     def play(env, key):
-        handle, obs, score = env
+        handle, obs = env
         action = jax.random.categorical(key, ppo.forward(params["actor"], obs))
-        handle, (next_obs, reward, terminated, truncated, info) = step(handle, action)
-        done, score = terminated | truncated, score + reward
-        record = obs, action, reward, terminated, done, info["final_obs"], score
-        return (handle, next_obs, jnp.where(done, 0, score)), record
+        handle, timestep = step(handle, action)
+        return (handle, timestep[0]), (obs, action, timestep)
 
-    env, records = jax.lax.scan(play, env, jax.random.split(key, STEPS))
-    obs, action, reward, terminated, done, final_obs, score = records
+    env, (obs, action, timesteps) = jax.lax.scan(play, env, jax.random.split(key, STEPS))
+    _, reward, terminated, truncated, info = timesteps
 
     # A truncated episode bootstraps from its final observation; a terminated one does not.
-    values = value(params, obs)
-    td_error = reward + DISCOUNT * jnp.where(terminated, 0, value(params, final_obs)) - values
-    advantage = ppo.advantages(td_error, done, DISCOUNT * GAE_LAMBDA)
+    values, finals = value(params, obs), value(params, info["final_obs"])
+    td_error = reward + DISCOUNT * jnp.where(terminated, 0, finals) - values
+    advantage = ppo.advantages(td_error, terminated | truncated, DISCOUNT * GAE_LAMBDA)
     batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
-    return env, batch, jnp.where(done, score, 0).sum(), done.sum()
+    return env, batch, *ppo.ended(info)
 
 
 def loss(params, obs, action, old_log_prob, advantage, target):
@@ -75,7 +74,7 @@ def train(step, report, handle, obs, key, updates=UPDATES):
         jax.debug.callback(report, total_return / episodes)
         return (learner, env), (total_return, episodes)
 
-    start = (params, optimizer.init(params)), (handle, obs, jnp.zeros(NUM_ENVS))
+    start = (params, optimizer.init(params)), (handle, obs)
     return jax.lax.scan(update, start, jax.random.split(key, updates))[1]
 
 
@@ -86,7 +85,7 @@ def main():
     args = parser.parse_args()
     start = time.perf_counter()
 
-    envs = shoal.make("CartPole-v1", num_envs=NUM_ENVS, autoreset="same_step")
+    envs = shoal.make("CartPole-v1", NUM_ENVS, autoreset="same_step", wrappers=WRAPPERS)
     obs, _ = envs.reset(seed=args.seed * NUM_ENVS)
     handle, _, _, step = envs.xla()
 

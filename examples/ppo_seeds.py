@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 import ppo
 import shoal
-from ppo_cartpole import GOAL, NUM_ENVS, STEPS, UPDATES, train
+from ppo_cartpole import GOAL, NUM_ENVS, STEPS, UPDATES, WRAPPERS, train
 
 SEEDS = 8
 
@@ -18,7 +18,7 @@ def main():
     parser.add_argument("--plot", default="ppo_seeds.png", help="where to save the curves")
     args = parser.parse_args()
 
-    env = shoal.jax.make("CartPole-v1")
+    env = shoal.jax.make("CartPole-v1", wrappers=WRAPPERS)
     with tqdm(total=SEEDS * args.updates, desc="PPO", unit="update") as bar:
 
         def run(seed):
