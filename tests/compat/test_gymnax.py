@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from shoal import wrappers as w
 from shoal.compat import gymnax
 from support import CLASSIC_IDS, PROBE, assert_same, long_but, run_python
 
@@ -74,6 +75,54 @@ def test_a_rollout_in_purejaxrls_shape(env_id):
     assert info["mine"][:, :4].any(axis=1).all()
     assert not info["error"].any()
     assert env.num_actions == (space.n if hasattr(space, "n") else space.shape[0])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "wrappers",
+    [
+        [w.FrameStackObservation(2), w.RecordEpisodeStatistics()],
+        [w.FlattenObservation(), w.RepeatAction(2), w.TimeAwareObservation()],
+    ],
+    ids=["stacked", "flat"],
+)
+@pytest.mark.parametrize(
+    "env_id",
+    [
+        *("Acrobot-v1", "Blackjack-v1", "Taxi-v4", "Pong-v5"),
+        *("MiniGrid-Empty-5x5-v0", "Hopper-v5", "CheetahRun-v1"),
+    ],
+)
+def test_every_family_takes_wrappers(env_id, wrappers):
+    if env_id.startswith("MiniGrid"):
+        wrappers = [w.FilterObservation(["image", "direction"]), *wrappers]
+    env, params = gymnax.make(env_id, max_episode_steps=9, wrappers=wrappers)
+    assert_same(vars(params), vars(gymnax.make(env_id, max_episode_steps=9)[1]))
+    params = params.replace(max_steps_in_episode=4)
+    space = env.observation_space(params)
+
+    def act(state, key):
+        action = env.action_space(params).sample(key)
+        obs, state, _, done, info = env.step(key, state, action, params)
+        return state, (space.contains(obs), done, info["error"])
+
+    obs, state = env.reset(KEYS[0], params)
+    inside, done, error = jax.lax.scan(act, state, KEYS[:4])[1]
+    assert (inside.all(), done.any(), error.any()) == (True, True, False)
+    assert jax.tree.map(jnp.shape, obs) == env.obs_shape
+    assert_same(*(jax.tree.map(jnp.zeros_like, each) for each in (obs, space.sample(KEYS[0]))))
+
+
+@pytest.mark.long
+def test_params_take_effect_beneath_wrappers():
+    stack = [w.FrameStackObservation(2), w.RepeatAction(3)]
+    env, params = gymnax.make("Pendulum-v1", wrappers=stack)
+    params = params.replace(g=1.5, max_speed=5)
+    twin, first = twin_of(KEYS[0], "Pendulum-v1", g=1.5)
+    frames = [first, *(twin.step(np.float32([0.5]))[0] for _ in range(3))]
+    obs = env.step(KEYS[1], env.reset(KEYS[0], params)[1], 0.5, params)[0]
+    assert_same(obs, np.stack(frames[-2:]))
+    assert env.observation_space(params).high.tolist() == [[1, 1, 5]] * 2
 
 
 def test_batched_params_take_effect():

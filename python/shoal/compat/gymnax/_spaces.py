@@ -9,6 +9,7 @@ from typing import Any
 import gymnasium
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from shoal import _extras
 
@@ -75,6 +76,10 @@ def convert(space: gymnasium.Space[Any]) -> Any:
         return spaces.Tuple([convert(part) for part in space])
     if isinstance(space, gymnasium.spaces.Discrete):
         return spaces.Discrete(int(space.n))
+    if isinstance(space, gymnasium.spaces.MultiDiscrete):  # such as a stack of Discretes
+        space = gymnasium.spaces.Box(space.start, space.start + space.nvec - 1, dtype=np.int32)
+    if isinstance(space, gymnasium.spaces.MultiBinary):
+        space = gymnasium.spaces.Box(0, 1, space.shape, np.int8)
     if not isinstance(space, gymnasium.spaces.Box):
         raise TypeError(f"gymnax has no space like {space}")
     dtype = jax.dtypes.canonicalize_dtype(space.dtype)
