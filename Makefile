@@ -126,8 +126,8 @@ test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
 test-gymnax: build/dist/built  ## compat.gymnax beside gymnax, and under rejax's PPO
 	$(NOX) gymnax
 
-test-clients: build/dist/built  ## Stable-Baselines3, Tianshou and TorchRL; a download of about 3 GB
-	$(NOX) clients
+test-clients: build/dist/built  ## Training libraries, of PyTorch and of JAX; a download of about 3 GB
+	$(NOX) clients jax_clients
 
 test-network: .venv/has-test .venv/has-shoal  ## Ray between network namespaces; needs root
 	$(call need,ip,Debian's iproute2)

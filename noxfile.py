@@ -90,8 +90,11 @@ OLDEST_EXPORTER = Packages(
 )
 # gym 0.23 imports distutils, which only setuptools still provides.
 GYM = Packages([*CONFTEST, "dm-env", "gym", "jax", "setuptools"], overrides=["gym==0.23.1"])
-# The next two lift the pins of what their packages need older versions of.
+# The next three lift the pins of what their packages need older versions of.
 GYMNAX = Packages([*CONFTEST, "rejax"], overrides=["gymnasium", "jax", "jaxlib"])
+JAX_CLIENTS = Packages(
+    [*GYMNAX.requirements, *group("dm-control"), "stoa-env"], ["dm_control"], GYMNAX.overrides
+)
 CLIENTS = Packages(
     [
         *CONFTEST,
@@ -249,10 +252,20 @@ def gymnax(session: nox.Session) -> None:
 
 @nox.session(python=PYTHON)
 def clients(session: nox.Session) -> None:
-    """Test with Stable-Baselines3, Tianshou and TorchRL."""
+    """Test with PyTorch, Stable-Baselines3, Tianshou and TorchRL."""
     install(session, CLIENTS)
     install_wheel(session)
-    pytest(session, "tests/compat/check_clients.py")
+    pytest(
+        session, *(f"tests/compat/check_{name}.py" for name in ("clients", "sb3_atari", "torch"))
+    )
+
+
+@nox.session(python=PYTHON)
+def jax_clients(session: nox.Session) -> None:
+    """Test with rejax, and with Stoix's Stoa."""
+    install(session, JAX_CLIENTS)
+    install_wheel(session)
+    pytest(session, "tests/compat/check_jax_clients.py")
 
 
 @nox.session(python=PYTHON)
@@ -343,6 +356,7 @@ def pins(session: nox.Session) -> None:
         OLDEST_EXPORTER,
         GYM,
         GYMNAX,
+        JAX_CLIENTS,
         CLIENTS,
         OLD_MINIGRID,
         *map(mujoco_packages, MUJOCO_OVERRIDES),

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import textwrap
+import types
 
 import cloudpickle
 import gymnasium
@@ -14,14 +15,18 @@ import pytest
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common import vec_env
-from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.env_util import make_atari_env, make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.monitor import Monitor
 
+import manual
 import shoal
 from shoal.compat import envpool, sb3
-from support import ROOT, assert_same, draw_actions, reference, started
+from shoal.wrappers import RecordEpisodeStatistics
+from support import assert_same, draw_actions, reference, started
 
 CART = "CartPole-v1"
+RECORD = [RecordEpisodeStatistics()]
 
 
 @pytest.mark.parametrize("env_id", [CART, "ALE/Pong-v5", "Taxi-v4"])
@@ -85,37 +90,96 @@ def test_a_copy_of_a_vec_env_goes_on_as_it_does(env_id, dumps):
     assert_same(twin.render(), envs.render())
 
 
-@pytest.fixture(scope="module")
-def manual():
-    """Run the manual's snippets, and return the names that they define."""
-    names = {}
-    for snippet in re.findall(r"```py\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S):
+def test_the_manuals_snippets():
+    snippets = [text for text in manual.blocks("docs/clients.md", "py") if "sb3" in text]
+    assert snippets
+    for snippet in snippets:
+        names = {}
         exec(snippet, names)
-    return names
+        assert names["envs"].env_is_wrapped(Monitor) == [True] * 8
 
 
-@pytest.mark.parametrize("limit", [27000, 400])
-def test_the_manuals_monitor_gives_the_score_and_vec_monitor_does_not(manual, limit):
-    def first_episode(envs):
-        envs.reset()
-        for action in np.random.default_rng(0).integers(6, size=(9999, 1)):
-            if episode := envs.step(action)[3][0].get("episode"):
-                return episode["r"], episode["l"]
-        return None
+@pytest.mark.parametrize("env_id", [CART, "Pendulum-v1", "Taxi-v4"])
+def test_recorded_episodes_are_monitors(env_id):
+    arguments = {"n_envs": 3, "seed": 2, "env_kwargs": {"max_episode_steps": 20}}
+    ours, theirs = sb3.make(env_id, wrappers=RECORD, **arguments), make_vec_env(env_id, **arguments)
+    ours.reset(), theirs.reset()
+    count = 0
+    for actions in draw_actions(ours.pool, 70):
+        for info, expected in zip(ours.step(actions)[3], theirs.step(actions)[3], strict=True):
+            assert info.keys() == expected.keys()
+            if episode := expected.get("episode"):
+                assert info["episode"].keys() == episode.keys()
+                assert info["episode"]["l"] == episode["l"]
+                # Monitor rounds to six places
+                assert info["episode"]["r"] == pytest.approx(episode["r"], abs=1e-6)
+                count += 1
+    assert count >= 9
+    assert not any(sb3.make(env_id).env_is_wrapped(Monitor))
 
-    def make(**options):
-        options |= {"seed": 0, "max_episode_steps": limit}
-        return sb3.make("SpaceInvaders-v5", noop_max=1, use_fire_reset=False, **options)
 
-    whole_game = first_episode(vec_env.VecMonitor(make()))
-    assert first_episode(manual["GameMonitor"](make(reward_clip=True))) == whole_game
+def evaluate_at_random(envs, episodes, **options):
+    """Return the returns and the lengths that evaluate_policy finds for a random policy."""
+    random = np.random.default_rng(0)
 
-    # A reset after a lost life plays a step of its own, so this is another game.
-    monitor = manual["GameMonitor"](make(reward_clip=True, episodic_life=True))
-    score, steps = first_episode(monitor)
-    life = first_episode(vec_env.VecMonitor(make(reward_clip=True, episodic_life=True)))
-    assert life[0] < score
-    assert life[1] < steps <= limit
+    def predict(obs, **_):
+        return random.integers(envs.action_space.n, size=envs.num_envs), None
+
+    policy = types.SimpleNamespace(predict=predict)
+    return evaluate_policy(policy, envs, episodes, return_episode_rewards=True, **options)
+
+
+@pytest.mark.filterwarnings("error:.*not wrapped with a ``Monitor``")
+def test_evaluate_policy_gives_whole_games_unclipped():
+    game = "SpaceInvadersNoFrameskip-v4"
+    scores, lengths = evaluate_at_random(sb3.make(game, seed=1, preset="sb3", wrappers=RECORD), 2)
+    assert scores == evaluate_at_random(make_atari_env(game, seed=1), 2)[0]
+
+    # each game has three lives, and an invader is worth at least 5
+    lives, steps = evaluate_at_random(sb3.make(game, seed=1, preset="sb3"), 3, warn=False)
+    assert scores[0] >= 5 * sum(lives) > 0
+    assert lengths[0] == sum(steps)  # Monitor, which is beneath the frame skip, counts frames
+
+
+def test_sb3_logs_whole_games_with_episodic_life():
+    envs = sb3.make("Asterix-v5", seed=0, episodic_life=True, reward_clip=True, wrappers=RECORD)
+    envs.reset()
+    lives = 0
+    for actions in draw_actions(envs.pool, 2000):
+        _, reward, done, (info,) = envs.step(actions)
+        lives += done[0]
+        assert reward[0] <= 1
+        if "episode" in info:
+            break
+    score = int(info["ram"][0x5E:0x61].tobytes().hex())  # the game's own, in decimal digits
+    assert (info["episode"]["r"], lives) == (score, 3)
+    assert score >= 50
+
+
+@pytest.mark.parametrize(
+    ("env_id", "values"),
+    [
+        (CART, {"state": np.array([0.5, 0, 0.1, 0]), "gravity": 3.0}),
+        ("Pendulum-v1", {"state": np.array([1.0, -2.0]), "g": 1.5}),
+        ("Taxi-v4", {"s": 123}),
+    ],
+)
+@pytest.mark.parametrize("indices", [None, 1, [2, 0]], ids=str)
+def test_attributes_are_those_of_sb3s_own_vec_env(env_id, values, indices):
+    """DummyVecEnv sets an attribute on the outermost wrapper, so the reference has none."""
+    ours = sb3.make(env_id, 3)
+    theirs = vec_env.DummyVecEnv([lambda: gymnasium.make(env_id).unwrapped] * 3)
+    for envs in ours, theirs:
+        envs.seed(4), envs.reset()
+        for name, value in values.items():
+            envs.set_attr(name, value, indices)
+    for actions in draw_actions(ours.pool, 4):
+        for name in values:
+            assert ours.has_attr(name)
+            np.testing.assert_array_equal(ours.get_attr(name), theirs.get_attr(name))
+            np.testing.assert_array_equal(*(e.get_attr(name, indices) for e in (ours, theirs)))
+        assert_same(ours.step(actions)[:3], theirs.step(actions)[:3])
+    assert not ours.has_attr("colour")
 
 
 LOGGED_SCORES = """
