@@ -137,7 +137,8 @@ if(SHOAL_PYTHON)
                  engine/model/timestep_table.h engine/wrappers/plan.h
                  engine/step/batch.h engine/step/cast.c engine/step/cast.h
                  engine/step/episodes.c engine/step/episodes.h engine/step/moments.h
-                 engine/step/stages.h engine/step/wrapped.c engine/step/wrapped.h
+                 engine/step/stages.h engine/step/sums.h
+                 engine/step/wrapped.c engine/step/wrapped.h
                  engine/pure/pure_spans.h engine/pure/resident.cu engine/pure/resident.h
                  engine/pure/resident_head.cu)
     get_filename_component(folder ${source} DIRECTORY)

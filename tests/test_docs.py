@@ -97,10 +97,15 @@ def test_python_runs_and_prints_what_its_comments_say(page):
     assert set(re.findall(r"^print\(.*\)  # (.*)", script, re.M)) <= set(printed)
 
 
-def test_only_the_blocks_that_need_torch_are_left_to_make_test_clients():
+def test_only_the_blocks_that_need_a_client_library_are_left_to_make_test_clients():
     for block in (block for block in BLOCKS if block.language == "py"):
-        assert block.page in manual.read("tests/compat/check_clients.py")
-        assert "stable_baselines3" in ast.dump(ast.parse(block.text))
+        ast.parse(block.text)
+        if block.page == "docs/torch.md":
+            assert block.page in manual.read("tests/compat/check_torch.py")
+        else:
+            check = "clients" if "sb3" in block.text else "jax_clients"
+            assert block.page in manual.read(f"tests/compat/check_{check}.py")
+            assert re.search("stable_baselines3|sb3|rejax|stoa", block.text)
 
 
 @pytest.mark.parametrize("page", pages_with("c"))
@@ -182,8 +187,8 @@ def test_python_names_exist():
     names = found_in(ALL_CODE, r"(?<![\w./])shoal(?:\.\w+)+")
     assert "shoal.jax.make" in names
     for name in names:
-        if name.startswith("shoal.compat.sb3"):  # whose import needs torch
-            assert name.split(".")[3:] in ([], *([n] for n in exports()["shoal.compat.sb3"]))
+        if found := re.match(r"shoal.compat.sb3|shoal.torch", name):  # whose imports need torch
+            assert name[found.end() :] in ("", *(f".{n}" for n in exports()[found[0]]))
         else:
             pkgutil.resolve_name(name)
 

@@ -14,10 +14,11 @@ import pytest
 from shoal import _cli
 from support import ROOT
 
-# compat.sb3 is left out: it needs torch, and Stable-Baselines3 dictates its methods.
+# shoal.torch and compat.sb3 are left out, as they need torch. compat/check_torch.py pins the first,
+# and Stable-Baselines3 dictates the methods of the second.
 MODULES = ["", ".jax", ".op", ".ray", ".compat.envpool", ".compat.gymnasium", ".compat.gymnax"]
 MODULES += [".wrappers"]
-MADE_BY_USERS = ["shoal.Env", "shoal.Pool", "shoal.VectorEnv", "shoal.ray.Pool"]
+MADE_BY_USERS = ["shoal.Env", "shoal.Pool", "shoal.VectorEnv", "shoal.ray.Pool", "shoal.torch.Env"]
 LISTED = (ROOT / "tests/fixtures/public_surface.txt").read_text().splitlines()
 
 
@@ -68,5 +69,7 @@ def commands(capsys):
 
 def test_the_public_names_are_the_listed_ones(capsys):
     found = {*python_names(), *c_names(), *commands(capsys)}
-    assert sorted(set(LISTED) - found) == [], "programs rely on these"
+    assert [line for line in LISTED if line not in found and ".torch." not in line] == [], (
+        "programs rely on these"
+    )
     assert sorted(found - set(LISTED)) == [], "these would have to stay for ever"

@@ -215,6 +215,22 @@ def inspect_snapshot(body: bytes, /) -> SnapshotHeader:
 def strings(texts: NDArray[np.uint8], /) -> tuple[str, ...]:
     """Decode each row, which is padded with zeros, as a string."""
 
+def split_rows(array: NDArray[Any], mask: NDArray[np.bool_], count: int, /) -> NDArray[np.object_]:
+    """Return each of the `count` rows that the mask marks, and None for the others."""
+
+def log_episodes(
+    has_ended: NDArray[np.bool_],
+    returns: NDArray[np.float64],
+    lengths: NDArray[np.int64],
+    env_id: NDArray[np.int32] | None,
+    starts: NDArray[np.float64],
+    ring: NDArray[np.float64],
+    count: int,
+    now: float,
+    /,
+) -> tuple[NDArray[np.float64], int]:
+    """Write a step's finished episodes into an `EpisodeLog`. Return their times, and its count."""
+
 def load_env(path: bytes, id: str | None, code_hash: int, /) -> LoadedEnv:
     """Load an env from a shared library, which is never unloaded."""
 

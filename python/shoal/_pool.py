@@ -126,7 +126,9 @@ class Pool(EnvBase[_core.Pool]):
         to write into, with None for any that is to be new.
         """
         results = self._core.step(actions, env_id, None if out is None else self._read_out(out))
-        return self._log.record(results) if self._log.keys else results
+        if self._log.keys:
+            self._log.record(results[-1])
+        return results
 
     def send(self, actions: Actions, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all. They are in flight until `recv` returns them."""
@@ -138,7 +140,9 @@ class Pool(EnvBase[_core.Pool]):
         if rows and rows > self.num_envs:
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
         results = self._core.recv(rows, None if out is None else self._read_out(out))
-        return self._log.record(results) if self._log.keys else results
+        if self._log.keys:
+            self._log.record(results[-1])
+        return results
 
     def _read_out(self, out: Sequence[Any]) -> _core.OutArrays:
         """Convert the caller's `out` to NumPy views, by name."""

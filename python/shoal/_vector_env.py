@@ -66,7 +66,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.metadata["autoreset_mode"] = arguments.AUTORESET_MODES[pool.autoreset]
         self._core = backend_of(pool)
         self._log = log_of(pool)
-        self._info = InfoMaker(outputs, self._texts, self._log.keys)
+        self._info = InfoMaker(outputs, self._texts, self._log)
         self._report_seeds = _registry.find(description.id).python_family.seed_reporter(description)
         has_info = pool.autoreset == "same_step" or any(field.is_info for field in outputs)
         self._converts_steps = has_info or self._texts is not None or bool(self._log.keys)
@@ -108,10 +108,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         if not self._converts_steps:
             return self._core.gymnasium_step(actions)
-        results = self._core.gymnasium_step(actions)
-        obs, reward, terminated, truncated, info = (
-            self._log.record(results) if self._log.keys else results
-        )
+        obs, reward, terminated, truncated, info = self._core.gymnasium_step(actions)
         if info:
             info = self._info.of_step(info, terminated, truncated)
         return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike, NDArray
 
+    from shoal._engine.episode_log import EpisodeLog
+
 
 def decode(text: NDArray[np.uint8]) -> Any:
     """Return one env's text as a string, or the rows of many as a tuple of strings."""
@@ -38,10 +40,8 @@ class Texts:
 class InfoMaker:
     """Converts a dense info, in which every key has a value for every env, to Gymnasium's."""
 
-    def __init__(
-        self, outputs: Sequence[Field], texts: Texts | None, stats_keys: Sequence[str]
-    ) -> None:
-        self.stats_keys = stats_keys
+    def __init__(self, outputs: Sequence[Field], texts: Texts | None, log: EpisodeLog) -> None:
+        self.log = log
         self.step_only = frozenset(field.name for field in outputs if field.is_step_only)
         self.texts = texts
 
@@ -69,11 +69,7 @@ class InfoMaker:
         """Convert a step's info. It counts flags, as NumPy's `any` and `all` are slower."""
         final_obs = dense.pop("final_obs", None)
         final_info = dense.pop("final_info", {})
-        episodes: dict[str, Any] = {}
-        for key in self.stats_keys:
-            statistics, has_ended = dense.pop(key), dense.pop(f"_{key}")
-            if np.count_nonzero(has_ended):
-                episodes |= {key: statistics, f"_{key}": has_ended}
+        episodes = self.take_episodes(dense) if self.log.keys else {}
         info = dict(episodes)
         if self.step_only:
             stepped = dense.pop("elapsed_step").astype(bool)
@@ -81,22 +77,28 @@ class InfoMaker:
             info |= self.with_masks(of_steps, stepped) if np.count_nonzero(stepped) else {}
         if dense:
             info |= self.with_masks(dense, np.ones(len(terminated), bool))
-        if final_obs is not None and np.count_nonzero(ended := terminated | truncated):
-            info |= {"final_obs": self.split(final_obs, ended), "_final_obs": ended}
+        if final_obs is not None and (
+            count := int(np.count_nonzero(ended := terminated | truncated))
+        ):
+            info |= {"final_obs": self.split(final_obs, ended, count), "_final_obs": ended}
             # Gymnasium's vector wrapper has the statistics in the info, and its other one here
-            final_info = self.with_masks(final_info, ended) | episodes
+            final_info = (final_info and self.with_masks(final_info, ended)) | episodes
             info |= {"final_info": final_info, "_final_info": ended.copy()}
         return info
 
-    def split(self, obs: Any, ended: NDArray[np.bool_]) -> NDArray[np.object_]:
+    def take_episodes(self, dense: dict[str, Any]) -> dict[str, Any]:
+        """Remove the episode statistics from an info, and return them if any episode has ended."""
+        has_any = self.log.record(dense)
+        taken = {name: dense.pop(name) for key in self.log.keys for name in (key, f"_{key}")}
+        return taken if has_any else {}
+
+    def split(self, obs: Any, ended: NDArray[np.bool_], count: int) -> NDArray[np.object_]:
         """Return info["final_obs"]: each ended env's observation, and None for the others."""
-        # picking the rows first keeps a stored observation from holding the whole batch
-        envs = np.flatnonzero(ended)
-        rows = trees.apply(operator.itemgetter(envs), obs)
-        if not isinstance(rows, np.ndarray):
-            rows = [trees.apply(operator.itemgetter(row), rows) for row in range(len(envs))]
+        split = trees.apply(lambda rows: _core.split_rows(rows, ended, count), obs)
+        if isinstance(split, np.ndarray) and not self.texts:
+            return split
         finals = np.empty(len(ended), object)
-        finals[envs] = np.fromiter(
-            map(self.texts.read, rows) if self.texts else rows, object, len(envs)
-        )
+        for env in np.flatnonzero(ended).tolist():
+            own = trees.apply(operator.itemgetter(env), split)
+            finals[env] = self.texts.read(own) if self.texts else own
         return finals

@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "physics/libmujoco/callbacks.h"
 #include "python/describe.h"
+#include "python/episode_log.h"
 #include "python/inputs.h"
 #include "python/loading.h"
 #include "python/results.h"
@@ -132,6 +133,8 @@ PyMODINIT_FUNC PyInit__core(void) {
       {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
       {"inspect_snapshot", inspect_snapshot, METH_O},
       {"strings", strings, METH_O},
+      {"log_episodes", shoal_py_log_episodes, METH_VARARGS},
+      {"split_rows", shoal_py_split_rows, METH_VARARGS},
       {"load_env", shoal_py_load_env, METH_VARARGS},
       {"isa_flags", shoal_py_isa_flags, METH_NOARGS},
       {"skip_mujoco_callbacks", skip_mujoco_callbacks, METH_O},

@@ -17,6 +17,7 @@ import shoal
 from shoal import wrappers
 from shoal.torch import _transfer
 from support import MODES, ROOT, assert_same, import_example, map_arrays, run_python
+from test_public_surface import LISTED, describe
 
 CART, PENDULUM, GRID = "CartPole-v1", "Pendulum-v1", "MiniGrid-Empty-5x5-v0"
 STATISTICS = wrappers.RecordEpisodeStatistics()
@@ -369,3 +370,12 @@ def test_the_example_learns_cartpole(monkeypatch, capsys):
     returns = [float(text) for text in re.findall(r"mean return (\S+)", capsys.readouterr().out)]
     assert returns[0] < 150
     assert returns[-1] > gymnasium.spec(CART).reward_threshold
+
+
+def test_the_public_names_are_the_listed_ones():
+    found = {
+        line
+        for name in shoal.torch.__all__
+        for line in describe(f"shoal.torch.{name}", getattr(shoal.torch, name))
+    }
+    assert found == {line for line in LISTED if line.startswith("shoal.torch.")}

@@ -1,5 +1,6 @@
 // Runs the fuzz targets on seeded inputs. With an argument, it also saves a corpus for libFuzzer.
 
+#include "engine/step/snapshot_fields.h"
 #include "fuzz/trials.h"
 
 enum { EDIT_BYTES = 1 + 5 * 40 };
@@ -20,6 +21,15 @@ static uint8_t* good_input(size_t kind, size_t size) {
   return input;
 }
 
+// Returns where a kind's snapshot would end without its options. Cut there, it is a whole one of
+// format 1, which only the envelope's checksum tells apart.
+static size_t size_in_format_1(size_t kind) {
+  const subject* self = subject_of(kind);
+  field_reader reader = shoal_snapshot_open((shoal_bytes){self->snapshot, self->snapshot_size});
+  for (size_t i = 0; i < reader.header.num_fields; i++) shoal_snapshot_next(&reader);
+  return self->snapshot_size - reader.rest.size;
+}
+
 static void test_damaged_snapshots(size_t kind, size_t trials, shoal_random* random) {
   size_t whole = 1 + subject_of(kind)->snapshot_size;
   size_t accepted = 0;
@@ -32,7 +42,7 @@ static void test_damaged_snapshots(size_t kind, size_t trials, shoal_random* ran
       input[size - 1 - draw_below(random, 199)] = (uint8_t)shoal_random_bits(random);
     }
     bool is_accepted = try_snapshot(input, size);
-    CHECK(size == whole || !is_accepted);
+    CHECK(size == whole || !is_accepted || size == 1 + size_in_format_1(kind));
     accepted += is_accepted;
     free(input);
   }

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import collections
 import time
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+
+from shoal import _core
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike
 
     from shoal._engine.stack import Wrapper
 
-Results = TypeVar("Results", bound=tuple[Any, ...])
+STATISTICS = {"r": float, "l": int, "t": float}  # the columns of the ring, and their types
 
 
 class EpisodeLog:
@@ -26,10 +28,9 @@ class EpisodeLog:
         self.keys: list[str] = [each.stats_key for each in recorders]
         self.starts = np.full(num_envs if recorders else 0, time.perf_counter())
         self.count = 0
-        # The episodes of each recent step. Joining them waits until somebody asks for a queue.
-        self.length = recorders[-1].buffer_length if recorders else 0
-        self.steps: collections.deque[dict[str, NDArray[Any]]]
-        self.steps = collections.deque(maxlen=self.length)
+        self.length: int | None = recorders[-1].buffer_length if recorders else 0
+        # Episode i is in row i % len(ring). With no `length`, the ring grows before it would wrap.
+        self.ring = np.zeros((self.length or 1, len(STATISTICS)))
 
     def start(self, env_ids: ArrayLike | None, mask: ArrayLike | None) -> None:
         """Restart the clocks of the envs of a reset."""
@@ -37,25 +38,25 @@ class EpisodeLog:
             envs = np.arange(len(self.starts)) if env_ids is None else np.asarray(env_ids, np.intp)
             self.starts[envs if mask is None else envs[np.asarray(mask)]] = time.perf_counter()
 
-    def record(self, results: Results) -> Results:
-        """Add the times to a step's info, and note the episodes that it ends."""
-        info = results[-1]
-        (rows,) = info[f"_{self.keys[-1]}"].nonzero()
-        statistics = info[self.keys[-1]]
-        times = np.zeros(len(statistics["r"]))
-        if len(rows):
-            envs = info["env_id"][rows] if "env_id" in info else rows
-            now = time.perf_counter()
-            times[rows] = seconds = (now - self.starts[envs]).round(6)
-            self.starts[envs] = now
-            self.count += len(rows)
-            self.steps.append(
-                {"r": statistics["r"][rows], "l": statistics["l"][rows], "t": seconds}
-            )
-        statistics["t"] = times
-        for key in self.keys[:-1]:
-            info[key]["t"] = times.copy()
-        return results
+    def record(self, info: dict[str, Any]) -> bool:
+        """Add the times to a step's info, note the episodes that it ends, and return if any."""
+        *inner, key = self.keys
+        own, count = info[key], self.count
+        if self.length is None and count + len(own["r"]) > len(self.ring):
+            self.ring = np.pad(self.ring, ((0, count + len(own["r"])), (0, 0)))
+        own["t"], self.count = _core.log_episodes(
+            info[f"_{key}"],
+            own["r"],
+            own["l"],
+            info.get("env_id"),
+            self.starts,
+            self.ring,
+            count,
+            time.perf_counter(),
+        )
+        for key in inner:
+            info[key]["t"] = own["t"].copy()
+        return self.count > count
 
     def checked(self) -> Self:
         if not self.keys:
@@ -63,5 +64,6 @@ class EpisodeLog:
         return self
 
     def queue(self, name: str) -> collections.deque[Any]:
-        values = (value for step in list(self.steps) for value in step[name].tolist())
-        return collections.deque(values, self.length)
+        rows = np.arange(max(0, self.count - len(self.ring)), self.count) % len(self.ring)
+        values = self.ring[rows, list(STATISTICS).index(name)].astype(STATISTICS[name])
+        return collections.deque(values.tolist(), self.length)

@@ -119,7 +119,9 @@ __forceinline__ void sum(const shoal_resident_call& given, const shoal_sharing& 
   size_t width = elements * shoal_sum_lanes(elements, group.count);
   size_t blocks = shoal_sum_blocks(elements, group.count);
   shoal_samples samples = shoal_samples_of(&batch, &sharing, which, thread / width / blocks, group);
-  shoal_sum_block(&samples, thread / width % blocks, thread % width);
+  shoal_block block = shoal_block_at(&samples, thread / width % blocks);
+  if (thread % width == 0) shoal_count_samples(&samples, block);
+  shoal_sum_columns(&samples, block, thread % width, false);
 }
 
 __forceinline__ void run(const shoal_resident_call& given) {

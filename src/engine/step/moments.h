@@ -10,6 +10,7 @@
 //
 // The sums are of deviations from the group's first row, which keeps the squares small. A group's
 // `sums` holds its moments, and then those of each block, each as [count, sums..., squares...].
+// sums.h has the two loops.
 
 #ifndef SHOAL_ENGINE_STEP_MOMENTS_H_
 #define SHOAL_ENGINE_STEP_MOMENTS_H_
@@ -131,121 +132,6 @@ SHOAL_DEVICE_INLINE size_t shoal_sums_before(size_t elements, size_t rows, size_
 
 SHOAL_DEVICE_INLINE size_t shoal_sums_size(size_t elements, size_t rows) {
   return elements ? shoal_sums_before(elements, rows, shoal_sum_blocks(elements, rows)) : 0;
-}
-
-// The sums of some columns of a block. Column c is element c % elements of lane c / elements.
-typedef struct shoal_sum_tile {
-  size_t first, size;
-  double shifts[SHOAL_TILE], sums[SHOAL_TILE], squares[SHOAL_TILE];
-} shoal_sum_tile;
-
-// Adds any rows to a tile, a lane at a time.
-SHOAL_DEVICE_INLINE void shoal_sum_any_rows(const shoal_samples* self, size_t begin, size_t end,
-                                            shoal_sum_tile* restrict tile) {
-  size_t elements = self->elements;
-  size_t lanes = shoal_sum_lanes(elements, self->envs.count);
-  for (size_t at = 0, stop = 0; at < tile->size; at = stop) {
-    size_t element = (tile->first + at) % elements;
-    stop = at + elements - element < tile->size ? at + elements - element : tile->size;
-    for (size_t row = begin + (tile->first + at) / elements; row < end; row += lanes) {
-      size_t env = shoal_selected(self->envs, row);
-      if (!(self->events[env] & self->counted)) continue;
-      const double* values = self->values + env * elements + element;
-      for (size_t i = at; i < stop; i++) {
-        double deviation = values[i - at] - tile->shifts[i];
-        tile->sums[i] += deviation;
-        tile->squares[i] += deviation * deviation;
-      }
-    }
-  }
-}
-
-// Does the same for consecutive envs that fill every lane, in loops that vectorise. With
-// `is_masked` they have one element each, and otherwise all are samples.
-SHOAL_DEVICE_INLINE void shoal_sum_whole_rows(const shoal_samples* self, size_t begin, size_t end,
-                                              bool is_masked, shoal_sum_tile* restrict tile) {
-  size_t lanes =
-      is_masked ? (size_t)SHOAL_MOST_LANES : shoal_sum_lanes(self->elements, self->envs.count);
-  size_t size = is_masked ? (size_t)SHOAL_MOST_LANES : tile->size;
-  for (size_t row = begin; row < end; row += lanes) {
-    const double* restrict values = self->values + row * self->elements + tile->first;
-    const uint8_t* restrict events = self->events + row;
-    for (size_t i = 0; i < size; i++) {
-      double deviation = values[i] - tile->shifts[i];
-      if (is_masked) deviation = shoal_if(events[i] & self->counted, deviation, 0);
-      tile->sums[i] += deviation;
-      tile->squares[i] += deviation * deviation;
-    }
-  }
-}
-
-SHOAL_DEVICE_INLINE size_t shoal_count_samples(const shoal_samples* self, size_t begin,
-                                               size_t end) {
-  uint32_t count = 0;
-  for (size_t row = begin; row < end; row++) {
-    count += (self->events[shoal_selected(self->envs, row)] & self->counted) != 0;
-  }
-  return count;
-}
-
-// Sums the tile of a block that starts at column `first`.
-SHOAL_DEVICE_INLINE void shoal_sum_block(const shoal_samples* self, size_t block, size_t first) {
-  size_t rows = self->envs.count;
-  size_t lanes = shoal_sum_lanes(self->elements, rows);
-  size_t width = lanes * self->elements;
-  size_t begin = block * SHOAL_LANE_ROWS * lanes;
-  size_t end = rows - begin < SHOAL_LANE_ROWS * lanes ? rows : begin + SHOAL_LANE_ROWS * lanes;
-  const double* shifts = self->values + shoal_selected(self->envs, 0) * self->elements;
-  shoal_sum_tile tile;
-  tile.first = first;
-  tile.size = shoal_tile_size(first, width);
-  for (size_t i = 0, element = first % self->elements; i < tile.size; i++) {
-    tile.shifts[i] = shifts[element];
-    tile.sums[i] = tile.squares[i] = 0;
-    element = element + 1 < self->elements ? element + 1 : 0;
-  }
-
-  size_t count = SHOAL_TILE > 1 || !first ? shoal_count_samples(self, begin, end) : 0;
-  bool is_whole = SHOAL_TILE > 1 && !self->envs.ids && (end - begin) % lanes == 0;
-  if (is_whole && count == end - begin) {
-    shoal_sum_whole_rows(self, begin, end, false, &tile);
-  } else if (is_whole && self->elements == 1 && lanes == SHOAL_MOST_LANES) {
-    shoal_sum_whole_rows(self, begin, end, true, &tile);
-  } else {
-    shoal_sum_any_rows(self, begin, end, &tile);
-  }
-
-  double* sums = self->sums + shoal_sums_before(self->elements, rows, block);
-  if (!first) *sums = (double)count;
-  for (size_t i = 0; i < tile.size; i++) {
-    sums[1 + first + i] = tile.sums[i];
-    sums[1 + width + first + i] = tile.squares[i];
-  }
-}
-
-// Adds up the blocks for one element. The group's moments are then its count, its means, and its
-// sums of squared deviations from those.
-SHOAL_DEVICE_INLINE void shoal_sum_element(const shoal_samples* self, size_t element) {
-  size_t elements = self->elements;
-  size_t rows = self->envs.count;
-  size_t width = shoal_sum_lanes(elements, rows) * elements;
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
-  for (size_t block = 0, blocks = shoal_sum_blocks(elements, rows); block < blocks; block++) {
-    const double* sums = self->sums + shoal_sums_before(elements, rows, block);
-    count += *sums;
-    for (size_t column = element; column < width; column += elements) {
-      sum += sums[1 + column];
-      squares += sums[1 + width + column];
-    }
-  }
-  double offset = count > 0 ? sum / count : 0;
-  double spread = squares - sum * offset;
-  if (!element) *self->sums = count;
-  self->sums[1 + element] =
-      self->values[shoal_selected(self->envs, 0) * elements + element] + offset;
-  self->sums[1 + elements + element] = spread < 0 ? 0 : spread;
 }
 
 //------------------------------------------- sharing ---------------------------------------------

@@ -3,6 +3,7 @@
 #include <stdalign.h>
 
 #include "engine/step/stages.h"
+#include "engine/step/sums.h"
 
 //----------------------------------------- observations ------------------------------------------
 
@@ -424,9 +425,12 @@ SHOAL_DEVICE_INLINE void report_wrapped(const shoal_batch* batch, const shoal_wo
 }
 
 #ifndef __CUDACC__
-static void sum_block(const shoal_samples* samples, size_t block) {
-  size_t width = samples->elements * shoal_sum_lanes(samples->elements, samples->envs.count);
-  for (size_t first = 0; first < width; first += SHOAL_TILE) shoal_sum_block(samples, block, first);
+static void sum_block(const shoal_samples* samples, size_t index) {
+  shoal_block block = shoal_block_at(samples, index);
+  bool are_all_samples = shoal_count_samples(samples, block);
+  for (size_t first = 0; first < block.width; first += SHOAL_SUM_COLUMNS) {
+    shoal_sum_columns(samples, block, first, are_all_samples);
+  }
 }
 
 const shoal_wrapped SHOAL_VARIANT(shoal_wrapped) = {

@@ -25,7 +25,7 @@ typedef struct shoal_wrapped {
   void (*report_wrapped)(const shoal_batch* batch, const shoal_workspace* workspace,
                          shoal_span span, const shoal_timestep* out);
 
-  // The functions of moments.h, in this instruction set: a whole block, and one element.
+  // The functions of sums.h, in this instruction set: a whole block, and one element.
   void (*sum_block)(const shoal_samples* samples, size_t block);
   void (*sum_element)(const shoal_samples* samples, size_t element);
 } shoal_wrapped;
