@@ -11,6 +11,7 @@ from shoal import _extras
 from shoal._engine import arguments, references
 from shoal._engine.rendering import DRAWING, Frame, PoolView, Renderer
 from shoal._families import Family
+from shoal._families.classic_control import scenes
 
 RETIRED_IDS = {"Pendulum-v0": "use Pendulum-v1"}
 
@@ -24,12 +25,16 @@ def reference_class(env_id: str) -> Any:
     return load_env_creator(str(references.spec(env_id).entry_point))
 
 
-def load_state_into_reference(reference: Any, state: dict[str, Any]) -> None:
-    """Copy one env's columns into Gymnasium's env, whose `state` has them in the same order."""
-    state.pop("is_float32", None)
-    torque = state.pop("last_torque", math.nan)
-    reference.last_u = None if math.isnan(torque) else np.float32(torque)
-    reference.state = np.array(list(state.values()))
+def attributes_to_draw(
+    columns: dict[str, Any], params: dict[str, float], usual: dict[str, float]
+) -> dict[str, Any]:
+    """Return one env as attributes of Gymnasium's, whose `state` has the columns in their order."""
+    columns.pop("is_float32", None)
+    torque = np.clip(columns.pop("last_torque", math.nan), -scenes.MAX_TORQUE, scenes.MAX_TORQUE)
+    state = np.array(list(columns.values()))
+    if not scenes.can_draw(params, state):
+        params, state = usual, scenes.nearest_state(usual, state)
+    return {**params, "state": state, "last_u": None if math.isnan(torque) else np.float32(torque)}
 
 
 class ClassicControlRenderer(Renderer):
@@ -39,14 +44,16 @@ class ClassicControlRenderer(Renderer):
         self.columns = arguments.public(field.name for field in view.description.state)
         self.params = [name for name in view.description.params if name in DRAWN_PARAMS]
         self.reference = reference_class(view.description.id)(render_mode="rgb_array")
+        attributes = (DRAWN_PARAMS[name] for name in self.params)
+        self.usual = {name: getattr(self.reference, name) for name in attributes}
 
     def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         frames = []
         params = {DRAWN_PARAMS[name]: self.view.get(name, env_id) for name in self.params}
         for row, state in enumerate(self.view.states(self.columns, env_id)):
+            own = {name: float(values[row]) for name, values in params.items()}
             with DRAWING.held():
-                vars(self.reference).update({k: float(own[row]) for k, own in params.items()})
-                load_state_into_reference(self.reference, state)
+                vars(self.reference).update(attributes_to_draw(state, own, self.usual))
                 frames.append(self.reference.render())
         return tuple(frames)
 
