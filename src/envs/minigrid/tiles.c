@@ -83,40 +83,54 @@ static void mix_inks(grid_tile tile, uint8_t inks[NUM_INKS][RGB]) {
 
 //------------------------------------------- coverage --------------------------------------------
 
-// The reference keeps the corners of strokes and of the agent as float32, with all that follows
-// from them alone. So do we, as that rounding decides the samples that lie on an edge.
+// The reference's float32 arithmetic shifts the ends of strokes and the agent's corners by up to
+// 3e-8. The shapes here are the shifted ones: from a tile size of 100, that decides some samples.
 
-static bool stroke_covers(const shape* stroke, double x, double y) {
-  float x0 = (float)stroke->x0;
-  float y0 = (float)stroke->y0;
-  float run = (float)stroke->x1 - x0;
-  float rise = (float)stroke->y1 - y0;
-  float length = sqrtf(run * run + rise * rise);
-  double unit_x = run / length;
-  double unit_y = rise / length;
-  double along = fmin(fmax((x - x0) * unit_x + (y - y0) * unit_y, 0), length);
-  double off_x = x - (x0 + along * unit_x);
-  double off_y = y - (y0 + along * unit_y);
-  return sqrt(off_x * off_x + off_y * off_y) <= stroke->radius;
+typedef struct vector {
+  double x, y;
+} vector;
+
+static vector minus(vector a, vector b) {
+  return (vector){a.x - b.x, a.y - b.y};
+}
+static double dot(vector a, vector b) {
+  return a.x * b.x + a.y * b.y;
+}
+static double cross(vector a, vector b) {
+  return a.x * b.y - a.y * b.x;
 }
 
-// The agent is a triangle that points east, turned about the tile's center.
-static bool agent_covers(int direction, double x, double y) {
-  grid_point ahead = grid_ahead((grid_point){0, 0}, direction);
-  double forward = 0.5 + (x - 0.5) * ahead.x + (y - 0.5) * ahead.y - 0.12F;
-  double across = 0.5 + (y - 0.5) * ahead.x - (x - 0.5) * ahead.y - 0.19F;
+// Returns the vector from a stroke's start to its end: a float32 direction times a float32 length.
+static vector stroke_span(const shape* stroke) {
+  float x = (float)stroke->x1 - (float)stroke->x0;
+  float y = (float)stroke->y1 - (float)stroke->y0;
+  float length = sqrtf(x * x + y * y);
+  return (vector){(double)(x / length) * length, (double)(y / length) * length};
+}
 
-  // Write the point as a sum of the two edges that leave the rear left corner: the base, which
-  // runs across, and the side that ends at the tip. Their Gram matrix gives the two weights.
-  const float base = 0.81F - 0.19F;
-  const float side[2] = {0.87F - 0.12F, 0.5F - 0.19F};
-  const float gram[3] = {base * base, base * side[1], side[0] * side[0] + side[1] * side[1]};
-  const float scale = 1 / (gram[0] * gram[2] - gram[1] * gram[1]);
-  double on_base = base * across;
-  double on_side = side[0] * forward + side[1] * across;
-  double of_base = (gram[2] * on_base - gram[1] * on_side) * scale;
-  double of_side = (gram[0] * on_side - gram[1] * on_base) * scale;
-  return of_base >= 0 && of_side >= 0 && of_base + of_side < 1;
+// A stroke is a band between two round caps.
+static bool stroke_covers(const shape* stroke, vector point) {
+  vector span = stroke_span(stroke);
+  vector from_start = minus(point, (vector){(float)stroke->x0, (float)stroke->y0});
+  vector from_end = minus(from_start, span);
+  double radius_squared = stroke->radius * stroke->radius;
+  if (dot(from_start, span) <= 0) return dot(from_start, from_start) <= radius_squared;
+  if (dot(from_end, span) >= 0) return dot(from_end, from_end) <= radius_squared;
+  double area = cross(span, from_start);
+  return area * area <= radius_squared * dot(span, span);
+}
+
+// The agent is a triangle: the points on the inner side of all three edges. Facing east, its
+// corners are (0.12, 0.19), (0.87, 0.5) and (0.12, 0.81) before the shift.
+static bool agent_covers(int direction, vector point) {
+  static const vector corners[3] = {{0.11999999731779099, 0.1899999976158142},
+                                    {0.8699999761101426, 0.5000000110425692},
+                                    {0.11999999731779099, 0.8100000244693241}};
+  for (int turn = 0; turn < direction; turn++) point = (vector){point.y, 1 - point.x};
+  for (int i = 0; i < 3; i++) {
+    if (cross(minus(corners[(i + 1) % 3], corners[i]), minus(point, corners[i])) < 0) return false;
+  }
+  return true;
 }
 
 static bool covers(const shape* self, double x, double y) {
@@ -124,8 +138,8 @@ static bool covers(const shape* self, double x, double y) {
   double dy = y - self->y0;
   switch (self->form) {
     case DISC: return dx * dx + dy * dy <= self->radius * self->radius;
-    case STROKE: return stroke_covers(self, x, y);
-    case AGENT: return agent_covers(self->direction, x, y);
+    case STROKE: return stroke_covers(self, (vector){x, y});
+    case AGENT: return agent_covers(self->direction, (vector){x, y});
     default: return x >= self->x0 && x <= self->x1;  // `paint_line` has checked y
   }
 }

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from minigrid.core.grid import Grid
+from minigrid.core.world_object import Lava
 
 import shoal
 from envs.minigrid import edits
@@ -57,3 +59,18 @@ def test_a_snapshot_restores_under_any_observation(obs_type):
     plain.restore(other.snapshot())
     other.reset(seed=9)
     assert_same(other.restore(plain.snapshot()), expected)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("tile_size", "x"), [(100, 1), (161, 2)], ids=["agent", "lava"])
+def test_the_smallest_tiles_in_which_float32_decides_a_sample(tile_size, x):
+    options = {"tile_size": tile_size, "highlight": False, "render_mode": "rgb_array"}
+    envs = shoal.make("MiniGrid-Empty-5x5-v0", 1, **options)
+    envs.reset(seed=0)
+    grid = envs.pool.get("grid")
+    grid[0, 2, 1] = Lava().encode()
+    envs.pool.set({"grid": grid})
+    tile = envs.render()[0].reshape(5, tile_size, 5, tile_size, 3)[1, :, x]
+    thing, direction = (None, 0) if x == 1 else (Lava(), None)
+    expected = Grid.render_tile(thing, direction, tile_size=tile_size).astype(np.uint8)
+    np.testing.assert_array_equal(tile, expected)
