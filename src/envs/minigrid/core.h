@@ -107,7 +107,7 @@ enum { WALLS_OPAQUE, WALLS_TRANSPARENT };  // a layout's default for see_through
                .is_added_ = true},                                                                 \
               {"obs_type", OBS_PARTIAL, .words = shoal_grid_obs_types, .is_added_ = true},         \
               GRID_ADDED_FLAG("image_only", 0),                                                    \
-              {"tile_size", NAN, 1, GRID_MAX_TILE_SIZE, .whole = true, .takes_none = true,         \
+              {"tile_size", NAN, 1, INFINITY, .whole = true, .takes_none = true,                   \
                .is_added_ = true},                                                                 \
               GRID_ADDED_FLAG("highlight", 1),                                                     \
               GRID_ADDED_FLAG("agent_pov", 0),                                                     \

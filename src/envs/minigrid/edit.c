@@ -16,6 +16,7 @@ typedef struct comparison {
   grid_cell after[MAX_PLACES];
   bool has_left[MAX_PLACES];  // the object before is no longer here, and not yet found elsewhere
   bool is_new[MAX_PLACES];    // the object after was not here, and is not yet found to have moved
+  grid_packed_point* held_obstacle;  // the one that a blue ball in the hand stands for, or NULL
 } comparison;
 
 static bool look_alike(const comparison* self, grid_cell one, grid_cell other) {
@@ -97,19 +98,37 @@ static void move_task_doors(const comparison* self, grid_scene* scene) {
 
 //------------------------------------ keys, balls and boxes --------------------------------------
 
+// Returns the position of the first moving obstacle that is listed at a point, or NULL.
+static grid_packed_point* obstacle_at(const grid_scene* scene, grid_point at) {
+  for (int i = 0; i < scene->num_obstacles; i++) {
+    if (grid_is_at(scene->obstacles[i], at)) return &scene->obstacles[i];
+  }
+  return NULL;
+}
+
+// Returns the position of the first moving obstacle that has no ball of its own on the grid, or
+// NULL. One in the hand is still listed at its last cell, as the next step brings it back there.
+static grid_packed_point* missing_obstacle(const grid_scene* scene) {
+  for (int i = 0; i < scene->num_obstacles; i++) {
+    grid_packed_point* own = &scene->obstacles[i];
+    grid_point at = grid_unpack(*own);
+    if (grid_get(scene, at) != GRID_OBSTACLE || obstacle_at(scene, at) != own) return own;
+  }
+  return NULL;
+}
+
 static void move_object(comparison* self, grid_scene* scene, int from, int to) {
   self->after[to] = self->before[from];
   self->has_left[from] = self->is_new[to] = false;
-  if (self->before[from] != GRID_OBSTACLE || from == self->hand || to == self->hand) return;
-  for (int i = 0; i < scene->num_obstacles; i++) {
-    if (grid_is_at(scene->obstacles[i], grid_unpack(point_of(self, from)))) {
-      scene->obstacles[i] = point_of(self, to);
-      return;
-    }
-  }
+  if (self->before[from] != GRID_OBSTACLE || to == self->hand) return;
+  grid_packed_point* obstacle = from == self->hand
+                                    ? self->held_obstacle
+                                    : obstacle_at(scene, grid_unpack(point_of(self, from)));
+  if (obstacle) *obstacle = point_of(self, to);
 }
 
 static void move_objects(comparison* self, grid_scene* scene) {
+  self->held_obstacle = missing_obstacle(scene);
   for (int from = 0; from <= self->hand; from++) {
     if (!grid_can_pick_up(self->before[from])) continue;
     for (int to = 0; self->has_left[from] && to <= self->hand; to++) {

@@ -21,6 +21,13 @@ static shoal_field picture_field(const char* name, const grid_picture_config* co
   return (shoal_field){name, SHOAL_UINT8, {cells.y * size, cells.x * size, 3}};
 }
 
+// Tells whether a picture is small enough to draw. No array may have 2 GiB.
+static bool can_draw(const grid_picture_config* config) {
+  grid_point cells = grid_picture_cells(config);
+  int64_t size = config->tile_size;
+  return size <= GRID_MAX_TILE_SIZE && size * size * cells.x * cells.y * 3 <= INT32_MAX;
+}
+
 static shoal_field image_field(const grid_model* model) {
   const grid_view_config* view = &model->view;
   const char* name = model->is_image_only ? "obs" : "image";
@@ -61,6 +68,7 @@ static void read_options(grid_model* model, const shoal_option* options) {
 
   // as in the reference, the partial RGB observation is highlighted whatever the option says
   double size = options[GRID_TILE_SIZE].number;
+  if (size > INT32_MAX) size = INT32_MAX;
   bool has_highlight = options[GRID_HIGHLIGHT].number != 0;
   bool is_partial = model->obs_type == OBS_RGB_PARTIAL;
   model->picture = (grid_picture_config){&model->view, is_partial, has_highlight || is_partial,
@@ -72,21 +80,24 @@ static void read_options(grid_model* model, const shoal_option* options) {
 shoal_status shoal_grid_open_outputs(grid_model* model, const shoal_option* options,
                                      shoal_layout* layout, shoal_error* error) {
   read_options(model, options);
+  bool is_rgb = model->obs_type == OBS_RGB_PARTIAL || model->obs_type == OBS_RGB_FULL;
+  if (is_rgb && model->picture.tile_size > MAX_OBS_TILE_SIZE) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "option tile_size must be at most %d for an RGB observation, not %.0f",
+                      MAX_OBS_TILE_SIZE, options[GRID_TILE_SIZE].number);
+  }
   shoal_field image = image_field(model);
   model->image_bytes = (size_t)image.shape[0] * (size_t)image.shape[1] * (size_t)image.shape[2];
   describe_outputs(model, image, layout->outputs);
-  layout->frame = picture_field("frame", &model->frame);
+
+  // an env whose frame would be too large has none, and plays all the same
+  if (can_draw(&model->frame)) layout->frame = picture_field("frame", &model->frame);
   if (model->obs_type == OBS_PARTIAL) return SHOAL_OK;
 
   // a rough cost, by the bytes that an observation writes
   layout->step_nanos_ =
       100 + (double)model->image_bytes * (model->obs_type == OBS_FULL ? 0.3 : 0.1);
   if (model->obs_type == OBS_FULL) return SHOAL_OK;
-  if (model->picture.tile_size > MAX_OBS_TILE_SIZE) {
-    return shoal_fail(error, SHOAL_BAD_VALUE,
-                      "option tile_size must be at most %d for an RGB observation, not %d",
-                      MAX_OBS_TILE_SIZE, model->picture.tile_size);
-  }
   model->atlas = shoal_grid_make_atlas(&model->picture);
   return model->atlas ? SHOAL_OK
                       : shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's tiles");

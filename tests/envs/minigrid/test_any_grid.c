@@ -69,7 +69,7 @@ static void copy_fields_and_render(const shoal_batch* batch, void* const* state)
     values[i] = room[i];
   }
   if (!batch->env->check_set(&data, 1, values, NULL)) batch->env->set(&data, 1, values);
-  if (shoal_array_bytes(&batch->descriptor.frame) <= sizeof frame)
+  if (batch->descriptor.frame.name && shoal_array_bytes(&batch->descriptor.frame) <= sizeof frame)
     batch->env->render(&data, 1, frame);
 }
 

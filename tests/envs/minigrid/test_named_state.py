@@ -101,6 +101,38 @@ def test_an_obstacle_may_take_the_place_of_another_object():
     assert_same_world(pair.ours.pool, env)
 
 
+@pytest.mark.parametrize("index", range(4))
+@pytest.mark.parametrize("moves_another", [False, True])
+def test_an_obstacle_still_moves_after_a_stay_in_the_hand(index, moves_another):
+    pair, env = started("Dynamic-Obstacles-8x8")
+    env.carrying = ball = env.obstacles[index]
+    edits.put(env, edits.find(env, ball), None)
+    pair.copy_state()
+    *_, first, second = free_cells(env)
+    if moves_another:
+        edits.move(env, env.obstacles[index - 1], first)
+    edits.put(env, second, ball)
+    env.carrying = None
+    pair.copy_state()
+    for _ in range(4):
+        pair.step(Actions.left)
+        assert_same_world(pair.ours.pool, env)
+
+
+def test_a_box_that_was_opened_since_the_get_comes_back_empty():
+    pair, env = started("ObstructedMaze-1Dlh")
+    at = edits.find(env, next(cell for cell in env.grid.grid if cell and cell.type == "box"))
+    face(env, at)
+    pair.copy_state()
+    pool = pair.ours.pool
+    grid = pool.get("grid")
+    pair.step(Actions.toggle)
+    assert env.grid.get(*at).type == "key"
+    pool.set({"grid": grid})
+    pool.step([Actions.toggle])
+    assert pool.get("grid")[0][at].tolist() == [1, 0, 0]
+
+
 @pytest.mark.parametrize("is_red_open", [False, True])
 @pytest.mark.parametrize("toggled", ["red_door", "blue_door"])
 def test_the_blue_door_may_be_set_open(toggled, is_red_open):

@@ -5,6 +5,7 @@ import pytest
 
 import shoal
 from envs.minigrid.lockstep import Pair, full_id
+from shoal._env_base import describe
 from support import run_python
 
 
@@ -81,6 +82,25 @@ def test_a_bad_tile_size_is_refused_by_what_reads_it():
             shoal.make(env_id, tile_size=size, render_mode="rgb_array")
         with pytest.raises(ValueError, match="tile_size must be"):
             shoal.make(env_id, tile_size=size, obs_type="rgb_full")
+
+
+@pytest.mark.parametrize(
+    ("size", "tile_size"), [(5, 1025), (5, 2048), (64, 419), (64, 512), (5, 2**63 - 1), (5, 10**30)]
+)
+def test_a_frame_that_is_too_large_is_refused_only_by_a_renderer(size, tile_size):
+    env_id, options = "MiniGrid-Empty-5x5-v0", {"size": size, "tile_size": tile_size}
+    Pair(env_id, **options).reset(seed=0)
+    shoal.make(env_id, obs_type="full", **options).reset()
+    with pytest.raises(ValueError, match="tile_size"):
+        shoal.make(env_id, render_mode="rgb_array", **options)
+
+
+@pytest.mark.parametrize(("size", "tile_size"), [(5, 1024), (64, 418)])
+def test_the_largest_frames_have_a_renderer(size, tile_size):
+    envs = shoal.make(
+        "MiniGrid-Empty-5x5-v0", render_mode="rgb_array", size=size, tile_size=tile_size
+    )
+    assert describe(envs.pool).can_render
 
 
 def test_frames_do_not_need_the_package():

@@ -51,7 +51,11 @@ class Minigrid(Family):
         return 10
 
     def make_renderer(self, view: PoolView) -> Renderer:
-        read_tile_size(view.description.given_options)
+        size = read_tile_size(view.description.given_options)
+        if not view.description.can_render:
+            raise ValueError(
+                f"tile_size must be at most 1024, and give a frame under 2 GiB, not {size}"
+            )
         return Renderer(view)
 
 
