@@ -115,3 +115,18 @@ def test_ale_reads_the_game_under_a_preset():
         env.reset(seed=0)
         env.step(2)
     assert_same(read_ale(ours), read_ale(theirs))
+
+
+def test_sb3_without_autoreset_plays_a_game_a_life():
+    wrappers = [shoal.wrappers.RecordEpisodeStatistics()]
+    envs = shoal.make(
+        "BreakoutNoFrameskip-v4", preset="sb3", autoreset="disabled", wrappers=wrappers
+    )
+    for seed in 0, None:
+        assert envs.reset(seed=seed)[1]["lives"] == 5
+        steps, terminated = 0, False
+        while not terminated:
+            _, _, terminated, _, info = envs.step([0])
+            steps += 1
+        assert info["lives"] == 4
+        assert info["episode"]["l"] == steps

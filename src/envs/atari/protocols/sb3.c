@@ -216,8 +216,10 @@ static atari_step_result step_row(const shoal_data* data, size_t row, atari_game
   shoal_stack_push(&model_of(data)->preprocessor, stack_at(data, row), kept_frames(&env),
                    env.changed_rows);
 
-  // the points bring the engine's sum to Monitor's: they include those of resets, and take back
-  // those of a game that ended inside `resume`, which no step's info reports in SB3 either
+  // Report the change in the game's score since the last step. The engine adds these up, and so
+  // gets the return that SB3's Monitor has, which includes points scored during resets. If a game
+  // ended inside `resume`, the score restarted from 0, so the change also cancels that game's
+  // points. SB3 never reports such a game either.
   sb3_wrappers* wrappers = wrappers_at(data, row);
   wrappers->points = wrappers->score - wrappers->reported_score;
   wrappers->reported_score = wrappers->score;
