@@ -215,3 +215,28 @@ def test_a_mistake_is_named_and_changes_nothing(call, error, match):
     with pytest.raises(error, match=match):
         call(env)
     assert_same((env.step(1), env.reset()), (twin.step(1), twin.reset()))
+
+
+def test_gymnasiums_own_vector_envs_take_shoals_ids():
+    wrappers = [gymnasium.wrappers.ClipAction]
+    envs = gymnasium.make_vec("shoal/Pendulum-v1", 2, "sync", wrappers=wrappers)
+    assert_same(envs.reset(seed=0), shoal.make("Pendulum-v1", 2).reset(seed=0))
+
+
+def test_a_bare_name_that_atari_has_too():
+    assert shoal.Pool("Blackjack").id == gymnasium.make("Blackjack").spec.id
+
+
+def test_an_assignment_takes_effect_or_is_refused():
+    rewards = []
+    for env_id in "Hopper-v5", "shoal/Hopper-v5":
+        env = gymnasium.make(env_id)
+        env.reset(seed=0)
+        env.unwrapped._forward_reward_weight = 100
+        rewards.append(env.step(np.ones(3))[1])
+    assert rewards[0] == pytest.approx(rewards[1], abs=1e-9)
+    with pytest.raises(AttributeError, match="give it to make"):
+        shoal.Env("MiniGrid-Empty-8x8-v0").max_steps = 1
+    env.close()
+    assert not hasattr(env.unwrapped, "qpos")
+    assert shoal.Env("CartPole-v1").total_mass is None

@@ -169,7 +169,7 @@ def test_foreign_atari_snapshots_and_other_mistakes(tmp_path):
     with pytest.raises(ValueError, match="never reset"):
         shoal.jax.make(CART).restore(shoal.Pool(CART).snapshot())
     with pytest.raises(ValueError, match="from a newer Shoal"):
-        shoal.Pool.__new__(shoal.Pool).__setstate__({"format": 2})
+        shoal.Pool.__new__(shoal.Pool).__setstate__({"format": 3})
 
 
 def read_stored(name):

@@ -186,7 +186,8 @@ typedef struct shoal_env {
   // has each field's new value in its own dtype, or NULL. Without it, the members are overwritten.
   void (*set)(const shoal_data* data, size_t row, const void* const* values);
 
-  // Refuses values that are each in their space, but that the row cannot take. It changes nothing.
+  // Refuses values that are each in their space, but that the row cannot take. It changes nothing,
+  // and sees any params that are set along with them.
   shoal_status (*check_set)(const shoal_data* data, size_t row, const void* const* values,
                             shoal_error* error);
 

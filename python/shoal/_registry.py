@@ -113,16 +113,17 @@ def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> E
     """Return the spec from which `gymnasium.make_vec` makes an id with these arguments."""
     return EnvSpec(
         gymnasium_id(entry.id),
-        vector_entry_point="shoal:make",
+        vector_entry_point="shoal._vector_env:make_registered",
         reward_threshold=entry.reward_threshold,
         max_episode_steps=limit,
-        kwargs={"id": entry.id, **kwargs},
+        kwargs=kwargs,
     )
 
 
 def register(entry: Entry) -> None:
     """Add or replace an id, here and in Gymnasium's registry."""
-    spec = gymnasium_spec(entry, entry.max_episode_steps, {})
+    # make_vec may pass these to gymnasium.make, which has an "id" of its own
+    spec = gymnasium_spec(entry, entry.max_episode_steps, {"_id": entry.id})
     spec.entry_point = "shoal:Env"
     ENTRIES[entry.id], gymnasium.registry[spec.id] = entry, spec
 
@@ -164,7 +165,9 @@ def with_version(name: str) -> str:
     """Return the id that Gymnasium takes a name without a version for, or else the name."""
     # Gymnasium has ale-py's ids only once that is imported. The newest of a bare "Pong" is v4.
     if f"ALE/{name}-v5" in ENTRIES:
-        return f"{name}-v4"
+        # "Blackjack" is a game too, but Gymnasium means its own env
+        version = gymnasium.envs.registration.find_highest_version(None, name)
+        return f"{name}-v{4 if version is None else version}"
     found = (
         re.fullmatch(rf"{re.escape(name)}-v(\d+)", id) for id in (*ENTRIES, *gymnasium.registry)
     )

@@ -70,7 +70,8 @@ class Env(gymnasium.Env[Any, Any]):
     __module__ = "shoal"  # pickles and specs keep this name
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012  # gymnasium.make reads the class's
 
-    def __init__(self, id: str, *, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(self, id: str = "", *, render_mode: str | None = None, **options: Any) -> None:
+        id = options.pop("_id", id)  # as Gymnasium's registry has it
         if refused := [name for name in VECTOR_OPTIONS if name in options]:
             raise ValueError(f"one env has no {refused[0]}; use gymnasium.make_vec or shoal.make")
         if "wrappers" in options and "wrappers" not in _registry.find(id).option_names:
@@ -101,20 +102,29 @@ class Env(gymnasium.Env[Any, Any]):
         self._renderer: Renderer | None = None
         self._clock: Any = None
         vars(self).update(self._family.env_attributes(_render.view_of(self.pool)))
-        self._field_names = frozenset(self.pool.fields) - {"max_episode_steps", *dir(self)}
+        # Gymnasium's MuJoCo tasks keep their params under an underscore
+        names = {name: name for name in self.pool.fields if name != "max_episode_steps"}
+        names |= {f"_{name}": name for name in description.params}
+        self._field_names = {k: v for k, v in names.items() if k not in dir(self)}
+        self._fixed_options = frozenset(description.options).difference(dir(self))
         self._rebuilt = {"_rebuilt", *vars(self)} - kept
 
     # The pool's fields are attributes, as they are in the reference.
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self).get("_field_names", ()):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        rows = self.pool.get(name)
+        try:
+            rows = self.pool.get(self._field_names[name])
+        except RuntimeError as error:
+            raise AttributeError(f"{name} cannot be read: {error}") from None
         rows.flags.writeable = False  # it is a copy, so a change in place would be lost
-        return rows[0] if rows.ndim > 1 else rows.item()
+        return rows[0] if rows.ndim > 1 else None if np.isnan(rows.item()) else rows.item()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in vars(self).get("_field_names", ()):
-            self.pool.set({name: value})
+            self.pool.set({self._field_names[name]: value})
+        elif name.removeprefix("_") in vars(self).get("_fixed_options", ()):
+            raise AttributeError(f"{name} cannot change once the env is made; give it to make")
         else:
             super().__setattr__(name, value)
 

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from shoal import _forks, _registry, _render
-from shoal._engine import arguments, fields, spaces
+from shoal._engine import arguments, fields, spaces, stack
 from shoal._env_base import describe
 from shoal._pool import Pool, backend_of, log_of
 from shoal._vector_info import InfoMaker, Texts
@@ -133,14 +133,20 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """Return each env's value of one of the pool's `fields`."""
         fields.check_attribute(self.pool.fields, name)
-        return tuple(self.pool.get(name))
+        return tuple(fields.each_row(self.pool.get(name)))
 
     def set_attr(self, name: str, values: Any) -> None:
         """Set one of the pool's `fields`, from a list with each env's value or from one for all."""
         fields.check_attribute(self.pool.fields, name)
         if isinstance(values, list | tuple) and len(values) != self.num_envs:
             raise ValueError(f"there are {len(values)} values of {name} for {self.num_envs} envs")
-        self.pool.set({name: values})
+        self.pool.set({name: fields.join_rows(values)})
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_normalizers = name in ("obs_rms", "return_rms", "update_running_mean")
+        if is_normalizers and any("_rms/" in field for field in self.pool.fields):
+            raise AttributeError(f"the engine cannot see {name}; set the pool's fields instead")
+        super().__setattr__(name, value)
 
     def render(self) -> tuple[Any, ...]:
         """Return one RGB frame per env."""
@@ -185,7 +191,10 @@ def each_seed(seeds: Any, mask: ArrayLike | None, num_envs: int) -> list[int | N
 
 def from_spec(options: dict[str, Any]) -> dict[str, Any]:
     """Return options that may have come from a spec, under the names that a pool takes."""
-    return {"wrappers" if k == WRAPPERS_IN_SPEC else k: v for k, v in options.items()}
+    own = dict(options)
+    if WRAPPERS_IN_SPEC in own:
+        own["wrappers"] = stack.from_plain(own.pop(WRAPPERS_IN_SPEC))
+    return own
 
 
 def make(
@@ -214,6 +223,11 @@ def make(
     )
 
 
+def make_registered(_id: str, **options: Any) -> VectorEnv:
+    """Make the vector env of a spec in Gymnasium's registry."""
+    return make(_id, **options)
+
+
 def wrap_pool(
     pool: Pool, render_mode: str | None, entry_point: str, options: dict[str, Any]
 ) -> VectorEnv:
@@ -222,9 +236,9 @@ def wrap_pool(
     kwargs = {"num_envs": pool.num_envs, "render_mode": render_mode, **options}
     if kwargs.get("max_episode_steps") != -1:  # the spec has its own field for any other value
         kwargs.pop("max_episode_steps", None)
-    if "wrappers" in kwargs:
-        kwargs[WRAPPERS_IN_SPEC] = kwargs.pop("wrappers")
+    if "wrappers" in kwargs and "wrappers" not in _registry.find(pool.id).option_names:
+        kwargs[WRAPPERS_IN_SPEC] = stack.as_plain(kwargs.pop("wrappers"))
     limit = None if pool.max_episode_steps == NO_LIMIT else pool.max_episode_steps
-    envs.spec = _registry.gymnasium_spec(_registry.find(pool.id), limit, kwargs)
+    envs.spec = _registry.gymnasium_spec(_registry.find(pool.id), limit, {"id": pool.id, **kwargs})
     envs.spec.vector_entry_point = entry_point
     return envs

@@ -10,6 +10,7 @@ Each object only holds its arguments, so one may serve any number of envs.
 from __future__ import annotations as _annotations
 
 import collections.abc as _abc
+import contextlib as _contextlib
 import dataclasses as _dataclasses
 import operator as _operator
 import typing as _typing
@@ -121,8 +122,10 @@ class FrameStackObservation(_Wrapper):
         yield "stack_size", self.stack_size
         yield "padding_type", padding if isinstance(padding, str) else "_custom"
         if not isinstance(padding, str):
-            is_tree = isinstance(padding, _abc.Mapping | tuple)
-            yield from _leaves("padding_type", padding if is_tree else {"obs": padding})
+            if isinstance(padding, _abc.Mapping | tuple):
+                yield from _leaves("padding_type", padding)
+            with _contextlib.suppress(TypeError, ValueError):  # a tuple may be one array's too
+                yield "padding_type/obs", _np.asarray(padding, float)
 
 
 @_dataclasses.dataclass(frozen=True)

@@ -86,7 +86,8 @@ bool shoal_py_read_ids(PyObject* object, shoal_py_array* ids) {
   if (!read_array(object, "env_id", ids)) return false;
   int rank = PyArray_NDIM((PyArrayObject*)ids->owner);
   if (rank != 1) {
-    PyErr_Format(PyExc_ValueError, "env_id must be a list of ids, with one axis, but has %d", rank);
+    PyErr_Format(PyExc_ValueError, "env_id must be a list of ids, with one axis, but has %d axes",
+                 rank);
     return false;
   }
 

@@ -27,6 +27,8 @@ CASES = [
     ("Hopper-v5", [w.DtypeObservation(np.float32)]),
     ("Pendulum-v1", [w.DtypeObservation("int8")]),
     ("FrozenLake-v1", [w.DtypeObservation(np.float32)]),
+    ("FrozenLake-v1", [w.FrameStackObservation(2), w.DtypeObservation(np.int8)]),
+    ("Taxi-v4", [w.FrameStackObservation(2), w.DtypeObservation("int16"), w.FlattenObservation()]),
     ("CartPole-v1", [w.FrameStackObservation(3)]),
     ("Blackjack-v1", [w.FrameStackObservation(2, padding_type=(4, 5, 1))]),
     ("FrozenLake-v1", [w.FrameStackObservation(2), w.FrameStackObservation(3)]),

@@ -17,7 +17,7 @@ RECORD = w.RecordEpisodeStatistics
     ("env_id", "stack", "message"),
     [
         ("CartPole-v1", w.ClipAction(), "must be a list"),
-        ("CartPole-v1", [w.ClipAction], "not one of Shoal's wrappers"),
+        ("CartPole-v1", [w.ClipAction], "is a class; call it"),
         ("CartPole-v1", [gymnasium.wrappers.ClipAction], "not one of Shoal's wrappers"),
         ("CartPole-v1", [w.ClipAction()], "ClipAction: the action space must be a Box"),
         ("Pendulum-v1", [w.RescaleAction(1, 1)], "must be below max_action"),
@@ -70,6 +70,14 @@ def test_a_bad_stack(env_id, stack, message):
         shoal.Pool(env_id, wrappers=stack)
 
 
+def test_gymnasiums_habits_are_not_ignored():
+    envs = shoal.make("CartPole-v1", wrappers=[w.NormalizeObservation()])
+    with pytest.raises(TypeError, match="takes no env"):
+        w.NormalizeReward(envs)
+    with pytest.raises(AttributeError, match="set the pool's fields"):
+        envs.update_running_mean = False
+
+
 def test_one_env_points_to_gymnasiums_wrappers():
     with pytest.raises(ValueError, match="Gymnasium's own wrappers"):
         shoal.Env("CartPole-v1", wrappers=[RECORD()])
@@ -84,7 +92,10 @@ def test_an_env_with_a_bad_action_keeps_its_wrappers_state():
     assert timestep.info["error"].tolist() == [0, 1, 0]
     assert np.isnan(timestep.reward).tolist() == [False, True, False]
     assert env.get(after, "obs_rms/count").round().tolist() == [5] * 3
-    own = [{k: v[1] for k, v in state.items() if "obs_rms" not in k} for state in (before, after)]
+    own = [
+        {k: v[1] for k, v in state.items() if "NormalizeObservation" not in k}
+        for state in (before, after)
+    ]
     assert_same(*jax.device_get(own))
 
 

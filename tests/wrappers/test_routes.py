@@ -144,6 +144,9 @@ def test_only_wrappers_with_state_must_match_a_snapshots():
     for pool, other in (timed, bare), (bare, timed):
         with pytest.raises(ValueError, match=r"other wrappers.*RecordEpisodeStatistics/return"):
             pool.restore(other.snapshot())
+    shared, own = (started(wrappers=[w.NormalizeReward(per_env=each)]) for each in (False, True))
+    with pytest.raises(ValueError, match="other wrappers"):
+        shared.restore(own.snapshot())
 
 
 @pytest.mark.long
@@ -184,7 +187,9 @@ def test_pure_envs_are_equal_if_their_wrappers_are():
 
 def test_a_spec_makes_the_same_vector_env():
     envs = shoal.make("CartPole-v1", 3, wrappers=LATE)
-    assert_same(gymnasium.make_vec(envs.spec).reset(seed=1), envs.reset(seed=1))
+    first = envs.reset(seed=1)
+    for spec in envs.spec, type(envs.spec).from_json(envs.spec.to_json()):
+        assert_same(gymnasium.make_vec(spec).reset(seed=1), first)
 
 
 def test_the_adapters():

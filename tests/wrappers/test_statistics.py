@@ -137,6 +137,10 @@ def test_bad_statistics_change_nothing():
         pool.set({"obs_rms": {"mean": np.ones(4), "var": -np.ones(4)}})
     with pytest.raises(ValueError, match="they share it"):
         pool.set({"return_rms/count": [1, 1, 2, 1]})
+    with pytest.raises(ValueError, match="set it without env_ids"):
+        pool.set({"update_obs_rms": False}, [1])
+    with pytest.raises(TypeError, match="takes a dict"):
+        pool.set({"obs_rms": RunningMeanStd()})
     assert pool.snapshot() == before
 
 
@@ -160,6 +164,58 @@ def test_the_pure_form_shares_over_given_axes_and_never_over_a_vmap():
     assert_same(rows(jax.vmap(play)(seeds), 1), play(seeds[1]))
     assert_same(rows(jax.vmap(jax.vmap(play))(seeds), (1, 2)), play(seeds[1, 2]))
     assert_same(rows(play(seeds), 1), rows(play(seeds.ravel()), slice(3, 6)))
+
+
+def test_an_env_that_is_no_sample_changes_no_bit():
+    def statistics(value):
+        pool = started(num_envs=16, wrappers=BOTH)
+        pool.set({"state": [value, 0, 0, 0]}, [0])
+        pool.reset(options={"reset_mask": np.arange(16) > 0})
+        return pool.get("obs_rms")
+
+    assert_same(statistics(1e300), statistics(0))
+
+
+def test_an_env_that_was_made_frozen_stays_so():
+    train = started(wrappers=[w.NormalizeObservation()])
+    frozen = shoal.Pool(
+        "CartPole-v1", 4, wrappers=[w.NormalizeObservation(update_running_mean=False)]
+    )
+    frozen.restore(train.snapshot())
+    frozen.step([0] * 4)
+    assert_same(frozen.get("obs_rms"), train.get("obs_rms"))
+    train.restore(frozen.snapshot())
+    assert train.get("update_obs_rms").all()
+
+
+def test_shared_statistics_can_be_reached_while_envs_are_in_flight():
+    pool = shoal.Pool("CartPole-v1", 4, 2, wrappers=BOTH)
+    pool.async_reset(seed=0)
+    pool.recv()
+    pool.set({"update_obs_rms": False})
+    pool.recv()
+    assert pool.get("obs_rms/count").round().tolist() == [2] * 4
+
+
+def test_statistics_are_attributes_of_a_vector_env_and_fit_one_pure_env():
+    stack = [w.NormalizeObservation(per_env=True)]
+    envs, other = (shoal.make("CartPole-v1", 3, wrappers=stack) for _ in range(2))
+    obs, _ = envs.reset(seed=0)
+    other.set_attr("obs_rms", envs.get_attr("obs_rms"))
+    assert_same(other.pool.get("obs_rms"), envs.pool.get("obs_rms"))
+    env = shoal.jax.make("CartPole-v1", wrappers=stack)
+    assert_same(
+        env.observe(env.set(env.reset(seed=0)[0], {"obs_rms": envs.pool.get("obs_rms", [0])})),
+        obs[0],
+    )
+
+
+@pytest.mark.parametrize("length", [0, 50, 10**12, None])
+def test_a_queue_of_any_length(length):
+    ours = shoal.make("Blackjack-v1", 9, wrappers=[w.RecordEpisodeStatistics(length)])
+    theirs = vector.RecordEpisodeStatistics(shoal.make("Blackjack-v1", 9), length)
+    play_beside(ours, theirs, [w.RecordEpisodeStatistics()])
+    assert ours.return_queue == theirs.return_queue
 
 
 def test_queues_need_the_wrapper():

@@ -53,6 +53,7 @@ class Field:
     is_binary: bool
     is_text: bool
     parts: tuple[Part, ...]
+    is_converted: bool = False  # even if it is discrete, its space has its dtype
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:

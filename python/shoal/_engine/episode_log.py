@@ -29,8 +29,8 @@ class EpisodeLog:
         self.starts = np.full(num_envs if recorders else 0, time.perf_counter())
         self.count = 0
         self.length: int | None = recorders[-1].buffer_length if recorders else 0
-        # Episode i is in row i % len(ring). With no `length`, the ring grows before it would wrap.
-        self.ring = np.zeros((self.length or 1, len(STATISTICS)))
+        # Episode i is in row i % len(ring). The ring grows to `length` before it wraps.
+        self.ring = np.zeros((1, len(STATISTICS)))
 
     def start(self, env_ids: ArrayLike | None, mask: ArrayLike | None) -> None:
         """Restart the clocks of the envs of a reset."""
@@ -42,8 +42,10 @@ class EpisodeLog:
         """Add the times to a step's info, note the episodes that it ends, and return if any."""
         *inner, key = self.keys
         own, count = info[key], self.count
-        if self.length is None and count + len(own["r"]) > len(self.ring):
-            self.ring = np.pad(self.ring, ((0, count + len(own["r"])), (0, 0)))
+        if len(self.ring) != self.length and count + len(own["r"]) > len(self.ring):
+            size = 2 * (count + len(own["r"]))
+            size = size if self.length is None else min(size, self.length)
+            self.ring = np.resize(self.ring, (size or 1, len(STATISTICS)))
         own["t"], self.count = _core.log_episodes(
             info[f"_{key}"],
             own["r"],

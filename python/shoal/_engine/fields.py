@@ -22,14 +22,31 @@ def find(fields: Mapping[str, Field], name: str) -> Field:
     if not isinstance(name, str):
         raise TypeError(f"a field's name is a string, not {name!r}")
     if name not in fields:
+        if below := [each for each in fields if each.startswith(f"{name}/")]:
+            raise TypeError(f"{name} takes a dict, as it stands for the fields {below}")
         _core.fail_unknown("field", name, arguments.public(fields))
     return fields[name]
 
 
 def check_attribute(names: Collection[str], name: str) -> None:
     """Refuse an attribute that is no field, with the error that vector envs' callers catch."""
-    if name not in names:
+    if not any(each == name or each.startswith(f"{name}/") for each in names):
         raise AttributeError(f"these envs have no attribute {name!r}, only {list(names)}")
+
+
+def each_row(rows: Any) -> list[Any]:
+    """Split what `get` returned into each env's value."""
+    if not isinstance(rows, dict):
+        return list(rows)
+    columns = map(each_row, rows.values())
+    return [dict(zip(rows, own, strict=True)) for own in zip(*columns, strict=True)]
+
+
+def join_rows(values: Any) -> Any:
+    """Undo `each_row` for a list of dicts. Anything else is as `set` takes it already."""
+    if not (isinstance(values, list | tuple) and values and isinstance(values[0], Mapping)):
+        return values
+    return {key: join_rows([own[key] for own in values]) for key in values[0]}
 
 
 def gather(fields: Mapping[str, Field], name: str, read: Callable[[Field], Any]) -> Any:

@@ -50,7 +50,10 @@ def field_space(field: Field, has_strings: bool = False) -> spaces.Space[Any]:
     if field.is_binary:
         return spaces.MultiBinary(shape[0] if len(shape) == 1 else shape)
     if field.choices:
-        return spaces.MultiDiscrete(choices(field)) if shape else spaces.Discrete(field.choices)
+        own = dtype.type if field.is_converted else np.int64
+        return (
+            spaces.MultiDiscrete(choices(field), own) if shape else spaces.Discrete(field.choices)
+        )
     widest = (-np.inf, np.inf) if dtype.kind == "f" else whole_range(field.dtype)
     low, high = bounds(field, widest)
     return spaces.Box(low, high, dtype=dtype.type)

@@ -106,7 +106,7 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         if attr_name in ("render_mode", "metadata", "observation_space", "action_space"):
             return [getattr(self, attr_name) for _ in envs]
         _fields.check_attribute(self.pool.fields, attr_name)
-        return list(self.pool.get(attr_name, envs))
+        return _fields.each_row(self.pool.get(attr_name, envs))
 
     def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
         _fields.check_attribute(self.pool.fields, attr_name)

@@ -203,6 +203,9 @@ class Env(EnvBase[_core.Pure]):
         With `with_error` the result is (state, error), and such an env has a code there.
         """
         leaves, axes = self._read(state)
+        params = {*self._spec.params, *(field.name for field in self._spec.array_params)}
+        for name in params.intersection(values if isinstance(values, dict) else ()):
+            raise ValueError(f"a pure env keeps no {name}; give it in the params of reset and step")
         given = _operands.read_values(self._fields, values, axes)
         error = jnp.zeros(axes, np.int32)
         if given:
@@ -213,20 +216,24 @@ class Env(EnvBase[_core.Pure]):
             names = "\n".join(given)
             state, (error,) = self._run("set", operands, axes, types, len(leaves), options=names)
         if not with_error and not ffi.is_traced(error) and error.any():
-            self._explain_refusal(leaves, axes, values)
+            self._explain_refusal(leaves, tuple(np.argwhere(error)[0].tolist()), values)
         result = (state, error) if with_error else state
         return ffi.shard_like(result, leaves[PHASE], len(axes))
 
-    def _explain_refusal(self, state: State, axes: Axes, values: Mapping[str, Any]) -> None:
-        """Raise the error that a pool gives for these values."""
-        rows = {
-            field.name: np.broadcast_to(value, (*axes, *field.shape)).reshape(-1, *field.shape)
+    def _explain_refusal(self, state: State, env: Axes, values: Mapping[str, Any]) -> None:
+        """Raise the error that a pool gives for the values of the env at this index."""
+        axes, cause = state[PHASE].shape, "it failed on the new values"
+        own = {
+            field.name: np.broadcast_to(value, (1, *axes, *field.shape))[0][env]
             for field, value in fields.pair_up(self._fields, values)
         }
-        with self._make_pool(math.prod(axes)) as pool:
-            pool.restore(self.snapshot(state))
-            pool.set(rows)
-        raise ValueError(f"{self.id} failed on the new values of {list(rows)}")
+        with self._make_pool(1) as pool:
+            pool.restore(self._snapshot_of({k: np.asarray(leaf)[env] for k, leaf in state.items()}))
+            try:
+                pool.set(own)
+            except ValueError as error:
+                cause = str(error).removeprefix("in env 0, ")
+        raise ValueError(f"in env {', '.join(map(str, env or [0]))}, {cause}")
 
     def render(self, state: State) -> jax.Array:
         """Return each env's RGB frame. It is drawn on the host, also under `jit`."""

@@ -43,7 +43,10 @@ def read_state(columns: tuple[Field, ...], state: State, env_id: str) -> tuple[S
     """Check a state, and return it with its leaves in the engine's order, and its env axes."""
     names = [field.name for field in columns]
     if not isinstance(state, Mapping) or set(state) != set(names):
-        raise TypeError(f"the state must be one that {env_id}'s reset, step or restore returned")
+        raise TypeError(
+            f"the state must be one that {env_id}'s reset, step or restore returned, in shoal.jax "
+            "and under the same wrappers"
+        )
     axes = np.shape(state[PHASE])
     for field in columns:
         leaf, wanted = jax.typeof(state[field.name]), leaf_type(field, axes)
@@ -127,6 +130,8 @@ def read_values(named: Mapping[str, Field], values: Any, axes: Axes) -> dict[str
     for field, value in fields.pair_up(named, values):
         array = read_numbers(field.name, value)
         fields.check_shape(field.name, array.shape, field.shape)
+        if array.shape == (1, *field.shape):  # one row of a pool's, which any axes may take
+            array = array[0]
         operands[field.name] = spread_numbers(field.name, array, axes, field.shape)
     return operands
 

@@ -21,14 +21,15 @@ typedef struct shoal_array_spec {
   bool is_text;
   bool is_info;
   bool is_step_only;
+  bool is_converted;  // by DtypeObservation, so that even a discrete space has the array's dtype
 
   // of a state column
   const shoal_part* parts;
   const struct shoal_optional_field* optional;  // what a snapshot may lack; see envs/migration.h
 
   // of a wrapper's state column
-  bool is_field;   // it is named state, under its name without the underscore
-  bool is_shared;  // a pool keeps one row of it for all its envs
+  const char* field_name;  // if it is named state
+  bool is_shared;          // a pool keeps one row of it for all its envs
 
   // of an output that is copied from the first state column, as the env has no `observe`
   size_t member_offset;

@@ -40,8 +40,9 @@ shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, sh
                             void* out, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
-  shoal_selection envs = {0};
-  status = shoal_check_ids(pool, env_ids, &envs, error);
+  shoal_selection envs = {NULL, pool->batch.spec.num_envs};
+  if (!field->spec.is_shared || shoal_is_given(env_ids))
+    status = shoal_check_ids(pool, env_ids, &envs, error);
   if (!status && field->home == SHOAL_IN_ENV) status = shoal_check_started(pool, envs, NULL, error);
   for (size_t row = 0; !status && row < envs.count; row++) {
     shoal_field_get(&pool->batch, pool->batch.workspaces, field, shoal_selected(envs, row),
@@ -51,15 +52,26 @@ shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, sh
   return status;
 }
 
+// Selects the envs of a set. Workers never touch a field that the envs share, so for such fields
+// alone, envs may be in flight.
 static shoal_status check_assignment(shoal_pool* pool, const shoal_assignment* assignment,
                                      shoal_array env_ids, shoal_selection* envs,
                                      shoal_error* error) {
   bool has_param = false;
   bool has_own_field = false;
+  size_t num_shared = 0;
   for (size_t i = 0; i < assignment->count; i++) {
     has_param |= shoal_field_is_param(assignment->fields[i]);
     has_own_field |= assignment->fields[i]->home == SHOAL_IN_ENV;
+    if (!assignment->fields[i]->spec.is_shared) continue;
+    num_shared++;
+    if (!shoal_is_given(env_ids) || env_ids.rows >= pool->batch.spec.num_envs) continue;
+    return shoal_fail(error, SHOAL_BAD_VALUE, "the envs share %s, so set it without env_ids",
+                      assignment->fields[i]->spec.name);
   }
+  *envs = (shoal_selection){NULL, pool->batch.spec.num_envs};
+  if (num_shared == assignment->count && !shoal_is_given(env_ids)) return SHOAL_OK;
+
   shoal_status status = has_param ? shoal_pool_settle(pool, error) : SHOAL_OK;
   if (!status) status = shoal_check_ids(pool, env_ids, envs, error);
   if (!status && has_own_field) status = shoal_check_started(pool, *envs, NULL, error);
@@ -123,7 +135,8 @@ static shoal_status visit(shoal_pool* pool, visitor* each, size_t column, shoal_
 
 static void read_row(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row) {
   size_t bytes = batch->column_bytes[column];
-  memcpy((uint8_t*)array + row * bytes, (uint8_t*)batch->state[column] + env * bytes, bytes);
+  const uint8_t* own = (uint8_t*)batch->state[column] + env * batch->column_strides[column];
+  memcpy((uint8_t*)array + row * bytes, own, bytes);
 }
 
 static void write_row(const shoal_batch* batch, size_t column, size_t env, void* array,

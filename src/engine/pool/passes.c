@@ -74,9 +74,8 @@ static void share_and_report(pool_pass* pass) {
   const shoal_batch* batch = &pool->batch;
   for (size_t which = 0; batch->plan && pass->envs.count && which < SHOAL_NUM_NORMALIZERS;
        which++) {
-    shoal_normalizer own = batch->plan->normalizers[which];
-    if (!own.is_shared || !*shoal_statistics_at(batch, batch->workspaces, own.column, 0).updates)
-      continue;
+    if (!shoal_shared_elements(batch->plan, which)) continue;
+    if (!shoal_statistics_at(batch, batch->workspaces, which, 0).updates) continue;
     shoal_share(batch, &pool->sharing, which, 1, pass->envs, count_threads(pass));
     shoal_absorb_moments(batch, batch->workspaces, which, pool->sharing.sums[which], 0);
   }
@@ -109,8 +108,10 @@ static void leave_overdue(const pool_pass* pass) {
 // then come back for Ctrl-C after fewer envs than their own cost suggests.
 static void note_reset_speed(const shoal_long_loop* loop) {
   shoal_pool* pool = loop->pool;
+  const pool_pass* pass = loop->context;
   size_t rows = loop->fewest_rows_per_poll;
-  if (!rows && (!pool->resets_per_poll || loop->count < pool->batch.spec.num_envs)) return;
+  bool has_reset_all = loop->count == pool->batch.spec.num_envs && !pass->reset->mask;
+  if (!rows && !(pool->resets_per_poll && has_reset_all)) return;
   pool->resets_per_poll = (rows + (size_t)loop->num_threads - 1) / (size_t)loop->num_threads;
   shoal_queue_limit_claims(&pool->queue, pool->resets_per_poll);
 }

@@ -382,5 +382,6 @@ void shoal_batch_close(shoal_batch* batch) {
 
 void shoal_batch_destroy(shoal_batch* batch) {
   free(batch->fields);
+  free(batch->field_names);
   shoal_plan_free((shoal_plan*)batch->plan);
 }

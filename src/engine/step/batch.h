@@ -129,6 +129,7 @@ typedef struct shoal_batch {
   size_t staging_rows;  // 0 if the rules never narrow an output
   shoal_named_field* fields;
   size_t num_fields;
+  char* field_names;  // the memory of some
 
   // a pure env has none of these, as its callers own the state
   void* state[SHOAL_MAX_COLUMNS];

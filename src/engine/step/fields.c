@@ -41,6 +41,22 @@ static shoal_status check_names(const shoal_batch* batch, shoal_error* error) {
   return SHOAL_OK;
 }
 
+// Copies the names of the env's fields, which its model may hold. Callers look them up even after
+// that is closed.
+static shoal_status copy_names(shoal_batch* batch, shoal_error* error) {
+  size_t count = batch->descriptor.num_fields;
+  size_t bytes = 1;
+  for (size_t i = 0; i < count; i++) bytes += strlen(batch->fields[i].spec.name) + 1;
+  char* next = batch->field_names = malloc(bytes);
+  if (!next) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for an env");
+  for (shoal_named_field* field = batch->fields; field < batch->fields + count; field++) {
+    size_t size = strlen(field->spec.name) + 1;
+    field->spec.name = memcpy(next, field->spec.name, size);
+    next += size;
+  }
+  return SHOAL_OK;
+}
+
 shoal_status shoal_fields_open(shoal_batch* batch, shoal_error* error) {
   const shoal_descriptor* descriptor = &batch->descriptor;
   batch->fields = calloc(SHOAL_MAX_NAMED_FIELDS, sizeof *batch->fields);
@@ -54,11 +70,11 @@ shoal_status shoal_fields_open(shoal_batch* batch, shoal_error* error) {
   size_t first = shoal_first_wrapper_column(descriptor);
   for (size_t i = first; i < descriptor->num_columns; i++) {
     shoal_array_spec column = descriptor->columns[i];
-    column.name++;
-    if (column.is_field) add_field(batch, column, SHOAL_IN_COLUMN, i - first);
+    column.name = column.field_name;
+    if (column.name) add_field(batch, column, SHOAL_IN_COLUMN, i - first);
   }
   if (!batch->is_pure) list_params(batch);
-  return check_names(batch, error);
+  return check_names(batch, error) ? SHOAL_BAD_VALUE : copy_names(batch, error);
 }
 
 static const char* name_at(const void* list, size_t index) {
@@ -220,6 +236,32 @@ static const void* const* load_own_values(const shoal_setter* self, size_t row) 
   return (const void* const*)self->own_values;
 }
 
+// Runs the env's `check_set` under the params that the assignment would leave, without giving them
+// to the batch.
+static shoal_status check_with_new_params(const shoal_setter* self,
+                                          const shoal_workspace* workspace, size_t env, size_t row,
+                                          shoal_error* error) {
+  const shoal_batch* batch = self->batch;
+  shoal_workspace trial = *workspace;
+  shoal_array_param_ arrays[SHOAL_MAX_ARRAY_PARAMS_];
+  memcpy(arrays, batch->arrays, sizeof arrays);
+  for (size_t i = 0; i < self->assignment->count; i++) {
+    const shoal_named_field* field = self->assignment->fields[i];
+    double* room = self->new_params[i];
+    if (!room) continue;
+    trial.data.has_params = true;
+    if (field->home == SHOAL_IN_PARAM) {
+      trial.data.params[field->index] = room;
+      room += env;
+    } else {
+      arrays[field->index] = (shoal_array_param_){room};
+      trial.data.array_params_ = arrays;
+    }
+    read_row(self, i, row, 0, shoal_array_elements(&field->spec), room, SHOAL_FLOAT64);
+  }
+  return batch->env->check_set(&trial.data, env, load_own_values(self, row), error);
+}
+
 shoal_status shoal_setter_check(const shoal_setter* self, const shoal_workspace* workspace,
                                 size_t env, size_t row, shoal_error* error) {
   const shoal_env* own = self->batch->env;
@@ -230,7 +272,7 @@ shoal_status shoal_setter_check(const shoal_setter* self, const shoal_workspace*
   }
   if (!status) status = check_order(self, env, row, &cause);
   if (!status && self->has_own_values && own->check_set) {
-    status = own->check_set(&workspace->data, env, load_own_values(self, row), &cause);
+    status = check_with_new_params(self, workspace, env, row, &cause);
   }
   return status ? shoal_fail(error, status, "in env %zu, %.450s", env, cause.message) : SHOAL_OK;
 }
@@ -251,12 +293,20 @@ const shoal_named_field* shoal_assignment_add(shoal_assignment* assignment,
   return NULL;
 }
 
-static void place_own_values(shoal_setter* self, shoal_arena* arena) {
+static void place_room(shoal_setter* self, shoal_arena* arena) {
   for (size_t i = 0; i < self->assignment->count; i++) {
     const shoal_named_field* field = self->assignment->fields[i];
     if (field->home != SHOAL_IN_ENV) continue;
     self->own_values[field->index] = shoal_arena_take(arena, 1, shoal_array_bytes(&field->spec));
     self->has_own_values = true;
+  }
+
+  // an env finds a param by its row, and an array param by a stride, which may be 0
+  for (size_t i = 0; self->has_own_values && i < self->assignment->count; i++) {
+    const shoal_named_field* field = self->assignment->fields[i];
+    if (field->home != SHOAL_IN_PARAM && field->home != SHOAL_IN_ARRAY_PARAM) continue;
+    size_t rows = field->home == SHOAL_IN_PARAM ? self->batch->spec.num_envs : 1;
+    self->new_params[i] = shoal_arena_take(arena, rows, shoal_array_bytes(&field->spec));
   }
 }
 
@@ -265,9 +315,9 @@ bool shoal_setter_open(shoal_setter* self, const shoal_batch* batch,
   self->batch = batch;
   self->assignment = assignment;
   shoal_arena arena = {0};
-  place_own_values(self, &arena);
+  place_room(self, &arena);
   self->block = shoal_arena_fill(&arena);
-  place_own_values(self, &arena);
+  place_room(self, &arena);
   return self->block != NULL;
 }
 
@@ -290,6 +340,8 @@ void shoal_setter_apply(const shoal_setter* self, const shoal_workspace* workspa
     } else {
       read_row(self, i, row, 0, elements, kept, field->spec.dtype);
     }
+    if (field->home == SHOAL_IN_LIMIT && *(int32_t*)kept == SHOAL_NO_TIME_LIMIT)
+      *(int32_t*)kept = INT32_MAX;
   }
 
   // the params come first, as what the env derives from its state may depend on them

@@ -48,6 +48,7 @@ typedef struct shoal_setter {
   const shoal_assignment* assignment;
   void* own_values[SHOAL_MAX_FIELDS];  // as the env's `set` takes them
   bool has_own_values;
+  double* new_params[SHOAL_MAX_NAMED_FIELDS];  // by item: room for a param while those are checked
   void* block;
 } shoal_setter;
 

@@ -6,9 +6,9 @@
 //
 //   1. The rows are cut into blocks. Within a block, row i is added to lane i % lanes, in turn.
 //      Lanes let a loop over a short observation fill a vector.
-//   2. The lanes of all blocks are added up, in order, for each element.
+//   2. For each element, each block's lanes are added up, and the blocks are merged in order.
 //
-// The sums are of deviations from the group's first row, which keeps the squares small. A group's
+// A block sums deviations from its first sample, which keeps the squares small. A group's
 // `sums` holds its moments, and then those of each block, each as [count, sums..., squares...].
 // sums.h has the two loops.
 
@@ -59,7 +59,7 @@ typedef struct shoal_statistics {
   double* mean;
   double* variance;
   double* count;
-  uint8_t* updates;
+  bool updates;
 } shoal_statistics;
 
 // Returns one env's row of one of the wrappers' columns.
@@ -72,12 +72,15 @@ SHOAL_DEVICE_INLINE void* shoal_wrapper_row(const shoal_batch* batch,
 
 SHOAL_DEVICE_INLINE shoal_statistics shoal_statistics_at(const shoal_batch* batch,
                                                          const shoal_workspace* workspace,
-                                                         size_t column, size_t env) {
+                                                         size_t which, size_t env) {
+  shoal_normalizer normalizer = batch->plan->normalizers[which];
+  size_t column = normalizer.column;
   shoal_statistics own = {
       (double*)shoal_wrapper_row(batch, workspace, column + SHOAL_MEAN, env),
       (double*)shoal_wrapper_row(batch, workspace, column + SHOAL_VARIANCE, env),
       (double*)shoal_wrapper_row(batch, workspace, column + SHOAL_COUNT, env),
-      (uint8_t*)shoal_wrapper_row(batch, workspace, column + SHOAL_UPDATES, env)};
+      normalizer.updates &&
+          *(uint8_t*)shoal_wrapper_row(batch, workspace, column + SHOAL_UPDATES, env)};
   return own;
 }
 
@@ -86,7 +89,7 @@ SHOAL_DEVICE_INLINE shoal_statistics shoal_statistics_at(const shoal_batch* batc
 SHOAL_DEVICE_INLINE void shoal_statistics_add(shoal_statistics own, size_t elements, double count,
                                               const double* restrict means,
                                               const double* restrict squares) {
-  if (!*own.updates || count == 0) return;
+  if (!own.updates || count == 0) return;
   double* restrict mean = own.mean;
   double* restrict variance = own.variance;
   double each = 1 / (*own.count + count);
@@ -196,9 +199,8 @@ SHOAL_DEVICE_INLINE void shoal_absorb_moments(const shoal_batch* batch,
                                               const shoal_workspace* workspace, size_t which,
                                               const double* moments, size_t env) {
   shoal_normalizer normalizer = batch->plan->normalizers[which];
-  shoal_statistics_add(shoal_statistics_at(batch, workspace, normalizer.column, env),
-                       normalizer.elements, *moments, moments + 1,
-                       moments + 1 + normalizer.elements);
+  shoal_statistics_add(shoal_statistics_at(batch, workspace, which, env), normalizer.elements,
+                       *moments, moments + 1, moments + 1 + normalizer.elements);
 }
 
 #endif  // SHOAL_ENGINE_STEP_MOMENTS_H_

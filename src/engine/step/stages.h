@@ -237,7 +237,7 @@ SHOAL_DEVICE_INLINE void scale_reward(const stage_rows* rows, const shoal_stage*
   for (size_t i = 0; !stage->flag && i < count; i++) {
     if (!(events[i] & due)) continue;
     shoal_statistics_add(
-        shoal_statistics_at(batch, rows->workspace, stage->column, rows->span.env + i), 1, 1,
+        shoal_statistics_at(batch, rows->workspace, SHOAL_OF_RETURN, rows->span.env + i), 1, 1,
         returns + i, NULL);
   }
 
@@ -401,11 +401,11 @@ SHOAL_DEVICE_INLINE void normalize(const stage_rows* rows, const shoal_stage* st
   uint8_t samples = stage->flag ? 0 : due_events(rows, stage) | rows->begins;
   for (size_t row = 0; samples && row < rows->span.count; row++) {
     if (!(rows->events[row] & samples)) continue;
-    shoal_statistics_add(shoal_statistics_at(batch, rows->workspace, stage->column, env + row),
+    shoal_statistics_add(shoal_statistics_at(batch, rows->workspace, SHOAL_OF_OBS, env + row),
                          elements, 1, from + row * elements, NULL);
   }
 
-  shoal_statistics own = shoal_statistics_at(batch, rows->workspace, stage->column, env);
+  shoal_statistics own = shoal_statistics_at(batch, rows->workspace, SHOAL_OF_OBS, env);
   double epsilon = stage->first;
   if (stage->flag && !batch->is_pure) {
     normalize_alike(own, epsilon, rows->span.count, elements, from, to);

@@ -54,6 +54,14 @@ SHOAL_DEVICE_INLINE bool shoal_count_samples(const shoal_samples* self, shoal_bl
   return count == block.end - block.begin;
 }
 
+// Returns the values of a block's first sample, or any if it has none.
+SHOAL_DEVICE_INLINE const double* shoal_first_sample(const shoal_samples* self, shoal_block block) {
+  size_t row = block.begin;
+  while (row + 1 < block.end && !(self->events[shoal_selected(self->envs, row)] & self->counted))
+    row++;
+  return self->values + shoal_selected(self->envs, row) * self->elements;
+}
+
 // Adds any rows to some columns, a lane at a time.
 SHOAL_DEVICE_INLINE void shoal_sum_any_rows(const shoal_samples* self, shoal_block block,
                                             shoal_column_sums* restrict own) {
@@ -112,7 +120,7 @@ SHOAL_DEVICE_INLINE void shoal_sum_columns(const shoal_samples* self, shoal_bloc
                                            size_t first, bool are_all_samples) {
   size_t left = block.width - first;
   shoal_column_sums own = {first, left < SHOAL_SUM_COLUMNS ? left : (size_t)SHOAL_SUM_COLUMNS};
-  const double* shifts = self->values + shoal_selected(self->envs, 0) * self->elements;
+  const double* shifts = shoal_first_sample(self, block);
   for (size_t i = 0, element = first % self->elements; i < own.size; i++) {
     own.shifts[i] = shifts[element];
     element = element + 1 < self->elements ? element + 1 : 0;
@@ -138,28 +146,32 @@ SHOAL_DEVICE_INLINE void shoal_sum_columns(const shoal_samples* self, shoal_bloc
   }
 }
 
-// Adds up the blocks for one element. The group's moments are then its count, its means, and its
+// Merges the blocks for one element. The group's moments are then its count, its means, and its
 // sums of squared deviations from those.
 SHOAL_DEVICE_INLINE void shoal_sum_element(const shoal_samples* self, size_t element) {
   size_t elements = self->elements;
-  size_t rows = self->envs.count;
-  size_t width = shoal_sum_lanes(elements, rows) * elements;
   double count = 0;
-  double sum = 0;
-  double squares = 0;
-  for (size_t block = 0, blocks = shoal_sum_blocks(elements, rows); block < blocks; block++) {
-    const double* sums = self->sums + shoal_sums_before(elements, rows, block);
-    count += *sums;
-    for (size_t column = element; column < width; column += elements) {
-      sum += sums[1 + column];
-      squares += sums[1 + width + column];
+  double mean = 0;
+  double spread = 0;
+  for (size_t i = 0, blocks = shoal_sum_blocks(elements, self->envs.count); i < blocks; i++) {
+    shoal_block block = shoal_block_at(self, i);
+    double own_count = *block.sums;
+    if (own_count == 0) continue;
+    double sum = 0;
+    double squares = 0;
+    for (size_t column = element; column < block.width; column += elements) {
+      sum += block.sums[1 + column];
+      squares += block.sums[1 + block.width + column];
     }
+    double offset = sum / own_count;
+    double gap = shoal_first_sample(self, block)[element] + offset - mean;
+    double share = own_count / (count + own_count);
+    mean += gap * share;
+    spread += squares - sum * offset + gap * count * share * gap;
+    count += own_count;
   }
-  double offset = count > 0 ? sum / count : 0;
-  double spread = squares - sum * offset;
   if (!element) *self->sums = count;
-  self->sums[1 + element] =
-      self->values[shoal_selected(self->envs, 0) * elements + element] + offset;
+  self->sums[1 + element] = mean;
   self->sums[1 + elements + element] = spread < 0 ? 0 : spread;
 }
 

@@ -93,11 +93,11 @@ SHOAL_DEVICE_INLINE void shoal_start_statistics(const shoal_batch* batch,
     shoal_normalizer normalizer = batch->plan->normalizers[which];
     size_t count = normalizer.is_shared && !batch->is_pure ? 1 : span.count;
     for (size_t row = 0; normalizer.elements && row < count; row++) {
-      shoal_statistics own =
-          shoal_statistics_at(batch, workspace, normalizer.column, span.env + row);
+      shoal_statistics own = shoal_statistics_at(batch, workspace, which, span.env + row);
       for (size_t i = 0; i < normalizer.elements; i++) own.variance[i] = 1;
       *own.count = 1e-4;  // as in Gymnasium's RunningMeanStd; the mean is zero already
-      *own.updates = normalizer.updates;
+      *(uint8_t*)shoal_wrapper_row(batch, workspace, normalizer.column + SHOAL_UPDATES,
+                                   span.env + row) = true;
     }
   }
 }

@@ -208,6 +208,7 @@ static void add_dtype(shoal_planner* self) {
   bool stays_discrete =
       is_one_hot(&leaf->spec) && leaf->spec.shape[0] && !shoal_dtype_is_float(dtype);
   leaf->spec.dtype = dtype;
+  leaf->spec.is_converted = true;
   *leaf =
       (shoal_leaf){stays_discrete ? leaf->spec : converted.spec, convert(self, leaf->slot, dtype)};
 }

@@ -76,7 +76,7 @@ typedef struct shoal_normalizer {
   size_t elements;  // 0 if there is none
   size_t column;
   bool is_shared;
-  bool updates;  // at first
+  bool updates;  // false if it was made frozen, whatever its column says
 } shoal_normalizer;
 
 // An array in a workspace's room. It starts at `offset` times the number of rows that the room has.

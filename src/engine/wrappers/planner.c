@@ -166,16 +166,23 @@ shoal_normalizer shoal_planner_add_normalizer(shoal_planner* self, size_t which,
   added->is_shared = self->options[SHOAL_PER_ENV].number == 0;
   added->updates = self->options[SHOAL_UPDATE_RUNNING_MEAN].number != 0;
 
-  shoal_array_spec one = {NULL, SHOAL_FLOAT64, .is_field = true, .is_shared = added->is_shared};
-  shoal_array_spec each = one;
-  memcpy(each.shape, field->shape, sizeof each.shape);
-  added->column = shoal_planner_add_column(self, shoal_planner_text(self, "%s/mean", name), each);
-  each.range[1] = one.range[1] = INFINITY;
-  shoal_planner_add_column(self, shoal_planner_text(self, "%s/var", name), each);
-  shoal_planner_add_column(self, shoal_planner_text(self, "%s/count", name), one);
-  one.dtype = SHOAL_BOOL;
-  one.range[1] = 1;
-  shoal_planner_add_column(self, shoal_planner_text(self, "update_%s", name), one);
+  // snapshots tell the two kinds apart by their columns' names
+  static const char* const parts[] = {"mean", "var", "count", "updates"};
+  for (size_t i = SHOAL_MEAN; i <= SHOAL_UPDATES; i++) {
+    shoal_array_spec spec = {NULL, SHOAL_BOOL, .is_shared = added->is_shared};
+    if (i <= SHOAL_VARIANCE) memcpy(spec.shape, field->shape, sizeof spec.shape);
+    if (i == SHOAL_VARIANCE || i == SHOAL_COUNT) spec.range[1] = INFINITY;
+    if (i != SHOAL_UPDATES) {
+      spec.dtype = SHOAL_FLOAT64;
+      spec.field_name = shoal_planner_text(self, "%s/%s", name, parts[i]);
+    } else if (added->updates) {
+      spec.field_name = shoal_planner_text(self, "update_%s", name);
+    }
+    const char* kind = added->is_shared ? "shared" : "per_env";
+    size_t column = shoal_planner_add_column(
+        self, shoal_planner_text(self, "%s/%s %s", self->name, kind, parts[i]), spec);
+    if (i == SHOAL_MEAN) added->column = column;
+  }
   return *added;
 }
 

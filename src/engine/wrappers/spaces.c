@@ -82,7 +82,7 @@ void shoal_sort_leaves(shoal_leaf* leaves, size_t count) {
 
 shoal_dtype shoal_space_dtype(const shoal_array_spec* field) {
   if (field->is_binary) return SHOAL_INT8;
-  return field->choices ? SHOAL_INT64 : field->dtype;
+  return field->choices && !field->is_converted ? SHOAL_INT64 : field->dtype;
 }
 
 static bool holds_all_of(shoal_dtype wide, shoal_dtype dtype) {

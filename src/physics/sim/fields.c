@@ -94,8 +94,8 @@ shoal_status shoal_sim_check_set(const shoal_data* data, size_t row, const void*
   return shoal_fail(error, SHOAL_BAD_VALUE, "MuJoCo fails on this state: %.400s", cause.message);
 }
 
-// It can fail only under params that were set along with the values, and so were not in the check.
-// The env is then as after a failed reset, and its next step is truncated.
+// The check leaves out the task's outputs. If those fail, the env is as after a failed reset, and
+// its next step is truncated.
 void shoal_sim_set(const shoal_data* data, size_t row, const void* const* values) {
   set_call call = {sim_env_at(data, row), values};
   shoal_error cause;

@@ -61,13 +61,15 @@ def test_a_state_that_mujoco_fails_on_changes_nothing(physics, tmp_path, monkeyp
     assert not list(tmp_path.iterdir()), "a log file was written"
 
 
-def test_a_state_that_fails_only_under_the_params_set_with_it_ends_the_episode():
+def test_a_state_is_checked_under_the_params_set_with_it():
     pool = started("Hopper-v5", 2)
-    pool.set({"qvel": np.ones(6), "gravity": [0, 0, -1]}, [1])
+    before = pool.snapshot()
+    with pytest.raises(ValueError, match="in env 1, MuJoCo fails on this state"):
+        pool.set({"qvel": np.full(6, 100), "dof_damping": np.full(6, 1e10)}, [1])
+    assert pool.snapshot() == before
+    pool.set({"dof_damping": np.full(6, 1e10)}, [1])
+    pool.set({"qvel": np.full(6, 100), "dof_damping": np.ones(6)}, [1])
     assert not pool.step(np.zeros((2, 3)))[3].any()
-    pool.set({"qvel": np.ones(6), "gravity": [1e10, 0, 1e10]}, [1])
-    with pytest.warns(RuntimeWarning, match="env 1 failed"):
-        assert pool.step(np.zeros((2, 3)))[3].tolist() == [False, True]
 
 
 @pytest.mark.long

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-# Stands for Shoal's name of an option whose work FrameStackObservation does.
+# What `options` maps EnvPool's frame_stack to. No env has it: `make_pool` adds a wrapper instead.
 FRAME_STACK = "_stack_size"
 
 

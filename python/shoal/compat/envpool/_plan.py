@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shoal._engine import stack
+from shoal._engine import arguments, stack
 from shoal._engine.description import Field
 from shoal._pool import Pool
 from shoal.compat.envpool._form import FRAME_STACK, Form
@@ -65,7 +65,7 @@ def translate(config: Any, form: Form) -> dict[str, Any]:
 def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) -> Pool:
     """Make the pool that EnvPool's `config` describes, with some more of Shoal's `options`."""
     options = {**translate(config, form), **options}
-    if (size := options.pop(FRAME_STACK, 1)) != 1:
+    if (size := arguments.read_size("frame_stack", options.pop(FRAME_STACK, 1))) > 1:
         options["wrappers"] = FrameStackObservation(size), *stack.read(options.get("wrappers"))
     return Pool(
         env_id,
