@@ -6,6 +6,7 @@ import warnings
 import gymnasium
 import jax
 import jax.numpy as jnp
+import minigrid  # noqa: F401  # registers its ids
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode

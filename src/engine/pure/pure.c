@@ -219,7 +219,7 @@ static bool get_span(const pass* self, shoal_workspace* workspace, shoal_span sp
   const shoal_array_spec* spec = &self->field->spec;
   shoal_dtype dtype = self->call->out.narrow ? shoal_dtype_narrowed(spec->dtype) : spec->dtype;
   size_t elements = shoal_array_elements(spec);
-  void* value = malloc(shoal_array_bytes(spec));
+  void* value = malloc(shoal_array_bytes(spec) + 1);  // a field may be empty
   for (size_t env = 0; value && env < span.count; env++) {
     uint8_t* to = (uint8_t*)self->values + (span.row + env) * elements * shoal_dtype_size(dtype);
     shoal_field_get(self->batch, workspace, self->field, env, dtype == spec->dtype ? to : value);

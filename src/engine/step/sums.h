@@ -123,7 +123,7 @@ SHOAL_DEVICE_INLINE void shoal_sum_columns(const shoal_samples* self, shoal_bloc
   const double* shifts = shoal_first_sample(self, block);
   for (size_t i = 0, element = first % self->elements; i < own.size; i++) {
     own.shifts[i] = shifts[element];
-    element = element + 1 < self->elements ? element + 1 : 0;
+    element = element + 1 == self->elements ? 0 : element + 1;
   }
 
 #ifdef __CUDACC__

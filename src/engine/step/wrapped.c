@@ -241,20 +241,24 @@ SHOAL_DEVICE_INLINE void take_substep(const wrapped_step* self, shoal_spans span
   }
 }
 
-// Lists, with their rows in the step's arrays, all the envs of some spans or those that go on.
-SHOAL_DEVICE_INLINE size_t list_runs(const wrapped_step* self, shoal_spans spans, bool only_running,
-                                     shoal_span* runs) {
-  if (SHOAL_SPAN_ROWS == 1) {  // a kernel's compiler could not tell from the loops below
-    *runs = *spans.list;
-    runs->row = 0;
-    return !only_running || *self->events == SHOAL_STEPPED;
+// Lists some spans with their rows in the step's arrays.
+SHOAL_DEVICE_INLINE void list_all(shoal_spans spans, shoal_span* runs) {
+  for (size_t i = 0, first = 0; i < spans.count; first += spans.list[i++].count) {
+    runs[i] = spans.list[i];
+    runs[i].row = first;
   }
+}
+
+// Lists likewise the runs of envs whose episodes go on, and returns their number.
+SHOAL_DEVICE_INLINE size_t list_running(const wrapped_step* self, shoal_spans spans,
+                                        shoal_span* runs) {
+  // a kernel's compiler could not tell from the loops below that its one run stays as it is
+  if (SHOAL_SPAN_ROWS == 1) return *self->events == SHOAL_STEPPED;
   size_t count = 0;
   for (size_t i = 0, first = 0; i < spans.count; first += spans.list[i++].count) {
     const uint8_t* events = self->events + first;
     size_t size = spans.list[i].count;
-    for (size_t begin = 0, end = 0; begin < size; begin = end + 1) {
-      end = only_running ? begin : size;
+    for (size_t begin = 0, end = 0; begin < size; begin = ++end) {
       while (end < size && events[end] == SHOAL_STEPPED) end++;
       shoal_span run = {spans.list[i].env + begin, first + begin, end - begin};
       if (run.count) runs[count++] = run;
@@ -308,16 +312,18 @@ SHOAL_DEVICE_INLINE void advance_wrapped(const shoal_batch* batch, const shoal_w
   uint8_t events[SHOAL_SPAN_ROWS];
   wrapped_step self = {batch, workspace, reward, terminated, truncated, events};
   shoal_span list[SHOAL_SPAN_ROWS];
-  shoal_spans runs = {list, list_runs(&self, spans, false, list)};
+  list_all(spans, list);
+  shoal_spans runs = {list, spans.count};
   for (size_t i = 0; i < runs.count; i++) foresee_events(&self, list[i]);
 
   // an env drops out of the substeps when its episode ends
   for (size_t substep = 0; runs.count; substep++) {
     take_substep(&self, runs, substep);
-    runs.count = substep + 1 < batch->plan->substeps ? list_runs(&self, spans, true, list) : 0;
+    runs.count = substep + 1 < batch->plan->substeps ? list_running(&self, spans, list) : 0;
   }
 
-  runs.count = list_runs(&self, spans, false, list);
+  list_all(spans, list);
+  runs.count = spans.count;
   if (batch->spec.autoreset == SHOAL_SAME_STEP) {
     for (size_t i = 0; i < spans.count; i++)
       report_finals_wrapped(batch, workspace, spans.list[i], out);
@@ -351,7 +357,7 @@ SHOAL_DEVICE_INLINE void begin_episodes(const shoal_batch* batch, const shoal_wo
 
 SHOAL_DEVICE_INLINE void begin_wrapped(const shoal_batch* batch, const shoal_workspace* workspace,
                                        shoal_span span, const uint8_t* mask) {
-  uint8_t events[SHOAL_SPAN_ROWS];
+  uint8_t events[SHOAL_SPAN_ROWS] = {0};
   for (size_t i = 0; i < span.count; i++) {
     events[i] = !mask || mask[span.row + i] ? SHOAL_WAS_RESET | SHOAL_ON_REQUEST : 0;
   }
@@ -362,7 +368,7 @@ SHOAL_DEVICE_INLINE void reset_ended_wrapped(const shoal_batch* batch,
                                              const shoal_workspace* workspace, shoal_spans spans) {
   bool resets = batch->spec.autoreset == SHOAL_SAME_STEP;
   for (shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
-    uint8_t events[SHOAL_SPAN_ROWS];
+    uint8_t events[SHOAL_SPAN_ROWS] = {0};
     for (size_t i = 0; i < span->count; i++) {
       events[i] = resets && workspace->phase[span->env + i] == SHOAL_ENDED ? SHOAL_WAS_RESET : 0;
     }
@@ -401,7 +407,8 @@ SHOAL_DEVICE_INLINE void report_wrapped(const shoal_batch* batch, const shoal_wo
   const shoal_plan* plan = batch->plan;
   const shoal_carry* carry = &workspace->carry;
   bool has_carry = shoal_plan_shares(plan) && carry->events;  // a pure env's observe has none
-  stage_rows rows = {batch, workspace, {span.env, 0, span.count}, plan->substeps - 1};
+  const uint8_t no_events[SHOAL_SPAN_ROWS] = {0};
+  stage_rows rows = {batch, workspace, {span.env, 0, span.count}, plan->substeps - 1, no_events};
   if (has_carry) {
     rows.events = carry->events + span.env;
     rows.steps = SHOAL_STEPPED;
