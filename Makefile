@@ -57,7 +57,7 @@ NVIDIA = $$(echo "$(CURDIR)"/.venv/lib/*/site-packages/nvidia/cu13)
 ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
             -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include" -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) $(3) && \
         .venv/bin/cmake --build build/$(1) && \
-        .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 600
+        .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 600 --parallel 2
 
 test-c: .venv/has-test
 	$(call ctest,c,)

@@ -119,7 +119,7 @@ WHEEL_OVERRIDES = {
 
 def jax_packages(version: str) -> Packages:
     return Packages(
-        [*XLA_TESTS, *group("dm-control"), "jax", "nvidia-cuda-nvrtc"],
+        [*XLA_TESTS, *group("dm-control"), "jax", "nvidia-cuda-nvrtc", "pygame-ce"],
         ["dm_control"],
         at_version(version, "jax", "jaxlib"),
     )
