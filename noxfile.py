@@ -91,10 +91,10 @@ OLDEST_EXPORTER = Packages(
 # gym 0.23 imports distutils, which only setuptools still provides.
 GYM = Packages([*CONFTEST, "dm-env", "gym", "jax", "setuptools"], overrides=["gym==0.23.1"])
 # The next three lift the pins of what their packages need older versions of.
-GYMNAX = Packages([*CONFTEST, "rejax"], overrides=["gymnasium", "jax", "jaxlib"])
-JAX_CLIENTS = Packages(
-    [*GYMNAX.requirements, *group("dm-control"), "stoa-env"], ["dm_control"], GYMNAX.overrides
+GYMNAX = Packages(
+    [*CONFTEST, *group("dm-control"), "rejax"], ["dm_control"], ["gymnasium", "jax", "jaxlib"]
 )
+JAX_CLIENTS = Packages([*GYMNAX.requirements, "stoa-env"], ["dm_control"], GYMNAX.overrides)
 CLIENTS = Packages(
     [
         *CONFTEST,
