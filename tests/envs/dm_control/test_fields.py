@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-import shoal
 from envs.dm_control.lockstep import check_close
 from envs.dm_control.set_state import check_set_state
 from envs.dm_control.suite_env import load_dm_control
 from envs.model_arrays import draw_arrays
+from envs.set_params import check_set_params
 from support import assert_same, draw_actions, long_but, rows, started
 
 # These have a target in the model, touch sensors, and activations.
@@ -53,12 +53,4 @@ def test_an_array_that_the_task_writes_is_read_from_each_env(env_id, name):
 @pytest.mark.parametrize(("env_id", "physics"), long_but(VARIED[:1], VARIED))
 def test_a_set_param_is_as_a_given_one_and_leaves_the_other_envs_alone(env_id, physics):
     given = draw_arrays(load_dm_control(env_id, 0).physics.model, 7)
-    options, chosen = {"physics": physics, "max_episode_steps": 3}, np.arange(7) % 4 == 1
-    pool, plain = shoal.Pool(env_id, 7, **options), started(env_id, 7, **options)
-    made = started(env_id, 7, **options, **given)
-    pool.set(rows(given, chosen), np.flatnonzero(chosen))
-    pool.reset(seed=0)
-    for actions in draw_actions(pool, 6):
-        timestep = pool.step(actions)
-        assert_same(rows(timestep, chosen), rows(made.step(actions), chosen))
-        assert_same(rows(timestep, ~chosen), rows(plain.step(actions), ~chosen))
+    check_set_params(env_id, 7, physics, given)

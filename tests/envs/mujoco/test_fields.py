@@ -7,7 +7,8 @@ import pytest
 import shoal
 from envs.model_arrays import NAMES, array_of, draw_arrays
 from envs.mujoco.set_state import check_set_state
-from support import assert_same, draw_actions, long_but, reference, rows, started
+from envs.set_params import check_set_params
+from support import assert_same, draw_actions, long_but, reference, started
 
 PHYSICS = ["mujoco", "fast", "fast32"]
 BRIEF = [("Humanoid-v5", "mujoco"), ("Reacher-v4", "mujoco"), ("Ant-v5", "fast")]
@@ -97,16 +98,7 @@ def test_an_array_that_was_not_set_is_the_models():
 @pytest.mark.parametrize("env_id", long_but(["Hopper-v5"], ["Hopper-v5", "Humanoid-v5"]))
 def test_a_set_param_is_as_a_given_one_and_leaves_the_other_envs_alone(env_id, physics):
     arrays = draw_arrays(gymnasium.make(env_id).unwrapped.model, 11, NAMES)
-    given, chosen = arrays | {"ctrl_cost_weight": np.linspace(0, 1, 11)}, np.arange(11) % 4 == 1
-    options = {"physics": physics, "max_episode_steps": 3}
-    pool, plain = shoal.Pool(env_id, 11, **options), started(env_id, 11, **options)
-    made = started(env_id, 11, **options, **given)
-    pool.set(rows(given, chosen), np.flatnonzero(chosen))
-    pool.reset(seed=0)
-    for actions in draw_actions(pool, 6):
-        timestep = pool.step(actions)
-        assert_same(rows(timestep, chosen), rows(made.step(actions), chosen))
-        assert_same(rows(timestep, ~chosen), rows(plain.step(actions), ~chosen))
+    check_set_params(env_id, 11, physics, arrays | {"ctrl_cost_weight": np.linspace(0, 1, 11)})
 
 
 @pytest.mark.long
