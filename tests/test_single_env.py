@@ -7,6 +7,7 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from gymnasium.wrappers import StickyAction, TimeLimit
 
@@ -217,10 +218,21 @@ def test_a_mistake_is_named_and_changes_nothing(call, error, match):
     assert_same((env.step(1), env.reset()), (twin.step(1), twin.reset()))
 
 
-def test_gymnasiums_own_vector_envs_take_shoals_ids():
+@pytest.mark.parametrize("mode", ["sync", gymnasium.VectorizeMode.SYNC])
+def test_gymnasiums_own_vector_envs_take_shoals_ids(mode):
     wrappers = [gymnasium.wrappers.ClipAction]
-    envs = gymnasium.make_vec("shoal/Pendulum-v1", 2, "sync", wrappers=wrappers)
-    assert_same(envs.reset(seed=0), shoal.make("Pendulum-v1", 2).reset(seed=0))
+    envs = gymnasium.make_vec("shoal/Pendulum-v1", 2, mode, wrappers=wrappers)
+    expected = shoal.make("Pendulum-v1", 2).reset(seed=0)
+    assert_same(envs.reset(seed=0), expected)
+    assert_same(gymnasium.make_vec(envs.spec).reset(seed=0), expected)
+
+
+def test_a_registered_spec_has_the_arguments_of_make():
+    spec = gymnasium.spec("shoal/ALE-Pong-v5")
+    assert (spec.vector_entry_point, spec.kwargs) == ("shoal:make", {"id": "ALE/Pong-v5"})
+    assert gymnasium.make_vec(spec).spec.kwargs["id"] == "ALE/Pong-v5"
+    assert EnvSpec.from_json(spec.to_json()) == spec
+    assert type(pickle.loads(pickle.dumps(spec)).kwargs) is dict
 
 
 def test_a_bare_name_that_atari_has_too():

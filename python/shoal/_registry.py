@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import math
 import re
@@ -9,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import gymnasium
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, VectorizeMode
 
 from shoal import _core, _families
 from shoal._engine import arguments
@@ -18,6 +19,7 @@ from shoal._engine.origin import Origin
 from shoal._families import absent
 
 USER_FAMILY = "user"
+MODES_OF_SINGLE_ENVS = ("sync", "async", VectorizeMode.SYNC, VectorizeMode.ASYNC)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -109,11 +111,32 @@ def gymnasium_id(env_id: str) -> str:
     return f"shoal/{env_id.replace('/', '-')}"
 
 
+class SpecKwargs(dict[str, Any]):
+    """The kwargs of a spec in Gymnasium's registry, which name the env as `shoal.make` takes it.
+
+    In its "sync" and "async" modes, `make_vec` passes them on to `gymnasium.make`, which has an
+    `id` of its own. It first pops the mode, with its own argument as the default. The id then
+    becomes "_id", which `shoal.Env` takes too.
+    """
+
+    def pop(self, key: str, /, *default: Any) -> Any:
+        value = super().pop(key, *default)
+        if key == "vectorization_mode" and value in MODES_OF_SINGLE_ENVS:
+            self["_id"] = super().pop("id")
+        return value
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> SpecKwargs:
+        return SpecKwargs(copy.deepcopy(dict(self), memo))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # so that no pickle names this class
+
+
 def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> EnvSpec:
     """Return the spec from which `gymnasium.make_vec` makes an id with these arguments."""
     return EnvSpec(
         gymnasium_id(entry.id),
-        vector_entry_point="shoal._vector_env:make_registered",
+        vector_entry_point="shoal:make",
         reward_threshold=entry.reward_threshold,
         max_episode_steps=limit,
         kwargs=kwargs,
@@ -122,8 +145,7 @@ def gymnasium_spec(entry: Entry, limit: int | None, kwargs: dict[str, Any]) -> E
 
 def register(entry: Entry) -> None:
     """Add or replace an id, here and in Gymnasium's registry."""
-    # make_vec may pass these to gymnasium.make, which has an "id" of its own
-    spec = gymnasium_spec(entry, entry.max_episode_steps, {"_id": entry.id})
+    spec = gymnasium_spec(entry, entry.max_episode_steps, SpecKwargs(id=entry.id))
     spec.entry_point = "shoal:Env"
     ENTRIES[entry.id], gymnasium.registry[spec.id] = entry, spec
 

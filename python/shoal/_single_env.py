@@ -71,7 +71,7 @@ class Env(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012  # gymnasium.make reads the class's
 
     def __init__(self, id: str = "", *, render_mode: str | None = None, **options: Any) -> None:
-        id = options.pop("_id", id)  # as Gymnasium's registry has it
+        id = options.pop("_id", id)  # see _registry.SpecKwargs
         if refused := [name for name in VECTOR_OPTIONS if name in options]:
             raise ValueError(f"one env has no {refused[0]}; use gymnasium.make_vec or shoal.make")
         if "wrappers" in options and "wrappers" not in _registry.find(id).option_names:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 NO_LIMIT = 2**31 - 1
 WRAPPERS_IN_SPEC = "_wrappers"  # gymnasium.make_vec would take "wrappers" for its own
+STATISTICS = ("obs_rms", "return_rms")  # how the normalisers' fields start
 
 # The attributes that `__init__` sets again when a pickle is opened.
 REBUILT = frozenset(
@@ -143,8 +144,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.pool.set({name: fields.join_rows(values)})
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_normalizers = name in ("obs_rms", "return_rms", "update_running_mean")
-        if is_normalizers and any("_rms/" in field for field in self.pool.fields):
+        if name in (*STATISTICS, "update_running_mean") and any(
+            field.startswith(STATISTICS) for field in self.pool.fields
+        ):
             raise AttributeError(f"the engine cannot see {name}; set the pool's fields instead")
         super().__setattr__(name, value)
 
@@ -221,11 +223,6 @@ def make(
         "shoal:make",
         {**common, **options, "max_episode_steps": max_episode_steps},
     )
-
-
-def make_registered(_id: str, **options: Any) -> VectorEnv:
-    """Make the vector env of a spec in Gymnasium's registry."""
-    return make(_id, **options)
 
 
 def wrap_pool(
