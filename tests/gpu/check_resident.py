@@ -161,7 +161,8 @@ def test_wrappers_share_statistics_over_blocks_and_under_vmap():
     assert either_way("CartPole-v1", play, wrappers=wrappers)[1].info["_episode"].any()
 
 
-@pytest.mark.parametrize("seed", long_but([1], range(9)))
+# Stack 6 has statistics after a shared normaliser, whose columns a reset must not write.
+@pytest.mark.parametrize("seed", long_but([1, 6], range(9)))
 def test_a_random_stack_of_wrappers(seed):
     env_id = ["CartPole-v1", "Pendulum-v1"][seed % 2]
     wrappers = random_stack(env_id, seed, may_share=True)

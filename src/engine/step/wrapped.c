@@ -135,7 +135,8 @@ SHOAL_DEVICE_INLINE void write_rewards(const stage_rows* rows, bool is_late, con
   size_t count = rows->span.count;
   SHOAL_UNROLL
   for (size_t i = 0; i < plan->num_added; i++) {
-    if (!out->added_ || (i >= plan->first_late_added) != is_late) continue;
+    bool is_wanted = out->added_ && out->added_[i];  // a kernel's reset has the list, but no arrays
+    if (!is_wanted || (i >= plan->first_late_added) != is_late) continue;
     shoal_plan_slot slot = plan->added[i];
     shoal_copy_rows(batch, room_of(rows, slot.offset, slot_bytes(slot)), slot.dtype, slot.elements,
                     count, out->narrow, out->added_[i], row);
