@@ -53,12 +53,12 @@ function(shoal_add_variants target)
   endforeach()
 endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/engine/*.c src/cuda/*.c
-     src/xla/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/render/*.c
+     src/engine/*.c src/cuda/*.c src/xla/*.c)
 list(APPEND sources src/envs/catalog.c)
 file(GLOB physics_builds src/physics/lanes/builds/*.c)
 file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c
-     src/engine/step/wrapped.c ${physics_builds})
+     src/engine/step/wrapped.c src/render/stages/pipeline.c ${physics_builds})
 
 # Adds every C file in a family's folder to the library. Each family.cmake calls it once.
 #   VARIANTS  the files that are compiled once per instruction set

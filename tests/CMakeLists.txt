@@ -36,6 +36,7 @@ endforeach()
 
 shoal_add_variants(test_lanes include/lanes_kernels.c)
 target_sources(test_pipelines PRIVATE physics/robot.c)
+target_sources(test_renderer PRIVATE render/scenes.c)
 if(SHOAL_SANITIZE STREQUAL thread)  # it has one thread, so those minutes could find nothing
   set_tests_properties(test_pipelines PROPERTIES DISABLED ON)
 endif()
@@ -49,7 +50,7 @@ foreach(input snapshot state)
 endforeach()
 
 # These are compiled elsewhere. Listing them gives clang-tidy their flags.
-file(GLOB ops CONFIGURE_DEPENDS gpu/*.c op/*.c user_envs/*.c ../examples/ops/*.c)
+file(GLOB ops CONFIGURE_DEPENDS gpu/*.c op/*.c pixels/*.c user_envs/*.c ../examples/ops/*.c)
 add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/driver_check.c
             ${ops} ../examples/starter.c ../bench/bare_steps.c ../bench/empty_handler.c)
 target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE} ${SHOAL_CUDA_INCLUDE})

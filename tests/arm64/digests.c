@@ -6,6 +6,7 @@
 #include "engine/results.h"
 #include "envs/cases.h"
 #include "physics/robot.h"
+#include "render/scenes.h"
 #include "shoal/lanes_math.h"
 #include "shoal/normal.h"
 
@@ -204,6 +205,26 @@ static void play_robots(void) {
   }
 }
 
+static void draw_scenes(void) {
+  enum { SIDE = 48 };
+  static const render_pipeline* const pipelines[] = SHOAL_VARIANTS(shoal_render_pipeline);
+  const render_pipeline* run = pipelines[shoal_isa_widest()];
+  render_context* context = run->open(&(render_desc){SIDE, SIDE, MOST_SHAPES});
+  CHECK(context);
+  test_scene drawn;
+  open_scenes(&drawn, 0);
+  uint64_t digest = 0;
+  for (int i = 0; i < 200; i++) {
+    uint8_t rgb[SIDE * SIDE * 3];
+    draw_scene(&drawn);
+    run->draw(context, &drawn.scene, rgb);
+    absorb(&digest, rgb, sizeof rgb);
+  }
+  printf("scenes: %016llx\n", (unsigned long long)digest);
+  close_scenes(&drawn);
+  run->close(context);
+}
+
 //-------------------------------------------- streams --------------------------------------------
 
 typedef struct streams {
@@ -292,6 +313,7 @@ int main(int argc, char** argv) {
   draw_many("cosine", draw_cosine);
   draw_many("wrapped angle", draw_wrapped_angle);
   play_robots();
+  draw_scenes();
   play_declared_cases(argv[1]);
   play_every_self_contained_id();
   return 0;
