@@ -274,7 +274,9 @@ def mujoco(session: nox.Session, age: str) -> None:
     """Compare every MuJoCo id with its reference, and check the fast physics."""
     install(session, mujoco_packages(age))
     install_wheel(session)
-    folders = [Path("tests/envs/mujoco"), Path("tests/envs/dm_control"), Path("tests/physics")]
+    folders = [
+        Path("tests", name) for name in ("envs/mujoco", "envs/dm_control", "physics", "pixels")
+    ]
     files = sorted(str(path) for folder in folders for path in folder.glob("*_*.py"))
     pytest(session, *PARALLEL, *files, "tests/fuzz/test_any_state.py")
     pytest(session, "tests/test_contract_references.py", "-k", "Hopper-v5 or ReacherEasy-v1")

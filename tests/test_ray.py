@@ -119,8 +119,9 @@ def blocked_pid(folder):
         ("Hopper-v5", 1, {"autoreset": "disabled", "healthy_z_range": (0.9, 2)}),
         ("Ant-v5", 2, {"physics": "fast32"}),
         (EVERY_SPACE, 4, {"autoreset": "same_step"}),
+        ("Reacher-v5", 2, {"from_pixels": True, "renderer": "shoal", "render_mode": "rgb_array"}),
     ],
-    ids=["Pendulum", "bounds", "Pong", "Hopper", "fast", "own"],
+    ids=["Pendulum", "bounds", "Pong", "Hopper", "fast", "own", "pixels"],
 )
 def test_it_plays_the_local_episodes_whatever_the_sharding(make, route, env_id, workers, options):
     env_id = env_id if isinstance(env_id, str) else shoal.load_env(env_id)

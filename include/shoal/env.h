@@ -145,7 +145,8 @@ typedef struct shoal_env {
   // for a lost life in Atari.
   bool (*plays_on)(const shoal_data* data, size_t row);
 
-  // Draws the layout's frame for one row, from its state alone.
+  // Draws the layout's frame for one row, from its state alone. With the option `from_pixels`, that
+  // frame is the observation.
   void (*render)(const shoal_data* data, size_t row, uint8_t* rgb);
 
   // Refuses reset options that are each in range but do not go together.
@@ -201,7 +202,10 @@ typedef struct shoal_env {
   // that a row has just taken, so that episode statistics can be those of whole games.
   shoal_score_ (*score_)(const shoal_data* data, size_t row);
 
-  uint64_t reserved_[22];
+  // For a built-in env: draws the depth of each of the frame's pixels.
+  void (*render_depth_)(const shoal_data* data, size_t row, float* depth);
+
+  uint64_t reserved_[21];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

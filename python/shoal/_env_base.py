@@ -83,7 +83,14 @@ class EnvBase(Generic[Core]):
         self._autoreset = arguments.read_borrowed(borrowed, autoreset, self._DEFAULT_AUTORESET)
         self._wrappers = stack.read(borrowed.get("wrappers"))
         family = entry.python_family
+        from_pixels = arguments.read_flag("from_pixels", borrowed.get("from_pixels", False))
         self._resolved = family.resolve_options(entry.implied, own)
+        has_depth = "depth" in family.python_options and bool(own.get("depth"))
+        if from_pixels:
+            self._resolved = {**self._resolved, **family.pixel_options(entry.id, self._resolved)}
+        elif has_depth:
+            raise ValueError("depth=True needs from_pixels=True")
+        drawing = [("wrapper", "from_pixels"), ("depth", has_depth)] if from_pixels else []
         size = arguments.read_size
         self._core: Core = kind(
             entry.address or entry.id,
@@ -97,7 +104,7 @@ class EnvBase(Generic[Core]):
             options={k: v for k, v in self._resolved.items() if k not in family.python_options},
             paths={k: v.locate() for k, v in self._resolved.items() if isinstance(v, files.File)},
             digest=model_digest(entry, self._resolved),
-            wrappers=stack.as_options(self._wrappers),
+            wrappers=drawing + stack.as_options(self._wrappers),
         )
 
         given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
@@ -105,6 +112,8 @@ class EnvBase(Generic[Core]):
         self._options["autoreset"] = self._autoreset
         if self._wrappers:
             self._options["wrappers"] = self._wrappers
+        if from_pixels:
+            self._options["from_pixels"] = True
         added = {
             "id": entry.pinned_id,
             "autoreset": self._autoreset,

@@ -37,7 +37,8 @@ class Pool(EnvBase[_core.Pool]):
         autoreset: "next_step", "same_step" or "disabled", as in Gymnasium.
         max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
         **options: The reference env's own options. A param may have a value per env. Also
-            `wrappers`, a list from `shoal.wrappers` with the innermost first.
+            `wrappers`, a list from `shoal.wrappers` with the innermost first, and `from_pixels`,
+            which makes the env's frame its observation.
     """
 
     __module__ = "shoal"  # pickles keep this name

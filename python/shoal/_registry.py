@@ -79,7 +79,8 @@ class Entry:
             if name == "seed":
                 raise ValueError("unknown option 'seed'; pass it to reset instead")
             if name not in (*own, *arguments.BORROWED_OPTIONS):
-                known = [*arguments.public(own), *arguments.COMMON_OPTIONS, "wrappers", *others]
+                common = (*arguments.COMMON_OPTIONS, "wrappers", "from_pixels")
+                known = [*arguments.public(own), *common, *others]
                 _core.fail_unknown("option", name, known)
 
 

@@ -1,18 +1,56 @@
 """Rendering for adapters: a pool's render metadata, and its family's renderer."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from shoal import _forks, _registry
-from shoal._engine.rendering import PoolView, Renderer
+from shoal._engine import arguments
+from shoal._engine.rendering import Frame, PoolView, Renderer
 from shoal._env_base import describe, resolved_options
-from shoal._pool import Pool, backend_of, read_column
+from shoal._pool import Pool, backend_of, read_column, write_column
+
+
+class PixelRenderer(Renderer):
+    """Copies each env in turn into a pool of one, which was opened to draw frames in C."""
+
+    def __init__(self, pool: Pool, options: Mapping[str, Any]) -> None:
+        super().__init__(view_of(pool))
+        description = describe(pool)
+        given = description.given_options
+        varying = _registry.find(description.id).per_env_options(given)
+        kept = {k: v for k, v in given.items() if k not in (*varying, "wrappers", "physics")}
+        self.twin = Pool(description.id, **{**kept, **options, "from_pixels": True})
+        self.twin.reset(seed=0)  # only an env that has started takes a state
+        self.lock = _forks.Lock()
+
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
+        view = self.view
+        names = arguments.public(field.name for field in view.description.state)
+        columns = {name: view.read_column(name, env_id) for name in names}
+        arrays = {f.name: view.get(f.name, env_id) for f in view.description.array_params}
+        frames = []
+        with self.lock.held():
+            for row in range(len(columns[names[0]])):
+                for name, rows in columns.items():
+                    write_column(self.twin, name, rows[row : row + 1])
+                self.twin.set({name: rows[row : row + 1] for name, rows in arrays.items()})
+                frames.append(backend_of(self.twin).render(None)[0])
+        return tuple(frames)
 
 
 def view_of(pool: Pool) -> PoolView:
     """Return the read-only view of a pool that its family is given."""
-    read = functools.partial(read_column, pool)
-    return PoolView(describe(pool), resolved_options(pool), read, pool.get, backend_of(pool).render)
+    return PoolView(
+        describe(pool),
+        resolved_options(pool),
+        functools.partial(read_column, pool),
+        pool.get,
+        backend_of(pool).render,
+        functools.partial(PixelRenderer, pool),
+    )
 
 
 @_forks.delayed()  # families import their references on first use

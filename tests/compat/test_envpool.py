@@ -109,7 +109,7 @@ def test_two_dm_pools_share_one_compilation():
         ({"four_values": True}, "unknown option 'four_values'"),
         ({"max_num_players": 0}, "max_num_players must be at least 1"),
         ({"task_id": "Pong-v5", "base_path": "/assets"}, "base_path='/assets' is not supported"),
-        ({"from_pixels": True}, "from_pixels=True is not supported"),
+        ({"from_pixels": True}, "from_pixels=True is not supported: .* only for MuJoCo"),
         ({"render_mode": "ansi"}, "unknown render_mode 'ansi'"),
         ({"render_mode": "human", "render_width": 5}, "render_width is not supported"),
         ({"render_height": -5}, "render_height must be at least 1"),

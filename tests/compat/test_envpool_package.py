@@ -30,10 +30,7 @@ def our_module(name):
 @pytest.mark.parametrize("name", ["envpool", "envpool.python", *FAMILY_MODULES])
 def test_a_module_exports_envpools_names(name):
     for exported in importlib.import_module(name).__all__:
-        if "Pixel" in exported:
-            with pytest.raises(ImportError, match="no pixel observations"):
-                getattr(our_module(name), exported)
-        elif not exported.startswith("_"):
+        if not exported.startswith("_"):
             assert callable(getattr(our_module(name), exported))
 
 

@@ -28,7 +28,7 @@ SPEED_HINTS: dict[str, tuple[object, ...]] = {
     "disable_env_checker": (None, True, False),
 }
 # The options that every env takes, unless it has its own of that name. Most are the references'.
-BORROWED_OPTIONS = ("wrappers", "autoreset_mode", *SPEED_HINTS)
+BORROWED_OPTIONS = ("wrappers", "from_pixels", "autoreset_mode", *SPEED_HINTS)
 
 # In the order of the C enum shoal_autoreset.
 AUTORESET_MODES: dict[Autoreset, AutoresetMode] = {
@@ -58,6 +58,13 @@ def read_borrowed(
     if own not in (mode, default):
         raise ValueError(f"autoreset_mode is {mode!r}, but autoreset is {own!r}")
     return mode
+
+
+def read_flag(name: str, value: object) -> bool:
+    """Return a bool, given one or else 0 or 1."""
+    if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def read_size(name: str, value: SupportsIndex | None) -> int:

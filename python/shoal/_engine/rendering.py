@@ -27,6 +27,8 @@ class PoolView:
     read_column: Callable[[str, ArrayLike | None], NDArray[Any]]
     get: Callable[[str, ArrayLike | None], NDArray[Any]]  # as `Pool.get`
     render_in_engine: Callable[[ArrayLike | None], NDArray[np.uint8]]
+    # Returns a renderer of what the envs would observe with `from_pixels` and some other options.
+    draw_in_engine: Callable[[Mapping[str, Any]], "Renderer"]
 
     def states(self, names: Iterable[str], env_id: ArrayLike | None) -> Iterator[dict[str, Any]]:
         """Yield each env's values of the named columns. A struct's members are indexed by name."""

@@ -51,6 +51,10 @@ class Family:
         """Return the options to open an env with, in forms that the engine takes."""
         return given
 
+    def pixel_options(self, env_id: str, resolved: Options) -> Options:
+        """Return the further options that make an env draw in C, for `from_pixels`."""
+        return {}
+
     def render_fps(self, view: PoolView) -> int | None:
         """Return the frame rate of a pool's envs, or None if they cannot be rendered."""
         return 30 if view.description.can_render else None

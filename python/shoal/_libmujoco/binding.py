@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from shoal import _core, _extras, _forks
 from shoal._engine.files import Pinned
@@ -27,8 +28,9 @@ FUNCTIONS = (
 STAGES = "resetData step step2 forward rnePostConstraint kinematics comPos comVel subtreeVel"
 CALLBACKS = "time control passive sensor act_dyn act_gain act_bias contactfilter"
 ENUMS = "Obj Joint Sensor Stage DisableBit EnableBit Integrator Solver"
+ENUMS += " Geom Texture TextureRole ColorSpace Wrap Trn"
 SYMBOLS = [
-    *(f"mj_{name}" for name in f"{FUNCTIONS} {STAGES} sensorPos sensorVel".split()),
+    *(f"mj_{name}" for name in f"{FUNCTIONS} {STAGES} sensorPos sensorVel camlight tendon".split()),
     *(f"mjcb_{name}" for name in CALLBACKS.split()),
     *(f"_mjPRIVATE__{do}_tls_{what}_fn" for do in ("get", "set") for what in ("error", "warning")),
     "_mjPRIVATE_setTlsLogHandler",
@@ -86,7 +88,7 @@ def describe_library() -> dict[str, object]:
         for name in SYMBOLS
         if hasattr(library, name)
     }
-    for enum in (getattr(mujoco, f"mjt{name}") for name in ENUMS.split()):
+    for enum in filter(None, (getattr(mujoco, f"mjt{name}", None) for name in ENUMS.split())):
         items |= {name: int(value) for name, value in enum.__members__.items()}
     items["version"] = mujoco.mj_version()
     return items | {"state_parts": state_parts(mujoco), "fuses_dots": int(fuses_dots())}
@@ -224,6 +226,23 @@ def bits(number: float) -> int:
     return int(np.float64(number).view(np.int64))
 
 
+def reals(numbers: ArrayLike) -> str:
+    """Return up to three floats as one item's value."""
+    return ",".join(str(bits(number)) for number in np.ravel(numbers)[:3])
+
+
+def describe_visuals(model: Any) -> dict[str, object]:
+    """Return the members of `model.vis` and `model.stat` that a picture depends on."""
+    vis, light = model.vis, model.vis.headlight
+    groups = {"global": vis.global_, "quality": vis.quality, "map": vis.map, "headlight": light}
+    items: dict[str, object] = {"stat.extent": bits(model.stat.extent)}
+    for name, group in groups.items():
+        items |= describe_numbers(f"vis.{name}", group)
+    for name in ("ambient", "diffuse", "specular"):
+        items[f"vis.headlight.{name}"] = reals(getattr(light, name))
+    return items | {"vis.rgba.constraint": reals(vis.rgba.constraint)}
+
+
 def describe_numbers(prefix: str, owner: Any) -> dict[str, object]:
     """Return the scalar members of a struct, with each float as its bits."""
     return {
@@ -243,7 +262,7 @@ def describe(model: Any) -> Description:
         items = describe_library() | describe_structs()
         items |= describe_arrays("model", model, model.qpos0)
         items |= describe_numbers("size", model) | describe_numbers("opt", model.opt)
-        items |= describe_arrays("data", data, data.qpos)
+        items |= describe_arrays("data", data, data.qpos) | describe_visuals(model)
 
     # Snapshots store this hash of the model's structure. It has no physical quantity, because
     # MuJoCo's versions round those differently when they compile a model.

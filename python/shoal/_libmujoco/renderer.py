@@ -1,24 +1,23 @@
-"""Frames from MuJoCo's renderer. Gymnasium's wrapper of it sets up OpenGL and the camera."""
+"""The frames of `render()`: from MuJoCo's renderer where OpenGL is there, and else from ours."""
 
 import copy
 import ctypes.util
 import functools
-import importlib
 import os
 import sys
+import traceback
 from collections.abc import Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from shoal import _extras
 from shoal._engine.rendering import Frame, PoolView, Renderer
-from shoal._libmujoco import gl_thread
+from shoal._libmujoco import gl_thread, views
 from shoal._libmujoco.binding import isolated, load_mujoco, model_in, state_parts
 
-# Gymnasium's options, and the names that its renderer has for them.
-OPTIONS = {name: name for name in ("width", "height", "camera_id", "camera_name", "max_geom")}
-OPTIONS |= {"visual_options": "visual_options", "default_camera_config": "default_cam_config"}
+
+class NoOpenGLError(RuntimeError):
+    """MuJoCo's renderer could not start."""
 
 
 def frame_rate(view: PoolView) -> int:
@@ -27,18 +26,48 @@ def frame_rate(view: PoolView) -> int:
     return max(1, round(1 / float(timestep * view.description.options["frame_skip"].number)))
 
 
-class MujocoRenderer(Renderer):
-    """Draws each env on a private copy of the model. `defaults` has values for `OPTIONS`."""
+def make(view: PoolView, defaults: Mapping[str, Any]) -> Renderer:
+    """Return the renderer that a pool's options ask for. `defaults` has values for those."""
+    options = views.with_defaults(defaults, view.description.given_options)
+    kinds = {None: EitherRenderer, "opengl": OpenGLRenderer, "shoal": make_ours}
+    return kinds["shoal" if options.get("legacy_floor") else options.get("renderer")](view, options)
 
-    def __init__(self, view: PoolView, defaults: Mapping[str, Any]) -> None:
+
+def make_ours(view: PoolView, options: Mapping[str, Any]) -> Renderer:
+    """Return Shoal's own renderer, with the camera that `OpenGLRenderer` would have."""
+    model = model_in(view.resolved_options)
+    orbit = views.gymnasiums_orbit(model) | dict(options.get("default_camera_config") or {})
+    camera = {"camera_id": views.gymnasiums_camera(model, options), "camera_name": None}
+    return view.draw_in_engine(
+        {**options, **camera, "default_camera_config": orbit, "depth": False}
+    )
+
+
+class EitherRenderer(Renderer):
+    """Draws with OpenGL, unless that turns out not to start."""
+
+    def __init__(self, view: PoolView, options: Mapping[str, Any]) -> None:
         super().__init__(view)
-        self.mujoco, given = load_mujoco(), view.description.given_options
-        _extras.require("imageio", extra="mujoco")
-        rendering = importlib.import_module("gymnasium.envs.mujoco.mujoco_rendering")
-        options = {**defaults, **{k: v for k, v in given.items() if k in OPTIONS}}
-        if options.get("camera_name") is not None and "camera_id" not in given:
-            options.pop("camera_id", None)
+        self.options = options
+        self.chosen: Renderer = OpenGLRenderer(view, options)
 
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
+        try:
+            return self.chosen.frames(env_id)
+        except NoOpenGLError as failure:
+            try:
+                self.chosen = make_ours(self.view, self.options)
+            except ValueError as refusal:
+                raise NoOpenGLError(f"{failure}. {refusal}") from failure.__cause__
+        return self.chosen.frames(env_id)
+
+
+class OpenGLRenderer(Renderer):
+    """Draws each env on a private copy of the model. Gymnasium sets up OpenGL and the camera."""
+
+    def __init__(self, view: PoolView, options: Mapping[str, Any]) -> None:
+        super().__init__(view)
+        self.mujoco = load_mujoco()
         self.model = copy.copy(model_in(view.resolved_options))
         self.data = self.mujoco.MjData(self.model)
         screen = self.model.vis.global_
@@ -46,8 +75,10 @@ class MujocoRenderer(Renderer):
         screen.offheight = max(screen.offheight, options["height"])
         with isolated():
             self.mujoco.mj_forward(self.model, self.data)
-        named = {OPTIONS[name]: value for name, value in options.items()}
-        self.renderer = rendering.MujocoRenderer(self.model, self.data, **named)
+        named = {
+            theirs: options[own] for own, theirs in views.OF_GYMNASIUM.items() if own in options
+        }
+        self.renderer = views.import_gymnasiums()(self.model, self.data, **named)
 
     def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
         # a column with the name of one of the model's arrays is an env's own copy of it
@@ -87,7 +118,8 @@ class MujocoRenderer(Renderer):
         try:
             self.renderer.render("rgb_array")
         except Exception as error:
-            raise RuntimeError(
+            silence_destructors(error)
+            raise NoOpenGLError(
                 f"MuJoCo's renderer could not start ({error}). Without a display, it needs EGL or "
                 "OSMesa, such as Debian's libegl1 and libgl1-mesa-dri, and MUJOCO_GL=egl or osmesa"
             ) from error
@@ -96,6 +128,14 @@ class MujocoRenderer(Renderer):
                 del os.environ["MUJOCO_GL"]
             if self.renderer.viewer is not None:
                 gl_thread.free_with(self, functools.partial(free_context, self.renderer.viewer))
+
+
+def silence_destructors(error: Exception) -> None:
+    """Keep a half-made viewer or context from printing another error when it is collected."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        unfinished: Any = frame.f_locals.get("self")
+        if frame.f_code.co_name == "__init__" and hasattr(unfinished, "free"):
+            unfinished.free = lambda: None
 
 
 def free_context(viewer: Any) -> None:

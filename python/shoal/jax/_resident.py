@@ -26,7 +26,7 @@ def source(
     generated = None if resident is False or is_prebuilt else core.kernel_source()
     if resident and not generated:
         raise ValueError(
-            f"{env_id} cannot be resident: it has no code for a GPU, or too many arrays"
+            f"{env_id} cannot be resident: it has no code for a GPU, too many arrays, or pixels"
         )
     return Source(generated, origin) if generated else None
 

@@ -30,6 +30,7 @@ typedef struct shoal_array_spec {
   // of a wrapper's state column
   const char* field_name;  // if it is named state
   bool is_shared;          // a pool keeps one row of it for all its envs
+  bool is_drawn;           // it follows from the other columns, so snapshots leave it out
 
   // of an output that is copied from the first state column, as the env has no `observe`
   size_t member_offset;

@@ -228,7 +228,8 @@ static void reset_ended(pool_pass* pass, const shoal_workspace* workspace, shoal
 shoal_status shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
                                  shoal_error* error) {
   pool_pass pass = {reset_ended, report_span, pool, envs, out};
-  return run_long(&pass, pool->batch.report_nanos, RESET_BLOCK_NANOS, error);
+  return run_long(&pass, pool->batch.report_nanos + pool->batch.draw_nanos, RESET_BLOCK_NANOS,
+                  error);
 }
 
 //-------------------------------------------- steps ----------------------------------------------

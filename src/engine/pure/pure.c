@@ -271,5 +271,5 @@ shoal_status shoal_pure_restore(shoal_pure* pure, shoal_bytes snapshot, const sh
              call->rows)) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the snapshot holds an env that was never reset");
   }
-  return change(pure, reset_ended_span, call, batch->report_nanos, error);
+  return change(pure, reset_ended_span, call, batch->report_nanos + batch->draw_nanos, error);
 }

@@ -174,7 +174,8 @@ char* shoal_resident_source(const shoal_batch* batch) {
 }
 
 bool shoal_can_be_resident(const shoal_batch* batch) {
-  return batch->env->is_portable && batch->table.num_outputs <= SHOAL_MAX_FIELDS &&
+  bool draws = batch->plan && batch->plan->num_drawn;
+  return batch->env->is_portable && !draws && batch->table.num_outputs <= SHOAL_MAX_FIELDS &&
          batch->descriptor.num_columns <= SHOAL_MAX_RESIDENT_COLUMNS;
 }
 

@@ -22,6 +22,7 @@ enum {
   COSTLY_NANOS = 50000,  // the cost of a step, for an env that declares none
   STAGING_BYTES = 16384,
   BYTES_PER_NANO = 16,  // roughly, when writing outputs
+  NANOS_PER_DRAWN_BYTE = 2,
 };
 
 // Picks the instruction set and the env, with its name and its default time limit.
@@ -226,7 +227,7 @@ static shoal_status wrap(shoal_batch* batch, const shoal_pool_desc* desc, shoal_
   if (batch->env->takes_doubles_) batch->cast_action.dtype = SHOAL_FLOAT64;
   if (!desc->num_wrapper_options_) return SHOAL_OK;
   shoal_wrapped_env env = {&batch->descriptor, &batch->table, &batch->cast_action,
-                           batch->spec.max_episode_steps};
+                           batch->spec.max_episode_steps, batch->env};
   shoal_plan* plan = NULL;
   shoal_status status =
       shoal_plan_wrappers(desc->wrappers_, desc->num_wrapper_options_, env, &plan, error);
@@ -269,7 +270,10 @@ static void measure(shoal_batch* batch) {
   batch->report_nanos = fmin(batch->spec.step_nanos, (double)row_bytes / BYTES_PER_NANO);
   if (!batch->plan) return;
   double stage_nanos = (double)batch->plan->slot_room / BYTES_PER_NANO;
-  batch->spec.step_nanos = batch->spec.step_nanos * (double)batch->plan->substeps + stage_nanos;
+  size_t drawn_bytes = batch->plan->num_drawn * shoal_array_bytes(&descriptor->frame);
+  batch->draw_nanos = (double)drawn_bytes * NANOS_PER_DRAWN_BYTE;
+  batch->spec.step_nanos =
+      batch->spec.step_nanos * (double)batch->plan->substeps + stage_nanos + batch->draw_nanos;
   batch->report_nanos = stage_nanos;
 }
 

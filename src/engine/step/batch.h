@@ -120,6 +120,7 @@ typedef struct shoal_batch {
   shoal_timestep_table table;
   shoal_array_spec cast_action;  // the action as `step` gets it
   double report_nanos;           // the rough cost of writing one env's outputs
+  double draw_nanos;             // and of drawing its frames, if it observes them
   size_t action_elements;        // these sizes are per env
   size_t action_bytes;           // of `cast_action`
   size_t column_bytes[SHOAL_MAX_COLUMNS];

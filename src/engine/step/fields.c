@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/suggest.h"
-#include "engine/step/moments.h"
+#include "engine/step/drawing.h"
 
 //------------------------------------------- listing ---------------------------------------------
 
@@ -329,8 +329,10 @@ void shoal_setter_apply(const shoal_setter* self, const shoal_workspace* workspa
                         size_t row) {
   const shoal_batch* batch = self->batch;
   const void* const* own_values = load_own_values(self, row);
+  bool may_show = self->has_own_values;
   for (size_t i = 0; i < self->assignment->count; i++) {
     const shoal_named_field* field = self->assignment->fields[i];
+    may_show |= shoal_field_is_param(field);
     size_t elements = shoal_array_elements(&field->spec);
     bool is_own = field->home == SHOAL_IN_ENV;
     if (!elements || (is_own && batch->env->set)) continue;
@@ -346,4 +348,5 @@ void shoal_setter_apply(const shoal_setter* self, const shoal_workspace* workspa
 
   // the params come first, as what the env derives from its state may depend on them
   if (self->has_own_values && batch->env->set) batch->env->set(&workspace->data, env, own_values);
+  if (may_show) shoal_redraw(batch, workspace, env);
 }

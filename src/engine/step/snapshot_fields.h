@@ -31,6 +31,7 @@ typedef struct state_field {
 } state_field;
 
 static inline state_field first_field_of(const shoal_descriptor* descriptor, size_t column) {
+  while (column < descriptor->num_columns && descriptor->columns[column].is_drawn) column++;
   bool exists = column < descriptor->num_columns;
   return (state_field){column, exists ? descriptor->columns[column].parts : NULL};
 }

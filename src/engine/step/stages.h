@@ -10,6 +10,9 @@
 #include <math.h>
 
 #include "engine/step/moments.h"
+#ifndef __CUDACC__
+#include "engine/step/drawing.h"
+#endif
 
 // The envs that a stage works on. Its arrays start at the first of them.
 typedef struct stage_rows {
@@ -431,6 +434,33 @@ SHOAL_DEVICE_INLINE void clip(const stage_rows* rows, const shoal_stage* stage,
   }
 }
 
+// These two are left out of a GPU's kernels, which no env with pixels has.
+#ifndef __CUDACC__
+// Draws anew the envs that have changed.
+static void draw(const stage_rows* rows, const shoal_stage* stage, void* to) {
+  size_t bytes = slot_bytes(rows->batch->plan->slots[stage->to]);
+  uint8_t changes = due_events(rows, stage) | rows->begins;
+  for (size_t row = 0; changes && row < rows->span.count; row++) {
+    if (rows->events[row] & changes)
+      shoal_draw_stage(rows->batch, rows->workspace, stage, rows->span.env + row);
+  }
+  memcpy(to, column_of(rows, stage->column), rows->span.count * bytes);
+}
+
+static void transpose(const stage_rows* rows, const shoal_stage* stage,
+                      const uint8_t* restrict from, uint8_t* restrict to) {
+  size_t pixels = stage->count;
+  const uint8_t* end = from + rows->span.count * rows->batch->plan->slots[stage->from].elements;
+  for (; from < end; from += 3 * pixels, to += 3 * pixels) {
+    for (size_t i = 0; i < pixels; i++) {
+      to[i] = from[3 * i];
+      to[pixels + i] = from[3 * i + 1];
+      to[2 * pixels + i] = from[3 * i + 2];
+    }
+  }
+}
+#endif
+
 // Runs a stage from one slot's array to another's.
 SHOAL_DEVICE_INLINE void run_observation_stage(const stage_rows* rows, const shoal_stage* stage,
                                                const void* from, void* to) {
@@ -442,6 +472,10 @@ SHOAL_DEVICE_INLINE void run_observation_stage(const stage_rows* rows, const sho
     case SHOAL_STACK: stack_frames(rows, stage, (const uint8_t*)from, to); break;
     case SHOAL_NORMALIZE: normalize(rows, stage, (const double*)from, (float*)to); break;
     case SHOAL_CLIP: clip(rows, stage, from, to); break;
+#ifndef __CUDACC__
+    case SHOAL_DRAW: draw(rows, stage, to); break;
+    case SHOAL_TRANSPOSE: transpose(rows, stage, (const uint8_t*)from, (uint8_t*)to); break;
+#endif
     default:
       SHOAL_DISPATCH(rows->batch->casts, convert)
       (from, slots[stage->from].dtype, rows->span.count * slots[stage->from].elements, to,

@@ -371,6 +371,9 @@ SHOAL_DEVICE_INLINE void reset_ended_wrapped(const shoal_batch* batch,
   for (shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
     uint8_t events[SHOAL_SPAN_ROWS] = {0};
     for (size_t i = 0; i < span->count; i++) {
+#ifndef __CUDACC__
+      shoal_redraw(batch, workspace, span->env + i);
+#endif
       events[i] = resets && workspace->phase[span->env + i] == SHOAL_ENDED ? SHOAL_WAS_RESET : 0;
     }
     shoal_spans one = {span, 1};

@@ -52,7 +52,7 @@ SHOAL_DEVICE_INLINE void shoal_begin(const shoal_batch* batch, const shoal_works
   if (batch->plan) SHOAL_DISPATCH(batch->wrapped, begin_wrapped)(batch, workspace, span, mask);
 }
 
-// Follows a restore. In same-step mode, it resets the envs whose episodes have ended.
+// Follows a restore. It draws any frames, and in same-step mode resets the envs that have ended.
 SHOAL_DEVICE_INLINE void shoal_reset_ended(const shoal_batch* batch,
                                            const shoal_workspace* workspace, shoal_spans spans) {
   if (batch->plan) {

@@ -46,6 +46,8 @@ typedef enum shoal_stage_kind {
   SHOAL_STACK,      // of `count` frames; with `flag`, padded with `constants`
   SHOAL_NORMALIZE,  // float64 to float32, with the epsilon `first`
   SHOAL_CLIP,       // floats, from `first` to `second`; with `flag`, as SHOAL_CLIP_ACTION
+  SHOAL_DRAW,       // the env's frame, or with `flag` its depths, into a column and from there
+  SHOAL_TRANSPOSE,  // frames of `count` pixels, so that each has its three channels first
 } shoal_stage_kind;
 
 typedef struct shoal_stage {
@@ -94,6 +96,7 @@ typedef struct shoal_plan {
   // those before `end_of_updates`, and when it is only read, which are those from `first_view`.
   size_t end_of_updates;
   size_t first_view;
+  size_t num_drawn;  // the first stages of the observation, which are those that draw
 
   size_t num_slots;
   size_t num_outputs;

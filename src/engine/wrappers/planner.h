@@ -45,6 +45,10 @@ typedef struct shoal_wrapper {
 extern const shoal_wrapper shoal_action_wrappers[];
 extern const shoal_wrapper shoal_reward_wrappers[];
 extern const shoal_wrapper shoal_observation_wrappers[];
+extern const shoal_wrapper shoal_pixel_wrappers[];
+
+// Once every wrapper has been added, makes each drawing wait until some stage needs it.
+void shoal_planner_time_drawing(shoal_planner* self);
 
 // Records the first failure, under the wrapper's name.
 __attribute__((format(printf, 3, 4))) void shoal_planner_fail(shoal_planner* self,

@@ -10,7 +10,7 @@ enum { SLOT_BYTES = 32768 };  // in a workspace, so that the stages' arrays stay
 
 static const shoal_wrapper* find_wrapper(const char* name) {
   static const shoal_wrapper* const lists[] = {shoal_action_wrappers, shoal_reward_wrappers,
-                                               shoal_observation_wrappers};
+                                               shoal_observation_wrappers, shoal_pixel_wrappers};
   for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) {
     for (const shoal_wrapper* wrapper = lists[i]; wrapper->name; wrapper++) {
       if (strcmp(wrapper->name, name) == 0) return wrapper;
@@ -81,6 +81,7 @@ static void finish(shoal_planner* self) {
   for (size_t i = 0; i < descriptor->num_outputs; i++) {
     if (descriptor->outputs[i].is_info) add_output(self, (shoal_leaf){descriptor->outputs[i], i});
   }
+  shoal_planner_time_drawing(self);
   plan->slot_rows = 1;
   while (2 * plan->slot_rows * plan->slot_room <= SLOT_BYTES) plan->slot_rows *= 2;
 }

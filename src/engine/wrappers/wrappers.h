@@ -18,6 +18,7 @@ typedef struct shoal_wrapped_env {
   shoal_timestep_table* table;
   const shoal_array_spec* cast_action;  // as the env's `step` gets it
   int32_t max_episode_steps;
+  const shoal_env* functions;
 } shoal_wrapped_env;
 
 // Plans a stack. Even on failure, `*plan` must be freed once `env` is no longer read.

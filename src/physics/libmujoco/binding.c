@@ -22,6 +22,33 @@ bool shoal_mujoco_item(const char* description, const char* name, int64_t number
   return next != NULL;
 }
 
+static void read_in_parts(const char* description, const char* prefix, const char* name,
+                          int64_t numbers[3]) {
+  char key[48];
+  (void)snprintf(key, sizeof key, "%s%s", prefix, name);
+  shoal_mujoco_item(description, key, numbers);
+}
+
+int64_t shoal_mujoco_number(const char* description, const char* prefix, const char* name) {
+  int64_t numbers[3];
+  read_in_parts(description, prefix, name, numbers);
+  return numbers[0];
+}
+
+void shoal_mujoco_reals(const char* description, const char* prefix, const char* name,
+                        double reals[3]) {
+  int64_t numbers[3];
+  read_in_parts(description, prefix, name, numbers);
+  memcpy(reals, numbers, sizeof numbers);
+}
+
+bool shoal_mujoco_find_extent(const char* description, const char* item, mj_extent* extent) {
+  int64_t numbers[3];
+  bool is_there = shoal_mujoco_item(description, item, numbers);
+  *extent = (mj_extent){numbers[0], (size_t)numbers[1], (size_t)numbers[2]};
+  return is_there;
+}
+
 static int64_t read_number(reader* self, const char* name) {
   int64_t numbers[3];
   if (!shoal_mujoco_item(self->text, name, numbers)) self->missing = name;
@@ -35,10 +62,10 @@ static void read_bits(reader* self, const char* name, void* member) {
 }
 
 static mj_extent read_extent(reader* self, const char* name, size_t item_bytes) {
-  int64_t numbers[3];
-  if (!shoal_mujoco_item(self->text, name, numbers) || (size_t)numbers[2] != item_bytes)
+  mj_extent extent;
+  if (!shoal_mujoco_find_extent(self->text, name, &extent) || extent.item_bytes != item_bytes)
     self->missing = name;
-  return (mj_extent){numbers[0], (size_t)numbers[1], item_bytes};
+  return extent;
 }
 
 static void read_callbacks(reader* self, mj_callbacks* callbacks) {
@@ -145,6 +172,10 @@ void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* da
 
 void* shoal_mujoco_model_array(const mj_binding* mj, const mj_model* model, mj_extent extent) {
   return first_array(model, mj->model_anchor) + extent.offset;
+}
+
+void* shoal_mujoco_data_array(const mj_binding* mj, const mj_data* data, mj_extent extent) {
+  return first_array(data, mj->data_anchor) + extent.offset;
 }
 
 void shoal_mujoco_drop_textures(const mj_binding* mj, mj_model* model) {

@@ -38,7 +38,7 @@ typedef struct mj_data mj_data;
 // The bound mj_ functions of the form void f(const mjModel*, mjData*).
 #define MUJOCO_STAGES(X)                                                                    \
   X(resetData) X(step) X(step2) X(forward) X(rnePostConstraint) X(kinematics) X(comPos)     \
-  X(comVel) X(subtreeVel) X(sensorPos) X(sensorVel)
+  X(comVel) X(subtreeVel) X(sensorPos) X(sensorVel) X(camlight) X(tendon)
 
 // The global mjcb_ callbacks that have a proxy in callbacks.c: all but mjcb_contactfilter.
 #define MUJOCO_PROXIED_CALLBACKS(X)                                                         \
@@ -149,6 +149,16 @@ shoal_status shoal_mujoco_bind(const char* description, mj_binding* mj, shoal_er
 // Reads the numbers of any item, with 0 for those left out. Returns false if it is absent.
 bool shoal_mujoco_item(const char* description, const char* name, int64_t numbers[3]);
 
+// Returns the number of the item with this name in two parts, or 0 if it is absent.
+int64_t shoal_mujoco_number(const char* description, const char* prefix, const char* name);
+
+// Reads likewise up to three doubles, each of which is written as the integer with its 64 bits.
+void shoal_mujoco_reals(const char* description, const char* prefix, const char* name,
+                        double reals[3]);
+
+// Reads the extent of any array. Returns false if this version of MuJoCo has none such.
+bool shoal_mujoco_find_extent(const char* description, const char* item, mj_extent* extent);
+
 // Parses only the callbacks, from a description that need have no model.
 shoal_status shoal_mujoco_bind_callbacks(const char* description, mj_callbacks* callbacks,
                                          shoal_error* error);
@@ -163,7 +173,10 @@ void shoal_mujoco_find_arrays(const mj_binding* mj, mj_model* model, mj_data* da
 // Returns the address of one array in a copy of the bound model.
 void* shoal_mujoco_model_array(const mj_binding* mj, const mj_model* model, mj_extent extent);
 
-// Returns the pages of a model's textures to the operating system. Only a renderer reads them.
+// Returns likewise that of an array in an mjData.
+void* shoal_mujoco_data_array(const mj_binding* mj, const mj_data* data, mj_extent extent);
+
+// Returns the pages of a model's textures to the operating system. The renderer has its own copies.
 void shoal_mujoco_drop_textures(const mj_binding* mj, mj_model* model);
 
 #endif  // SHOAL_PHYSICS_LIBMUJOCO_BINDING_H_

@@ -65,20 +65,14 @@ typedef struct inspector {
 
 //------------------------------------------- the items -------------------------------------------
 
-// Returns the number of the item with this name in two parts, or 0 if it is absent.
 static int64_t number_of(const inspector* self, const char* prefix, const char* name) {
-  char key[48];
-  (void)snprintf(key, sizeof key, "%s%s", prefix, name);
-  int64_t numbers[3];
-  shoal_mujoco_item(self->description, key, numbers);
-  return numbers[0];
+  return shoal_mujoco_number(self->description, prefix, name);
 }
 
 static double real_option(const inspector* self, const char* name) {
-  int64_t bits = number_of(self, "opt.", name);
-  double value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
+  double reals[3];
+  shoal_mujoco_reals(self->description, "opt.", name, reals);
+  return reals[0];
 }
 
 static bool has_stage(const inspector* self, const char* flag) {
@@ -87,9 +81,7 @@ static bool has_stage(const inspector* self, const char* flag) {
 
 // Returns an array of the model and its extent, or NULL if this version of MuJoCo has none such.
 static const void* array_of(const inspector* self, const char* item, mj_extent* extent) {
-  int64_t numbers[3];
-  if (!shoal_mujoco_item(self->description, item, numbers)) return NULL;
-  *extent = (mj_extent){numbers[0], (size_t)numbers[1], (size_t)numbers[2]};
+  if (!shoal_mujoco_find_extent(self->description, item, extent)) return NULL;
   return shoal_mujoco_model_array(&self->shared->mj, self->shared->base_model, *extent);
 }
 
@@ -138,23 +130,22 @@ static bool senses_body_forces(const inspector* self, const lanes_source* source
   return false;
 }
 
-// Adds a feature to the phrase, so that one error names all that a model must do without.
-static void name_feature(const inspector* self, const char* feature) {
-  char* phrase = self->error->message;
-  size_t used = strlen(phrase);
-  if (strstr(phrase, feature)) return;
-  (void)snprintf(phrase + used, sizeof self->error->message - used, "%s%s", used ? "; " : "",
+void shoal_sim_name_feature(shoal_error* phrase, const char* feature) {
+  size_t used = strlen(phrase->message);
+  if (strstr(phrase->message, feature)) return;
+  (void)snprintf(phrase->message + used, sizeof phrase->message - used, "%s%s", used ? "; " : "",
                  feature);
 }
 
 static shoal_status check_features(const inspector* self) {
   for (size_t i = 0; i < sizeof absent_features / sizeof *absent_features; i++) {
-    if (!is_zero(self, absent_features[i].item)) name_feature(self, absent_features[i].feature);
+    if (!is_zero(self, absent_features[i].item))
+      shoal_sim_name_feature(self->error, absent_features[i].feature);
   }
   int64_t integrator = number_of(self, "opt.", "integrator");
   if (integrator != number_of(self, "mjINT_", "EULER") &&
       integrator != number_of(self, "mjINT_", "RK4")) {
-    name_feature(self, "an integrator other than Euler and RK4");
+    shoal_sim_name_feature(self->error, "an integrator other than Euler and RK4");
   }
   if (*self->error->message) return SHOAL_BAD_VALUE;
   if (check_flags(self, "disableflags", "mjDSBL_", known_disabled, "disabled") ||

@@ -7,6 +7,7 @@
 
 #include "physics/sim/audit.h"
 #include "physics/sim/coverage.h"
+#include "physics/sim/frames.h"
 #include "physics/sim/on_lanes.h"
 #include "physics/sim/on_libmujoco.h"
 
@@ -53,6 +54,7 @@ void shoal_sim_close_scratch(void* scratch) {
   if (s->data) s->mj->deleteData(s->data);
   if (s->model) s->mj->deleteModel(s->model);
   shoal_sim_close_lanes(s->lanes);
+  shoal_sim_close_canvas(s->canvas);
   free(s->names);
   free(s);
 }
@@ -87,7 +89,13 @@ sim* shoal_sim_make(const sim_model* shared, const lanes_pipeline* pipeline) {
 }
 
 void* shoal_sim_open_scratch(const void* model) {
-  return shoal_sim_make(model, ((const sim_model*)model)->pipeline);
+  const sim_model* shared = model;
+  sim* s = shoal_sim_make(shared, shared->pipeline);
+  if (!s || !shared->scenery) return s;
+  s->canvas = shoal_sim_open_canvas(shared->scenery);
+  if (s->canvas) return s;
+  shoal_sim_close_scratch(s);
+  return NULL;
 }
 
 //-------------------------------------------- layout ---------------------------------------------
@@ -279,6 +287,7 @@ shoal_status shoal_sim_open(const sim_family* family, const sim_task* task,
   if (!status && options[SIM_PHYSICS].number != SIM_MUJOCO) {
     status = take_lanes(shared, layout, &cause);
   }
+  if (!status && options[SIM_VIEW].text) status = shoal_sim_open_scenery(shared, layout, &cause);
   if (status && error) *error = cause;
   return status;
 }
@@ -287,6 +296,7 @@ void shoal_sim_close(void* model) {
   sim_model* shared = model;
   if (shared->base_model) shared->mj.deleteModel(shared->base_model);
   shoal_lanes_free(shared->tables);
+  shoal_sim_close_scenery(shared->scenery);
   free(shared->reads.sensors);
   free(shared->action_bounds);
   free(shared);

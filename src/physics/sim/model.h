@@ -30,7 +30,8 @@ typedef struct sim_model {
   sim_reads reads;
   lanes_model* tables;  // these two are NULL on libmujoco
   const lanes_pipeline* pipeline;
-  bool resets_with_forces;  // mj_forward computes cfrc_ext, for a sensor; found only for lanes
+  bool resets_with_forces;      // mj_forward computes cfrc_ext, for a sensor; found only for lanes
+  struct sim_scenery* scenery;  // NULL unless the env draws frames
 
   shoal_field fields[SIM_MAX_FIELDS + 1];
   shoal_field params[SIM_NUM_PARAMS + 1];

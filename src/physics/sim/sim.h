@@ -36,6 +36,7 @@ enum {
   SIM_FRAME_SKIP,
   SIM_PHYSICS,
   SIM_IS_SCALAR,  // our physics takes one env at a time, as a GPU's thread would
+  SIM_VIEW,       // the frames to draw, if any; see scenery.h
   SIM_OWN_OPTIONS
 };
 
@@ -49,7 +50,8 @@ extern const char* const shoal_sim_physics_names[];
   {"_envpool", 0, .high = 1, .whole = true, .must_match = true},                       \
   {"frame_skip", frame_skip, 1, 10000, .whole = true},                                 \
   {"physics", .words = shoal_sim_physics_names, .is_added_ = true},                    \
-  {"_scalar", 0, .high = 1, .whole = true, .is_added_ = true}
+  {"_scalar", 0, .high = 1, .whole = true, .is_added_ = true},                         \
+  {"_view", .is_text = true, .is_added_ = true}
 // clang-format on
 
 // The lengths of sim.memory and of sim_task.edits.
@@ -109,9 +111,10 @@ struct sim {
   const mj_binding* mj;
   mj_model* model;
   mj_data* data;
-  mj_arrays a;              // the arrays of `model`, and those of `data` or of one lane
-  size_t lane_offset;       // of the loaded env in each derived array
-  struct sim_lanes* lanes;  // NULL on libmujoco
+  mj_arrays a;                // the arrays of `model`, and those of `data` or of one lane
+  size_t lane_offset;         // of the loaded env in each derived array
+  struct sim_lanes* lanes;    // NULL on libmujoco
+  struct sim_canvas* canvas;  // NULL unless the env draws frames
   bool (*has_contacts)(sim* s);
   sim_name* names;        // a cache of 2^SIM_NAME_BITS
   sim_reads* reads;       // while the env opens, and otherwise NULL
@@ -270,6 +273,8 @@ void shoal_sim_set(const shoal_data* data, size_t row, const void* const* values
 shoal_status shoal_sim_check_set(const shoal_data* data, size_t row, const void* const* values,
                                  shoal_error* error);
 void shoal_sim_get_array_param(const shoal_data* data, size_t row, size_t index, double* values);
+void shoal_sim_render(const shoal_data* data, size_t row, uint8_t* rgb);
+void shoal_sim_render_depth(const shoal_data* data, size_t row, float* depth);
 
 // The names and numbers of axes of the model's arrays that a caller may give.
 extern const shoal_field shoal_sim_params[];
@@ -282,6 +287,7 @@ extern const shoal_field shoal_sim_params[];
   .takes_doubles_ = true, .step_group_ = shoal_sim_step_group,                              \
   .reset_group_ = shoal_sim_reset_group, .get = shoal_sim_get, .set = shoal_sim_set,        \
   .check_set = shoal_sim_check_set, .get_array_param_ = shoal_sim_get_array_param,          \
+  .render = shoal_sim_render, .render_depth_ = shoal_sim_render_depth,                      \
   .layout.array_params_ = shoal_sim_params
 
 #endif  // SHOAL_PHYSICS_SIM_SIM_H_

@@ -31,6 +31,16 @@ def test_gymnasiums_frames(options):
     assert (frames[0] != frames[1]).any()
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("env_id", ["InvertedDoublePendulum-v4", "InvertedDoublePendulum-v5"])
+def test_the_default_camera_is_that_of_the_tasks_class(env_id):
+    """The module of v5 has a camera too, which its class does not use."""
+    ours = shoal.make(env_id, render_mode="rgb_array", **SIZE)
+    theirs = gymnasium.make(env_id, render_mode="rgb_array", **SIZE)
+    ours.reset(seed=0), theirs.reset(seed=0)
+    assert_same(ours.render()[0], theirs.render())
+
+
 @pytest.mark.parametrize("is_set", long_but([False], [False, True]))
 def test_a_tracking_camera_follows_each_envs_own_centre_of_mass(is_set):
     options = {"render_mode": "rgb_array", "camera_name": "track", **SIZE}

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from shoal._engine.rendering import PoolView, Renderer
 from shoal._families import Family, Options
-from shoal._libmujoco import models, renderer
+from shoal._libmujoco import models, renderer, views
+from shoal._libmujoco.binding import model_in
 
 RENDER_DEFAULTS = {"width": 320, "height": 240, "camera_id": 0}
 
@@ -15,7 +16,7 @@ def letters_and_digits(name: str) -> str:
 
 
 class DmControl(Family):
-    python_options = tuple(renderer.OPTIONS)
+    python_options = views.OPTIONS
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         """Recognise a domain and a task, as in "cheetah-run" or "dm_control/cheetah-run-v0"."""
@@ -27,14 +28,20 @@ class DmControl(Family):
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Load the task's model, and take the default `frame_skip` from dm_control."""
+        views.check(given)
         model, frame_skip = models.of_dm_control(given.get("_task", implied["_task"]))
         return {"frame_skip": frame_skip, **given, **model.as_options()}
+
+    def pixel_options(self, env_id: str, resolved: Options) -> Options:
+        model, options = model_in(resolved), views.with_defaults(views.PIXELS, resolved)
+        camera = views.find_camera(model, options) or 0
+        return views.describe(options, camera, views.models_orbit(model))
 
     def render_fps(self, view: PoolView) -> int:
         return renderer.frame_rate(view)
 
     def make_renderer(self, view: PoolView) -> Renderer:
-        return renderer.MujocoRenderer(view, RENDER_DEFAULTS)
+        return renderer.make(view, RENDER_DEFAULTS)
 
 
 FAMILY = DmControl()

@@ -1,12 +1,14 @@
 """Gymnasium's MuJoCo tasks, whose models are Gymnasium's XML files or the user's."""
 
 import importlib
+import inspect
 
 from shoal import _core
 from shoal._engine import references
 from shoal._engine.rendering import PoolView, Renderer
 from shoal._families import Family, Options
-from shoal._libmujoco import models, renderer
+from shoal._libmujoco import models, renderer, views
+from shoal._libmujoco.binding import model_in
 
 TASKS_WITH_V3 = ["Ant", "HalfCheetah", "Hopper", "Humanoid", "Swimmer", "Walker2d"]
 OTHER_TASKS = ["HumanoidStandup", "InvertedDoublePendulum", "InvertedPendulum", "Pusher", "Reacher"]
@@ -18,8 +20,18 @@ RETIRED_IDS = {
 } | {"Pusher-v4": "it needs MuJoCo 2; use Pusher-v5"}
 
 
+def task_defaults(env_id: str) -> Options:
+    """Return the free camera that the task's class in Gymnasium sets up, as an option."""
+    views.import_gymnasiums()  # which names the extra to install, where the task's module would not
+    path, _, name = str(references.spec(env_id).entry_point).partition(":")
+    module = importlib.import_module(path)
+    option = inspect.signature(getattr(module, name)).parameters.get("default_camera_config")
+    camera = option.default if option else getattr(module, "DEFAULT_CAMERA_CONFIG", None)
+    return {"default_camera_config": camera}
+
+
 class Mujoco(Family):
-    python_options = tuple(renderer.OPTIONS)
+    python_options = views.OPTIONS
     retired_ids = RETIRED_IDS
 
     def pin_text(self, name: str, text: str, is_path: bool) -> str:
@@ -27,6 +39,7 @@ class Mujoco(Family):
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Load the model, and replace a `main_body` that is a name by its index."""
+        views.check(given)
         options = dict(given)
         description = models.of_gymnasium(options.pop("xml_file", implied["xml_file"]))
         options |= description.as_options()
@@ -37,15 +50,20 @@ class Mujoco(Family):
             options["main_body"] = bodies.index(name)
         return options
 
+    def pixel_options(self, env_id: str, resolved: Options) -> Options:
+        model = model_in(resolved)
+        options = views.with_defaults({**views.PIXELS, **task_defaults(env_id)}, resolved)
+        camera = views.find_camera(model, options)
+        if camera is None:
+            camera = views.gymnasiums_camera(model, options)
+        return views.describe(options, camera, views.gymnasiums_orbit(model))
+
     def render_fps(self, view: PoolView) -> int:
         return renderer.frame_rate(view)
 
     def make_renderer(self, view: PoolView) -> Renderer:
-        """Use the camera that the task's module in Gymnasium sets up."""
-        module, _, _ = str(references.spec(view.description.id).entry_point).partition(":")
-        camera = getattr(importlib.import_module(module), "DEFAULT_CAMERA_CONFIG", None)
-        defaults = {"width": 480, "height": 480, "default_camera_config": camera}
-        return renderer.MujocoRenderer(view, defaults)
+        size = {"width": 480, "height": 480}
+        return renderer.make(view, {**size, **task_defaults(view.description.id)})
 
 
 FAMILY = Mujoco()

@@ -16,6 +16,7 @@ from shoal.compat.envpool._gym import GymnasiumEnvPool
 from shoal.compat.envpool._spec import EnvSpec, tasks
 
 PACKAGE = "shoal.compat.envpool"
+PIXEL = "Pixel"  # ends the class path of the envs with `from_pixels`
 SUFFIXES = ("EnvSpec", "DMEnvPool", "GymnasiumEnvPool")
 
 
@@ -38,21 +39,33 @@ def general_class(suffix: str) -> Any:
 
 
 def first_ids() -> dict[str, str]:
-    """Return the first id of each `Form.class_path`."""
-    return {task.form.class_path: task_id for task_id, task in reversed(tasks().items())}
+    """Return the first id of each `Form.class_path`, and of each that it has with pixels."""
+    return {
+        task.form.class_path + kind: task_id
+        for task_id, task in reversed(tasks().items())
+        for kind in ([""] if task.form.default_camera is None else ["", PIXEL])
+    }
 
 
-def spec_members(task_id: str) -> dict[str, Any]:
+def with_pixels(class_path: str, from_pixels: object) -> str:
+    """Return the class path of the same envs with `from_pixels`, if that is set and exists."""
+    return class_path + PIXEL if from_pixels and class_path + PIXEL in first_ids() else class_path
+
+
+def spec_members(class_path: str) -> dict[str, Any]:
     """Return what a spec's class needs for EnvPool's `Spec(Spec.gen_config(...))`."""
+    task_id, has_pixels = first_ids()[class_path], class_path.endswith(PIXEL)
     entry, form, _ = tasks()[task_id]
     defaults = _config.default_config(entry, form) | dict(form.class_defaults)
     defaults["max_episode_steps"] = _config.NO_LIMIT
+    defaults |= _config.PIXEL_CONFIG if has_pixels else {}
+    fixed = {"from_pixels": True} if has_pixels else {}
 
     def init(self: EnvSpec, config: Any, **options: Any) -> None:
         if isinstance(config, str):
-            EnvSpec.__init__(self, config, **options)
+            EnvSpec.__init__(self, config, **options | fixed)
         else:
-            EnvSpec.__init__(self, task_id, **dict(zip(defaults, config, strict=True)))
+            EnvSpec.__init__(self, task_id, **dict(zip(defaults, config, strict=True)) | fixed)
 
     gen_config = collections.namedtuple("Config", defaults, defaults=defaults.values())  # type: ignore[misc]
     return {"__init__": init, "gen_config": gen_config}
@@ -65,7 +78,7 @@ def class_of(class_path: str, suffix: str) -> Any:
     if not class_path:
         return base
     module, _, name = class_path.rpartition(".")
-    members = spec_members(first_ids()[class_path]) if base is EnvSpec else {}
+    members = spec_members(class_path) if base is EnvSpec else {}
     if module == "minigrid":
         members["decode_mission"] = staticmethod(decode_mission)
     return type(name + suffix, (base,), {"__module__": f"{PACKAGE}.{module}", **members})

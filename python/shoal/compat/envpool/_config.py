@@ -36,6 +36,9 @@ RENDER_OPTIONS = {
     "from_pixels": False,
 }
 
+# With `from_pixels`, the config ends with these.
+PIXEL_CONFIG = {"render_width": 84, "render_height": 84, "render_camera_id": -1}
+
 # The options with which EnvPool pins its threads and sizes its buffers.
 SPEED_HINTS = ("thread_affinity_offset", "max_num_players")
 
@@ -63,8 +66,8 @@ def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form:
 
 
 def why_unsupported(name: str, value: Any, form: Form) -> str | None:
-    if name == "from_pixels" and value:
-        return "Shoal has no pixel observations; use render_mode='rgb_array' and render()"
+    if name == "from_pixels" and value and form.default_camera is None:
+        return "as in EnvPool, it is only for MuJoCo's tasks; shoal.make takes it for others"
     # EnvPool's own assets are in packages whose names start with its own
     if name == "base_path" and form.reads_assets and not Path(value).name.startswith("envpool"):
         return "ROMs and models come from the references' packages; shoal.make takes other files"

@@ -14,10 +14,12 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
     """What `make_dm` returns."""
 
     _is_dm = True
+    _has_pixels = False  # for pickles from before it was an attribute
 
     def __init__(self, spec: EnvSpec) -> None:
         super().__init__(spec)
         self._keeps_discount = plan_of(spec).form.is_dm_control
+        self._has_pixels = plan_of(spec).has_pixels
 
     def observation_spec(self) -> Any:
         return self.spec.observation_spec()
@@ -27,7 +29,7 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
 
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         own_info = {theirs: info[ours] for theirs, ours in self._info_keys}
-        state = as_state(info["env_id"], info["env_id"].copy(), obs, own_info)
+        state = as_state(info["env_id"], info["env_id"].copy(), obs, own_info, self._has_pixels)
 
         # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit zeroes the discount too,
         # except in dm_control's tasks.

@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 Players = record_type("players", ("env_id",))
 
 
-def as_state(env_id: Any, players_env_id: Any, obs: Any, info: dict[str, Any]) -> Any:
+def as_state(
+    env_id: Any, players_env_id: Any, obs: Any, info: dict[str, Any], has_pixels: bool
+) -> Any:
     """Gather the ids, the observation and the env's own info in one named tuple."""
     parts = {"env_id": env_id, "players": Players(players_env_id)}
-    parts |= obs if isinstance(obs, dict) else {"obs": obs}
-    parts |= info
+    if isinstance(obs, dict):
+        parts |= obs | info
+    else:
+        parts |= info | {"pixels": obs} if has_pixels else {"obs": obs} | info
     return record_type("State", tuple(parts))(*parts.values())
 
 
@@ -49,7 +53,7 @@ def obs_spec(field: Field, plan: Plan) -> Any:
     has_bounds = field.low is not None or any(field.range)
     if field.dtype == "float64" and not has_bounds and not plan.form.is_dm_control:
         return bounded(field.name, "float64", field.shape, -np.inf, np.inf)
-    return field_spec(field.name, field)
+    return field_spec("pixels" if plan.has_pixels and field.name == "obs" else field.name, field)
 
 
 def observation_spec(plan: Plan) -> Any:
@@ -58,4 +62,4 @@ def observation_spec(plan: Plan) -> Any:
     by_name = {field.name: field for field in fields}
     info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in plan.info_keys.items()}
     env_id = bounded("env_id", "int32", (), *spaces.whole_range("int32"))
-    return as_state(env_id, env_id, obs, info)
+    return as_state(env_id, env_id, obs, info, plan.has_pixels)

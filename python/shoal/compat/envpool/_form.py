@@ -38,6 +38,8 @@ class Form:
     selector: str | None = None
     # Whether EnvPool reads its ROM or model from under `base_path`.
     reads_assets: bool = False
+    # Shoal's options for the camera -1, if EnvPool has the id with `from_pixels`.
+    default_camera: Mapping[str, Any] | None = None
     # EnvPool's module and the start of its classes' names, such as "mujoco.gym.GymAnt".
     class_path: str = ""
     # The defaults in which those classes differ from their first id, apart from the time limit.

@@ -40,8 +40,6 @@ def find_name(module: str, name: str) -> Any:
     classes = {} if name.startswith("_") else _classes.classes_in(module)
     if name in classes:
         return _classes.class_of(*classes[name])
-    if name.replace("Pixel", "") in classes:
-        raise ImportError(f"there is no {name}, as Shoal has no pixel observations")
     raise AttributeError(f"Shoal's envpool.{module} has no {name!r}")
 
 

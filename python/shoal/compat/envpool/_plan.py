@@ -32,6 +32,11 @@ def make_record(name: str, values: dict[str, Any]) -> Any:
 
 
 @dataclasses.dataclass(frozen=True)
+class ChannelsFirst(stack.Wrapper):
+    """Puts the channels of every frame on the first axis. Stored pickles have this class's name."""
+
+
+@dataclasses.dataclass(frozen=True)
 class Plan:
     """Shoal's side of one of EnvPool's specs."""
 
@@ -41,6 +46,10 @@ class Plan:
     render_options: Mapping[str, Any]
     outputs: tuple[Field, ...]
     action: Field
+
+    @property
+    def has_pixels(self) -> bool:
+        return bool(self.render_options["from_pixels"])
 
     @property
     def info_keys(self) -> Mapping[str, str]:
@@ -62,11 +71,25 @@ def translate(config: Any, form: Form) -> dict[str, Any]:
     return options
 
 
+def pixel_options(config: Any, form: Form) -> dict[str, Any]:
+    """Return Shoal's options for the frames that a config asks for."""
+    names = "width", "height"
+    size = {n: arguments.read_size(f"render_{n}", getattr(config, f"render_{n}")) for n in names}
+    is_default = config.render_camera_id == -1
+    camera = form.default_camera if is_default else {"camera_id": config.render_camera_id}
+    return {"from_pixels": True, **size, **(camera or {})}
+
+
 def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) -> Pool:
     """Make the pool that EnvPool's `config` describes, with some more of Shoal's `options`."""
     options = {**translate(config, form), **options}
-    if (size := arguments.read_size("frame_stack", options.pop(FRAME_STACK, 1))) > 1:
-        options["wrappers"] = FrameStackObservation(size), *stack.read(options.get("wrappers"))
+    size = arguments.read_size("frame_stack", options.pop(FRAME_STACK, 1))
+    wrappers: list[stack.Wrapper] = [FrameStackObservation(size)] if size > 1 else []
+    if "render_camera_id" in config._fields:
+        options |= pixel_options(config, form)
+        wrappers.append(ChannelsFirst())
+    if wrappers:
+        options["wrappers"] = *wrappers, *stack.read(options.get("wrappers"))
     return Pool(
         env_id,
         config.num_envs,

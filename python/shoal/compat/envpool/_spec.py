@@ -14,6 +14,7 @@ from shoal._env_base import describe
 from shoal.compat import _old_pickles
 from shoal.compat.envpool import _array_specs
 from shoal.compat.envpool._config import (
+    PIXEL_CONFIG,
     RENDER_OPTIONS,
     check_options,
     default_config,
@@ -91,6 +92,7 @@ class EnvSpec:
         check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
         own = {name: options[name] for name in own_names if name in options and name not in config}
 
+        config |= PIXEL_CONFIG if options.get("from_pixels") else {}
         config = {name: options.get(name, default) for name, default in config.items()}
         config["batch_size"] = config["batch_size"] or config["num_envs"]
         move_seed_list(config)

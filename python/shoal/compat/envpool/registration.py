@@ -63,12 +63,16 @@ def make_spec(task_id: str, **options: Any) -> EnvSpec:
         class_path, changes = _registered[task_id]
         defaults = _classes.class_of(class_path, "EnvSpec").gen_config()._asdict()
         task_id, options = _classes.first_ids()[class_path], defaults | changes | options
+    class_path = _classes.with_pixels(class_path, options.get("from_pixels"))
     spec: EnvSpec = _classes.class_of(class_path, "EnvSpec")(task_id, **options)
     return spec
 
 
 def _make_pool(suffix: str, spec: EnvSpec) -> Any:
-    return _classes.class_of(plan_of(spec).form.class_path, suffix)(spec)
+    plan = plan_of(spec)
+    return _classes.class_of(_classes.with_pixels(plan.form.class_path, plan.has_pixels), suffix)(
+        spec
+    )
 
 
 def make_gymnasium(task_id: str, **options: Any) -> GymnasiumEnvPool:

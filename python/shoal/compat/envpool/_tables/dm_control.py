@@ -25,7 +25,8 @@ def form(entry: Entry) -> Form | None:
         defaults={"max_episode_steps": 1000},
         is_dm_control=True,
         selector="task_name",
-        added_options=("physics",),
+        added_options=("physics", "legacy_floor"),
+        default_camera={"camera_id": -1},
         reads_assets=True,
         class_path=f"mujoco.dmc.Dmc{title}",
     )

@@ -273,6 +273,12 @@ OURS = {
     "Walker2d": WALKER,
 }
 
+# EnvPool's default is the camera "track", which is the first. These tasks have none.
+FREE_CAMERAS: dict[str, dict[str, Any]] = {
+    "InvertedDoublePendulum": {"camera_id": -1, "default_camera_config": {}},
+    **{task: {"camera_id": -1} for task in ("InvertedPendulum", "Pusher", "Reacher")},
+}
+
 
 def form(entry: Entry) -> Form | None:
     task, _, version = entry.id.rpartition("-")
@@ -288,7 +294,8 @@ def form(entry: Entry) -> Form | None:
         {"_envpool": True},
         defaults=defaults,
         ignored=[name for name in config if name not in ours],
-        added_options=("physics",),
+        added_options=("physics", "legacy_floor"),
+        default_camera=FREE_CAMERAS.get(task, {"camera_id": 0}),
         reads_assets=True,
         class_path=f"mujoco.gym.Gym{task}",
         class_defaults=first | {"post_constraint": True},
