@@ -5,6 +5,7 @@ import os
 import jax
 import numpy as np
 
+import pixel_speed
 import shoal
 from figures import ROOT, Rates, machine, ratio
 from pages import fill, table
@@ -46,6 +47,23 @@ def row(case: str, rates: Rates, peer: str, of: str = "Shoal") -> list[str]:
     return cells
 
 
+def pixel_rows() -> list[list[str]]:
+    """Race frames from the CPU with EnvPool's from OpenGL, in a Python loop."""
+    if not bench.is_installed("dm_control"):
+        return [["from pixels", "", "dm_control is not installed"]]
+    os.environ.setdefault("MUJOCO_GL", "egl")
+    return [
+        row(
+            f"{env_id}, {pixel_speed.NUM_ENVS} envs from pixels, a Python loop",
+            rates,
+            "EnvPool",
+            "fast",
+        )
+        for env_id in pixel_speed.IDS
+        for rates in [pixel_speed.race(env_id, 0)]
+    ]
+
+
 def main() -> None:
     # On JAX 0.11 this pass repeats a call with effects that has no barriers, such as EnvPool's.
     if jax.__version_info__[:2] == (0, 11):
@@ -60,6 +78,7 @@ def main() -> None:
         rates = game(env_id, GAME_ENVS)
         rows.append(row(f"{env_id}, {GAME_ENVS} envs, handle", rates, "EnvPool"))
         rows.append(row(f"{env_id}, {GAME_ENVS} envs, pure", rates, "EnvPool", "pure"))
+    rows += pixel_rows()
 
     installed = [name for name in PEERS.values() if bench.is_installed(name)]
     card = f"{jax.devices()[0].device_kind}; {machine(*installed)}"

@@ -56,6 +56,13 @@ def test_ppo_learns_the_inverted_pendulum_and_takes_any_id(tmp_path):
     assert "No episode has ended" in printed
 
 
+@pytest.mark.long
+def test_ppo_runs_from_pixels(tmp_path):
+    printed = run_example("ppo_pixels.py", "--frames=8192", folder=tmp_path)
+    assert "over the last 32 episodes" in printed
+    assert (tmp_path / "ppo_pixels.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_three_jitted_actors(tmp_path):
     printed = run_example("xla_actor_loop.py", "--steps=150", folder=tmp_path)
     actors = re.findall(r"^(\S+ \S+) +(\d+) env steps, +(-?\d+) points", printed, re.M)
