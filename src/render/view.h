@@ -6,7 +6,7 @@
 // The floor is the plane that the picture starts from, and that may reflect. Its reflection is a
 // second copy of the shapes and the lights, mirrored in it.
 //
-// The structs here have no padding, because still.c compares their bytes.
+// still.c compares the bytes of these structs, so keep padding from between their members.
 
 #ifndef SHOAL_RENDER_VIEW_H_
 #define SHOAL_RENDER_VIEW_H_

@@ -30,7 +30,7 @@ STAGE void draw_strip_depth(render_context* self, float* depth) {
     if (shape->alpha != 1) continue;
     region outline;
     outline_shape(self, shape, &self->scissor, &outline);
-    BY_KIND(shape->kind, approach_each, self, index, list_tiles(self, &outline, self->tiles))
+    BY_KIND(shape->kind, approach_each, self, index, list_tiles(self, &outline, self->tiles));
   }
   for (size_t i = 0; i < all.count; i++) {
     for (int lane = 0; lane < WIDTH; lane++) {

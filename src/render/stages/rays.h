@@ -12,15 +12,17 @@
 #include "render/stages/context.h"
 
 // Calls `function(kind, ...)`, with the kind as a constant.
-#define BY_KIND(kind, function, ...)                                       \
-  switch (kind) {                                                          \
-    case RENDER_PLANE: function(RENDER_PLANE, __VA_ARGS__); break;         \
-    case RENDER_SPHERE: function(RENDER_SPHERE, __VA_ARGS__); break;       \
-    case RENDER_CAPSULE: function(RENDER_CAPSULE, __VA_ARGS__); break;     \
-    case RENDER_ELLIPSOID: function(RENDER_ELLIPSOID, __VA_ARGS__); break; \
-    case RENDER_CYLINDER: function(RENDER_CYLINDER, __VA_ARGS__); break;   \
-    default: function(RENDER_BOX, __VA_ARGS__);                            \
-  }
+#define BY_KIND(kind, function, ...)                                         \
+  do {                                                                       \
+    switch (kind) {                                                          \
+      case RENDER_PLANE: function(RENDER_PLANE, __VA_ARGS__); break;         \
+      case RENDER_SPHERE: function(RENDER_SPHERE, __VA_ARGS__); break;       \
+      case RENDER_CAPSULE: function(RENDER_CAPSULE, __VA_ARGS__); break;     \
+      case RENDER_ELLIPSOID: function(RENDER_ELLIPSOID, __VA_ARGS__); break; \
+      case RENDER_CYLINDER: function(RENDER_CYLINDER, __VA_ARGS__); break;   \
+      default: function(RENDER_BOX, __VA_ARGS__);                            \
+    }                                                                        \
+  } while (0)
 
 typedef struct meeting {
   mask is_met;

@@ -118,8 +118,9 @@ INLINE void test_each(render_kind kind, render_context* restrict self,
 
 // Finds the samples of up to CHUNK tiles that show a shape. An opaque one gives them its depth.
 STAGE void test_depths(render_context* self, const view_shape* shape, int layer, tile_list tiles,
-                       fragments* found){
-    BY_KIND(shape->kind, test_each, self, shape, layer, tiles, found)}
+                       fragments* found) {
+  BY_KIND(shape->kind, test_each, self, shape, layer, tiles, found);
+}
 
 //-------------------------------------------- colours --------------------------------------------
 

@@ -143,8 +143,9 @@ INLINE void block_each(render_kind kind, const view_shape* restrict caster, tile
 }
 
 // Marks where a shape blocks the listed rays.
-STAGE void block_rays(const view_shape* caster, tile_list which,
-                      shadow_ray* rays){BY_KIND(caster->kind, block_each, caster, which, rays)}
+STAGE void block_rays(const view_shape* caster, tile_list which, shadow_ray* rays) {
+  BY_KIND(caster->kind, block_each, caster, which, rays);
+}
 
 //--------------------------------------- shadows on solids ---------------------------------------
 

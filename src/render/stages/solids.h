@@ -82,8 +82,9 @@ INLINE void find_each_surface(render_kind kind, const render_context* restrict s
 }
 
 STAGE void find_surfaces(const render_context* self, const view_shape* shape,
-                         const fragments* found, surface* surfaces){
-    BY_KIND(shape->kind, find_each_surface, self, shape, found, surfaces)}
+                         const fragments* found, surface* surfaces) {
+  BY_KIND(shape->kind, find_each_surface, self, shape, found, surfaces);
+}
 
 // Returns the direction in which a point looks up its shape's cube. MuJoCo draws a capsule's caps
 // as halves of a sphere, which it stretches as much as the whole.
