@@ -92,11 +92,12 @@ SHOAL_INLINE void shoal_sum_whole_rows(const shoal_samples* self, shoal_block bl
   shoal_lanes shifts[VECTORS];
   shoal_lanes sums[VECTORS] = {{0}};
   shoal_lanes squares[VECTORS] = {{0}};
-  shoal_mask counted[VECTORS];  // each column's bits among the events of eight envs
   memcpy(shifts, own->shifts, sizeof shifts);
-  for (int i = 0; i < SHOAL_SUM_COLUMNS; i++) {
-    counted[i / SHOAL_LANES][i % SHOAL_LANES] = (int64_t)self->counted << 8 * i;
-  }
+
+  int64_t bits[SHOAL_SUM_COLUMNS];  // each column's, among the events of eight envs
+  shoal_mask counted[VECTORS];
+  for (int i = 0; i < SHOAL_SUM_COLUMNS; i++) bits[i] = (int64_t)self->counted << 8 * i;
+  memcpy(counted, bits, sizeof counted);
 
   for (size_t row = block.begin; row < block.end; row += block.lanes) {
     int64_t events = 0;
