@@ -1,8 +1,8 @@
 // A MuJoCo task's named state: qpos, qvel and any act. sim.h declares these functions.
 //
 // Setting them is the reference's own recipe: write the arrays, call mj_forward, and observe. The
-// time and the solver's warm start stay. It runs on the installed MuJoCo whatever the env's
-// physics, as every physics has the same state.
+// time stays, and so does the solver's warm start, unless an older mj_forward moves it. It runs on
+// the installed MuJoCo whatever the env's physics, as every physics has the same state.
 
 #include <string.h>
 

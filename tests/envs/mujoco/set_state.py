@@ -14,9 +14,22 @@ def set_in_both(pool, envs, random):
     pool.set(values)
     for name, own in values.items():
         assert_same(pool.get(name), own)
-    for env, qpos, qvel in zip(envs, *values.values(), strict=True):
+    return np.array([set_state(*each) for each in zip(envs, *values.values(), strict=True)])
+
+
+def set_state(env, qpos, qvel):
+    """Set one of Gymnasium's envs, and return its observation.
+
+    An older mj_forward also moves the solver's warm start, by the last action. Shoal's state lacks
+    that action, so there the warm start is found again without it.
+    """
+    warm_start = env.data.qacc_warmstart.copy()
+    env.set_state(qpos, qvel)
+    obs = env._get_obs()
+    if (env.data.qacc_warmstart != warm_start).any():
+        env.data.qacc_warmstart, env.data.ctrl = warm_start, 0
         env.set_state(qpos, qvel)
-    return np.array([env._get_obs() for env in envs])
+    return obs
 
 
 def check_set_state(env_id, physics="mujoco", steps=12):
