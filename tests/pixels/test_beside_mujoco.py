@@ -44,10 +44,11 @@ def test_far_from_the_start():
     assert draw_both(pool.id, [pool.snapshot()], 84, 84).error <= MOST_ERROR
 
 
-@pytest.mark.parametrize("height", long_but([-0.101], [-0.2, -0.101, -0.05]))
-def test_a_taut_string_turns_red(height):
+@pytest.mark.parametrize("height", long_but([-0.05], [-0.05, -0.0085, 0.1]))
+def test_a_string_that_is_taut_nearly_so_or_slack(height):
+    """In a newer MuJoCo, it turns red as its limit takes hold."""
     pool = started("BallInCupCatch-v1", 1)
-    pool.set({"qpos": [0, 0, 0, height + 0.2]})
+    pool.set({"qpos": [0, 0, 0, height]})
     frames = draw_both(pool.id, [pool.snapshot()], 240, 240)
     assert frames.body_error <= MOST_ON_BODIES / 2
 

@@ -1,5 +1,6 @@
 """The options of MuJoCo's pictures, and the text "_view" that src/physics/sim/scenery.h reads."""
 
+import functools
 import importlib
 import operator
 from collections.abc import Mapping
@@ -70,6 +71,25 @@ def models_orbit(model: Any) -> dict[str, Any]:
     return {name: np.array(getattr(camera, name)) for name in names}
 
 
+@functools.cache
+@isolated()
+def colors_limits() -> bool:
+    """Return whether the installed MuJoCo colours a grey tendon that has reached its limit."""
+    mujoco = load_mujoco()
+    model = mujoco.MjModel.from_xml_string(
+        "<mujoco><worldbody><site name='a' group='3'/><body pos='0 0 2'><joint type='slide'/>"
+        "<geom size='1' group='3'/><site name='b' group='3'/></body></worldbody><tendon>"
+        "<spatial range='0 1'><site site='a'/><site site='b'/></spatial></tendon></mujoco>"
+    )
+    data, scene = mujoco.MjData(model), mujoco.MjvScene(model, 10)
+    mujoco.mj_forward(model, data)
+    everything = mujoco.mjtCatBit.mjCAT_ALL
+    mujoco.mjv_updateScene(
+        model, data, mujoco.MjvOption(), None, mujoco.MjvCamera(), everything, scene
+    )
+    return bool(scene.geoms[0].rgba[0] != 0.5)
+
+
 def find_camera(model: Any, options: Mapping[str, Any]) -> int | None:
     """Return the id of the camera that the options name, or None if they name none."""
     camera_id, name = options.get("camera_id"), options.get("camera_name")
@@ -102,4 +122,4 @@ def describe(options: Mapping[str, Any], camera: int, orbit: Mapping[str, Any]) 
     width, height = (arguments.read_size(name, options[name]) or PIXELS[name] for name in PIXELS)
     items = {"size": f"{width},{height}", "camera": camera, "lookat": reals(lookat)}
     items |= {"orbit": reals(place), "legacy_floor": int(options.get("legacy_floor", False))}
-    return {"_view": as_text(items)}
+    return {"_view": as_text(items | {"colors_limits": int(colors_limits())})}

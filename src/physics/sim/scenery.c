@@ -223,8 +223,9 @@ static void read_tendon(reader* self, size_t id) {
   for (size_t i = 0; i < 5; i++) tendon->solimp[i] = real_at(self, "tendon_solimp_lim", 5 * id + i);
 
   bool is_limited = whole_at(self, "tendon_limited", id) != 0;
-  tendon->shows_limit = is_limited && material < 0 && is_default_color(rgba) &&
-                        is_enabled(self, "LIMIT") && is_enabled(self, "CONSTRAINT");
+  tendon->shows_limit = shoal_mujoco_number(self->view, "colors_limits", "") && is_limited &&
+                        material < 0 && is_default_color(rgba) && is_enabled(self, "LIMIT") &&
+                        is_enabled(self, "CONSTRAINT");
   tendon->can_hang = is_limited && tendon->range[0] == 0 && whole_at(self, "tendon_num", id) == 2 &&
                      real_at(self, "tendon_stiffness", id) == 0 &&
                      real_at(self, "tendon_damping", id) == 0 &&

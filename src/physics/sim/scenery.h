@@ -11,6 +11,7 @@
 //   lookat=x,y,z
 //   orbit=distance,azimuth,elevation
 //   legacy_floor=1                        lay textures on planes as MuJoCo did before 3.12
+//   colors_limits=1                       the installed MuJoCo colours a tendon at its limit
 
 #ifndef SHOAL_PHYSICS_SIM_SCENERY_H_
 #define SHOAL_PHYSICS_SIM_SCENERY_H_
