@@ -32,6 +32,7 @@ LAYERS = [
     ["src/engine/wrappers/"],
     ["src/engine/step/"],
     ["src/engine/pool/", "src/engine/pure/"],
+    ["src/engine/backends/"],
     ["src/cuda/"],
     ["src/xla/"],
     ["src/python/"],

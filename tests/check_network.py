@@ -81,7 +81,7 @@ def cluster(network, quiet_ray, monkeypatch):
 
 
 def peers(envs):
-    return sorted(shard.channel.socket.getpeername()[0] for shard in envs.pool._sharded.shards)
+    return sorted(shard.channel.socket.getpeername()[0] for shard in envs.pool._link.shards)
 
 
 def bytes_received():

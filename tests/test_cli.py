@@ -144,3 +144,17 @@ def test_bench_takes_a_physics(capsys):
     assert "Shoal is" in capsys.readouterr().out
     assert main(["bench", "Pusher-v5", "--physics=fast"]) == 1
     assert "a cylinder that collides" in capsys.readouterr().err
+
+
+@pytest.mark.long
+@pytest.mark.usefixtures("forget_loaded_envs")
+def test_bench_and_record_take_python_envs(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "my_envs.py").write_text("from python_envs.toys import Walk")
+    assert main(["bench", "python/Acrobot-v1", "--num-envs", "2"]) == 0
+    assert "Gymnasium" in capsys.readouterr().out
+    assert main(["record", "python/my_envs:Walk", "--steps", "3", "--height", "8"]) == 0
+    assert "Wrote 3 frames to python-Walk.gif" in capsys.readouterr().out
+    assert main(["bench", "python/Nope-v0"]) == 1
+    assert "Nope" in capsys.readouterr().err

@@ -15,17 +15,20 @@ import numpy as np
 import pytest
 
 import shoal
+from python_envs import toys
+from python_envs.beside_sync import play_beside_sync, sync
 from shoal import wrappers as w
 from support import (
     ROOT,
+    as_under_jax,
     assert_same,
     draw_actions,
+    in_child,
     interrupt,
     rows,
     run_python,
     stack,
     started,
-    wait_until,
 )
 from user_envs.sources import EVERY_SPACE, STARTER, write, write_hopper, write_level
 from wrappers.beside import play_beside, random_stack
@@ -81,7 +84,7 @@ def route(request, monkeypatch):
 
 def routes(envs):
     """Return the transport that each shard is using."""
-    channels = [shard.channel for shard in envs.pool._sharded.shards]
+    channels = [shard.channel for shard in envs.pool._link.shards]
     return [
         "ray" if not channel else "unix" if channel.shared_buffer else "tcp" for channel in channels
     ]
@@ -228,7 +231,7 @@ def test_workers_keep_the_files_and_the_whole_range_of_params(
     write_env(2)
     monkeypatch.chdir(tmp_path)
     shutil.rmtree(tmp_path / "work")
-    ray.kill(envs.pool._sharded.shards[1].actor)
+    ray.kill(envs.pool._link.shards[1].actor)
     for row in draw_actions(local, 20):
         assert_same(envs.step(row), local.step(row))
     assert envs.pool.snapshot() == local.pool.snapshot()
@@ -244,7 +247,7 @@ def test_each_shard_gets_its_rows_of_an_array_param(make):
     for options in {"masses": masses, "offsets": np.eye(2, 3)}, {"masses": masses[1]}:
         envs, local = make(env_id, 4, 2, **options), shoal.make(env_id, 4, **options)
         assert_same(envs.reset(seed=0), local.reset(seed=0))
-        ray.kill(envs.pool._sharded.shards[1].actor)
+        ray.kill(envs.pool._link.shards[1].actor)
         assert_same(envs.step([0] * 4), local.step([0] * 4))
         envs.close()
 
@@ -268,7 +271,7 @@ def test_it_works_in_a_placement_group_whose_cpus_are_taken(cluster, cpus, is_in
     def trial():
         with shoal.ray.Pool("CartPole-v1", 4, 2, timeout=30) as pool:
             result, groups = pool.reset(seed=0), []
-            for shard in pool._sharded.shards:
+            for shard in pool._link.shards:
                 shard.disconnect()  # so that the actor takes calls again
                 ask = shard.actor.__ray_call__.remote
                 groups.append(ray.get(ask(lambda _: ray.util.get_current_placement_group())))
@@ -322,7 +325,7 @@ def test_async_by_shard(make):
         assert_same(timestep, rows(expected, (sent[ids], ids)))
         pool.send(actions[sent[ids], ids], ids)
         sent[ids] += 1
-    with pytest.raises(RuntimeError, match="envs 2 to 3 has envs in flight"):
+    with pytest.raises(RuntimeError, match="env 3 is already in flight"):
         pool.send([0], [3])
     assert_same(pool.reset(seed=0)[0], expected[0][0])
     pool.send([], [])
@@ -340,7 +343,6 @@ def test_a_refused_call_reaches_no_shard(make):
         (lambda: envs.reset(seed=[1, 2, 3, -4]), ValueError, "a seed must be from 0"),
         (lambda: envs.reset(options={"lwo": 0}), ValueError, "the nearest: 'low'"),
         (lambda: envs.pool.restore(started("Pendulum-v1").snapshot()), ValueError, "Pendulum"),
-        (envs.xla, RuntimeError, "cannot be stepped inside jax.jit"),
         (lambda: make("CartPole-v1", 2, 3), ValueError, "num_workers must be from 1 to num_envs"),
         (lambda: make("Pendulum-v1", 2, 2, g=[1, 2, 3]), ValueError, "g has 3 values for 2 envs"),
         (
@@ -395,7 +397,7 @@ def test_named_state_and_a_worker_that_dies_after_a_set(make):
 
     # the first new worker replays the sets; a restore then moves them behind a checkpoint
     for force in 6, 7, 8:
-        ray.kill(pool._sharded.shards[1].actor)
+        ray.kill(pool._link.shards[1].actor)
         for name in local.fields:
             assert_same(pool.get(name, [4, 0, 5]), local.get(name, [4, 0, 5]))
         assert_same(pool.observe([4, 1]), local.observe([4, 1]))
@@ -470,7 +472,7 @@ def test_threads_are_served_in_order(make, blocking_env, tmp_path):
             interrupt(lambda: steps(0))  # a waiter that gives up leaves the queue
             for _ in range(2):
                 served.append(threads.submit(steps, 0))
-                wait_until(lambda: len(pool._sharded.lock.queue) == len(served))
+                time.sleep(0.2)  # for it to join the queue
         finally:
             (tmp_path / "hold").unlink()
     assert [each.result() for each in served] == [[1, 4], [2], [3]]
@@ -549,7 +551,7 @@ def test_a_workers_warning_reaches_the_caller(make, route):
     unstable._core.set_column("physics", state)
     for _ in range(2):
         envs.pool.restore(unstable.snapshot())
-        with pytest.warns(RuntimeWarning, match="envs 2 to 3, counting from 0: env 1 failed"):
+        with pytest.warns(RuntimeWarning, match="env 3 failed"):
             envs.step(np.zeros((4, 1)))
 
 
@@ -623,7 +625,7 @@ def test_a_death_that_only_ray_reports(make):
     envs, local = make("CartPole-v1", 2, 1), started(num_envs=2)
     envs.reset(seed=0)
     for is_async in (True, False):
-        (shard,) = envs.pool._sharded.shards
+        (shard,) = envs.pool._link.shards
         shard.channel.socket, silent = socket.socketpair()
         with shard.channel.socket, silent:
             ray.kill(shard.actor)
@@ -634,15 +636,18 @@ def test_a_death_that_only_ray_reports(make):
                 assert_same(envs.pool.step([1, 1]), local.step([1, 1]))
 
 
-def test_a_forked_child_is_refused_and_harms_nothing(make, monkeypatch):
-    envs = make("Pong-v5", 2, 1)
-    envs.reset(seed=0)
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "getpid", os.getppid)  # Ray's own objects can crash in a real child
+def test_a_forked_child_is_refused_and_harms_nothing(make):
+    def use():
         with pytest.raises(RuntimeError, match="forked"):
             envs.step([0, 0])
-        envs.pool._sharded.close()
+        envs.close()
+
+    envs = make("Pong-v5", 2, 1)
+    envs.reset(seed=0)
+    actor = envs.pool._link.shards[0].actor
+    assert in_child(use) is None
     compare_with_local(envs, 1)
+    assert envs.pool._link.shards[0].actor is actor
 
 
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
@@ -659,6 +664,117 @@ def test_wrappers_give_a_local_pools_results(make, mode):
     assert info["episode"]["l"].tolist() == info["_episode"].tolist() == [0, 0]
 
 
-def test_shards_cannot_share_statistics(make):
-    with pytest.raises(ValueError, match="per_env=True"):
-        make("CartPole-v1", 4, 2, wrappers=[w.NormalizeReward()])
+LATE_STAGES = [
+    w.RecordEpisodeStatistics(),
+    w.FrameStackObservation(2),
+    w.NormalizeObservation(),
+    w.NormalizeReward(),
+    w.RecordEpisodeStatistics(stats_key="scaled"),
+    w.TimeAwareObservation(),
+    w.FrameStackObservation(3),
+]
+
+
+@pytest.mark.parametrize(
+    ("env_id", "mode", "stack"),
+    [
+        ("Hopper-v5", "same_step", LATE_STAGES),
+        ("Pendulum-v1", "disabled", LATE_STAGES),
+        ("Hopper-v5", "next_step", [w.NormalizeReward()]),
+    ],
+    ids=["infos", "disabled", "only rewards"],
+)
+def test_shards_share_statistics_as_a_local_pool_does(make, env_id, mode, stack):
+    import ray
+
+    options = {"wrappers": stack, "autoreset": mode, "max_episode_steps": 9}
+    envs, local = make(env_id, 5, 2, **options), shoal.make(env_id, 5, **options)
+    play_beside(envs, local, stack, tolerance=0)
+    ray.kill(envs.pool._link.shards[1].actor)
+    saved = envs.pool.snapshot()
+    assert saved == local.pool.snapshot()
+    for pool in envs.pool, local.pool:
+        pool.set({"return_rms/var": 4})
+    play_beside(envs, local, stack, tolerance=0)
+    assert_same(envs.pool.restore(saved), local.pool.restore(saved))
+    for pool in envs.pool, local.pool:
+        pool.async_reset(seed=1)
+        pool.recv(5)
+        pool.send(draw_actions(pool, 1)[0])
+    assert_same(envs.pool.recv(5)[:4], local.pool.recv(5)[:4])
+    assert envs.pool.snapshot() == local.pool.snapshot()
+
+
+def test_a_batch_size_a_count_and_the_callers_arrays(cluster):
+    with shoal.ray.Pool("CartPole-v1", 7, 2, batch_size=2) as pool:
+        local = shoal.Pool("CartPole-v1", 7, autoreset="next_step")
+        local.async_reset(seed=0)
+        actions = draw_actions(local, 40)
+        expected = stack([local.recv(), *(local.step(row) for row in actions)])
+        pool.async_reset(seed=0)
+        sent, out = np.zeros(7, int), (np.empty((3, 4), np.float32), None, None, None)
+        while sent.max() < len(actions):
+            timestep = pool.recv(3, out=out) if sent.sum() % 2 else pool.recv()
+            ids = timestep[4]["env_id"]
+            assert timestep[0] is out[0] if len(ids) == 3 else len(ids) == 2
+            assert_same(timestep, rows(expected, (sent[ids], ids)))
+            for env in ids:  # one by one, so that a shard gets sends while it is busy
+                pool.send([actions[sent[env], env]], [env])
+            sent[ids] += 1
+        pool.reset()
+        with copy.deepcopy(pool) as twin:
+            assert twin.batch_size == 2
+
+
+def test_a_scan_steps_the_shards_and_outlives_a_worker(make):
+    import jax
+    import ray
+
+    options = {"autoreset": "same_step", "max_episode_steps": 9}
+    pool, local = make("Hopper-v5", 4, 2, **options).pool, started("Hopper-v5", 4, **options)
+    handle, _, _, step = pool.xla()
+    scan = jax.jit(lambda actions: jax.lax.scan(step, handle, actions)[1])
+    pool.reset(seed=0)
+    for seed in range(2):
+        actions = draw_actions(local, 20, seed)
+        assert_same(scan(actions), stack([as_under_jax(local.step(row)) for row in actions]))
+        ray.kill(pool._link.shards[1].actor)
+
+
+def from_toys(name):
+    """Register a class of python_envs/toys.py, which the cluster's workers cannot import."""
+    path = str(ROOT / "tests")
+
+    def function(**options):
+        import importlib
+        import sys
+
+        sys.path.append(path)
+        return getattr(importlib.import_module("python_envs.toys"), name)(**options)
+
+    return shoal.register_env(function)
+
+
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_python_envs_equal_sync_vector_env(make, mode):
+    envs = make(from_toys("Walk"), 5, 2, autoreset=mode, speed=2, render_mode="rgb_array")
+    theirs = sync(lambda: toys.Walk(2, "rgb_array"), 5, mode)
+    assert play_beside_sync(envs, theirs)
+    for method, named in ("reset", {"seed": 1, "options": {"shift": 3}}), ("render", {}):
+        assert_same(*(getattr(each, method)(**named) for each in (envs, theirs)))
+    saved, actions = envs.pool.snapshot(), draw_actions(envs, 20)
+    expected = [envs.step(row) for row in actions]
+    envs.pool.restore(saved)
+    assert_same([envs.step(row) for row in actions], expected)
+
+
+def test_a_python_envs_exception_arrives_and_its_crash_closes_the_pool(make):
+    envs = make(from_toys("Faulty"), 4, 2, hold="nowhere")
+    envs.reset()
+    with pytest.raises(KeyError, match="Raised by env 3") as caught:
+        envs.step([toys.FINE] * 3 + [toys.RAISES])
+    assert "in misbehave" in str(caught.value.__cause__)
+    assert envs.step([toys.FINE] * 4)[0]["arm"]["steps"].ravel().tolist() == [2, 2, 2, 0]
+    for _ in range(2):
+        with pytest.raises(RuntimeError, match="envs 0 to 1 died with its Python envs"):
+            envs.step([toys.CRASHES] + [toys.FINE] * 3)

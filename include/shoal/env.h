@@ -205,7 +205,9 @@ typedef struct shoal_env {
   // For a built-in env: draws the depth of each of the frame's pixels.
   void (*render_depth_)(const shoal_data* data, size_t row, float* depth);
 
-  uint64_t reserved_[21];
+  const struct shoal_host_* host_;  // of an env whose objects live in an interpreter
+
+  uint64_t reserved_[20];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

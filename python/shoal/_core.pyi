@@ -1,7 +1,18 @@
 """The types of the extension module, whose source is in src/python."""
 
-from collections.abc import Callable
-from typing import Any, NoReturn, TypedDict, Unpack, final, overload, type_check_only
+from collections.abc import Callable, Sequence
+from typing import (
+    Any,
+    NoReturn,
+    Protocol,
+    Self,
+    TypeAlias,
+    TypedDict,
+    Unpack,
+    final,
+    overload,
+    type_check_only,
+)
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,11 +42,56 @@ class OutArrays(TypedDict, total=False):
     terminated: NDArray[Any] | None
     truncated: NDArray[Any] | None
 
-@final
-class Pool:
-    """The engine's pool. `env` is a built-in id, or the address of a `shoal_env`."""
+# What a Python env's reset or step gave: a value or None for each output, or None to keep them all;
+# the reward; the two flags; and whether it failed.
+Outcome: TypeAlias = tuple[list[Any] | None, Any, Any, Any, bool]
 
-    def __new__(cls, env: str | int, /, **settings: Unpack[Settings]) -> Pool: ...
+@type_check_only
+class Host(Protocol):
+    """What has a hosted env's objects. src/python/hosted_env.c calls it."""
+
+    def reset(
+        self, env: int, is_seeded: int, words: tuple[int, int], has_options: int, /
+    ) -> Outcome: ...
+    def step(self, env: int, action: NDArray[Any], /) -> Outcome: ...
+    def fail(self, env: int, method: str, error: BaseException, /) -> Outcome:
+        """Take an exception of those two."""
+
+    def call(self, env: int, /) -> None: ...
+    def explain(self, env: int, /) -> str: ...
+
+@type_check_only
+class Children(Protocol):
+    """A pool's worker processes. See src/engine/backends/processes.h."""
+
+    timeout: float
+
+    def process(self, index: int, /) -> tuple[int, int]:
+        """Return a worker's process id and socket."""
+
+    def replace(
+        self, index: int, is_late: int, env: int, num_done: int, /
+    ) -> tuple[int, int, str] | str:
+        """Return those of a new worker and the cause, or only the cause if there is none."""
+
+@type_check_only
+class Link(Protocol):
+    """The way to a pool's shards. See src/engine/backends/shards.h. A string is a failure's cause."""
+
+    def begin(self, shard: int, number: int, request: bytes, ids: bytes, /) -> str | None: ...
+    def receive(
+        self, shards: list[int], seconds: float, /
+    ) -> tuple[int, NDArray[Any]] | str | None: ...
+
+# A pool's shoal_role, its number of workers, the file of their shared columns, and those workers.
+Backend: TypeAlias = tuple[int, int, int, Children | Link | None]
+
+class Pool:
+    """The engine's pool. `env` is a built-in id, the address of a `shoal_env`, or a `host_env`."""
+
+    def __new__(
+        cls, env: object, backend: Backend | None = None, /, **settings: Unpack[Settings]
+    ) -> Self: ...
     def describe(self) -> dict[str, Any]:
         """Return the engine's members of a `Description`, by name."""
 
@@ -100,8 +156,22 @@ class Pool:
         mask: ArrayLike | None,
         /,
     ) -> None: ...
-    def validator(self) -> int:
-        """Return the address of this env's validator, which lasts while the pool is open."""
+    def call_host(self, env_id: ArrayLike | None, /) -> None:
+        """Run the host's `call` for each listed env, in the process that has it."""
+
+    def await_shard(self) -> int:
+        """Wait for a shard's envs in flight, put them first for `recv`, and return their number."""
+
+    def serve_parent(self, index: int, num_workers: int, socket: int, /) -> None:
+        """Carry out a parent's commands, until it shuts the socket."""
+
+    def serve_driver(
+        self, request: bytes, allocate: Callable[[int], NDArray[Any]], /
+    ) -> NDArray[Any]:
+        """Carry out a driver's request. `allocate` gives the reply's array, from its bytes."""
+
+    def checkpoint(self) -> bytes:
+        """Return the request that gives another shard this one's state."""
 
     def count_in_flight(self) -> int: ...
     def column(self, name: str, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
@@ -109,9 +179,6 @@ class Pool:
     def get(self, name: str, env_id: ArrayLike | None, /) -> NDArray[Any]: ...
     def set(self, values: dict[str, NDArray[Any]], env_id: ArrayLike | None, /) -> None:
         """Set fields, each from a row for every listed env. No other thread may have the arrays."""
-
-    def check_set(self, values: dict[str, NDArray[Any]], env_id: ArrayLike | None, /) -> None:
-        """Raise what `set` would, and change nothing."""
 
     def render(self, env_id: ArrayLike | None, /) -> NDArray[np.uint8]: ...
     def snapshot(self, env_id: ArrayLike | None, /) -> bytes: ...
@@ -233,6 +300,27 @@ def log_episodes(
 
 def load_env(path: bytes, id: str | None, code_hash: int, /) -> LoadedEnv:
     """Load an env from a shared library, which is never unloaded."""
+
+def host_env(
+    host: Host,
+    name: str,
+    max_episode_steps: int,
+    model_hash: int,
+    outputs: Sequence[Any],
+    action: Any,
+    actions: Sequence[Any],
+    /,
+) -> object:
+    """Return the env of a host, for `Pool`. Its arrays are tuples of `layout.ArraySpec`."""
+
+def anonymous_file() -> int:
+    """Return the descriptor of an empty file in memory, which has no name."""
+
+def watch_parent(parent: int, socket: int, seconds: float, /) -> None:
+    """Shut a socket when the parent process ends, and kill this process's group that much later."""
+
+def count_cores() -> int:
+    """Return how many cores this process may use."""
 
 def skip_mujoco_callbacks(description: str, /) -> None:
     """Skip the user's MuJoCo callbacks on this thread. `description` has their addresses."""

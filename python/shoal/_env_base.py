@@ -26,6 +26,8 @@ Core = TypeVar("Core", _core.Pool, _core.Pure)
 
 def pin_option(entry: _registry.Entry, name: str, value: Any) -> Any:
     """Return an option's value as it is now, with the content of any file that it names."""
+    if entry.factory and name not in arguments.BORROWED_OPTIONS:
+        return value  # it may be any object
     if isinstance(value, dict):
         return copy.deepcopy(value)
     if isinstance(value, files.Pinned) or not isinstance(value, str | os.PathLike):
@@ -62,9 +64,12 @@ class EnvBase(Generic[Core]):
 
     _DEFAULT_AUTORESET: Autoreset = "next_step"
 
+    def _open_core(self, entry: _registry.Entry, settings: _core.Settings) -> Core:
+        """Return the extension's object for an env."""
+        raise NotImplementedError
+
     def _open(
         self,
-        kind: type[Core],
         id: str,
         sizes: Mapping[str, int | None],
         num_threads: int | None,
@@ -92,23 +97,25 @@ class EnvBase(Generic[Core]):
             raise ValueError("depth=True needs from_pixels=True")
         drawing = [("wrapper", "from_pixels"), ("depth", has_depth)] if from_pixels else []
         size = arguments.read_size
-        self._core: Core = kind(
-            entry.address or entry.id,
-            num_envs=size("num_envs", sizes.get("num_envs")),
-            batch_size=arguments.read_optional_size("batch_size", sizes.get("batch_size")),
-            num_threads=arguments.read_threads(num_threads),
-            max_episode_steps=(
+        resolved = {} if entry.factory else self._resolved
+        settings: _core.Settings = {
+            "num_envs": size("num_envs", sizes.get("num_envs")),
+            "batch_size": arguments.read_optional_size("batch_size", sizes.get("batch_size")),
+            "num_threads": arguments.read_threads(num_threads),
+            "max_episode_steps": (
                 -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps)
             ),
-            autoreset=list(arguments.AUTORESET_MODES).index(self._autoreset),
-            options={k: v for k, v in self._resolved.items() if k not in family.python_options},
-            paths={k: v.locate() for k, v in self._resolved.items() if isinstance(v, files.File)},
-            digest=model_digest(entry, self._resolved),
-            wrappers=drawing + stack.as_options(self._wrappers),
-        )
+            "autoreset": list(arguments.AUTORESET_MODES).index(self._autoreset),
+            "options": {k: v for k, v in resolved.items() if k not in family.python_options},
+            "paths": {k: v.locate() for k, v in resolved.items() if isinstance(v, files.File)},
+            "digest": model_digest(entry, resolved),
+            "wrappers": drawing + stack.as_options(self._wrappers),
+        }
+        self._core: Core = self._open_core(entry, settings)
 
-        given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps, **own}
+        given = {"num_threads": num_threads, "max_episode_steps": max_episode_steps}
         self._options = {name: as_plain(value) for name, value in given.items()}
+        self._options |= own if entry.factory else {k: as_plain(v) for k, v in own.items()}
         self._options["autoreset"] = self._autoreset
         if self._wrappers:
             self._options["wrappers"] = self._wrappers

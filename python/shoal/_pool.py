@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from shoal import _core, _extras
-from shoal._engine import arguments, episode_log, fields, trees
+from shoal import _core, _extras, _registry
+from shoal._engine import arguments, episode_log, fields, spaces, stack, trees
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
+from shoal._hosted import opening
+from shoal._hosted.pool import HostedPool
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -38,7 +40,8 @@ class Pool(EnvBase[_core.Pool]):
         max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
         **options: The reference env's own options. A param may have a value per env. Also
             `wrappers`, a list from `shoal.wrappers` with the innermost first, and `from_pixels`,
-            which makes the env's frame its observation.
+            which makes the env's frame its observation. A Python env also takes `num_workers`,
+            `worker_timeout` and `restart_workers`.
     """
 
     __module__ = "shoal"  # pickles keep this name
@@ -55,7 +58,7 @@ class Pool(EnvBase[_core.Pool]):
         **options: Any,
     ) -> None:
         sizes = {"num_envs": num_envs, "batch_size": batch_size}
-        self._open(_core.Pool, id, sizes, num_threads, autoreset, max_episode_steps, options)
+        self._open(id, sizes, num_threads, autoreset, max_episode_steps, options)
 
         # the extension returns one array or a flat dict; any deeper observation is nested here
         form, actions = trees.observation_outline(self._spec.outputs), self._spec.actions
@@ -66,6 +69,29 @@ class Pool(EnvBase[_core.Pool]):
         self._core.adapt(self._arrange, self._pack)
         self._log = episode_log.EpisodeLog(self._wrappers, self.num_envs)
         self._set_params = fields.SetParams(self._spec.param_fields)
+        self._space_with_strings = self._observation_space
+        has_text = any(field.is_text and not field.is_info for field in self._spec.outputs)
+        if has_text:
+            self._space_with_strings = spaces.observation_space(
+                self._spec.outputs, has_strings=True
+            )
+        if isinstance(self._core, HostedPool):
+            self._keep_own_spaces(self._core, has_text)
+
+    def _open_core(self, entry: _registry.Entry, settings: _core.Settings) -> _core.Pool:
+        if entry.factory:
+            return opening.open_pool(entry.id, entry.factory, self._resolved, settings)
+        return _core.Pool(entry.address or entry.id, **settings)
+
+    def _keep_own_spaces(self, core: HostedPool, has_text: bool) -> None:
+        """Use a Python env's own spaces, with their order, unless a wrapper changes them."""
+        blueprint, names = core.host.blueprint, set(map(stack.engine_name, self._wrappers))
+        if not any(name.endswith("Observation") for name in names):
+            self._space_with_strings = blueprint.observation_space
+            if not has_text:
+                self._observation_space = blueprint.observation_space
+        if names.isdisjoint(["ClipAction", "RescaleAction"]):
+            self._action_space = blueprint.action_space
 
     @property
     def num_envs(self) -> int:
@@ -181,6 +207,14 @@ class Pool(EnvBase[_core.Pool]):
         self._core.set(rows, env_ids)
         self._set_params.note(rows, env_ids, self.num_envs)
 
+    def call(
+        self, name: str, /, *args: Any, env_ids: ArrayLike | None = None, **kwargs: Any
+    ) -> tuple[Any, ...]:
+        """Call a method of the listed Python envs, or of all, or return an attribute."""
+        if not isinstance(self._core, HostedPool):
+            raise AttributeError(f"{self.id} is not a Python env, so it has no {name!r} to call")
+        return tuple(self._core.call(env_ids, name, args, kwargs))
+
     def snapshot(self, env_ids: ArrayLike | None = None) -> Snapshot:
         """Save the state of the listed envs, or of all. None of them may be in flight."""
         body = self._core.snapshot(env_ids)
@@ -242,6 +276,17 @@ def backend_of(pool: Pool) -> _core.Pool:
     return pool._core  # noqa: SLF001
 
 
+def hosted_of(pool: Pool) -> HostedPool | None:
+    """Return that object if the envs are written in Python."""
+    core = backend_of(pool)
+    return core if isinstance(core, HostedPool) else None
+
+
+def space_with_strings(pool: Pool) -> Space[Any]:
+    """Return one env's observation space, with Text where the pool's own has bytes."""
+    return pool._space_with_strings  # noqa: SLF001
+
+
 def log_of(pool: Pool) -> episode_log.EpisodeLog:
     """Return a pool's log of episodes, for a caller that steps it through `backend_of`."""
     return pool._log  # noqa: SLF001
@@ -255,11 +300,6 @@ def read_column(pool: Pool, name: str, env_id: ArrayLike | None = None) -> NDArr
 def write_column(pool: Pool, name: str, rows: ArrayLike) -> None:
     """Overwrite one of the env's own columns, with a row for every env. It is not checked."""
     backend_of(pool).set_column(name, rows)
-
-
-def take_packed_actions(pool: Pool) -> None:
-    """Make a pool take a Tuple or Dict of actions as the one array that `trees.Packer` makes."""
-    backend_of(pool).adapt(pool._arrange, None)  # noqa: SLF001
 
 
 def reseed(pool: Pool, seed: Seed) -> None:

@@ -1,4 +1,4 @@
-"""The registry of env ids: those of the C catalog, and those that users have loaded."""
+"""The registry of env ids: those of the C catalog, and those that users have added."""
 
 from __future__ import annotations
 
@@ -12,13 +12,17 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, VectorizeMode
 
-from shoal import _core, _families
+from shoal import _core, _families, _forks
 from shoal._engine import arguments
 from shoal._engine.files import Pinned
 from shoal._engine.origin import Origin
 from shoal._families import absent
+from shoal._hosted.factory import Factory
 
-USER_FAMILY = "user"
+USER_FAMILY, PYTHON_FAMILY = "user", "python"
+ID = re.compile(r"([\w-]+/)?[\w.-]+")
+MAX_ID_BYTES = 127
+LOCK = _forks.Lock()  # held to add an id that must not replace another
 MODES_OF_SINGLE_ENVS = ("sync", "async", VectorizeMode.SYNC, VectorizeMode.ASYNC)
 
 
@@ -42,15 +46,16 @@ class Entry:
     array_ranks: Mapping[str, int] = dataclasses.field(default_factory=dict)
     origin: Origin | None = None
     library: tuple[Any, ...] = ()  # a loaded env's shared library: its path, and a description
+    factory: Factory | None = None  # of an env that is written in Python
 
     @property
     def pinned_id(self) -> str:
         """The id in a form that `find` answers with this entry, even after it has been replaced."""
-        if not self.origin:
+        if not self.origin and not self.factory:
             return self.id
-        pinned = LoadedId(self.id)
+        pinned = LoadedId(self.id) if self.origin else PythonId(self.id)
         pinned.entry = self
-        pinned.digest = self.origin.digest
+        pinned.digest = self.origin.digest if self.origin else ""
         return pinned
 
     @property
@@ -60,6 +65,8 @@ class Entry:
 
     def option_names_with(self, options: Mapping[str, Any]) -> tuple[str, ...]:
         """Return the names that the env takes, which depend on any preset among `options`."""
+        if self.factory:  # it takes any that Shoal does not
+            return tuple(name for name in options if name not in arguments.BORROWED_OPTIONS)
         preset = options.get("preset")
         if preset is None or not self.presets:
             return self.option_names + self.python_family.python_options
@@ -88,6 +95,18 @@ class LoadedId(Pinned):
     """The id of a user's env, with the code that it had. `_user_envs` pickles it."""
 
     entry: Entry
+
+
+class PythonId(LoadedId):
+    """The id of a Python env, with the function that it had. `_python_envs` pickles it."""
+
+
+def check_new_id(env_id: str) -> None:
+    if not ID.fullmatch(env_id) or len(env_id.encode()) > MAX_ID_BYTES:
+        raise ValueError(
+            f"{env_id!r} cannot be an id, which is letters, digits, '_', '-', '.' and one '/' at "
+            f"most, in {MAX_ID_BYTES} bytes"
+        )
 
 
 def read_listing(listing: _core.Listing) -> Entry:
@@ -210,7 +229,7 @@ def find(env_id: str) -> Entry:
 
 def list_envs(family: str | None = None) -> list[str]:
     """Return every env id, or those of one family such as "atari"."""
-    families = sorted({USER_FAMILY, *(entry.family for entry in ENTRIES.values())})
+    families = sorted({USER_FAMILY, PYTHON_FAMILY, *(entry.family for entry in ENTRIES.values())})
     if family is not None and family not in families:
         _core.fail_unknown("family", str(family), families)
     return sorted(entry.id for entry in ENTRIES.values() if family in (None, entry.family))

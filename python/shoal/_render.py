@@ -10,7 +10,7 @@ from shoal import _forks, _registry
 from shoal._engine import arguments
 from shoal._engine.rendering import Frame, PoolView, Renderer
 from shoal._env_base import describe, resolved_options
-from shoal._pool import Pool, backend_of, read_column, write_column
+from shoal._pool import Pool, backend_of, hosted_of, read_column, write_column
 
 
 class PixelRenderer(Renderer):
@@ -41,6 +41,17 @@ class PixelRenderer(Renderer):
         return tuple(frames)
 
 
+class HostedRenderer(Renderer):
+    """Has Python envs draw themselves."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(view_of(pool))
+        self.pool = pool
+
+    def frames(self, env_id: ArrayLike | None = None) -> tuple[Frame, ...]:
+        return self.pool.call("render", env_ids=env_id)
+
+
 def view_of(pool: Pool) -> PoolView:
     """Return the read-only view of a pool that its family is given."""
     return PoolView(
@@ -53,9 +64,16 @@ def view_of(pool: Pool) -> PoolView:
     )
 
 
+def render_options(env_id: str, render_mode: str | None) -> dict[str, str]:
+    """Return the options that a pool needs for a render mode. Only Python envs take one."""
+    return {"render_mode": render_mode} if render_mode and _registry.find(env_id).factory else {}
+
+
 @_forks.delayed()  # families import their references on first use
 def metadata(pool: Pool) -> dict[str, Any]:
     """Return the render modes and the frame rate, under the keys of Gymnasium's `metadata`."""
+    if hosted := hosted_of(pool):
+        return {"render_modes": [], **hosted.host.blueprint.metadata}
     fps = _registry.find(describe(pool).id).python_family.render_fps(view_of(pool))
     return {"render_modes": ["rgb_array"], "render_fps": fps} if fps else {"render_modes": []}
 
@@ -63,6 +81,10 @@ def metadata(pool: Pool) -> dict[str, Any]:
 @_forks.delayed()
 def make_renderer(pool: Pool) -> Renderer:
     """Return a renderer of a pool's envs, or raise ValueError if they cannot be drawn."""
+    if hosted := hosted_of(pool):
+        if hosted.host.blueprint.render_mode is None:
+            raise ValueError(f"the envs of {pool.id} were made with no render_mode")
+        return HostedRenderer(pool)
     family, view = _registry.find(describe(pool).id).python_family, view_of(pool)
     if not family.render_fps(view):
         raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")

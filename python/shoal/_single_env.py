@@ -9,11 +9,11 @@ import gymnasium
 import numpy as np
 
 from shoal import _core, _extras, _registry, _render
-from shoal._engine import arguments, spaces, trees
+from shoal._engine import arguments, trees
 from shoal._engine.description import Field
 from shoal._env_base import describe
 from shoal._np_random import SharedStream
-from shoal._pool import Pool, backend_of
+from shoal._pool import Pool, backend_of, hosted_of, space_with_strings
 from shoal._vector_info import decode
 
 if TYPE_CHECKING:
@@ -80,11 +80,14 @@ class Env(gymnasium.Env[Any, Any]):
             _core.fail_unknown("render_mode", str(render_mode), RENDER_MODES)
         if _registry.find(id).max_episode_steps:
             options.setdefault("max_episode_steps", -1)
+        if is_python := bool(_registry.find(id).factory):
+            drawn = _render.render_options(id, render_mode and "rgb_array")
+            options = {"num_workers": 0, **drawn, **options}
         self.pool = Pool(id, autoreset="disabled", **options)
-        self.pool.reset()  # so that its state can be read at once, as a reference's can
+        if not is_python:
+            self.pool.reset()  # so that its state can be read at once, as a reference's can
         self.render_mode = render_mode
-        outputs = describe(self.pool).outputs
-        self.observation_space = spaces.observation_space(outputs, has_strings=True)
+        self.observation_space = space_with_strings(self.pool)
         self.action_space = self.pool.single_action_space
         self.metadata = _render.metadata(self.pool)
         if self.metadata["render_modes"]:
@@ -96,7 +99,9 @@ class Env(gymnasium.Env[Any, Any]):
         description, kept = describe(self.pool), set(vars(self))
         self._core = backend_of(self.pool)
         self._family = _registry.find(description.id).python_family
-        self._results = Results(description.outputs)
+        self._results = Results(
+            [f for f in description.outputs if not (f.is_info and hosted_of(self.pool))]
+        )
         self._report_seeds = self._family.seed_reporter(description)
         self._stream: SharedStream | None = None  # once somebody has asked for np_random
         self._renderer: Renderer | None = None
@@ -181,7 +186,7 @@ class Env(gymnasium.Env[Any, Any]):
             return self._renderer.frames()[0]
         self._renderer.show([0])
         self._clock = self._clock or _extras.require("pygame", extra="render").time.Clock()
-        self._clock.tick(self.metadata["render_fps"])
+        self._clock.tick(self.metadata.get("render_fps", 30))
         return None
 
     def close(self) -> None:

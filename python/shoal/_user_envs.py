@@ -6,11 +6,10 @@ import copyreg
 import functools
 import os
 import platform
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from shoal import _core, _forks, _registry
+from shoal import _core, _registry
 from shoal._engine.origin import Code, Origin
 from shoal._toolchain import build, cache, inputs, loader
 from shoal._toolchain import flags as flag_parser
@@ -18,12 +17,10 @@ from shoal._toolchain import flags as flag_parser
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-ID = re.compile(r"([\w-]+/)?[\w.-]+")
 # The parameters of `make`, `Pool` and `shoal.jax.make`, which would hide options of these names.
 TAKEN_OPTIONS = (
     "id num_envs batch_size num_threads autoreset max_episode_steps render_mode seed resident"
 )
-LOCK = _forks.Lock()
 
 
 def compile_env(source: Path, flags: Sequence[str]) -> build.Library:
@@ -56,10 +53,7 @@ def read_entry(library: Path, id: str | None, origin: Origin) -> _registry.Entry
     """Load an env's shared library, and return its registry entry."""
     loaded = _core.load_env(os.fsencode(library), id, int(origin.code_digest[:8], 16))
     name, options = loaded["id"], loaded["option_names"]
-    if not ID.fullmatch(name):
-        raise ValueError(
-            f"{name!r} cannot be an id, which is letters, digits, '_', '-', '.' and one '/' at most"
-        )
+    _registry.check_new_id(name)
     for option in options:
         if option in TAKEN_OPTIONS.split() or not option.isidentifier():
             raise ValueError(f"an env's own option cannot be called {option!r}")
@@ -94,7 +88,7 @@ def reload_id(id: str, origin: Origin, library: Path, described: str) -> str:
     if not is_cached and not loader.has_loaded(library):
         library = rebuild(origin)
     entry = read_entry(library, id, origin)
-    with LOCK.held():
+    with _registry.LOCK.held():
         if id not in _registry.ENTRIES:
             _registry.register(entry)
     return entry.pinned_id
@@ -136,10 +130,11 @@ def load_env(
         kind = OSError if isinstance(error, OSError) else ValueError
         raise kind(f"{source}: {error}") from None
 
-    with LOCK.held():
+    with _registry.LOCK.held():
         other = _registry.ENTRIES.get(entry.id)
         if other and not (other.origin and other.origin.path.resolve() == source.resolve()):
-            owner = other.origin.path if other.origin else "a built-in env"
+            sort = "a Python env" if other.factory else "a built-in env"
+            owner = other.origin.path if other.origin else sort
             raise ValueError(
                 f"the id {entry.id!r} is already taken, by {owner}; change the name in "
                 f"{source.name}, or pass another as id="

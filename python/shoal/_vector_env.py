@@ -11,9 +11,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from shoal import _forks, _registry, _render
-from shoal._engine import arguments, fields, spaces, stack
+from shoal._engine import arguments, fields, stack
 from shoal._env_base import describe
-from shoal._pool import Pool, backend_of, log_of
+from shoal._hosted.host import Host
+from shoal._pool import Pool, backend_of, hosted_of, log_of, space_with_strings
 from shoal._vector_info import InfoMaker, Texts
 
 if TYPE_CHECKING:
@@ -57,11 +58,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         description = describe(pool)
         outputs = description.outputs
         self._texts = Texts(outputs) if any(field.is_text for field in outputs) else None
-        self.single_observation_space = (
-            spaces.observation_space(outputs, has_strings=True)
-            if self._texts
-            else pool.single_observation_space
-        )
+        self.single_observation_space = space_with_strings(pool)
         self.single_action_space = pool.single_action_space
         self.metadata = _render.metadata(pool)
         self.metadata["autoreset_mode"] = arguments.AUTORESET_MODES[pool.autoreset]
@@ -70,9 +67,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self._info = InfoMaker(outputs, self._texts, self._log)
         self._report_seeds = _registry.find(description.id).python_family.seed_reporter(description)
         has_info = pool.autoreset == "same_step" or any(field.is_info for field in outputs)
+        if hosted := hosted_of(pool):
+            has_info, own_mode = True, hosted.host.blueprint.render_mode
+            if render_mode not in (None, own_mode):
+                raise ValueError(f"the envs have render_mode={own_mode!r}, not {render_mode!r}")
+            render_mode = own_mode
         self._converts_steps = has_info or self._texts is not None or bool(self._log.keys)
 
-        if render_mode not in (None, *self.metadata["render_modes"]):
+        if not hosted and render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(
                 f"render_mode must be None or one of {self.metadata['render_modes']}, not "
                 f"{render_mode!r}; for a window, add gymnasium.wrappers.vector.HumanRendering"
@@ -131,17 +133,37 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     def time_queue(self) -> deque[float]:
         return self._log.checked().queue("t")
 
-    def get_attr(self, name: str) -> tuple[Any, ...]:
-        """Return each env's value of one of the pool's `fields`."""
+    def _is_envs_own(self, name: str) -> bool:
+        """Return whether a name is that of a Python env's attribute, and of none of the fields."""
+        is_field = any(
+            field.partition("/")[0] == name.partition("/")[0] for field in self.pool.fields
+        )
+        return not is_field and hosted_of(self.pool) is not None
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of each Python env. For any other attribute, do as `get_attr` does."""
+        if (hosted := hosted_of(self.pool)) and self._is_envs_own(name):
+            return tuple(hosted.call(None, name, args, kwargs))
         fields.check_attribute(self.pool.fields, name)
         return tuple(fields.each_row(self.pool.get(name)))
 
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return each env's value of one of the pool's `fields`, or of a Python env's attribute."""
+        return self.call(name)
+
     def set_attr(self, name: str, values: Any) -> None:
-        """Set one of the pool's `fields`, from a list with each env's value or from one for all."""
-        fields.check_attribute(self.pool.fields, name)
-        if isinstance(values, list | tuple) and len(values) != self.num_envs:
+        """Set what `get_attr` returns, from a list with each env's value or from one for all."""
+        hosted = hosted_of(self.pool) if self._is_envs_own(name) else None
+        if not hosted:
+            fields.check_attribute(self.pool.fields, name)
+        is_list = isinstance(values, list | tuple)
+        if is_list and len(values) != self.num_envs:
             raise ValueError(f"there are {len(values)} values of {name} for {self.num_envs} envs")
-        self.pool.set({name: fields.join_rows(values)})
+        if hosted:
+            rows = [(name, value) for value in (values if is_list else [values] * self.num_envs)]
+            hosted.ask_each(None, "set_attr", Host.set_attr, rows)
+        else:
+            self.pool.set({name: fields.join_rows(values)})
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in (*STATISTICS, "update_running_mean") and any(
@@ -216,7 +238,8 @@ def make(
         raise ValueError("a vector env steps every env; for a batch_size, use shoal.Pool")
     entry.check_option_names(options, ("num_envs", "render_mode"))
     common: dict[str, Any] = {"num_threads": num_threads, "autoreset": autoreset}
-    pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **options)
+    own = options | _render.render_options(id, render_mode)
+    pool = Pool(id, num_envs, max_episode_steps=max_episode_steps, **common, **own)
     return wrap_pool(
         pool,
         render_mode,

@@ -10,6 +10,7 @@ import numpy as np
 from shoal import _core
 from shoal._engine import trees
 from shoal._engine.description import Field
+from shoal._hosted.pool import JOINED
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -60,6 +61,9 @@ class InfoMaker:
         return masked
 
     def of_reset(self, dense: dict[str, Any], was_reset: ArrayLike) -> dict[str, Any]:
+        if JOINED in dense:
+            own: dict[str, Any] = dense[JOINED][0]
+            return own
         absent = {*self.step_only, "elapsed_step"}
         return self.with_masks({k: v for k, v in dense.items() if k not in absent}, was_reset)
 
@@ -69,8 +73,9 @@ class InfoMaker:
         """Convert a step's info. It counts flags, as NumPy's `any` and `all` are slower."""
         final_obs = dense.pop("final_obs", None)
         final_info = dense.pop("final_info", {})
+        own, own_finals = dense.pop(JOINED, ({}, {}))
         episodes = self.take_episodes(dense) if self.log.keys else {}
-        info = dict(episodes)
+        info = own | episodes
         if self.step_only:
             stepped = dense.pop("elapsed_step").astype(bool)
             of_steps = {key: dense.pop(key) for key in list(dense) if key in self.step_only}
@@ -82,7 +87,9 @@ class InfoMaker:
         ):
             info |= {"final_obs": self.split(final_obs, ended, count), "_final_obs": ended}
             # Gymnasium's vector wrapper has the statistics in the info, and its other one here
-            final_info = (final_info and self.with_masks(final_info, ended)) | episodes
+            final_info = (
+                self.with_masks(final_info, ended) if final_info else own_finals
+            ) | episodes
             info |= {"final_info": final_info, "_final_info": ended.copy()}
         return info
 

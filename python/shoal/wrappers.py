@@ -17,6 +17,7 @@ import typing as _typing
 
 import numpy as _np
 
+from shoal._engine import trees as _trees
 from shoal._engine.stack import Wrapper as _Wrapper
 
 if _typing.TYPE_CHECKING:
@@ -75,7 +76,8 @@ class FilterObservation(_Wrapper):
     def _options(self) -> _Options:
         if isinstance(self.filter_keys, str) or not isinstance(self.filter_keys, _abc.Sequence):
             raise TypeError(f"filter_keys must be a list, not {self.filter_keys!r}")
-        return (("filter_keys", key) for key in self.filter_keys)
+        keys = (_trees.name_of(key) if isinstance(key, str) else key for key in self.filter_keys)
+        return (("filter_keys", key) for key in keys)
 
 
 @_dataclasses.dataclass(frozen=True)

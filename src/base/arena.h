@@ -7,12 +7,14 @@
 #ifndef SHOAL_BASE_ARENA_H_
 #define SHOAL_BASE_ARENA_H_
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct shoal_arena {
   uint8_t* block;  // aligned to a cache line; NULL while measuring
   size_t used;     // bytes taken so far, or SIZE_MAX after an overflow
+  bool is_packed;  // for a message: its arrays and its block are aligned only to 8 bytes
 } shoal_arena;
 
 // Returns an array of `rows` rows that starts on a cache line, or NULL while measuring.

@@ -6,8 +6,10 @@ enum { POLL_MS = 100 };  // how long Ctrl-C may go unnoticed; a shorter call is 
 
 static _Thread_local shoal_interrupt_check* installed;
 
-void shoal_interrupts_watch(shoal_interrupt_check* check) {
+shoal_interrupt_check* shoal_interrupts_watch(shoal_interrupt_check* check) {
+  shoal_interrupt_check* previous = installed;
   installed = check;
+  return previous;
 }
 
 int64_t shoal_interrupts_next_poll(void) {

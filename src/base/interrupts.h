@@ -13,8 +13,8 @@
 // Runs any pending signal handlers, and returns whether the call should end.
 typedef bool shoal_interrupt_check(void);
 
-// Installs this thread's check, or for NULL removes it.
-void shoal_interrupts_watch(shoal_interrupt_check* check);
+// Installs this thread's check, or for NULL removes it. Returns the one that it had.
+shoal_interrupt_check* shoal_interrupts_watch(shoal_interrupt_check* check);
 
 // Returns when this thread should next poll, by shoal_now(), or SHOAL_NEVER if it has no check.
 int64_t shoal_interrupts_next_poll(void);

@@ -3,7 +3,8 @@
 //
 // inputs.h converts Python arguments to the engine's, results.h makes the NumPy arrays that the
 // engine fills, and describe.h reports declarations as dicts. The three *_type.c files define the
-// types Pool, Pure and Op from those. python/shoal/_core.pyi has every signature.
+// types Pool, Pure and Op from those. hosted_env.h and backends.h are where the engine calls Python.
+// python/shoal/_core.pyi has every signature.
 
 #ifndef SHOAL_PYTHON_BINDING_H_
 #define SHOAL_PYTHON_BINDING_H_
@@ -26,6 +27,7 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include "base/interrupts.h"
 #include "shoal/pool.h"
 
 // Raises the exception that goes with `status`, and returns NULL.
@@ -34,20 +36,28 @@ PyObject* shoal_py_raise(shoal_status status, const shoal_error* error);
 // Arranges for engine calls on the main thread to see Ctrl-C. Call it once, on import.
 void shoal_py_find_main_thread(void);
 
+typedef struct shoal_py_engine_call {
+  PyThreadState* thread;
+  shoal_interrupt_check* outer_check;  // of a call that this one is within
+} shoal_py_engine_call;
+
 // Release the GIL before an engine call, and take it back afterwards.
-PyThreadState* shoal_py_enter_engine(void);
-void shoal_py_leave_engine(PyThreadState* thread);
+shoal_py_engine_call shoal_py_enter_engine(void);
+void shoal_py_leave_engine(shoal_py_engine_call call);
+
+// Returns whether this thread is between those two.
+bool shoal_py_is_in_engine(void);
 
 // Sets `ok` from an engine call, which may refer to `error`. The call runs without the GIL.
-// If it fails because a signal handler has raised, that exception is kept.
+// If a signal handler or a callback has raised meanwhile, that exception is kept.
 #define CALL_ENGINE(ok, call)                                        \
   do {                                                               \
     shoal_error error;                                               \
-    PyThreadState* thread = shoal_py_enter_engine();                 \
+    shoal_py_engine_call entered = shoal_py_enter_engine();                 \
     shoal_status status = (call);                                    \
-    shoal_py_leave_engine(thread);                                   \
+    shoal_py_leave_engine(entered);                                   \
     if (status && !PyErr_Occurred()) shoal_py_raise(status, &error); \
-    (ok) = !status;                                                  \
+    (ok) = !status && !PyErr_Occurred();                             \
   } while (0)
 
 // Returns `result`, or releases it and returns NULL if the call failed.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/model/array_spec.h"
+#include "python/hosted_env.h"
 
 // Clears an exception about a bad value, for the caller to raise a clearer one. MemoryError and
 // KeyboardInterrupt stay set, and then this returns false.
@@ -17,7 +18,7 @@ static bool clear_value_error(void) {
 
 //------------------------------------------- arrays ----------------------------------------------
 
-static shoal_dtype dtype_of(PyArrayObject* array) {
+shoal_dtype shoal_py_dtype_of(PyArrayObject* array) {
   static const shoal_dtype signed_by_size[] = {
       [1] = SHOAL_INT8, [2] = SHOAL_INT16, [4] = SHOAL_INT32, [8] = SHOAL_INT64};
   static const shoal_dtype unsigned_by_size[] = {
@@ -70,14 +71,14 @@ static bool read_array(PyObject* object, const char* name, shoal_py_array* out) 
     out->owner = PyArray_CheckFromAny(swapped, NULL, 0, 0, flags, NULL);
     Py_DECREF(swapped);
   }
-  if (out->owner && !dtype_of((PyArrayObject*)out->owner)) {
+  if (out->owner && !shoal_py_dtype_of((PyArrayObject*)out->owner)) {
     out->owner = widen((PyArrayObject*)out->owner, name);
   }
   if (!out->owner) return false;
 
   PyArrayObject* array = (PyArrayObject*)out->owner;
   size_t rows = PyArray_NDIM(array) ? (size_t)PyArray_DIM(array, 0) : 0;
-  out->view = (shoal_array){PyArray_DATA(array), dtype_of(array), rows};
+  out->view = (shoal_array){PyArray_DATA(array), shoal_py_dtype_of(array), rows};
   return true;
 }
 
@@ -292,10 +293,11 @@ static bool read_wrappers(PyObject* pairs, PyObject* owner, shoal_pool_desc* des
 
 bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
                         shoal_py_options* options) {
-  static char* names[] = {"",          "num_envs", "batch_size", "num_threads", "max_episode_steps",
+  static char* names[] = {"", "",          "num_envs", "batch_size", "num_threads", "max_episode_steps",
                           "autoreset", "options",  "paths",      "digest",      "wrappers",
                           NULL};
   PyObject* env = NULL;
+  PyObject* backend = NULL;
   PyObject* dict = NULL;
   PyObject* paths = NULL;
   PyObject* wrappers = NULL;
@@ -304,7 +306,7 @@ bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc
   long long num_threads = 0;
   long long max_episode_steps = 0;
   int autoreset = 0;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$LLLLiO!O!sO!", names, &env, &num_envs,
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O$LLLLiO!O!sO!", names, &env, &backend, &num_envs,
                                    &batch_size, &num_threads, &max_episode_steps, &autoreset,
                                    &PyDict_Type, &dict, &PyDict_Type, &paths, &desc->digest_,
                                    &PyList_Type, &wrappers) ||
@@ -323,6 +325,8 @@ bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc
   desc->paths_ = options->paths;
   if (PyUnicode_Check(env)) {
     desc->id = PyUnicode_AsUTF8AndSize(env, NULL);
+  } else if (PyCapsule_CheckExact(env)) {
+    desc->env = shoal_py_hosted_env(env);
   } else {
     desc->env = PyLong_AsVoidPtr(env);
   }

@@ -29,6 +29,9 @@ bool shoal_py_read_row(PyObject* object, const shoal_array_spec* field, shoal_py
 bool shoal_py_read_column(PyObject* object, const shoal_array_spec* field, size_t rows,
                           shoal_py_array* array);
 
+// Returns the engine's name for an array's dtype, or SHOAL_NO_DTYPE.
+shoal_dtype shoal_py_dtype_of(PyArrayObject* array);
+
 // Copies an array's shape, and returns its rank.
 int shoal_py_read_dims(PyObject* array, int64_t dims[NPY_MAXDIMS]);
 
@@ -57,8 +60,8 @@ typedef struct shoal_py_options {
 
 bool shoal_py_read_options(PyObject* dict, shoal_py_options* options);
 
-// Reads the arguments of the constructors of Pool and Pure. The one positional argument is a
-// built-in id, or the address of a shoal_env.
+// Reads the arguments of the constructors of Pool and Pure. The first is a built-in id, the address
+// of a shoal_env, or a hosted env. It passes over any second one.
 bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
                         shoal_py_options* options);
 

@@ -4,9 +4,12 @@
 #include "python/binding.h"
 
 #include "base/suggest.h"
+#include "base/system.h"
 #include "physics/libmujoco/callbacks.h"
+#include "python/backends.h"
 #include "python/describe.h"
 #include "python/episode_log.h"
+#include "python/hosted_env.h"
 #include "python/inputs.h"
 #include "python/loading.h"
 #include "python/results.h"
@@ -87,6 +90,10 @@ static PyObject* inspect_snapshot(PyObject* Py_UNUSED(module), PyObject* object)
                        (unsigned long long)header.num_envs, "format", header.format);
 }
 
+static PyObject* count_cores(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(nothing)) {
+  return PyLong_FromLong(shoal_system_limits().cores);
+}
+
 static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {
   return shoal_py_make_strings(array);
 }
@@ -136,6 +143,10 @@ PyMODINIT_FUNC PyInit__core(void) {
       {"log_episodes", shoal_py_log_episodes, METH_VARARGS},
       {"split_rows", shoal_py_split_rows, METH_VARARGS},
       {"load_env", shoal_py_load_env, METH_VARARGS},
+      {"host_env", shoal_py_host_env, METH_VARARGS},
+      {"anonymous_file", shoal_py_anonymous_file, METH_NOARGS},
+      {"watch_parent", shoal_py_watch_parent, METH_VARARGS},
+      {"count_cores", count_cores, METH_NOARGS},
       {"isa_flags", shoal_py_isa_flags, METH_NOARGS},
       {"skip_mujoco_callbacks", skip_mujoco_callbacks, METH_O},
       {"resume_mujoco_callbacks", resume_mujoco_callbacks, METH_NOARGS},

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "engine/pool/pool_internal.h"
-#include "engine/pool/validator.h"
+#include "engine/backends/shards.h"
+#include "python/backends.h"
 #include "python/describe.h"
 #include "python/inputs.h"
 #include "python/results.h"
@@ -19,7 +19,6 @@ typedef struct pool_object {
   shoal_handle handle;     // its tag is zero while there is none
   PyObject* wait_for_jax;  // a callable, once there is a handle
   PyObject* pack;          // optional: makes one array of an action that has several fields
-  shoal_env* validator;    // made on first use
 } pool_object;
 
 //--------------------------------------- calling the engine --------------------------------------
@@ -301,8 +300,7 @@ static PyObject* pool_get(pool_object* self, PyObject* const* arguments, Py_ssiz
   return shoal_py_finish(ok, result);
 }
 
-static PyObject* set_or_try(bool is_trial, pool_object* self, PyObject* const* arguments,
-                            Py_ssize_t count) {
+static PyObject* pool_set(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
   shoal_py_array ids = {0};
   size_t rows = 0;
   shoal_py_assignment given = {0};
@@ -310,18 +308,10 @@ static PyObject* set_or_try(bool is_trial, pool_object* self, PyObject* const* a
             shoal_py_read_assignment(arguments[0], &self->pool->batch,
                                      ids.owner ? ids.view.rows : rows, &given);
   if (ok)
-    CALL_ENGINE(ok, shoal_pool_set(self->pool, &given.assignment, ids.view, is_trial, &error));
+    CALL_ENGINE(ok, shoal_pool_set(self->pool, &given.assignment, ids.view, &error));
   Py_XDECREF(ids.owner);
   Py_XDECREF(given.owner);
   return finish(self, ok, Py_NewRef(Py_None));
-}
-
-static PyObject* pool_set(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
-  return set_or_try(false, self, arguments, count);
-}
-
-static PyObject* pool_check_set(pool_object* self, PyObject* const* arguments, Py_ssize_t count) {
-  return set_or_try(true, self, arguments, count);
 }
 
 static PyObject* pool_render(pool_object* self, PyObject* env_id) {
@@ -417,11 +407,31 @@ static PyObject* pool_adapt(pool_object* self, PyObject* arguments) {
   return Py_NewRef(Py_None);
 }
 
-static PyObject* pool_validator(pool_object* self, PyObject* Py_UNUSED(nothing)) {
-  if (!self->validator && (self->validator = PyMem_Malloc(sizeof *self->validator))) {
-    shoal_make_validator(&self->pool->batch, self->validator);
-  }
-  return self->validator ? PyLong_FromVoidPtr(self->validator) : PyErr_NoMemory();
+static PyObject* pool_call_host(pool_object* self, PyObject* env_id) {
+  shoal_py_array ids = {0};
+  bool ok = begin(self, 0, 0) && shoal_py_read_ids(env_id, &ids);
+  if (ok) CALL_ENGINE(ok, shoal_pool_call(self->pool, ids.view, &error));
+  Py_XDECREF(ids.owner);
+  return finish(self, ok, Py_NewRef(Py_None));
+}
+
+static PyObject* pool_await_shard(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  size_t count = 0;
+  bool ok = begin(self, 0, 0);
+  if (ok) CALL_ENGINE(ok, shoal_shards_await_one(self->pool, &count, &error));
+  return ok ? PyLong_FromSize_t(count) : NULL;
+}
+
+static PyObject* pool_serve_parent(pool_object* self, PyObject* arguments) {
+  return shoal_py_serve_parent(self->pool, arguments);
+}
+
+static PyObject* pool_serve_driver(pool_object* self, PyObject* arguments) {
+  return shoal_py_serve_driver(self->pool, arguments);
+}
+
+static PyObject* pool_checkpoint(pool_object* self, PyObject* Py_UNUSED(nothing)) {
+  return shoal_py_checkpoint(self->pool);
 }
 
 static PyObject* pool_describe(pool_object* self, PyObject* Py_UNUSED(nothing)) {
@@ -435,7 +445,9 @@ static PyObject* pool_new(PyTypeObject* type, PyObject* arguments, PyObject* key
   shoal_pool_desc desc = {0};
   pool_object* self = (pool_object*)PyType_GenericAlloc(type, 0);
   bool ok = self && shoal_py_read_desc(arguments, keywords, &desc, &options);
-  if (ok) CALL_ENGINE(ok, shoal_pool_create_ex(&desc, &self->pool, &error));
+  PyObject* backend = PyTuple_Size(arguments) > 1 ? PyTuple_GetItem(arguments, 1) : Py_None;
+  if (ok) self->pool = shoal_py_create_pool(&desc, backend == Py_None ? NULL : backend, arguments);
+  ok = ok && self->pool;
   Py_XDECREF(options.owner);
 
   if (ok) self->spec = shoal_pool_describe(self->pool);
@@ -453,8 +465,7 @@ static void pool_dealloc(pool_object* self) {
   shoal_py_release_keys(&self->keys);
   Py_XDECREF(self->wait_for_jax);
   Py_XDECREF(self->pack);
-  PyMem_Free(self->validator);
-  PyObject_Free(self);
+  ((freefunc)PyType_GetSlot(type, Py_tp_free))(self);
   Py_DECREF(type);
 }
 
@@ -476,14 +487,17 @@ PyType_Spec* shoal_py_pool_type(void) {
       METHOD(set_column, METH_FASTCALL),
       METHOD(get, METH_FASTCALL),
       METHOD(set, METH_FASTCALL),
-      METHOD(check_set, METH_FASTCALL),
       METHOD(snapshot, METH_O),
       METHOD(restore, METH_FASTCALL),
       METHOD(render, METH_O),
       METHOD(handle, METH_O),
       METHOD(close, METH_NOARGS),
       METHOD(adapt, METH_VARARGS),
-      METHOD(validator, METH_NOARGS),
+      METHOD(call_host, METH_O),
+      METHOD(await_shard, METH_NOARGS),
+      METHOD(serve_parent, METH_VARARGS),
+      METHOD(serve_driver, METH_VARARGS),
+      METHOD(checkpoint, METH_NOARGS),
       METHOD(describe, METH_NOARGS),
       METHOD(seed, METH_FASTCALL),
       METHOD(count_in_flight, METH_NOARGS),
@@ -491,6 +505,6 @@ PyType_Spec* shoal_py_pool_type(void) {
   };
   static PyType_Slot slots[] = {
       {Py_tp_new, pool_new}, {Py_tp_dealloc, pool_dealloc}, {Py_tp_methods, methods}, {0}};
-  static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0, Py_TPFLAGS_DEFAULT, slots};
+  static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
   return &spec;
 }

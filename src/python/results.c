@@ -65,6 +65,14 @@ PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void**
   return make_array(field, rows, true, data);
 }
 
+PyObject* shoal_py_make_row(const shoal_array_spec* field, void** data) {
+  return make_array(field, 1, false, data);
+}
+
+int shoal_py_numpy_type(shoal_dtype dtype) {
+  return numpy_types[dtype];
+}
+
 // The caller's own arrays, borrowed: the reward, the flags, and then one for each output. NULL
 // stands for an array that is to be new.
 typedef struct given_arrays {

@@ -55,4 +55,9 @@ PyObject* shoal_py_split_rows(PyObject* module, PyObject* arguments);
 // Returns an unfilled array with `rows` of `field`, and its memory in `data`.
 PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data);
 
+// Likewise for one row, with no env axis.
+PyObject* shoal_py_make_row(const shoal_array_spec* field, void** data);
+
+int shoal_py_numpy_type(shoal_dtype dtype);
+
 #endif  // SHOAL_PYTHON_RESULTS_H_

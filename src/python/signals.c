@@ -27,17 +27,26 @@ void shoal_py_find_main_thread(void) {
 // Runs pending signal handlers. An exception stays set until the engine call has returned.
 static bool has_handler_raised(void) {
   PyGILState_STATE state = PyGILState_Ensure();
-  bool has_raised = PyErr_CheckSignals() < 0;
+  bool has_raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
   PyGILState_Release(state);
   return has_raised;
 }
 
-PyThreadState* shoal_py_enter_engine(void) {
-  if (PyThread_get_thread_ident() == main_thread) shoal_interrupts_watch(has_handler_raised);
-  return PyEval_SaveThread();
+static _Thread_local int engine_depth;  // a callback or a signal handler may call the engine again
+
+bool shoal_py_is_in_engine(void) {
+  return engine_depth > 0;
 }
 
-void shoal_py_leave_engine(PyThreadState* thread) {
-  shoal_interrupts_watch(NULL);
-  PyEval_RestoreThread(thread);
+shoal_py_engine_call shoal_py_enter_engine(void) {
+  engine_depth++;
+  bool is_main = PyThread_get_thread_ident() == main_thread;
+  shoal_interrupt_check* outer = shoal_interrupts_watch(is_main ? has_handler_raised : NULL);
+  return (shoal_py_engine_call){PyEval_SaveThread(), outer};
+}
+
+void shoal_py_leave_engine(shoal_py_engine_call call) {
+  engine_depth--;
+  shoal_interrupts_watch(call.outer_check);
+  PyEval_RestoreThread(call.thread);
 }

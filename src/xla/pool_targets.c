@@ -5,6 +5,7 @@
 
 #include "cuda/staging.h"
 #include "engine/model/array_spec.h"
+#include "engine/model/host.h"
 #include "engine/pool/pool_internal.h"
 #include "xla/handles.h"
 #include "xla/timestep.h"
@@ -72,6 +73,32 @@ static void write_refusal(const shoal_op_call* call) {
 
 //-------------------------------------------- calls ----------------------------------------------
 
+// Makes the first failure of a hosted env the call's error. A lenient call keeps its results.
+static shoal_status raise_failure(shoal_pool* pool, const shoal_op_call* call, shoal_array env_ids,
+                                  const shoal_timestep* out, shoal_error* error) {
+  const shoal_host* host = pool->batch.env->host_;
+  for (size_t row = 0; host && out->faults_ && row < env_ids.rows; row++) {
+    if (out->faults_[row] != SHOAL_ENV_FAILED) continue;
+    int32_t env = (int32_t)row;
+    if (env_ids.data) {
+      const uint8_t* id = (const uint8_t*)env_ids.data + row * shoal_dtype_size(env_ids.dtype);
+      pool->batch.casts->convert(id, env_ids.dtype, 1, &env, SHOAL_INT32);
+    }
+    host->explain(host, (size_t)env, error);
+    if (!is_lenient(call)) return SHOAL_BAD_STATE;
+    shoal_pool_defer(pool, SHOAL_BAD_STATE, error);
+    break;
+  }
+  return SHOAL_OK;
+}
+
+static shoal_status receive(shoal_pool* pool, const shoal_op_call* call, const shoal_timestep* out,
+                            shoal_error* error) {
+  shoal_status status = shoal_pool_recv_ex(pool, 0, out, error);
+  shoal_array env_ids = {out->env_id, SHOAL_INT32, pool->batch.spec.batch_size};
+  return status ? status : raise_failure(pool, call, env_ids, out, error);
+}
+
 static shoal_status send(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
   step_operands in;
   if (!read_operands(&pool->batch, call, &in)) return fail_mismatch(error);
@@ -83,7 +110,7 @@ static shoal_status recv(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   const shoal_pool_spec* spec = shoal_pool_describe(pool);
   shoal_timestep_arrays out;
   if (!read_results(&pool->batch, call, spec->batch_size, true, &out)) return fail_mismatch(error);
-  return shoal_pool_recv_ex(pool, 0, &out.out, error);
+  return receive(pool, call, &out.out, error);
 }
 
 static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_error* error) {
@@ -98,9 +125,13 @@ static shoal_status step(shoal_pool* pool, const shoal_op_call* call, shoal_erro
   }
 
   shoal_call_flags flags = {is_async, is_lenient(call)};
-  if (!is_async) return shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error);
-  shoal_status status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
-  return status ? status : shoal_pool_recv_ex(pool, 0, &out.out, error);
+  if (is_async) {
+    shoal_status status = shoal_pool_send_ex(flags, pool, in.actions, in.env_ids, error);
+    return status ? status : receive(pool, call, &out.out, error);
+  }
+  shoal_status status = shoal_pool_step_ex(flags, pool, in.actions, in.env_ids, &out.out, error);
+  in.env_ids.rows = in.actions.rows;
+  return status ? status : raise_failure(pool, call, in.env_ids, &out.out, error);
 }
 
 static bool is_handle(shoal_buffer buffer) {

@@ -59,7 +59,7 @@ static void test_samples_are_counted_once(shoal_autoreset mode) {
     const shoal_named_field* count = shoal_field_find(&pool->batch, "obs_rms/count", NULL);
     CHECK_OK(shoal_pool_get(pool, count, ids, values, NULL));
     CHECK(floor(values[0]) == round * BATCH);
-    if (round % 8 == 0) CHECK_OK(shoal_pool_set(pool, &gravity, ids, false, NULL));
+    if (round % 8 == 0) CHECK_OK(shoal_pool_set(pool, &gravity, ids, NULL));
     CHECK_OK(shoal_pool_send(pool, (shoal_array){actions, SHOAL_UINT8, BATCH}, ids, NULL));
   }
   free_results(&got);

@@ -132,9 +132,9 @@ def test_the_mixture(probe, monkeypatch):
     mixture.counts.clear()
     opened, open_envs = [], EnvBase._open
 
-    def count_and_open(self, kind, *arguments):
-        open_envs(self, kind, *arguments)
-        opened[-1][kind.__name__] += 1
+    def count_and_open(self, *arguments):
+        open_envs(self, *arguments)
+        opened[-1][type(self._core).__name__] += 1
 
     monkeypatch.setattr(EnvBase, "_open", count_and_open)
     readings = []

@@ -202,7 +202,7 @@ def test_the_modules_other_calls(tmp_path):
             (lambda: _core.Pool("Pendulum-v1", num_envs=2, options={"g": [9.0, 10.0]}),),
             (lambda: _core.Pool("FrozenLake-v1", num_envs=2, options={"desc": "SF/FG"}),),
             (lambda: _core.Pool(address, num_envs=2).describe(),),
-            (lambda: _core.Pool("Taxi-v4", num_envs=2).validator(),),
+            (lambda: _core.Pool("Taxi-v4", num_envs=2).checkpoint(),),
             (lambda: _core.Pool("Taxi-v4", num_envs=2).handle(int),),
             (_core.Pure, "Pendulum-v1"),
             (pure.env_key,),

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import contextlib
 import math
 import os
 import re
@@ -13,7 +14,7 @@ from typing import Any
 
 import shoal
 from shoal import _registry
-from shoal._cli import bench, check, doctor, record
+from shoal._cli import bench, check, doctor, python_envs, record
 from shoal._engine import arguments
 from shoal._env_base import describe
 from shoal._toolchain import build
@@ -42,7 +43,20 @@ def print_rates(title: str, contenders: list[bench.Contender]) -> None:
         print(f"  {name:10}{rate / unit:9.{decimals}f} {prefix} steps/s{ratio}", flush=True)
 
 
+def run_python_bench(args: argparse.Namespace) -> int:
+    if args.physics:
+        raise ValueError("--physics is for Shoal's own MuJoCo tasks")
+    num_envs = python_envs.NUM_ENVS if args.num_envs is None else args.num_envs
+    with contextlib.closing(shoal.make(args.id, num_envs, num_threads=args.num_threads)) as envs:
+        print(f"{envs.pool.id}: {envs.num_envs} envs")
+        print_rates("NumPy loop", python_envs.contenders(envs))
+    return 0
+
+
 def run_bench(args: argparse.Namespace) -> int:
+    args.id = python_envs.resolve(args.id)
+    if _registry.find(args.id).factory:
+        return run_python_bench(args)
     scale = bench.scale_of(args.id)
     num_envs = scale.num_envs if args.num_envs is None else args.num_envs
     case = args.id, num_envs, args.num_threads
@@ -99,6 +113,7 @@ def run_check(args: argparse.Namespace) -> int:
 
 
 def run_record(args: argparse.Namespace) -> int:
+    args.id = python_envs.resolve(args.id)
     path = args.output or Path(f"{args.id.replace('/', '-')}.gif")
     frames = record.record(args.id, path, args.num_envs, args.steps, args.height, args.seed)
     print(f"Wrote {frames} frames to {path}.")
@@ -115,14 +130,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     command.set_defaults(run=run_list)
 
     command = commands.add_parser("bench", help="time one env beside the peers that are installed")
-    command.add_argument("id", help="such as CartPole-v1")
+    command.add_argument("id", help="such as CartPole-v1, or python/LunarLander-v3")
     command.add_argument("--num-envs", type=int, help="default: 4096, or 64 of a costly env")
-    command.add_argument("--num-threads", type=int, help="Shoal's threads; default: one per core")
+    command.add_argument(
+        "--num-threads", type=int, help="Shoal's threads or workers; default: one per core"
+    )
     command.add_argument("--physics", help="Shoal's, for a MuJoCo task: mujoco, fast or fast32")
     command.set_defaults(run=run_bench)
 
     command = commands.add_parser("record", help="film a few envs side by side, acting at random")
-    command.add_argument("id", help="such as Ant-v5")
+    command.add_argument("id", help="such as Ant-v5, or python/my_module:make_env")
     command.add_argument("--output", type=Path, help="a .gif, .mp4, .mkv or .mov; default: ID.gif")
     command.add_argument("--num-envs", type=int, default=4)
     command.add_argument("--steps", type=int, default=200)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 COLUMNS, GAP = 4, 4
 MAX_PIXELS = 2**30  # in the whole recording, which is kept in memory
+DEFAULT_FPS = 30  # for a Python env that declares none
 MAX_GIF_FPS = 50  # browsers slow down a GIF that is any faster
 VIDEO_SUFFIXES = ".mp4", ".mkv", ".mov"
 
@@ -54,8 +55,10 @@ def record(env_id: str, path: Path, num_envs: int, steps: int, height: int, seed
         raise ValueError(f"{path} must end in one of .gif, {', '.join(VIDEO_SUFFIXES)}")
     if min(steps, height) < 1 or num_envs * steps * height**2 > MAX_PIXELS:
         raise ValueError("--steps and --height must be positive, and the film under 2**30 pixels")
-    fps = _render.metadata(shoal.Pool(env_id)).get("render_fps")
-    if not fps:
+    with shoal.Pool(env_id) as pool:
+        metadata = _render.metadata(pool)
+    fps = metadata.get("render_fps") or DEFAULT_FPS
+    if "rgb_array" not in metadata["render_modes"]:
         raise ValueError(f"{env_id} has no renderer")
     for module in ["imageio", "imageio_ffmpeg"] if suffix in VIDEO_SUFFIXES else ["imageio"]:
         _extras.require(module, extra="record")

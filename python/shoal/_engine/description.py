@@ -54,6 +54,7 @@ class Field:
     is_text: bool
     parts: tuple[Part, ...]
     is_converted: bool = False  # even if it is discrete, its space has its dtype
+    starts: NDArray[np.float64] | None = None  # each element's first choice, if any is not 0
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:

@@ -111,15 +111,6 @@ class SetParams:
             is_given, values = self.given[name]
             is_given[envs], values[envs] = True, rows[name]
 
-    def select(self, env_ids: NDArray[np.int32], size: int) -> SetParams:
-        """Return the record of a pool of `size` envs, whose first are these."""
-        selected = SetParams(())
-        selected.names = self.names
-        for name, (is_given, values) in self.given.items():
-            (rows,) = is_given[env_ids].nonzero()
-            selected.note({name: values[env_ids[rows]]}, rows, size)
-        return selected
-
     def repeat(self, pool: _core.Pool) -> None:
         """Give a new pool the same params."""
         numbers = {}  # these are set together, as one may bound another

@@ -29,6 +29,12 @@ def choices(field: Field) -> NDArray[Any]:
     return np.full(field.shape, field.choices) if each is None else each.reshape(field.shape)
 
 
+def starts(field: Field) -> NDArray[np.int64]:
+    """Return the first choice of each element of a discrete field."""
+    each = np.zeros(field.shape) if field.starts is None else field.starts.reshape(field.shape)
+    return each.astype(np.int64)
+
+
 def bounds(field: Field, widest: tuple[Any, Any]) -> list[NDArray[Any]]:
     """Return the low and the high bounds, with `widest` where the field has none."""
     defaults = field.range if any(field.range) else widest
@@ -51,9 +57,9 @@ def field_space(field: Field, has_strings: bool = False) -> spaces.Space[Any]:
         return spaces.MultiBinary(shape[0] if len(shape) == 1 else shape)
     if field.choices:
         own = dtype.type if field.is_converted else np.int64
-        return (
-            spaces.MultiDiscrete(choices(field), own) if shape else spaces.Discrete(field.choices)
-        )
+        if shape:
+            return spaces.MultiDiscrete(choices(field), own, start=starts(field))
+        return spaces.Discrete(field.choices, start=int(starts(field)))
     widest = (-np.inf, np.inf) if dtype.kind == "f" else whole_range(field.dtype)
     low, high = bounds(field, widest)
     return spaces.Box(low, high, dtype=dtype.type)

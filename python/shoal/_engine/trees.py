@@ -2,17 +2,42 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection
 
     from shoal._engine.description import Field
 
 # A tree whose leaves are the names of fields.
-Outline: TypeAlias = "str | tuple[Outline, ...] | dict[str, Outline]"
+Outline: TypeAlias = "str | tuple[Outline, ...] | dict[Any, Outline]"
+
+# Starts the repr of a dict's key that could not stand in a name as it is.
+ESCAPE = "\x1e"
+
+
+def name_of(key: Any, must_escape: bool = False) -> str:
+    """Return a dict's key as a part of a field's name."""
+    if isinstance(key, str) and key.isprintable() and key and "/" not in key and not must_escape:
+        return key
+    plain = key.item() if hasattr(key, "item") else key  # a NumPy scalar's repr is no literal
+    if type(plain) not in (str, int, bool):
+        raise TypeError(f"the keys of a Dict must be strings or integers, not {key!r}")
+    return ESCAPE + repr(plain).replace("/", "\\x2f")
+
+
+def names_of(keys: Collection[Any], depth: int) -> list[str]:
+    """Return a dict's keys as parts of names, which `outline` takes for no tuple and no array."""
+    is_like_tuple = set(keys) == {str(index) for index in range(len(keys))}
+    is_like_array = not depth and list(keys) == ["obs"]
+    return [name_of(key, is_like_tuple or is_like_array) for key in keys]
+
+
+def key_of(name: str) -> Any:
+    return ast.literal_eval(name[1:]) if name.startswith(ESCAPE) else name
 
 
 def outline(names: Sequence[str], depth: int = 0) -> Outline:
@@ -29,7 +54,9 @@ def outline(names: Sequence[str], depth: int = 0) -> Outline:
 
     tree = {key: outline(below, depth + 1) for key, below in branches.items()}
     numbers = [str(index) for index in range(len(tree))]
-    return tuple(map(tree.__getitem__, numbers)) if set(tree) == set(numbers) else tree
+    if set(tree) == set(numbers):
+        return tuple(map(tree.__getitem__, numbers))
+    return {key_of(name): part for name, part in tree.items()}
 
 
 def fill(form: Outline, leaves: Mapping[str, Any]) -> Any:
@@ -71,6 +98,13 @@ def convert(form: Outline, tree: Any, converters: Mapping[str, Callable[[Any], A
     for name, function in converters.items():
         leaves[name] = function(leaves[name])
     return fill(form, leaves)
+
+
+def select(form: Outline, tree: Any) -> Any:
+    """Return a tree without the keys that its outline lacks."""
+    if isinstance(form, dict):
+        return {key: select(part, tree[key]) for key, part in form.items()}
+    return tuple(map(select, form, tree)) if isinstance(form, tuple) else tree
 
 
 def observation_outline(outputs: Sequence[Field]) -> Outline:

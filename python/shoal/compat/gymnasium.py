@@ -59,7 +59,7 @@ def install() -> None:
     for entry in _registry.ENTRIES.values():
         spec = _gymnasium.registry.get(entry.id)
         entry_point = f"{__name__}:{entry.id}"
-        if spec and not entry.origin and spec.entry_point != entry_point:
+        if spec and not (entry.origin or entry.factory) and spec.entry_point != entry_point:
             _references.REPLACED[entry.id] = spec
             _gymnasium.registry[entry.id] = _copy.copy(spec)
             _gymnasium.registry[entry.id].entry_point = entry_point

@@ -10,6 +10,8 @@ import numpy as _np
 from shoal import _env_base, _extras, _pool, _registry, _render
 from shoal._engine import fields as _fields
 from shoal._engine import trees as _trees
+from shoal._hosted import host as _host
+from shoal._hosted import infos as _own_infos
 from shoal.compat import _old_pickles
 
 _extras.require("stable_baselines3", extra="sb3")
@@ -19,7 +21,7 @@ from stable_baselines3.common import vec_env as _vec_env  # noqa: E402
 
 if _typing.TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any, NoReturn
+    from typing import Any
 
     from numpy.typing import NDArray
 
@@ -61,6 +63,8 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
 
     def _split(self, info: dict[str, Any], env: int, is_step: bool) -> dict[str, Any]:
         """Return one env's info, from the arrays of all."""
+        if _pool.hosted_of(self.pool):
+            return _own_infos.split(info, env, _pool.log_of(self.pool).keys)
         names = (f.name for f in self._infos if is_step or not f.is_step_only)
         return {name: info[name][env] for name in names}
 
@@ -68,11 +72,12 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         # a pool's reset takes one set of options, so envs that differ are reset one by one
         if any(options != self._options[0] for options in self._options):
             for env, (seed, options) in enumerate(zip(self._seeds, self._options, strict=True)):
-                self.pool.reset(seed=[seed], options=options, env_id=[env])
-            obs, info = self.pool.reset(options={"reset_mask": _np.zeros(self.num_envs, bool)})
+                _, info = self.pool.reset(seed=[seed], options=options, env_id=[env])
+                self.reset_infos[env] = self._split(info, 0, False)
+            obs = self.pool.observe()
         else:
             obs, info = self.pool.reset(seed=self._seeds, options=self._options[0])
-        self.reset_infos = [self._split(info, env, False) for env in range(self.num_envs)]
+            self.reset_infos = [self._split(info, env, False) for env in range(self.num_envs)]
         self._reset_seeds()
         self._reset_options()
         return obs
@@ -84,8 +89,10 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         obs, reward, terminated, truncated, info = self.pool.step(self._actions)
         dones = terminated | truncated
         infos = [{"TimeLimit.truncated": cut} for cut in (truncated & ~terminated).tolist()]
-        for env, own in enumerate(infos) if self._infos else ():
-            own.update(self._split(info["final_info"], env, True))
+        hosted = _pool.hosted_of(self.pool)  # whose final infos are only those of ended episodes
+        for env, own in enumerate(infos) if self._infos or hosted else ():
+            source = info if hosted and not dones[env] else info["final_info"]
+            own.update(self._split(source, env, True))
         for env in _np.flatnonzero(dones).tolist():
             final = _trees.apply(_np.copy, _row(info["final_obs"], env))
             infos[env]["terminal_observation"] = final
@@ -105,20 +112,33 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         envs = list(self._get_indices(indices))
         if attr_name in ("render_mode", "metadata", "observation_space", "action_space"):
             return [getattr(self, attr_name) for _ in envs]
+        if (hosted := _pool.hosted_of(self.pool)) and attr_name not in self.pool.fields:
+            return hosted.ask(envs, "get_attr", _host.Host.get_attr, attr_name)
         _fields.check_attribute(self.pool.fields, attr_name)
         return _fields.each_row(self.pool.get(attr_name, envs))
 
     def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
+        envs = list(self._get_indices(indices))
+        if (hosted := _pool.hosted_of(self.pool)) and attr_name not in self.pool.fields:
+            hosted.ask(envs, "set_attr", _host.Host.set_attr, attr_name, value)
+            return
         _fields.check_attribute(self.pool.fields, attr_name)
-        self.pool.set({attr_name: value}, list(self._get_indices(indices)))
+        self.pool.set({attr_name: value}, envs)
 
-    def env_method(self, method_name: str, *arguments: Any, **named: Any) -> NoReturn:
-        raise AttributeError(f"Shoal's envs are not Python objects, and have no {method_name!r}")
+    def env_method(
+        self, method_name: str, *arguments: Any, indices: _Indices = None, **named: Any
+    ) -> list[Any]:
+        if not (hosted := _pool.hosted_of(self.pool)):
+            raise AttributeError(f"these envs are not Python objects, and have no {method_name!r}")
+        return hosted.call(list(self._get_indices(indices)), method_name, arguments, named)
 
     def env_is_wrapped(self, wrapper_class: type, indices: _Indices = None) -> list[bool]:
-        """Return True only for Monitor, if the pool records episodes under Monitor's key."""
+        """Count Monitor if the pool records episodes under its key, and a Python env's wrappers."""
         is_monitor = wrapper_class is _monitor.Monitor and "episode" in _pool.log_of(self.pool).keys
-        return [is_monitor for _ in self._get_indices(indices)]
+        envs = list(self._get_indices(indices))
+        if (hosted := _pool.hosted_of(self.pool)) and not is_monitor:
+            return hosted.ask(envs, "env_is_wrapped", _host.Host.is_wrapped, wrapper_class)
+        return [is_monitor for _ in envs]
 
 
 def make(id: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any) -> VecEnv:
@@ -134,6 +154,7 @@ def make(id: str, num_envs: int = 1, *, render_mode: str | None = None, **option
         raise ValueError(f"n_envs is {theirs['n_envs']!r}, but num_envs is {num_envs!r}")
     options = {"autoreset": "same_step", **(theirs.get("env_kwargs") or {}), **options}
     render_mode = options.pop("render_mode", render_mode)
+    options |= _render.render_options(id, render_mode)
     envs = VecEnv(_pool.Pool(id, theirs.get("n_envs", num_envs), **options), render_mode)
     if theirs.get("seed") is not None:
         envs.seed(theirs["seed"])

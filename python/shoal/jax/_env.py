@@ -10,7 +10,7 @@ import jax.export
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _core, _forks
+from shoal import _core, _forks, _registry
 from shoal._engine import arguments, fields, trees
 from shoal._engine.description import ELAPSED, PHASE, Field
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
@@ -69,12 +69,20 @@ class Env(EnvBase[_core.Pure]):
     ) -> None:
         if "num_envs" in options:
             raise ValueError("a pure env has no num_envs; give reset a key for each env")
-        self._open(_core.Pure, id, {}, num_threads, autoreset, max_episode_steps, options)
+        self._open(id, {}, num_threads, autoreset, max_episode_steps, options)
         self._env_key = self._core.env_key_with_digest()
         self._kernel_source = _resident.source(self._core, id, self._origin, resident)
         self._resident = resident
         if resident is not None:
             self._options["resident"] = resident
+
+    def _open_core(self, entry: _registry.Entry, settings: _core.Settings) -> _core.Pure:
+        if entry.factory:
+            raise ValueError(
+                f"{entry.id} has no pure form, as its state is Python objects and not arrays; "
+                "inside jax.jit, use shoal.make(...).xla()"
+            )
+        return _core.Pure(entry.address or entry.id, **settings)
 
     @property
     def observation_space(self) -> Space[Any]:

@@ -3,7 +3,7 @@
 A shard is a run of consecutive envs, which one actor steps in an ordinary `shoal.Pool`. The driver,
 which is the calling process, checks each call, splits it among the shards and joins their results.
 The episodes are a local pool's, whatever the sharding, and even if a worker dies.
-`_sharded_pool.py` explains how the parts fit together.
+`_link.py` explains how the parts fit together.
 """
 
 from shoal import _extras

@@ -1,28 +1,28 @@
 """A direct socket connection between the driver and one worker, which bypasses Ray.
 
 An actor call costs about as much as stepping fifty Atari envs, and Ray's object store copies each
-observation twice more. On a channel, a message is a length and a pickle, and large arrays travel
-outside the pickle. They are read straight into the caller's arrays: from the socket, or from a
-`SharedBuffer` if both ends are on one machine.
+observation twice more. On a channel, a message is a pickle and a body, which is the
+engine's reply. The worker steps straight into that. If both ends are on one machine, the body is
+in a `SharedBuffer`, and does not pass through the socket.
 """
 
 from __future__ import annotations
 
 import contextlib
 import hmac
-import io
-import math
 import os
 import pickle
 import secrets
 import select
 import socket
+import struct
 import time
 import weakref
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from shoal import _core
 from shoal.ray._shared_buffer import SharedBuffer
 
 if TYPE_CHECKING:
@@ -30,15 +30,9 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
-    # An array in a pickle: its dtype, shape and bytes. A large array has None for its bytes.
-    ArrayRecord: TypeAlias = tuple[str, tuple[int, ...], bytes | None]
-    # Returns the array to read a message's nth large array into, given n, its dtype and its shape.
-    Allocator: TypeAlias = Callable[[int, str, tuple[int, ...]], NDArray[Any]]
-
 HANDSHAKE_SECONDS = 2.0
 LIVENESS_SECONDS = 0.5  # after this much silence, the driver asks Ray whether the worker is alive
-LARGE_ROW_BYTES = 128  # an array whose rows are at least this long travels outside the pickle
-SIZE_BYTES = 8  # of the length that precedes each pickle
+SIZES = struct.Struct("<QQ")  # of a message's pickle and of its body
 
 
 class ChannelLostError(Exception):
@@ -57,52 +51,6 @@ class Endpoint(NamedTuple):
     worker_token: bytes
 
 
-class ArrayPickler(pickle.Pickler):
-    """Pickles a message, but collects its large arrays in `large`, to be sent separately."""
-
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file, protocol=5)
-        self.large: list[NDArray[Any]] = []
-
-    def persistent_id(self, item: Any) -> ArrayRecord | None:
-        if type(item) is not np.ndarray or item.dtype.kind not in "biuf":
-            return None
-        if not item.size or item.itemsize * math.prod(item.shape[1:]) < LARGE_ROW_BYTES:
-            return item.dtype.str, item.shape, item.tobytes()  # quicker than NumPy's own pickle
-        self.large.append(np.ascontiguousarray(item))
-        return item.dtype.str, item.shape, None
-
-
-class ArrayUnpickler(pickle.Unpickler):
-    """Unpickles a message, leaving its large arrays, listed in `large`, for the caller to fill."""
-
-    def __init__(self, pickled: bytes | bytearray, allocate: Allocator) -> None:
-        super().__init__(io.BytesIO(pickled))
-        self.allocate = allocate
-        self.large: list[NDArray[Any]] = []
-
-    def persistent_load(self, record: ArrayRecord) -> NDArray[Any]:
-        dtype, shape, content = record
-        if content is not None:
-            return np.ndarray(shape, dtype, content)
-        self.large.append(self.allocate(len(self.large), dtype, shape))
-        return self.large[-1]
-
-
-def allocate_new(_: int, dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:
-    """The default `Allocator`, which gives each array its own memory."""
-    return np.empty(shape, dtype)
-
-
-def bytes_of(array: NDArray[Any]) -> memoryview:
-    return array.reshape(-1).view(np.uint8).data
-
-
-def copy_all(targets: Iterable[NDArray[Any]], sources: Iterable[NDArray[Any]]) -> None:
-    for target, source in zip(targets, sources, strict=True):
-        target[...] = source
-
-
 class Channel:
     """One end of a connection on which sends and receives strictly alternate.
 
@@ -114,6 +62,7 @@ class Channel:
         self.socket = connection
         self.close_socket = weakref.finalize(self, connection.close)
         self.shared_buffer: SharedBuffer | None = None
+        self.room = np.empty(0, np.uint64)  # for the body of each message in turn
         self.is_peer_alive: Callable[[], bool] = lambda: False
         self.next_operation: str | None = None  # "send" or "receive"; None if lost
         connection.settimeout(HANDSHAKE_SECONDS)
@@ -121,13 +70,14 @@ class Channel:
     def close(self) -> None:
         self.next_operation = None
         self.close_socket()
+        self.room = np.empty(0, np.uint64)
         if self.shared_buffer:
             self.shared_buffer.close()
 
     def share_buffer(self, is_creator: bool) -> None:
         """Create the shared buffer and pass its descriptor to the peer, or receive the peer's."""
         if is_creator:
-            self.shared_buffer = SharedBuffer(os.memfd_create("shoal"))
+            self.shared_buffer = SharedBuffer(_core.anonymous_file())
             socket.send_fds(self.socket, [b"w"], [self.shared_buffer.descriptor])
         elif descriptors := socket.recv_fds(self.socket, 1, 1)[1]:
             self.shared_buffer = SharedBuffer(descriptors[0])
@@ -181,32 +131,33 @@ class Channel:
         if expected != operation:
             raise ChannelLostError("a message was cut short")
 
-    def send(self, message: object) -> None:
+    def body(self, size: int) -> NDArray[np.uint64]:
+        """Return the body of the present message, which the next one overwrites."""
+        if size > self.room.nbytes:
+            shared = self.shared_buffer
+            self.room = shared.map(size) if shared else np.empty(size // 8, np.uint64)
+        return self.room[: size // 8]
+
+    def send(self, message: object, body_size: int = 0) -> None:
         self.begin_message("send")
-        pickled = io.BytesIO()
-        pickler = ArrayPickler(pickled)
-        pickler.dump(message)
-        if self.shared_buffer:
-            copy_all(self.shared_buffer.views_like(pickler.large), pickler.large)
-        self.write(pickled.tell().to_bytes(SIZE_BYTES) + pickled.getvalue())
-        for array in () if self.shared_buffer else pickler.large:
-            self.write(bytes_of(array))
+        pickled = pickle.dumps(message, protocol=5)
+        self.write(SIZES.pack(len(pickled), body_size) + pickled)
+        if body_size and not self.shared_buffer:
+            self.write(self.body(body_size).data.cast("B"))
         self.next_operation = "receive"
 
-    def receive(self, allocate: Allocator = allocate_new) -> Any:
+    def receive(self) -> tuple[Any, NDArray[np.uint64]]:
         # Waiting consumes no bytes, so Ctrl-C here leaves the channel usable.
         while not wait_for_any([self], LIVENESS_SECONDS):
             if not self.is_peer_alive():
                 raise ChannelLostError("Ray reports its death")
         self.begin_message("receive")
-        unpickler = ArrayUnpickler(self.read(int.from_bytes(self.read(SIZE_BYTES))), allocate)
-        message = unpickler.load()
-        if self.shared_buffer:
-            copy_all(unpickler.large, self.shared_buffer.views_like(unpickler.large))
-        for array in () if self.shared_buffer else unpickler.large:
-            self.transfer(self.socket.recv_into, bytes_of(array))
+        size, body_size = SIZES.unpack(self.read(SIZES.size))
+        message, body = pickle.loads(self.read(size)), self.body(body_size)
+        if body_size and not self.shared_buffer:
+            self.transfer(self.socket.recv_into, body.data.cast("B"))
         self.next_operation = "send"
-        return message
+        return message, body
 
 
 def wait_for_any(channels: Iterable[Channel], seconds: float) -> bool:

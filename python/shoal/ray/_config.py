@@ -31,8 +31,8 @@ class PoolConfig(NamedTuple):
             for name, given in _registry.find(self.id).per_env_options(self.options).items()
             for values in [np.asarray(given, float)]
         }
-        num_envs = len(ids) + 2 if params else max(1, len(ids))
+        num_envs = len(ids) + 2 if params else len(ids)
         return PoolConfig(self.id, num_envs, self.options | params)
 
-    def make(self, **changes: Any) -> Pool:
-        return Pool(self.id, self.num_envs, **self.options | changes)
+    def make(self) -> Pool:
+        return Pool(self.id, self.num_envs, **self.options)

@@ -1,48 +1,34 @@
-"""`shoal.ray.Pool` and `shoal.ray.make`: the local pool's interface, over a `ShardedPool`."""
+"""`shoal.ray.Pool` and `shoal.ray.make`: a pool whose backend is shards on Ray."""
 
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import math
 import numbers
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import ray
 
-from shoal import _core, _pool, _registry, _vector_env
-from shoal._engine import arguments, episode_log, fields
+from shoal import _core, _pool, _registry, _render, _vector_env
+from shoal._engine import arguments
+from shoal._hosted import opening
+from shoal._hosted.children import envs_of
 from shoal.ray import _placement, _start
 from shoal.ray._config import PoolConfig
+from shoal.ray._link import DRIVER, Link
 from shoal.ray._shard import Shard
-from shoal.ray._sharded_pool import ShardedPool
 
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
     from shoal._engine.arguments import Autoreset
-    from shoal._xla.handle import Interface
-
-
-def read_params(env_id: str, num_envs: int, options: dict[str, Any]) -> dict[str, list[Any]]:
-    """Check the options that have a value for each env, and return them as lists."""
-    entry = _registry.find(env_id)
-    params = entry.per_env_options(options)
-    for name, values in params.items():
-        rank = 1 + entry.array_ranks.get(name, 0)
-        if np.ndim(values) != rank or np.asarray(values).dtype.kind in "cSU":
-            raise TypeError(f"option {name} cannot be {values!r:.100}")
-        if len(values) != num_envs:
-            raise ValueError(f"option {name} has {len(values)} values for {num_envs} envs")
-    return {name: np.asarray(values, float).tolist() for name, values in params.items()}
 
 
 class Pool(_pool.Pool):
     """A pool whose envs are split into consecutive shards, one for each Ray actor.
 
-    It has the methods of `shoal.Pool`, except `xla`. Each shard takes one `send` at a time, and
-    `recv` returns the envs of the first shard to finish.
+    It has the methods of `shoal.Pool`. With no `batch_size` and no count, `recv` returns the envs
+    of the first shard to finish.
 
     Args:
         num_workers: How many actors there are.
@@ -59,6 +45,7 @@ class Pool(_pool.Pool):
         num_envs: int,
         num_workers: int,
         *,
+        batch_size: int | None = None,
         num_threads: int | None = 1,
         timeout: float = 60,
         autoreset: Autoreset | AutoresetMode = "next_step",
@@ -74,50 +61,58 @@ class Pool(_pool.Pool):
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
         _registry.find(id).check_option_names(options, ("num_workers", "timeout"))
 
-        # Open one env here, which checks the options and describes the envs on the workers.
-        params = read_params(id, num_envs, options)
-        sample = PoolConfig(id, num_envs, options | params).select([0])
+        self._link, self._num_workers, self._timeout = Link(), num_workers, timeout
         common: dict[str, Any] = {"autoreset": autoreset, "max_episode_steps": max_episode_steps}
-        super().__init__(id, sample.num_envs, **common, **sample.options)
-        if self._spec.shares_statistics:
-            raise ValueError(
-                "envs on Ray cannot share statistics; give the normalisers per_env=True"
-            )
-        self._log = episode_log.EpisodeLog(self._wrappers, num_envs)
-        self._options |= params | {"num_threads": threads}
-        self._timeout: float = timeout
-        self._sample = self._core
-        validator = _core.Pool(self._sample.validator(), num_envs=num_envs, num_threads=1)
-        validator.adapt(None, self._pack)
-        self._spec = dataclasses.replace(
-            self._spec, num_envs=num_envs, batch_size=num_envs, num_threads=threads
-        )
+        super().__init__(id, num_envs, batch_size, num_threads=1, **common, **options)
+        self._options["num_threads"] = threads
+        self._spec = dataclasses.replace(self._spec, num_threads=threads)
+        try:
+            self._start_shards()
+        except BaseException:
+            self.close()
+            raise
 
-        # Start the workers, and put them in the place of the local pool.
+    def _open_core(self, entry: _registry.Entry, settings: _core.Settings) -> _core.Pool:
+        backend = DRIVER, self._num_workers, -1, self._link
+        if entry.factory:
+            return opening.open_driver(entry.id, entry.factory, self._resolved, backend, settings)
+        return _core.Pool(entry.address or entry.id, backend, **settings)
+
+    def _start_shards(self) -> None:
+        options = dict(self._options)
+        if hosted := _pool.hosted_of(self):
+            options |= {"num_workers": 0, opening.BLUEPRINT_OPTION: hosted.host.blueprint}
+            self._link.notes = hosted.host.notes
         if not ray.is_initialized():
             _start.start()
-        config = PoolConfig(self._spec.id, num_envs, self._options)
-        ends = [num_envs * index // num_workers for index in range(num_workers + 1)]
-        placements = _placement.choose(num_workers, threads)
-        shards = [
-            Shard(config, range(*bounds), fields.SetParams(self._spec.param_fields), own, timeout)
-            for bounds, own in zip(itertools.pairwise(ends), placements, strict=True)
-        ]
-        self._sharded: ShardedPool = ShardedPool(
-            shards, self._sample, validator, config, self._set_params
-        )
-        self._core = self._sharded
+        config = PoolConfig(self._spec.id, self.num_envs, options)
+        for index, own in enumerate(_placement.choose(self.num_workers, self.num_threads)):
+            envs = envs_of(index, self.num_workers, self.num_envs)
+            self._link.shards.append(Shard(config, envs, not hosted, own, self._timeout))
+        self._link.open()
 
     @property
     def num_workers(self) -> int:
-        return len(self._sharded.shards)
+        return self._num_workers
 
-    def xla(self) -> Interface:
-        raise RuntimeError("envs on Ray cannot be stepped inside jax.jit; use shoal.make for that")
+    def recv(self, count: int | None = None, *, out: _pool.Out = None) -> _pool.TimeStep:
+        """Return the first `count` envs to finish: by default `batch_size`, or else one shard's."""
+        if count is None and self.batch_size == self.num_envs:
+            count = self._core.await_shard()
+        return super().recv(count, out=out)
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._link.close()
 
     def __getstate__(self) -> dict[str, Any]:
         positional = self._spec.id, self.num_envs, self.num_workers
-        return super().__getstate__() | {"arguments": positional, "timeout": self._timeout}
+        state = super().__getstate__() | {"arguments": positional, "timeout": self._timeout}
+        if self.batch_size < self.num_envs:
+            state["options"] = state["options"] | {"batch_size": self.batch_size}
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)
@@ -134,7 +129,9 @@ def make(
 ) -> _vector_env.VectorEnv:
     """Make the vector env that `shoal.make` would, on Ray actors. `Pool` explains the options."""
     options = _vector_env.from_spec(options)
-    pool = Pool(id, num_envs, num_workers, **options)
+    if options.pop("batch_size", None) not in (None, 0, num_envs):
+        raise ValueError("a vector env steps every env; for a batch_size, use shoal.ray.Pool")
+    pool = Pool(id, num_envs, num_workers, **options, **_render.render_options(id, render_mode))
     return _vector_env.wrap_pool(
         pool, render_mode, "shoal.ray:make", options | {"num_workers": num_workers}
     )

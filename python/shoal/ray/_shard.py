@@ -5,28 +5,33 @@ from __future__ import annotations
 import contextlib
 import os
 import socket
+import sys
 import time
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import ray
 from ray import exceptions
 
 from shoal.ray import _channel
-from shoal.ray._worker import Call, Reply, Worker
+from shoal.ray._worker import Call, Extras, Worker
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shoal._engine.fields import SetParams
+    from numpy.typing import NDArray
+
+    from shoal._hosted.notes import Exported
     from shoal.ray._config import PoolConfig
     from shoal.ray._placement import Placement
 
-CHECKPOINT_INTERVAL = 1024  # in calls; a snapshot costs as much as ten steps of Atari
+CHECKPOINT_INTERVAL = 1024  # in calls; a checkpoint costs as much as ten steps of Atari
+MIN_LOG_BYTES = 2**24  # a log that is larger than this and than its checkpoint is cut sooner
 MAX_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
 PLACEMENT_SECONDS = 10  # the most that a worker may take to start, if it has another place to try
 # The kinds of socket to try, in order. A Unix socket connects only to a worker on this machine, and
-# comes with a shared buffer, which needs memfd.
-TRANSPORTS = ("unix", "tcp") if hasattr(os, "memfd_create") else ("tcp",)
+# has an abstract address, which only Linux knows.
+TRANSPORTS = ("unix", "tcp") if sys.platform == "linux" else ("tcp",)
 
 # The errors that mean that the actor, its channel or the node that held its reply is gone.
 WORKER_LOST_ERRORS = (
@@ -37,6 +42,10 @@ WORKER_LOST_ERRORS = (
     _channel.ChannelLostError,
 )
 Actor: Any = ray.remote(Worker)
+
+
+class ShardFailedError(Exception):
+    """A worker is lost for good, or could not carry out a request."""
 
 
 def channels_enabled() -> bool:
@@ -53,37 +62,36 @@ def is_pending(call: Any) -> bool:
 class Shard:
     """Runs one call at a time on a worker, and replaces the worker if it dies.
 
-    The shard keeps a checkpoint, which is a snapshot of its envs, and a log of the calls since. A
-    new worker restores the checkpoint and replays the log, so no trajectory changes. An actor's
-    first call goes through Ray. Later calls use a channel, if one could be opened.
+    The shard keeps a checkpoint, which has its envs' state, and a log of the calls since. A new
+    worker loads the checkpoint and replays the log, so no trajectory changes. Python envs cannot be
+    replayed. An actor's first call goes through Ray. Later calls use a channel, if one could be
+    opened. Ctrl-C may interrupt `begin` and `finish` anywhere, and they may then be repeated.
     """
 
     def __init__(
         self,
         whole: PoolConfig,
         envs: range,
-        params: SetParams,
+        can_replay: bool,
         placements: list[Placement],
         timeout: float,
     ) -> None:
         self.config, self.envs = whole.select(envs), envs
         self.placements, self.timeout = placements, timeout
         self.checkpoint: bytes | None = None
-        self.params = params  # those that were set before the checkpoint, which lacks them
+        self.can_replay = can_replay
         self.calls: list[Call] = []  # the log since the checkpoint, including any pending call
         self.next_checkpoint: bytes | None = None  # the state after the last logged call
+        self.log_bytes = 0
         self.reply: Any = None  # the ObjectRef of a call that went through Ray
+        self.result: tuple[NDArray[Any], Exported] | None = (
+            None  # of the last call, once it has come
+        )
         self.channel: _channel.Channel | None = None
         self.start_actor()
 
     def __str__(self) -> str:
         return f"the worker of envs {self.envs[0]} to {self.envs[-1]}"
-
-    @property
-    def last_method(self) -> str:
-        """The name of the method that was begun most recently."""
-        method, _ = self.calls[-1]
-        return method
 
     def start_actor(self) -> None:
         """Ask Ray for an actor that opens the envs from the checkpoint, and do not wait for it."""
@@ -91,7 +99,7 @@ class Shard:
         seconds = min(self.timeout, PLACEMENT_SECONDS) if others else self.timeout
         self.deadline = time.monotonic() + seconds
         self.actor = Actor.options(**placement).remote()
-        self.opening = self.actor.open.remote(self.config, self.checkpoint, self.params)
+        self.opening = self.actor.open.remote(self.config, self.checkpoint)
         self.channel, self.should_connect = None, channels_enabled()
 
     def wait_until_open(self) -> None:
@@ -102,7 +110,7 @@ class Shard:
         except exceptions.GetTimeoutError:
             if len(self.placements) == 1:
                 cpus = self.placements[0]["num_cpus"]
-                raise RuntimeError(
+                raise ShardFailedError(
                     f"{self} did not start within the timeout of {self.timeout:g} s"
                     + (f"; it needs {cpus} of the cluster's CPUs, on one node" if cpus else "")
                 ) from None
@@ -132,22 +140,26 @@ class Shard:
 
     def begin(self, call: Call) -> None:
         """Log a call and send it, without waiting for the reply."""
+        number, request, *_ = call
+        if self.calls and self.calls[-1][0] == number:
+            return
         # Adopt a new checkpoint here and not in `finish`, so that `finish` can be repeated if
         # Ctrl-C interrupts it at its very end.
-        if self.next_checkpoint:
-            for values, ids in (given for method, given in self.calls if method == "set"):
-                self.params.note(values, ids, self.config.num_envs)
+        if self.next_checkpoint or not self.can_replay:
             self.checkpoint, self.calls, self.next_checkpoint = self.next_checkpoint, [], None
-        self.reply, self.begin_time = None, time.monotonic()
+            self.log_bytes = 0
+        self.reply, self.result, self.begin_time = None, None, time.monotonic()
+        self.log_bytes += len(request)
         self.calls.append(call)
         if self.channel:
             with contextlib.suppress(_channel.ChannelLostError):  # `finish` will recover
-                self.channel.send(([call], self.is_checkpoint_due()))
+                self.channel.send((call, self.is_checkpoint_due()))
         else:
             self.reply = self.actor.run.remote([call], self.is_checkpoint_due())
 
     def is_checkpoint_due(self) -> bool:
-        return len(self.calls) >= CHECKPOINT_INTERVAL or self.last_method == "restore"
+        is_large = self.log_bytes > max(MIN_LOG_BYTES, len(self.checkpoint or b""))
+        return self.can_replay and (len(self.calls) >= CHECKPOINT_INTERVAL or is_large)
 
     def rebuild(self) -> None:
         """Replace the actor, and replay the log on the new one."""
@@ -157,6 +169,8 @@ class Shard:
 
     def is_ready(self) -> bool:
         """Return whether `finish` is due: the reply has come, or the worker is new or lost."""
+        if self.result:
+            return True
         if not self.channel:
             return bool(self.opening) or not self.reply or not is_pending(self.reply)
         is_late = time.monotonic() > self.begin_time + _channel.LIVENESS_SECONDS
@@ -164,36 +178,45 @@ class Shard:
             is_late and not self.channel.is_peer_alive()
         )
 
-    def receive(self, allocate: _channel.Allocator) -> Reply | Exception:
+    def receive(self) -> tuple[Extras, NDArray[Any]]:
+        if self.opening:
+            self.wait_until_open()
+            self.opening = None
         if not self.channel and not self.reply:
             raise _channel.ChannelLostError("Ctrl-C kept the call from being sent")
-        reply: Reply | Exception = (
-            self.channel.receive(allocate) if self.channel else ray.get(self.reply)
-        )
-        return reply
+        extras, body = self.channel.receive() if self.channel else ray.get(self.reply)
+        if isinstance(extras, Exception):
+            raise ShardFailedError(f"{self} failed: {extras!r}")
+        return extras, np.require(body, requirements="A")
 
-    def finish(self, allocate: _channel.Allocator = _channel.allocate_new) -> Reply:
-        """Wait for the pending call's reply, rebuilding the worker if it dies."""
-        for deaths in range(1, MAX_DEATHS + 1):
+    def receive_or_rebuild(self) -> tuple[Extras, NDArray[Any]]:
+        deaths = 0
+        while True:
             try:
-                if self.opening:
-                    self.wait_until_open()
-                    self.opening = None
-                reply = self.receive(allocate)
-                break
+                return self.receive()
             except WORKER_LOST_ERRORS as error:
+                deaths += 1
+                if not self.can_replay:
+                    raise ShardFailedError(f"{self} died with its Python envs: {error}") from None
                 if deaths == MAX_DEATHS:
-                    raise RuntimeError(f"{self} died {deaths} times in one call: {error}") from None
+                    raise ShardFailedError(
+                        f"{self} died {deaths} times in one call: {error}"
+                    ) from None
                 self.rebuild()
-        if isinstance(reply, Exception):
-            raise reply
-        *_, self.next_checkpoint = reply
+            except exceptions.RayTaskError as error:
+                raise ShardFailedError(f"{self} failed: {error.cause!r}") from None
+
+    def finish(self) -> tuple[NDArray[Any], Exported]:
+        """Wait for the engine's reply to the last call, and return it with any notes."""
+        if not self.result:
+            (notes, self.next_checkpoint), body = self.receive_or_rebuild()
+            self.result = body, notes
         if self.should_connect:
             self.should_connect = False
             for transport in TRANSPORTS:
                 if not self.channel:
                     self.connect(transport)
-        return reply
+        return self.result
 
     def kill_actor(self) -> None:
         self.disconnect()
@@ -201,13 +224,14 @@ class Shard:
             ray.kill(self.actor)
 
 
-def first_ready(shards: Sequence[Shard]) -> Shard:
-    """Wait until one of these shards, which all have pending calls, is ready, and return it."""
+def first_ready(shards: Sequence[Shard], seconds: float) -> Shard | None:
+    """Return one of these shards, which all have calls, if any is ready within `seconds`."""
+    if ready := next(filter(Shard.is_ready, shards), None):
+        return ready
     channels = [shard.channel for shard in shards if shard.channel]
     replies = [shard.reply for shard in shards if not shard.channel]
-    while not (ready := next(filter(Shard.is_ready, shards), None)):
-        if channels:  # no single wait covers sockets and ObjectRefs, so a mix is polled
-            _channel.wait_for_any(channels, 0.001 if replies else _channel.LIVENESS_SECONDS)
-        else:
-            ray.wait(replies, timeout=_channel.LIVENESS_SECONDS)
-    return ready
+    if channels:  # no single wait covers sockets and ObjectRefs, so a mix is polled
+        _channel.wait_for_any(channels, min(seconds, 0.001) if replies else seconds)
+    else:
+        ray.wait(replies, timeout=seconds)
+    return next(filter(Shard.is_ready, shards), None)

@@ -3,69 +3,65 @@
 from __future__ import annotations
 
 import contextlib
-import warnings
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
 import ray
-from gymnasium.spaces import Box
 
-from shoal._engine.description import PHASE
-from shoal._pool import backend_of, take_packed_actions
+from shoal._hosted.notes import REPLY, RESET, STEP, Exported
+from shoal._pool import backend_of, hosted_of
 from shoal.ray import _channel
 
 if TYPE_CHECKING:
-    from shoal._engine.fields import SetParams
+    from collections.abc import Callable
+
+    from numpy.typing import NDArray
+
     from shoal.ray._config import PoolConfig
-    from shoal.ray._shared_buffer import SharedBuffer
 
-Call: TypeAlias = tuple[str, tuple[Any, ...]]  # a method of _core.Pool, and its arguments
-# A call's result, its warnings, every env's phase if autoreset is disabled, and a snapshot if one
-# was asked for. This is a plain tuple because a class is slow to pickle.
-Reply: TypeAlias = tuple[Any, list[str], bytes | None, bytes | None]
+# These are plain tuples because a class is slow to pickle. A call is the engine's request, which
+# may be empty, with its number, and for Python envs with their ids as int32 and their notes.
+Call: TypeAlias = tuple[int, bytes, bytes, Exported]
+# What comes beside the engine's reply: notes, and a checkpoint if one was asked for.
+Extras: TypeAlias = tuple[Exported, bytes | None]
 
-STEP_METHODS = ("step", "gymnasium_step")
-# The methods that no validator has checked. A refusal is their result, and leaves the pool open.
-REFUSABLE_METHODS = ("get", "check_set")
+
+def allocate_new(size: int) -> NDArray[np.uint64]:
+    return np.empty(size // 8, np.uint64)
 
 
 class Worker:
     """Runs the driver's calls on a local pool. They arrive as actor calls or over a channel."""
 
-    def open(self, config: PoolConfig, checkpoint: bytes | None, params: SetParams) -> bytes:
-        """Make the pool, restore any checkpoint, and return a snapshot of the starting state.
+    def open(self, config: PoolConfig, checkpoint: bytes | None) -> bytes | None:
+        """Make the pool, load any checkpoint, and return one of the starting state.
 
-        The driver needs that snapshot for a rebuild, because unseeded envs start differently each
-        time.
+        The driver needs that for a rebuild, because unseeded envs start differently each time.
         """
         pool = config.make()
-        self.warnings: list[str] = []
-        self.core = backend_of(pool)
-        self.reports_phases = pool.autoreset == "disabled"
-        take_packed_actions(pool)  # the driver has packed the actions already
-        space = pool.single_observation_space
-        self.obs_row = (space.dtype, space.shape) if isinstance(space, Box) else None
-        warnings.simplefilter("always", RuntimeWarning)
-        warnings.showwarning = self.record_warning
-        params.repeat(self.core)
+        self.core, hosted = backend_of(pool), hosted_of(pool)
+        self.notes = hosted.host.notes if hosted else None
         if checkpoint:
-            self.core.restore(checkpoint, None)
-        return checkpoint or self.core.snapshot(None)
+            self.core.serve_driver(checkpoint, allocate_new)
+        return None if hosted else checkpoint or self.core.checkpoint()
 
-    def run(self, calls: list[Call], wants_checkpoint: bool) -> Reply:
+    def run(
+        self,
+        calls: list[Call],
+        wants_checkpoint: bool,
+        allocate: Callable[[int], NDArray[Any]] = allocate_new,
+    ) -> tuple[Extras, NDArray[Any]]:
         """Run the calls in order, and return the reply to the last. A replay has several."""
-        for method, arguments in calls:
-            self.warnings = []
-            try:
-                result = getattr(self.core, method)(*arguments)
-            except (ValueError, TypeError, RuntimeError) as error:
-                if method not in REFUSABLE_METHODS:
-                    raise
-                result = error
-        phases = self.core.column(PHASE, None).tobytes() if self.reports_phases else None
-        return result, self.warnings, phases, self.core.snapshot(None) if wants_checkpoint else None
-
-    def record_warning(self, message: Warning | str, *_: Any, **__: Any) -> None:
-        self.warnings.append(str(message))
+        for _, request, _, notes in calls:
+            if self.notes:
+                self.notes.load(notes)
+            body = self.core.serve_driver(request, allocate) if request else allocate(0)
+        notes = []
+        if self.notes:
+            envs = memoryview(calls[-1][2]).cast("i")
+            notes = self.notes.export(envs, (STEP, RESET, REPLY))
+            self.notes.sizes[list(envs), REPLY] = 0  # so that no later reply carries it again
+        return (notes, self.core.checkpoint() if wants_checkpoint else None), body
 
     def listen(self, transport: str) -> _channel.Endpoint:
         is_local = transport == "unix"
@@ -78,26 +74,10 @@ class Worker:
         channel = _channel.accept(self.server, self.endpoint)
         with contextlib.suppress(_channel.ChannelLostError):
             while channel:
-                calls, wants_checkpoint = channel.receive()
-                if channel.shared_buffer:
-                    calls = [self.bind_output(channel.shared_buffer, call) for call in calls]
-                channel.send(self.try_to_run(calls, wants_checkpoint))
-
-    def bind_output(self, shared_buffer: SharedBuffer, call: Call) -> Call:
-        """Make a step write a `Box` observation straight into the shared buffer, to save a copy."""
-        method, arguments = call
-        if method not in STEP_METHODS or not self.obs_row:
-            return call
-        actions, ids, _ = arguments
-        if not len(ids):
-            return call
-        dtype, shape = self.obs_row
-        (obs,) = shared_buffer.views([(dtype, (len(ids), *shape))])
-        return method, (actions, ids, {"obs": {"obs": obs}})
-
-    def try_to_run(self, calls: list[Call], wants_checkpoint: bool) -> Reply | Exception:
-        """As `run`, but return any exception, for the driver to raise."""
-        try:
-            return self.run(calls, wants_checkpoint)
-        except Exception as error:
-            return error
+                (call, wants_checkpoint), _ = channel.receive()
+                try:
+                    extras, body = self.run([call], wants_checkpoint, channel.body)
+                except Exception as error:
+                    channel.send(error)  # for the driver to raise
+                else:
+                    channel.send(extras, body.nbytes)

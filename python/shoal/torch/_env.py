@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
@@ -10,7 +11,7 @@ import torch
 
 from shoal._engine import arguments, trees
 from shoal._env_base import describe
-from shoal._pool import Pool, log_of
+from shoal._pool import Pool, hosted_of, log_of
 from shoal.torch import _layout, _operator, _transfer
 
 if TYPE_CHECKING:
@@ -113,7 +114,12 @@ class Env:
 
     def _convert(self, arrays: Any) -> Any:
         device, keep_float64 = self._device, self._keep_float64
-        return trees.apply(lambda array: _transfer.as_tensor(array, device, keep_float64), arrays)
+
+        def convert(array: Any) -> Any:
+            is_numeric = array.dtype.kind in "biufc"  # a Python env's info may hold anything
+            return _transfer.as_tensor(array, device, keep_float64) if is_numeric else array
+
+        return trees.apply(convert, arrays)
 
     def _count_rows(self, env_id: Any) -> int:
         """Return how many envs' results a step gives."""
@@ -157,7 +163,12 @@ class Env:
     ) -> list[torch.Tensor]:
         """Step for the operator, which has lists in place of trees."""
         timestep = self._step(dict(zip(self._action_names, actions, strict=True)), env_id)
-        return list(trees.flatten(self._layout.form, timestep, "timestep").values())
+        form = self._layout.form  # of a Python env's infos, it has only the numeric ones
+        leaves = trees.flatten(form, trees.select(form, timestep), "timestep").values()
+        if not hosted_of(self._pool):
+            return list(leaves)
+        dtypes = (getattr(torch, dtype) for dtype, _ in json.loads(self._layout.types))
+        return [leaf.to(dtype) for leaf, dtype in zip(leaves, dtypes, strict=True)]
 
     def __getstate__(self) -> dict[str, Any]:
         options = {"device": str(self._device), "keep_float64": self._keep_float64}

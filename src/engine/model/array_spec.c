@@ -5,8 +5,9 @@
 
 shoal_bounds shoal_array_bounds(const shoal_array_spec* field, size_t element) {
   if (field->choices) {
-    return (shoal_bounds){
-        0, (field->each_choices ? field->each_choices[element] : field->choices) - 1};
+    double start = shoal_array_start(field, element);
+    int32_t choices = field->each_choices ? field->each_choices[element] : field->choices;
+    return (shoal_bounds){start, start + choices - 1};
   }
   shoal_bounds bounds = shoal_dtype_bounds(field->dtype);
   if (field->range[0] != 0 || field->range[1] != 0) {

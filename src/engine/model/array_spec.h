@@ -23,6 +23,10 @@ typedef struct shoal_array_spec {
   bool is_step_only;
   bool is_converted;  // by DtypeObservation, so that even a discrete space has the array's dtype
 
+  // of a hosted env's array; see host.h
+  const double* starts;  // optional: each element's first choice
+  bool keeps_order;      // it stands where its space has it, though the keys may not be sorted
+
   // of a state column
   const shoal_part* parts;
   const struct shoal_optional_field* optional;  // what a snapshot may lack; see envs/migration.h
@@ -30,6 +34,7 @@ typedef struct shoal_array_spec {
   // of a wrapper's state column
   const char* field_name;  // if it is named state
   bool is_shared;          // a pool keeps one row of it for all its envs
+  bool is_late;            // it belongs to a late stage; see engine/wrappers/plan.h
   bool is_drawn;           // it follows from the other columns, so snapshots leave it out
 
   // of an output that is copied from the first state column, as the env has no `observe`
@@ -60,6 +65,11 @@ SHOAL_DEVICE_INLINE size_t shoal_array_elements(const shoal_array_spec* field) {
 // Returns the number of bytes for one env.
 SHOAL_DEVICE_INLINE size_t shoal_array_bytes(const shoal_array_spec* field) {
   return shoal_array_elements(field) * shoal_dtype_size(field->dtype);
+}
+
+// Returns the first of one element's choices.
+SHOAL_DEVICE_INLINE double shoal_array_start(const shoal_array_spec* field, size_t element) {
+  return field->starts ? field->starts[element] : 0;
 }
 
 // Returns the least and the greatest value that the space allows for one element.

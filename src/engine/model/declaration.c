@@ -71,7 +71,7 @@ static shoal_status check_size(const shoal_array_spec* field, bool may_be_empty,
                       part->name, field->name);
   }
   bool is_empty = field->shape[0] == SHOAL_EMPTY_AXIS_ &&
-                  (may_be_empty || (field->is_info && !field->shape[1]));
+                  (may_be_empty || ((field->is_info || field->keeps_order) && !field->shape[1]));
   if ((bytes > 0 || is_empty) && bytes <= INT32_MAX && field->choices >= 0) return SHOAL_OK;
   return refuse(field, "needs a dtype and positive sizes, under 2 GiB in all", error);
 }
@@ -217,6 +217,7 @@ static shoal_status pack_actions(shoal_descriptor* descriptor, shoal_error* erro
 static shoal_status validate_action(const shoal_env* env, shoal_descriptor* descriptor,
                                     shoal_error* error) {
   size_t count = descriptor->num_actions;
+  if (env->host_) return validate_fields(count ? descriptor->actions : &descriptor->action, count ? count : 1, error);
   if (!descriptor->action.name == !count) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the env needs either a named action or actions");
   }

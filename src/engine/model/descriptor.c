@@ -5,6 +5,7 @@
 
 #include "base/fnv.h"
 #include "engine/model/declaration.h"
+#include "engine/model/host.h"
 #include "envs/migration.h"
 
 static const shoal_array_spec own_columns[SHOAL_OWN_COLUMNS] = {
@@ -87,6 +88,20 @@ static shoal_status read_columns(shoal_descriptor* self, const shoal_env* env,
   return status;
 }
 
+static shoal_status read_host(shoal_descriptor* self, const shoal_host* host, shoal_error* error) {
+  if (host->num_outputs > SHOAL_MAX_OUTPUTS || host->num_actions > SHOAL_MAX_FIELDS) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "an observation can have %d arrays at most, and an action %d",
+                      SHOAL_MAX_OUTPUTS, SHOAL_MAX_FIELDS);
+  }
+  self->num_outputs = host->num_outputs;
+  self->num_actions = host->num_actions;
+  self->action = host->action;
+  for (size_t i = 0; i < host->num_outputs; i++) self->outputs[i] = host->outputs[i];
+  for (size_t i = 0; i < host->num_actions; i++) self->actions[i] = host->actions[i];
+  return SHOAL_OK;
+}
+
 //-------------------------------------- back to the layout ---------------------------------------
 
 static void publish_choices(const shoal_array_spec* specs, shoal_field fields[SHOAL_MAX_FIELDS]) {
@@ -165,7 +180,8 @@ shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env
   if (read_columns(descriptor, env, layout, error) || read_lists(descriptor, layout, error) ||
       read_fields(layout->actions, descriptor->actions, &descriptor->num_actions, error) ||
       read_field(&layout->action, &descriptor->action, error) ||
-      read_field(&layout->frame, &descriptor->frame, error)) {
+      read_field(&layout->frame, &descriptor->frame, error) ||
+      (env->host_ && read_host(descriptor, env->host_, error))) {
     return SHOAL_BAD_VALUE;
   }
   shoal_status status = shoal_validate_descriptor(env, descriptor, error);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/arena.h"
+
 void shoal_timestep_table_open(shoal_timestep_table* table, const shoal_descriptor* descriptor) {
   table->step_columns[SHOAL_REWARD] = (shoal_array_spec){"reward", SHOAL_FLOAT64};
   table->step_columns[SHOAL_TERMINATED] = (shoal_array_spec){"terminated", SHOAL_BOOL};
@@ -24,6 +26,28 @@ void shoal_timestep_bind(shoal_timestep_arrays* arrays, size_t column, shoal_dty
     arrays->added[column - SHOAL_FIRST_ADDED] = data;
     out->added_ = arrays->added;
   }
+}
+
+static void* const* place_outputs(const shoal_timestep_table* table, size_t rows,
+                                  shoal_arena* arena, void** outputs) {
+  for (size_t i = 0; i < table->num_outputs; i++) {
+    outputs[i] = shoal_arena_take(arena, rows, shoal_array_bytes(&table->outputs[i]));
+  }
+  return outputs;
+}
+
+void shoal_timestep_place(const shoal_timestep_table* table, size_t rows, bool with_outputs,
+                          bool with_finals, shoal_arena* arena, shoal_timestep_arrays* arrays) {
+  shoal_timestep* out = &arrays->out;
+  for (size_t i = 0; i < table->num_step_columns; i++) {
+    const shoal_array_spec* column = &table->step_columns[i];
+    shoal_timestep_bind(arrays, i, column->dtype,
+                        shoal_arena_take(arena, rows, shoal_array_bytes(column)));
+  }
+  if (with_outputs) out->outputs = place_outputs(table, rows, arena, arrays->outputs);
+  if (!with_finals) return;
+  out->final_outputs = place_outputs(table, rows, arena, arrays->final_outputs);
+  out->final_elapsed_ = shoal_arena_take(arena, rows, sizeof *out->final_elapsed_);
 }
 
 void* shoal_timestep_column(const shoal_timestep_table* table, const shoal_timestep* out,

@@ -39,6 +39,14 @@ void shoal_timestep_table_open(shoal_timestep_table* table, const shoal_descript
 void shoal_timestep_bind(shoal_timestep_arrays* arrays, size_t column, shoal_dtype dtype,
                          void* data);
 
+struct shoal_arena;
+
+// Allocates a zeroed timestep's step columns from an arena, in the table's own dtypes, and with
+// them the outputs or the final ones, or both.
+void shoal_timestep_place(const shoal_timestep_table* table, size_t rows, bool with_outputs,
+                          bool with_finals, struct shoal_arena* arena,
+                          shoal_timestep_arrays* arrays);
+
 // Returns the array that a timestep has for one step column, and its dtype. It is NULL if none.
 void* shoal_timestep_column(const shoal_timestep_table* table, const shoal_timestep* out,
                             size_t column, shoal_dtype* dtype);

@@ -5,13 +5,16 @@
 #include "base/system.h"
 #include "engine/pool/checks.h"
 
-enum { INLINE_NANOS = 10000 };  // a send that is cheaper than this is not worth waking a worker
-
 static void set_in_flight(shoal_pool* pool, shoal_selection envs, bool is_in_flight) {
   for (size_t row = 0; row < envs.count; row++) {
     pool->is_in_flight[shoal_selected(envs, row)] = is_in_flight;
   }
   pool->num_in_flight += is_in_flight ? envs.count : -envs.count;
+}
+
+void shoal_pool_enqueue(shoal_pool* pool, shoal_selection envs, shoal_progress progress) {
+  set_in_flight(pool, envs, true);
+  shoal_queue_push(&pool->queue, envs.ids, envs.count, progress);
 }
 
 static shoal_status fail_unfinished(shoal_error* error) {
@@ -25,13 +28,15 @@ static int64_t end_of_wait(const shoal_pool* pool) {
 }
 
 shoal_status shoal_pool_settle(shoal_pool* pool, shoal_error* error) {
-  while (!shoal_queue_wait(&pool->queue, pool->num_in_flight, end_of_wait(pool))) {
+  while (true) {
+    bool is_late = false;
+    shoal_status status = pool->backend->poll(pool, pool->num_in_flight, end_of_wait(pool), &is_late, error);
+    if (status || !is_late) return status;
     if (pool->patience_ms > 0) return fail_unfinished(error);
-    shoal_status status = shoal_pool_pause(pool, &(shoal_pause){0}, error);
+    status = shoal_pool_pause(pool, &(shoal_pause){0}, error);
+    if (!status) status = shoal_pool_check_health(pool, error);
     if (status) return status;
-    if (pool->health != SHOAL_OPEN) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
   }
-  return SHOAL_OK;
 }
 
 //-------------------------------------------- reset ----------------------------------------------
@@ -49,8 +54,7 @@ static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
 
 static void enqueue_reset(shoal_pool* pool, shoal_selection envs) {
   shoal_note_phases(pool, envs);
-  set_in_flight(pool, envs, true);
-  shoal_queue_push(&pool->queue, envs.ids, envs.count, true);
+  shoal_pool_enqueue(pool, envs, SHOAL_DONE);
 }
 
 static bool is_whole(const shoal_reset_desc* desc) {
@@ -73,7 +77,7 @@ static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const 
 
   pool->num_overdue = 0;
   shoal_sequel* sequel = out ? shoal_note_phases : enqueue_reset;
-  return shoal_pass_reset(pool, envs, desc, options, out, sequel, error);
+  return pool->backend->run(pool, &(shoal_pool_request){SHOAL_RESET, envs, out, desc, options, sequel}, error);
 }
 
 shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
@@ -105,7 +109,7 @@ shoal_status shoal_pool_step_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, true, error);
   if (!status) status = shoal_check_step(pool, actions, env_ids, flags, &envs, error);
-  if (!status) status = shoal_pass_step(pool, envs, out, error);
+  if (!status) status = pool->backend->run(pool, &(shoal_pool_request){SHOAL_STEP, envs, out}, error);
   shoal_pool_leave(pool);
   return status;
 }
@@ -129,14 +133,7 @@ shoal_status shoal_pool_send_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   if (!status && flags.is_before_recv) {
     status = check_enough(pool->batch.spec.batch_size, pool->num_in_flight + envs.count, error);
   }
-
-  if (!status) {
-    bool is_cheap = (double)envs.count * pool->batch.spec.step_nanos < INLINE_NANOS &&
-                    (!pool->resets_per_poll || envs.count <= pool->resets_per_poll);
-    if (is_cheap) shoal_pass_queued(pool, 0, envs.ids, envs.count);
-    set_in_flight(pool, envs, true);
-    shoal_queue_push(&pool->queue, envs.ids, envs.count, is_cheap);
-  }
+  if (!status) status = pool->backend->submit(pool, envs, error);
   shoal_pool_leave(pool);
   return status;
 }
@@ -155,9 +152,14 @@ shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_time
     shoal_selection envs = {pool->ids, count ? count : pool->batch.spec.batch_size};
     status = shoal_check_timestep(pool, out, true, error);
     if (!status) status = check_enough(envs.count, pool->num_in_flight, error);
+    const shoal_backend* backend = pool->backend;
+    bool is_late = false;
+    if (!status && backend->is_remote) {
+      status = backend->poll(pool, envs.count, end_of_wait(pool), &is_late, error);
+    }
     bool is_ready = !status && shoal_queue_pop(&pool->queue, envs.count, pool->ids);
     if (is_ready) {
-      shoal_pass_collect(pool, envs, out);
+      backend->collect(pool, envs, out);
       set_in_flight(pool, envs, false);
     }
     shoal_pool_leave(pool);
@@ -165,21 +167,14 @@ shoal_status shoal_pool_recv_ex(shoal_pool* pool, size_t count, const shoal_time
 
     // wait without the lock, so others can send; as they can also recv or close, check again
     if (!deadline) deadline = end_of_wait(pool);
-    if (shoal_queue_wait(&pool->queue, envs.count, deadline)) continue;
+    if (!backend->is_remote) backend->poll(pool, envs.count, deadline, &is_late, error);
+    if (!is_late) continue;
     if (pool->patience_ms > 0 || shoal_interrupts_poll()) return fail_unfinished(error);
     deadline = 0;
   }
 }
 
 //-------------------------------------------- others ---------------------------------------------
-
-static void end_unstarted(shoal_pool* pool, shoal_selection envs) {
-  for (size_t row = 0; row < envs.count; row++) {
-    uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
-    if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
-  }
-  shoal_note_phases(pool, envs);
-}
 
 shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
@@ -188,7 +183,19 @@ shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, sho
   shoal_selection envs = {0};
   status = shoal_check_reset(pool, desc, options, error);
   if (!status) status = shoal_check_ids(pool, desc->env_ids, &envs, error);
-  if (!status) status = shoal_pass_seed(pool, envs, desc, end_unstarted, error);
+  shoal_pool_request request = {SHOAL_SEED, envs, .reset = desc, .sequel = shoal_end_unstarted};
+  if (!status) status = pool->backend->run(pool, &request, error);
+  shoal_pool_leave(pool);
+  return status;
+}
+
+shoal_status shoal_pool_call(shoal_pool* pool, shoal_array env_ids, shoal_error* error) {
+  if (!pool->batch.env->host_) return shoal_fail(error, SHOAL_BAD_STATE, "this env has no host");
+  shoal_status status = shoal_pool_enter(pool, error);
+  if (status) return status;
+  shoal_pool_request request = {SHOAL_CALL};
+  status = shoal_check_ids(pool, env_ids, &request.envs, error);
+  if (!status) status = pool->backend->run(pool, &request, error);
   shoal_pool_leave(pool);
   return status;
 }

@@ -21,6 +21,7 @@ static size_t find_bad_value(const shoal_casts* casts, shoal_array array, size_t
     } value;
     shoal_array_spec one = {NULL, field->dtype, .choices = field->choices};
     if (field->each_choices) one.each_choices = field->each_choices + i;  // the array is one row
+    if (field->starts) one.starts = field->starts + i;
     if (casts->checked(element, array.dtype, 1, &one, &value)) continue;
 
     if (array.dtype == SHOAL_INT64) {
@@ -143,6 +144,14 @@ void shoal_note_phases(shoal_pool* pool, shoal_selection envs) {
   pool->all_started = is_all_known && find_phase(pool, envs, NULL, SHOAL_UNSTARTED) == envs.count;
 }
 
+void shoal_end_unstarted(shoal_pool* pool, shoal_selection envs) {
+  for (size_t row = 0; row < envs.count; row++) {
+    uint8_t* phase = &pool->batch.phase[shoal_selected(envs, row)];
+    if (*phase == SHOAL_UNSTARTED) *phase = SHOAL_ENDED;
+  }
+  shoal_note_phases(pool, envs);
+}
+
 static shoal_status check_running(const shoal_pool* pool, shoal_selection envs,
                                   shoal_error* error) {
   if (pool->batch.spec.autoreset != SHOAL_DISABLED) return SHOAL_OK;
@@ -174,9 +183,10 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
   }
   char part[2 * VALUE_TEXT] = "";
   if (batch->action_elements > 1) (void)snprintf(part, sizeof part, "element %zu of ", element);
+  double start = shoal_array_start(field, element);
   return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "%sthe action for env %zu is %s, but must be a whole number from 0 to %d", part,
-                    env, value, choices - 1);
+                    "%sthe action for env %zu is %s, but must be a whole number from %.0f to %.0f", part,
+                    env, value, start, start + choices - 1);
 }
 
 // With autoreset disabled, gives a fault to each selected env whose episode has ended, and fails if

@@ -27,6 +27,9 @@ shoal_status shoal_check_started(shoal_pool* pool, shoal_selection envs, const u
 // changing the selected envs' phases.
 void shoal_note_phases(shoal_pool* pool, shoal_selection envs);
 
+// Makes the envs that have never been reset count as finished. It follows every SHOAL_SEED.
+shoal_sequel shoal_end_unstarted;
+
 // Selects the envs of a step, checks that they can take one, and stores their actions. In a
 // lenient call, a bad action or a finished env gives that env a fault and defers the error, and
 // `error` must not be NULL.

@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/system.h"
+#include "engine/model/host.h"
 #include "engine/pool/long_loop.h"
 #include "engine/step/sharing.h"
 
@@ -65,7 +66,15 @@ static void run(pool_pass* pass, double row_nanos) {
 }
 
 static void report_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
-  shoal_report(&pass->pool->batch, workspace, span, pass->out);
+  const shoal_batch* batch = &pass->pool->batch;
+  if (pass->pool->setup.role == SHOAL_DRIVER) {
+    if (batch->plan) batch->wrapped->report_late(batch, workspace, span, pass->out);
+    if (!batch->plan) shoal_report_counters(workspace, span, pass->out);
+  } else if (pass->pool->setup.role == SHOAL_SHARD && batch->plan) {
+    batch->wrapped->report_early(batch, workspace, span, pass->out);
+  } else {
+    shoal_report(batch, workspace, span, pass->out);
+  }
 }
 
 // Adds the envs' samples to any statistics that they share, and then runs a pass that reports them.
@@ -80,6 +89,10 @@ static void share_and_report(pool_pass* pass) {
     shoal_absorb_moments(batch, batch->workspaces, which, pool->sharing.sums[which], 0);
   }
   run(pass, batch->report_nanos);
+}
+
+void shoal_pass_report(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {
+  share_and_report(&(pool_pass){NULL, report_span, pool, envs, out});
 }
 
 //----------------------------------------- long passes -------------------------------------------
@@ -134,7 +147,7 @@ static void conclude(const shoal_long_loop* loop, bool is_complete) {
 static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nanos,
                              shoal_error* error) {
   shoal_pool* pool = pass->pool;
-  pass->reports_later = pass->visit == report_span && shoal_plan_shares(pool->batch.plan);
+  pass->reports_later = pass->visit == report_span && shoal_plan_shares(pool->batch.plan) && pool->setup.role != SHOAL_SHARD;
   if (pass->reports_later) pass->visit = NULL;
 
   size_t group_size = pool->batch.descriptor.group_size;
@@ -152,19 +165,22 @@ static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nan
 
 //------------------------------------------- resets ----------------------------------------------
 
+bool shoal_seed_of_row(const shoal_reset_desc* desc, size_t env, size_t row, shoal_seed* seed) {
+  if (desc->seed) {
+    seed->low = desc->seed->low + env;
+    seed->high = desc->seed->high + (seed->low < env);
+    return true;
+  }
+  bool is_seeded = desc->seeds && (!desc->seeded || desc->seeded[row]);
+  if (is_seeded) *seed = desc->seeds[row];
+  return is_seeded;
+}
+
 // Seeds one env, if `desc` has a seed for it.
 static void seed_env(const shoal_batch* batch, const shoal_workspace* workspace,
                      const shoal_reset_desc* desc, size_t env, size_t row) {
   shoal_seed seed;
-  if (desc->seed) {
-    seed.low = desc->seed->low + env;
-    seed.high = desc->seed->high + (seed.low < env);
-  } else if (desc->seeds && (!desc->seeded || desc->seeded[row])) {
-    seed = desc->seeds[row];
-  } else {
-    return;
-  }
-  shoal_seed_env(batch, workspace, env, seed);
+  if (shoal_seed_of_row(desc, env, row, &seed)) shoal_seed_env(batch, workspace, env, seed);
 }
 
 static void seed_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
@@ -173,25 +189,25 @@ static void seed_span(pool_pass* pass, const shoal_workspace* workspace, shoal_s
   }
 }
 
-shoal_status shoal_pass_seed(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
-                             shoal_sequel* sequel, shoal_error* error) {
-  pool_pass pass = {NULL, seed_span, pool, envs, .reset = desc, .sequel = sequel};
+shoal_status shoal_pass_seed(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+  pool_pass pass = {NULL, seed_span, pool, request->envs, .reset = request->reset, .sequel = request->sequel};
   return run_long(&pass, SHOAL_SEED_NANOS, STEP_BLOCK_NANOS, error);
 }
 
-// Holds the results of a reset for recv. They look like those of the step that follows an episode's
-// end.
-static void hold_reset(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
-  const shoal_batch* batch = &pass->pool->batch;
-  const shoal_timestep* held = &pass->pool->held.out;
+void shoal_write_reset_as_step(const shoal_batch* batch, const shoal_workspace* workspace,
+                               shoal_span span, const shoal_timestep* out) {
   for (size_t i = 0; i < batch->table.num_step_columns; i++) {
     shoal_dtype dtype = SHOAL_NO_DTYPE;
-    uint8_t* column = shoal_timestep_column(&batch->table, held, i, &dtype);
+    uint8_t* column = shoal_timestep_column(&batch->table, out, i, &dtype);
     size_t bytes = shoal_array_bytes(&batch->table.step_columns[i]);
-    memset(column + span.env * bytes, 0, span.count * bytes);
+    memset(column + span.row * bytes, 0, span.count * bytes);
   }
+  if (out->final_outputs) shoal_report_finals(batch, workspace, span, out);
+}
+
+static void hold_reset(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   span.row = span.env;
-  if (held->final_outputs) shoal_report_finals(batch, workspace, span, held);
+  shoal_write_reset_as_step(&pass->pool->batch, workspace, span, &pass->pool->held.out);
 }
 
 static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
@@ -211,23 +227,28 @@ static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal
   for (size_t i = 0; i < spans.count; i++) shoal_begin(batch, workspace, spans.list[i], desc->mask);
 }
 
-shoal_status shoal_pass_reset(shoal_pool* pool, shoal_selection envs, const shoal_reset_desc* desc,
-                              const shoal_option* options, const shoal_timestep* out,
-                              shoal_sequel* sequel, shoal_error* error) {
+shoal_status shoal_pass_reset(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+  const shoal_reset_desc* desc = request->reset;
   double row_nanos =
       pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SHOAL_SEED_NANOS : 0);
-  pool_pass pass = {reset_spans,     out ? report_span : hold_reset, pool, envs, out, desc, options,
-                    .sequel = sequel};
+  pool_pass pass = {reset_spans, request->out ? report_span : hold_reset, pool, request->envs, request->out, desc, request->options,
+                    .sequel = request->sequel};
   return run_long(&pass, row_nanos, RESET_BLOCK_NANOS, error);
+}
+
+void shoal_pass_call(shoal_pool* pool, shoal_selection envs) {
+  for (size_t row = 0; row < envs.count; row++) {
+    pool->batch.env->host_->call(&pool->batch.workspaces->data, shoal_selected(envs, row));
+  }
 }
 
 static void reset_ended(pool_pass* pass, const shoal_workspace* workspace, shoal_spans spans) {
   shoal_reset_ended(&pass->pool->batch, workspace, spans);
 }
 
-shoal_status shoal_pass_restored(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
-                                 shoal_error* error) {
-  pool_pass pass = {reset_ended, report_span, pool, envs, out};
+shoal_status shoal_pass_resume(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+  if (pool->batch.env->host_) shoal_pass_call(pool, request->envs);  // to restore its objects
+  pool_pass pass = {reset_ended, request->out ? report_span : NULL, pool, request->envs, request->out};
   return run_long(&pass, pool->batch.report_nanos + pool->batch.draw_nanos, RESET_BLOCK_NANOS,
                   error);
 }
@@ -263,13 +284,13 @@ static void tune(shoal_pool* pool, shoal_selection envs) {
   shoal_tune(&pool->tuner, envs.count, spec->step_nanos, spec->num_threads);
 }
 
-shoal_status shoal_pass_step(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out,
-                             shoal_error* error) {
-  pool_pass pass = {step_spans,
-                    report_span,
-                    pool,
-                    envs,
-                    out,
+shoal_status shoal_pass_step(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+  shoal_selection envs = request->envs;
+  if (!request->out) {
+    shoal_pass_queued(pool, 0, envs.ids, envs.count);
+    return SHOAL_OK;
+  }
+  pool_pass pass = {step_spans, report_span, pool, envs, request->out,
                     .sequel = tune,
                     .is_step = true,
                     .max_threads = tuned_threads(pool, envs)};
@@ -284,11 +305,10 @@ static void step_and_hold(pool_pass* pass, const shoal_workspace* workspace, sho
 
 static void report_and_drop(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
   span.row = span.env;
-  shoal_report(&pass->pool->batch, workspace, span, &pass->pool->held.out);
+  report_span(pass, workspace, span);
 }
 
-// Ends an interrupted step. Late stages of wrappers have yet to see it, in all of its envs.
-static void clear_overdue(shoal_pool* pool, shoal_selection envs) {
+void shoal_clear_overdue(shoal_pool* pool, shoal_selection envs) {
   pool->num_overdue = 0;
   if (!shoal_plan_shares(pool->batch.plan)) return;
   envs = (shoal_selection){pool->overdue, 0};
@@ -296,13 +316,13 @@ static void clear_overdue(shoal_pool* pool, shoal_selection envs) {
     if (!pool->is_in_flight[env] && pool->sharing.carry.events[env])
       pool->overdue[envs.count++] = (int32_t)env;
   }
-  share_and_report(&(pool_pass){NULL, report_and_drop, pool, envs});
+  share_and_report(&(pool_pass){NULL, report_and_drop, pool, envs, &pool->held.out});
 }
 
 shoal_status shoal_pass_overdue(shoal_pool* pool, shoal_error* error) {
   pool_pass pass = {
       step_and_hold,           NULL,           pool, {pool->overdue, pool->num_overdue},
-      .sequel = clear_overdue, .is_step = true};
+      .sequel = shoal_clear_overdue, .is_step = true};
   return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
@@ -319,31 +339,34 @@ static void collect_rows(const shoal_batch* batch, const shoal_array_spec* field
     shoal_copy_rows(batch, from, field->dtype, elements, span.count, is_narrow, array, span.row);
 }
 
-// The report comes last, as any late stages of wrappers overwrite some of what was held.
-static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+void shoal_copy_timestep(const shoal_batch* batch, const shoal_timestep* from, shoal_span span,
+                         const shoal_timestep* to) {
   static const shoal_array_spec counter = {NULL, SHOAL_INT32};
-  const shoal_batch* batch = &pass->pool->batch;
   const shoal_timestep_table* table = &batch->table;
-  const shoal_timestep* held = &pass->pool->held.out;
-  const shoal_timestep* out = pass->out;
   for (size_t i = 0; i < table->num_step_columns; i++) {
     shoal_dtype dtypes[2];
-    const void* from = shoal_timestep_column(table, held, i, &dtypes[0]);
-    void* to = shoal_timestep_column(table, out, i, &dtypes[1]);
-    collect_rows(batch, &table->step_columns[i], from, span, dtypes[0] != dtypes[1], to);
+    const void* source = shoal_timestep_column(table, from, i, &dtypes[0]);
+    void* target = shoal_timestep_column(table, to, i, &dtypes[1]);
+    collect_rows(batch, &table->step_columns[i], source, span, dtypes[0] != dtypes[1], target);
   }
-  if (out->reward64) {  // a C caller may take the reward in both dtypes
-    collect_rows(batch, &table->step_columns[SHOAL_REWARD], held->reward64, span, true,
-                 out->reward);
+  if (to->reward64) {  // a C caller may take the reward in both dtypes
+    collect_rows(batch, &table->step_columns[SHOAL_REWARD], from->reward64, span, true, to->reward);
   }
 
-  for (size_t i = 0; out->final_outputs && i < table->num_outputs; i++) {
-    collect_rows(batch, &table->outputs[i], held->final_outputs[i], span, out->narrow,
-                 out->final_outputs[i]);
+  for (size_t i = 0; from->outputs && i < table->num_outputs; i++) {
+    collect_rows(batch, &table->outputs[i], from->outputs[i], span, to->narrow, to->outputs[i]);
   }
-  if (out->final_outputs)
-    collect_rows(batch, &counter, held->final_elapsed_, span, false, out->final_elapsed_);
-  shoal_report(batch, workspace, span, out);
+  if (!to->final_outputs) return;
+  for (size_t i = 0; i < table->num_outputs; i++) {
+    collect_rows(batch, &table->outputs[i], from->final_outputs[i], span, to->narrow, to->final_outputs[i]);
+  }
+  collect_rows(batch, &counter, from->final_elapsed_, span, false, to->final_elapsed_);
+}
+
+// The report comes last, as any late stages of wrappers overwrite some of what was held.
+static void collect_span(pool_pass* pass, const shoal_workspace* workspace, shoal_span span) {
+  shoal_copy_timestep(&pass->pool->batch, &pass->pool->held.out, span, pass->out);
+  report_span(pass, workspace, span);
 }
 
 void shoal_pass_collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep* out) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "base/system_processes.h"
 #include "engine/pool/passes.h"
 #include "engine/pool/pool_internal.h"
 
@@ -27,12 +28,18 @@ static void make_locks(shoal_pool* pool) {
   shoal_queue_init(&pool->queue, shoal_pass_queued, pool);
 }
 
+// Returns whether a pool's calls may run an interpreter, as for a hosted env or for Ray.
+static bool calls_back(const shoal_pool* pool) {
+  return pool->setup.owner;
+}
+
 // Makes every pool's locks anew in a forked child. The child has only the thread that forked, so a
-// pool that was in use is marked unusable.
+// pool that was in use is marked unusable. So is one that would share its workers with the parent.
 static void recover_pools(void) {
   for (shoal_pool* pool = all_pools; pool; pool = pool->next) {
     bool was_busy = shoal_fair_lock_is_held(&pool->lock) || pool->num_in_flight > 0;
-    if (was_busy && pool->health == SHOAL_OPEN) pool->health = SHOAL_FORKED_BUSY;
+    if ((was_busy || calls_back(pool)) && pool->health != SHOAL_CLOSED) pool->health = SHOAL_FORKED;
+    atomic_store(&pool->holder, NULL);
     make_locks(pool);
   }
   unlock_all_pools();
@@ -60,33 +67,70 @@ static void remove_from_list(shoal_pool* pool) {
 
 //-------------------------------------------- locking --------------------------------------------
 
+static _Thread_local char this_thread;  // whose address tells threads apart
+
+// Notes who has the lock. Any code may run in an interpreter, such as a signal handler that uses
+// the same pool, which would otherwise wait for itself.
+static void note_holder(shoal_pool* pool, bool is_this_thread) {
+  if (calls_back(pool)) atomic_store(&pool->holder, is_this_thread ? &this_thread : NULL);
+}
+
+static bool is_holder(shoal_pool* pool) {
+  return calls_back(pool) && atomic_load(&pool->holder) == &this_thread;
+}
+
 static shoal_status acquire_lock(shoal_pool* pool, shoal_error* error) {
   if (!pool) return shoal_fail(error, SHOAL_BAD_VALUE, "the pool is NULL");
-  if (shoal_fair_lock_acquire(&pool->lock, pool->patience_ms)) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_TIMEOUT, "another thread is using the pool");
+  if (is_holder(pool)) {
+    return shoal_fail(error, SHOAL_BAD_STATE,
+                      "this thread is in the middle of a call on the pool; let a signal handler "
+                      "set a flag instead");
+  }
+  if (!shoal_fair_lock_acquire(&pool->lock, pool->patience_ms)) {
+    return shoal_fail(error, SHOAL_TIMEOUT, "another thread is using the pool");
+  }
+  note_holder(pool, true);
+  return SHOAL_OK;
 }
 
-static shoal_status fail_forked(shoal_error* error) {
-  return shoal_fail(error, SHOAL_BAD_STATE,
-                    "the pool was in use or had envs in flight when this process was forked; "
-                    "fork while it is idle, or make a new pool in the child");
+static void release_lock(shoal_pool* pool) {
+  note_holder(pool, false);
+  shoal_fair_lock_release(&pool->lock);
 }
 
-static shoal_status check_health(const shoal_pool* pool, shoal_error* error) {
-  if (pool->health == SHOAL_CLOSED) return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
-  return pool->health == SHOAL_OPEN ? SHOAL_OK : fail_forked(error);
+static shoal_status fail_forked(const shoal_pool* pool, shoal_error* error) {
+  return shoal_fail(error, SHOAL_BAD_STATE, "%s",
+                    calls_back(pool)
+                        ? "a forked process cannot use a pool of Python envs or one on Ray; make a new pool in the child"
+                        : "the pool was in use or had envs in flight when this process was forked; "
+                          "fork while it is idle, or make a new pool in the child");
+}
+
+shoal_status shoal_pool_check_health(const shoal_pool* pool, shoal_error* error) {
+  switch (pool->health) {
+    case SHOAL_OPEN: return SHOAL_OK;
+    case SHOAL_FORKED: return fail_forked(pool, error);
+    case SHOAL_BROKEN: return shoal_fail(error, SHOAL_BAD_STATE, "%s", pool->breakage.message);
+    default: return shoal_fail(error, SHOAL_BAD_STATE, "the pool is closed");
+  }
+}
+
+shoal_status shoal_pool_break(shoal_pool* pool, const shoal_error* cause) {
+  if (pool->health != SHOAL_OPEN) return SHOAL_BAD_STATE;
+  pool->health = SHOAL_BROKEN;
+  return shoal_fail(&pool->breakage, SHOAL_BAD_STATE, "the pool is closed, as %.480s", cause->message);
 }
 
 shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_error* error) {
   shoal_status status = acquire_lock(pool, error);
   if (status) return status;
   pool->caller_float_mode = shoal_float_mode_enter();
-  status = check_health(pool, error);
+  status = shoal_pool_check_health(pool, error);
 
-  // a call that overtakes the pass may close the pool, or leave other envs overdue
-  while (!status && !is_whole && pool->num_overdue) {
-    status = shoal_pass_overdue(pool, error);
-    if (!status) status = check_health(pool, error);
+  // a call that overtakes this one may close the pool, or leave other envs overdue
+  while (!status && pool->num_overdue && (!is_whole || pool->backend->is_remote)) {
+    status = pool->backend->finish_overdue(pool, error);
+    if (!status) status = shoal_pool_check_health(pool, error);
   }
   if (status) shoal_pool_leave(pool);
   return status;
@@ -98,14 +142,16 @@ shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error) {
 
 void shoal_pool_leave(shoal_pool* pool) {
   shoal_float_mode_leave(pool->caller_float_mode);
-  shoal_fair_lock_release(&pool->lock);
+  release_lock(pool);
 }
 
 shoal_status shoal_pool_pause(shoal_pool* pool, shoal_pause* pause, shoal_error* error) {
   uint64_t float_mode = pool->caller_float_mode;  // a call that overtakes this one stores its own
+  note_holder(pool, false);
   shoal_fair_lock_pause(&pool->lock, pause);
+  note_holder(pool, true);
   pool->caller_float_mode = float_mode;
-  if (pause->is_in_child && pool->health != SHOAL_OPEN) return fail_forked(error);
+  if (pause->is_in_child && pool->health != SHOAL_OPEN) return fail_forked(pool, error);
   if (pause->is_interrupted) return shoal_fail(error, SHOAL_TIMEOUT, "the call was interrupted");
   return SHOAL_OK;
 }
@@ -137,20 +183,9 @@ shoal_status shoal_pool_take_deferred(shoal_pool* pool, shoal_error* error) {
 //-------------------------------------------- making ---------------------------------------------
 
 static void place_held(shoal_pool* pool, shoal_arena* arena) {
-  const shoal_timestep_table* table = &pool->batch.table;
-  shoal_timestep_arrays* held = &pool->held;
-  size_t rows = pool->batch.spec.num_envs;
-  for (size_t i = 0; i < table->num_step_columns; i++) {
-    const shoal_array_spec* column = &table->step_columns[i];
-    shoal_timestep_bind(held, i, column->dtype,
-                        shoal_arena_take(arena, rows, shoal_array_bytes(column)));
-  }
-  if (pool->batch.spec.autoreset != SHOAL_SAME_STEP) return;
-  for (size_t i = 0; i < table->num_outputs; i++) {
-    held->final_outputs[i] = shoal_arena_take(arena, rows, shoal_array_bytes(&table->outputs[i]));
-  }
-  held->out.final_outputs = held->final_outputs;
-  held->out.final_elapsed_ = shoal_arena_take(arena, rows, sizeof *held->out.final_elapsed_);
+  const shoal_pool_spec* spec = &pool->batch.spec;
+  shoal_timestep_place(&pool->batch.table, spec->num_envs, pool->setup.role == SHOAL_DRIVER,
+                       spec->autoreset == SHOAL_SAME_STEP, arena, &pool->held);
 }
 
 static void place_sharing(shoal_pool* pool, shoal_arena* arena) {
@@ -164,31 +199,46 @@ static void place_sharing(shoal_pool* pool, shoal_arena* arena) {
   }
 }
 
-// Allocates every array of the pool from an arena. Those that only send and recv use cost no memory
-// until they are touched.
-static void place(shoal_pool* pool, shoal_arena* arena) {
+// Allocates every array of the pool: those that stepping reads and writes from `by_env`, and the
+// others from `arena`. Those that only send and recv use cost no memory until they are touched.
+static void place(shoal_pool* pool, shoal_arena* by_env, shoal_arena* arena) {
   shoal_batch* batch = &pool->batch;
   size_t rows = batch->spec.num_envs;
-  shoal_batch_place(batch, arena);
+  shoal_batch_place(batch, by_env, arena);
   shoal_queue_place(&pool->queue, batch, arena);
   pool->ids = shoal_arena_take(arena, rows, sizeof *pool->ids);
   pool->is_in_flight = shoal_arena_take(arena, rows, sizeof *pool->is_in_flight);
   pool->is_postponed = shoal_arena_take(arena, rows, sizeof *pool->is_postponed);
   pool->overdue = shoal_arena_take(arena, rows, sizeof *pool->overdue);
-  place_held(pool, arena);
-  if (shoal_plan_shares(batch->plan)) place_sharing(pool, arena);
+  place_held(pool, by_env);
+  if (shoal_plan_shares(batch->plan)) place_sharing(pool, by_env);
+  pool->extra = shoal_arena_take(by_env, 1, pool->setup.extra_bytes);
+}
+
+// Returns the memory that a pool will touch: its arrays, and one call's results. A driver's state
+// columns are touched only by a call that reads or writes the state.
+static double count_needed(const shoal_pool* pool, double allocated) {
+  const shoal_batch* batch = &pool->batch;
+  double row_bytes = 0;
+  for (size_t i = 0; i < batch->table.num_outputs; i++) {
+    row_bytes += (double)shoal_array_bytes(&batch->table.outputs[i]);
+  }
+  for (size_t i = 0; pool->setup.role == SHOAL_DRIVER && i < batch->descriptor.num_env_columns; i++) {
+    row_bytes -= (double)batch->column_bytes[i];
+  }
+  return allocated + (double)batch->spec.num_envs * row_bytes;
 }
 
 static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
   shoal_arena arena = {0};
-  place(pool, &arena);
+  shoal_arena mapped = {0};
+  bool is_shared = pool->setup.role == SHOAL_PARENT || pool->setup.role == SHOAL_CHILD;
+  shoal_arena* by_env = pool->setup.role == SHOAL_LOCAL ? &arena : &mapped;
+  place(pool, by_env, &arena);
 
   // Linux overcommits: it would grant far more than it has, and kill the process later
   size_t num_envs = pool->batch.spec.num_envs;
-  double needed = (double)arena.used;
-  for (size_t i = 0; i < pool->batch.table.num_outputs; i++) {  // one call's results
-    needed += (double)num_envs * (double)shoal_array_bytes(&pool->batch.table.outputs[i]);
-  }
+  double needed = count_needed(pool, (double)arena.used + (double)mapped.used);
   double available = shoal_system_limits().bytes;
   if (needed > available || arena.used == SIZE_MAX) {
     return shoal_fail(error, SHOAL_NO_MEMORY,
@@ -196,37 +246,51 @@ static shoal_status allocate(shoal_pool* pool, shoal_error* error) {
                       needed / 1e9, available / 1e9);
   }
   pool->block = shoal_arena_fill(&arena);
-  if (!pool->block) {
+  pool->mapped_bytes = mapped.used;
+  if (mapped.used) pool->mapping = shoal_map(is_shared ? pool->setup.file : -1, mapped.used);
+  if (!pool->block || (mapped.used && !pool->mapping)) {
     return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory: num_envs=%zu needs %.3g GB", num_envs,
                       needed / 1e9);
   }
 
-  place(pool, &arena);
+  mapped = (shoal_arena){pool->mapping};
+  place(pool, by_env, &arena);
   return shoal_workspaces_open(&pool->batch, pool->batch.workspaces, error);
 }
 
-// Marks every env as never reset, and seeds it from the operating system.
+// Marks every env as never reset, and seeds it from the operating system. A shard does its own
+// seeding, and so does a hosted env, for all but the stream that wrappers draw from.
 static shoal_status start(shoal_pool* pool, shoal_error* error) {
   const shoal_pool_spec* spec = &pool->batch.spec;
   pool->tuner.threads = spec->num_threads;
+  if (pool->setup.role == SHOAL_CHILD) return SHOAL_OK;
   memset(pool->batch.phase, SHOAL_UNSTARTED, spec->num_envs);
   shoal_start_statistics(&pool->batch, pool->batch.workspaces, (shoal_span){0, 0, spec->num_envs});
   shoal_seed seed = shoal_fresh_seed();
+  for (size_t env = 0; pool->batch.env->host_ && env < spec->num_envs; env++, seed.low++) {
+    pool->batch.workspaces->data.random[env] = shoal_random_seeded(seed);
+  }
+  if (pool->batch.env->host_ || pool->setup.role == SHOAL_DRIVER) return SHOAL_OK;
+
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
-  status = shoal_pass_seed(pool, (shoal_selection){NULL, spec->num_envs},
-                           &(shoal_reset_desc){.seed = &seed}, NULL, error);
+  shoal_pool_request request = {SHOAL_SEED, {NULL, spec->num_envs}, .reset = &(shoal_reset_desc){.seed = &seed}};
+  status = shoal_pass_seed(pool, &request, error);
   shoal_pool_leave(pool);
   return status;
 }
 
-shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool,
-                                  shoal_error* error) {
+shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool_setup setup,
+                                  shoal_pool** pool, shoal_error* error) {
   if (pool) *pool = NULL;
   if (!desc || !pool) return shoal_fail(error, SHOAL_BAD_VALUE, "desc and pool must not be NULL");
   shoal_pool* made = calloc(1, sizeof *made);
-  if (!made) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a pool");
-  made->batch.failures = &made->failures;
+  if (!made) {
+    if (setup.owner) setup.release(setup.owner);
+    return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for a pool");
+  }
+  made->backend = &shoal_threads;
+  made->setup = setup;
   made->patience_ms = desc->patience_ms;
   atomic_init(&made->references, 1);
   make_locks(made);
@@ -234,6 +298,7 @@ shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool
 
   uint64_t float_mode = shoal_float_mode_enter();
   shoal_status status = shoal_batch_open(&made->batch, desc, error);
+  if (!status && !made->batch.env->host_) made->batch.failures = &made->failures;
   if (!status) status = allocate(made, error);
   if (!status) status = start(made, error);
   shoal_float_mode_leave(float_mode);
@@ -257,18 +322,24 @@ const shoal_pool_spec* shoal_pool_describe(const shoal_pool* pool) {
 static void free_envs(shoal_pool* pool) {
   shoal_health health = pool->health;
   pool->health = SHOAL_CLOSED;
-  if (health == SHOAL_OPEN) {
-    shoal_queue_close(&pool->queue);
+  if (health == SHOAL_OPEN || health == SHOAL_BROKEN) {
+    pool->backend->close(pool);
     shoal_batch_close(&pool->batch);
   }
-  if (health != SHOAL_CLOSED) free(pool->block);
+  if (health == SHOAL_CLOSED) return;
+  free(pool->block);
+  if (pool->mapping) shoal_unmap(pool->mapping, pool->mapped_bytes);
 }
 
 shoal_status shoal_pool_close(shoal_pool* pool, shoal_error* error) {
+  if (pool && is_holder(pool)) {  // the call that this one has interrupted still needs the memory
+    shoal_pool_break(pool, &(shoal_error){"it was asked to be during a call"});
+    return SHOAL_OK;
+  }
   shoal_status status = acquire_lock(pool, error);
   if (status) return status;
   free_envs(pool);
-  shoal_fair_lock_release(&pool->lock);
+  release_lock(pool);
   return SHOAL_OK;
 }
 
@@ -283,5 +354,6 @@ void shoal_pool_destroy(shoal_pool* pool) {
   shoal_batch_destroy(&pool->batch);
   shoal_queue_destroy(&pool->queue);
   shoal_fair_lock_destroy(&pool->lock);
+  if (pool->setup.owner) pool->setup.release(pool->setup.owner);
   free(pool);
 }

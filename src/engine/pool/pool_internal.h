@@ -1,8 +1,8 @@
 // The inside of a pool, and the calls that only Shoal's own bindings make.
 //
 // A pool is a batch that owns its state, with a lock and a queue. Every call takes the lock, checks
-// all of its arguments (checks.h), and only then makes a pass over its envs (passes.h), so a
-// refused call changes nothing. `send` instead puts its envs on the queue (queue.h), where workers
+// all of its arguments (checks.h), and only then hands a request to its backend (backend.h), so a
+// refused call changes nothing. `send` also puts its envs on the queue (queue.h), while workers
 // step them without the lock. They are in flight until `recv` returns their results.
 //
 // A call that Ctrl-C ends (base/interrupts.h) returns SHOAL_TIMEOUT.
@@ -12,6 +12,7 @@
 
 #include "base/fair_lock.h"
 #include "base/tuner.h"
+#include "engine/pool/backend.h"
 #include "engine/pool/queue.h"
 #include "engine/step/batch.h"
 #include "engine/step/failures.h"
@@ -19,12 +20,39 @@
 #include "engine/step/snapshot.h"
 #include "engine/step/wrapped.h"
 
-typedef enum shoal_health { SHOAL_OPEN, SHOAL_CLOSED, SHOAL_FORKED_BUSY } shoal_health;
+typedef enum shoal_health {
+  SHOAL_OPEN,
+  SHOAL_CLOSED,
+  SHOAL_FORKED,  // this process is a fork, which cannot use it
+  SHOAL_BROKEN,  // every call fails with `breakage`, but its memory has yet to be freed
+} shoal_health;
+
+// Which part of the envs' work a pool does.
+typedef enum shoal_role {
+  SHOAL_LOCAL,   // all of it
+  SHOAL_PARENT,  // the checks and the reports, while its children change the columns
+  SHOAL_CHILD,   // those changes, in its parent's columns
+  SHOAL_DRIVER,  // the checks and the late stages of wrappers, on results that its shards send
+  SHOAL_SHARD,   // the rest, for some of a driver's envs
+} shoal_role;
+
+// How a pool is set up, beyond its shoal_pool_desc. Zero it for a local pool.
+typedef struct shoal_pool_setup {
+  shoal_role role;
+  int file;            // of a parent or a child: the empty file that is to hold the columns
+  size_t extra_bytes;  // and the size of `extra`, which it holds too
+  void* owner;         // optional: what the env and the backend need for as long as the pool lives
+  void (*release)(void* owner);
+} shoal_pool_setup;
 
 struct shoal_pool {
   shoal_batch batch;
   shoal_queue queue;
+  const shoal_backend* backend;
+  void* backend_state;
+  shoal_pool_setup setup;
   int patience_ms;
+  _Atomic(const void*) holder;  // if an interpreter runs during its calls: who has the lock
   atomic_int references;  // the creator's, and any JAX handle's
   shoal_pool* next;       // in the list of all pools, which a fork goes through
   shoal_pool** link;
@@ -37,7 +65,11 @@ struct shoal_pool {
   shoal_fair_lock lock;
   uint64_t caller_float_mode;
   shoal_health health;
-  void* block;   // the one allocation that holds every column
+  shoal_error breakage;
+  void* block;    // the one allocation that holds every array,
+  void* mapping;  // except those that a parent shares with its children
+  size_t mapped_bytes;
+  void* extra;   // there, for the backend
   int32_t* ids;  // the envs of the current call, checked
   uint8_t* is_in_flight;
   uint8_t* is_postponed;  // by row, within a long loop; otherwise all zero
@@ -47,7 +79,7 @@ struct shoal_pool {
   bool all_started;        // if true, every env has been reset
   size_t resets_per_poll;  // how many resets a thread does between polls, if a call has timed that
   shoal_tuner tuner;
-  shoal_timestep_arrays held;  // by id: the step columns and final outputs that await recv
+  shoal_timestep_arrays held;  // by id: what awaits recv, which has outputs only in a driver
   shoal_sharing sharing;       // if wrappers share statistics
 };
 
@@ -57,12 +89,21 @@ shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
 void shoal_pool_leave(shoal_pool* pool);
 
 // Enters for a reset or a restore. If that is of the whole pool, the overdue steps would be wasted,
-// so they are left, and the caller clears `num_overdue` once it has passed its checks.
+// so any that have not begun are left, and the caller clears `num_overdue` once it has passed its checks.
 shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_error* error);
 
 // Polls for Ctrl-C between shoal_pool_enter and shoal_pool_leave. See shoal_fair_lock_pause. It
 // fails if a signal handler has raised, or has forked and this is the child.
 shoal_status shoal_pool_pause(shoal_pool* pool, shoal_pause* pause, shoal_error* error);
+
+// Makes every later call fail, since the backend has lost some envs for good. Returns the status.
+shoal_status shoal_pool_break(shoal_pool* pool, const shoal_error* cause);
+
+// Fails unless the pool is open. A signal handler may close it during a call.
+shoal_status shoal_pool_check_health(const shoal_pool* pool, shoal_error* error);
+
+// Puts some envs in flight.
+void shoal_pool_enqueue(shoal_pool* pool, shoal_selection envs, shoal_progress progress);
 
 // Waits until every env in flight has finished, so that no worker uses a workspace. Another call
 // may run meanwhile, so it comes before the caller's checks.
@@ -84,7 +125,7 @@ typedef struct shoal_call_flags {
 
 // The calls of shoal/pool.h as the bindings make them: with structs of today's size, and for any
 // env.
-shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool** pool,
+shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool_setup setup, shoal_pool** pool,
                                   shoal_error* error);
 shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
                                  const shoal_timestep* out, shoal_error* error);
@@ -103,6 +144,9 @@ shoal_status shoal_pool_seed(shoal_pool* pool, const shoal_reset_desc* desc, sho
 
 shoal_status shoal_pool_count_in_flight(shoal_pool* pool, size_t* count, shoal_error* error);
 
+// Runs a hosted env's `call` on the listed envs, which must not be in flight.
+shoal_status shoal_pool_call(shoal_pool* pool, shoal_array env_ids, shoal_error* error);
+
 // Copies rows of one state column, for renderers. The envs must be reset and not in flight.
 shoal_status shoal_pool_read_column(shoal_pool* pool, size_t column, shoal_array env_ids, void* out,
                                     shoal_error* error);
@@ -117,9 +161,9 @@ shoal_status shoal_pool_write_column(shoal_pool* pool, size_t column, const void
 shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, shoal_array env_ids,
                             void* out, shoal_error* error);
 
-// Gives the listed envs new values, under the same conditions. A trial only checks that it could.
+// Gives the listed envs new values, under the same conditions.
 shoal_status shoal_pool_set(shoal_pool* pool, const shoal_assignment* assignment,
-                            shoal_array env_ids, bool is_trial, shoal_error* error);
+                            shoal_array env_ids, shoal_error* error);
 
 // Draws a frame of each listed env. They must be reset and not in flight.
 shoal_status shoal_pool_render(shoal_pool* pool, shoal_array env_ids, uint8_t* out,

@@ -126,7 +126,8 @@ static void unlock_and_post(shoal_queue* queue) {
   if (wanted) shoal_background_job_post(&queue->job, wanted);
 }
 
-void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool finished) {
+void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, shoal_progress progress) {
+  bool finished = progress == SHOAL_DONE;
   pthread_mutex_lock(&queue->mutex);
   for (size_t i = 0; i < count; i++) {
     int32_t id = ids ? ids[i] : (int32_t)i;
@@ -134,9 +135,47 @@ void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool
     queue->is_done[id] = finished;
   }
   queue->tail += count;
-  *(finished ? &queue->num_done : &queue->num_waiting) += count;
+  size_t* unfinished = progress == SHOAL_WAITING ? &queue->num_waiting : &queue->num_running;
+  *(finished ? &queue->num_done : unfinished) += count;
   if (finished) wake_receivers(queue);
   unlock_and_post(queue);
+}
+
+void shoal_queue_finish(shoal_queue* queue, size_t id) {
+  pthread_mutex_lock(&queue->mutex);
+  queue->is_done[id] = 1;
+  queue->num_running--;
+  queue->num_done++;
+  pthread_mutex_unlock(&queue->mutex);
+}
+
+size_t shoal_queue_count_done(shoal_queue* queue) {
+  pthread_mutex_lock(&queue->mutex);
+  size_t count = queue->num_done;
+  pthread_mutex_unlock(&queue->mutex);
+  return count;
+}
+
+size_t shoal_queue_peek(shoal_queue* queue) {
+  pthread_mutex_lock(&queue->mutex);
+  size_t position = queue->head;
+  while (!queue->is_done[*slot(queue, position)]) position++;
+  size_t id = (size_t)*slot(queue, position);
+  pthread_mutex_unlock(&queue->mutex);
+  return id;
+}
+
+size_t shoal_queue_promote(shoal_queue* queue, size_t first, size_t end, int32_t* room) {
+  pthread_mutex_lock(&queue->mutex);
+  size_t count = 0;
+  for (size_t from = queue->tail, to = from; from > queue->head;) {
+    int32_t id = *slot(queue, --from);
+    bool is_promoted = queue->is_done[id] && (size_t)id >= first && (size_t)id < end;
+    *(is_promoted ? &room[count++] : slot(queue, --to)) = id;
+  }
+  for (size_t i = 0; i < count; i++) *slot(queue, queue->head + i) = room[count - 1 - i];
+  pthread_mutex_unlock(&queue->mutex);
+  return count;
 }
 
 bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline) {

@@ -4,6 +4,9 @@
 // them in the background, and a thread that waits for results helps. `recv` removes the oldest
 // finished envs, passing over any that are still running.
 //
+// A remote backend has no use for the claims. Its envs enter the queue as running, and it marks
+// them as they finish.
+//
 // One thread at a time may push, pop or close. Any number may wait.
 
 #ifndef SHOAL_ENGINE_POOL_QUEUE_H_
@@ -53,9 +56,25 @@ void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena
 // Lets a thread take at most `most` envs at a time, in whole groups, or for zero the usual number.
 void shoal_queue_limit_claims(shoal_queue* queue, size_t most);
 
-// Adds the envs in `ids`, or for NULL the first `count`. Unless they have `finished` already,
-// workers step them.
-void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, bool finished);
+typedef enum shoal_progress {
+  SHOAL_WAITING,  // for a worker thread
+  SHOAL_ELSEWHERE,  // running in another process, until shoal_queue_finish
+  SHOAL_DONE,
+} shoal_progress;
+
+// Adds the envs in `ids`, or for NULL the first `count`.
+void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, shoal_progress progress);
+
+void shoal_queue_finish(shoal_queue* queue, size_t id);
+
+size_t shoal_queue_count_done(shoal_queue* queue);
+
+// Returns the oldest finished env, of which there must be one.
+size_t shoal_queue_peek(shoal_queue* queue);
+
+// Moves the finished envs with ids from `first` to before `end` ahead of all others, and returns
+// their number. No env may be waiting. `room` has space for every id.
+size_t shoal_queue_promote(shoal_queue* queue, size_t first, size_t end, int32_t* room);
 
 // Helps and waits until `count` envs have finished, or all have. Returns false at `deadline`.
 bool shoal_queue_wait(shoal_queue* queue, size_t count, int64_t deadline);

@@ -224,7 +224,10 @@ static shoal_status copy_params(shoal_batch* batch, shoal_error* error) {
 static shoal_status wrap(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error) {
   shoal_timestep_table_open(&batch->table, &batch->descriptor);
   batch->cast_action = batch->descriptor.action;
-  if (batch->env->takes_doubles_) batch->cast_action.dtype = SHOAL_FLOAT64;
+  if (batch->env->takes_doubles_) {
+    batch->cast_action.dtype = SHOAL_FLOAT64;
+    batch->cast_action.choices = 0;  // any that it has are in `each_choices`, as if it were packed
+  }
   if (!desc->num_wrapper_options_) return SHOAL_OK;
   shoal_wrapped_env env = {&batch->descriptor, &batch->table, &batch->cast_action,
                            batch->spec.max_episode_steps, batch->env};
@@ -291,6 +294,7 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   uint64_t text_hash = hash_texts(batch, desc);
   shoal_descriptor_save_options(&batch->descriptor, env, batch->options, desc->id != NULL);
   use_paths(batch, desc);
+  batch->model = (void*)env->host_;
   if (env->open) status = env->open(batch->options, layout, &batch->model, error);
   if (!layout->model_hash) layout->model_hash = text_hash;
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++)
@@ -303,15 +307,15 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   return status ? status : shoal_fields_open(batch, error);
 }
 
-void shoal_batch_place(shoal_batch* batch, shoal_arena* arena) {
+void shoal_batch_place(shoal_batch* batch, shoal_arena* by_env, shoal_arena* arena) {
   size_t rows = batch->spec.num_envs;
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     batch->state[i] =
-        shoal_arena_take(arena, batch->column_strides[i] ? rows : 1, batch->column_bytes[i]);
+        shoal_arena_take(by_env, batch->column_strides[i] ? rows : 1, batch->column_bytes[i]);
   }
-  uint8_t* actions = shoal_arena_take(arena, rows, batch->action_bytes);
-  uint8_t* was_float32 = shoal_arena_take(arena, rows, batch->env->takes_doubles_);
-  uint8_t* faults = shoal_arena_take(arena, rows, sizeof *faults);
+  uint8_t* actions = shoal_arena_take(by_env, rows, batch->action_bytes);
+  uint8_t* was_float32 = shoal_arena_take(by_env, rows, batch->env->takes_doubles_);
+  uint8_t* faults = shoal_arena_take(by_env, rows, sizeof *faults);
   batch->phase = batch->state[batch->descriptor.num_env_columns + SHOAL_PHASE];
 
   batch->workspaces = shoal_workspaces_place(batch, arena);

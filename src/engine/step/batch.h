@@ -146,8 +146,9 @@ struct shoal_arena;
 // Checks `desc`, and fills the constant part of an otherwise zeroed batch.
 shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, shoal_error* error);
 
-// Allocates the batch's columns and workspaces from an arena.
-void shoal_batch_place(shoal_batch* batch, struct shoal_arena* arena);
+// Allocates the arrays that have a row per env from `by_env`, and the workspaces from `arena`. The
+// two may be the same.
+void shoal_batch_place(shoal_batch* batch, struct shoal_arena* by_env, struct shoal_arena* arena);
 
 // Returns the constant part of what the env's functions get: its options, model and params.
 shoal_data shoal_batch_data(const shoal_batch* batch);

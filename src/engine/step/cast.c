@@ -98,6 +98,7 @@ SHOAL_DEVICE_INLINE bool has_each_choice(const void* rows, size_t count,
       int32_t choices = field->each_choices[i];
       double value =
           field->choices ? ((const int32_t*)rows)[row + i] : ((const double*)rows)[row + i];
+      value -= shoal_array_start(field, i);
       wrong |= choices && (int32_t)(value >= 0 && value < choices ? value : 0) != value;
     }
   }

@@ -15,6 +15,16 @@ void shoal_failures_add(shoal_failures* failures, size_t env, const char* cause)
   atomic_store(&failures->is_locked, false);
 }
 
+void shoal_failures_move(shoal_failures* from, size_t first_env, shoal_failures* to) {
+  lock(from);
+  size_t count = atomic_exchange(&from->count, 0);
+  for (size_t i = 0; i < count; i++) {
+    size_t env = i < SHOAL_LISTED_FAILURES ? first_env + from->envs[i] : 0;
+    shoal_failures_add(to, env, from->first_cause.message);
+  }
+  atomic_store(&from->is_locked, false);
+}
+
 bool shoal_failures_take(shoal_failures* failures, shoal_error* description) {
   if (!atomic_load(&failures->count)) return false;
   lock(failures);

@@ -20,6 +20,9 @@ typedef struct shoal_failures {
 
 void shoal_failures_add(shoal_failures* failures, size_t env, const char* cause);
 
+// Clears one log, and adds its failures to another, whose ids are greater by `first_env`.
+void shoal_failures_move(shoal_failures* from, size_t first_env, shoal_failures* to);
+
 // Describes the logged failures and clears the log, or returns false if it is empty.
 bool shoal_failures_take(shoal_failures* failures, shoal_error* description);
 

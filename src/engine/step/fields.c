@@ -112,6 +112,11 @@ static void* locate(const shoal_batch* batch, const shoal_workspace* workspace,
   }
 }
 
+void* shoal_param_column(const shoal_batch* batch, const shoal_named_field* param) {
+  bool is_one_for_all = param->home == SHOAL_IN_ARRAY_PARAM && !batch->arrays[param->index].stride;
+  return is_one_for_all ? NULL : locate(batch, batch->workspaces, param, 0);
+}
+
 static double param_of(const shoal_batch* batch, size_t option, size_t env) {
   return batch->params[option] ? batch->params[option][env] : batch->options[option].number;
 }

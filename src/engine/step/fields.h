@@ -28,6 +28,9 @@ const shoal_named_field* shoal_field_find(const shoal_batch* batch, const char* 
 void shoal_field_get(const shoal_batch* batch, const shoal_workspace* workspace,
                      const shoal_named_field* field, size_t env, void* value);
 
+// Returns a param's values, with a row per env, or NULL unless each env has its own.
+void* shoal_param_column(const shoal_batch* batch, const shoal_named_field* param);
+
 // An assignment: new values for distinct fields, of any dtype, with a row for each env of a call.
 // Nothing may change them during the call.
 typedef struct shoal_assignment {

@@ -325,7 +325,7 @@ SHOAL_DEVICE_INLINE void one_hot(const stage_rows* rows, const shoal_stage* stag
   for (size_t row = 0; row < rows->span.count; row++) {
     uint8_t* own = to + row * slot_bytes(slots[stage->to]) + stage->count * size;
     for (size_t i = 0; i < slots[stage->from].elements; own += (size_t)choices[i++] * size) {
-      double choice = *from++;
+      double choice = *from++ - choices[slots[stage->from].elements + i];
       memset(own, 0, (size_t)choices[i] * size);
       if (!(choice >= 0 && choice < choices[i])) continue;
       SHOAL_DISPATCH(rows->batch->casts, convert)

@@ -385,7 +385,7 @@ SHOAL_DEVICE_INLINE void reset_ended_wrapped(const shoal_batch* batch,
 //------------------------------------------ reporting --------------------------------------------
 
 // Runs the late stages of the observation. In same-step mode they see the final one first.
-SHOAL_DEVICE_INLINE void observe_late(stage_rows rows, const shoal_timestep* out, size_t row) {
+SHOAL_DEVICE_INLINE void observe_late(stage_rows rows, const shoal_timestep* out, size_t row, bool with_infos) {
   const shoal_plan* plan = rows.batch->plan;
   const shoal_carry* carry = &rows.workspace->carry;
   observing run = {plan->observations.first_late,
@@ -400,14 +400,15 @@ SHOAL_DEVICE_INLINE void observe_late(stage_rows rows, const shoal_timestep* out
     rows.steps = 0;
     rows.begins = SHOAL_RESTARTED;
   }
-  run.starts_from_env = plan->num_outputs > plan->num_obs;
+  run.starts_from_env = with_infos && plan->num_outputs > plan->num_obs;
   run.carried = carry->samples[SHOAL_OF_OBS];
   run.outputs = out->outputs;
   run_observations(rows, run);
 }
 
-SHOAL_DEVICE_INLINE void report_wrapped(const shoal_batch* batch, const shoal_workspace* workspace,
-                                        shoal_span span, const shoal_timestep* out) {
+// Runs the late stages, and `with_early` also writes the outputs that they leave alone.
+SHOAL_DEVICE_INLINE void report_stages(const shoal_batch* batch, const shoal_workspace* workspace,
+                                        shoal_span span, const shoal_timestep* out, bool with_early) {
   const shoal_plan* plan = batch->plan;
   const shoal_carry* carry = &workspace->carry;
   bool has_carry = shoal_plan_shares(plan) && carry->events;  // a pure env's observe has none
@@ -424,8 +425,8 @@ SHOAL_DEVICE_INLINE void report_wrapped(const shoal_batch* batch, const shoal_wo
     write_rewards(&rows, true, carry->reward + span.env, out, span.row);
   }
   if (has_carry && shoal_shared_elements(plan, SHOAL_OF_OBS)) {
-    observe_late(rows, out, span.row);
-  } else if (out->outputs) {
+    observe_late(rows, out, span.row, with_early);
+  } else if (with_early && out->outputs) {
     rows.steps = rows.begins = 0;
     observing run = {plan->first_view, plan->observations.count, true, NULL, out->outputs, span.row,
                      out->narrow};
@@ -435,7 +436,22 @@ SHOAL_DEVICE_INLINE void report_wrapped(const shoal_batch* batch, const shoal_wo
   shoal_report_counters(workspace, span, out);
 }
 
+SHOAL_DEVICE_INLINE void report_wrapped(const shoal_batch* batch, const shoal_workspace* workspace,
+                                        shoal_span span, const shoal_timestep* out) {
+  report_stages(batch, workspace, span, out, true);
+}
+
 #ifndef __CUDACC__
+static void report_early(const shoal_batch* batch, const shoal_workspace* workspace,
+                         shoal_span span, const shoal_timestep* out) {
+  view_early(batch, workspace, span, out->outputs, out->narrow, NULL);
+}
+
+static void report_late(const shoal_batch* batch, const shoal_workspace* workspace,
+                        shoal_span span, const shoal_timestep* out) {
+  report_stages(batch, workspace, span, out, false);
+}
+
 static void sum_block(const shoal_samples* samples, size_t index) {
   shoal_block block = shoal_block_at(samples, index);
   bool are_all_samples = shoal_count_samples(samples, block);
@@ -446,5 +462,5 @@ static void sum_block(const shoal_samples* samples, size_t index) {
 
 const shoal_wrapped SHOAL_VARIANT(shoal_wrapped) = {
     advance_wrapped, begin_wrapped, reset_ended_wrapped, report_finals_wrapped,
-    report_wrapped,  sum_block,     shoal_sum_element};
+    report_wrapped, report_early, report_late, sum_block,     shoal_sum_element};
 #endif

@@ -25,6 +25,13 @@ typedef struct shoal_wrapped {
   void (*report_wrapped)(const shoal_batch* batch, const shoal_workspace* workspace,
                          shoal_span span, const shoal_timestep* out);
 
+  // The two halves of that report, for two processes. The first writes the outputs that need the
+  // env's state. The second needs only the carry and the late stages' columns.
+  void (*report_early)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                       const shoal_timestep* out);
+  void (*report_late)(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                      const shoal_timestep* out);
+
   // The functions of sums.h, in this instruction set: a whole block, and one element.
   void (*sum_block)(const shoal_samples* samples, size_t block);
   void (*sum_element)(const shoal_samples* samples, size_t element);

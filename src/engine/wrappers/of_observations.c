@@ -107,7 +107,8 @@ static void add_filter(shoal_planner* self) {
       }
       if (!rest || is_kept[i]) continue;
       is_kept[i] = true;
-      kept[num_kept++] = self->leaves[i];
+      kept[num_kept] = self->leaves[i];
+      kept[num_kept++].spec.keeps_order = false;
       if (form == SHOAL_TUPLE)
         kept[num_kept - 1].spec.name = shoal_planner_text(self, "%zu%s", g, rest);
     }
@@ -126,10 +127,15 @@ static bool is_one_hot(const shoal_array_spec* field) {
   return field->choices && !field->is_binary;
 }
 
+static double count_choices(const shoal_array_spec* field, size_t element) {
+  shoal_bounds bounds = shoal_array_bounds(field, element);
+  return bounds.high - bounds.low + 1;
+}
+
 static size_t flat_size(const shoal_array_spec* field) {
   size_t size = shoal_array_elements(field);
   for (size_t i = size; is_one_hot(field) && i > 0; i--) {
-    size += (size_t)shoal_array_bounds(field, i - 1).high;
+    size += (size_t)count_choices(field, i - 1) - 1;
   }
   return size;
 }
@@ -137,11 +143,14 @@ static size_t flat_size(const shoal_array_spec* field) {
 // Adds the stage that writes a discrete leaf into slot `to`, as one 1 among zeros for each element.
 static void add_one_hot(shoal_planner* self, const shoal_leaf* leaf, size_t to, size_t first) {
   size_t elements = shoal_array_elements(&leaf->spec);
-  double* choices = shoal_planner_allocate(self, elements, sizeof *choices);
+  double* choices = shoal_planner_allocate(self, 2 * elements, sizeof *choices);
   if (!choices) return;
-  for (size_t i = 0; i < elements; i++) choices[i] = shoal_array_bounds(&leaf->spec, i).high + 1;
+  for (size_t i = 0; i < elements; i++) {
+    choices[i] = count_choices(&leaf->spec, i);
+    choices[elements + i] = shoal_array_start(&leaf->spec, i);
+  }
   size_t from = convert(self, leaf->slot, SHOAL_FLOAT64);
-  size_t constants = shoal_planner_add_constants(self, choices, elements);
+  size_t constants = shoal_planner_add_constants(self, choices, 2 * elements);
   add_stage(self, (shoal_stage){SHOAL_ONE_HOT, .from = from, .to = to, .constants = constants,
                                 .count = first});
 }
@@ -295,7 +304,11 @@ static shoal_array_spec stack_space(shoal_planner* self, const shoal_array_spec*
   memcpy(stacked.shape + 1, field->shape, sizeof field->shape - sizeof *field->shape);
   stacked.shape[0] = (int32_t)count;
   stacked.each_choices = NULL;
+  stacked.keeps_order = false;
   bool is_discrete = field->choices && !field->shape[0];
+  double* starts = field->starts && is_discrete ? shoal_planner_allocate(self, count, sizeof *starts) : NULL;
+  for (size_t i = 0; starts && i < count; i++) starts[i] = *field->starts;
+  stacked.starts = starts;
   if (is_discrete || !(field->choices || field->low || field->high)) return stacked;
 
   box tiled = new_box(self, field->name, shoal_space_dtype(field), stacked.shape);

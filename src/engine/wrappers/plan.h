@@ -41,7 +41,7 @@ typedef enum shoal_stage_kind {
 
   SHOAL_CONVERT,    // to the dtype of slot `to`
   SHOAL_PLACE,      // copies into each row of slot `to`, from its element `count`
-  SHOAL_ONE_HOT,    // likewise, for float64 choices whose numbers are in `constants`
+  SHOAL_ONE_HOT,    // likewise, for float64 choices; `constants` has their numbers, then starts
   SHOAL_TIME,       // counts steps; in a float32 slot, divided by `first`
   SHOAL_STACK,      // of `count` frames; with `flag`, padded with `constants`
   SHOAL_NORMALIZE,  // float64 to float32, with the epsilon `first`

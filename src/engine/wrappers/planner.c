@@ -122,6 +122,11 @@ void shoal_planner_add_stage(shoal_planner* self, shoal_stages* stages, shoal_st
   if (stages->first_late == stages->count && !is_cut) stages->first_late++;
   stage.period = self->plan.substeps;
   stages->list[stages->count++] = stage;
+
+  shoal_descriptor* descriptor = self->env.descriptor;
+  for (; self->num_new_columns; self->num_new_columns--) {
+    descriptor->columns[descriptor->num_columns - self->num_new_columns].is_late = stages->first_late < stages->count;
+  }
 }
 
 size_t shoal_planner_add_constants(shoal_planner* self, const double* numbers, size_t count) {
@@ -149,6 +154,7 @@ size_t shoal_planner_add_column(shoal_planner* self, const char* name, shoal_arr
     spec.name = shoal_planner_text(self, "_%s (%zu)", name, number++);
   }
   descriptor->columns[descriptor->num_columns++] = spec;
+  self->num_new_columns++;
   return index;
 }
 

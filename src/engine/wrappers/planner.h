@@ -23,6 +23,7 @@ typedef struct shoal_planner {
   shoal_leaf leaves[SHOAL_MAX_OUTPUTS];
   size_t num_leaves;
   bool has_changed_rewards;
+  size_t num_new_columns;  // added since the last stage, for the next
 
   // the wrapper that is being added
   const char* name;

@@ -68,7 +68,9 @@ static bool comes_before(const shoal_leaf* leaves, size_t count, const char* one
 }
 
 void shoal_sort_leaves(shoal_leaf* leaves, size_t count) {
-  for (size_t end = 1; end < count; end++) {
+  size_t num_kept = 0;
+  while (num_kept < count && leaves[num_kept].spec.keeps_order) num_kept++;
+  for (size_t end = 1; num_kept < count && end < count; end++) {
     for (size_t i = end;
          i && comes_before(leaves, count, leaves[i].spec.name, leaves[i - 1].spec.name); i--) {
       shoal_leaf earlier = leaves[i - 1];

@@ -36,10 +36,11 @@ def bounded(name: str, dtype: str, shape: tuple[int, ...], low: Any, high: Any) 
 
 def field_spec(name: str, field: Field) -> Any:
     dtype, shape = field.dtype, field.shape
-    if field.choices and not shape:
+    if field.choices and not shape and field.starts is None:
         return specs.DiscreteArray(field.choices, dtype, name)
     if field.choices:
-        return bounded(name, dtype, shape, 0, spaces.choices(field) - 1)
+        low = 0 if field.starts is None else spaces.starts(field)
+        return bounded(name, dtype, shape, low, low + spaces.choices(field) - 1)
 
     # These are EnvPool's defaults, although for floats the minimum is the least positive number.
     if np.dtype(dtype).kind == "f":
