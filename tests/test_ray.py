@@ -252,7 +252,7 @@ def test_each_shard_gets_its_rows_of_an_array_param(make):
         envs.close()
 
     for wrong, words in [
-        (masses[:3], "has 3 values for 4 envs"),
+        (masses[:3], "has 3 arrays for 4 envs"),
         (masses[:, :3], r"must have shape \(4,\) for each env, not \(3,\)"),
         (np.where(masses == 14, np.nan, masses), "must be a finite number"),
         (np.where(masses == 14, -1, masses), "must be from 0 to 100, not -1"),

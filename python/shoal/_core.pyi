@@ -76,7 +76,7 @@ class Children(Protocol):
 
 @type_check_only
 class Link(Protocol):
-    """The way to a pool's shards. See src/engine/backends/shards.h. A string is a failure's cause."""
+    """The way to a pool's shards, as in src/engine/backends/shards.h. A string is a failure."""
 
     def begin(self, shard: int, number: int, request: bytes, ids: bytes, /) -> str | None: ...
     def receive(

@@ -64,7 +64,7 @@ def view_of(pool: Pool) -> PoolView:
     )
 
 
-def render_options(env_id: str, render_mode: str | None) -> dict[str, str]:
+def render_options(env_id: str, render_mode: str | None) -> dict[str, Any]:
     """Return the options that a pool needs for a render mode. Only Python envs take one."""
     return {"render_mode": render_mode} if render_mode and _registry.find(env_id).factory else {}
 

@@ -75,7 +75,7 @@ class InfoMaker:
         final_info = dense.pop("final_info", {})
         own, own_finals = dense.pop(JOINED, ({}, {}))
         episodes = self.take_episodes(dense) if self.log.keys else {}
-        info = own | episodes
+        info: dict[str, Any] = own | episodes
         if self.step_only:
             stepped = dense.pop("elapsed_step").astype(bool)
             of_steps = {key: dense.pop(key) for key in list(dense) if key in self.step_only}

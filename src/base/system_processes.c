@@ -75,7 +75,8 @@ static void* wait_for_parent(void* context) {
   struct pollfd socket = {self->socket};
   while (getppid() == self->parent && poll(&socket, 1, WATCH_MS) <= 0) continue;
   shutdown(self->socket, SHUT_RDWR);
-  for (int64_t end = shoal_deadline(self->grace_ms); shoal_now() < end;) poll(NULL, 0, WATCH_MS / 10);
+  for (int64_t end = shoal_deadline(self->grace_ms); shoal_now() < end;)
+    poll(NULL, 0, WATCH_MS / 10);
   kill(0, SIGKILL);
   return NULL;
 }

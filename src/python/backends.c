@@ -19,7 +19,8 @@ static shoal_status leave(shoal_py_callback callback, PyObject* result, shoal_er
 
 static bool read_reply(PyObject* object, shoal_bytes* bytes) {
   PyArrayObject* array = (PyArrayObject*)object;
-  if (PyArray_Check(object) && PyArray_IS_C_CONTIGUOUS(array) && (uintptr_t)PyArray_DATA(array) % sizeof(double) == 0) {
+  if (PyArray_Check(object) && PyArray_IS_C_CONTIGUOUS(array) &&
+      (uintptr_t)PyArray_DATA(array) % sizeof(double) == 0) {
     *bytes = (shoal_bytes){PyArray_DATA(array), (size_t)PyArray_NBYTES(array)};
     return true;
   }
@@ -29,12 +30,15 @@ static bool read_reply(PyObject* object, shoal_bytes* bytes) {
 
 //--------------------------------------- child processes -----------------------------------------
 
-static shoal_status replace(void* context, shoal_loss loss, shoal_process* process, shoal_error* cause) {
+static shoal_status replace(void* context, shoal_loss loss, shoal_process* process,
+                            shoal_error* cause) {
   shoal_py_callback callback = shoal_py_enter_callback();
-  PyObject* result = PyObject_CallMethod(context, "replace", "niLK", (Py_ssize_t)loss.index, loss.is_late,
-                                         (long long)loss.env, (unsigned long long)loss.num_done);
+  PyObject* result =
+      PyObject_CallMethod(context, "replace", "niLK", (Py_ssize_t)loss.index, loss.is_late,
+                          (long long)loss.env, (unsigned long long)loss.num_done);
   PyObject* text = NULL;
-  if (result && PyTuple_Check(result) && PyArg_ParseTuple(result, "iiU", &process->id, &process->socket, &text)) {
+  if (result && PyTuple_Check(result) &&
+      PyArg_ParseTuple(result, "iiU", &process->id, &process->socket, &text)) {
     shoal_py_read_cause(text, cause);
   }
   return leave(callback, result, cause);
@@ -43,7 +47,8 @@ static shoal_status replace(void* context, shoal_loss loss, shoal_process* proce
 static bool attach_children(shoal_pool* pool, PyObject* children, size_t count) {
   shoal_process* processes = PyMem_Calloc(count, sizeof *processes);
   PyObject* timeout = processes ? PyObject_GetAttrString(children, "timeout") : PyErr_NoMemory();
-  shoal_processes_desc desc = {processes, count, timeout ? PyFloat_AsDouble(timeout) : 0, replace, children};
+  shoal_processes_desc desc = {processes, count, timeout ? PyFloat_AsDouble(timeout) : 0, replace,
+                               children};
   for (size_t i = 0; !PyErr_Occurred() && i < count; i++) {
     PyObject* pair = PyObject_CallMethod(children, "process", "n", (Py_ssize_t)i);
     if (pair) PyArg_Parse(pair, "(ii)", &processes[i].id, &processes[i].socket);
@@ -91,7 +96,8 @@ static shoal_status begin(void* context, size_t shard, uint64_t number, shoal_by
   PyObject* bytes = copy_bytes(request.data, request.size);
   PyObject* ids = bytes ? copy_bytes(envs.ids, envs.count * sizeof *envs.ids) : NULL;
   PyObject* result = ids ? PyObject_CallMethod(context, "begin", "nKOO", (Py_ssize_t)shard,
-                                               (unsigned long long)number, bytes, ids) : NULL;
+                                               (unsigned long long)number, bytes, ids)
+                         : NULL;
   Py_XDECREF(bytes);
   Py_XDECREF(ids);
   return leave(callback, result, error);
@@ -103,10 +109,12 @@ static shoal_status receive(void* context, const size_t* shards, size_t count, i
   PyObject* list = PyList_New(0);
   for (size_t i = 0; list && i < count; i++) shoal_py_append(&list, PyLong_FromSize_t(shards[i]));
   double seconds = (double)(deadline - shoal_now()) / 1e9;
-  PyObject* result = list ? PyObject_CallMethod(context, "receive", "Nd", list, seconds > 0 ? seconds : 0) : NULL;
+  PyObject* result =
+      list ? PyObject_CallMethod(context, "receive", "Nd", list, seconds > 0 ? seconds : 0) : NULL;
   Py_ssize_t index = 0;
   PyObject* array = NULL;
-  if (result && PyTuple_Check(result) && PyArg_ParseTuple(result, "nO", &index, &array)) read_reply(array, reply);
+  if (result && PyTuple_Check(result) && PyArg_ParseTuple(result, "nO", &index, &array))
+    read_reply(array, reply);
   *shard = (size_t)index;
   return leave(callback, result, error);
 }
@@ -117,7 +125,8 @@ PyObject* shoal_py_serve_driver(shoal_pool* pool, PyObject* arguments) {
   shoal_bytes request = {0};
   shoal_bytes room = {0};
   size_t size = 0;
-  bool ok = PyArg_ParseTuple(arguments, "OO", &given, &allocate) && shoal_py_read_bytes(given, &request);
+  bool ok =
+      PyArg_ParseTuple(arguments, "OO", &given, &allocate) && shoal_py_read_bytes(given, &request);
   if (ok) CALL_ENGINE(ok, shoal_shard_measure(pool, request, &size, &error));
   PyObject* reply = ok ? PyObject_CallFunction(allocate, "n", (Py_ssize_t)size) : NULL;
   ok = reply && read_reply(reply, &room);
@@ -158,7 +167,8 @@ shoal_pool* shoal_py_create_pool(const shoal_pool_desc* desc, PyObject* backend,
   CALL_ENGINE(ok, shoal_pool_create_ex(desc, setup, &pool, &error));
   if (ok && role == SHOAL_PARENT) ok = attach_children(pool, workers, (size_t)count);
   if (ok && role == SHOAL_DRIVER) {
-    CALL_ENGINE(ok, shoal_shards_attach(pool, (size_t)count, (shoal_link){begin, receive, workers}, &error));
+    CALL_ENGINE(ok, shoal_shards_attach(pool, (size_t)count, (shoal_link){begin, receive, workers},
+                                        &error));
   }
   if (!ok) shoal_pool_destroy(pool);
   return ok ? pool : NULL;

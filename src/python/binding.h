@@ -3,8 +3,8 @@
 //
 // inputs.h converts Python arguments to the engine's, results.h makes the NumPy arrays that the
 // engine fills, and describe.h reports declarations as dicts. The three *_type.c files define the
-// types Pool, Pure and Op from those. hosted_env.h and backends.h are where the engine calls Python.
-// python/shoal/_core.pyi has every signature.
+// types Pool, Pure and Op from those. hosted_env.h and backends.h are where the engine calls
+// Python. python/shoal/_core.pyi has every signature.
 
 #ifndef SHOAL_PYTHON_BINDING_H_
 #define SHOAL_PYTHON_BINDING_H_
@@ -53,9 +53,9 @@ bool shoal_py_is_in_engine(void);
 #define CALL_ENGINE(ok, call)                                        \
   do {                                                               \
     shoal_error error;                                               \
-    shoal_py_engine_call entered = shoal_py_enter_engine();                 \
+    shoal_py_engine_call entered = shoal_py_enter_engine();          \
     shoal_status status = (call);                                    \
-    shoal_py_leave_engine(entered);                                   \
+    shoal_py_leave_engine(entered);                                  \
     if (status && !PyErr_Occurred()) shoal_py_raise(status, &error); \
     (ok) = !status && !PyErr_Occurred();                             \
   } while (0)

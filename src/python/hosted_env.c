@@ -45,8 +45,8 @@ static bool store_output(const shoal_array_spec* output, PyObject* value, uint8_
     memset(to, 0, bytes);
     return true;
   }
-  PyArrayObject* array = (PyArrayObject*)PyArray_FROMANY(value, shoal_py_numpy_type(output->dtype), 0, 0,
-                                                         NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST);
+  PyArrayObject* array = (PyArrayObject*)PyArray_FROMANY(
+      value, shoal_py_numpy_type(output->dtype), 0, 0, NPY_ARRAY_CARRAY_RO | NPY_ARRAY_FORCECAST);
   bool fits = array && (size_t)PyArray_NBYTES(array) == bytes;
   if (fits) memcpy(to, PyArray_DATA(array), bytes);
   if (array && !fits) PyErr_Format(PyExc_ValueError, "'%s' has the wrong size", output->name);
@@ -55,14 +55,17 @@ static bool store_output(const shoal_array_spec* output, PyObject* value, uint8_
 }
 
 // Takes in an `Outcome`, which may be NULL, and releases it. `io` has the row's own transition.
-static bool store(const shoal_data* data, size_t row, PyObject* outcome, const shoal_transition* io) {
+static bool store(const shoal_data* data, size_t row, PyObject* outcome,
+                  const shoal_transition* io) {
   const hosted_env* self = data->model;
   PyObject* outputs = NULL;
   int flags[3] = {0};
-  bool ok = outcome && PyArg_ParseTuple(outcome, "Odppp", &outputs, io->reward, &flags[0], &flags[1], &flags[2]);
+  bool ok = outcome && PyArg_ParseTuple(outcome, "Odppp", &outputs, io->reward, &flags[0],
+                                        &flags[1], &flags[2]);
   for (size_t i = 0; ok && outputs != Py_None && i < self->host.num_outputs; i++) {
     PyObject* value = PyList_GetItem(outputs, (Py_ssize_t)i);
-    ok = value && store_output(&self->outputs[i], value, outputs_of(data, row) + self->outputs[i].member_offset);
+    ok = value && store_output(&self->outputs[i], value,
+                               outputs_of(data, row) + self->outputs[i].member_offset);
   }
   *io->terminated = (uint8_t)flags[0];
   *io->truncated = (uint8_t)flags[1];
@@ -76,7 +79,8 @@ static void finish(const shoal_data* data, size_t row, PyObject* outcome, const 
                    const shoal_transition* io) {
   if (store(data, row, outcome, io)) return;
   const hosted_env* self = data->model;
-  outcome = PyObject_CallMethod(self->object, "fail", "nsN", (Py_ssize_t)row, method, shoal_py_take_exception());
+  outcome = PyObject_CallMethod(self->object, "fail", "nsN", (Py_ssize_t)row, method,
+                                shoal_py_take_exception());
   if (store(data, row, outcome, io)) return;
   *io->reward = 0;
   *io->truncated = true;
@@ -94,9 +98,10 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
   const hosted_env* self = data->model;
   pending_seed* pending = seed_of(data, row);
   shoal_py_callback callback = shoal_py_enter_callback();
-  PyObject* outcome = PyObject_CallMethod(
-      self->object, "reset", "ni(KK)i", (Py_ssize_t)row, (int)pending->is_given,
-      (unsigned long long)pending->seed.low, (unsigned long long)pending->seed.high, options->number != 0);
+  PyObject* outcome =
+      PyObject_CallMethod(self->object, "reset", "ni(KK)i", (Py_ssize_t)row, (int)pending->is_given,
+                          (unsigned long long)pending->seed.low,
+                          (unsigned long long)pending->seed.high, options->number != 0);
   shoal_transition ignored = {NULL, &(double){0}, &(uint8_t){0}, &(uint8_t){0}};
   finish(data, row, outcome, "reset", &ignored);
   shoal_py_leave_callback(callback, NULL);
@@ -125,7 +130,8 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
     shoal_py_callback callback = shoal_py_enter_callback();
     const void* given = (const uint8_t*)io->action + i * io->action_bytes;
     PyObject* action = make_action(self, given, io->was_float32_);
-    PyObject* outcome = action ? PyObject_CallFunction(self->step, "nN", (Py_ssize_t)(first + i), action) : NULL;
+    PyObject* outcome =
+        action ? PyObject_CallFunction(self->step, "nN", (Py_ssize_t)(first + i), action) : NULL;
     shoal_transition own = {NULL, io->reward + i, io->terminated + i, io->truncated + i};
     finish(data, first + i, outcome, "step", &own);
     shoal_py_leave_callback(callback, NULL);
@@ -137,7 +143,8 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   for (size_t i = 0; i < self->host.num_outputs; i++) {
     size_t bytes = self->outputs[i].member_bytes;
     for (size_t row = 0; row < count; row++) {
-      memcpy((uint8_t*)outputs[i] + row * bytes, outputs_of(data, first + row) + self->outputs[i].member_offset, bytes);
+      memcpy((uint8_t*)outputs[i] + row * bytes,
+             outputs_of(data, first + row) + self->outputs[i].member_offset, bytes);
     }
   }
 }
@@ -151,7 +158,8 @@ static void call(const shoal_data* data, size_t row) {
 
 static void explain(const shoal_host* host, size_t row, shoal_error* cause) {
   shoal_py_callback callback = shoal_py_enter_callback();
-  PyObject* text = PyObject_CallMethod(((const hosted_env*)host)->object, "explain", "n", (Py_ssize_t)row);
+  PyObject* text =
+      PyObject_CallMethod(((const hosted_env*)host)->object, "explain", "n", (Py_ssize_t)row);
   if (text) shoal_py_read_cause(text, cause);
   Py_XDECREF(text);
   shoal_py_leave_callback(callback, cause);
@@ -177,12 +185,14 @@ static bool read_spec(PyObject* given, shoal_array_spec* spec) {
   PyArrayObject* example = NULL;
   PyObject* each[4];
   int flags[3];
-  if (!PyArg_ParseTuple(given, "sO!(dd)OOOOppp", &spec->name, &PyArray_Type, &example, &spec->range[0],
-                        &spec->range[1], &each[0], &each[1], &each[2], &each[3], &flags[0], &flags[1], &flags[2])) {
+  if (!PyArg_ParseTuple(given, "sO!(dd)OOOOppp", &spec->name, &PyArray_Type, &example,
+                        &spec->range[0], &spec->range[1], &each[0], &each[1], &each[2], &each[3],
+                        &flags[0], &flags[1], &flags[2])) {
     return false;
   }
   if (PyArray_NDIM(example) > SHOAL_MAX_ARRAY_RANK || PyArray_NBYTES(example) > INT32_MAX) {
-    PyErr_Format(PyExc_ValueError, "'%s' must have at most %d axes, and under 2 GiB", spec->name, SHOAL_MAX_ARRAY_RANK);
+    PyErr_Format(PyExc_ValueError, "'%s' must have at most %d axes, and under 2 GiB", spec->name,
+                 SHOAL_MAX_ARRAY_RANK);
     return false;
   }
   spec->dtype = shoal_py_dtype_of(example);
@@ -201,15 +211,19 @@ static bool read_spec(PyObject* given, shoal_array_spec* spec) {
          read_each(each[3], NPY_FLOAT64, count, (const void**)&spec->starts);
 }
 
-static bool read_specs(const char* kind, PyObject* tuple, size_t most, shoal_array_spec* specs, size_t* count) {
+static bool read_specs(const char* kind, PyObject* tuple, size_t most, shoal_array_spec* specs,
+                       size_t* count) {
   *count = (size_t)PyTuple_Size(tuple);
-  if (*count > most) PyErr_Format(PyExc_ValueError, "%s can have %zu arrays at most, not %zu", kind, most, *count);
-  for (size_t i = 0; !PyErr_Occurred() && i < *count; i++) read_spec(PyTuple_GetItem(tuple, (Py_ssize_t)i), &specs[i]);
+  if (*count > most)
+    PyErr_Format(PyExc_ValueError, "%s can have %zu arrays at most, not %zu", kind, most, *count);
+  for (size_t i = 0; !PyErr_Occurred() && i < *count; i++)
+    read_spec(PyTuple_GetItem(tuple, (Py_ssize_t)i), &specs[i]);
   return !PyErr_Occurred();
 }
 
 static bool declare(hosted_env* self) {
-  for (shoal_array_spec* output = self->outputs; output < self->outputs + self->host.num_outputs; output++) {
+  for (shoal_array_spec* output = self->outputs; output < self->outputs + self->host.num_outputs;
+       output++) {
     output->member_offset = self->row_bytes;
     output->member_bytes = shoal_array_bytes(output);
     self->row_bytes += output->member_bytes;
@@ -224,8 +238,10 @@ static bool declare(hosted_env* self) {
   self->host.explain = explain;
 
   shoal_env* env = &self->env;
-  env->layout.state[OUTPUTS_COLUMN] = (shoal_field){"outputs", SHOAL_UINT8, {(int32_t)self->row_bytes}};
-  env->layout.state[SEED_COLUMN] = (shoal_field){"seed", SHOAL_UINT64, {sizeof(pending_seed) / sizeof(uint64_t)}};
+  env->layout.state[OUTPUTS_COLUMN] =
+      (shoal_field){"outputs", SHOAL_UINT8, {(int32_t)self->row_bytes}};
+  env->layout.state[SEED_COLUMN] =
+      (shoal_field){"seed", SHOAL_UINT64, {sizeof(pending_seed) / sizeof(uint64_t)}};
   env->reset_options[0] = (shoal_option_spec){"_has_options", .high = 1, .whole = true};
   env->reset = reset;
   env->step = step;
@@ -255,12 +271,15 @@ PyObject* shoal_py_host_env(PyObject* Py_UNUSED(module), PyObject* arguments) {
   PyObject* outputs = NULL;
   PyObject* action = NULL;
   PyObject* actions = NULL;
-  bool ok = PyArg_ParseTuple(arguments, "OsiKO!O!O!", &self->object, &self->env.name, &self->env.max_episode_steps,
-                             &hash, &PyTuple_Type, &outputs, &PyTuple_Type, &action, &PyTuple_Type, &actions) &&
-            read_specs("an observation", outputs, SHOAL_MAX_OUTPUTS, self->outputs, &self->host.num_outputs) &&
-            read_specs("an action", actions, SHOAL_MAX_FIELDS, self->actions, &self->host.num_actions) &&
-            read_spec(action, &self->host.action) && declare(self) &&
-            (self->step = PyObject_GetAttrString(self->object, "step"));
+  bool ok =
+      PyArg_ParseTuple(arguments, "OsiKO!O!O!", &self->object, &self->env.name,
+                       &self->env.max_episode_steps, &hash, &PyTuple_Type, &outputs, &PyTuple_Type,
+                       &action, &PyTuple_Type, &actions) &&
+      read_specs("an observation", outputs, SHOAL_MAX_OUTPUTS, self->outputs,
+                 &self->host.num_outputs) &&
+      read_specs("an action", actions, SHOAL_MAX_FIELDS, self->actions, &self->host.num_actions) &&
+      read_spec(action, &self->host.action) && declare(self) &&
+      (self->step = PyObject_GetAttrString(self->object, "step"));
   self->env.layout.model_hash = hash;
   return shoal_py_finish(ok, capsule);
 }

@@ -293,9 +293,9 @@ static bool read_wrappers(PyObject* pairs, PyObject* owner, shoal_pool_desc* des
 
 bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc* desc,
                         shoal_py_options* options) {
-  static char* names[] = {"", "",          "num_envs", "batch_size", "num_threads", "max_episode_steps",
-                          "autoreset", "options",  "paths",      "digest",      "wrappers",
-                          NULL};
+  static char* names[] = {
+      "",          "",        "num_envs", "batch_size", "num_threads", "max_episode_steps",
+      "autoreset", "options", "paths",    "digest",     "wrappers",    NULL};
   PyObject* env = NULL;
   PyObject* backend = NULL;
   PyObject* dict = NULL;
@@ -306,10 +306,10 @@ bool shoal_py_read_desc(PyObject* arguments, PyObject* keywords, shoal_pool_desc
   long long num_threads = 0;
   long long max_episode_steps = 0;
   int autoreset = 0;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O$LLLLiO!O!sO!", names, &env, &backend, &num_envs,
-                                   &batch_size, &num_threads, &max_episode_steps, &autoreset,
-                                   &PyDict_Type, &dict, &PyDict_Type, &paths, &desc->digest_,
-                                   &PyList_Type, &wrappers) ||
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|O$LLLLiO!O!sO!", names, &env, &backend,
+                                   &num_envs, &batch_size, &num_threads, &max_episode_steps,
+                                   &autoreset, &PyDict_Type, &dict, &PyDict_Type, &paths,
+                                   &desc->digest_, &PyList_Type, &wrappers) ||
       (dict && !shoal_py_read_options(dict, options)) || (paths && !read_paths(paths, options))) {
     return false;
   }

@@ -307,8 +307,7 @@ static PyObject* pool_set(pool_object* self, PyObject* const* arguments, Py_ssiz
   bool ok = begin(self, count, 2) && read_selection(self, arguments[1], &ids, &rows) &&
             shoal_py_read_assignment(arguments[0], &self->pool->batch,
                                      ids.owner ? ids.view.rows : rows, &given);
-  if (ok)
-    CALL_ENGINE(ok, shoal_pool_set(self->pool, &given.assignment, ids.view, &error));
+  if (ok) CALL_ENGINE(ok, shoal_pool_set(self->pool, &given.assignment, ids.view, &error));
   Py_XDECREF(ids.owner);
   Py_XDECREF(given.owner);
   return finish(self, ok, Py_NewRef(Py_None));
@@ -505,6 +504,7 @@ PyType_Spec* shoal_py_pool_type(void) {
   };
   static PyType_Slot slots[] = {
       {Py_tp_new, pool_new}, {Py_tp_dealloc, pool_dealloc}, {Py_tp_methods, methods}, {0}};
-  static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+  static PyType_Spec spec = {"shoal._core.Pool", sizeof(pool_object), 0,
+                             Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
   return &spec;
 }

@@ -95,7 +95,8 @@ class HostedPool(_core.Pool):
         self, ids: NDArray[np.int32], results: Sequence[Any], mask: ArrayLike | None = None
     ) -> tuple[Infos, Infos, Failures]:
         """Return the infos of a call's rows, their final infos, and their exceptions."""
-        sizes, failures = self.host.notes.sizes[ids, : RESET + 1], []
+        failures: Failures = []
+        sizes = self.host.notes.sizes[ids, : RESET + 1]
         has_note = sizes > 0
         if not np.count_nonzero(has_note):
             return {}, {}, failures

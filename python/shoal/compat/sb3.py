@@ -39,6 +39,8 @@ def _row(tree: Any, env: int) -> Any:
 class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
     """What `make` returns. It gives what `DummyVecEnv` would, over the reference's envs."""
 
+    reset_infos: list[dict[str, Any]]
+
     def __init__(self, pool: _pool.Pool, render_mode: str | None = None) -> None:
         if pool.autoreset != "same_step" or pool.batch_size != pool.num_envs:
             raise ValueError("a VecEnv needs a pool with autoreset='same_step' and no batch_size")

@@ -61,7 +61,9 @@ class Pool(_pool.Pool):
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
         _registry.find(id).check_option_names(options, ("num_workers", "timeout"))
 
-        self._link, self._num_workers, self._timeout = Link(), num_workers, timeout
+        self._link: Link = Link()
+        self._num_workers: int = num_workers
+        self._timeout: float = timeout
         common: dict[str, Any] = {"autoreset": autoreset, "max_episode_steps": max_episode_steps}
         super().__init__(id, num_envs, batch_size, num_threads=1, **common, **options)
         self._options["num_threads"] = threads
@@ -109,7 +111,8 @@ class Pool(_pool.Pool):
 
     def __getstate__(self) -> dict[str, Any]:
         positional = self._spec.id, self.num_envs, self.num_workers
-        state = super().__getstate__() | {"arguments": positional, "timeout": self._timeout}
+        state = super().__getstate__()
+        state |= {"arguments": positional, "timeout": self._timeout}
         if self.batch_size < self.num_envs:
             state["options"] = state["options"] | {"batch_size": self.batch_size}
         return state

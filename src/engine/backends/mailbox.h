@@ -1,4 +1,5 @@
-// The memory by which a parent hands commands to its child processes, and learns what they have done.
+// The memory by which a parent hands commands to its child processes, and learns what they have
+// done.
 //
 // Each child has a ring with a place for each of its envs, as no env ever has two commands. The
 // parent adds commands and raises `num_sent`. The child carries them out in order, straight in the

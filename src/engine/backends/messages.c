@@ -34,7 +34,8 @@ shoal_status shoal_spread_params_of(shoal_pool* pool, shoal_message_head head, s
   return SHOAL_OK;
 }
 
-shoal_message_head shoal_head_of(const shoal_pool* pool, const shoal_pool_request* request, size_t count) {
+shoal_message_head shoal_head_of(const shoal_pool* pool, const shoal_pool_request* request,
+                                 size_t count) {
   const shoal_batch* batch = &pool->batch;
   shoal_message_head head = {request->kind, (uint32_t)count, !request->out,
                              .model_hash = batch->descriptor.model_hash};
@@ -75,7 +76,8 @@ static void add_state(layout* self) {
   const shoal_batch* batch = self->batch;
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) {
     const shoal_array_spec* column = &batch->descriptor.columns[i];
-    if (!column->is_shared && !column->is_late) add_column(self, batch->state[i], batch->column_bytes[i]);
+    if (!column->is_shared && !column->is_late)
+      add_column(self, batch->state[i], batch->column_bytes[i]);
   }
 }
 
@@ -110,7 +112,8 @@ void shoal_lay_out_request(const shoal_pool* pool, shoal_message_head head, uint
   if (has_state(head.kind)) add_state(&self);
   const shoal_named_field* param = NULL;
   for (size_t i = 0; head.params && (param = param_at(batch, i)); i++) {
-    if (head.params >> i & 1) add_column(&self, shoal_param_column(batch, param), shoal_array_bytes(&param->spec));
+    if (head.params >> i & 1)
+      add_column(&self, shoal_param_column(batch, param), shoal_array_bytes(&param->spec));
   }
   message->size = arena->used;
 }
@@ -127,8 +130,10 @@ void shoal_lay_out_reply(const shoal_pool* pool, shoal_message_head head, uint8_
     add_column(&self, batch->workspaces->elapsed, sizeof *batch->workspaces->elapsed);
     add_column(&self, batch->workspaces->faults, sizeof *batch->workspaces->faults);
     if (shoal_plan_shares(batch->plan)) add_carry(&self, &pool->sharing.carry);
-    bool has_finals = batch->spec.autoreset == SHOAL_SAME_STEP && (head.kind == SHOAL_STEP || head.is_held);
-    shoal_timestep_place(&batch->table, head.count, true, has_finals, &self.arena, &message->results);
+    bool has_finals =
+        batch->spec.autoreset == SHOAL_SAME_STEP && (head.kind == SHOAL_STEP || head.is_held);
+    shoal_timestep_place(&batch->table, head.count, true, has_finals, &self.arena,
+                         &message->results);
   }
   message->size = self.arena.used;
 }

@@ -51,7 +51,8 @@ typedef struct shoal_request_part {
   size_t first_env;  // of the shard
 } shoal_request_part;
 
-shoal_message_head shoal_head_of(const shoal_pool* pool, const shoal_pool_request* request, size_t count);
+shoal_message_head shoal_head_of(const shoal_pool* pool, const shoal_pool_request* request,
+                                 size_t count);
 
 // These find the arrays of a message at `data`, or for NULL only measure it.
 void shoal_lay_out_request(const shoal_pool* pool, shoal_message_head head, uint8_t* data,

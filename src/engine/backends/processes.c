@@ -65,7 +65,8 @@ static shoal_status start(shoal_pool* pool, const shoal_pool_request* request, s
   int64_t now = shoal_now();
   for (size_t row = 0; row < request->envs.count; row++) {
     size_t env = shoal_selected(request->envs, row);
-    worker* owner = &self->workers[shoal_worker_of(env, self->desc.count, pool->batch.spec.num_envs)];
+    worker* owner =
+        &self->workers[shoal_worker_of(env, self->desc.count, pool->batch.spec.num_envs)];
     if (!count_outstanding(owner)) owner->since = now;
     *shoal_command_at(&owner->child, owner->num_sent++) =
         (shoal_command){(int32_t)env, (uint8_t)request->kind, !mask || mask[row]};
@@ -105,7 +106,8 @@ static size_t take_finished(shoal_pool* pool, int64_t now) {
 static void sleep_for(const processes* self, size_t missing, int64_t deadline) {
   const worker* end = self->workers + self->desc.count;
   size_t num_busy = 0;
-  for (const worker* each = self->workers; each < end; each++) num_busy += count_outstanding(each) > 0;
+  for (const worker* each = self->workers; each < end; each++)
+    num_busy += count_outstanding(each) > 0;
   uint64_t share = num_busy ? (missing + num_busy - 1) / num_busy : 0;
 
   bool is_due = false;
@@ -159,7 +161,8 @@ static shoal_status replace(shoal_pool* pool, size_t index, shoal_error* error) 
   return SHOAL_OK;
 }
 
-static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline, shoal_error* error) {
+static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline,
+                            shoal_error* error) {
   processes* self = pool->backend_state;
   if (!missing) return SHOAL_OK;
   int64_t now = shoal_now();

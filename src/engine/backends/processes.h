@@ -1,9 +1,9 @@
 // The backend of a hosted env whose objects live in child processes.
 //
-// The parent and each child open the same pool, with its columns in one shared file. A child is then
-// what a worker thread is to a local pool: it applies the episode rules and the early stages of any
-// wrappers to its envs, in place, and the parent reports from the columns. Since those outlive a
-// child, another can take over from one that has died.
+// The parent and each child open the same pool, with its columns in one shared file. A child is
+// then what a worker thread is to a local pool: it applies the episode rules and the early stages
+// of any wrappers to its envs, in place, and the parent reports from the columns. Since those
+// outlive a child, another can take over from one that has died.
 //
 // processes.c is the parent's side, child.c a child's, and mailbox.h what lies between them.
 // Starting and stopping the processes is left to the caller.

@@ -11,10 +11,12 @@ void shoal_remote_finish(shoal_pool* pool, size_t env) {
   }
 }
 
-static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline, shoal_error* error) {
+static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline,
+                            shoal_error* error) {
   const shoal_remote* self = pool->backend_state;
   int64_t next_check = shoal_deadline(SHOAL_LIVENESS_MS);
-  shoal_status status = self->receive(pool, missing, deadline < next_check ? deadline : next_check, error);
+  shoal_status status =
+      self->receive(pool, missing, deadline < next_check ? deadline : next_check, error);
   return status ? status : shoal_pool_check_health(pool, error);
 }
 
@@ -67,7 +69,8 @@ static void finish(void* context) {
   shoal_float_mode_leave(float_mode);
 }
 
-shoal_status shoal_remote_run(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+shoal_status shoal_remote_run(shoal_pool* pool, const shoal_pool_request* request,
+                              shoal_error* error) {
   shoal_remote* self = pool->backend_state;
   shoal_status status = self->start(pool, request, error);
   if (status) return status;

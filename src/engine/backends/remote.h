@@ -38,7 +38,8 @@ static inline size_t shoal_worker_of(size_t env, size_t count, size_t num_envs) 
 
 void shoal_remote_finish(shoal_pool* pool, size_t env);
 
-shoal_status shoal_remote_run(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error);
+shoal_status shoal_remote_run(shoal_pool* pool, const shoal_pool_request* request,
+                              shoal_error* error);
 shoal_status shoal_remote_finish_overdue(shoal_pool* pool, shoal_error* error);
 shoal_status shoal_remote_submit(shoal_pool* pool, shoal_selection envs, shoal_error* error);
 shoal_status shoal_remote_poll(shoal_pool* pool, size_t count, int64_t deadline, bool* is_late,

@@ -16,10 +16,12 @@ static shoal_status fail_foreign(shoal_error* error) {
 static shoal_status read_request(shoal_pool* pool, shoal_bytes bytes, shoal_message_head* head,
                                  shoal_message* message, shoal_error* error) {
   const shoal_batch* batch = &pool->batch;
-  if (bytes.size < sizeof *head || (uintptr_t)bytes.data % sizeof(double)) return fail_foreign(error);
+  if (bytes.size < sizeof *head || (uintptr_t)bytes.data % sizeof(double))
+    return fail_foreign(error);
   memcpy(head, bytes.data, sizeof *head);
   if (head->kind > SHOAL_LOAD || head->count > batch->spec.num_envs ||
-      head->model_hash != batch->descriptor.model_hash || (head->kind == SHOAL_CALL && !batch->env->host_)) {
+      head->model_hash != batch->descriptor.model_hash ||
+      (head->kind == SHOAL_CALL && !batch->env->host_)) {
     return fail_foreign(error);
   }
   shoal_status status = shoal_spread_params_of(pool, *head, error);
@@ -115,7 +117,8 @@ shoal_status shoal_shard_checkpoint(shoal_pool* pool, uint8_t* request, size_t* 
   shoal_message message;
   shoal_lay_out_request(pool, shoal_head_of(pool, &load, load.envs.count), NULL, &message);
   *size = message.size;
-  if (request) shoal_write_request(pool, &load, (shoal_request_part){NULL, load.envs.count}, request);
+  if (request)
+    shoal_write_request(pool, &load, (shoal_request_part){NULL, load.envs.count}, request);
   shoal_pool_leave(pool);
   return SHOAL_OK;
 }

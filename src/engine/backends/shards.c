@@ -46,7 +46,8 @@ static shard* shard_of(const shoal_pool* pool, size_t env) {
 
 //------------------------------------------- sending ---------------------------------------------
 
-static pending* allocate_part(const shoal_pool* pool, const shoal_pool_request* request, size_t count) {
+static pending* allocate_part(const shoal_pool* pool, const shoal_pool_request* request,
+                              size_t count) {
   shoal_message_head head = shoal_head_of(pool, request, count);
   shoal_message message;
   shoal_lay_out_request(pool, head, NULL, &message);
@@ -54,7 +55,8 @@ static pending* allocate_part(const shoal_pool* pool, const shoal_pool_request* 
   pending* made = calloc(1, offset + message.size);
   if (!made) return NULL;
   shoal_lay_out_request(pool, head, (uint8_t*)made + offset, &message);
-  *made = (pending){.head = head, .request = {(uint8_t*)made + offset, message.size}, .ids = message.ids};
+  *made = (pending){
+      .head = head, .request = {(uint8_t*)made + offset, message.size}, .ids = message.ids};
   return made;
 }
 
@@ -107,7 +109,8 @@ static shoal_status send_due(const shards* self, shoal_error* error) {
     pending* due = self->list[i].oldest;
     if (!due || due->is_sent) continue;
     shoal_selection envs = {due->ids, due->head.count};
-    shoal_status status = self->link.begin(self->link.context, i, due->number, due->request, envs, error);
+    shoal_status status =
+        self->link.begin(self->link.context, i, due->number, due->request, envs, error);
     if (status) return status;
     due->is_sent = true;
   }
@@ -132,7 +135,8 @@ static void copy_results(shoal_pool* pool, const shard* from, const shoal_timest
   }
 }
 
-static shoal_status take_reply(shoal_pool* pool, shard* from, shoal_bytes bytes, shoal_error* error) {
+static shoal_status take_reply(shoal_pool* pool, shard* from, shoal_bytes bytes,
+                               shoal_error* error) {
   pending* part = from->oldest;
   shoal_message reply;
   shoal_lay_out_reply(pool, part->head, NULL, &reply);
@@ -162,11 +166,13 @@ static shoal_status await_reply(shoal_pool* pool, int64_t deadline, shoal_error*
   }
   size_t index = 0;
   shoal_bytes reply = {0};
-  shoal_status status = self->link.receive(self->link.context, self->busy, num_busy, deadline, &index, &reply, error);
+  shoal_status status =
+      self->link.receive(self->link.context, self->busy, num_busy, deadline, &index, &reply, error);
   return status || !reply.data ? status : take_reply(pool, &self->list[index], reply, error);
 }
 
-static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline, shoal_error* error) {
+static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline,
+                            shoal_error* error) {
   shoal_error cause;
   shoal_status status = send_due(pool->backend_state, &cause);
   if (!status && missing) status = await_reply(pool, deadline, &cause);
@@ -181,14 +187,16 @@ static void collect(shoal_pool* pool, shoal_selection envs, const shoal_timestep
 }
 
 static shoal_status await_one(shoal_pool* pool, size_t* count, shoal_error* error) {
-  if (pool->setup.role != SHOAL_DRIVER) return shoal_fail(error, SHOAL_BAD_STATE, "the pool has no shards");
+  if (pool->setup.role != SHOAL_DRIVER)
+    return shoal_fail(error, SHOAL_BAD_STATE, "the pool has no shards");
   if (!pool->num_in_flight) {
     return shoal_fail(error, SHOAL_BAD_STATE, "no envs are in flight; send to some first");
   }
   shoal_status status = shoal_remote_poll(pool, 1, SHOAL_NEVER, &(bool){false}, error);
   if (status) return status;
   const shard* first = shard_of(pool, shoal_queue_peek(&pool->queue));
-  *count = shoal_queue_promote(&pool->queue, first->first_env, first->first_env + first->num_envs, pool->ids);
+  *count = shoal_queue_promote(&pool->queue, first->first_env, first->first_env + first->num_envs,
+                               pool->ids);
   return SHOAL_OK;
 }
 
@@ -213,14 +221,21 @@ static void close_shards(shoal_pool* pool) {
   free(self->block);
 }
 
-static const shoal_backend backend = {shoal_remote_run, shoal_remote_finish_overdue, shoal_remote_submit,
-                                      shoal_remote_poll, collect, close_shards, .is_remote = true};
+static const shoal_backend backend = {shoal_remote_run,
+                                      shoal_remote_finish_overdue,
+                                      shoal_remote_submit,
+                                      shoal_remote_poll,
+                                      collect,
+                                      close_shards,
+                                      .is_remote = true};
 
 static shards* place(size_t count, shoal_arena* arena) {
   shards* self = shoal_arena_take(arena, 1, sizeof *self);
   shard* list = shoal_arena_take(arena, count, sizeof *list);
   size_t* busy = shoal_arena_take(arena, count, sizeof *busy);
-  if (self) *self = (shards){{start, receive, .runs_handlers = true}, .count = count, .list = list, .busy = busy};
+  if (self)
+    *self = (shards){
+        {start, receive, .runs_handlers = true}, .count = count, .list = list, .busy = busy};
   return self;
 }
 

@@ -3,8 +3,8 @@
 //
 // The driver's pool checks every call, and sends each shard its part as a message (messages.h). The
 // shard applies the episode rules and the early stages of any wrappers, and replies with the
-// results. The driver then runs the late stages, so statistics are shared over all shards. Its state
-// columns are up to date only after a SAVE, but for the envs' phases and step counts.
+// results. The driver then runs the late stages, so statistics are shared over all shards. Its
+// state columns are up to date only after a SAVE, but for the envs' phases and step counts.
 //
 // A shard is deterministic, so one that is lost can be rebuilt from a checkpoint and the requests
 // since. That, and moving the bytes, is the link's work. shards.c is the driver's side, and shard.c

@@ -217,7 +217,9 @@ static shoal_status pack_actions(shoal_descriptor* descriptor, shoal_error* erro
 static shoal_status validate_action(const shoal_env* env, shoal_descriptor* descriptor,
                                     shoal_error* error) {
   size_t count = descriptor->num_actions;
-  if (env->host_) return validate_fields(count ? descriptor->actions : &descriptor->action, count ? count : 1, error);
+  if (env->host_)
+    return validate_fields(count ? descriptor->actions : &descriptor->action, count ? count : 1,
+                           error);
   if (!descriptor->action.name == !count) {
     return shoal_fail(error, SHOAL_BAD_VALUE, "the env needs either a named action or actions");
   }

@@ -55,7 +55,8 @@ shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, sh
   if (!field->spec.is_shared || shoal_is_given(env_ids))
     status = shoal_check_ids(pool, env_ids, &envs, error);
   if (!status && field->home == SHOAL_IN_ENV) status = shoal_check_started(pool, envs, NULL, error);
-  if (!status && !field->spec.is_shared && !shoal_field_is_param(field)) status = save(pool, envs, error);
+  if (!status && !field->spec.is_shared && !shoal_field_is_param(field))
+    status = save(pool, envs, error);
   for (size_t row = 0; !status && row < envs.count; row++) {
     shoal_field_get(&pool->batch, pool->batch.workspaces, field, shoal_selected(envs, row),
                     (uint8_t*)out + row * shoal_array_bytes(&field->spec));
@@ -67,8 +68,8 @@ shoal_status shoal_pool_get(shoal_pool* pool, const shoal_named_field* field, sh
 // Selects the envs of a set, and says whether it changes only fields that they share. Workers never
 // touch those, so then envs may be in flight.
 static shoal_status check_assignment(shoal_pool* pool, const shoal_assignment* assignment,
-                                     shoal_array env_ids, shoal_selection* envs,
-                                     bool* is_shared, shoal_error* error) {
+                                     shoal_array env_ids, shoal_selection* envs, bool* is_shared,
+                                     shoal_error* error) {
   bool has_param = false;
   bool has_own_field = false;
   size_t num_shared = 0;
@@ -133,8 +134,8 @@ shoal_status shoal_pool_set(shoal_pool* pool, const shoal_assignment* assignment
 // What `visit` does for each listed env, with that env's row of `array`.
 typedef void visitor(const shoal_batch* batch, size_t column, size_t env, void* array, size_t row);
 
-static shoal_status visit(shoal_pool* pool, visitor* each, bool is_change, size_t column, shoal_array env_ids,
-                          void* array, shoal_error* error) {
+static shoal_status visit(shoal_pool* pool, visitor* each, bool is_change, size_t column,
+                          shoal_array env_ids, void* array, shoal_error* error) {
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
   shoal_selection envs = {0};

@@ -28,7 +28,8 @@ shoal_status shoal_pool_create_(size_t desc_size, const shoal_pool_desc* desc, s
   if (pool) *pool = NULL;
   shoal_pool_desc padded = {0};
   if (desc_size > sizeof padded) return fail_newer(error);
-  shoal_status status = shoal_pool_create_ex(pad(&padded, desc, desc_size), (shoal_pool_setup){0}, pool, error);
+  shoal_status status =
+      shoal_pool_create_ex(pad(&padded, desc, desc_size), (shoal_pool_setup){0}, pool, error);
   if (status || !pool || shoal_layout_is_public(&(*pool)->batch.spec.layout)) return status;
 
   // the caller would size its arrays by a layout that tells only part of the truth

@@ -30,7 +30,8 @@ static int64_t end_of_wait(const shoal_pool* pool) {
 shoal_status shoal_pool_settle(shoal_pool* pool, shoal_error* error) {
   while (true) {
     bool is_late = false;
-    shoal_status status = pool->backend->poll(pool, pool->num_in_flight, end_of_wait(pool), &is_late, error);
+    shoal_status status =
+        pool->backend->poll(pool, pool->num_in_flight, end_of_wait(pool), &is_late, error);
     if (status || !is_late) return status;
     if (pool->patience_ms > 0) return fail_unfinished(error);
     status = shoal_pool_pause(pool, &(shoal_pause){0}, error);
@@ -77,7 +78,8 @@ static shoal_status reset(shoal_pool* pool, const shoal_reset_desc* desc, const 
 
   pool->num_overdue = 0;
   shoal_sequel* sequel = out ? shoal_note_phases : enqueue_reset;
-  return pool->backend->run(pool, &(shoal_pool_request){SHOAL_RESET, envs, out, desc, options, sequel}, error);
+  return pool->backend->run(
+      pool, &(shoal_pool_request){SHOAL_RESET, envs, out, desc, options, sequel}, error);
 }
 
 shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
@@ -109,7 +111,8 @@ shoal_status shoal_pool_step_ex(shoal_call_flags flags, shoal_pool* pool, shoal_
   shoal_selection envs = {0};
   status = shoal_check_timestep(pool, out, true, error);
   if (!status) status = shoal_check_step(pool, actions, env_ids, flags, &envs, error);
-  if (!status) status = pool->backend->run(pool, &(shoal_pool_request){SHOAL_STEP, envs, out}, error);
+  if (!status)
+    status = pool->backend->run(pool, &(shoal_pool_request){SHOAL_STEP, envs, out}, error);
   shoal_pool_leave(pool);
   return status;
 }

@@ -185,8 +185,8 @@ static shoal_status store_actions(shoal_pool* pool, shoal_selection envs, shoal_
   if (batch->action_elements > 1) (void)snprintf(part, sizeof part, "element %zu of ", element);
   double start = shoal_array_start(field, element);
   return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "%sthe action for env %zu is %s, but must be a whole number from %.0f to %.0f", part,
-                    env, value, start, start + choices - 1);
+                    "%sthe action for env %zu is %s, but must be a whole number from %.0f to %.0f",
+                    part, env, value, start, start + choices - 1);
 }
 
 // With autoreset disabled, gives a fault to each selected env whose episode has ended, and fails if

@@ -147,7 +147,8 @@ static void conclude(const shoal_long_loop* loop, bool is_complete) {
 static shoal_status run_long(pool_pass* pass, double row_nanos, double block_nanos,
                              shoal_error* error) {
   shoal_pool* pool = pass->pool;
-  pass->reports_later = pass->visit == report_span && shoal_plan_shares(pool->batch.plan) && pool->setup.role != SHOAL_SHARD;
+  pass->reports_later = pass->visit == report_span && shoal_plan_shares(pool->batch.plan) &&
+                        pool->setup.role != SHOAL_SHARD;
   if (pass->reports_later) pass->visit = NULL;
 
   size_t group_size = pool->batch.descriptor.group_size;
@@ -189,8 +190,10 @@ static void seed_span(pool_pass* pass, const shoal_workspace* workspace, shoal_s
   }
 }
 
-shoal_status shoal_pass_seed(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
-  pool_pass pass = {NULL, seed_span, pool, request->envs, .reset = request->reset, .sequel = request->sequel};
+shoal_status shoal_pass_seed(shoal_pool* pool, const shoal_pool_request* request,
+                             shoal_error* error) {
+  pool_pass pass = {
+      NULL, seed_span, pool, request->envs, .reset = request->reset, .sequel = request->sequel};
   return run_long(&pass, SHOAL_SEED_NANOS, STEP_BLOCK_NANOS, error);
 }
 
@@ -227,11 +230,18 @@ static void reset_spans(pool_pass* pass, const shoal_workspace* workspace, shoal
   for (size_t i = 0; i < spans.count; i++) shoal_begin(batch, workspace, spans.list[i], desc->mask);
 }
 
-shoal_status shoal_pass_reset(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+shoal_status shoal_pass_reset(shoal_pool* pool, const shoal_pool_request* request,
+                              shoal_error* error) {
   const shoal_reset_desc* desc = request->reset;
   double row_nanos =
       pool->batch.spec.step_nanos + (desc->seed || desc->seeds ? SHOAL_SEED_NANOS : 0);
-  pool_pass pass = {reset_spans, request->out ? report_span : hold_reset, pool, request->envs, request->out, desc, request->options,
+  pool_pass pass = {reset_spans,
+                    request->out ? report_span : hold_reset,
+                    pool,
+                    request->envs,
+                    request->out,
+                    desc,
+                    request->options,
                     .sequel = request->sequel};
   return run_long(&pass, row_nanos, RESET_BLOCK_NANOS, error);
 }
@@ -246,9 +256,11 @@ static void reset_ended(pool_pass* pass, const shoal_workspace* workspace, shoal
   shoal_reset_ended(&pass->pool->batch, workspace, spans);
 }
 
-shoal_status shoal_pass_resume(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+shoal_status shoal_pass_resume(shoal_pool* pool, const shoal_pool_request* request,
+                               shoal_error* error) {
   if (pool->batch.env->host_) shoal_pass_call(pool, request->envs);  // to restore its objects
-  pool_pass pass = {reset_ended, request->out ? report_span : NULL, pool, request->envs, request->out};
+  pool_pass pass = {reset_ended, request->out ? report_span : NULL, pool, request->envs,
+                    request->out};
   return run_long(&pass, pool->batch.report_nanos + pool->batch.draw_nanos, RESET_BLOCK_NANOS,
                   error);
 }
@@ -284,13 +296,18 @@ static void tune(shoal_pool* pool, shoal_selection envs) {
   shoal_tune(&pool->tuner, envs.count, spec->step_nanos, spec->num_threads);
 }
 
-shoal_status shoal_pass_step(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error) {
+shoal_status shoal_pass_step(shoal_pool* pool, const shoal_pool_request* request,
+                             shoal_error* error) {
   shoal_selection envs = request->envs;
   if (!request->out) {
     shoal_pass_queued(pool, 0, envs.ids, envs.count);
     return SHOAL_OK;
   }
-  pool_pass pass = {step_spans, report_span, pool, envs, request->out,
+  pool_pass pass = {step_spans,
+                    report_span,
+                    pool,
+                    envs,
+                    request->out,
                     .sequel = tune,
                     .is_step = true,
                     .max_threads = tuned_threads(pool, envs)};
@@ -321,8 +338,8 @@ void shoal_clear_overdue(shoal_pool* pool, shoal_selection envs) {
 
 shoal_status shoal_pass_overdue(shoal_pool* pool, shoal_error* error) {
   pool_pass pass = {
-      step_and_hold,           NULL,           pool, {pool->overdue, pool->num_overdue},
-      .sequel = shoal_clear_overdue, .is_step = true};
+      step_and_hold,  NULL, pool, {pool->overdue, pool->num_overdue}, .sequel = shoal_clear_overdue,
+      .is_step = true};
   return run_long(&pass, pool->batch.spec.step_nanos, STEP_BLOCK_NANOS, error);
 }
 
@@ -358,7 +375,8 @@ void shoal_copy_timestep(const shoal_batch* batch, const shoal_timestep* from, s
   }
   if (!to->final_outputs) return;
   for (size_t i = 0; i < table->num_outputs; i++) {
-    collect_rows(batch, &table->outputs[i], from->final_outputs[i], span, to->narrow, to->final_outputs[i]);
+    collect_rows(batch, &table->outputs[i], from->final_outputs[i], span, to->narrow,
+                 to->final_outputs[i]);
   }
   collect_rows(batch, &counter, from->final_elapsed_, span, false, to->final_elapsed_);
 }

@@ -18,10 +18,14 @@
 bool shoal_pass_actions(shoal_pool* pool, shoal_selection envs, shoal_array actions);
 
 // Each of these carries out one kind of request.
-shoal_status shoal_pass_step(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error);
-shoal_status shoal_pass_reset(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error);
-shoal_status shoal_pass_seed(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error);
-shoal_status shoal_pass_resume(shoal_pool* pool, const shoal_pool_request* request, shoal_error* error);
+shoal_status shoal_pass_step(shoal_pool* pool, const shoal_pool_request* request,
+                             shoal_error* error);
+shoal_status shoal_pass_reset(shoal_pool* pool, const shoal_pool_request* request,
+                              shoal_error* error);
+shoal_status shoal_pass_seed(shoal_pool* pool, const shoal_pool_request* request,
+                             shoal_error* error);
+shoal_status shoal_pass_resume(shoal_pool* pool, const shoal_pool_request* request,
+                               shoal_error* error);
 void shoal_pass_call(shoal_pool* pool, shoal_selection envs);
 
 // Finds the seed that a reset has for the env in one of its rows, or returns false.

@@ -101,7 +101,8 @@ static void release_lock(shoal_pool* pool) {
 static shoal_status fail_forked(const shoal_pool* pool, shoal_error* error) {
   return shoal_fail(error, SHOAL_BAD_STATE, "%s",
                     calls_back(pool)
-                        ? "a forked process cannot use a pool of Python envs or one on Ray; make a new pool in the child"
+                        ? "a forked process cannot use a pool of Python envs or one on Ray; make a "
+                          "new pool in the child"
                         : "the pool was in use or had envs in flight when this process was forked; "
                           "fork while it is idle, or make a new pool in the child");
 }
@@ -118,7 +119,8 @@ shoal_status shoal_pool_check_health(const shoal_pool* pool, shoal_error* error)
 shoal_status shoal_pool_break(shoal_pool* pool, const shoal_error* cause) {
   if (pool->health != SHOAL_OPEN) return SHOAL_BAD_STATE;
   pool->health = SHOAL_BROKEN;
-  return shoal_fail(&pool->breakage, SHOAL_BAD_STATE, "the pool is closed, as %.480s", cause->message);
+  return shoal_fail(&pool->breakage, SHOAL_BAD_STATE, "the pool is closed, as %.480s",
+                    cause->message);
 }
 
 shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_error* error) {
@@ -223,7 +225,8 @@ static double count_needed(const shoal_pool* pool, double allocated) {
   for (size_t i = 0; i < batch->table.num_outputs; i++) {
     row_bytes += (double)shoal_array_bytes(&batch->table.outputs[i]);
   }
-  for (size_t i = 0; pool->setup.role == SHOAL_DRIVER && i < batch->descriptor.num_env_columns; i++) {
+  for (size_t i = 0; pool->setup.role == SHOAL_DRIVER && i < batch->descriptor.num_env_columns;
+       i++) {
     row_bytes -= (double)batch->column_bytes[i];
   }
   return allocated + (double)batch->spec.num_envs * row_bytes;
@@ -274,7 +277,8 @@ static shoal_status start(shoal_pool* pool, shoal_error* error) {
 
   shoal_status status = shoal_pool_enter(pool, error);
   if (status) return status;
-  shoal_pool_request request = {SHOAL_SEED, {NULL, spec->num_envs}, .reset = &(shoal_reset_desc){.seed = &seed}};
+  shoal_pool_request request = {
+      SHOAL_SEED, {NULL, spec->num_envs}, .reset = &(shoal_reset_desc){.seed = &seed}};
   status = shoal_pass_seed(pool, &request, error);
   shoal_pool_leave(pool);
   return status;

@@ -53,8 +53,8 @@ struct shoal_pool {
   shoal_pool_setup setup;
   int patience_ms;
   _Atomic(const void*) holder;  // if an interpreter runs during its calls: who has the lock
-  atomic_int references;  // the creator's, and any JAX handle's
-  shoal_pool* next;       // in the list of all pools, which a fork goes through
+  atomic_int references;        // the creator's, and any JAX handle's
+  shoal_pool* next;             // in the list of all pools, which a fork goes through
   shoal_pool** link;
   atomic_int deferral;  // a state machine that guards the next two
   shoal_status deferred_status;
@@ -89,7 +89,8 @@ shoal_status shoal_pool_enter(shoal_pool* pool, shoal_error* error);
 void shoal_pool_leave(shoal_pool* pool);
 
 // Enters for a reset or a restore. If that is of the whole pool, the overdue steps would be wasted,
-// so any that have not begun are left, and the caller clears `num_overdue` once it has passed its checks.
+// so any that have not begun are left, and the caller clears `num_overdue` once it has passed its
+// checks.
 shoal_status shoal_pool_enter_to_replace(shoal_pool* pool, bool is_whole, shoal_error* error);
 
 // Polls for Ctrl-C between shoal_pool_enter and shoal_pool_leave. See shoal_fair_lock_pause. It
@@ -125,8 +126,8 @@ typedef struct shoal_call_flags {
 
 // The calls of shoal/pool.h as the bindings make them: with structs of today's size, and for any
 // env.
-shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool_setup setup, shoal_pool** pool,
-                                  shoal_error* error);
+shoal_status shoal_pool_create_ex(const shoal_pool_desc* desc, shoal_pool_setup setup,
+                                  shoal_pool** pool, shoal_error* error);
 shoal_status shoal_pool_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,
                                  const shoal_timestep* out, shoal_error* error);
 shoal_status shoal_pool_async_reset_ex(shoal_pool* pool, const shoal_reset_desc* desc,

@@ -126,7 +126,8 @@ static void unlock_and_post(shoal_queue* queue) {
   if (wanted) shoal_background_job_post(&queue->job, wanted);
 }
 
-void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, shoal_progress progress) {
+void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count,
+                      shoal_progress progress) {
   bool finished = progress == SHOAL_DONE;
   pthread_mutex_lock(&queue->mutex);
   for (size_t i = 0; i < count; i++) {

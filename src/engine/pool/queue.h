@@ -57,13 +57,14 @@ void shoal_queue_place(shoal_queue* queue, const shoal_batch* batch, shoal_arena
 void shoal_queue_limit_claims(shoal_queue* queue, size_t most);
 
 typedef enum shoal_progress {
-  SHOAL_WAITING,  // for a worker thread
+  SHOAL_WAITING,    // for a worker thread
   SHOAL_ELSEWHERE,  // running in another process, until shoal_queue_finish
   SHOAL_DONE,
 } shoal_progress;
 
 // Adds the envs in `ids`, or for NULL the first `count`.
-void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count, shoal_progress progress);
+void shoal_queue_push(shoal_queue* queue, const int32_t* ids, size_t count,
+                      shoal_progress progress);
 
 void shoal_queue_finish(shoal_queue* queue, size_t id);
 

@@ -385,7 +385,8 @@ SHOAL_DEVICE_INLINE void reset_ended_wrapped(const shoal_batch* batch,
 //------------------------------------------ reporting --------------------------------------------
 
 // Runs the late stages of the observation. In same-step mode they see the final one first.
-SHOAL_DEVICE_INLINE void observe_late(stage_rows rows, const shoal_timestep* out, size_t row, bool with_infos) {
+SHOAL_DEVICE_INLINE void observe_late(stage_rows rows, const shoal_timestep* out, size_t row,
+                                      bool with_infos) {
   const shoal_plan* plan = rows.batch->plan;
   const shoal_carry* carry = &rows.workspace->carry;
   observing run = {plan->observations.first_late,
@@ -408,7 +409,8 @@ SHOAL_DEVICE_INLINE void observe_late(stage_rows rows, const shoal_timestep* out
 
 // Runs the late stages, and `with_early` also writes the outputs that they leave alone.
 SHOAL_DEVICE_INLINE void report_stages(const shoal_batch* batch, const shoal_workspace* workspace,
-                                        shoal_span span, const shoal_timestep* out, bool with_early) {
+                                       shoal_span span, const shoal_timestep* out,
+                                       bool with_early) {
   const shoal_plan* plan = batch->plan;
   const shoal_carry* carry = &workspace->carry;
   bool has_carry = shoal_plan_shares(plan) && carry->events;  // a pure env's observe has none
@@ -447,8 +449,8 @@ static void report_early(const shoal_batch* batch, const shoal_workspace* worksp
   view_early(batch, workspace, span, out->outputs, out->narrow, NULL);
 }
 
-static void report_late(const shoal_batch* batch, const shoal_workspace* workspace,
-                        shoal_span span, const shoal_timestep* out) {
+static void report_late(const shoal_batch* batch, const shoal_workspace* workspace, shoal_span span,
+                        const shoal_timestep* out) {
   report_stages(batch, workspace, span, out, false);
 }
 
@@ -461,6 +463,6 @@ static void sum_block(const shoal_samples* samples, size_t index) {
 }
 
 const shoal_wrapped SHOAL_VARIANT(shoal_wrapped) = {
-    advance_wrapped, begin_wrapped, reset_ended_wrapped, report_finals_wrapped,
-    report_wrapped, report_early, report_late, sum_block,     shoal_sum_element};
+    advance_wrapped, begin_wrapped, reset_ended_wrapped, report_finals_wrapped, report_wrapped,
+    report_early,    report_late,   sum_block,           shoal_sum_element};
 #endif

@@ -306,7 +306,8 @@ static shoal_array_spec stack_space(shoal_planner* self, const shoal_array_spec*
   stacked.each_choices = NULL;
   stacked.keeps_order = false;
   bool is_discrete = field->choices && !field->shape[0];
-  double* starts = field->starts && is_discrete ? shoal_planner_allocate(self, count, sizeof *starts) : NULL;
+  double* starts =
+      field->starts && is_discrete ? shoal_planner_allocate(self, count, sizeof *starts) : NULL;
   for (size_t i = 0; starts && i < count; i++) starts[i] = *field->starts;
   stacked.starts = starts;
   if (is_discrete || !(field->choices || field->low || field->high)) return stacked;

@@ -125,7 +125,8 @@ void shoal_planner_add_stage(shoal_planner* self, shoal_stages* stages, shoal_st
 
   shoal_descriptor* descriptor = self->env.descriptor;
   for (; self->num_new_columns; self->num_new_columns--) {
-    descriptor->columns[descriptor->num_columns - self->num_new_columns].is_late = stages->first_late < stages->count;
+    descriptor->columns[descriptor->num_columns - self->num_new_columns].is_late =
+        stages->first_late < stages->count;
   }
 }
 
