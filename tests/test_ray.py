@@ -1,6 +1,7 @@
 """Envs on a local Ray cluster of two nodes, compared with a local pool."""
 
 import copy
+import ctypes
 import os
 import shutil
 import signal
@@ -23,7 +24,6 @@ from support import (
     as_under_jax,
     assert_same,
     draw_actions,
-    in_child,
     interrupt,
     rows,
     run_python,
@@ -637,15 +637,19 @@ def test_a_death_that_only_ray_reports(make):
 
 
 def test_a_forked_child_is_refused_and_harms_nothing(make):
-    def use():
-        with pytest.raises(RuntimeError, match="forked"):
-            envs.step([0, 0])
-        envs.close()
-
     envs = make("Pong-v5", 2, 1)
     envs.reset(seed=0)
     actor = envs.pool._link.shards[0].actor
-    assert in_child(use) is None
+    # os.fork would free the objects of Ray's other threads in the child, which can crash
+    if not (child := ctypes.PyDLL(None).fork()):
+        try:
+            envs.step([0, 0])
+        except RuntimeError as error:
+            envs.close()
+            os._exit(0 if "forked" in str(error) else 2)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
     compare_with_local(envs, 1)
     assert envs.pool._link.shards[0].actor is actor
 

@@ -108,6 +108,8 @@ class Pool(_pool.Pool):
             super().close()
         finally:
             self._link.close()
+        for shard in self._link.shards:
+            shard.result = None  # only now, as the engine may have been reading it
 
     def __getstate__(self) -> dict[str, Any]:
         positional = self._spec.id, self.num_envs, self.num_workers

@@ -168,6 +168,7 @@ static shoal_status await_reply(shoal_pool* pool, int64_t deadline, shoal_error*
   shoal_bytes reply = {0};
   shoal_status status =
       self->link.receive(self->link.context, self->busy, num_busy, deadline, &index, &reply, error);
+  if (!status) status = shoal_pool_check_health(pool, error);
   return status || !reply.data ? status : take_reply(pool, &self->list[index], reply, error);
 }
 
