@@ -30,7 +30,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
-        test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
+        test-packages test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -126,6 +126,9 @@ test-gym: build/dist/built  ## EnvPool's four-value callers, with gym 0.23
 test-gymnax: build/dist/built  ## compat.gymnax beside gymnax, and under rejax's PPO
 	$(NOX) gymnax
 
+test-packages: build/dist/built  ## Box2D, ViZDoom and other packages' envs, beside SyncVectorEnv and EnvPool
+	$(NOX) env_packages
+
 test-clients: build/dist/built  ## Training libraries, of PyTorch and of JAX; a download of about 3 GB
 	$(NOX) clients jax_clients
 
@@ -212,7 +215,7 @@ verify-mujoco-%: build/dist/built
 
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
-        soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco
+        soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco test-packages
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py

@@ -106,6 +106,27 @@ CLIENTS = Packages(
         *("mpmath", "nvidia-cuda-nvrtc", "nvidia-cuda-runtime"),  # for PyTorch
     ],
 )
+# Python envs' packages, in an environment for each MuJoCo that they need. A key's words pick its
+# tests. mjviser 0.0.17 would put files of MuJoCo 4 over those of MyoSuite's MuJoCo 3.
+BESIDE_ENVPOOL = (*CONFTEST, "dm-env", "envpool", "psutil")
+ENV_PACKAGES = {
+    "box2d-highway-maze-vizdoom": Packages(
+        [
+            *BESIDE_ENVPOOL,
+            *("box2d", "gymnasium-robotics", "highway-env", "opencv-python-headless", "vizdoom"),
+        ]
+    ),
+    "fetch-metaworld": Packages(
+        [*BESIDE_ENVPOOL, "gymnasium-robotics", "metaworld"], overrides=["mujoco==3.3.0"]
+    ),
+    "myosuite": Packages(
+        [*BESIDE_ENVPOOL, "myosuite"],
+        overrides=[
+            *("gymnasium==1.2.3", "mjviser==0.0.14", "mujoco==3.17.*"),
+            *("mpmath", "rich", "websockets"),
+        ],
+    ),
+}
 OLD_MINIGRID = Packages([*CONFTEST, "minigrid"], overrides=["minigrid==3.3.0"])
 MUJOCO_OVERRIDES = {
     "oldest": ["mujoco==3.3.0", "dm_control==1.0.28", "numpy<2.4"],  # it calls numpy.in1d
@@ -251,6 +272,16 @@ def gymnax(session: nox.Session) -> None:
 
 
 @nox.session(python=PYTHON)
+@nox.parametrize("names", list(ENV_PACKAGES), ids=list(ENV_PACKAGES))
+def env_packages(session: nox.Session, names: str) -> None:
+    """Test real packages' Python envs, beside SyncVectorEnv and beside EnvPool."""
+    install(session, ENV_PACKAGES[names])
+    install_wheel(session)
+    checks = ["tests/python_envs/check_packages.py", "tests/compat/check_envpool_packages.py"]
+    pytest(session, *checks, "-k", names.replace("-", " or "))
+
+
+@nox.session(python=PYTHON)
 def clients(session: nox.Session) -> None:
     """Test with PyTorch, Stable-Baselines3, Tianshou and TorchRL."""
     install(session, CLIENTS)
@@ -363,6 +394,7 @@ def pins(session: nox.Session) -> None:
         OLD_MINIGRID,
         *map(mujoco_packages, MUJOCO_OVERRIDES),
         *map(wheel_packages, WHEEL_OVERRIDES),
+        *ENV_PACKAGES.values(),
     ]:
         found = resolve(session, packages, kept | found) | found
     header = "# The version of every package that a make target installs. `make pins` writes this."

@@ -4,6 +4,7 @@ Such an id is no misspelling, so its error names its suite and not the nearest o
 """
 
 import re
+from typing import NamedTuple
 
 # Each suite, with a regular expression that matches its ids whole. The first match counts.
 SUITES = {
@@ -45,6 +46,31 @@ SUITES = {
     r"|MultiDuel|MyWayHome|PredictPosition|(Rocket|Simpler)Basic|TakeCover)-v1",
 }
 
+
+class Package(NamedTuple):
+    """The package that has a suite's envs in Python."""
+
+    needs: str  # the module without which they do not run
+    install: str  # pip's arguments
+    example: str  # an argument for `register_env`
+
+
+PACKAGES = {
+    "Box2D's envs": Package("Box2D", "box2d pygame-ce", "'LunarLander-v3'"),
+    "highway-env's envs": Package("highway_env", "highway-env", "'highway_env:highway-v0'"),
+    "MetaWorld's tasks": Package("metaworld", "metaworld", "a_function_that_makes_one"),
+    # mjviser 0.0.17 brings mujoco-core 4, which overwrites files of MyoSuite's MuJoCo 3
+    "MyoSuite's tasks": Package(
+        "myosuite", "myosuite 'mjviser<0.0.17'", "'myosuite:myoLegWalk-v0'"
+    ),
+    "Gymnasium-Robotics' tasks": Package(
+        "gymnasium_robotics", "gymnasium-robotics", "'gymnasium_robotics:FetchPush-v4'"
+    ),
+    "ViZDoom's scenarios": Package(
+        "vizdoom", "vizdoom opencv-python-headless", "'vizdoom.gymnasium_wrapper:VizdoomBasic-v1'"
+    ),
+}
+
 # Gymnasium's rewrites in JAX, each with the id of the original. EnvPool takes them as aliases.
 JAX_REWRITES = {
     "phys2d/CartPole-v0": "CartPole-v0",
@@ -55,6 +81,14 @@ JAX_REWRITES = {
 }
 
 
+def suite_of(env_id: str) -> str:
+    return next((suite for suite, ids in SUITES.items() if re.fullmatch(ids, env_id)), "")
+
+
+def package_of(env_id: str) -> Package | None:
+    return PACKAGES.get(suite_of(env_id))
+
+
 def explain(env_id: str) -> str | None:
     """Return what an id is, if it is one of these."""
     if env_id in JAX_REWRITES:
@@ -62,7 +96,12 @@ def explain(env_id: str) -> str | None:
             f"{env_id} is Gymnasium's rewrite in JAX, whose episodes Shoal does not play; "
             f"it has the original, {JAX_REWRITES[env_id]}"
         )
-    for suite, pattern in SUITES.items():
-        if re.fullmatch(pattern, env_id):
-            return f"{env_id} is one of {suite}, which Shoal does not have"
-    return None
+    if not (suite := suite_of(env_id)):
+        return None
+    reason = f"{env_id} is one of {suite}, which Shoal does not have"
+    if package := PACKAGES.get(suite):
+        reason += (
+            f" in C; shoal.register_env runs them in Python, as in shoal.make(shoal.register_env("
+            f"{package.example})), after: pip install {package.install}"
+        )
+    return reason

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from shoal._engine import trees
 from shoal.compat.envpool._plan import Plan
 
 PLAYERS = -1  # in a shape: an axis with a row for each player
@@ -52,5 +53,5 @@ def state_specs(plan: Plan, observation_spec: Any) -> dict[str, ArraySpec]:
 
 def action_specs(action_spec: Any) -> dict[str, ArraySpec]:
     """Return the specs of the arrays that `send` takes, given dm_env's spec of the action."""
-    action = from_dm(action_spec, (PLAYERS, *action_spec.shape))
+    action = trees.apply(lambda spec: from_dm(spec, (PLAYERS, *spec.shape)), action_spec)
     return {"env_id": any_int32(), "players.env_id": any_int32(PLAYERS), "action": action}

@@ -55,6 +55,11 @@ def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form:
     """Refuse unknown options and those that cannot be honoured, and warn of any that do nothing."""
     arguments.read_size("max_num_players", options.get("max_num_players"))
     for name, value in options.items():
+        if name not in defaults and form.package:
+            raise ValueError(
+                f"the option {name!r} is not supported, as this id runs from the package "
+                f"{form.package}; it takes {', '.join(defaults)}"
+            )
         if name not in defaults:
             _core.fail_unknown("option", name, list(defaults))
         if name in (*SPEED_HINTS, *form.ignored):
@@ -67,9 +72,12 @@ def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form:
 
 def why_unsupported(name: str, value: Any, form: Form) -> str | None:
     if name == "from_pixels" and value and form.default_camera is None:
+        if form.package:
+            return f"this id runs from the package {form.package}, which gives no such observation"
         return "as in EnvPool, it is only for MuJoCo's tasks; shoal.make takes it for others"
     # EnvPool's own assets are in packages whose names start with its own
-    if name == "base_path" and form.reads_assets and not Path(value).name.startswith("envpool"):
+    reads_assets = form.reads_assets or form.package
+    if name == "base_path" and reads_assets and not Path(value).name.startswith("envpool"):
         return "ROMs and models come from the references' packages; shoal.make takes other files"
     ours, default = form.options.get(name, (name, None))
     if not ours and name != form.selector and value != default:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import keyword
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,10 +25,22 @@ def as_state(
     """Gather the ids, the observation and the env's own info in one named tuple."""
     parts = {"env_id": env_id, "players": Players(players_env_id)}
     if isinstance(obs, dict):
-        parts |= obs | info
+        items = [*obs.items(), *info.items()]
     else:
-        parts |= info | {"pixels": obs} if has_pixels else {"obs": obs} | info
+        items = [*info.items(), ("pixels", obs)] if has_pixels else [("obs", obs), *info.items()]
+    for key, value in items:
+        name = attribute_name(key)
+        while name in parts or keyword.iskeyword(name):
+            name += "_"
+        parts[name] = value
     return record_type("State", tuple(parts))(*parts.values())
+
+
+@functools.cache
+def attribute_name(key: Any) -> str:
+    """Return a key as a named tuple's field. A Python env's may be any text, or a number."""
+    name = re.sub(r"\W", "_", str(key))
+    return name if name[:1].isalpha() else f"key_{name}"
 
 
 def bounded(name: str, dtype: str, shape: tuple[int, ...], low: Any, high: Any) -> Any:
@@ -48,6 +63,13 @@ def field_spec(name: str, field: Field) -> Any:
     else:
         widest = spaces.whole_range(dtype)
     return bounded(name, dtype, shape, *spaces.bounds(field, widest))
+
+
+def action_spec(plan: Plan) -> Any:
+    if not plan.actions:
+        return field_spec("action", plan.action)
+    leaves = {field.name: field_spec(field.name, field) for field in plan.actions}
+    return trees.fill(trees.outline(list(leaves)), leaves)
 
 
 def obs_spec(field: Field, plan: Plan) -> Any:

@@ -44,3 +44,5 @@ class Form:
     class_path: str = ""
     # The defaults in which those classes differ from their first id, apart from the time limit.
     class_defaults: Mapping[str, Any] = field(default_factory=dict)
+    # The package whose Python env stands in for EnvPool's, if one does.
+    package: str = ""

@@ -46,6 +46,7 @@ class Plan:
     render_options: Mapping[str, Any]
     outputs: tuple[Field, ...]
     action: Field
+    actions: tuple[Field, ...] = ()  # the leaves of a Tuple or Dict action
 
     @property
     def has_pixels(self) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shoal import _core
+from shoal import _core, _registry
 from shoal._pool import count_in_flight, log_of, reseed
 from shoal.compat.envpool._plan import make_pool
 from shoal.compat.envpool._spec import EnvSpec, plan_of
@@ -23,6 +23,9 @@ class EnvPool(abc.ABC):
 
     _needs_reset_info = True
     _is_dm = False
+    # for pickles from before they were attributes
+    _is_python = False
+    _action_keys: frozenset[Any] = frozenset()
 
     def __init__(self, spec: EnvSpec) -> None:
         config = spec.config
@@ -32,6 +35,9 @@ class EnvPool(abc.ABC):
         options = {**plan.own_options, **(plan.form.fixed_for_dm if self._is_dm else {})}
         self._pool = make_pool(plan.id, plan.form, config, options)
         self._info_keys = list(plan.info_keys.items())
+        self._is_python = bool(_registry.find(plan.id).factory)
+        if isinstance(space := spec.gymnasium_action_space, Mapping):
+            self._action_keys = frozenset(space)
         self._viewer = Viewer(self._pool, plan.render_options)
         self.seed(config.env_seed or config.seed)
 
@@ -56,7 +62,14 @@ class EnvPool(abc.ABC):
         for key in log_of(self._pool).keys:
             if key in dense:  # a reset's has none
                 info |= {key: dense[key], f"_{key}": dense[f"_{key}"]}
+        if self._is_python and isinstance(ids, np.ndarray):  # under JAX it has only numeric infos
+            info |= {key: value for key, value in dense.items() if key not in info}
         return info
+
+    def _read_action(self, action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
+        """Call `read_action`. A dict with the keys of a Dict space is the action itself."""
+        is_bare = isinstance(action, dict) and action and set(action) == self._action_keys
+        return read_action({"action": action} if is_bare else action, env_id, arrays)
 
     def seed(self, seed: Any = None) -> None:
         """Reseed the envs, from their next episode on: env i with `seed + i`, or from a list."""
@@ -89,11 +102,11 @@ class EnvPool(abc.ABC):
 
     def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
         """Step the listed envs, or all. An async pool then returns what `recv` would."""
-        return self._as_step(*self._pool.step(*read_action(action, env_id, np)))
+        return self._as_step(*self._pool.step(*self._read_action(action, env_id, np)))
 
     def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all."""
-        self._pool.send(*read_action(action, env_id, np))
+        self._pool.send(*self._read_action(action, env_id, np))
 
     def recv(self, reset: bool = False, return_info: bool = True) -> Any:
         """Return the first `batch_size` envs to finish or, in a sync pool, all that were sent.
@@ -113,10 +126,10 @@ class EnvPool(abc.ABC):
             return handle, self._as_step(*timestep)
 
         def send(handle: Any, action: Any, env_id: Any = None) -> Any:
-            return pool_send(handle, *read_action(action, env_id, jnp))
+            return pool_send(handle, *self._read_action(action, env_id, jnp))
 
         def step(handle: Any, action: Any, env_id: Any = None) -> Any:
-            handle, timestep = pool_step(handle, *read_action(action, env_id, jnp))
+            handle, timestep = pool_step(handle, *self._read_action(action, env_id, jnp))
             return handle, self._as_step(*timestep)
 
         return handle, recv, send, step

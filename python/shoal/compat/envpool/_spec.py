@@ -11,8 +11,9 @@ from shoal._engine import trees
 from shoal._engine.description import Field
 from shoal._engine.files import Pinned
 from shoal._env_base import describe
+from shoal._render import render_options
 from shoal.compat import _old_pickles
-from shoal.compat.envpool import _array_specs
+from shoal.compat.envpool import _array_specs, _packages
 from shoal.compat.envpool._config import (
     PIXEL_CONFIG,
     RENDER_OPTIONS,
@@ -53,6 +54,28 @@ def tasks() -> dict[str, Task]:
     }
 
 
+def tasks_with(task_id: str) -> dict[str, Task]:
+    """Return `tasks`, and `task_id` too if it runs from its own package."""
+    known = tasks()
+    if isinstance(task_id, _registry.PythonId):
+        known[task_id] = Task(task_id.entry, Form(takes_own_options=True), {})
+    elif isinstance(task_id, str) and task_id not in known and (found := _packages.find(task_id)):
+        known[task_id] = Task(*found, {})
+    return known
+
+
+def own_option_names(task: Task, options: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return the names that an id takes beside EnvPool's. A user's Python env takes any."""
+    entry, form, _ = task
+    if not form.takes_own_options:
+        return *form.added_options, *entry.array_ranks, "wrappers"
+    if not entry.factory:
+        return *entry.option_names, "wrappers"
+    if "autoreset" in options or "autoreset_mode" in options:
+        raise ValueError("EnvPool's interface has only next-step autoreset; use shoal.make")
+    return tuple(name for name in options if name not in RENDER_OPTIONS)
+
+
 def select_task(task: Task, known: Mapping[str, Task], options: Mapping[str, Any]) -> Task:
     """Return the task that an option such as `task_name` selects among those of the same class."""
     name = task.form.selector
@@ -82,15 +105,16 @@ class EnvSpec:
     """A pool's `config`, and the spaces and specs of one of its envs."""
 
     def __init__(self, task_id: str, **options: Any) -> None:
-        known = tasks()
+        known = tasks_with(task_id)
         _registry.check_id(task_id, known)
         entry, form, changed_defaults = known[task_id]
         config = default_config(entry, form) | dict(changed_defaults)
-        entry, form, _ = select_task(known[task_id], known, options)
-        added = (*form.added_options, *entry.array_ranks)
-        own_names = (*(entry.option_names if form.takes_own_options else added), "wrappers")
+        entry, form, _ = task = select_task(known[task_id], known, options)
+        own_names = own_option_names(task, options)
         check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
         own = {name: options[name] for name in own_names if name in options and name not in config}
+        env_id = entry.pinned_id if entry.factory else entry.id
+        own |= render_options(env_id, "rgb_array" if options.get("render_mode") else None)
 
         config |= PIXEL_CONFIG if options.get("from_pixels") else {}
         config = {name: options.get(name, default) for name, default in config.items()}
@@ -102,7 +126,7 @@ class EnvSpec:
         # a pool checks the options' values, and has the spaces; one env will do, if all are alike
         are_alike = not entry.per_env_options(translate(self.config, form) | own)
         sizes = self.config._replace(num_envs=1, batch_size=1) if are_alike else self.config
-        with make_pool(entry.id, form, sizes, own) as sample:
+        with make_pool(env_id, form, sizes, own) as sample:
             description = describe(sample)
             self.gymnasium_observation_space = in_order(
                 sample.single_observation_space, trees.observation_outline(description.outputs)
@@ -113,9 +137,8 @@ class EnvSpec:
 
         rendering = {name: options.get(name, v) for name, v in RENDER_OPTIONS.items()}
         own |= {k: v for k, v in description.given_options.items() if isinstance(v, Pinned)}
-        self._plan = Plan(
-            description.id, form, own, rendering, description.outputs, description.action
-        )
+        fields = description.outputs, description.action, description.actions
+        self._plan = Plan(description.id, form, own, rendering, *fields)
 
     def observation_spec(self) -> Any:
         """Return dm_env's specs for one env's observation, as a named tuple."""
@@ -123,7 +146,7 @@ class EnvSpec:
 
     def action_spec(self) -> Any:
         """Return dm_env's spec for one env's action."""
-        return import_dm_specs().field_spec("action", self._plan.action)
+        return import_dm_specs().action_spec(self._plan)
 
     @property
     def state_array_spec(self) -> dict[str, _array_specs.ArraySpec]:

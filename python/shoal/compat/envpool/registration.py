@@ -6,7 +6,7 @@ from typing import Any
 from shoal import _core, _registry
 from shoal.compat.envpool import _classes, _config, _gym
 from shoal.compat.envpool._gym import GymnasiumEnvPool
-from shoal.compat.envpool._spec import EnvSpec, plan_of, tasks
+from shoal.compat.envpool._spec import EnvSpec, plan_of, tasks, tasks_with
 
 __all__ = [
     "EnvRegistry",
@@ -49,13 +49,13 @@ def register(
 
 
 def list_all_envs() -> list[str]:
-    """Return every id that `make` accepts."""
+    """Return every id that `make` accepts, but for those that run from their own packages."""
     return [*tasks(), *_registered]
 
 
 def make_spec(task_id: str, **options: Any) -> EnvSpec:
     """Describe a pool without making its envs."""
-    known = tasks()
+    known = tasks() if task_id in _registered else tasks_with(task_id)
     _registry.check_id(task_id, [*known, *_registered])
     if task_id in known:
         class_path = known[task_id].form.class_path

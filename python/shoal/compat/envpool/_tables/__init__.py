@@ -19,7 +19,7 @@ def table_of(family: str) -> ModuleType | None:
 
 def find_form(entry: Entry) -> Form | None:
     """Return how an id appears in EnvPool's interface, or None. Every user's env appears."""
-    if entry.address:
+    if entry.address or entry.factory:
         return Form(takes_own_options=True)
     table = table_of(entry.family)
     return table.form(entry) if table else None
