@@ -1,5 +1,6 @@
 """Helpers and lists of ids that the Python tests share."""
 
+import contextlib
 import importlib.util
 import multiprocessing
 import os
@@ -172,6 +173,19 @@ def interrupt(call, then=lambda: None):
         call()
     timer.join()
     signal.signal(signal.SIGINT, previous)
+
+
+@contextlib.contextmanager
+def signal_soon(handler):
+    """Run a function as a signal handler, shortly after the block starts."""
+    previous = signal.signal(signal.SIGUSR1, lambda *_: handler())
+    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGUSR1))
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.join()
+        signal.signal(signal.SIGUSR1, previous)
 
 
 def in_child(function):

@@ -27,6 +27,7 @@ from support import (
     interrupt,
     rows,
     run_python,
+    signal_soon,
     stack,
     started,
 )
@@ -457,6 +458,16 @@ def test_a_step_that_ctrl_c_interrupts_still_counts(make, blocking_env, tmp_path
     assert_same(pool.step([1, 1]), local.step([1, 1]))
 
 
+def test_a_signal_handler_can_close_the_pool_in_a_stuck_step(make, blocking_env, tmp_path):
+    pool = make(blocking_env, 1, 1).pool
+    pool.reset(seed=0)
+    actor = pool._link.shards[0].actor
+    (tmp_path / "hold").touch()
+    with signal_soon(pool.close), pytest.raises(RuntimeError, match="the pool is closed"):
+        pool.step([3])
+    assert pool._link.shards[0].actor is actor
+
+
 def test_threads_are_served_in_order(make, blocking_env, tmp_path):
     pool = make(blocking_env, 1, 1).pool
     pool.reset(seed=0)
@@ -766,6 +777,9 @@ def test_python_envs_equal_sync_vector_env(make, mode):
     assert play_beside_sync(envs, theirs)
     for method, named in ("reset", {"seed": 1, "options": {"shift": 3}}), ("render", {}):
         assert_same(*(getattr(each, method)(**named) for each in (envs, theirs)))
+    for env in range(2):  # the second waits in the driver
+        envs.pool.send(np.zeros((1, 2)), [env])
+    assert (envs.reset(options={"shift": 30})[0] > 20).all()
     saved, actions = envs.pool.snapshot(), draw_actions(envs, 20)
     expected = [envs.step(row) for row in actions]
     envs.pool.restore(saved)
@@ -780,5 +794,5 @@ def test_a_python_envs_exception_arrives_and_its_crash_closes_the_pool(make):
     assert "in misbehave" in str(caught.value.__cause__)
     assert envs.step([toys.FINE] * 4)[0]["arm"]["steps"].ravel().tolist() == [2, 2, 2, 0]
     for _ in range(2):
-        with pytest.raises(RuntimeError, match="envs 0 to 1 died with its Python envs"):
+        with pytest.raises(RuntimeError, match="envs 0 to 1 was lost with its Python envs"):
             envs.step([toys.CRASHES] + [toys.FINE] * 3)

@@ -58,7 +58,7 @@ class Host(Protocol):
         """Take an exception of those two."""
 
     def call(self, env: int, /) -> None: ...
-    def explain(self, env: int, /) -> str: ...
+    def explain(self, env: int, is_dropped: int, /) -> str: ...
 
 @type_check_only
 class Children(Protocol):
@@ -78,7 +78,9 @@ class Children(Protocol):
 class Link(Protocol):
     """The way to a pool's shards, as in src/engine/backends/shards.h. A string is a failure."""
 
-    def begin(self, shard: int, number: int, request: bytes, ids: bytes, /) -> str | None: ...
+    def begin(
+        self, shard: int, number: int, request: bytes, ids: bytes, is_step: int, /
+    ) -> str | None: ...
     def receive(
         self, shards: list[int], seconds: float, /
     ) -> tuple[int, NDArray[Any]] | str | None: ...

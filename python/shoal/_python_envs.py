@@ -15,7 +15,7 @@ import cloudpickle
 import gymnasium
 
 from shoal import _registry
-from shoal._hosted.factory import Factory, FromSpec
+from shoal._hosted.factory import Factory, FromSpec, read_example
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -100,7 +100,7 @@ def register_env(
             f"register_env takes an id or a function that makes an env, not {id_or_function!r:.100}"
         )
     function = from_gymnasium(id_or_function) if isinstance(id_or_function, str) else id_or_function
-    factory = Factory(function, None if info is None else dict(info))
+    factory = Factory(function, None if info is None else read_example(info))
 
     with _registry.LOCK.held():
         id = default_id(factory) if id is None else id

@@ -193,11 +193,14 @@ def explain_missing(env_id: str) -> str | None:
 def check_id(env_id: str, known: Collection[str]) -> None:
     """Refuse an id that is not among `known`. Only one that no reference has gets the nearest."""
     if not isinstance(env_id, str):
-        raise TypeError(f"an env id is a string such as 'CartPole-v1', not {env_id!r}")
+        advice = "; shoal.register_env gives one to a Python env" if callable(env_id) else ""
+        raise TypeError(f"an env id is a string such as 'CartPole-v1', not {env_id!r}{advice}")
     if env_id in known:
         return
     if env_id in ENTRIES:
         raise ValueError(f"this interface's library has no {env_id}; use shoal.make({env_id!r})")
+    if env_id.startswith(f"{PYTHON_FAMILY}/"):
+        raise ValueError(f"{env_id} is not registered in this process; call shoal.register_env")
     if reason := explain_missing(env_id):
         raise ValueError(reason)
     _core.fail_unknown("env id", env_id, list(known))

@@ -14,6 +14,7 @@ from shoal import _forks, _registry, _render
 from shoal._engine import arguments, fields, stack
 from shoal._env_base import describe
 from shoal._hosted.host import Host
+from shoal._hosted.pool import RESULTS
 from shoal._pool import Pool, backend_of, hosted_of, log_of, space_with_strings
 from shoal._vector_info import InfoMaker, Texts
 
@@ -111,7 +112,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         if not self._converts_steps:
             return self._core.gymnasium_step(actions)
-        obs, reward, terminated, truncated, info = self._core.gymnasium_step(actions)
+        try:
+            return self._convert_step(*self._core.gymnasium_step(actions))
+        except Exception as error:
+            if RESULTS in vars(error):
+                vars(error)[RESULTS] = self._convert_step(*vars(error)[RESULTS])
+            raise
+
+    def _convert_step(
+        self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: dict[str, Any]
+    ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         if info:
             info = self._info.of_step(info, terminated, truncated)
         return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info

@@ -91,13 +91,15 @@ static PyObject* copy_bytes(const void* data, size_t size) {
 }
 
 static shoal_status begin(void* context, size_t shard, uint64_t number, shoal_bytes request,
-                          shoal_selection envs, shoal_error* error) {
+                          const shoal_pool_request* part, shoal_error* error) {
+  shoal_selection envs = part->envs;
   shoal_py_callback callback = shoal_py_enter_callback();
   PyObject* bytes = copy_bytes(request.data, request.size);
   PyObject* ids = bytes ? copy_bytes(envs.ids, envs.count * sizeof *envs.ids) : NULL;
-  PyObject* result = ids ? PyObject_CallMethod(context, "begin", "nKOO", (Py_ssize_t)shard,
-                                               (unsigned long long)number, bytes, ids)
-                         : NULL;
+  PyObject* result =
+      ids ? PyObject_CallMethod(context, "begin", "nKOOi", (Py_ssize_t)shard,
+                                (unsigned long long)number, bytes, ids, part->kind == SHOAL_STEP)
+          : NULL;
   Py_XDECREF(bytes);
   Py_XDECREF(ids);
   return leave(callback, result, error);

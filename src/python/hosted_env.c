@@ -156,10 +156,10 @@ static void call(const shoal_data* data, size_t row) {
   shoal_py_leave_callback(callback, NULL);
 }
 
-static void explain(const shoal_host* host, size_t row, shoal_error* cause) {
+static void explain(const shoal_host* host, size_t row, bool is_dropped, shoal_error* cause) {
   shoal_py_callback callback = shoal_py_enter_callback();
-  PyObject* text =
-      PyObject_CallMethod(((const hosted_env*)host)->object, "explain", "n", (Py_ssize_t)row);
+  PyObject* text = PyObject_CallMethod(((const hosted_env*)host)->object, "explain", "ni",
+                                       (Py_ssize_t)row, is_dropped);
   if (text) shoal_py_read_cause(text, cause);
   Py_XDECREF(text);
   shoal_py_leave_callback(callback, cause);

@@ -84,7 +84,7 @@ static shoal_status raise_failure(shoal_pool* pool, const shoal_op_call* call, s
       const uint8_t* id = (const uint8_t*)env_ids.data + row * shoal_dtype_size(env_ids.dtype);
       pool->batch.casts->convert(id, env_ids.dtype, 1, &env, SHOAL_INT32);
     }
-    host->explain(host, (size_t)env, error);
+    host->explain(host, (size_t)env, false, error);
     if (!is_lenient(call)) return SHOAL_BAD_STATE;
     shoal_pool_defer(pool, SHOAL_BAD_STATE, error);
     break;

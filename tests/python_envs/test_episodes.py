@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import gzip
 import pickle
 import re
 
@@ -11,6 +12,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import shoal
+from fixtures import stored
 from python_envs.beside_sync import play_beside_sync, sync
 from python_envs.toys import BLOCKS, FINE, Faulty, Walk
 from shoal import wrappers as w
@@ -50,6 +52,29 @@ def test_an_id_of_gymnasium_has_its_time_limit_and_its_options(make):
     longer = make("Pendulum", 1, num_workers=0, max_episode_steps=300)
     theirs = sync(lambda: gymnasium.make("Pendulum-v1", max_episode_steps=300), 1)
     assert play_beside_sync(longer, theirs, 305) == 1
+
+
+def test_a_functions_env_ends_only_when_it_says_so(make):
+    class Endless(gymnasium.Wrapper):
+        def step(self, action):
+            return *self.env.step(action)[:3], False, {}
+
+    def function():
+        return Endless(gymnasium.make("Pendulum-v1", max_episode_steps=3))
+
+    assert play_beside_sync(make(function, 1, num_workers=0), sync(function, 1), 5) == 0
+
+
+def test_a_worker_knows_the_callers_ids_and_each_envs_index(make):
+    gymnasium.register("Mine-v0", Walk)
+    envs = make(lambda env_index: gymnasium.make("Mine-v0", speed=env_index), 3, num_workers=2)
+    assert envs.get_attr("speed") == (0, 1, 2)
+
+
+def test_minigrids_missions_are_strings(make):
+    env_id = "minigrid:MiniGrid-Fetch-5x5-N2-v0"
+    ours, theirs = make(env_id, 2, num_workers=0), sync(lambda: gymnasium.make(env_id), 2)
+    assert play_beside_sync(ours, theirs, 130)
 
 
 def test_unseeded_envs_get_no_seed(make):
@@ -163,6 +188,15 @@ def test_snapshots_and_copies_go_on_with_the_same_episodes(make, opened, workers
         assert_same([pool.step(row) for row in actions[4:]], expected)
 
 
+def test_a_stored_pickle_goes_on_as_sync_vector_env_does(opened):
+    pool = opened(pickle.loads(gzip.decompress((stored.FOLDER / "python.pickle1.gz").read_bytes())))
+    theirs = stored.play(sync(lambda: gymnasium.wrappers.TimeLimit(Walk(0.5), 8), 2))
+    for row in draw_actions(pool, 20):
+        obs, _, *flags, _ = pool.step(row)
+        expected_obs, _, *expected_flags, _ = theirs.step(row)
+        assert_same((obs, flags), (expected_obs, expected_flags))
+
+
 def test_one_saved_env_becomes_many_and_a_refused_snapshot_changes_nothing(pool_of):
     pool = pool_of(Walk, 3, num_workers=0)
     pool.reset(seed=0)
@@ -237,6 +271,10 @@ def test_ids():
         (lambda: shoal.register_env("Nope-v0"), ValueError, "write 'package:Nope-v0'"),
         (lambda: shoal.register_env("nope:Nope-v0"), ModuleNotFoundError, "nope"),
         (lambda: shoal.register_env(Walk, "CartPole-v1"), ValueError, "already taken"),
+        (lambda: shoal.register_env(Walk, info={"error": 0}), ValueError, "the key 'error'"),
+        (lambda: shoal.register_env(Walk, info={"a": "b"}), TypeError, "must be numbers"),
+        (lambda: shoal.make(Walk), TypeError, "shoal.register_env gives one"),
+        (lambda: shoal.make("python/Walk"), ValueError, "call shoal.register_env"),
         (lambda: shoal.register_env(Walk, "a b"), ValueError, "cannot be an id"),
         (lambda: shoal.make(shoal.register_env(dict), num_workers=0), TypeError, "gymnasium.Env"),
         (lambda: shoal.jax.make(shoal.register_env(Walk)), ValueError, "has no pure form"),

@@ -13,7 +13,7 @@ import shoal
 from python_envs import toys
 from python_envs.toys import BLOCKS, CRASHES, FINE, RAISES, RETURNS, Faulty
 from shoal import wrappers as w
-from support import in_child, interrupt, long_but
+from support import in_child, interrupt, long_but, signal_soon
 
 
 @pytest.fixture
@@ -57,6 +57,16 @@ def test_an_exception_has_its_traceback_and_index_and_truncates_that_env(faulty,
         pool.call("nothing", env_ids=[3])
     assert "Raised by env 3" in text_of(caught)
     assert steps_of(pool.step([FINE] * 4)) == [3, 0, 1, 1]
+
+
+def test_a_vector_envs_exception_has_the_results_of_its_step(make):
+    envs = make(Faulty, 2, num_workers=0, autoreset="same_step", hold="nowhere")
+    envs.reset()
+    with pytest.raises(KeyError) as caught:
+        envs.step([FINE, RAISES])
+    _, reward, _, truncated, info = caught.value.shoal_results
+    assert (reward.tolist(), truncated.tolist()) == ([1, 0], [False, True])
+    assert info["_final_obs"].tolist() == [False, True]
 
 
 @pytest.mark.parametrize("mode", ["next_step", "same_step", "disabled"])
@@ -103,7 +113,7 @@ GOOD = {"arm": {"steps": [1]}}
         ((GOOD, 0, np.ones(2), 0, {}), "each flag one bool"),
         ((GOOD, 0, 0, 0, [1]), "the info must be a dict"),
         ((GOOD, 0, 0, 0, {"lock": threading.Lock()}), "['lock'], cannot be pickled"),
-        ((GOOD, 0, 0, {}), "expected 5, got 4"),
+        ((GOOD, 0, 0, {}), "not in old gym"),
     ],
 )
 def test_a_result_that_does_not_fit_is_an_error_that_says_where(opened, returned, words):
@@ -202,24 +212,63 @@ def test_ctrl_c_in_the_callers_process_truncates_the_env_that_it_hit(faulty):
     assert steps_of(pool.step([FINE] * 4)) == [2, 0, 2, 2]
 
 
+def test_ctrl_c_in_the_callers_process_is_not_hidden_by_a_send_or_an_exception(faulty):
+    pool = faulty(num_workers=0)
+    interrupt(lambda: pool.step([RAISES, BLOCKS, FINE, FINE]))
+    pool.reset()
+    interrupt(lambda: pool.send([BLOCKS], [0]))
+    assert pool.recv(1)[3].tolist() == [True]
+
+
+def test_an_exception_whose_results_are_dropped_gives_a_warning(faulty, tmp_path):
+    pool = faulty()
+    interrupt(lambda: pool.step([RAISES, FINE, FINE, BLOCKS]))
+    (tmp_path / "hold").unlink()
+    with pytest.warns(RuntimeWarning, match="env 0 raised an exception in step: KeyError"):
+        pool.step([FINE] * 4)
+    pool.send([RAISES], [2])
+    with pytest.warns(RuntimeWarning, match="env 2 raised an exception in step: KeyError"):
+        pool.reset()
+
+
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_signal_handler_that_uses_the_pool_does_not_wait_for_itself(faulty, tmp_path, workers):
     pool, seen = faulty(num_workers=workers), []
 
-    def handle(*_):
+    def handle():
         (tmp_path / "hold").unlink()
-        try:
-            seen.append(steps_of([pool.observe()]))
-        except RuntimeError as error:
-            seen.append(str(error))
+        for call in lambda: pool.call("steps"), lambda: pool.step([FINE] * 4):
+            try:
+                seen.append(call())
+            except RuntimeError as error:
+                seen.append("in the middle of a call" in str(error))
 
-    previous = signal.signal(signal.SIGUSR1, handle)
-    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGUSR1)).start()
-    try:
+    with signal_soon(handle):
         assert steps_of(pool.step([BLOCKS, FINE, FINE, FINE])) == [1] * 4
-    finally:
-        signal.signal(signal.SIGUSR1, previous)
-    assert seen == [[1] * 4] if workers else "in the middle of a call" in seen[0]
+    assert seen == [(1, 1, 1, 1) if workers else True, True]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("closer", ["handler", "thread"])
+def test_closing_does_not_wait_for_a_stuck_env(faulty, closer):
+    pool = faulty(num_workers=1)
+    pid = pool.call("pid")[0]
+    thread = threading.Thread(target=pool.close)
+    handler = thread.start if closer == "thread" else pool.close
+    with signal_soon(handler), pytest.raises(RuntimeError, match="the pool is closed"):
+        pool.step([BLOCKS] * 4)
+    if closer == "thread":
+        thread.join()
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+@pytest.mark.long
+def test_a_restart_in_a_call_keeps_the_other_envs_replies(faulty, tmp_path):
+    pool = faulty(num_workers=1, restart_workers=True)
+    pool.step([FINE], [1])
+    with pytest.warns(RuntimeWarning, match="was restarted"):
+        assert pool.call("evaluate", "os._exit(1) if self.steps else 7") == (7,) * 4
 
 
 def test_a_forked_child_is_refused_and_harms_nothing(faulty):
@@ -239,7 +288,9 @@ def test_a_failure_to_make_an_env_arrives_with_its_traceback(make):
     with pytest.raises(FileNotFoundError, match="no level") as caught:
         make(broken, 2, num_workers=1)
     assert "in broken" in text_of(caught)
-    with pytest.raises(RuntimeError, match="env 0 exited with status 7 while it made its envs"):
+    with pytest.raises(
+        RuntimeError, match="env 0 exited with status 7 while it made and tried its envs"
+    ):
         make(lambda: os._exit(7), 1)
     with pytest.raises(TypeError, match="cloudpickle"):
         make(Faulty, 1, hold=threading.Lock())

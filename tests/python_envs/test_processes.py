@@ -84,11 +84,23 @@ def test_a_worker_has_one_blas_thread_and_no_gpu_and_sleeps_when_idle(pool_of, m
     assert count_runs() == runs
 
 
+def test_envs_in_the_callers_process_are_closed_with_a_collected_pool():
+    closed = []
+
+    class Tidy(Faulty):
+        def close(self):
+            closed.append(self)
+
+    shoal.Pool(shoal.register_env(Tidy), 3, num_workers=0)
+    assert len(closed) == 1 + 3
+
+
 @pytest.mark.parametrize("way", ["closed", "collected"])
 def test_nothing_outlives_a_pool(tmp_path, way):
     class Tidy(Faulty):
-        def close(self):
-            (tmp_path / f"{os.getpid()}-{id(self)}").touch()
+        def close(self):  # what it writes is lost unless the interpreter ends in good order
+            os.logs = [*getattr(os, "logs", []), (tmp_path / "log").open("a")]
+            os.logs[-1].write(".")
 
     gc.collect()
     before = count_shared()
@@ -99,7 +111,7 @@ def test_nothing_outlives_a_pool(tmp_path, way):
     if way == "closed":
         pool.close()
     del pool
-    assert len(list(tmp_path.iterdir())) >= 3
+    assert (tmp_path / "log").read_text() == "." * (1 + 3)
     wait_until(lambda: not any(map(is_running, pids)))
     assert count_shared() == before
 

@@ -101,6 +101,15 @@ def test_an_info_that_outgrows_its_dtype_is_an_error_only_under_jax():
             jax.block_until_ready(scan_of(pool)(np.zeros((1, 1, 2))))
 
 
+def test_a_trial_that_raises_is_reported_where_it_matters():
+    class Strict(Walk):
+        def step(self, action):
+            raise ValueError("an illegal move")
+
+    with pytest.warns(UserWarning, match="may lack infos .*an illegal move"):
+        shoal.Pool(shoal.register_env(Strict), num_workers=0).xla()
+
+
 @pytest.mark.long
 def test_a_worker_is_restarted_inside_a_scan():
     with shoal.Pool(

@@ -171,7 +171,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flush fails
         return 141  # as a shell reports SIGPIPE
-    except (ValueError, RuntimeError, MemoryError, ModuleNotFoundError, OSError) as error:
+    except (
+        ValueError,
+        TypeError,
+        RuntimeError,
+        MemoryError,
+        ModuleNotFoundError,
+        OSError,
+    ) as error:
         print(f"shoal: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-import pkgutil
+import importlib
 import sys
 from typing import Any
 
@@ -27,9 +27,14 @@ def resolve(text: str) -> str:
     target = text.removeprefix(PREFIX)
     sys.path.append("")
     module, _, name = target.rpartition(":")
-    if module and name.isidentifier() and hasattr(pkgutil.resolve_name(module), name):
-        return shoal.register_env(pkgutil.resolve_name(target))
-    return shoal.register_env(target)
+    if not module or not name.isidentifier():
+        return shoal.register_env(target)
+    if function := getattr(importlib.import_module(module), name, None):
+        return shoal.register_env(function)
+    try:
+        return shoal.register_env(target)
+    except ValueError:
+        raise ValueError(f"{module} has no function {name}, and registers no such id") from None
 
 
 def loop(name: str, envs: Any, actions: list[Any]) -> bench.Contender:
@@ -45,8 +50,11 @@ def contenders(envs: shoal.VectorEnv) -> list[bench.Contender]:
     """Return a vector env of Python envs, and Gymnasium's SyncVectorEnv of the same."""
     factory, limit = _registry.find(envs.pool.id).factory, envs.pool.max_episode_steps
     assert factory
-    make = functools.partial(factory.make, {})
-    functions = [lambda: gymnasium.wrappers.TimeLimit(make(), limit)] * envs.num_envs
+
+    def make(index: int) -> gymnasium.Env[Any, Any]:
+        return gymnasium.wrappers.TimeLimit(factory.make({}, index), limit)
+
+    functions = [functools.partial(make, index) for index in range(envs.num_envs)]
     envs.action_space.seed(0)
     actions = [envs.action_space.sample() for _ in range(STEPS)]
     theirs = gymnasium.vector.SyncVectorEnv(functions)

@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shoal import _core
 from shoal._hosted.failures import Failure
-from shoal._hosted.notes import REPLY, REQUEST
+from shoal._hosted.notes import REQUEST, START
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -180,13 +180,14 @@ class Children:
             if self.timeout and time.monotonic() > deadline:
                 raise WorkerLostError(f"{child} did not make its envs within {seconds:g} s")
         if not has_news or not child.connection.recv(1):
-            raise WorkerLostError(f"{child} {describe_end(child.kill(1))} while it made its envs")
+            raise WorkerLostError(
+                f"{child} {describe_end(child.kill(1))} while it made and tried its envs"
+            )
 
-        reply = self.notes.get(child.envs[0], REPLY)
-        self.notes.write(child.envs[0], REPLY, b"")
+        reply = self.notes.get(child.envs[0], START)
         if isinstance(reply, Failure):
             error = reply.rebuild()
-            error.add_note(f"Raised in {child}, while it made its envs.")
+            error.add_note(f"Raised in {child}, while it made and tried its envs.")
             raise error
         probed, spaces = reply
         self.blueprint = self.blueprint or probed
@@ -204,7 +205,7 @@ class Children:
 
     def attach(self, name: str, settings: _core.Settings) -> None:
         """Have the workers open the pool that their parent has opened, and serve it."""
-        self.notes.put(self.notes.pool_row, REPLY, (name, self.blueprint, settings))
+        self.notes.put(self.notes.pool_row, START, (name, self.blueprint, settings))
         for child in self.children:
             self.release(child)
 

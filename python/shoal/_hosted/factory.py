@@ -6,10 +6,12 @@ import contextlib
 import dataclasses
 import importlib
 import inspect
+import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
+import cloudpickle
 import gymnasium
 import numpy as np
 
@@ -17,11 +19,12 @@ from shoal._hosted.dm import FromDmEnv
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
 Path: TypeAlias = tuple[Any, ...]  # the keys that lead to a leaf of nested dicts and tuples
+ENGINE_INFOS = ("elapsed_step", "env_id", "error", "final_info", "final_obs")
 
 
 @dataclasses.dataclass(frozen=True)
 class FromSpec:
-    """Makes a Gymnasium id in any process. The time limit is left to the engine."""
+    """Makes a Gymnasium id in any process, less its time limit. Stored pickles name this class."""
 
     spec: gymnasium.envs.registration.EnvSpec
     module: str  # that registers it, or ""
@@ -32,10 +35,14 @@ class FromSpec:
         return gymnasium.make(self.spec, max_episode_steps=-1, disable_env_checker=True, **options)
 
 
-def takes(function: Callable[..., Any], name: str) -> bool:
-    """Return whether a function accepts a keyword argument."""
-    parameters = inspect.signature(function).parameters
-    return name in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+def export_registry() -> dict[str, bytes]:
+    """Pickle the ids that this process has added to Gymnasium, which a new one lacks."""
+    specs = {}
+    for id, spec in list(gymnasium.registry.items()):
+        if spec.namespace != "shoal" and not str(spec.entry_point).startswith("gymnasium.envs."):
+            with contextlib.suppress(Exception):
+                specs[id] = cloudpickle.dumps(spec)
+    return specs
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,12 +51,36 @@ class Factory:
 
     function: Callable[..., Any]
     info: Mapping[str, Any] | None = None
+    parents_ids: Mapping[str, bytes] = dataclasses.field(default_factory=dict)  # in a worker
 
-    def make(self, options: Mapping[str, Any]) -> Env:
-        own = dict(options)
-        if "render_mode" in own and not takes(self.function, "render_mode"):
-            del own["render_mode"]  # the function may choose the mode itself
-        env = self.function(**own)
+    def arguments(self, options: Mapping[str, Any], index: int) -> dict[str, Any]:
+        own, parameters = dict(options), {}
+        with contextlib.suppress(ValueError):  # a class in C may have no signature
+            parameters = dict(inspect.signature(self.function).parameters)
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        if "render_mode" not in parameters and not takes_any:
+            own.pop("render_mode", None)  # the function may choose the mode itself
+        return {"env_index": index, **own} if "env_index" in parameters else own
+
+    def call(self, arguments: Mapping[str, Any]) -> Any:
+        """Call the function. The parent's ids wait until it needs one, as they import modules."""
+        try:
+            return self.function(**arguments)
+        except gymnasium.error.UnregisteredEnv:
+            if not (missing := self.parents_ids.keys() - gymnasium.registry.keys()):
+                raise
+        for id in missing:
+            gymnasium.registry.setdefault(id, pickle.loads(self.parents_ids[id]))
+        return self.function(**arguments)
+
+    def make(self, options: Mapping[str, Any], index: int = 0) -> Env:
+        arguments = self.arguments(options, index)
+        try:
+            env = self.call(arguments)
+        except TypeError as error:
+            if arguments:
+                error.add_note(f"The env's function was given the options {list(arguments)}.")
+            raise
         if isinstance(env, gymnasium.Env):
             return env
         if hasattr(env, "observation_spec"):
@@ -69,6 +100,7 @@ class Blueprint:
     max_episode_steps: int | None
     metadata: Mapping[str, Any]
     render_mode: str | None
+    trial_error: str  # why `infos` may lack some, or ""
 
     def check(self, spaces: tuple[Any, Any], index: int) -> None:
         """Refuse an env that has other spaces, given as (observation, action)."""
@@ -92,33 +124,51 @@ def numbers_in(info: Mapping[Any, Any], path: Path = ()) -> Iterator[tuple[Path,
                 yield (*path, key), array
 
 
-def sample_infos(env: Env) -> list[Mapping[str, Any]]:
-    """Return the infos of a reset and of a random step, or as many as the env gives."""
-    infos = []
-    with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-        infos.append(env.reset(seed=0)[1])
-        env.action_space.seed(0)
-        infos.append(env.step(env.action_space.sample())[4])
-    return [info for info in infos if isinstance(info, Mapping)]
+def read_example(info: Mapping[Any, Any]) -> dict[str, Any]:
+    """Check the example of an info that a user gives, and return it with arrays as its leaves."""
+    example: dict[str, Any] = {}
+    for key, value in info.items():
+        if not isinstance(key, str) or key in ENGINE_INFOS or key[:1] in "_":
+            raise ValueError(f"xla() cannot give an info with the key {key!r}")
+        if isinstance(value, Mapping):
+            example[key] = read_example(value)
+        elif (array := np.asarray(value)).dtype.kind in "biuf" and array.size:
+            example[key] = array
+        else:
+            raise TypeError(f"the example of info[{key!r}] must be numbers, not {value!r:.100}")
+    return example
 
 
-def describe(factory: Factory, env: Env, infos: list[Mapping[str, Any]]) -> Blueprint:
+def sample_infos(env: Env) -> tuple[list[Mapping[str, Any]], str]:
+    """Return the infos of a reset and of a random step, or those before an error, and the error."""
+    infos, failure = [], ""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            infos.append(env.reset(seed=0)[1])
+            env.action_space.seed(0)
+            infos.append(env.step(env.action_space.sample())[4])
+    except Exception as error:
+        failure = repr(error)
+    return [info for info in infos if isinstance(info, Mapping)], failure
+
+
+def describe(factory: Factory, env: Env) -> Blueprint:
+    infos, failure = sample_infos(env) if factory.info is None else ([factory.info], "")
     types: dict[Path, tuple[str, tuple[int, ...]]] = {}
     for info in infos:
         for path, array in numbers_in(info):
             dtype = np.result_type(array.dtype, types.get(path, (array.dtype,))[0])
             types[path] = dtype.name, array.shape
     function = factory.function
-    spec = function.spec if isinstance(function, FromSpec) else env.spec
-    limit = spec.max_episode_steps if spec else None
+    limit = function.spec.max_episode_steps if isinstance(function, FromSpec) else None
     spaces = env.observation_space, env.action_space
-    return Blueprint(*spaces, types, limit, dict(env.metadata), env.render_mode)
+    return Blueprint(*spaces, types, limit, dict(env.metadata), env.render_mode, failure)
 
 
 def probe(factory: Factory, options: Mapping[str, Any]) -> Blueprint:
     """Describe a factory's envs by a spare one, as playing an env may change it for good."""
     env = factory.make(options)
     try:
-        return describe(factory, env, sample_infos(env) if factory.info is None else [factory.info])
+        return describe(factory, env)
     finally:
         env.close()

@@ -31,11 +31,13 @@ def close_all(envs: Iterable[Env]) -> None:
             stack.callback(env.close)
 
 
-def make_envs(factory: Factory, options: Mapping[str, Any], ids: range) -> dict[int, Env]:
+def make_envs(
+    factory: Factory, options: Mapping[str, Any], ids: range, first_index: int = 0
+) -> dict[int, Env]:
     envs: dict[int, Env] = {}
     try:
         for index in ids:
-            envs[index] = factory.make(options)
+            envs[index] = factory.make(options, first_index + index)
     except BaseException:
         close_all(envs.values())
         raise
@@ -67,6 +69,7 @@ class Host:
         self.unstarted = set(envs)
         self.staged: dict[int, tuple[Env, bool]] = {}
         self.raised: dict[tuple[int, str], BaseException] = {}  # for a caller in this process
+        self.is_callers = False  # the envs are in the process of the pool's caller
         self.no_infos = [None] * len(self.layout.infos)
 
     def as_engine_env(self, name: str) -> object:
@@ -85,7 +88,10 @@ class Host:
     ) -> _core.Outcome:
         seed = words[0] | words[1] << 64 if is_seeded else None
         options = self.notes.get(env, REQUEST) if has_options else None
-        obs, info = self.envs[env].reset(seed=seed, options=options)
+        returned = self.envs[env].reset(seed=seed, options=options)
+        if not isinstance(returned, tuple | list) or len(returned) != 2:
+            raise ValueError("reset must return (obs, info), as in Gymnasium and not in old gym")
+        obs, info = returned
         outputs = self.layout.read_observation(obs)
         self.notes.write(env, RESET, b"")
         has_misfit = self.add_info(env, RESET, info or {}, outputs)
@@ -97,7 +103,14 @@ class Host:
         if env in self.unstarted:
             return None, 0, False, True, False
         layout = self.layout
-        obs, reward, terminated, truncated, info = self.envs[env].step(layout.make_action(action))
+        returned = self.envs[env].step(layout.make_action(action))
+        try:
+            obs, reward, terminated, truncated, info = returned
+        except (TypeError, ValueError):
+            raise ValueError(
+                "step must return (obs, reward, terminated, truncated, info), as in Gymnasium and "
+                "not in old gym"
+            ) from None
         outputs = layout.read_observation(obs)
         if not info:
             return outputs + self.no_infos, reward, terminated, truncated, False
@@ -128,14 +141,18 @@ class Host:
         return None, 0, False, True, True
 
     def note_failure(self, env: int, slot: int, method: str, error: BaseException) -> None:
+        if self.is_callers and not isinstance(error, Exception):
+            raise error  # such as Ctrl-C, which the engine's call raises when it returns
         self.raised[env, method] = error
         self.notes.put(env, slot, Failure.of(method, error))
 
-    def explain(self, env: int) -> str:
+    def explain(self, env: int, is_dropped: int) -> str:
         for slot in RESET, STEP:
-            if isinstance(note := self.notes.get(env, slot), Failure | Misfit):
+            note = self.notes.get(env, slot)
+            if isinstance(note, Failure) or (isinstance(note, Misfit) and not is_dropped):
+                self.notes.write(env, slot, b"")
                 return note.in_brief(env)
-        return f"env {env} failed"
+        return "" if is_dropped else f"env {env} was interrupted"
 
     def call(self, env: int) -> None:
         """Run the method below that the env's request names, and note its result."""

@@ -11,6 +11,7 @@ from gymnasium import spaces
 
 from shoal._engine import trees
 from shoal._engine.spaces import whole_range
+from shoal._hosted.factory import ENGINE_INFOS
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 MAX_OUTPUTS = 127  # the engine's limit, less one for TimeAwareObservation
 MAX_AXES = 8
 MAX_CHOICES = 2**24  # of an action; float32 holds no larger index
-ENGINE_INFOS = ("elapsed_step", "env_id", "error", "final_info", "final_obs")
+STRING_BYTES = 512  # for a space of strings that has no max_length, such as Minigrid's missions
 DISCRETE = spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary
 
 
@@ -73,6 +74,8 @@ def array_spec(name: str, where: str, space: spaces.Space[Any]) -> ArraySpec:
     if isinstance(space, spaces.Text):
         width = max((len(each.encode()) for each in space.character_set), default=1)
         return ArraySpec(name, example_of(np.uint8, (space.max_length * width,)), is_text=True)
+    if space.dtype is not None and space.dtype.kind == "U":
+        return ArraySpec(name, example_of(np.uint8, (STRING_BYTES,)), is_text=True)
     if not isinstance(space, DISCRETE):
         raise TypeError(
             f"{where} has the space {space}, which is no array of a fixed size; leave it out or "
@@ -122,7 +125,9 @@ class Leaf:
 
     def encode(self, value: Any) -> NDArray[np.uint8]:
         if not isinstance(value, str) or len(value.encode()) > self.shape[0]:
-            raise ValueError(f"{self.where} is {value!r:.100}, which is not in its Text space")
+            raise ValueError(
+                f"{self.where} must be a string of up to {self.shape[0]} bytes, not {value!r:.100}"
+            )
         return np.frombuffer(value.encode().ljust(self.shape[0], b"\0"), np.uint8)
 
     def convert(self, value: Any) -> NDArray[Any]:

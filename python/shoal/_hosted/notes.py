@@ -21,8 +21,9 @@ from shoal import _core
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-# The infos of an env's last step and last reset, what its caller asks of it, and its reply.
-STEP, RESET, REQUEST, REPLY = SLOTS = range(4)
+# The infos of an env's last step and last reset, what its caller asks of it, and its reply. In
+# its first env's last slot, a worker says how its start went.
+STEP, RESET, REQUEST, REPLY, START = SLOTS = range(5)
 SUPERSEDED = -1  # the size of a reset's note once the env has stepped
 SLOT_BYTES = 2**31 - 2**12  # the most that one read or write transfers
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 import numbers
+import os
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from shoal import _core
 from shoal._engine import arguments
 from shoal._hosted import worker
 from shoal._hosted.children import Children, Order
-from shoal._hosted.factory import probe
+from shoal._hosted.factory import export_registry, probe
 from shoal._hosted.host import Host, make_envs, spaces_of
 from shoal._hosted.notes import Notes
 from shoal._hosted.pool import HostedPool
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 
 PARENT = 1  # the role of its pool; see src/engine/pool/pool_internal.h
 WORKER_OPTIONS = ("num_workers", "worker_timeout", "restart_workers")
-BLUEPRINT_OPTION = "_blueprint"  # by which a driver tells its shards
+SHARD_OPTION = "_shard"  # by which a driver gives a shard the blueprint and its first env's index
 MAX_ENVS = 2**20
 
 
@@ -48,17 +51,24 @@ def read_timeout(timeout: object) -> float:
     return float(timeout)
 
 
+def close_in(process: int, host: Host) -> None:
+    if os.getpid() == process:  # a fork's copies of the envs may share what they would close
+        host.close()
+
+
 def open_here(
-    name: str, order: Order, blueprint: Blueprint | None, settings: _core.Settings
+    name: str, order: Order, shard: tuple[Blueprint, int] | None, settings: _core.Settings
 ) -> HostedPool:
-    blueprint = blueprint or probe(*order)
+    blueprint, first_index = shard or (probe(*order), 0)
     host = Host(blueprint, Notes(settings["num_envs"]), {})
+    host.is_callers = shard is None
     pool = HostedPool.open(name, host, None, host.close, settings)
-    host.envs |= make_envs(*order, range(settings["num_envs"]))
+    weakref.finalize(pool, close_in, os.getpid(), host)
+    host.envs |= make_envs(*order, range(settings["num_envs"]), first_index)
     host.unstarted |= set(host.envs)
     try:
         for index, spaces in spaces_of(host.envs).items():
-            blueprint.check(spaces, index)
+            host.blueprint.check(spaces, index)
     except ValueError:
         pool.close()
         raise
@@ -85,22 +95,24 @@ def open_pool(
 ) -> HostedPool:
     """Open a pool on this machine. `given` has the workers' options and the env's own."""
     options, num_envs = dict(given), count_envs(settings)
-    blueprint, workers = options.pop(BLUEPRINT_OPTION, None), options.pop("num_workers", None)
+    shard, workers = options.pop(SHARD_OPTION, None), options.pop("num_workers", None)
     timeout = read_timeout(options.pop("worker_timeout", None))
     restarts = arguments.read_flag("restart_workers", options.pop("restart_workers", False))
+    if isinstance(workers, numbers.Integral) and int(workers) < 0:
+        raise ValueError(f"num_workers must be at least 0, not {workers}")
     count = arguments.read_optional_size("num_workers", workers)
     if workers is None:
         count = settings["num_threads"] or _core.count_cores()
     settings = {**settings, "num_envs": num_envs, "num_threads": 1}
 
-    order = Order(factory, options)
     if not count:
         if timeout or restarts:
             raise ValueError(
                 "worker_timeout and restart_workers need workers, but num_workers is 0"
             )
-        return open_here(name, order, blueprint, settings)
+        return open_here(name, Order(factory, options), shard, settings)
     worker.check_not_importing()
+    order = Order(dataclasses.replace(factory, parents_ids=export_registry()), options)
     children = Children(order, min(count, num_envs), Notes(num_envs), timeout, restarts)
     return open_in_children(name, children, settings)
 

@@ -3,8 +3,10 @@ exceptions, calls of their methods, and their pickles in snapshots."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
+import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import cloudpickle
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 # The key under which a vector env gets the envs' own infos and final infos, joined already.
 JOINED = "_joined"
+RESULTS = "shoal_results"  # the attribute of an env's exception that has the call's results
+INFOS, REQUESTS = 1, 2  # the kinds of notes that a call may write
 
 
 class HostedPool(_core.Pool):
@@ -54,12 +58,23 @@ class HostedPool(_core.Pool):
         description = self.describe()
         self.all_ids = np.arange(description["num_envs"], dtype=np.int32)
         self.dense_keys = [field["name"] for field in description["outputs"] if field["is_info"]]
-        self.process, self.own_lock = os.getpid(), threading.RLock()
+        self.process, self.lock, self.slots_in_use = os.getpid(), threading.RLock(), 0
 
-    @property
-    def lock(self) -> threading.RLock:
-        """Keeps a call together with its notes. In a fork, the engine refuses every call."""
-        return self.own_lock if os.getpid() == self.process else threading.RLock()
+    def locked(self, slots: int, call: Callable[[], Any]) -> Any:
+        """Make a call that uses some kinds of notes. A signal handler may make one within it."""
+        # in a fork, another thread may have held the lock, and the engine refuses every call
+        with self.lock if os.getpid() == self.process else contextlib.nullcontext():
+            outer = self.slots_in_use
+            if outer & slots:
+                raise RuntimeError(
+                    "this thread is in the middle of a call on the pool; let a signal handler set "
+                    "a flag instead"
+                )
+            try:
+                self.slots_in_use |= slots
+                return call()
+            finally:
+                self.slots_in_use = outer
 
     def read_ids(self, env_id: ArrayLike | None) -> list[int]:
         """Check that some envs exist and have nothing left to do, and return their ids."""
@@ -75,7 +90,22 @@ class HostedPool(_core.Pool):
                 self.stop()
                 self.host.notes.close()
 
+    def handle(self, wait_for_jax: Callable[[], None], /) -> tuple[int, int]:
+        if failure := self.host.blueprint.trial_error:
+            warnings.warn(
+                f"xla() may lack infos of {self.name}, as a trial env raised {failure}; give "
+                "register_env an example of the info",
+                stacklevel=4,
+            )
+        return super().handle(wait_for_jax)
+
     # ------------------------------------- infos and failures -------------------------------------
+
+    def read_note(self, env: int, slot: int) -> Any:
+        try:
+            return self.host.notes.get(env, slot)
+        except Exception as error:
+            return Failure.of("unpickling what it returned", error)
 
     def read_notes(
         self, ids: NDArray[np.int32], slot: int, rows: NDArray[np.bool_], failures: Failures
@@ -83,7 +113,7 @@ class HostedPool(_core.Pool):
         """Return the infos in one slot of some rows, and add any exceptions to `failures`."""
         notes, found = self.host.notes, {}
         for row in np.flatnonzero(rows).tolist():
-            note = notes.get(env := int(ids[row]), slot)
+            note = self.read_note(env := int(ids[row]), slot)
             if isinstance(note, Failure):
                 failures.append((env, note))
                 notes.write(env, slot, b"")
@@ -121,7 +151,7 @@ class HostedPool(_core.Pool):
         also = f" Envs {others} failed too." if others else ""
         error.add_note(f"Raised by env {env} of {self.name}, in {failure.method}.{also}")
         if results is not None:
-            vars(error)["shoal_results"] = results
+            vars(error)[RESULTS] = results
         raise error
 
     def for_pool(self, results: Any, mask: ArrayLike | None = None) -> Any:
@@ -139,16 +169,16 @@ class HostedPool(_core.Pool):
         """Replace the numeric infos, which are for JAX, by the envs' own."""
         info = results[-1]
         own, finals, failures = self.read_infos(self.all_ids, results, mask)
-        self.raise_first(failures)
         for key in self.dense_keys:
             del info[key]
         info.pop("final_info", None)
         if own or finals:
             info[JOINED] = infos.join(own, len(self.all_ids)), infos.join(finals, len(self.all_ids))
+        self.raise_first(failures, results if len(results) > 2 else None)
         return results
 
-    def for_one_env(self, results: Any) -> Any:
-        own, _, failures = self.read_infos(self.all_ids, results)
+    def for_one_env(self, results: Any, mask: None = None) -> Any:
+        own, _, failures = self.read_infos(self.all_ids, results, mask)
         self.raise_first(failures)
         return *results[:-1], own.get(0, {})
 
@@ -164,40 +194,41 @@ class HostedPool(_core.Pool):
             self.host.notes.write(env, REQUEST, pickled)
         return {"_has_options": True}
 
-    def reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, /) -> Any:
-        with self.lock:
-            own = self.send_options(options, env_id)
-            return self.for_pool(super().reset(seed, own, env_id, mask), mask)
+    def reset_by(self, method: Callable[..., Any], convert: Callable[..., Any], *given: Any) -> Any:
+        seed, options, env_id, mask = given
+        only_observes = mask is not None and not options and not np.any(mask)
+        return self.locked(
+            0 if only_observes else INFOS | REQUESTS,
+            lambda: convert(method(seed, self.send_options(options, env_id), env_id, mask), mask),
+        )
 
-    def gymnasium_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, /) -> Any:
-        with self.lock:
-            own = self.send_options(options, env_id)
-            return self.for_vector_env(super().gymnasium_reset(seed, own, env_id, mask), mask)
+    def reset(self, *arguments: Any) -> Any:
+        return self.reset_by(super().reset, self.for_pool, *arguments)
 
-    def reset_one(self, seed: Any, options: dict[str, Any], env_id: None, mask: None, /) -> Any:
-        with self.lock:
-            own = self.send_options(options, env_id)
-            return self.for_one_env(super().reset_one(seed, own, env_id, mask))
+    def gymnasium_reset(self, *arguments: Any) -> Any:
+        return self.reset_by(super().gymnasium_reset, self.for_vector_env, *arguments)
 
-    def async_reset(self, seed: Any, options: dict[str, Any], env_id: Any, mask: Any, /) -> None:
-        with self.lock:
-            super().async_reset(seed, self.send_options(options, env_id), env_id, mask)
+    def reset_one(self, *arguments: Any) -> Any:
+        return self.reset_by(super().reset_one, self.for_one_env, *arguments)
+
+    def async_reset(self, *arguments: Any) -> None:
+        self.reset_by(super().async_reset, lambda *_: None, *arguments)
 
     def step(self, *arguments: Any) -> Any:
-        with self.lock:
-            return self.for_pool(super().step(*arguments))
+        step = super().step
+        return self.locked(INFOS, lambda: self.for_pool(step(*arguments)))
 
     def gymnasium_step(self, *arguments: Any) -> Any:
-        with self.lock:
-            return self.for_vector_env(super().gymnasium_step(*arguments))
+        step = super().gymnasium_step
+        return self.locked(INFOS, lambda: self.for_vector_env(step(*arguments)))
 
     def step_one(self, action: object, /) -> Any:
-        with self.lock:
-            return self.for_one_env(super().step_one(action))
+        step = super().step_one
+        return self.locked(INFOS, lambda: self.for_one_env(step(action)))
 
-    def recv(self, count: int, out: Any, /) -> Any:
-        with self.lock:
-            return self.for_pool(super().recv(count, out))
+    def recv(self, *arguments: Any) -> Any:
+        recv = super().recv
+        return self.locked(INFOS, lambda: self.for_pool(recv(*arguments)))
 
     # -------------------------------------- the envs' objects -------------------------------------
 
@@ -208,20 +239,24 @@ class HostedPool(_core.Pool):
             self.host.notes.put(env, REQUEST, (label, method, arguments))
 
     def read_replies(self, ids: list[int]) -> list[Any]:
-        replies = [self.host.notes.get(env, REPLY) for env in ids]
+        replies = [self.read_note(env, REPLY) for env in ids]
         pairs = zip(ids, replies, strict=True)
         self.raise_first([(env, reply) for env, reply in pairs if isinstance(reply, Failure)])
         return [reply[0] for reply in replies]
+
+    def run_requests(
+        self, env_id: ArrayLike | None, label: str, method: Callable[..., Any], rows: Iterable[Any]
+    ) -> list[Any]:
+        ids = self.read_ids(env_id)
+        self.leave_requests(ids, label, method, rows)
+        self.call_host(env_id)
+        return self.read_replies(ids)
 
     def ask_each(
         self, env_id: ArrayLike | None, label: str, method: Callable[..., Any], rows: Iterable[Any]
     ) -> list[Any]:
         """Call a method of `Host` for each listed env, with that env's row of arguments."""
-        with self.lock:
-            ids = self.read_ids(env_id)
-            self.leave_requests(ids, label, method, rows)
-            self.call_host(env_id)
-            return self.read_replies(ids)
+        return list(self.locked(REQUESTS, lambda: self.run_requests(env_id, label, method, rows)))
 
     def ask(
         self, env_id: ArrayLike | None, label: str, method: Callable[..., Any], *arguments: Any
@@ -235,21 +270,28 @@ class HostedPool(_core.Pool):
         return self.ask(env_id, name, Host.call_method, name, positional, named)
 
     def snapshot(self, env_id: ArrayLike | None, /) -> bytes:
-        with self.lock:
+        snapshot = super().snapshot
+
+        def save() -> bytes:
             saved = self.ask(env_id, "pickling", Host.save)
-            return pickles.add(super().snapshot(env_id), saved)
+            return pickles.add(snapshot(env_id), saved)
+
+        return bytes(self.locked(0, save))
 
     def restore(self, body: bytes, env_id: ArrayLike | None, /) -> Any:
-        own, saved = pickles.remove(body)
+        restore, (own, saved) = super().restore, pickles.remove(body)
         found = _core.inspect_snapshot(body)["env_name"].decode(errors="replace")
         if found != self.name or saved is None:
             raise ValueError(f"the snapshot is of another env: {found}, not {self.name}")
-        with self.lock:
+
+        def load() -> Any:
             ids = self.read_ids(env_id)
             if len(saved) in (1, len(ids)):  # or else the engine refuses it
                 rows = ((saved[row % len(saved)],) for row in range(len(ids)))
-                self.ask_each(env_id, "unpickling", Host.stage, rows)
+                self.run_requests(env_id, "unpickling", Host.stage, rows)
                 self.leave_requests(ids, "restore", Host.commit, [()] * len(ids))
-            results = super().restore(own, env_id)
+            results = restore(own, env_id)
             self.read_replies(ids)
             return results
+
+        return self.locked(INFOS | REQUESTS, load)

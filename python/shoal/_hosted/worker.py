@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
+import select
 import signal
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from shoal._hosted import factory
 from shoal._hosted.children import GRACE_SECONDS, envs_of
 from shoal._hosted.failures import Failure
 from shoal._hosted.host import Host, close_all, make_envs, spaces_of
-from shoal._hosted.notes import REPLY, REQUEST, Notes
+from shoal._hosted.notes import REQUEST, START, Notes
 
 if TYPE_CHECKING:
     from shoal._hosted.children import Order
@@ -40,19 +41,18 @@ def check_not_importing() -> None:
         )
 
 
-def end_group(worker: int, is_done: list[bool]) -> None:
-    """Kill whatever the envs have started, in case the parent is gone. The worker goes with it.
-
-    If it ends before it is done, the parent is there, and needs its exit code.
-    """
-    if is_done and os.getpid() == worker:
+def end_group_if_orphaned(worker: int, socket_file: int) -> None:
+    """Kill whatever the envs have started, and the worker, unless the parent is there to."""
+    poll = select.poll()
+    poll.register(socket_file, select.POLLHUP)
+    if os.getpid() == worker and poll.poll(0):
         os.killpg(0, signal.SIGKILL)
 
 
 def serve(
     index: int, count: int, notes: Notes, envs: dict[int, factory.Env], connection: int, file: int
 ) -> None:
-    name, blueprint, settings = notes.get(notes.pool_row, REPLY)
+    name, blueprint, settings = notes.get(notes.pool_row, START)
     host = Host(blueprint, notes, envs)
     pool = _core.Pool(host.as_engine_env(name), (CHILD, count, file, None), **settings)
     pool.serve_parent(index, count, connection)
@@ -70,8 +70,7 @@ def main(
     for each in socket_file, notes_file, file:
         os.set_inheritable(each, False)
     _core.watch_parent(parent, socket_file, GRACE_SECONDS)
-    is_done: list[bool] = []
-    atexit.register(end_group, os.getpid(), is_done)  # first, so that it runs last
+    atexit.register(end_group_if_orphaned, os.getpid(), socket_file)  # first, so that it runs last
     num_workers, num_envs = sizes
     notes, ids = Notes(num_envs, notes_file), envs_of(index, num_workers, num_envs)
 
@@ -80,13 +79,12 @@ def main(
         maker, options = read_order(notes)
         blueprint = factory.probe(maker, options) if probes else None
         envs = make_envs(maker, options, ids)
-        notes.put(ids[0], REPLY, (blueprint, spaces_of(envs)))
+        notes.put(ids[0], START, (blueprint, spaces_of(envs)))
     except Exception as error:
-        notes.put(ids[0], REPLY, Failure.of("make", error))
+        notes.put(ids[0], START, Failure.of("make", error))
 
     with contextlib.suppress(ConnectionError):
         os.write(socket_file, b"\0")
         if os.read(socket_file, 1):
             serve(index, num_workers, notes, envs, socket_file, file)
-    is_done.append(True)
     close_all(envs.values())

@@ -43,11 +43,12 @@ class Link:
     def close(self) -> None:
         if os.getpid() == self.pid:  # a forked child must not kill its parent's workers
             for shard in self.shards:
+                shard.is_closed = True
                 shard.kill_actor()
 
-    def begin(self, index: int, number: int, request: bytes, ids: bytes) -> None:
+    def begin(self, index: int, number: int, request: bytes, ids: bytes, is_step: int) -> None:
         shard, notes = self.shards[index], []
-        if self.notes:
+        if self.notes and not is_step:  # which may have been queued before a reset left its options
             envs = memoryview(ids).cast("i")
             notes = self.notes.export(envs, [REQUEST], shard.envs.start)
         shard.begin((number, request, ids if self.notes else b"", notes))

@@ -81,15 +81,16 @@ class Pool(_pool.Pool):
         return _core.Pool(entry.address or entry.id, backend, **settings)
 
     def _start_shards(self) -> None:
-        options = dict(self._options)
         if hosted := _pool.hosted_of(self):
-            options |= {"num_workers": 0, opening.BLUEPRINT_OPTION: hosted.host.blueprint}
             self._link.notes = hosted.host.notes
         if not ray.is_initialized():
             _start.start()
-        config = PoolConfig(self._spec.id, self.num_envs, options)
         for index, own in enumerate(_placement.choose(self.num_workers, self.num_threads)):
-            envs = envs_of(index, self.num_workers, self.num_envs)
+            envs, options = envs_of(index, self.num_workers, self.num_envs), dict(self._options)
+            if hosted:
+                shard = hosted.host.blueprint, envs.start
+                options |= {"num_workers": 0, opening.SHARD_OPTION: shard}
+            config = PoolConfig(self._spec.id, self.num_envs, options)
             self._link.shards.append(Shard(config, envs, not hosted, own, self._timeout))
         self._link.open()
 

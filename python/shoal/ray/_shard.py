@@ -79,7 +79,7 @@ class Shard:
         self.config, self.envs = whole.select(envs), envs
         self.placements, self.timeout = placements, timeout
         self.checkpoint: bytes | None = None
-        self.can_replay = can_replay
+        self.can_replay, self.is_closed = can_replay, False
         self.calls: list[Call] = []  # the log since the checkpoint, including any pending call
         self.next_checkpoint: bytes | None = None  # the state after the last logged call
         self.log_bytes = 0
@@ -196,8 +196,12 @@ class Shard:
                 return self.receive()
             except WORKER_LOST_ERRORS as error:
                 deaths += 1
+                if self.is_closed:  # by a signal handler
+                    raise ShardFailedError("the pool is closed") from None
                 if not self.can_replay:
-                    raise ShardFailedError(f"{self} died with its Python envs: {error}") from None
+                    raise ShardFailedError(
+                        f"{self} was lost with its Python envs: {error}"
+                    ) from None
                 if deaths == MAX_DEATHS:
                     raise ShardFailedError(
                         f"{self} died {deaths} times in one call: {error}"

@@ -3,6 +3,8 @@
 #include "base/interrupts.h"
 #include "base/system.h"
 
+#define CLOSING_NANOS 2e9  // how long a call may keep a close waiting, as an env may be stuck
+
 void shoal_remote_finish(shoal_pool* pool, size_t env) {
   if (pool->is_in_flight[env]) {
     shoal_queue_finish(&pool->queue, env);
@@ -17,6 +19,10 @@ static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline,
   int64_t next_check = shoal_deadline(SHOAL_LIVENESS_MS);
   shoal_status status =
       self->receive(pool, missing, deadline < next_check ? deadline : next_check, error);
+  int64_t closing_since = atomic_load(&pool->closing_since);
+  if (closing_since && (double)(shoal_now() - closing_since) > CLOSING_NANOS) {
+    shoal_pool_break(pool, &(shoal_error){"it was asked to be during a call"});
+  }
   return status ? status : shoal_pool_check_health(pool, error);
 }
 
@@ -63,7 +69,10 @@ static void finish(void* context) {
   const shoal_remote* self = call->pool->backend_state;
   uint64_t float_mode = shoal_float_mode_enter();
   while (!call->status && self->num_awaited) {
-    call->status = receive(call->pool, self->num_awaited, SHOAL_NEVER, call->error);
+    call->status = wait_until_poll(call->pool, call->error);
+    if (!call->status && self->num_awaited && shoal_interrupts_poll()) {
+      call->status = shoal_fail(call->error, SHOAL_TIMEOUT, "the call was interrupted");
+    }
   }
   conclude(call);
   shoal_float_mode_leave(float_mode);
@@ -96,7 +105,9 @@ shoal_status shoal_remote_finish_overdue(shoal_pool* pool, shoal_error* error) {
   shoal_status status = wait_until_poll(pool, error);
   if (status) return status;
   if (self->num_awaited) return shoal_pool_pause(pool, &(shoal_pause){0}, error);
-  shoal_clear_overdue(pool, (shoal_selection){pool->overdue, pool->num_overdue});
+  shoal_selection envs = {pool->overdue, pool->num_overdue};
+  shoal_pool_log_dropped(pool, envs);
+  shoal_clear_overdue(pool, envs);
   return SHOAL_OK;
 }
 

@@ -108,9 +108,9 @@ static shoal_status send_due(const shards* self, shoal_error* error) {
   for (size_t i = 0; i < self->count; i++) {
     pending* due = self->list[i].oldest;
     if (!due || due->is_sent) continue;
-    shoal_selection envs = {due->ids, due->head.count};
+    shoal_pool_request part = {due->head.kind, {due->ids, due->head.count}};
     shoal_status status =
-        self->link.begin(self->link.context, i, due->number, due->request, envs, error);
+        self->link.begin(self->link.context, i, due->number, due->request, &part, error);
     if (status) return status;
     due->is_sent = true;
   }

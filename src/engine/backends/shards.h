@@ -19,9 +19,9 @@
 // has interrupted the call, which will be repeated. Any other failure closes the pool.
 typedef struct shoal_link {
   // Sends a request to a shard that has answered all earlier ones. A repeat has the same `number`.
-  // The ids of `envs` count from the shard's first.
+  // `part` has its kind and its envs, whose ids count from the shard's first.
   shoal_status (*begin)(void* context, size_t shard, uint64_t number, shoal_bytes request,
-                        shoal_selection envs, shoal_error* error);
+                        const shoal_pool_request* part, shoal_error* error);
 
   // Waits until one of some shards has replied, or else until `deadline`, when it leaves `reply`
   // empty. The bytes are aligned to 8, and last until the next call of either function.

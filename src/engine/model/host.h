@@ -26,8 +26,9 @@ typedef struct shoal_host_ {
   // Does for one row what the pool's caller has asked of the host, such as calling a method.
   void (*call)(const shoal_data* data, size_t row);
 
-  // Says why a row's last reset or step failed.
-  void (*explain)(const struct shoal_host_* host, size_t row, shoal_error* cause);
+  // Says why a row's last reset or step failed. If its results are dropped, only an exception that
+  // nobody has seen counts, and otherwise the cause is empty.
+  void (*explain)(const struct shoal_host_* host, size_t row, bool is_dropped, shoal_error* cause);
 } shoal_host;
 
 #endif  // SHOAL_ENGINE_MODEL_HOST_H_

@@ -3,6 +3,7 @@
 
 #include "base/interrupts.h"
 #include "base/system.h"
+#include "engine/model/host.h"
 #include "engine/pool/checks.h"
 
 static void set_in_flight(shoal_pool* pool, shoal_selection envs, bool is_in_flight) {
@@ -15,6 +16,17 @@ static void set_in_flight(shoal_pool* pool, shoal_selection envs, bool is_in_fli
 void shoal_pool_enqueue(shoal_pool* pool, shoal_selection envs, shoal_progress progress) {
   set_in_flight(pool, envs, true);
   shoal_queue_push(&pool->queue, envs.ids, envs.count, progress);
+}
+
+void shoal_pool_log_dropped(shoal_pool* pool, shoal_selection envs) {
+  const shoal_host* host = pool->batch.env->host_;
+  for (size_t row = 0; host && row < envs.count; row++) {
+    size_t env = shoal_selected(envs, row);
+    shoal_error cause = {""};
+    if (pool->batch.workspaces->faults[env] == SHOAL_ENV_FAILED)
+      host->explain(host, env, true, &cause);
+    if (*cause.message) shoal_failures_add(&pool->failures, env, cause.message);
+  }
 }
 
 static shoal_status fail_unfinished(shoal_error* error) {
@@ -50,6 +62,7 @@ static shoal_status discard_in_flight(shoal_pool* pool, shoal_error* error) {
   shoal_selection envs = {pool->ids, pool->num_in_flight};
   shoal_queue_pop(&pool->queue, envs.count, pool->ids);
   set_in_flight(pool, envs, false);
+  shoal_pool_log_dropped(pool, envs);
   return SHOAL_OK;
 }
 

@@ -340,6 +340,7 @@ shoal_status shoal_pool_close(shoal_pool* pool, shoal_error* error) {
     shoal_pool_break(pool, &(shoal_error){"it was asked to be during a call"});
     return SHOAL_OK;
   }
+  if (pool) atomic_store(&pool->closing_since, shoal_now());
   shoal_status status = acquire_lock(pool, error);
   if (status) return status;
   free_envs(pool);

@@ -60,6 +60,7 @@ struct shoal_pool {
   shoal_status deferred_status;
   shoal_error deferred_error;
   shoal_failures failures;
+  _Atomic int64_t closing_since;  // when a close began to wait for the lock, or 0
 
   // The lock guards all that follows, and the rows of the envs that are not in flight.
   shoal_fair_lock lock;
@@ -102,6 +103,9 @@ shoal_status shoal_pool_break(shoal_pool* pool, const shoal_error* cause);
 
 // Fails unless the pool is open. A signal handler may close it during a call.
 shoal_status shoal_pool_check_health(const shoal_pool* pool, shoal_error* error);
+
+// Logs the exceptions of those hosted envs whose results are about to be dropped.
+void shoal_pool_log_dropped(shoal_pool* pool, shoal_selection envs);
 
 // Puts some envs in flight.
 void shoal_pool_enqueue(shoal_pool* pool, shoal_selection envs, shoal_progress progress);
