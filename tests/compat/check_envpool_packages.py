@@ -3,6 +3,8 @@
 The packages need different MuJoCos, so `make test-packages` picks each one's tests by its name.
 """
 
+from pathlib import Path
+
 import envpool as wheel
 import gymnasium
 import numpy as np
@@ -149,6 +151,11 @@ def test_a_maze_stacks_frames_and_gives_timesteps():
     assert ((step.reward > 0) & (step.reward < 1)).all()
 
 
+def test_a_pen_refuses_the_threshold_that_fetchs_package_fixes():
+    with pytest.raises(ValueError, match="'distance_threshold' is not supported"):
+        ours.make_spec("HandManipulatePen-v1", distance_threshold=0.1)
+
+
 def test_beside_the_mazes_mujoco_an_arm_says_which_it_needs():
     with pytest.raises(AssertionError, match=r"pip install 'mujoco<3\.12'"):
         ours.make_spec("FetchReach-v4")
@@ -227,8 +234,12 @@ def test_vizdoom_has_envpools_defaults_and_refuses_the_rest():
         "Cig-v1",
     ],
 )
-def test_vizdoom_has_envpools_actions_rewards_and_infos(task_id):
+def test_vizdoom_has_envpools_actions_rewards_and_infos(task_id, tmp_path):
     options = {"use_combined_action": True, "seed": 5, **doom_options(task_id)}
+    if "cfg_path" in options:  # EnvPool's build of the game draws 160x120 in another way
+        text = Path(options["cfg_path"]).read_text().replace("RES_160X120", "RES_320X240")
+        options["cfg_path"] = str(tmp_path / "larger.cfg")
+        Path(options["cfg_path"]).write_text(text)
     own, theirs = (lib.make_gymnasium(task_id, **options) for lib in (ours, wheel))
     own.reset(), theirs.reset()
     for action in np.random.default_rng(0).integers(own.action_space.n, size=(525, 1)):

@@ -64,7 +64,7 @@ PACKAGES = {
         "myosuite", "myosuite 'mjviser<0.0.17'", "'myosuite:myoLegWalk-v0'"
     ),
     "Gymnasium-Robotics' tasks": Package(
-        "gymnasium_robotics", "gymnasium-robotics", "'gymnasium_robotics:FetchPush-v4'"
+        "gymnasium_robotics", "gymnasium-robotics", "'gymnasium_robotics:PointMaze_UMaze-v3'"
     ),
     "ViZDoom's scenarios": Package(
         "vizdoom", "vizdoom opencv-python-headless", "'vizdoom.gymnasium_wrapper:VizdoomBasic-v1'"

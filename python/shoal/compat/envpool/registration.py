@@ -55,7 +55,7 @@ def list_all_envs() -> list[str]:
 
 def make_spec(task_id: str, **options: Any) -> EnvSpec:
     """Describe a pool without making its envs."""
-    known = tasks() if task_id in _registered else tasks_with(task_id)
+    known = tasks() if str(task_id) in _registered else tasks_with(task_id)
     _registry.check_id(task_id, [*known, *_registered])
     if task_id in known:
         class_path = known[task_id].form.class_path

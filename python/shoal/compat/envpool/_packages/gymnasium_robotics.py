@@ -20,7 +20,8 @@ from shoal.compat.envpool._packages.source import (
 # The ids that need mujoco-py in the package, each with the version that EnvPool runs under it.
 NEWER = {r"(Fetch\w+)-v1": r"\1-v4", r"(HandReach\w*)-v0": r"\1-v3", r"(Hand\w+)-v0": r"\1-v1"}
 
-# For the ids that start with each name, EnvPool's options that the package takes too.
+# For the ids that start with each name, EnvPool's options that the package takes too. The first
+# name counts.
 OPTIONS = {
     "AdroitHand": ("reward_type",),
     "Fetch": ("reward_type",),
@@ -28,6 +29,7 @@ OPTIONS = {
         *("terminate_on_tasks_completed", "remove_task_when_completed"),
         *("robot_noise_ratio", "object_noise_ratio"),
     ),
+    "HandManipulatePen": ("reward_type", "relative_control"),
     "Hand": ("reward_type", "relative_control", "distance_threshold"),
     "PointMaze": ("reward_type", "continuing_task", "reset_target"),
 }
