@@ -137,6 +137,7 @@ def test_workers_that_are_killed():
         ThreadPoolExecutor(PLAYERS) as threads,
     ):
         warnings.filterwarnings("ignore", "env .* was restarted")
+        pool.reset()
         step = pool.xla()[3]
         SCANS[:] = [jax.jit(lambda handle, actions: jax.lax.scan(step, handle, actions)[1])]
         for _ in range(ROUNDS):

@@ -16,6 +16,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -25,7 +26,7 @@ from shoal._hosted.failures import Failure
 from shoal._hosted.notes import REQUEST, START
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
 
     from shoal._hosted.factory import Blueprint, Factory
     from shoal._hosted.notes import Notes
@@ -67,6 +68,22 @@ def describe_end(code: int) -> str:
         if code >= 0
         else f"was killed by {names.get(-code, f'signal {-code}')}"
     )
+
+
+@contextlib.contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """Run Python's handler of SIGINT only after a block."""
+    handler, calls = signal.getsignal(signal.SIGINT), []
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    try:
+        signal.signal(signal.SIGINT, lambda *arguments: calls.append(arguments))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if calls:
+            handler(*calls[0])
 
 
 class WorkerLostError(RuntimeError):
@@ -111,15 +128,16 @@ class Child:
 
 def stop(children: list[Child], file: int, owner: int) -> None:
     """Let the workers close their envs, and then kill what is left."""
-    os.close(file)
     if os.getpid() != owner:
+        os.close(file)
         return  # a forked process must not end its parent's workers
-    for child in children:
-        with contextlib.suppress(OSError):
-            if child.connection:
-                child.connection.shutdown(socket.SHUT_WR)
-    deadline = time.monotonic() + GRACE_SECONDS
     try:
+        os.close(file)
+        for child in children:
+            with contextlib.suppress(OSError):
+                if child.connection:
+                    child.connection.shutdown(socket.SHUT_WR)
+        deadline = time.monotonic() + GRACE_SECONDS
         for child in children:
             child.kill(max(0, deadline - time.monotonic()))
     finally:
@@ -151,6 +169,7 @@ class Children:
             child.kill()
         self.close()
 
+    @ctrl_c_deferred()  # or it could come before Popen has noted the process id
     def spawn(self, index: int) -> None:
         child = self.children[index]
         child.connection, theirs = socket.socketpair()
