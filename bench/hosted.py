@@ -1,9 +1,11 @@
 """The report for Python envs: its tables in docs/python-envs.md."""
 
 import contextlib
+import multiprocessing
 import os
 import statistics
 import time
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import gymnasium
@@ -14,7 +16,7 @@ from figures import ROOT, machine
 from pages import fill, table
 from shoal._cli import bench
 
-NUM_ENVS, WORKERS, STEPS, ROUNDS = 64, 2, 64, 21
+NUM_ENVS, WORKERS, STEPS, ROUNDS, SECONDS = 64, 2, 64, 15, 0.5
 LANDER = "LunarLander-v3"
 
 
@@ -89,6 +91,29 @@ def overhead() -> str:
     return table(header, [["an empty env", cost, sync_cost, async_cost, f"{idle:.3%} of a core"]])
 
 
+def play_when_asked(parent: Connection, actions: np.ndarray) -> None:
+    envs = gymnasium.make_vec(LANDER, actions.shape[1], "sync", disable_env_checker=True)
+    envs.reset(seed=0)
+    while parent.recv():
+        parent.send(bench.loop("", envs, actions).run())
+
+
+def ceiling(actions: np.ndarray) -> bench.Contender:
+    """Return what the cores allow: a process for each share of the envs, which meet once a run."""
+    pipes = [multiprocessing.Pipe() for _ in range(WORKERS)]
+    for (_, theirs), own in zip(pipes, np.split(actions, WORKERS, axis=1), strict=True):
+        context = multiprocessing.get_context("fork")
+        context.Process(target=play_when_asked, args=(theirs, own), daemon=True).start()
+
+    def run() -> None:
+        for ours, _ in pipes:
+            ours.send(True)
+        for ours, _ in pipes:
+            ours.recv()
+
+    return bench.Contender("two `SyncVectorEnv`s, each on its own", run, actions.size)
+
+
 def lander() -> str:
     """Return the table of a real env's speed."""
     actions = np.random.default_rng(0).integers(4, size=(STEPS, NUM_ENVS), dtype=np.int32)
@@ -102,9 +127,10 @@ def lander() -> str:
     for envs in made.values():
         envs.reset(seed=0)
     contenders = [bench.loop(name, envs, actions) for name, envs in made.items()]
+    contenders.insert(2, ceiling(actions))
     handle, _, _, step = made["Shoal, two workers"].xla()
     contenders.append(bench.scan("Shoal, two workers, in a scan", step, handle, actions, 1))
-    rates = bench.race(contenders, ROUNDS)
+    rates = bench.race(contenders, ROUNDS, SECONDS)
     for envs in made.values():
         envs.close()
     ours = rates["Shoal, two workers"]

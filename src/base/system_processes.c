@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -55,6 +56,13 @@ void shoal_sleep_on(struct pollfd* sockets, size_t count, int64_t deadline) {
   for (size_t i = 0; i < count; i++) {
     sockets[i].revents = sockets[i].revents && drain(sockets[i].fd) ? POLLHUP : 0;
   }
+}
+
+void shoal_never_preempt(void) {
+#ifdef __linux__
+  if (sched_getscheduler(0) == SCHED_OTHER)
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+#endif
 }
 
 bool shoal_has_ended(int process) {

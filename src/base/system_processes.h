@@ -24,6 +24,9 @@ void shoal_wake(int socket);
 // `revents` is nonzero only in those that are closed.
 void shoal_sleep_on(struct pollfd* sockets, size_t count, int64_t deadline);
 
+// Keeps this thread from taking a busy core when it wakes, with SCHED_BATCH. Linux only.
+void shoal_never_preempt(void);
+
 // Returns whether a child has ended, without reaping it.
 bool shoal_has_ended(int process);
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 import zlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,7 +16,7 @@ from shoal._engine.spaces import whole_range
 from shoal._hosted.factory import ENGINE_INFOS
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Callable, Iterator, Mapping
 
     from numpy.typing import NDArray
 
@@ -240,6 +242,18 @@ def unpack(space: spaces.Space[Any], values: NDArray[Any]) -> tuple[Any, NDArray
     return tuple(action.values()) if isinstance(space, spaces.Tuple) else action, values
 
 
+def action_maker(space: spaces.Space[Any]) -> Callable[[NDArray[Any]], Any]:
+    """Return what makes an env's action from the engine's. Floats keep the caller's precision."""
+    if parts_of(space) is not None:
+        return lambda values: unpack(space, values)[0]
+    dtype = np.dtype(space.dtype)
+    if isinstance(space, spaces.Discrete):
+        return lambda values: dtype.type(int(values))
+    if dtype.kind == "f":
+        return operator.itemgetter(()) if not space.shape else np.asarray
+    return functools.partial(action_part, space)
+
+
 class Layout:
     """The arrays of a blueprint's envs."""
 
@@ -248,11 +262,11 @@ class Layout:
         self.infos = list(info_leaves(blueprint))[: max(0, MAX_OUTPUTS - len(self.observation))]
         self.outputs = tuple(leaf.spec for leaf in self.observation + self.infos)
 
-        space = self.action_space = blueprint.action_space
+        space = blueprint.action_space
         specs = tuple(map(action_spec, leaves_of(space, "action")))
         self.actions = () if parts_of(space) is None else specs
         self.action = packed_spec(specs) if self.actions else specs[0]
-        self.takes_floats = isinstance(space, spaces.Box) and np.dtype(space.dtype).kind == "f"
+        self.make_action = action_maker(space)
 
     def hash(self) -> int:
         """Return a number that tells snapshots of other arrays apart."""
@@ -260,15 +274,8 @@ class Layout:
         return zlib.crc32(repr(types).encode())
 
     def read_observation(self, obs: Any) -> list[Any]:
-        return [leaf.read(obs) for leaf in self.observation]
+        first = self.observation[0]
+        return [leaf.read(obs) for leaf in self.observation] if first.path else [first.fit(obs)]
 
     def read_infos(self, info: Mapping[str, Any]) -> list[Any]:
         return [leaf.read_info(info) for leaf in self.infos]
-
-    def make_action(self, values: NDArray[Any]) -> Any:
-        """Return the action that an env takes. Floats keep the precision that the caller gave."""
-        if self.takes_floats:
-            return values if values.ndim else values[()]
-        if self.actions:
-            return unpack(self.action_space, values)[0]
-        return action_part(self.action_space, values)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # The infos of an env's last step and last reset, what its caller asks of it, and its reply. In
 # its first env's last slot, a worker says how its start went.
-STEP, RESET, REQUEST, REPLY, START = SLOTS = range(5)
+STEP, RESET, REQUEST, REPLY, START, NUM_SLOTS = range(6)
 SUPERSEDED = -1  # the size of a reset's note once the env has stepped
 SLOT_BYTES = 2**31 - 2**12  # the most that one read or write transfers
 
@@ -37,12 +37,12 @@ class Notes:
         self.file = _core.anonymous_file() if file is None else file
         self.close = weakref.finalize(self, os.close, self.file)
         self.close.atexit = False
-        size = (num_envs + 1) * len(SLOTS) * 8
+        size = (num_envs + 1) * NUM_SLOTS * 8
         if file is None:
             os.ftruncate(self.file, size)
         self.start, self.pool_row = size, num_envs
         self.flat_sizes = memoryview(mmap.mmap(self.file, size)).cast("q")
-        self.sizes = np.asarray(self.flat_sizes).reshape(-1, len(SLOTS))
+        self.sizes = np.asarray(self.flat_sizes).reshape(-1, NUM_SLOTS)
 
     def offset(self, index: int) -> int:
         if not self.close.alive:  # another file may have its number by now
@@ -50,13 +50,13 @@ class Notes:
         return self.start + index * SLOT_BYTES
 
     def write(self, env: int, slot: int, pickled: bytes) -> None:
-        index = env * len(SLOTS) + slot
+        index = env * NUM_SLOTS + slot
         if pickled and os.pwrite(self.file, pickled, self.offset(index)) < len(pickled):
             raise MemoryError(f"a pickle of {len(pickled)} bytes does not fit in shared memory")
         self.flat_sizes[index] = len(pickled)
 
     def read(self, env: int, slot: int) -> bytes:
-        index = env * len(SLOTS) + slot
+        index = env * NUM_SLOTS + slot
         size = self.flat_sizes[index]
         return os.pread(self.file, size, self.offset(index)) if size > 0 else b""
 
@@ -70,7 +70,7 @@ class Notes:
 
     def note_step(self, env: int) -> None:
         """Record a step whose info is empty so far."""
-        index = env * len(SLOTS)
+        index = env * NUM_SLOTS
         self.flat_sizes[index + STEP], self.flat_sizes[index + RESET] = 0, SUPERSEDED
 
     def export(self, envs: Iterable[int], slots: Iterable[int], first_env: int = 0) -> Exported:

@@ -8,14 +8,14 @@
 #include "engine/backends/mailbox.h"
 #include "engine/backends/processes.h"
 
-// How long a child waits for its next command before it sleeps. It yields its core meanwhile, as
-// there may be more processes than cores.
+// How long a child waits for its next command before it sleeps, unless the children outnumber the
+// cores. It yields meanwhile, as the parent may need its core.
 enum { SPIN_NANOS = 100000 };
 
 // Waits until the parent has sent command number `number`, or returns false if it never will.
-static bool await_command(shoal_mailbox* mailbox, uint64_t number, int socket) {
+static bool await_command(shoal_mailbox* mailbox, uint64_t number, int socket, bool spins) {
   if (atomic_load(&mailbox->num_sent) > number) return true;
-  for (int64_t end = shoal_now() + SPIN_NANOS; shoal_now() < end; sched_yield()) {
+  for (int64_t end = shoal_now() + SPIN_NANOS; spins && shoal_now() < end; sched_yield()) {
     if (atomic_load(&mailbox->num_sent) > number) return true;
   }
   struct pollfd parent = {socket};
@@ -55,7 +55,9 @@ shoal_status shoal_child_serve(shoal_pool* pool, size_t index, size_t num_proces
   if (status) return status;
   shoal_child self = shoal_child_at(pool, index, num_processes);
   uint64_t number = atomic_load(&self.mailbox->num_done);
-  while (!status && await_command(self.mailbox, number, socket)) {
+  shoal_never_preempt();  // or it could stop the parent before that has woken the others
+  bool spins = num_processes <= (size_t)shoal_system_limits().cores;
+  while (!status && await_command(self.mailbox, number, socket, spins)) {
     status = carry_out(pool, self.mailbox, *shoal_command_at(&self, number), error);
     if (!status) note_done(self.mailbox, ++number, socket);
   }

@@ -5,9 +5,9 @@
 // parent adds commands and raises `num_sent`. The child carries them out in order, straight in the
 // pool's shared columns, and raises `num_done`. Neither takes a lock, so a child may die anywhere.
 //
-// A process with nothing to do spins briefly, and then says here that it sleeps. Only then does the
-// other spend a system call on waking it. Each writes its own counter before it reads the other's,
-// with sequential consistency, so no wake-up is lost.
+// A process with nothing to do says here that it sleeps, a child after a brief spin. Only then does
+// the other spend a system call on waking it. Each writes its own counter before it reads the
+// other's, with sequential consistency, so no wake-up is lost.
 
 #ifndef SHOAL_ENGINE_BACKENDS_MAILBOX_H_
 #define SHOAL_ENGINE_BACKENDS_MAILBOX_H_

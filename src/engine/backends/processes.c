@@ -2,16 +2,12 @@
 
 #include "engine/backends/processes.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/arena.h"
 #include "base/system.h"
 #include "base/system_processes.h"
 #include "engine/backends/mailbox.h"
-
-// How long the parent waits for results before it sleeps. See SPIN_NANOS in child.c.
-enum { SPIN_NANOS = 50000 };
 
 // What the parent knows of one child.
 typedef struct worker {
@@ -102,18 +98,25 @@ static size_t take_finished(shoal_pool* pool, int64_t now) {
 }
 
 // Sleeps until `missing` more envs may have finished. That cannot be before some child has done its
-// even share of them, so none wakes the parent any sooner.
+// even share of them or, if all are missing, before the busiest has. So none wakes the parent
+// sooner.
 static void sleep_for(const processes* self, size_t missing, int64_t deadline) {
   const worker* end = self->workers + self->desc.count;
+  const worker* busiest = self->workers;
   size_t num_busy = 0;
-  for (const worker* each = self->workers; each < end; each++)
+  uint64_t total = 0;
+  for (const worker* each = self->workers; each < end; each++) {
     num_busy += count_outstanding(each) > 0;
-  uint64_t share = num_busy ? (missing + num_busy - 1) / num_busy : 0;
+    total += count_outstanding(each);
+    if (count_outstanding(each) >= count_outstanding(busiest)) busiest = each;
+  }
+  bool needs_all = missing >= total;
+  uint64_t share = needs_all ? total : (missing + num_busy - 1) / num_busy;
 
   bool is_due = false;
   for (const worker* each = self->workers; each < end; each++) {
     uint64_t own = count_outstanding(each) < share ? count_outstanding(each) : share;
-    if (!own) continue;
+    if (!own || (needs_all && each != busiest)) continue;
     atomic_store(&each->child.mailbox->wake_at, each->num_done + own);
     is_due |= atomic_load(&each->child.mailbox->num_done) >= each->num_done + own;
   }
@@ -161,16 +164,13 @@ static shoal_status replace(shoal_pool* pool, size_t index, shoal_error* error) 
   return SHOAL_OK;
 }
 
+// The parent never spins, as that would take a core from a child.
 static shoal_status receive(shoal_pool* pool, size_t missing, int64_t deadline,
                             shoal_error* error) {
   processes* self = pool->backend_state;
   if (!missing) return SHOAL_OK;
   int64_t now = shoal_now();
   size_t taken = take_finished(pool, now);
-  for (int64_t end = now + SPIN_NANOS; taken < missing && now < end;) {
-    sched_yield();
-    taken += take_finished(pool, now = shoal_now());
-  }
   if (taken < missing) {
     sleep_for(self, missing - taken, deadline);
     take_finished(pool, now = shoal_now());
