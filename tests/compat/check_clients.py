@@ -21,6 +21,7 @@ from stable_baselines3.common.monitor import Monitor
 
 import manual
 import shoal
+from python_envs.toys import Walk
 from shoal.compat import envpool, sb3
 from shoal.wrappers import RecordEpisodeStatistics
 from support import assert_same, draw_actions, reference, started
@@ -44,6 +45,21 @@ def test_sb3_gets_what_its_own_vec_env_gives(env_id):
         assert_same(infos, their_infos)
         endings |= {info["TimeLimit.truncated"] for info in infos if "terminal_observation" in info}
     assert endings == ({False, True} if env_id == CART else {True})
+
+
+@pytest.mark.usefixtures("forget_loaded_envs")
+def test_sb3_gets_a_python_envs_results_and_infos():
+    ours = sb3.make(shoal.register_env(Walk), 3, num_workers=2)
+    theirs = vec_env.DummyVecEnv([Walk] * 3)
+    for envs in ours, theirs:
+        envs.seed(4)
+    assert_same(ours.reset(), theirs.reset())
+    for actions in draw_actions(ours.pool, 30):
+        (*arrays, infos), (*wanted, their_infos) = ours.step(actions), theirs.step(actions)
+        assert_same(arrays, wanted)
+        assert_same(infos, their_infos)
+    assert ours.env_method("scaled", 2, offset=1) == theirs.env_method("scaled", 2, offset=1)
+    ours.close()
 
 
 def test_sb3_learns_cartpole_and_saves_it(tmp_path):

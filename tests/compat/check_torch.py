@@ -14,6 +14,7 @@ from torch._dynamo.testing import CompileCounterWithBackend
 
 import manual
 import shoal
+from python_envs.toys import Walk
 from shoal import wrappers
 from shoal.torch import _transfer
 from support import MODES, ROOT, assert_same, import_example, map_arrays, run_python
@@ -257,6 +258,27 @@ def test_a_graph_with_no_result_still_steps(backend):
     compiled(play, backend)(envs, torch.ones(4))
     play(pool, np.ones(4))
     assert_same(envs.pool.observe(), pool.observe())
+
+
+@pytest.mark.usefixtures("forget_loaded_envs")
+@pytest.mark.parametrize("wrap", [lambda step: step, compiled], ids=["eager", "compiled"])
+def test_a_python_env_gives_sync_vector_envs_results_and_only_numbers_in_a_graph(wrap):
+    envs = shoal.torch.make(shoal.register_env(Walk), 4, num_workers=2, keep_float64=True)
+    theirs = gymnasium.vector.SyncVectorEnv([Walk] * 4)
+    assert_results(envs.reset(seed=3)[0], theirs.reset(seed=3)[0])
+    step = wrap(envs.step)
+    for actions in draw(theirs, 12):
+        (obs, _, *flags, info), (wanted, _, *their_flags, their_info) = (
+            step(tensors(actions)),
+            theirs.step(actions),
+        )
+        assert_results((obs, *flags), (wanted, *their_flags))
+        assert_results(info["place"], their_info["place"], keep_float64=True)
+        if wrap is compiled:
+            assert "dtype" not in info
+        elif "dtype" in their_info:
+            assert list(info["dtype"]) == list(their_info["dtype"])
+    envs.close()
 
 
 def test_the_backward_pass_does_not_step_again():
