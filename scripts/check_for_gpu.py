@@ -5,7 +5,7 @@ import sys
 
 NEEDED = {"jax": "jax[cuda13]", "ale_py": "ale-py", "dm_env": "dm-env"}
 NEEDED |= {"scikit_build_core": "scikit-build-core", "pytest_timeout": "pytest-timeout"}
-NEEDED |= {name: name for name in ("gymnasium", "pytest", "triton")}
+NEEDED |= {name: name for name in ("cloudpickle", "gymnasium", "pytest", "triton")}
 
 faults = []
 if absent := [name for module, name in NEEDED.items() if not importlib.util.find_spec(module)]:

@@ -176,10 +176,10 @@ def interrupt(call, then=lambda: None):
 
 
 @contextlib.contextmanager
-def signal_soon(handler):
+def signal_soon(handler, seconds=0.1):
     """Run a function as a signal handler, shortly after the block starts."""
     previous = signal.signal(signal.SIGUSR1, lambda *_: handler())
-    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGUSR1))
+    timer = threading.Timer(seconds, os.kill, (os.getpid(), signal.SIGUSR1))
     timer.start()
     try:
         yield

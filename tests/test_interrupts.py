@@ -1,6 +1,6 @@
 """Ctrl-C and other signals during a long call, and the order in which threads are served."""
 
-import contextlib
+import functools
 import os
 import signal
 import threading
@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import shoal
-from support import PROBE, assert_same, in_child, interrupt, rows, started, wait_until
+from support import PROBE, assert_same, in_child, interrupt, rows, signal_soon, started, wait_until
 
 HELD, QUICK = [[0, -1]], [[0, 0]]
 UNUSABLE = "was interrupted; reset it first"
@@ -26,17 +26,7 @@ def sleepy(count, seconds):
     return np.tile([0.01, seconds], (count, 1))
 
 
-@contextlib.contextmanager
-def signalled(handler):
-    """Have `handler` run once, shortly after the block starts."""
-    previous = signal.signal(signal.SIGUSR1, lambda *_: handler())
-    timer = threading.Timer(0.03, os.kill, (os.getpid(), signal.SIGUSR1))
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.join()
-        signal.signal(signal.SIGUSR1, previous)
+signalled = functools.partial(signal_soon, seconds=0.03)
 
 
 @pytest.mark.parametrize("threads", [1, 3])

@@ -1,11 +1,13 @@
 """Envs that are stepped on the host, in programs on a GPU, beside pools stepped from NumPy."""
 
+import gymnasium
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 
 import shoal
+from python_envs.toys import Walk
 from support import PROBE, as_pure, as_under_jax, assert_same, draw_actions, rows, stack, started
 
 CASES = [("CartPole-v1", 20001, 4), ("CartPole-v1", 3, 40), ("Pong-v5", 10, 8), (PROBE, 5, 20)]
@@ -20,6 +22,20 @@ def test_a_handle(env_id, num_envs, steps, x64):
     _, timesteps = jax.jit(lambda handle: jax.lax.scan(step, handle, actions[:-1]))(handle)
     assert_same(ours.step(actions[-1]), expected[-1])  # this step waits for the rollout
     assert_same(timesteps, as_under_jax(stack(expected[:-1]), x64))
+
+
+@pytest.mark.usefixtures("forget_loaded_envs")
+def test_a_python_env_in_workers_that_start_after_cuda():
+    assert jnp.zeros(1).devices().pop().platform == "gpu"
+    theirs = gymnasium.vector.SyncVectorEnv([Walk] * 4)
+    with shoal.Pool(shoal.register_env(Walk), 4, num_workers=2) as ours:
+        assert_same(ours.reset(seed=0)[0], theirs.reset(seed=0)[0])
+        actions = draw_actions(ours, 20)
+        handle, _, _, step = ours.xla()
+        _, (obs, _, terminated, _, info) = jax.jit(lambda h: jax.lax.scan(step, h, actions))(handle)
+        expected = [theirs.step(row) for row in actions]
+        assert_same((obs, terminated), stack([(each[0], each[2]) for each in expected]))
+        assert_same(info["place"], np.float32([each[4]["place"] for each in expected]))
 
 
 def test_send_and_recv():
