@@ -7,9 +7,10 @@
 #include "engine/pool/checks.h"
 
 static shoal_status fail_foreign(shoal_error* error) {
-  return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "a worker's env is not the driver's; install the same Shoal and the same "
-                    "packages of the env on every node");
+  shoal_fail(error, SHOAL_BAD_VALUE,
+             "a worker's env is not the driver's; install the same Shoal and the same packages of "
+             "the env on every node");
+  return SHOAL_BAD_VALUE;
 }
 
 // Checks that a request is one that this pool could have written, and finds its arrays.

@@ -336,11 +336,12 @@ static void free_envs(shoal_pool* pool) {
 }
 
 shoal_status shoal_pool_close(shoal_pool* pool, shoal_error* error) {
-  if (pool && is_holder(pool)) {  // the call that this one has interrupted still needs the memory
+  if (!pool) return shoal_fail(error, SHOAL_BAD_VALUE, "the pool is NULL");
+  if (is_holder(pool)) {  // the call that this one has interrupted still needs the memory
     shoal_pool_break(pool, &(shoal_error){"it was asked to be during a call"});
     return SHOAL_OK;
   }
-  if (pool) atomic_store(&pool->closing_since, shoal_now());
+  atomic_store(&pool->closing_since, shoal_now());
   shoal_status status = acquire_lock(pool, error);
   if (status) return status;
   free_envs(pool);
