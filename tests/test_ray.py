@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import itertools
 import os
 import shutil
 import signal
@@ -30,6 +31,7 @@ from support import (
     signal_soon,
     stack,
     started,
+    wait_until,
 )
 from user_envs.sources import EVERY_SPACE, STARTER, write, write_hopper, write_level
 from wrappers.beside import play_beside, random_stack
@@ -334,6 +336,37 @@ def test_async_by_shard(make):
         pool.recv()
 
 
+@pytest.mark.parametrize("batch_size", [None, 2])
+def test_a_slow_caller_gets_the_shards_in_turn(cluster, batch_size):
+    with shoal.ray.Pool("CartPole-v1", 8, 4, batch_size=batch_size) as pool:
+        pool.async_reset(seed=0)
+        firsts = []
+        for _ in range(16):
+            ids = pool.recv()[4]["env_id"]
+            pool.send([0, 0], ids)
+            wait_until(lambda: all(shard.is_ready() for shard in pool._link.shards))
+            firsts.append(ids[0])
+        assert firsts == [0, 2, 4, 6] * 4
+
+
+def test_each_of_two_threads_gets_a_whole_shard(make):
+    pool = make("CartPole-v1", 5, 2).pool
+    pool.reset(seed=0)
+    with ThreadPoolExecutor(2) as threads:
+        for _ in range(100):
+            pool.send([0] * 5)
+            shards = threads.map(lambda _: pool.recv()[4]["env_id"].tolist(), range(2))
+            assert sorted(shards) == [[0, 1], [2, 3, 4]]
+
+
+def test_closing_again_leaves_ray_alone(make, monkeypatch):
+    pool, killed = make("CartPole-v1", 2, 1).pool, []
+    pool.close()
+    monkeypatch.setattr("ray.kill", killed.append)
+    pool.close()
+    assert not killed
+
+
 def test_a_refused_call_reaches_no_shard(make):
     envs = make("CartPole-v1", 4, 2)
     envs.reset(seed=0)
@@ -456,6 +489,36 @@ def test_a_step_that_ctrl_c_interrupts_still_counts(make, blocking_env, tmp_path
     interrupt(lambda: pool.step([0, 3]))
     (tmp_path / "hold").unlink()
     assert_same(pool.step([1, 1]), local.step([1, 1]))
+
+
+def interrupt_wait(monkeypatch, pool, call, skipped=0):
+    """Make a call, with Ctrl-C in the wait for one of its replies."""
+    finish, counter = pool._link.shards[0].finish, itertools.count()
+
+    def finish_or_raise():
+        if next(counter) == skipped:
+            raise KeyboardInterrupt
+        return finish()
+
+    monkeypatch.setattr(pool._link.shards[0], "finish", finish_or_raise)
+    with pytest.raises(KeyboardInterrupt):
+        call()
+
+
+def test_an_interrupted_async_reset_leaves_its_results_for_recv(make, monkeypatch):
+    pool, local = make("CartPole-v1", 4, 2).pool, shoal.Pool("CartPole-v1", 4)
+    interrupt_wait(monkeypatch, pool, lambda: pool.async_reset(seed=0))
+    local.async_reset(seed=0)
+    assert_same(pool.recv(4), local.recv())
+
+
+@pytest.mark.parametrize(("skipped", "gravity"), [(0, 10), (1, 3)])
+def test_a_copy_has_the_params_that_an_interrupted_set_left(make, monkeypatch, skipped, gravity):
+    pool = make("Pendulum-v1", 2, 1).pool
+    pool.reset(seed=0)
+    interrupt_wait(monkeypatch, pool, lambda: pool.set({"g": 3.0}), skipped)
+    with copy.deepcopy(pool) as twin:
+        assert pool.get("g").tolist() == twin.get("g").tolist() == [gravity] * 2
 
 
 def test_a_signal_handler_can_close_the_pool_in_a_stuck_step(make, blocking_env, tmp_path):

@@ -204,7 +204,13 @@ class Pool(EnvBase[_core.Pool]):
         """
         count = self.num_envs if env_ids is None else np.size(env_ids)
         rows = fields.read_rows(self._fields, values, count)
-        self._core.set(rows, env_ids)
+        try:
+            self._core.set(rows, env_ids)
+        except (TypeError, ValueError, RuntimeError, MemoryError):
+            raise
+        except BaseException:  # a signal handler's, which may be too late to stop the change
+            self._set_params.note(rows, env_ids, self.num_envs)
+            raise
         self._set_params.note(rows, env_ids, self.num_envs)
 
     def call(
@@ -245,7 +251,7 @@ class Pool(EnvBase[_core.Pool]):
     def __getstate__(self) -> dict[str, Any]:
         positional = self._spec.id, self.num_envs, self.batch_size
         state = self._pickle_head() | {"arguments": positional, "snapshot": self.snapshot()}
-        return state | self._set_params.for_pickle()
+        return state | self._set_params.for_pickle(self._core)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._read_pickle_head(state)
@@ -254,8 +260,7 @@ class Pool(EnvBase[_core.Pool]):
 
     def _resume(self, state: Mapping[str, Any]) -> None:
         """Give a new pool the params and the state that a pickle has."""
-        self._set_params.given = state.get("params", {})
-        self._set_params.repeat(self._core)
+        self._set_params.repeat(self._core, state.get("params", {}))
         self.restore(state["snapshot"])
 
     def __enter__(self) -> Self:

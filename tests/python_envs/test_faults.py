@@ -220,6 +220,14 @@ def test_ctrl_c_in_the_callers_process_is_not_hidden_by_a_send_or_an_exception(f
     assert pool.recv(1)[3].tolist() == [True]
 
 
+def test_an_interrupted_async_reset_leaves_its_results_for_recv(faulty, tmp_path):
+    pool = faulty()
+    interrupt(lambda: pool.async_reset(options={"action": BLOCKS}))
+    (tmp_path / "hold").unlink()
+    assert steps_of(pool.recv()) == [0] * 4
+    assert steps_of(pool.step([FINE] * 4)) == [1] * 4
+
+
 def test_an_exception_whose_results_are_dropped_gives_a_warning(faulty, tmp_path):
     pool = faulty()
     interrupt(lambda: pool.step([RAISES, FINE, FINE, BLOCKS]))

@@ -99,22 +99,21 @@ class SetParams:
 
     def __init__(self, params: Iterable[Field]) -> None:
         self.names = {field.name for field in params}
-        # By name: which envs have been given the param, and every env's row of values.
-        self.given: dict[str, tuple[NDArray[np.bool_], NDArray[np.float64]]] = {}
+        self.given: dict[str, NDArray[np.bool_]] = {}  # by name, the envs that may have been set
 
-    def note(self, rows: Mapping[str, NDArray[Any]], env_ids: ArrayLike | None, size: int) -> None:
-        """Record a `set` that a pool of `size` envs has accepted."""
+    def note(self, names: Iterable[str], env_ids: ArrayLike | None, size: int) -> None:
+        """Record a `set` that a pool of `size` envs has not refused."""
         envs = slice(None) if env_ids is None else np.asarray(env_ids, np.intp)
-        for name in self.names.intersection(rows):
-            if name not in self.given:
-                self.given[name] = np.zeros(size, bool), np.zeros((size, *rows[name].shape[1:]))
-            is_given, values = self.given[name]
-            is_given[envs], values[envs] = True, rows[name]
+        for name in self.names.intersection(names):
+            self.given.setdefault(name, np.zeros(size, bool))[envs] = True
 
-    def repeat(self, pool: _core.Pool) -> None:
-        """Give a new pool the same params."""
+    def repeat(
+        self, pool: _core.Pool, params: Mapping[str, tuple[NDArray[np.bool_], NDArray[Any]]]
+    ) -> None:
+        """Give a new pool the params that `for_pickle` found."""
         numbers = {}  # these are set together, as one may bound another
-        for name, (is_given, values) in self.given.items():
+        for name, (is_given, values) in params.items():
+            self.given[name] = is_given.copy()
             if values.ndim > 1:
                 pool.set({name: values[is_given]}, np.flatnonzero(is_given))
             else:
@@ -122,7 +121,7 @@ class SetParams:
         if numbers:
             pool.set(numbers, None)
 
-    def for_pickle(self) -> dict[str, Any]:
+    def for_pickle(self, pool: _core.Pool) -> dict[str, Any]:
         """Return a pickle's further items, with a format that older releases refuse."""
-        copies = {name: (envs.copy(), rows.copy()) for name, (envs, rows) in self.given.items()}
+        copies = {name: (envs.copy(), pool.get(name, None)) for name, envs in self.given.items()}
         return {"format": arguments.NEWEST_PICKLE_FORMAT, "params": copies} if copies else {}

@@ -100,9 +100,10 @@ class Pool(_pool.Pool):
 
     def recv(self, count: int | None = None, *, out: _pool.Out = None) -> _pool.TimeStep:
         """Return the first `count` envs to finish: by default `batch_size`, or else one shard's."""
-        if count is None and self.batch_size == self.num_envs:
-            count = self._core.await_shard()
-        return super().recv(count, out=out)
+        with self._link.lock_recv():  # so that no other thread takes the shard that is counted
+            if count is None and self.batch_size == self.num_envs:
+                count = self._core.await_shard()
+            return super().recv(count, out=out)
 
     def close(self) -> None:
         try:

@@ -56,6 +56,7 @@ static void conclude(const remote_call* call) {
       pool->overdue[row] = (int32_t)shoal_selected(request->envs, row);
     }
     pool->num_overdue = request->envs.count;
+    self->overdue_sequel = request->sequel;
   } else {
     if (request->out) pool->backend->collect(pool, request->envs, request->out);
     if (request->sequel) request->sequel(pool, request->envs);
@@ -106,7 +107,9 @@ shoal_status shoal_remote_finish_overdue(shoal_pool* pool, shoal_error* error) {
   if (status) return status;
   if (self->num_awaited) return shoal_pool_pause(pool, &(shoal_pause){0}, error);
   shoal_selection envs = {pool->overdue, pool->num_overdue};
-  shoal_pool_log_dropped(pool, envs);
+  if (self->overdue_sequel) self->overdue_sequel(pool, envs);
+  bool is_for_recv = pool->is_in_flight[envs.ids[0]];
+  if (!is_for_recv) shoal_pool_log_dropped(pool, envs);
   shoal_clear_overdue(pool, envs);
   return SHOAL_OK;
 }

@@ -3,7 +3,7 @@
 // Such a backend only knows how to start a request, and how to take in the envs that have finished.
 // The functions here make the rest of a shoal_backend from those two. A request that has started
 // always takes effect. If Ctrl-C ends the wait for it, its envs are overdue, and the pool's next
-// call waits for them first.
+// call waits for them first, and runs the request's sequel.
 
 #ifndef SHOAL_ENGINE_BACKENDS_REMOTE_H_
 #define SHOAL_ENGINE_BACKENDS_REMOTE_H_
@@ -23,8 +23,9 @@ typedef struct shoal_remote {
 
   bool runs_handlers;  // `receive` runs signal handlers itself, so nobody else need poll for them
 
-  size_t num_awaited;         // the envs of the latest `run` that have yet to finish
-  const shoal_timestep* out;  // of that request, while its caller is still there
+  size_t num_awaited;            // the envs of the latest `run` that have yet to finish
+  const shoal_timestep* out;     // of that request, while its caller is still there
+  shoal_sequel* overdue_sequel;  // of that request, once its caller has gone
 } shoal_remote;
 
 // Returns the first env of one of `count` workers, among whom the envs are divided evenly.

@@ -158,12 +158,25 @@ static shoal_status take_reply(shoal_pool* pool, shard* from, shoal_bytes bytes,
   return SHOAL_OK;
 }
 
+// Lists the shards that have a request, oldest first. The link takes the first that has replied, so
+// in any fixed order a slow caller would never hear from the last ones.
+static size_t list_busy(const shards* self) {
+  size_t count = 0;
+  for (size_t i = 0; i < self->count; i++) {
+    const pending* part = self->list[i].oldest;
+    if (!part) continue;
+    size_t place = count++;
+    for (; place && self->list[self->busy[place - 1]].oldest->number > part->number; place--) {
+      self->busy[place] = self->busy[place - 1];
+    }
+    self->busy[place] = i;
+  }
+  return count;
+}
+
 static shoal_status await_reply(shoal_pool* pool, int64_t deadline, shoal_error* error) {
   const shards* self = pool->backend_state;
-  size_t num_busy = 0;
-  for (size_t i = 0; i < self->count; i++) {
-    if (self->list[i].oldest) self->busy[num_busy++] = i;
-  }
+  size_t num_busy = list_busy(self);
   size_t index = 0;
   shoal_bytes reply = {0};
   shoal_status status =

@@ -24,7 +24,8 @@ typedef struct shoal_link {
                         const shoal_pool_request* part, shoal_error* error);
 
   // Waits until one of some shards has replied, or else until `deadline`, when it leaves `reply`
-  // empty. The bytes are aligned to 8, and last until the next call of either function.
+  // empty. If several have, it takes the first in the list. The bytes are aligned to 8, and last
+  // until the next call of either function.
   shoal_status (*receive)(void* context, const size_t* shards, size_t count, int64_t deadline,
                           size_t* shard, shoal_bytes* reply, shoal_error* error);
   void* context;
