@@ -133,8 +133,8 @@ MUJOCO_OVERRIDES = {
     "newest": ["mujoco", "mujoco-core", "mujoco-studio", "mujoco-studio-wasm", "dm_control"],
 }
 WHEEL_OVERRIDES = {
-    "oldest": ["numpy==1.26.0", "gymnasium==1.1.0"],
-    "newest": ["numpy==2.*", "gymnasium"],
+    "oldest": ["cloudpickle==3.0.0", "gymnasium==1.1.0", "numpy==1.26.0"],
+    "newest": ["cloudpickle", "gymnasium", "numpy==2.*"],
 }
 
 
@@ -329,7 +329,7 @@ WHEEL_CHECKS = ("--noconftest", "tests/package/check_wheel.py")
 @nox.parametrize("age", list(WHEEL_OVERRIDES), ids=list(WHEEL_OVERRIDES))
 @nox.parametrize("python", WHEEL_PYTHONS)
 def wheel(session: nox.Session, age: str) -> None:
-    """Test the manylinux wheel on one Python, with only NumPy and Gymnasium beside it."""
+    """Test the manylinux wheel on one Python, with only its requirements beside it."""
     install(session, wheel_packages(age), "--only-binary=:all:")
     install_wheel(session, "dist")
     pytest(session, *WHEEL_CHECKS)

@@ -103,7 +103,8 @@ def test_the_metadata():
     assert metadata["License-Expression"] == "Apache-2.0"
     assert metadata["Requires-Python"] == ">=3.11"
     always = [line for line in metadata.get_all("Requires-Dist") if "extra" not in line]
-    assert always == ["gymnasium>=1.1", "numpy>=1.26"]  # the oldest that `make test-wheel` tries
+    # These are the oldest versions that `make test-wheel` tries.
+    assert always == ["cloudpickle>=3", "gymnasium>=1.1", "numpy>=1.26"]
 
 
 def test_the_sdist_holds_the_sources_and_nothing_stray():

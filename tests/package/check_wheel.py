@@ -1,4 +1,4 @@
-"""Tests of the installed wheel, with only NumPy and Gymnasium beside it. See `make test-wheel`."""
+"""Tests of the installed wheel, with only its requirements beside it. See `make test-wheel`."""
 
 import copy
 import importlib.metadata
@@ -104,6 +104,26 @@ def test_threads_queues_snapshots_and_forks():
     assert_same(in_child(lambda: many.step(actions)), expected)
     many.send(actions)
     assert_same(many.recv(), expected)
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+def test_a_python_env_in_workers(mode):
+    class Halved(gymnasium.RewardWrapper):  # a local class, which cloudpickle sends by value
+        def reward(self, reward):
+            return reward / 2
+
+    def create():
+        return Halved(gymnasium.make("CartPole-v1"))
+
+    ours = shoal.make(shoal.register_env(create), 5, num_workers=2, autoreset=mode)
+    theirs = gymnasium.vector.SyncVectorEnv(
+        [create] * 5, autoreset_mode=ours.metadata["autoreset_mode"]
+    )
+    assert_same(ours.reset(seed=0), theirs.reset(seed=0))
+    for actions in draw_actions(ours, 80):
+        assert_same(ours.step(actions), theirs.step(actions))
+    twin = copy.deepcopy(ours)
+    assert_same(twin.step(actions), theirs.step(actions))
 
 
 def test_envpools_interface():
