@@ -89,4 +89,5 @@ def test_the_package_has_no_lock_that_a_fork_would_leave_held():
     package = pathlib.Path(shoal.__file__).parent
     pattern = re.compile(r"threading\.(R?Lock|Condition|\w*Semaphore)|from threading import")
     users = {path.name for path in package.rglob("*.py") if pattern.search(path.read_text())}
-    assert users == {"_forks.py", "pool.py"}  # a pool of Python envs takes none in a child
+    # A pool of Python envs and Ray's link leave theirs alone in a child.
+    assert users == {"_forks.py", "pool.py", "_link.py"}
