@@ -20,6 +20,9 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0)
 endforeach()
 
+# The tests that take minutes under a sanitizer. They start first, so that none ends up running alone.
+set_tests_properties(test_any_bytes test_pipelines test_sequences PROPERTIES COST 100)
+
 add_subdirectory(cuda/stand_in)
 target_include_directories(test_stand_in SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE})
 foreach(name test_stand_in test_staging test_stages test_no_memory)
