@@ -55,6 +55,7 @@ endforeach()
 # These are compiled elsewhere. Listing them gives clang-tidy their flags.
 file(GLOB ops CONFIGURE_DEPENDS gpu/*.c op/*.c pixels/*.c user_envs/*.c ../examples/ops/*.c)
 add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/driver_check.c
+            include/threefry_draws.c
             ${ops} ../examples/starter.c ../bench/bare_steps.c ../bench/empty_handler.c)
 target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE} ${SHOAL_CUDA_INCLUDE})
 
