@@ -132,7 +132,7 @@ if(SHOAL_PYTHON)
   # What is compiled at run time: users' files need the headers, and a GPU's kernels these sources.
   install(DIRECTORY include DESTINATION shoal)
   install(FILES examples/starter.c DESTINATION shoal/sources)
-  foreach(source base/device_inline.h base/dtype.h base/isa.h cuda/libc.h
+  foreach(source base/device_inline.h base/dtype.h base/isa.h cuda/libc.h envs/keyed.h
                  engine/model/array_spec.h engine/model/descriptor.h
                  engine/model/timestep_table.h engine/wrappers/plan.h
                  engine/step/batch.h engine/step/cast.c engine/step/cast.h

@@ -76,12 +76,11 @@ PYTEST = ("pytest", "pytest-timeout")
 CONFTEST = (*PYTEST, "ale-py", "gymnasium")  # what tests/conftest.py imports
 XLA_TESTS = (*CONFTEST, "dm-env", "flatbuffers", "pytest-xdist", "triton")
 
-DEVELOPMENT = {
-    "run": Packages(group("run")),
-    "test": Packages(group("test"), ["dm_control"]),
-}
-# gymnax's and xminigrid's own requirements would downgrade JAX and Gymnasium.
-BENCH = Packages(group("bench"), ["dm_control", "gymnax", "xminigrid"])
+# gymnax's and xminigrid's own requirements would downgrade JAX and Gymnasium. Craftax's pygame
+# would overwrite pygame-ce.
+REFERENCES = ("craftax", "dm_control", "gymnax")
+DEVELOPMENT = {"run": Packages(group("run")), "test": Packages(group("test"), REFERENCES)}
+BENCH = Packages(group("bench"), [*REFERENCES, "xminigrid"])
 # Brax's own backends do not run on MuJoCo 4.
 BRAX = Packages([*group("run"), "brax"], overrides=["mujoco==3.17.*", "mujoco-mjx==3.17.*"])
 OLDEST_EXPORTER = Packages(

@@ -61,7 +61,15 @@ typedef struct shoal_data {
 
   void (*fail_)(const struct shoal_data* data, size_t row, const char* cause);
   const shoal_array_param_* array_params_;  // in the layout's order; NULL if the caller gave none
+  const int32_t* limits_;                   // each env's own time limit, or NULL
+  int32_t limit_;                           // that of every env otherwise
 } shoal_data;
+
+// Returns the time limit of a row that is being reset or stepped, or INT32_MAX if it has none.
+static inline int32_t shoal_time_limit_(const shoal_data* data, size_t row) {
+  int32_t limit = data->limits_ ? data->limits_[row] : data->limit_;
+  return limit < 0 ? INT32_MAX : limit;
+}
 
 // Tells the user that a row's reset or step went wrong. The env must be one that `can_fail`, and
 // must truncate the episode.

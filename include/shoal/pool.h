@@ -85,6 +85,7 @@ typedef struct shoal_timestep {
   int32_t* faults_;
   int32_t* final_elapsed_;  // with `final_outputs`: `elapsed_step` as it was before any reset
   void* const* added_;      // the step columns that wrappers add
+  bool has_sparse_finals_;  // `final_outputs` is needed only in the rows whose episodes end
 } shoal_timestep;
 
 typedef struct shoal_reset_desc {

@@ -8,7 +8,7 @@
 #include "xla/option_text.h"
 #include "xla/timestep.h"
 
-enum { ENV_KEY, EXTRAS, OPTIONS, SHARED_AXES };
+enum { ENV_KEY, EXTRAS, OPTIONS, SHARED_AXES, SPARSE_FINALS };
 
 // One call, while its buffers are being read.
 typedef struct request {
@@ -224,6 +224,8 @@ static shoal_status read_request(const shoal_op_call* call, void (*read)(request
     return shoal_fail(error, SHOAL_BAD_VALUE, "this call's arrays do not fit %s", pure->batch.name);
   }
   self->call.out = self->timestep.out;
+  self->call.out.has_sparse_finals_ =
+      call->attributes[SPARSE_FINALS].integer && self->call.out.final_outputs;
   return SHOAL_OK;
 }
 
@@ -270,7 +272,7 @@ static shoal_status run_on_device(const shoal_op_call* call, void (*read)(reques
 // clang-format off
 #define ATTRIBUTES                                                                           \
   {{"env", SHOAL_TEXT, .is_required = true}, {"extras", SHOAL_TEXT}, {"options", SHOAL_TEXT}, \
-   {"shared_axes", SHOAL_INTEGER}}
+   {"shared_axes", SHOAL_INTEGER}, {"sparse_finals", SHOAL_INTEGER}}
 // clang-format on
 
 #define DEFINE_TARGETS(name)                                                                     \

@@ -16,6 +16,10 @@
 // The attribute "options" has a reset's options (option_text.h), or the names of the fields, one on
 // each line.
 //
+// With the attribute "sparse_finals", a step may leave the final outputs unwritten in the rows
+// whose episodes go on. They equal the outputs there, so the program selects them, if it reads them
+// at all.
+//
 // Wrappers share statistics over as many of the last env axes as the attribute "shared_axes" says.
 // A resident reset or step that shares has one more result, as room for the reduction.
 //

@@ -17,7 +17,7 @@ from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
 from shoal._pool import Pool
 from shoal._xla import ffi
-from shoal.jax import _frames, _operands, _resident
+from shoal.jax import _frames, _keys, _operands, _resident
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -73,6 +73,7 @@ class Env(EnvBase[_core.Pure]):
         self._env_key = self._core.env_key_with_digest()
         self._kernel_source = _resident.source(self._core, id, self._origin, resident)
         self._resident = resident
+        self._python_family = _registry.find(id).python_family
         if resident is not None:
             self._options["resident"] = resident
 
@@ -117,7 +118,7 @@ class Env(EnvBase[_core.Pure]):
             raise TypeError("reset takes either a key or a seed")
         if state is None and mask is not None:
             raise TypeError("a reset with a mask needs the state of the envs that it leaves")
-        words = _operands.key_words(key) if seed is None else _operands.seed_words(seed)
+        words = self._seed_words(key) if seed is None else _operands.seed_words(seed)
         leaves, axes = ({}, words.shape[:-1]) if state is None else self._read(state)
         if words.shape[:-1] != axes:
             raise ValueError(f"there are keys or seeds for {words.shape[:-1]} envs, not for {axes}")
@@ -144,6 +145,11 @@ class Env(EnvBase[_core.Pure]):
         finals = [array.copy() for array in (*outputs, elapsed) if self.autoreset == "same_step"]
         timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, error))
         return ffi.shard_like((state, timestep), leaves.get(PHASE, words), len(axes))
+
+    def _seed_words(self, key: Any) -> jax.Array:
+        """Return the words of the seeds that some keys stand for."""
+        words = _operands.key_words(key)
+        return _keys.as_seed(words) if self._python_family.takes_jax_keys else words
 
     def _reset_options(self, options: Mapping[str, Any] | None) -> str:
         """Return reset options as a call's attribute."""
@@ -175,7 +181,7 @@ class Env(EnvBase[_core.Pure]):
         actions = ffi.read_actions(self._spec, action, axes)
         extras = _operands.read_params(self._spec, params or {}, axes)
         if key is not None:
-            words = _operands.key_words(key)
+            words = self._seed_words(key)
             extras["k"] = _operands.spread("key", words, axes, words.shape[-1:])
 
         operands = [*leaves.values(), actions, *extras.values()]
@@ -184,8 +190,24 @@ class Env(EnvBase[_core.Pure]):
         state, (*results, error) = self._run(
             "step", operands, axes, types, len(leaves), "".join(extras)
         )
+        if self._has_sparse_finals():
+            results = self._complete_finals(results)
         timestep = TimeStep(*ffi.nest_timestep(self._spec, results, error))
         return ffi.shard_like((state, timestep), leaves[PHASE], len(axes))
+
+    def _has_sparse_finals(self) -> bool:
+        is_bare = not self._wrappers and not self._options.get("from_pixels")
+        return self._python_family.has_sparse_finals and is_bare and self.autoreset == "same_step"
+
+    def _complete_finals(self, results: list[jax.Array]) -> list[jax.Array]:
+        """Fill in the final outputs of the envs that go on. XLA drops this if nothing reads it."""
+        _, terminated, truncated, elapsed, *arrays, final_elapsed = results
+        ended, outputs = terminated | truncated, arrays[: len(arrays) // 2]
+        finals = [
+            jnp.where(ended.reshape(ended.shape + (1,) * (output.ndim - ended.ndim)), final, output)
+            for output, final in zip(outputs, arrays[len(outputs) :], strict=True)
+        ]
+        return [*results[:3], elapsed, *outputs, *finals, final_elapsed]
 
     def observe(self, state: State) -> Any:
         """Return a state's observation."""
@@ -323,6 +345,8 @@ class Env(EnvBase[_core.Pure]):
         attributes: dict[str, Any] = {"env": self._env_key, "extras": extras, **kernel}
         if options:
             attributes["options"] = options
+        if call == "step" and self._has_sparse_finals():
+            attributes["sparse_finals"] = np.int64(1)
 
         room = []
         if self._spec.shares_statistics and call in ("reset", "step"):

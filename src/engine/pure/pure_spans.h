@@ -117,7 +117,7 @@ SHOAL_DEVICE_INLINE void shoal_span_load_params(const shoal_batch* batch,
     if (at_most) shoal_span_check_order(workspace, i, at_most - 1, span);
   }
 
-  const int32_t* restrict limits = workspace->limits;
+  const int32_t* restrict limits = workspace->data.limits_;
   uint8_t* restrict faults = workspace->faults;
   for (size_t env = 0; limits && env < span.count; env++) {
     bool is_valid = (limits[env] > 0) | (limits[env] == SHOAL_NO_TIME_LIMIT);
@@ -144,7 +144,7 @@ SHOAL_DEVICE_INLINE void shoal_span_bind(const shoal_batch* batch, const shoal_p
   shoal_workspace_bind(batch, workspace, call->state, span.row);
   workspace->keys = call->keys ? call->keys + span.row * call->key_words : NULL;
   workspace->key_words = call->key_words;
-  workspace->limits = call->limits ? call->limits + span.row : NULL;
+  workspace->data.limits_ = call->limits ? call->limits + span.row : NULL;
   memset(workspace->faults, SHOAL_NO_FAULT, span.count);
   shoal_span_load_params(batch, call, workspace, span);
   if (shoal_plan_shares(batch->plan)) workspace->carry = shoal_span_carry(batch, call, span);

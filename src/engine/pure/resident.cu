@@ -155,6 +155,7 @@ __forceinline__ void run(const shoal_resident_call& given) {
   workspace.slot_room = slot_room;
   workspace.span_room = span_room;
   workspace.data.options = batch.options;
+  workspace.data.limit_ = batch.spec.max_episode_steps;
   workspace.data.has_params = batch.has_params;
   workspace.actions = actions;
   workspace.was_float32 = &was_float32;

@@ -330,8 +330,12 @@ void shoal_batch_place(shoal_batch* batch, shoal_arena* by_env, shoal_arena* are
 }
 
 shoal_data shoal_batch_data(const shoal_batch* batch) {
-  shoal_data data = {batch->options, batch->model, .has_params = batch->has_params,
-                     .array_params_ = batch->has_arrays ? batch->arrays : NULL};
+  shoal_data data = {batch->options,
+                     batch->model,
+                     .has_params = batch->has_params,
+                     .array_params_ = batch->has_arrays ? batch->arrays : NULL,
+                     .limits_ = batch->limits,
+                     .limit_ = batch->spec.max_episode_steps};
   memcpy(data.params, batch->params, sizeof data.params);
   return data;
 }

@@ -77,11 +77,10 @@ typedef struct shoal_workspace {
   shoal_data data;  // what the env's functions get; first, so that `fail_` can find the rest
   int32_t* elapsed;
   uint8_t* phase;
-  uint8_t* actions;       // for the next step, already checked and cast
-  uint8_t* was_float32;   // for each env's action, if the env `takes_doubles_`
-  uint8_t* faults;        // a shoal_fault for each env
-  const int32_t* limits;  // optional: each env's own time limit
-  const uint32_t* keys;   // optional: a seed of `key_words` for each env's next reset
+  uint8_t* actions;      // for the next step, already checked and cast
+  uint8_t* was_float32;  // for each env's action, if the env `takes_doubles_`
+  uint8_t* faults;       // a shoal_fault for each env
+  const uint32_t* keys;  // optional: a seed of `key_words` for each env's next reset
   size_t key_words;
   struct shoal_failures* failures;    // optional
   double (*params)[SHOAL_SPAN_ROWS];  // by option: one span's params, in a pure call

@@ -160,7 +160,13 @@ SHOAL_DEVICE_INLINE void observe(const shoal_batch* batch, const shoal_workspace
 // Writes the outputs and the step counts that same-step mode reports from before any reset.
 SHOAL_DEVICE_INLINE void observe_finals(const shoal_batch* batch, const shoal_workspace* workspace,
                                         shoal_span span, const shoal_timestep* out) {
-  if (out->final_outputs) observe(batch, workspace, span, out, out->final_outputs);
+  if (out->final_outputs && !out->has_sparse_finals_) {
+    observe(batch, workspace, span, out, out->final_outputs);
+  }
+  for (size_t i = 0; out->has_sparse_finals_ && i < span.count; i++) {
+    shoal_span one = {span.env + i, span.row + i, 1};
+    if (workspace->phase[one.env]) observe(batch, workspace, one, out, out->final_outputs);
+  }
   if (!out->final_elapsed_) return;
   int32_t* restrict steps = out->final_elapsed_ + span.row;
   const int32_t* restrict elapsed = workspace->elapsed + span.env;
@@ -199,8 +205,8 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
     ((uint32_t*)workspace->elapsed)[span.env + restarts.rows[i]]--;
   }
   count_step(span.count, batch->spec.max_episode_steps,
-             workspace->limits ? workspace->limits + span.env : NULL, workspace->elapsed + span.env,
-             io.terminated, io.truncated, phase);
+             workspace->data.limits_ ? workspace->data.limits_ + span.env : NULL,
+             workspace->elapsed + span.env, io.terminated, io.truncated, phase);
   if (batch->env->limit_hides_termination || batch->env->plays_on) {
     amend_ends(batch, workspace, span, &io);
   }

@@ -134,10 +134,8 @@ SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_wor
 }
 
 // Returns whether an env's episode is within its time limit, so that its game may be resumed.
-SHOAL_DEVICE_INLINE bool shoal_has_time_left(const shoal_batch* batch,
-                                             const shoal_workspace* workspace, size_t env) {
-  int32_t limit = workspace->limits ? workspace->limits[env] : batch->spec.max_episode_steps;
-  return (uint32_t)workspace->elapsed[env] < (uint32_t)limit;
+SHOAL_DEVICE_INLINE bool shoal_has_time_left(const shoal_workspace* workspace, size_t env) {
+  return (uint32_t)workspace->elapsed[env] < (uint32_t)shoal_time_limit_(&workspace->data, env);
 }
 
 // Starts the next episode of an env that has ended: by its `resume` if that accepts, and otherwise
@@ -145,7 +143,7 @@ SHOAL_DEVICE_INLINE bool shoal_has_time_left(const shoal_batch* batch,
 SHOAL_DEVICE_INLINE void shoal_restart_or_resume(const shoal_batch* batch,
                                                  const shoal_workspace* workspace, size_t env,
                                                  shoal_resets* resets) {
-  if (batch->env->resume && shoal_has_time_left(batch, workspace, env) &&
+  if (batch->env->resume && shoal_has_time_left(workspace, env) &&
       SHOAL_DISPATCH_ENV(batch->env, resume)(&workspace->data, env)) {
     workspace->phase[env] = SHOAL_RUNNING;
   } else {

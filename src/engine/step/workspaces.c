@@ -41,7 +41,7 @@ void shoal_workspaces_load_params(const shoal_batch* batch) {
     memcpy(workspace->data.params, now.params, sizeof now.params);
     workspace->data.has_params = now.has_params;
     workspace->data.array_params_ = now.array_params_;
-    workspace->limits = batch->limits;
+    workspace->data.limits_ = now.limits_;
   }
 }
 

@@ -213,7 +213,7 @@ SHOAL_DEVICE_INLINE const double* read_scores(const wrapped_step* self, shoal_sp
   for (size_t i = 0, env = span.env; batch->env->score_ && i < span.count; i++, env++) {
     shoal_score_ score = batch->env->score_(&workspace->data, env);
     bool resumes = score.will_resume && batch->spec.autoreset != SHOAL_DISABLED &&
-                   shoal_has_time_left(batch, workspace, env);
+                   shoal_has_time_left(workspace, env);
     if (resumes || workspace->phase[env] == SHOAL_RUNNING)
       self->events[span.row + i] &= ~SHOAL_GAME_ENDED;
     points[i] = score.points;

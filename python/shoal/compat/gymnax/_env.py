@@ -10,11 +10,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from shoal import _registry
 from shoal._engine import trees
 from shoal._engine.description import ELAPSED
 from shoal._env_base import describe
 from shoal._xla import ffi
 from shoal.compat.gymnax import _params, _spaces, _unpacking
+from shoal.jax import _keys
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -92,7 +94,11 @@ class Environment:
         if not describe(self._pure).actions and math.prod(shape) == 1 == jnp.asarray(action).size:
             action = jnp.asarray(action).reshape(shape)
         changes = self._translator.changes(params)
-        columns, timestep = self._pure.step(state.columns, action, changes, key=key)
+        if _registry.find(self.name).python_family.takes_jax_keys:
+            keyed = _keys.with_step_key(state.columns, key)
+            columns, timestep = self._pure.step(keyed, action, changes)
+        else:
+            columns, timestep = self._pure.step(state.columns, action, changes, key=key)
 
         obs, reward, terminated, truncated, info = timestep
         final_obs = info.pop("final_obs")
