@@ -75,6 +75,11 @@ def test_a_transpose_and_random_bits(x64):
     assert_same(*on_both(compute, x, np.uint32([1, 2])))
 
 
+def test_many_keys(x64):
+    """From JAX 0.12.2, the blocks of this kernel meet at a cluster's barrier."""
+    assert_same(*on_both(lambda key: jax.random.split(key, (25, 19)), np.uint32([1, 2])))
+
+
 def test_a_switch_in_a_graph(x64):
     def turn(both):
         return both[0] + 1, lax.switch(both[0] % 3, [jnp.negative, jnp.square, jnp.flip], both[1])

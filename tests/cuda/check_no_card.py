@@ -194,4 +194,5 @@ def test_compiled_pallas_and_an_env_in_one_scan(captured):
         return programs.act(policy, env.step, state, timestep.obs)
 
     with jax.sharding.use_abstract_mesh(mesh_of(1).abstract_mesh):
-        assert captured(rollout, ACTIONS[0])[:2] == [True, True]
+        seeds = np.arange(128, dtype=np.int32)  # a Mosaic kernel takes an element in each thread
+        assert captured(rollout, seeds)[:2] == [True, True]

@@ -49,13 +49,18 @@ def pallas_policy(obs, interpret):
     def push(angle, spin, actions):
         actions[...] = (angle[...] + 0.5 * spin[...] > 0).astype(np.int32)
 
-    options = {"interpret": True}
-    if not interpret:
+    actions = jax.ShapeDtypeStruct(obs.shape[:1], np.int32)
+    if interpret:
+        kernel = pallas.pallas_call(push, actions, interpret=True)
+    elif jax.__version_info__ >= (0, 12, 2):  # which has no Triton backend
+        from jax.experimental.pallas import mosaic_gpu
+
+        kernel = mosaic_gpu.kernel(push, out_type=actions)
+    else:
         from jax.experimental.pallas import triton as backend
 
-        options = {"compiler_params": backend.CompilerParams()}
-    actions = jax.ShapeDtypeStruct(obs.shape[:1], np.int32)
-    return pallas.pallas_call(push, actions, **options)(obs[:, 2], obs[:, 3])
+        kernel = pallas.pallas_call(push, actions, compiler_params=backend.CompilerParams())
+    return kernel(obs[:, 2], obs[:, 3])
 
 
 def plain_policy(obs):

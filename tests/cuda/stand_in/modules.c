@@ -157,8 +157,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                                              blockDimZ, sharedMemBytes, kernelParams, extra});
 }
 
-// The attributes are for clusters and for overlapping launches. A kernel that needs a cluster has
-// instructions that are not supported.
+// The attributes are for clusters and for overlapping launches. The interpreter takes a cluster's
+// size from the kernel.
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction f, void** kernelParams,
                           void** extra) {
   CALL_OR_FAIL();

@@ -58,7 +58,16 @@ static void reduce(warp* self, const instruction* in, lane_set lanes) {
   }
 }
 
+static void elect(warp* self, const instruction* in, lane_set lanes) {
+  FOR_LANES(lane, lanes) {
+    unsigned leader = (unsigned)__builtin_ctz(members_of(self, in, lanes, lane));
+    row_of(self, in->operands[0])[lane] = leader;
+    row_of(self, in->operands[1])[lane] = lane == leader;
+  }
+}
+
 operation* ptx_exchange(const char* name) {
+  if (strcmp(name, "elect") == 0) return elect;
   if (strcmp(name, "shfl") == 0) return shuffle;
   if (strcmp(name, "vote") == 0) return vote;
   return strcmp(name, "redux") == 0 ? reduce : NULL;

@@ -265,8 +265,9 @@ static void read_instruction(reader* self) {
   } else {
     take_operands(self, &in);
     ptx_decode(&in);
-    if (self->has_unknown_name) in.run = ptx_unsupported;
-    self->kernel->has_barrier |= in.flow == BLOCK_BARRIER;
+    bool lacks_cluster = in.flow == CLUSTER_BARRIER && !self->kernel->cluster_size;
+    if (self->has_unknown_name || lacks_cluster) in.run = ptx_unsupported;
+    self->kernel->has_barrier |= in.flow == BLOCK_BARRIER || in.flow == CLUSTER_BARRIER;
     APPEND(self->kernel->code, in);
   }
 }
@@ -308,8 +309,18 @@ static void read_block(reader* self, bool is_function) {
 
 //------------------------------------------- kernels ---------------------------------------------
 
-static void read_parameters(reader* self) {
+// Reads a cluster's sizes. It may only be a run of blocks along x.
+static void read_cluster_size(reader* self) {
+  self->kernel->cluster_size = take_number(&self->at);
+  while (accept(&self->at, ",")) CHECK(take_number(&self->at) == 1);
+}
+
+static void read_head(reader* self) {
   while (!accept(&self->at, "{")) {
+    if (accept(&self->at, ".reqnctapercluster")) {
+      read_cluster_size(self);
+      continue;
+    }
     if (strcmp(take(&self->at), ".param") != 0) continue;
     declaration declared = take_declaration(&self->at);
     symbol placed = place(self, KERNEL_PARAMETERS, declared);
@@ -334,7 +345,7 @@ const ptx_kernel* ptx_read_kernel(const ptx_module* module, const char* name) {
   self.kernel->name = take(&self.at);
 
   declare_fixed_registers(&self);
-  read_parameters(&self);
+  read_head(&self);
   read_block(&self, true);
   APPEND(self.kernel->code, (instruction){"exit", .flow = EXIT});
   if (self.branches.count) STOP("%s has no label %s", name, self.branches.items[0].label);

@@ -1,4 +1,5 @@
-// Runs a grid: block after block, and in a block warp after warp, up to each barrier.
+// Runs a grid: block after block, and in a block warp after warp, up to each barrier. The blocks of
+// a cluster take turns in the same way.
 //
 // The lanes of a warp that are at the same instruction run it together. Those that are furthest
 // behind go first, so lanes that diverge at a branch reconverge with their paths. Blocks and warps
@@ -69,9 +70,10 @@ static void redirect(warp* self, const instruction* in, lane_set lanes, size_t p
     }
   } else if (in->flow == EXIT) {
     self->alive &= ~lanes;
-  } else if (in->flow == BLOCK_BARRIER) {
+  } else if (in->flow == BLOCK_BARRIER || in->flow == CLUSTER_BARRIER) {
     perform(self, in, lanes);
     self->at_barrier |= lanes;
+    if (in->flow == CLUSTER_BARRIER) self->at_cluster_barrier |= lanes;
   } else {
     self->at_exchange |= lanes;
     send_to(self, lanes, place);
@@ -101,7 +103,7 @@ static void run_together_from_earliest(warp* self, lane_set ready) {
   send_to(self, together, place);
 }
 
-// Runs until every lane has exited, or is at the block's barrier.
+// Runs until every lane has exited, or is at a barrier.
 static void run_warp(warp* self) {
   while (self->alive & ~self->at_barrier) {
     lane_set ready = self->alive & ~self->at_barrier & ~self->at_exchange;
@@ -141,19 +143,43 @@ static void start_warp(warp* self, const ptx_launch* launch, size_t block, size_
   }
 }
 
-// Without a barrier, a warp runs to its end, and the next takes its place.
-static void run_block(const ptx_launch* launch, size_t block, warp* warps, size_t num_kept) {
-  size_t num_warps = round_up(volume(launch->threads), LANES) / LANES;
-  for (size_t i = num_warps; i-- > 0;) {
-    start_warp(&warps[i % num_kept], launch, block, i);
-    run_warp(&warps[i % num_kept]);
+// The shared memory and the warps of a block that is under way.
+typedef struct block_room {
+  machine machine;
+  warp warps[MAX_WARPS];
+  size_t num_kept;  // without a barrier, a warp runs to its end, and the next takes its place
+} block_room;
+
+static void start_block(block_room* self, const ptx_launch* launch, size_t block) {
+  for (size_t i = round_up(volume(launch->threads), LANES) / LANES; i-- > 0;) {
+    start_warp(&self->warps[i % self->num_kept], launch, block, i);
+    run_warp(&self->warps[i % self->num_kept]);
   }
+}
+
+// Runs until every lane has exited, or is at the cluster's barrier. Returns whether any is there.
+static bool run_block(block_room* self) {
+  bool is_waiting = false;
   for (bool any = true; any;) {
     any = false;
-    for (size_t i = num_kept; i-- > 0;) {
-      any |= warps[i].alive != 0;
-      warps[i].at_barrier = 0;
-      run_warp(&warps[i]);
+    for (size_t i = self->num_kept; i-- > 0;) {
+      warp* each = &self->warps[i];
+      any |= (each->alive & ~each->at_cluster_barrier) != 0;
+      each->at_barrier = each->at_cluster_barrier;
+      run_warp(each);
+      is_waiting |= each->at_cluster_barrier != 0;
+    }
+  }
+  return is_waiting;
+}
+
+static void run_cluster(const ptx_launch* launch, size_t first, block_room* rooms, size_t size) {
+  for (size_t i = size; i-- > 0;) start_block(&rooms[i], launch, first + i);
+  for (bool any = true; any;) {
+    any = false;
+    for (size_t i = size; i-- > 0;) any |= run_block(&rooms[i]);
+    for (block_room* room = rooms; room < rooms + size; room++) {
+      for (size_t i = 0; i < room->num_kept; i++) room->warps[i].at_cluster_barrier = 0;
     }
   }
 }
@@ -162,31 +188,43 @@ static void* junk(size_t bytes) {
   return memset(zeroed(bytes), JUNK, bytes);
 }
 
+static void open_room(block_room* self, const ptx_launch* launch, CUcontext context,
+                      bool is_watched) {
+  const ptx_kernel* kernel = launch->kernel;
+  machine* own = &self->machine;
+  *own = (machine){kernel, context, is_watched, {[KERNEL_PARAMETERS] = launch->parameters}};
+  memcpy(own->window_bytes, kernel->window_bytes, sizeof own->window_bytes);
+  own->window_bytes[DYNAMIC_SHARED] = launch->shared_bytes;
+  for (int i = STATIC_SHARED; i <= DYNAMIC_SHARED; i++)
+    own->windows[i] = junk(own->window_bytes[i]);
+
+  self->num_kept = kernel->has_barrier ? round_up(volume(launch->threads), LANES) / LANES : 1;
+  for (size_t i = 0; i < self->num_kept; i++) {
+    self->warps[i] = (warp){own, junk(kernel->num_registers * sizeof(row)),
+                            junk(LANES * own->window_bytes[LOCAL])};
+  }
+}
+
+static void close_room(block_room* self) {
+  for (size_t i = 0; i < self->num_kept; i++) {
+    free(self->warps[i].registers);
+    free(self->warps[i].local);
+  }
+  for (int i = STATIC_SHARED; i <= DYNAMIC_SHARED; i++) free(self->machine.windows[i]);
+}
+
 void ptx_run(const ptx_launch* launch, CUcontext context, bool is_watched) {
   fenv_t callers;  // XLA's threads flush denormals, and a GPU does not
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
 
-  const ptx_kernel* kernel = launch->kernel;
-  machine self = {kernel, context, is_watched, {[KERNEL_PARAMETERS] = launch->parameters}};
-  memcpy(self.window_bytes, kernel->window_bytes, sizeof self.window_bytes);
-  self.window_bytes[DYNAMIC_SHARED] = launch->shared_bytes;
-  for (int i = STATIC_SHARED; i <= DYNAMIC_SHARED; i++)
-    self.windows[i] = junk(self.window_bytes[i]);
-
-  warp warps[MAX_WARPS];
-  size_t num_kept = kernel->has_barrier ? round_up(volume(launch->threads), LANES) / LANES : 1;
-  for (size_t i = 0; i < num_kept; i++) {
-    warps[i] = (warp){&self, junk(kernel->num_registers * sizeof(row)),
-                      junk(LANES * self.window_bytes[LOCAL])};
-  }
-  for (size_t block = volume(launch->blocks); block-- > 0;)
-    run_block(launch, block, warps, num_kept);
-
-  for (size_t i = 0; i < num_kept; i++) {
-    free(warps[i].registers);
-    free(warps[i].local);
-  }
-  for (int i = STATIC_SHARED; i <= DYNAMIC_SHARED; i++) free(self.windows[i]);
+  size_t size = launch->kernel->cluster_size ? launch->kernel->cluster_size : 1;
+  CHECK(launch->blocks[0] % size == 0);
+  block_room* rooms = zeroed(size * sizeof *rooms);
+  for (size_t i = 0; i < size; i++) open_room(&rooms[i], launch, context, is_watched);
+  for (size_t end = volume(launch->blocks); end; end -= size)
+    run_cluster(launch, end - size, rooms, size);
+  for (size_t i = 0; i < size; i++) close_room(&rooms[i]);
+  free(rooms);
   fesetenv(&callers);
 }

@@ -72,12 +72,21 @@ void ptx_unsupported(warp* self, const instruction* in, lane_set lanes) {
   STOP("the kernel %s reached %s, which is not supported", self->machine->kernel->name, in->opcode);
 }
 
+// A barrier that counts its threads is supported only if those are all of the block's.
+static void need_whole_block(warp* self, const instruction* in, lane_set lanes) {
+  uint64_t threads = 1;
+  for (int axis = 0; axis < 3; axis++) threads *= self->registers[NTID + axis][0];
+  FOR_LANES(lane, lanes) {
+    if ((uint32_t)row_of(self, in->operands[1])[lane] != threads) ptx_unsupported(self, in, lanes);
+  }
+}
+
 static void choose_operation(instruction* in, const char* name) {
   if (strcmp(name, "exit") == 0) {
     in->flow = EXIT;
   } else if (place_among(name, "bar barrier") >= 0) {
     in->flow = HAS(&in->form, warp) ? WARP_EXCHANGE : BLOCK_BARRIER;
-    if (in->num_operands != 1) in->run = ptx_unsupported;  // it is for a part of the block
+    if (in->num_operands != 1) in->run = in->num_operands == 2 ? need_whole_block : ptx_unsupported;
   } else if (in->form.is_paired) {
     in->run = strcmp(name, "setp") == 0 ? NULL : ptx_arithmetic(name, in);
     if (!in->run) in->run = ptx_unsupported;
@@ -96,6 +105,12 @@ void ptx_decode(instruction* in) {
 
   // warps take turns, so memory is always in order
   if (place_among(name, "membar fence prefetch createpolicy griddepcontrol") >= 0) return;
+
+  // a cluster's barrier has two halves, and waiting in the second is enough
+  if (strncmp(in->opcode, "barrier.cluster.", strlen("barrier.cluster.")) == 0) {
+    if (strstr(in->opcode, ".wait")) in->flow = CLUSTER_BARRIER;
+    return;
+  }
   bool is_known = true;
   in->form.rounding = FE_TONEAREST;
   while (rest) is_known &= read_word(&in->form, strsep(&rest, "."));

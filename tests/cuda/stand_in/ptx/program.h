@@ -73,7 +73,15 @@ typedef struct instruction instruction;
 typedef void operation(warp* self, const instruction* in, lane_set lanes);
 
 // What an instruction does to the order of execution.
-typedef enum flow { ONWARD, BRANCH, BRANCH_BY_TABLE, EXIT, BLOCK_BARRIER, WARP_EXCHANGE } flow;
+typedef enum flow {
+  ONWARD,
+  BRANCH,
+  BRANCH_BY_TABLE,
+  EXIT,
+  BLOCK_BARRIER,
+  CLUSTER_BARRIER,
+  WARP_EXCHANGE
+} flow;
 
 struct instruction {
   const char* opcode;
@@ -100,11 +108,12 @@ struct ptx_kernel {
   size_t window_bytes[WINDOWS];
   size_t num_registers;
   bool has_barrier;
+  size_t cluster_size;  // the blocks that run together, or 0 if the kernel does not say
 };
 
 //------------------------------------------- running ---------------------------------------------
 
-// What the warps of a launch share.
+// What the warps of a block share.
 typedef struct machine {
   const ptx_kernel* kernel;
   CUcontext context;
@@ -121,6 +130,7 @@ struct warp {
   size_t next[LANES];
   lane_set alive;
   lane_set at_barrier;
+  lane_set at_cluster_barrier;  // those of `at_barrier` that wait for other blocks
   lane_set at_exchange;
 };
 

@@ -1,9 +1,9 @@
 // An interpreter of PTX, NVIDIA's portable assembly language.
 //
 // It has what XLA's fusions, NVRTC and Triton's simpler kernels use: integer and floating-point
-// arithmetic, every state space, direct calls, atomics, barriers and the exchanges within a warp.
-// It has no tensor cores, asynchronous copies or textures. A thread that reaches an instruction
-// outside that set stops the process, and names the instruction.
+// arithmetic, every state space, direct calls, atomics, barriers of blocks and clusters, and the
+// exchanges within a warp. It has no tensor cores, asynchronous copies or textures. A thread that
+// reaches an instruction outside that set stops the process, and names the instruction.
 //
 //   text.c        splits a module into tokens, and reads declarations
 //   module.c      finds its functions, and puts its variables in device memory
