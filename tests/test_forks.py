@@ -89,5 +89,4 @@ def test_the_package_has_no_lock_that_a_fork_would_leave_held():
     package = pathlib.Path(shoal.__file__).parent
     pattern = re.compile(r"threading\.(R?Lock|Condition|\w*Semaphore)|from threading import")
     users = {path.name for path in package.rglob("*.py") if pattern.search(path.read_text())}
-    # A pool of Python envs and Ray's link leave theirs alone in a child.
-    assert users == {"_forks.py", "pool.py", "_link.py"}
+    assert users == {"_forks.py"}

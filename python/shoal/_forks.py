@@ -48,6 +48,23 @@ class Lock:
             yield
 
 
+class PoolLock:
+    """A reentrant lock for a pool's calls, which may wait too long for a fork to wait for them.
+
+    A forked child does not take it, as its holder may be gone. The engine refuses a child's calls.
+    """
+
+    def __init__(self) -> None:
+        self._process, self._lock = os.getpid(), threading.RLock()
+
+    def is_inherited(self) -> bool:
+        """Return whether this process is a fork of the one that made the lock."""
+        return os.getpid() != self._process
+
+    def held(self) -> contextlib.AbstractContextManager[Any]:
+        return contextlib.nullcontext() if self.is_inherited() else self._lock
+
+
 if TYPE_CHECKING:
     cached_property = functools.cached_property
 else:

@@ -3,16 +3,13 @@ exceptions, calls of their methods, and their pickles in snapshots."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-import threading
 import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import cloudpickle
 import numpy as np
 
-from shoal import _core
+from shoal import _core, _forks
 from shoal._engine.description import PHASE
 from shoal._hosted import infos, pickles
 from shoal._hosted.failures import Failure, Misfit
@@ -58,12 +55,11 @@ class HostedPool(_core.Pool):
         description = self.describe()
         self.all_ids = np.arange(description["num_envs"], dtype=np.int32)
         self.dense_keys = [field["name"] for field in description["outputs"] if field["is_info"]]
-        self.process, self.lock, self.slots_in_use = os.getpid(), threading.RLock(), 0
+        self.lock, self.slots_in_use = _forks.PoolLock(), 0
 
     def locked(self, slots: int, call: Callable[[], Any]) -> Any:
         """Make a call that uses some kinds of notes. A signal handler may make one within it."""
-        # in a fork, another thread may have held the lock, and the engine refuses every call
-        with self.lock if os.getpid() == self.process else contextlib.nullcontext():
+        with self.lock.held():
             outer = self.slots_in_use
             if outer & slots:
                 raise RuntimeError(
@@ -86,7 +82,7 @@ class HostedPool(_core.Pool):
         try:
             super().close()
         finally:
-            if os.getpid() == self.process:
+            if not self.lock.is_inherited():
                 self.stop()
                 self.host.notes.close()
 

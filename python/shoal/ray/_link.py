@@ -7,11 +7,9 @@ actor call, and rebuilds the worker if it dies.
 
 from __future__ import annotations
 
-import contextlib
-import os
-import threading
 from typing import TYPE_CHECKING, Any
 
+from shoal import _forks
 from shoal._hosted.notes import REQUEST
 from shoal.ray._shard import ShardFailedError, first_ready
 
@@ -30,7 +28,7 @@ class Link:
     def __init__(self) -> None:
         self.shards: list[Shard] = []
         self.notes: Notes | None = None
-        self.pid, self.recv_lock = os.getpid(), threading.RLock()
+        self.recv_lock = _forks.PoolLock()
 
     def open(self) -> None:
         """Wait for every worker to start, and open its channel."""
@@ -43,15 +41,11 @@ class Link:
             raise RuntimeError(str(error)) from None
 
     def close(self) -> None:
-        if os.getpid() == self.pid:  # a forked child must not kill its parent's workers
+        if not self.recv_lock.is_inherited():  # a forked child must not kill its parent's workers
             for shard in self.shards:
                 if not shard.is_closed:  # as Ray may since have been started anew
                     shard.is_closed = True
                     shard.kill_actor()
-
-    def lock_recv(self) -> contextlib.AbstractContextManager[Any]:
-        """Return the lock of `recv`. A forked child, which the engine refuses, must not wait."""
-        return self.recv_lock if os.getpid() == self.pid else contextlib.nullcontext()
 
     def begin(self, index: int, number: int, request: bytes, ids: bytes, is_step: int) -> None:
         shard, notes = self.shards[index], []

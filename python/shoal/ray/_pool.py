@@ -100,7 +100,7 @@ class Pool(_pool.Pool):
 
     def recv(self, count: int | None = None, *, out: _pool.Out = None) -> _pool.TimeStep:
         """Return the first `count` envs to finish: by default `batch_size`, or else one shard's."""
-        with self._link.lock_recv():  # so that no other thread takes the shard that is counted
+        with self._link.recv_lock.held():  # so that no other thread takes the counted shard
             if count is None and self.batch_size == self.num_envs:
                 count = self._core.await_shard()
             return super().recv(count, out=out)
