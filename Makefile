@@ -9,6 +9,7 @@ FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 CUDA_TESTS ?=
+PACKAGE_TESTS ?=
 PYTHON_VERSIONS ?= 3.11 3.12 3.13 3.14 3.15
 NUMPY_1_PYTHONS := 3.11 3.12
 GLIBC := 2.28
@@ -153,7 +154,7 @@ fuzz: .venv/has-test  ## libFuzzer on the snapshot reader and on arbitrary state
 	cd build/fuzz && tests/fuzz_state -max_total_time=$(FUZZ_SECONDS) -timeout=30 state
 
 test-package: .venv/has-test .venv/has-shoal build/dist/built  ## Install the wheel, the sdist and the git URL
-	DIST=build/dist .venv/bin/python -m pytest -q tests/package/check_files.py \
+	DIST=build/dist .venv/bin/python -m pytest -q $(PACKAGE_TESTS) tests/package/check_files.py \
 	    tests/package/check_installs.py
 
 wheel: dist/.built  ## The manylinux wheel and the sdist, in dist/; needs micromamba
@@ -246,7 +247,7 @@ golden: .venv/has-test .venv/has-shoal  ## Store the hashes, snapshots and pickl
 docs: .venv/has-test .venv/has-shoal  ## Rewrite the list of envs
 	.venv/bin/python scripts/list_envs.py
 
-bench: .venv/has-nox  ## Measure all, or one PART, for the docs
+bench: .venv/has-nox build/newer-envpool/made  ## Measure all, or one PART, for the docs
 	$(if $(filter brax,$(PART)),,$(NOX) bench -- $(PART))
 	$(if $(filter-out brax,$(PART)),,$(NOX) bench_brax)
 
@@ -283,6 +284,12 @@ build/manylinux/has-compiler:
 .PRECIOUS: build/pythons/%/made
 build/pythons/%/made:
 	$(call from_conda,$(@D),python=$*)
+	@touch $@
+
+# The EnvPool that has gymnax's envs and a faster Craftax. It is kept apart from the pinned one, since
+# the assets that it requires are not on PyPI. Those envs need none.
+build/newer-envpool/made: .venv/has-pip
+	.venv/bin/python -m pip install -q --no-deps --upgrade --target $(@D) envpool==1.2.9
 	@touch $@
 
 .venv/has-pip:
