@@ -63,11 +63,16 @@ class Environment:
         action = describe(self._pure).action
         return action.choices or math.prod(action.shape)
 
+    @property
+    def _has_jax_reference(self) -> bool:
+        """Whether the reference has this interface, so that its keys, infos and bounds apply."""
+        return _registry.find(self.name).python_family.takes_jax_keys
+
     def action_space(self, params: Any = None) -> Any:
-        return _spaces.convert(self._bounded(params).action_space)
+        return _spaces.convert(self._bounded(params).action_space, self._has_jax_reference)
 
     def observation_space(self, params: Any = None) -> Any:
-        return _spaces.convert(self._bounded(params).observation_space)
+        return _spaces.convert(self._bounded(params).observation_space, self._has_jax_reference)
 
     def _bounded(self, params: Any) -> Any:
         """Return an env whose spaces have the bounds of `params`. Traced params are ignored."""
@@ -94,7 +99,7 @@ class Environment:
         if not describe(self._pure).actions and math.prod(shape) == 1 == jnp.asarray(action).size:
             action = jnp.asarray(action).reshape(shape)
         changes = self._translator.changes(params)
-        if _registry.find(self.name).python_family.takes_jax_keys:
+        if self._has_jax_reference:
             keyed = _keys.with_step_key(state.columns, key)
             columns, timestep = self._pure.step(keyed, action, changes)
         else:
@@ -102,25 +107,24 @@ class Environment:
 
         obs, reward, terminated, truncated, info = timestep
         final_obs = info.pop("final_obs")
-        del info["elapsed_step"], info["final_info"]["elapsed_step"]
-        if not info["final_info"]:
-            del info["final_info"]
-        info = info if self.extra_info else {}
+        info = self._adapt_info(info)
+        discount_dtype = self._translator.table.discount_dtype or reward.dtype
         if self.six_values:
             flags = {"terminated": terminated, "truncated": truncated}
             info |= flags | {
                 "final_observation": final_obs,
-                "discount": (~terminated).astype(reward.dtype),
+                "discount": (~terminated).astype(discount_dtype),
             }
             return obs, EnvState(columns), reward, terminated, truncated, info
         done = terminated | truncated
-        return (
-            obs,
-            EnvState(columns),
-            reward,
-            done,
-            info | {"discount": (~done).astype(reward.dtype)},
-        )
+        info |= {"discount": (~done).astype(discount_dtype)}
+        return obs, EnvState(columns), reward, done, info
+
+    def _adapt_info(self, info: dict[str, Any]) -> dict[str, Any]:
+        """Return the entries that a step's info keeps. gymnax's own are from before any reset."""
+        del info["elapsed_step"], info["final_info"]["elapsed_step"]
+        finals = info["final_info"] or info.pop("final_info")
+        return (info if self.extra_info else {}) | (finals if self._has_jax_reference else {})
 
     def get_obs(self, state: EnvState, params: Any = None, key: Any = None) -> Any:
         return self._pure.observe(state.columns)

@@ -79,7 +79,7 @@ class Translator:
         self.limit = min(env.max_episode_steps, table.own_limit)
 
     def defaults(self) -> Any:
-        values = dict(self.values)
+        values = {k: self.table.types.get(k, float)(v) for k, v in self.values.items()}
         for name, elements in self.vectors.items():
             values[name] = np.array([values.pop(element) for element in elements])
         return make_params({LIMIT: self.limit} | values | dict.fromkeys(self.optional))

@@ -69,11 +69,12 @@ spaces: Any = (
 )
 
 
-def convert(space: gymnasium.Space[Any]) -> Any:
+def convert(space: gymnasium.Space[Any], scalar_bounds: bool = False) -> Any:
+    """Return gymnax's form of a space. With `scalar_bounds`, a uniform bound is one number."""
     if isinstance(space, gymnasium.spaces.Dict):
-        return spaces.Dict({name: convert(part) for name, part in space.items()})
+        return spaces.Dict({name: convert(part, scalar_bounds) for name, part in space.items()})
     if isinstance(space, gymnasium.spaces.Tuple):
-        return spaces.Tuple([convert(part) for part in space])
+        return spaces.Tuple([convert(part, scalar_bounds) for part in space])
     if isinstance(space, gymnasium.spaces.Discrete):
         return spaces.Discrete(int(space.n))
     if isinstance(space, gymnasium.spaces.MultiDiscrete):  # such as a stack of Discretes
@@ -83,4 +84,8 @@ def convert(space: gymnasium.Space[Any]) -> Any:
     if not isinstance(space, gymnasium.spaces.Box):
         raise TypeError(f"gymnax has no space like {space}")
     dtype = jax.dtypes.canonicalize_dtype(space.dtype)
-    return spaces.Box(space.low.astype(dtype), space.high.astype(dtype), space.shape, dtype)
+    low, high = (
+        bound.flat[0] if scalar_bounds and np.unique(bound).size == 1 else bound
+        for bound in (space.low.astype(dtype), space.high.astype(dtype))
+    )
+    return spaces.Box(low, high, space.shape, dtype)

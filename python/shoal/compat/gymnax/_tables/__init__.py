@@ -30,6 +30,10 @@ class ParamTable:
     # Whether params are None, which stands for the env's own value, until a caller replaces them.
     # Under jit, a number would be rounded to float32. Array params are always None at first.
     starts_as_none: bool = False
+    # The type of each param whose default is not a float in gymnax: int or bool.
+    types: Mapping[str, type] = field(default_factory=dict)
+    # The dtype of info["discount"], if it is not the reward's.
+    discount_dtype: type | None = None
 
 
 def find_table(spec: Description) -> ParamTable:
