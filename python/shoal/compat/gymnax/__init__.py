@@ -10,9 +10,9 @@ from typing import Any as _Any
 
 from shoal import _registry
 from shoal import jax as _jax
+from shoal.compat._params import EnvParams
 from shoal.compat.gymnax import _install
 from shoal.compat.gymnax._env import Environment, EnvState
-from shoal.compat.gymnax._params import EnvParams
 from shoal.compat.gymnax._spaces import spaces
 
 __all__ = [

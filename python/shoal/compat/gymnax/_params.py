@@ -1,19 +1,16 @@
-"""gymnax's EnvParams: a frozen dataclass for each kind of env, whose fields are pytree leaves."""
+"""Conversion between gymnax's EnvParams and the params of a pure env."""
 
 from __future__ import annotations
 
-import dataclasses
-import functools
 import math
 import warnings
 from typing import TYPE_CHECKING, Any
 
-import jax
 import numpy as np
 
-from shoal import _extras
 from shoal._env_base import describe
 from shoal._xla import ffi
+from shoal.compat._params import is_known_to_be, make_params  # older pickles find it here
 from shoal.compat.gymnax._tables import NO_LIMIT, find_table
 from shoal.jax import _operands
 
@@ -21,46 +18,6 @@ if TYPE_CHECKING:
     from shoal.jax import Env
 
 LIMIT = "max_steps_in_episode"
-
-
-class EnvParams:
-    """The base of every env's params, whose fields are its constants and its time limit."""
-
-    __module__ = "shoal.compat.gymnax"
-
-    def replace(self, **changes: Any) -> Any:
-        """Return a copy with other values in some fields."""
-        return type(self)(**vars(self) | changes)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return make_params, (vars(self),)
-
-
-def make_params(values: dict[str, Any]) -> Any:
-    """Return an EnvParams with these fields. Stored pickles call this function by its name."""
-    return params_type(tuple(values))(**values)
-
-
-@functools.cache
-def params_type(names: tuple[str, ...]) -> type:
-    fields = [(name, Any, None) for name in names]
-    made = dataclasses.make_dataclass("EnvParams", fields, bases=(EnvParams,), frozen=True)
-    if flax := _extras.import_if_present("flax"):
-        register_with_flax(made, flax.serialization)
-    return jax.tree_util.register_dataclass(made, names, ())
-
-
-def register_with_flax(kind: type, serialization: Any) -> None:
-    """Make flax serialise params as a dict of their fields, as it does gymnax's own."""
-
-    def save(params: Any) -> Any:
-        return serialization.to_state_dict(vars(params))
-
-    def restore(params: Any, saved: Any) -> Any:
-        unset = {name: None for name, value in vars(params).items() if value is None}
-        return kind(**serialization.from_state_dict(vars(params), unset | saved))
-
-    serialization.register_serialization_state(kind, save, restore)
 
 
 class Translator:
@@ -113,8 +70,3 @@ class Translator:
                 f"for longer ones, give {option} to make",
                 stacklevel=2,
             )
-
-
-def is_known_to_be(value: Any, number: float) -> bool:
-    """Return whether `value` is concrete, and equal to `number`."""
-    return not ffi.is_traced(value) and bool(np.all(np.asarray(value) == number))
