@@ -40,6 +40,13 @@ CLASSIC_IDS = shoal.list_envs("classic_control")
 MODES = list(AUTORESET_MODES)
 
 
+def comparable(cases):
+    """Return the contract cases whose references this run has time for."""
+    if os.environ.get("SHOAL_TESTS_SLOW_REFERENCES"):
+        return cases
+    return [case for case in cases if case.id == PROBE or not reference_of(case.id).is_slow]
+
+
 def long_but(brief, cases):
     """Mark every case that is not in `brief` as long, which leaves it to `make test-long`."""
     return [

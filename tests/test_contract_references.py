@@ -14,14 +14,16 @@ from support import (
     ONE_CASE_PER_FAMILY,
     PROBE_CASE,
     assert_same,
+    comparable,
     draw_actions,
     reference,
 )
 
+CASES = comparable(CONTRACT_CASES)
 UNLIMITED_STEPS = 400  # how long to play an env that has no time limit
 
-every_case = pytest.mark.parametrize("case", CONTRACT_CASES, ids=str)
-every_family = pytest.mark.parametrize("case", ONE_CASE_PER_FAMILY, ids=str)
+every_case = pytest.mark.parametrize("case", CASES, ids=str)
+every_family = pytest.mark.parametrize("case", comparable(ONE_CASE_PER_FAMILY), ids=str)
 every_mode = pytest.mark.parametrize("mode", MODES)
 
 
@@ -69,7 +71,7 @@ def test_spaces(case):
             check_space(*pair, reference_of(case.id).differing_spaces)
 
 
-@pytest.mark.parametrize("case", [case for case in CONTRACT_CASES if case != PROBE_CASE], ids=str)
+@pytest.mark.parametrize("case", [case for case in CASES if case != PROBE_CASE], ids=str)
 def test_specs(case):
     ours, theirs = shoal.make(case.id).spec, reference_of(case.id).spec(case.id)
     assert ours.max_episode_steps == theirs.max_episode_steps
@@ -103,7 +105,7 @@ def test_seeds_of_every_size(case, seed):
     check_episodes(case, "next_step", num_envs=4, steps=20, seed=seed, max_episode_steps=5)
 
 
-@pytest.mark.parametrize("case", [c for c in CONTRACT_CASES if c.has_equal_frames], ids=str)
+@pytest.mark.parametrize("case", [c for c in CASES if c.has_equal_frames], ids=str)
 def test_frames(case):
     ours, theirs = make_both(case, 2, render_mode="rgb_array", max_episode_steps=4)
     assert ours.metadata["render_fps"] == theirs.metadata["render_fps"]

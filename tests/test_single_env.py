@@ -19,6 +19,7 @@ from support import (
     PROBE,
     ROOT,
     assert_same,
+    comparable,
     long_but,
     reference,
     run_python,
@@ -61,7 +62,7 @@ def play_beside(ours, theirs, steps, atol=0):
     return ends
 
 
-@pytest.mark.parametrize("case", long_but(BRIEF_CASES, CASES), ids=str)
+@pytest.mark.parametrize("case", long_but(BRIEF_CASES, comparable(CASES)), ids=str)
 def test_a_sync_vector_env_of_them_is_the_references(case):
     """This compares the infos too, whose types decide the dtypes of the vector env's arrays."""
     options = {"max_episode_steps": 9, **case.options}

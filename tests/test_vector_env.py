@@ -14,6 +14,7 @@ from support import (
     MODES,
     PROBE,
     assert_same,
+    comparable,
     draw_actions,
     reference,
 )
@@ -122,7 +123,7 @@ def test_the_pool_outlives_its_vector_env():
     assert pool.reset()[0].shape == (2, 4)
 
 
-@pytest.mark.parametrize("env_id", [case.id for case in CONTRACT_CASES if case.id != PROBE])
+@pytest.mark.parametrize("env_id", [c.id for c in comparable(CONTRACT_CASES) if c.id != PROBE])
 def test_make_vec(env_id):
     envs = gymnasium.make_vec(f"shoal/{env_id.replace('/', '-')}", num_envs=8)
     assert isinstance(envs, shoal.VectorEnv)

@@ -75,6 +75,9 @@ class Reference:
     spec: Callable[[str], EnvSpec] = gymnasium.spec
     # The keys of a Dict observation whose spaces differ by design. Their values must not.
     differing_spaces: Sequence[str] = ()
+    # It takes many seconds to compile, so the shared tests compare with it only if the variable
+    # SHOAL_TESTS_SLOW_REFERENCES is set.
+    is_slow: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
