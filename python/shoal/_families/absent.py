@@ -15,7 +15,6 @@ SUITES = {
     "MinAtar's games": r".+-MinAtar|MinAtar/.+",
     "bsuite's envs": r".+-bsuite|bsuite/.+",
     "gymnax's miscellaneous envs": r".+-misc",
-    "Craftax's envs": r"Craftax[-/].+",
     "dm_control's locomotion and soccer tasks": r"Dmc[A-Z]\w+-v1|dm_control/locomotion/.+"
     r"|(cmu_humanoid|rodent)_\w+|dm_control/(CmuHumanoid|Rodent)\w+-v0",
     "dm_control's manipulation tasks": r"(dm_control/)?\w+_(features|vision)(-v0)?",

@@ -1,0 +1,13 @@
+// The Craftax ids.
+
+#include "envs/family.h"
+
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_craftax_classic);
+
+static const shoal_catalog_entry ids[] = {
+    {{"Craftax-Classic-Symbolic-v1", "craftax", 10000, NAN}, SHOAL_VARIANTS(shoal_craftax_classic)},
+    {{NULL}}};
+
+SHOAL_FAMILY(craftax) {
+  return ids;
+}

@@ -1,0 +1,19 @@
+"""Craftax, for the shared tests, the docs and the benchmarks."""
+
+import shoal
+from envs.craftax import references
+from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference
+
+CLASSIC = "Craftax-Classic-Symbolic-v1"
+
+FAMILY = Family(
+    reference=Reference("craftax", references.make_vector_env, references.spec, is_slow=True),
+    contract=[
+        ContractCase(CLASSIC, atol=1e-6),
+    ],
+    stored=[
+        Case(CLASSIC),
+    ],
+    docs=Docs("Craftax"),
+    bench=Bench(shoal.list_envs("craftax")),
+)
