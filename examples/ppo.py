@@ -62,7 +62,7 @@ def gradient_step(loss, optimizer, rollout, learner, rows):
     return optax.apply_updates(params, updates), opt_state
 
 
-def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None):
+def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None, algorithm="PPO"):
     """Draw the mean return of the episodes that ended in each update, for one run or several."""
     steps = steps_per_update * np.arange(1, episodes.shape[-1] + 1) / 1e6
     plt.figure(figsize=(7, 4), layout="constrained")
@@ -74,6 +74,6 @@ def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None):
     if goal is not None:
         plt.axhline(goal, color="grey", linestyle="--", label=f"solved ({goal})")
     plt.gca().set(xlabel="env steps (millions)", ylabel="mean return", xlim=(0, None))
-    plt.title(f"PPO on {env_id}, stepped by Shoal inside jax.jit")
+    plt.title(f"{algorithm} on {env_id}, stepped by Shoal inside jax.jit")
     plt.legend(loc="lower right")
     plt.savefig(path, dpi=120)

@@ -137,7 +137,7 @@ def test_dm_controls_manipulation_tasks():
 
 
 @pytest.mark.parametrize(
-    "env_id", ["BigfishEasy-v0", "Pong-v0", "cheetah-run", "Breakout-MinAtar", "Ant-v3"]
+    "env_id", ["BigfishEasy-v0", "Pong-v0", "cheetah-run", "MinAtar/Breakout-v1", "Ant-v3"]
 )
 def test_every_entry_point_gives_the_same_reason(env_id, capsys):
     makers = shoal.make, shoal.jax.make, gymnax.make, envpool.make_spec, envpool.make_dm

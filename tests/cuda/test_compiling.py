@@ -17,7 +17,15 @@ from op.sources import AXPY, TWICE, twice_with, write
 from shoal._toolchain import images, nvrtc, sources
 from shoal.jax import _resident
 from shoal.op import _nvcc
-from support import PORTABLE_IDS, ROOT, assert_same, compile_c, import_example, long_but
+from support import (
+    CLASSIC_IDS,
+    PORTABLE_IDS,
+    ROOT,
+    assert_same,
+    compile_c,
+    import_example,
+    long_but,
+)
 
 # Triton brings its own part of a toolkit, which is older than that of NVIDIA's wheels.
 TRITONS = Path(importlib.util.find_spec("triton").origin).with_name("backends") / "nvidia"
@@ -40,7 +48,7 @@ def test_our_own_ptx_assembles(name, arch, tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("env_id", PORTABLE_IDS)
+@pytest.mark.parametrize("env_id", long_but(CLASSIC_IDS, PORTABLE_IDS))
 def test_every_resident_kernel_compiles_and_rounds_each_operation(env_id):
     source = shoal.jax.make(env_id, max_episode_steps=30)._kernel_source
     for call, has_params in ("reset", False), ("step", False), ("step", True), ("observe", False):

@@ -17,17 +17,21 @@ from envs.keyed import KeyedEnv
 LIMIT = "max_steps_in_episode"
 
 
-def make_gymnax(env_id, **options):
-    """Return gymnax's (env, params) for Shoal's options, which include the params."""
+@functools.cache
+def construct(env_id, **arguments):
+    """Return gymnax's env. Its compilations are kept by its identity, so this makes each once."""
     import gymnax
 
+    return gymnax.make(env_id, **arguments)[0]
+
+
+def make_gymnax(env_id, **options):
+    """Return gymnax's (env, params) for Shoal's options, which include the params."""
     if "max_episode_steps" in options:
         options[LIMIT] = options.pop("max_episode_steps")
-    kind = type(gymnax.make(env_id)[0])
-    names = options.keys() & inspect.signature(kind).parameters.keys()
-    own = {name: options.pop(name) for name in names}
-    env, params = gymnax.make(env_id, **own)
-    return env, params.replace(**options)
+    names = options.keys() & inspect.signature(type(construct(env_id))).parameters.keys()
+    env = construct(env_id, **{name: options.pop(name) for name in sorted(names)})
+    return env, env.default_params.replace(**options)
 
 
 def as_gymnasium_space(space):
@@ -38,26 +42,25 @@ def as_gymnasium_space(space):
 
 
 @functools.cache
-def compile_env(env_id, options):
-    """Return the arguments of a KeyedEnv, and the time limit. Only compat.gymnax has a discount."""
+def compile_env(env):
+    """Return a KeyedEnv's two functions, with the params first. A pool has no discount."""
     import jax
 
-    env, params = make_gymnax(env_id, **dict(options))
-
-    def reset_env(key):
+    def reset_env(params, key):
         return *env.reset_env(key, params), {}
 
-    def step_env(key, state, action):
+    def step_env(params, key, state, action):
         *results, info = env.step_env(key, state, action, params)
         return *results, {name: info[name] for name in info.keys() - {"discount"}}
 
-    spaces = map(as_gymnasium_space, (env.observation_space(params), env.action_space(params)))
-    return (jax.jit(reset_env), jax.jit(step_env), *spaces), getattr(params, LIMIT)
+    return jax.jit(reset_env), jax.jit(step_env)
 
 
 def make_vector_env(env_id, num_envs, mode, /, **options):
-    arguments, limit = compile_env(env_id, tuple(sorted(options.items())))
-    return vectorize(lambda: KeyedEnv(*arguments), num_envs, mode, limit)
+    env, params = make_gymnax(env_id, **options)
+    functions = [functools.partial(function, params) for function in compile_env(env)]
+    spaces = [as_gymnasium_space(of(params)) for of in (env.observation_space, env.action_space)]
+    return vectorize(lambda: KeyedEnv(*functions, *spaces), num_envs, mode, getattr(params, LIMIT))
 
 
 def spec(env_id):

@@ -12,7 +12,7 @@ SUITES = {
     "BabyAI's envs": r"BabyAI-.+",
     "Minigrid's WFC (wave function collapse) envs": r"MiniGrid-WFC-.+",
     "Shimmy's wrappers of old gym's envs": r"GymV2\dEnvironment-v0",
-    "MinAtar's games": r".+-MinAtar|MinAtar/.+",
+    "the original MinAtar's games": r"MinAtar/.+",
     "bsuite's envs": r".+-bsuite|bsuite/.+",
     "gymnax's miscellaneous envs": r".+-misc",
     "dm_control's locomotion and soccer tasks": r"Dmc[A-Z]\w+-v1|dm_control/locomotion/.+"
