@@ -2,10 +2,10 @@
 
 import functools
 
-from shoal.compat.craftax import _classic
+from shoal.compat.craftax import _classic, _full
 from shoal.jax import Env
 
-GAMES = {"Craftax-Classic-Symbolic-v1": _classic.GAME}
+GAMES = {"Craftax-Classic-Symbolic-v1": _classic.GAME, "Craftax-Symbolic-v1": _full.GAME}
 
 
 @functools.cache

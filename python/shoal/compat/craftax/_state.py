@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import types
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 
 from shoal._engine.description import ELAPSED
+from shoal.compat.craftax._game import Member
 from shoal.compat.craftax._games import GAMES, pure_env
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from shoal.compat.craftax._game import Member
 
 
 class Struct(types.SimpleNamespace):
@@ -35,28 +32,13 @@ jax.tree_util.register_pytree_node(
 )
 
 
-def from_field(value: Any, path: str, structs: Mapping[str, Mapping[str, Member]]) -> Any:
-    """Return a field, or a group of them, in craftax's form. That has no integer but int32."""
-    if isinstance(value, dict):
-        return Struct(**{k: from_field(part, f"{path}/{k}", structs) for k, part in value.items()})
-    if jnp.issubdtype(value.dtype, jnp.integer):
-        value = value.astype(jnp.int32)
-    if path not in structs:
-        return value
-    members = structs[path].items()
-    return Struct(**{k: value[..., at].astype(dtype or value.dtype) for k, (at, dtype) in members})
+def index_of(member: Member) -> tuple[Any, ...]:
+    return (..., *member.place) if isinstance(member.place, tuple) else (..., member.place)
 
 
-def to_field(given: Any, old: Any, path: str, structs: Mapping[str, Mapping[str, Member]]) -> Any:
-    """Return the value to set for craftax's form of a field or a group, given its old value."""
-    if isinstance(old, dict):
-        return {k: to_field(getattr(given, k), v, f"{path}/{k}", structs) for k, v in old.items()}
-    if path not in structs:
-        return given
-    packed = old.astype(jnp.promote_types(old.dtype, jnp.int32))
-    for name, member in structs[path].items():
-        packed = packed.at[..., member.place].set(jnp.asarray(getattr(given, name), packed.dtype))
-    return packed
+def widen(value: Any) -> Any:
+    """Return a field in craftax's dtype. That has no integer but int32."""
+    return value.astype(jnp.int32) if jnp.issubdtype(value.dtype, jnp.integer) else value
 
 
 @jax.tree_util.register_dataclass
@@ -72,21 +54,47 @@ class EnvState:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return from_field(self._get(name, AttributeError), name, GAMES[self._id].structs)
+        game = GAMES[self._id]
+        if name in game.derived:
+            return game.derived[name](self)
+        get = functools.cache(lambda field: self._get(field, AttributeError))
 
-    def _get(self, name: str, error: type[Exception]) -> Any:
-        pure = pure_env(self._id)
-        names = dict.fromkeys(field.partition("/")[0] for field in pure.fields)
-        if name not in names:
-            raise error(f"the state has no {name!r}; it has {', '.join(names)}")
-        return pure.get(self._columns, name)
+        def read(member: Member) -> Any:
+            value = get(member.field or name)[index_of(member)]
+            return value.astype(member.dtype or value.dtype)
+
+        if name in game.structs:
+            return Struct(**{key: read(member) for key, member in game.structs[name].items()})
+        return read(game.parts.get(name, Member()))
+
+    def _get(self, field: str, error: type[Exception]) -> Any:
+        game, pure = GAMES[self._id], pure_env(self._id)
+        if field not in pure.fields:
+            names = dict.fromkeys([*pure.fields, *game.structs, *game.parts, *game.derived])
+            raise error(f"the state has no {field!r}; it has {', '.join(names)}")
+        return widen(pure.get(self._columns, field))
 
     def replace(self, **changes: Any) -> EnvState:
         """Return a copy with other values in some attributes."""
-        values = {
-            name: to_field(value, self._get(name, TypeError), name, GAMES[self._id].structs)
-            for name, value in changes.items()
-        }
+        game = GAMES[self._id]
+        values: dict[str, Any] = {}
+
+        def write(name: str, member: Member, given: Any) -> None:
+            field = member.field or name
+            old = values[field] if field in values else self._get(field, TypeError)
+            if member.place == ():
+                values[field] = given
+            else:
+                values[field] = (
+                    jnp.asarray(old).at[index_of(member)].set(jnp.asarray(given, old.dtype))
+                )
+
+        for name, value in changes.items():
+            if name in game.structs:
+                for key, member in game.structs[name].items():
+                    write(name, member, getattr(value, key))
+            elif name not in game.derived:
+                write(name, game.parts.get(name, Member()), value)
         pure = pure_env(self._id)
         columns = pure.set(self._columns, values)
         if "timestep" in changes:  # craftax's time limit counts it
