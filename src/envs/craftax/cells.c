@@ -1,23 +1,22 @@
 #include "envs/craftax/cells.h"
 
-#include <string.h>
-
 #include "envs/craftax/noise.h"
 
-uint64_t shoal_craftax_find_in_row(const uint8_t* row, int size, uint8_t block) {
-  const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
-  uint64_t found = 0;
-  for (int first = 0; first < size; first += 8) {
-    uint64_t eight = 0;
-    memcpy(&eight, row + first, sizeof eight);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    eight = __builtin_bswap64(eight);
+#ifdef __SSE2__
+#include <emmintrin.h>
 #endif
-    // set the top bit of each equal byte, and then gather those bits in the product's top byte
-    uint64_t differences = eight ^ block * 0x0101010101010101U;
-    uint64_t equal = ~(((differences & low_bits) + low_bits) | differences | low_bits);
-    found |= ((equal >> 7) * 0x0102040810204080 >> 56) << first;
+
+uint64_t shoal_craftax_find_in_row(const uint8_t* row, int size, uint8_t block) {
+  uint64_t found = 0;
+  int column = 0;
+#ifdef __SSE2__
+  for (; column + 16 <= size; column += 16) {
+    __m128i cells = _mm_loadu_si128((const __m128i*)(row + column));
+    __m128i equal = _mm_cmpeq_epi8(cells, _mm_set1_epi8((char)block));
+    found |= (uint64_t)_mm_movemask_epi8(equal) << column;
   }
+#endif
+  for (; column < size; column++) found |= (uint64_t)(row[column] == block) << column;
   return found;
 }
 

@@ -21,7 +21,7 @@ static inline int32_t craftax_read_index(int32_t index, int32_t size) {
   return index < 0 ? index + size : index;
 }
 
-// Returns the set of a row's cells that hold `block`. `size` is a multiple of 8, up to 64.
+// Returns the set of a row's cells that hold `block`. `size` is up to 64.
 uint64_t shoal_craftax_find_in_row(const uint8_t* row, int size, uint8_t block);
 
 // Returns row * size + column for a cell of a set, or 0 if it is empty. That is the reference's

@@ -62,20 +62,39 @@ static int count_achievements(const classic_game* game) {
   return count;
 }
 
+SHOAL_INLINE void prefetch_rows(const classic_game* game, classic_point at, int reach) {
+  for (int row = -reach; row <= reach; row++) {
+    __builtin_prefetch(&game->map[(uint32_t)(at.row + row) % MAP_SIZE][at.column & (MAP_SIZE - 1)]);
+  }
+  __builtin_prefetch(&game->mob_map[(uint32_t)at.row % MAP_SIZE]);
+}
+
+// Starts to load the cells that a step and its observation read. A batch's maps do not fit in the
+// cache, and the mobs' draws take long enough to hide the wait.
+SHOAL_INLINE void prefetch_surroundings(const classic_game* game) {
+  prefetch_rows(game, game->position, VIEW_ROWS / 2);
+  for (int i = 0; i < MAX_ZOMBIES; i++) prefetch_rows(game, game->zombies[i].position, 1);
+  for (int i = 0; i < MAX_COWS; i++) prefetch_rows(game, game->cows[i].position, 1);
+  for (int i = 0; i < MAX_SKELETONS; i++) prefetch_rows(game, game->skeletons[i].position, 1);
+}
+
 static void step(classic_game* game, const int32_t* given, shoal_key key, shoal_env_call* call) {
+  prefetch_surroundings(game);
+  shoal_key rest = shoal_key_child(key, 0);
+  classic_mob_draws draws;
+  SHOAL_VARIANT(shoal_classic_draw_for_mobs)(shoal_key_split(&rest), &draws);
+  shoal_key spawn_key = shoal_key_child(rest, 1);
+
   classic_params params = read_params(call);
   int achievements = count_achievements(game);
   int32_t health = game->health;
   int32_t action = game->is_sleeping ? ACTION_NOOP : *given;
-  shoal_key rest = shoal_key_child(key, 0);
-  shoal_key mobs_key = shoal_key_split(&rest);
-  shoal_key spawn_key = shoal_key_child(rest, 1);
 
   shoal_classic_craft(game, action);
   if (action == ACTION_DO) shoal_classic_interact(game, shoal_key_child(key, 1));
   shoal_classic_place(game, action);
   shoal_classic_move_player(game, action);
-  shoal_classic_move_mobs(game, mobs_key, &params);
+  shoal_classic_move_mobs(game, &draws, &params);
   shoal_classic_spawn_mobs(game, spawn_key, &params);
   shoal_classic_grow_plants(game);
   shoal_classic_update_vitals(game, action);

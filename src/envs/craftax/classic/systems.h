@@ -8,7 +8,24 @@
 #include "envs/craftax/classic/game.h"
 #include "shoal/env.h"
 
+// The mobs that walk, in the order of their turns: the zombies, the cows and the skeletons.
+enum {
+  FIRST_COW = MAX_ZOMBIES,
+  FIRST_SKELETON = FIRST_COW + MAX_COWS,
+  NUM_WALKERS = FIRST_SKELETON + MAX_SKELETONS,
+};
+
+// The random numbers of their turns in one step. A cow uses only the first.
+typedef struct classic_mob_draws {
+  uint32_t wander[NUM_WALKERS];  // a random step
+  float axis[NUM_WALKERS];       // the axis of a step towards the player, if both are as good
+  float intent[NUM_WALKERS];     // which of those two steps to take
+} classic_mob_draws;
+
 #ifdef SHOAL_ISA
+// mob_draws.c: draws those.
+void SHOAL_VARIANT(shoal_classic_draw_for_mobs)(shoal_key key, classic_mob_draws* draws);
+
 // world.c: writes a new map. Each of `turns` is NULL, or has the angles of one noise.
 void SHOAL_VARIANT(shoal_classic_generate_map)(classic_game* game, shoal_key key,
                                                const classic_params* params,
@@ -30,7 +47,8 @@ void shoal_classic_move_player(classic_game* game, int32_t action);
 void shoal_classic_update_vitals(classic_game* game, int32_t action);
 
 // mobs.c: gives every zombie, cow, skeleton and arrow its turn.
-void shoal_classic_move_mobs(classic_game* game, shoal_key key, const classic_params* params);
+void shoal_classic_move_mobs(classic_game* game, const classic_mob_draws* draws,
+                             const classic_params* params);
 
 // spawning.c: may add a cow, a zombie and a skeleton.
 void shoal_classic_spawn_mobs(classic_game* game, shoal_key key, const classic_params* params);
