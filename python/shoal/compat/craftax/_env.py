@@ -127,9 +127,12 @@ class Environment:
         """Return what `step` does, but never reset."""
         return self._step(False, rng, state, action, params)
 
-    def _step(self, resets: bool, key: Any, state: EnvState, action: Any, params: Any) -> Any:
+    def _step(
+        self, resets: bool, key: Any, state: EnvState, action: Any, params: Any
+    ) -> Transition:
         changes = _params.changes(self._id, params)
-        return step(self._id, resets, key, columns_of(state), action, changes)
+        transition: Transition = step(self._id, resets, key, columns_of(state), action, changes)
+        return transition
 
     def get_obs(self, state: EnvState) -> Any:
         return pure_env(self._id).observe(columns_of(state))

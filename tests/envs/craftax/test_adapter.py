@@ -1,0 +1,73 @@
+"""`shoal.compat.craftax` beside a pool, and its refusals. None of this needs craftax."""
+
+import pickle
+
+import jax
+import numpy as np
+import pytest
+
+import shoal
+from envs.craftax.family import CLASSIC
+from shoal.compat import craftax
+
+KEY = np.uint32([0, 5])  # that of the seed 5
+
+
+@pytest.fixture(scope="module")
+def env():
+    return craftax.make_craftax_env_from_params(True, True, True)
+
+
+@pytest.fixture(scope="module")
+def state(env):
+    return env.reset(KEY)[1]
+
+
+def test_it_plays_a_pools_episodes(env, state):
+    pool = shoal.Pool(CLASSIC, 1, autoreset="same_step", max_episode_steps=7, day_length=9)
+    params = env.default_params.replace(max_timesteps=7, day_length=9)
+    pool.reset(seed=5)
+    key = KEY
+    for action in range(16):
+        key, step_key = jax.random.split(key)
+        obs, state, reward, done, info = env.step(step_key, state, action, params)
+        expected = pool.step([action])
+        np.testing.assert_array_equal(obs, expected[0][0])
+        assert (reward, done) == (expected[1][0], action % 7 == 6)
+        assert info["discount"] == 1 - done
+
+
+def test_a_state_survives_a_pickle_and_takes_new_values(env, state):
+    copy, state = pickle.loads(pickle.dumps((env, state)))
+    assert (copy, hash(copy)) == (env, hash(env))
+    state = state.replace(inventory=state.inventory.replace(iron=5))
+    assert env.get_obs(state)[7 * 9 * 21 + 3] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("Craftax-Classic-Pixels-v1", f"textures.*use {CLASSIC}"),
+        ("Craftax-Pixels-AutoReset-v1", "textures.*use Craftax-Symbolic-v1"),
+        ("Craftax-Clasic-Symbolic-v1", f"the nearest: '{CLASSIC}'"),
+        ("CartPole-v1", "use shoal.make"),
+    ],
+)
+def test_other_ids_are_explained(name, message):
+    with pytest.raises(ValueError, match=message):
+        craftax.make_craftax_env_from_name(name, True)
+
+
+def test_mistakes_are_named(env, state):
+    with pytest.raises(ValueError, match="day_length"):
+        env.reset(KEY, env.default_params.replace(day_length=0))
+    with pytest.raises(ValueError, match=r"fixes max_cows at 3, not 4"):
+        env.static_env_params = env.static_env_params.replace(max_cows=4)
+    with pytest.raises(TypeError, match="this env's reset or step"):
+        env.step(KEY, {}, 0)
+    with pytest.raises(AttributeError, match="no 'state_rng'; it has mob_map, map"):
+        _ = state.state_rng
+    with pytest.raises(TypeError, match="no 'gold' among wood"):
+        state.inventory.replace(gold=1)
+    with pytest.raises(ValueError, match="player_health"):
+        state.replace(player_health=10)
