@@ -124,10 +124,14 @@ class Beside:
         self.theirs, self.their_defaults = make_gymnax(env_id, **options)
         space = self.theirs.action_space(self.their_defaults)
         self.policy = policy or (lambda key, _: space.sample(key))
-        self.our_reset, self.their_reset = (
-            jax.jit(jax.vmap(env.reset)) for env in (self.ours, self.theirs)
-        )
+        self.our_reset = jax.jit(jax.vmap(self.ours.reset))
+        self.their_reset = jax.jit(self.batch_theirs(self.theirs.reset))
         self.our_scan, self.their_scan = jax.jit(self.scan_ours), jax.jit(self.scan_theirs)
+
+    def batch_theirs(self, function):
+        import jax
+
+        return jax.vmap(function)
 
     def scan_theirs(self, state, keys, params):
         import jax
@@ -142,7 +146,8 @@ class Beside:
                 info |= {"discount": info["discount"] * ~done} if "discount" in info else {}
             return state, (action, (obs, *results, info))
 
-        return jax.lax.scan(lambda state, keys: jax.vmap(step)(state, keys, params), state, keys)
+        step_all = self.batch_theirs(step)
+        return jax.lax.scan(lambda state, keys: step_all(state, keys, params), state, keys)
 
     def scan_ours(self, state, keys, actions, params):
         import jax

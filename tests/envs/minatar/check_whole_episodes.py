@@ -7,7 +7,7 @@ import pytest
 
 from envs.beside_gymnax import make_gymnax
 from envs.minatar.family import IDS
-from envs.minatar.scenarios import draw_params, make_pair, play_from_edits
+from envs.minatar.scenarios import Pair, draw_params, play_from_edits
 
 NUM_ENVS, CHUNK = 32, 100
 
@@ -39,7 +39,7 @@ POLICIES = {"Breakout-MinAtar": follow_ball, "Freeway-MinAtar": mostly_cross}
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_whole_episodes_of_good_play(env_id):
-    pair = make_pair(env_id, NUM_ENVS, policy=POLICIES.get(env_id) or make_careful(env_id))
+    pair = Pair(env_id, NUM_ENVS, policy=POLICIES.get(env_id) or make_careful(env_id))
     pair.reset()
     episodes = points = 0
     for _ in range(pair.their_defaults.max_steps_in_episode // CHUNK + 2):
@@ -53,7 +53,7 @@ def test_whole_episodes_of_good_play(env_id):
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_other_params_and_edited_states_with_all_actions_and_five_values(env_id):
-    pair = make_pair(env_id, 4 * NUM_ENVS, six_values=False, use_minimal_action_set=False)
+    pair = Pair(env_id, 4 * NUM_ENVS, six_values=False, use_minimal_action_set=False)
     random = np.random.default_rng(1)
     pair.reset()
     play_from_edits(pair, random, rounds=30, steps=5)

@@ -1,14 +1,19 @@
 """Random params and random states, which reach the rules that random play seldom does."""
 
+import jax
 import numpy as np
 
 from envs.beside_gymnax import LIMIT, Beside
 
 
-def make_pair(env_id, num_envs, **options):
-    return Beside(
-        env_id, num_envs, members={"wave_move_interval": "enemy_move_interval"}, **options
-    )
+class Pair(Beside):
+    def __init__(self, env_id, num_envs, **options):
+        members = {"wave_move_interval": "enemy_move_interval"}
+        super().__init__(env_id, num_envs, members=members, **options)
+
+    def batch_theirs(self, function):
+        """Step gymnax's envs in a loop, which compiles in about half the time of a vmap."""
+        return lambda *arguments: jax.lax.map(lambda each: function(*each), arguments)
 
 
 def draw_params(pair, random, limit):

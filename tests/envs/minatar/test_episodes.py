@@ -5,7 +5,7 @@ import pytest
 
 from envs.beside_gymnax import check_interface
 from envs.minatar.family import IDS
-from envs.minatar.scenarios import draw_params, make_pair, play_from_edits
+from envs.minatar.scenarios import Pair, draw_params, play_from_edits
 
 
 @pytest.mark.parametrize("env_id", IDS)
@@ -17,7 +17,7 @@ def test_spaces_and_params(env_id, is_minimal):
 @pytest.mark.long
 @pytest.mark.parametrize("env_id", IDS)
 def test_episodes_with_any_params_and_from_edited_states(env_id):
-    pair, random = make_pair(env_id, 32), np.random.default_rng(0)
+    pair, random = Pair(env_id, 32), np.random.default_rng(0)
     pair.reset(**draw_params(pair, random, limit=60))
     ended = np.zeros(pair.num_envs, bool)
     for _ in range(10):
