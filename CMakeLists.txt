@@ -54,7 +54,7 @@ function(shoal_add_variants target)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/render/*.c
-     src/engine/*.c src/cuda/*.c src/xla/*.c)
+     src/grid/*.c src/engine/*.c src/cuda/*.c src/xla/*.c)
 list(APPEND sources src/envs/catalog.c)
 file(GLOB physics_builds src/physics/lanes/builds/*.c)
 file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c

@@ -24,7 +24,7 @@ LAYERS = [
     ["include/shoal/"],
     ["src/base/"],
     ["src/physics/libmujoco/", "src/physics/lanes/", "src/render/"],
-    ["src/physics/sim/"],
+    ["src/physics/sim/", "src/grid/"],
     ["src/envs/family.h", "src/envs/keyed.h", "src/envs/migration.h"],
     [FAMILIES],
     ["src/envs/catalog.[ch]"],
@@ -40,6 +40,7 @@ LAYERS = [
 
 # Includes that the order of the rows would allow: (the includer's folder, what it may not include).
 FORBIDDEN = [
+    ("src/grid/", "src/physics/"),
     ("src/engine/", FAMILIES),
     ("src/cuda/", "src/physics/"),
     ("src/cuda/", "src/envs/"),

@@ -3,7 +3,7 @@
 #ifndef SHOAL_ENVS_MINIGRID_LAYOUTS_H_
 #define SHOAL_ENVS_MINIGRID_LAYOUTS_H_
 
-#include "envs/minigrid/core.h"
+#include "grid/core.h"
 
 extern const shoal_env shoal_grid_blocked_unlock_pickup, shoal_grid_crossing, shoal_grid_dist_shift,
     shoal_grid_door_key, shoal_grid_dynamic_obstacles, shoal_grid_empty, shoal_grid_fetch,

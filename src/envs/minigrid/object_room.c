@@ -2,7 +2,7 @@
 
 #include "envs/minigrid/object_room.h"
 
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 int shoal_grid_build_object_room(grid_scene* scene, grid_object_rules rules,
                                  grid_object objects[GRID_MAX_OBJECTS]) {

@@ -3,7 +3,7 @@
 #ifndef SHOAL_ENVS_MINIGRID_OBJECT_ROOM_H_
 #define SHOAL_ENVS_MINIGRID_OBJECT_ROOM_H_
 
-#include "envs/minigrid/core.h"
+#include "grid/core.h"
 
 // The indices of those layouts' options size and numObjs.
 enum { GRID_OBJECT_ROOM_SIZE = GRID_OWN_OPTIONS, GRID_NUM_OBJECTS };

@@ -3,7 +3,7 @@
 
 #include "envs/minigrid/layouts.h"
 #include "envs/minigrid/object_room.h"
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 enum { FETCHED_KINDS = 2, FETCHED_OBJECTS = FETCHED_KINDS * GRID_NUM_COLORS, NUM_VERBS = 5 };
 

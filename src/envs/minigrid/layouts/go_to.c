@@ -5,7 +5,7 @@
 
 #include "envs/minigrid/layouts.h"
 #include "envs/minigrid/object_room.h"
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 // Ends the episode on DONE or TOGGLE. Only DONE beside the target wins. The target is the object's
 // initial position, even if the object has been moved.

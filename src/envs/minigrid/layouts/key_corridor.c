@@ -2,8 +2,8 @@
 // corridor's other side. Reference: minigrid's KeyCorridorEnv.
 
 #include "envs/minigrid/layouts.h"
-#include "envs/minigrid/objects.h"
-#include "envs/minigrid/rooms.h"
+#include "grid/objects.h"
+#include "grid/rooms.h"
 
 enum { NUM_ROWS = GRID_OWN_OPTIONS, OBJECT_TYPE, ROOM_SIZE, NUM_COLS };
 enum { KEY_SIDE, CORRIDOR, LOCKED_SIDE, LEAST_COLUMNS };

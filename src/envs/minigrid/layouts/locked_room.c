@@ -2,7 +2,7 @@
 // room has the key. Reference: minigrid's LockedRoomEnv.
 
 #include "envs/minigrid/layouts.h"
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 enum { SIZE = GRID_OWN_OPTIONS };
 enum { NUM_ROOMS = 6, HALLWAY_WIDTH = 4 };

@@ -3,7 +3,7 @@
 // v1.
 
 #include "envs/minigrid/layouts.h"
-#include "envs/minigrid/rooms.h"
+#include "grid/rooms.h"
 
 enum { KEY_IN_BOX = GRID_OWN_OPTIONS, BLOCKED, AGENT_ROOM, NUM_QUARTERS, NUM_ROOMS_VISITED };
 enum { ROOM_SIZE = 6, STEPS_PER_ROOM = 4 * ROOM_SIZE * ROOM_SIZE, WANTED = BALL + BLUE };

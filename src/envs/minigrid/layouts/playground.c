@@ -2,7 +2,7 @@
 // PlaygroundEnv.
 
 #include "envs/minigrid/layouts.h"
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 enum { ROOMS = 3, PITCH = 6, SIDE = ROOMS * PITCH + 1, NUM_OBJECTS = 12 };
 

@@ -4,7 +4,7 @@
 
 #include "envs/minigrid/layouts.h"
 #include "envs/minigrid/object_room.h"
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 static void write_mission(int mission, char text[GRID_MISSION_BYTES]) {
   (void)snprintf(text, GRID_MISSION_BYTES, "put the %s %s near the %s %s",

@@ -3,8 +3,8 @@
 // minigrid's UnlockEnv, UnlockPickupEnv and BlockedUnlockPickupEnv.
 
 #include "envs/minigrid/layouts.h"
-#include "envs/minigrid/objects.h"
-#include "envs/minigrid/rooms.h"
+#include "grid/objects.h"
+#include "grid/rooms.h"
 
 enum { ROOM_SIZE = 6, WIDTH = 2 * ROOM_SIZE - 1, ROOM_AREA = ROOM_SIZE * ROOM_SIZE };
 

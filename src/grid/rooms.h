@@ -4,10 +4,10 @@
 // rooms. Those cells stay walls until the layout, or shoal_rooms_connect, puts doors on them. A
 // grid_rooms lives only during one reset, and is no part of the env's state.
 
-#ifndef SHOAL_ENVS_MINIGRID_ROOMS_H_
-#define SHOAL_ENVS_MINIGRID_ROOMS_H_
+#ifndef SHOAL_GRID_ROOMS_H_
+#define SHOAL_GRID_ROOMS_H_
 
-#include "envs/minigrid/scene.h"
+#include "grid/scene.h"
 
 enum { GRID_MAX_ROOMS_IN_LINE = (GRID_MAX_SIDE - 1) / 2 };  // of the smallest size, 3
 
@@ -41,4 +41,4 @@ void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room);
 // none to the room `locked`, which must already have its door.
 void shoal_rooms_connect(grid_rooms* rooms, grid_point locked);
 
-#endif  // SHOAL_ENVS_MINIGRID_ROOMS_H_
+#endif  // SHOAL_GRID_ROOMS_H_

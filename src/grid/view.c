@@ -1,6 +1,6 @@
 // Computing the agent's view: a plain version for any size, and a fast one for 7 by 7.
 
-#include "envs/minigrid/view.h"
+#include "grid/view.h"
 
 #include <string.h>
 

@@ -10,10 +10,10 @@
 //   3. Any other object is new. A new box is empty, and a new ball stands still. A new look-alike
 //      of the task's target is the target only if that is otherwise gone.
 
-#ifndef SHOAL_ENVS_MINIGRID_EDIT_H_
-#define SHOAL_ENVS_MINIGRID_EDIT_H_
+#ifndef SHOAL_GRID_EDIT_H_
+#define SHOAL_GRID_EDIT_H_
 
-#include "envs/minigrid/model.h"
+#include "grid/model.h"
 
 // The new contents of an env, where NULL means no change. Every encoding must be that of a cell.
 typedef struct grid_edit {
@@ -27,4 +27,4 @@ shoal_status shoal_grid_check_edit(const grid_model* model, const grid_scene* sc
 
 void shoal_grid_apply_edit(const grid_model* model, grid_scene* scene, grid_edit edit);
 
-#endif  // SHOAL_ENVS_MINIGRID_EDIT_H_
+#endif  // SHOAL_GRID_EDIT_H_

@@ -1,9 +1,9 @@
 // An open Minigrid env, as core.c, observe.c and fields.c share it: its model and its columns.
 
-#ifndef SHOAL_ENVS_MINIGRID_MODEL_H_
-#define SHOAL_ENVS_MINIGRID_MODEL_H_
+#ifndef SHOAL_GRID_MODEL_H_
+#define SHOAL_GRID_MODEL_H_
 
-#include "envs/minigrid/core.h"
+#include "grid/core.h"
 
 enum { GRID, EPISODE, STEPS, OBSTACLES };  // state columns
 
@@ -53,4 +53,4 @@ static inline grid_scene grid_scene_of(const shoal_data* data, const grid_plan* 
                       .random = data->random + row};
 }
 
-#endif  // SHOAL_ENVS_MINIGRID_MODEL_H_
+#endif  // SHOAL_GRID_MODEL_H_

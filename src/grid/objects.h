@@ -1,11 +1,11 @@
 // The ids and names of the objects that missions mention: keys, balls and boxes, in six colors.
 
-#ifndef SHOAL_ENVS_MINIGRID_OBJECTS_H_
-#define SHOAL_ENVS_MINIGRID_OBJECTS_H_
+#ifndef SHOAL_GRID_OBJECTS_H_
+#define SHOAL_GRID_OBJECTS_H_
 
 #include <stddef.h>
 
-#include "envs/minigrid/state.h"
+#include "grid/state.h"
 
 enum { GRID_NUM_KINDS = 3, GRID_NUM_OBJECT_IDS = GRID_NUM_KINDS * GRID_NUM_COLORS };
 
@@ -31,4 +31,4 @@ static inline bool grid_is_object(grid_cell cell, int object_id) {
 #define GRID_OBJECT_NAME(number) \
   grid_color_names[(number) / GRID_NUM_KINDS], grid_kind_names[(number) % GRID_NUM_KINDS]
 
-#endif  // SHOAL_ENVS_MINIGRID_OBJECTS_H_
+#endif  // SHOAL_GRID_OBJECTS_H_

@@ -8,10 +8,10 @@
 // random placements for ever. Here all such loops of one reset share a budget, and when that is
 // spent, `failure` is set and each loop ends at once. So `generate` need not check for errors.
 
-#ifndef SHOAL_ENVS_MINIGRID_SCENE_H_
-#define SHOAL_ENVS_MINIGRID_SCENE_H_
+#ifndef SHOAL_GRID_SCENE_H_
+#define SHOAL_GRID_SCENE_H_
 
-#include "envs/minigrid/state.h"
+#include "grid/state.h"
 #include "shoal/random.h"
 
 enum { GRID_OBSTACLE = BALL + BLUE };  // the cell of a moving obstacle
@@ -113,4 +113,4 @@ grid_point shoal_grid_place(grid_scene* scene, grid_search search, int cell);
 // Puts the agent at a random free point, facing a random direction.
 void shoal_grid_place_agent(grid_scene* scene, grid_search search);
 
-#endif  // SHOAL_ENVS_MINIGRID_SCENE_H_
+#endif  // SHOAL_GRID_SCENE_H_

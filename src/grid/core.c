@@ -1,10 +1,10 @@
 // Opening, resetting and stepping a Minigrid env of any layout.
 
-#include "envs/minigrid/core.h"
+#include "grid/core.h"
 
 #include <string.h>
 
-#include "envs/minigrid/model.h"
+#include "grid/model.h"
 
 // The attempts that the rejection loops of one reset may make in all.
 enum { MAX_TRIES = 1000000, MAX_TRIES_UNSEEDED = 16 };

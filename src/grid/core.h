@@ -10,14 +10,14 @@
 // env opens, so the state holds only an index. observe.c has the other forms of observation, and
 // fields.c the named state.
 
-#ifndef SHOAL_ENVS_MINIGRID_CORE_H_
-#define SHOAL_ENVS_MINIGRID_CORE_H_
+#ifndef SHOAL_GRID_CORE_H_
+#define SHOAL_GRID_CORE_H_
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "envs/minigrid/actions.h"
-#include "envs/minigrid/picture.h"
+#include "grid/actions.h"
+#include "grid/picture.h"
 #include "shoal/env.h"
 
 enum { GRID_MISSION_BYTES = 96 };  // the length of the mission output, padded with zeros
@@ -125,4 +125,4 @@ static inline int grid_slice_length(int count, double end) {
   return (int)fmax(0, end < 0 ? count + end : fmin(count, end));
 }
 
-#endif  // SHOAL_ENVS_MINIGRID_CORE_H_
+#endif  // SHOAL_GRID_CORE_H_

@@ -1,6 +1,6 @@
 // The shapes of Minigrid's objects, and a scan-line rasterizer for them.
 
-#include "envs/minigrid/tiles.h"
+#include "grid/tiles.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // The effects of the agent's actions, which all layouts share: the reference's MiniGridEnv.step.
 
-#ifndef SHOAL_ENVS_MINIGRID_ACTIONS_H_
-#define SHOAL_ENVS_MINIGRID_ACTIONS_H_
+#ifndef SHOAL_GRID_ACTIONS_H_
+#define SHOAL_GRID_ACTIONS_H_
 
-#include "envs/minigrid/scene.h"
+#include "grid/scene.h"
 
 enum { TURN_LEFT, TURN_RIGHT, FORWARD, PICK_UP, DROP, TOGGLE, DONE, GRID_NUM_ACTIONS };
 
@@ -64,4 +64,4 @@ static inline grid_outcome grid_act_to_pick_up(grid_scene* scene, int action) {
   return action == PICK_UP && scene->episode->carried == scene->episode->wanted ? WON : outcome;
 }
 
-#endif  // SHOAL_ENVS_MINIGRID_ACTIONS_H_
+#endif  // SHOAL_GRID_ACTIONS_H_

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "envs/minigrid/edit.h"
+#include "grid/edit.h"
 
 void shoal_grid_lay_out_fields(grid_model* model, shoal_layout* layout) {
   const grid_plan* plan = &model->plan;

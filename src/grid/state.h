@@ -3,8 +3,8 @@
 // x runs east and y runs south, from the top left corner. Snapshots store these bytes, so the
 // values here must not change.
 
-#ifndef SHOAL_ENVS_MINIGRID_STATE_H_
-#define SHOAL_ENVS_MINIGRID_STATE_H_
+#ifndef SHOAL_GRID_STATE_H_
+#define SHOAL_GRID_STATE_H_
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -102,4 +102,4 @@ typedef struct grid_episode {
   uint8_t has_failed;  // the last reset could not generate a grid
 } grid_episode;
 
-#endif  // SHOAL_ENVS_MINIGRID_STATE_H_
+#endif  // SHOAL_GRID_STATE_H_

@@ -3,10 +3,10 @@
 // Observations and named state use it. It shows less than a grid_cell holds: a box's contents and
 // the difference between a task's target and its look-alikes are lost.
 
-#ifndef SHOAL_ENVS_MINIGRID_ENCODING_H_
-#define SHOAL_ENVS_MINIGRID_ENCODING_H_
+#ifndef SHOAL_GRID_ENCODING_H_
+#define SHOAL_GRID_ENCODING_H_
 
-#include "envs/minigrid/state.h"
+#include "grid/state.h"
 
 enum { GRID_TYPE, GRID_COLOR, GRID_STATE, GRID_CHANNELS };  // the bytes of an encoding
 
@@ -35,4 +35,4 @@ void shoal_grid_fill_encodings(grid_encodings encodings);
 // Returns the plain cell with an encoding, such as an empty box, or UNSEEN if no cell has it.
 grid_cell shoal_grid_decode(const uint8_t code[GRID_CHANNELS]);
 
-#endif  // SHOAL_ENVS_MINIGRID_ENCODING_H_
+#endif  // SHOAL_GRID_ENCODING_H_

@@ -1,6 +1,6 @@
 // Building a grid of rooms, and connecting them with doors.
 
-#include "envs/minigrid/rooms.h"
+#include "grid/rooms.h"
 
 #include <stdlib.h>
 

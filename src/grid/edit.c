@@ -1,10 +1,10 @@
 // Matching the objects after an edit with those before it.
 
-#include "envs/minigrid/edit.h"
+#include "grid/edit.h"
 
 #include <string.h>
 
-#include "envs/minigrid/objects.h"
+#include "grid/objects.h"
 
 enum { MAX_PLACES = GRID_MAX_AREA + 1, NOWHERE = -1 };
 

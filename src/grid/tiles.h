@@ -5,12 +5,12 @@
 // rounded down, and a sample has the color of the top shape that covers its center. A highlighted
 // tile, which marks a cell that the agent sees, has every sample blended with white.
 
-#ifndef SHOAL_ENVS_MINIGRID_TILES_H_
-#define SHOAL_ENVS_MINIGRID_TILES_H_
+#ifndef SHOAL_GRID_TILES_H_
+#define SHOAL_GRID_TILES_H_
 
 #include <stddef.h>
 
-#include "envs/minigrid/encoding.h"
+#include "grid/encoding.h"
 
 enum { GRID_MAX_TILE_SIZE = 1024 };  // in pixels
 
@@ -39,4 +39,4 @@ static inline grid_tile grid_tile_with_agent(grid_tile tile, int direction) {
 // Draws a tile of `size` by `size` pixels, whose rows are `pitch` bytes apart.
 void shoal_grid_draw_tile(grid_tile tile, int size, uint8_t* pixels, size_t pitch);
 
-#endif  // SHOAL_ENVS_MINIGRID_TILES_H_
+#endif  // SHOAL_GRID_TILES_H_

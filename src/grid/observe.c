@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "envs/minigrid/model.h"
+#include "grid/model.h"
 
 enum { DIRECTION, IMAGE, MISSION, AGENT_POS, MISSION_ID };  // outputs, unless image_only
 

@@ -1,6 +1,6 @@
 // Converting between cells and the reference's encoding.
 
-#include "envs/minigrid/encoding.h"
+#include "grid/encoding.h"
 
 #include <string.h>
 

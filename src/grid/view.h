@@ -12,12 +12,12 @@
 //
 // The default 7 by 7 view has a fast path, which uses bitboards and lookup tables.
 
-#ifndef SHOAL_ENVS_MINIGRID_VIEW_H_
-#define SHOAL_ENVS_MINIGRID_VIEW_H_
+#ifndef SHOAL_GRID_VIEW_H_
+#define SHOAL_GRID_VIEW_H_
 
 #include <stddef.h>
 
-#include "envs/minigrid/encoding.h"
+#include "grid/encoding.h"
 
 enum { GRID_DEFAULT_VIEW = 7, GRID_MAX_VIEW = 31, GRID_NUM_MASKS = 1 << GRID_DEFAULT_VIEW };
 
@@ -60,4 +60,4 @@ void shoal_grid_encode(const grid_view_config* view, const grid_cell* cells,
 void shoal_grid_view(const grid_view_config* view, const grid_cell* cells,
                      const grid_episode* episodes, size_t count, uint8_t* images);
 
-#endif  // SHOAL_ENVS_MINIGRID_VIEW_H_
+#endif  // SHOAL_GRID_VIEW_H_

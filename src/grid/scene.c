@@ -1,6 +1,6 @@
 // Building a Minigrid grid: walls, random draws and random placement.
 
-#include "envs/minigrid/scene.h"
+#include "grid/scene.h"
 
 static grid_area clipped(const grid_scene* scene, grid_area area) {
   // as in the reference, an area that starts off the grid is moved onto it, and keeps its size

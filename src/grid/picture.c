@@ -1,6 +1,6 @@
 // Choosing a picture's tiles, and putting them together.
 
-#include "envs/minigrid/picture.h"
+#include "grid/picture.h"
 
 #include <stdlib.h>
 #include <string.h>

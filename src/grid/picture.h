@@ -7,11 +7,11 @@
 // An RGB observation copies its tiles from an atlas, which is drawn when the env opens. A frame has
 // larger tiles and most envs never render one, so it draws the few that it shows as it goes.
 
-#ifndef SHOAL_ENVS_MINIGRID_PICTURE_H_
-#define SHOAL_ENVS_MINIGRID_PICTURE_H_
+#ifndef SHOAL_GRID_PICTURE_H_
+#define SHOAL_GRID_PICTURE_H_
 
-#include "envs/minigrid/tiles.h"
-#include "envs/minigrid/view.h"
+#include "grid/tiles.h"
+#include "grid/view.h"
 
 typedef struct grid_picture_config {
   const grid_view_config* view;
@@ -36,4 +36,4 @@ void shoal_grid_copy_picture(const grid_picture_config* config, const uint8_t* a
 void shoal_grid_draw_picture(const grid_picture_config* config, const grid_cell* cells,
                              const grid_episode* episode, uint8_t* rgb);
 
-#endif  // SHOAL_ENVS_MINIGRID_PICTURE_H_
+#endif  // SHOAL_GRID_PICTURE_H_
