@@ -61,8 +61,9 @@ def option_text(option, default_texts):
     if option.is_text:
         return f'`{name}="{default_texts[name]}"`' if name in default_texts else f"`{name}`"
     if words := option.words:
-        others = " or ".join(f'`"{word}"`' for word in words if word != words[int(first)])
-        return f'`{name}="{words[int(first)]}"` (or {others})'
+        texts = [f'"{word}"' for word in words]
+        default = "None" if math.isnan(first) else texts.pop(int(first))
+        return f"`{name}={default}` (or {' or '.join(f'`{text}`' for text in texts)})"
     if option.is_flag:
         return f"`{name}={bool(first)}`"
     first, second = number_text(first), number_text(second)

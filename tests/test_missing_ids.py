@@ -39,7 +39,6 @@ def named_call(env_id):
 def test_each_of_gymnasiums_ids_gets_its_reason():
     words = {
         "ale_py": "frameskip=",
-        "babyai": "BabyAI",
         "box2d": "Box2D",
         "mujoco": "no longer runs",
         "phys2d": "rewrite in JAX",
@@ -58,7 +57,7 @@ def test_each_of_envpools_ids_gets_its_reason():
         "classic_control": "rewrite in JAX|use Pendulum-v1",
         "gfootball": "Football",
         "gym": "no longer runs",
-        "minigrid": "BabyAI|WFC",
+        "minigrid": "WFC|no longer in the minigrid package",
         "toy_text": "rewrite in JAX|no longer runs",
     }
     adapted = set(envpool.list_all_envs())

@@ -31,6 +31,9 @@ static void describe(const grid_model* model, shoal_layout* layout) {
   if (plan->num_obstacles) {
     layout->state[OBSTACLES] = (shoal_field){"obstacles", SHOAL_UINT8, {plan->num_obstacles, 2}};
   }
+  for (int i = 0; i < GRID_MAX_OWN_COLUMNS && plan->extension.columns[i].name; i++) {
+    layout->state[FIRST_OWN_COLUMN + i] = plan->extension.columns[i];
+  }
   layout->action = (shoal_field){"action", SHOAL_INT32, .choices = plan->num_actions};
 }
 
@@ -49,16 +52,25 @@ shoal_status shoal_grid_open(const grid_plan* plan, const shoal_option* options,
                       plan->width, plan->height, GRID_MAX_SIDE);
   }
   int num_missions = plan->mission ? 1 : plan->num_missions;
-  grid_model* self = calloc(1, sizeof *self + (size_t)num_missions * GRID_MISSION_BYTES);
+  size_t own_bytes = plan->extension.model_bytes;
+  grid_model* self =
+      calloc(1, sizeof *self + (size_t)num_missions * GRID_MISSION_BYTES + own_bytes);
   if (!self) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's tables");
 
   self->plan = *plan;
   self->plan.num_missions = num_missions;
+  if (own_bytes) {
+    self->plan.extension.model =
+        memcpy(self->missions + num_missions, plan->extension.model, own_bytes);
+  }
   if (!plan->num_actions) self->plan.num_actions = GRID_NUM_ACTIONS;
   double action_max = options[GRID_ACTION_MAX].number;
   if (!isnan(action_max)) self->plan.num_actions = (int)action_max + 1;
   double max_steps = options[GRID_MAX_STEPS].number;
-  if (!isnan(max_steps)) self->plan.max_steps = (int)max_steps;
+  if (!isnan(max_steps)) {
+    self->plan.max_steps = (int)max_steps;
+    self->plan.extension.max_steps = NULL;
+  }
   self->view = (grid_view_config){plan->width, plan->height, (int)options[GRID_VIEW_SIZE].number,
                                   options[GRID_SEES_THROUGH].number != 0, &self->tables};
   if (plan->mission) {
@@ -86,11 +98,6 @@ void shoal_grid_close(void* model) {
 
 //---------------------------------------- reset and step -----------------------------------------
 
-static void clear(grid_scene* scene, const grid_plan* plan) {
-  memset(scene->cells, EMPTY, grid_area_of(plan));
-  *scene->episode = (grid_episode){.agent = {UINT8_MAX, UINT8_MAX}, .carried = EMPTY};
-}
-
 void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* options) {
   (void)options;
   const grid_plan* plan = &((const grid_model*)data->model)->plan;
@@ -99,13 +106,13 @@ void shoal_grid_reset(const shoal_data* data, size_t row, const shoal_option* op
   // Seeding always gives PCG64 an odd increment. With an even one, from arbitrary state bytes, the
   // stream can be stuck and every draw slow, so give up early.
   scene.tries_left = scene.random->increment[0] & 1 ? MAX_TRIES : MAX_TRIES_UNSEEDED;
-  clear(&scene, plan);
+  shoal_grid_clear(&scene);
   ((uint32_t*)data->state[STEPS])[row] = 0;
   plan->generate(&scene);
   if (!scene.failure) return;
 
   // generation failed; a reset cannot end an episode, so show an empty room until the next step
-  clear(&scene, plan);
+  shoal_grid_clear(&scene);
   shoal_grid_wall_rect(&scene, grid_whole(&scene));
   grid_put_agent(&scene, (grid_point){1, 1}, EAST);
   scene.episode->has_failed = true;
@@ -126,11 +133,13 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
   for (size_t i = 0; i < count; i++) {
     grid_episode* episode = (grid_episode*)data->state[EPISODE] + first + i;
     grid_outcome outcome = ONGOING;
+    int max_steps = plan->max_steps;
     if (episode->has_failed) {
       shoal_env_fail(data, first + i, "its reset found no grid that fits the options");
     } else if (plan->act) {
       grid_scene scene = grid_scene_of(data, plan, first + i);
       outcome = plan->act(&scene, actions[i]);
+      if (plan->extension.max_steps) max_steps = plan->extension.max_steps(&scene);
     } else {
       // this scene never escapes, so it stays in registers
       grid_scene scene = grid_scene_of(data, plan, first + i);
@@ -139,8 +148,8 @@ void shoal_grid_step(const shoal_data* data, size_t first, size_t count,
 
     uint32_t steps = ++((uint32_t*)data->state[STEPS])[first + i];
     io->reward[i] = outcome == CRASHED ? -1 : 0;
-    if (outcome == WON) io->reward[i] = reward_win(data, first + i, steps, plan->max_steps);
+    if (outcome == WON) io->reward[i] = reward_win(data, first + i, steps, max_steps);
     io->terminated[i] = outcome != ONGOING;
-    io->truncated[i] = (int64_t)steps >= plan->max_steps || episode->has_failed;
+    io->truncated[i] = (int64_t)steps >= max_steps || episode->has_failed;
   }
 }

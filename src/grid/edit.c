@@ -6,7 +6,7 @@
 
 #include "grid/objects.h"
 
-enum { MAX_PLACES = GRID_MAX_AREA + 1, NOWHERE = -1 };
+enum { MAX_PLACES = GRID_MAX_AREA + 1 };
 
 // The objects before and after an edit, by place: the grid's cells in order, and then the hand.
 typedef struct comparison {
@@ -14,10 +14,14 @@ typedef struct comparison {
   int hand;  // the last place
   grid_cell before[MAX_PLACES];
   grid_cell after[MAX_PLACES];
-  bool has_left[MAX_PLACES];  // the object before is no longer here, and not yet found elsewhere
-  bool is_new[MAX_PLACES];    // the object after was not here, and is not yet found to have moved
+  bool has_left[MAX_PLACES];    // the object before is no longer here, and not yet found elsewhere
+  int16_t origins[MAX_PLACES];  // where the object after was, or GRID_NOWHERE until that is found
   grid_packed_point* held_obstacle;  // the one that a blue ball in the hand stands for, or NULL
 } comparison;
+
+static bool is_new(const comparison* self, int place) {
+  return self->origins[place] == GRID_NOWHERE;
+}
 
 static bool look_alike(const comparison* self, grid_cell one, grid_cell other) {
   const grid_view_tables* tables = &self->model->tables;
@@ -34,7 +38,8 @@ static void compare_place(comparison* self, int place, grid_cell before, const u
   bool has_changed = !look_alike(self, before, after);
   self->before[place] = before;
   self->after[place] = has_changed ? after : before;
-  self->has_left[place] = self->is_new[place] = has_changed;
+  self->has_left[place] = has_changed;
+  self->origins[place] = (int16_t)(has_changed ? GRID_NOWHERE : place);
 }
 
 static void compare(comparison* self, const grid_model* model, const grid_scene* scene,
@@ -67,9 +72,10 @@ static int follow_door(const comparison* self, grid_point at) {
   int color = grid_color(self->before[from]);
   if (is_door_of(self->after[from], color)) return from;
   for (int to = 0; to < self->hand; to++) {
-    if (is_door_of(self->after[to], color) && !is_door_of(self->before[to], color)) return to;
+    if (!is_new(self, to) || is_door_of(self->before[to], color)) continue;
+    if (is_door_of(self->after[to], color)) return to;
   }
-  return NOWHERE;
+  return GRID_NOWHERE;
 }
 
 shoal_status shoal_grid_check_edit(const grid_model* model, const grid_scene* scene, grid_edit edit,
@@ -80,7 +86,7 @@ shoal_status shoal_grid_check_edit(const grid_model* model, const grid_scene* sc
   for (int i = 0; i < model->plan.num_task_doors; i++) {
     grid_point at = grid_unpack(*task_door(scene, i));
     grid_cell door = grid_get(scene, at);
-    if (!grid_is_door(door) || follow_door(&places, at) != NOWHERE) continue;
+    if (!grid_is_door(door) || follow_door(&places, at) != GRID_NOWHERE) continue;
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "grid must keep the %s door that the task is to open, now at (%d, %d)",
                       grid_color_names[grid_color(door)], at.x, at.y);
@@ -93,6 +99,15 @@ static void move_task_doors(const comparison* self, grid_scene* scene) {
     grid_point at = grid_unpack(*task_door(scene, i));
     if (!grid_is_door(grid_get(scene, at))) continue;
     *task_door(scene, i) = point_of(self, follow_door(self, at));
+  }
+}
+
+// Finds the origin of every door that has moved, opened, shut or locked.
+static void move_doors(comparison* self) {
+  for (int from = 0; from < self->hand; from++) {
+    if (!self->has_left[from] || !grid_is_door(self->before[from])) continue;
+    int to = follow_door(self, grid_unpack(point_of(self, from)));
+    if (to != GRID_NOWHERE) self->origins[to] = (int16_t)from;
   }
 }
 
@@ -119,7 +134,8 @@ static grid_packed_point* missing_obstacle(const grid_scene* scene) {
 
 static void move_object(comparison* self, grid_scene* scene, int from, int to) {
   self->after[to] = self->before[from];
-  self->has_left[from] = self->is_new[to] = false;
+  self->has_left[from] = false;
+  self->origins[to] = (int16_t)from;
   if (self->before[from] != GRID_OBSTACLE || to == self->hand) return;
   grid_packed_point* obstacle = from == self->hand
                                     ? self->held_obstacle
@@ -132,7 +148,7 @@ static void move_objects(comparison* self, grid_scene* scene) {
   for (int from = 0; from <= self->hand; from++) {
     if (!grid_can_pick_up(self->before[from])) continue;
     for (int to = 0; self->has_left[from] && to <= self->hand; to++) {
-      if (self->is_new[to] && look_alike(self, self->before[from], self->after[to])) {
+      if (is_new(self, to) && look_alike(self, self->before[from], self->after[to])) {
         move_object(self, scene, from, to);
       }
     }
@@ -143,10 +159,10 @@ static void move_objects(comparison* self, grid_scene* scene) {
 static void mark_look_alikes(comparison* self, grid_cell wanted) {
   bool has_target = false;
   for (int place = 0; place <= self->hand; place++) {
-    has_target |= !self->is_new[place] && self->after[place] == wanted;
+    has_target |= !is_new(self, place) && self->after[place] == wanted;
   }
   for (int place = 0; place <= self->hand; place++) {
-    if (!self->is_new[place] || !look_alike(self, self->after[place], wanted)) continue;
+    if (!is_new(self, place) || !look_alike(self, self->after[place], wanted)) continue;
     int kind = grid_kind(self->after[place]);
     int unwanted = kind == BALL ? UNWANTED_BALL : kind == BOX ? UNWANTED_BOX : kind;
     self->after[place] = has_target ? (grid_cell)(unwanted + grid_color(wanted)) : wanted;
@@ -158,8 +174,10 @@ void shoal_grid_apply_edit(const grid_model* model, grid_scene* scene, grid_edit
   comparison places;
   compare(&places, model, scene, edit);
   move_task_doors(&places, scene);
+  move_doors(&places);
   move_objects(&places, scene);
   if (model->plan.wants_one_object) mark_look_alikes(&places, scene->episode->wanted);
   memcpy(scene->cells, places.after, (size_t)places.hand);
   scene->episode->carried = places.after[places.hand];
+  if (model->plan.extension.follow_edit) model->plan.extension.follow_edit(scene, places.origins);
 }

@@ -28,6 +28,7 @@ static const appearance appearances[] = {
     {WANTED_KEY, TYPE_KEY},
     {UNWANTED_BALL, TYPE_BALL},
     {UNWANTED_BOX, TYPE_BOX},
+    {FULL_BOX, TYPE_BOX},
 };
 enum { NUM_APPEARANCES = sizeof appearances / sizeof *appearances };
 

@@ -5,7 +5,7 @@
 
 #include "grid/core.h"
 
-enum { GRID, EPISODE, STEPS, OBSTACLES };  // state columns
+enum { GRID, EPISODE, STEPS, OBSTACLES, FIRST_OWN_COLUMN = OBSTACLES };  // state columns
 
 // The named state, in the order of the layout's `fields`.
 enum { FIELD_GRID, FIELD_AGENT_POS, FIELD_AGENT_DIR, FIELD_CARRYING, FIELD_STEP_COUNT, NUM_FIELDS };
@@ -28,7 +28,7 @@ typedef struct grid_model {
   int32_t position_choices[2];  // of the field agent_pos
 
   size_t mission_bytes;                 // of the output, which EnvPool lets the caller choose
-  char missions[][GRID_MISSION_BYTES];  // each mission's text, by index
+  char missions[][GRID_MISSION_BYTES];  // each mission's text, by index; then the extension's model
 } grid_model;
 
 // Declares the outputs and the frame, and draws the tiles of an RGB observation.
@@ -50,7 +50,18 @@ static inline grid_scene grid_scene_of(const shoal_data* data, const grid_plan* 
                       .cells = (grid_cell*)data->state[GRID] + row * grid_area_of(plan),
                       .episode = (grid_episode*)data->state[EPISODE] + row,
                       .obstacles = obstacles ? obstacles + row * (size_t)plan->num_obstacles : NULL,
-                      .random = data->random + row};
+                      .random = data->random + row,
+                      .data = data,
+                      .row = row};
+}
+
+// Returns a scene's row of one of its extension's columns.
+static inline void* grid_own_column(const grid_scene* scene, int index, size_t row_bytes) {
+  return (char*)scene->data->state[FIRST_OWN_COLUMN + index] + scene->row * row_bytes;
+}
+
+static inline const void* grid_own_model(const grid_scene* scene) {
+  return ((const grid_model*)scene->data->model)->plan.extension.model;
 }
 
 #endif  // SHOAL_GRID_MODEL_H_

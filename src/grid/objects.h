@@ -9,7 +9,8 @@
 
 enum { GRID_NUM_KINDS = 3, GRID_NUM_OBJECT_IDS = GRID_NUM_KINDS * GRID_NUM_COLORS };
 
-static const char* const grid_color_names[] = {"red", "green", "blue", "purple", "yellow", "grey"};
+static const char* const grid_color_names[] = {"red",    "green", "blue", "purple",
+                                               "yellow", "grey",  NULL};
 static const char* const grid_kind_names[] = {"key", "ball", "box", NULL};
 
 // Returns an object's index in grid_kind_names.

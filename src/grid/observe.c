@@ -141,6 +141,12 @@ static inline void copy_mission(const grid_model* model, int mission, char* to) 
   }
 }
 
+// Returns EnvPool's number for a mission. It has none for those that are not listed.
+static int envpool_mission_id(const grid_plan* plan, int mission) {
+  if (plan->extension.write_mission) return -1;
+  return plan->has_envpool_mission_id ? mission : 0;
+}
+
 void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
   const grid_model* model = data->model;
   const grid_plan* plan = &model->plan;
@@ -152,12 +158,18 @@ void shoal_grid_observe(const shoal_data* data, size_t first, size_t count, void
   for (size_t i = 0; i < count; i++) {
     grid_episode episode = episodes[i];
     int mission = episode.mission < plan->num_missions ? episode.mission : 0;
-    copy_mission(model, mission, (char*)outputs[MISSION] + i * model->mission_bytes);
+    char* text = (char*)outputs[MISSION] + i * model->mission_bytes;
+    if (plan->extension.write_mission) {
+      grid_scene scene = grid_scene_of(data, plan, first + i);
+      plan->extension.write_mission(&scene, text, model->mission_bytes);
+    } else {
+      copy_mission(model, mission, text);
+    }
     if (model->is_envpool) {
       ((int32_t*)outputs[DIRECTION])[i] = episode.direction & 3;
       ((int32_t*)outputs[AGENT_POS])[2 * i] = episode.agent.x;
       ((int32_t*)outputs[AGENT_POS])[2 * i + 1] = episode.agent.y;
-      ((int32_t*)outputs[MISSION_ID])[i] = plan->has_envpool_mission_id ? mission : 0;
+      ((int32_t*)outputs[MISSION_ID])[i] = envpool_mission_id(plan, mission);
     } else {
       ((int64_t*)outputs[DIRECTION])[i] = episode.direction & 3;
     }

@@ -6,15 +6,6 @@
 
 enum { PLACING_RETRIES = 1000, CONNECTING_RETRIES = 5000 };  // the reference's
 
-static grid_area area_of(const grid_rooms* rooms, grid_point room) {
-  int pitch = rooms->size - 1;
-  return (grid_area){room.x * pitch, room.y * pitch, rooms->size, rooms->size};
-}
-
-static bool exists(const grid_rooms* rooms, grid_point room) {
-  return room.x >= 0 && room.x < rooms->columns && room.y >= 0 && room.y < rooms->rows;
-}
-
 void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size) {
   // the table of doorways is large, so only the part in use is written
   rooms->scene = scene;
@@ -23,7 +14,7 @@ void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size) {
   rooms->rows = scene->height / (size - 1);
   for (int row = 0; row < rooms->rows; row++) {
     for (int column = 0; column < rooms->columns; column++) {
-      grid_area area = area_of(rooms, (grid_point){column, row});
+      grid_area area = grid_room_area(rooms, (grid_point){column, row});
       shoal_grid_wall_rect(scene, area);
       grid_area east = {area.x + size - 1, area.y + 1, 1, size - 2};
       grid_area south = {area.x + 1, area.y + size - 1, size - 2, 1};
@@ -38,7 +29,7 @@ void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size) {
   }
 
   // a provisional position, as in the reference: shoal_rooms_place keeps objects away from it
-  grid_area middle = area_of(rooms, (grid_point){rooms->columns / 2, rooms->rows / 2});
+  grid_area middle = grid_room_area(rooms, (grid_point){rooms->columns / 2, rooms->rows / 2});
   grid_put_agent(scene, (grid_point){middle.x + size / 2, middle.y + size / 2}, EAST);
 }
 
@@ -47,18 +38,28 @@ grid_point shoal_rooms_doorway(const grid_rooms* rooms, grid_point room, int dir
   return grid_unpack(rooms->doorways[room.y][room.x][direction & 1]);
 }
 
+bool shoal_rooms_can_add_door(const grid_rooms* rooms, grid_point room, int direction) {
+  return grid_room_exists(rooms, grid_ahead(room, direction)) &&
+         grid_get(rooms->scene, shoal_rooms_doorway(rooms, room, direction)) == WALL;
+}
+
 static bool is_beside_agent(const grid_scene* scene, grid_point at) {
   return abs(at.x - scene->episode->agent.x) + abs(at.y - scene->episode->agent.y) < 2;
 }
 
 void shoal_rooms_place(grid_rooms* rooms, grid_point room, int cell) {
-  grid_search search = {area_of(rooms, room), PLACING_RETRIES, is_beside_agent};
+  grid_search search = {grid_room_area(rooms, room), PLACING_RETRIES, is_beside_agent};
   shoal_grid_place(rooms->scene, search, cell);
 }
 
 void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room) {
-  while (shoal_grid_may_try(rooms->scene)) {
-    shoal_grid_place_agent(rooms->scene, (grid_search){area_of(rooms, room), PLACING_RETRIES});
+  for (int tries = 0; shoal_grid_may_try(rooms->scene); tries++) {
+    if (tries > PLACING_RETRIES) {
+      rooms->scene->failure = "no cell was found where the agent faces no object";
+      return;
+    }
+    shoal_grid_place_agent(rooms->scene,
+                           (grid_search){grid_room_area(rooms, room), PLACING_RETRIES});
     grid_cell front = grid_get(rooms->scene, grid_front(rooms->scene));
     if (front == EMPTY || front == WALL) return;
   }
@@ -82,10 +83,6 @@ static void join(const grid_rooms* rooms, room_groups* groups, grid_point one, g
   }
 }
 
-static bool is_walled_off(const grid_rooms* rooms, grid_point room, int direction) {
-  return grid_get(rooms->scene, shoal_rooms_doorway(rooms, room, direction)) == WALL;
-}
-
 static void find_groups(const grid_rooms* rooms, room_groups* groups) {
   groups->count = rooms->columns * rooms->rows;
   for (int i = 0; i < groups->count; i++) groups->labels[i] = (uint16_t)i;
@@ -93,29 +90,31 @@ static void find_groups(const grid_rooms* rooms, room_groups* groups) {
     grid_point room = {i % rooms->columns, i / rooms->columns};
     for (int direction = EAST; direction <= SOUTH; direction++) {
       grid_point next = grid_ahead(room, direction);
-      if (exists(rooms, next) && !is_walled_off(rooms, room, direction))
+      if (grid_room_exists(rooms, next) && !shoal_rooms_can_add_door(rooms, room, direction))
         join(rooms, groups, room, next);
     }
   }
 }
 
-void shoal_rooms_connect(grid_rooms* rooms, grid_point locked) {
+void shoal_rooms_connect(grid_rooms* rooms, grid_point locked, unsigned colors) {
   grid_scene* scene = rooms->scene;
   grid_packed_point avoided = grid_pack(locked);
   room_groups groups = {0};
   find_groups(rooms, &groups);
-  for (int tries = 0; groups.count > 1 && shoal_grid_may_try(scene); tries++) {
-    if (tries == CONNECTING_RETRIES) {
+  for (int tries = 0; shoal_grid_may_try(scene); tries++) {
+    if (tries > CONNECTING_RETRIES) {
       scene->failure = "no doors were found that connect all the rooms";
       return;
     }
+    if (groups.count == 1) return;
+
     grid_point room = shoal_grid_rand_point(scene, (grid_area){0, 0, rooms->columns, rooms->rows});
     int direction = shoal_grid_rand_int(scene, 0, GRID_NUM_DIRECTIONS);
     grid_point next = grid_ahead(room, direction);
-    if (!exists(rooms, next) || !is_walled_off(rooms, room, direction)) continue;
+    if (!shoal_rooms_can_add_door(rooms, room, direction)) continue;
     if (grid_is_at(avoided, room) || grid_is_at(avoided, next)) continue;
 
-    int color = shoal_grid_rand_color(scene, GRID_ALL_COLORS);
+    int color = shoal_grid_rand_color(scene, colors);
     grid_put(scene, shoal_rooms_doorway(rooms, room, direction), CLOSED_DOOR + color);
     join(rooms, &groups, room, next);
   }

@@ -24,12 +24,25 @@ static inline int grid_rooms_span(int room_size, int count) {
   return (room_size - 1) * count + 1;
 }
 
+// Returns a room's cells, with its walls.
+static inline grid_area grid_room_area(const grid_rooms* rooms, grid_point room) {
+  int pitch = rooms->size - 1;
+  return (grid_area){room.x * pitch, room.y * pitch, rooms->size, rooms->size};
+}
+
+static inline bool grid_room_exists(const grid_rooms* rooms, grid_point room) {
+  return room.x >= 0 && room.x < rooms->columns && room.y >= 0 && room.y < rooms->rows;
+}
+
 // Fills the grid with rooms without doors, draws the doors' positions, and puts the agent in the
 // middle room.
 void shoal_rooms_build(grid_rooms* rooms, grid_scene* scene, int size);
 
 // Returns the position of the door to the neighbor in a direction. That neighbor must exist.
 grid_point shoal_rooms_doorway(const grid_rooms* rooms, grid_point room, int direction);
+
+// Returns whether a room has a neighbor in a direction, and as yet no way into it.
+bool shoal_rooms_can_add_door(const grid_rooms* rooms, grid_point room, int direction);
 
 // Puts an object at a random free cell of a room, but not beside the agent.
 void shoal_rooms_place(grid_rooms* rooms, grid_point room, int cell);
@@ -38,7 +51,7 @@ void shoal_rooms_place(grid_rooms* rooms, grid_point room, int cell);
 void shoal_rooms_place_agent(grid_rooms* rooms, grid_point room);
 
 // Adds closed doors at random until all rooms are connected: the reference's connect_all. It adds
-// none to the room `locked`, which must already have its door.
-void shoal_rooms_connect(grid_rooms* rooms, grid_point locked);
+// none to the room `locked`, which must already have its door if it exists. `colors` is a set.
+void shoal_rooms_connect(grid_rooms* rooms, grid_point locked, unsigned colors);
 
 #endif  // SHOAL_GRID_ROOMS_H_

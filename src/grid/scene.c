@@ -2,6 +2,8 @@
 
 #include "grid/scene.h"
 
+#include <string.h>
+
 static grid_area clipped(const grid_scene* scene, grid_area area) {
   // as in the reference, an area that starts off the grid is moved onto it, and keeps its size
   if (area.x < 0) area.x = 0;
@@ -9,6 +11,11 @@ static grid_area clipped(const grid_scene* scene, grid_area area) {
   if (area.width > scene->width - area.x) area.width = scene->width - area.x;
   if (area.height > scene->height - area.y) area.height = scene->height - area.y;
   return area;
+}
+
+void shoal_grid_clear(grid_scene* scene) {
+  memset(scene->cells, EMPTY, (size_t)scene->width * (size_t)scene->height);
+  *scene->episode = (grid_episode){.agent = {UINT8_MAX, UINT8_MAX}, .carried = EMPTY};
 }
 
 void shoal_grid_fill(grid_scene* scene, grid_area area, int cell) {
@@ -31,7 +38,7 @@ void shoal_grid_walls_and_goal(grid_scene* scene) {
 }
 
 int shoal_grid_rand_int(grid_scene* scene, int low, int high) {
-  return shoal_random_integer(scene->random, low, high);
+  return scene->failure ? low : shoal_random_integer(scene->random, low, high);
 }
 
 grid_point shoal_grid_rand_point(grid_scene* scene, grid_area area) {
@@ -81,6 +88,7 @@ grid_point shoal_grid_place(grid_scene* scene, grid_search search, int cell) {
     grid_put(scene, at, cell);
   } else if (!scene->failure) {
     scene->failure = "no free cell was found for an object or the agent";
+    scene->tries_left -= search.retries;  // for a layout that starts over
   }
   return at;
 }

@@ -6,13 +6,14 @@
 //
 // A point off the grid reads as a wall, and a write to it is ignored. The reference retries some
 // random placements for ever. Here all such loops of one reset share a budget, and when that is
-// spent, `failure` is set and each loop ends at once. So `generate` need not check for errors.
+// spent, `failure` is set. Each loop then ends at once and nothing more is drawn, as after an
+// exception in the reference. So `generate` need not check for errors.
 
 #ifndef SHOAL_GRID_SCENE_H_
 #define SHOAL_GRID_SCENE_H_
 
 #include "grid/state.h"
-#include "shoal/random.h"
+#include "shoal/env.h"
 
 enum { GRID_OBSTACLE = BALL + BLUE };  // the cell of a moving obstacle
 
@@ -25,6 +26,9 @@ typedef struct grid_scene {
   grid_episode* episode;
   grid_packed_point* obstacles;  // NULL unless the layout has moving obstacles
   shoal_random* random;
+
+  const shoal_data* data;  // with `row`, for a layout that has columns of its own
+  size_t row;
 
   int tries_left;       // the budget of attempts for all the rejection loops of one reset
   const char* failure;  // why generation failed, or NULL
@@ -65,6 +69,9 @@ static inline int grid_option(const grid_scene* scene, int index) {
   return (int)scene->options[index].number;
 }
 
+// Empties the grid and the agent's hand, and takes the agent off the grid.
+void shoal_grid_clear(grid_scene* scene);
+
 void shoal_grid_fill(grid_scene* scene, grid_area area, int cell);
 
 // Puts walls on the outermost cells of an area.
@@ -75,7 +82,7 @@ void shoal_grid_walls_and_goal(grid_scene* scene);
 
 //----------------------------------------- random draws ------------------------------------------
 
-// Returns an integer in [low, high).
+// Returns an integer in [low, high), or `low` once the reset has failed.
 int shoal_grid_rand_int(grid_scene* scene, int low, int high);
 
 // Returns a point of the area. It draws x first.

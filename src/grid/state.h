@@ -32,6 +32,7 @@ enum {
   WANTED_KEY = 0xA0,     // acts as a key, but KeyCorridor can tell it from the door's own key
   UNWANTED_BALL = 0xA8,  // these two look like the task's target; only setting the grid makes them
   UNWANTED_BOX = 0xB0,
+  FULL_BOX = 0xB8,  // a box whose contents the layout keeps, and takes out when it is toggled
   EMPTY = 0xC0,
   OPEN_DOOR = 0xC8,
   GOAL = 0xD0,

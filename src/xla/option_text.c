@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +60,7 @@ void shoal_text_append_given(char text[SHOAL_TEXT_BYTES], const shoal_option* op
 void shoal_text_append_resolved(char text[SHOAL_TEXT_BYTES], const shoal_option_spec* spec,
                                 const shoal_option* option) {
   shoal_text_append(text, ";%s=", option->name);
-  if (spec->words) {
+  if (spec->words && !isnan(option->number)) {
     shoal_text_append(text, "%s", spec->words[(size_t)option->number]);
   } else {
     append_numbers(text, option);

@@ -9,7 +9,6 @@ from typing import NamedTuple
 # Each suite, with a regular expression that matches its ids whole. The first match counts.
 SUITES = {
     "Box2D's envs": r"(LunarLander(Continuous)?|BipedalWalker(Hardcore)?|CarRacing)-v\d",
-    "BabyAI's envs": r"BabyAI-.+",
     "Minigrid's WFC (wave function collapse) envs": r"MiniGrid-WFC-.+",
     "Shimmy's wrappers of old gym's envs": r"GymV2\dEnvironment-v0",
     "the original MinAtar's games": r"MinAtar/.+",

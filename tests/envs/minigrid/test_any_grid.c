@@ -1,20 +1,21 @@
-// Fuzzes Minigrid's envs with random state, random generators and random options. Every call must
-// return, with results in their spaces, and the sanitizers must find nothing.
+// Fuzzes Minigrid's and BabyAI's envs with random state, random generators and random options.
+// Every call must return, with results in their spaces, and the sanitizers must find nothing.
 
 #include <math.h>
 
 #include "engine/pure/pure.h"
 #include "engine/results.h"
 #include "envs/catalog.h"
+#include "grid/model.h"
 
-enum { ROWS = 2, STEPS = 24, DIRECTION = 0, MISSION = 2, MISSION_BYTES = 96 };
-enum { NUM_FIELDS = 5, MAX_FIELD_BYTES = 64 * 64 * 3 };
+enum { ROWS = 2, NUM_STEPS = 24, STICKING_STEP = NUM_STEPS - 6, DIRECTION = 0, MISSION = 2 };
+enum { MAX_FIELD_BYTES = 64 * 64 * 3 };
 
 // Draws some of an env's own options, mostly near an end of their ranges.
 static size_t draw_options(const shoal_env* env, shoal_random* random, shoal_option* options) {
   size_t count = 0;
   for (const shoal_option_spec* spec = env->options; spec->name; spec++) {
-    if (spec->name[0] == '_' || draw_below(random, 2)) continue;
+    if (spec->name[0] == '_' || spec->is_text || draw_below(random, 2)) continue;
     if (spec->words) {
       size_t num_words = 1;
       while (spec->words[num_words]) num_words++;
@@ -43,12 +44,14 @@ static void spoil(const shoal_batch* batch, void* const* state, shoal_random* ra
   }
 }
 
-static void check_results(const shoal_timestep* out, bool is_image_only) {
+static void check_results(const shoal_timestep* out, const shoal_batch* batch) {
+  bool is_image_only = batch->descriptor.num_outputs == 1;
+  size_t mission_bytes = (size_t)batch->spec.layout.outputs[MISSION].shape[0];
   for (size_t row = 0; row < ROWS; row++) {
     CHECK(isfinite(out->reward64[row]) && (out->terminated[row] | out->truncated[row]) <= 1);
     if (is_image_only) continue;
     CHECK(((const uint64_t*)out->outputs[DIRECTION])[row] < 4);
-    CHECK(((const char*)out->outputs[MISSION])[(row + 1) * MISSION_BYTES - 1] == 0);
+    CHECK(((const char*)out->outputs[MISSION])[(row + 1) * mission_bytes - 1] == 0);
   }
 }
 
@@ -100,10 +103,12 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
   memcpy(call.old_state, call.state, sizeof call.state);
   call.keys = NULL;
 
-  for (int step = 0; step < STEPS; step++) {
+  // under options that no grid fits, every step repeats a costly reset until the generator sticks
+  bool is_hopeless = ((const grid_episode*)call.state[EPISODE])->has_failed;
+  for (int step = is_hopeless ? STICKING_STEP : 0; step < NUM_STEPS; step++) {
     spoil(batch, call.state, random);
-    if (step % 8 == 0) copy_fields_and_render(batch, call.state);
-    if (step == STEPS - 6) {  // a generator that repeats one value
+    if (step % 9 == 0) copy_fields_and_render(batch, call.state);
+    if (step == STICKING_STEP) {  // a generator that repeats one value
       size_t stream = batch->spec.num_columns + SHOAL_RANDOM;
       memset(call.state[stream], 0, batch->column_bytes[stream]);
     }
@@ -113,7 +118,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
     }
     call.actions = (shoal_array){actions, SHOAL_INT32, ROWS};
     CHECK_OK(shoal_pure_step(pure, &call, NULL));
-    check_results(&call.out, batch->descriptor.num_outputs == 1);
+    check_results(&call.out, batch);
   }
 
   for (size_t i = 0; i < batch->descriptor.num_columns; i++) free(call.state[i]);
@@ -122,19 +127,29 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
   return true;
 }
 
-// The optional argument is the number of rounds over the ids.
 SHOAL_FAMILY(minigrid);
+SHOAL_FAMILY(babyai);
 
+// Plays each id of a family twice, and returns how many accepted their random options.
+static size_t run_round(const shoal_catalog_entry* entry, shoal_random* random) {
+  size_t accepted = 0;
+  for (; entry->listing.id; entry++) {
+    CHECK(run_trial(entry, false, random));
+    accepted += run_trial(entry, true, random);
+  }
+  return accepted;
+}
+
+// The optional argument is the number of rounds over the ids.
 int main(int argc, char** argv) {
   size_t rounds = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
   shoal_random random = shoal_random_seeded((shoal_seed){rounds});
-  size_t accepted = 0;
+  size_t minigrid = 0;
+  size_t babyai = 0;
   for (size_t round = 0; round < rounds; round++) {
-    for (const shoal_catalog_entry* entry = shoal_minigrid_ids(); entry->listing.id; entry++) {
-      CHECK(run_trial(entry, false, &random));
-      accepted += run_trial(entry, true, &random);
-    }
+    minigrid += run_round(shoal_minigrid_ids(), &random);
+    babyai += run_round(shoal_babyai_ids(), &random);
   }
-  CHECK(accepted > 20 * rounds);
+  CHECK(minigrid > 20 * rounds && babyai > 20 * rounds);
   return 0;
 }

@@ -4,18 +4,13 @@ import math
 
 import numpy as np
 
-from shoal._engine import arguments
+from shoal import _grid
 from shoal._engine.rendering import PoolView, Renderer
 from shoal._families import Family, Options
 
 
-def read_tile_size(options: Options) -> int:
-    return arguments.read_size("tile_size", options.get("tile_size"))
-
-
 class Minigrid(Family):
-    # screen_size is that of the reference's window, and changes no frame
-    python_options = ("screen_size",)
+    python_options = _grid.PYTHON_OPTIONS
     registering_package = "minigrid"
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
@@ -36,27 +31,13 @@ class Minigrid(Family):
         if is_random and options.get("agent_start_dir", 0) not in range(4):
             del options["agent_start_dir"]
 
-        # the reference takes any value for these two flags
-        options |= {name: bool(given[name]) for name in ("highlight", "agent_pov") if name in given}
-
-        # without an RGB observation only a renderer reads tile_size, and so refuses a bad one
-        if not str(options.get("obs_type")).startswith("rgb"):
-            try:
-                read_tile_size(options)
-            except (TypeError, ValueError):
-                del options["tile_size"]
-        return options
+        return _grid.resolve_drawing(options)
 
     def render_fps(self, view: PoolView) -> int:
-        return 10
+        return _grid.RENDER_FPS
 
     def make_renderer(self, view: PoolView) -> Renderer:
-        size = read_tile_size(view.description.given_options)
-        if not view.description.can_render:
-            raise ValueError(
-                f"tile_size must be at most 1024, and give a frame under 2 GiB, not {size}"
-            )
-        return Renderer(view)
+        return _grid.make_renderer(view)
 
 
 FAMILY = Minigrid()

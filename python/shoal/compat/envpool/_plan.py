@@ -91,12 +91,16 @@ def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) 
         wrappers.append(ChannelsFirst())
     if wrappers:
         options["wrappers"] = *wrappers, *stack.read(options.get("wrappers"))
+
+    # where EnvPool's default limit is 0, that stands for the env's own
+    _, default_limit = form.options.get("max_episode_steps", (None, None))
+    has_own_limit = config.max_episode_steps == default_limit == 0
     return Pool(
         env_id,
         config.num_envs,
         config.batch_size,
         num_threads=config.num_threads or None,
-        max_episode_steps=config.max_episode_steps,
+        max_episode_steps=None if has_own_limit else config.max_episode_steps,
         **options,
         **form.fixed,
     )

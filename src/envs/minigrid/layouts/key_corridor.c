@@ -32,7 +32,7 @@ static void generate(grid_scene* scene) {
   shoal_rooms_place(&rooms, (grid_point){KEY_SIDE, shoal_grid_rand_int(scene, 0, rooms.rows)},
                     KEY + lock);
   shoal_rooms_place_agent(&rooms, (grid_point){CORRIDOR, rooms.rows / 2});
-  shoal_rooms_connect(&rooms, locked);
+  shoal_rooms_connect(&rooms, locked, GRID_ALL_COLORS);
 }
 
 static shoal_status open_layout(const shoal_option* options, shoal_layout* layout, void** model,

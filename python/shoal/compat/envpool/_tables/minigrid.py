@@ -145,6 +145,11 @@ def read_form(env_id: str, layout: str) -> Form:
     options["action_max"] = "_action_max_", spec.action.choices - 1
     for part, exceptions in EXCEPTIONS.items():
         options |= exceptions if part in env_id else {}
+    return form_with(options)
+
+
+def form_with(options: dict[str, tuple[str | None, Any]], **members: Any) -> Form:
+    """Return a form of EnvPool's Minigrid class. It ignores the options that Shoal's env lacks."""
     unused = {name for name, (ours, _) in options.items() if not ours}
     return Form(
         options,
@@ -153,4 +158,5 @@ def read_form(env_id: str, layout: str) -> Form:
         selector="env_name",
         class_path="minigrid.MiniGrid",
         class_defaults=DEFAULTS,
+        **members,
     )
