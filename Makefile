@@ -197,8 +197,9 @@ soak: .venv/has-test .venv/has-shoal  ## Everything at once for SOAK_SECONDS=600
 verify-episodes: .venv/has-test .venv/has-shoal  ## Many episodes against Gymnasium
 	PYTHONPATH=scripts:tests .venv/bin/python tests/envs/classic_control/verify_episodes.py
 
-verify-envpool: .venv/has-test .venv/has-shoal  ## Every config key and class against EnvPool
+verify-envpool: .venv/has-test .venv/has-shoal build/newer-envpool/made  ## Every key and class against EnvPool
 	.venv/bin/python -m pytest -q $(PARALLEL) tests/compat/check_envpool.py
+	PYTHONPATH=build/newer-envpool .venv/bin/python -m pytest -q tests/compat/check_newer_envpool.py
 
 verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvPool; SEED=n varies it
 	PYTHONPATH=tests .venv/bin/python tests/envs/atari/verify_atari.py --seed $(SEED)

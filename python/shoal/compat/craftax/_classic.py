@@ -6,12 +6,6 @@ import jax.numpy as jnp
 
 from shoal.compat.craftax._game import Game, Member
 
-ACHIEVEMENTS = """
-    collect_wood place_table eat_cow collect_sapling collect_drink make_wood_pickaxe make_wood_sword
-    place_plant defeat_zombie collect_stone place_stone eat_plant defeat_skeleton make_stone_pickaxe
-    make_stone_sword wake_up place_furnace collect_coal collect_iron collect_diamond
-    make_iron_pickaxe make_iron_sword
-"""
 ITEMS = """
     wood stone coal iron diamond sapling wood_pickaxe stone_pickaxe iron_pickaxe wood_sword
     stone_sword iron_sword
@@ -31,8 +25,6 @@ def is_over(state: Any) -> Any:
 
 
 GAME = Game(
-    achievements=ACHIEVEMENTS.split(),
-    has_score=True,
     flags=["always_diamond"],
     static_params={
         "map_size": (64, 64),

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 
 from shoal._engine.description import PHASE
 from shoal._env_base import describe
-from shoal.compat import _spaces
+from shoal.compat import _achievements, _spaces
 from shoal.compat._params import make_params
 from shoal.compat.craftax import _params
 from shoal.compat.craftax._games import GAMES, pure_env
@@ -21,19 +21,8 @@ from shoal.jax import _keys
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from shoal.compat.craftax._game import Game
-
 # The observation, the state, the reward, `done` and the info.
 Transition: TypeAlias = tuple[jax.Array, EnvState, jax.Array, jax.Array, dict[str, jax.Array]]
-
-
-def make_info(game: Game, achievements: jax.Array, done: jax.Array) -> dict[str, jax.Array]:
-    """Return craftax's info, in which achievements are percentages once the episode has ended."""
-    percents = (achievements & done[..., None]) * jnp.float32(100)
-    info = {f"Achievements/{name}": percents[..., i] for i, name in enumerate(game.achievements)}
-    if game.has_score:  # their geometric mean, offset by 1%
-        info["score"] = jnp.expm1(jnp.log1p(percents).mean(-1))
-    return info | {"discount": (~done).astype(jnp.float32)}
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -55,7 +44,7 @@ def step(
     columns, (obs, reward, terminated, truncated, info) = pure.step(keyed, action, changes)
     done = terminated | truncated
     achievements = (info["final_info"] if resets else info)["achievements"]
-    info = make_info(GAMES[env_id], achievements, done)
+    info = _achievements.make_info(env_id, achievements, done)
     return obs, EnvState(columns, env_id), reward.astype(jnp.float32), done, info
 
 

@@ -15,10 +15,6 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True)
 class Game:
-    # The names in the info, in the order of the env's `achievements`.
-    achievements: Sequence[str]
-    # Whether the info has Crafter's `score`.
-    has_score: bool
     # The params that are bools.
     flags: Sequence[str]
     # craftax's StaticEnvParams, which are fixed.

@@ -45,7 +45,11 @@ def state_specs(plan: Plan, observation_spec: Any) -> dict[str, ArraySpec]:
         "trunc": flag,
     }
     scalar = () if plan.form.is_dm_control else (PLAYERS,)
+    derived = {field.name for field in plan.derived_fields()}
     for name, spec in list(observation_spec._asdict().items())[2:]:  # after the two kinds of id
+        if spec.name in derived:
+            specs[f"info:{spec.name}"] = from_dm(spec, spec.shape)
+            continue
         key = name if name == "obs" else f"{'info' if name in plan.info_keys else 'obs'}:{name}"
         specs[key] = from_dm(spec, spec.shape or scalar)
     return specs

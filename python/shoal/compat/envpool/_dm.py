@@ -28,7 +28,8 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
         return self.spec.action_spec()
 
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
-        own_info = {theirs: info[ours] for theirs, ours in self._info_keys}
+        info = self._before_any_reset(info)
+        own_info = self._own_info(info, terminated, truncated)
         state = as_state(info["env_id"], info["env_id"].copy(), obs, own_info, self._has_pixels)
 
         # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit zeroes the discount too,

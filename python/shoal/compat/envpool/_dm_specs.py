@@ -62,7 +62,7 @@ def field_spec(name: str, field: Field) -> Any:
         widest: tuple[Any, Any] = np.finfo(dtype).tiny, np.finfo(dtype).max
     else:
         widest = spaces.whole_range(dtype)
-    return bounded(name, dtype, shape, *spaces.bounds(field, widest))
+    return bounded(name, dtype, shape, *(widest if 0 in shape else spaces.bounds(field, widest)))
 
 
 def action_spec(plan: Plan) -> Any:
@@ -84,5 +84,6 @@ def observation_spec(plan: Plan) -> Any:
     obs, _ = trees.nest(fields, [obs_spec(field, plan) for field in fields])
     by_name = {field.name: field for field in fields}
     info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in plan.info_keys.items()}
+    info |= {field.name: field_spec(field.name, field) for field in plan.derived_fields()}
     env_id = bounded("env_id", "int32", (), *spaces.whole_range("int32"))
     return as_state(env_id, env_id, obs, info, plan.has_pixels)

@@ -1,11 +1,13 @@
 """How one of Shoal's ids appears in EnvPool."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 # What `options` maps EnvPool's frame_stack to. No env has it: `make_pool` adds a wrapper instead.
 FRAME_STACK = "_stack_size"
+# And its auto_reset, which makes a pool reset in the same step.
+AUTO_RESET = "_auto_reset"
 
 
 @dataclass(frozen=True)
@@ -46,3 +48,7 @@ class Form:
     class_defaults: Mapping[str, Any] = field(default_factory=dict)
     # The package whose Python env stands in for EnvPool's, if one does.
     package: str = ""
+    # Computes further infos from Shoal's and from `done`, by operations that JAX can trace.
+    derive_info: Callable[[dict[str, Any], Any], dict[str, Any]] | None = None
+    # The bounds of those that have any.
+    derived_ranges: Mapping[str, tuple[float, float]] | None = None

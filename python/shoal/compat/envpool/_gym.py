@@ -34,7 +34,7 @@ class GymLike(EnvPool):
         self.closed = False
         self.metadata: dict[str, Any] = {
             "render_modes": list(MODES),
-            "autoreset_mode": AutoresetMode.NEXT_STEP,
+            "autoreset_mode": AutoresetMode[self._pool.autoreset.upper()],
         }
 
     def reset(
@@ -69,10 +69,10 @@ class GymnasiumEnvPool(GymLike, VectorEnv[Any, Any, Any], gymnasium.Env[Any, Any
         """Do nothing. Older Gymnasiums call `close` here, even if `__init__` raised."""
 
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
-        return obs, reward, terminated, truncated, self._as_info(info)
+        return obs, reward, terminated, truncated, self._as_info(info, terminated, truncated)
 
     def _as_reset(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
-        return obs, self._as_info(info)
+        return obs, self._as_info(info, terminated, truncated)
 
 
 class FourValues(GymLike):
@@ -86,7 +86,7 @@ class FourValues(GymLike):
         super().__init__(spec)
 
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
-        info = self._as_info(info)
+        info = self._as_info(info, terminated, truncated)
         info["TimeLimit.truncated"] = truncated & ~terminated
         return obs, reward, terminated | truncated, info
 

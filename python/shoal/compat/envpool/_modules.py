@@ -15,7 +15,8 @@ from shoal.compat.envpool._gym import GymLike
 from shoal.compat.envpool._pool import EnvPool
 from shoal.compat.envpool._spec import EnvSpec
 
-FAMILIES = ("atari", "classic_control", "minigrid", "mujoco.dmc", "mujoco.gym", "toy_text")
+FAMILIES = ["atari", "classic_control", "craftax", "gymnax", "minigrid", "toy_text"]
+FAMILIES += ["mujoco.dmc", "mujoco.gym"]
 
 # The modules with their names, each after its parent. EnvPool's callers import `entry` and each
 # `registration` only to have the ids registered.

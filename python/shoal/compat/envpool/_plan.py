@@ -11,7 +11,7 @@ import numpy as np
 from shoal._engine import arguments, stack
 from shoal._engine.description import Field
 from shoal._pool import Pool
-from shoal.compat.envpool._form import FRAME_STACK, Form
+from shoal.compat.envpool._form import AUTO_RESET, FRAME_STACK, Form
 from shoal.wrappers import FrameStackObservation
 
 
@@ -59,6 +59,22 @@ class Plan:
             return self.form.info
         return {field.name: field.name for field in self.outputs if field.is_info}
 
+    def derived_fields(self) -> list[Field]:
+        """Return the infos that the form derives, which are learnt from a row of zeros."""
+        if not self.form.derive_info:
+            return []
+        zeros = {field.name: np.zeros((1, *field.shape), field.dtype) for field in self.outputs}
+        return [
+            dataclasses.replace(
+                self.outputs[0],
+                name=name,
+                dtype=rows.dtype.name,
+                shape=rows.shape[1:],
+                range=(self.form.derived_ranges or {}).get(name, (0, 0)),
+            )
+            for name, rows in self.form.derive_info(zeros, np.zeros(1, bool)).items()
+        ]
+
 
 def translate(config: Any, form: Form) -> dict[str, Any]:
     """Return Shoal's options for a config. A range is open at an end that EnvPool cannot set."""
@@ -86,6 +102,8 @@ def make_pool(env_id: str, form: Form, config: Any, options: Mapping[str, Any]) 
     options = {**translate(config, form), **options}
     size = arguments.read_size("frame_stack", options.pop(FRAME_STACK, 1))
     wrappers: list[stack.Wrapper] = [FrameStackObservation(size)] if size > 1 else []
+    if arguments.read_flag("auto_reset", options.pop(AUTO_RESET, False)):
+        options["autoreset"] = "same_step"
     if "render_camera_id" in config._fields:
         options |= pixel_options(config, form)
         wrappers.append(ChannelsFirst())

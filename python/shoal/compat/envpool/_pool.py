@@ -25,6 +25,7 @@ class EnvPool(abc.ABC):
     _is_dm = False
     # for pickles from before they were attributes
     _is_python = False
+    _derive_info: Any = None
     _action_keys: frozenset[Any] = frozenset()
 
     def __init__(self, spec: EnvSpec) -> None:
@@ -35,6 +36,7 @@ class EnvPool(abc.ABC):
         options = {**plan.own_options, **(plan.form.fixed_for_dm if self._is_dm else {})}
         self._pool = make_pool(plan.id, plan.form, config, options)
         self._info_keys = list(plan.info_keys.items())
+        self._derive_info = plan.form.derive_info
         self._is_python = bool(_registry.find(plan.id).factory)
         if isinstance(space := spec.gymnasium_action_space, Mapping):
             self._action_keys = frozenset(space)
@@ -53,11 +55,22 @@ class EnvPool(abc.ABC):
     def _as_reset(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         return self._as_step(obs, reward, terminated, truncated, info)
 
-    def _as_info(self, dense: dict[str, Any]) -> dict[str, Any]:
+    def _before_any_reset(self, dense: dict[str, Any]) -> dict[str, Any]:
+        """Return a step's infos. With `auto_reset`, EnvPool's are of the episode that has ended."""
+        return dense | dense.get("final_info", {}) if self._pool.autoreset == "same_step" else dense
+
+    def _own_info(self, dense: dict[str, Any], terminated: Any, truncated: Any) -> dict[str, Any]:
+        """Return the env's own infos, under EnvPool's keys."""
+        info = {theirs: dense[ours] for theirs, ours in self._info_keys}
+        return (
+            info | self._derive_info(dense, terminated | truncated) if self._derive_info else info
+        )
+
+    def _as_info(self, dense: dict[str, Any], terminated: Any, truncated: Any) -> dict[str, Any]:
+        dense = self._before_any_reset(dense)
         ids = dense["env_id"]
         info = {"env_id": ids, "players": {"env_id": ids.copy()}}
-        for theirs, ours in self._info_keys:
-            info[theirs] = dense[ours]
+        info |= self._own_info(dense, terminated, truncated)
         info["elapsed_step"] = dense["elapsed_step"]
         for key in log_of(self._pool).keys:
             if key in dense:  # a reset's has none
