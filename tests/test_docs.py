@@ -39,6 +39,7 @@ PAGE_OF_MODULE = {
     "shoal.torch": "docs/torch.md",
     "shoal.wrappers": "docs/wrappers.md",
     "shoal.ray": "docs/ray.md",
+    "shoal.compat.craftax": "docs/envs/craftax.md",
     "shoal.compat.envpool": "docs/envpool.md",
     "shoal.compat.gymnasium": "docs/one-env.md",
     "shoal.compat.gymnax": "docs/jax.md",
