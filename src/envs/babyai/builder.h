@@ -8,7 +8,6 @@
 #define SHOAL_ENVS_BABYAI_BUILDER_H_
 
 #include "envs/babyai/level.h"
-#include "grid/rooms.h"
 
 // As a direction, a kind, a color or a coordinate of a room: one that is drawn at random.
 enum { RANDOM = BABY_NONE };

@@ -8,6 +8,7 @@
 #define SHOAL_ENVS_BABYAI_LEVEL_H_
 
 #include "envs/babyai/instruction.h"
+#include "grid/rooms.h"
 
 enum { BABY_MAX_OBJECTS = 256 };  // the most that an option may ask for
 enum { BABY_MAX_CHOICES = 32 };
@@ -52,8 +53,8 @@ shoal_status shoal_baby_open(baby_level level, const shoal_env* env, const shoal
 // the one that has every room that the level names.
 // clang-format off
 #define BABY_ROOM_SIZE(preset) GRID_SIDE("room_size", preset, 3)
-#define BABY_ROWS(least) GRID_EXTENT("num_rows", 3, least, (GRID_MAX_SIDE - 1) / 2)
-#define BABY_COLS(least) GRID_EXTENT("num_cols", 3, least, (GRID_MAX_SIDE - 1) / 2)
+#define BABY_ROWS(least) GRID_EXTENT("num_rows", 3, least, GRID_MAX_ROOMS_IN_LINE)
+#define BABY_COLS(least) GRID_EXTENT("num_cols", 3, least, GRID_MAX_ROOMS_IN_LINE)
 #define BABY_ROOMS(least) BABY_ROOM_SIZE(8), BABY_ROWS(least), BABY_COLS(least)
 #define BABY_NUM_DISTS(preset, least) GRID_NUMBER("num_dists", preset, least, BABY_MAX_OBJECTS)
 #define BABY_WORD_OR_NONE(name, preset, list) {name, preset, .words = (list), .takes_none = true}

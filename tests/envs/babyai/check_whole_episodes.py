@@ -27,7 +27,9 @@ def test_compound_instructions(verbs, done_actions):
 @pytest.mark.parametrize("env_id", LEVELS)
 def test_done_actions(env_id):
     pair = Pair(env_id, done_actions=True)
-    assert "won" in pair.play_episodes(3, seed=4, whim=0.01, steps=1000)
+    ends = {"won", "lost"}
+    assert "won" in pair.play_episodes(30, seed=4, steps=1000, until={"won"})
+    assert pair.play_episodes(30, seed=5, whim=1, until=ends) >= ends
 
 
 @pytest.mark.parametrize(("name", "options"), OPTIONS, ids=str)

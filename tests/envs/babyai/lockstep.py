@@ -1,6 +1,7 @@
 """Plays one level in Shoal and in the minigrid package, with the package's bot as the player."""
 
 import contextlib
+import itertools
 import random
 from unittest import mock
 
@@ -64,18 +65,22 @@ class Pair(lockstep.Pair):
                 bot, action = Bot(env), None
                 continue
             yield action
-            while self.done_actions and self.has_just_fulfilled() and dice.random() < 0.8:
-                yield env.actions.done
 
-    def has_just_fulfilled(self):
-        return any(clause.lastStepMatch for clause in clauses(self.theirs.instrs))
+    def with_done_actions(self, actions):
+        """Yield the actions, and `done` after each that fulfils a clause, if that is needed."""
+        for action in actions:
+            before = self.fulfilled()
+            yield action
+            if self.fulfilled() - before:
+                yield self.theirs.actions.done
+
+    def fulfilled(self):
+        return {clause for clause in clauses(self.theirs.instrs) if clause.lastStepMatch}
 
     def play_on(self, dice, whim, steps):
         """Play at most `steps` steps, and return whether the episode has ended."""
-        has_ended = any(
-            self.step(action)
-            for _, action in zip(range(steps), self.actions(dice, whim), strict=False)
-        )
+        actions = self.with_done_actions(self.actions(dice, whim))
+        has_ended = any(map(self.step, itertools.islice(actions, steps)))
         assert_same_world(self.ours.pool, self.theirs)
         return has_ended
 

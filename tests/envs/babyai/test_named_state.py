@@ -1,11 +1,14 @@
 """Play after the same changes to the package's objects and to Shoal's fields."""
 
+import re
+
 import pytest
 from minigrid.core.actions import Actions
 from minigrid.core.world_object import Ball
 
+import shoal
 from envs.babyai import edits
-from envs.babyai.lockstep import Pair, full_id
+from envs.babyai.lockstep import Pair, clauses, full_id
 from envs.minigrid.edits import find, move, put
 
 
@@ -42,6 +45,20 @@ def test_a_new_look_alike_is_not_described():
     put_agent_before(pair, at)
     assert not pair.step(Actions.pickup)
     assert env.carrying
+
+
+def test_a_later_part_takes_what_is_carried_for_newly_picked_up():
+    """So a pickup with a full hand can finish it, at the step that finishes the earlier part."""
+    options = {"action_kinds": ["goto", "pickup"], "instr_kinds": ["seq"]}
+    pair = Pair("BabyAI-MiniBossLevel-v0", **options)
+    env, wanted = pair.theirs, re.compile("go to the (?!.*and ).*door.*, then pick up")
+    missions = shoal.make("BabyAI-MiniBossLevel-v0", 1000, **options).reset(seed=0)[0]["mission"]
+    pair.reset(next(seed for seed, mission in enumerate(missions) if wanted.match(mission)))
+    (door,), (thing, *_) = (clause.desc.obj_set for clause in clauses(env.instrs))
+    put(env, find(env, thing), None)
+    env.carrying = thing
+    put_agent_before(pair, find(env, door))
+    assert pair.step(Actions.pickup)
 
 
 def test_a_described_door_may_move():

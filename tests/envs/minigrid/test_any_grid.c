@@ -104,6 +104,7 @@ static bool run_trial(const shoal_catalog_entry* entry, bool has_options, shoal_
   call.keys = NULL;
 
   // under options that no grid fits, every step repeats a costly reset until the generator sticks
+  CHECK(call.state[EPISODE] != NULL);
   bool is_hopeless = ((const grid_episode*)call.state[EPISODE])->has_failed;
   for (int step = is_hopeless ? STICKING_STEP : 0; step < NUM_STEPS; step++) {
     spoil(batch, call.state, random);

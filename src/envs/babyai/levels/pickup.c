@@ -1,4 +1,4 @@
-// The levels whose instruction is "pick up", and that need no key. Reference: the classes of
+// The levels that can ask to pick up an object, and that need no key. Reference: the classes of
 // minigrid's babyai/pickup.py, and FindObjS5, OneRoomS8 and ActionObjDoor of its other.py.
 
 #include "envs/babyai/clauses.h"
