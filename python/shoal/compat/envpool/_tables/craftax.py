@@ -56,7 +56,9 @@ def derive_info(env_id: str, info: dict[str, Any], done: Any) -> dict[str, Any]:
     return {"discount": own["discount"], "state": np.zeros((len(done), 0))} | own
 
 
-def form(entry: Entry) -> Form:
+def form(entry: Entry) -> Form | None:
+    if entry.id not in _achievements.NAMES:
+        return None
     is_classic = entry.id == _achievements.CLASSIC_ID
     game = entry.id.removeprefix("Craftax-").removesuffix("-v1")
     resetting = {"auto_reset": True}

@@ -5,23 +5,26 @@ from typing import Any
 from shoal._registry import Entry
 from shoal.compat.envpool._form import Form
 
-ABSENT = ("Catch-bsuite", "FrozenLake-misc")
 MINIMAL = "use_minimal_action_set"
 
-# The classes of the ids that are not "Discrete".
+# The ids of each class.
 CLASSES = {
-    "FourRooms-misc": "FourRooms",
-    "PointRobot-misc": "Robot",
-    "Reacher-misc": "Robot",
-    "Snake-misc": "Snake",
-    "Swimmer-misc": "Robot",
+    "Discrete": """
+        Asterix-MinAtar Breakout-MinAtar Freeway-MinAtar Seaquest-MinAtar SpaceInvaders-MinAtar
+        DeepSea-bsuite DiscountingChain-bsuite MemoryChain-bsuite SimpleBandit-bsuite
+        UmbrellaChain-bsuite BernoulliBandit-misc GaussianBandit-misc MetaMaze-misc Pong-misc
+    """,
+    "FourRooms": "FourRooms-misc",
+    "Robot": "PointRobot-misc Reacher-misc Swimmer-misc",
+    "Snake": "Snake-misc",
 }
+KINDS = {env_id: kind for kind, ids in CLASSES.items() for env_id in ids.split()}
 
 
 def form(entry: Entry) -> Form | None:
-    if entry.id in ABSENT:
+    if not (kind := KINDS.get(entry.id)):
         return None
-    kind, is_minatar = CLASSES.get(entry.id, "Discrete"), entry.family == "minatar"
+    is_minatar = entry.family == "minatar"
     options: dict[str, tuple[str | None, Any]] = {"task": (None, entry.id)}
     if kind == "Discrete":
         options[MINIMAL] = MINIMAL if is_minatar else None, True
