@@ -11,6 +11,8 @@ from shoal.compat import craftax
 
 # Floats may differ by this much. Late in an episode, a last bit of the time of day is worth 1e-5.
 ATOL, LATE_ATOL = 2e-6, 3e-5
+# The full game keeps light in steps of 1/250, and rounds what each of up to nine torches adds.
+LIGHT_ATOL = 0.02
 NOT_KEPT = ("state_rng", "fractal_noise_angles")
 
 
@@ -35,7 +37,8 @@ def assert_equal(ours, theirs, where="", atol=ATOL):
         assert (own.dtype, own.shape) == (other.dtype, other.shape), f"{where} {name}"
         differs = own != other
         if own.dtype.kind == "f" and differs.any():
-            differs = ~(np.abs(own - other) <= atol * np.maximum(1, np.abs(other)))
+            allowed = LIGHT_ATOL if "light_map" in name else atol
+            differs = ~(np.abs(own - other) <= allowed * np.maximum(1, np.abs(other)))
         if differs.any():
             at = tuple(np.argwhere(differs)[0].tolist())
             raise AssertionError(f"{where} {name}{list(at)} is {own[at]}, not {other[at]}")
