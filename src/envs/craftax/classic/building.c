@@ -25,7 +25,7 @@ static bool can_replace(uint8_t block, uint8_t ground) {
 }
 
 // Gives a new plant the first free slot. Without one, it never ripens.
-static void start_growing(classic_game* game, classic_point at) {
+static void start_growing(classic_game* game, craftax_point at) {
   for (int slot = 0; slot < MAX_PLANTS; slot++) {
     if (game->is_growing[slot]) continue;
     game->plant_positions[slot] = at;
@@ -38,7 +38,7 @@ static void start_growing(classic_game* game, classic_point at) {
 void shoal_classic_place(classic_game* game, int32_t action) {
   const building* wanted = &buildings[action];
   if (!wanted->cost || game->inventory[wanted->item] < wanted->cost) return;
-  classic_point at = faced_cell(game);
+  craftax_point at = faced_cell(game);
   if (!is_vacant(game, at) || !can_replace(wanted->block, block_at(game, at))) return;
 
   set_block(game, at, wanted->block);

@@ -45,7 +45,7 @@ static void reset(classic_game* game, shoal_key key, shoal_env_call* call) {
     turns[i] = craftax_given_angles(call->data, call->row, i);
   SHOAL_VARIANT(shoal_classic_generate_map)(game, key, &params, turns);
 
-  game->position = (classic_point){MAP_SIZE / 2, MAP_SIZE / 2};
+  game->position = (craftax_point){MAP_SIZE / 2, MAP_SIZE / 2};
   game->direction = ACTION_UP;
   game->health = game->food = game->drink = game->energy = MAX_AMOUNT;
   game->light_level = craftax_light_level(0, params.day_length);
@@ -53,7 +53,7 @@ static void reset(classic_game* game, shoal_key key, shoal_env_call* call) {
   // the empty slots start as the reference's do
   for (int i = 0; i < MAX_ZOMBIES; i++) game->zombies[i].health = 1;
   for (int i = 0; i < MAX_COWS; i++) game->cows[i].health = params.cow_health;
-  for (int i = 0; i < MAX_ARROWS; i++) game->arrow_directions[i] = (classic_point){1, 1};
+  for (int i = 0; i < MAX_ARROWS; i++) game->arrow_directions[i] = (craftax_point){1, 1};
 }
 
 static int count_achievements(const classic_game* game) {
@@ -62,7 +62,7 @@ static int count_achievements(const classic_game* game) {
   return count;
 }
 
-SHOAL_INLINE void prefetch_rows(const classic_game* game, classic_point at, int reach) {
+SHOAL_INLINE void prefetch_rows(const classic_game* game, craftax_point at, int reach) {
   for (int row = -reach; row <= reach; row++) {
     __builtin_prefetch(&game->map[(uint32_t)(at.row + row) % MAP_SIZE][at.column & (MAP_SIZE - 1)]);
   }

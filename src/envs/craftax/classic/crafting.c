@@ -22,7 +22,7 @@ static const recipe recipes[NUM_ACTIONS] = {
 static bool is_beside(const classic_game* game, uint8_t block) {
   for (int row = -1; row <= 1; row++) {
     for (int column = -1; column <= 1; column++) {
-      classic_point at = add_points(game->position, (classic_point){row, column});
+      craftax_point at = add_points(game->position, (craftax_point){row, column});
       if ((row || column) && is_on_map(at) && block_at(game, at) == block) return true;
     }
   }

@@ -11,6 +11,7 @@
 #define SHOAL_ENVS_CRAFTAX_CLASSIC_GAME_H_
 
 #include "envs/craftax/cells.h"
+#include "envs/craftax/points.h"
 
 enum { MAP_SIZE = 64, MAP_CELLS = MAP_SIZE * MAP_SIZE };
 enum { MAX_ZOMBIES = 3, MAX_COWS = 3, MAX_SKELETONS = 2, MAX_ARROWS = 3, MAX_PLANTS = 10 };
@@ -44,21 +45,15 @@ enum {
 };
 // clang-format on
 
-// A cell, or a step from one to another.
-typedef struct classic_point {
-  int32_t row;
-  int32_t column;
-} classic_point;
-
 typedef struct classic_mob {
-  classic_point position;
+  craftax_point position;
   int32_t health;
   int32_t is_present;  // the reference's `mask`
   int32_t cooldown;    // steps until it may attack
 } classic_mob;
 
 typedef struct classic_game {
-  classic_point position;
+  craftax_point position;
   int32_t direction;  // the last action that moved or turned the player
   int32_t health, food, drink, energy;
 
@@ -73,9 +68,9 @@ typedef struct classic_game {
   classic_mob cows[MAX_COWS];
   classic_mob skeletons[MAX_SKELETONS];
   classic_mob arrows[MAX_ARROWS];
-  classic_point arrow_directions[MAX_ARROWS];
+  craftax_point arrow_directions[MAX_ARROWS];
 
-  classic_point plant_positions[MAX_PLANTS];
+  craftax_point plant_positions[MAX_PLANTS];
   int32_t plant_ages[MAX_PLANTS];
   uint8_t is_growing[MAX_PLANTS];
 
@@ -98,59 +93,37 @@ typedef struct classic_params {
 
 //-------------------------------------------- points ---------------------------------------------
 
-static inline classic_point add_points(classic_point a, classic_point b) {
-  return (classic_point){a.row + b.row, a.column + b.column};
-}
-
-static inline classic_point subtract_points(classic_point a, classic_point b) {
-  return (classic_point){a.row - b.row, a.column - b.column};
-}
-
-static inline bool is_same_point(classic_point a, classic_point b) {
-  return a.row == b.row && a.column == b.column;
-}
-
-static inline int32_t magnitude(int32_t x) {
-  return x < 0 ? -x : x;
-}
-
 // Returns the Manhattan distance from the player.
-static inline int32_t distance_to(const classic_game* game, classic_point at) {
-  return magnitude(at.row - game->position.row) + magnitude(at.column - game->position.column);
+static inline int32_t distance_to(const classic_game* game, craftax_point at) {
+  return steps_between(at, game->position);
 }
 
-// Returns the step that an action takes, which is none unless it is a move.
-static inline classic_point step_of(int32_t action) {
-  return (classic_point){(action == ACTION_DOWN) - (action == ACTION_UP),
-                         (action == ACTION_RIGHT) - (action == ACTION_LEFT)};
-}
-
-static inline classic_point faced_cell(const classic_game* game) {
+static inline craftax_point faced_cell(const classic_game* game) {
   return add_points(game->position, step_of(game->direction));
 }
 
 //-------------------------------------------- the map --------------------------------------------
 
-static inline bool is_on_map(classic_point at) {
+static inline bool is_on_map(craftax_point at) {
   return (uint32_t)at.row < MAP_SIZE && (uint32_t)at.column < MAP_SIZE;
 }
 
-static inline uint8_t block_at(const classic_game* game, classic_point at) {
+static inline uint8_t block_at(const classic_game* game, craftax_point at) {
   return game->map[craftax_read_index(at.row, MAP_SIZE)][craftax_read_index(at.column, MAP_SIZE)];
 }
 
 // Returns the cell that a write to `at` changes, which is off the map if the write is dropped.
-static inline classic_point written_cell(classic_point at) {
-  return (classic_point){craftax_written_index(at.row, MAP_SIZE),
+static inline craftax_point written_cell(craftax_point at) {
+  return (craftax_point){craftax_written_index(at.row, MAP_SIZE),
                          craftax_written_index(at.column, MAP_SIZE)};
 }
 
-static inline void set_block(classic_game* game, classic_point at, uint8_t block) {
+static inline void set_block(classic_game* game, craftax_point at, uint8_t block) {
   at = written_cell(at);
   if (is_on_map(at)) game->map[at.row][at.column] = block;
 }
 
-static inline void set_mob_map(classic_game* game, classic_point at, bool is_blocked) {
+static inline void set_mob_map(classic_game* game, craftax_point at, bool is_blocked) {
   at = written_cell(at);
   if (!is_on_map(at)) return;
   game->mob_map[at.row] &= ~((uint64_t)1 << at.column);
@@ -165,12 +138,12 @@ static inline bool is_solid(uint8_t block) {
 }
 
 // Returns whether a cell is on the map, and has neither a mob nor the player.
-static inline bool is_vacant(const classic_game* game, classic_point at) {
+static inline bool is_vacant(const classic_game* game, craftax_point at) {
   return is_on_map(at) && !(game->mob_map[at.row] >> at.column & 1) &&
          !is_same_point(at, game->position);
 }
 
-static inline bool is_walkable(const classic_game* game, classic_point at) {
+static inline bool is_walkable(const classic_game* game, craftax_point at) {
   if (!is_vacant(game, at)) return false;
   uint8_t block = game->map[at.row][at.column];
   return !is_solid(block) && block != BLOCK_LAVA;

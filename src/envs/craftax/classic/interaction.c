@@ -49,7 +49,7 @@ static int32_t attack_damage(const classic_game* game) {
 // As in the reference, every slot with health then has a mob, even if that had despawned. With no
 // mob in the cell, the first slot's counts as killed if it had no health.
 static bool attack(classic_game* game, classic_mob* mobs, int count, int achievement) {
-  classic_point at = faced_cell(game);
+  craftax_point at = faced_cell(game);
   int hit = 0;
   while (hit < count && !(mobs[hit].is_present && is_same_point(mobs[hit].position, at))) hit++;
   classic_mob* target = &mobs[hit < count ? hit : 0];
@@ -67,7 +67,7 @@ static bool attack(classic_game* game, classic_mob* mobs, int count, int achieve
 //-------------------------------------------- blocks ---------------------------------------------
 
 // Eats a plant's fruit, which then grows again. A plant without a slot sets back the first slot's.
-static void harvest(classic_game* game, classic_point at) {
+static void harvest(classic_game* game, craftax_point at) {
   int slot = 0;
   while (slot < MAX_PLANTS && !is_same_point(game->plant_positions[slot], at)) slot++;
   game->plant_ages[slot < MAX_PLANTS ? slot : 0] = 0;
@@ -82,7 +82,7 @@ static void drink(classic_game* game) {
   game->achievements[COLLECT_DRINK] = true;
 }
 
-static void mine(classic_game* game, classic_point at, const deposit* found) {
+static void mine(classic_game* game, craftax_point at, const deposit* found) {
   if (!found->leaves || (found->tool != BARE_HANDS && !game->inventory[found->tool])) return;
   set_block(game, at, found->leaves);
   collect(game, found->item, found->achievement);
@@ -92,7 +92,7 @@ void shoal_classic_interact(classic_game* game, shoal_key key) {
   bool has_hit = attack(game, game->zombies, MAX_ZOMBIES, DEFEAT_ZOMBIE);
   has_hit |= attack(game, game->cows, MAX_COWS, EAT_COW);
   has_hit |= attack(game, game->skeletons, MAX_SKELETONS, DEFEAT_SKELETON);
-  classic_point at = faced_cell(game);
+  craftax_point at = faced_cell(game);
   if (has_hit || !is_on_map(at)) return;
 
   uint8_t block = block_at(game, at);

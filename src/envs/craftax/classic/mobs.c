@@ -20,26 +20,26 @@ static mob_luck luck_of(const classic_mob_draws* draws, int mob) {
 }
 
 // Returns the step of one of `count` actions from LEFT on. Only four of them are moves.
-static classic_point random_step(mob_luck luck, uint32_t count) {
+static craftax_point random_step(mob_luck luck, uint32_t count) {
   return step_of(ACTION_LEFT + (int32_t)(luck.wander % count));
 }
 
 // Returns a step towards the player, on the axis along which that is further.
-static classic_point step_to_player(const classic_game* game, classic_point from, mob_luck luck) {
-  classic_point way = subtract_points(game->position, from);
+static craftax_point step_to_player(const classic_game* game, craftax_point from, mob_luck luck) {
+  craftax_point way = subtract_points(game->position, from);
   int32_t rows = magnitude(way.row);
   int32_t columns = magnitude(way.column);
   if (rows == columns ? luck.axis < 0.5F : columns > rows) {
-    return (classic_point){0, (way.column > 0) - (way.column < 0)};
+    return (craftax_point){0, (way.column > 0) - (way.column < 0)};
   }
-  return (classic_point){(way.row > 0) - (way.row < 0), 0};
+  return (craftax_point){(way.row > 0) - (way.row < 0), 0};
 }
 
 // Takes a step if the way is free, and despawns a mob that was too far from the player.
-static void walk(classic_game* game, classic_mob* mob, classic_point step,
+static void walk(classic_game* game, classic_mob* mob, craftax_point step,
                  const classic_params* params) {
-  classic_point from = mob->position;
-  classic_point to = add_points(from, step);
+  craftax_point from = mob->position;
+  craftax_point to = add_points(from, step);
   if (is_walkable(game, to)) mob->position = to;
   if (!mob->is_present) return;
 
@@ -49,14 +49,14 @@ static void walk(classic_game* game, classic_mob* mob, classic_point step,
 }
 
 // Returns a zombie's step, which is none if it bites.
-static classic_point play_zombie(classic_game* game, classic_mob* zombie, mob_luck luck) {
+static craftax_point play_zombie(classic_game* game, classic_mob* zombie, mob_luck luck) {
   int32_t distance = distance_to(game, zombie->position);
   if (zombie->is_present && distance == 1 && zombie->cooldown <= 0) {
     game->health -= game->is_sleeping ? BITE_IN_SLEEP : BITE;
     if (game->is_sleeping) game->achievements[WAKE_UP] = true;
     game->is_sleeping = false;
     zombie->cooldown = BITE_COOLDOWN;
-    return (classic_point){0, 0};
+    return (craftax_point){0, 0};
   }
   zombie->cooldown--;
   if (distance < CHASE_DISTANCE && luck.intent < zombie_chase_chance) {
@@ -65,21 +65,21 @@ static classic_point play_zombie(classic_game* game, classic_mob* zombie, mob_lu
   return random_step(luck, NUM_DIRECTIONS);
 }
 
-static classic_point plan_skeleton_step(const classic_game* game, classic_point from,
+static craftax_point plan_skeleton_step(const classic_game* game, craftax_point from,
                                         mob_luck luck) {
   int32_t distance = distance_to(game, from);
   bool is_content = distance > FLEE_DISTANCE && distance < APPROACH_DISTANCE;
   if (is_content || luck.intent <= skeleton_wander_chance) {
     return random_step(luck, NUM_DIRECTIONS);
   }
-  classic_point step = step_to_player(game, from, luck);
-  return distance <= FLEE_DISTANCE ? (classic_point){-step.row, -step.column} : step;
+  craftax_point step = step_to_player(game, from, luck);
+  return distance <= FLEE_DISTANCE ? (craftax_point){-step.row, -step.column} : step;
 }
 
 // Returns a skeleton's step, which is none if it shoots. One that is close shoots only if cornered.
-static classic_point play_skeleton(classic_game* game, classic_mob* skeleton, mob_luck luck) {
-  classic_point from = skeleton->position;
-  classic_point step = plan_skeleton_step(game, from, luck);
+static craftax_point play_skeleton(classic_game* game, classic_mob* skeleton, mob_luck luck) {
+  craftax_point from = skeleton->position;
+  craftax_point step = plan_skeleton_step(game, from, luck);
   int32_t distance = distance_to(game, from);
   if (!skeleton->is_present || skeleton->cooldown > 0 || distance > SHOT_DISTANCE ||
       (distance <= FLEE_DISTANCE && is_walkable(game, add_points(from, step)))) {
@@ -94,12 +94,12 @@ static classic_point play_skeleton(classic_game* game, classic_mob* skeleton, mo
     game->arrow_directions[arrow - game->arrows] = step_to_player(game, from, luck);
   }
   skeleton->cooldown = SHOT_COOLDOWN;
-  return (classic_point){0, 0};
+  return (craftax_point){0, 0};
 }
 
 // Moves an arrow. It crosses water, and breaks a table or a furnace.
-static void fly(classic_game* game, classic_mob* arrow, classic_point direction) {
-  classic_point to = add_points(arrow->position, direction);
+static void fly(classic_game* game, classic_mob* arrow, craftax_point direction) {
+  craftax_point to = add_points(arrow->position, direction);
   arrow->position = to;
   if (!arrow->is_present) return;
 
@@ -119,7 +119,7 @@ void shoal_classic_move_mobs(classic_game* game, const classic_mob_draws* draws,
     walk(game, zombie, play_zombie(game, zombie, luck_of(draws, i)), params);
   }
   for (int i = 0; i < MAX_COWS; i++) {
-    classic_point step = random_step(luck_of(draws, FIRST_COW + i), 2 * NUM_DIRECTIONS);
+    craftax_point step = random_step(luck_of(draws, FIRST_COW + i), 2 * NUM_DIRECTIONS);
     walk(game, &game->cows[i], step, params);
   }
   for (int i = 0; i < MAX_SKELETONS; i++) {

@@ -10,7 +10,7 @@ void shoal_classic_move_player(classic_game* game, int32_t action) {
   game->direction = action;
 
   // unlike a mob, the player can walk into lava
-  classic_point to = faced_cell(game);
+  craftax_point to = faced_cell(game);
   if (is_walkable(game, to) || block_at(game, to) == BLOCK_LAVA) game->position = to;
 }
 

@@ -54,7 +54,7 @@ static void spawn(classic_game* game, const species* kind, shoal_key whether, sh
   if (!find_cells(game, kind, params->despawn_distance, cells)) return;
 
   int cell = shoal_craftax_choose_cell(shoal_key_child(where, 1), cells, MAP_SIZE);
-  mob->position = (classic_point){cell / MAP_SIZE, cell % MAP_SIZE};
+  mob->position = (craftax_point){cell / MAP_SIZE, cell % MAP_SIZE};
   mob->health = kind->health;
   mob->is_present = true;
   set_mob_map(game, mob->position, true);

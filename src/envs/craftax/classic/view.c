@@ -13,10 +13,10 @@ static float tenth_of(int32_t amount) {
   return tenths[amount > 0 ? capped(amount) : 0];
 }
 
-static void mark_blocks(const classic_game* game, classic_point corner, view_cells view) {
+static void mark_blocks(const classic_game* game, craftax_point corner, view_cells view) {
   for (int row = 0; row < VIEW_ROWS; row++) {
     for (int column = 0; column < VIEW_COLUMNS; column++) {
-      classic_point at = add_points(corner, (classic_point){row, column});
+      craftax_point at = add_points(corner, (craftax_point){row, column});
       uint8_t block = is_on_map(at) ? game->map[at.row][at.column] : BLOCK_OUT_OF_BOUNDS;
       if (block < NUM_BLOCKS) view[row][column][block] = 1;
     }
@@ -25,10 +25,10 @@ static void mark_blocks(const classic_game* game, classic_point corner, view_cel
 
 // Marks the mobs of one kind. As in the reference, every slot writes its cell, and a negative index
 // counts from the view's far side. So a slot that is empty or out of view can hide an earlier one.
-static void mark_mobs(const classic_mob* mobs, int count, int channel, classic_point corner,
+static void mark_mobs(const classic_mob* mobs, int count, int channel, craftax_point corner,
                       view_cells view) {
   for (int i = 0; i < count; i++) {
-    classic_point at = subtract_points(mobs[i].position, corner);
+    craftax_point at = subtract_points(mobs[i].position, corner);
     int32_t row = craftax_written_index(at.row, VIEW_ROWS);
     int32_t column = craftax_written_index(at.column, VIEW_COLUMNS);
     if (row < 0 || column < 0) continue;
@@ -39,8 +39,8 @@ static void mark_mobs(const classic_mob* mobs, int count, int channel, classic_p
 void shoal_classic_observe(const classic_game* game, float obs[OBS_SIZE]) {
   memset(obs, 0, sizeof(view_cells));
   view_cells* view = (view_cells*)obs;
-  classic_point middle = {VIEW_ROWS / 2, VIEW_COLUMNS / 2};
-  classic_point corner = subtract_points(game->position, middle);
+  craftax_point middle = {VIEW_ROWS / 2, VIEW_COLUMNS / 2};
+  craftax_point corner = subtract_points(game->position, middle);
   mark_blocks(game, corner, *view);
   mark_mobs(game->zombies, MAX_ZOMBIES, NUM_BLOCKS, corner, *view);
   mark_mobs(game->cows, MAX_COWS, NUM_BLOCKS + 1, corner, *view);

@@ -70,7 +70,7 @@ static elements projectile_attack(const game* self, enum projectile type) {
 // Hurts a live creature. A passive one that dies is eaten only if it was killed by hand.
 static void wound(game* self, int slot, elements attack, bool is_by_hand) {
   mob* victim = &mobs_of(self)[slot];
-  enum mob_class kind = class_of(slot);
+  enum mob_class kind = least(class_of(slot), RANGED);
   float* health = &self->mob_health[floor_of(self)][slot];
   *health -= damage_through(attack, defences[kind][type_of(victim)]);
   if (*health > 0) return;

@@ -42,7 +42,7 @@ static point wander(shoal_key key, int32_t count) {
 
 // Returns a step towards the player, along the axis of greater distance, or either if they tie.
 static point approach(const game* self, const mob* monster, shoal_key key) {
-  point gap = minus(self->position, monster->at);
+  point gap = subtract_points(self->position, monster->at);
   int32_t rows = magnitude(gap.row);
   int32_t columns = magnitude(gap.column);
   bool is_sideways = rows == columns ? draw_unit(nth_subkey(key, 0)) < 0.5F : columns > rows;
@@ -53,7 +53,7 @@ static point approach(const game* self, const mob* monster, shoal_key key) {
 // unless it is one of the boss's monsters.
 static void advance(game* self, mob* one, enum mob_class kind, point step, const params* rules) {
   bool is_far = steps_between(one->at, self->position) >= rules->despawn_distance;
-  point to = plus(one->at, step);
+  point to = add_points(one->at, step);
   if (can_enter(self, to, passable[kind][type_of(one)])) one->at = to;
   if (is_far && (kind == PASSIVE || !is_fighting_boss(self))) one->is_alive = 0;
 }
@@ -80,7 +80,7 @@ static point plan_ranged_step(const game* self, const mob* monster, int32_t dist
     return wander(keys.wandering, 4);
   }
   point closer = approach(self, monster, keys.axis);
-  return distance > FARTHEST_SHOT ? closer : minus((point){0, 0}, closer);
+  return distance > FARTHEST_SHOT ? closer : subtract_points((point){0, 0}, closer);
 }
 
 // A ranged monster shoots when the player is in range, or is nearer and its own step is blocked.
@@ -90,7 +90,7 @@ static void move_ranged(game* self, mob* monster, monster_keys keys, const param
   int type = type_of(monster);
   bool shoots = monster->is_alive && monster->cooldown <= 0 && distance <= FARTHEST_SHOT &&
                 (distance >= NEAREST_SHOT ||
-                 !can_enter(self, plus(monster->at, step), passable[RANGED][type]));
+                 !can_enter(self, add_points(monster->at, step), passable[RANGED][type]));
   if (shoots) {
     point heading = approach(self, monster, keys.axis);
     shoal_full_launch(self, MOB_PROJECTILE, ammunition[type], monster->at, heading);

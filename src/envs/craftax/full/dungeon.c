@@ -27,18 +27,18 @@ static point draw_point(shoal_key key, uint32_t index, int32_t low, point high) 
 }
 
 static void add_room(terrain* land, point corner, point size, uint8_t fountain, shoal_key* key) {
-  point last = minus(size, (point){1, 1});
+  point last = subtract_points(size, (point){1, 1});
   for (int32_t i = 0; i < size.row * size.column; i++) {
     point within = {i / size.column, i % size.column};
-    point at = plus(corner, within);
+    point at = add_points(corner, within);
     put_block(land, at, PATH);
     bool is_corner = within.row % last.row == 0 && within.column % last.column == 0;
     if (is_corner && is_on_map(at)) land->items[cell_of(at)] = TORCH;
   }
 
-  put_block(land, plus(corner, draw_point(shoal_key_split(key), 0, 1, last)), CHEST);
+  put_block(land, add_points(corner, draw_point(shoal_key_split(key), 0, 1, last)), CHEST);
   if (draw_unit(shoal_key_child(*key, 2)) > 0.5F) {
-    put_block(land, plus(corner, draw_point(shoal_key_child(*key, 1), 0, 1, last)), fountain);
+    put_block(land, add_points(corner, draw_point(shoal_key_child(*key, 1), 0, 1, last)), fountain);
   }
   *key = shoal_key_child(*key, 0);
 }
@@ -49,13 +49,13 @@ static void add_rooms(terrain* land, const style* look, shoal_key sizes_key, sho
   bool is_taken[NUM_CHUNKS] = {false};
   for (uint32_t room = 0; room < NUM_ROOMS; room++) {
     float weights[NUM_CHUNKS];
-    for (int i = 0; i < NUM_CHUNKS; i++) weights[i] = !is_taken[i];
+    for (int i = 0; i < NUM_CHUNKS; i++) weights[i] = (float)!is_taken[i];
     int32_t chunk = (int32_t)choose_weighted(shoal_key_split(&key), weights, NUM_CHUNKS);
     is_taken[chunk] = true;
 
     point slack = {CHUNK - SMALLEST_ROOM, CHUNK - SMALLEST_ROOM};
     point origin = {chunk % CHUNKS_ACROSS * CHUNK, chunk / CHUNKS_ACROSS * CHUNK};
-    corners[room] = plus(origin, draw_point(shoal_key_split(&key), 0, 0, slack));
+    corners[room] = add_points(origin, draw_point(shoal_key_split(&key), 0, 0, slack));
     point too_large = {LARGEST_ROOM + 1, LARGEST_ROOM + 1};
     point size = draw_point(sizes_key, 2 * room, SMALLEST_ROOM, too_large);
     add_room(land, corners[room], size, look->fountain, &key);
@@ -64,9 +64,9 @@ static void add_rooms(terrain* land, const style* look, shoal_key sizes_key, sho
 
 // Digs along a row and then along a column.
 static void dig(terrain* land, point at, point to) {
-  while (!is_same(at, to)) {
-    point gap = minus(to, at);
-    at = plus(at, gap.column ? (point){0, sign(gap.column)} : (point){sign(gap.row), 0});
+  while (!is_same_point(at, to)) {
+    point gap = subtract_points(to, at);
+    at = add_points(at, gap.column ? (point){0, sign(gap.column)} : (point){sign(gap.row), 0});
     if (land->blocks[cell_of(at)] == WALL) land->blocks[cell_of(at)] = PATH;
   }
 }
@@ -83,7 +83,7 @@ static void add_corridors(terrain* land, const point* corners, shoal_key key) {
 
 static bool borders_on_room(const terrain* land, point at) {
   for (int way = LEFT; way <= DOWN; way++) {
-    point next = plus(at, step_of(way));
+    point next = add_points(at, step_of(way));
     uint64_t rock = BLOCK(WALL) | BLOCK(WALL_MOSS) | BLOCK(DARKNESS);
     if (is_on_map(next) && !is_among(land->blocks[cell_of(next)], rock)) return true;
   }
@@ -113,7 +113,7 @@ void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key) {
   key = shoal_key_child(key, 0);
   add_rooms(land, look, sizes_key, shoal_key_split(&key), corners);
   add_corridors(land, corners, shoal_key_split(&key));
-  put_block(land, plus(corners[0], (point){2, 2}), look->special);
+  put_block(land, add_points(corners[0], (point){2, 2}), look->special);
   decorate(land, look, shoal_key_split(&key));
 
   land->ladder_down = shoal_full_draw_by_share(land, PATH, shoal_key_split(&key));

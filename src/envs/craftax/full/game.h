@@ -14,6 +14,7 @@
 #include "envs/craftax/angles.h"
 #include "envs/craftax/cells.h"
 #include "envs/craftax/full/names.h"
+#include "envs/craftax/points.h"
 #include "shoal/lanes.h"
 
 enum {
@@ -40,11 +41,7 @@ enum {
   NUM_SLOTS = 14,
 };
 
-// A place, or a step from one to another. A place may be off the map.
-typedef struct point {
-  int32_t row;
-  int32_t column;
-} point;
+typedef craftax_point point;
 
 // A slot for a creature or a projectile. One that is not alive still moves and cools down, as in
 // the reference: the next creature inherits the cooldown, and observation.c says why place matters.
@@ -132,10 +129,6 @@ static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
   return least(most(value, low), high);
 }
 
-static inline int32_t magnitude(int32_t value) {
-  return value < 0 ? -value : value;
-}
-
 static inline int32_t sign(int32_t value) {
   return (value > 0) - (value < 0);
 }
@@ -170,28 +163,6 @@ static inline float draw_unit(shoal_key key) {
 }
 
 //-------------------------------------------- places ---------------------------------------------
-
-static inline point plus(point a, point b) {
-  return (point){a.row + b.row, a.column + b.column};
-}
-
-static inline point minus(point a, point b) {
-  return (point){a.row - b.row, a.column - b.column};
-}
-
-static inline bool is_same(point a, point b) {
-  return a.row == b.row && a.column == b.column;
-}
-
-// Returns the Manhattan distance.
-static inline int32_t steps_between(point a, point b) {
-  return magnitude(a.row - b.row) + magnitude(a.column - b.column);
-}
-
-// Returns the step of a direction, and none for any other action.
-static inline point step_of(int32_t action) {
-  return (point){(action == DOWN) - (action == UP), (action == RIGHT) - (action == LEFT)};
-}
 
 static inline bool is_on_map(point at) {
   return (uint32_t)at.row < SIDE && (uint32_t)at.column < SIDE;
@@ -254,7 +225,7 @@ static inline void put_block(terrain* land, point at, uint8_t block) {
 }
 
 static inline point faced_place(const game* self) {
-  return plus(self->position, step_of(self->direction));
+  return add_points(self->position, step_of(self->direction));
 }
 
 static inline int first_slot(enum mob_class kind) {
@@ -284,14 +255,14 @@ static inline int free_slot(const game* self, enum mob_class kind) {
 static inline int creature_at(const game* self, point at) {
   const mob* mobs = self->mobs[floor_of(self)];
   for (int slot = 0; slot < NUM_CREATURES; slot++) {
-    if (is_same(mobs[slot].at, at) && mobs[slot].is_alive) return slot;
+    if (is_same_point(mobs[slot].at, at) && mobs[slot].is_alive) return slot;
   }
   return -1;
 }
 
 // Returns whether a place is on the map, and has neither the player nor a creature.
 static inline bool is_vacant(const game* self, point at) {
-  return is_on_map(at) && !is_same(at, self->position) && creature_at(self, at) < 0;
+  return is_on_map(at) && !is_same_point(at, self->position) && creature_at(self, at) < 0;
 }
 
 // Returns whether something that moves over these blocks may step to a place.

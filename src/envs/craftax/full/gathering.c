@@ -1,5 +1,4 @@
-// The action DO: attacking, mining, drinking, eating a plant, opening a chest and wounding the
-// boss.
+// The action DO: attacking, mining, drinking, eating, opening a chest and wounding the boss.
 
 #include "envs/craftax/full/systems.h"
 
@@ -38,7 +37,7 @@ static void drink(game* self) {
 static void harvest(game* self, point at) {
   int found = 0;
   for (int slot = NUM_PLANTS - 1; slot >= 0; slot--) {
-    if (is_same(self->plants[slot].at, at)) found = slot;
+    if (is_same_point(self->plants[slot].at, at)) found = slot;
   }
   self->plants[found].age = 0;
   put_block(terrain_of(self), at, PLANT);

@@ -97,7 +97,7 @@ static void make_clearing(relief* noise, const style* look) {
   float slope = 1 / look->clearing;
   for (int32_t row = 0; row < SIDE; row++) {
     for (int32_t column = 0; column < SIDE; column++) {
-      point gap = minus((point){row, column}, middle);
+      point gap = subtract_points((point){row, column}, middle);
       float distance = sqrtf((float)(gap.row * gap.row + gap.column * gap.column));
       int cell = row * SIDE + column;
       noise->water[cell] = noise->water[cell] + at_most(distance * 0.2F, 1) - 1;

@@ -15,7 +15,7 @@ void shoal_full_light_torch(terrain* land, point at) {
   for (int32_t row = 1 - TORCH_RANGE; row < TORCH_RANGE; row++) {
     for (int32_t column = 1 - TORCH_RANGE; column < TORCH_RANGE; column++) {
       double light = FULL_LIGHT * (1 - sqrt(row * row + column * column) / TORCH_RANGE);
-      if (light > 0) brighten(land, plus(at, (point){row, column}), (int32_t)rint(light));
+      if (light > 0) brighten(land, add_points(at, (point){row, column}), (int32_t)rint(light));
     }
   }
 }
@@ -23,7 +23,7 @@ void shoal_full_light_torch(terrain* land, point at) {
 void shoal_full_light_lava(terrain* land, point at) {
   static const int32_t percents[] = {100, 70, 20};  // by the number of steps away
   for (int i = 0; i < 9; i++) {
-    point lit = plus(at, (point){i / 3 - 1, i % 3 - 1});
+    point lit = add_points(at, (point){i / 3 - 1, i % 3 - 1});
     brighten(land, lit, percents[steps_between(at, lit)] * FULL_LIGHT / 100);
   }
 }

@@ -22,7 +22,7 @@ void shoal_full_read_book(game* self, shoal_key key) {
   if (self->inventory[HELD_BOOKS] <= 0) return;
   self->inventory[HELD_BOOKS]--;
 
-  float weights[NUM_SPELLS] = {!self->knows_spell[0], !self->knows_spell[1]};
+  float weights[NUM_SPELLS] = {(float)!self->knows_spell[0], (float)!self->knows_spell[1]};
   uint32_t spell = choose_weighted(nth_subkey(key, 0), weights, NUM_SPELLS);
   self->knows_spell[spell] = 1;
   achieve(self, spell ? LEARNED_ICEBALL : LEARNED_FIREBALL);

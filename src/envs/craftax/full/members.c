@@ -145,7 +145,8 @@ static const char* find_flaw(const mob* mobs, const float* healths, int slot) {
   if (!is_on_map(one->at)) return "is alive, but not on the map";
   if (!(healths[slot] > 0)) return "is alive, but has no mob_health";
   for (const mob* other = mobs; other < one; other++) {
-    if (other->is_alive && is_same(other->at, one->at)) return "is in the cell of another creature";
+    if (other->is_alive && is_same_point(other->at, one->at))
+      return "is in the cell of another creature";
   }
   return NULL;
 }

@@ -32,7 +32,7 @@ static void observe_terrain(const game* self, float* obs) {
     for (point at = {row, most(corner.column, 0)}; at.column < end; at.column++) {
       int cell = cell_of(at);
       if (land->light[cell] < FAINTEST_SEEN) continue;
-      float* channels = channels_at(obs, minus(at, corner));
+      float* channels = channels_at(obs, subtract_points(at, corner));
       channels[least(land->blocks[cell], NUM_BLOCKS - 1)] = 1;
       channels[ITEM_CHANNEL + least(land->items[cell], NUM_ITEMS - 1)] = 1;
       channels[LIT_CHANNEL] = 1;
@@ -43,15 +43,15 @@ static void observe_terrain(const game* self, float* obs) {
 // The reference writes a 0 for a slot that is dead or out of view, at an index that may count from
 // the view's far edge. That hides a mob of the same type in an earlier slot, and so does this.
 static void observe_mobs(const game* self, float* obs) {
-  point corner = minus(self->position, (point){VIEW_ROWS / 2, VIEW_COLUMNS / 2});
+  point corner = subtract_points(self->position, (point){VIEW_ROWS / 2, VIEW_COLUMNS / 2});
   for (int slot = 0; slot < NUM_SLOTS; slot++) {
     const mob* one = &self->mobs[floor_of(self)][slot];
-    point offset = minus(one->at, corner);
+    point offset = subtract_points(one->at, corner);
     point at = {craftax_written_index(offset.row, VIEW_ROWS),
                 craftax_written_index(offset.column, VIEW_COLUMNS)};
     if (at.row < 0 || at.column < 0) continue;
     float* channels = channels_at(obs, at);
-    bool is_shown = one->is_alive && is_same(at, offset);
+    bool is_shown = one->is_alive && is_same_point(at, offset);
     int channel = MOB_CHANNEL + (int)class_of(slot) * NUM_MOB_TYPES + type_of(one);
     channels[channel] = is_shown ? channels[LIT_CHANNEL] : 0;
   }

@@ -21,7 +21,7 @@ void shoal_full_shoot_arrow(game* self) {
 
 // Returns whether a monster's projectile flies on. It destroys tables and furnaces.
 static bool fly_at_player(game* self, const mob* shot, point to) {
-  bool hits = is_same(shot->at, self->position) || is_same(to, self->position);
+  bool hits = is_same_point(shot->at, self->position) || is_same_point(to, self->position);
   bool flies_on = !hits && can_enter(self, to, ~SOLIDS);
   if (hits) shoal_full_suffer_shot(self, type_of(shot));
   uint8_t block = block_at(self, to);
@@ -40,7 +40,7 @@ void shoal_full_move_projectiles(game* self) {
   mob* mobs = mobs_of(self);
   for (int slot = FIRST_MOB_PROJECTILE; slot < NUM_SLOTS; slot++) {
     mob* shot = &mobs[slot];
-    point to = plus(shot->at, shot->heading);
+    point to = add_points(shot->at, shot->heading);
     if (shot->is_alive) {
       shot->is_alive = class_of(slot) == MOB_PROJECTILE ? fly_at_player(self, shot, to)
                                                         : fly_at_creatures(self, shot, to);

@@ -26,7 +26,7 @@ void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key);
 point shoal_full_draw_by_share(const terrain* land, uint8_t block, shoal_key key);
 point shoal_full_draw_by_count(const terrain* land, uint8_t block, shoal_key key);
 
-// light.c: adds the light of a torch at a place on the map, or of lava at a cell.
+// light.c: adding the light of a torch or of lava.
 void shoal_full_light_torch(terrain* land, point at);
 void shoal_full_light_lava(terrain* land, point at);
 
