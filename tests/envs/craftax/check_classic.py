@@ -6,7 +6,6 @@ import functools
 import jax
 import numpy as np
 import pytest
-from craftax import craftax_env
 
 import shoal
 from envs.craftax import classic_scenes, lockstep, wrappers
@@ -32,18 +31,7 @@ def defaults(pair):
 
 @pytest.mark.parametrize("auto_reset", [False, True])
 def test_the_interface(auto_reset):
-    ours, theirs = (
-        library.make_craftax_env_from_params(True, True, auto_reset)
-        for library in (craftax, craftax_env)
-    )
-    assert (ours.name, ours.num_actions) == (theirs.name, theirs.num_actions)
-    for name in "default_params", "static_env_params":
-        own, other = (vars(getattr(env, name)) for env in (ours, theirs))
-        assert repr(own) == repr(other)
-    for name in "action_space", "observation_space":
-        own, other = (getattr(env, name)(env.default_params) for env in (ours, theirs))
-        assert vars(own) == vars(other)
-        lockstep.assert_equal(own.sample(jax.random.key(0)), other.sample(jax.random.key(0)))
+    lockstep.compare_interfaces(CLASSIC, auto_reset)
 
 
 def test_whole_episodes(pair, defaults):

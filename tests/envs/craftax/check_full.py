@@ -41,6 +41,11 @@ def play_quickly(pair, states, actions, params, seed):
     lockstep.assert_equal(*lockstep.read_both(*states))
 
 
+@pytest.mark.parametrize("auto_reset", [False, True])
+def test_the_interface(auto_reset):
+    lockstep.compare_interfaces(FULL, auto_reset)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_whole_episodes(pair, defaults, seed):
     states = pair.reset(lockstep.split(seed, COUNT), defaults)

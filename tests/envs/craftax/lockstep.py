@@ -44,6 +44,20 @@ def assert_equal(ours, theirs, where="", atol=ATOL):
             raise AssertionError(f"{where} {name}{list(at)} is {own[at]}, not {other[at]}")
 
 
+def compare_interfaces(env_id, auto_reset):
+    """Compare the names, params and spaces of both libraries' envs."""
+    ours = craftax.make_craftax_env_from_name(env_id, auto_reset)
+    theirs = make_theirs(env_id, auto_reset)
+    assert (ours.name, ours.num_actions) == (theirs.name, theirs.num_actions)
+    for name in "default_params", "static_env_params":
+        own, other = (vars(getattr(env, name)) for env in (ours, theirs))
+        assert repr(own) == repr(other)
+    for name in "action_space", "observation_space":
+        own, other = (getattr(env, name)(env.default_params) for env in (ours, theirs))
+        assert vars(own) == vars(other)
+        assert_equal(own.sample(jax.random.key(0)), other.sample(jax.random.key(0)))
+
+
 def spread(params, num_envs):
     """Give each env its own copy of every param, so that one program serves all their values."""
     return strengthen(jax.tree.map(lambda leaf: np.broadcast_to(leaf, num_envs), params))
