@@ -139,7 +139,10 @@ typedef struct shoal_layout {
   // the first without a name. A value must be finite, and within its field's space.
   const shoal_field* fields;
 
-  uint64_t reserved_[2];
+  // For a built-in env whose default time limit depends on its options: that limit, or else 0.
+  int64_t time_limit_;
+
+  uint64_t reserved_[1];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's

@@ -297,6 +297,9 @@ shoal_status shoal_batch_open(shoal_batch* batch, const shoal_pool_desc* desc, s
   batch->model = (void*)env->host_;
   if (env->open) status = env->open(batch->options, layout, &batch->model, error);
   if (!layout->model_hash) layout->model_hash = text_hash;
+  if (layout->time_limit_ && !desc->max_episode_steps) {
+    batch->spec.max_episode_steps = (int32_t)layout->time_limit_;
+  }
   for (size_t i = 0; i < SHOAL_MAX_FIELDS; i++)
     batch->options[i].text = NULL;  // the caller owns it
   if (!status) status = shoal_descriptor_open(&batch->descriptor, env, layout, error);
