@@ -79,13 +79,13 @@ def read_facts(env_id, **options):
         wanted = {name for name in names if (name in entry.param_names) == is_param} - set(options)
         return tuple(option_text(o, entry.implied) for o in declared if o.name in wanted)
 
-    for_rendering = tuple(f"`{name}`" for name in entry.python_family.python_options)
+    in_python = tuple(f"`{name}`" for name in entry.python_family.python_options_of(entry.id))
     arrays = tuple(f"`{field.name}`" for field in spec.array_params)
     return Facts(
         (space_text(envs.single_observation_space),),
         (action_text(envs.single_action_space),),
         (str(envs.spec.max_episode_steps or docs.describe_time_limit(envs)),),
-        texts(spec.options.values()) + for_rendering,
+        texts(spec.options.values()) + in_python,
         texts(spec.options.values(), is_param=True) + arrays,
         texts(spec.reset_options.values()),
     )

@@ -30,8 +30,10 @@ def pin_option(entry: _registry.Entry, name: str, value: Any) -> Any:
         return value  # it may be any object
     if isinstance(value, dict):
         return copy.deepcopy(value)
-    if isinstance(value, files.Pinned) or not isinstance(value, str | os.PathLike):
+    if isinstance(value, files.Pinned):
         return value
+    if not isinstance(value, str | os.PathLike):
+        return entry.python_family.pin_object(value)
     text, is_path = os.fsdecode(value), isinstance(value, os.PathLike)
     return entry.python_family.pin_text(name, text, is_path) if name in entry.text_names else text
 

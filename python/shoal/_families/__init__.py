@@ -38,6 +38,10 @@ class Family:
     # where episodes end, and leaves the rest to XLA, which is cheaper unless they are read.
     has_sparse_finals = False
 
+    def python_options_of(self, env_id: str) -> tuple[str, ...]:
+        """Return the options of one id that only the family's Python code reads."""
+        return self.python_options
+
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         """Return what to use for an id of the reference's that Shoal lacks, or else None.
 
@@ -51,6 +55,10 @@ class Family:
         `is_path` says that the user gave a `PathLike`.
         """
         return text
+
+    def pin_object(self, value: Any) -> Any:
+        """Return an option that is no text in a form that NumPy can read, and so a pickle keep."""
+        return value
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Return the options to open an env with, in forms that the engine takes."""
