@@ -72,6 +72,9 @@ class Environment:
         return _spaces.convert(self._bounded(params).action_space, self._has_jax_reference)
 
     def observation_space(self, params: Any = None) -> Any:
+        if declared := self._translator.table.observation_bounds:
+            low, high, dtype = declared(self.default_params if params is None else params)
+            return _spaces.spaces.Box(low, high, self.obs_shape, jnp.dtype(dtype))
         return _spaces.convert(self._bounded(params).observation_space, self._has_jax_reference)
 
     def _bounded(self, params: Any) -> Any:
@@ -108,17 +111,15 @@ class Environment:
         obs, reward, terminated, truncated, info = timestep
         final_obs = info.pop("final_obs")
         info = self._adapt_info(info)
-        discount_dtype = self._translator.table.discount_dtype or reward.dtype
-        if self.six_values:
-            flags = {"terminated": terminated, "truncated": truncated}
-            info |= flags | {
-                "final_observation": final_obs,
-                "discount": (~terminated).astype(discount_dtype),
-            }
-            return obs, EnvState(columns), reward, terminated, truncated, info
-        done = terminated | truncated
-        info |= {"discount": (~done).astype(discount_dtype)}
-        return obs, EnvState(columns), reward, done, info
+        table = self._translator.table
+        done = terminated if self.six_values else terminated | truncated
+        if table.has_discount or self.extra_info:
+            info["discount"] = (~done).astype(table.discount_dtype or reward.dtype)
+        reward = reward.astype(table.reward_dtype or reward.dtype)
+        if not self.six_values:
+            return obs, EnvState(columns), reward, done, info
+        info |= {"terminated": terminated, "truncated": truncated, "final_observation": final_obs}
+        return obs, EnvState(columns), reward, terminated, truncated, info
 
     def _adapt_info(self, info: dict[str, Any]) -> dict[str, Any]:
         """Return the entries that a step's info keeps. gymnax's own are from before any reset."""

@@ -45,6 +45,9 @@ class Translator:
         """Return the params for the env's step: none if all are defaults, which is fastest."""
         if params is None:
             return {}
+        for name, names in self.vectors.items():
+            if (length := len(getattr(params, name))) > len(names):
+                raise ValueError(f"the param {name} has {length} elements, but takes {len(names)}")
         elements = {
             element: getattr(params, name)[index]
             for name, names in self.vectors.items()

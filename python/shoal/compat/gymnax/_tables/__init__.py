@@ -6,11 +6,14 @@ open env. Any other env has Shoal's params, under Shoal's names.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from shoal import _extras, _registry
 from shoal._engine.description import Description
 
 NO_LIMIT = 2**31 - 1
+
+Bounds: TypeAlias = tuple[Any, Any, str]  # a Box's low, high and dtype
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ class ParamTable:
     types: Mapping[str, type] = field(default_factory=dict)
     # The dtype of info["discount"], if it is not the reward's.
     discount_dtype: type | None = None
+    # Whether gymnax's env has that info. If not, it is among the extra ones.
+    has_discount: bool = True
+    # The dtype of the reward, if it is not a float.
+    reward_dtype: type | None = None
+    # Returns what gymnax declares for some params, if that is not Shoal's observation space.
+    observation_bounds: Callable[[Any], Bounds] | None = None
 
 
 def find_table(spec: Description) -> ParamTable:
