@@ -6,6 +6,7 @@ gymnax are imported only where they are used, as some test environments lack the
 
 import functools
 import inspect
+from collections.abc import Hashable
 
 import gymnasium
 import numpy as np
@@ -30,7 +31,9 @@ def make_gymnax(env_id, **options):
     if "max_episode_steps" in options:
         options[LIMIT] = options.pop("max_episode_steps")
     names = options.keys() & inspect.signature(type(construct(env_id))).parameters.keys()
-    env = construct(env_id, **{name: options.pop(name) for name in sorted(names)})
+    arguments = {name: options.pop(name) for name in sorted(names)}
+    can_keep = all(isinstance(value, Hashable) for value in arguments.values())  # a key is not
+    env = (construct if can_keep else construct.__wrapped__)(env_id, **arguments)
     return env, env.default_params.replace(**options)
 
 

@@ -12,8 +12,7 @@ SUITES = {
     "Minigrid's WFC (wave function collapse) envs": r"MiniGrid-WFC-.+",
     "Shimmy's wrappers of old gym's envs": r"GymV2\dEnvironment-v0",
     "the original MinAtar's games": r"MinAtar/.+",
-    "bsuite's envs": r".+-bsuite|bsuite/.+",
-    "gymnax's miscellaneous envs": r".+-misc",
+    "the original bsuite package's envs": r"bsuite/.+",
     "dm_control's locomotion and soccer tasks": r"Dmc[A-Z]\w+-v1|dm_control/locomotion/.+"
     r"|(cmu_humanoid|rodent)_\w+|dm_control/(CmuHumanoid|Rodent)\w+-v0",
     "dm_control's manipulation tasks": r"(dm_control/)?\w+_(features|vision)(-v0)?",
