@@ -173,9 +173,10 @@ static int32_t as_size(shoal_option item) {
 
 // Opens and adds the env that a key describes, if that needs no file.
 static shoal_status open_from_key(char* env_key, shoal_error* error) {
+  bool has_digest = shoal_env_key_size_without_digest(env_key) != strlen(env_key);
   shoal_option items[MOST_ITEMS];
   size_t count = shoal_text_split(env_key, items, sizeof items / sizeof *items);
-  if (count < NUM_FIXED || items[MODEL].number != 0) return SHOAL_BAD_VALUE;
+  if (count < NUM_FIXED || has_digest) return SHOAL_BAD_VALUE;
   size_t end = NUM_FIXED;  // of the env's own options
   while (end < count && strcmp(items[end].name, SHOAL_WRAPPER_OPTION) != 0) end++;
 
@@ -189,7 +190,12 @@ static shoal_status open_from_key(char* env_key, shoal_error* error) {
                           .num_wrapper_options_ = count - end};
   shoal_pure* pure = NULL;
   const char* own_key = NULL;
-  return shoal_env_key_add(&desc, &pure, &own_key, error);
+  shoal_status status = shoal_env_key_add(&desc, &pure, &own_key, error);
+  if (status) return status;
+
+  // a key from before digests tells of a text option only by its model
+  return (double)pure->batch.descriptor.model_hash == items[MODEL].number ? SHOAL_OK
+                                                                          : SHOAL_BAD_VALUE;
 }
 
 // Tries to open the env of an unknown key. It always returns an error, which explains why the key

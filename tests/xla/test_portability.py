@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import shoal
+from families import FAMILIES
 from shoal._xla import ffi
 from support import assert_same, run_python
 
@@ -43,6 +44,21 @@ def test_an_exported_rollout_needs_only_the_import(tmp_path):
     options = {"tau": 0.1 / 3, "max_episode_steps": 7, "autoreset": "next_step"}
     expected = export_rollout(tmp_path / "program", "CartPole-v1", **options)
     assert run_exported(tmp_path / "program") == expected
+
+
+@pytest.mark.long
+def test_every_family_that_needs_no_file_runs_from_the_import_alone(tmp_path):
+    with_files = ("atari", "mujoco", "dm_control")
+    ids = [own.contract[0].id for name, own in FAMILIES.items() if name not in with_files]
+    envs = [shoal.jax.make(env_id) for env_id in [*ids, "Catch-v0"]]
+    first = jax.jit(lambda: [jax.tree.leaves(env.reset(seed=3)[1].obs)[-1].sum() for env in envs])
+    (tmp_path / "program").write_bytes(shoal.jax.export(first)().serialize())
+    code = """
+        import pathlib, sys, jax, shoal.jax
+        program = jax.export.deserialize(bytearray(pathlib.Path(sys.argv[1]).read_bytes()))
+        print(list(map(float, program.call())))
+    """
+    assert run_python(code, tmp_path / "program").strip() == str(list(map(float, first())))
 
 
 @pytest.mark.long
