@@ -91,6 +91,7 @@ class EnvBase(Generic[Core]):
         self._wrappers = stack.read(borrowed.get("wrappers"))
         family = entry.python_family
         from_pixels = arguments.read_flag("from_pixels", borrowed.get("from_pixels", False))
+        own = {**family.read_environment(own), **own}
         self._resolved = family.resolve_options(entry.implied, own)
         has_depth = "depth" in family.python_options and bool(own.get("depth"))
         if from_pixels:

@@ -60,6 +60,10 @@ class Family:
         """Return an option that is no text in a form that NumPy can read, and so a pickle keep."""
         return value
 
+    def read_environment(self, given: Options) -> Options:
+        """Return the defaults that environment variables set. Pickles keep them, as if given."""
+        return {}
+
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Return the options to open an env with, in forms that the engine takes."""
         return given

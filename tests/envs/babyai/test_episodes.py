@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import pickle
 
 import gymnasium
 import numpy as np
@@ -107,6 +108,16 @@ def test_the_references_variable_turns_done_actions_on(monkeypatch):
     pair.ours = shoal.make("BabyAI-GoToObjS4-v0", 1, autoreset="disabled")
     pair.reset(seed=0)
     assert pair.step(6)
+
+
+@pytest.mark.parametrize("is_set", [False, True])
+def test_a_pickle_keeps_what_the_variable_was(monkeypatch, is_set):
+    monkeypatch.setenv("BABYAI_DONE_ACTIONS", "1" * is_set)
+    pool = shoal.Pool("BabyAI-GoToLocal-v0")
+    pool.reset(seed=0)
+    saved = pickle.dumps(pool)
+    monkeypatch.setenv("BABYAI_DONE_ACTIONS", "1" * (not is_set))
+    assert pickle.loads(saved).step([6])[2] == pool.step([6])[2] == is_set
 
 
 @pytest.mark.parametrize("name", ["GoToObjS4", "OpenRedBlueDoors"])

@@ -22,8 +22,12 @@ class BabyAI(Family):
             return f"{env_id} is no longer in the minigrid package; use {successor}"
         return None
 
+    def read_environment(self, given: Options) -> Options:
+        is_set = bool(os.environ.get("BABYAI_DONE_ACTIONS"))
+        return {} if given.get("_envpool") else {"done_actions": is_set}
+
     def resolve_options(self, implied: Options, given: Options) -> Options:
-        """Join the lists with commas, and follow the reference's environment variable."""
+        """Join the lists with commas, and convert EnvPool's spellings."""
         options = _grid.resolve_drawing(given)
         for name in LISTS:
             if isinstance(items := given.get(name), Iterable) and not isinstance(items, str):
@@ -33,8 +37,6 @@ class BabyAI(Family):
             options |= {name: None for name in EMPTY_IN_ENVPOOL if given.get(name) == ""}
             if given.get("max_steps") == 0:  # the id's own limit
                 del options["max_steps"]
-        elif os.environ.get("BABYAI_DONE_ACTIONS"):
-            options.setdefault("done_actions", True)
         return options
 
     def render_fps(self, view: PoolView) -> int:
