@@ -31,7 +31,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
-        test-packages test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
+        verify-keyed test-packages test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -207,8 +207,16 @@ verify-atari: .venv/has-test .venv/has-shoal  ## Every game against ALE and EnvP
 test-dropped-ids: build/dist/built  ## The Minigrid ids that its package has dropped, against version 3.3
 	$(NOX) dropped_ids
 
-verify-minigrid: .venv/has-test .venv/has-shoal test-dropped-ids  ## Whole episodes of every Minigrid id
-	.venv/bin/python -m pytest -q $(PARALLEL) tests/envs/minigrid/check_whole_episodes.py
+verify-minigrid: .venv/has-test .venv/has-shoal test-dropped-ids  ## Whole episodes of every Minigrid and BabyAI id
+	.venv/bin/python -m pytest -q $(PARALLEL) tests/envs/minigrid/check_whole_episodes.py \
+	    tests/envs/babyai/check_whole_episodes.py
+
+verify-keyed: .venv/has-test .venv/has-shoal  ## MinAtar, bsuite, misc and Craftax against their references
+	.venv/bin/python -m pytest -q $(PARALLEL) --timeout 1200 tests/envs/minatar/check_*.py \
+	    tests/envs/gymnax/check_*.py tests/envs/craftax/check_*.py
+	SHOAL_TESTS_SLOW_REFERENCES=1 .venv/bin/python -m pytest -q $(PARALLEL) --timeout 1200 \
+	    tests/test_contract.py tests/test_contract_references.py tests/test_single_env.py \
+	    tests/test_vector_env.py -k 'MinAtar or bsuite or misc or Craftax'
 
 verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Every MuJoCo id, and the fast physics
 
@@ -217,7 +225,8 @@ verify-mujoco-%: build/dist/built
 
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
-        soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco test-packages
+        soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco verify-keyed \
+        test-packages
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py

@@ -16,7 +16,7 @@ from declarations import FAMILIES
 OTHER_PARTS = {"grids": "grids", "plain": "plain", "pure": "pure", "ray": "sharded"}
 OTHER_PARTS |= {"fast": "fast_physics", "accuracy": "fast_accuracy", "learning": "fast_learning"}
 OTHER_PARTS |= {"one": "one_env", "wrappers": "wrapped", "python": "hosted"}
-OTHER_PARTS |= {"pixels": "pixel_speed", "pictures": "pixel_errors"}
+OTHER_PARTS |= {"pixels": "pixel_speed", "pictures": "pixel_errors", "keyed": "keyed"}
 
 
 def report_of(part: str) -> Callable[[], None]:

@@ -31,10 +31,9 @@ PROBE_CASE = ContractCase(PROBE, is_cheap=True)
 CONTRACT_CASES = [*(case for family in FAMILIES.values() for case in family.contract), PROBE_CASE]
 ONE_CASE_PER_FAMILY = [*(family.contract[0] for family in FAMILIES.values()), PROBE_CASE]
 ONE_ID_PER_FAMILY = [case.id for case in ONE_CASE_PER_FAMILY]
-# The contract tests' ids that a GPU can run. CartPole-v0 has the code of CartPole-v1.
+# The ids that a GPU can run. CartPole-v0 has the code of CartPole-v1.
 PORTABLE_IDS = sorted(
-    {listing["id"] for listing in _core.catalog() if listing["is_portable"]}
-    & {case.id for case in CONTRACT_CASES} - {"CartPole-v0"}
+    {listing["id"] for listing in _core.catalog() if listing["is_portable"]} - {"CartPole-v0"}
 )
 CLASSIC_IDS = shoal.list_envs("classic_control")
 MODES = list(AUTORESET_MODES)

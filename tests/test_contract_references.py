@@ -21,6 +21,7 @@ from support import (
 
 CASES = comparable(CONTRACT_CASES)
 UNLIMITED_STEPS = 400  # how long to play an env that has no time limit
+SLOW_STEPS = 1000  # and at most, one whose reference is slow
 
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_family = pytest.mark.parametrize("case", comparable(ONE_CASE_PER_FAMILY), ids=str)
@@ -81,6 +82,7 @@ def test_specs(case):
 @every_case
 def test_whole_episodes(case):
     limit = reference_of(case.id).spec(case.id).max_episode_steps or UNLIMITED_STEPS
+    limit = min(limit, SLOW_STEPS) if reference_of(case.id).is_slow else limit
     check_episodes(case, "next_step", num_envs=11 if case.is_cheap else 1, steps=limit + 30)
 
 

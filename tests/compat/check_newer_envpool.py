@@ -4,6 +4,8 @@ EnvPool's episodes of these are its own, so this compares everything but the val
 """
 
 import envpool as wheel
+import gymnasium
+import numpy as np
 import pytest
 
 from compat import test_beside_envpool as beside
@@ -11,6 +13,8 @@ from shoal.compat import envpool as ours
 
 SPECS = wheel.registration.registry.specs
 IDS = [i for i, spec in SPECS.items() if spec[0] == "envpool.gymnax" and "MNIST" not in i]
+# EnvPool has the bounds that gymnax declares for these, which their rewards or times can exceed.
+EXCEED_THEIR_BOUNDS = ["BernoulliBandit-misc", "GaussianBandit-misc", "MetaMaze-misc"]
 every_id = pytest.mark.parametrize("task_id", [i for i in IDS if "/" not in i])
 
 
@@ -26,7 +30,10 @@ def test_specs(task_id):
     configs = [beside.without_paths(spec.config._asdict()) for spec in (mine, theirs)]
     assert configs[0] == configs[1]
     assert mine.action_space == theirs.action_space
-    assert mine.observation_space == theirs.observation_space
+    wanted, most = theirs.observation_space, np.finfo(np.float32).max
+    if task_id in EXCEED_THEIR_BOUNDS:
+        wanted = gymnasium.spaces.Box(-most, most, wanted.shape, wanted.dtype)
+    assert mine.observation_space == wanted
 
 
 @every_id

@@ -51,7 +51,10 @@ def test_our_own_ptx_assembles(name, arch, tmp_path):
 @pytest.mark.parametrize("env_id", long_but(CLASSIC_IDS, PORTABLE_IDS))
 def test_every_resident_kernel_compiles_and_rounds_each_operation(env_id):
     source = shoal.jax.make(env_id, max_episode_steps=30)._kernel_source
-    for call, has_params in ("reset", False), ("step", False), ("step", True), ("observe", False):
+    kernels = [("step", True), ("step", False), ("reset", False), ("observe", False)]
+    for call, has_params in (
+        kernels if env_id in CLASSIC_IDS else kernels[:1]
+    ):  # it has all the code
         attributes = _resident.compiled(source, call, has_params, (80,))
         cubin, ptx = images.unpack(attributes["_images"])
         assert cubin.code.startswith(b"\x7fELF")

@@ -8,9 +8,11 @@ import pytest
 import shoal
 from envs.classic_control.test_params import NUM_ENVS, draw_params
 from shoal import wrappers as w
+from shoal.compat import gymnax
 from support import (
     CLASSIC_IDS,
     MODES,
+    ONE_ID_PER_FAMILY,
     PORTABLE_IDS,
     ROOT,
     as_pure,
@@ -34,18 +36,36 @@ def either_way(env_id, play, **options):
     return results[0]
 
 
-@pytest.mark.parametrize("env_id", PORTABLE_IDS)
+@pytest.mark.parametrize("env_id", long_but([*CLASSIC_IDS, *ONE_ID_PER_FAMILY], PORTABLE_IDS))
 def test_episodes_are_a_pools(env_id):
-    pool = started(env_id, 131, autoreset="same_step", max_episode_steps=30)
+    num_envs = 131 if env_id in CLASSIC_IDS else 35  # the stand-in is slow on large observations
+    pool = started(env_id, num_envs, autoreset="same_step", max_episode_steps=30)
     actions = draw_actions(pool, 70)
 
     def play(env):
         state, timesteps = jax.jit(
             lambda seeds: jax.lax.scan(env.step, env.reset(seed=seeds)[0], actions)
-        )(np.arange(131))
+        )(np.arange(num_envs))
         return state, tuple(timesteps), env.observe(state)
 
     assert_same(either_way(env_id, play)[1], as_pure(stack([pool.step(row) for row in actions])))
+
+
+def test_the_callers_keys_reach_an_env_whose_reference_takes_them():
+    keys = jax.random.split(jax.random.key(0), (12, 35))
+
+    def play(resident):
+        env, params = gymnax.make("Breakout-MinAtar", six_values=True, resident=resident)
+
+        def step(state, key):
+            obs, state, *_, info = env.step(key, state, np.zeros(35, np.int32), params)
+            return state, (obs, info["final_observation"], info["terminated"])
+
+        return jax.device_get(jax.lax.scan(step, env.reset(keys[0], params)[1], keys)[1])
+
+    played = play(True)
+    assert_same(played, play(False))
+    assert played[2].any()
 
 
 @pytest.mark.parametrize("path", ["examples/starter.c", "tests/user_envs/every_space.c"])

@@ -18,5 +18,5 @@ FAMILY = Family(
         Case(FULL),
     ],
     docs=Docs("Craftax"),
-    bench=Bench(shoal.list_envs("craftax")),
+    bench=Bench(shoal.list_envs("craftax"), report="keyed"),
 )

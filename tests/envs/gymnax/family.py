@@ -29,5 +29,7 @@ FAMILY = Family(
         },
     ),
     docs=Docs("gymnax's bsuite and misc"),
-    bench=Bench(IDS),
+    bench=Bench(
+        ["DeepSea-bsuite", "MemoryChain-bsuite", "FourRooms-misc", "Reacher-misc"], report="keyed"
+    ),
 )
