@@ -1,4 +1,5 @@
 // The ids of gymnax's bsuite and misc envs. Each time limit is its default max_steps_in_episode.
+// DeepSea lists none, as Gymnasium would apply that to a sea of any size; its `open` sets one.
 
 #include "envs/family.h"
 
@@ -21,7 +22,7 @@ SHOAL_DECLARE_VARIANTS(shoal_env, shoal_gymnax_swimmer);
 
 static const shoal_catalog_entry ids[] = {
     {{"Catch-bsuite", "gymnax", 1000, NAN}, SHOAL_VARIANTS(shoal_gymnax_catch)},
-    {{"DeepSea-bsuite", "gymnax", 8, NAN}, SHOAL_VARIANTS(shoal_gymnax_deep_sea)},
+    {{"DeepSea-bsuite", "gymnax", 0, NAN}, SHOAL_VARIANTS(shoal_gymnax_deep_sea)},
     {{"DiscountingChain-bsuite", "gymnax", 100, NAN},
      SHOAL_VARIANTS(shoal_gymnax_discounting_chain)},
     {{"MemoryChain-bsuite", "gymnax", 1000, NAN}, SHOAL_VARIANTS(shoal_gymnax_memory_chain)},

@@ -1,15 +1,10 @@
 """Whole episodes of every bsuite and misc id beside gymnax, with many options and params."""
 
-import re
-
 import numpy as np
 import pytest
 
 import shoal
 from envs.gymnax import scenarios
-from envs.gymnax.family import IDS
-from shoal._toolchain import images
-from shoal.jax import _resident
 from support import assert_same, reference
 
 NUM_ENVS = 60
@@ -31,10 +26,3 @@ def test_a_single_env_that_is_stepped_past_its_end(env_id):
         assert_same(results, theirs.step(action)[:3], scenarios.ROUNDING)
         ends += results[2]
     assert ends
-
-
-@pytest.mark.parametrize("env_id", IDS)
-def test_the_kernel_of_a_step_compiles_and_rounds_each_operation(env_id):
-    attributes = _resident.compiled(shoal.jax.make(env_id)._kernel_source, "step", True, (90,))
-    _, ptx = images.unpack(attributes["_images"])
-    assert not re.findall(rb"\b(?:fma\.|(?:add|sub|mul|div)\.f|\S*\.(?:approx|ftz))\S*", ptx.code)

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from envs.beside_gymnax import Beside, check_interface
+from envs.beside_gymnax import LIMIT, Beside, check_interface, make_gymnax
 
 # XLA fuses multiplies and adds, and turns divisions into products. So a float may be a few units in
 # its last place from gymnax's, and one that is integrated over an episode drifts further.
@@ -237,17 +237,24 @@ OTHERS = [
 ]
 
 
-def check(scenario, num_envs, steps, *, is_brief=False):
-    """Play a scenario beside gymnax, and return how many episodes ended.
+def one_of_each(scenario):
+    """Return options that give one env the last value of each number or flag that is changed."""
+    changes = {name: value for each in scenario.changes for name, value in each.items()}
+    defaults = vars(make_gymnax(scenario.id)[1])
+    return {
+        name: type(defaults[name])(np.ravel(value)[-1])
+        for name, value in changes.items()
+        if name != LIMIT and np.ndim(defaults[name]) == 0
+    }
 
-    A brief one has a short time limit, and leaves out the default params, which compile apart.
-    """
+
+def check(scenario, num_envs, steps):
+    """Play a scenario beside gymnax, and return how many episodes ended."""
     check_interface(scenario.id, **scenario.options)
     settings = {"policy": scenario.policy, "atol": scenario.atol}
     both = Beside(scenario.id, num_envs, **settings, **scenario.options)
     random, ends = np.random.default_rng(0), 0
-    brief = [{"max_steps_in_episode": steps - 5} | changes for changes in scenario.changes]
-    for seed, changes in enumerate(brief if is_brief else [{}, *scenario.changes]):
+    for seed, changes in enumerate([{}, *scenario.changes]):
         lists = {name: np.array(value, ndmin=1) for name, value in changes.items()}
         both.reset(seed, **{name: v[np.arange(num_envs) % len(v)] for name, v in lists.items()})
         for is_edited in BOTH if scenario.edit else [False]:

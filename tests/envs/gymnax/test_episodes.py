@@ -1,13 +1,19 @@
 """Every id beside gymnax, briefly. check_whole_episodes.py does the same at length."""
 
+import functools
+
+import gymnasium
 import jax
 import numpy as np
 import pytest
 
-from envs.beside_gymnax import assert_close, check_interface, make_gymnax
+import shoal
+from envs.beside_gymnax import assert_close, check_interface, compile_env, make_gymnax
 from envs.gymnax import scenarios
 from envs.gymnax.family import IDS
+from envs.keyed import KeyedEnv
 from shoal.compat import gymnax
+from support import assert_same
 
 
 def test_the_ids_are_gymnaxs_but_for_one():
@@ -22,8 +28,27 @@ def test_the_ids_are_gymnaxs_but_for_one():
 
 @pytest.mark.long
 @pytest.mark.parametrize("scenario", scenarios.USUAL, ids=str)
-def test_episodes_with_other_params_and_from_edited_states(scenario):
-    assert scenarios.check(scenario, num_envs=30, steps=45, is_brief=True) > 0
+def test_episodes_with_the_default_params_and_with_others(scenario):
+    """This plays one env, as gymnax takes far longer to compile a batch's rollout."""
+
+    def check(actual, expected):
+        # as Gymnasium's own do, an Env gives a Discrete observation as a Python int
+        obs, *rest = expected
+        assert_same(actual, (obs if obs.ndim else int(obs), *rest), scenario.atol)
+
+    check_interface(scenario.id)
+    for changes in {}, scenarios.one_of_each(scenario):
+        ours, (env, params) = shoal.Env(scenario.id, **changes), make_gymnax(scenario.id, **changes)
+        functions = [functools.partial(function, params) for function in compile_env(env)]
+        theirs = KeyedEnv(*functions, None, None)
+        check(ours.reset(seed=5), theirs.reset(seed=5))
+        ours.action_space.seed(0)
+        for time in range(1, 120):
+            action = ours.action_space.sample()
+            obs, reward, terminated, _, info = ours.step(action)  # theirs has no time limit
+            check((obs, reward, terminated, False, info), theirs.step(action))
+            if terminated or time % 40 == 0:
+                check(ours.reset(), theirs.reset())
 
 
 @pytest.mark.parametrize(
@@ -56,3 +81,11 @@ def test_params_of_pythons_own_types_without_jit_or_vmap():
         results.append(steps)
     assert_close(*results)
     assert np.flatnonzero([step[3] for step in results[0]]).tolist() == [2, 5]
+
+
+def test_gymnasium_lets_a_deeper_sea_be_played_to_its_bottom():
+    env = gymnasium.make("shoal/DeepSea-bsuite", size=12)
+    env.reset(seed=0)
+    assert [any(env.step(0)[2:4]) for _ in range(12)] == [False] * 11 + [True]
+    envs = gymnasium.make_vec("shoal/DeepSea-bsuite", size=12)
+    assert envs.unwrapped.pool.max_episode_steps == 12

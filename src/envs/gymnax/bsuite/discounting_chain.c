@@ -11,6 +11,10 @@ typedef struct state {
 } state;
 
 enum { NUM_DELAYS = 5 };  // any further chains have the last delay
+
+// The limit that the time is a share of if there is none, as when gymnasium.make's wrapper has it.
+enum { USUAL_LIMIT = 100 };
+
 enum { N_ACTIONS, MAPPING_SEED, OPTIMAL_RETURN, FIRST_DELAY };
 
 // Returns the step on which a chain pays. The options' indices are constants, which a GPU folds.
@@ -33,7 +37,8 @@ static void reset(state* self, shoal_key key, shoal_env_call* call) {
 static void step(state* self, const int32_t* action, shoal_key key, shoal_env_call* call) {
   (void)key;
   if (self->time++ == 0) self->context = *action;
-  self->progress = (float)self->time / (float)shoal_time_limit_(call->data, call->row);
+  int32_t limit = shoal_time_limit_(call->data, call->row);
+  self->progress = (float)self->time / (float)(limit == INT32_MAX ? USUAL_LIMIT : limit);
   if (self->time != delay_of(call, self->context)) return;
 
   // mapping_seed is the index of the best chain, and counts from the end if it is negative

@@ -34,6 +34,7 @@ def form(entry: Entry) -> Form | None:
         options,
         info={"length": "length"} if kind == "Snake" else {},
         aliases={f"Gymnax/{entry.id}": {}},
+        defaults={"max_episode_steps": 8} if entry.id == "DeepSea-bsuite" else {},
         ignored=() if is_minatar else (MINIMAL,),
         selector="task",
         class_path=f"gymnax.{kind}",
