@@ -162,3 +162,18 @@ def test_arrays_that_cannot_be_stepped_into():
         with pytest.raises(error, match=match):
             pool.step([0] * 4, out=out)
     assert pool.snapshot() == before
+
+
+def test_a_large_result_is_used_again_only_when_nothing_refers_to_it():
+    pool = started("Seaquest-MinAtar", 8400)  # 34 MB of observations
+    actions = np.full(8400, 4)
+    row = pool.step(actions)[0][-1]
+    kept, address = row.copy(), row.base.ctypes.data
+    later = [pool.step(actions)[0].ctypes.data for _ in range(6)]
+    assert address not in later
+    assert len(set(later)) == 1
+    held = [pool.step(actions)[0] for _ in range(6)]
+    assert len({obs.ctypes.data for obs in held}) == 6
+    pool.close()
+    assert_same(row, kept)
+    assert not np.array_equal(row, held[-1][-1])

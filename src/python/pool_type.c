@@ -16,6 +16,7 @@ typedef struct pool_object {
   shoal_pool* pool;
   const shoal_pool_spec* spec;
   shoal_py_keys keys;
+  shoal_py_spares spares;
   shoal_handle handle;     // its tag is zero while there is none
   PyObject* wait_for_jax;  // a callable, once there is a handle
   PyObject* pack;          // optional: makes one array of an action that has several fields
@@ -71,7 +72,7 @@ static PyObject* reset_as(shoal_py_interface interface, pool_object* self,
     reset.desc.is_automatic_ =
         interface == SHOAL_PY_ONE_ENV && arguments[0] == Py_None && !reset.desc.num_options;
     shoal_py_form form = {reset.rows, .interface = interface};
-    result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
+    result = shoal_py_make_results(&self->pool->batch, &self->keys, &self->spares, form, &out);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_reset_ex(self->pool, &reset.desc, &out.out, &error));
@@ -146,7 +147,7 @@ static PyObject* step_as(shoal_py_interface interface, pool_object* self,
     size_t rows = is_async ? self->spec->batch_size : in.actions.view.rows;
     shoal_py_form form = {rows, .is_step = true, .interface = interface,
                           .out = has_all ? arguments[2] : NULL};
-    result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
+    result = shoal_py_make_results(&self->pool->batch, &self->keys, &self->spares, form, &out);
   }
 
   bool ok = result != NULL;
@@ -183,7 +184,7 @@ static PyObject* pool_step_one(pool_object* self, PyObject* given) {
   PyObject* outputs = NULL;
   if (packed && shoal_py_read_row(packed, &batch->descriptor.action, &action)) {
     shoal_py_form form = {1, .interface = SHOAL_PY_ONE_ENV};
-    outputs = shoal_py_make_results(batch, &self->keys, form, &out);
+    outputs = shoal_py_make_results(batch, &self->keys, &self->spares, form, &out);
   }
 
   double reward = 0;
@@ -228,7 +229,8 @@ static PyObject* pool_recv(pool_object* self, PyObject* const* arguments, Py_ssi
   }
   shoal_timestep_arrays out;
   shoal_py_form form = {rows ? rows : self->spec->batch_size, .is_step = true, .out = arguments[1]};
-  PyObject* result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
+  PyObject* result =
+      shoal_py_make_results(&self->pool->batch, &self->keys, &self->spares, form, &out);
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_recv_ex(self->pool, form.rows, &out.out, &error));
   return finish(self, ok, result);
@@ -352,7 +354,7 @@ static PyObject* pool_restore(pool_object* self, PyObject* const* arguments, Py_
   PyObject* result = NULL;
   if (begin(self, count, 2) && shoal_py_read_bytes(arguments[0], &body) &&
       read_selection(self, arguments[1], &ids, &form.rows)) {
-    result = shoal_py_make_results(&self->pool->batch, &self->keys, form, &out);
+    result = shoal_py_make_results(&self->pool->batch, &self->keys, &self->spares, form, &out);
   }
   bool ok = result != NULL;
   if (ok) CALL_ENGINE(ok, shoal_pool_restore(self->pool, body, ids.view, &out.out, &error));
@@ -392,6 +394,7 @@ static PyObject* pool_close(pool_object* self, PyObject* Py_UNUSED(nothing)) {
   bool ok = wait_for_jax(self);
   if (ok) CALL_ENGINE(ok, shoal_pool_close(self->pool, &error));
   if (ok) drop_handle(self);
+  shoal_py_spares_clear(&self->spares);
   return shoal_py_finish(ok && raise_deferred(self), Py_NewRef(Py_None));
 }
 
@@ -462,6 +465,7 @@ static void pool_dealloc(pool_object* self) {
   shoal_pool_destroy(self->pool);
   PyEval_RestoreThread(thread);
   shoal_py_release_keys(&self->keys);
+  shoal_py_spares_clear(&self->spares);
   Py_XDECREF(self->wait_for_jax);
   Py_XDECREF(self->pack);
   ((freefunc)PyType_GetSlot(type, Py_tp_free))(self);

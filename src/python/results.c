@@ -51,22 +51,24 @@ void shoal_py_release_keys(shoal_py_keys* keys) {
 }
 
 static PyObject* make_array(const shoal_array_spec* field, size_t rows, bool has_env_axis,
-                            void** data) {
+                            shoal_py_spares* spares, void** data) {
   npy_intp dims[1 + SHOAL_MAX_ARRAY_RANK] = {(npy_intp)rows};
   for (int axis = 0; axis < SHOAL_MAX_ARRAY_RANK; axis++)
     dims[1 + axis] = shoal_axis_length(field->shape[axis]);
-  PyObject* array = PyArray_SimpleNew(has_env_axis + shoal_array_rank(field), dims + !has_env_axis,
-                                      numpy_types[field->dtype]);
+  size_t bytes = rows * shoal_array_elements(field) * shoal_dtype_size(field->dtype);
+  PyObject* array =
+      shoal_py_spares_make_array(spares, has_env_axis + shoal_array_rank(field),
+                                 dims + !has_env_axis, numpy_types[field->dtype], bytes);
   *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
   return array;
 }
 
 PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data) {
-  return make_array(field, rows, true, data);
+  return make_array(field, rows, true, NULL, data);
 }
 
 PyObject* shoal_py_make_row(const shoal_array_spec* field, void** data) {
-  return make_array(field, 1, false, data);
+  return make_array(field, 1, false, NULL, data);
 }
 
 int shoal_py_numpy_type(shoal_dtype dtype) {
@@ -100,6 +102,7 @@ static void read_out(const shoal_batch* batch, const shoal_py_keys* keys, PyObje
 typedef struct builder {
   const shoal_batch* batch;
   const shoal_py_keys* keys;
+  shoal_py_spares* spares;
   size_t rows;
   bool has_env_axis;
   const given_arrays* given;  // or NULL
@@ -119,7 +122,8 @@ static PyObject* new_dict(builder* build) {
 static PyObject* new_array(builder* build, const shoal_array_spec* field, void** data) {
   *data = NULL;
   if (build->failed) return NULL;
-  return check_made(build, make_array(field, build->rows, build->has_env_axis, data));
+  return check_made(build,
+                    make_array(field, build->rows, build->has_env_axis, build->spares, data));
 }
 
 static bool overlap(PyArrayObject* one, PyArrayObject* other) {
@@ -301,12 +305,14 @@ PyObject* shoal_py_split_rows(PyObject* Py_UNUSED(module), PyObject* arguments) 
 }
 
 PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* keys,
-                                shoal_py_form form, shoal_timestep_arrays* results) {
+                                shoal_py_spares* spares, shoal_py_form form,
+                                shoal_timestep_arrays* results) {
   Py_ssize_t size = form.is_step ? 5 : 2;
   PyObject* tuple = PyTuple_New(size);
   if (!tuple) return NULL;
 
-  builder build = {batch, keys, form.rows, form.interface != SHOAL_PY_ONE_ENV || form.rows != 1};
+  builder build = {batch, keys, spares, form.rows,
+                   form.interface != SHOAL_PY_ONE_ENV || form.rows != 1};
   given_arrays given;
   if (form.out && form.out != Py_None && PyDict_Check(form.out)) {
     read_out(batch, keys, form.out, &given);

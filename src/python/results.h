@@ -6,6 +6,7 @@
 #include "python/binding.h"
 
 #include "engine/step/batch.h"
+#include "python/spares.h"
 
 // The interned dict keys of one pool's results and of its `out` argument.
 typedef struct shoal_py_keys {
@@ -44,7 +45,8 @@ typedef struct shoal_py_form {
 
 // Returns the tuple that the call will return, and points `results` at its arrays.
 PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* keys,
-                                shoal_py_form form, shoal_timestep_arrays* results);
+                                shoal_py_spares* spares, shoal_py_form form,
+                                shoal_timestep_arrays* results);
 
 // Returns a tuple with a string for each row of an output that is text.
 PyObject* shoal_py_make_strings(PyObject* object);
