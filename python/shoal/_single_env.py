@@ -78,8 +78,7 @@ class Env(gymnasium.Env[Any, Any]):
             raise ValueError("one env takes Gymnasium's own wrappers; Shoal's are for shoal.make")
         if render_mode not in (None, *RENDER_MODES):
             _core.fail_unknown("render_mode", str(render_mode), RENDER_MODES)
-        # an id with a JAX reference may list no limit, and get one from its options
-        if _registry.find(id).max_episode_steps or _registry.find(id).python_family.takes_jax_keys:
+        if _registry.find(id).max_episode_steps:
             options.setdefault("max_episode_steps", -1)
         if is_python := bool(_registry.find(id).factory):
             drawn = _render.render_options(id, render_mode and "rgb_array")

@@ -1,5 +1,8 @@
 // The ids of gymnax's bsuite and misc envs. Each time limit is its default max_steps_in_episode.
-// DeepSea lists none, as Gymnasium would apply that to a sea of any size; its `open` sets one.
+//
+// An env whose limit follows its options, or shows in its observation, sets the limit when it
+// opens. It lists none here, or else gymnasium.make would leave it to a TimeLimit of that fixed
+// length.
 
 #include "envs/family.h"
 
@@ -23,14 +26,13 @@ SHOAL_DECLARE_VARIANTS(shoal_env, shoal_gymnax_swimmer);
 static const shoal_catalog_entry ids[] = {
     {{"Catch-bsuite", "gymnax", 1000, NAN}, SHOAL_VARIANTS(shoal_gymnax_catch)},
     {{"DeepSea-bsuite", "gymnax", 0, NAN}, SHOAL_VARIANTS(shoal_gymnax_deep_sea)},
-    {{"DiscountingChain-bsuite", "gymnax", 100, NAN},
-     SHOAL_VARIANTS(shoal_gymnax_discounting_chain)},
+    {{"DiscountingChain-bsuite", "gymnax", 0, NAN}, SHOAL_VARIANTS(shoal_gymnax_discounting_chain)},
     {{"MemoryChain-bsuite", "gymnax", 1000, NAN}, SHOAL_VARIANTS(shoal_gymnax_memory_chain)},
     {{"SimpleBandit-bsuite", "gymnax", 100, NAN}, SHOAL_VARIANTS(shoal_gymnax_simple_bandit)},
     {{"UmbrellaChain-bsuite", "gymnax", 100, NAN}, SHOAL_VARIANTS(shoal_gymnax_umbrella_chain)},
     {{"BernoulliBandit-misc", "gymnax", 100, NAN}, SHOAL_VARIANTS(shoal_gymnax_bernoulli_bandit)},
     {{"FourRooms-misc", "gymnax", 500, NAN}, SHOAL_VARIANTS(shoal_gymnax_four_rooms)},
-    {{"FrozenLake-misc", "gymnax", 100, NAN}, SHOAL_VARIANTS(shoal_gymnax_frozen_lake)},
+    {{"FrozenLake-misc", "gymnax", 0, NAN}, SHOAL_VARIANTS(shoal_gymnax_frozen_lake)},
     {{"GaussianBandit-misc", "gymnax", 100, NAN}, SHOAL_VARIANTS(shoal_gymnax_gaussian_bandit)},
     {{"MetaMaze-misc", "gymnax", 200, NAN}, SHOAL_VARIANTS(shoal_gymnax_meta_maze)},
     {{"PointRobot-misc", "gymnax", 100, NAN}, SHOAL_VARIANTS(shoal_gymnax_point_robot)},

@@ -50,7 +50,7 @@ def test_the_bot_wins_every_id(env_id):
         ("MiniBossLevel", {"instr_kinds": ["and", "seq"]}, {"won", "opened", "dropped"}),
         ("MiniBossLevel", {"done_actions": True}, {"won", "lost"}),
     ],
-    ids=str,
+    ids=lambda value: str(sorted(value) if isinstance(value, set) else value),
 )
 def test_each_rule_to_its_endings(name, options, events):
     pair = Pair(full_id(name), **options)

@@ -13,7 +13,7 @@ from envs.gymnax import scenarios
 from envs.gymnax.family import IDS
 from envs.keyed import KeyedEnv
 from shoal.compat import gymnax
-from support import assert_same
+from support import assert_same, draw_actions
 
 
 def test_the_ids_are_gymnaxs_but_for_one():
@@ -83,9 +83,27 @@ def test_params_of_pythons_own_types_without_jit_or_vmap():
     assert np.flatnonzero([step[3] for step in results[0]]).tolist() == [2, 5]
 
 
-def test_gymnasium_lets_a_deeper_sea_be_played_to_its_bottom():
-    env = gymnasium.make("shoal/DeepSea-bsuite", size=12)
-    env.reset(seed=0)
-    assert [any(env.step(0)[2:4]) for _ in range(12)] == [False] * 11 + [True]
-    envs = gymnasium.make_vec("shoal/DeepSea-bsuite", size=12)
-    assert envs.unwrapped.pool.max_episode_steps == 12
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        *((env_id, {}) for env_id in IDS),
+        ("DeepSea-bsuite", {"size": 12}),
+        ("FrozenLake-misc", {"desc": ["SFFFFFFF", *["F" * 8] * 6, "FFFFFFFG"]}),
+    ],
+    ids=str,
+)
+def test_gymnasiums_makers_play_a_pools_first_episode(env_id, options):
+    envs = shoal.make(env_id, 1, **options)
+    one = gymnasium.make(f"shoal/{env_id}", disable_env_checker=True, **options)
+    assert (
+        gymnasium.make_vec(f"shoal/{env_id}", 1, **options).pool.max_episode_steps
+        == envs.pool.max_episode_steps
+    )
+    np.testing.assert_array_equal(one.reset(seed=0)[0], envs.reset(seed=0)[0][0])
+    for actions in draw_actions(envs, 1000):
+        *expected, _ = envs.step(actions)
+        for ours, theirs in zip(one.step(actions[0]), expected, strict=False):
+            np.testing.assert_array_equal(ours, theirs[0])
+        if expected[2] or expected[3]:
+            break
+    assert expected[2] or expected[3]

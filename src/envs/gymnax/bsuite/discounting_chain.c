@@ -11,10 +11,6 @@ typedef struct state {
 } state;
 
 enum { NUM_DELAYS = 5 };  // any further chains have the last delay
-
-// The limit that the time is a share of if there is none, as when gymnasium.make's wrapper has it.
-enum { USUAL_LIMIT = 100 };
-
 enum { N_ACTIONS, MAPPING_SEED, OPTIMAL_RETURN, FIRST_DELAY };
 
 // Returns the step on which a chain pays. The options' indices are constants, which a GPU folds.
@@ -37,8 +33,7 @@ static void reset(state* self, shoal_key key, shoal_env_call* call) {
 static void step(state* self, const int32_t* action, shoal_key key, shoal_env_call* call) {
   (void)key;
   if (self->time++ == 0) self->context = *action;
-  int32_t limit = shoal_time_limit_(call->data, call->row);
-  self->progress = (float)self->time / (float)(limit == INT32_MAX ? USUAL_LIMIT : limit);
+  self->progress = (float)self->time / (float)shoal_time_limit_(call->data, call->row);
   if (self->time != delay_of(call, self->context)) return;
 
   // mapping_seed is the index of the best chain, and counts from the end if it is negative
@@ -74,6 +69,7 @@ static void render(const shoal_data* data, size_t row, uint8_t* rgb) {
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** made,
                                shoal_error* error) {
   (void)made, (void)error;
+  layout->time_limit_ = 100;
   layout->action.choices = (int32_t)options[N_ACTIONS].number;
   layout->outputs[0].range[1] = options[N_ACTIONS].number;
   return SHOAL_OK;

@@ -119,7 +119,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   shoal_gymnax_model* model = shoal_gymnax_open(layout, made, error);
   if (!model) return SHOAL_NO_MEMORY;
   layout->outputs[0].choices = model->fields[0].choices = cells;
-  if (map.rows == 8 && map.columns == 8) layout->time_limit_ = 200;
+  layout->time_limit_ = map.rows == 8 && map.columns == 8 ? 200 : 100;
   return SHOAL_OK;
 }
 #endif

@@ -18,6 +18,8 @@ CLASSES = {
     "Robot": "PointRobot-misc Reacher-misc Swimmer-misc",
     "Snake": "Snake-misc",
 }
+# The time limits that the envs set when they open.
+LIMITS = {"DeepSea-bsuite": 8, "DiscountingChain-bsuite": 100}
 KINDS = {env_id: kind for kind, ids in CLASSES.items() for env_id in ids.split()}
 
 
@@ -34,7 +36,7 @@ def form(entry: Entry) -> Form | None:
         options,
         info={"length": "length"} if kind == "Snake" else {},
         aliases={f"Gymnax/{entry.id}": {}},
-        defaults={"max_episode_steps": 8} if entry.id == "DeepSea-bsuite" else {},
+        defaults={"max_episode_steps": LIMITS[entry.id]} if entry.id in LIMITS else {},
         ignored=() if is_minatar else (MINIMAL,),
         selector="task",
         class_path=f"gymnax.{kind}",
