@@ -215,7 +215,11 @@ typedef struct shoal_env {
 
   const struct shoal_host_* host_;  // of an env whose objects live in an interpreter
 
-  uint64_t reserved_[20];
+  // The env makes a key of its seed, by threefry.h's shoal_key_seeded. A pure env's `reset(key)`
+  // then gives it the seed whose key that is.
+  bool takes_jax_keys;
+
+  uint64_t reserved_[19];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

@@ -136,7 +136,7 @@ static inline void shoal_take_move_keys(const shoal_data* data, size_t first, si
             .layout.state[SHOAL_RESET_KEY] = {"reset_key", SHOAL_UINT32, {2}},        \
             .layout.state[SHOAL_IS_MOVE_KEY] = {"is_move_key", SHOAL_UINT8},          \
             .reset = shoal_reset_rows_, .step = shoal_step_rows_,                     \
-            .seed = shoal_seed_keys, __VA_ARGS__)
+            .seed = shoal_seed_keys, .takes_jax_keys = true, __VA_ARGS__)
 // clang-format on
 #endif
 // NOLINTEND(bugprone-macro-parentheses)

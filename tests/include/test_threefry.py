@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from jax import random
 
+import shoal
 from envs.keyed import key_of
 from support import assert_same, compile_c
 
@@ -116,3 +117,11 @@ def test_permutation(draw, count):
     for key in KEYS:
         ours = draw("permutation", key, count, np.int32)
         assert_same(ours, np.array(random.permutation(key, count)))
+
+
+@pytest.mark.usefixtures("forget_loaded_envs")
+def test_a_users_env_gets_the_key_of_a_reset():
+    env = shoal.jax.make(shoal.load_env(Path(__file__).parents[1] / "user_envs/coin.c"))
+    for key in KEYS:
+        assert env.reset(key)[1].obs == random.uniform(key)
+    assert env.reset(seed=2024)[1].obs == random.uniform(random.key(2024))

@@ -205,7 +205,7 @@ def test_equal_envs_share_a_compilation(env):
     ("call", "error", "match"),
     [
         (lambda env, _: env.reset(), TypeError, "either a key or a seed"),
-        (lambda env, _: env.reset(7), TypeError, "for an integer, say seed="),
+        (lambda env, _: env.reset(7), TypeError, "an integer, as seed="),
         (lambda env, _: env.reset(seed=-1), ValueError, "a seed must be from 0"),
         (lambda env, _: env.reset(seed=0.5), TypeError, "a seed must be an integer"),
         (lambda env, state: env.step(state, 1), ValueError, r"must have shape \(4,\)"),

@@ -116,6 +116,7 @@ class Description:
     step_nanos: float  # roughly what one step of one env costs
     can_fail: bool
     can_render: bool  # whether the env draws its frames in C
+    takes_jax_keys: bool  # whether its seeds stand for JAX's keys
     state: tuple[Field, ...]  # the engine's own columns start with an underscore
     outputs: tuple[Field, ...]  # as any wrappers leave them
     step_columns: tuple[Field, ...]  # the reward, the two flags, and the infos that wrappers add

@@ -32,8 +32,6 @@ class Family:
     retired_ids: Mapping[str, str] = MappingProxyType({})
     # The package that registers the reference's ids with Gymnasium, unless that has them itself.
     registering_package: str | None = None
-    # The reference takes JAX keys, so the envs have the outline of src/envs/keyed.h.
-    takes_jax_keys = False
     # Writing the observation is much of a step's cost. A pure step then writes final outputs only
     # where episodes end, and leaves the rest to XLA, which is cheaper unless they are read.
     has_sparse_finals = False

@@ -148,8 +148,7 @@ class Env(EnvBase[_core.Pure]):
 
     def _seed_words(self, key: Any) -> jax.Array:
         """Return the words of the seeds that some keys stand for."""
-        words = _operands.key_words(key)
-        return _keys.as_seed(words) if self._python_family.takes_jax_keys else words
+        return _keys.as_seed(key) if self._spec.takes_jax_keys else _operands.key_words(key)
 
     def _reset_options(self, options: Mapping[str, Any] | None) -> str:
         """Return reset options as a call's attribute."""

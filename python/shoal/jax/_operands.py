@@ -64,7 +64,10 @@ def key_words(key: Any) -> jax.Array:
     if dtype is not None and jnp.issubdtype(dtype, jax.dtypes.prng_key):
         key = jax.random.key_data(key)
     if getattr(key, "dtype", None) != np.uint32 or key.shape[-1:] not in ((1,), (2,), (4,)):
-        raise TypeError(f"a key comes from jax.random.key; for an integer, say seed=. Not {key!r}")
+        raise TypeError(
+            f"a key comes from jax.random.key, and only shoal.jax's reset also takes an integer, "
+            f"as seed=. Not {key!r}"
+        )
     return jnp.asarray(key)
 
 

@@ -8,7 +8,6 @@ from shoal._families import Family, Options
 
 
 class Craftax(Family):
-    takes_jax_keys = True
     has_sparse_finals = True
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:

@@ -10,8 +10,6 @@ from shoal._families.gymnax import frozen_lake
 
 
 class Gymnax(Family):
-    takes_jax_keys = True
-
     def python_options_of(self, env_id: str) -> tuple[str, ...]:
         return frozen_lake.OPTIONS if env_id == "FrozenLake-misc" else ()
 

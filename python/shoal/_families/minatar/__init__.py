@@ -5,7 +5,6 @@ from shoal._families import Family
 
 
 class MinAtar(Family):
-    takes_jax_keys = True
     has_sparse_finals = True
 
     def render_fps(self, view: PoolView) -> int:

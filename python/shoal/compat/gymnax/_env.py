@@ -10,7 +10,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from shoal import _registry
 from shoal._engine import trees
 from shoal._engine.description import ELAPSED
 from shoal._env_base import describe
@@ -66,7 +65,7 @@ class Environment:
     @property
     def _has_jax_reference(self) -> bool:
         """Whether the reference has this interface, so that its keys, infos and bounds apply."""
-        return _registry.find(self.name).python_family.takes_jax_keys
+        return _keys.has_step_key(describe(self._pure))
 
     def action_space(self, params: Any = None) -> Any:
         return _spaces.convert(self._bounded(params).action_space, self._has_jax_reference)

@@ -6,13 +6,15 @@ import math
 import warnings
 from typing import TYPE_CHECKING, Any
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 
 from shoal._env_base import describe
 from shoal._xla import ffi
 from shoal.compat._params import is_known_to_be, make_params  # older pickles find it here
 from shoal.compat.gymnax._tables import NO_LIMIT, find_table
-from shoal.jax import _operands
+from shoal.jax import _keys, _operands
 
 if TYPE_CHECKING:
     from shoal.jax import Env
@@ -34,6 +36,7 @@ class Translator:
             k: table.derived[k](own) if math.isnan(v) else v for k, v in own.items()
         }
         self.limit = min(env.max_episode_steps, table.own_limit)
+        self.takes_any_limit = _keys.has_step_key(describe(env))
 
     def defaults(self) -> Any:
         values = {k: self.table.types.get(k, float)(v) for k, v in self.values.items()}
@@ -62,6 +65,9 @@ class Translator:
         if is_known_to_be(limit, self.limit):
             return changes
         self.warn_if_out_of_reach(limit)
+        if self.takes_any_limit:  # gymnax only compares the time with it
+            arrays = jnp if isinstance(limit, jax.Array) else np
+            limit = arrays.where(limit >= NO_LIMIT, -1, arrays.ceil(arrays.maximum(limit, 1)))
         return changes | {_operands.LIMIT: limit}
 
     def warn_if_out_of_reach(self, limit: Any) -> None:
