@@ -71,3 +71,36 @@ def test_mistakes_are_named(env, state):
         state.inventory.replace(gold=1)
     with pytest.raises(ValueError, match="player_health"):
         state.replace(player_health=10)
+
+
+def with_wood(state, wood):
+    return {"inventory": state.inventory.replace(wood=wood)}
+
+
+@pytest.mark.parametrize(
+    ("edit", "good", "bad"),
+    [
+        (lambda state, value: {"player_health": value}, 8, 10),
+        (lambda state, value: {"map": state.map.at[0, 0].set(value)}, 14, 258),
+        (with_wood, 2, 258),
+        (with_wood, 2.0, 2.5),
+    ],
+)
+def test_a_refused_traced_edit_makes_the_next_reward_nan(env, state, edit, good, bad):
+    def change(value):
+        return state.replace(player_food=3, timestep=50, **edit(state, value))
+
+    edited = jax.jit(jax.vmap(change))(np.array([good, bad]))
+    assert (edited.player_food.tolist(), edited.timestep.tolist()) == ([3, 9], [50, 0])
+    np.testing.assert_array_equal(edited.map[1], state.map)
+
+    step = jax.vmap(lambda own: env.step(KEY, own, 0)[1:3])
+    edited, reward = step(edited.replace(player_drink=5))
+    assert np.isnan(reward).tolist() == [False, True]
+    assert not np.isnan(step(edited)[1]).any()
+
+
+@pytest.mark.parametrize("wood", [2.5, np.int64(2**32 + 2)])
+def test_a_member_is_checked_before_it_is_narrowed(state, wood):
+    with pytest.raises(ValueError, match=f"inventory must hold whole numbers.*not {wood}"):
+        state.replace(**with_wood(state, wood))

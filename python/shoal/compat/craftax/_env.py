@@ -15,7 +15,7 @@ from shoal.compat import _achievements, _spaces
 from shoal.compat._params import make_params
 from shoal.compat.craftax import _params
 from shoal.compat.craftax._games import GAMES, pure_env
-from shoal.compat.craftax._state import EnvState
+from shoal.compat.craftax._state import EnvState, make_state
 from shoal.jax import _keys
 
 if TYPE_CHECKING:
@@ -28,14 +28,14 @@ Transition: TypeAlias = tuple[jax.Array, EnvState, jax.Array, jax.Array, dict[st
 @functools.partial(jax.jit, static_argnums=0)
 def reset(env_id: str, key: jax.Array, changes: dict[str, Any]) -> tuple[jax.Array, EnvState]:
     columns, timestep = pure_env(env_id).reset(key, params=changes)
-    return timestep.obs, EnvState(columns, env_id)
+    return timestep.obs, make_state(columns, env_id)
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def step(
-    env_id: str, resets: bool, key: jax.Array, columns: Any, action: Any, changes: dict[str, Any]
+    env_id: str, resets: bool, key: jax.Array, state: EnvState, action: Any, changes: dict[str, Any]
 ) -> Transition:
-    pure = pure_env(env_id, resets)
+    pure, columns = pure_env(env_id, resets), columns_of(state)
     # craftax plays on past an episode's end, and takes an action beyond the last for NOOP
     columns = columns | {PHASE: jnp.zeros_like(columns[PHASE])}
     action = jnp.where(action < describe(pure).action.choices, action, 0)
@@ -45,15 +45,20 @@ def step(
     done = terminated | truncated
     achievements = (info["final_info"] if resets else info)["achievements"]
     info = _achievements.make_info(env_id, achievements, done)
-    return obs, EnvState(columns, env_id), reward.astype(jnp.float32), done, info
+    reward = jnp.where(state._is_refused, jnp.nan, reward.astype(jnp.float32))  # noqa: SLF001
+    return obs, make_state(columns, env_id), reward, done, info
 
 
-def columns_of(state: EnvState) -> dict[str, jax.Array]:
+def checked(state: EnvState) -> EnvState:
     if not isinstance(state, EnvState):
         raise TypeError(
             f"the state must be one that this env's reset or step returned, not a {type(state)}"
         )
-    return state._columns  # noqa: SLF001
+    return state
+
+
+def columns_of(state: EnvState) -> dict[str, jax.Array]:
+    return checked(state)._columns  # noqa: SLF001
 
 
 @dataclasses.dataclass(unsafe_hash=True)
@@ -120,7 +125,7 @@ class Environment:
         self, resets: bool, key: Any, state: EnvState, action: Any, params: Any
     ) -> Transition:
         changes = _params.changes(self._id, params)
-        transition: Transition = step(self._id, resets, key, columns_of(state), action, changes)
+        transition: Transition = step(self._id, resets, key, checked(state), action, changes)
         return transition
 
     def get_obs(self, state: EnvState) -> Any:

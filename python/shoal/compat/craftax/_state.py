@@ -9,10 +9,13 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
-from shoal._engine.description import ELAPSED
+from shoal._engine.description import ELAPSED, PHASE
+from shoal._xla import ffi
 from shoal.compat.craftax._game import Member
 from shoal.compat.craftax._games import GAMES, pure_env
+from shoal.jax import _operands
 
 
 class Struct(types.SimpleNamespace):
@@ -41,6 +44,19 @@ def widen(value: Any) -> Any:
     return value.astype(jnp.int32) if jnp.issubdtype(value.dtype, jnp.integer) else value
 
 
+def narrow(name: str, given: Any, dtype: Any) -> tuple[Any, Any]:
+    """Return numbers in a dtype, and which of them it cannot hold, or None if it holds any."""
+    numbers = _operands.read_numbers(name, given)
+    with np.errstate(invalid="ignore", over="ignore"):
+        cast = numbers.astype(dtype)
+    if jnp.issubdtype(dtype, jnp.floating) or np.can_cast(numbers.dtype, dtype):
+        return cast, None
+    is_lost = (cast != numbers) | ((cast < 0) != (numbers < 0))
+    if not ffi.is_traced(is_lost) and is_lost.any():
+        raise ValueError(f"{name} must hold whole numbers of 32 bits, not {numbers[is_lost][0]}")
+    return cast, is_lost
+
+
 @jax.tree_util.register_dataclass
 @dataclasses.dataclass(frozen=True, eq=False)
 class EnvState:
@@ -49,6 +65,7 @@ class EnvState:
     __module__ = "shoal.compat.craftax"  # pickles keep this name
 
     _columns: dict[str, jax.Array]  # the pure env's state
+    _is_refused: jax.Array  # a traced `replace` since the last step had a bad value
     _id: str = dataclasses.field(metadata={"static": True})
 
     def __getattr__(self, name: str) -> Any:
@@ -75,19 +92,27 @@ class EnvState:
         return widen(pure.get(self._columns, field))
 
     def replace(self, **changes: Any) -> EnvState:
-        """Return a copy with other values in some attributes."""
-        game = GAMES[self._id]
+        """Return a copy with other values in some attributes.
+
+        A bad value raises, unless the call is traced. Its env then takes none of the values, and
+        the reward of its next step is NaN.
+        """
+        game, axes = GAMES[self._id], jnp.shape(self._is_refused)
         values: dict[str, Any] = {}
+        losses = []
 
         def write(name: str, member: Member, given: Any) -> None:
             field = member.field or name
             old = values[field] if field in values else self._get(field, TypeError)
             if member.place == ():
                 values[field] = given
-            else:
-                values[field] = (
-                    jnp.asarray(old).at[index_of(member)].set(jnp.asarray(given, old.dtype))
-                )
+                return
+            old, index = jnp.asarray(old), index_of(member)
+            cast, is_lost = narrow(name, given, old.dtype)
+            values[field] = old.at[index].set(cast)
+            if is_lost is not None and ffi.is_traced(is_lost):
+                each = jnp.broadcast_to(is_lost, old[index].shape)
+                losses.append(each.reshape(*axes, -1).any(-1))
 
         for name, value in changes.items():
             if name in game.structs:
@@ -95,8 +120,30 @@ class EnvState:
                     write(name, member, getattr(value, key))
             elif name not in game.derived:
                 write(name, game.parts.get(name, Member()), value)
+        return self._set(values, losses)
+
+    def _set(self, values: dict[str, Any], losses: list[jax.Array]) -> EnvState:
+        """Set fields, except in the envs that the engine refuses or that one of `losses` marks."""
         pure = pure_env(self._id)
-        columns = pure.set(self._columns, values)
-        if "timestep" in changes:  # craftax's time limit counts it
+        columns, error = pure.set(self._columns, values, with_error=True)
+        if not ffi.is_traced(error) and error.any():
+            pure.set(self._columns, values)  # raises, and names the value
+        if "timestep" in values:  # craftax's time limit counts it
             columns[ELAPSED] = pure.get(columns, "timestep")
-        return EnvState(columns, self._id)
+
+        is_refused = functools.reduce(jnp.logical_or, losses, error != 0)
+        if losses:
+            columns = {
+                name: jnp.where(
+                    jnp.expand_dims(is_refused, range(is_refused.ndim, new.ndim)),
+                    self._columns[name],
+                    new,
+                )
+                for name, new in columns.items()
+            }
+        return EnvState(columns, self._is_refused | is_refused, self._id)
+
+
+def make_state(columns: dict[str, jax.Array], env_id: str) -> EnvState:
+    """Return the state that a reset or a step leaves."""
+    return EnvState(columns, jnp.zeros_like(columns[PHASE], bool), env_id)
