@@ -49,12 +49,13 @@ def make_vector_env(env_id, num_envs, mode, /, max_episode_steps=None, **options
     params = env.default_params.replace(max_timesteps=NO_LIMIT, **options)
     reset_env, step_env = (functools.partial(each, params) for each in compile_once(env_id))
     space = env.observation_space(params)
+    high = space.high if "Classic" in env_id else np.inf  # the full game exceeds its own bound
 
     def make_env():
         return KeyedEnv(
             reset_env,
             lambda key, state, action: step_env(key, state, np.int32(action)),
-            gymnasium.spaces.Box(space.low, space.high, space.shape, np.float32),
+            gymnasium.spaces.Box(space.low, high, space.shape, np.float32),
             gymnasium.spaces.Discrete(env.num_actions),
         )
 

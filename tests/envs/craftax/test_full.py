@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import shoal
+from shoal.compat import envpool
 
 FULL = "Craftax-Symbolic-v1"
 DESCEND = 18
@@ -41,6 +42,20 @@ def test_a_floor_is_the_same_whenever_it_is_made():
     assert pool.get("player_level").tolist() == [8] * 3
     for name in TERRAIN:
         np.testing.assert_array_equal(pool.get(name), before[name])
+
+
+def test_observations_above_1_are_in_the_space():
+    pool = start(god_mode=True)
+    pool.set({"player_food": 11, "enchantments": [2] * 6})
+    obs = pool.observe()[0]
+    assert {1.1, 2, 49.5} <= set(obs.astype(float).round(4))
+    assert obs in pool.single_observation_space
+
+
+def test_envpools_space_stays_from_0_to_1():
+    spec = envpool.make_spec(FULL)
+    space, array = spec.observation_space, spec.observation_spec().obs
+    assert (set(space.low), set(space.high), array.minimum, array.maximum) == ({0}, {1}, 0, 1)
 
 
 def test_a_reset_forgets_the_floors_below():

@@ -52,3 +52,5 @@ class Form:
     derive_info: Callable[[dict[str, Any], Any], dict[str, Any]] | None = None
     # The bounds of those that have any.
     derived_ranges: Mapping[str, tuple[float, float]] | None = None
+    # The bounds that EnvPool declares for an observation that is one array, if not Shoal's.
+    obs_range: tuple[float, float] | None = None

@@ -1,5 +1,6 @@
 """`EnvSpec`, which checks EnvPool's ids and options and describes the pool that they give."""
 
+import dataclasses
 from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import gymnasium
 
 from shoal import _core, _extras, _registry
-from shoal._engine import trees
+from shoal._engine import spaces, trees
 from shoal._engine.description import Field
 from shoal._engine.files import Pinned
 from shoal._env_base import describe
@@ -132,12 +133,16 @@ class EnvSpec:
                 sample.single_observation_space, trees.observation_outline(description.outputs)
             )
             self.gymnasium_action_space = sample.single_action_space
+        outputs = description.outputs
+        if form.obs_range:
+            outputs = dataclasses.replace(outputs[0], range=form.obs_range), *outputs[1:]
+            self.gymnasium_observation_space = spaces.field_space(outputs[0])
         self.observation_space: Any = self.gymnasium_observation_space
         self.action_space: Any = self.gymnasium_action_space
 
         rendering = {name: options.get(name, v) for name, v in RENDER_OPTIONS.items()}
         own |= {k: v for k, v in description.given_options.items() if isinstance(v, Pinned)}
-        fields = description.outputs, description.action, description.actions
+        fields = outputs, description.action, description.actions
         self._plan = Plan(description.id, form, own, rendering, *fields)
 
     def observation_spec(self) -> Any:

@@ -1,5 +1,8 @@
 // Craftax: survive, and fight down through nine floors to the necromancer.
 // Reference: craftax's Craftax-Symbolic-v1, by Matthews and others.
+//
+// The reference declares observations up to 1, but exceeds that. Here they have no upper bound, as
+// the vitals grow with the attributes, whose limit is a param.
 
 #include "envs/craftax/full/systems.h"
 #include "envs/craftax/tiles.h"
@@ -54,7 +57,7 @@ SHOAL_KEYED_ENV(game,
     .name = "Craftax",
     .layout.state[0].parts = shoal_full_parts,
     .layout.outputs = {
-        [OBS] = {"obs", SHOAL_FLOAT32, {OBS_SIZE}, .range = {0, 1}},
+        [OBS] = {"obs", SHOAL_FLOAT32, {OBS_SIZE}, .range = {0, INFINITY}},
         [ACHIEVEMENTS] = {"achievements", SHOAL_BOOL, {NUM_ACHIEVEMENTS}, .is_info = true}},
     .layout.action = {"action", SHOAL_INT32, .choices = NUM_ACTIONS},
     .layout.frame =

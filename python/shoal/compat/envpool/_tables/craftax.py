@@ -68,6 +68,7 @@ def form(entry: Entry) -> Form | None:
         info={},
         derive_info=functools.partial(derive_info, entry.id),
         derived_ranges={"discount": (0, 1)} | dict.fromkeys([*keys, "score"], (0, 100)),
+        obs_range=(0, 1),
         aliases={
             f"Craftax/{game}-v1": {},
             f"Craftax-{game}-AutoReset-v1": resetting,
