@@ -1,7 +1,5 @@
 #include "envs/craftax/cells.h"
 
-#include "envs/craftax/noise.h"
-
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -21,15 +19,15 @@ uint64_t shoal_craftax_find_in_row(const uint8_t* row, int size, uint8_t block) 
 }
 
 // Chooses among `count` cells by the float32 running sum of every cell's weight, as JAX does.
-static int choose_by_sums(shoal_key key, const uint64_t* cells, int size, int count) {
-  float sums[CRAFTAX_MAX_SIZE * CRAFTAX_MAX_SIZE];
+static int choose_by_sums(shoal_key key, const uint64_t* cells, int size, int count, float* sums) {
   float weight = 1 / (float)count;
   for (int i = 0; i < size * size; i++) sums[i] = cells[i / size] >> i % size & 1 ? weight : 0;
   shoal_running_sums(sums, (uint32_t)(size * size));
   return (int)shoal_key_choice(key, 0, sums, (uint32_t)(size * size));
 }
 
-int shoal_craftax_choose_cell(shoal_key key, const uint64_t* cells, int size) {
+int shoal_craftax_choose_cell(shoal_key key, const uint64_t* cells, int size,
+                              craftax_scratch* scratch) {
   int counts[CRAFTAX_MAX_SIZE];
   int count = 0;
   for (int row = 0; row < size; row++) {
@@ -44,7 +42,7 @@ int shoal_craftax_choose_cell(shoal_key key, const uint64_t* cells, int size) {
   int rank = (int)place;
   double margin = count * 1e-5;
   if (place - rank < margin || place - rank > 1 - margin) {
-    return choose_by_sums(key, cells, size, count);
+    return choose_by_sums(key, cells, size, count, scratch->sums);
   }
 
   for (int row = 0; row < size; rank -= counts[row++]) {

@@ -5,6 +5,7 @@
 #ifndef SHOAL_ENVS_CRAFTAX_CELLS_H_
 #define SHOAL_ENVS_CRAFTAX_CELLS_H_
 
+#include "envs/craftax/scratch.h"
 #include "shoal/threefry.h"
 
 // Returns the index that a write to an array's axis uses, or -1 if it is dropped. A negative index
@@ -26,6 +27,7 @@ uint64_t shoal_craftax_find_in_row(const uint8_t* row, int size, uint8_t block);
 
 // Returns row * size + column for a cell of a set, or 0 if it is empty. That is the reference's
 // choice(key, size * size, p=is_in_set / is_in_set.sum()).
-int shoal_craftax_choose_cell(shoal_key key, const uint64_t* cells, int size);
+int shoal_craftax_choose_cell(shoal_key key, const uint64_t* cells, int size,
+                              craftax_scratch* scratch);
 
 #endif  // SHOAL_ENVS_CRAFTAX_CELLS_H_

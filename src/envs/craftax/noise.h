@@ -10,13 +10,11 @@
 #ifndef SHOAL_ENVS_CRAFTAX_NOISE_H_
 #define SHOAL_ENVS_CRAFTAX_NOISE_H_
 
+#include "envs/craftax/scratch.h"
 #include "shoal/lanes_math.h"
 #include "shoal/threefry.h"
 
-enum {
-  CRAFTAX_MAX_SIZE = 64,  // cells along a map's side
-  CRAFTAX_MAX_CORNERS = 320,
-};
+enum { CRAFTAX_MAX_CORNERS = 320 };
 
 // The patches of one noise. `size` is a multiple of 8, and a power of two times either count.
 typedef struct craftax_lattice {

@@ -34,6 +34,7 @@ static classic_params read_params(const shoal_env_call* call) {
       .zombie_base_chance = (float)shoal_env_option(call, ZOMBIE_BASE_CHANCE),
       .zombie_night_chance = (float)shoal_env_option(call, ZOMBIE_NIGHT_CHANCE),
       .skeleton_chance = (float)shoal_env_option(call, SKELETON_CHANCE),
+      .scratch = call->data->scratch,
   };
 }
 
@@ -146,6 +147,8 @@ SHOAL_KEYED_ENV(classic_game,
         [SKELETON_CHANCE] = CHANCE_PARAM("spawn_skeleton_chance", 0.05)},
     .observe = observe,
     .render = render,
+    .open_scratch = craftax_open_scratch,
+    .close_scratch = free,
     .get = shoal_classic_get,
     .set = shoal_classic_set,
     .step_nanos = 1200,

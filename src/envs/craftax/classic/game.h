@@ -82,13 +82,14 @@ typedef struct classic_game {
   uint8_t map[MAP_SIZE][MAP_SIZE];
 } classic_game;
 
-// The reference's EnvParams, as one env has them.
+// The reference's EnvParams, as one env has them, and the calling thread's scratch memory.
 typedef struct classic_params {
   float day_length;
   bool always_diamond;
   int32_t zombie_health, cow_health, skeleton_health;
   int32_t despawn_distance;
   float cow_chance, zombie_base_chance, zombie_night_chance, skeleton_chance;
+  craftax_scratch* scratch;
 } classic_params;
 
 //-------------------------------------------- points ---------------------------------------------

@@ -53,7 +53,7 @@ static void spawn(classic_game* game, const species* kind, shoal_key whether, sh
   uint64_t cells[MAP_SIZE];
   if (!find_cells(game, kind, params->despawn_distance, cells)) return;
 
-  int cell = shoal_craftax_choose_cell(shoal_key_child(where, 1), cells, MAP_SIZE);
+  int cell = shoal_craftax_choose_cell(shoal_key_child(where, 1), cells, MAP_SIZE, params->scratch);
   mob->position = (craftax_point){cell / MAP_SIZE, cell % MAP_SIZE};
   mob->health = kind->health;
   mob->is_present = true;

@@ -10,21 +10,6 @@ typedef struct map_keys {
   shoal_key water, mountain, tunnels, coal, iron, diamonds, forest, trees, sure_diamond;
 } map_keys;
 
-typedef struct noise_maps {
-  float water[MAP_CELLS];
-  float mountain[MAP_CELLS];
-  float tunnels[MAP_CELLS];
-  float forest[MAP_CELLS];
-} noise_maps;
-
-// Some cells of the map, each with room for a draw. Its arrays are padded for whole vectors.
-enum { DRAWS_AT_ONCE = 16 };
-typedef struct cell_list {
-  int count;
-  uint16_t cells[MAP_CELLS + DRAWS_AT_ONCE];
-  float draws[MAP_CELLS + DRAWS_AT_ONCE];
-} cell_list;
-
 static map_keys split_keys(shoal_key key) {
   map_keys keys;
   keys.water = shoal_key_split(&key);
@@ -41,7 +26,7 @@ static map_keys split_keys(shoal_key key) {
   return keys;
 }
 
-static void draw_noises(const map_keys* keys, const double* const* turns, noise_maps* noises) {
+static void draw_noises(const map_keys* keys, const double* const* turns, craftax_relief* noises) {
   const craftax_lattice coarse = {MAP_SIZE, MAP_SIZE / 16, MAP_SIZE / 16};
   const craftax_lattice tunnels = {MAP_SIZE, MAP_SIZE / 8, MAP_SIZE / 2};
   const craftax_lattice forest = {MAP_SIZE, MAP_SIZE / 4, MAP_SIZE / 4};
@@ -53,7 +38,7 @@ static void draw_noises(const map_keys* keys, const double* const* turns, noise_
 
 // Lowers the water and the mountains near the centre, so that the player starts in a clearing.
 // Adding 1 and taking it away rounds the other cells as the reference does.
-static void make_clearing(noise_maps* noises) {
+static void make_clearing(craftax_relief* noises) {
   for (int i = 0; i < MAP_CELLS; i++) {
     int distance = magnitude(i / MAP_SIZE - CENTRE) + magnitude(i % MAP_SIZE - CENTRE);
     float remoteness = (float)(distance < CLEARING ? distance : CLEARING) * 0.2F;
@@ -63,7 +48,7 @@ static void make_clearing(noise_maps* noises) {
 }
 
 // Writes every block but ores and trees. Tunnels run both ways, by one noise and its transpose.
-static void lay_terrain(const noise_maps* restrict noises, uint8_t* restrict map) {
+static void lay_terrain(const craftax_relief* restrict noises, uint8_t* restrict map) {
   uint8_t is_tunnel[MAP_CELLS];
   uint8_t is_crossing[MAP_CELLS];
   for (int i = 0; i < MAP_CELLS; i++) is_tunnel[i] = noises->tunnels[i] > 0.8F;
@@ -90,7 +75,7 @@ static void lay_terrain(const noise_maps* restrict noises, uint8_t* restrict map
 
 // Lists the cells that have a block, and where a noise is above a threshold.
 static void list_cells(const uint8_t* map, uint8_t block, const float* noise, float threshold,
-                       cell_list* list) {
+                       craftax_cell_list* list) {
   int count = 0;
   for (int first = 0; first < MAP_CELLS; first += MAP_SIZE) {
     uint8_t fits[MAP_SIZE];
@@ -101,46 +86,49 @@ static void list_cells(const uint8_t* map, uint8_t block, const float* noise, fl
       list->cells[count++] = (uint16_t)(first + __builtin_ctzll(rest));
     }
   }
-  memset(list->cells + count, 0, DRAWS_AT_ONCE * sizeof *list->cells);
+  memset(list->cells + count, 0, CRAFTAX_DRAWS_AT_ONCE * sizeof *list->cells);
   list->count = count;
 }
 
 // Draws the listed elements of uniform(key, map.shape).
-static void draw_cells(shoal_key key, cell_list* list) {
-  int padded = (list->count + DRAWS_AT_ONCE - 1) / DRAWS_AT_ONCE * DRAWS_AT_ONCE;
+static void draw_cells(shoal_key key, craftax_cell_list* list) {
+  int padded =
+      (list->count + CRAFTAX_DRAWS_AT_ONCE - 1) / CRAFTAX_DRAWS_AT_ONCE * CRAFTAX_DRAWS_AT_ONCE;
   for (int i = 0; i < padded; i++) list->draws[i] = shoal_key_uniform(key, list->cells[i], 0, 1);
 }
 
 // Turns each listed cell that is still stone into an ore, with a chance.
-static void scatter_ore(uint8_t* map, cell_list* list, shoal_key key, float chance, uint8_t ore) {
+static void scatter_ore(uint8_t* map, craftax_cell_list* list, shoal_key key, float chance,
+                        uint8_t ore) {
   draw_cells(key, list);
   for (int i = 0; i < list->count; i++) {
     if (list->draws[i] < chance && map[list->cells[i]] == BLOCK_STONE) map[list->cells[i]] = ore;
   }
 }
 
-static void scatter_ores_and_trees(const map_keys* keys, const noise_maps* noises, uint8_t* map) {
-  cell_list list;
-  list_cells(map, BLOCK_STONE, noises->mountain, 0, &list);
-  scatter_ore(map, &list, keys->coal, 0.04F, BLOCK_COAL);
-  scatter_ore(map, &list, keys->iron, 0.03F, BLOCK_IRON);
-  list_cells(map, BLOCK_STONE, noises->mountain, 0.8F, &list);
-  scatter_ore(map, &list, keys->diamonds, 0.005F, BLOCK_DIAMOND);
+static void scatter_ores_and_trees(const map_keys* keys, const craftax_relief* noises,
+                                   craftax_cell_list* restrict list, uint8_t* restrict map) {
+  list_cells(map, BLOCK_STONE, noises->mountain, 0, list);
+  scatter_ore(map, list, keys->coal, 0.04F, BLOCK_COAL);
+  scatter_ore(map, list, keys->iron, 0.03F, BLOCK_IRON);
+  list_cells(map, BLOCK_STONE, noises->mountain, 0.8F, list);
+  scatter_ore(map, list, keys->diamonds, 0.005F, BLOCK_DIAMOND);
 
-  list_cells(map, BLOCK_GRASS, noises->forest, 0.5F, &list);
-  draw_cells(keys->trees, &list);
-  for (int i = 0; i < list.count; i++) {
-    map[list.cells[i]] = list.draws[i] > 0.8F ? BLOCK_TREE : BLOCK_GRASS;
+  list_cells(map, BLOCK_GRASS, noises->forest, 0.5F, list);
+  draw_cells(keys->trees, list);
+  for (int i = 0; i < list->count; i++) {
+    map[list->cells[i]] = list->draws[i] > 0.8F ? BLOCK_TREE : BLOCK_GRASS;
   }
 }
 
 // Puts a block in the place of one stone, or in the first cell if there is none.
-static void replace_one_stone(classic_game* game, shoal_key key, uint8_t block) {
+static void replace_one_stone(classic_game* game, shoal_key key, uint8_t block,
+                              craftax_scratch* scratch) {
   uint64_t stones[MAP_SIZE];
   for (int row = 0; row < MAP_SIZE; row++) {
     stones[row] = shoal_craftax_find_in_row(game->map[row], MAP_SIZE, BLOCK_STONE);
   }
-  int cell = shoal_craftax_choose_cell(key, stones, MAP_SIZE);
+  int cell = shoal_craftax_choose_cell(key, stones, MAP_SIZE, scratch);
   game->map[cell / MAP_SIZE][cell % MAP_SIZE] = block;
 }
 
@@ -148,11 +136,12 @@ void SHOAL_VARIANT(shoal_classic_generate_map)(classic_game* game, shoal_key key
                                                const classic_params* params,
                                                const double* const turns[CRAFTAX_NUM_NOISES]) {
   map_keys keys = split_keys(key);
-  noise_maps noises;
-  draw_noises(&keys, turns, &noises);
-  make_clearing(&noises);
-  lay_terrain(&noises, (uint8_t*)game->map);
-  scatter_ores_and_trees(&keys, &noises, (uint8_t*)game->map);
+  craftax_relief* noises = &params->scratch->relief;
+  draw_noises(&keys, turns, noises);
+  make_clearing(noises);
+  lay_terrain(noises, (uint8_t*)game->map);
+  scatter_ores_and_trees(&keys, noises, &params->scratch->list, (uint8_t*)game->map);
   game->map[CENTRE][CENTRE] = BLOCK_GRASS;
-  replace_one_stone(game, keys.sure_diamond, params->always_diamond ? BLOCK_DIAMOND : BLOCK_STONE);
+  replace_one_stone(game, keys.sure_diamond, params->always_diamond ? BLOCK_DIAMOND : BLOCK_STONE,
+                    params->scratch);
 }

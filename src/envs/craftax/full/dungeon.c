@@ -103,7 +103,7 @@ static void decorate(terrain* land, const style* look, shoal_key key) {
   }
 }
 
-void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key) {
+void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key, craftax_scratch* scratch) {
   const style* look = &styles[floor];
   memset(land->blocks, WALL, NUM_CELLS);
   memset(land->light, FULL_LIGHT, NUM_CELLS);
@@ -116,7 +116,7 @@ void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key) {
   put_block(land, add_points(corners[0], (point){2, 2}), look->special);
   decorate(land, look, shoal_key_split(&key));
 
-  land->ladder_down = shoal_full_draw_by_share(land, PATH, shoal_key_split(&key));
+  land->ladder_down = shoal_full_draw_by_share(land, PATH, shoal_key_split(&key), scratch);
   land->ladder_up = shoal_full_draw_by_count(land, PATH, shoal_key_split(&key));
   land->items[cell_of(land->ladder_down)] = LADDER_DOWN;
   land->items[cell_of(land->ladder_up)] = LADDER_UP;

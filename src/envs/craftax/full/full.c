@@ -18,7 +18,8 @@ static params params_of(const shoal_env_call* call) {
                   .despawn_distance = (int32_t)shoal_env_option(call, MOB_DESPAWN_DISTANCE),
                   .max_attribute = (int32_t)shoal_env_option(call, MAX_ATTRIBUTE),
                   .always_diamond = shoal_env_option(call, ALWAYS_DIAMOND) != 0,
-                  .god_mode = shoal_env_option(call, GOD_MODE) != 0};
+                  .god_mode = shoal_env_option(call, GOD_MODE) != 0,
+                  .scratch = call->data->scratch};
 }
 
 static void reset(game* self, shoal_key key, shoal_env_call* call) {
@@ -72,6 +73,8 @@ SHOAL_KEYED_ENV(game,
         [GOD_MODE] = FLAG_PARAM("god_mode")},
     .observe = observe,
     .render = render,
+    .open_scratch = craftax_open_scratch,
+    .close_scratch = free,
     .get = shoal_full_get,
     .set = shoal_full_set,
     .check_set = shoal_full_check_set,

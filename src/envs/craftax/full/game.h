@@ -105,7 +105,7 @@ typedef struct game {
   terrain terrains[NUM_FLOORS];
 } game;
 
-// The reference's EnvParams, as one env has them.
+// The reference's EnvParams, as one env has them, and the calling thread's scratch memory.
 typedef struct params {
   const double* turns[CRAFTAX_NUM_NOISES];  // NULL, or a noise's angles for every landscape
   float day_length;
@@ -113,6 +113,7 @@ typedef struct params {
   int32_t max_attribute;
   bool always_diamond;
   bool god_mode;
+  craftax_scratch* scratch;
 } params;
 
 //-------------------------------------------- numbers --------------------------------------------

@@ -69,18 +69,11 @@ static const float coast_level = 0.6F;
 static const float mountain_level = 0.7F;
 static const float peak_level = 0.85F;  // above it lie caves and lava
 
-typedef struct relief {
-  float water[NUM_CELLS];
-  float mountain[NUM_CELLS];
-  float tunnels[NUM_CELLS];
-  float forest[NUM_CELLS];
-} relief;
-
 static float at_most(float value, float limit) {
   return value < limit ? value : limit;
 }
 
-static void draw_relief(relief* noise, const double* const* turns, shoal_key* key) {
+static void draw_relief(craftax_relief* noise, const double* const* turns, shoal_key* key) {
   const craftax_lattice coarse = {SIDE, SIDE / 16, SIDE / 16};
   const craftax_lattice tunnels = {SIDE, SIDE / 8, SIDE / 2};
   const craftax_lattice forest = {SIDE, SIDE / 4, SIDE / 4};
@@ -93,7 +86,7 @@ static void draw_relief(relief* noise, const double* const* turns, shoal_key* ke
 }
 
 // Lowers the sea and the mountains near the middle. It multiplies by reciprocals, as XLA does.
-static void make_clearing(relief* noise, const style* look) {
+static void make_clearing(craftax_relief* noise, const style* look) {
   float slope = 1 / look->clearing;
   for (int32_t row = 0; row < SIDE; row++) {
     for (int32_t column = 0; column < SIDE; column++) {
@@ -107,11 +100,11 @@ static void make_clearing(relief* noise, const style* look) {
   }
 }
 
-static bool is_volcanic(const relief* noise, uint32_t cell) {
+static bool is_volcanic(const craftax_relief* noise, uint32_t cell) {
   return noise->mountain[cell] > peak_level && noise->forest[cell] > 0.7F;
 }
 
-static uint8_t bare_block(const relief* noise, const style* look, uint32_t cell) {
+static uint8_t bare_block(const craftax_relief* noise, const style* look, uint32_t cell) {
   float water = noise->water[cell];
   if (is_volcanic(noise, cell)) return look->lava;
   if (noise->mountain[cell] > mountain_level) {
@@ -124,14 +117,15 @@ static uint8_t bare_block(const relief* noise, const style* look, uint32_t cell)
   return water > coast_level ? look->coast : look->ground;
 }
 
-static void add_trees(terrain* land, const relief* noise, const style* look, shoal_key key) {
+static void add_trees(terrain* land, const craftax_relief* noise, const style* look,
+                      shoal_key key) {
   for (uint32_t cell = 0; cell < NUM_CELLS; cell++) {
     if (land->blocks[cell] != look->ground || !(noise->forest[cell] > look->forest)) continue;
     if (shoal_key_uniform(key, cell, 0, 1) > look->sparsity) land->blocks[cell] = look->tree;
   }
 }
 
-static void add_ores(terrain* land, const relief* noise, const style* look, shoal_key key) {
+static void add_ores(terrain* land, const craftax_relief* noise, const style* look, shoal_key key) {
   for (const vein* each = look->veins; each < look->veins + NUM_VEINS; each++) {
     shoal_key own = shoal_key_split(&key);
     for (uint32_t cell = 0; each->chance > 0 && cell < NUM_CELLS; cell++) {
@@ -148,7 +142,7 @@ static int32_t light_centre(int32_t ladder) {
   return ladder < LADDER_LIGHT_REACH ? last : least(ladder, last);
 }
 
-static void add_light(terrain* land, const relief* noise, const style* look) {
+static void add_light(terrain* land, const craftax_relief* noise, const style* look) {
   if (look->is_lit) {
     memset(land->light, FULL_LIGHT, NUM_CELLS);
     return;
@@ -162,17 +156,17 @@ static void add_light(terrain* land, const relief* noise, const style* look) {
 
 void shoal_full_make_landscape(terrain* land, int floor, shoal_key key, const params* rules) {
   const style* look = &styles[floor];
-  relief noise;
-  draw_relief(&noise, rules->turns, &key);
-  make_clearing(&noise, look);
+  craftax_relief* noise = &rules->scratch->relief;
+  draw_relief(noise, rules->turns, &key);
+  make_clearing(noise, look);
   for (uint32_t cell = 0; cell < NUM_CELLS; cell++) {
-    land->blocks[cell] = bare_block(&noise, look, cell);
+    land->blocks[cell] = bare_block(noise, look, cell);
   }
-  add_trees(land, &noise, look, key);
-  add_ores(land, &noise, look, shoal_key_split(&key));
+  add_trees(land, noise, look, key);
+  add_ores(land, noise, look, shoal_key_split(&key));
 
   // without a diamond, the reference writes stone, which shows on a floor that has none
-  point chosen = shoal_full_draw_by_share(land, STONE, shoal_key_split(&key));
+  point chosen = shoal_full_draw_by_share(land, STONE, shoal_key_split(&key), rules->scratch);
   land->blocks[cell_of(chosen)] = floor == OVERWORLD && rules->always_diamond ? DIAMOND : STONE;
   land->blocks[cell_of(middle)] = look->centre;
 
@@ -180,5 +174,5 @@ void shoal_full_make_landscape(terrain* land, int floor, shoal_key key, const pa
   land->ladder_up = shoal_full_draw_by_count(land, look->ladders_on, shoal_key_split(&key));
   if (floor != GRAVEYARD) land->items[cell_of(land->ladder_down)] = LADDER_DOWN;
   if (floor != GRAVEYARD && floor != OVERWORLD) land->items[cell_of(land->ladder_up)] = LADDER_UP;
-  add_light(land, &noise, look);
+  add_light(land, noise, look);
 }

@@ -116,7 +116,7 @@ void shoal_full_get(const shoal_data* data, size_t row, size_t field, void* valu
   }
   for (int floor = 0; floor < NUM_FLOORS; floor++) {
     terrain spare;
-    get_of_floor(shoal_full_peek_floor(self, floor, &spare), field, floor, value);
+    get_of_floor(shoal_full_peek_floor(self, floor, &spare, data->scratch), field, floor, value);
   }
 }
 
@@ -124,7 +124,7 @@ void shoal_full_set(const shoal_data* data, size_t row, const void* const* value
   game* self = (game*)data->state[0] + row;
   for (size_t field = 0; field < NUM_TERRAIN_FIELDS; field++) {
     for (int floor = 0; values[field] && floor < NUM_FLOORS; floor++) {
-      shoal_full_need_floor(self, floor);
+      shoal_full_need_floor(self, floor, data->scratch);
       set_of_floor(&self->terrains[floor], field, floor, values[field]);
     }
   }
@@ -133,7 +133,7 @@ void shoal_full_set(const shoal_data* data, size_t row, const void* const* value
     if (!values[field]) continue;
     memcpy((char*)self + member->member_offset_, values[field], member->member_bytes_);
   }
-  shoal_full_need_floor(self, floor_of(self));
+  shoal_full_need_floor(self, floor_of(self), data->scratch);
 }
 
 // Returns what is wrong with one slot among a floor's, or NULL.

@@ -8,10 +8,11 @@ static void find_cells(const terrain* land, uint8_t block, uint64_t* cells) {
   }
 }
 
-point shoal_full_draw_by_share(const terrain* land, uint8_t block, shoal_key key) {
+point shoal_full_draw_by_share(const terrain* land, uint8_t block, shoal_key key,
+                               craftax_scratch* scratch) {
   uint64_t cells[SIDE];
   find_cells(land, block, cells);
-  return place_of(shoal_craftax_choose_cell(key, cells, SIDE));
+  return place_of(shoal_craftax_choose_cell(key, cells, SIDE, scratch));
 }
 
 // The running sums are whole numbers here, so the choice is the first that reaches the draw.

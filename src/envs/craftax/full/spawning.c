@@ -90,7 +90,7 @@ static void spawn_one(game* self, enum mob_class kind, shoal_key key, const para
 
   uint64_t cells[SIDE];
   if (!find_cells(self, habitat_of(self, kind, type, rules), cells)) return;
-  born->at = place_of(shoal_craftax_choose_cell(nth_subkey(key, 1), cells, SIDE));
+  born->at = place_of(shoal_craftax_choose_cell(nth_subkey(key, 1), cells, SIDE, rules->scratch));
   born->is_alive = 1;
   self->mob_health[floor_of(self)][slot] = healths[kind][type];
 }

@@ -12,18 +12,20 @@ float shoal_full_step(game* self, int32_t action, shoal_key key, const params* r
 
 // world.c: starting a game, and making its floors.
 void shoal_full_start(game* self, shoal_key key, const params* rules);
-void shoal_full_need_floor(game* self, int floor);
+void shoal_full_need_floor(game* self, int floor, craftax_scratch* scratch);
 
 // Returns a floor's terrain without changing the game. One that is not made yet is made in `spare`.
-const terrain* shoal_full_peek_floor(const game* self, int floor, terrain* spare);
+const terrain* shoal_full_peek_floor(const game* self, int floor, terrain* spare,
+                                     craftax_scratch* scratch);
 
 // landscape.c and dungeon.c: the two kinds of floor. Each fills a terrain that is all zeros.
 void shoal_full_make_landscape(terrain* land, int floor, shoal_key key, const params* rules);
-void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key);
+void shoal_full_make_dungeon(terrain* land, int floor, shoal_key key, craftax_scratch* scratch);
 
 // places.c: each draws a place that has a block, or gives the first cell if none has. The two round
 // differently, as the reference weighs the cells by 1 / count in some choices and by 1 in others.
-point shoal_full_draw_by_share(const terrain* land, uint8_t block, shoal_key key);
+point shoal_full_draw_by_share(const terrain* land, uint8_t block, shoal_key key,
+                               craftax_scratch* scratch);
 point shoal_full_draw_by_count(const terrain* land, uint8_t block, shoal_key key);
 
 // light.c: adding the light of a torch or of lava.

@@ -16,7 +16,7 @@ void shoal_full_climb(game* self, int32_t action, const params* rules) {
   int floor = floor_of(self) + (is_down ? 1 : -1);
   if (!(has_way || rules->god_mode) || floor < 0 || floor >= NUM_FLOORS) return;
 
-  shoal_full_need_floor(self, floor);
+  shoal_full_need_floor(self, floor, rules->scratch);
   self->floor = floor;
   self->position = is_down ? terrain_of(self)->ladder_up : terrain_of(self)->ladder_down;
 }

@@ -8,16 +8,14 @@
 
 enum { FULL_NEED = 9, FIRST_FLOOR_KILLS = 10 };
 
-// Params may change after a reset, so a floor that depends on any is made at once.
-static const params no_params;
-
 // The world's key has a child for each landscape, and its first child has one for each dungeon.
 static void make_floor(const game* self, int floor, const params* rules, terrain* land) {
   static const uint8_t children[NUM_FLOORS] = {1, 1, 2, 2, 3, 3, 4, 5, 6};
   memset(land, 0, sizeof *land);
   if (floor == DUNGEON || floor == SEWERS || floor == VAULT) {
     shoal_key dungeons = shoal_key_child(self->world_key, 0);
-    shoal_full_make_dungeon(land, floor, shoal_key_child(dungeons, children[floor]));
+    shoal_full_make_dungeon(land, floor, shoal_key_child(dungeons, children[floor]),
+                            rules->scratch);
   } else {
     shoal_key key = shoal_key_child(self->world_key, children[floor]);
     shoal_full_make_landscape(land, floor, key, rules);
@@ -29,13 +27,15 @@ static void keep_floor(game* self, int floor, const params* rules) {
   self->is_made[floor] = 1;
 }
 
-void shoal_full_need_floor(game* self, int floor) {
-  keep_floor(self, floor, &no_params);
+// Params may change after a reset, so a floor that depends on any was made then, and this has none.
+void shoal_full_need_floor(game* self, int floor, craftax_scratch* scratch) {
+  keep_floor(self, floor, &(params){.scratch = scratch});
 }
 
-const terrain* shoal_full_peek_floor(const game* self, int floor, terrain* spare) {
+const terrain* shoal_full_peek_floor(const game* self, int floor, terrain* spare,
+                                     craftax_scratch* scratch) {
   if (self->is_made[floor]) return &self->terrains[floor];
-  make_floor(self, floor, &no_params, spare);
+  make_floor(self, floor, &(params){.scratch = scratch}, spare);
   return spare;
 }
 
