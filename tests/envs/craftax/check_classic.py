@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import platform
 
 import jax
 import numpy as np
@@ -128,5 +129,6 @@ def test_few_worlds_differ(pair, batch, total, allowed):
     )
     print(f"\nIn batches of {batch}, {np.count_nonzero(cells)} of {total} worlds differ:", end=" ")
     print(f"in {sorted(cells[cells > 0].tolist())} cells")
-    assert np.count_nonzero(cells) <= allowed
+    # XLA may round the noise differently on other processors
+    assert np.count_nonzero(cells) <= (0 if platform.machine() == "x86_64" else allowed)
     assert cells.max() <= 3  # the block itself, and where the sure diamond is

@@ -1,6 +1,7 @@
 """The full game beside craftax, at length. With `-s`, it prints how often a floor differs."""
 
 import functools
+import platform
 
 import jax
 import numpy as np
@@ -152,5 +153,6 @@ def test_few_floors_differ(pair, batch, total, allowed):
     cells = np.concatenate([np.not_equal(ours(k), theirs(k)).sum((2, 3)) for k in keys])
     print(f"\nIn batches of {batch}, of {total} worlds, by floor: {np.count_nonzero(cells, 0)}")
     print(f"They differ in {sorted(cells[cells > 0].tolist())} cells")
-    assert np.count_nonzero(cells) <= allowed
+    # XLA may round the noise differently on other processors
+    assert np.count_nonzero(cells) <= (0 if platform.machine() == "x86_64" else allowed)
     assert cells.max() <= 6  # the block itself, two ladders that have moved, and the diamond
