@@ -25,7 +25,7 @@ LAYERS = [
     ["src/base/"],
     ["src/physics/libmujoco/", "src/physics/lanes/", "src/render/"],
     ["src/physics/sim/", "src/grid/"],
-    ["src/envs/family.h", "src/envs/keyed.h", "src/envs/migration.h"],
+    ["src/envs/family.h", "src/envs/keyed.h", "src/envs/members.h", "src/envs/migration.h"],
     [FAMILIES],
     ["src/envs/catalog.[ch]"],
     ["src/engine/model/"],

@@ -1,5 +1,6 @@
 #include "base/dtype.h"
 #include "envs/gymnax/gymnax.h"
+#include "envs/members.h"
 
 shoal_gymnax_model* shoal_gymnax_open(shoal_layout* layout, void** made, shoal_error* error) {
   shoal_gymnax_model* model = calloc(1, sizeof *model);
@@ -22,28 +23,23 @@ void shoal_gymnax_shape_array(shoal_gymnax_model* model, shoal_layout* layout, s
   model->array_bytes = shoal_dtype_size(column->dtype) * rows * (columns ? columns : 1);
 }
 
-// Returns where one row keeps a field, and writes its size.
-static void* locate(const shoal_data* data, size_t row, size_t index, size_t* bytes) {
-  const shoal_gymnax_model* model = data->model;
-  const shoal_field* field = &model->fields[index];
-  *bytes = field->member_bytes_ ? field->member_bytes_ : model->array_bytes;
-  if (!field->member_bytes_) return (char*)data->state[ARRAY] + row * model->array_bytes;
-  return (char*)data->state[0] + row * model->state_bytes + field->member_offset_;
-}
-
+// A field that is no member of the struct is the array in a column of its own.
 void shoal_gymnax_get(const shoal_data* data, size_t row, size_t field, void* value) {
-  size_t bytes = 0;
-  const void* kept = locate(data, row, field, &bytes);
-  memcpy(value, kept, bytes);
+  const shoal_gymnax_model* model = data->model;
+  if (model->fields[field].member_bytes_) {
+    shoal_get_member((char*)data->state[0] + row * model->state_bytes, &model->fields[field],
+                     value);
+  } else {
+    memcpy(value, (char*)data->state[ARRAY] + row * model->array_bytes, model->array_bytes);
+  }
 }
 
 void shoal_gymnax_set(const shoal_data* data, size_t row, const void* const* values) {
   const shoal_gymnax_model* model = data->model;
+  shoal_set_members((char*)data->state[0] + row * model->state_bytes, model->fields, values);
   for (size_t field = 0; model->fields[field].name; field++) {
-    if (!values[field]) continue;
-    size_t bytes = 0;
-    void* kept = locate(data, row, field, &bytes);
-    memcpy(kept, values[field], bytes);
+    if (!values[field] || model->fields[field].member_bytes_) continue;
+    memcpy((char*)data->state[ARRAY] + row * model->array_bytes, values[field], model->array_bytes);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "envs/members.h"
 #include "envs/minatar/board.h"
 #include "shoal/plain.h"
 
@@ -31,23 +32,21 @@ static inline bool is_bitmap(const shoal_field* field) {
 
 // Reads a field that is a member. A bitmap becomes an array with an element for each cell.
 static inline void get_member(const void* self, const shoal_field* field, void* value) {
-  const void* member = (const char*)self + field->member_offset_;
   if (!is_bitmap(field)) {
-    memcpy(value, member, field->member_bytes_);
+    shoal_get_member(self, field, value);
     return;
   }
-  const bitmap* map = member;
+  const bitmap* map = (const bitmap*)((const char*)self + field->member_offset_);
   for (int i = 0; i < CELLS; i++) ((int32_t*)value)[i] = map->rows[i / SIDE] >> i % SIDE & 1;
 }
 
 // The inverse of get_member.
 static inline void set_member(void* self, const shoal_field* field, const void* value) {
-  void* member = (char*)self + field->member_offset_;
   if (!is_bitmap(field)) {
-    memcpy(member, value, field->member_bytes_);
+    shoal_set_member(self, field, value);
     return;
   }
-  bitmap* map = memset(member, 0, sizeof *map);
+  bitmap* map = memset((char*)self + field->member_offset_, 0, sizeof *map);
   for (int i = 0; i < CELLS; i++) {
     if (((const int32_t*)value)[i]) map->rows[i / SIDE] |= bit_of(i % SIDE);
   }

@@ -1,8 +1,7 @@
 // The members of a game by name: the parts that snapshots keep, and the fields that users get and
 // set. The names are those of the reference's EnvState.
 
-#include <string.h>
-
+#include "envs/members.h"
 #include "envs/craftax/classic/systems.h"
 #include "shoal/plain.h"
 
@@ -74,12 +73,8 @@ const shoal_field shoal_classic_fields[] = {
 
 void shoal_classic_get(const shoal_data* data, size_t row, size_t field, void* value) {
   const classic_game* game = (const classic_game*)data->state[0] + row;
-  const shoal_field* wanted = &shoal_classic_fields[field];
+  shoal_get_member(game, &shoal_classic_fields[field], value);
   uint8_t* bytes = value;
-  memcpy(bytes, (const char*)game + wanted->member_offset_, wanted->member_bytes_);
-  for (size_t i = 0; wanted->dtype == SHOAL_BOOL && i < wanted->member_bytes_; i++) {
-    bytes[i] = bytes[i] != 0;
-  }
   for (int i = 0; field == MOB_MAP_FIELD && i < MAP_CELLS; i++) {
     bytes[i] = game->mob_map[i / MAP_SIZE] >> i % MAP_SIZE & 1;
   }
@@ -87,10 +82,7 @@ void shoal_classic_get(const shoal_data* data, size_t row, size_t field, void* v
 
 void shoal_classic_set(const shoal_data* data, size_t row, const void* const* values) {
   classic_game* game = (classic_game*)data->state[0] + row;
-  for (const shoal_field* field = shoal_classic_fields; field->name; field++) {
-    const void* value = values[field - shoal_classic_fields];
-    if (value) memcpy((char*)game + field->member_offset_, value, field->member_bytes_);
-  }
+  shoal_set_members(game, shoal_classic_fields, values);
   const uint8_t(*is_blocked)[MAP_SIZE] = values[MOB_MAP_FIELD];
   for (int i = 0; is_blocked && i < MAP_SIZE; i++) {
     game->mob_map[i] = ~shoal_craftax_find_in_row(is_blocked[i], MAP_SIZE, false);

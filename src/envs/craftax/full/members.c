@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "envs/craftax/full/systems.h"
+#include "envs/members.h"
 #include "shoal/plain.h"
 
 // NOLINTBEGIN(bugprone-sizeof-expression): a part's count is its member's size over its element's
@@ -106,12 +107,7 @@ static void set_of_floor(terrain* land, size_t field, size_t floor, const void* 
 void shoal_full_get(const shoal_data* data, size_t row, size_t field, void* value) {
   const game* self = (const game*)data->state[0] + row;
   if (field >= NUM_TERRAIN_FIELDS) {
-    const shoal_field* member = &shoal_full_fields[field];
-    uint8_t* bytes =
-        memcpy(value, (const char*)self + member->member_offset_, member->member_bytes_);
-    for (size_t i = 0; member->dtype == SHOAL_BOOL && i < member->member_bytes_; i++) {
-      bytes[i] = bytes[i] != 0;
-    }
+    shoal_get_member(self, &shoal_full_fields[field], value);
     return;
   }
   for (int floor = 0; floor < NUM_FLOORS; floor++) {
@@ -128,11 +124,7 @@ void shoal_full_set(const shoal_data* data, size_t row, const void* const* value
       set_of_floor(&self->terrains[floor], field, floor, values[field]);
     }
   }
-  for (size_t field = NUM_TERRAIN_FIELDS; shoal_full_fields[field].name; field++) {
-    const shoal_field* member = &shoal_full_fields[field];
-    if (!values[field]) continue;
-    memcpy((char*)self + member->member_offset_, values[field], member->member_bytes_);
-  }
+  shoal_set_members(self, shoal_full_fields, values);
   shoal_full_need_floor(self, floor_of(self), data->scratch);
 }
 
