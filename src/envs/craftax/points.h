@@ -28,6 +28,28 @@ static inline int32_t magnitude(int32_t x) {
   return x < 0 ? -x : x;
 }
 
+static inline int32_t sign(int32_t x) {
+  return (x > 0) - (x < 0);
+}
+
+// Returns whether a place is on a square map.
+static inline bool is_within(craftax_point at, uint32_t size) {
+  return (uint32_t)at.row < size && (uint32_t)at.column < size;
+}
+
+// Returns whether a gap is as long on one axis as on the other.
+static inline bool is_diagonal(craftax_point gap) {
+  return magnitude(gap.row) == magnitude(gap.column);
+}
+
+// Returns a step that closes a gap along its longer axis, or along the row if `is_sideways`.
+static inline craftax_point step_across(craftax_point gap, bool is_sideways) {
+  if (is_sideways || magnitude(gap.column) > magnitude(gap.row)) {
+    return (craftax_point){0, sign(gap.column)};
+  }
+  return (craftax_point){sign(gap.row), 0};
+}
+
 // Returns the Manhattan distance.
 static inline int32_t steps_between(craftax_point a, craftax_point b) {
   return magnitude(a.row - b.row) + magnitude(a.column - b.column);

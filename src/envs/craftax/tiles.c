@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "envs/craftax/palette.h"
+
 enum { DOT_PIXELS = CRAFTAX_TILE / 8, BAR_PIXELS = 2 };
 
 // Each shape is 8 by 8 dots: a byte for each row from the top, whose highest bit is on the left.
@@ -41,7 +43,15 @@ void shoal_craftax_draw_sprite(craftax_tile tile, craftax_sprite sprite, float b
   }
 }
 
-void shoal_craftax_draw_bar(craftax_tile tile, float fraction) {
+void shoal_craftax_draw_player(craftax_tile tile, int32_t direction, bool is_sleeping) {
+  shoal_craftax_draw_sprite(tile, (craftax_sprite){CRAFTAX_FIGURE, PURPLE}, 1);
+  craftax_shape mark = CRAFTAX_FACING + ((uint32_t)direction - 1) % 4;
+  if (!is_sleeping) shoal_craftax_draw_sprite(tile, (craftax_sprite){mark, WHITE}, 1);
+}
+
+void shoal_craftax_draw_amount(craftax_tile tile, craftax_sprite icon, float fraction) {
+  if (!(fraction > 0)) return;
+  shoal_craftax_draw_sprite(tile, icon, 1);
   const uint8_t white[] = {255, 255, 255};
   int length = (int)(within_unit(fraction) * CRAFTAX_TILE + 0.5F);
   for (int y = CRAFTAX_TILE - BAR_PIXELS; y < CRAFTAX_TILE; y++) {

@@ -3,6 +3,7 @@
 #ifndef SHOAL_ENVS_CRAFTAX_TILES_H_
 #define SHOAL_ENVS_CRAFTAX_TILES_H_
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { CRAFTAX_TILE = 16 };  // pixels along a tile's side
@@ -34,7 +35,15 @@ typedef struct craftax_tile {
 // Draws a sprite over a tile, at a brightness from 0 to 1.
 void shoal_craftax_draw_sprite(craftax_tile tile, craftax_sprite sprite, float brightness);
 
-// Draws a white bar along a tile's lower edge, for a fraction from 0 to 1.
-void shoal_craftax_draw_bar(craftax_tile tile, float fraction);
+// Draws the player, with a mark for its direction unless it sleeps. That is an action from 1 to 4.
+void shoal_craftax_draw_player(craftax_tile tile, int32_t direction, bool is_sleeping);
+
+// Draws an icon with a white bar below it, for a fraction up to 1, unless there is nothing to show.
+void shoal_craftax_draw_amount(craftax_tile tile, craftax_sprite icon, float fraction);
+
+// Returns the brightness of the player's view.
+static inline float craftax_brightness(float light_level, bool is_sleeping) {
+  return is_sleeping ? 0.25F : 0.4F + 0.6F * light_level;
+}
 
 #endif  // SHOAL_ENVS_CRAFTAX_TILES_H_

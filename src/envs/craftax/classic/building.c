@@ -2,8 +2,6 @@
 
 #include "envs/craftax/classic/systems.h"
 
-enum { RIPE_AGE = 600 };
-
 // A block that the player can place, for an amount of an item.
 typedef struct building {
   uint8_t block;

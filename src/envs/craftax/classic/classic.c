@@ -120,7 +120,6 @@ static void render(const shoal_data* data, size_t row, uint8_t* rgb) {
 }
 
 // clang-format off
-#define WHOLE_PARAM(name, preset) {name, preset, INT32_MIN, INT32_MAX, true, .is_param = true}
 #define CHANCE_PARAM(name, preset) {name, preset, -1e30, 1e30, .is_param = true}
 
 SHOAL_KEYED_ENV(classic_game,

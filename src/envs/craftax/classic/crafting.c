@@ -18,15 +18,8 @@ static const recipe recipes[NUM_ACTIONS] = {
     [ACTION_MAKE_IRON_SWORD] = {IRON_SWORD, IRON + 1, MAKE_IRON_SWORD},
 };
 
-// Returns whether one of the eight cells around the player has a block.
 static bool is_beside(const classic_game* game, uint8_t block) {
-  for (int row = -1; row <= 1; row++) {
-    for (int column = -1; column <= 1; column++) {
-      craftax_point at = add_points(game->position, (craftax_point){row, column});
-      if ((row || column) && is_on_map(at) && block_at(game, at) == block) return true;
-    }
-  }
-  return false;
+  return craftax_is_beside((const uint8_t*)game->map, MAP_SIZE, game->position, block);
 }
 
 void shoal_classic_craft(classic_game* game, int32_t action) {

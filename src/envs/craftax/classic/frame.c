@@ -53,21 +53,12 @@ static void draw_cell(craftax_tile tile, const float channels[CHANNELS], float b
   }
 }
 
-static void draw_player(const classic_game* game, uint8_t* rgb) {
-  craftax_tile tile = {rgb, FRAME_COLUMNS, VIEW_ROWS / 2, VIEW_COLUMNS / 2};
-  shoal_craftax_draw_sprite(tile, (craftax_sprite){CRAFTAX_FIGURE, PURPLE}, 1);
-  craftax_shape mark = CRAFTAX_FACING + (uint32_t)(game->direction - ACTION_LEFT) % NUM_DIRECTIONS;
-  if (!game->is_sleeping) shoal_craftax_draw_sprite(tile, (craftax_sprite){mark, WHITE}, 1);
-}
-
 static void draw_amounts(const classic_game* game, uint8_t* rgb) {
   int32_t amounts[NUM_VITALS + NUM_ITEMS] = {game->health, game->food, game->drink, game->energy};
   memcpy(amounts + NUM_VITALS, game->inventory, sizeof game->inventory);
   for (int i = 0; i < NUM_VITALS + NUM_ITEMS; i++) {
-    if (amounts[i] <= 0) continue;
     craftax_tile tile = {rgb, FRAME_COLUMNS, VIEW_ROWS + i / FRAME_COLUMNS, i % FRAME_COLUMNS};
-    shoal_craftax_draw_sprite(tile, icons[i], 1);
-    shoal_craftax_draw_bar(tile, (float)amounts[i] / MAX_AMOUNT);
+    shoal_craftax_draw_amount(tile, icons[i], (float)amounts[i] / MAX_AMOUNT);
   }
 }
 
@@ -75,11 +66,12 @@ void shoal_classic_draw(const classic_game* game, uint8_t* rgb) {
   memset(rgb, 0, (size_t)FRAME_ROWS * FRAME_COLUMNS * CRAFTAX_TILE * CRAFTAX_TILE * 3);
   float obs[OBS_SIZE];
   shoal_classic_observe(game, obs);
-  float brightness = game->is_sleeping ? 0.25F : 0.4F + 0.6F * game->light_level;
+  float brightness = craftax_brightness(game->light_level, game->is_sleeping);
   for (int i = 0; i < VIEW_ROWS * VIEW_COLUMNS; i++) {
     craftax_tile tile = {rgb, FRAME_COLUMNS, i / VIEW_COLUMNS, i % VIEW_COLUMNS};
     draw_cell(tile, &obs[(size_t)i * CHANNELS], brightness);
   }
-  draw_player(game, rgb);
+  craftax_tile middle = {rgb, FRAME_COLUMNS, VIEW_ROWS / 2, VIEW_COLUMNS / 2};
+  shoal_craftax_draw_player(middle, game->direction, game->is_sleeping);
   draw_amounts(game, rgb);
 }

@@ -12,6 +12,7 @@
 
 #include "envs/craftax/cells.h"
 #include "envs/craftax/points.h"
+#include "envs/craftax/rules.h"
 
 enum { MAP_SIZE = 64, MAP_CELLS = MAP_SIZE * MAP_SIZE };
 enum { MAX_ZOMBIES = 3, MAX_COWS = 3, MAX_SKELETONS = 2, MAX_ARROWS = 3, MAX_PLANTS = 10 };
@@ -106,26 +107,19 @@ static inline craftax_point faced_cell(const classic_game* game) {
 //-------------------------------------------- the map --------------------------------------------
 
 static inline bool is_on_map(craftax_point at) {
-  return (uint32_t)at.row < MAP_SIZE && (uint32_t)at.column < MAP_SIZE;
+  return is_within(at, MAP_SIZE);
 }
 
 static inline uint8_t block_at(const classic_game* game, craftax_point at) {
   return game->map[craftax_read_index(at.row, MAP_SIZE)][craftax_read_index(at.column, MAP_SIZE)];
 }
 
-// Returns the cell that a write to `at` changes, which is off the map if the write is dropped.
-static inline craftax_point written_cell(craftax_point at) {
-  return (craftax_point){craftax_written_index(at.row, MAP_SIZE),
-                         craftax_written_index(at.column, MAP_SIZE)};
-}
-
 static inline void set_block(classic_game* game, craftax_point at, uint8_t block) {
-  at = written_cell(at);
-  if (is_on_map(at)) game->map[at.row][at.column] = block;
+  craftax_put_block((uint8_t*)game->map, MAP_SIZE, at, block);
 }
 
 static inline void set_mob_map(classic_game* game, craftax_point at, bool is_blocked) {
-  at = written_cell(at);
+  at = craftax_written_cell(at, MAP_SIZE);
   if (!is_on_map(at)) return;
   game->mob_map[at.row] &= ~((uint64_t)1 << at.column);
   game->mob_map[at.row] |= (uint64_t)is_blocked << at.column;

@@ -26,13 +26,8 @@ static craftax_point random_step(mob_luck luck, uint32_t count) {
 
 // Returns a step towards the player, on the axis along which that is further.
 static craftax_point step_to_player(const classic_game* game, craftax_point from, mob_luck luck) {
-  craftax_point way = subtract_points(game->position, from);
-  int32_t rows = magnitude(way.row);
-  int32_t columns = magnitude(way.column);
-  if (rows == columns ? luck.axis < 0.5F : columns > rows) {
-    return (craftax_point){0, (way.column > 0) - (way.column < 0)};
-  }
-  return (craftax_point){(way.row > 0) - (way.row < 0), 0};
+  craftax_point gap = subtract_points(game->position, from);
+  return step_across(gap, is_diagonal(gap) && luck.axis < 0.5F);
 }
 
 // Takes a step if the way is free, and despawns a mob that was too far from the player.

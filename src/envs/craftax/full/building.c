@@ -2,8 +2,6 @@
 
 #include "envs/craftax/full/systems.h"
 
-enum { RIPE_AGE = 600 };
-
 typedef struct placing {
   uint64_t onto;  // the blocks that it may replace, or for a torch stand on
   uint8_t block;

@@ -28,11 +28,7 @@ static const recipe recipes[NUM_ACTIONS] = {
 
 // Returns whether a block is in one of the eight cells around the player.
 static bool is_beside(const game* self, uint8_t block) {
-  for (int i = 0; i < 9; i++) {
-    point at = add_points(self->position, (point){i / 3 - 1, i % 3 - 1});
-    if (i != 4 && is_on_map(at) && block_at(self, at) == block) return true;
-  }
-  return false;
+  return craftax_is_beside(self->terrains[floor_of(self)].blocks, SIDE, self->position, block);
 }
 
 static bool has_means(const game* self, const recipe* wanted) {

@@ -43,10 +43,7 @@ static point wander(shoal_key key, int32_t count) {
 // Returns a step towards the player, along the axis of greater distance, or either if they tie.
 static point approach(const game* self, const mob* monster, shoal_key key) {
   point gap = subtract_points(self->position, monster->at);
-  int32_t rows = magnitude(gap.row);
-  int32_t columns = magnitude(gap.column);
-  bool is_sideways = rows == columns ? draw_unit(nth_subkey(key, 0)) < 0.5F : columns > rows;
-  return is_sideways ? (point){0, sign(gap.column)} : (point){sign(gap.row), 0};
+  return step_across(gap, is_diagonal(gap) && draw_unit(nth_subkey(key, 0)) < 0.5F);
 }
 
 // Takes a step if the way is free. A creature that was too far from the player then despawns,

@@ -100,7 +100,7 @@ static void draw_view(const game* self, uint8_t* rgb) {
   float obs[OBS_SIZE];
   shoal_full_observe(self, obs);
   float daylight = self->floor == OVERWORLD ? self->daylight : 1;
-  float brightness = self->is_sleeping ? 0.25F : 0.4F + 0.6F * daylight;
+  float brightness = craftax_brightness(daylight, self->is_sleeping);
   for (int cell = 0; cell < VIEW_ROWS * VIEW_COLUMNS; cell++) {
     craftax_tile tile = {rgb, FRAME_COLUMNS, cell / VIEW_COLUMNS, cell % VIEW_COLUMNS};
     for (int channel = 0; channel < LIT_CHANNEL; channel++) {
@@ -109,18 +109,14 @@ static void draw_view(const game* self, uint8_t* rgb) {
   }
 
   craftax_tile middle = {rgb, FRAME_COLUMNS, VIEW_ROWS / 2, VIEW_COLUMNS / 2};
-  shoal_craftax_draw_sprite(middle, (craftax_sprite){CRAFTAX_FIGURE, PURPLE}, 1);
-  craftax_shape mark = CRAFTAX_FACING + clamp(self->direction, LEFT, DOWN) - LEFT;
-  if (!self->is_sleeping) shoal_craftax_draw_sprite(middle, (craftax_sprite){mark, WHITE}, 1);
+  shoal_craftax_draw_player(middle, self->direction, self->is_sleeping);
 }
 
-// Draws an icon with a bar, in the given tile below the view, unless there is nothing to show.
+// Draws an amount in the given tile below the view.
 static void draw_amount(uint8_t* rgb, int place, craftax_sprite icon, float fraction) {
-  if (!(fraction > 0)) return;
   craftax_tile tile = {rgb, FRAME_COLUMNS, VIEW_ROWS + place / FRAME_COLUMNS,
                        place % FRAME_COLUMNS};
-  shoal_craftax_draw_sprite(tile, icon, 1);
-  shoal_craftax_draw_bar(tile, fraction);
+  shoal_craftax_draw_amount(tile, icon, fraction);
 }
 
 // Fills the first row below the view: health, food, drink, energy, mana, the spells and the depth.

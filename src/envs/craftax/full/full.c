@@ -51,7 +51,6 @@ static void render(const shoal_data* data, size_t row, uint8_t* rgb) {
 }
 
 // clang-format off
-#define WHOLE_PARAM(name, preset) {name, preset, INT32_MIN, INT32_MAX, true, .is_param = true}
 #define FLAG_PARAM(name) {name, 0, 0, 1, .whole = true, .is_param = true}
 
 SHOAL_KEYED_ENV(game,

@@ -15,6 +15,7 @@
 #include "envs/craftax/cells.h"
 #include "envs/craftax/full/names.h"
 #include "envs/craftax/points.h"
+#include "envs/craftax/rules.h"
 #include "shoal/lanes.h"
 
 enum {
@@ -130,10 +131,6 @@ static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
   return least(most(value, low), high);
 }
 
-static inline int32_t sign(int32_t value) {
-  return (value > 0) - (value < 0);
-}
-
 // Returns a * b + c without rounding the product, where XLA fuses the two.
 static inline float fused(float a, float b, float c) {
   return (float)((double)a * b + c);
@@ -166,7 +163,7 @@ static inline float draw_unit(shoal_key key) {
 //-------------------------------------------- places ---------------------------------------------
 
 static inline bool is_on_map(point at) {
-  return (uint32_t)at.row < SIDE && (uint32_t)at.column < SIDE;
+  return is_within(at, SIDE);
 }
 
 // Returns the cell of a place on the map.
@@ -219,10 +216,8 @@ static inline uint8_t block_at(const game* self, point at) {
   return self->terrains[floor_of(self)].blocks[nearest_cell(at)];
 }
 
-// Changes the block at any place, as JAX would write it.
 static inline void put_block(terrain* land, point at, uint8_t block) {
-  at = (point){craftax_written_index(at.row, SIDE), craftax_written_index(at.column, SIDE)};
-  if (is_on_map(at)) land->blocks[cell_of(at)] = block;
+  craftax_put_block(land->blocks, SIDE, at, block);
 }
 
 static inline point faced_place(const game* self) {
