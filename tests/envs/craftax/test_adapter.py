@@ -104,3 +104,13 @@ def test_a_refused_traced_edit_makes_the_next_reward_nan(env, state, edit, good,
 def test_a_member_is_checked_before_it_is_narrowed(state, wood):
     with pytest.raises(ValueError, match=f"inventory must hold whole numbers.*not {wood}"):
         state.replace(**with_wood(state, wood))
+
+
+def test_flax_saves_and_restores_a_state():
+    from flax import serialization
+
+    env = craftax.make_craftax_env_from_name(CLASSIC, auto_reset=True)
+    (obs, state), (_, other) = (env.reset(jax.random.key(seed)) for seed in (0, 1))
+    restored = serialization.from_bytes(other, serialization.to_bytes(state))
+    np.testing.assert_array_equal(env.get_obs(restored), obs)
+    np.testing.assert_array_equal(restored.map, state.map)

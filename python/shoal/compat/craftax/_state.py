@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from shoal import _extras
 from shoal._engine.description import ELAPSED, PHASE
 from shoal._xla import ffi
 from shoal.compat.craftax._game import Member
@@ -147,3 +148,15 @@ class EnvState:
 def make_state(columns: dict[str, jax.Array], env_id: str) -> EnvState:
     """Return the state that a reset or a step leaves."""
     return EnvState(columns, jnp.zeros_like(columns[PHASE], bool), env_id)
+
+
+def save_leaves(state: EnvState) -> dict[str, Any]:
+    return {"columns": state._columns, "is_refused": state._is_refused}  # noqa: SLF001
+
+
+def restore_leaves(state: EnvState, saved: dict[str, Any]) -> EnvState:
+    return dataclasses.replace(state, _columns=saved["columns"], _is_refused=saved["is_refused"])
+
+
+if flax := _extras.import_if_present("flax"):
+    flax.serialization.register_serialization_state(EnvState, save_leaves, restore_leaves)
