@@ -14,6 +14,7 @@ ROUNDS = 15
 def speed_row(family: str, env_id: str) -> list[str]:
     """Race Shoal, the reference, and EnvPool if it has the id."""
     scale = bench.scale_of(env_id)
+    scale = scale._replace(num_envs=FAMILIES[family].bench.num_envs or scale.num_envs)
     actions = bench.draw_actions(env_id, scale.num_envs)
     theirs = FAMILIES[family].reference.make(env_id, scale.max_sync_envs, AutoresetMode.NEXT_STEP)
     theirs.reset(seed=0)
@@ -32,6 +33,8 @@ def main(family: str) -> None:
     header = ["NumPy loop", "envs: Shoal's, the reference's", "Shoal, k steps/s"]
     header += ["vs the reference", "vs EnvPool"]
     rows = [speed_row(family, env_id) for env_id in tqdm(FAMILIES[family].bench.ids, family)]
-    section = f"`make bench PART={family}`, on {machine('gymnasium')}\n\n{table(header, rows)}"
+    section = (
+        f"`make bench PART={family}`, on {machine('gymnasium', 'envpool')}\n\n{table(header, rows)}"
+    )
     fill(family_page(family), speed=section)
     print(section)

@@ -105,10 +105,10 @@ def warmed(contender: bench.Contender) -> bench.Contender:
     return contender
 
 
-def first_scan(name: str, make: Callable[[str], Any], env_id: str, actions: Any) -> Any:
-    """Return a scan, and the seconds from making its env to the end of its first run."""
+def first_scan(name: str, env: Any, actions: Any) -> tuple[bench.Contender, float]:
+    """Return a scan, and the seconds that its reset, its compilation and its first run took."""
     began = time.perf_counter()
-    contender = carrying_scan(name, *start(make(env_id), actions))
+    contender = carrying_scan(name, *start(env, actions))
     contender.run()
     return contender, time.perf_counter() - began
 
@@ -116,8 +116,8 @@ def first_scan(name: str, make: Callable[[str], Any], env_id: str, actions: Any)
 def measure(env_id: str) -> dict[str, Any]:
     jax.block_until_ready(jax.random.key(0))  # starts the backend
     actions = bench.draw_actions(env_id, NUM_ENVS, CRAFTAX_STEPS if is_craftax(env_id) else STEPS)
-    ours, our_seconds = first_scan("scan", make_ours, env_id, actions)
-    theirs, their_seconds = first_scan("reference", make_reference, env_id, actions)
+    ours, our_seconds = first_scan("scan", make_ours(env_id), actions)
+    theirs, their_seconds = first_scan("reference", make_reference(env_id), actions)
     contenders = [ours, bench.loop("loop", bench.shoal_envs(env_id, NUM_ENVS, THREADS), actions)]
     for envs in bench.envpools(env_id, NUM_ENVS):
         contenders.append(warmed(bench.loop("EnvPool", envs, actions)))

@@ -1,4 +1,4 @@
-// An env that keeps a JAX key, and observes the uniform draw of that key.
+// Coin: call the toss of a coin. It keeps a JAX key, and observes the uniform draw of that key.
 
 #include "shoal/plain.h"
 #include "shoal/threefry.h"

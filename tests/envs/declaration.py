@@ -101,6 +101,8 @@ class Bench:
     # The module of bench/ that measures them. The default races each against the reference, and
     # writes the table between <!-- speed --> and <!-- end --> on the family's page.
     report: str = "generic"
+    # The envs of the default report, if not as many as suit the cost of a step.
+    num_envs: int | None = None
 
 
 @dataclasses.dataclass(frozen=True)

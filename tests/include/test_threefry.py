@@ -10,7 +10,7 @@ from jax import random
 
 import shoal
 from envs.keyed import key_of
-from support import assert_same, compile_c
+from support import ROOT, assert_same, compile_c
 
 KEYS = [random.key(0), random.key(2024), random.wrap_key_data(np.uint32([2**32 - 1, 2**32 - 3]))]
 
@@ -121,7 +121,7 @@ def test_permutation(draw, count):
 
 @pytest.mark.usefixtures("forget_loaded_envs")
 def test_a_users_env_gets_the_key_of_a_reset():
-    env = shoal.jax.make(shoal.load_env(Path(__file__).parents[1] / "user_envs/coin.c"))
+    env = shoal.jax.make(shoal.load_env(ROOT / "examples/coin.c"))
     for key in KEYS:
         assert env.reset(key)[1].obs == random.uniform(key)
     assert env.reset(seed=2024)[1].obs == random.uniform(random.key(2024))

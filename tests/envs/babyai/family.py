@@ -34,5 +34,7 @@ FAMILY = Family(
         cases=[Case(f"BabyAI-{name}-v0") for name in WITH_EVERY_OPTION],
     ),
     docs=Docs("BabyAI", describe_time_limit=describe_time_limit),
-    bench=Bench([f"BabyAI-{name}-v0" for name in ("GoToLocal", "PutNextLocal", "BossLevel")]),
+    bench=Bench(
+        [f"BabyAI-{name}-v0" for name in ("GoToLocal", "PutNextLocal", "BossLevel")], num_envs=1024
+    ),
 )

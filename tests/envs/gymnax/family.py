@@ -11,7 +11,10 @@ SIZES += ["maze_size", "rf_size", "width", "height", "paddle_half_height", "num_
 FAMILY = Family(
     reference=REFERENCE,
     # gymnax takes a second or so to compile each id, so test_episodes.py compares the others.
-    contract=[ContractCase("DeepSea-bsuite", atol=1e-9)],
+    contract=[
+        ContractCase("UmbrellaChain-bsuite", atol=1e-7),
+        ContractCase("DeepSea-bsuite", {"size": 20}, atol=1e-9),
+    ],
     # These have a state column of their own, and arithmetic in lanes.
     interface_only=[ContractCase("Snake-misc"), ContractCase("Reacher-misc")],
     stored=[Case(env_id) for env_id in IDS],
