@@ -9,7 +9,7 @@ FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 CUDA_TESTS ?=
-PACKAGE_TESTS ?=
+JAX_TESTS ?=
 PYTHON_VERSIONS ?= 3.11 3.12 3.13 3.14 3.15
 NUMPY_1_PYTHONS := 3.11 3.12
 GLIBC := 2.28
@@ -79,10 +79,10 @@ test-arm64: .venv/has-test test-c  ## The C tests under qemu, and the same bits 
 	@echo "All $$(wc -l < build/arm64/digests.txt) trajectories and streams have the same bits."
 
 test-jax: build/dist/built  ## One wheel against old and new versions of JAX
-	$(NOX) jax
+	$(NOX) jax -- $(JAX_TESTS)
 
 test-jax-%: build/dist/built
-	JAX_VERSIONS=$* $(NOX) jax
+	JAX_VERSIONS=$* $(NOX) jax -- $(JAX_TESTS)
 
 GPU_TESTS := tests/gpu/check_*.py tests/op/test_ops.py
 FOR_CUDA := build/dist/built build/oldest-jax/exported stand-in
@@ -154,7 +154,7 @@ fuzz: .venv/has-test  ## libFuzzer on the snapshot reader and on arbitrary state
 	cd build/fuzz && tests/fuzz_state -max_total_time=$(FUZZ_SECONDS) -timeout=30 state
 
 test-package: .venv/has-test .venv/has-shoal build/dist/built  ## Install the wheel, the sdist and the git URL
-	DIST=build/dist .venv/bin/python -m pytest -q $(PACKAGE_TESTS) tests/package/check_files.py \
+	DIST=build/dist .venv/bin/python -m pytest -q tests/package/check_files.py \
 	    tests/package/check_installs.py
 
 wheel: dist/.built  ## The manylinux wheel and the sdist, in dist/; needs micromamba
