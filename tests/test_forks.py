@@ -68,6 +68,28 @@ def test_a_child_holds_no_pipe_of_another_threads_build(tmp_path, monkeypatch):
         assert in_child(holds_pipe) is False
 
 
+def test_a_child_does_not_wait_for_a_pools_lock_that_another_thread_holds():
+    lock, is_held, may_leave = _forks.PoolLock(), threading.Event(), threading.Event()
+
+    def hold():
+        with lock.held():
+            is_held.set()
+            may_leave.wait()
+
+    def take():
+        with lock.held():
+            return lock.is_inherited()
+
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(hold)
+        is_held.wait()
+        try:
+            assert in_child(take) is True
+        finally:
+            may_leave.set()
+    assert take() is False
+
+
 def test_a_child_can_read_a_property_that_another_thread_was_computing():
     has_begun = threading.Event()
 

@@ -728,29 +728,6 @@ def test_a_forked_child_is_refused_and_harms_nothing(make):
     assert envs.pool._link.shards[0].actor is actor
 
 
-def test_a_child_that_is_forked_during_a_recv_is_refused(make, blocking_env, tmp_path):
-    pool = make(blocking_env, 1, 1).pool
-    pool.reset(seed=0)
-    (tmp_path / "hold").touch()
-    pool.send([3])
-    blocked_pid(tmp_path)
-    with ThreadPoolExecutor() as threads:
-        received = threads.submit(pool.recv)
-        wait_until(lambda: repr(pool._link.recv_lock.held()).startswith("<locked"))
-        if not (child := ctypes.PyDLL(None).fork()):
-            try:
-                signal.alarm(20)
-                pool.recv()
-            except RuntimeError as error:
-                os._exit(0 if "forked" in str(error) else 2)
-            finally:
-                os._exit(1)
-        status = os.waitpid(child, 0)[1]
-        (tmp_path / "hold").unlink()
-        assert status == 0
-        assert received.result()[4]["elapsed_step"] == [1]
-
-
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
 def test_wrappers_give_a_local_pools_results(make, mode):
     stack = [*random_stack("Pendulum-v1", 6, may_share=False), w.RecordEpisodeStatistics()]
