@@ -41,7 +41,7 @@ def test_list_on_a_terminal_shows_options(capsys, monkeypatch):
 @pytest.mark.parametrize(
     ("env_id", "peers"),
     [
-        ("Pendulum-v1", {"Gymnasium", "EnvPool"}),
+        ("Pendulum-v1", {"Gymnasium", "EnvPool", "gymnax"}),
         ("Pong-v5", {"EnvPool"}),
         ("ALE/Pong-v5", {"Gymnasium"}),
         ("PendulumSwingup-v1", {"EnvPool"}),

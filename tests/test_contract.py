@@ -57,9 +57,10 @@ def play(case, num_envs=None, steps=30, **options):
 
 # Atari's v4 ids only set options of its v5 ids.
 OWN_IDS = [i for i in ALL_IDS if not (i.endswith("-v4") and _registry.find(i).family == "atari")]
+BRIEF_IDS = {*OWN_IDS} - {*shoal.list_envs("babyai")} | {*ONE_ID_PER_FAMILY}
 
 
-@pytest.mark.parametrize("env_id", long_but(OWN_IDS, ALL_IDS))
+@pytest.mark.parametrize("env_id", long_but(BRIEF_IDS, ALL_IDS))
 def test_every_id_briefly_by_every_interface(env_id):
     case = ContractCase(env_id)
     actions, expected = play(case, 2, steps=4, max_episode_steps=2, num_threads=1)

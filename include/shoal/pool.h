@@ -83,9 +83,9 @@ typedef struct shoal_timestep {
   void* const* final_outputs;  // same-step mode: the outputs as they were before any reset
   bool narrow;                 // write 64-bit outputs as 32-bit ones
   int32_t* faults_;
-  int32_t* final_elapsed_;  // with `final_outputs`: `elapsed_step` as it was before any reset
-  void* const* added_;      // the step columns that wrappers add
-  bool has_sparse_finals_;  // `final_outputs` is needed only in the rows whose episodes end
+  int32_t* final_elapsed_;      // with `final_outputs`: `elapsed_step` as it was before any reset
+  void* const* added_;          // the step columns that wrappers add
+  uint64_t has_sparse_finals_;  // `final_outputs` is needed only in the rows whose episodes end
 } shoal_timestep;
 
 typedef struct shoal_reset_desc {

@@ -191,7 +191,7 @@ static shoal_status open_from_key(char* env_key, shoal_error* error) {
   shoal_pure* pure = NULL;
   const char* own_key = NULL;
   shoal_status status = shoal_env_key_add(&desc, &pure, &own_key, error);
-  if (status) return status;
+  if (!pure) return status;
 
   // a key from before digests tells of a text option only by its model
   return (double)pure->batch.descriptor.model_hash == items[MODEL].number ? SHOAL_OK

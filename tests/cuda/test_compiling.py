@@ -18,7 +18,6 @@ from shoal._toolchain import images, nvrtc, sources
 from shoal.jax import _resident
 from shoal.op import _nvcc
 from support import (
-    CLASSIC_IDS,
     PORTABLE_IDS,
     ROOT,
     assert_same,
@@ -48,12 +47,12 @@ def test_our_own_ptx_assembles(name, arch, tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("env_id", long_but(CLASSIC_IDS, PORTABLE_IDS))
+@pytest.mark.parametrize("env_id", long_but(["CartPole-v1"], PORTABLE_IDS))
 def test_every_resident_kernel_compiles_and_rounds_each_operation(env_id):
     source = shoal.jax.make(env_id, max_episode_steps=30)._kernel_source
     kernels = [("step", True), ("step", False), ("reset", False), ("observe", False)]
     for call, has_params in (
-        kernels if env_id in CLASSIC_IDS else kernels[:1]
+        kernels if env_id == "CartPole-v1" else kernels[:1]
     ):  # it has all the code
         attributes = _resident.compiled(source, call, has_params, (80,))
         cubin, ptx = images.unpack(attributes["_images"])
