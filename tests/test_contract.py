@@ -55,9 +55,10 @@ def play(case, num_envs=None, steps=30, **options):
     return actions, stack([pool.step(row) for row in actions])
 
 
-# Atari's v4 ids only set options of its v5 ids.
-OWN_IDS = [i for i in ALL_IDS if not (i.endswith("-v4") and _registry.find(i).family == "atari")]
-BRIEF_IDS = {*OWN_IDS} - {*shoal.list_envs("babyai")} | {*ONE_ID_PER_FAMILY}
+# Each of these families has about a hundred ids or more, which share nearly all their code.
+LARGE_FAMILIES = ("atari", "babyai", "minigrid")
+BRIEF_IDS = [i for i in ALL_IDS if _registry.find(i).family not in LARGE_FAMILIES]
+BRIEF_IDS += ONE_ID_PER_FAMILY
 
 
 @pytest.mark.parametrize("env_id", long_but(BRIEF_IDS, ALL_IDS))
