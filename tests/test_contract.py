@@ -15,6 +15,7 @@ from shoal import _registry
 from shoal._env_base import describe
 from support import (
     ALL_IDS,
+    BUILT_IN_IDS,
     CONTRACT_CASES,
     ONE_CASE_PER_FAMILY,
     ONE_ID_PER_FAMILY,
@@ -57,7 +58,7 @@ def play(case, num_envs=None, steps=30, **options):
 
 # Each of these families has about a hundred ids or more, which share nearly all their code.
 LARGE_FAMILIES = ("atari", "babyai", "minigrid")
-BRIEF_IDS = [i for i in ALL_IDS if _registry.find(i).family not in LARGE_FAMILIES]
+BRIEF_IDS = [i for i in BUILT_IN_IDS if _registry.find(i).family not in LARGE_FAMILIES]
 BRIEF_IDS += ONE_ID_PER_FAMILY
 
 
