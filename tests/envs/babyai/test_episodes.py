@@ -1,6 +1,5 @@
 """BabyAI's episodes, beside the minigrid package's."""
 
-import inspect
 import logging
 import pickle
 
@@ -10,8 +9,7 @@ import pytest
 
 import shoal
 from envs.babyai.lockstep import IDS, LEVELS, OPTIONS, Pair, full_id
-from envs.minigrid.lockstep import OBS_TYPES, reference
-from shoal import _registry
+from envs.minigrid.lockstep import OBS_TYPES, check_keywords, reference
 from shoal.compat import gymnax
 from support import assert_same, draw_actions, long_but
 
@@ -83,14 +81,7 @@ def test_the_draws_of_an_attempt_that_runs_out_of_tries(name, options, cause, ca
 @pytest.mark.long
 @pytest.mark.parametrize("env_id", LEVELS)
 def test_every_keyword_that_the_reference_takes_is_an_option(env_id):
-    """A base class's keyword is free unless the level's own constructor passes it."""
-    theirs, ours = reference(env_id), _registry.find(env_id).option_names_with({})
-    for kind in type(theirs).__mro__:
-        for name in inspect.signature(kind.__init__).parameters:
-            if name in (*ours, "self", "args", "kwargs", "render_mode"):
-                continue
-            with pytest.raises((TypeError, AssertionError)):
-                reference(env_id, **{name: 5})
+    check_keywords(env_id)
 
 
 def test_a_long_mission_is_whole_and_padded_with_zeros():

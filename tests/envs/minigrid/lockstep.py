@@ -1,6 +1,7 @@
 """Plays one env in Shoal and in the minigrid package, and compares results and hidden state."""
 
 import collections
+import inspect
 import random
 
 import gymnasium
@@ -13,6 +14,7 @@ from minigrid.core.world_object import Ball, Floor, Goal, Key, Wall
 
 import shoal
 from envs.minigrid import policy
+from shoal import _registry
 
 gymnasium.register_envs(minigrid)
 # The ids that the package dropped in 3.4. check_dropped_ids.py compares them with 3.3.
@@ -32,6 +34,20 @@ def full_id(name):
 def reference(env_id, **options):
     spec = gymnasium.spec(env_id)
     return load_env_creator(spec.entry_point)(**spec.kwargs | options)
+
+
+def check_keywords(env_id):
+    """Check that every keyword that the reference takes is an option.
+
+    A base class's keyword is free unless the env's own constructor passes it.
+    """
+    theirs, ours = reference(env_id), _registry.find(env_id).option_names_with({})
+    for kind in type(theirs).__mro__:
+        for name in inspect.signature(kind.__init__).parameters:
+            if name in (*ours, "self", "args", "kwargs", "render_mode"):
+                continue
+            with pytest.raises((TypeError, AssertionError)):
+                reference(env_id, **{name: 5})
 
 
 def wrap(env, obs_type="partial", image_only=False, **size):

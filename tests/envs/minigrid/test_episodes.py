@@ -1,14 +1,11 @@
 """Minigrid's episodes, beside the minigrid package's."""
 
-import inspect
-
 import gymnasium
 import pytest
 
 import shoal
 from envs.minigrid import moved_targets
-from envs.minigrid.lockstep import EVENTS, IDS, OPTIONS, Pair, full_id, reference
-from shoal import _registry
+from envs.minigrid.lockstep import EVENTS, IDS, OPTIONS, Pair, check_keywords, full_id, reference
 from support import assert_same
 
 
@@ -50,14 +47,7 @@ def test_options(name, options):
 
 @pytest.mark.parametrize("env_id", [full_id(name) for name in EVENTS])
 def test_every_keyword_that_the_reference_takes_is_an_option(env_id):
-    """A base class's keyword is free unless the layout's own constructor passes it."""
-    theirs, ours = reference(env_id), _registry.find(env_id).option_names_with({})
-    for kind in type(theirs).__mro__:
-        for name in inspect.signature(kind.__init__).parameters:
-            if name in (*ours, "self", "args", "kwargs", "render_mode"):
-                continue
-            with pytest.raises((TypeError, AssertionError)):
-                reference(env_id, **{name: 5})
+    check_keywords(env_id)
 
 
 def test_grids_with_gaps_in_the_outer_wall():
