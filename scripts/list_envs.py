@@ -79,7 +79,7 @@ def read_facts(env_id, **options):
         wanted = {name for name in names if (name in entry.param_names) == is_param} - set(options)
         return tuple(option_text(o, entry.implied) for o in declared if o.name in wanted)
 
-    in_python = tuple(f"`{name}`" for name in entry.python_family.python_options_of(entry.id))
+    in_python = tuple(f"`{name}`" for name in entry.python_family.python_options(entry.id))
     arrays = tuple(f"`{field.name}`" for field in spec.array_params)
     return Facts(
         (space_text(envs.single_observation_space),),

@@ -93,7 +93,8 @@ class EnvBase(Generic[Core]):
         from_pixels = arguments.read_flag("from_pixels", borrowed.get("from_pixels", False))
         own = {**family.read_environment(own), **own}
         self._resolved = family.resolve_options(entry.implied, own)
-        has_depth = "depth" in family.python_options and bool(own.get("depth"))
+        python_options = family.python_options(entry.id)
+        has_depth = "depth" in python_options and bool(own.get("depth"))
         if from_pixels:
             self._resolved = {**self._resolved, **family.pixel_options(entry.id, self._resolved)}
         elif has_depth:
@@ -109,7 +110,7 @@ class EnvBase(Generic[Core]):
                 -1 if max_episode_steps == -1 else size("max_episode_steps", max_episode_steps)
             ),
             "autoreset": list(arguments.AUTORESET_MODES).index(self._autoreset),
-            "options": {k: v for k, v in resolved.items() if k not in family.python_options},
+            "options": {k: v for k, v in resolved.items() if k not in python_options},
             "paths": {k: v.locate() for k, v in resolved.items() if isinstance(v, files.File)},
             "digest": model_digest(entry, resolved),
             "wrappers": drawing + stack.as_options(self._wrappers),

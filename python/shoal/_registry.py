@@ -69,7 +69,7 @@ class Entry:
             return tuple(name for name in options if name not in arguments.BORROWED_OPTIONS)
         preset = options.get("preset")
         if preset is None or not self.presets:
-            return self.option_names + self.python_family.python_options_of(self.id)
+            return self.option_names + self.python_family.python_options(self.id)
         if not isinstance(preset, str) or preset not in self.presets:
             _core.fail_unknown("preset", str(preset), list(self.presets))
         return self.presets[preset]

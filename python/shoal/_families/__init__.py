@@ -26,8 +26,6 @@ SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
 class Family:
     """The behaviour that a family may override."""
 
-    # Options that only the family's Python code reads, and that the engine is not given.
-    python_options: tuple[str, ...] = ()
     # Ids that the reference has removed, each with advice on what to use instead.
     retired_ids: Mapping[str, str] = MappingProxyType({})
     # The package that registers the reference's ids with Gymnasium, unless that has them itself.
@@ -36,9 +34,9 @@ class Family:
     # where episodes end, and leaves the rest to XLA, which is cheaper unless they are read.
     has_sparse_finals = False
 
-    def python_options_of(self, env_id: str) -> tuple[str, ...]:
-        """Return the options of one id that only the family's Python code reads."""
-        return self.python_options
+    def python_options(self, env_id: str) -> tuple[str, ...]:
+        """Return the options of one id that only Python reads. The engine is not given them."""
+        return ()
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         """Return what to use for an id of the reference's that Shoal lacks, or else None.

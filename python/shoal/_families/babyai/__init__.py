@@ -13,8 +13,10 @@ EMPTY_IN_ENVPOOL = ("select_by", "first_color", "second_color")
 
 
 class BabyAI(Family):
-    python_options = _grid.PYTHON_OPTIONS
     registering_package = "minigrid"
+
+    def python_options(self, env_id: str) -> tuple[str, ...]:
+        return _grid.PYTHON_OPTIONS
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         successor = env_id.removesuffix("-v0") + "-v1"

@@ -16,7 +16,8 @@ def letters_and_digits(name: str) -> str:
 
 
 class DmControl(Family):
-    python_options = views.OPTIONS
+    def python_options(self, env_id: str) -> tuple[str, ...]:
+        return views.OPTIONS
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         """Recognise a domain and a task, as in "cheetah-run" or "dm_control/cheetah-run-v0"."""

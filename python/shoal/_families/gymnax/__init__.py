@@ -10,7 +10,7 @@ from shoal._families.gymnax import frozen_lake
 
 
 class Gymnax(Family):
-    def python_options_of(self, env_id: str) -> tuple[str, ...]:
+    def python_options(self, env_id: str) -> tuple[str, ...]:
         return frozen_lake.OPTIONS if env_id == "FrozenLake-misc" else ()
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:

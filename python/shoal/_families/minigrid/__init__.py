@@ -10,8 +10,10 @@ from shoal._families import Family, Options
 
 
 class Minigrid(Family):
-    python_options = _grid.PYTHON_OPTIONS
     registering_package = "minigrid"
+
+    def python_options(self, env_id: str) -> tuple[str, ...]:
+        return _grid.PYTHON_OPTIONS
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         """Convert the options that have a second spelling, and drop those that are not read."""

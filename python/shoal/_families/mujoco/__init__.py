@@ -31,8 +31,10 @@ def task_defaults(env_id: str) -> Options:
 
 
 class Mujoco(Family):
-    python_options = views.OPTIONS
     retired_ids = RETIRED_IDS
+
+    def python_options(self, env_id: str) -> tuple[str, ...]:
+        return views.OPTIONS
 
     def pin_text(self, name: str, text: str, is_path: bool) -> str:
         return models.pin(text, is_path) if name == "xml_file" else text

@@ -55,7 +55,7 @@ class Viewer:
         """Return a camera's renderer. As in EnvPool, an env with one view ignores the camera."""
         view = view_of(self.pool)
         family = _registry.find(view.description.id).python_family
-        if "camera_id" not in family.python_options:
+        if "camera_id" not in family.python_options(view.description.id):
             camera = DEFAULT_CAMERA
         if camera == DEFAULT_CAMERA and camera not in self.renderers:
             self.renderers[camera] = make_renderer(self.pool)
