@@ -135,6 +135,11 @@ def test_dm_controls_manipulation_tasks():
         assert "manipulation" in refusal(f"dm_control/{task}-v0")
 
 
+@pytest.mark.parametrize("env_id", ["MinAtar/Breakout-v1", "bsuite/catch-v0"])
+def test_a_suite_that_gymnax_has_rewritten_names_an_id_that_exists(env_id):
+    assert refusal(env_id).split()[-1] in OURS
+
+
 @pytest.mark.parametrize(
     "env_id", ["BigfishEasy-v0", "Pong-v0", "cheetah-run", "MinAtar/Breakout-v1", "Ant-v3"]
 )

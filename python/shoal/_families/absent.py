@@ -68,6 +68,12 @@ PACKAGES = {
     ),
 }
 
+# The suites that gymnax has rewritten, each with the id of one rewrite.
+IN_GYMNAX = {
+    "the original MinAtar's games": "Breakout-MinAtar",
+    "the original bsuite package's envs": "Catch-bsuite",
+}
+
 # Gymnasium's rewrites in JAX, each with the id of the original. EnvPool takes them as aliases.
 JAX_REWRITES = {
     "phys2d/CartPole-v0": "CartPole-v0",
@@ -96,6 +102,8 @@ def explain(env_id: str) -> str | None:
     if not (suite := suite_of(env_id)):
         return None
     reason = f"{env_id} is one of {suite}, which Shoal does not have"
+    if suite in IN_GYMNAX:
+        reason += f"; it has gymnax's versions, such as {IN_GYMNAX[suite]}"
     if package := PACKAGES.get(suite):
         reason += (
             f" in C; shoal.register_env runs them in Python, as in shoal.make(shoal.register_env("
