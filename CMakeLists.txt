@@ -25,7 +25,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 add_compile_definitions(_GNU_SOURCE=1)
 include_directories(src include)
 if(SHOAL_SANITIZE)
-  add_compile_options(-fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all -g)
+  # -g1 has the lines for a report. Full debug information takes far longer to compile.
+  add_compile_options(-fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${SHOAL_SANITIZE})
 endif()
 
