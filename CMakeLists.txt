@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.26)
 project(shoal LANGUAGES C)
 
 # The folders of src/envs, in the order in which their ids are listed.
-set(families classic_control atari mujoco dm_control toy_text minigrid babyai minatar gymnax craftax)
+set(families classic_control atari mujoco dm_control toy_text minigrid babyai minatar gymnax craftax
+             box2d)
 
 option(SHOAL_PYTHON "Build the Python extension module" OFF)
 option(SHOAL_TESTS "Build the C tests and the C example" OFF)
@@ -59,7 +60,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/base/*.c src/physics/*.c src/ren
 list(APPEND sources src/envs/catalog.c)
 file(GLOB physics_builds src/physics/lanes/builds/*.c)
 file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c
-     src/engine/step/wrapped.c src/render/stages/pipeline.c ${physics_builds})
+     src/engine/step/wrapped.c src/render/stages/pipeline.c src/physics/planar/velocities.c
+     ${physics_builds})
 
 # Adds every C file in a family's folder to the library. Each family.cmake calls it once.
 #   VARIANTS  the files that are compiled once per instruction set

@@ -23,7 +23,7 @@ FAMILIES = "src/envs/*/"
 LAYERS = [
     ["include/shoal/"],
     ["src/base/"],
-    ["src/physics/libmujoco/", "src/physics/lanes/", "src/render/"],
+    ["src/physics/libmujoco/", "src/physics/lanes/", "src/physics/planar/", "src/render/"],
     ["src/physics/sim/", "src/grid/"],
     ["src/envs/family.h", "src/envs/keyed.h", "src/envs/members.h", "src/envs/migration.h"],
     [FAMILIES],

@@ -1,0 +1,2 @@
+from shoal._families import Family
+FAMILY = Family()
