@@ -31,7 +31,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
-        verify-keyed test-packages test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
+        verify-box2d verify-keyed test-packages test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -211,6 +211,9 @@ verify-minigrid: .venv/has-test .venv/has-shoal test-dropped-ids  ## Whole episo
 	.venv/bin/python -m pytest -q $(PARALLEL) tests/envs/minigrid/check_whole_episodes.py \
 	    tests/envs/babyai/check_whole_episodes.py
 
+verify-box2d: .venv/has-test .venv/has-shoal  ## A thousand episodes of each Box2D id against Gymnasium
+	.venv/bin/python -m pytest -q -rP $(PARALLEL) --timeout 1200 tests/envs/box2d/check_episodes.py
+
 verify-keyed: .venv/has-test .venv/has-shoal  ## MinAtar, bsuite, misc and Craftax against their references
 	.venv/bin/python -m pytest -q $(PARALLEL) --timeout 1200 tests/envs/minatar/check_*.py \
 	    tests/envs/gymnax/check_*.py tests/envs/craftax/check_*.py
@@ -226,7 +229,7 @@ verify-mujoco-%: build/dist/built
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
         soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco verify-keyed \
-        test-packages
+        verify-box2d test-packages
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py

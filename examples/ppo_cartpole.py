@@ -53,11 +53,12 @@ def loss(params, obs, action, old_log_prob, advantage, target):
     return (error**2).mean() - objective
 
 
-def train(step, report, handle, obs, key, updates=UPDATES):
+def learn(step, report, handle, obs, key, updates=UPDATES, num_actions=2):
+    """Return the networks, and each update's total return and number of ended episodes."""
     actor_key, critic_key, key = jax.random.split(key, 3)
     params = {
-        "actor": ppo.make_network(actor_key, [4, 64, 64, 2], 0.01),
-        "critic": ppo.make_network(critic_key, [4, 64, 64, 1], 1.0),
+        "actor": ppo.make_network(actor_key, [obs.shape[-1], 64, 64, num_actions], 0.01),
+        "critic": ppo.make_network(critic_key, [obs.shape[-1], 64, 64, 1], 1.0),
     }
     optimizer = optax.adam(optax.linear_schedule(LEARNING_RATE, 0, updates * EPOCHS * MINIBATCHES))
 
@@ -75,7 +76,8 @@ def train(step, report, handle, obs, key, updates=UPDATES):
         return (learner, env), (total_return, episodes)
 
     start = (params, optimizer.init(params)), (handle, obs)
-    return jax.lax.scan(update, start, jax.random.split(key, updates))[1]
+    ((params, _), _), curve = jax.lax.scan(update, start, jax.random.split(key, updates))
+    return params, curve
 
 
 def main():
@@ -96,9 +98,9 @@ def main():
                 bar.set_postfix_str(f"mean return {mean_return:.0f}", refresh=False)
             bar.update()
 
-        run = jax.jit(train, static_argnums=(0, 1))
+        run = jax.jit(learn, static_argnums=(0, 1))
         results = run(step, report, handle, obs, jax.random.key(args.seed))
-        total_returns, episodes = jax.device_get(results)
+        _, (total_returns, episodes) = jax.device_get(results)
 
     ppo.plot(args.plot, "CartPole-v1", NUM_ENVS * STEPS, total_returns, episodes, GOAL)
     total, count = total_returns[-20:].sum(), episodes[-20:].sum()

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 import ppo
 import shoal
-from ppo_cartpole import GOAL, NUM_ENVS, STEPS, UPDATES, WRAPPERS, train
+from ppo_cartpole import GOAL, NUM_ENVS, STEPS, UPDATES, WRAPPERS, learn
 
 SEEDS = 8
 
@@ -25,7 +25,7 @@ def main():
             # A pure state takes the handle's place. All 512 envs still step in one native call.
             env_key, key = jax.random.split(jax.random.key(seed))
             state, first = env.reset(jax.random.split(env_key, NUM_ENVS))
-            return train(env.step, lambda _: bar.update(), state, first.obs, key, args.updates)
+            return learn(env.step, lambda _: bar.update(), state, first.obs, key, args.updates)[1]
 
         total_returns, episodes = jax.device_get(jax.jit(jax.vmap(run))(jax.numpy.arange(SEEDS)))
 

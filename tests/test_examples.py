@@ -22,6 +22,13 @@ def test_ppo_learns_cartpole(tmp_path):
 
 
 @pytest.mark.long
+def test_ppo_runs_on_the_lander_and_saves_an_episode(tmp_path):
+    printed = run_example("ppo_lander.py", "--updates=10", folder=tmp_path)
+    assert -300 < float(re.search(r"Mean return (\S+)", printed)[1]) < 200
+    assert (tmp_path / "ppo_lander.gif").read_bytes().startswith(b"GIF")
+
+
+@pytest.mark.long
 def test_ppo_runs_on_atari_and_counts_whole_games(tmp_path):
     printed = run_example("ppo_atari.py", "--num-envs=2", "--steps=768", folder=tmp_path)
     score, games = re.search(r"Mean score ([\d.]+) over the last (\d+) games", printed).groups()

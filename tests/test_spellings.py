@@ -107,7 +107,7 @@ def test_a_name_without_a_version_is_gymnasiums_newest(name):
     assert [make(name).id for make in MAKERS] == [newest] * len(MAKERS)
 
 
-@pytest.mark.parametrize(("name", "match"), [("Tetris", "Tetris-v4"), ("LunarLander", "Box2D")])
+@pytest.mark.parametrize(("name", "match"), [("Tetris", "Tetris-v4"), ("CarRacing", "Box2D")])
 def test_a_name_whose_newest_is_missing_gets_that_ids_reason(name, match):
     with pytest.raises(ValueError, match=match):
         shoal.make(name)

@@ -92,7 +92,7 @@ def test_sb3s_own_spellings():
     with pytest.raises(ValueError, match="n_envs is 3, but num_envs is 2"):
         sb3.make(CART, 2, n_envs=3)
     with pytest.raises(ValueError, match="Box2D"):
-        sb3.make("LunarLander-v3")
+        sb3.make("CarRacing-v3")
 
 
 @pytest.mark.parametrize("env_id", [CART, "Pong-v5", "Taxi-v4"])

@@ -64,7 +64,7 @@ def draw(space, count):
 @pytest.mark.parametrize(
     "task_id",
     cases(
-        box2d="CarRacing-v2 LunarLander-v3 LunarLanderContinuous-v2 BipedalWalkerHardcore-v3",
+        box2d="CarRacing-v2",
         highway="HighwayFast-v0 parking-v0 LaneKeeping-v0",
         vizdoom="Basic-v1 SimplerBasic-v1",
         maze="PointMaze_UMaze-v3 AdroitHandDoor-v1",
@@ -138,7 +138,7 @@ def test_highway_takes_the_options_that_its_package_has():
 def test_box2d_refuses_what_it_cannot_honour():
     for options in {"from_pixels": True}, {"base_path": "/elsewhere"}, {"gravity": -5.0}:
         with pytest.raises(ValueError, match="not supported"):
-            ours.make_spec("LunarLander-v3", **options)
+            ours.make_spec("CarRacing-v3", **options)
 
 
 def test_a_maze_stacks_frames_and_gives_timesteps():

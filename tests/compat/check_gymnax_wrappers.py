@@ -131,10 +131,10 @@ def test_gymnaxs_spaces_are_copied(dumps):
     assert_same(twin.sample(KEY), space.sample(KEY))
 
 
-def test_the_missing_ids_get_their_suite():
-    for env_id in set(gymnax.registered_envs) - set(SHARED_IDS):
-        with pytest.raises(ValueError, match=f"is one of .*{env_id.split('-')[1]}.*does not have"):
-            ours.make(env_id)
+def test_the_one_missing_id_gets_its_reason():
+    (env_id,) = set(gymnax.registered_envs) - set(shoal.list_envs())
+    with pytest.raises(ValueError, match="MNIST images"):
+        ours.make(env_id)
 
 
 def test_install_refuses_to_hide_an_imported_gymnax():

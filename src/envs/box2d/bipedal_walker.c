@@ -22,6 +22,7 @@ typedef struct state {
   shoal_random start;  // the stream as the episode began, from which the renderer remakes the scene
   double shaping;      // the potential whose rise is the reward
   course course;
+  uint32_t steps;  // in this episode, for the renderer
   float obs[OBS_SIZE];
 
   // As in planar_scene, and then those that are free. All are 0 before the first episode.
@@ -58,6 +59,7 @@ static planar_scene begin(const shoal_data* data, size_t row) {
   state* self = state_of(data, row);
   shoal_random* random = &data->random[row];
   self->start = *random;
+  self->steps = 0;
   recycle_ranks(self);
   shoal_box2d_draw_course(&self->course, random, data->options[HARDCORE].number != 0);
 
@@ -76,6 +78,7 @@ static double effort_of(const shoal_row_step_* step, int joint) {
 static planar_scene act(const shoal_data* data, const shoal_row_step_* step) {
   planar_scene scene = scene_of(data, step->row);
   const double* action = step->action;
+  state_of(data, step->row)->steps++;
   for (int i = 0; i < NUM_JOINTS; i++) {
     scene.motors[i] = (planar_motor){motor_speeds[i] * (float)((action[i] > 0) - (action[i] < 0)),
                                      (float)(MAX_TORQUE * effort_of(step, i))};
@@ -89,7 +92,8 @@ static planar_scene act(const shoal_data* data, const shoal_row_step_* step) {
 // The env's model. The physics' comes first, so that a pointer to either is one to both.
 typedef struct walker {
   planar_model mechanism;
-  double rays[NUM_RAYS][2];  // from the hull to the end of each, fanning forwards from straight down
+  double rays[NUM_RAYS]
+             [2];  // from the hull to the end of each, fanning forwards from straight down
 } walker;
 
 static void observe(const walker* model, const planar_scene* scene, float* obs) {
@@ -164,7 +168,8 @@ static void add_leg(planar_model* robot, int index) {
   planar_vec top = vec_of(0, LEG_LENGTH / 2);
   robot->bodies[thigh] = limb(LEG_WIDTH, LEG_LENGTH / 2, angle);
   robot->bodies[shin] = limb(0.8 * LEG_WIDTH, LEG_LENGTH * 3 / 2, angle);
-  robot->joints[thigh - 1] = (planar_joint_spec){{HULL, thigh}, {vec_of(0, HIP_Y), top}, -0.8F, 1.1F};
+  robot->joints[thigh - 1] =
+      (planar_joint_spec){{HULL, thigh}, {vec_of(0, HIP_Y), top}, -0.8F, 1.1F};
   robot->joints[shin - 1] =
       (planar_joint_spec){{thigh, shin}, {vec_of(0, -LEG_LENGTH / 2), top}, -1.6F, -0.1F};
 }
@@ -185,11 +190,14 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
   return shoal_box2d_open(&robot.mechanism, sizeof robot, model, error);
 }
 
+static const shoal_field fields[] = BOX2D_FIELDS(NUM_BODIES);
+
 static const shoal_part parts[] = {PART(start, SHOAL_UINT64, uint64_t),
                                    PART(shaping, SHOAL_FLOAT64, double),
                                    PART(course.heights, SHOAL_FLOAT32, float),
                                    PART(course.blocks, SHOAL_FLOAT32, float),
                                    PART(course.num_blocks, SHOAL_UINT32, uint32_t),
+                                   PART(steps, SHOAL_UINT32, uint32_t),
                                    PART(obs, SHOAL_FLOAT32, float),
                                    PART(ranks, SHOAL_UINT8, uint8_t),
                                    {NULL}};

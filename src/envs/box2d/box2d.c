@@ -8,7 +8,8 @@ planar_shape shoal_box2d_polygon(const int (*pixels)[2], int count) {
   return shoal_planar_polygon(vertices, count);
 }
 
-shoal_status shoal_box2d_open(const planar_model* mechanism, size_t bytes, void** model, shoal_error* error) {
+shoal_status shoal_box2d_open(const planar_model* mechanism, size_t bytes, void** model,
+                              shoal_error* error) {
   planar_model* copy = malloc(bytes);
   if (!copy) return shoal_fail(error, SHOAL_NO_MEMORY, "out of memory for the env's model");
   memcpy(copy, mechanism, bytes);
@@ -23,6 +24,18 @@ shoal_status shoal_box2d_open(const planar_model* mechanism, size_t bytes, void*
 
 void* shoal_box2d_open_scratch(const void* model) {
   return shoal_planar_open_scratch(model);
+}
+
+void shoal_box2d_get(const shoal_data* data, size_t row, size_t field, void* value) {
+  enum { POSITION, ANGLE, LINEAR_VELOCITY, ANGULAR_VELOCITY };
+  const planar_model* model = data->model;
+  for (int i = 0; i < model->num_bodies; i++) {
+    const planar_body* body = &world_of(data, row)->bodies[i];
+    if (field == POSITION) ((planar_vec*)value)[i] = body->pose.origin;
+    if (field == ANGLE) ((float*)value)[i] = body->place.angle;
+    if (field == LINEAR_VELOCITY) ((planar_vec*)value)[i] = body->velocity;
+    if (field == ANGULAR_VELOCITY) ((float*)value)[i] = body->spin;
+  }
 }
 
 void shoal_box2d_step(const box2d_task* task, const shoal_data* data, const shoal_row_step_* steps,

@@ -1,7 +1,8 @@
 // The outline of a Box2D env: a task around one mechanism of the planar physics.
 //
 // Gymnasium's reset ends with a step that has no action, so resets too go through the physics in
-// groups. A task's own arithmetic is Python's, in float64, and is rounded where it enters the physics.
+// groups. A task's own arithmetic is Python's, in float64, and is rounded where it enters the
+// physics.
 //
 // The file defines its `state` and three functions, and then uses BOX2D_GROUPS:
 //
@@ -36,11 +37,24 @@ static inline double param_of(const shoal_data* data, size_t row, int index) {
 // Returns a polygon, given its vertices in pixels.
 planar_shape shoal_box2d_polygon(const int (*pixels)[2], int count);
 
-// Makes an env's model, which `free` releases, from a struct of `bytes` that starts with a mechanism.
+// Makes an env's model, which `free` releases, from a struct of `bytes` that starts with a
+// mechanism.
 shoal_status shoal_box2d_open(const planar_model* mechanism, size_t bytes, void** model,
                               shoal_error* error);
 
 void* shoal_box2d_open_scratch(const void* model);
+
+// Writes the bodies' values of one of BOX2D_FIELDS.
+void shoal_box2d_get(const shoal_data* data, size_t row, size_t field, void* value);
+
+// clang-format off
+#define BOX2D_FIELDS(bodies)                                          \
+  {{"position", SHOAL_FLOAT32, {(bodies), 2}, .is_info = true},        \
+   {"angle", SHOAL_FLOAT32, {(bodies)}, .is_info = true},              \
+   {"linear_velocity", SHOAL_FLOAT32, {(bodies), 2}, .is_info = true}, \
+   {"angular_velocity", SHOAL_FLOAT32, {(bodies)}, .is_info = true},   \
+   {NULL}}
+// clang-format on
 
 typedef struct box2d_task {
   planar_scene (*begin)(const shoal_data* data, size_t row);
@@ -54,23 +68,27 @@ void shoal_box2d_reset(const box2d_task* task, const shoal_data* data, const siz
                        size_t count);
 
 // Defines the env's functions. `step` and `reset` take groups of one.
-#define BOX2D_GROUPS() \
-  static const box2d_task task = {begin, act, judge}; \
-  static void step_group(const shoal_data* data, const shoal_row_step_* steps, size_t count) { \
-    shoal_box2d_step(&task, data, steps, count); \
-  } \
-  static void reset_group(const shoal_data* data, const size_t* rows, size_t count, const shoal_option* options) { \
-    (void)options; \
-    shoal_box2d_reset(&task, data, rows, count); \
-  } \
-  static void step(const shoal_data* data, size_t first, size_t count, const shoal_transition* io) { \
-    for (size_t i = 0; i < count; i++) { \
-      shoal_row_step_ one = {first + i, (const char*)io->action + i * io->action_bytes, io->was_float32_, io->reward + i, io->terminated + i, io->truncated + i}; \
-      step_group(data, &one, 1); \
-    } \
-  } \
-  static void reset(const shoal_data* data, size_t row, const shoal_option* options) { \
-    reset_group(data, &row, 1, options); \
+#define BOX2D_GROUPS()                                                                           \
+  static const box2d_task task = {begin, act, judge};                                            \
+  static void step_group(const shoal_data* data, const shoal_row_step_* steps, size_t count) {   \
+    shoal_box2d_step(&task, data, steps, count);                                                 \
+  }                                                                                              \
+  static void reset_group(const shoal_data* data, const size_t* rows, size_t count,              \
+                          const shoal_option* options) {                                         \
+    (void)options;                                                                               \
+    shoal_box2d_reset(&task, data, rows, count);                                                 \
+  }                                                                                              \
+  static void step(const shoal_data* data, size_t first, size_t count,                           \
+                   const shoal_transition* io) {                                                 \
+    for (size_t i = 0; i < count; i++) {                                                         \
+      shoal_row_step_ one = {first + i,          (const char*)io->action + i * io->action_bytes, \
+                             io->was_float32_,   io->reward + i,                                 \
+                             io->terminated + i, io->truncated + i};                             \
+      step_group(data, &one, 1);                                                                 \
+    }                                                                                            \
+  }                                                                                              \
+  static void reset(const shoal_data* data, size_t row, const shoal_option* options) {           \
+    reset_group(data, &row, 1, options);                                                         \
   }
 
 // A part of the task's state, whose elements have a type.
@@ -83,7 +101,7 @@ void shoal_box2d_reset(const box2d_task* task, const shoal_data* data, const siz
   .layout.state = {{"task", SHOAL_UINT8, {sizeof(state)}, .parts = parts},                     \
                    {"world", SHOAL_UINT8, {sizeof(planar_world)}, .parts = shoal_planar_parts}}, \
   .layout.group_size_ = PLANAR_GROUP_SIZE,                                                     \
-  .step = step, .reset = reset, \
+  .layout.fields = fields, .get = shoal_box2d_get, .step = step, .reset = reset, \
   .step_group_ = step_group, .reset_group_ = reset_group, .open = open_model, .close = free,   \
   .open_scratch = shoal_box2d_open_scratch, .close_scratch = free,                             \
   .can_fail = true, .takes_doubles_ = true

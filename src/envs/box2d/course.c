@@ -35,7 +35,8 @@ static void add_grass(builder* self, int length) {
   if (self->next > 0) add_height(self, self->y);
   while (self->next < end && self->next < COURSE_HEIGHTS) {
     self->slope = 0.8 * self->slope + 0.01 * ((self->y < COURSE_LEVEL) - (self->y > COURSE_LEVEL));
-    if (self->next > COURSE_START_PAD) self->slope += shoal_random_uniform(self->random, -1, 1) / SCALE;
+    if (self->next > COURSE_START_PAD)
+      self->slope += shoal_random_uniform(self->random, -1, 1) / SCALE;
     add_height(self, self->y + self->slope);
   }
   self->next = end;
@@ -100,7 +101,8 @@ void shoal_box2d_draw_course(course* drawn, shoal_random* random, bool is_hardco
 }
 
 planar_terrain shoal_box2d_course_terrain(const course* drawn) {
-  int num_blocks = drawn->num_blocks < COURSE_MAX_BLOCKS ? (int)drawn->num_blocks : COURSE_MAX_BLOCKS;
+  int num_blocks =
+      drawn->num_blocks < COURSE_MAX_BLOCKS ? (int)drawn->num_blocks : COURSE_MAX_BLOCKS;
   return (planar_terrain){COURSE_STEP,   drawn->heights, COURSE_HEIGHTS - 1,
                           drawn->blocks, num_blocks,     .friction = 2.5F};
 }

@@ -46,7 +46,8 @@ static planar_scene scene_of(const shoal_data* data, size_t row) {
                         .motors = {{-0.3F, 40}, {0.3F, 40}}};
 }
 
-//------------------------------------------ wind and engines ---------------------------------------
+//------------------------------------------ wind and engines
+//---------------------------------------
 
 // Returns the next value of a gust from -1 to 1, which never repeats.
 static double next_gust(uint32_t* phase) {
@@ -191,9 +192,9 @@ BOX2D_GROUPS()
 static void add_leg(planar_model* lander, int index) {
   int side = index ? 1 : -1;
   double away = side * 20 / SCALE;
-  lander->bodies[FIRST_LEG + index] = (planar_body_spec){
-      shoal_planar_rectangle((float)(2 / SCALE), (float)(8 / SCALE)), 1, 0.2F,
-      vec_of(VIEW_WIDTH / 2 - away, VIEW_HEIGHT), (float)(side * 0.05)};
+  lander->bodies[FIRST_LEG + index] =
+      (planar_body_spec){shoal_planar_rectangle((float)(2 / SCALE), (float)(8 / SCALE)), 1, 0.2F,
+                         vec_of(VIEW_WIDTH / 2 - away, VIEW_HEIGHT), (float)(side * 0.05)};
   lander->joints[index] = (planar_joint_spec){{HULL, FIRST_LEG + index},
                                               {{0, 0}, vec_of(away, LEG_DOWN)},
                                               side < 0 ? 0.4F : -0.9F,
@@ -211,21 +212,20 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
   static const int hull[][2] = {{17, -10}, {17, 0}, {14, 17}, {-14, 17}, {-17, 0}, {-17, -10}};
   planar_model lander = {NUM_BODIES};
-  lander.bodies[HULL] =
-      (planar_body_spec){shoal_box2d_polygon(hull, 6), 5, 0.1F, vec_of(VIEW_WIDTH / 2, VIEW_HEIGHT)};
+  lander.bodies[HULL] = (planar_body_spec){shoal_box2d_polygon(hull, 6), 5, 0.1F,
+                                           vec_of(VIEW_WIDTH / 2, VIEW_HEIGHT)};
   add_leg(&lander, 0);
   add_leg(&lander, 1);
   return shoal_box2d_open(&lander, sizeof lander, model, error);
 }
 
-static const shoal_part parts[] = {PART(start, SHOAL_UINT64, uint64_t),
-                                   PART(shaping, SHOAL_FLOAT64, double),
-                                   PART(thrusts, SHOAL_FLOAT64, double),
-                                   PART(wind_phases, SHOAL_INT32, int32_t),
-                                   PART(heights, SHOAL_FLOAT32, float),
-                                   PART(steps, SHOAL_UINT32, uint32_t),
-                                   PART(obs, SHOAL_FLOAT32, float),
-                                   {NULL}};
+static const shoal_field fields[] = BOX2D_FIELDS(NUM_BODIES);
+
+static const shoal_part parts[] = {
+    PART(start, SHOAL_UINT64, uint64_t),  PART(shaping, SHOAL_FLOAT64, double),
+    PART(thrusts, SHOAL_FLOAT64, double), PART(wind_phases, SHOAL_INT32, int32_t),
+    PART(heights, SHOAL_FLOAT32, float),  PART(steps, SHOAL_UINT32, uint32_t),
+    PART(obs, SHOAL_FLOAT32, float),      {NULL}};
 
 static const int32_t choices[] = {NUM_ACTIONS};
 static const double low[OBS_SIZE] = {-2.5, -2.5, -10, -10, -2 * M_PI, -10, -0.0, -0.0};

@@ -42,7 +42,8 @@ INLINE void put_contact(contact_constraint* all, int lane, const planar_model* m
   planar_vec anchor = to_world(of_face, manifold->anchor);
   for (uint32_t i = 0; i < manifold->count; i++) {
     planar_vec point = to_world(of_points, manifold->points[i]);
-    planar_vec on_face = plus(point, scaled(PLANAR_SKIN - dot(minus(point, anchor), normal), normal));
+    planar_vec on_face =
+        plus(point, scaled(PLANAR_SKIN - dot(minus(point, anchor), normal), normal));
     planar_vec on_other = minus(point, scaled(PLANAR_SKIN, normal));
     put_vector(&all->points[i].arm, lane, minus(midpoint(on_face, on_other), body->place.center));
   }
@@ -76,7 +77,8 @@ INLINE void prepare_contact(contact_constraint* contact, const planar_mass* mass
   points[0].normal_mass = 1 / k.first;
   points[1].normal_mass = 1 / k.second;
   EACH(i, 2) {
-    points[i].friction_mass = 1 / response_of(mass, tangent_of(contact), points[i].arm, points[i].arm);
+    points[i].friction_mass =
+        1 / response_of(mass, tangent_of(contact), points[i].arm, points[i].arm);
   }
 
   mask has_two = (contact->count == 2) & (k.first * k.first < 1000 * determinant);
@@ -103,8 +105,8 @@ INLINE void warm_start_contact(const contact_constraint* contact, const planar_m
 INLINE motion solve_friction(const contact_constraint* contact, contact_point* point,
                              const planar_mass* mass, motion body) {
   vectors tangent = tangent_of(contact);
-  lanes wanted = point->friction_impulse -
-                 point->friction_mass * dots(velocity_at(body, point->arm), tangent);
+  lanes wanted =
+      point->friction_impulse - point->friction_mass * dots(velocity_at(body, point->arm), tangent);
   lanes total = bounded(wanted, contact->friction * point->normal_impulse);
   vectors impulse = times(total - point->friction_impulse, tangent);
   point->friction_impulse = total;
@@ -137,8 +139,8 @@ INLINE per_point solve_both_points(const contact_constraint* contact, per_point 
   lanes second = -contact->points[1].normal_mass * unchecked.second;
 
   // a later case overrides an earlier one
-  per_point found = choose_both((unchecked.first >= 0) & (unchecked.second >= 0),
-                                (per_point){ZERO, ZERO}, old);
+  per_point found =
+      choose_both((unchecked.first >= 0) & (unchecked.second >= 0), (per_point){ZERO, ZERO}, old);
   found = choose_both((second >= 0) & (contact->response.both * second + unchecked.first >= 0),
                       (per_point){ZERO, second}, found);
   found = choose_both((first >= 0) & (contact->response.both * first + unchecked.second >= 0),
@@ -155,7 +157,8 @@ INLINE void solve_contact(contact_constraint* contact, const planar_mass* mass, 
   per_point speeds = {dots(velocity_at(moved, points[0].arm), contact->normal),
                       dots(velocity_at(moved, points[1].arm), contact->normal)};
   per_point alone = {greater(old.first - points[0].normal_mass * speeds.first, ZERO), ZERO};
-  per_point total = choose_both(contact->count == 2, solve_both_points(contact, old, speeds), alone);
+  per_point total =
+      choose_both(contact->count == 2, solve_both_points(contact, old, speeds), alone);
   points[0].normal_impulse = total.first;
   points[1].normal_impulse = total.second;
 

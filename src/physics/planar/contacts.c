@@ -32,14 +32,15 @@ bool shoal_planar_update_contact(const planar_model* model, const planar_scene* 
   planar_body* body = &scene->world->bodies[contact->body];
   planar_shape piece = shoal_planar_piece(&scene->terrain, (int)contact->piece);
   planar_contact old = *contact;
-  *contact = (planar_contact){
-      old.body, old.piece,
-      shoal_planar_collide(&model->bodies[old.body].shape, body->pose, &piece,
-                           shoal_planar_is_body_first(scene, contact, &piece))};
+  *contact =
+      (planar_contact){old.body, old.piece,
+                       shoal_planar_collide(&model->bodies[old.body].shape, body->pose, &piece,
+                                            shoal_planar_is_body_first(scene, contact, &piece))};
 
   for (uint32_t i = 0; i < contact->manifold.count; i++) {
     uint32_t same = old.manifold.features[0] != contact->manifold.features[i];
-    if (same >= old.manifold.count || old.manifold.features[same] != contact->manifold.features[i]) {
+    if (same >= old.manifold.count ||
+        old.manifold.features[same] != contact->manifold.features[i]) {
       continue;
     }
     contact->normal_impulses[i] = old.normal_impulses[same];
@@ -132,7 +133,8 @@ void shoal_planar_add_contacts(const planar_model* model, planar_scene* scene, u
     int count = shoal_planar_find_near(&scene->terrain, scene->world->bodies[body].bounds, pieces);
     for (int i = 0; i < count; i++) {
       uint32_t piece = (uint32_t)pieces[i];
-      if (!has_contact(scene->world, body, piece)) insert(scene, first, (planar_contact){body, piece});
+      if (!has_contact(scene->world, body, piece))
+        insert(scene, first, (planar_contact){body, piece});
     }
   }
 }

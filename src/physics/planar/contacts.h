@@ -14,7 +14,8 @@ typedef struct planar_touching {
   planar_contact* contacts[PLANAR_MAX_TOUCHING];
 } planar_touching;
 
-// Returns whether Box2D would have a contact's body as its first fixture. An edge always comes first.
+// Returns whether Box2D would have a contact's body as its first fixture. An edge always comes
+// first.
 bool shoal_planar_is_body_first(const planar_scene* scene, const planar_contact* contact,
                                 const planar_shape* piece);
 
@@ -27,7 +28,8 @@ bool shoal_planar_update_contact(const planar_model* model, const planar_scene* 
 // count in the list is valid, whatever bytes it had.
 void shoal_planar_update_contacts(const planar_model* model, planar_scene* scene);
 
-// Gives a body new bounds if its move from a pose has left the old ones, and returns whether it did.
+// Gives a body new bounds if its move from a pose has left the old ones, and returns whether it
+// did.
 bool shoal_planar_follow_move(const planar_body_spec* spec, planar_body* body, planar_pose from);
 
 // Adds a contact for each new piece that is near some bodies, of which `moved` has a bit each.

@@ -1,7 +1,7 @@
 // Times here are fractions of the step. Each body has a clock: the time up to which its path is
-// settled. Box2D gives static bodies clocks too, and brings both bodies of a contact up to the later
-// clock before it looks for their impact. So one body's impact on a piece cuts short the search of
-// the others that are near that piece, or near any piece if the terrain is one body.
+// settled. Box2D gives static bodies clocks too, and brings both bodies of a contact up to the
+// later clock before it looks for their impact. So one body's impact on a piece cuts short the
+// search of the others that are near that piece, or near any piece if the terrain is one body.
 
 #define LANES_SCALAR
 #include "physics/planar/continuous.h"
@@ -44,7 +44,8 @@ static void advance(path* open, planar_place to, float time) {
   *open = (path){time, place_between(open->from, to, (time - open->clock) / (1 - open->clock))};
 }
 
-//--------------------------------------- the earliest impact ---------------------------------------
+//--------------------------------------- the earliest impact
+//---------------------------------------
 
 static float time_of_impact(search* self, const planar_contact* contact) {
   const planar_body_spec* spec = &self->model->bodies[contact->body];
@@ -81,10 +82,12 @@ static int find_earliest(search* self) {
   return time > 1 - 10 * FLT_EPSILON ? -1 : earliest;
 }
 
-//-------------------------------------------- one impact -------------------------------------------
+//-------------------------------------------- one impact
+//-------------------------------------------
 
 // Updates the other contacts of a body at its impact, and lists those that touch after the one hit.
-static void gather_touching(search* self, planar_contact* hit, float time, planar_touching* touching) {
+static void gather_touching(search* self, planar_contact* hit, float time,
+                            planar_touching* touching) {
   planar_world* world = self->scene->world;
   touching->count = 0;
   touching->contacts[touching->count++] = hit;

@@ -101,7 +101,8 @@ static inline planar_vec unit(planar_vec a) {
 
 //--------------------------------------------- poses ---------------------------------------------
 
-// The sine is the C library's, as Box2D's is. glibc's is not correctly rounded, so no other will do.
+// The sine is the C library's, as Box2D's is. glibc's is not correctly rounded, so no other will
+// do.
 static inline planar_rotation rotation_by(float angle) {
   planar_rotation rotation;
   sincosf(angle, &rotation.sin, &rotation.cos);

@@ -90,8 +90,8 @@ typedef struct sample {
   float time, distance;
 } sample;
 
-// Moves `late` back to when two vertices are TARGET apart, by bisection and secants in turn. If that
-// does not converge, it stays.
+// Moves `late` back to when two vertices are TARGET apart, by bisection and secants in turn. If
+// that does not converge, it stays.
 static void find_root(const pair* both, const axis* along, probes ends, sample apart, sample close,
                       instant* late) {
   for (int i = 0; i < MAX_ROOT_STEPS; i++) {

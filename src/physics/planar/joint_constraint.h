@@ -1,4 +1,5 @@
-// The velocity constraint of a revolute joint: its motor, and then its pivot and any limit together.
+// The velocity constraint of a revolute joint: its motor, and then its pivot and any limit
+// together.
 //
 // At a limit, three impulses keep the pivot together and the angle still. A limit may only push, so
 // if its impulse would change sign, it is taken back and the pivot is solved alone. A joint between
@@ -23,7 +24,7 @@ typedef struct joint_constraint {
 
   // The columns of the symmetric matrix that gives the relative velocity for an impulse.
   triple by_x, by_y, by_angle;
-  triple cofactors;                   // of `by_x`
+  triple cofactors;                    // of `by_x`
   lanes inverse_whole, inverse_pivot;  // of the determinants: the matrix's, and its upper 2 by 2's
 } joint_constraint;
 

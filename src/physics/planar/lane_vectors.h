@@ -65,9 +65,9 @@ INLINE motion pushed(motion body, const planar_mass* mass, vectors impulse, lane
 }
 
 INLINE motion choose_motion(mask where, motion yes, motion no) {
-  return (motion){{choose(where, yes.velocity.x, no.velocity.x),
-                   choose(where, yes.velocity.y, no.velocity.y)},
-                  choose(where, yes.spin, no.spin)};
+  return (motion){
+      {choose(where, yes.velocity.x, no.velocity.x), choose(where, yes.velocity.y, no.velocity.y)},
+      choose(where, yes.spin, no.spin)};
 }
 
 #endif  // SHOAL_PHYSICS_PLANAR_LANE_VECTORS_H_

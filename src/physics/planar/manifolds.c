@@ -76,7 +76,8 @@ static void add_points_on_face(planar_manifold* manifold, const planar_shape* sh
   if (!clip(&incident, (side){back, dot(back, shape->vertices[face]), face})) return;
   if (!clip(&incident, (side){forth, dot(forth, shape->vertices[next]), next})) return;
   for (int i = 0; i < 2; i++) {
-    float distance = dot(shape->normals[face], minus(incident.ends[i].point, shape->vertices[face]));
+    float distance =
+        dot(shape->normals[face], minus(incident.ends[i].point, shape->vertices[face]));
     if (distance <= REACH) add_point(manifold, incident.ends[i], incident_pose);
   }
 }
@@ -133,7 +134,8 @@ static separation separate(placed_polygon own, int face, placed_polygon other) {
   face = (face + own.shape->count) % own.shape->count;
   planar_vec normal = rotated(own.pose.rotation, own.shape->normals[face]);
   planar_vec deepest = other.shape->vertices[support(other.shape, other.pose, negated(normal))];
-  planar_vec gap = minus(to_world(other.pose, deepest), to_world(own.pose, own.shape->vertices[face]));
+  planar_vec gap =
+      minus(to_world(other.pose, deepest), to_world(own.pose, own.shape->vertices[face]));
   return (separation){face, dot(gap, normal)};
 }
 

@@ -12,12 +12,13 @@
 #include "physics/planar/shapes.h"
 
 typedef struct planar_manifold {
-  uint32_t count;            // of points: 0 if the shapes do not touch, 1 or 2
-  uint32_t is_on_body;       // the reference face is the body's, and not the piece's
+  uint32_t count;             // of points: 0 if the shapes do not touch, 1 or 2
+  uint32_t is_on_body;        // the reference face is the body's, and not the piece's
   planar_vec normal, anchor;  // of that face and a point on it, in the frame of its shape
-  planar_vec points[2];      // in the frame of the other shape
+  planar_vec points[2];       // in the frame of the other shape
 
-  // Which vertex or face of each shape makes each point. A point keeps its impulses while this stays.
+  // Which vertex or face of each shape makes each point. A point keeps its impulses while this
+  // stays.
   uint32_t features[2];
 } planar_manifold;
 

@@ -52,10 +52,12 @@ void* shoal_planar_open_scratch(const planar_model* model) {
   return aligned_alloc(SHOAL_CACHE_LINE, model->solver->scratch_bytes);
 }
 
-#define EACH_OF(array, member, dtype)                                       \
-  {#array "." #member, SHOAL_##dtype, offsetof(planar_world, array[0].member), \
-   sizeof((planar_world*)0)->array / sizeof((planar_world*)0)->array[0],       \
-   sizeof((planar_world*)0)->array[0]}
+#define EACH_OF(array, member, dtype)                                              \
+  {                                                                                \
+#array "." #member, SHOAL_##dtype, offsetof(planar_world, array[0].member),    \
+        sizeof((planar_world*)0)->array /                                          \
+            sizeof((planar_world*)0)->array[0], sizeof((planar_world*)0)->array[0] \
+  }
 #define FLOAT(array, member) EACH_OF(array, member, FLOAT32)
 #define VECTOR(array, member) FLOAT(array, member.x), FLOAT(array, member.y)
 

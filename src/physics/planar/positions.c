@@ -143,7 +143,8 @@ bool shoal_planar_correct_all(const planar_model* model, planar_world* world) {
   for (int round = 0; round < MAX_ROUNDS && has_changed && !is_good; round++) {
     is_good = correct_once(model, world, bodies);
     has_changed = false;
-    for (int i = 0; i < model->num_bodies; i++) has_changed |= store_place(&bodies[i], &world->bodies[i]);
+    for (int i = 0; i < model->num_bodies; i++)
+      has_changed |= store_place(&bodies[i], &world->bodies[i]);
   }
 
   for (int i = 0; i < model->num_bodies; i++) world->bodies[i].pose = pose_of(&bodies[i]);
@@ -157,7 +158,8 @@ void shoal_planar_correct_impact(const planar_body_spec* spec, planar_body* body
   for (int round = 0; round < MAX_ROUNDS_AT_IMPACT && !is_good; round++) {
     is_good = true;
     for (int i = 0; i < touching->count; i++) {
-      is_good &= correct_contact(&moved, &touching->contacts[i]->manifold, 0.75F) <= 1.5F * PLANAR_SLOP;
+      is_good &=
+          correct_contact(&moved, &touching->contacts[i]->manifold, 0.75F) <= 1.5F * PLANAR_SLOP;
     }
   }
   body->place = moved.place;

@@ -1,7 +1,8 @@
 // Moving the bodies, and then pushing them back onto their constraints.
 //
 // Velocities that keep to the constraints still let errors grow, as bodies turn. So each constraint
-// in turn moves its bodies directly, by nonlinear Gauss-Seidel, until all errors are within the slop.
+// in turn moves its bodies directly, by nonlinear Gauss-Seidel, until all errors are within the
+// slop.
 
 #ifndef SHOAL_PHYSICS_PLANAR_POSITIONS_H_
 #define SHOAL_PHYSICS_PLANAR_POSITIONS_H_

@@ -53,7 +53,8 @@ static void consider_sleep(const planar_model* model, planar_world* world, bool 
     body->still_time = moves ? 0 : body->still_time + PLANAR_DT;
     sleeps &= body->still_time >= TIME_TO_SLEEP;
   }
-  for (planar_body* body = world->bodies; sleeps && body < world->bodies + model->num_bodies; body++) {
+  for (planar_body* body = world->bodies; sleeps && body < world->bodies + model->num_bodies;
+       body++) {
     body->is_asleep = true;
     body->velocity = (planar_vec){0, 0};
     body->spin = body->still_time = 0;
@@ -67,7 +68,8 @@ static void move(const planar_model* model, planar_scene* scene) {
   planar_pose start_poses[PLANAR_MAX_BODIES];
   for (int i = 0; i < model->num_bodies; i++) {
     starts[i] = bodies[i].place;
-    start_poses[i] = pose_about(starts[i].center, bodies[i].pose.rotation, model->bodies[i].mass.center);
+    start_poses[i] =
+        pose_about(starts[i].center, bodies[i].pose.rotation, model->bodies[i].mass.center);
     shoal_planar_integrate(&bodies[i], PLANAR_DT);
   }
 
@@ -82,7 +84,8 @@ static void move(const planar_model* model, planar_scene* scene) {
   shoal_planar_resolve_impacts(model, scene, starts);
 }
 
-void shoal_planar_step(const planar_model* model, planar_scene* scenes, size_t count, void* scratch) {
+void shoal_planar_step(const planar_model* model, planar_scene* scenes, size_t count,
+                       void* scratch) {
   planar_scene* awake[PLANAR_GROUP_SIZE];
   size_t num_awake = 0;
   for (planar_scene* scene = scenes; scene < scenes + count; scene++) {

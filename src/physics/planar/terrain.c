@@ -23,7 +23,7 @@ static corner_pair ends_of(const planar_terrain* terrain, int piece) {
   }
   int i = piece - first_edge(terrain);
   return (corner_pair){vec_of(i * terrain->spacing, terrain->heights[i]),
-                vec_of((i + 1) * terrain->spacing, terrain->heights[i + 1])};
+                       vec_of((i + 1) * terrain->spacing, terrain->heights[i + 1])};
 }
 
 planar_shape shoal_planar_piece(const planar_terrain* terrain, int piece) {
@@ -70,7 +70,8 @@ void shoal_planar_cast_rays(const planar_terrain* terrain, planar_vec start, con
   for (int i = 0; i < num_near; i++) {
     planar_shape shape = shoal_planar_piece(terrain, pieces[i]);
     for (int ray = 0; ray < count; ray++) {
-      fractions[ray] = shoal_planar_meet_ray(&shape, start, minus(ends[ray], start), fractions[ray]);
+      fractions[ray] =
+          shoal_planar_meet_ray(&shape, start, minus(ends[ray], start), fractions[ray]);
     }
   }
 }

@@ -17,11 +17,12 @@ typedef struct planar_terrain {
   int num_edges;
   const planar_box* blocks;
   int num_blocks;
-  float friction;        // of all those
-  bool has_floor;        // an edge at height 0, as long as the line
+  float friction;  // of all those
+  bool has_floor;  // an edge at height 0, as long as the line
   float floor_friction;
 
-  // All pieces belong to one static body, and not each to its own. continuous.c says what it changes.
+  // All pieces belong to one static body, and not each to its own. continuous.c says what it
+  // changes.
   bool is_one_body;
 } planar_terrain;
 

@@ -82,7 +82,8 @@ static void put_joint(joint_constraint* all, int lane, const planar_joint_spec* 
   LANE(all->motor_impulse, lane) = CARRIED * joint->motor_impulse;
 }
 
-static void put_contacts(const planar_model* model, planar_scene* scene, world_lanes* all, int lane) {
+static void put_contacts(const planar_model* model, planar_scene* scene, world_lanes* all,
+                         int lane) {
   int counts[PLANAR_MAX_BODIES] = {0};
   for (uint32_t i = scene->world->num_contacts; i-- > 0;) {
     planar_contact* contact = &scene->world->contacts[i];
@@ -209,7 +210,8 @@ static void solve(const planar_model* model, planar_scene* const* scenes, size_t
   group* all = scratch;
   int num_vectors = ((int)count + WIDTH - 1) / WIDTH;
   for (int i = 0; i < num_vectors; i++) clear(model, &all->vectors[i]);
-  for (int i = 0; i < (int)count; i++) put_world(model, scenes[i], &all->vectors[i / WIDTH], i % WIDTH);
+  for (int i = 0; i < (int)count; i++)
+    put_world(model, scenes[i], &all->vectors[i / WIDTH], i % WIDTH);
   list_joints(model, all, num_vectors);
   list_contacts(model, all, num_vectors);
 

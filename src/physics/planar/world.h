@@ -142,7 +142,8 @@ void shoal_planar_start(const planar_model* model, planar_scene* scene);
 void* shoal_planar_open_scratch(const planar_model* model);
 
 // Advances some worlds by PLANAR_DT. One in which every body sleeps stays as it is.
-void shoal_planar_step(const planar_model* model, planar_scene* scenes, size_t count, void* scratch);
+void shoal_planar_step(const planar_model* model, planar_scene* scenes, size_t count,
+                       void* scratch);
 
 static inline void planar_wake(planar_body* body) {
   body->is_asleep = false;

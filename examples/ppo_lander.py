@@ -1,0 +1,59 @@
+"""PPO learns to land LunarLander, with the code of ppo_cartpole.py, and saves a GIF."""
+
+import argparse
+import time
+
+import imageio.v3 as imageio
+import jax
+import numpy as np
+from tqdm import tqdm
+
+import ppo
+import shoal
+from ppo_cartpole import NUM_ENVS, STEPS, WRAPPERS, learn
+
+ENV_ID, GOAL = "LunarLander-v3", 200
+
+
+def record(actor, path, seed):
+    """Play one episode with the likeliest actions, and save every third frame at half size."""
+    envs = shoal.make(ENV_ID, 1, render_mode="rgb_array")
+    obs, _ = envs.reset(seed=seed)
+    frames, has_ended = [], False
+    while not has_ended:
+        obs, _, terminated, truncated, _ = envs.step(np.argmax(ppo.forward(actor, obs), axis=-1))
+        frames.append(envs.render()[0][::2, ::2])
+        has_ended = terminated[0] or truncated[0]
+    imageio.imwrite(path, frames[::3], duration=60, loop=0)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--updates", type=int, default=600)
+    parser.add_argument("--plot", default="ppo_lander.png", help="where to save the curve")
+    parser.add_argument("--gif", default="ppo_lander.gif", help="where to save an episode")
+    args = parser.parse_args()
+    start = time.perf_counter()
+
+    envs = shoal.make(ENV_ID, NUM_ENVS, autoreset="same_step", wrappers=WRAPPERS)
+    obs, _ = envs.reset(seed=args.seed * NUM_ENVS)
+    handle, _, _, step = envs.xla()
+    with tqdm(total=args.updates, desc="PPO", unit="update") as bar:
+
+        def report(_):
+            bar.update()
+
+        run = jax.jit(learn, static_argnums=(0, 1, 5, 6))
+        results = run(step, report, handle, obs, jax.random.key(args.seed), args.updates, 4)
+        params, (total_returns, episodes) = jax.device_get(results)
+
+    ppo.plot(args.plot, ENV_ID, NUM_ENVS * STEPS, total_returns, episodes, GOAL)
+    record(params["actor"], args.gif, args.seed)
+    total, count = total_returns[-20:].sum(), episodes[-20:].sum()
+    print(f"Mean return {total / count:.1f} over the last {count} episodes (goal {GOAL}).")
+    print(f"Took {time.perf_counter() - start:.0f} s. See {args.plot} and {args.gif}.")
+
+
+if __name__ == "__main__":
+    main()
