@@ -15,7 +15,7 @@ from shoal.wrappers import RecordEpisodeStatistics
 
 NUM_ENVS, STEPS, UPDATES = 64, 128, 150
 EPOCHS, MINIBATCHES, LEARNING_RATE = 4, 8, 1e-3
-DISCOUNT, GAE_LAMBDA, CLIP = 0.99, 0.95, 0.2
+DISCOUNT, GAE_LAMBDA, CLIP, VALUE_SCALE = 0.99, 0.95, 0.2, 100
 GOAL, WRAPPERS = 475, [RecordEpisodeStatistics()]
 
 
@@ -24,10 +24,10 @@ def log_prob(params, obs, action):
 
 
 def value(params, obs):
-    return ppo.forward(params["critic"], obs)[..., 0] / (1 - DISCOUNT)
+    return ppo.forward(params["critic"], obs)[..., 0] * VALUE_SCALE
 
 
-def collect(step, params, env, key):
+def collect(step, params, env, key, discount):
     """Play STEPS steps in every env. `step` runs in Shoal's C engine."""
 
     def play(env, key):
@@ -41,19 +41,19 @@ def collect(step, params, env, key):
 
     # A truncated episode bootstraps from its final observation; a terminated one does not.
     values, finals = value(params, obs), value(params, info["final_obs"])
-    td_error = reward + DISCOUNT * jnp.where(terminated, 0, finals) - values
-    advantage = ppo.advantages(td_error, terminated | truncated, DISCOUNT * GAE_LAMBDA)
+    td_error = reward + discount * jnp.where(terminated, 0, finals) - values
+    advantage = ppo.advantages(td_error, terminated | truncated, discount * GAE_LAMBDA)
     batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
     return env, batch, *ppo.ended(info)
 
 
 def loss(params, obs, action, old_log_prob, advantage, target):
     objective = ppo.clipped_objective(log_prob(params, obs, action) - old_log_prob, advantage, CLIP)
-    error = (value(params, obs) - target) * (1 - DISCOUNT)
+    error = (value(params, obs) - target) / VALUE_SCALE
     return (error**2).mean() - objective
 
 
-def learn(step, report, handle, obs, key, updates=UPDATES, num_actions=2):
+def learn(step, report, handle, obs, key, updates=UPDATES, num_actions=2, discount=DISCOUNT):
     """Return the networks, and each update's total return and number of ended episodes."""
     actor_key, critic_key, key = jax.random.split(key, 3)
     params = {
@@ -65,7 +65,7 @@ def learn(step, report, handle, obs, key, updates=UPDATES, num_actions=2):
     def update(carry, key):
         learner, env = carry
         play_key, shuffle_key = jax.random.split(key)
-        env, batch, total_return, episodes = collect(step, learner[0], env, play_key)
+        env, batch, total_return, episodes = collect(step, learner[0], env, play_key, discount)
 
         def gradient_step(learner, rows):
             return ppo.gradient_step(loss, optimizer, batch, learner, rows), None

@@ -12,7 +12,8 @@ import ppo
 import shoal
 from ppo_cartpole import NUM_ENVS, STEPS, WRAPPERS, learn
 
-ENV_ID, GOAL = "LunarLander-v3", 200
+ENV_ID, NUM_ACTIONS, GOAL = "LunarLander-v3", 4, 200
+DISCOUNT = 0.999  # with 0.99, it learns to hover
 
 
 def record(actor, path, seed):
@@ -30,7 +31,7 @@ def record(actor, path, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--updates", type=int, default=600)
+    parser.add_argument("--updates", type=int, default=400)
     parser.add_argument("--plot", default="ppo_lander.png", help="where to save the curve")
     parser.add_argument("--gif", default="ppo_lander.gif", help="where to save an episode")
     args = parser.parse_args()
@@ -45,7 +46,8 @@ def main():
             bar.update()
 
         run = jax.jit(learn, static_argnums=(0, 1, 5, 6))
-        results = run(step, report, handle, obs, jax.random.key(args.seed), args.updates, 4)
+        key = jax.random.key(args.seed)
+        results = run(step, report, handle, obs, key, args.updates, NUM_ACTIONS, DISCOUNT)
         params, (total_returns, episodes) = jax.device_get(results)
 
     ppo.plot(args.plot, ENV_ID, NUM_ENVS * STEPS, total_returns, episodes, GOAL)

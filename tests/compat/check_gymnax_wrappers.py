@@ -12,6 +12,7 @@ from flax import serialization
 from gymnax import wrappers
 from gymnax.experimental import RolloutWrapper
 
+import shoal
 from shoal.compat import gymnax as ours
 from support import CLASSIC_IDS, assert_same, run_python
 

@@ -46,8 +46,14 @@ def spec_outline(tree):
     return outline(tree, leaf)
 
 
-def with_true_bounds(space):
-    """EnvPool bounds dm_control's observations by the least and the greatest positive float."""
+def is_box2d(task_id):
+    return wheel.registration.registry.specs[task_id][0] == "envpool.box2d"
+
+
+def with_true_bounds(space, task_id=None):
+    """EnvPool bounds dm_control's and Box2D's observations by the positive floats."""
+    if task_id and is_box2d(task_id):
+        return gymnasium.make(task_id.replace("-v2", "-v3")).observation_space
     if not isinstance(space, gymnasium.spaces.Dict) or "mission" in space.spaces:
         return space
     return gymnasium.spaces.Dict(
@@ -94,14 +100,17 @@ def test_specs(task_id):
     mine, theirs = ours.make_spec(task_id), wheel.make_spec(task_id)
     assert without_paths(mine.config._asdict()) == without_paths(theirs.config._asdict())
     assert mine.reward_threshold == theirs.reward_threshold
-    for name in ("observation_space", "action_space"):
-        wanted = getattr(theirs, name)
-        assert getattr(theirs, f"gymnasium_{name}") == wanted
-        assert getattr(mine, name) == getattr(mine, f"gymnasium_{name}") == with_true_bounds(wanted)
+    obs_space = with_true_bounds(theirs.observation_space, task_id)
+    for name, wanted in ("observation_space", obs_space), ("action_space", theirs.action_space):
+        assert getattr(theirs, f"gymnasium_{name}") == getattr(theirs, name)
+        assert getattr(mine, name) == getattr(mine, f"gymnasium_{name}") == wanted
         assert list(getattr(getattr(mine, name), "spaces", ())) == list(
             getattr(wanted, "spaces", ())
         )
-    assert spec_outline(mine.observation_spec()) == spec_outline(theirs.observation_spec())
+    specs = theirs.observation_spec()
+    if is_box2d(task_id):
+        specs = specs._replace(obs=specs.obs.replace(minimum=obs_space.low, maximum=obs_space.high))
+    assert spec_outline(mine.observation_spec()) == spec_outline(specs)
     assert spec_outline(mine.action_spec()) == spec_outline(theirs.action_spec())
 
 

@@ -32,7 +32,8 @@ def our_module(name):
 def test_a_module_exports_envpools_names(name):
     module = importlib.import_module(name)
     for exported in getattr(module, "__all__", None) or [n for n in dir(module) if "Env" in n]:
-        if not re.match("_|Craftax.*Pixels", exported):  # Shoal's Craftax is only symbolic
+        # Shoal's Craftax is only symbolic, and its CarRacing is a Python env
+        if not re.match("_|Craftax.*Pixels|CarRacing", exported):
             assert callable(getattr(our_module(name), exported))
 
 

@@ -15,7 +15,7 @@ from shoal.compat.envpool._gym import GymLike
 from shoal.compat.envpool._pool import EnvPool
 from shoal.compat.envpool._spec import EnvSpec
 
-FAMILIES = ["atari", "classic_control", "craftax", "gymnax", "minigrid", "toy_text"]
+FAMILIES = ["atari", "box2d", "classic_control", "craftax", "gymnax", "minigrid", "toy_text"]
 FAMILIES += ["mujoco.dmc", "mujoco.gym"]
 
 # The modules with their names, each after its parent. EnvPool's callers import `entry` and each
