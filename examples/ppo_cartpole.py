@@ -27,7 +27,7 @@ def value(params, obs):
     return ppo.forward(params["critic"], obs)[..., 0] * VALUE_SCALE
 
 
-def collect(step, params, env, key, discount):
+def collect(step, params, env, key, discount, gae_lambda):
     """Play STEPS steps in every env. `step` runs in Shoal's C engine."""
 
     def play(env, key):
@@ -42,7 +42,7 @@ def collect(step, params, env, key, discount):
     # A truncated episode bootstraps from its final observation; a terminated one does not.
     values, finals = value(params, obs), value(params, info["final_obs"])
     td_error = reward + discount * jnp.where(terminated, 0, finals) - values
-    advantage = ppo.advantages(td_error, terminated | truncated, discount * GAE_LAMBDA)
+    advantage = ppo.advantages(td_error, terminated | truncated, discount * gae_lambda)
     batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
     return env, batch, *ppo.ended(info)
 
@@ -53,7 +53,17 @@ def loss(params, obs, action, old_log_prob, advantage, target):
     return (error**2).mean() - objective
 
 
-def learn(step, report, handle, obs, key, updates=UPDATES, num_actions=2, discount=DISCOUNT):
+def learn(
+    step,
+    report,
+    handle,
+    obs,
+    key,
+    updates=UPDATES,
+    num_actions=2,
+    discount=DISCOUNT,
+    gae_lambda=GAE_LAMBDA,
+):
     """Return the networks, and each update's total return and number of ended episodes."""
     actor_key, critic_key, key = jax.random.split(key, 3)
     params = {
@@ -65,7 +75,9 @@ def learn(step, report, handle, obs, key, updates=UPDATES, num_actions=2, discou
     def update(carry, key):
         learner, env = carry
         play_key, shuffle_key = jax.random.split(key)
-        env, batch, total_return, episodes = collect(step, learner[0], env, play_key, discount)
+        env, batch, total_return, episodes = collect(
+            step, learner[0], env, play_key, discount, gae_lambda
+        )
 
         def gradient_step(learner, rows):
             return ppo.gradient_step(loss, optimizer, batch, learner, rows), None

@@ -13,7 +13,7 @@ import shoal
 from ppo_cartpole import NUM_ENVS, STEPS, WRAPPERS, learn
 
 ENV_ID, NUM_ACTIONS, GOAL = "LunarLander-v3", 4, 200
-DISCOUNT = 0.999  # with 0.99, it learns to hover
+DISCOUNT, GAE_LAMBDA = 0.997, 0.98  # with CartPole's shorter horizon, it learns to hover
 
 
 def record(actor, path, seed):
@@ -31,7 +31,7 @@ def record(actor, path, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--updates", type=int, default=400)
+    parser.add_argument("--updates", type=int, default=1000)
     parser.add_argument("--plot", default="ppo_lander.png", help="where to save the curve")
     parser.add_argument("--gif", default="ppo_lander.gif", help="where to save an episode")
     args = parser.parse_args()
@@ -47,7 +47,9 @@ def main():
 
         run = jax.jit(learn, static_argnums=(0, 1, 5, 6))
         key = jax.random.key(args.seed)
-        results = run(step, report, handle, obs, key, args.updates, NUM_ACTIONS, DISCOUNT)
+        results = run(
+            step, report, handle, obs, key, args.updates, NUM_ACTIONS, DISCOUNT, GAE_LAMBDA
+        )
         params, (total_returns, episodes) = jax.device_get(results)
 
     ppo.plot(args.plot, ENV_ID, NUM_ENVS * STEPS, total_returns, episodes, GOAL)

@@ -13,7 +13,7 @@ from shoal._engine import arguments, trees
 from shoal._engine.description import Field
 from shoal._env_base import describe
 from shoal._np_random import SharedStream
-from shoal._pool import Pool, backend_of, hosted_of, space_with_strings
+from shoal._pool import Pool, backend_of, hosted_of, space_with_strings, write_column
 from shoal._vector_info import decode
 
 if TYPE_CHECKING:
@@ -57,6 +57,15 @@ class Results:
         return trees.convert(self.form, obs, self.in_obs) if self.in_obs else obs
 
 
+def start_unseen(pool: Pool) -> None:
+    """Reset a new pool, so that its state can be read at once, without changing later episodes."""
+    pool.reset()
+    description = describe(pool)
+    for column in description.state:
+        if column.name in _registry.find(description.id).python_family.history_columns:
+            write_column(pool, column.name, np.zeros((1, *column.shape), column.dtype))
+
+
 class Env(gymnasium.Env[Any, Any]):
     """What `gymnasium.make("shoal/ID")` wraps. It gives the results of the reference's own env.
 
@@ -85,7 +94,7 @@ class Env(gymnasium.Env[Any, Any]):
             options = {"num_workers": 0, **drawn, **options}
         self.pool = Pool(id, autoreset="disabled", **options)
         if not is_python:
-            self.pool.reset()  # so that its state can be read at once, as a reference's can
+            start_unseen(self.pool)
         self.render_mode = render_mode
         self.observation_space = space_with_strings(self.pool)
         self.action_space = self.pool.single_action_space

@@ -105,7 +105,7 @@ def test_specs(task_id):
         assert getattr(theirs, f"gymnasium_{name}") == getattr(theirs, name)
         assert getattr(mine, name) == getattr(mine, f"gymnasium_{name}") == wanted
         assert list(getattr(getattr(mine, name), "spaces", ())) == list(
-            getattr(wanted, "spaces", ())
+            getattr(getattr(theirs, name), "spaces", ())
         )
     specs = theirs.observation_spec()
     if is_box2d(task_id):

@@ -24,10 +24,15 @@ typedef struct state {
   course course;
   uint32_t steps;  // in this episode, for the renderer
   float obs[OBS_SIZE];
-
-  // As in planar_scene, and then those that are free. All are 0 before the first episode.
-  uint8_t ranks[MAX_SHAPES];
 } state;
+
+// The column of the broad-phase ids' ranks: those of planar_scene, and then those that are free.
+// All are 0 before the first episode.
+enum { RANKS = WORLD + 1 };
+
+static uint8_t* ranks_of(const shoal_data* data, size_t row) {
+  return (uint8_t*)data->state[RANKS] + row * MAX_SHAPES;
+}
 
 static state* state_of(const shoal_data* data, size_t row) {
   return (state*)data->state[TASK] + row;
@@ -35,24 +40,24 @@ static state* state_of(const shoal_data* data, size_t row) {
 
 static planar_scene scene_of(const shoal_data* data, size_t row) {
   state* self = state_of(data, row);
-  return (planar_scene){world_of(data, row), shoal_box2d_course_terrain(&self->course), self->ranks,
-                        .gravity = -10};
+  return (planar_scene){world_of(data, row), shoal_box2d_course_terrain(&self->course),
+                        ranks_of(data, row), .gravity = -10};
 }
 
 // Frees the last episode's broad-phase ids. The reference keeps its Box2D world, which hands out
 // ids in the reverse of the order in which they were freed: here, the bodies' from the last, and
 // then the pieces' from the first. So each episode depends on how many pieces the earlier ones had.
-static void recycle_ranks(state* self) {
-  if (self->ranks[0] == self->ranks[1]) {
-    for (int i = 0; i < MAX_SHAPES; i++) self->ranks[i] = (uint8_t)i;
+static void recycle_ranks(uint8_t* ranks, const course* last) {
+  if (ranks[0] == ranks[1]) {
+    for (int i = 0; i < MAX_SHAPES; i++) ranks[i] = (uint8_t)i;
     return;
   }
-  planar_terrain old = shoal_box2d_course_terrain(&self->course);
+  planar_terrain old = shoal_box2d_course_terrain(last);
   int num_pieces = count_pieces(&old);
   uint8_t of_bodies[NUM_BODIES];
-  for (int i = 0; i < NUM_BODIES; i++) of_bodies[i] = self->ranks[num_pieces + NUM_BODIES - 1 - i];
-  memmove(self->ranks + NUM_BODIES, self->ranks, (size_t)num_pieces);
-  memcpy(self->ranks, of_bodies, NUM_BODIES);
+  for (int i = 0; i < NUM_BODIES; i++) of_bodies[i] = ranks[num_pieces + NUM_BODIES - 1 - i];
+  memmove(ranks + NUM_BODIES, ranks, (size_t)num_pieces);
+  memcpy(ranks, of_bodies, NUM_BODIES);
 }
 
 static planar_scene begin(const shoal_data* data, size_t row) {
@@ -60,7 +65,7 @@ static planar_scene begin(const shoal_data* data, size_t row) {
   shoal_random* random = &data->random[row];
   self->start = *random;
   self->steps = 0;
-  recycle_ranks(self);
+  recycle_ranks(ranks_of(data, row), &self->course);
   shoal_box2d_draw_course(&self->course, random, data->options[HARDCORE].number != 0);
 
   planar_scene scene = scene_of(data, row);
@@ -109,7 +114,7 @@ static void observe(const walker* model, const planar_scene* scene, float* obs) 
     bool is_knee = i % 2;
     *obs++ = planar_joint_angle(joint, bodies) + (float)is_knee;
     *obs++ = planar_joint_speed(joint, bodies) / motor_speeds[i];
-    if (is_knee) *obs++ = bodies[joint->bodies[1]].is_grounded != 0;
+    if (is_knee) *obs++ = bodies[joint->bodies[1]].is_grounded ? 1 : 0;
   }
 
   planar_vec start = hull->pose.origin;
@@ -148,7 +153,7 @@ static void judge(const shoal_data* data, const shoal_row_step_* step, const pla
 
 BOX2D_GROUPS()
 
-//-------------------------------------------- the model -------------------------------------------
+//------------------------------------------- the model --------------------------------------------
 
 #define LEG_WIDTH (8 / SCALE)
 #define LEG_LENGTH (34 / SCALE)  // of a thigh, and of a shin
@@ -192,14 +197,13 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 static const shoal_field fields[] = BOX2D_FIELDS(NUM_BODIES);
 
-static const shoal_part parts[] = {PART(start, SHOAL_UINT64, uint64_t),
-                                   PART(shaping, SHOAL_FLOAT64, double),
-                                   PART(course.heights, SHOAL_FLOAT32, float),
-                                   PART(course.blocks, SHOAL_FLOAT32, float),
-                                   PART(course.num_blocks, SHOAL_UINT32, uint32_t),
-                                   PART(steps, SHOAL_UINT32, uint32_t),
-                                   PART(obs, SHOAL_FLOAT32, float),
-                                   PART(ranks, SHOAL_UINT8, uint8_t),
+static const shoal_part parts[] = {PART(start, UINT, 64),
+                                   PART(shaping, FLOAT, 64),
+                                   PART(course.heights, FLOAT, 32),
+                                   PART(course.blocks, FLOAT, 32),
+                                   PART(course.num_blocks, UINT, 32),
+                                   PART(steps, UINT, 32),
+                                   PART(obs, FLOAT, 32),
                                    {NULL}};
 
 // clang-format off
@@ -209,6 +213,7 @@ static const double high[OBS_SIZE] = {M_PI, 5, 5, 5,  M_PI, 5, M_PI, 5, 5,
                                       M_PI, 5, M_PI, 5, 5,  1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
 SHOAL_ENV(BOX2D_MEMBERS,
+    .layout.state[RANKS] = {"ranks", SHOAL_UINT8, {MAX_SHAPES}},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {OBS_SIZE}, .low = low, .high = high,
                         SHOAL_MEMBER(state, obs)}},
     .layout.action = {"action", SHOAL_FLOAT32, {NUM_JOINTS}, .range = {-1, 1}},

@@ -91,19 +91,20 @@ void shoal_box2d_reset(const box2d_task* task, const shoal_data* data, const siz
     reset_group(data, &row, 1, options);                                                         \
   }
 
-// A part of the task's state, whose elements have a type.
-#define PART(member, dtype, type) \
-  { #member, dtype, offsetof(state, member), sizeof(((state*)0)->member) / (sizeof(type)) }
+// A part of the task's state, whose elements have a dtype such as FLOAT, 32.
+#define PART(member, kind, bits) \
+  { #member, SHOAL_##kind##bits, offsetof(state, member), sizeof(((state*)0)->member) * 8 / (bits) }
 
 // The members of shoal_env that the envs share.
 // clang-format off
-#define BOX2D_MEMBERS                                                                          \
-  .layout.state = {{"task", SHOAL_UINT8, {sizeof(state)}, .parts = parts},                     \
-                   {"world", SHOAL_UINT8, {sizeof(planar_world)}, .parts = shoal_planar_parts}}, \
-  .layout.group_size_ = PLANAR_GROUP_SIZE,                                                     \
-  .layout.fields = fields, .get = shoal_box2d_get, .step = step, .reset = reset, \
-  .step_group_ = step_group, .reset_group_ = reset_group, .open = open_model, .close = free,   \
-  .open_scratch = shoal_box2d_open_scratch, .close_scratch = free,                             \
+#define BOX2D_MEMBERS                                                                           \
+  .layout.state[TASK] = {"task", SHOAL_UINT8, {sizeof(state)}, .parts = parts},                 \
+  .layout.state[WORLD] = {"world", SHOAL_UINT8, {sizeof(planar_world)},                         \
+                          .parts = shoal_planar_parts},                                         \
+  .layout.group_size_ = PLANAR_GROUP_SIZE,                                                      \
+  .layout.fields = fields, .get = shoal_box2d_get, .step = step, .reset = reset,                \
+  .step_group_ = step_group, .reset_group_ = reset_group, .open = open_model, .close = free,    \
+  .open_scratch = shoal_box2d_open_scratch, .close_scratch = free,                              \
   .can_fail = true, .takes_doubles_ = true
 // clang-format on
 

@@ -12,7 +12,8 @@ enum {
   COURSE_HEIGHTS = 200,
   COURSE_START_PAD = 20,  // the heights at the start, which are level
 
-  // Obstacles have a block for every five heights at most, and the last may reach past the end.
+  // With its grass, an obstacle has a block for every five heights at most. The last may be cut
+  // off.
   COURSE_MAX_BLOCKS = (COURSE_HEIGHTS - COURSE_START_PAD) / 5 + 4,
 };
 

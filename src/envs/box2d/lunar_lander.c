@@ -46,8 +46,7 @@ static planar_scene scene_of(const shoal_data* data, size_t row) {
                         .motors = {{-0.3F, 40}, {0.3F, 40}}};
 }
 
-//------------------------------------------ wind and engines
-//---------------------------------------
+//---------------------------------------- wind and engines ----------------------------------------
 
 // Returns the next value of a gust from -1 to 1, which never repeats.
 static double next_gust(uint32_t* phase) {
@@ -119,7 +118,7 @@ static void fire(const shoal_data* data, size_t row, throttle power) {
   }
 }
 
-//------------------------------------------- the episode ------------------------------------------
+//------------------------------------------ the episode -------------------------------------------
 
 // Draws the heights, levels the middle for the pad, and smooths them. The first is smoothed with
 // a spare one.
@@ -187,7 +186,7 @@ static void judge(const shoal_data* data, const shoal_row_step_* step, const pla
 
 BOX2D_GROUPS()
 
-//-------------------------------------------- the model -------------------------------------------
+//------------------------------------------- the model --------------------------------------------
 
 static void add_leg(planar_model* lander, int index) {
   int side = index ? 1 : -1;
@@ -203,9 +202,6 @@ static void add_leg(planar_model* lander, int index) {
 
 static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
                                shoal_error* error) {
-  if (options[GRAVITY].number <= -12 || options[GRAVITY].second >= 0) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "gravity must be strictly between -12 and 0");
-  }
   if (options[CONTINUOUS].number != 0) {
     layout->action = (shoal_field){"action", SHOAL_FLOAT32, {2}, .range = {-1, 1}};
   }
@@ -221,11 +217,10 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
 
 static const shoal_field fields[] = BOX2D_FIELDS(NUM_BODIES);
 
-static const shoal_part parts[] = {
-    PART(start, SHOAL_UINT64, uint64_t),  PART(shaping, SHOAL_FLOAT64, double),
-    PART(thrusts, SHOAL_FLOAT64, double), PART(wind_phases, SHOAL_INT32, int32_t),
-    PART(heights, SHOAL_FLOAT32, float),  PART(steps, SHOAL_UINT32, uint32_t),
-    PART(obs, SHOAL_FLOAT32, float),      {NULL}};
+static const shoal_part parts[] = {PART(start, UINT, 64),    PART(shaping, FLOAT, 64),
+                                   PART(thrusts, FLOAT, 64), PART(wind_phases, INT, 32),
+                                   PART(heights, FLOAT, 32), PART(steps, UINT, 32),
+                                   PART(obs, FLOAT, 32),     {NULL}};
 
 static const int32_t choices[] = {NUM_ACTIONS};
 static const double low[OBS_SIZE] = {-2.5, -2.5, -10, -10, -2 * M_PI, -10, -0.0, -0.0};

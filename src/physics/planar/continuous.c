@@ -44,8 +44,7 @@ static void advance(path* open, planar_place to, float time) {
   *open = (path){time, place_between(open->from, to, (time - open->clock) / (1 - open->clock))};
 }
 
-//--------------------------------------- the earliest impact
-//---------------------------------------
+//-------------------------------------- the earliest impact ---------------------------------------
 
 static float time_of_impact(search* self, const planar_contact* contact) {
   const planar_body_spec* spec = &self->model->bodies[contact->body];
@@ -82,8 +81,7 @@ static int find_earliest(search* self) {
   return time > 1 - 10 * FLT_EPSILON ? -1 : earliest;
 }
 
-//-------------------------------------------- one impact
-//-------------------------------------------
+//------------------------------------------- one impact -------------------------------------------
 
 // Updates the other contacts of a body at its impact, and lists those that touch after the one hit.
 static void gather_touching(search* self, planar_contact* hit, float time,

@@ -31,8 +31,7 @@ static void carry_over(const planar_shape* const shapes[2], const planar_pose po
   if (simplex->count == 0) *simplex = (planar_simplex){1, {corner_of(shapes, poses, 0, 0)}};
 }
 
-//-------------------------------- the part that is nearest the origin
-//------------------------------
+//------------------------------ the part that is nearest the origin -------------------------------
 
 // The weights of a side's two ends in the origin's projection on its line, not yet divided by their
 // sum. One that is not positive means that the projection lies beyond the other end.
@@ -100,8 +99,7 @@ static void reduce_triangle(planar_simplex* simplex) {
   }
 }
 
-//-------------------------------------------- the search
-//-------------------------------------------
+//------------------------------------------- the search -------------------------------------------
 
 static planar_vec towards_origin(const planar_simplex* simplex) {
   planar_vec back = negated(simplex->corners[0].gap);

@@ -49,7 +49,7 @@ static inline float clamped(float x, float low, float high) {
   return greater_of(low, lesser_of(x, high));
 }
 
-//-------------------------------------------- vectors --------------------------------------------
+//-------------------------------------------- vectors ---------------------------------------------
 
 // Rounds a point that a task has computed in float64.
 static inline planar_vec vec_of(double x, double y) {
@@ -99,10 +99,10 @@ static inline planar_vec unit(planar_vec a) {
   return length < FLT_EPSILON ? a : scaled(1 / length, a);
 }
 
-//--------------------------------------------- poses ---------------------------------------------
+//--------------------------------------------- poses ----------------------------------------------
 
-// The sine is the C library's, as Box2D's is. glibc's is not correctly rounded, so no other will
-// do.
+// Returns a rotation. Its sine is the C library's, as Box2D's is: glibc's is not correctly rounded,
+// so no other gives the same bits.
 static inline planar_rotation rotation_by(float angle) {
   planar_rotation rotation;
   sincosf(angle, &rotation.sin, &rotation.cos);
@@ -131,7 +131,7 @@ static inline planar_pose pose_about(planar_vec center, planar_rotation rotation
   return (planar_pose){minus(center, rotated(rotation, local_center)), rotation};
 }
 
-//--------------------------------------------- boxes ---------------------------------------------
+//--------------------------------------------- boxes ----------------------------------------------
 
 static inline planar_box box_around(planar_box a, planar_box b) {
   return (planar_box){{lesser_of(a.low.x, b.low.x), lesser_of(a.low.y, b.low.y)},

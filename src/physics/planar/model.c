@@ -52,6 +52,7 @@ void* shoal_planar_open_scratch(const planar_model* model) {
   return aligned_alloc(SHOAL_CACHE_LINE, model->solver->scratch_bytes);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are members' names
 #define EACH_OF(array, member, dtype)                                              \
   {                                                                                \
 #array "." #member, SHOAL_##dtype, offsetof(planar_world, array[0].member),    \
@@ -60,6 +61,7 @@ void* shoal_planar_open_scratch(const planar_model* model) {
   }
 #define FLOAT(array, member) EACH_OF(array, member, FLOAT32)
 #define VECTOR(array, member) FLOAT(array, member.x), FLOAT(array, member.y)
+// NOLINTEND(bugprone-macro-parentheses)
 
 const shoal_part shoal_planar_parts[] = {
     VECTOR(bodies, place.center),

@@ -22,7 +22,8 @@ typedef struct planar_mass {
   planar_vec center;      // in the shape's frame
 } planar_mass;
 
-// The first vertex decides the order of sums. Box2D starts at the lowest of the rightmost.
+// Returns a polygon. Its first vertex decides the order of sums. Box2D starts at the lowest of the
+// rightmost.
 planar_shape shoal_planar_polygon(const planar_vec* vertices, int count);
 
 // Returns a rectangle around the origin.

@@ -141,7 +141,8 @@ void shoal_planar_start(const planar_model* model, planar_scene* scene);
 // Returns one thread's work space, which `free` releases, or NULL for lack of memory.
 void* shoal_planar_open_scratch(const planar_model* model);
 
-// Advances some worlds by PLANAR_DT. One in which every body sleeps stays as it is.
+// Advances up to PLANAR_GROUP_SIZE worlds by PLANAR_DT. One in which every body sleeps stays as it
+// is.
 void shoal_planar_step(const planar_model* model, planar_scene* scenes, size_t count,
                        void* scratch);
 

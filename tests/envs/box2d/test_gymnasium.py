@@ -6,6 +6,8 @@ import pytest
 
 import shoal
 from envs.box2d.beside import heuristic_policy, play_beside, random_policy
+from shoal._env_base import describe
+from shoal._pool import read_column, write_column
 
 
 @pytest.mark.parametrize("env_id", ["LunarLander-v3", "LunarLanderContinuous-v3"])
@@ -27,6 +29,41 @@ def test_a_walker_stumbles_over_obstacles_in_a_world_that_it_reuses():
     assert play_beside("BipedalWalkerHardcore-v3", heuristic_policy, 12)["lost"] >= 6
 
 
+@pytest.mark.parametrize("env_id", ["BipedalWalker-v3", "BipedalWalkerHardcore-v3"])
+def test_one_env_has_no_episode_before_its_first(env_id):
+    ours, theirs = gymnasium.make(f"shoal/{env_id}"), gymnasium.make(env_id)
+    action = np.full(4, 0.3, np.float32)
+    for seed in range(12):
+        ours.reset(seed=seed), theirs.reset(seed=seed)
+        for _ in range(10):
+            assert np.array_equal(ours.step(action)[0], theirs.step(action)[0])
+
+
+@pytest.mark.parametrize(("blocks", "cause"), [(40, "were near"), (13, "touched one body")])
+def test_an_env_that_exceeds_a_capacity_fails_alone(blocks, cause):
+    pool, sound = (shoal.Pool("BipedalWalkerHardcore-v3", 2) for _ in range(2))
+    pool.reset(seed=0), sound.reset(seed=0)
+    rows = read_column(pool, "task").copy()
+    task = describe(pool).column("task").as_records(rows)[0]
+    x, y = pool.get("position")[0, 0]
+    task["course.num_blocks"] = blocks
+    task["course.blocks"] = np.tile([x + 0.9, y - 0.3, x + 2, y + 1], 40)  # around the hull's nose
+    if blocks == 40:
+        task["course.blocks"][1::4] = task["course.blocks"][0::4] = 0  # and now around every body
+    write_column(pool, "task", rows)
+
+    def play_until_it_fails():
+        for _ in range(20):
+            obs, _, _, truncated, _ = pool.step(np.zeros((2, 4)))
+            assert np.array_equal(obs[1], sound.step(np.zeros((2, 4)))[0][1])
+            if truncated.any():
+                return truncated.tolist()
+        return None
+
+    with pytest.warns(RuntimeWarning, match=cause):
+        assert play_until_it_fails() == [True, False]
+
+
 def test_a_reset_by_a_key_is_that_of_a_new_env():
     import jax
 
@@ -44,10 +81,13 @@ def test_a_lander_that_sleeps_is_woken_as_in_gymnasium():
 
     ours, theirs = (gymnasium.make(f"{space}LunarLander-v3").unwrapped for space in ("shoal/", ""))
     ours.reset(seed=1)
-    obs, reward = theirs.reset(seed=1)[0], 0
-    while reward != 100:
-        ours.step(action := heuristic(theirs, obs))
-        obs, reward, *_ = theirs.step(action)
+    obs, _ = theirs.reset(seed=1)
+    for _ in range(1000):
+        ours.step(action := heuristic(ours, obs))
+        obs, reward, terminated, *_ = theirs.step(action)
+        if terminated:
+            break
+    assert reward == 100
     for action in [0, 0, 1, 0, 2, 2, 3, 0]:
         actual, expected = ours.step(action), theirs.step(action)
         assert np.array_equal(actual[0], expected[0])
@@ -68,8 +108,8 @@ def test_the_fields_are_the_bodies(env_id):
         assert np.array_equal(pool.get(name)[0], theirs), name
 
 
-@pytest.mark.parametrize("gravity", [-12, 0, 3, [-5, 0]])
-def test_gravity_must_be_what_gymnasium_accepts(gravity):
+@pytest.mark.parametrize("gravity", [-12.5, 3, [-5, 0.1]])
+def test_gravity_must_be_in_gymnasiums_range(gravity):
     with pytest.raises(ValueError, match="gravity"):
         shoal.make("LunarLander-v3", 2, gravity=gravity)
 

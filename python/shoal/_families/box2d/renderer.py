@@ -52,7 +52,8 @@ class Twin:
             body.active = False  # so that a step of the world moves only the exhaust
 
     def can_show(self, task: np.void) -> bool:
-        return bool(task["start"].tolist() == self.start and task["steps"] >= self.steps)
+        """Tell whether a state is later in this episode. One at a start may be a new one's."""
+        return bool(task["start"].tolist() == self.start and task["steps"] >= max(self.steps, 1))
 
     def move_exhaust(self, task: np.void) -> None:
         thrusts = drawable(task["thrusts"].reshape(2, -1))
@@ -94,7 +95,7 @@ class Box2DRenderer(Renderer):
         self.twins: dict[int, Twin] = {}
 
     def make_reference(self, gravity: float | None) -> Any:
-        reference = load_env_creator(str(self.spec.entry_point))(render_mode="rgb_array")
+        reference: Any = load_env_creator(str(self.spec.entry_point))(render_mode="rgb_array")
         if gravity is None:
             options = self.spec.kwargs | dict(self.view.resolved_options)
             reference.hardcore = options.get("hardcore", False)
