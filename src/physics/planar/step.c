@@ -86,7 +86,7 @@ static void move(const planar_model* model, planar_scene* scene) {
 
 void shoal_planar_step(const planar_model* model, planar_scene* scenes, size_t count,
                        void* scratch) {
-  planar_scene* awake[PLANAR_GROUP_SIZE];
+  planar_scene* awake[PLANAR_GROUP_SIZE] = {NULL};
   size_t num_awake = 0;
   for (planar_scene* scene = scenes; scene < scenes + count; scene++) {
     shoal_planar_update_contacts(model, scene);
