@@ -109,7 +109,8 @@ static inline subject* subject_of(size_t kind) {
 }
 
 static inline void step_twice(subject* self) {
-  static const int32_t zeros[TRIAL_ROWS * 2];
+  enum { MOST_ELEMENTS = 4 };  // of any fuzzed env's action
+  static const int32_t zeros[TRIAL_ROWS * MOST_ELEMENTS];
   shoal_pure_call call = self->call;
   memcpy(call.old_state, call.state, sizeof call.state);
   call.actions = (shoal_array){zeros, SHOAL_INT32, TRIAL_ROWS};
