@@ -24,7 +24,9 @@ def _in_a_spare_folder(tmp_path, monkeypatch):
 
 
 def ids_of(family):
-    return [task_id for task_id, (path, *_) in SPECS.items() if path.endswith(family)]
+    """Return a family's ids, less those that Shoal has in C."""
+    ids = [task_id for task_id, (path, *_) in SPECS.items() if path.endswith(family)]
+    return sorted(set(ids) - set(ours.list_all_envs()))
 
 
 def cases(**ids):
