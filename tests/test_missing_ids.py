@@ -54,7 +54,7 @@ def test_each_of_gymnasiums_ids_gets_its_reason():
 @pytest.mark.long
 def test_each_of_envpools_ids_gets_its_reason():
     words = {
-        "box2d": "car races|use LunarLander",
+        "box2d": "Box2D|use LunarLander",
         "classic_control": "rewrite in JAX|use Pendulum-v1",
         "gfootball": "Football",
         "gym": "no longer runs",

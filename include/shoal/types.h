@@ -94,6 +94,10 @@ typedef struct shoal_field {
   bool is_info;       // an output that belongs to the info, or one of `fields` that is only read
   bool is_step_only;  // an info that the reference's reset lacks, and that is then 0
 
+  // A built-in env's state column through which an episode depends on earlier ones. It starts as
+  // zeros, and a reset by a key clears it.
+  bool is_carried_;
+
   // For a state column that holds a struct: what snapshots keep, up to the first without a name.
   // Any other byte must always be zero.
   const shoal_part* parts;

@@ -60,9 +60,8 @@ class Results:
 def start_unseen(pool: Pool) -> None:
     """Reset a new pool, so that its state can be read at once, without changing later episodes."""
     pool.reset()
-    description = describe(pool)
-    for column in description.state:
-        if column.name in _registry.find(description.id).python_family.history_columns:
+    for column in describe(pool).state:
+        if column.is_carried:
             write_column(pool, column.name, np.zeros((1, *column.shape), column.dtype))
 
 

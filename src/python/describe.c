@@ -44,13 +44,13 @@ static PyObject* describe_field(const shoal_array_spec* field) {
   PyObject* each = high ? describe_each(field, field->each_choices, SHOAL_INT32) : NULL;
   PyObject* starts = each ? describe_each(field, field->starts, SHOAL_FLOAT64) : NULL;
   PyObject* parts = starts ? describe_parts(field->parts) : NULL;
-  return Py_BuildValue("{ss ss sN si sN s(dd) sN sN sO sO sO sO sO sN sN}", "name", field->name,
-                       "dtype", shoal_dtype_name(field->dtype), "shape", shape, "choices",
-                       field->choices, "each_choices", each, "range", field->range[0],
-                       field->range[1], "low", low, "high", high, "is_binary",
-                       flag(field->is_binary), "is_text", flag(field->is_text), "is_info",
-                       flag(field->is_info), "is_step_only", flag(field->is_step_only),
-                       "is_converted", flag(field->is_converted), "parts", parts, "starts", starts);
+  return Py_BuildValue(
+      "{ss ss sN si sN s(dd) sN sN sO sO sO sO sO sO sN sN}", "name", field->name, "dtype",
+      shoal_dtype_name(field->dtype), "shape", shape, "choices", field->choices, "each_choices",
+      each, "range", field->range[0], field->range[1], "low", low, "high", high, "is_binary",
+      flag(field->is_binary), "is_text", flag(field->is_text), "is_info", flag(field->is_info),
+      "is_step_only", flag(field->is_step_only), "is_converted", flag(field->is_converted),
+      "is_carried", flag(field->is_carried), "parts", parts, "starts", starts);
 }
 
 static PyObject* describe_fields(const shoal_array_spec* fields, size_t count) {

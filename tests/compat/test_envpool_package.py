@@ -72,7 +72,14 @@ def test_a_spec_has_envpools_class_defaults_and_array_specs(task_id):
         ]
         return type(spec).__name__, spec.gen_config(base_path=""), arrays
 
-    assert described(ours) == described(wheel)
+    name, config, arrays = described(wheel)
+    if SPECS[task_id][0] == "envpool.box2d":  # docs/envs/box2d.md has both differences
+        key, dtype, shape, *bounds = arrays[-1]
+        arrays[-1] = (key, dtype, shape if shape[0] == -1 else [-1, *shape], *bounds)
+        space = gymnasium.make(task_id.replace("-v2", "-v3")).observation_space
+        bounds = [np.unique(end).tolist() for end in (space.low, space.high)]
+        arrays = [(*array[:3], *bounds) if array[0] == "obs" else array for array in arrays]
+    assert described(ours) == (name, config, arrays)
 
 
 @pytest.mark.long

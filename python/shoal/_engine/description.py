@@ -55,6 +55,7 @@ class Field:
     parts: tuple[Part, ...]
     is_converted: bool = False  # even if it is discrete, its space has its dtype
     starts: NDArray[np.float64] | None = None  # each element's first choice, if any is not 0
+    is_carried: bool = False  # a state column through which an episode depends on earlier ones
 
     @classmethod
     def read(cls, members: Mapping[str, Any]) -> Self:

@@ -33,8 +33,6 @@ class Family:
     # Writing the observation is much of a step's cost. A pure step then writes final outputs only
     # where episodes end, and leaves the rest to XLA, which is cheaper unless they are read.
     has_sparse_finals = False
-    # The state columns through which an episode depends on earlier ones. They start as zeros.
-    history_columns: tuple[str, ...] = ()
 
     def python_options(self, env_id: str) -> tuple[str, ...]:
         """Return the options of one id that only Python reads. The engine is not given them."""

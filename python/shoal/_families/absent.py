@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 # Each suite, with a regular expression that matches its ids whole. The first match counts.
 SUITES = {
-    "Box2D's car races": r"CarRacing-v\d",
+    "Box2D's CarRacing envs": r"CarRacing-v\d",
     "Minigrid's WFC (wave function collapse) envs": r"MiniGrid-WFC-.+",
     "Shimmy's wrappers of old gym's envs": r"GymV2\dEnvironment-v0",
     "the original MinAtar's games": r"MinAtar/.+",
@@ -53,7 +53,7 @@ class Package(NamedTuple):
 
 
 PACKAGES = {
-    "Box2D's car races": Package("Box2D", "box2d pygame-ce", "'CarRacing-v3'"),
+    "Box2D's CarRacing envs": Package("Box2D", "box2d pygame-ce", "'CarRacing-v3'"),
     "highway-env's envs": Package("highway_env", "highway-env", "'highway_env:highway-v0'"),
     "MetaWorld's tasks": Package("metaworld", "metaworld", "a_function_that_makes_one"),
     # mjviser 0.0.17 brings mujoco-core 4, which overwrites files of MyoSuite's MuJoCo 3

@@ -28,6 +28,7 @@ typedef struct shoal_array_spec {
   bool keeps_order;      // it stands where its space has it, though the keys may not be sorted
 
   // of a state column
+  bool is_carried;  // from one episode to the next
   const shoal_part* parts;
   const struct shoal_optional_field* optional;  // what a snapshot may lack; see envs/migration.h
 

@@ -29,6 +29,7 @@ static shoal_status read_field(const shoal_field* field, shoal_array_spec* spec,
                              .is_text = field->is_text,
                              .is_info = field->is_info,
                              .is_step_only = field->is_step_only,
+                             .is_carried = field->is_carried_,
                              .parts = field->parts,
                              .member_offset = field->member_offset_,
                              .member_bytes = field->member_bytes_};
@@ -82,6 +83,9 @@ static shoal_status read_columns(shoal_descriptor* self, const shoal_env* env,
   shoal_status status = read_fields(layout->state, self->columns, &self->num_env_columns, error);
   for (size_t i = 0; env->history_ && i < self->num_env_columns; i++) {
     self->columns[i].optional = env->history_->optional;
+  }
+  for (size_t i = 0; i < self->num_env_columns; i++) {
+    self->carried_columns |= (uint32_t)self->columns[i].is_carried << i;
   }
   memcpy(self->columns + self->num_env_columns, own_columns, sizeof own_columns);
   self->num_columns = self->num_env_columns + SHOAL_OWN_COLUMNS;

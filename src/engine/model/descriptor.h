@@ -52,6 +52,8 @@ typedef struct shoal_descriptor {
   size_t group_size;    // the rows that the env steps at once, or 0 if it takes spans
   double step_nanos;    // of one row, or 0 if the env declares none
 
+  uint32_t carried_columns;  // a bit for each of the env's columns that `is_carried`
+
   shoal_array_spec action;  // for a Tuple or a Dict, the row of float64 that packs `actions`
   shoal_array_spec frame;   // it has no name if the env draws none
   shoal_array_spec outputs[SHOAL_MAX_OUTPUTS];

@@ -110,6 +110,18 @@ SHOAL_DEVICE_INLINE void shoal_finish_resets(const shoal_batch* batch,
 #endif
 }
 
+// Clears what an env carries from one episode to the next, so that a key alone decides its reset.
+SHOAL_DEVICE_INLINE void shoal_forget_episodes(const shoal_batch* batch,
+                                               const shoal_workspace* workspace, size_t env) {
+#ifndef __CUDACC__
+  for (uint32_t left = batch->descriptor.carried_columns; left; left &= left - 1) {
+    int column = __builtin_ctz(left);
+    size_t bytes = batch->column_bytes[column];
+    memset((uint8_t*)workspace->data.state[column] + env * bytes, 0, bytes);
+  }
+#endif
+}
+
 // Starts a new episode in one env, reseeding it first if the workspace has keys. The reset may be
 // put off until its group is full, so call shoal_finish_resets before the state is read.
 SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_workspace* workspace,
@@ -121,6 +133,7 @@ SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_wor
     }
     shoal_seed seed = {(uint64_t)words[1] << 32 | words[0], (uint64_t)words[3] << 32 | words[2]};
     shoal_seed_env(batch, workspace, env, seed);
+    shoal_forget_episodes(batch, workspace, env);
   }
   if (batch->descriptor.group_size) {
     resets->envs[resets->count++] = env;

@@ -213,7 +213,7 @@ static const double high[OBS_SIZE] = {M_PI, 5, 5, 5,  M_PI, 5, M_PI, 5, 5,
                                       M_PI, 5, M_PI, 5, 5,  1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
 SHOAL_ENV(BOX2D_MEMBERS,
-    .layout.state[RANKS] = {"ranks", SHOAL_UINT8, {MAX_SHAPES}},
+    .layout.state[RANKS] = {"ranks", SHOAL_UINT8, {MAX_SHAPES}, .is_carried_ = true},
     .layout.outputs = {{"obs", SHOAL_FLOAT32, {OBS_SIZE}, .low = low, .high = high,
                         SHOAL_MEMBER(state, obs)}},
     .layout.action = {"action", SHOAL_FLOAT32, {NUM_JOINTS}, .range = {-1, 1}},

@@ -64,16 +64,19 @@ def test_an_env_that_exceeds_a_capacity_fails_alone(blocks, cause):
         assert play_until_it_fails() == [True, False]
 
 
-def test_a_reset_by_a_key_is_that_of_a_new_env():
+def test_every_reset_by_a_key_is_that_of_a_new_env():
     import jax
 
-    env, reference = shoal.jax.make("BipedalWalker-v3"), gymnasium.make("BipedalWalker-v3")
-    state, _ = env.reset(jax.random.key(5))
-    reference.reset(seed=5 << 32)
-    step = jax.jit(env.step)
-    for action in np.random.default_rng(0).uniform(-1, 1, (40, 4)).astype(np.float32):
-        state, timestep = step(state, action)
-        assert np.array_equal(timestep.obs, reference.step(action)[0])
+    env = shoal.jax.make("BipedalWalker-v3", max_episode_steps=10)
+    step, action = jax.jit(env.step), np.full(4, 0.3, np.float32)
+    state, timestep = env.reset(jax.random.key(0))
+    for episode in range(12):
+        reference = gymnasium.make("BipedalWalker-v3")
+        obs, _ = reference.reset(seed=episode << 32)  # the key's words, as NumPy reads them
+        for _ in range(10):
+            assert np.array_equal(timestep.obs, obs)
+            state, timestep = step(state, action, key=jax.random.key(episode + 1))
+            obs = reference.step(action)[0]
 
 
 def test_a_lander_that_sleeps_is_woken_as_in_gymnasium():

@@ -12,7 +12,6 @@ RETIRED_IDS = {f"{name}-v2": f"use {name}-v3" for name in NAMES}
 
 class Box2D(Family):
     retired_ids = RETIRED_IDS
-    history_columns = ("ranks",)
 
     def render_fps(self, view: PoolView) -> int:
         return 50
