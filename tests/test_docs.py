@@ -67,7 +67,8 @@ def run_shell(tmp_path, monkeypatch):
         (tmp_path / name).symlink_to(ROOT / name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("CMAKE_BUILD_TYPE", "Debug")  # which compiles several times faster
+    if "CMAKE_C_COMPILER_LAUNCHER" not in os.environ:  # whose cache has the usual objects
+        monkeypatch.setenv("CMAKE_BUILD_TYPE", "Debug")  # which compiles several times faster
 
     def run(page):
         script = "\n".join(shell_lines(page, RUN_IN_A_SHELL))

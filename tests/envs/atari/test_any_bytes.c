@@ -112,11 +112,18 @@ static void test_a_c_caller_must_name_the_right_rom(void) {
   CHECK_FAILS(shoal_pool_create(&desc, &pool, &error), SHOAL_BAD_VALUE, "is not ale-py's pong.bin");
 }
 
-// The optional argument is the number of trials. The default gives each preset two.
+// Each preset gets two trials. Under ThreadSanitizer, which is 25 times slower, it gets one.
+#ifdef __SANITIZE_THREAD__
+enum { USUAL_TRIALS = 5 };
+#else
+enum { USUAL_TRIALS = 10 };
+#endif
+
+// The optional argument is the number of trials.
 int main(int argc, char** argv) {
   int file = mkstemp(rom_path);
   CHECK(file >= 0 && close(file) == 0);
-  size_t trials = argc > 1 ? strtoul(argv[1], NULL, 10) : 10;
+  size_t trials = argc > 1 ? strtoul(argv[1], NULL, 10) : USUAL_TRIALS;
   for (size_t trial = 0; trial < trials; trial++) run_trial(trial);
   test_a_c_caller_must_name_the_right_rom();
   CHECK(unlink(rom_path) == 0);
