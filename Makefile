@@ -139,7 +139,6 @@ test-network: .venv/has-test .venv/has-shoal  ## Ray between network namespaces;
 
 test-quiet: .venv/has-test .venv/has-shoal  ## Each way of starting Ray keeps to the loopback address
 	$(call need,ip,Debian's iproute2)
-	$(call need,strace,Debian's strace)
 	.venv/bin/python -m pytest -q tests/check_quiet.py
 
 # test_any_input, the seeded form of these fuzzers, writes their starting corpus.
