@@ -16,12 +16,14 @@ from support import (
     assert_same,
     comparable,
     draw_actions,
+    long_but,
     reference,
 )
 
 CASES = comparable(CONTRACT_CASES)
 UNLIMITED_STEPS = 400  # how long to play an env that has no time limit
 SLOW_STEPS = 1000  # and at most, one whose reference is slow
+SEEDS = [2**32 - 2, [5, 2**100, 5, 0], 0, 2**64 - 2, 2**128 - 4, 5 + 7 * 2**64, 3**80]
 
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 every_family = pytest.mark.parametrize("case", comparable(ONE_CASE_PER_FAMILY), ids=str)
@@ -100,9 +102,7 @@ def test_the_shortest_time_limits(case, mode, limit):
 
 
 @every_family
-@pytest.mark.parametrize(
-    "seed", [0, 2**32 - 2, 2**64 - 2, 2**128 - 4, [5, 2**100, 5, 0], 5 + 7 * 2**64, 3**80], ids=str
-)
+@pytest.mark.parametrize("seed", long_but(SEEDS[:2], SEEDS), ids=str)
 def test_seeds_of_every_size(case, seed):
     check_episodes(case, "next_step", num_envs=4, steps=20, seed=seed, max_episode_steps=5)
 

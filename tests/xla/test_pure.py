@@ -10,7 +10,16 @@ import numpy as np
 import pytest
 
 import shoal
-from support import ONE_ID_PER_FAMILY, PROBE, as_pure, assert_same, rows, run_python, started
+from support import (
+    ONE_ID_PER_FAMILY,
+    PROBE,
+    as_pure,
+    assert_same,
+    long_but,
+    rows,
+    run_python,
+    started,
+)
 
 CART = "CartPole-v1"
 SEEDS, ONES = np.arange(4), np.ones(4, np.int32)
@@ -170,7 +179,7 @@ def test_a_nan_param_and_a_finished_env_stand_still_too():
 
 
 @pytest.mark.parametrize("env_id", [*ONE_ID_PER_FAMILY, "Pong-v5", "Acrobot-v1"])
-@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+@pytest.mark.parametrize("mode", long_but(["same_step"], ["next_step", "same_step"]))
 def test_noise_as_the_state_harms_no_other_env(env_id, mode):
     env, random = shoal.jax.make(env_id, autoreset=mode), np.random.default_rng(0)
     state, _ = env.reset(seed=np.arange(9))

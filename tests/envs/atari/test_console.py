@@ -5,6 +5,7 @@ import pytest
 
 from envs.atari import checks, roms
 from envs.atari.lockstep import GAMES, Lockstep
+from support import long_but
 
 # A game for each kind of cartridge and controller, one with a short frame, one with code in RAM.
 ODD_GAMES = ["pong", "montezuma_revenge", "klax", "robotank", "pitfall2", "journey_escape", "et"]
@@ -27,7 +28,7 @@ def test_poked_ram(game, either_cpu):
     checks.play(game, frames=500, poke_every=10, reset_every=300)
 
 
-@pytest.mark.parametrize("kind", checks.ROM_KINDS)
+@pytest.mark.parametrize("kind", long_but(["cpu"], checks.ROM_KINDS))
 def test_generated_roms(kind, either_cpu, tmp_path):
     for seed in range(8):
         checks.play_rom(tmp_path, kind, seed, frames=30)

@@ -10,7 +10,7 @@ import shoal
 from envs.classic_control.family import TOLERANCES
 from envs.classic_control.policies import rock, rock_continuously
 from shoal._env_base import describe
-from support import as_pure, assert_same, draw_actions, reference, stack, started
+from support import as_pure, assert_same, draw_actions, long_but, reference, stack, started
 
 IDS = shoal.list_envs("classic_control")
 NUM_ENVS = 11
@@ -61,7 +61,7 @@ def test_each_env_plays_gymnasiums_episodes_with_its_own_constants(env_id, deriv
 
 
 @pytest.mark.parametrize("env_id", IDS)
-@pytest.mark.parametrize("form", ["numpy", "traced", "vmapped"])
+@pytest.mark.parametrize("form", long_but(["vmapped"], ["numpy", "traced", "vmapped"]))
 def test_the_pure_form_takes_them_as_values(env_id, form, x64):
     params = draw_params(env_id)
     if form != "numpy":

@@ -7,7 +7,7 @@ import shoal
 from envs.dm_control.lockstep import check_beside_dm_control, physics_of
 from envs.dm_control.suite_env import load_dm_control
 from shoal import _registry
-from support import assert_same, draw_actions, rows, stack, started
+from support import assert_same, draw_actions, long_but, rows, stack, started
 
 IDS = shoal.list_envs("dm_control")
 
@@ -18,7 +18,7 @@ def test_we_have_the_whole_suite():
     assert {tuple(_registry.find(i).implied["_task"].split()) for i in IDS} == set(suite.ALL_TASKS)
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", long_but(IDS[::5], IDS))
 def test_episodes(env_id):
     check_beside_dm_control(env_id, episodes=2, steps=6)
 
