@@ -80,7 +80,7 @@ XLA_TESTS = (*CONFTEST, "dm-env", "flatbuffers", "pytest-xdist", "triton")
 # would overwrite pygame-ce.
 REFERENCES = ("craftax", "dm_control", "gymnax")
 DEVELOPMENT = {"run": Packages(group("run")), "test": Packages(group("test"), REFERENCES)}
-BENCH = Packages(group("bench"), [*REFERENCES, "xminigrid"])
+BENCH = Packages(group("bench"), [*REFERENCES, "jaxmarl", "xminigrid"])
 # Brax's own backends do not run on MuJoCo 4.
 BRAX = Packages([*group("run"), "brax"], overrides=["mujoco==3.17.*", "mujoco-mjx==3.17.*"])
 OLDEST_EXPORTER = Packages(

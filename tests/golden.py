@@ -24,6 +24,8 @@ import numpy as np
 import shoal
 from envs.declaration import Case
 from families import FAMILIES, FOLDER
+from shoal._cli.moves import present_info
+from shoal._env_base import describe
 
 NUM_ENVS, STEPS, TIME_LIMIT = 2, 24, 9
 EARLY_STEPS = 2  # before rounding errors can grow
@@ -36,6 +38,11 @@ def actions_at(pool, step):
     count = pool.num_envs * int(np.prod(space.shape))
     numbers = (np.arange(1, count + 1) * 7919 + step * 104729) ** 2 // 7 % 1009
     numbers = numbers.reshape(pool.num_envs, *space.shape)
+    if describe(pool).has_mask:
+        counts = present_info(pool)["legal_action_mask"].cumsum(-1)
+        return (counts > numbers[:, None] % counts[:, -1:]).argmax(-1)
+    if hasattr(space, "nvec"):
+        return numbers % space.nvec
     return (numbers % space.n if hasattr(space, "n") else numbers / 512 - 1).astype(space.dtype)
 
 

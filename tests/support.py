@@ -1,6 +1,7 @@
 """Helpers and lists of ids that the Python tests share."""
 
 import contextlib
+import copy
 import importlib.util
 import multiprocessing
 import os
@@ -20,7 +21,11 @@ import shoal
 from envs.declaration import ContractCase
 from families import FAMILIES, reference_of
 from shoal import _core
+from shoal._cli.moves import play_legal_moves
 from shoal._engine.arguments import AUTORESET_MODES
+from shoal._engine.description import PHASE
+from shoal._env_base import describe
+from shoal._pool import read_column
 
 ROOT = Path(__file__).parents[1]
 PROBE = "Probe-v0"
@@ -37,6 +42,7 @@ PORTABLE_IDS = sorted(
 )
 CLASSIC_IDS = shoal.list_envs("classic_control")
 MODES = list(AUTORESET_MODES)
+UNSTARTED = 2  # the phase of an env that has never been reset
 
 
 def comparable(cases):
@@ -105,11 +111,23 @@ def started(env_id="CartPole-v1", num_envs=4, *arguments, **options):
 
 
 def draw_actions(envs, steps, seed=0):
-    """Draw actions of shape [steps, num_envs, ...]. Continuous ones overshoot their bounds."""
+    """Draw actions of shape [steps, num_envs, ...]. Continuous ones overshoot their bounds.
+
+    If the envs have a mask, the actions are legal from their present state on, or else from a
+    reset with seed 0.
+    """
     space, random = envs.single_action_space, np.random.default_rng(seed)
+    pool = getattr(envs, "pool", envs)
+    if isinstance(pool, shoal.Pool) and describe(pool).has_mask:
+        twin = copy.copy(pool)
+        if (read_column(twin, PHASE) == UNSTARTED).any():
+            twin.reset(seed=0)
+        return play_legal_moves(twin, steps, random)
     shape = (steps, envs.num_envs, *space.shape)
     if isinstance(space, gymnasium.spaces.Discrete):
         return random.integers(space.n, size=shape)
+    if isinstance(space, gymnasium.spaces.MultiDiscrete):
+        return random.integers(space.nvec, size=shape)
     low, high = np.clip([space.low, space.high], -100, 100)  # huge ones would wreck a simulation
     actions = random.uniform(1.25 * low, 1.25 * high, shape)
     return actions.astype(np.float32).astype(space.dtype)

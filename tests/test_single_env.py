@@ -26,7 +26,7 @@ from support import (
 )
 
 CART = "CartPole-v1"
-CASES = [case for case in CONTRACT_CASES if case.id != PROBE]
+CASES = [case for case in CONTRACT_CASES if case.id != PROBE and not shoal.Pool(case.id).players]
 BRIEF_CASES = [case for case in CASES if case.id in ONE_ID_PER_FAMILY]
 
 

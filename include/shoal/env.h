@@ -80,11 +80,12 @@ static inline void shoal_env_fail(const shoal_data* data, size_t row, const char
 // The arrays of one step. Row 0 belongs to the first env stepped.
 typedef struct shoal_transition {
   const void* action;   // already checked and cast
-  double* reward;       // to be written
+  double* reward;       // to be written; with players, a row has one for each
   uint8_t* terminated;  // to be written, as 0 or 1
   uint8_t* truncated;   // 0 on entry; for an env with a limit of its own
   size_t action_bytes;  // of one env
   bool was_float32_;    // with `takes_doubles_`: the caller gave these actions as float32
+  size_t num_players;   // the layout's
 } shoal_transition;
 
 // One row's part of a step, for `step_group_`.
@@ -219,7 +220,11 @@ typedef struct shoal_env {
   // then gives it the seed whose key that is.
   bool takes_jax_keys;
 
-  uint64_t reserved_[19];
+  // Returns a player's name, which must last as long as the model. Without it they are "player_0",
+  // "player_1" and so on.
+  const char* (*name_player)(const void* model, size_t player);
+
+  uint64_t reserved_[18];
 } shoal_env;
 
 // The version of this header's binary interface. It rises when the header gains a public member

@@ -23,8 +23,26 @@ typedef struct shoal_env_call {
   // What a step gives. They start as zeros.
   double reward;
   bool terminated;
-  bool truncated;  // for a limit of the env's own; max_episode_steps is the engine's work
+  bool truncated;   // for a limit of the env's own; max_episode_steps is the engine's work
+  double* rewards;  // with players: one for each, to which `reward` is added
 } shoal_env_call;
+
+// Readies a call for the step of row `i` of a transition.
+static inline void shoal_begin_step_(shoal_env_call* call, const shoal_transition* io, size_t i) {
+  call->rewards = io->num_players ? io->reward + i * io->num_players : &call->reward;
+  for (size_t player = 0; player < io->num_players; player++) call->rewards[player] = 0;
+}
+
+// Writes what that step gave.
+static inline void shoal_end_step_(const shoal_env_call* call, const shoal_transition* io,
+                                   size_t i) {
+  if (!io->num_players) io->reward[i] = call->reward;
+  for (size_t player = 0; player < io->num_players; player++) {
+    io->reward[i * io->num_players + player] += call->reward;
+  }
+  io->terminated[i] = call->terminated;
+  io->truncated[i] = call->truncated;
+}
 
 // Returns the number that option `index` has for this env.
 static inline double shoal_env_option(const shoal_env_call* call, int index) {
@@ -37,22 +55,22 @@ static inline double shoal_env_option(const shoal_env_call* call, int index) {
   .member_offset_ = offsetof(State, member), .member_bytes_ = sizeof(((State*)0)->member)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): State is a type
-#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                                 \
-  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {     \
-    shoal_env_call call = {data->random + row, options, data, row, 0, false, false};            \
-    reset((State*)data->state[0] + row, &call);                                                 \
-  }                                                                                             \
-  static void step_rows(const shoal_data* data, size_t first, size_t count,                     \
-                        const shoal_transition* io) {                                           \
-    for (size_t i = 0; i < count; i++) {                                                        \
-      shoal_env_call call = {data->random + first + i, NULL, data, first + i, 0, false, false}; \
-      const void* action = (const char*)io->action + i * io->action_bytes;                      \
-      step((State*)data->state[0] + first + i, (Action)action, &call);                          \
-      io->reward[i] = call.reward;                                                              \
-      io->terminated[i] = call.terminated;                                                      \
-      io->truncated[i] = call.truncated;                                                        \
-    }                                                                                           \
-  }                                                                                             \
+#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                             \
+  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) { \
+    shoal_env_call call = {data->random + row, options, data, row, 0, false, false, NULL};  \
+    reset((State*)data->state[0] + row, &call);                                             \
+  }                                                                                         \
+  static void step_rows(const shoal_data* data, size_t first, size_t count,                 \
+                        const shoal_transition* io) {                                       \
+    for (size_t i = 0; i < count; i++) {                                                    \
+      shoal_env_call call = {                                                               \
+          data->random + first + i, NULL, data, first + i, 0, false, false, NULL};          \
+      const void* action = (const char*)io->action + i * io->action_bytes;                  \
+      shoal_begin_step_(&call, io, i);                                                      \
+      step((State*)data->state[0] + first + i, (Action)action, &call);                      \
+      shoal_end_step_(&call, io, i);                                                        \
+    }                                                                                       \
+  }                                                                                         \
   _Static_assert(__alignof__(State) <= 16, "an env's state is aligned to at most 16 bytes")
 
 // Defines the file's env from `reset` and `step`, and the other members of its shoal_env. `step`

@@ -46,6 +46,10 @@ typedef struct shoal_pool_desc {
   const char* digest_;        // of the code, files and texts that make the model
   const shoal_option* wrappers_;  // each one's name and then its arguments, the innermost first
   size_t num_wrapper_options_;
+
+  // The caller gives each row of rewards room for the layout's `num_players`. Without this, an env
+  // that has several is refused.
+  bool allows_players;
 } shoal_pool_desc;
 
 // What a pool turned out to be, with every default filled in.
@@ -76,7 +80,7 @@ typedef struct shoal_timestep {
   uint8_t* truncated;
 
   // All that follows is optional.
-  float* reward;
+  float* reward;  // with players, a row of either has one for each
   double* reward64;
   int32_t* elapsed_step;  // steps since the last reset of the env in `outputs`
   int32_t* env_id;

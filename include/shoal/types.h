@@ -12,6 +12,7 @@
 enum {
   SHOAL_MAX_FIELDS = 32,  // state columns, outputs or options of one env
   SHOAL_MAX_RANK = 4,     // axes of one env's part of an array
+  SHOAL_MAX_PLAYERS = 1024,
 
   // An axis of length 0 in a built-in env's info or array param, as 0 ends a shape.
   SHOAL_EMPTY_AXIS_ = -INT32_MAX,
@@ -146,7 +147,13 @@ typedef struct shoal_layout {
   // For a built-in env whose default time limit depends on its options: that limit, or else 0.
   int64_t time_limit_;
 
-  uint64_t reserved_[1];
+  // How many players there are, up to SHOAL_MAX_PLAYERS, if the reward is to have an axis of them.
+  // They take turns if the env has the info "current_player", which is an int32. Otherwise they
+  // move at once, and the action holds all their moves. The info "legal_action_mask" is optional.
+  // It is bool, with the action's shape and then an axis of its choices.
+  int32_t num_players;
+
+  uint32_t reserved_[1];
 } shoal_layout;
 
 // The value of one named option: a number, a pair of them, or text. A flag is 0 or 1, and Python's

@@ -166,6 +166,11 @@ class EnvBase(Generic[Core]):
         return self._spec.max_episode_steps
 
     @property
+    def players(self) -> tuple[str, ...]:
+        """The players' names, along the reward's last axis. An env with no such axis has none."""
+        return self._spec.players
+
+    @property
     def fields(self) -> tuple[str, ...]:
         """The names that `get` and `set` take."""
         return tuple(arguments.public(self._fields))

@@ -92,6 +92,7 @@ class Env(gymnasium.Env[Any, Any]):
             drawn = _render.render_options(id, render_mode and "rgb_array")
             options = {"num_workers": 0, **drawn, **options}
         self.pool = Pool(id, autoreset="disabled", **options)
+        describe(self.pool).check_one_reward("gymnasium.Env")
         if not is_python:
             start_unseen(self.pool)
         self.render_mode = render_mode

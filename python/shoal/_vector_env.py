@@ -127,12 +127,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         return self._texts.read(obs) if self._texts else obs, reward, terminated, truncated, info
 
     @property
+    def players(self) -> tuple[str, ...]:
+        """The players' names, along the reward's last axis. An env with no such axis has none."""
+        return self.pool.players
+
+    @property
     def episode_count(self) -> int:
         """How many episodes have ended. This and the three queues need RecordEpisodeStatistics."""
         return self._log.checked().count
 
     @property
-    def return_queue(self) -> deque[float]:
+    def return_queue(self) -> deque[Any]:
         return self._log.checked().queue("r")
 
     @property

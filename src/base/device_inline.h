@@ -9,11 +9,13 @@
 
 #ifdef __CUDACC__
 #define SHOAL_DEVICE_INLINE static __forceinline__
+#define SHOAL_ALWAYS_INLINE SHOAL_DEVICE_INLINE
 #define SHOAL_DISPATCH(table, function) function
 #define SHOAL_DISPATCH_ENV(env, function) ::function
 #define SHOAL_UNROLL _Pragma("unroll")
 #else
 #define SHOAL_DEVICE_INLINE static inline
+#define SHOAL_ALWAYS_INLINE __attribute__((always_inline)) static inline
 #define SHOAL_DISPATCH(table, function) (table)->function
 #define SHOAL_DISPATCH_ENV(env, function) (env)->function
 #define SHOAL_UNROLL

@@ -97,7 +97,7 @@ static inline void shoal_take_move_keys(const shoal_data* data, size_t first, si
 // NOLINTBEGIN(bugprone-macro-parentheses): State and Action are types
 #define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                              \
   static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {  \
-    shoal_env_call call = {NULL, options, data, row, 0, false, false};                       \
+    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL};                 \
     reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);             \
   }                                                                                          \
   static void step_rows(const shoal_data* data, size_t first, size_t count,                  \
@@ -107,12 +107,11 @@ static inline void shoal_take_move_keys(const shoal_data* data, size_t first, si
       size_t place = i % SHOAL_KEYS_AT_ONCE;                                                 \
       size_t left = count - i < SHOAL_KEYS_AT_ONCE ? count - i : (size_t)SHOAL_KEYS_AT_ONCE; \
       if (!place) shoal_take_move_keys(data, first + i, left, moves);                        \
-      shoal_env_call call = {NULL, NULL, data, first + i, 0, false, false};                  \
+      shoal_env_call call = {NULL, NULL, data, first + i, 0, false, false, NULL};            \
       const void* action = (const char*)io->action + i * io->action_bytes;                   \
+      shoal_begin_step_(&call, io, i);                                                       \
       step((State*)data->state[0] + first + i, (Action)action, moves[place], &call);         \
-      io->reward[i] = call.reward;                                                           \
-      io->terminated[i] = call.terminated;                                                   \
-      io->truncated[i] = call.truncated;                                                     \
+      shoal_end_step_(&call, io, i);                                                         \
     }                                                                                        \
   }                                                                                          \
   _Static_assert(__alignof__(State) <= 8, "XLA's buffers of state are aligned to 8 bytes")

@@ -93,6 +93,16 @@ static PyObject* describe_options(const shoal_option_spec* specs, const shoal_op
   return list;
 }
 
+static PyObject* describe_players(const shoal_batch* batch) {
+  PyObject* names = PyList_New(0);
+  for (size_t i = 0; names && i < batch->descriptor.num_players; i++) {
+    const char* own = batch->env->name_player ? batch->env->name_player(batch->model, i) : NULL;
+    shoal_py_append(&names,
+                    own ? PyUnicode_FromString(own) : PyUnicode_FromFormat("player_%zu", i));
+  }
+  return names;
+}
+
 PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   const shoal_pool_spec* spec = &batch->spec;
   const shoal_descriptor* descriptor = &batch->descriptor;
@@ -109,6 +119,8 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   DESCRIBE("step_columns",
            describe_fields(batch->table.step_columns, batch->table.num_step_columns));
   DESCRIBE("shares_statistics", PyBool_FromLong(shoal_plan_shares(batch->plan)));
+  DESCRIBE("players", describe_players(batch));
+  DESCRIBE("takes_turns", PyBool_FromLong(descriptor->takes_turns));
   DESCRIBE("action", describe_field(&descriptor->action));
   DESCRIBE("actions", describe_fields(descriptor->actions, descriptor->num_actions));
   DESCRIBE("options", describe_options(batch->env->options, batch->options));

@@ -177,6 +177,7 @@ static PyObject* pool_gymnasium_step(pool_object* self, PyObject* const* argumen
 static PyObject* pool_step_one(pool_object* self, PyObject* given) {
   if (!begin(self, 0, 0)) return NULL;
   const shoal_batch* batch = &self->pool->batch;
+  if (batch->num_rewards > 1) return PyErr_Format(PyExc_TypeError, "this env has several rewards");
   PyObject* packed =
       self->pack ? PyObject_CallFunction(self->pack, "O()", given) : Py_NewRef(given);
   shoal_py_array action = {0};

@@ -36,6 +36,19 @@ typedef struct trajectory {
   int least_steps;
 } trajectory;
 
+// Moves each action on to the next legal one, if the env's last output is a mask.
+static void make_legal(const shoal_pool_spec* spec, const results* got, double* actions) {
+  size_t last = spec->num_outputs - 1;
+  if (strcmp(spec->layout.outputs[last].name, "legal_action_mask") != 0) return;
+  size_t choices = (size_t)spec->layout.action.choices;
+  for (size_t i = 0; i < spec->num_envs; i++) {
+    const bool* mask = (const bool*)got->out.outputs[last] + i * choices;
+    size_t action = (size_t)actions[i];
+    while (!mask[action]) action = (action + 1) % choices;
+    actions[i] = (double)action;
+  }
+}
+
 // Draws random actions. Continuous ones overshoot their bounds.
 static void draw_actions(shoal_random* random, const shoal_pool_spec* spec, double* actions) {
   const shoal_field* field = &spec->layout.action;
@@ -43,8 +56,9 @@ static void draw_actions(shoal_random* random, const shoal_pool_spec* spec, doub
   for (size_t i = 0; i < spec->num_envs * elements; i++) {
     double low = field->low ? field->low[i % elements] : field->range[0];
     double high = field->high ? field->high[i % elements] : field->range[1];
-    actions[i] = field->choices ? shoal_random_integer(random, 0, field->choices)
-                                : 1.25 * shoal_random_uniform(random, low, high);
+    int32_t choices = field->each_choices ? field->each_choices[i % elements] : field->choices;
+    actions[i] = choices ? shoal_random_integer(random, 0, choices)
+                         : 1.25 * shoal_random_uniform(random, low, high);
   }
 }
 
@@ -102,6 +116,7 @@ static void play(trajectory plan) {
   size_t num_files = plan.file.name != NULL;
   memcpy(options + num_files, plan.env.options, sizeof plan.env.options);
   plan.desc.id = plan.env.id;
+  plan.desc.allows_players = true;
   plan.desc.options = options;
   plan.desc.num_options = num_files + count_case_options(plan.env.options);
   shoal_pool* pool = NULL;
@@ -129,6 +144,7 @@ static void play(trajectory plan) {
   int steps = 0;
   for (; steps < plan.least_steps || episodes < rows; steps++) {
     draw_actions(&random, spec, actions);
+    make_legal(spec, &got, actions);
     CHECK_OK(shoal_pool_step(pool, (shoal_array){actions, SHOAL_FLOAT64, rows}, (shoal_array){0},
                              &got.out, NULL));
     if (plan.env.makes_nans) nans += unsign_all_nans(pool, &got);

@@ -57,8 +57,8 @@ static inline void make_results(results* self, const shoal_pool* pool, size_t ro
   if (batch->spec.autoreset == SHOAL_SAME_STEP) self->out.final_outputs = add_outputs(self, batch);
   self->out.terminated = add_array(self, 1);
   self->out.truncated = add_array(self, 1);
-  self->out.reward = add_array(self, sizeof(float));
-  self->out.reward64 = add_array(self, sizeof(double));
+  self->out.reward = add_array(self, batch->num_rewards * sizeof(float));
+  self->out.reward64 = add_array(self, batch->num_rewards * sizeof(double));
   self->out.elapsed_step = add_array(self, sizeof(int32_t));
   self->out.added_ = add_arrays(self, batch->table.step_columns + SHOAL_FIRST_ADDED,
                                 batch->table.num_step_columns - SHOAL_FIRST_ADDED);
@@ -82,6 +82,7 @@ static inline bool same_row(const results* a, size_t a_row, const results* b, si
 
 static inline shoal_pool* make_pool(shoal_pool_desc desc) {
   shoal_pool* pool = NULL;
+  desc.allows_players = true;
   CHECK_OK(shoal_pool_create(&desc, &pool, NULL));
   return pool;
 }

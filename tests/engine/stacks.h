@@ -7,7 +7,7 @@
 
 #include "shoal/pool.h"
 
-enum { NUM_STACKS = 3 };
+enum { NUM_STACKS = 4 };
 
 #define WRAPPER(name) \
   { "wrapper", .text = #name }
@@ -38,11 +38,17 @@ static inline shoal_pool_desc wrapped_desc(size_t index) {
       WRAPPER(FrameStackObservation), {"stack_size", 2},
       WRAPPER(FlattenObservation),
       WRAPPER(NormalizeObservation)};
+  static const shoal_option of_game[] = {
+      WRAPPER(ClipReward), {"min_reward", -0.5}, {"max_reward", 1},
+      WRAPPER(NormalizeReward),
+      WRAPPER(RecordEpisodeStatistics), {"stats_key", .text = "scaled"}};
   // clang-format on
 #define STACK(list) .wrappers_ = (list), .num_wrapper_options_ = sizeof(list) / sizeof *(list)
-  const shoal_pool_desc descs[NUM_STACKS] = {{"CartPole-v1", STACK(of_cartpole)},
-                                             {"Pendulum-v1", STACK(of_pendulum)},
-                                             {"Blackjack-v1", STACK(of_blackjack)}};
+  const shoal_pool_desc descs[NUM_STACKS] = {
+      {"CartPole-v1", STACK(of_cartpole)},
+      {"Pendulum-v1", STACK(of_pendulum)},
+      {"Blackjack-v1", STACK(of_blackjack)},
+      {"pgx/tic_tac_toe", STACK(of_game), .allows_players = true}};
   return descs[index];
 }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
@@ -54,14 +55,20 @@ def make_in_gymnasium(env_id, num_envs, mode, /, **options):
     return gymnasium.make_vec(env_id, num_envs, "sync", vector_kwargs=vector_kwargs, **options)
 
 
-def vectorize(make_env, num_envs, mode: AutoresetMode, max_episode_steps=None):
-    """Return a SyncVectorEnv of the Gymnasium envs that a function makes, with any time limit."""
+def vectorize(make_env, num_envs, mode: AutoresetMode, max_episode_steps=None, num_players=0):
+    """Return a SyncVectorEnv of the Gymnasium envs that a function makes, with any time limit.
+
+    With `num_players`, each env's reward is an array of that length.
+    """
 
     def make_limited():
         env = make_env()
         return gymnasium.wrappers.TimeLimit(env, max_episode_steps) if max_episode_steps else env
 
-    return SyncVectorEnv([make_limited] * num_envs, autoreset_mode=mode)
+    envs = SyncVectorEnv([make_limited] * num_envs, autoreset_mode=mode)
+    if num_players:
+        envs._rewards = np.zeros((num_envs, num_players))
+    return envs
 
 
 @dataclasses.dataclass(frozen=True)

@@ -44,7 +44,7 @@ class KeyedEnv(gymnasium.Env):
         move_key, self.reset_key = jax.random.split(step_key)
         obs, self.state, reward, terminated, info = self.step_env(move_key, self.state, action)
         obs, info = jax.tree.map(to_numpy, (obs, info))
-        return obs, float(reward), bool(terminated), False, info
+        return obs, np.float64(reward), bool(terminated), False, info
 
 
 def to_numpy(array):

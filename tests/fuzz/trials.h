@@ -109,7 +109,7 @@ static inline subject* subject_of(size_t kind) {
 }
 
 static inline void step_twice(subject* self) {
-  enum { MOST_ELEMENTS = 4 };  // of any fuzzed env's action
+  enum { MOST_ELEMENTS = 256 };  // of any fuzzed env's action
   static const int32_t zeros[TRIAL_ROWS * MOST_ELEMENTS];
   shoal_pure_call call = self->call;
   memcpy(call.old_state, call.state, sizeof call.state);

@@ -10,9 +10,10 @@ from support import ROOT, compile_c
 
 PINNED = (ROOT / "tests/fixtures/struct_layouts.txt").read_text().splitlines()
 
-# Callers pass the sizes of the first three (see pool.h), and only the engine makes the others.
+# Callers pass the sizes of the first three (see pool.h). The last never leaves the env that makes
+# it, and only the engine makes the others.
 MAY_GROW = ["pool_desc", "reset_desc", "timestep", "data", "listing", "op_call", "pool_spec"]
-MAY_GROW += ["transition"]
+MAY_GROW += ["transition", "env_call"]
 
 
 def attribute(entry, name):

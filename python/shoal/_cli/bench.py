@@ -15,6 +15,7 @@ import gymnasium
 import numpy as np
 
 import shoal
+from shoal._cli.moves import play_legal_moves
 from shoal._env_base import describe
 
 if TYPE_CHECKING:
@@ -69,10 +70,17 @@ def check_size(env_id: str, num_envs: int) -> None:
 
 
 def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArray[Any]:
-    """Return seeded, uniformly random actions with the axes [step, env, ...]."""
+    """Return seeded, uniformly random actions with the axes [step, env, ...].
+
+    If the env has a mask, they are legal moves from a reset with seed 0.
+    """
     steps = steps or scale_of(env_id).steps
-    space = shoal.Pool(env_id).single_action_space
-    random = np.random.default_rng(0)
+    pool, random = shoal.Pool(env_id), np.random.default_rng(0)
+    if describe(pool).has_mask:
+        return play_legal_moves(shoal_envs(env_id, num_envs, None).pool, steps, random)
+    space = pool.single_action_space
+    if isinstance(space, gymnasium.spaces.MultiDiscrete):
+        return random.integers(space.nvec, size=(steps, num_envs, *space.shape), dtype=np.int32)
     if isinstance(space, gymnasium.spaces.Discrete):
         return random.integers(int(space.n), size=(steps, num_envs), dtype=np.int32)
     assert isinstance(space, gymnasium.spaces.Box)
@@ -83,7 +91,7 @@ def draw_actions(env_id: str, num_envs: int, steps: int | None = None) -> NDArra
 
 def envpools(env_id: str, num_envs: int, batch_size: int = 0) -> Iterator[Any]:
     """Yield EnvPool at each thread count worth trying, if it is installed and has the id."""
-    if not is_installed("envpool"):
+    if not is_installed("envpool") or shoal.Pool(env_id).players:  # its rows are per player
         return
     import envpool
 
@@ -133,12 +141,24 @@ def shoal_envs(
     return envs
 
 
+def replaying(pool: shoal.Pool, make: Callable[[], Contender]) -> Contender:
+    """Return a contender whose runs all start from the pool's present state, if it has a mask.
+
+    The moves that were drawn beforehand are legal only from there.
+    """
+    if not describe(pool).has_mask:
+        return make()
+    saved, contender = pool.snapshot(), make()
+    return contender._replace(run=lambda: (pool.restore(saved), contender.run()))
+
+
 def loop_contenders(
     env_id: str, num_envs: int, num_threads: int | None = None, *, physics: str | None = None
 ) -> list[Contender]:
     """Return the contenders for a Python loop that calls `step` with NumPy arrays."""
     actions = draw_actions(env_id, num_envs)
-    contenders = [loop("Shoal", shoal_envs(env_id, num_envs, num_threads, physics), actions)]
+    ours = shoal_envs(env_id, num_envs, num_threads, physics)
+    contenders = [replaying(ours.pool, lambda: loop("Shoal", ours, actions))]
     contenders += [loop("EnvPool", envs, actions) for envs in envpools(env_id, num_envs)]
     for envs in gymnasium_envs(env_id, num_envs):
         envs.reset(seed=0)
@@ -218,8 +238,11 @@ def scan_contenders(
     import jax
 
     actions = draw_actions(env_id, num_envs)
-    handle, _, _, step = shoal_envs(env_id, num_envs, num_threads, physics).xla()
-    contenders = [scan("Shoal", step, handle, actions, scans, donates=donates)]
+    ours = shoal_envs(env_id, num_envs, num_threads, physics)
+    handle, _, _, step = ours.xla()
+    contenders = [
+        replaying(ours.pool, lambda: scan("Shoal", step, handle, actions, scans, donates=donates))
+    ]
     # EnvPool can hang in repeated scans, and is too slow for a call's overhead to matter anyway.
     for envs in envpools(env_id, num_envs) if scans == 1 else ():
         dtype = envs.spec.action_array_spec["action"].dtype  # a Discrete space's own is int64

@@ -12,6 +12,9 @@ import numpy as np
 
 import shoal
 from shoal import _extras, _render
+from shoal._cli.moves import draw_legal
+from shoal._engine.description import MASK
+from shoal._env_base import describe
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -39,13 +42,16 @@ def tile(frames: Sequence[NDArray[np.uint8]], height: int) -> NDArray[np.uint8]:
 
 
 def play(envs: shoal.VectorEnv, steps: int, seed: int, stride: int) -> Iterator[Sequence[Any]]:
-    """Step with random actions, and yield the envs' frames every `stride` steps."""
-    envs.reset(seed=seed)
+    """Step with random legal actions, and yield the envs' frames every `stride` steps."""
+    _, info = envs.reset(seed=seed)
     envs.action_space.seed(seed)
+    has_mask, random = describe(envs.pool).has_mask, np.random.default_rng(seed)
     for step in range(steps):
         if step % stride == 0:
             yield envs.render()
-        envs.step(envs.action_space.sample())
+        *_, info = envs.step(
+            draw_legal(info[MASK], random) if has_mask else envs.action_space.sample()
+        )
 
 
 def record(env_id: str, path: Path, num_envs: int, steps: int, height: int, seed: int) -> int:

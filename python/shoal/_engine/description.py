@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # The engine's own state column that says whether each env is running, has ended or was never reset.
 PHASE = "_phase"
 ELAPSED = "_elapsed"  # and the one that counts its steps
+# The infos that have a meaning in an env with players.
+CURRENT_PLAYER, MASK = "current_player", "legal_action_mask"
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -122,6 +124,8 @@ class Description:
     outputs: tuple[Field, ...]  # as any wrappers leave them
     step_columns: tuple[Field, ...]  # the reward, the two flags, and the infos that wrappers add
     shares_statistics: bool  # whether a normaliser does so between envs
+    players: tuple[str, ...]  # their names; none if the reward has no axis of them
+    takes_turns: bool
     action: Field
     actions: tuple[Field, ...]  # the leaves of a Tuple or Dict action, which `action` packs
     options: Mapping[str, Option]
@@ -135,7 +139,7 @@ class Description:
     def read(cls, members: Mapping[str, Any]) -> Self:
         """Convert what the extension's `describe` returns, plus the members that Python adds."""
         own: dict[str, Any] = {"action": Field.read(members["action"])}
-        own["action_names"] = tuple(members["action_names"])
+        own |= {key: tuple(members[key]) for key in ("action_names", "players")}
         lists: tuple[str, ...] = "state", "outputs", "actions", "array_params", "step_columns"
         lists += "state_fields", "param_fields"
         own |= {key: tuple(map(Field.read, members[key])) for key in lists}
@@ -154,6 +158,19 @@ class Description:
         for field in self.state_fields + self.param_fields:
             fields.setdefault(field.name, field)  # a user's param may hide the engine's field
         return fields
+
+    @property
+    def has_mask(self) -> bool:
+        """Whether the info says which actions are legal."""
+        return bool(self.players) and any(f.is_info and f.name == MASK for f in self.outputs)
+
+    def check_one_reward(self, interface: str) -> None:
+        """Refuse an env with players, for an interface that has one reward for each env."""
+        if self.players:
+            raise ValueError(
+                f"{self.id} has a reward for each player, and {interface} has one for each env; "
+                "use shoal.make, shoal.jax.make or shoal.compat.pettingzoo"
+            )
 
     def column(self, name: str) -> Field:
         """Return the state column with this name."""

@@ -17,20 +17,21 @@ if TYPE_CHECKING:
 
     from shoal._engine.stack import Wrapper
 
-STATISTICS = {"r": float, "l": int, "t": float}  # the columns of the ring, and their types
+LENGTH, SECONDS, RETURNS = range(3)  # the columns of the ring; there is a return for each reward
 
 
 class EpisodeLog:
     """Times a pool's episodes. As in Gymnasium, the queues are the outermost wrapper's."""
 
-    def __init__(self, wrappers: Sequence[Wrapper], num_envs: int) -> None:
+    def __init__(self, wrappers: Sequence[Wrapper], num_envs: int, num_players: int) -> None:
         recorders: list[Any] = [each for each in wrappers if hasattr(each, "stats_key")]
         self.keys: list[str] = [each.stats_key for each in recorders]
         self.starts = np.full(num_envs if recorders else 0, time.perf_counter())
         self.count = 0
         self.length: int | None = recorders[-1].buffer_length if recorders else 0
         # Episode i is in row i % len(ring). The ring grows to `length` before it wraps.
-        self.ring = np.zeros((1, len(STATISTICS)))
+        self.ring = np.zeros((1, RETURNS + max(1, num_players)))
+        self.has_players = num_players > 0
 
     def start(self, env_ids: ArrayLike | None, mask: ArrayLike | None) -> None:
         """Restart the clocks of the envs of a reset."""
@@ -45,7 +46,7 @@ class EpisodeLog:
         if len(self.ring) != self.length and count + len(own["r"]) > len(self.ring):
             size = 2 * (count + len(own["r"]))
             size = size if self.length is None else min(size, self.length)
-            self.ring = np.resize(self.ring, (size or 1, len(STATISTICS)))
+            self.ring = np.resize(self.ring, (size or 1, self.ring.shape[1]))
         own["t"], self.count = _core.log_episodes(
             info[f"_{key}"],
             own["r"],
@@ -67,5 +68,7 @@ class EpisodeLog:
 
     def queue(self, name: str) -> collections.deque[Any]:
         rows = np.arange(max(0, self.count - len(self.ring)), self.count) % len(self.ring)
-        values = self.ring[rows, list(STATISTICS).index(name)].astype(STATISTICS[name])
-        return collections.deque(values.tolist(), self.length)
+        if name == "r" and self.has_players:
+            return collections.deque(self.ring[rows, RETURNS:], self.length)
+        values = self.ring[rows, {"l": LENGTH, "t": SECONDS, "r": RETURNS}[name]]
+        return collections.deque(values.astype(int if name == "l" else float).tolist(), self.length)

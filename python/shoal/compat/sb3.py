@@ -46,6 +46,7 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
             raise ValueError("a VecEnv needs a pool with autoreset='same_step' and no batch_size")
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        _env_base.describe(pool).check_one_reward("a VecEnv")
         self.pool, self.render_mode = pool, render_mode
         self._derive_from_pool()
         super().__init__(pool.num_envs, pool.single_observation_space, pool.single_action_space)

@@ -64,7 +64,7 @@ def timestep_leaves(spec: Description, stats_keys: Sequence[str]) -> tuple[Any, 
         info[key]["t"] = Leaf("float64")
     if spec.autoreset == "same_step":
         info |= {"final_obs": obs, "final_info": {"elapsed_step": counter, **own_info}}
-    return obs, Leaf("float32"), flag, flag, info
+    return obs, Leaf("float32", spec.step_columns[0].shape), flag, flag, info
 
 
 def of_timestep(spec: Description, stats_keys: Sequence[str], keep_float64: bool) -> Layout:

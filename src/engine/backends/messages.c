@@ -84,8 +84,9 @@ static void add_state(layout* self) {
 static void add_carry(layout* self, const shoal_carry* carry) {
   size_t obs_bytes = shoal_shared_elements(self->batch->plan, SHOAL_OF_OBS) * sizeof(double);
   add_column(self, carry->events, sizeof *carry->events);
-  if (carry->reward) add_column(self, carry->reward, sizeof *carry->reward);
-  if (carry->reward) add_column(self, carry->samples[SHOAL_OF_RETURN], sizeof(double));
+  size_t reward_bytes = self->batch->num_rewards * sizeof(double);
+  if (carry->reward) add_column(self, carry->reward, reward_bytes);
+  if (carry->reward) add_column(self, carry->samples[SHOAL_OF_RETURN], reward_bytes);
   if (obs_bytes) add_column(self, carry->samples[SHOAL_OF_OBS], obs_bytes);
   if (carry->final_obs) add_column(self, carry->final_obs, obs_bytes);
 }

@@ -233,6 +233,43 @@ static shoal_status validate_action(const shoal_env* env, shoal_descriptor* desc
                     shoal_dtype_name(env->action_dtype_));
 }
 
+//------------------------------------------- players ---------------------------------------------
+
+static const shoal_array_spec* find_info(const shoal_descriptor* descriptor, const char* name) {
+  for (size_t i = 0; i < descriptor->num_outputs; i++) {
+    const shoal_array_spec* output = &descriptor->outputs[i];
+    if (output->is_info && strcmp(output->name, name) == 0) return output;
+  }
+  return NULL;
+}
+
+// Returns whether a mask has a flag for each choice of each element of a discrete action.
+static bool fits_action(const shoal_array_spec* mask, const shoal_descriptor* descriptor) {
+  const shoal_array_spec* action = &descriptor->action;
+  int rank = shoal_array_rank(action);
+  return mask->dtype == SHOAL_BOOL && !descriptor->num_actions &&
+         shoal_array_rank(mask) == rank + 1 && mask->shape[rank] == action->choices &&
+         memcmp(mask->shape, action->shape, (size_t)rank * sizeof *mask->shape) == 0;
+}
+
+// Checks the number of players and the infos that have a meaning with them, and sets `takes_turns`.
+static shoal_status validate_players(shoal_descriptor* descriptor, shoal_error* error) {
+  if (!descriptor->num_players) return SHOAL_OK;
+  if (descriptor->num_players > SHOAL_MAX_PLAYERS) {
+    return shoal_fail(error, SHOAL_BAD_VALUE, "an env can have from 1 to %d players, not %d",
+                      SHOAL_MAX_PLAYERS, (int32_t)descriptor->num_players);
+  }
+  const shoal_array_spec* current = find_info(descriptor, "current_player");
+  if (current && (current->dtype != SHOAL_INT32 || current->shape[0])) {
+    return refuse(current, "must be one int32", error);
+  }
+  descriptor->takes_turns = current != NULL;
+  const shoal_array_spec* mask = find_info(descriptor, "legal_action_mask");
+  if (!mask || fits_action(mask, descriptor)) return SHOAL_OK;
+  return refuse(
+      mask, "must be bool, with a discrete action's shape and then an axis of its choices", error);
+}
+
 //------------------------------------------ descriptor -------------------------------------------
 
 static shoal_status check_groups(const shoal_env* env, size_t size, shoal_error* error) {
@@ -285,6 +322,7 @@ shoal_status shoal_validate_descriptor(const shoal_env* env, shoal_descriptor* d
   if (!status) status = validate_fields(descriptor->columns, num_columns, error);
   if (!status) status = validate_fields(descriptor->outputs, num_outputs, error);
   if (!status) status = validate_fields(descriptor->fields, descriptor->num_fields, error);
+  if (!status) status = validate_players(descriptor, error);
   if (!status && descriptor->frame.name) status = check_frame(&descriptor->frame, error);
   for (size_t i = 0; !status && i < descriptor->num_array_params; i++) {
     status = check_array_param(env, &descriptor->array_params[i], error);

@@ -180,6 +180,7 @@ shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env
   descriptor->version = layout->version;
   descriptor->model_hash = layout->model_hash;
   descriptor->group_size = layout->group_size_;
+  descriptor->num_players = (size_t)layout->num_players;
   descriptor->step_nanos = layout->step_nanos_ != 0 ? layout->step_nanos_ : env->step_nanos;
   if (read_columns(descriptor, env, layout, error) || read_lists(descriptor, layout, error) ||
       read_fields(layout->actions, descriptor->actions, &descriptor->num_actions, error) ||

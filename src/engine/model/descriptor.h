@@ -51,6 +51,8 @@ typedef struct shoal_descriptor {
   uint64_t model_hash;  // of the ROM or the model
   size_t group_size;    // the rows that the env steps at once, or 0 if it takes spans
   double step_nanos;    // of one row, or 0 if the env declares none
+  size_t num_players;   // 0 if the reward has no axis of them
+  bool takes_turns;     // an action is that of the current player alone
 
   uint32_t carried_columns;  // a bit for each of the env's columns that `is_carried`
 

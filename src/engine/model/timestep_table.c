@@ -5,7 +5,8 @@
 #include "base/arena.h"
 
 void shoal_timestep_table_open(shoal_timestep_table* table, const shoal_descriptor* descriptor) {
-  table->step_columns[SHOAL_REWARD] = (shoal_array_spec){"reward", SHOAL_FLOAT64};
+  table->step_columns[SHOAL_REWARD] =
+      (shoal_array_spec){"reward", SHOAL_FLOAT64, {(int32_t)descriptor->num_players}};
   table->step_columns[SHOAL_TERMINATED] = (shoal_array_spec){"terminated", SHOAL_BOOL};
   table->step_columns[SHOAL_TRUNCATED] = (shoal_array_spec){"truncated", SHOAL_BOOL};
   table->num_step_columns = SHOAL_FIRST_ADDED;

@@ -4,7 +4,7 @@
 //   outputs        what follows from the state: the arrays of the observation and of the info
 //
 // The pool, XLA's targets and the Python binding all lay out their results by iterating this table.
-// Each entry has a whole shape, so a reward may gain an axis of players without changing them.
+// Each entry has a whole shape, so none of them needs to know that a reward has an axis of players.
 
 #ifndef SHOAL_ENGINE_MODEL_TIMESTEP_TABLE_H_
 #define SHOAL_ENGINE_MODEL_TIMESTEP_TABLE_H_

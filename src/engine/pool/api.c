@@ -21,6 +21,22 @@ static shoal_status fail_newer(shoal_error* error) {
                     "this program was compiled with the headers of a newer Shoal than it links");
 }
 
+// Refuses an env whose results would not fit the arrays that the caller is likely to make.
+static shoal_status check_room(const shoal_batch* batch, const shoal_pool_desc* desc,
+                               shoal_error* error) {
+  if (!shoal_layout_is_public(&batch->spec.layout)) {
+    return shoal_fail(
+        error, SHOAL_BAD_VALUE,
+        "%s has more outputs or axes than a shoal_layout can describe; use it from Python",
+        batch->name);
+  }
+  if (batch->num_rewards == 1 || desc->allows_players) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE,
+                    "%s has a reward for each of %zu players; make room for them, and set "
+                    "allows_players",
+                    batch->name, batch->num_rewards);
+}
+
 //--------------------------------------- with their sizes ----------------------------------------
 
 shoal_status shoal_pool_create_(size_t desc_size, const shoal_pool_desc* desc, shoal_pool** pool,
@@ -30,13 +46,9 @@ shoal_status shoal_pool_create_(size_t desc_size, const shoal_pool_desc* desc, s
   if (desc_size > sizeof padded) return fail_newer(error);
   shoal_status status =
       shoal_pool_create_ex(pad(&padded, desc, desc_size), (shoal_pool_setup){0}, pool, error);
-  if (status || !pool || shoal_layout_is_public(&(*pool)->batch.spec.layout)) return status;
-
-  // the caller would size its arrays by a layout that tells only part of the truth
-  status = shoal_fail(error, SHOAL_BAD_VALUE,
-                      "%s has more outputs or axes than a shoal_layout can describe; use it from "
-                      "Python",
-                      (*pool)->batch.name);
+  if (status || !pool) return status;
+  status = check_room(&(*pool)->batch, &padded, error);
+  if (!status) return SHOAL_OK;
   shoal_pool_destroy(*pool);
   *pool = NULL;
   return status;

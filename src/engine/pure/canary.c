@@ -54,7 +54,8 @@ static void place(trial* self, shoal_arena* arena) {
   const shoal_batch* batch = self->batch;
   const shoal_descriptor* descriptor = &batch->descriptor;
   add_array(self, arena, (guarded_array){"array", "action", batch->action_bytes}, 0);
-  add_array(self, arena, (guarded_array){"array", "reward", sizeof(double)}, 0);
+  add_array(self, arena, (guarded_array){"array", "reward", batch->num_rewards * sizeof(double)},
+            0);
   add_array(self, arena, (guarded_array){"array", "terminated", 1}, 0);
   add_array(self, arena, (guarded_array){"array", "truncated", 1}, 0);
   self->data.random =
@@ -144,12 +145,14 @@ static shoal_status try_reader(const trial* self, const char* function,
 // Checks that `step` leaves the action alone, and writes the reward and `terminated`.
 static shoal_status try_step(const trial* self, shoal_error* error) {
   const guarded_array* arrays = self->arrays;
-  memset(arrays[REWARD].row, arrays[REWARD].fill, sizeof(double));
+  memset(arrays[REWARD].row, arrays[REWARD].fill, arrays[REWARD].bytes);
   *arrays[TERMINATED].row = arrays[TERMINATED].fill;
   *arrays[TRUNCATED].row = 0;
   save_rows(arrays + ACTION, arrays + REWARD);
-  shoal_transition io = {arrays[ACTION].row, (void*)arrays[REWARD].row, arrays[TERMINATED].row,
-                         arrays[TRUNCATED].row, arrays[ACTION].bytes};
+  shoal_transition io = {
+      arrays[ACTION].row,     (void*)arrays[REWARD].row,
+      arrays[TERMINATED].row, arrays[TRUNCATED].row,
+      arrays[ACTION].bytes,   .num_players = self->batch->descriptor.num_players};
   if (self->batch->descriptor.group_size) {
     shoal_row_step_ step = {ROW, io.action, false, io.reward, io.terminated, io.truncated};
     self->batch->env->step_group_(&self->data, &step, 1);
@@ -161,9 +164,14 @@ static shoal_status try_step(const trial* self, shoal_error* error) {
   if (find_changed(arrays + ACTION, arrays + REWARD)) {
     return fail_for("step", "may only read, but changes", arrays + ACTION, error);
   }
-  for (const guarded_array* own = arrays + REWARD; own <= arrays + TERMINATED; own++) {
-    if (is_untouched(own, own->row, own->bytes))
-      return fail_for("step", "does not write", own, error);
+  for (size_t at = 0; at < arrays[REWARD].bytes; at += sizeof(double)) {
+    if (is_untouched(arrays + REWARD, arrays[REWARD].row + at, sizeof(double))) {
+      return fail_for("step", at ? "does not write all of" : "does not write", arrays + REWARD,
+                      error);
+    }
+  }
+  if (is_untouched(arrays + TERMINATED, arrays[TERMINATED].row, 1)) {
+    return fail_for("step", "does not write", arrays + TERMINATED, error);
   }
   return SHOAL_OK;
 }

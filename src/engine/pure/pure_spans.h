@@ -131,8 +131,9 @@ SHOAL_DEVICE_INLINE shoal_carry shoal_span_carry(const shoal_batch* batch,
   shoal_carry carry = call->sharing.carry;
   size_t obs_first = span.row * shoal_shared_elements(batch->plan, SHOAL_OF_OBS);
   if (carry.events) carry.events += span.row;
-  if (carry.reward) carry.reward += span.row;
-  if (carry.samples[SHOAL_OF_RETURN]) carry.samples[SHOAL_OF_RETURN] += span.row;
+  if (carry.reward) carry.reward += span.row * batch->num_rewards;
+  if (carry.samples[SHOAL_OF_RETURN])
+    carry.samples[SHOAL_OF_RETURN] += span.row * batch->num_rewards;
   if (carry.samples[SHOAL_OF_OBS]) carry.samples[SHOAL_OF_OBS] += obs_first;
   if (carry.final_obs) carry.final_obs += obs_first;
   return carry;

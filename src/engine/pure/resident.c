@@ -135,6 +135,8 @@ static void emit_batch(FILE* source, const shoal_batch* batch) {
   EMIT_NUMBER(descriptor.num_columns);
   EMIT_NUMBER(action_elements);
   EMIT_NUMBER(action_bytes);
+  EMIT_NUMBER(descriptor.num_players);
+  EMIT_NUMBER(num_rewards);
   EMIT_NUMBER(all_output_bytes);
   emit(source, "  batch.staging_rows = %d;\n", batch->staging_rows > 0);
   emit_options(source, "options", batch->options);

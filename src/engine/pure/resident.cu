@@ -147,6 +147,7 @@ __forceinline__ void run(const shoal_resident_call& given) {
   alignas(8) uint8_t actions[batch.action_bytes];
   uint8_t was_float32;
   uint8_t fault;
+  double rewards[batch.num_rewards];
   double params[batch.num_options + 1][SHOAL_SPAN_ROWS];
   uint64_t staging[batch.all_output_bytes / 8 + batch.descriptor.num_outputs];
   alignas(8) uint8_t slot_room[plan.slot_room + 1];
@@ -160,6 +161,7 @@ __forceinline__ void run(const shoal_resident_call& given) {
   workspace.actions = actions;
   workspace.was_float32 = &was_float32;
   workspace.faults = &fault;
+  workspace.rewards = rewards;
   workspace.params = params;
   for (size_t i = 0, used = 0; batch.staging_rows && i < batch.descriptor.num_outputs; i++) {
     workspace.staging[i] = staging + used;

@@ -251,6 +251,7 @@ static void measure(shoal_batch* batch) {
   batch->spec.num_outputs = descriptor->num_outputs;
   batch->action_elements = shoal_array_elements(&descriptor->action);
   batch->action_bytes = shoal_array_bytes(&batch->cast_action);
+  batch->num_rewards = shoal_array_elements(&batch->table.step_columns[SHOAL_REWARD]);
   for (size_t i = 0; i < descriptor->num_columns; i++) {
     batch->column_bytes[i] = shoal_array_bytes(&descriptor->columns[i]);
     bool has_one_row = descriptor->columns[i].is_shared && !batch->is_pure;

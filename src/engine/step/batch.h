@@ -80,6 +80,7 @@ typedef struct shoal_workspace {
   uint8_t* actions;      // for the next step, already checked and cast
   uint8_t* was_float32;  // for each env's action, if the env `takes_doubles_`
   uint8_t* faults;       // a shoal_fault for each env
+  double* rewards;       // of SHOAL_SPAN_ROWS envs, before they reach the caller's array
   const uint32_t* keys;  // optional: a seed of `key_words` for each env's next reset
   size_t key_words;
   struct shoal_failures* failures;    // optional
@@ -122,6 +123,7 @@ typedef struct shoal_batch {
   double draw_nanos;             // and of drawing its frames, if it observes them
   size_t action_elements;        // these sizes are per env
   size_t action_bytes;           // of `cast_action`
+  size_t num_rewards;            // one, or one for each player
   size_t column_bytes[SHOAL_MAX_COLUMNS];
   size_t column_strides[SHOAL_MAX_COLUMNS];  // the same, but 0 where a pool's envs share a row
   size_t output_bytes[SHOAL_MAX_OUTPUTS];    // of the env's own

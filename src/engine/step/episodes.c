@@ -1,7 +1,6 @@
 #include "engine/step/episodes.h"
 
 #include <math.h>
-#include <stdalign.h>
 #include <string.h>
 
 // Some rows of a span, in rising order.
@@ -66,8 +65,12 @@ SHOAL_DEVICE_INLINE void step_rows(const shoal_batch* batch, const shoal_workspa
                                    size_t end) {
   for (size_t stop = end; begin < end; begin = stop) {
     shoal_transition part = {workspace->actions + (span.env + begin) * batch->action_bytes,
-                             io->reward + begin, io->terminated + begin, io->truncated + begin,
-                             batch->action_bytes};
+                             io->reward + begin * batch->num_rewards,
+                             io->terminated + begin,
+                             io->truncated + begin,
+                             batch->action_bytes,
+                             false,
+                             batch->descriptor.num_players};
     if (batch->env->takes_doubles_) {
       part.was_float32_ = workspace->was_float32[span.env + begin];
       stop = end_of_run(workspace->was_float32 + span.env, begin, end);
@@ -175,9 +178,10 @@ SHOAL_DEVICE_INLINE void observe_finals(const shoal_batch* batch, const shoal_wo
 
 // Returns the arrays that a span's step writes. Its rewards go to `own_reward` unless the caller
 // takes them as doubles.
-SHOAL_DEVICE_INLINE shoal_transition transition_of(shoal_span span, const shoal_timestep* out,
-                                                   double* own_reward) {
-  shoal_transition io = {NULL, out->reward64 ? out->reward64 + span.row : own_reward,
+SHOAL_DEVICE_INLINE shoal_transition transition_of(const shoal_batch* batch, shoal_span span,
+                                                   const shoal_timestep* out, double* own_reward) {
+  shoal_transition io = {NULL,
+                         out->reward64 ? out->reward64 + span.row * batch->num_rewards : own_reward,
                          out->terminated + span.row, out->truncated + span.row};
   return io;
 }
@@ -188,8 +192,9 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
                                      shoal_span span, const shoal_timestep* out, double* own_reward,
                                      shoal_resets* resets) {
   shoal_autoreset mode = batch->spec.autoreset;
+  size_t rewards = batch->num_rewards;
   uint8_t* phase = workspace->phase + span.env;
-  shoal_transition io = transition_of(span, out, own_reward);
+  shoal_transition io = transition_of(batch, span, out, own_reward);
 
   // next-step mode resets the episodes that ended last time, instead of stepping them
   row_list restarts;
@@ -222,14 +227,15 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
     size_t row = restarts.rows[i];
     shoal_restart_or_resume(batch, workspace, span.env + row, resets);
     if (mode == SHOAL_NEXT_STEP) {
-      io.reward[row] = 0;
+      io.reward[row * rewards] = 0;
+      for (size_t player = 1; player < rewards; player++) io.reward[row * rewards + player] = 0;
       io.terminated[row] = 0;
       io.truncated[row] = 0;
     }
   }
   if (out->reward) {
     SHOAL_DISPATCH(batch->casts, narrow)
-    (io.reward, SHOAL_FLOAT64, span.count, out->reward + span.row);
+    (io.reward, SHOAL_FLOAT64, span.count * rewards, out->reward + span.row * rewards);
   }
 }
 
@@ -238,8 +244,10 @@ SHOAL_DEVICE_INLINE void skip_faulty(const shoal_batch* batch, const shoal_works
                                      shoal_span span, const shoal_timestep* out) {
   for (size_t i = 0, row = span.row; i < span.count; i++, row++) {
     float reward = workspace->faults[span.env + i] == SHOAL_FINISHED ? 0 : NAN;
-    if (out->reward) out->reward[row] = reward;
-    if (out->reward64) out->reward64[row] = reward;
+    for (size_t at = row * batch->num_rewards; at < (row + 1) * batch->num_rewards; at++) {
+      if (out->reward) out->reward[at] = reward;
+      if (out->reward64) out->reward64[at] = reward;
+    }
     out->terminated[row] = out->truncated[row] = 0;
   }
   observe_finals(batch, workspace, span, out);
@@ -253,8 +261,8 @@ SHOAL_DEVICE_INLINE void step_groups(const shoal_batch* batch, const shoal_works
   shoal_row_step_ group[SHOAL_MAX_GROUP_SIZE];
   size_t count = 0;
   for (const shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
-    shoal_transition io = transition_of(*span, out, own_reward);
-    own_reward += span->count;
+    shoal_transition io = transition_of(batch, *span, out, own_reward);
+    own_reward += span->count * batch->num_rewards;
     for (size_t i = 0, env = span->env; i < span->count; i++, env++) {
       io.terminated[i] = io.truncated[i] = 0;
       bool is_due_for_reset = batch->spec.autoreset == SHOAL_NEXT_STEP && workspace->phase[env];
@@ -262,7 +270,7 @@ SHOAL_DEVICE_INLINE void step_groups(const shoal_batch* batch, const shoal_works
       group[count++] = (shoal_row_step_){env,
                                          workspace->actions + env * batch->action_bytes,
                                          batch->env->takes_doubles_ && workspace->was_float32[env],
-                                         io.reward + i,
+                                         io.reward + i * batch->num_rewards,
                                          io.terminated + i,
                                          io.truncated + i};
       if (count < batch->descriptor.group_size) continue;
@@ -289,19 +297,20 @@ SHOAL_DEVICE_INLINE void advance_span(const shoal_batch* batch, const shoal_work
     if (shoal_is_skipped(faults[begin])) {
       skip_faulty(batch, workspace, run, out);
     } else {
-      advance_all(batch, workspace, run, out, own_reward + begin, resets);
+      advance_all(batch, workspace, run, out, own_reward + begin * batch->num_rewards, resets);
     }
   }
 }
 
 SHOAL_DEVICE_INLINE void advance(const shoal_batch* batch, const shoal_workspace* workspace,
                                  shoal_spans spans, const shoal_timestep* out) {
-  alignas(64) double own_reward[SHOAL_SPAN_ROWS];
+  double* own_reward = workspace->rewards;
   if (batch->descriptor.group_size) step_groups(batch, workspace, spans, out, own_reward);
 
   shoal_resets resets = {batch->default_reset_options};
   for (size_t i = 0, done = 0; i < spans.count; done += spans.list[i++].count) {
-    advance_span(batch, workspace, spans.list[i], out, own_reward + done, &resets);
+    advance_span(batch, workspace, spans.list[i], out, own_reward + done * batch->num_rewards,
+                 &resets);
   }
   shoal_finish_resets(batch, workspace, &resets);
 }

@@ -182,93 +182,105 @@ SHOAL_DEVICE_INLINE void run_action_stage(const stage_rows* rows, const shoal_st
 
 //------------------------------------------- rewards ---------------------------------------------
 
-SHOAL_DEVICE_INLINE void sum_rewards(const stage_rows* rows, const shoal_stage* stage,
+// Heads a loop over the rewards of `count` envs, which have `each`. Reward `i` is of env `row`.
+#define FOR_EACH_REWARD(count, each)         \
+  for (size_t row = 0; row < (count); row++) \
+    for (size_t player = 0, i = row * (each); player < (each); player++, i++)
+
+SHOAL_ALWAYS_INLINE void sum_rewards(const stage_rows* rows, const shoal_stage* stage, size_t each,
                                      double* restrict reward) {
-  double* restrict sums = (double*)room_of(rows, stage->to, sizeof(double));
+  double* restrict sums = (double*)room_of(rows, stage->to, each * sizeof(double));
   const uint8_t* restrict events = rows->events;
   uint8_t due = due_events(rows, stage);
   size_t count = rows->span.count;
-  if (is_first_repeat(rows, stage)) memset(sums, 0, count * sizeof *sums);
-  for (size_t i = 0; i < count; i++) {
-    sums[i] += shoal_if(events[i] & due, reward[i], 0);
-    reward[i] = shoal_if(events[i] & due, sums[i], reward[i]);
+  if (is_first_repeat(rows, stage)) memset(sums, 0, count * each * sizeof *sums);
+  FOR_EACH_REWARD(count, each) {
+    sums[i] += shoal_if(events[row] & due, reward[i], 0);
+    reward[i] = shoal_if(events[row] & due, sums[i], reward[i]);
   }
 }
 
-SHOAL_DEVICE_INLINE void clip_reward(const stage_rows* rows, const shoal_stage* stage,
+SHOAL_ALWAYS_INLINE void clip_reward(const stage_rows* rows, const shoal_stage* stage, size_t each,
                                      double* restrict reward) {
   const uint8_t* restrict events = rows->events;
   uint8_t due = due_events(rows, stage);
   double low = stage->first;
   double high = stage->second;
-  for (size_t i = 0, count = rows->span.count; i < count; i++) {
-    reward[i] = shoal_if(events[i] & due, CLIPPED(reward[i], low, high), reward[i]);
+  size_t count = rows->span.count;
+  FOR_EACH_REWARD(count, each) {
+    reward[i] = shoal_if(events[row] & due, CLIPPED(reward[i], low, high), reward[i]);
   }
 }
 
 // Gymnasium's wrapper of one env forgets its return only on termination. Its vector wrapper, which
 // shares, also does so at a reset on request, and in same-step mode at every end.
-SHOAL_DEVICE_INLINE void discount(const stage_rows* rows, const shoal_stage* stage,
+SHOAL_ALWAYS_INLINE void discount(const stage_rows* rows, const shoal_stage* stage, size_t each,
                                   const double* restrict reward) {
   double* restrict returns = (double*)column_of(rows, stage->column);
   const uint8_t* restrict events = rows->events;
   uint8_t due = due_events(rows, stage);
   double gamma = stage->first;
   size_t count = rows->span.count;
-  for (size_t i = 0; i < count; i++) {
-    double next = shoal_if(events[i] & SHOAL_STEP_TERMINATED, 0, returns[i] * gamma) + reward[i];
-    returns[i] = shoal_if(events[i] & due, next, returns[i]);
+  FOR_EACH_REWARD(count, each) {
+    double next = shoal_if(events[row] & SHOAL_STEP_TERMINATED, 0, returns[i] * gamma) + reward[i];
+    returns[i] = shoal_if(events[row] & due, next, returns[i]);
   }
   if (!stage->flag) return;
 
-  double* restrict samples = rows->workspace->carry.samples[SHOAL_OF_RETURN] + rows->span.env;
+  double* restrict samples =
+      rows->workspace->carry.samples[SHOAL_OF_RETURN] + rows->span.env * each;
   bool is_same_step = rows->batch->spec.autoreset == SHOAL_SAME_STEP;
   uint8_t forgets = is_same_step ? SHOAL_ON_REQUEST | SHOAL_STEP_ENDED : SHOAL_ON_REQUEST;
-  for (size_t i = 0; i < count; i++) {
+  FOR_EACH_REWARD(count, each) {
     samples[i] = returns[i];
-    returns[i] = shoal_if(events[i] & forgets, 0, returns[i]);
+    returns[i] = shoal_if(events[row] & forgets, 0, returns[i]);
   }
 }
 
-SHOAL_DEVICE_INLINE void scale_reward(const stage_rows* rows, const shoal_stage* stage,
+SHOAL_ALWAYS_INLINE void scale_reward(const stage_rows* rows, const shoal_stage* stage, size_t each,
                                       double* restrict reward) {
   const shoal_batch* batch = rows->batch;
   const uint8_t* restrict events = rows->events;
   uint8_t due = due_events(rows, stage);
   size_t count = rows->span.count;
   const double* returns = (const double*)column_of(rows, stage->column - 1);
-  for (size_t i = 0; !stage->flag && i < count; i++) {
-    if (!(events[i] & due)) continue;
+  for (size_t row = 0; !stage->flag && row < count; row++) {
+    if (!(events[row] & due)) continue;
     shoal_statistics_add(
-        shoal_statistics_at(batch, rows->workspace, SHOAL_OF_RETURN, rows->span.env + i), 1, 1,
-        returns + i, NULL);
+        shoal_statistics_at(batch, rows->workspace, SHOAL_OF_RETURN, rows->span.env + row), each, 1,
+        returns + row * each, NULL);
   }
 
   const double* restrict variance = (const double*)column_of(rows, stage->column + SHOAL_VARIANCE);
   double epsilon = stage->first;
   if (stage->flag && !batch->is_pure) {
-    double deviation = sqrt(*variance + epsilon);
-    for (size_t i = 0; i < count; i++)
-      reward[i] = shoal_if(events[i] & due, reward[i] / deviation, reward[i]);
+    for (size_t player = 0; player < each; player++) {
+      double deviation = sqrt(variance[player] + epsilon);
+      for (size_t row = 0, i = player; row < count; row++, i += each) {
+        reward[i] = shoal_if(events[row] & due, reward[i] / deviation, reward[i]);
+      }
+    }
     return;
   }
-  for (size_t i = 0; i < count; i++) {
-    reward[i] = shoal_if(events[i] & due, reward[i] / sqrt(variance[i] + epsilon), reward[i]);
+  FOR_EACH_REWARD(count, each) {
+    reward[i] = shoal_if(events[row] & due, reward[i] / sqrt(variance[i] + epsilon), reward[i]);
   }
 }
 
-// Adds `points` to the return of the envs with the events `scored`, and reports the games that end.
-SHOAL_DEVICE_INLINE void record_episode(const stage_rows* rows, const shoal_stage* stage,
-                                        const double* restrict points, uint8_t scored) {
+// Adds `points` to the returns of the envs with the events `scored`, and reports the games that
+// end.
+SHOAL_ALWAYS_INLINE void record_episode(const stage_rows* rows, const shoal_stage* stage,
+                                        size_t each, const double* restrict points,
+                                        uint8_t scored) {
   const shoal_plan_slot* added = rows->batch->plan->added + stage->to;
   const uint8_t* restrict events = rows->events;
   size_t count = rows->span.count;
   double* restrict returns = (double*)column_of(rows, stage->column);
-  double* restrict final_returns = (double*)room_of(rows, added[0].offset, sizeof(double));
-  for (size_t i = 0; i < count; i++) {
-    double sum = returns[i] + shoal_if(events[i] & scored, points[i], 0);
-    final_returns[i] = shoal_if(events[i] & SHOAL_GAME_ENDED, sum, 0);
-    returns[i] = shoal_if(events[i] & (SHOAL_GAME_ENDED | SHOAL_ON_REQUEST), 0, sum);
+  double* restrict final_returns = (double*)room_of(rows, added[0].offset, each * sizeof(double));
+  FOR_EACH_REWARD(count, each) {
+    double sum = returns[i] + shoal_if(events[row] & scored, points[i], 0);
+    final_returns[i] = shoal_if(events[row] & SHOAL_GAME_ENDED, sum, 0);
+    returns[i] = shoal_if(events[row] & (SHOAL_GAME_ENDED | SHOAL_ON_REQUEST), 0, sum);
   }
 
   uint8_t due = due_events(rows, stage);
@@ -284,18 +296,28 @@ SHOAL_DEVICE_INLINE void record_episode(const stage_rows* rows, const shoal_stag
   for (size_t i = 0; i < count; i++) has_ended[i] = (events[i] & SHOAL_GAME_ENDED) != 0;
 }
 
-// Runs a stage on `reward`. `points` has those of the env's `score_`, or is NULL.
-SHOAL_DEVICE_INLINE void run_reward_stage(const stage_rows* rows, const shoal_stage* stage,
-                                          double* reward, const double* points) {
+SHOAL_ALWAYS_INLINE void run_on_rewards(const stage_rows* rows, const shoal_stage* stage,
+                                        size_t each, double* reward, const double* points) {
   bool has_points = stage->flag && points;
   switch (stage->kind) {
-    case SHOAL_SUM_REWARDS: sum_rewards(rows, stage, reward); break;
-    case SHOAL_CLIP_REWARD: clip_reward(rows, stage, reward); break;
-    case SHOAL_DISCOUNT: discount(rows, stage, reward); break;
-    case SHOAL_SCALE_REWARD: scale_reward(rows, stage, reward); break;
+    case SHOAL_SUM_REWARDS: sum_rewards(rows, stage, each, reward); break;
+    case SHOAL_CLIP_REWARD: clip_reward(rows, stage, each, reward); break;
+    case SHOAL_DISCOUNT: discount(rows, stage, each, reward); break;
+    case SHOAL_SCALE_REWARD: scale_reward(rows, stage, each, reward); break;
     default:
-      record_episode(rows, stage, has_points ? points : reward,
+      record_episode(rows, stage, each, has_points ? points : reward,
                      has_points ? rows->steps : due_events(rows, stage));
+  }
+}
+
+// Runs a stage on `reward`. `points` has those of the env's `score_`, or is NULL. One reward per
+// env is a case of its own, in which the loops vectorise.
+SHOAL_DEVICE_INLINE void run_reward_stage(const stage_rows* rows, const shoal_stage* stage,
+                                          double* reward, const double* points) {
+  if (rows->batch->num_rewards == 1) {
+    run_on_rewards(rows, stage, 1, reward, points);
+  } else {
+    run_on_rewards(rows, stage, rows->batch->num_rewards, reward, NULL);
   }
 }
 

@@ -22,6 +22,8 @@ shoal_workspace* shoal_workspaces_place(const shoal_batch* batch, shoal_arena* a
   for (size_t thread_index = 0; thread_index < count; thread_index++) {
     shoal_workspace workspace = {shoal_batch_data(batch), .failures = batch->failures};
     workspace.data.fail_ = note_failure;
+    workspace.rewards =
+        shoal_arena_take(arena, SHOAL_SPAN_ROWS, batch->num_rewards * sizeof(double));
     for (size_t i = 0; batch->staging_rows && i < batch->descriptor.num_outputs; i++) {
       workspace.staging[i] = shoal_arena_take(arena, batch->staging_rows, batch->output_bytes[i]);
     }

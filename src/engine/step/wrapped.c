@@ -1,7 +1,5 @@
 #include "engine/step/wrapped.h"
 
-#include <stdalign.h>
-
 #include "engine/step/stages.h"
 #include "engine/step/sums.h"
 
@@ -142,8 +140,10 @@ SHOAL_DEVICE_INLINE void write_rewards(const stage_rows* rows, bool is_late, con
                     count, out->narrow, out->added_[i], row);
   }
   if (is_late != (shoal_shared_elements(plan, SHOAL_OF_RETURN) > 0)) return;
-  if (out->reward) shoal_copy_rows(batch, reward, SHOAL_FLOAT64, 1, count, true, out->reward, row);
-  if (out->reward64) memcpy(out->reward64 + row, reward, count * sizeof *reward);
+  size_t each = batch->num_rewards;
+  if (out->reward)
+    shoal_copy_rows(batch, reward, SHOAL_FLOAT64, each, count, true, out->reward, row);
+  if (out->reward64) memcpy(out->reward64 + row * each, reward, count * each * sizeof *reward);
 }
 
 // Leaves for the late stages what the early ones have made of a call.
@@ -154,7 +154,8 @@ SHOAL_DEVICE_INLINE void fill_carry(const stage_rows* rows, const double* reward
   if (!shoal_plan_shares(plan)) return;
   memcpy(carry->events + span.env, rows->events, span.count);
   if (shoal_shared_elements(plan, SHOAL_OF_RETURN)) {
-    memcpy(carry->reward + span.env, reward, span.count * sizeof *reward);
+    size_t each = rows->batch->num_rewards;
+    memcpy(carry->reward + span.env * each, reward, span.count * each * sizeof *reward);
   }
   if (shoal_shared_elements(plan, SHOAL_OF_OBS)) {
     view_early(rows->batch, rows->workspace, span, NULL, false, carry->samples[SHOAL_OF_OBS]);
@@ -237,7 +238,8 @@ SHOAL_DEVICE_INLINE void take_substep(const wrapped_step* self, shoal_spans span
     stage_rows rows = rows_of(self, spans.list[i], substep);
     double points[SHOAL_SPAN_ROWS];
     note_ends(self, rows.span);
-    run_rewards(&rows, false, self->reward + rows.span.row, read_scores(self, rows.span, points));
+    double* reward = self->reward + rows.span.row * batch->num_rewards;
+    run_rewards(&rows, false, reward, read_scores(self, rows.span, points));
     update_observations(rows);
   }
 }
@@ -307,11 +309,10 @@ SHOAL_DEVICE_INLINE void restart_ended(const wrapped_step* self, shoal_spans run
 
 SHOAL_DEVICE_INLINE void advance_wrapped(const shoal_batch* batch, const shoal_workspace* workspace,
                                          shoal_spans spans, const shoal_timestep* out) {
-  alignas(64) double reward[SHOAL_SPAN_ROWS];
   uint8_t terminated[SHOAL_SPAN_ROWS];
   uint8_t truncated[SHOAL_SPAN_ROWS];
   uint8_t events[SHOAL_SPAN_ROWS];
-  wrapped_step self = {batch, workspace, reward, terminated, truncated, events};
+  wrapped_step self = {batch, workspace, workspace->rewards, terminated, truncated, events};
   shoal_span list[SHOAL_SPAN_ROWS];
   list_all(spans, list);
   shoal_spans runs = {list, spans.count};
@@ -336,8 +337,9 @@ SHOAL_DEVICE_INLINE void advance_wrapped(const shoal_batch* batch, const shoal_w
     size_t row = spans.list[i].row;
     memcpy(out->terminated + row, terminated + list[i].row, list[i].count);
     memcpy(out->truncated + row, truncated + list[i].row, list[i].count);
-    write_rewards(&rows, false, reward + list[i].row, out, row);
-    fill_carry(&rows, reward + list[i].row);
+    const double* reward = self.reward + list[i].row * batch->num_rewards;
+    write_rewards(&rows, false, reward, out, row);
+    fill_carry(&rows, reward);
   }
 }
 
@@ -346,8 +348,8 @@ SHOAL_DEVICE_INLINE void advance_wrapped(const shoal_batch* batch, const shoal_w
 // Runs the early stages on envs of which some have just been reset, and none has stepped.
 SHOAL_DEVICE_INLINE void begin_episodes(const shoal_batch* batch, const shoal_workspace* workspace,
                                         shoal_span span, const uint8_t* events) {
-  double reward[SHOAL_SPAN_ROWS];
-  memset(reward, 0, span.count * sizeof *reward);
+  double* reward = workspace->rewards;
+  memset(reward, 0, span.count * batch->num_rewards * sizeof *reward);
   span.row = 0;
   stage_rows rows = {batch, workspace, span, 0, events, 0, SHOAL_WAS_RESET};
   run_actions(&rows);
@@ -423,8 +425,9 @@ SHOAL_DEVICE_INLINE void report_stages(const shoal_batch* batch, const shoal_wor
   }
 
   if (has_carry && shoal_shared_elements(plan, SHOAL_OF_RETURN)) {
-    run_rewards(&rows, true, carry->reward + span.env, NULL);
-    write_rewards(&rows, true, carry->reward + span.env, out, span.row);
+    double* reward = carry->reward + span.env * batch->num_rewards;
+    run_rewards(&rows, true, reward, NULL);
+    write_rewards(&rows, true, reward, out, span.row);
   }
   if (has_carry && shoal_shared_elements(plan, SHOAL_OF_OBS)) {
     observe_late(rows, out, span.row, with_early);

@@ -83,12 +83,20 @@ static void add_rescale_action(shoal_planner* self) {
   box->high = highs;
 }
 
+// Refuses a wrapper that takes an action again, if the next turn may be another player's.
+static void check_repeatable(shoal_planner* self) {
+  if (!self->env.descriptor->takes_turns || self->env.descriptor->num_players == 1) return;
+  shoal_planner_fail(self, SHOAL_BAD_VALUE,
+                     "this env's players take turns, so one would repeat another's move");
+}
+
 enum { PROBABILITY, LEAST_DURATION, MOST_DURATION };
 
 static void add_sticky_action(shoal_planner* self) {
   shoal_stage stage = {SHOAL_STICK_ACTION, .count = (size_t)self->options[LEAST_DURATION].number,
                        .first = self->options[PROBABILITY].number,
                        .second = self->options[MOST_DURATION].number};
+  check_repeatable(self);
   if (stage.first == 1) {
     shoal_planner_fail(self, SHOAL_BAD_VALUE, "repeat_action_probability must be below 1");
   }
@@ -104,6 +112,7 @@ static void add_sticky_action(shoal_planner* self) {
 static void add_repeat_action(shoal_planner* self) {
   shoal_plan* plan = &self->plan;
   size_t count = (size_t)self->options[0].number;
+  check_repeatable(self);
   if (shoal_plan_shares(plan)) {
     shoal_planner_fail(self, SHOAL_BAD_VALUE,
                        "it must come before a normaliser that is shared, as envs end their repeats "
@@ -114,7 +123,8 @@ static void add_repeat_action(shoal_planner* self) {
                        MOST_SUBSTEPS);
   }
   size_t held = shoal_planner_take_room(self, shoal_array_bytes(self->env.cast_action) + 1);
-  size_t sums = shoal_planner_take_room(self, sizeof(double));
+  size_t sums = shoal_planner_take_room(
+      self, shoal_array_bytes(&self->env.table->step_columns[SHOAL_REWARD]));
   shoal_planner_add_stage(self, &plan->actions,
                           (shoal_stage){SHOAL_HOLD_ACTION, .to = held, .count = count});
   shoal_planner_add_stage(self, &plan->rewards,

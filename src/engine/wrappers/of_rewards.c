@@ -21,13 +21,17 @@ static void add_clip_reward(shoal_planner* self) {
   self->has_changed_rewards = true;
 }
 
+// Returns the spec of a return, which has one value for each reward.
+static shoal_array_spec return_spec(const shoal_planner* self) {
+  return (shoal_array_spec){NULL, SHOAL_FLOAT64, {(int32_t)self->env.descriptor->num_players}};
+}
+
 enum { GAMMA = SHOAL_NUM_NORMALIZER_OPTIONS };
 
 static void add_normalize_reward(shoal_planner* self) {
-  shoal_array_spec scalar = {NULL, SHOAL_FLOAT64};
-  size_t returns = shoal_planner_add_column(self, "NormalizeReward/return", scalar);
-  shoal_normalizer added =
-      shoal_planner_add_normalizer(self, SHOAL_OF_RETURN, "return_rms", &scalar);
+  shoal_array_spec spec = return_spec(self);
+  size_t returns = shoal_planner_add_column(self, "NormalizeReward/return", spec);
+  shoal_normalizer added = shoal_planner_add_normalizer(self, SHOAL_OF_RETURN, "return_rms", &spec);
   shoal_planner_add_stage(self, &self->plan.rewards,
                           (shoal_stage){SHOAL_DISCOUNT, .column = returns, .flag = added.is_shared,
                                         .first = self->options[GAMMA].number});
@@ -51,12 +55,15 @@ static bool is_in_info(const shoal_timestep_table* table, const char* key) {
   return shoal_is_engine_info(key);
 }
 
-static void add_step_column(shoal_planner* self, const char* name, shoal_dtype dtype) {
+static void add_step_column(shoal_planner* self, const char* name, shoal_array_spec spec) {
   shoal_plan* plan = &self->plan;
   shoal_timestep_table* table = self->env.table;
-  table->step_columns[table->num_step_columns++] = (shoal_array_spec){name, dtype, .is_info = true};
-  size_t offset = shoal_planner_take_room(self, shoal_dtype_size(dtype));
-  plan->added[plan->num_added++] = (shoal_plan_slot){dtype, 1, offset};
+  spec.name = name;
+  spec.is_info = true;
+  table->step_columns[table->num_step_columns++] = spec;
+  size_t offset = shoal_planner_take_room(self, shoal_array_bytes(&spec));
+  plan->added[plan->num_added++] =
+      (shoal_plan_slot){spec.dtype, shoal_array_elements(&spec), offset};
   if (plan->rewards.first_late == plan->rewards.count) plan->first_late_added = plan->num_added;
 }
 
@@ -76,14 +83,15 @@ static void add_record_episode_statistics(shoal_planner* self) {
 
   shoal_stage stage = {SHOAL_RECORD_EPISODE, .to = self->plan.num_added,
                        .flag = !self->has_changed_rewards};
-  stage.column = shoal_planner_add_column(self, "RecordEpisodeStatistics/return",
-                                          (shoal_array_spec){NULL, SHOAL_FLOAT64});
+  stage.column =
+      shoal_planner_add_column(self, "RecordEpisodeStatistics/return", return_spec(self));
   shoal_planner_add_column(self, "RecordEpisodeStatistics/length",
                            (shoal_array_spec){NULL, SHOAL_INT64});
   shoal_planner_add_stage(self, &self->plan.rewards, stage);
-  add_step_column(self, shoal_planner_text(self, "%s/r", key), SHOAL_FLOAT64);
-  add_step_column(self, shoal_planner_text(self, "%s/l", key), SHOAL_INT64);
-  add_step_column(self, mask, SHOAL_BOOL);
+  add_step_column(self, shoal_planner_text(self, "%s/r", key), return_spec(self));
+  add_step_column(self, shoal_planner_text(self, "%s/l", key),
+                  (shoal_array_spec){NULL, SHOAL_INT64});
+  add_step_column(self, mask, (shoal_array_spec){NULL, SHOAL_BOOL});
 }
 
 const shoal_wrapper shoal_reward_wrappers[] = {

@@ -27,7 +27,7 @@ from shoal._cli.check.harness import (
     unpack,
 )
 from shoal._engine import spaces, trees
-from shoal._engine.description import Field
+from shoal._engine.description import CURRENT_PLAYER, MASK, Field
 from shoal._pool import backend_of, read_column, write_column
 
 if TYPE_CHECKING:
@@ -193,8 +193,25 @@ def check_spaces(harness: Harness) -> None:
                 f"An observation is outside its space. {when} of env {env}, {name}{at or ''} is "
                 f"{values[step, env, *at]!s}, but the space is {allowed}."
             )
-    for step, env in np.argwhere(~np.isfinite(harness.expected["the reward"]))[:1]:
+    for step, env, *_ in np.argwhere(~np.isfinite(harness.expected["the reward"]))[:1]:
         raise ContractError(f"At step {step + 1} of env {env}, the reward is not a finite number.")
+    check_turns(harness)
+
+
+def check_turns(harness: Harness) -> None:
+    """Check that a game which goes on has a player to move, and a legal move."""
+    spec, played = harness.description, harness.expected
+    goes_on = ~(played["terminated"] | played["truncated"])
+    faults = {}
+    if spec.takes_turns:
+        movers = played[f"info {CURRENT_PLAYER}"]
+        faults[f"{CURRENT_PLAYER} is no player"] = (movers < 0) | (movers >= len(spec.players))
+    if spec.has_mask:
+        is_stuck = ~played[f"info {MASK}"].any(-1)
+        faults[f"{MASK} allows no action"] = is_stuck.reshape(*goes_on.shape, -1).any(-1)
+    for fault, is_faulty in faults.items():
+        for step, env in np.argwhere(is_faulty & goes_on)[:1]:
+            raise ContractError(f"At step {step + 1} of env {env}, the game goes on, but {fault}.")
 
 
 def check_snapshots(harness: Harness) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 import shoal
 from shoal import _core, _registry
+from shoal._cli.moves import play_legal_moves
 from shoal._engine import spaces, trees
 from shoal._engine.description import Field
 from shoal._env_base import describe
@@ -97,6 +98,13 @@ class Harness:
         return pool
 
     def draw_actions(self, steps: int, num_envs: int) -> NDArray[Any]:
+        """Return flattened actions for a pool from `start`. If it has a mask, they are legal."""
+        if not self.description.has_mask:
+            return self.draw_any_actions(steps, num_envs)
+        moves = play_legal_moves(self.start(num_envs), steps, np.random.default_rng(0))
+        return moves.reshape(steps, num_envs, -1)
+
+    def draw_any_actions(self, steps: int, num_envs: int) -> NDArray[Any]:
         random, fields = (
             np.random.default_rng(0),
             self.description.actions or [self.description.action],
@@ -104,9 +112,18 @@ class Harness:
         return np.concatenate([draw(f, (steps, num_envs), random) for f in fields], -1)
 
     def play_with_canaries(self, steps: int, renders: bool) -> None:
-        """Play one env with guard bytes around its arrays, and raise if it writes to them."""
-        actions = self.draw_actions(steps, 1).reshape(steps, *self.description.action.shape)
-        self.core.play_with_canaries(actions, steps, renders)
+        """Play one env with guard bytes around its arrays, and raise if it writes to them.
+
+        An env with a mask gets any actions first, as a policy may ignore that, and then legal ones.
+        """
+        shape = steps, *self.description.action.shape
+        self.core.play_with_canaries(self.draw_any_actions(steps, 1).reshape(shape), steps, renders)
+        if self.description.has_mask:
+            pool = shoal.Pool(self.id, 1, **self.options | {"autoreset": "next_step"})
+            pool.reset(seed=0)  # as the guarded env is
+            moves = play_legal_moves(pool, steps, np.random.default_rng(0))
+            moves = np.roll(moves, 1, 0)  # its first reset takes an action too
+            self.core.play_with_canaries(moves.reshape(shape), steps, renders)
 
     @functools.cached_property
     def step_seconds(self) -> float:

@@ -45,6 +45,7 @@ class Environment:
     extra_info: bool = True
 
     def __post_init__(self) -> None:
+        describe(self._pure).check_one_reward("gymnax")
         self._translator = _params.Translator(self._pure)
         outputs = describe(self._pure).outputs
         self.obs_shape = trees.nest(outputs, [field.shape for field in outputs])[0]

@@ -1,0 +1,146 @@
+// The env around a game of Pgx's: its keys, its outputs, its named state, and the illegal-move
+// rule.
+//
+// A game's file includes turn.h, defines what follows, includes this file, and ends with PGX_ENV.
+// tic_tac_toe.c is the shortest.
+//
+//   enum { PLAYERS = 2, ACTIONS = 9 };
+//   #define OBS_SHAPE 3, 3, 2
+//   #define ILLEGAL_MOVE_PENALTY 1.0     optional; that is the default
+//   typedef bool obs_value;              or int32_t or float
+//   typedef struct state { pgx_turn turn; ... } state;
+//
+//   start        sets up a state of zeros as Pgx's `init(key)` does
+//   is_legal     says whether the player to move may take an action
+//   play         takes a legal action, moves the turn on, and gives any rewards and the end
+//   write_mask   writes `is_legal` of every action
+//   write_obs    writes all that one player sees
+//
+//   parts, fields             the state's members for snapshots, and its named state
+//   get_field, set_fields     read and write the game's own fields
+//
+// The state may be any bytes. The functions must then stay within their arrays, and return.
+
+#ifndef SHOAL_ENVS_PGX_OUTLINE_H_
+#define SHOAL_ENVS_PGX_OUTLINE_H_
+
+#include <string.h>
+
+#include "envs/keyed.h"
+#include "envs/pgx/turn.h"
+
+#ifndef ILLEGAL_MOVE_PENALTY
+#define ILLEGAL_MOVE_PENALTY 1.0
+#endif
+
+enum { OBS_PER_PLAYER };                      // the option
+enum { OBS, CURRENT_PLAYER, LEGAL_ACTIONS };  // the outputs
+
+static int32_t current_player(const state* self) {
+  return pgx_mover(self->turn) % PLAYERS;
+}
+
+//------------------------------------------- episodes --------------------------------------------
+
+static void reset(state* self, shoal_key key, shoal_env_call* call) {
+  (void)call;
+  memset(self, 0, sizeof *self);
+  start(self, key);
+}
+
+// An illegal move loses the game, and changes nothing on the board.
+static void step(state* self, const int32_t* action, shoal_key key, shoal_env_call* call) {
+  if (is_legal(self, *action)) {
+    play(self, *action, key, call);
+  } else {
+    for (int32_t player = 0; player < PLAYERS; player++) {
+      call->rewards[player] = (player == current_player(self) ? -1 : 1) * ILLEGAL_MOVE_PENALTY;
+    }
+    call->terminated = true;
+  }
+  self->turn.is_over = call->terminated;
+}
+
+//-------------------------------------------- outputs --------------------------------------------
+
+// Once a game is over every action counts as legal, so that a policy can normalise over the mask.
+static void write_legal_actions(const state* self, bool* mask) {
+  if (self->turn.is_over) {
+    memset(mask, true, ACTIONS);
+  } else {
+    write_mask(self, mask);
+  }
+}
+
+static size_t count_obs_values(void) {
+  const size_t shape[] = {OBS_SHAPE};
+  size_t count = 1;
+  for (size_t axis = 0; axis < sizeof shape / sizeof *shape; axis++) count *= shape[axis];
+  return count;
+}
+
+static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
+  bool is_per_player = data->options[OBS_PER_PLAYER].number != 0;
+  const state* games = (const state*)data->state[0] + first;
+  obs_value* obs = outputs[OBS];
+  int32_t* movers = outputs[CURRENT_PLAYER];
+  bool* masks = outputs[LEGAL_ACTIONS];
+  for (size_t i = 0; i < count; i++) {
+    movers[i] = current_player(games + i);
+    write_legal_actions(games + i, masks + i * ACTIONS);
+    int32_t end = is_per_player ? PLAYERS : movers[i] + 1;
+    for (int32_t player = is_per_player ? 0 : movers[i]; player < end; player++) {
+      write_obs(games + i, player, obs);
+      obs += count_obs_values();
+    }
+  }
+}
+
+static shoal_status open_model(const shoal_option* options, shoal_layout* layout, void** model,
+                               shoal_error* error) {
+  (void)model, (void)error;
+  if (options[OBS_PER_PLAYER].number != 0) {
+    const int32_t shape[SHOAL_MAX_RANK] = {PLAYERS, OBS_SHAPE};
+    memcpy(layout->outputs[OBS].shape, shape, sizeof shape);
+  }
+  return SHOAL_OK;
+}
+
+//------------------------------------------ named state ------------------------------------------
+
+static void get(const shoal_data* data, size_t row, size_t field, void* value) {
+  const state* self = (const state*)data->state[0] + row;
+  switch (field) {
+    case PGX_CURRENT_PLAYER: *(int32_t*)value = current_player(self); break;
+    case PGX_LEGAL_ACTION_MASK: write_legal_actions(self, value); break;
+    default: get_field(self, field, value);
+  }
+}
+
+static void set(const shoal_data* data, size_t row, const void* const* values) {
+  state* self = (state*)data->state[0] + row;
+  const int32_t* player = values[PGX_CURRENT_PLAYER];
+  if (player) self->turn.player = (uint8_t)*player;
+  set_fields(self, values);
+}
+
+// Defines the file's env, from further members of its shoal_env, such as `step_nanos`.
+// clang-format off
+#define PGX_ENV(...)                                                                         \
+  SHOAL_KEYED_ENV(state,                                                                     \
+      .layout.state[0].parts = parts,                                                        \
+      .layout.num_players = PLAYERS,                                                         \
+      .layout.outputs[OBS].name = "obs",                                                     \
+      .layout.outputs[OBS].dtype =                                                           \
+          _Generic((obs_value)0, bool: SHOAL_BOOL, int32_t: SHOAL_INT32, float: SHOAL_FLOAT32), \
+      .layout.outputs[OBS].shape = {OBS_SHAPE},                                              \
+      .layout.outputs[CURRENT_PLAYER] = {"current_player", SHOAL_INT32, .is_info = true},    \
+      .layout.outputs[LEGAL_ACTIONS] =                                                       \
+          {"legal_action_mask", SHOAL_BOOL, {ACTIONS}, .is_info = true},                     \
+      .layout.action = {"action", SHOAL_INT32, .choices = ACTIONS},                          \
+      .layout.fields = fields,                                                               \
+      .options[OBS_PER_PLAYER] = {"obs_per_player", 0, 0, 1, .whole = true},                 \
+      .observe = observe, .open = open_model, .get = get, .set = set, __VA_ARGS__)
+// clang-format on
+
+#endif  // SHOAL_ENVS_PGX_OUTLINE_H_

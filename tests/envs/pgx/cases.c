@@ -1,0 +1,8 @@
+// The cases of Pgx's games for the fuzzers and the digests.
+
+#include "envs/cases.h"
+
+static const test_case fuzzed[] = {
+    {"pgx/connect_four"}, {"pgx/tic_tac_toe", {{"obs_per_player", 1}}}, {NULL}};
+
+const family_cases pgx_cases = {"pgx", fuzzed};
