@@ -128,9 +128,10 @@ def measure(env_id: str) -> dict[str, Any]:
     return {"rates": rates, "seconds": [our_seconds, their_seconds], "machine": described}
 
 
-def measure_apart(env_id: str) -> dict[str, Any]:
+def measure_apart(env_id: str, report: str = __file__) -> dict[str, Any]:
+    """Run a report's script on one id, with the newer EnvPool, and return what it prints last."""
     path = os.pathsep.join([str(NEWER_ENVPOOL), os.environ["PYTHONPATH"]])
-    command = [sys.executable, __file__, env_id]
+    command = [sys.executable, report, env_id]
     output = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": path}, text=True)
     return json.loads(output.splitlines()[-1])
 

@@ -17,6 +17,7 @@ OTHER_PARTS = {"grids": "grids", "plain": "plain", "pure": "pure", "ray": "shard
 OTHER_PARTS |= {"fast": "fast_physics", "accuracy": "fast_accuracy", "learning": "fast_learning"}
 OTHER_PARTS |= {"one": "one_env", "wrappers": "wrapped", "python": "hosted"}
 OTHER_PARTS |= {"pixels": "pixel_speed", "pictures": "pixel_errors", "keyed": "keyed"}
+OTHER_PARTS |= {"games": "games"}
 
 
 def report_of(part: str) -> Callable[[], None]:

@@ -56,7 +56,7 @@ endforeach()
 file(GLOB ops CONFIGURE_DEPENDS gpu/*.c op/*.c pixels/*.c user_envs/*.c ../examples/ops/*.c)
 add_library(lint_only OBJECT EXCLUDE_FROM_ALL xla/abi_check.c cuda/driver_check.c
             include/threefry_draws.c
-            ${ops} ../examples/coin.c ../examples/starter.c ../bench/bare_steps.c ../bench/empty_handler.c)
+            ${ops} ../examples/coin.c ../examples/nim.c ../examples/starter.c ../bench/bare_steps.c ../bench/empty_handler.c)
 target_include_directories(lint_only SYSTEM PRIVATE ${SHOAL_JAX_INCLUDE} ${SHOAL_CUDA_INCLUDE})
 
 add_executable(cartpole ../examples/cartpole.c)

@@ -70,6 +70,12 @@ def test_ppo_runs_from_pixels(tmp_path):
     assert (tmp_path / "ppo_pixels.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.long
+def test_self_play_learns_connect_four(tmp_path):
+    printed = run_example("alphazero.py", "--rounds=4", folder=tmp_path)
+    assert int(re.search(r"(\d+) wins", printed)[1]) > 850  # of 1000
+
+
 def test_the_three_jitted_actors(tmp_path):
     printed = run_example("xla_actor_loop.py", "--steps=150", folder=tmp_path)
     actors = re.findall(r"^(\S+ \S+) +(\d+) env steps, +(-?\d+) points", printed, re.M)

@@ -126,8 +126,9 @@ def blocked_pid(folder):
         ("Ant-v5", 2, {"physics": "fast32"}),
         (EVERY_SPACE, 4, {"autoreset": "same_step"}),
         ("Reacher-v5", 2, {"from_pixels": True, "renderer": "shoal", "render_mode": "rgb_array"}),
+        ("pgx/tic_tac_toe", 2, {"wrappers": [shoal.wrappers.NormalizeReward()]}),
     ],
-    ids=["Pendulum", "bounds", "Pong", "Hopper", "fast", "own", "pixels"],
+    ids=["Pendulum", "bounds", "Pong", "Hopper", "fast", "own", "pixels", "players"],
 )
 def test_it_plays_the_local_episodes_whatever_the_sharding(make, route, env_id, workers, options):
     env_id = env_id if isinstance(env_id, str) else shoal.load_env(env_id)

@@ -75,8 +75,21 @@ static void test_an_env_that_a_layout_cannot_describe_is_refused(void) {
   CHECK(!pool && strstr(error.message, "more outputs or axes than a shoal_layout"));
 }
 
+static void test_a_caller_with_room_for_one_reward_gets_no_env_with_several(void) {
+  shoal_pool_desc desc = {"pgx/tic_tac_toe"};
+  shoal_pool* pool = NULL;
+  shoal_error error;
+  CHECK(shoal_pool_create(&desc, &pool, &error) == SHOAL_BAD_VALUE);
+  CHECK(!pool && strstr(error.message, "each of 2 players"));
+  desc.allows_players = true;
+  CHECK_OK(shoal_pool_create(&desc, &pool, NULL));
+  CHECK(shoal_pool_describe(pool)->layout.num_players == 2);
+  shoal_pool_destroy(pool);
+}
+
 int main(void) {
   test_members_that_an_older_caller_lacks_have_their_defaults();
   test_the_plain_names_read_every_released_member();
   test_an_env_that_a_layout_cannot_describe_is_refused();
+  test_a_caller_with_room_for_one_reward_gets_no_env_with_several();
 }

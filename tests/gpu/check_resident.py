@@ -181,6 +181,18 @@ def test_wrappers_share_statistics_over_blocks_and_under_vmap():
     assert either_way("CartPole-v1", play, wrappers=wrappers)[1].info["_episode"].any()
 
 
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_a_users_env_with_players(is_wrapped):
+    wrappers = [w.RepeatAction(2), w.NormalizeReward(), w.RecordEpisodeStatistics()] * is_wrapped
+    env_id = shoal.load_env(ROOT / "tests/user_envs/auction.c")
+    actions = draw_actions(shoal.Pool(env_id, 37), 10)
+
+    def play(env):
+        return jax.lax.scan(env.step, env.reset(seed=np.arange(37))[0], actions)
+
+    assert either_way(env_id, play, wrappers=wrappers)[1].reward.shape == (10, 37, 3)
+
+
 # Stack 6 has statistics after a shared normaliser, whose columns a reset must not write.
 @pytest.mark.parametrize("seed", long_but([1, 6], range(9)))
 def test_a_random_stack_of_wrappers(seed):

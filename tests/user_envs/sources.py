@@ -10,6 +10,7 @@ from support import ROOT
 STARTER = (ROOT / "examples/starter.c").read_text()
 DRIFT = Path(__file__).with_name("drift.c").read_text()
 LEVEL = Path(__file__).with_name("level.c").read_text()
+NIM, AUCTION = ROOT / "examples/nim.c", Path(__file__).with_name("auction.c")
 EVERY_SPACE = Path(__file__).with_name("every_space.c")
 
 
