@@ -1,7 +1,7 @@
 """AlphaZero-style self-play on connect four, with mctx's Gumbel search (Danihelka et al., 2022).
 
 Every node of the search tree keeps the state of a pure env. The network learns the search's policy
-and each game's result. At the end it plays a random player, without any search.
+and each game's result. Before and after, it plays a random player.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import shoal.jax
 
 GAMES, TURNS, SIMULATIONS = 256, 42, 16  # in one round of self-play
 WIDTH, EPOCHS, MINIBATCHES, LEARNING_RATE = 256, 2, 32, 2e-3
+RANDOM_SHARE = 0.2  # of self-play's moves, which would otherwise reach only a few kinds of position
 TEST_GAMES = 1000
 
 env = shoal.jax.make("pgx/connect_four", autoreset="disabled")  # a game that is over stays so
@@ -49,20 +50,34 @@ def expand(network, key, move, node):
     return output, (state, timestep.info["current_player"])
 
 
+def search(network, state, now, key, noise):
+    """Search from every game's position. `noise` scales the Gumbel noise that varies the moves."""
+    mask, mover = now.info["legal_action_mask"], now.info["current_player"]
+    logits, value = predict(network, now.obs, mask)
+    root = mctx.RootFnOutput(prior_logits=logits, value=value, embedding=(state, mover))
+    return mctx.gumbel_muzero_policy(
+        network, key, root, expand, SIMULATIONS, ~mask, gumbel_scale=noise
+    )
+
+
+def random_moves(now, key):
+    return jax.random.categorical(key, jnp.log(now.info["legal_action_mask"]))
+
+
 def self_play(network, key):
     """Play TURNS moves in every env, and return the positions with their targets."""
 
     def turn(games, key):
         state, now = games
-        search_key, reset_key = jax.random.split(key)
-        mask, mover = now.info["legal_action_mask"], now.info["current_player"]
-        logits, value = predict(network, now.obs, mask)
-        root = mctx.RootFnOutput(prior_logits=logits, value=value, embedding=(state, mover))
-        found = mctx.gumbel_muzero_policy(network, search_key, root, expand, SIMULATIONS, ~mask)
-        state, after = env.step(state, found.action)
+        search_key, share_key, move_key, reset_key = jax.random.split(key, 4)
+        found = search(network, state, now, search_key, noise=1.0)
+        is_random = jax.random.bernoulli(share_key, RANDOM_SHARE, (GAMES,))
+        state, after = env.step(
+            state, jnp.where(is_random, random_moves(now, move_key), found.action)
+        )
         games = env.reset(jax.random.split(reset_key, GAMES), state=state, mask=after.terminated)
-        position = now.obs, mask, found.action_weights
-        return games, (position, reward_of(mover, after), after.terminated)
+        position = now.obs, now.info["legal_action_mask"], found.action_weights
+        return games, (position, reward_of(now.info["current_player"], after), after.terminated)
 
     def look_back(later, now):
         """Return the game's result for a turn's mover, and whether that game was played out."""
@@ -101,15 +116,19 @@ def play_random_player(network, key):
 
     def turn(games, key):
         state, now = games
-        mask = now.info["legal_action_mask"]
-        own = predict(network, now.obs, mask)[0].argmax(-1)
-        random = jax.random.categorical(key, jnp.log(mask))
-        state, after = env.step(state, jnp.where(now.info["current_player"] == 0, own, random))
+        own = search(network, state, now, key, noise=0.0).action
+        moves = jnp.where(now.info["current_player"] == 0, own, random_moves(now, key))
+        state, after = env.step(state, moves)
         return (state, after), after.reward[:, 0]
 
     reset_key, move_key = jax.random.split(key)
     games = env.reset(jax.random.split(reset_key, TEST_GAMES))
     return jax.lax.scan(turn, games, jax.random.split(move_key, TURNS))[1].sum(0)
+
+
+def report(when, results):
+    wins, draws, losses = ((results == result).sum() for result in (1, 0, -1))
+    print(f"{when}, against a random player: {wins} wins, {draws} draws and {losses} losses.")
 
 
 def main():
@@ -122,15 +141,10 @@ def main():
     network_key, test_key, *keys = jax.random.split(jax.random.key(args.seed), 2 + args.rounds)
     network = ppo.make_network(network_key, [6 * 7 * 2, WIDTH, WIDTH, 7 + 1], 0.01)
     learner = network, optimizer.init(network)
-    for key in (progress := tqdm(keys, "self-play")):
-        learner = improve(learner, key)
-        progress.set_postfix(wins=f"{(play_random_player(learner[0], key) > 0).mean():.1%}")
-
-    results = play_random_player(learner[0], test_key)
-    print(
-        f"Against a random player: {(results > 0).sum()} wins, {(results == 0).sum()} draws and "
-        f"{(results < 0).sum()} losses, after {time.perf_counter() - began:.0f} s."
-    )
+    report("Untrained", play_random_player(network, test_key))
+    for key in tqdm(keys, "self-play"):
+        learner = jax.block_until_ready(improve(learner, key))
+    report(f"After {time.perf_counter() - began:.0f} s", play_random_player(learner[0], test_key))
 
 
 if __name__ == "__main__":

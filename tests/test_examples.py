@@ -73,7 +73,8 @@ def test_ppo_runs_from_pixels(tmp_path):
 @pytest.mark.long
 def test_self_play_learns_connect_four(tmp_path):
     printed = run_example("alphazero.py", "--rounds=4", folder=tmp_path)
-    assert int(re.search(r"(\d+) wins", printed)[1]) > 850  # of 1000
+    untrained, trained = map(int, re.findall(r"(\d+) wins", printed))  # of 1000
+    assert trained > max(900, untrained)
 
 
 def test_the_three_jitted_actors(tmp_path):

@@ -86,7 +86,9 @@ def test_reward_wrappers_are_gymnasiums_for_each_player(auction, per_env):
         theirs = gymnasium.wrappers.vector.RecordEpisodeStatistics(theirs)
         for (_, reward, *_), (_, expected, *_) in zip(played, play(theirs, actions), strict=True):
             np.testing.assert_allclose(reward[:, player], expected, rtol=rtol)
-        np.testing.assert_allclose(np.array(ours.return_queue)[:, player], theirs.return_queue, atol=10 * rtol)
+        np.testing.assert_allclose(
+            np.array(ours.return_queue)[:, player], theirs.return_queue, atol=10 * rtol
+        )
         assert ours.length_queue == theirs.length_queue
 
 
@@ -142,7 +144,7 @@ def test_a_bad_action_gives_every_player_of_its_env_nan(auction):
 def test_the_callers_array_of_rewards_needs_the_axis(auction):
     pool, reward = shoal.Pool(auction, 2), np.zeros((2, 3), np.float32)
     obs, _ = pool.reset(seed=0)
-    with pytest.raises(ValueError, match="reward.* must have the dtype and the shape"):
+    with pytest.raises(ValueError, match=r"reward.* must have the dtype and the shape"):
         pool.step(np.ones((2, 3), int), out=(None, np.zeros(2, np.float32), None, None))
     pool.step(np.ones((2, 3), int), out=(None, reward, None, None))
     assert_same(reward, np.float32(1 - obs))
