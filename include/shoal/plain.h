@@ -29,7 +29,7 @@ typedef struct shoal_env_call {
 
 // Readies a call for the step of row `i` of a transition.
 static inline void shoal_begin_step_(shoal_env_call* call, const shoal_transition* io, size_t i) {
-  call->rewards = io->num_players ? io->reward + i * io->num_players : &call->reward;
+  call->rewards = io->reward + i * io->num_players;
   for (size_t player = 0; player < io->num_players; player++) call->rewards[player] = 0;
 }
 
