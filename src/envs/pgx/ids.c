@@ -2,11 +2,19 @@
 
 #include "envs/family.h"
 
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_backgammon);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_connect_four);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_kuhn_poker);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_leduc_holdem);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_play2048);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_tic_tac_toe);
 
 static const shoal_catalog_entry ids[] = {
+    {{"pgx/2048", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_play2048)},
+    {{"pgx/backgammon", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_backgammon)},
     {{"pgx/connect_four", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_connect_four)},
+    {{"pgx/kuhn_poker", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_kuhn_poker)},
+    {{"pgx/leduc_holdem", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_leduc_holdem)},
     {{"pgx/tic_tac_toe", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_tic_tac_toe)},
     {{NULL}}};
 
