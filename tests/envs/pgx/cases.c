@@ -4,7 +4,9 @@
 
 static const test_case fuzzed[] = {{"pgx/2048"},
                                    {"pgx/backgammon"},
+                                   {"pgx/chess"},
                                    {"pgx/connect_four"},
+                                   {"pgx/gardner_chess", {{"obs_per_player", 1}}},
                                    {"pgx/kuhn_poker"},
                                    {"pgx/leduc_holdem", {{"obs_per_player", 1}}},
                                    {"pgx/tic_tac_toe", {{"obs_per_player", 1}}},
