@@ -6,8 +6,12 @@ SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_backgammon);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_chess);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_connect_four);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_gardner_chess);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_go_19x19);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_go_9x9);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_hex);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_kuhn_poker);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_leduc_holdem);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_othello);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_play2048);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_tic_tac_toe);
 
@@ -17,8 +21,12 @@ static const shoal_catalog_entry ids[] = {
     {{"pgx/chess", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_chess)},
     {{"pgx/connect_four", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_connect_four)},
     {{"pgx/gardner_chess", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_gardner_chess)},
+    {{"pgx/go_19x19", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_go_19x19)},
+    {{"pgx/go_9x9", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_go_9x9)},
+    {{"pgx/hex", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_hex)},
     {{"pgx/kuhn_poker", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_kuhn_poker)},
     {{"pgx/leduc_holdem", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_leduc_holdem)},
+    {{"pgx/othello", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_othello)},
     {{"pgx/tic_tac_toe", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_tic_tac_toe)},
     {{NULL}}};
 

@@ -7,8 +7,12 @@ static const test_case fuzzed[] = {{"pgx/2048"},
                                    {"pgx/chess"},
                                    {"pgx/connect_four"},
                                    {"pgx/gardner_chess", {{"obs_per_player", 1}}},
+                                   {"pgx/go_19x19"},
+                                   {"pgx/go_9x9"},
+                                   {"pgx/hex"},
                                    {"pgx/kuhn_poker"},
                                    {"pgx/leduc_holdem", {{"obs_per_player", 1}}},
+                                   {"pgx/othello"},
                                    {"pgx/tic_tac_toe", {{"obs_per_player", 1}}},
                                    {NULL}};
 
