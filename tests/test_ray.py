@@ -819,8 +819,8 @@ def test_a_scan_steps_the_shards_and_outlives_a_worker(make):
         ray.kill(pool._link.shards[1].actor)
 
 
-def from_toys(name):
-    """Register a class of python_envs/toys.py, which the cluster's workers cannot import."""
+def from_toys(name, module="toys"):
+    """Register a class of a module in python_envs/, which the cluster's workers cannot import."""
     path = str(ROOT / "tests")
 
     def function(**options):
@@ -828,7 +828,7 @@ def from_toys(name):
         import sys
 
         sys.path.append(path)
-        return getattr(importlib.import_module("python_envs.toys"), name)(**options)
+        return getattr(importlib.import_module(f"python_envs.{module}"), name)(**options)
 
     return shoal.register_env(function)
 
@@ -847,6 +847,21 @@ def test_python_envs_equal_sync_vector_env(make, mode):
     expected = [envs.step(row) for row in actions]
     envs.pool.restore(saved)
     assert_same([envs.step(row) for row in actions], expected)
+
+
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_pettingzoo_envs_equal_a_local_pool(make, mode):
+    env_id = from_toys("Relay", "parallel_toys")
+    envs, local = (
+        make(env_id, 5, 2, autoreset=mode),
+        shoal.make(env_id, 5, autoreset=mode, num_workers=0),
+    )
+    assert envs.players == ("early", "steady", "late")
+    assert_same(envs.reset(seed=1), local.reset(seed=1))
+    local.action_space.seed(0)
+    for actions in (local.action_space.sample() for _ in range(20)):
+        assert_same(envs.step(actions), local.step(actions))
+    local.close()
 
 
 def test_a_python_envs_exception_arrives_and_its_crash_closes_the_pool(make):

@@ -43,7 +43,7 @@ class OutArrays(TypedDict, total=False):
     truncated: NDArray[Any] | None
 
 # What a Python env's reset or step gave: a value or None for each output, or None to keep them all;
-# the reward; the two flags; and whether it failed.
+# the reward, or each player's; the two flags; and whether it failed.
 Outcome: TypeAlias = tuple[list[Any] | None, Any, Any, Any, bool]
 
 @type_check_only
@@ -311,6 +311,7 @@ def host_env(
     outputs: Sequence[Any],
     action: Any,
     actions: Sequence[Any],
+    players: tuple[str, ...],
     /,
 ) -> object:
     """Return the env of a host, for `Pool`. Its arrays are tuples of `layout.ArraySpec`."""

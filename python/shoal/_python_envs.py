@@ -8,6 +8,7 @@ import importlib
 import itertools
 import pickle
 import re
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,8 @@ import cloudpickle
 import gymnasium
 
 from shoal import _registry
-from shoal._hosted.factory import Factory, FromSpec, read_example
+from shoal._hosted.factory import Factory, FromParallelSpec, FromSpec, read_example
+from shoal._hosted.parallel import AEC_ADVICE
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -45,11 +47,8 @@ def reload_id(id: str, pickled: bytes) -> str:
 copyreg.pickle(_registry.PythonId, reduce_id)
 
 
-def from_gymnasium(text: str) -> FromSpec:
-    """Look up "ID" or "module:ID", as `gymnasium.make` does."""
-    module, _, name = text.rpartition(":")
-    if module:
-        importlib.import_module(module)
+def from_gymnasium(module: str, name: str) -> FromSpec:
+    """Look up an id as `gymnasium.make` does."""
     namespace, bare, version = gymnasium.envs.registration.parse_env_id(name)
     if version is None and name not in gymnasium.registry:
         version = gymnasium.envs.registration.find_highest_version(namespace, bare)
@@ -62,10 +61,42 @@ def from_gymnasium(text: str) -> FromSpec:
     return FromSpec(dataclasses.replace(spec, kwargs=dict(spec.kwargs)), module)
 
 
+def from_pettingzoo(name: str) -> FromParallelSpec | None:
+    """Look up an id in PettingZoo's registry, if that has been imported and has it."""
+    errors = sys.modules.get("pettingzoo.env_registry.exceptions")
+    if not errors:
+        return None
+    for kind in "parallel", "aec":
+        try:
+            spec = sys.modules["pettingzoo"].spec(kind, name)
+        except errors.VersionNotFound as error:
+            raise ValueError(str(error)) from None
+        except errors.PettingZooRegistryError:
+            continue
+        if kind == "aec":
+            raise ValueError(f"{name} is only an AEC env, and {AEC_ADVICE}")
+        return FromParallelSpec(spec)
+    return None
+
+
+def from_id(text: str) -> FromSpec | FromParallelSpec:
+    """Look up "ID" or "module:ID", first in Gymnasium's registry and then in PettingZoo's."""
+    module, _, name = text.rpartition(":")
+    if module:
+        importlib.import_module(module)
+    try:
+        return from_gymnasium(module, name)
+    except ValueError as error:
+        refusal = error
+    if found := from_pettingzoo(name):
+        return found
+    raise refusal
+
+
 def default_id(factory: Factory) -> str:
     """Return "python/<name>". Another function of a name that is taken gets a number after it."""
     function: Any = factory.function
-    if isinstance(function, FromSpec):
+    if isinstance(function, FromSpec | FromParallelSpec):
         return "python/" + re.sub(r"[^\w.-]", "-", function.spec.id)
     named = getattr(function, "func", function)  # of a functools.partial
     name = "python/" + re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
@@ -85,8 +116,9 @@ def register_env(
     """Register an env that is written in Python, and return the id that makes pools of it.
 
     Args:
-        id_or_function: A Gymnasium id, which may start with "module:". Or a function or a class
-            that returns a Gymnasium or a dm_env env, given the pool's options.
+        id_or_function: An id of Gymnasium's or PettingZoo's, which may start with "module:". Or a
+            function or a class that returns a Gymnasium, a dm_env or a parallel PettingZoo env,
+            given the pool's options.
         id: By default "python/<name>". It replaces an earlier Python env of that id.
         info: An example of every numeric info that `xla()` is to return. By default they are those
             of a reset and a first step.
@@ -99,7 +131,7 @@ def register_env(
         raise TypeError(
             f"register_env takes an id or a function that makes an env, not {id_or_function!r:.100}"
         )
-    function = from_gymnasium(id_or_function) if isinstance(id_or_function, str) else id_or_function
+    function = from_id(id_or_function) if isinstance(id_or_function, str) else id_or_function
     factory = Factory(function, None if info is None else read_example(info))
 
     with _registry.LOCK.held():

@@ -23,10 +23,11 @@ typedef struct hosted_env {
   shoal_env env;
   shoal_array_spec outputs[SHOAL_MAX_OUTPUTS];
   shoal_array_spec actions[SHOAL_MAX_FIELDS];
-  size_t row_bytes;     // of the column that has every output in turn
-  PyObject* arguments;  // which hold the names and the bounds
-  PyObject* object;     // borrowed from those
-  PyObject* step;       // its method
+  const char* players[SHOAL_MAX_PLAYERS];  // their names
+  size_t row_bytes;                        // of the column that has every output in turn
+  PyObject* arguments;                     // which hold the names and the bounds
+  PyObject* object;                        // borrowed from those
+  PyObject* step;                          // its method
 } hosted_env;
 
 static uint8_t* outputs_of(const shoal_data* data, size_t row) {
@@ -38,6 +39,10 @@ static pending_seed* seed_of(const shoal_data* data, size_t row) {
 }
 
 //------------------------------------------- results ---------------------------------------------
+
+static size_t count_rewards(const shoal_transition* io) {
+  return io->num_players ? io->num_players : 1;
+}
 
 static bool store_output(const shoal_array_spec* output, PyObject* value, uint8_t* to) {
   size_t bytes = shoal_array_bytes(output);
@@ -54,14 +59,28 @@ static bool store_output(const shoal_array_spec* output, PyObject* value, uint8_
   return fits;
 }
 
-// Takes in an `Outcome`, which may be NULL, and releases it. `io` has the row's own transition.
+// Stores one number or, with players, a sequence with one for each.
+static bool store_reward(PyObject* reward, const shoal_transition* io) {
+  if (io->num_players) {
+    shoal_array_spec rewards = {"reward", SHOAL_FLOAT64, {(int32_t)io->num_players}};
+    return store_output(&rewards, reward, (uint8_t*)io->reward);
+  }
+  *io->reward = PyFloat_AsDouble(reward);
+  return *io->reward != -1 || !PyErr_Occurred();
+}
+
+// Takes in an `Outcome`, which may be NULL, and releases it. `io` has the row's own transition,
+// whose reward is NULL for a reset.
 static bool store(const shoal_data* data, size_t row, PyObject* outcome,
                   const shoal_transition* io) {
   const hosted_env* self = data->model;
   PyObject* outputs = NULL;
+  PyObject* reward = NULL;
   int flags[3] = {0};
-  bool ok = outcome && PyArg_ParseTuple(outcome, "Odppp", &outputs, io->reward, &flags[0],
-                                        &flags[1], &flags[2]);
+  bool ok =
+      outcome &&
+      PyArg_ParseTuple(outcome, "OOppp", &outputs, &reward, &flags[0], &flags[1], &flags[2]) &&
+      (!io->reward || store_reward(reward, io));
   for (size_t i = 0; ok && outputs != Py_None && i < self->host.num_outputs; i++) {
     PyObject* value = PyList_GetItem(outputs, (Py_ssize_t)i);
     ok = value && store_output(&self->outputs[i], value,
@@ -82,7 +101,7 @@ static void finish(const shoal_data* data, size_t row, PyObject* outcome, const 
   outcome = PyObject_CallMethod(self->object, "fail", "nsN", (Py_ssize_t)row, method,
                                 shoal_py_take_exception());
   if (store(data, row, outcome, io)) return;
-  *io->reward = 0;
+  if (io->reward) memset(io->reward, 0, count_rewards(io) * sizeof *io->reward);
   *io->truncated = true;
   shoal_env_fail(data, row, "");
 }
@@ -102,7 +121,7 @@ static void reset(const shoal_data* data, size_t row, const shoal_option* option
       PyObject_CallMethod(self->object, "reset", "ni(KK)i", (Py_ssize_t)row, (int)pending->is_given,
                           (unsigned long long)pending->seed.low,
                           (unsigned long long)pending->seed.high, options->number != 0);
-  shoal_transition ignored = {NULL, &(double){0}, &(uint8_t){0}, &(uint8_t){0}};
+  shoal_transition ignored = {.terminated = &(uint8_t){0}, .truncated = &(uint8_t){0}};
   finish(data, row, outcome, "reset", &ignored);
   shoal_py_leave_callback(callback, NULL);
   *pending = (pending_seed){0};
@@ -132,7 +151,10 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
     PyObject* action = make_action(self, given, io->was_float32_);
     PyObject* outcome =
         action ? PyObject_CallFunction(self->step, "nN", (Py_ssize_t)(first + i), action) : NULL;
-    shoal_transition own = {NULL, io->reward + i, io->terminated + i, io->truncated + i};
+    shoal_transition own = {.reward = io->reward + i * count_rewards(io),
+                            .terminated = io->terminated + i,
+                            .truncated = io->truncated + i,
+                            .num_players = io->num_players};
     finish(data, first + i, outcome, "step", &own);
     shoal_py_leave_callback(callback, NULL);
   }
@@ -147,6 +169,10 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
              outputs_of(data, first + row) + self->outputs[i].member_offset, bytes);
     }
   }
+}
+
+static const char* name_player(const void* model, size_t player) {
+  return ((const hosted_env*)model)->players[player];
 }
 
 static void call(const shoal_data* data, size_t row) {
@@ -221,6 +247,22 @@ static bool read_specs(const char* kind, PyObject* tuple, size_t most, shoal_arr
   return !PyErr_Occurred();
 }
 
+// Borrows the players' names from a tuple, which is empty if the env has one reward.
+static bool read_players(PyObject* names, hosted_env* self) {
+  Py_ssize_t count = PyTuple_Size(names);
+  if (count > SHOAL_MAX_PLAYERS) {
+    PyErr_Format(PyExc_ValueError, "an env can have %d players at most, not %zd", SHOAL_MAX_PLAYERS,
+                 count);
+    return false;
+  }
+  for (Py_ssize_t i = 0; i < count; i++) {
+    self->players[i] = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(names, i), NULL);
+    if (!self->players[i]) return false;
+  }
+  self->env.layout.num_players = (int32_t)count;
+  return true;
+}
+
 static bool declare(hosted_env* self) {
   for (shoal_array_spec* output = self->outputs; output < self->outputs + self->host.num_outputs;
        output++) {
@@ -247,6 +289,7 @@ static bool declare(hosted_env* self) {
   env->step = step;
   env->observe = observe;
   env->seed = seed;
+  env->name_player = name_player;
   env->can_fail = env->takes_doubles_ = true;
   env->host_ = &self->host;
   return true;
@@ -271,14 +314,15 @@ PyObject* shoal_py_host_env(PyObject* Py_UNUSED(module), PyObject* arguments) {
   PyObject* outputs = NULL;
   PyObject* action = NULL;
   PyObject* actions = NULL;
+  PyObject* players = NULL;
   bool ok =
-      PyArg_ParseTuple(arguments, "OsiKO!O!O!", &self->object, &self->env.name,
+      PyArg_ParseTuple(arguments, "OsiKO!O!O!O!", &self->object, &self->env.name,
                        &self->env.max_episode_steps, &hash, &PyTuple_Type, &outputs, &PyTuple_Type,
-                       &action, &PyTuple_Type, &actions) &&
+                       &action, &PyTuple_Type, &actions, &PyTuple_Type, &players) &&
       read_specs("an observation", outputs, SHOAL_MAX_OUTPUTS, self->outputs,
                  &self->host.num_outputs) &&
       read_specs("an action", actions, SHOAL_MAX_FIELDS, self->actions, &self->host.num_actions) &&
-      read_spec(action, &self->host.action) && declare(self) &&
+      read_spec(action, &self->host.action) && read_players(players, self) && declare(self) &&
       (self->step = PyObject_GetAttrString(self->object, "step"));
   self->env.layout.model_hash = hash;
   return shoal_py_finish(ok, capsule);

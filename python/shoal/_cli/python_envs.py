@@ -52,7 +52,9 @@ def contenders(envs: shoal.VectorEnv) -> list[bench.Contender]:
     assert factory
 
     def make(index: int) -> gymnasium.Env[Any, Any]:
-        return gymnasium.wrappers.TimeLimit(factory.make({}, index), limit)
+        env = gymnasium.wrappers.TimeLimit(factory.make({}, index), limit)
+        add_up: Any = sum  # as SyncVectorEnv has room for only one reward per env
+        return gymnasium.wrappers.TransformReward(env, add_up) if envs.players else env
 
     functions = [functools.partial(make, index) for index in range(envs.num_envs)]
     envs.action_space.seed(0)

@@ -65,6 +65,13 @@ def field_space(field: Field, has_strings: bool = False) -> spaces.Space[Any]:
     return spaces.Box(low, high, dtype=dtype.type)
 
 
+def parts_of(space: spaces.Space[Any]) -> dict[Any, spaces.Space[Any]] | None:
+    """Return the parts of a Dict or a Tuple by key, or None for any other space."""
+    if isinstance(space, spaces.Tuple):
+        return dict(enumerate(space.spaces))
+    return dict(space.spaces) if isinstance(space, spaces.Dict) else None
+
+
 def as_space(tree: Any) -> spaces.Space[Any]:
     """Convert nested dicts and tuples of spaces to Dict and Tuple spaces."""
     if isinstance(tree, dict):

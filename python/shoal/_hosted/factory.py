@@ -15,7 +15,9 @@ import cloudpickle
 import gymnasium
 import numpy as np
 
+from shoal._hosted.agents import AgentSpaces
 from shoal._hosted.dm import FromDmEnv
+from shoal._hosted.parallel import AEC_ADVICE, AGENT_FLAGS, FromParallelEnv, is_pettingzoo
 
 Env: TypeAlias = gymnasium.Env[Any, Any]
 Path: TypeAlias = tuple[Any, ...]  # the keys that lead to a leaf of nested dicts and tuples
@@ -33,6 +35,16 @@ class FromSpec:
         if self.module:
             importlib.import_module(self.module)
         return gymnasium.make(self.spec, max_episode_steps=-1, disable_env_checker=True, **options)
+
+
+@dataclasses.dataclass(frozen=True)
+class FromParallelSpec:
+    """Makes an id of PettingZoo's parallel registry in any process. Pickles name this class."""
+
+    spec: Any
+
+    def __call__(self, **options: Any) -> Any:
+        return importlib.import_module("pettingzoo").make("parallel", self.spec, **options)
 
 
 def export_registry() -> dict[str, bytes]:
@@ -81,12 +93,18 @@ class Factory:
             if arguments:
                 error.add_note(f"The env's function was given the options {list(arguments)}.")
             raise
+        if is_pettingzoo(env, "ParallelEnv"):
+            return FromParallelEnv(env)
         if isinstance(env, gymnasium.Env):
             return env
         if hasattr(env, "observation_spec"):
             return FromDmEnv(env, options.get("render_mode"))
+        if is_pettingzoo(env, "AECEnv"):
+            env.close()
+            raise TypeError(f"{env} is an AEC env, and {AEC_ADVICE}")
         raise TypeError(
-            f"the function must return one gymnasium.Env or dm_env.Environment, not {env!r:.200}"
+            "the function must return one gymnasium.Env, dm_env.Environment or "
+            f"pettingzoo.ParallelEnv, not {env!r:.200}"
         )
 
 
@@ -101,6 +119,11 @@ class Blueprint:
     metadata: Mapping[str, Any]
     render_mode: str | None
     trial_error: str  # why `infos` may lack some, or ""
+    agent_spaces: tuple[AgentSpaces, ...] = ()  # a PettingZoo env's: (observations, actions)
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return tuple(self.agent_spaces[0].own) if self.agent_spaces else ()
 
     def check(self, spaces: tuple[Any, Any], index: int) -> None:
         """Refuse an env that has other spaces, given as (observation, action)."""
@@ -154,7 +177,10 @@ def sample_infos(env: Env) -> tuple[list[Mapping[str, Any]], str]:
 
 def describe(factory: Factory, env: Env) -> Blueprint:
     infos, failure = sample_infos(env) if factory.info is None else ([factory.info], "")
+    agent_spaces = env.agent_spaces if isinstance(env, FromParallelEnv) else ()
     types: dict[Path, tuple[str, tuple[int, ...]]] = {}
+    if agent_spaces:  # first, as only so many infos get arrays
+        types = {(key,): ("bool", (len(agent_spaces[0].own),)) for key in AGENT_FLAGS}
     for info in infos:
         for path, array in numbers_in(info):
             dtype = np.result_type(array.dtype, types.get(path, (array.dtype,))[0])
@@ -162,7 +188,8 @@ def describe(factory: Factory, env: Env) -> Blueprint:
     function = factory.function
     limit = function.spec.max_episode_steps if isinstance(function, FromSpec) else None
     spaces = env.observation_space, env.action_space
-    return Blueprint(*spaces, types, limit, dict(env.metadata), env.render_mode, failure)
+    metadata = dict(env.metadata)
+    return Blueprint(*spaces, types, limit, metadata, env.render_mode, failure, agent_spaces)
 
 
 def probe(factory: Factory, options: Mapping[str, Any]) -> Blueprint:

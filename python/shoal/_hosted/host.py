@@ -14,9 +14,10 @@ from shoal import _core
 from shoal._hosted.failures import Failure, Misfit
 from shoal._hosted.layout import Layout
 from shoal._hosted.notes import REPLY, REQUEST, RESET, STEP
+from shoal._hosted.parallel import FromParallelEnv
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
 
     from numpy.typing import NDArray
 
@@ -48,14 +49,20 @@ def spaces_of(envs: Mapping[int, Env]) -> dict[int, tuple[Any, Any]]:
     return {index: (env.observation_space, env.action_space) for index, env in envs.items()}
 
 
+def layers_of(env: Env) -> Iterator[object]:
+    """Yield an env and all that it wraps."""
+    yield env
+    if isinstance(env, gymnasium.Wrapper):
+        yield from layers_of(env.env)
+    elif isinstance(env, FromParallelEnv):
+        yield from env.layers()
+
+
 def check_picklable(env: Env) -> None:
     """Refuse an env whose pickle has only the arguments that made it."""
-    while True:
-        if type(env).__getstate__ is EzPickle.__getstate__:
-            raise TypeError(f"{type(env).__name__} pickles as a new env, so it has no snapshots")
-        if not isinstance(env, gymnasium.Wrapper):
-            return
-        env = env.env
+    for layer in layers_of(env):
+        if type(layer).__getstate__ is EzPickle.__getstate__:
+            raise TypeError(f"{type(layer).__name__} pickles as a new env, so it has no snapshots")
 
 
 class Host:
@@ -71,10 +78,11 @@ class Host:
         self.raised: dict[tuple[int, str], BaseException] = {}  # for a caller in this process
         self.is_callers = False  # the envs are in the process of the pool's caller
         self.no_infos = [None] * len(self.layout.infos)
+        self.no_reward = [0] * len(blueprint.players) if blueprint.players else 0
 
     def as_engine_env(self, name: str) -> object:
         layout, limit = self.layout, self.blueprint.max_episode_steps or 0
-        arrays = layout.outputs, layout.action, layout.actions
+        arrays = layout.outputs, layout.action, layout.actions, self.blueprint.players
         return _core.host_env(self, name, min(limit, 2**31 - 1), layout.hash(), *arrays)
 
     def close(self) -> None:
@@ -96,12 +104,12 @@ class Host:
         self.notes.write(env, RESET, b"")
         has_misfit = self.add_info(env, RESET, info or {}, outputs)
         self.unstarted.discard(env)
-        return outputs, 0, False, False, has_misfit
+        return outputs, self.no_reward, False, False, has_misfit
 
     def step(self, env: int, action: NDArray[Any]) -> _core.Outcome:
         self.notes.note_step(env)
         if env in self.unstarted:
-            return None, 0, False, True, False
+            return None, self.no_reward, False, True, False
         layout = self.layout
         returned = self.envs[env].step(layout.make_action(action))
         try:
@@ -138,7 +146,7 @@ class Host:
             error.add_note("A reward must be one number, and each flag one bool.")
         self.unstarted.add(env)
         self.note_failure(env, STEP if method == "step" else RESET, method, error)
-        return None, 0, False, True, True
+        return None, self.no_reward, False, True, True
 
     def note_failure(self, env: int, slot: int, method: str, error: BaseException) -> None:
         if self.is_callers and not isinstance(error, Exception):
@@ -177,10 +185,7 @@ class Host:
         return found(*positional, **named) if callable(found) else found
 
     def is_wrapped(self, env: int, wrapper_class: type) -> bool:
-        layer = self.envs[env]
-        while isinstance(layer, gymnasium.Wrapper) and not isinstance(layer, wrapper_class):
-            layer = layer.env
-        return isinstance(layer, wrapper_class)
+        return any(isinstance(layer, wrapper_class) for layer in layers_of(self.envs[env]))
 
     def save(self, env: int) -> bytes:
         check_picklable(self.envs[env])

@@ -12,7 +12,8 @@ import numpy as np
 from gymnasium import spaces
 
 from shoal._engine import trees
-from shoal._engine.spaces import whole_range
+from shoal._engine.description import CURRENT_PLAYER, MASK
+from shoal._engine.spaces import parts_of, whole_range
 from shoal._hosted.factory import ENGINE_INFOS
 
 if TYPE_CHECKING:
@@ -93,13 +94,6 @@ def array_spec(name: str, where: str, space: spaces.Space[Any]) -> ArraySpec:
         raise ValueError(f"{where} has over 2**31 choices")
     starts = flat(space.start) if np.any(space.start) else None
     return ArraySpec(name, example, each_choices=choices.astype(np.int32), starts=starts)
-
-
-def parts_of(space: spaces.Space[Any]) -> dict[Any, spaces.Space[Any]] | None:
-    """Return the parts of a Dict or a Tuple by key, or None for any other space."""
-    if isinstance(space, spaces.Tuple):
-        return dict(enumerate(space.spaces))
-    return dict(space.spaces) if isinstance(space, spaces.Dict) else None
 
 
 def spell(root: str, path: Path) -> str:
@@ -184,9 +178,11 @@ def leaves_of(
 
 def info_leaves(blueprint: Blueprint) -> Iterator[Leaf]:
     named = {"/".join(path): path for path in blueprint.infos}
+    # the engine would take these for its own in an env with players
+    reserved = (*ENGINE_INFOS, CURRENT_PLAYER, MASK) if blueprint.players else ENGINE_INFOS
     for name, path in named.items():
         dtype, shape = blueprint.infos[path]
-        if path[0] in ENGINE_INFOS or name[:1] in "_" or "\0" in name or len(shape) > MAX_AXES:
+        if path[0] in reserved or name[:1] in "_" or "\0" in name or len(shape) > MAX_AXES:
             continue
         yield Leaf(
             spell("info", path), path, ArraySpec(name, example_of(dtype, shape), is_info=True)

@@ -15,6 +15,7 @@ from shoal._hosted import infos, pickles
 from shoal._hosted.failures import Failure, Misfit
 from shoal._hosted.host import Host
 from shoal._hosted.notes import REPLY, REQUEST, RESET, STEP
+from shoal._hosted.parallel import AGENT_FLAGS
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
@@ -55,6 +56,9 @@ class HostedPool(_core.Pool):
         description = self.describe()
         self.all_ids = np.arange(description["num_envs"], dtype=np.int32)
         self.dense_keys = [field["name"] for field in description["outputs"] if field["is_info"]]
+        # a `Pool` gives the agents' flags for every row, even one that a masked reset passes over
+        kept = AGENT_FLAGS if description["players"] else ()
+        self.replaced_keys = set(self.dense_keys).difference(kept)
         self.lock, self.slots_in_use = _forks.PoolLock(), 0
 
     def locked(self, slots: int, call: Callable[[], Any]) -> Any:
@@ -156,7 +160,7 @@ class HostedPool(_core.Pool):
         own, finals, failures = self.read_infos(info["env_id"], results, mask)
         for target, rows in (info, own), (info.get("final_info"), finals):
             for key, values in infos.join(rows, len(info["env_id"])).items() if rows else ():
-                if key not in target or key in self.dense_keys:
+                if key not in target or key in self.replaced_keys:
                     target[key] = values
         self.raise_first(failures, results)
         return results
