@@ -43,6 +43,7 @@ PAGE_OF_MODULE = {
     "shoal.compat.envpool": "docs/envpool.md",
     "shoal.compat.gymnasium": "docs/one-env.md",
     "shoal.compat.gymnax": "docs/jax.md",
+    "shoal.compat.pettingzoo": "docs/pettingzoo.md",
     "shoal.compat.sb3": "docs/clients.md",
 }
 
