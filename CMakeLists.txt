@@ -3,7 +3,7 @@ project(shoal LANGUAGES C)
 
 # The folders of src/envs, in the order in which their ids are listed.
 set(families classic_control atari mujoco dm_control toy_text minigrid babyai minatar gymnax craftax
-             box2d pgx)
+             box2d pgx mpe2)
 
 option(SHOAL_PYTHON "Build the Python extension module" OFF)
 option(SHOAL_TESTS "Build the C tests and the C example" OFF)
