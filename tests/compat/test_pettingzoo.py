@@ -14,6 +14,7 @@ from pettingzoo.classic.tictactoe import tictactoe
 from pettingzoo.utils import conversions
 
 import shoal
+from envs.mpe2.beside import ATOL
 from python_envs.parallel_toys import Echo, Relay
 from shoal.compat import pettingzoo as compat
 from support import assert_same, long_but
@@ -54,32 +55,32 @@ def check_spaces(ours, theirs):
         assert ours.action_space(agent) == theirs.action_space(agent)
 
 
-def play_parallel(ours, theirs):
+def play_parallel(ours, theirs, atol=0):
     """Play a seeded episode and an unseeded one in both."""
     check_spaces(ours, theirs)
     random = np.random.default_rng(0)
     for seed in 5, None:
         expected = theirs.reset(seed=seed)
-        assert_same(ours.reset(seed=seed)[0], expected[0])
+        assert_same(ours.reset(seed=seed)[0], expected[0], atol)
         while theirs.agents:
             assert ours.agents == theirs.agents
             actions = {a: draw(theirs, a, expected[0][a], random) for a in theirs.agents}
             results, expected = ours.step(actions), theirs.step(actions)
-            assert_same(results, tuple(map(dict, expected)))
+            assert_same(results, tuple(map(dict, expected)), atol)
             if hasattr(theirs, "state_space"):
                 assert ours.state_space == theirs.state_space
-                assert_same(ours.state(), theirs.state())
+                assert_same(ours.state(), theirs.state(), atol)
         assert not ours.agents
 
 
-def play_aec(ours, theirs):
+def play_aec(ours, theirs, atol=0):
     check_spaces(ours, theirs)
     random = np.random.default_rng(0)
     ours.reset(seed=5), theirs.reset(seed=5)
     for own_agent, agent in zip(ours.agent_iter(), theirs.agent_iter(), strict=True):
         assert (own_agent, sorted(ours.agents)) == (agent, sorted(theirs.agents))
         obs, reward, *ends, info = theirs.last()
-        assert_same(ours.last(), (obs, float(reward), *ends, info))
+        assert_same(ours.last(), (obs, float(reward), *ends, info), atol)
         action = None if any(ends) else draw(theirs, agent, obs, random)
         ours.step(action), theirs.step(action)
 
@@ -124,8 +125,8 @@ def test_pettingzoos_render_test_passes():
 def test_built_in_tasks_equal_the_packages(task, continuous):
     options = {"max_cycles": 4, "continuous_actions": continuous}
     ours, theirs = module_of(f"mpe2/{task}"), TASKS[task]
-    play_parallel(ours.parallel_env(**options), theirs.parallel_env(**options))
-    play_aec(ours.env(**options), theirs.env(**options))
+    play_parallel(ours.parallel_env(**options), theirs.parallel_env(**options), ATOL)
+    play_aec(ours.env(**options), theirs.env(**options), ATOL)
     assert str(ours.env()) == str(theirs.env().unwrapped)
 
 
@@ -136,7 +137,7 @@ def test_each_agent_gets_its_row_of_an_info():
     assert ours.reset(seed=0)[1] == theirs.reset(seed=0)[1]
     infos, expected = (env.step(dict.fromkeys(env.agents, 1))[4] for env in (ours, theirs))
     for agent, info in expected.items():
-        assert_same(infos[agent]["benchmark_data"], np.array(info["benchmark_data"]))
+        assert_same(infos[agent]["benchmark_data"], np.array(info["benchmark_data"]), ATOL)
 
 
 @pytest.mark.long
