@@ -2,6 +2,7 @@
 
 #include "envs/family.h"
 
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_animal_shogi);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_backgammon);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_chess);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_connect_four);
@@ -13,10 +14,12 @@ SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_kuhn_poker);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_leduc_holdem);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_othello);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_play2048);
+SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_shogi);
 SHOAL_DECLARE_VARIANTS(shoal_env, shoal_pgx_tic_tac_toe);
 
 static const shoal_catalog_entry ids[] = {
     {{"pgx/2048", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_play2048)},
+    {{"pgx/animal_shogi", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_animal_shogi)},
     {{"pgx/backgammon", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_backgammon)},
     {{"pgx/chess", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_chess)},
     {{"pgx/connect_four", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_connect_four)},
@@ -27,6 +30,7 @@ static const shoal_catalog_entry ids[] = {
     {{"pgx/kuhn_poker", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_kuhn_poker)},
     {{"pgx/leduc_holdem", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_leduc_holdem)},
     {{"pgx/othello", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_othello)},
+    {{"pgx/shogi", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_shogi)},
     {{"pgx/tic_tac_toe", "pgx", 0, NAN}, SHOAL_VARIANTS(shoal_pgx_tic_tac_toe)},
     {{NULL}}};
 

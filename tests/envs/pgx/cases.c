@@ -3,6 +3,7 @@
 #include "envs/cases.h"
 
 static const test_case fuzzed[] = {{"pgx/2048"},
+                                   {"pgx/animal_shogi", {{"obs_per_player", 1}}},
                                    {"pgx/backgammon"},
                                    {"pgx/chess"},
                                    {"pgx/connect_four"},
@@ -13,6 +14,7 @@ static const test_case fuzzed[] = {{"pgx/2048"},
                                    {"pgx/kuhn_poker"},
                                    {"pgx/leduc_holdem", {{"obs_per_player", 1}}},
                                    {"pgx/othello"},
+                                   {"pgx/shogi", {{"obs_per_player", 1}}},
                                    {"pgx/tic_tac_toe", {{"obs_per_player", 1}}},
                                    {NULL}};
 
