@@ -9,7 +9,7 @@ from envs.mpe2.reference import PaddedEnv
 
 IDS = shoal.list_envs("mpe2")
 # For doubles. An observation may be further off by one float32 rounding.
-ATOL = 1e-11
+ATOL = 1e-13
 
 SIGHTED = ["adversary", "collect_treasure", "push", "spread", "tag", "world_comm"]
 SIGHTS = [
@@ -69,7 +69,9 @@ def seeking_policy(pair, random):
         target = world.entities[-1 - (index + pair.episodes) % len(world.entities)]
         if getattr(agent, "holding", None) is not None:
             target = world.agents[world.num_collectors + agent.holding]
-        x, y = target.state.p_pos - agent.state.p_pos - 0.3 * agent.state.p_vel
+        # without the noise, two that seek each other can meet at exactly one point, and give NaN
+        aim = target.state.p_pos + random.normal(0, 0.01, 2)
+        x, y = aim - agent.state.p_pos - 0.3 * agent.state.p_vel
         strengths = np.array([0, -x, x, -y, y])
         if pair.is_continuous:
             actions[index, :5] = 5 * strengths

@@ -86,6 +86,16 @@ def test_contacts_at_every_depth():
     assert pair.worst["p_vel"] < 1e-15
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_agents_at_one_point_give_nan():
+    pair, actions = Pair(id_of("spread")), np.zeros(3, int)
+    pair.reset(0)
+    pair.place([[0.5, 0.5], [0.5, 0.5]])
+    obs = pair.ours.step(actions[None])[0][0]
+    assert np.isnan(obs).any()
+    assert_same(np.isnan(obs), np.isnan(pair.theirs.step(actions)[0]))
+
+
 def winning_positions(task, where):
     if task == "spread":
         return where[3:]
