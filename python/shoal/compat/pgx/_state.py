@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import jax
 import jax.export
+import numpy as np
 
 import shoal.jax
 from shoal._engine.description import CURRENT_PLAYER
+from shoal._families.pgx import visualizer
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+ColorTheme: TypeAlias = Literal["light", "dark"]
 
 
 @functools.cache
@@ -42,6 +49,34 @@ class State:
             player = {CURRENT_PLAYER: changes[CURRENT_PLAYER]}
             changes["_columns"] = pure_env(self.env_id).set(self._columns, player)
         return dataclasses.replace(self, **changes)
+
+    def to_svg(self, *, color_theme: ColorTheme | None = None, scale: float | None = None) -> str:
+        """Return Pgx's picture of the game, or of a batch as a grid."""
+        return str(to_drawable(self).to_svg(color_theme=color_theme, scale=scale))
+
+    def save_svg(
+        self,
+        filename: str | Path,
+        *,
+        color_theme: ColorTheme | None = None,
+        scale: float | None = None,
+    ) -> None:
+        """Write the picture that `to_svg` returns."""
+        to_drawable(self).save_svg(filename, color_theme=color_theme, scale=scale)
+
+    def _repr_html_(self) -> str:
+        return self.to_svg()
+
+
+def to_drawable(state: State) -> Any:
+    """Return a state of Pgx's that has the same picture."""
+    if not isinstance(state, State):
+        raise TypeError(f"this needs a state of shoal.compat.pgx, not {type(state)}")
+    axes = np.shape(state.current_player)
+    if len(axes) > 1 or 0 in axes:
+        raise ValueError(f"a picture shows one game or one axis of games, not the shape {axes}")
+    get = functools.partial(pure_env(state.env_id).get, state._columns)  # noqa: SLF001
+    return visualizer.make_state(state.env_id, visualizer.read_fields(state.env_id, get), axes)
 
 
 jax.export.register_pytree_node_serialization(
