@@ -31,7 +31,8 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-jax test-cuda stand-in test-gpu bench-gpu gpu-is-there test-gym test-gymnax \
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
-        verify-box2d verify-keyed test-packages test-dropped-ids lint lint-layers format golden docs bench pins upgrade-pins clean
+        verify-box2d verify-keyed verify-players test-packages test-dropped-ids lint lint-layers \
+        format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -220,6 +221,10 @@ verify-keyed: .venv/has-test .venv/has-shoal  ## MinAtar, bsuite, misc and Craft
 	    tests/test_contract.py tests/test_contract_references.py tests/test_single_env.py \
 	    tests/test_vector_env.py -k 'MinAtar or bsuite or misc or Craftax'
 
+verify-players: .venv/has-test .venv/has-shoal  ## Pgx's games and MPE2's tasks against their references
+	.venv/bin/python -m pytest -q $(PARALLEL) --timeout 1200 tests/envs/pgx/check_*.py \
+	    tests/envs/mpe2/check_*.py
+
 verify-mujoco: verify-mujoco-oldest verify-mujoco-newest  ## Every MuJoCo id, and the fast physics
 
 verify-mujoco-%: build/dist/built
@@ -228,7 +233,7 @@ verify-mujoco-%: build/dist/built
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
         soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco verify-keyed \
-        verify-box2d test-packages
+        verify-box2d verify-players test-packages
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py

@@ -1,7 +1,7 @@
 """The report for the envs with players: their table in docs/performance.md.
 
 Every contender plays legal moves that were drawn beforehand, on a twin of its own. Shoal and
-EnvPool reset the games that end. Pgx and JaxMARL never reset here, which is their fastest way.
+EnvPool reset the games that end. Pgx and JaxMARL do not, which is their fastest way.
 """
 
 import itertools
@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 import shoal
 from declarations import FAMILIES
-from figures import ROOT, machine, multiple
+from figures import ROOT, machine, multiple, ratio
 from keyed import measure_apart
 from pages import fill, table
 from shoal._cli import bench
@@ -26,6 +26,8 @@ from shoal.compat import pgx as shoal_pgx
 
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 7
 WARM_UP_STEPS = 64  # so that the games are past their openings
+# Without resets, these are over for most of a scan. So Pgx also plays them with its auto_reset.
+SHORT_GAMES = "pgx/kuhn_poker", "pgx/leduc_holdem", "pgx/tic_tac_toe"
 ENVPOOL_IDS = {"pgx/2048": "Play2048-v1", "mpe2/simple_spread_v4": "MPE2/SimpleSpread-v3"}
 
 
@@ -109,7 +111,8 @@ def envpool_loop(env_id: str, steps: int, threads: int) -> bench.Contender:
         ids = np.arange(NUM_ENVS, dtype=np.int32)
         players = ids.repeat(actions.shape[-1])
         moves = [
-            {"action": row.ravel(), "env_id": ids, "players.env_id": players} for row in actions
+            {"players.action": row.ravel(), "env_id": ids, "players.env_id": players}
+            for row in actions
         ]
         return in_turn("EnvPool", looping(envs.step), moves, steps)
 
@@ -120,30 +123,38 @@ def envpool_loop(env_id: str, steps: int, threads: int) -> bench.Contender:
     return in_turn("EnvPool", looping(envs.step), moves, steps)
 
 
-def from_the_start(step: Callable[[Any, Any], Any], start: Any, inputs: Any) -> bench.Contender:
+def from_the_start(
+    name: str, step: Callable[[Any, Any], Any], start: Any, inputs: Any
+) -> bench.Contender:
     """Return a JAX peer's scan. It has no branches under vmap, so its openings cost no less."""
     rollout = jax.jit(lambda *both: jax.lax.scan(step, *both))
     inputs = jax.device_put(inputs)
     steps = len(inputs[1]) * NUM_ENVS
-    return bench.Contender("JAX", lambda: jax.block_until_ready(rollout(start, inputs)), steps)
+    return bench.Contender(name, lambda: jax.block_until_ready(rollout(start, inputs)), steps)
 
 
-def pgx_scan(env_id: str, steps: int) -> bench.Contender:
+def pgx_scan(env_id: str, steps: int, resets: bool = False) -> bench.Contender:
     import pgx
+    from pgx.experimental import auto_reset
 
     name = env_id.removeprefix("pgx/")
     env, twin = pgx.make(name), shoal_pgx.make(name)
+    their_step, twins_step = (auto_reset(e.step, e.init) if resets else e.step for e in (env, twin))
+    twins_step = jax.jit(jax.vmap(twins_step))
     keys = jax.random.split(jax.random.PRNGKey(0), (1 + steps, NUM_ENVS))
     state, moves, random = twin.init(keys[0]), [], np.random.default_rng(0)
     for key in keys[1:]:
         moves.append(draw_legal(np.asarray(state.legal_action_mask), random))
-        state = jax.jit(twin.step)(state, moves[-1], key)
+        state = twins_step(state, moves[-1], key)
 
     def step(state: Any, inputs: Any) -> Any:
-        state = jax.vmap(env.step)(state, *inputs)
+        state = jax.vmap(their_step)(state, *inputs)
         return state, (state.rewards, state.terminated)
 
-    return from_the_start(step, jax.jit(jax.vmap(env.init))(keys[0]), (np.stack(moves), keys[1:]))
+    start = jax.jit(jax.vmap(env.init))(keys[0])
+    return from_the_start(
+        "resetting" if resets else "JAX", step, start, (np.stack(moves), keys[1:])
+    )
 
 
 def jaxmarl_scan(env_id: str, steps: int) -> bench.Contender:
@@ -158,7 +169,9 @@ def jaxmarl_scan(env_id: str, steps: int) -> bench.Contender:
         return (obs, state), (rewards, ends["__all__"])
 
     start = jax.tree.map(np.asarray, jax.vmap(env.reset)(keys[0]))
-    return from_the_start(step, start, (dict(zip(env.agents, actions, strict=True)), keys[1:]))
+    return from_the_start(
+        "JAX", step, start, (dict(zip(env.agents, actions, strict=True)), keys[1:])
+    )
 
 
 def measure(env_id: str) -> dict[str, Any]:
@@ -168,6 +181,7 @@ def measure(env_id: str) -> dict[str, Any]:
     contenders = [our_scan(env_id, our_steps), our_loop(env_id, our_steps)]
     contenders += [envpool_loop(env_id, their_steps, n) for n in ([2] if is_costly else [1, 2])]
     contenders.append(jax_peer(env_id, their_steps))
+    contenders += [pgx_scan(env_id, their_steps, resets=True)] if env_id in SHORT_GAMES else []
     rates = bench.race(contenders, ROUNDS, seconds=1e-9)  # one run in each round
     return {"rates": rates, "machine": machine("pgx", "jaxmarl", "envpool")}
 
@@ -180,9 +194,16 @@ def main() -> None:
         rates = own["rates"]
         peers = rates["JAX"], rates["EnvPool"]
         leads = [*(rates["scan"] / peer for peer in (*peers, max(peers))), rates["loop"] / peers[1]]
-        rows.append([env_id, f"{rates['scan'] / 1e6:.3g}", *map(multiple, leads)])
+        rows.append(
+            [
+                env_id,
+                f"{rates['scan'] / 1e6:.3g}",
+                *map(multiple, leads),
+                ratio(rates, "resetting", "scan"),
+            ]
+        )
     header = [f"{NUM_ENVS} envs", "scan, M steps/s", "vs Pgx or JaxMARL", "vs EnvPool"]
-    header += ["vs the faster", "NumPy loop vs EnvPool"]
+    header += ["vs the faster", "NumPy loop vs EnvPool", "vs Pgx with resets"]
     sections = {"games_machine": found[ids[0]]["machine"], "games": table(header, rows)}
     fill(ROOT / "docs/performance.md", **sections)
     print(*sections.values(), sep="\n\n")

@@ -17,7 +17,7 @@ from support import ROOT
 # shoal.torch and compat.sb3 are left out, as they need torch. compat/check_torch.py pins the first,
 # and Stable-Baselines3 dictates the methods of the second.
 MODULES = ["", ".jax", ".op", ".ray", ".compat.envpool", ".compat.gymnasium", ".compat.gymnax"]
-MODULES += [".compat.craftax", ".wrappers"]
+MODULES += [".compat.craftax", ".compat.pettingzoo", ".compat.pgx", ".wrappers"]
 MADE_BY_USERS = ["shoal.Env", "shoal.Pool", "shoal.VectorEnv", "shoal.ray.Pool", "shoal.torch.Env"]
 LISTED = (ROOT / "tests/fixtures/public_surface.txt").read_text().splitlines()
 

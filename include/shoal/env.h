@@ -220,6 +220,9 @@ typedef struct shoal_env {
   // then gives it the seed whose key that is.
   bool takes_jax_keys;
 
+  // For a built-in env: a step that terminates is not truncated, even at the time limit.
+  bool termination_hides_limit_;
+
   // Returns a player's name, which must last as long as the model. Without it they are "player_0",
   // "player_1" and so on.
   const char* (*name_player)(const void* model, size_t player);

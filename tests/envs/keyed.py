@@ -24,8 +24,9 @@ class KeyedEnv(gymnasium.Env):
     reward, terminated, info).
     """
 
-    def __init__(self, reset_env, step_env, observation_space, action_space):
+    def __init__(self, reset_env, step_env, observation_space, action_space, steps_take_keys=True):
         self.reset_env, self.step_env = reset_env, step_env
+        self.steps_take_keys = steps_take_keys
         self.observation_space, self.action_space = observation_space, action_space
 
     def reset(self, *, seed=None, options=None):
@@ -40,8 +41,10 @@ class KeyedEnv(gymnasium.Env):
     def step(self, action):
         import jax
 
-        self.stream_key, step_key = jax.random.split(self.stream_key)
-        move_key, self.reset_key = jax.random.split(step_key)
+        move_key = None
+        if self.steps_take_keys:
+            self.stream_key, step_key = jax.random.split(self.stream_key)
+            move_key, self.reset_key = jax.random.split(step_key)
         obs, self.state, reward, terminated, info = self.step_env(move_key, self.state, action)
         obs, info = jax.tree.map(to_numpy, (obs, info))
         return obs, np.float64(reward), bool(terminated), False, info

@@ -108,7 +108,7 @@ SHOAL_DEVICE_INLINE void count_step(size_t count, int32_t limit, const int32_t* 
   }
 }
 
-// Applies the env's `limit_hides_termination` and `plays_on`, after count_step.
+// Applies the env's `limit_hides_termination`, its converse, and `plays_on`, after count_step.
 SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_workspace* workspace,
                                     shoal_span span, const shoal_transition* io) {
   const shoal_env* env = batch->env;
@@ -116,6 +116,7 @@ SHOAL_DEVICE_INLINE void amend_ends(const shoal_batch* batch, const shoal_worksp
     if (!io->terminated[row]) continue;
     if (io->truncated[row]) {
       io->terminated[row] = !env->limit_hides_termination;
+      io->truncated[row] = !env->termination_hides_limit_;
     } else if (env->plays_on &&
                SHOAL_DISPATCH_ENV(env, plays_on)(&workspace->data, span.env + row)) {
       workspace->phase[span.env + row] = SHOAL_RUNNING;
@@ -212,7 +213,8 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
   count_step(span.count, batch->spec.max_episode_steps,
              workspace->data.limits_ ? workspace->data.limits_ + span.env : NULL,
              workspace->elapsed + span.env, io.terminated, io.truncated, phase);
-  if (batch->env->limit_hides_termination || batch->env->plays_on) {
+  if (batch->env->limit_hides_termination || batch->env->termination_hides_limit_ ||
+      batch->env->plays_on) {
     amend_ends(batch, workspace, span, &io);
   }
 

@@ -37,7 +37,6 @@ static mpe2_sight read_sight(const shoal_option* options, const char* neighbours
 }
 
 static void read_options(mpe2_model* model, const shoal_option* options) {
-  model->max_cycles = mpe2_whole_option(options, "max_cycles");
   model->is_continuous = mpe2_whole_option(options, "continuous_actions");
   model->has_benchmark = mpe2_whole_option(options, "benchmark_data") && model->scenario->benchmark;
   model->has_curriculum = mpe2_whole_option(options, "curriculum");
@@ -174,9 +173,7 @@ shoal_status mpe2_open(const mpe2_scenario* scenario, const shoal_option* option
   layout->num_players = model->agents.end;
   layout->step_nanos_ = 30 + 2.0 * model->agents.end * (double)model->observation_width;
 
-  // The engine's limit also truncates an episode that succeeds on its last step, which MPE2 does
-  // not. So where an episode can succeed, mpe2_step counts the cycles instead.
-  layout->time_limit_ = model->ends_on_success ? -1 : model->max_cycles;
+  layout->time_limit_ = mpe2_whole_option(options, "max_cycles");
   return SHOAL_OK;
 }
 

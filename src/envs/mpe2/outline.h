@@ -89,6 +89,7 @@ void mpe2_observe(const shoal_data* data, size_t first, size_t count, void* cons
   }                                                                                    \
   SHOAL_ENV(.options = {__VA_ARGS__}, .open = open_scenario, .close = mpe2_close,      \
             .reset = mpe2_reset, .step = mpe2_step, .observe = mpe2_observe,           \
-            .name_player = mpe2_name_player, .takes_doubles_ = true)
+            .name_player = mpe2_name_player, .takes_doubles_ = true,                   \
+            .termination_hides_limit_ = true)
 
 #endif  // SHOAL_ENVS_MPE2_OUTLINE_H_

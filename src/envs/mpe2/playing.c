@@ -50,13 +50,8 @@ void mpe2_step(const shoal_data* data, size_t first, size_t count, const shoal_t
     const void* actions = (const char*)io->action + i * io->action_bytes;
     mpe2_advance(&world, actions, io->was_float32_, paces);
     bool has_succeeded = scenario->reward(&world, io->reward + i * io->num_players);
-    uint32_t steps = ++*steps_of(&world);
-
-    // mpe2_open says why a task that can succeed has a limit of its own
+    ++*steps_of(&world);
     io->terminated[i] = model->ends_on_success && has_succeeded;
-    io->truncated[i] = model->ends_on_success && !has_succeeded &&
-                       steps >= (uint32_t)model->max_cycles &&
-                       shoal_time_limit_(data, first + i) == INT32_MAX;
   }
 }
 

@@ -62,7 +62,6 @@ typedef struct mpe2_model {
   const struct mpe2_scenario* scenario;
 
   // the options
-  int32_t max_cycles;
   bool is_continuous, has_benchmark, has_curriculum, ends_on_success;
   double local_ratio;
   mpe2_sight agent_sight, landmark_sight;

@@ -8,6 +8,7 @@
 enum { PLAYERS = 2, ACTIONS = SOURCES * FACES };
 
 #define OBS_SHAPE (PLACES + FACES)
+#define HAS_CHANCE_MOVES 1
 #define ILLEGAL_MOVE_PENALTY 3.0
 typedef int32_t obs_value;
 

@@ -7,6 +7,7 @@
 //   enum { PLAYERS = 2, ACTIONS = 9 };
 //   #define OBS_SHAPE 3, 3, 2
 //   #define ILLEGAL_MOVE_PENALTY 1.0     optional; that is the default
+//   #define HAS_CHANCE_MOVES 1           if `play` draws from its key
 //   typedef bool obs_value;              or int32_t or float
 //   typedef struct state { pgx_turn turn; ... } state;
 //
@@ -23,6 +24,11 @@
 
 #ifndef SHOAL_ENVS_PGX_OUTLINE_H_
 #define SHOAL_ENVS_PGX_OUTLINE_H_
+
+#ifndef HAS_CHANCE_MOVES
+#define HAS_CHANCE_MOVES 0
+#endif
+#define SHOAL_STEPS_TAKE_KEYS HAS_CHANCE_MOVES
 
 #include <string.h>
 

@@ -9,6 +9,7 @@
 enum { PLAYERS = 1, ACTIONS = DIRECTIONS, EXPONENTS = 31 };
 
 #define OBS_SHAPE SIDE, SIDE, EXPONENTS
+#define HAS_CHANCE_MOVES 1
 typedef bool obs_value;
 
 typedef struct state {

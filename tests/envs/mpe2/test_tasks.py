@@ -110,6 +110,7 @@ def winning_positions(task, where):
 @pytest.mark.parametrize("terminates", [False, True])
 def test_success_on_the_last_cycle_is_not_truncated(task, terminates):
     pair = Pair(id_of(task), max_cycles=2, terminate_on_success=terminates)
+    assert pair.pool.max_episode_steps == 2
     pair.reset(5)
     assert [pair.wait()[1:] for _ in range(2)] == [(False, False), (False, True)]
     pair.reset(5)

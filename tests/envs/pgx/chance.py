@@ -9,7 +9,7 @@ from pgx import backgammon, play2048
 import shoal
 from envs.keyed import KeyedEnv
 from envs.pgx.beside import Beside
-from envs.pgx.family import compile_game
+from envs.pgx.family import WITH_CHANCE_MOVES, compile_game
 from shoal._cli.moves import draw_legal
 
 FIELDS = {
@@ -59,7 +59,7 @@ def set_high_tiles(games):
 def check_seeds(name, steps, seed=11):
     """Check that a seeded pool plays Pgx's games by keyed.h's rule, past the end of one."""
     _, *functions = compile_game(f"pgx/{name}")
-    theirs = KeyedEnv(*functions, None, None)
+    theirs = KeyedEnv(*functions, None, None, f"pgx/{name}" in WITH_CHANCE_MOVES)
     ours = shoal.Pool(f"pgx/{name}", 1, autoreset="same_step")
     (obs, info), (their_obs, their_info) = ours.reset(seed=seed), theirs.reset(seed=seed)
     random, ends = np.random.default_rng(0), 0

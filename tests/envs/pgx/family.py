@@ -13,6 +13,7 @@ from envs.keyed import KeyedEnv
 IDS = shoal.list_envs("pgx")
 # Pgx takes seconds to compile most games, so the family's own tests compare the others.
 CONTRACT_IDS = ["pgx/connect_four"]
+WITH_CHANCE_MOVES = "pgx/2048", "pgx/backgammon"
 
 
 @functools.cache
@@ -43,7 +44,7 @@ def make_vector_env(env_id, num_envs, mode, /, max_episode_steps=None):
         gymnasium.spaces.Box(0, 1, env.observation_shape, np.bool_),
         gymnasium.spaces.Discrete(env.num_actions),
     )
-    make_env = functools.partial(KeyedEnv, *functions, *spaces)
+    make_env = functools.partial(KeyedEnv, *functions, *spaces, env_id in WITH_CHANCE_MOVES)
     return vectorize(make_env, num_envs, mode, max_episode_steps, env.num_players)
 
 

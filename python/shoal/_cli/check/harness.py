@@ -119,7 +119,8 @@ class Harness:
         shape = steps, *self.description.action.shape
         self.core.play_with_canaries(self.draw_any_actions(steps, 1).reshape(shape), steps, renders)
         if self.description.has_mask:
-            pool = shoal.Pool(self.id, 1, **self.options | {"autoreset": "next_step"})
+            options: dict[str, Any] = self.options | {"autoreset": "next_step"}
+            pool = shoal.Pool(self.id, 1, **options)
             pool.reset(seed=0)  # as the guarded env is
             moves = play_legal_moves(pool, steps, np.random.default_rng(0))
             moves = np.roll(moves, 1, 0)  # its first reset takes an action too
