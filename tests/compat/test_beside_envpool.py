@@ -51,9 +51,11 @@ def is_box2d(task_id):
 
 
 def with_true_bounds(space, task_id=None):
-    """EnvPool bounds dm_control's and Box2D's observations by the positive floats."""
+    """EnvPool bounds dm_control's, Box2D's and some games' observations by the positive floats."""
     if task_id and is_box2d(task_id):
         return gymnasium.make(task_id.replace("-v2", "-v3")).observation_space
+    if isinstance(space, gymnasium.spaces.Box) and (space.low == np.finfo(np.float32).tiny).all():
+        return gymnasium.spaces.Box(-np.inf, np.inf, space.shape, space.dtype)
     if not isinstance(space, gymnasium.spaces.Dict) or "mission" in space.spaces:
         return space
     return gymnasium.spaces.Dict(

@@ -32,8 +32,8 @@ def our_module(name):
 def test_a_module_exports_envpools_names(name):
     module = importlib.import_module(name)
     for exported in getattr(module, "__all__", None) or [n for n in dir(module) if "Env" in n]:
-        # Shoal's Craftax is only symbolic, and its CarRacing is a Python env
-        if not re.match("_|Craftax.*Pixels|CarRacing", exported):
+        # Shoal's Craftax is only symbolic, its CarRacing is a Python env, and it has no mahjong
+        if not re.match("_|Craftax.*Pixels|CarRacing|SparrowMahjong", exported):
             assert callable(getattr(our_module(name), exported))
 
 

@@ -21,6 +21,7 @@ PHASE = "_phase"
 ELAPSED = "_elapsed"  # and the one that counts its steps
 # The infos that have a meaning in an env with players.
 CURRENT_PLAYER, MASK = "current_player", "legal_action_mask"
+OBS_PER_PLAYER = "obs_per_player"  # the option that gives all the views of a turn-based env
 
 
 @dataclasses.dataclass(frozen=True, slots=True)

@@ -33,8 +33,8 @@ SUITES = {
     r"|G1|Go1|H1|Leap|Op3|Panda|Spot|T1)[A-Z]\w+-v1",
     "Gymnasium-Robotics' tasks": r"(AdroitHand|Fetch(Pick|Push|Reach|Slide)|FrankaKitchen"
     r"|Hand(Manipulate|Reach)|(Ant|Point)Maze)\w*-v\d",
-    "Pgx's games": r"((Chinese)?Go\d+x\d+|(Animal)?Shogi|Backgammon|(Gardner)?Chess|ConnectFour|Hex"
-    r"|KuhnPoker|LeducHoldem|Othello|Play2048|SparrowMahjong|TicTacToe)-v1",
+    "EnvPool's variants of Pgx's Go": r"(ChineseGo\d+x\d+|Go13x13)-v1",
+    "Pgx's mahjong games": r"SparrowMahjong-v1",
     "Procgen's games": r"(Bigfish|Bossfight|Caveflyer|Chaser|Climber|Coinrun|Dodgeball|Fruitbot"
     r"|Heist|Jumper|Leaper|Maze|Miner|Ninja|Plunder|Starpilot)"
     r"(Easy|Hard|Extreme|Memory|Exploration)-v0",
@@ -83,6 +83,24 @@ JAX_REWRITES = {
     "tabular/CliffWalking-v0": "CliffWalking-v1",
 }
 
+# EnvPool's ids for Pgx's games, each with Shoal's.
+PGX_IDS = {
+    "AnimalShogi-v1": "pgx/animal_shogi",
+    "Backgammon-v1": "pgx/backgammon",
+    "Chess-v1": "pgx/chess",
+    "ConnectFour-v1": "pgx/connect_four",
+    "GardnerChess-v1": "pgx/gardner_chess",
+    "Go9x9-v1": "pgx/go_9x9",
+    "Go19x19-v1": "pgx/go_19x19",
+    "Hex-v1": "pgx/hex",
+    "KuhnPoker-v1": "pgx/kuhn_poker",
+    "LeducHoldem-v1": "pgx/leduc_holdem",
+    "Othello-v1": "pgx/othello",
+    "Play2048-v1": "pgx/2048",
+    "Shogi-v1": "pgx/shogi",
+    "TicTacToe-v1": "pgx/tic_tac_toe",
+}
+
 
 def suite_of(env_id: str) -> str:
     return next((suite for suite, ids in SUITES.items() if re.fullmatch(ids, env_id)), "")
@@ -98,6 +116,11 @@ def explain(env_id: str) -> str | None:
         return (
             f"{env_id} is Gymnasium's rewrite in JAX, whose episodes Shoal does not play; "
             f"it has the original, {JAX_REWRITES[env_id]}"
+        )
+    if env_id in PGX_IDS:
+        return (
+            f"{env_id} is EnvPool's id for one of Pgx's games; outside shoal.compat.envpool, "
+            f"use {PGX_IDS[env_id]}"
         )
     if not (suite := suite_of(env_id)):
         return None

@@ -18,7 +18,7 @@ static const shoal_part parts[] = {
     PGX_PART(hashes, SHOAL_UINT64, MAX_STEPS),
     {NULL}};
 
-enum { BOARD = PGX_FIRST_FIELD, BOARD_HISTORY, STEP_COUNT, COLOR, KO, PASSES, IS_PSK };
+enum { BOARD = PGX_FIRST_FIELD, BOARD_HISTORY, STEP_COUNT, COLOR, KO, PASSES, IS_PSK, AREAS };
 
 static const shoal_field fields[] = {
     PGX_TURN_FIELDS,
@@ -29,6 +29,7 @@ static const shoal_field fields[] = {
     {"ko", SHOAL_INT32, .range = {NO_KO, CELLS - 1}},
     {"consecutive_pass_count", SHOAL_INT32, .range = {0, 2}},
     {"is_psk", SHOAL_BOOL, .is_info = true},
+    {"_areas", SHOAL_INT32, {2}, .range = {0, CELLS}, .is_info = true},  // by colour, for EnvPool
     {NULL}};
 
 static void write_history(const state* self, int32_t* colours) {
@@ -50,6 +51,11 @@ static void read_history(state* self, const int32_t* colours, size_t boards) {
   }
 }
 
+static void write_areas(const state* self, int32_t* areas) {
+  for (int32_t colour = 0; colour < 2; colour++)
+    areas[colour] = count_area(&self->position, colour);
+}
+
 static void get_field(const state* self, size_t field, void* value) {
   switch (field) {
     case BOARD: write_board(self->position.stones, value); break;
@@ -58,6 +64,7 @@ static void get_field(const state* self, size_t field, void* value) {
     case COLOR: *(int32_t*)value = colour_to_move(self); break;
     case KO: *(int32_t*)value = self->position.ko; break;
     case PASSES: *(int32_t*)value = self->passes; break;
+    case AREAS: write_areas(self, value); break;
     default: *(bool*)value = self->is_superko;
   }
 }
@@ -108,7 +115,7 @@ static shoal_status check_set(const shoal_data* data, size_t row, const void* co
 
 #include "envs/pgx/outline.h"
 
-_Static_assert(KOMI == OBS_PER_PLAYER + 1, "Go's options follow those of every game");
+_Static_assert(KOMI == FIELDS_AS_INFO + 1, "Go's options follow those of every game");
 
 // Defines the file's env. The limit of steps is at most Pgx's default, which sizes `hashes`.
 // clang-format off

@@ -12,7 +12,7 @@
 
 enum { PLAYERS = 2, PASS = CELLS, ACTIONS = CELLS + 1, MAX_STEPS = 2 * CELLS };
 enum { HISTORY = 8, PLANES = 2 * HISTORY + 1 };
-enum { KOMI = 1, MAX_TERMINAL_STEPS };  // the options, after outline.h's
+enum { KOMI = 2, MAX_TERMINAL_STEPS };  // the options, after outline.h's
 
 #define OBS_SHAPE SIZE, SIZE, PLANES
 typedef bool obs_value;

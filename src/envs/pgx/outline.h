@@ -26,6 +26,7 @@
 
 #include <string.h>
 
+#include "base/dtype.h"
 #include "envs/keyed.h"
 #include "envs/pgx/turn.h"
 
@@ -33,8 +34,11 @@
 #define ILLEGAL_MOVE_PENALTY 1.0
 #endif
 
-enum { OBS_PER_PLAYER };                      // the option
-enum { OBS, CURRENT_PLAYER, LEGAL_ACTIONS };  // the outputs
+// The options. `_fields_as_info` is for adapters whose infos show the state, even under JAX.
+enum { OBS_PER_PLAYER, FIELDS_AS_INFO };
+
+// The outputs. With `_fields_as_info`, the game's own fields follow in their order.
+enum { OBS, CURRENT_PLAYER, LEGAL_ACTIONS, FIRST_FIELD_INFO };
 
 static int32_t current_player(const state* self) {
   return pgx_mover(self->turn) % PLAYERS;
@@ -72,11 +76,18 @@ static void write_legal_actions(const state* self, bool* mask) {
   }
 }
 
-static size_t count_obs_values(void) {
-  const size_t shape[] = {OBS_SHAPE};
+static size_t count_values(const int32_t* shape) {
   size_t count = 1;
-  for (size_t axis = 0; axis < sizeof shape / sizeof *shape; axis++) count *= shape[axis];
+  for (size_t axis = 0; axis < SHOAL_MAX_RANK && shape[axis]; axis++) count *= (size_t)shape[axis];
   return count;
+}
+
+static void write_field_infos(const state* games, size_t count, void* const* infos) {
+  for (size_t field = PGX_FIRST_FIELD; fields[field].name; field++) {
+    char* values = infos[field - PGX_FIRST_FIELD];
+    size_t bytes = count_values(fields[field].shape) * shoal_dtype_size(fields[field].dtype);
+    for (size_t i = 0; i < count; i++) get_field(games + i, field, values + i * bytes);
+  }
 }
 
 static void observe(const shoal_data* data, size_t first, size_t count, void* const* outputs) {
@@ -91,8 +102,18 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
     int32_t end = is_per_player ? PLAYERS : movers[i] + 1;
     for (int32_t player = is_per_player ? 0 : movers[i]; player < end; player++) {
       write_obs(games + i, player, obs);
-      obs += count_obs_values();
+      obs += count_values((const int32_t[SHOAL_MAX_RANK]){OBS_SHAPE});
     }
+  }
+  if (data->options[FIELDS_AS_INFO].number != 0) {
+    write_field_infos(games, count, outputs + FIRST_FIELD_INFO);
+  }
+}
+
+static void lay_out_field_infos(shoal_field* infos) {
+  for (const shoal_field* field = fields + PGX_FIRST_FIELD; field->name; field++, infos++) {
+    *infos = *field;
+    infos->is_info = true;
   }
 }
 
@@ -103,6 +124,7 @@ static shoal_status open_model(const shoal_option* options, shoal_layout* layout
     const int32_t shape[SHOAL_MAX_RANK] = {PLAYERS, OBS_SHAPE};
     memcpy(layout->outputs[OBS].shape, shape, sizeof shape);
   }
+  if (options[FIELDS_AS_INFO].number != 0) lay_out_field_infos(layout->outputs + FIRST_FIELD_INFO);
   return SHOAL_OK;
 }
 
@@ -140,6 +162,7 @@ static void set(const shoal_data* data, size_t row, const void* const* values) {
       .layout.action = {"action", SHOAL_INT32, .choices = ACTIONS},                          \
       .layout.fields = fields,                                                               \
       .options[OBS_PER_PLAYER] = {"obs_per_player", 0, 0, 1, .whole = true},                 \
+      .options[FIELDS_AS_INFO] = {"_fields_as_info", 0, 0, 1, .whole = true},                \
       .observe = observe, .open = open_model, .get = get, .set = set, __VA_ARGS__)
 // clang-format on
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from shoal._engine import trees
 from shoal.compat.envpool._plan import Plan
+from shoal.compat.envpool._players import PREFIX
 
 PLAYERS = -1  # in a shape: an axis with a row for each player
 
@@ -45,17 +46,24 @@ def state_specs(plan: Plan, observation_spec: Any) -> dict[str, ArraySpec]:
         "trunc": flag,
     }
     scalar = () if plan.form.is_dm_control else (PLAYERS,)
-    derived = {field.name for field in plan.derived_fields()}
+    derived = [field.name for field in plan.derived_fields()]
+    players = observation_spec.players._asdict()
     for name, spec in list(observation_spec._asdict().items())[2:]:  # after the two kinds of id
         if spec.name in derived:
             specs[f"info:{spec.name}"] = from_dm(spec, spec.shape)
             continue
         key = name if name == "obs" else f"{'info' if name in plan.info_keys else 'obs'}:{name}"
-        specs[key] = from_dm(spec, spec.shape or scalar)
-    return specs
+        if "id" not in players:
+            specs[key] = from_dm(spec, spec.shape or scalar)
+        else:
+            specs[key] = from_dm(spec, (PLAYERS, *spec.shape) if key[:3] == "obs" else spec.shape)
+    for name, spec in list(players.items())[1:]:
+        specs[f"info:{PREFIX}{name}"] = from_dm(spec, (PLAYERS, *spec.shape))
+    in_order = {f"info:{name}": specs.pop(f"info:{name}") for name in derived}
+    return specs | in_order
 
 
-def action_specs(action_spec: Any) -> dict[str, ArraySpec]:
+def action_specs(plan: Plan, action_spec: Any) -> dict[str, ArraySpec]:
     """Return the specs of the arrays that `send` takes, given dm_env's spec of the action."""
     action = trees.apply(lambda spec: from_dm(spec, (PLAYERS, *spec.shape)), action_spec)
-    return {"env_id": any_int32(), "players.env_id": any_int32(PLAYERS), "action": action}
+    return {"env_id": any_int32(), "players.env_id": any_int32(PLAYERS), plan.action_key: action}

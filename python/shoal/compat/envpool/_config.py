@@ -39,9 +39,6 @@ RENDER_OPTIONS = {
 # With `from_pixels`, the config ends with these.
 PIXEL_CONFIG = {"render_width": 84, "render_height": 84, "render_camera_id": -1}
 
-# The options with which EnvPool pins its threads and sizes its buffers.
-SPEED_HINTS = ("thread_affinity_offset", "max_num_players")
-
 
 def default_config(entry: _registry.Entry, form: Form) -> dict[str, Any]:
     """Return an id's options with their defaults, in EnvPool's order."""
@@ -62,12 +59,26 @@ def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any], form:
             )
         if name not in defaults:
             _core.fail_unknown("option", name, list(defaults))
-        if name in (*SPEED_HINTS, *form.ignored):
+        if name in ("thread_affinity_offset", *form.ignored):
             if not np.array_equal(value, defaults[name]):
-                message = f"Shoal ignores {name}={value!r}, which changes no result"
-                warnings.warn(message, stacklevel=2)
+                warn_ignored(name, value)
         elif reason := why_unsupported(name, value, form):
             raise ValueError(f"{name}={value!r} is not supported: {reason}")
+
+
+def warn_ignored(name: str, value: Any) -> None:
+    warnings.warn(f"Shoal ignores {name}={value!r}, which changes no result", stacklevel=3)
+
+
+def fit_max_num_players(given: int, num_players: int) -> int:
+    """Return the config's `max_num_players`, which sizes EnvPool's buffers. 1 is the env's own."""
+    if given in (1, None):
+        return max(1, num_players)
+    if not num_players:
+        warn_ignored("max_num_players", given)
+    elif given < num_players:
+        raise ValueError(f"max_num_players={given} is less than the env's {num_players} players")
+    return given
 
 
 def why_unsupported(name: str, value: Any, form: Form) -> str | None:

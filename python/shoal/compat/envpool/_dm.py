@@ -6,6 +6,7 @@ import dm_env
 import numpy as np
 
 from shoal.compat.envpool._dm_specs import as_state
+from shoal.compat.envpool._players import pop_players
 from shoal.compat.envpool._pool import EnvPool
 from shoal.compat.envpool._spec import EnvSpec, plan_of
 
@@ -30,7 +31,10 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
     def _as_step(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         info = self._before_any_reset(info)
         own_info = self._own_info(info, terminated, truncated)
-        state = as_state(info["env_id"], info["env_id"].copy(), obs, own_info, self._has_pixels)
+        players = {"env_id": self._players_env_id(info)}
+        if self._players:
+            players |= pop_players(own_info)
+        state = as_state(info["env_id"], players, obs, own_info, self._has_pixels)
 
         # FIRST, MID and LAST are 0, 1 and 2. As in EnvPool, a time limit zeroes the discount too,
         # except in dm_control's tasks.
@@ -40,4 +44,6 @@ class DMEnvPool(EnvPool, dm_env.Environment):  # type: ignore[misc]
         discount = (~terminated if self._keeps_discount else ~is_last).astype(np.float32)
         if "_discount" in info:
             discount = discount * info["_discount"]
+        if self._players:
+            discount = discount.repeat(self._players.count)
         return dm_env.TimeStep(step_type, reward, discount, state)

@@ -12,18 +12,17 @@ from dm_env import specs
 
 from shoal._engine import spaces, trees
 from shoal.compat.envpool._plan import Plan, record_type
+from shoal.compat.envpool._players import PREFIX, pop_players
 
 if TYPE_CHECKING:
     from shoal._engine.description import Field
 
-Players = record_type("players", ("env_id",))
-
 
 def as_state(
-    env_id: Any, players_env_id: Any, obs: Any, info: dict[str, Any], has_pixels: bool
+    env_id: Any, players: dict[str, Any], obs: Any, info: dict[str, Any], has_pixels: bool
 ) -> Any:
     """Gather the ids, the observation and the env's own info in one named tuple."""
-    parts = {"env_id": env_id, "players": Players(players_env_id)}
+    parts = {"env_id": env_id, "players": record_type("players", tuple(players))(*players.values())}
     if isinstance(obs, dict):
         items = [*obs.items(), *info.items()]
     else:
@@ -67,7 +66,7 @@ def field_spec(name: str, field: Field) -> Any:
 
 def action_spec(plan: Plan) -> Any:
     if not plan.actions:
-        return field_spec("action", plan.action)
+        return field_spec(plan.action_key, plan.action)
     leaves = {field.name: field_spec(field.name, field) for field in plan.actions}
     return trees.fill(trees.outline(list(leaves)), leaves)
 
@@ -79,11 +78,16 @@ def obs_spec(field: Field, plan: Plan) -> Any:
     return field_spec("pixels" if plan.has_pixels and field.name == "obs" else field.name, field)
 
 
+def info_spec(key: str, field: Field) -> Any:
+    return field_spec(key.removeprefix(PREFIX), field)
+
+
 def observation_spec(plan: Plan) -> Any:
     fields = plan.outputs
     obs, _ = trees.nest(fields, [obs_spec(field, plan) for field in fields])
     by_name = {field.name: field for field in fields}
-    info = {theirs: field_spec(theirs, by_name[ours]) for theirs, ours in plan.info_keys.items()}
-    info |= {field.name: field_spec(field.name, field) for field in plan.derived_fields()}
+    info = {theirs: info_spec(theirs, by_name[ours]) for theirs, ours in plan.info_keys.items()}
+    info |= {field.name: info_spec(field.name, field) for field in plan.derived_fields()}
     env_id = bounded("env_id", "int32", (), *spaces.whole_range("int32"))
-    return as_state(env_id, env_id, obs, info, plan.has_pixels)
+    players = {"env_id": env_id} | (pop_players(info) if plan.players else {})
+    return as_state(env_id, players, obs, info, plan.has_pixels)

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
+
+from shoal._engine.description import Description
 
 # What `options` maps EnvPool's frame_stack to. No env has it: `make_pool` adds a wrapper instead.
 FRAME_STACK = "_stack_size"
@@ -54,3 +57,12 @@ class Form:
     derived_ranges: Mapping[str, tuple[float, float]] | None = None
     # The bounds that EnvPool declares for an observation that is one array, if not Shoal's.
     obs_range: tuple[float, float] | None = None
+    # EnvPool's id, if it is not Shoal's.
+    task_id: str = ""
+    # The options that have a number which stands for the env's default, each with that number.
+    unset: Mapping[str, int] | None = None
+    # Returns the form for an open env, if its infos depend on its options.
+    complete: Callable[["Form", Description], "Form"] | None = None
+
+    def is_unset(self, name: str, value: Any) -> bool:
+        return isinstance(value, Integral) and value == (self.unset or {}).get(name)

@@ -16,7 +16,7 @@ from shoal.compat.envpool._pool import EnvPool
 from shoal.compat.envpool._spec import EnvSpec
 
 FAMILIES = ["atari", "box2d", "classic_control", "craftax", "gymnax", "minigrid", "toy_text"]
-FAMILIES += ["mujoco.dmc", "mujoco.gym"]
+FAMILIES += ["mpe2", "mujoco.dmc", "mujoco.gym", "pgx"]
 
 # The modules with their names, each after its parent. EnvPool's callers import `entry` and each
 # `registration` only to have the ids registered.

@@ -12,6 +12,7 @@ from shoal._engine import arguments, stack
 from shoal._engine.description import Field
 from shoal._pool import Pool
 from shoal.compat.envpool._form import AUTO_RESET, FRAME_STACK, Form
+from shoal.compat.envpool._players import Players, plain_info
 from shoal.wrappers import FrameStackObservation
 
 
@@ -47,6 +48,12 @@ class Plan:
     outputs: tuple[Field, ...]
     action: Field
     actions: tuple[Field, ...] = ()  # the leaves of a Tuple or Dict action
+    players: Players | None = None  # with them, the fields above are those of one player's row
+
+    @property
+    def action_key(self) -> str:
+        """EnvPool's name for the action."""
+        return "players.action" if self.players and not self.players.takes_turns else "action"
 
     @property
     def has_pixels(self) -> bool:
@@ -64,14 +71,13 @@ class Plan:
         if not self.form.derive_info:
             return []
         zeros = {field.name: np.zeros((1, *field.shape), field.dtype) for field in self.outputs}
+        zeros["env_id"] = zeros["elapsed_step"] = np.zeros(1, np.int32)
+        if players := self.players:
+            obs = np.zeros((1, players.count, *self.outputs[0].shape), self.outputs[0].dtype)
+            *_, zeros = players.as_rows(obs, np.zeros(obs.shape[:2], np.float32), None, None, zeros)
+        ranges = self.form.derived_ranges or {}
         return [
-            dataclasses.replace(
-                self.outputs[0],
-                name=name,
-                dtype=rows.dtype.name,
-                shape=rows.shape[1:],
-                range=(self.form.derived_ranges or {}).get(name, (0, 0)),
-            )
+            plain_info(self.outputs[0], name, rows, ranges.get(name, (0, 0)))
             for name, rows in self.form.derive_info(zeros, np.zeros(1, bool)).items()
         ]
 
@@ -83,7 +89,7 @@ def translate(config: Any, form: Form) -> dict[str, Any]:
         name, _, end = str(ours).partition("[")
         if end:
             options.setdefault(name, [-np.inf, np.inf])[int(end[0])] = getattr(config, theirs)
-        elif ours:
+        elif ours and not form.is_unset(theirs, getattr(config, theirs)):
             options[name] = getattr(config, theirs)
     return options
 

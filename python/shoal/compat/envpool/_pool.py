@@ -1,4 +1,4 @@
-"""The base of EnvPool's pool classes, and the loose forms of seeds and actions that it takes."""
+"""The base of EnvPool's pool classes, and the loose forms of seeds that it takes."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shoal import _core, _registry
+from shoal import _registry
 from shoal._pool import count_in_flight, log_of, reseed
+from shoal.compat.envpool._actions import read_action, read_players_action
 from shoal.compat.envpool._plan import make_pool
+from shoal.compat.envpool._players import ENV_ID, PREFIX, Players, pop_players
 from shoal.compat.envpool._spec import EnvSpec, plan_of
 from shoal.compat.envpool._viewer import Viewer
 
@@ -27,6 +29,7 @@ class EnvPool(abc.ABC):
     _is_python = False
     _derive_info: Any = None
     _action_keys: frozenset[Any] = frozenset()
+    _players: Players | None = None
 
     def __init__(self, spec: EnvSpec) -> None:
         config = spec.config
@@ -37,6 +40,7 @@ class EnvPool(abc.ABC):
         self._pool = make_pool(plan.id, plan.form, config, options)
         self._info_keys = list(plan.info_keys.items())
         self._derive_info = plan.form.derive_info
+        self._players = plan.players
         self._is_python = bool(_registry.find(plan.id).factory)
         if isinstance(space := spec.gymnasium_action_space, Mapping):
             self._action_keys = frozenset(space)
@@ -55,6 +59,13 @@ class EnvPool(abc.ABC):
     def _as_reset(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         return self._as_step(obs, reward, terminated, truncated, info)
 
+    def _in_rows(self, timestep: Any) -> Any:
+        """Return a timestep of the pool's, with a row for each player if the env has any."""
+        return self._players.as_rows(*timestep) if self._players else timestep
+
+    def _players_env_id(self, dense: dict[str, Any]) -> Any:
+        return dense[ENV_ID] if self._players else dense["env_id"].copy()
+
     def _before_any_reset(self, dense: dict[str, Any]) -> dict[str, Any]:
         """Return a step's infos. With `auto_reset`, EnvPool's are of the episode that has ended."""
         return dense | dense.get("final_info", {}) if self._pool.autoreset == "same_step" else dense
@@ -69,8 +80,11 @@ class EnvPool(abc.ABC):
     def _as_info(self, dense: dict[str, Any], terminated: Any, truncated: Any) -> dict[str, Any]:
         dense = self._before_any_reset(dense)
         ids = dense["env_id"]
-        info = {"env_id": ids, "players": {"env_id": ids.copy()}}
+        info = {"env_id": ids, "players": {"env_id": self._players_env_id(dense)}}
         info |= self._own_info(dense, terminated, truncated)
+        if self._players:
+            info["players"] |= pop_players(info)
+            dense = {key: v for key, v in dense.items() if not str(key).startswith(PREFIX)}
         info["elapsed_step"] = dense["elapsed_step"]
         for key in log_of(self._pool).keys:
             if key in dense:  # a reset's has none
@@ -80,9 +94,12 @@ class EnvPool(abc.ABC):
         return info
 
     def _read_action(self, action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
-        """Call `read_action`. A dict with the keys of a Dict space is the action itself."""
+        """Return (actions, env ids). A dict with the keys of a Dict space is the action itself."""
         is_bare = isinstance(action, dict) and action and set(action) == self._action_keys
-        return read_action({"action": action} if is_bare else action, env_id, arrays)
+        action = {"action": action} if is_bare else action
+        if self._players:
+            return read_players_action(action, env_id, arrays, self._players, len(self))
+        return read_action(action, env_id, arrays)
 
     def seed(self, seed: Any = None) -> None:
         """Reseed the envs, from their next episode on: env i with `seed + i`, or from a list."""
@@ -102,8 +119,10 @@ class EnvPool(abc.ABC):
         seed = read_seed(seed, len(self), ids)
         if not self.is_async:
             obs, info = pool.reset(seed=seed, options=options, env_id=ids)
-            reward = np.zeros(len(info["env_id"]), np.float32)
-            return self._as_reset(obs, reward, reward != 0, reward != 0, info)
+            rows = len(info["env_id"])
+            reward = np.zeros((rows, self._players.count) if self._players else rows, np.float32)
+            flags = np.zeros(rows, bool), np.zeros(rows, bool)
+            return self._as_reset(*self._in_rows((obs, reward, *flags, info)))
 
         if ids is not None and count_in_flight(pool) + len(ids) < pool.batch_size:
             raise RuntimeError(
@@ -111,11 +130,12 @@ class EnvPool(abc.ABC):
                 "so it could never return"
             )
         pool.async_reset(seed=seed, options=options, env_id=ids)
-        return self._as_reset(*pool.recv())
+        return self._as_reset(*self._in_rows(pool.recv()))
 
     def step(self, action: Any, env_id: ArrayLike | None = None) -> Any:
         """Step the listed envs, or all. An async pool then returns what `recv` would."""
-        return self._as_step(*self._pool.step(*self._read_action(action, env_id, np)))
+        timestep = self._pool.step(*self._read_action(action, env_id, np))
+        return self._as_step(*self._in_rows(timestep))
 
     def send(self, action: Any, env_id: ArrayLike | None = None) -> None:
         """Start stepping the listed envs, or all."""
@@ -127,7 +147,7 @@ class EnvPool(abc.ABC):
         With `reset`, the result has the form of a reset's. EnvPool too ignores `return_info`.
         """
         count = None if self.is_async else count_in_flight(self._pool) or None
-        return (self._as_reset if reset else self._as_step)(*self._pool.recv(count))
+        return (self._as_reset if reset else self._as_step)(*self._in_rows(self._pool.recv(count)))
 
     def xla(self) -> tuple[Any, Any, Any, Any]:
         """Return (handle, recv, send, step), which drive this pool from inside `jax.jit`."""
@@ -136,14 +156,14 @@ class EnvPool(abc.ABC):
 
         def recv(handle: Any) -> Any:
             handle, timestep = pool_recv(handle)
-            return handle, self._as_step(*timestep)
+            return handle, self._as_step(*self._in_rows(timestep))
 
         def send(handle: Any, action: Any, env_id: Any = None) -> Any:
             return pool_send(handle, *self._read_action(action, env_id, jnp))
 
         def step(handle: Any, action: Any, env_id: Any = None) -> Any:
             handle, timestep = pool_step(handle, *self._read_action(action, env_id, jnp))
-            return handle, self._as_step(*timestep)
+            return handle, self._as_step(*self._in_rows(timestep))
 
         return handle, recv, send, step
 
@@ -179,34 +199,3 @@ def read_seed(seed: Any, num_envs: int, ids: NDArray[Any] | None = None) -> Any:
         return int(seed) + 2**32  # the pool says what is wrong with such ids
     envs = range(num_envs) if ids is None else ids.ravel().tolist()
     return [(int(seed) + env) % 2**32 for env in envs]
-
-
-def read_action(action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
-    """Return (actions, env ids) from any of EnvPool's forms. `arrays` is numpy or jax.numpy."""
-    if isinstance(action, dict):
-        action, env_id = read_dict_action(action, env_id)
-    if env_id is None:
-        return action, None
-    if not hasattr(env_id, "shape") or env_id.shape == ():
-        env_id = arrays.atleast_1d(arrays.asarray(env_id))
-    # Stoix passes an action for every env with the ids of only some, and EnvPool takes the first.
-    if not isinstance(action, tuple) and np.ndim(action) and len(action) > len(env_id):
-        action = action[: len(env_id)]
-    return action, env_id
-
-
-def read_dict_action(action: dict[str, Any], env_id: Any) -> tuple[Any, Any]:
-    keys = ["action", "env_id", "players", "players.env_id"]
-    for key in action:
-        if key not in keys:
-            _core.fail_unknown("action key", str(key), keys)
-    if "action" not in action:
-        raise ValueError("an action given as a dict needs the key 'action'")
-
-    # with one player per env, the players' ids are the envs'
-    players = action.get("players.env_id", action.get("players", {}).get("env_id"))
-    given = [ids for ids in (env_id, action.get("env_id"), players) if ids is not None]
-    concrete = [ids for ids in given if isinstance(ids, np.ndarray | list)]
-    if any(not np.array_equal(ids, concrete[0]) for ids in concrete):
-        raise ValueError("env_id and players.env_id must be the same ids, in the same order")
-    return action["action"], given[0] if given else None

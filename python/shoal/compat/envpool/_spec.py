@@ -9,7 +9,7 @@ import gymnasium
 
 from shoal import _core, _extras, _registry
 from shoal._engine import spaces, trees
-from shoal._engine.description import Field
+from shoal._engine.description import OBS_PER_PLAYER, Field
 from shoal._engine.files import Pinned
 from shoal._env_base import describe
 from shoal._render import render_options
@@ -20,10 +20,12 @@ from shoal.compat.envpool._config import (
     RENDER_OPTIONS,
     check_options,
     default_config,
+    fit_max_num_players,
     move_seed_list,
 )
 from shoal.compat.envpool._form import Form
 from shoal.compat.envpool._plan import Plan, make_pool, record_type, translate
+from shoal.compat.envpool._players import check_same_shapes, players_of
 from shoal.compat.envpool._tables import find_form
 
 _old_pickles.install()
@@ -51,7 +53,7 @@ def tasks() -> dict[str, Task]:
         task_id: Task(entry, form, defaults)
         for entry in _registry.ENTRIES.values()
         if (form := find_form(entry))
-        for task_id, defaults in {entry.id: {}, **form.aliases}.items()
+        for task_id, defaults in {form.task_id or entry.id: {}, **form.aliases}.items()
     }
 
 
@@ -88,7 +90,7 @@ def select_task(task: Task, known: Mapping[str, Task], options: Mapping[str, Any
         if other.form.class_path == task.form.class_path
     }
     if options[name] not in choices:
-        _core.fail_unknown(name, str(options[name]), list(choices))
+        _core.fail_unknown(name, str(options[name]), list(map(str, choices)))
     return choices[options[name]]
 
 
@@ -102,6 +104,14 @@ def in_order(space: Any, outline: trees.Outline) -> Any:
     return space
 
 
+def row_space(outputs: tuple[Field, ...]) -> Any:
+    """Return the space of one player's observation. EnvPool gives a MultiBinary its shape."""
+    space = spaces.observation_space(outputs)
+    if isinstance(space, gymnasium.spaces.MultiBinary):
+        return gymnasium.spaces.MultiBinary(space.shape)
+    return in_order(space, trees.observation_outline(outputs))
+
+
 class EnvSpec:
     """A pool's `config`, and the spaces and specs of one of its envs."""
 
@@ -111,9 +121,13 @@ class EnvSpec:
         entry, form, changed_defaults = known[task_id]
         config = default_config(entry, form) | dict(changed_defaults)
         entry, form, _ = task = select_task(known[task_id], known, options)
+        config |= {name: form.options[name][1] for name in form.unset or ()}
+        options = {name: v for name, v in options.items() if not form.is_unset(name, v)}
         own_names = own_option_names(task, options)
         check_options(options, dict.fromkeys(own_names) | config | RENDER_OPTIONS, form)
         own = {name: options[name] for name in own_names if name in options and name not in config}
+        if OBS_PER_PLAYER in entry.option_names:
+            own.setdefault(OBS_PER_PLAYER, True)
         env_id = entry.pinned_id if entry.factory else entry.id
         own |= render_options(env_id, "rgb_array" if options.get("render_mode") else None)
 
@@ -133,6 +147,16 @@ class EnvSpec:
                 sample.single_observation_space, trees.observation_outline(description.outputs)
             )
             self.gymnasium_action_space = sample.single_action_space
+        most = fit_max_num_players(config["max_num_players"], len(description.players))
+        self.config = self.config._replace(max_num_players=most)
+        form = form.complete(form, description) if form.complete else form
+        if players := players_of(description):
+            if own.get("wrappers"):
+                with make_pool(env_id, form, sizes, own | {"wrappers": ()}) as bare:
+                    check_same_shapes(description, describe(bare))
+            description = players.describe_row(description)
+            self.gymnasium_observation_space = row_space(description.outputs)
+            self.gymnasium_action_space = spaces.action_space(description)
         outputs = description.outputs
         if form.obs_range:
             outputs = dataclasses.replace(outputs[0], range=form.obs_range), *outputs[1:]
@@ -142,7 +166,7 @@ class EnvSpec:
 
         rendering = {name: options.get(name, v) for name, v in RENDER_OPTIONS.items()}
         own |= {k: v for k, v in description.given_options.items() if isinstance(v, Pinned)}
-        fields = outputs, description.action, description.actions
+        fields = outputs, description.action, description.actions, players
         self._plan = Plan(description.id, form, own, rendering, *fields)
 
     def observation_spec(self) -> Any:
@@ -161,7 +185,7 @@ class EnvSpec:
     @property
     def action_array_spec(self) -> dict[str, _array_specs.ArraySpec]:
         """The specs of the arrays in an action that is given as a dict."""
-        return _array_specs.action_specs(self.action_spec())
+        return _array_specs.action_specs(self._plan, self.action_spec())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state if "_plan" in state else upgrade_state(state))

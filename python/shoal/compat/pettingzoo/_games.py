@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium import spaces
 
 from shoal import _registry, _render
-from shoal._engine.description import CURRENT_PLAYER, MASK
+from shoal._engine.description import CURRENT_PLAYER, MASK, OBS_PER_PLAYER
 from shoal._engine.spaces import choices
 from shoal._env_base import describe
 from shoal._hosted import infos
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from shoal._hosted.agents import Space
-
-OBS_PER_PLAYER = "obs_per_player"  # the option that gives all the views of a turn-based env
 
 
 class Outcome(NamedTuple):

@@ -63,7 +63,7 @@ def task(task_id: str) -> Source:
     spec = find_spec(task_id, name, "highway-env")
     if "multi-agent" in name:
         raise ValueError(
-            f"{task_id} has a row for each player in EnvPool, and Shoal's pools have one for each "
+            f"{task_id} has a row for each player in EnvPool, and highway-env has one for each "
             f"env; for tuples of players, use shoal.register_env('highway_env:{name}')"
         )
     env_class: Any = gymnasium.envs.registration.load_env_creator(str(spec.entry_point))
