@@ -45,13 +45,13 @@ list(JOIN flags_avx512 " " avx512)
 set_source_files_properties(src/base/isa.c PROPERTIES COMPILE_DEFINITIONS
                             "SHOAL_FLAGS_AVX2=\"${avx2}\";SHOAL_FLAGS_AVX512=\"${avx512}\"")
 
-# Compiles sources into a target once per instruction set.
-function(shoal_add_variants target)
+# Compiles sources into a target once per instruction set, as the libraries NAME_baseline and so on.
+function(shoal_add_variants target name)
   foreach(isa IN LISTS isas)
-    add_library(${target}_${isa} OBJECT ${ARGN})
-    target_compile_definitions(${target}_${isa} PRIVATE SHOAL_ISA=${isa})
-    target_compile_options(${target}_${isa} PRIVATE ${flags_${isa}})
-    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${isa}>)
+    add_library(${name}_${isa} OBJECT ${ARGN})
+    target_compile_definitions(${name}_${isa} PRIVATE SHOAL_ISA=${isa})
+    target_compile_options(${name}_${isa} PRIVATE ${flags_${isa}})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${name}_${isa}>)
   endforeach()
 endfunction()
 
@@ -64,12 +64,13 @@ file(GLOB variant_sources src/engine/step/cast.c src/engine/step/episodes.c
      ${physics_builds})
 
 # Adds every C file in a family's folder to the library. Each family.cmake calls it once.
-#   VARIANTS  the files that are compiled once per instruction set
-#   FLAGS     further compiler flags, for all of the family's files
-#   PORTABLE  a GPU can run its envs, so the wheel carries their sources
+#   VARIANTS    the files that are compiled once per instruction set
+#   FLAGS       further compiler flags, for all of the family's files
+#   INTRINSICS  those have code for particular instruction sets, so clang-tidy must read each variant
+#   PORTABLE    a GPU can run its envs, so the wheel carries their sources
 # In NAME.c, SHOAL_ENV and SHOAL_PLAIN_ENV define shoal_FAMILY_NAME, or else its variants.
 function(shoal_family)
-  cmake_parse_arguments(own PORTABLE "" "VARIANTS;FLAGS" ${ARGN})
+  cmake_parse_arguments(own "INTRINSICS;PORTABLE" "" "VARIANTS;FLAGS" ${ARGN})
   if(own_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "shoal_family does not take ${own_UNPARSED_ARGUMENTS}")
   endif()
@@ -95,8 +96,12 @@ function(shoal_family)
             FILES_MATCHING PATTERN *.[ch] PATTERN ids.c EXCLUDE)
   endif()
   list(APPEND sources ${own_sources})
-  list(APPEND variant_sources ${own_VARIANTS})
-  return(PROPAGATE sources variant_sources)
+  if(own_INTRINSICS)
+    list(APPEND variant_sources ${own_VARIANTS})
+  else()
+    list(APPEND plain_variant_sources ${own_VARIANTS})
+  endif()
+  return(PROPAGATE sources variant_sources plain_variant_sources)
 endfunction()
 
 foreach(family IN LISTS families)
@@ -105,11 +110,18 @@ foreach(family IN LISTS families)
 endforeach()
 set_source_files_properties(src/envs/catalog.c PROPERTIES COMPILE_DEFINITIONS
                             SHOAL_FAMILIES=${family_list})
-list(REMOVE_ITEM sources ${variant_sources})
+list(REMOVE_ITEM sources ${variant_sources} ${plain_variant_sources})
 
 find_package(Threads REQUIRED)
 add_library(shoal STATIC ${sources})
-shoal_add_variants(shoal ${variant_sources})
+shoal_add_variants(shoal shoal ${variant_sources})
+shoal_add_variants(shoal shoal_plain ${plain_variant_sources})
+
+# clang-tidy reads a file once for each exported command, and these files are the same in all.
+foreach(isa IN LISTS isas)
+  set_target_properties(shoal_plain_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+set_target_properties(shoal_plain_baseline PROPERTIES EXPORT_COMPILE_COMMANDS ON)
 
 # A sanitizer's checks in the physics' unrolled loops would take the optimiser many minutes.
 if(SHOAL_SANITIZE)

@@ -37,11 +37,11 @@ foreach(name malloc calloc aligned_alloc free mmap munmap mprotect open_memstrea
   target_link_options(test_no_memory PRIVATE LINKER:--wrap=${name})
 endforeach()
 
-shoal_add_variants(test_lanes include/lanes_kernels.c)
+shoal_add_variants(test_lanes test_lanes include/lanes_kernels.c)
 target_sources(test_pipelines PRIVATE physics/robot.c)
 target_sources(test_renderer PRIVATE render/scenes.c)
-if(SHOAL_SANITIZE STREQUAL thread)  # it has one thread, so those minutes could find nothing
-  set_tests_properties(test_pipelines PROPERTIES DISABLED ON)
+if(SHOAL_SANITIZE STREQUAL thread)  # they have one thread, so those minutes could find nothing
+  set_tests_properties(test_any_bytes test_any_grid test_pipelines PROPERTIES DISABLED ON)
 endif()
 
 # Only `make fuzz` builds these.
