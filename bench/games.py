@@ -4,10 +4,11 @@ Every contender plays legal moves that were drawn beforehand, on a twin of its o
 EnvPool reset the games that end. Pgx and JaxMARL do not, which is their fastest way.
 """
 
-import itertools
 import json
+import math
+import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -17,7 +18,7 @@ from tqdm import tqdm
 import shoal
 from declarations import FAMILIES
 from figures import ROOT, machine, multiple, ratio
-from keyed import measure_apart
+from keyed import leads, measure_apart
 from pages import fill, table
 from shoal._cli import bench
 from shoal._cli.moves import draw_legal, play_legal_moves
@@ -31,16 +32,18 @@ SHORT_GAMES = "pgx/kuhn_poker", "pgx/leduc_holdem", "pgx/tic_tac_toe"
 ENVPOOL_IDS = {"pgx/2048": "Play2048-v1", "mpe2/simple_spread_v4": "MPE2/SimpleSpread-v3"}
 
 
-def in_turn(name: str, play: Callable[[Any], object], moves: Any, steps: int) -> bench.Contender:
-    """Return a contender whose runs each play the next `steps` moves, once it has warmed up."""
-    runs: Iterator[Any] = (moves[i : i + steps] for i in itertools.count(0, steps))
-    for _ in range(WARM_UP_STEPS // steps):
-        play(next(runs))
-    return bench.Contender(name, lambda: play(next(runs)), steps * NUM_ENVS)
+def in_turn(
+    name: str, play: Callable[[Any], object], runs: list[Any], steps: int
+) -> bench.Contender:
+    """Return a contender that plays the next of `runs` each time. It warms up on the spare ones."""
+    left = iter(runs)
+    for _ in range(len(runs) - ROUNDS - 1):
+        play(next(left))
+    return bench.Contender(name, lambda: play(next(left)), steps * NUM_ENVS)
 
 
 def count_moves(steps: int) -> int:
-    return (WARM_UP_STEPS // steps + ROUNDS + 1) * steps
+    return (math.ceil(WARM_UP_STEPS / steps) + ROUNDS + 1) * steps
 
 
 def our_moves(env_id: str, count: int, autoreset: str) -> Any:
@@ -51,16 +54,28 @@ def our_moves(env_id: str, count: int, autoreset: str) -> Any:
     return bench.draw_actions(env_id, NUM_ENVS, count)
 
 
-def scanning(step: Callable[[Any, Any], Any], carry: Any) -> Callable[[Any], None]:
-    """Return what scans `step` over some inputs. The carry has the observation and any mask."""
+def scanning(
+    name: str, step: Callable[[Any, Any], Any], carry: Any, inputs: Any, steps: int
+) -> bench.Contender:
+    """Return a contender that scans `step` over the next `steps` inputs, and donates its carry."""
     rollout = jax.jit(lambda *both: jax.lax.scan(step, *both), donate_argnums=0)
-    carry = jax.tree.map(jax.numpy.array, carry)
+    carry = jax.tree.map(lambda leaf: jax.numpy.array(np.asarray(leaf)), carry)
 
-    def play(inputs: Any) -> None:
+    def play(own: Any) -> None:
         nonlocal carry
-        carry, _ = jax.block_until_ready(rollout(carry, inputs))
+        carry, _ = jax.block_until_ready(rollout(carry, own))
 
-    return play
+    starts = range(0, len(jax.tree.leaves(inputs)[0]), steps)
+    runs = [jax.tree.map(operator.itemgetter(slice(i, i + steps)), inputs) for i in starts]
+    return in_turn(name, play, jax.device_put(runs), steps)
+
+
+def looping(name: str, step: Callable[[Any], object], moves: Any, steps: int) -> bench.Contender:
+    def play(own: Any) -> None:
+        for row in own:
+            _ = step(row)
+
+    return in_turn(name, play, [moves[i : i + steps] for i in range(0, len(moves), steps)], steps)
 
 
 def our_scan(env_id: str, steps: int) -> bench.Contender:
@@ -77,21 +92,13 @@ def our_scan(env_id: str, steps: int) -> bench.Contender:
 
     state, first = env.reset(seed=np.arange(NUM_ENVS))
     moves = our_moves(env_id, count_moves(steps), "same_step")
-    return in_turn("scan", scanning(step, (state, shown(first))), moves, steps)
-
-
-def looping(step: Callable[[Any], object]) -> Callable[[Any], None]:
-    def play(moves: Any) -> None:
-        for row in moves:
-            _ = step(row)
-
-    return play
+    return scanning("scan", step, (state, shown(first)), moves, steps)
 
 
 def our_loop(env_id: str, steps: int) -> bench.Contender:
     pool = bench.shoal_envs(env_id, NUM_ENVS, THREADS).pool
     moves = our_moves(env_id, count_moves(steps), "next_step")
-    return in_turn("loop", looping(pool.step), moves, steps)
+    return looping("loop", pool.step, moves, steps)
 
 
 def envpool_loop(env_id: str, steps: int, threads: int) -> bench.Contender:
@@ -114,23 +121,13 @@ def envpool_loop(env_id: str, steps: int, threads: int) -> bench.Contender:
             {"players.action": row.ravel(), "env_id": ids, "players.env_id": players}
             for row in actions
         ]
-        return in_turn("EnvPool", looping(envs.step), moves, steps)
+        return looping("EnvPool", envs.step, moves, steps)
 
     moves, random = [], np.random.default_rng(0)
     for _ in range(count_moves(steps)):
         moves.append(draw_legal(info["legal_action_mask"][np.argsort(info["env_id"])], random))
         info = twin.step(moves[-1])[-1]
-    return in_turn("EnvPool", looping(envs.step), moves, steps)
-
-
-def from_the_start(
-    name: str, step: Callable[[Any, Any], Any], start: Any, inputs: Any
-) -> bench.Contender:
-    """Return a JAX peer's scan. It has no branches under vmap, so its openings cost no less."""
-    rollout = jax.jit(lambda *both: jax.lax.scan(step, *both))
-    inputs = jax.device_put(inputs)
-    steps = len(inputs[1]) * NUM_ENVS
-    return bench.Contender(name, lambda: jax.block_until_ready(rollout(start, inputs)), steps)
+    return looping("EnvPool", envs.step, moves, steps)
 
 
 def pgx_scan(env_id: str, steps: int, resets: bool = False) -> bench.Contender:
@@ -141,7 +138,9 @@ def pgx_scan(env_id: str, steps: int, resets: bool = False) -> bench.Contender:
     env, twin = pgx.make(name), shoal_pgx.make(name)
     their_step, twins_step = (auto_reset(e.step, e.init) if resets else e.step for e in (env, twin))
     twins_step = jax.jit(jax.vmap(twins_step))
-    keys = jax.random.split(jax.random.PRNGKey(0), (1 + steps, NUM_ENVS))
+    # Pgx's shogi would take minutes to warm up, and its cost does not depend on the position
+    count = (ROUNDS + 1) * steps if name == "shogi" else count_moves(steps)
+    keys = jax.random.split(jax.random.PRNGKey(0), (1 + count, NUM_ENVS))
     state, moves, random = twin.init(keys[0]), [], np.random.default_rng(0)
     for key in keys[1:]:
         moves.append(draw_legal(np.asarray(state.legal_action_mask), random))
@@ -152,8 +151,8 @@ def pgx_scan(env_id: str, steps: int, resets: bool = False) -> bench.Contender:
         return state, (state.rewards, state.terminated)
 
     start = jax.jit(jax.vmap(env.init))(keys[0])
-    return from_the_start(
-        "resetting" if resets else "JAX", step, start, (np.stack(moves), keys[1:])
+    return scanning(
+        "resetting" if resets else "reference", step, start, (np.stack(moves), keys[1:]), steps
     )
 
 
@@ -161,27 +160,28 @@ def jaxmarl_scan(env_id: str, steps: int) -> bench.Contender:
     from jaxmarl.environments.mpe import SimpleSpreadMPE
 
     env = SimpleSpreadMPE()
-    keys = jax.random.split(jax.random.PRNGKey(0), (1 + steps, NUM_ENVS))
-    actions = np.moveaxis(bench.draw_actions(env_id, NUM_ENVS, steps), -1, 0)
+    keys = jax.random.split(jax.random.PRNGKey(0), (1 + count_moves(steps), NUM_ENVS))
+    actions = np.moveaxis(bench.draw_actions(env_id, NUM_ENVS, count_moves(steps)), -1, 0)
 
     def step(carry: Any, inputs: Any) -> Any:
         obs, state, rewards, ends, _ = jax.vmap(env.step_env)(inputs[1], carry[1], inputs[0])
         return (obs, state), (rewards, ends["__all__"])
 
-    start = jax.tree.map(np.asarray, jax.vmap(env.reset)(keys[0]))
-    return from_the_start(
-        "JAX", step, start, (dict(zip(env.agents, actions, strict=True)), keys[1:])
+    start = jax.vmap(env.reset)(keys[0])
+    return scanning(
+        "reference", step, start, (dict(zip(env.agents, actions, strict=True)), keys[1:]), steps
     )
 
 
 def measure(env_id: str) -> dict[str, Any]:
     is_costly = describe(shoal.Pool(env_id)).step_nanos >= 500
-    our_steps, their_steps = (16, 2) if is_costly else (256, 32)
+    # Where a peer takes fewer steps in a run, each step takes it a millisecond or more.
+    steps, jax_steps, envpool_steps = (16, 2, 2) if is_costly else (128, 128, 32)
     jax_peer = pgx_scan if env_id in shoal.list_envs("pgx") else jaxmarl_scan
-    contenders = [our_scan(env_id, our_steps), our_loop(env_id, our_steps)]
-    contenders += [envpool_loop(env_id, their_steps, n) for n in ([2] if is_costly else [1, 2])]
-    contenders.append(jax_peer(env_id, their_steps))
-    contenders += [pgx_scan(env_id, their_steps, resets=True)] if env_id in SHORT_GAMES else []
+    contenders = [our_scan(env_id, steps), our_loop(env_id, steps)]
+    contenders += [envpool_loop(env_id, envpool_steps, n) for n in ([2] if is_costly else [1, 2])]
+    contenders.append(jax_peer(env_id, jax_steps))
+    contenders += [pgx_scan(env_id, jax_steps, resets=True)] if env_id in SHORT_GAMES else []
     rates = bench.race(contenders, ROUNDS, seconds=1e-9)  # one run in each round
     return {"rates": rates, "machine": machine("pgx", "jaxmarl", "envpool")}
 
@@ -192,13 +192,11 @@ def main() -> None:
     rows = []
     for env_id, own in found.items():
         rates = own["rates"]
-        peers = rates["JAX"], rates["EnvPool"]
-        leads = [*(rates["scan"] / peer for peer in (*peers, max(peers))), rates["loop"] / peers[1]]
         rows.append(
             [
                 env_id,
                 f"{rates['scan'] / 1e6:.3g}",
-                *map(multiple, leads),
+                *map(multiple, leads(rates)),
                 ratio(rates, "resetting", "scan"),
             ]
         )

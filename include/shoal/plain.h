@@ -27,19 +27,25 @@ typedef struct shoal_env_call {
   double* rewards;  // with players: one for each, to which `reward` is added
 } shoal_env_call;
 
-// Readies a call for the step of row `i` of a transition.
+// Returns how many rewards each row of a transition has.
+static inline size_t shoal_count_rewards_(const shoal_transition* io) {
+  return io->num_players ? io->num_players : 1;
+}
+
+// Readies a call for the step of row `i` of a transition. A sum that starts at -0 keeps the sign of
+// a zero that is added to it. The first reward is apart, so that an env with one runs no loop.
 static inline void shoal_begin_step_(shoal_env_call* call, const shoal_transition* io, size_t i) {
-  call->rewards = io->reward + i * io->num_players;
-  for (size_t player = 0; player < io->num_players; player++) call->rewards[player] = 0;
+  call->rewards = io->reward + i * shoal_count_rewards_(io);
+  call->rewards[0] = -0.0;
+  for (size_t player = 1; player < io->num_players; player++) call->rewards[player] = -0.0;
 }
 
 // Writes what that step gave.
 static inline void shoal_end_step_(const shoal_env_call* call, const shoal_transition* io,
                                    size_t i) {
-  if (!io->num_players) io->reward[i] = call->reward;
-  for (size_t player = 0; player < io->num_players; player++) {
-    io->reward[i * io->num_players + player] += call->reward;
-  }
+  double* rewards = io->reward + i * shoal_count_rewards_(io);
+  rewards[0] += call->reward;
+  for (size_t player = 1; player < io->num_players; player++) rewards[player] += call->reward;
   io->terminated[i] = call->terminated;
   io->truncated[i] = call->truncated;
 }

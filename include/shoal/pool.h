@@ -49,7 +49,7 @@ typedef struct shoal_pool_desc {
 
   // The caller gives each row of rewards room for the layout's `num_players`. Without this, an env
   // that has several is refused.
-  bool allows_players;
+  uint64_t allows_players;
 } shoal_pool_desc;
 
 // What a pool turned out to be, with every default filled in.

@@ -213,11 +213,10 @@ def with_version(name: str) -> str:
         # "Blackjack" is a game too, but Gymnasium means its own env
         version = gymnasium.envs.registration.find_highest_version(None, name)
         return f"{name}-v{4 if version is None else version}"
-    found = (
-        re.fullmatch(rf"{re.escape(name)}-v(\d+)", id) for id in (*ENTRIES, *gymnasium.registry)
-    )
-    versions = [int(match[1]) for match in found if match]
-    return f"{name}-v{max(versions)}" if versions else name
+    pattern = rf"{re.escape(name)}[-_]v(\d+)"  # PettingZoo's names have an underscore
+    found = (re.fullmatch(pattern, id) for id in (*ENTRIES, *gymnasium.registry))
+    versions = {int(match[1]): match[0] for match in found if match}
+    return versions[max(versions)] if versions else name
 
 
 def find(env_id: str) -> Entry:

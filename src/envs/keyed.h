@@ -18,7 +18,7 @@
 // caller's keys only has to overwrite that column, on the CPU and on a GPU alike.
 //
 // If the reference's step takes no key, define SHOAL_STEPS_TAKE_KEYS as 0 before including this
-// file. A step then leaves every key alone, which for the smallest games saves a third of its time.
+// file. A step then leaves every key alone, and saves four hashes.
 
 #ifndef SHOAL_ENVS_KEYED_H_
 #define SHOAL_ENVS_KEYED_H_

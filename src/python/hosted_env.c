@@ -7,6 +7,7 @@
 #include "python/callbacks.h"
 #include "python/inputs.h"
 #include "python/results.h"
+#include "shoal/plain.h"
 
 #define CAPSULE_NAME "shoal.hosted_env"
 
@@ -39,10 +40,6 @@ static pending_seed* seed_of(const shoal_data* data, size_t row) {
 }
 
 //------------------------------------------- results ---------------------------------------------
-
-static size_t count_rewards(const shoal_transition* io) {
-  return io->num_players ? io->num_players : 1;
-}
 
 static bool store_output(const shoal_array_spec* output, PyObject* value, uint8_t* to) {
   size_t bytes = shoal_array_bytes(output);
@@ -101,7 +98,7 @@ static void finish(const shoal_data* data, size_t row, PyObject* outcome, const 
   outcome = PyObject_CallMethod(self->object, "fail", "nsN", (Py_ssize_t)row, method,
                                 shoal_py_take_exception());
   if (store(data, row, outcome, io)) return;
-  if (io->reward) memset(io->reward, 0, count_rewards(io) * sizeof *io->reward);
+  if (io->reward) memset(io->reward, 0, shoal_count_rewards_(io) * sizeof *io->reward);
   *io->truncated = true;
   shoal_env_fail(data, row, "");
 }
@@ -151,7 +148,7 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
     PyObject* action = make_action(self, given, io->was_float32_);
     PyObject* outcome =
         action ? PyObject_CallFunction(self->step, "nN", (Py_ssize_t)(first + i), action) : NULL;
-    shoal_transition own = {.reward = io->reward + i * count_rewards(io),
+    shoal_transition own = {.reward = io->reward + i * shoal_count_rewards_(io),
                             .terminated = io->terminated + i,
                             .truncated = io->truncated + i,
                             .num_players = io->num_players};

@@ -157,8 +157,9 @@ static PyObject* choose_array(builder* build, Py_ssize_t index, const shoal_arra
   if (build->failed || !is_given) return new_array(build, field, data);
   const char* flaw = find_flaw(build, index, field);
   PyObject* array =
-      flaw ? PyErr_Format(PyExc_ValueError, "out's array for %s, %s with %zu rows, %s", field->name,
-                          shoal_dtype_name(field->dtype), build->rows, flaw)
+      flaw ? PyErr_Format(PyExc_ValueError, "out's array for %s, %s with %zu rows of size %zu, %s",
+                          field->name, shoal_dtype_name(field->dtype), build->rows,
+                          shoal_array_elements(field), flaw)
            : Py_NewRef((PyObject*)build->given->arrays[index]);
   *data = array ? PyArray_DATA((PyArrayObject*)array) : NULL;
   return check_made(build, array);

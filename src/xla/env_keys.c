@@ -51,6 +51,8 @@ static uint32_t hash_layout(const shoal_batch* batch) {
   uint32_t hash = hash_fields(descriptor->version + batch->env->code_hash_, descriptor->columns,
                               descriptor->num_columns);
   hash = hash_fields(hash, descriptor->outputs, descriptor->num_outputs);
+  if (descriptor->num_players)
+    hash = hash_fields(hash, &batch->table.step_columns[SHOAL_REWARD], 1);
   // older programs lack the options that were added since, and their keys imply the defaults
   for (size_t i = 0; i < batch->num_options; i++) {
     if (!batch->env->options[i].is_added_) hash = hash_text(hash, batch->options[i].name);

@@ -90,10 +90,20 @@ def test_refusals():
     env, key = shoal_pgx.make(GAME), jax.random.key(0)
     with pytest.raises(ValueError, match="'connect_four'"):
         shoal_pgx.make("connect-four")
+    for name in set(pgx.available_envs()) - set(shoal_pgx.available_envs()):
+        with pytest.raises(ValueError, match=f"Shoal .*not.* {name}"):
+            shoal_pgx.make(name)
     with pytest.raises(TypeError, match="tic_tac_toe, not one of connect_four"):
         env.step(shoal_pgx.make("connect_four").init(key), 0)
     with pytest.raises(TypeError, match=r"not <class 'pgx\."):
         env.observe(pgx.tic_tac_toe.State())
+    with pytest.raises(ValueError, match="player_id must be from 0 to 1, not 5"):
+        env.observe(env.init(key), 5)
+    with pytest.raises(ValueError, match="action must be from 0 to 8, not 9"):
+        env.step(env.init(key), 9)
+    refused = jax.jit(env.step)(env.init(key), 9)
+    assert np.isnan(refused.rewards).all()
+    assert refused._step_count == 0
     dice = shoal_pgx.make("backgammon")
     with pytest.raises(TypeError, match=r"step\(state, action, key\)"):
         dice.step(dice.init(key), 0)

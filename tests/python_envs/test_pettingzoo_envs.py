@@ -275,6 +275,16 @@ def test_what_cannot_be_a_pool_is_refused(make, env, error, message):
 
 
 @pytest.mark.long
+def test_envs_whose_agents_are_in_another_order_are_refused(make):
+    def function(env_index):
+        env = Echo([spaces.Discrete(2)] * 2)
+        env.possible_agents.sort(reverse=env_index == 1)
+        return env
+
+    with pytest.raises(ValueError, match="possible_agents, in the same order, but env 1 has"):
+        make(function, 2, num_workers=0)
+
+
 def test_the_command_line_takes_a_pettingzoo_env(capsys):
     assert not main(["bench", "python/python_envs.parallel_toys:Relay", "--num-envs", "1"])
     assert "Gymnasium" in capsys.readouterr().out

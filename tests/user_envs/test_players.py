@@ -68,6 +68,13 @@ def test_an_env_without_players_has_no_axis_of_them():
     assert play(pool, [[0, 1]])[0][1].shape == (2,)
 
 
+def test_without_players_the_first_of_the_rewards_is_the_envs_own(tmp_path):
+    edits = ".layout.num_players = PLAYERS,", "", "i < PLAYERS; i++) call", "i < 1; i++) call"
+    pool = shoal.Pool(shoal.load_env(write(tmp_path / "env.c", AUCTION.read_text(), *edits)), 4)
+    prices, _ = pool.reset(seed=0)
+    assert_same(pool.step([[1, 0, 0]] * 4)[1], np.float32(1 - prices[:, 0]))
+
+
 @pytest.mark.parametrize("per_env", [False, True])
 def test_reward_wrappers_are_gymnasiums_for_each_player(auction, per_env):
     def make_one(player):

@@ -144,7 +144,7 @@ def shoal_envs(
 def replaying(pool: shoal.Pool, make: Callable[[], Contender]) -> Contender:
     """Return a contender whose runs all start from the pool's present state, if it has a mask.
 
-    The moves that were drawn beforehand are legal only from there.
+    The moves that were drawn beforehand are legal only from there. The restore is timed with them.
     """
     if not describe(pool).has_mask:
         return make()

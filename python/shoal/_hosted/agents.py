@@ -132,7 +132,7 @@ def unstack_box(space: spaces.Box, index: int) -> spaces.Box:
     low, high = space.low[index, ...], space.high[index, ...]
     if len(space.shape) == 2:
         is_used = (space.low != 0) | (space.high != 0)
-        if is_used[:, -1].any():  # or else no player is the longest, so this is no padding
+        if is_used[:, -1].any():  # padding leaves at least one player's row full
             length = len(np.trim_zeros(is_used[index], "b"))
             low, high = low[:length], high[:length]
     return spaces.Box(low, high, dtype=low.dtype.type)
@@ -143,7 +143,10 @@ def unstack_space(space: Any, index: int, count: int) -> Space:
     if (parts := parts_of(space)) is not None:
         return with_parts(space, [(k, unstack_space(v, index, count)) for k, v in parts.items()])
     if not isinstance(space, ARRAYS) or (space.shape or ())[:1] != (count,):
-        raise ValueError(f"the space {space} has no leading axis of {count} players")
+        raise ValueError(
+            f"the space {space} has no leading axis of {count} players; if they take turns, the "
+            "env needs an info named current_player"
+        )
     if isinstance(space, spaces.Box):
         return unstack_box(space, index)
     if isinstance(space, spaces.MultiDiscrete):

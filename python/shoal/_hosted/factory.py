@@ -125,13 +125,14 @@ class Blueprint:
     def players(self) -> tuple[str, ...]:
         return tuple(self.agent_spaces[0].own) if self.agent_spaces else ()
 
-    def check(self, spaces: tuple[Any, Any], index: int) -> None:
-        """Refuse an env that has other spaces, given as (observation, action)."""
-        own = self.observation_space, self.action_space
-        for kind, wanted, found in zip(("observation", "action"), own, spaces, strict=True):
+    def check(self, spaces: tuple[Any, Any, tuple[str, ...]], index: int) -> None:
+        """Refuse an env that differs, given as (observation space, action space, players)."""
+        own = self.observation_space, self.action_space, self.players
+        kinds = "observation space", "action space", "possible_agents, in the same order"
+        for kind, wanted, found in zip(kinds, own, spaces, strict=True):
             if found != wanted:
                 raise ValueError(
-                    f"all envs must have the same {kind} space, but env {index} has {found} and "
+                    f"all envs must have the same {kind}, but env {index} has {found} and "
                     f"another has {wanted}"
                 )
 

@@ -45,8 +45,16 @@ def make_envs(
     return envs
 
 
-def spaces_of(envs: Mapping[int, Env]) -> dict[int, tuple[Any, Any]]:
-    return {index: (env.observation_space, env.action_space) for index, env in envs.items()}
+def players_of(env: Env) -> tuple[str, ...]:
+    return tuple(env.agent_spaces[0].own) if isinstance(env, FromParallelEnv) else ()
+
+
+def spaces_of(envs: Mapping[int, Env]) -> dict[int, tuple[Any, Any, tuple[str, ...]]]:
+    """Return each env's observation space, action space and players."""
+    return {
+        index: (env.observation_space, env.action_space, players_of(env))
+        for index, env in envs.items()
+    }
 
 
 def layers_of(env: Env) -> Iterator[object]:

@@ -92,6 +92,12 @@ static shoal_status check_canaries(const trial* self, const char* function, shoa
       return fail_for(function, "writes out of bounds, before its own row of", own, error);
     }
     if (!is_untouched(own, own->row + own->bytes, own->after)) {
+      if (own == self->arrays + REWARD) {
+        return shoal_fail(error, SHOAL_BAD_STATE,
+                          "%s writes out of bounds, past its own row of the array 'reward'; the "
+                          "layout's num_players is %zu",
+                          function, self->batch->descriptor.num_players);
+      }
       return fail_for(function, "writes out of bounds, past its own row of", own, error);
     }
   }

@@ -229,7 +229,7 @@ SHOAL_DEVICE_INLINE void advance_all(const shoal_batch* batch, const shoal_works
     size_t row = restarts.rows[i];
     shoal_restart_or_resume(batch, workspace, span.env + row, resets);
     if (mode == SHOAL_NEXT_STEP) {
-      io.reward[row * rewards] = 0;
+      io.reward[row * rewards] = 0;  // apart, or the loop would become a call of memset
       for (size_t player = 1; player < rewards; player++) io.reward[row * rewards + player] = 0;
       io.terminated[row] = 0;
       io.truncated[row] = 0;

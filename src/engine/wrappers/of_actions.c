@@ -60,13 +60,18 @@ static void add_rescale_action(shoal_planner* self) {
   shoal_array_spec* box = box_of(self);
   if (!box) return;
   size_t elements = shoal_array_elements(box);
-  const double* lows = shoal_planner_read_each(self, "min_action", box, NAN);
-  const double* highs = shoal_planner_read_each(self, "max_action", box, NAN);
+  double* lows = shoal_planner_read_each(self, "min_action", box, NAN);
+  double* highs = shoal_planner_read_each(self, "max_action", box, NAN);
   double* map = shoal_planner_allocate(self, 2 * elements, sizeof *map);
   if (!lows || !highs || !map) return;
 
   for (size_t i = 0; i < elements; i++) {
     shoal_bounds old = shoal_array_bounds(box, i);
+    if (self->env.descriptor->num_players && old.low == 0 && old.high == 0) {
+      lows[i] = highs[i] = 0;  // it pads a player's shorter action, and stays as it is
+      map[elements + i] = 1;
+      continue;
+    }
     check_rescaled(self, old, (shoal_bounds){lows[i], highs[i]});
     bool is_bounded = isfinite(lows[i]) && isfinite(highs[i]);
     double gradient = is_bounded ? rounded(box, (highs[i] - lows[i]) / (old.high - old.low)) : 1;

@@ -6,7 +6,7 @@
 #include "envs/mpe2/outline.h"
 #include "envs/mpe2/physics.h"
 
-// Room for any agent's observation. No task has more than 24 numbers for a pair of slots.
+// Room for any agent's observation. No task needs 32 numbers for each slot.
 enum { MOST_OBSERVED = 32 * MPE2_MAX_SLOTS };
 
 const char* const mpe2_knn_modes[] = {"compact", "masked", NULL};

@@ -21,9 +21,10 @@ static void write_mask(const state* self, bool* mask) {
 
 static shoal_status check_set(const shoal_data* data, size_t row, const void* const* values,
                               shoal_error* error) {
-  (void)data, (void)row;
   uint64_t empty = values[BOARD] ? pgx_cells_with(values[BOARD], CELLS, -1) : 0;
-  if (!(empty >> COLUMNS & ~empty)) return SHOAL_OK;
+  if (!(empty >> COLUMNS & ~empty)) {
+    return check_board((const state*)data->state[0] + row, values[BOARD], error);
+  }
   return shoal_fail(error, SHOAL_BAD_VALUE, "the board has a stone above an empty cell");
 }
 

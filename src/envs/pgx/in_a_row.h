@@ -84,4 +84,15 @@ static void set_fields(state* self, const void* const* values) {
   if (values[COLOR]) self->colour = (uint8_t) * (const int32_t*)values[COLOR];
 }
 
+// Refuses a board on which a game that goes on would be over.
+static shoal_status check_board(const state* self, const int32_t* cells, shoal_error* error) {
+  if (!cells || self->turn.is_over) return SHOAL_OK;
+  if (has_line(pgx_cells_with(cells, CELLS, 0)) || has_line(pgx_cells_with(cells, CELLS, 1))) {
+    return shoal_fail(error, SHOAL_BAD_VALUE,
+                      "the board has %d in a row, so it is won already; an empty cell is -1", LINE);
+  }
+  if (pgx_cells_with(cells, CELLS, -1)) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "the board is full; an empty cell is -1");
+}
+
 #endif  // SHOAL_ENVS_PGX_IN_A_ROW_H_

@@ -17,6 +17,11 @@ static void write_mask(const state* self, bool* mask) {
   pgx_write_flags(empty_cells(self), ACTIONS, mask);
 }
 
+static shoal_status check_set(const shoal_data* data, size_t row, const void* const* values,
+                              shoal_error* error) {
+  return check_board((const state*)data->state[0] + row, values[BOARD], error);
+}
+
 #include "envs/pgx/outline.h"
 
-PGX_ENV(.step_nanos = 30);
+PGX_ENV(.check_set = check_set, .step_nanos = 30);

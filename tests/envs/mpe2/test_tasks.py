@@ -119,6 +119,17 @@ def test_success_on_the_last_cycle_is_not_truncated(task, terminates):
     assert pair.wait()[1:] == (terminates, not terminates)
 
 
+def test_rescaled_actions_keep_their_padding():
+    plain, rescaled = (
+        shoal.Pool("mpe2/simple_speaker_listener", continuous_actions=True, wrappers=wrappers)
+        for wrappers in ([], [shoal.wrappers.RescaleAction(-1, 1)])
+    )
+    assert rescaled.single_action_space.low.tolist() == [[-1, -1, -1, 0, 0], [-1] * 5]
+    actions = np.arange(10.0).reshape(1, 2, 5) / 16
+    plain.reset(seed=0), rescaled.reset(seed=0)
+    np.testing.assert_array_equal(rescaled.step(2 * actions - 1)[0], plain.step(actions)[0])
+
+
 @pytest.mark.parametrize("terminates", [False, True])
 def test_max_episode_steps_replaces_max_cycles(terminates):
     options = {"max_cycles": 2, "max_episode_steps": 4, "terminate_on_success": terminates}

@@ -38,3 +38,16 @@ def test_a_stone_cannot_float():
     board[4, 6] = 0
     with pytest.raises(ValueError, match="a stone above an empty cell"):
         started("pgx/connect_four", 1).set({"board": board})
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "words"),
+    [
+        ("tic_tac_toe", [[0, 0, 0], [1, 1, -1], [-1, -1, -1]], "3 in a row"),
+        ("tic_tac_toe", [[0, 1, 0], [0, 1, 1], [1, 0, 0]], "is full"),
+        ("connect_four", [[-1] * 7] * 5 + [[1, 1, 1, 1, -1, -1, -1]], "4 in a row"),
+    ],
+)
+def test_a_game_cannot_go_on_from_a_board_that_ends_it(name, board, words):
+    with pytest.raises(ValueError, match=words):
+        started(f"pgx/{name}", 1).set({"board": board})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import copy
 import warnings
@@ -55,7 +56,7 @@ def as_sample_mask(counts: NDArray[Any], mask: NDArray[np.bool_]) -> Any:
     return mask[: int(counts)].astype(np.int8)
 
 
-class Game:
+class Game(abc.ABC):
     """A pool of one env. Its subclasses say who moves, and what each agent sees."""
 
     takes_turns = False
@@ -70,15 +71,16 @@ class Game:
         self.movers: list[str] = []  # those whose actions the next step takes
         self.infos: dict[str, Any] = {}
 
-    def forget(self) -> None:
-        """Drop whatever is kept of the last episode."""
+    def forget(self) -> None:  # noqa: B027
+        """Drop whatever is kept of the last episode, which by default is nothing."""
 
+    @abc.abstractmethod
     def take(self, obs: Any, info: dict[str, Any], is_over: bool) -> None:
         """Set `agents`, `movers`, `infos` and the observations, from a reset's or a step's."""
-        raise NotImplementedError
 
+    @abc.abstractmethod
     def observe(self, agent: str) -> Any:
-        raise NotImplementedError
+        """Return what one agent sees."""
 
     def state(self) -> Any:
         raise NotImplementedError(f"{self.envs.pool.id} has no state()")

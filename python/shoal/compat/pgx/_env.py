@@ -6,10 +6,12 @@ import dataclasses
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import jax.numpy as jnp
+import numpy as np
 
 from shoal import _core, _registry
 from shoal._engine.description import CURRENT_PLAYER, MASK, PHASE
 from shoal._env_base import describe
+from shoal._xla import ffi
 from shoal.compat.pgx._state import State, pure_env
 from shoal.jax import _keys
 
@@ -38,6 +40,12 @@ def available_envs() -> tuple[EnvId, ...]:
     return tuple(env_id.removeprefix("pgx/") for env_id in _registry.list_envs("pgx"))
 
 
+def check_range(name: str, values: ArrayLike, count: int) -> None:
+    given = np.ravel(np.asarray(values))
+    for value in given[(given < 0) | (given >= count)][:1]:
+        raise ValueError(f"{name} must be from 0 to {count - 1}, not {value}")
+
+
 @dataclasses.dataclass(frozen=True)
 class Env:
     """One game. Its methods take one state, or any leading axes of them, with or without `vmap`."""
@@ -47,6 +55,10 @@ class Env:
     id: EnvId
 
     def __post_init__(self) -> None:
+        if self.id in ("bridge_bidding", "sparrow_mahjong"):
+            raise ValueError(f"Shoal does not have Pgx's {self.id}")
+        if str(self.id).startswith("minatar-"):
+            raise ValueError(f"Shoal has gymnax's MinAtar, and not {self.id}; see compat.gymnax")
         if self.id not in available_envs():
             _core.fail_unknown("game", str(self.id), list(available_envs()))
 
@@ -83,8 +95,8 @@ class Env:
 
     def step(self, state: State, action: ArrayLike, key: Any = None) -> State:
         """Play a move. An illegal one loses, and a game that is over stays as it is."""
-        is_over = state.terminated | state.truncated
         columns = self._columns_of(state)
+        is_over = state.terminated | state.truncated
         columns[PHASE] = jnp.asarray(is_over, columns[PHASE].dtype)  # callers may replace the flags
         if self.id in DRAW_IN_STEPS:
             if key is None:
@@ -92,6 +104,8 @@ class Env:
             columns = _keys.with_step_key(columns, key, is_move_key=True)
 
         columns, timestep = pure_env(self.id).step(columns, action)
+        if not ffi.is_traced((action, is_over)):
+            check_range("action", np.where(is_over, 0, action), self.num_actions)
         terminated = state.terminated | timestep.terminated
         return State(
             current_player=timestep.info[CURRENT_PLAYER],
@@ -100,7 +114,7 @@ class Env:
             terminated=terminated,
             truncated=state.truncated,
             legal_action_mask=timestep.info[MASK] | state.terminated[..., None],
-            _step_count=state._step_count + ~is_over,  # noqa: SLF001
+            _step_count=state._step_count + (timestep.info["error"] == 0),  # noqa: SLF001
             _columns=columns,
             env_id=self.id,
         )
@@ -110,10 +124,12 @@ class Env:
         columns = self._columns_of(state)
         if player_id is None:
             return jnp.asarray(pure_env(self.id).observe(columns))
+        if not ffi.is_traced(player_id):
+            check_range("player_id", player_id, self.num_players)
         views = pure_env(self.id, obs_per_player=True).observe(columns)
         axes = jnp.shape(state.current_player)
         index = jnp.broadcast_to(player_id, axes).reshape(axes + (1,) * (views.ndim - len(axes)))
-        return jnp.take_along_axis(views, index, len(axes)).squeeze(len(axes))
+        return jnp.take_along_axis(views, index, len(axes), mode="clip").squeeze(len(axes))
 
     def _columns_of(self, state: State) -> dict[str, jax.Array]:
         if not isinstance(state, State) or state.env_id != self.id:
