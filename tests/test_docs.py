@@ -44,6 +44,7 @@ PAGE_OF_MODULE = {
     "shoal.compat.gymnasium": "docs/one-env.md",
     "shoal.compat.gymnax": "docs/jax.md",
     "shoal.compat.pettingzoo": "docs/pettingzoo.md",
+    "shoal.compat.pgx": "docs/envs/pgx.md",
     "shoal.compat.sb3": "docs/clients.md",
 }
 

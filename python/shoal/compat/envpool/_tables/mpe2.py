@@ -94,6 +94,8 @@ def complete(form: Form, env: Description) -> Form:
 
 def form(entry: Entry) -> Form | None:
     task = entry.id.removeprefix("mpe2/").rpartition("_v")[0]
+    if task not in TASKS:
+        return None
     version, counts = TASKS[task]
     defaults = dict.fromkeys(COUNTS, 0) | counts | dict.fromkeys(NEIGHBOURS, -1) | OTHER_OPTIONS
     lacked = [name for name in defaults if name not in entry.option_names]
