@@ -150,7 +150,11 @@ def test_arrays_that_cannot_be_stepped_into():
     pool, flags, obs = started(), np.zeros(4, bool), np.zeros((4, 4), np.float32)
     before = pool.snapshot()
     for out, error, match in [
-        ((obs.astype(float), None, None, None), ValueError, "obs, float32 with 4 rows of size 4, must have"),
+        (
+            (obs.astype(float), None, None, None),
+            ValueError,
+            "obs, float32 with 4 rows of size 4, must have",
+        ),
         ((None, obs[0, :3], None, None), ValueError, "reward, .* the dtype and the shape"),
         ((obs.T, None, None, None), ValueError, "writable, contiguous"),
         ((obs.astype(">f4"), None, None, None), ValueError, "writable, contiguous"),

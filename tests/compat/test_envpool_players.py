@@ -171,7 +171,7 @@ def test_an_async_pool_has_the_rows_of_the_envs_that_it_returns():
     ("action", "words"),
     [
         (np.zeros(2, int), "8 rows for 2 envs, not 2"),
-        ({"action": np.zeros(8, int), "players.env_id": [0] * 8}, "has env 0 8 times"),
+        ({"action": np.zeros(8, int), "players.env_id": [0] * 8}, "env 0 has 8 rows"),
         ({"action": np.zeros(7, int), "players.env_id": [0, 1] * 4}, "7 actions for 8"),
         ({"action": [0] * 8, "players.action": [0] * 8}, "not both"),
     ],
@@ -182,6 +182,21 @@ def test_wrong_rows_are_refused(action, words):
     with pytest.raises(ValueError, match=words):
         pool.step(action)
     assert pool.step(np.zeros(8, int))[-1]["elapsed_step"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("action", "words"),
+    [
+        ([0, 1, 2, 3], "one for each env of the pool, or one for each player"),
+        ({"action": [1, 2], "env_id": [2, 3]}, "must be the same ids"),
+        ({"action": [1, 2, 3], "players.env_id": [0, 1, 77]}, "has env 77"),
+    ],
+)
+def test_turns_for_other_envs_than_the_listed_are_refused(action, words):
+    pool = ours.make_gymnasium("TicTacToe-v1", num_envs=4)
+    pool.reset()
+    with pytest.raises(ValueError, match=words):
+        pool.step(action, [0, 1])
 
 
 def test_options_that_leave_no_rows_are_refused():

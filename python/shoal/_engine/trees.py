@@ -7,6 +7,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
 
@@ -139,3 +141,8 @@ class Packer:
                 array = array.astype("float32")
             columns.append(array.astype(float).reshape(*axes, math.prod(field.shape)))
         return self.arrays.concatenate(columns, -1)
+
+
+def library_of(leaf: Any) -> Any:
+    """Return numpy or jax.numpy, whichever an array belongs to."""
+    return np if isinstance(leaf, np.ndarray) else leaf.__array_namespace__()

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from shoal._engine import trees
+
 CLASSIC_ID, FULL_ID = "Craftax-Classic-Symbolic-v1", "Craftax-Symbolic-v1"
 
 # The names, in the order of the envs' `achievements`. The full game's follow Classic's.
@@ -37,7 +39,7 @@ ORDERS = {
 
 def make_info(env_id: str, achievements: Any, done: Any) -> dict[str, Any]:
     """Return each achievement as a percentage, once the episode has ended. Arrays may be JAX's."""
-    arrays = np if isinstance(achievements, np.ndarray) else achievements.__array_namespace__()
+    arrays = trees.library_of(achievements)
     percents = (achievements & done[..., None]) * np.float32(100)
     info = {f"Achievements/{NAMES[env_id][i]}": percents[..., i] for i in ORDERS[env_id]}
     if env_id == CLASSIC_ID:  # Crafter's score: their geometric mean, offset by 1%

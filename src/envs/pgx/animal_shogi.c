@@ -153,9 +153,9 @@ static shoal_status check_counts(const position* self, shoal_error* error) {
   }
 
   if (kings[0] != 1 || kings[1] != 1) {
-    return shoal_fail(error, SHOAL_BAD_VALUE, "each player must have exactly one king");
+    return shoal_fail(error, SHOAL_BAD_VALUE, "each player must have exactly one lion");
   }
-  static const char* const names[HAND_KINDS] = {"pawns and golds", "bishops", "rooks"};
+  static const char* const names[HAND_KINDS] = {"chicks and hens", "elephants", "giraffes"};
   for (int kind = 0; kind < HAND_KINDS; kind++) {
     if (counts[kind] <= 2) continue;
     return shoal_fail(error, SHOAL_BAD_VALUE,

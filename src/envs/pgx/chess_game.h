@@ -51,7 +51,7 @@ static void play(state* self, int32_t action, shoal_key key, shoal_env_call* cal
 
   self->halfmove_count =
       is_capture_or_pawn_move(&before.board, made) ? 0 : self->halfmove_count + 1;
-  self->fullmove_count += self->colour & 1;
+  self->fullmove_count += self->colour & 1 && self->fullmove_count < INT32_MAX;
   self->step_count++;
 
   // Checkmate wins, even on a move that would otherwise draw.

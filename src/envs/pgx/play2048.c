@@ -74,16 +74,22 @@ static void set_fields(state* self, const void* const* values) {
 // A sum below 2**31 stays so, since the sums just below that need more tiles than there are cells.
 static shoal_status check_set(const shoal_data* data, size_t row, const void* const* values,
                               shoal_error* error) {
-  (void)data, (void)row;
   const int32_t* board = values[BOARD];
   if (!board) return SHOAL_OK;
   int64_t sum = 0;
   for (int cell = 0; cell < CELLS; cell++) sum += board[cell] ? (int64_t)1 << board[cell] : 0;
   if (!sum) return shoal_fail(error, SHOAL_BAD_VALUE, "the board has no tile");
-  if (sum <= INT32_MAX) return SHOAL_OK;
-  return shoal_fail(error, SHOAL_BAD_VALUE,
-                    "the board's tiles add up to 2**31 or more, and could merge into one that the "
-                    "observation cannot show");
+  if (sum > INT32_MAX) {
+    return shoal_fail(
+        error, SHOAL_BAD_VALUE,
+        "the board's tiles add up to 2**31 or more, and could merge into one that the "
+        "observation cannot show");
+  }
+
+  state game = ((const state*)data->state[0])[row];
+  set_fields(&game, values);
+  if (game.turn.is_over || find_directions(game.board)) return SHOAL_OK;
+  return shoal_fail(error, SHOAL_BAD_VALUE, "no tile can move, so the game would be over");
 }
 
 #include "envs/pgx/outline.h"

@@ -59,3 +59,8 @@ def test_beside_pgx():
 @pytest.mark.long
 def test_seeds():
     check_seeds("2048", 300)
+
+
+def test_a_game_cannot_go_on_without_a_move():
+    with pytest.raises(ValueError, match="no tile can move"):
+        position(np.arange(1, 17).reshape(4, 4))

@@ -147,8 +147,8 @@ def test_a_chick_promotes_by_a_step_but_not_by_a_drop():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (".k. ... ... ...", "exactly one king"),
-        (".k. ... G.G .K.", "3 pawns and golds, but animal shogi has 2"),
+        (".k. ... ... ...", "exactly one lion"),
+        (".k. ... G.G .K.", "3 chicks and hens, but animal shogi has 2"),
         (".k. .R. ... .K.", "just moved is in check"),
     ],
 )

@@ -38,7 +38,9 @@ def same_ids(*ids: Any) -> Any:
     given = [each for each in ids if each is not None]
     concrete = [each for each in given if isinstance(each, np.ndarray | list)]
     if any(not np.array_equal(each, concrete[0]) for each in concrete):
-        raise ValueError("env_id and players.env_id must be the same ids, in the same order")
+        raise ValueError(
+            "every env_id that an action gives must be the same ids, in the same order"
+        )
     return given[0] if given else None
 
 
@@ -57,16 +59,15 @@ def read_action(action: Any, env_id: Any, arrays: Any) -> tuple[Any, Any]:
 
 
 def read_players_action(
-    action: Any, env_id: Any, arrays: Any, players: Players, num_envs: int
+    action: Any, env_id: Any, arrays: Any, players: Players, pool_size: int
 ) -> tuple[Any, Any]:
     """Return (actions, env ids) from rows for players. A turn is its env's first row."""
     owners = None
     if isinstance(action, dict):
         action, own_ids, owners = read_dict(action, [*KEYS, "players.action"])
-        env_id = own_ids if env_id is None else env_id
-    if env_id is not None:
-        env_id = read_ids(env_id, arrays)
-        num_envs = len(env_id)
+        env_id = same_ids(env_id, own_ids)
+    env_id = None if env_id is None else read_ids(env_id, arrays)
+    num_envs = pool_size if env_id is None else len(env_id)
 
     order = None
     if owners is not None:
@@ -81,6 +82,11 @@ def read_players_action(
                 raise ValueError(f"there are {len(rows)} actions for {len(owners)} players.env_id")
             return rows[order]
         each = count_rows(len(rows), num_envs, players)
+        if players.takes_turns and each > 1 and len(rows) == pool_size:
+            raise ValueError(
+                f"{pool_size} actions for {num_envs} envs may be one for each env of the pool, or "
+                "one for each player; give one for each listed env, or give players.env_id"
+            )
         return rows[::each] if players.takes_turns else rows.reshape(-1, each, *rows.shape[1:])
 
     return trees.apply(by_env, action), env_id
@@ -112,7 +118,9 @@ def find_rows(owners: Any, env_id: Any, arrays: Any, players: Players) -> tuple[
         wanted = "at least once" if players.takes_turns else f"{players.count} times"
         raise ValueError(
             f"players.env_id must have each env {wanted}, "
-            f"and has env {env_id[~fits][0]} {(end - first)[~fits][0]} times"
+            f"but env {env_id[~fits][0]} has {(end - first)[~fits][0]} rows"
         )
+    if arrays is np and len(strays := np.setdiff1d(owners, env_id)):
+        raise ValueError(f"players.env_id has env {strays[0]}, which is not among those to step")
     places = first if players.takes_turns else first[:, None] + arrays.arange(players.count)
     return by_owner[places], env_id if arrays is np else arrays.where(fits, env_id, -1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import importlib
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,11 +17,6 @@ if TYPE_CHECKING:
 PREFIX = "players."
 # The infos that `Players.as_rows` adds. A form may derive its own from them.
 ENV_ID, ID, OBS, REWARD = (PREFIX + name for name in ("env_id", "id", "obs", "reward"))
-
-
-def library_of(array: Any) -> Any:
-    """Return numpy or jax.numpy, whichever an array belongs to."""
-    return np if isinstance(array, np.ndarray) else importlib.import_module("jax.numpy")
 
 
 def pop_players(info: dict[str, Any]) -> dict[str, Any]:
@@ -41,7 +35,7 @@ class Players:
 
     def as_rows(self, obs: Any, reward: Any, terminated: Any, truncated: Any, info: Any) -> Any:
         """Give a timestep's observation and reward a row for each player, and add their ids."""
-        arrays = library_of(info["env_id"])
+        arrays = trees.library_of(info["env_id"])
         ids = arrays.tile(arrays.arange(self.count, dtype=np.int32), len(reward))
 
         def join_axes(leaf: Any) -> Any:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shoal._engine import spaces
+from shoal._engine import spaces, trees
 from shoal._engine.description import Description, Field
 from shoal._registry import Entry
 from shoal.compat.envpool._form import Form
-from shoal.compat.envpool._players import ID, OBS, REWARD, library_of
+from shoal.compat.envpool._players import ID, OBS, REWARD
 
 # Each task's version in EnvPool, and the counts that it takes.
 TASKS: dict[str, tuple[int, dict[str, int]]] = {
@@ -72,7 +72,7 @@ def measure(env: Description) -> Sizes:
 
 def derive_info(sizes: Sizes, info: dict[str, Any], done: Any) -> dict[str, Any]:
     ids, obs = info[ID], info[OBS]
-    arrays = library_of(ids)
+    arrays = trees.library_of(ids)
     obs_size, action_size, benchmark_size = (arrays.asarray(each)[ids] for each in sizes[:3])
     has_stepped = (info["elapsed_step"] > 0).repeat(len(sizes.obs))
     benchmark = info.get("benchmark_data", arrays.zeros(len(ids), float))
