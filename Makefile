@@ -10,6 +10,7 @@ FUZZ_CC ?= clang
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 CUDA_TESTS ?=
 JAX_TESTS ?=
+LONG_TESTS ?= long
 PYTHON_VERSIONS ?= 3.11 3.12 3.13 3.14 3.15
 NUMPY_1_PYTHONS := 3.11 3.12
 GLIBC := 2.28
@@ -44,7 +45,7 @@ test-python: .venv/has-test .venv/has-shoal
 	.venv/bin/python -m pytest -q $(PARALLEL) -m 'not long'
 
 test-long: .venv/has-test .venv/has-shoal  ## The Python tests that `make test` has no time for
-	.venv/bin/python -m pytest -q $(PARALLEL) -m long
+	.venv/bin/python -m pytest -q $(PARALLEL) -m '$(LONG_TESTS)'
 
 test-model: .venv/has-test .venv/has-shoal  ## The pool's model test, for longer and with a new seed
 	SHOAL_TESTS_PROFILE=long .venv/bin/python -m pytest -q $(PARALLEL) tests/test_pool_model.py

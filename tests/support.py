@@ -52,12 +52,16 @@ def comparable(cases):
     return [case for case in cases if case.id == PROBE or not reference_of(case.id).is_slow]
 
 
-def long_but(brief, cases):
-    """Mark every case that is not in `brief` as long, which leaves it to `make test-long`."""
+def long_but(brief, cases, *, in_ci=True):
+    """Mark every case that is not in `brief` as long, which leaves it to `make test-long`.
+
+    Unless `in_ci`, they are also marked as exhaustive, and CI leaves them to `make verify`.
+    """
+    marks = [pytest.mark.long] if in_ci else [pytest.mark.long, pytest.mark.exhaustive]
     return [
         case
         if case in brief
-        else pytest.param(*case if isinstance(case, tuple) else [case], marks=pytest.mark.long)
+        else pytest.param(*case if isinstance(case, tuple) else [case], marks=marks)
         for case in cases
     ]
 

@@ -35,7 +35,9 @@ ISAS = ["baseline", "avx2", "avx512"]
 CASES = [*CONTRACT_CASES, *(case for family in FAMILIES.values() for case in family.interface_only)]
 BUILT_IN_CASES = [case for case in ONE_CASE_PER_FAMILY if case.id != PROBE]
 
-every_case = pytest.mark.parametrize("case", long_but(ONE_CASE_PER_FAMILY, CASES), ids=str)
+every_case = pytest.mark.parametrize(
+    "case", long_but(ONE_CASE_PER_FAMILY, CASES, in_ci=False), ids=str
+)
 resetting_modes = pytest.mark.parametrize("mode", ["next_step", "same_step"])
 
 
@@ -81,7 +83,7 @@ def make_pure(case, **options):
     return shoal.jax.make(case.id, **case.options | defaults | options)
 
 
-@pytest.mark.parametrize("env_id", long_but(ONE_ID_PER_FAMILY, ALL_IDS))
+@pytest.mark.parametrize("env_id", long_but(ONE_ID_PER_FAMILY, ALL_IDS, in_ci=False))
 def test_every_id_briefly_as_a_pure_function(env_id):
     case = ContractCase(env_id)
     actions, expected = play(case, 2, steps=4, max_episode_steps=2)
@@ -101,7 +103,7 @@ def test_every_id_briefly_as_a_pure_function(env_id):
     assert_same(restored, state)
 
 
-@pytest.mark.parametrize("case", long_but(BUILT_IN_CASES, CASES), ids=str)
+@pytest.mark.parametrize("case", long_but(BUILT_IN_CASES, CASES, in_ci=False), ids=str)
 @resetting_modes
 def test_thread_counts_agree(case, mode):
     size = {"num_envs": 9001, "steps": 15} if case.is_cheap else {}

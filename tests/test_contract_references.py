@@ -102,7 +102,7 @@ def test_the_shortest_time_limits(case, mode, limit):
 
 
 @every_family
-@pytest.mark.parametrize("seed", long_but(SEEDS[:2], SEEDS), ids=str)
+@pytest.mark.parametrize("seed", long_but(SEEDS[:2], SEEDS, in_ci=False), ids=str)
 def test_seeds_of_every_size(case, seed):
     check_episodes(case, "next_step", num_envs=4, steps=20, seed=seed, max_episode_steps=5)
 

@@ -22,6 +22,7 @@ def test_ppo_learns_cartpole(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.exhaustive
 def test_ppo_runs_on_the_lander_and_saves_an_episode(tmp_path):
     printed = run_example("ppo_lander.py", "--updates=10", folder=tmp_path)
     assert -300 < float(re.search(r"Mean return (\S+)", printed)[1]) < 200
@@ -38,6 +39,7 @@ def test_ppo_runs_on_atari_and_counts_whole_games(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.exhaustive
 def test_eight_seeds_learn_apart(tmp_path):
     printed = run_example("ppo_seeds.py", "--updates=8", folder=tmp_path)
     returns = [float(x) for x in re.findall(r"seed \d: mean return ([\d.]+)", printed)]
@@ -64,6 +66,7 @@ def test_ppo_learns_the_inverted_pendulum_and_takes_any_id(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.exhaustive
 def test_ppo_runs_from_pixels(tmp_path):
     printed = run_example("ppo_pixels.py", "--frames=8192", folder=tmp_path)
     assert "over the last 32 episodes" in printed
@@ -71,6 +74,7 @@ def test_ppo_runs_from_pixels(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.exhaustive
 def test_self_play_learns_connect_four(tmp_path):
     printed = run_example("alphazero.py", "--rounds=4", folder=tmp_path)
     untrained, trained = map(int, re.findall(r"(\d+) wins", printed))  # of 1000

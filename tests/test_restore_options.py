@@ -98,7 +98,7 @@ def check_option(family, case, option, value):
             assert_same(target.step(row), direct.step(row))
 
 
-@pytest.mark.parametrize(("family", "case"), long_but(BRIEF, CASES), ids=str)
+@pytest.mark.parametrize(("family", "case"), long_but(BRIEF, CASES, in_ci=False), ids=str)
 def test_every_option_gives_the_right_state_or_is_named(family, case, subtests):
     for option in describe(make(case)).options.values():
         if option.name.startswith("_") or (value := vary(family, case, option)) is None:

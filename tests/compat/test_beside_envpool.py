@@ -22,7 +22,7 @@ ONE_PER_FAMILY = [
 # in their observations' keys.
 UNUSUAL = ["Acrobot-v1", "FishSwim-v1", "Pendulum-v0", "Taxi-v4"]
 KINDS = sorted({*ONE_PER_FAMILY, *CLASSIC_IDS, *UNUSUAL})
-every_id = pytest.mark.parametrize("task_id", long_but(KINDS, IDS))
+every_id = pytest.mark.parametrize("task_id", long_but(KINDS, IDS, in_ci=False))
 every_kind = pytest.mark.parametrize("task_id", long_but(ONE_PER_FAMILY, KINDS))
 both_flavours = pytest.mark.parametrize("env_type", ["gymnasium", "dm"])
 sync_and_async = pytest.mark.parametrize("batch_size", [0, 2], ids=["sync", "async"])

@@ -26,7 +26,7 @@ def assert_alike(play):
     assert_same(*(attributes(play(module.make(GAME))) for module in (shoal_pgx, pgx)))
 
 
-@pytest.mark.parametrize("name", long_but([GAME], shoal_pgx.available_envs()))
+@pytest.mark.parametrize("name", long_but([GAME], shoal_pgx.available_envs(), in_ci=False))
 def test_what_an_env_says_of_itself(name):
     ours, theirs = shoal_pgx.make(name), pgx.make(name)
     for attribute in "id", "version", "num_players":

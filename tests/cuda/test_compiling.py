@@ -18,6 +18,7 @@ from shoal._toolchain import images, nvrtc, sources
 from shoal.jax import _resident
 from shoal.op import _nvcc
 from support import (
+    ONE_ID_PER_FAMILY,
     PORTABLE_IDS,
     ROOT,
     assert_same,
@@ -25,6 +26,9 @@ from support import (
     import_example,
     long_but,
 )
+
+FIRST_IDS = [env_id for env_id in PORTABLE_IDS if env_id in ONE_ID_PER_FAMILY]
+OTHER_IDS = [env_id for env_id in PORTABLE_IDS if env_id not in FIRST_IDS]
 
 # Triton brings its own part of a toolkit, which is older than that of NVIDIA's wheels.
 TRITONS = Path(importlib.util.find_spec("triton").origin).with_name("backends") / "nvidia"
@@ -47,7 +51,9 @@ def test_our_own_ptx_assembles(name, arch, tmp_path):
         subprocess.run(command, cwd=tmp_path, check=True)
 
 
-@pytest.mark.parametrize("env_id", long_but(["CartPole-v1"], PORTABLE_IDS))
+@pytest.mark.parametrize(
+    "env_id", long_but(["CartPole-v1"], FIRST_IDS) + long_but([], OTHER_IDS, in_ci=False)
+)
 def test_every_resident_kernel_compiles_and_rounds_each_operation(env_id):
     source = shoal.jax.make(env_id, max_episode_steps=30)._kernel_source
     kernels = [("step", True), ("step", False), ("reset", False), ("observe", False)]

@@ -70,7 +70,7 @@ def case(seed, num_envs=5, **changes):
     return env_id, options, draw_actions(shoal.Pool(env_id, num_envs, **options), 30)
 
 
-@pytest.mark.parametrize("seed", long_but(range(3), range(15)))
+@pytest.mark.parametrize("seed", long_but(range(3), range(15), in_ci=False))
 def test_threads_sends_and_copies(seed):
     num_envs = 1100 if seed % len(IDS) < 3 else 9
     env_id, options, actions = case(seed, num_envs)
@@ -81,7 +81,7 @@ def test_threads_sends_and_copies(seed):
         )
 
 
-@pytest.mark.parametrize("seed", long_but([1], range(16)))
+@pytest.mark.parametrize("seed", long_but([1], range(16), in_ci=False))
 def test_the_handle_and_the_pure_form(seed):
     env_id, options, actions = case(seed, 21, autoreset=MODES[seed % 2])
     pool = shoal.Pool(env_id, 21, **options)

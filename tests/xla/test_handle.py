@@ -73,7 +73,10 @@ def test_every_call_runs_once_even_with_its_results_unused(loop, split, x64):
 
 
 @pytest.mark.parametrize(
-    "env_id", long_but(["CartPole-v1", "ALE/Breakout-v5", "Hopper-v5", PROBE], ONE_ID_PER_FAMILY)
+    "env_id",
+    long_but(
+        ["CartPole-v1", "ALE/Breakout-v5", "Hopper-v5", PROBE], ONE_ID_PER_FAMILY, in_ci=False
+    ),
 )
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
 @pytest.mark.parametrize("split", [False, True], ids=["step", "send-recv"])

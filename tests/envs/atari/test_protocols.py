@@ -52,7 +52,9 @@ def test_we_have_ales_ids_for_its_games():
     assert {spec.kwargs["game"]: spec.id for spec in specs} == GAMES
 
 
-@pytest.mark.parametrize("game", long_but(["pong", "breakout", "seaquest"], checks.ENVPOOL_IDS))
+@pytest.mark.parametrize(
+    "game", long_but(["pong", "breakout", "seaquest"], checks.ENVPOOL_IDS, in_ci=False)
+)
 def test_every_envpool_id(game):
     assert checks.play_beside_envpool(checks.ENVPOOL_IDS[game], 50, max_episode_steps=35) > 0
 

@@ -19,7 +19,7 @@ FAST_DOMAINS += " Swimmer Walker"
 FAST_IDS = [id for id in IDS if id.startswith(tuple(FAST_DOMAINS.split())) and "CMU" not in id]
 
 
-@pytest.mark.parametrize("env_id", long_but(PECULIAR, IDS))
+@pytest.mark.parametrize("env_id", long_but(PECULIAR, IDS, in_ci=False))
 def test_episodes_are_dm_controls(env_id):
     theirs = load_dm_control(env_id, 3)
     arrays = draw_arrays(theirs.physics.model, 1)
@@ -27,7 +27,9 @@ def test_episodes_are_dm_controls(env_id):
     check_beside_dm_control(env_id, episodes=2, steps=6, theirs=theirs, **arrays)
 
 
-@pytest.mark.parametrize("env_id", long_but(["LqrLqr62-v1", "PointMassHard-v1"], FAST_IDS))
+@pytest.mark.parametrize(
+    "env_id", long_but(["LqrLqr62-v1", "PointMassHard-v1"], FAST_IDS, in_ci=False)
+)
 def test_a_fast_step_is_converged_mujocos(env_id):
     theirs = [load_dm_control(env_id, seed) for seed in range(3)]
     arrays = draw_arrays(theirs[0].physics.model, 3)
