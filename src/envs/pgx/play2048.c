@@ -38,12 +38,13 @@ static void write_mask(const state* self, bool* mask) {
   pgx_write_flags(self->directions, ACTIONS, mask);
 }
 
-// Each cell's exponent is one-hot.
+// Each cell's exponent is one-hot. Copying a window of a table is faster than clearing and marking.
 static void write_obs(const state* self, int32_t player, bool* obs) {
   (void)player;
-  memset(obs, false, (size_t)CELLS * EXPONENTS);
-  for (int cell = 0; cell < CELLS; cell++) {
-    obs[cell * EXPONENTS + (self->board[cell] < EXPONENTS ? self->board[cell] : 0)] = true;
+  static const bool one_hot[2 * EXPONENTS] = {[EXPONENTS] = true};
+  for (size_t cell = 0; cell < CELLS; cell++) {
+    size_t exponent = self->board[cell] < EXPONENTS ? self->board[cell] : 0;
+    memcpy(obs + cell * EXPONENTS, one_hot + EXPONENTS - exponent, EXPONENTS);
   }
 }
 

@@ -85,9 +85,10 @@ static inline uint32_t slide(uint8_t board[CELLS], int32_t direction) {
 
 //------------------------------------------- new tiles -------------------------------------------
 
-// Returns choice(key, 16, p=board == 0). That is the first cell at which the running count of empty
-// cells reaches a draw. The counts are exact, so it needs none of shoal_key_choice's bisection.
-static inline uint32_t draw_empty_cell(const uint8_t board[CELLS], shoal_key key) {
+// Returns choice(key, 16, p=board == 0), given uniform(key). That is the first cell at which the
+// running count of empty cells reaches a draw. The counts are exact, so it needs none of
+// shoal_key_choice's bisection.
+static inline uint32_t choose_empty_cell(const uint8_t board[CELLS], float uniform) {
   const uint32_t ones = 0x01010101;  // a product with this has the running sums of a row's bytes
   uint32_t rows[SIDE];
   memcpy(rows, board, CELLS);
@@ -97,7 +98,7 @@ static inline uint32_t draw_empty_cell(const uint8_t board[CELLS], shoal_key key
     counts[i] = (total + (~occupied(rows[i]) & ones)) * ones;
     total = counts[i] >> 24;
   }
-  float drawn = (float)total * (1 - shoal_key_uniform(key, 0, 0, 1));
+  float drawn = (float)total * (1 - uniform);
   uint32_t needed = (uint32_t)drawn + ((float)(uint32_t)drawn < drawn);
 
   // the cell's index is the number of cells whose counts fall short
@@ -108,8 +109,11 @@ static inline uint32_t draw_empty_cell(const uint8_t board[CELLS], shoal_key key
 
 // Puts a 2, or one time in ten a 4, in a random empty cell.
 static inline void add_tile(uint8_t board[CELLS], shoal_key key) {
-  bool is_four = 1 - shoal_key_uniform(shoal_key_child(key, 1), 0, 0, 1) > 0.9F;
-  board[draw_empty_cell(board, shoal_key_child(key, 0))] = 1 + is_four;
+  // hashes that do not depend on each other are side by side, so that the processor overlaps them
+  shoal_key cell_key = shoal_key_child(key, 0), size_key = shoal_key_child(key, 1);
+  float for_cell = shoal_key_uniform(cell_key, 0, 0, 1);
+  float for_size = shoal_key_uniform(size_key, 0, 0, 1);
+  board[choose_empty_cell(board, for_cell)] = 1 + (1 - for_size > 0.9F);
 }
 
 #endif  // SHOAL_ENVS_PGX_PLAY2048_H_
