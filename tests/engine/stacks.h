@@ -44,12 +44,12 @@ static inline shoal_pool_desc wrapped_desc(size_t index) {
       WRAPPER(RecordEpisodeStatistics), {"stats_key", .text = "scaled"}};
   // clang-format on
 #define STACK(list) .wrappers_ = (list), .num_wrapper_options_ = sizeof(list) / sizeof *(list)
-  const shoal_pool_desc descs[NUM_STACKS] = {
-      {"CartPole-v1", STACK(of_cartpole)},
-      {"Pendulum-v1", STACK(of_pendulum)},
-      {"Blackjack-v1", STACK(of_blackjack)},
-      {"pgx/tic_tac_toe", STACK(of_game), .allows_players = true}};
-  return descs[index];
+  switch (index) {
+    case 0: return (shoal_pool_desc){"CartPole-v1", STACK(of_cartpole)};
+    case 1: return (shoal_pool_desc){"Pendulum-v1", STACK(of_pendulum)};
+    case 2: return (shoal_pool_desc){"Blackjack-v1", STACK(of_blackjack)};
+    default: return (shoal_pool_desc){"pgx/tic_tac_toe", STACK(of_game), .allows_players = true};
+  }
 }
 
 #endif  // SHOAL_TESTS_ENGINE_STACKS_H_

@@ -65,9 +65,9 @@ static inline void write_codes(const board* seen, bool is_repeated, uint8_t code
 static void write_game_channels(const state* self, bool is_mover, float* channels) {
   *channels++ = (float)((self->colour & 1) ^ !is_mover);
   *channels++ = (float)self->step_count * (1.0F / MAX_STEPS);
-  uint8_t rights = is_mover ? self->now.castling : flip_castling(self->now.castling);
-  for (int right = 0; HAS_SPECIAL_MOVES && right < 2 * WINGS; right++) {
-    *channels++ = (float)(rights >> right & 1);
+  if (HAS_SPECIAL_MOVES) {
+    uint8_t rights = is_mover ? self->now.castling : flip_castling(self->now.castling);
+    for (int right = 0; right < 2 * WINGS; right++) *channels++ = (float)(rights >> right & 1);
   }
   *channels = (float)self->halfmove_count * (1.0F / MAX_HALFMOVES);
 }

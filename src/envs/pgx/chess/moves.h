@@ -228,11 +228,12 @@ static bool is_capture_or_pawn_move(const board* self, move made) {
 static position after_move(const position* self, move made) {
   board next = self->board;
   bitboard from = bit(made.from), to = bit(made.to);
-  int piece = piece_at(&next, from), distance = made.to - made.from;
+  int piece = piece_at(&next, from);
   put(&next, from, EMPTY);
   put(&next, to, piece == PAWN && to & whole_rank(SIZE - 1) ? made.promotion : piece);
   if (!HAS_SPECIAL_MOVES) return (position){.board = flip(&next)};
 
+  int distance = made.to - made.from;
   if (piece == PAWN && to == en_passant_square(self)) put(&next, to >> 8, EMPTY);
   for (int wing = 0; piece == KING && wing < WINGS; wing++) {
     if (distance != wings[wing].king_distance) continue;
