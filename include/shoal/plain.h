@@ -61,22 +61,24 @@ static inline double shoal_env_option(const shoal_env_call* call, int index) {
   .member_offset_ = offsetof(State, member), .member_bytes_ = sizeof(((State*)0)->member)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): State is a type
-#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                             \
-  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) { \
-    shoal_env_call call = {data->random + row, options, data, row, 0, false, false, NULL};  \
-    reset((State*)data->state[0] + row, &call);                                             \
-  }                                                                                         \
-  static void step_rows(const shoal_data* data, size_t first, size_t count,                 \
-                        const shoal_transition* io) {                                       \
-    for (size_t i = 0; i < count; i++) {                                                    \
-      shoal_env_call call = {                                                               \
-          data->random + first + i, NULL, data, first + i, 0, false, false, NULL};          \
-      const void* action = (const char*)io->action + i * io->action_bytes;                  \
-      shoal_begin_step_(&call, io, i);                                                      \
-      step((State*)data->state[0] + first + i, (Action)action, &call);                      \
-      shoal_end_step_(&call, io, i);                                                        \
-    }                                                                                       \
-  }                                                                                         \
+#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                                   \
+  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {       \
+    shoal_env_call call = {data->random + row, options, data, row, 0, false, false, NULL};        \
+    reset((State*)data->state[0] + row, &call);                                                   \
+  }                                                                                               \
+  static void step_rows(const shoal_data* data, size_t first, size_t count,                       \
+                        const shoal_transition* given) {                                          \
+    const shoal_transition copy = *given; /* that no store can alias, so it stays in registers */ \
+    const shoal_transition* io = &copy;                                                           \
+    for (size_t i = 0; i < count; i++) {                                                          \
+      shoal_env_call call = {                                                                     \
+          data->random + first + i, NULL, data, first + i, 0, false, false, NULL};                \
+      const void* action = (const char*)io->action + i * io->action_bytes;                        \
+      shoal_begin_step_(&call, io, i);                                                            \
+      step((State*)data->state[0] + first + i, (Action)action, &call);                            \
+      shoal_end_step_(&call, io, i);                                                              \
+    }                                                                                             \
+  }                                                                                               \
   _Static_assert(__alignof__(State) <= 16, "an env's state is aligned to at most 16 bytes")
 
 // Defines the file's env from `reset` and `step`, and the other members of its shoal_env. `step`

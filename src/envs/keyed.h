@@ -102,27 +102,29 @@ static inline void shoal_take_move_keys(const shoal_data* data, size_t first, si
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): State and Action are types
-#define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                                \
-  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {    \
-    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL};                   \
-    reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);               \
-  }                                                                                            \
-  static void step_rows(const shoal_data* data, size_t first, size_t count,                    \
-                        const shoal_transition* io) {                                          \
-    shoal_key moves[SHOAL_KEYS_AT_ONCE];                                                       \
-    const shoal_key no_key = {{0, 0}};                                                         \
-    for (size_t i = 0; i < count; i++) {                                                       \
-      size_t place = i % SHOAL_KEYS_AT_ONCE;                                                   \
-      size_t left = count - i < SHOAL_KEYS_AT_ONCE ? count - i : (size_t)SHOAL_KEYS_AT_ONCE;   \
-      if (SHOAL_STEPS_TAKE_KEYS && !place) shoal_take_move_keys(data, first + i, left, moves); \
-      shoal_env_call call = {NULL, NULL, data, first + i, 0, false, false, NULL};              \
-      const void* action = (const char*)io->action + i * io->action_bytes;                     \
-      shoal_key key = SHOAL_STEPS_TAKE_KEYS ? moves[place] : no_key;                           \
-      shoal_begin_step_(&call, io, i);                                                         \
-      step((State*)data->state[0] + first + i, (Action)action, key, &call);                    \
-      shoal_end_step_(&call, io, i);                                                           \
-    }                                                                                          \
-  }                                                                                            \
+#define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                                   \
+  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {       \
+    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL};                      \
+    reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);                  \
+  }                                                                                               \
+  static void step_rows(const shoal_data* data, size_t first, size_t count,                       \
+                        const shoal_transition* given) {                                          \
+    const shoal_transition copy = *given; /* that no store can alias, so it stays in registers */ \
+    const shoal_transition* io = &copy;                                                           \
+    shoal_key moves[SHOAL_KEYS_AT_ONCE];                                                          \
+    const shoal_key no_key = {{0, 0}};                                                            \
+    for (size_t i = 0; i < count; i++) {                                                          \
+      size_t place = i % SHOAL_KEYS_AT_ONCE;                                                      \
+      size_t left = count - i < SHOAL_KEYS_AT_ONCE ? count - i : (size_t)SHOAL_KEYS_AT_ONCE;      \
+      if (SHOAL_STEPS_TAKE_KEYS && !place) shoal_take_move_keys(data, first + i, left, moves);    \
+      shoal_env_call call = {NULL, NULL, data, first + i, 0, false, false, NULL};                 \
+      const void* action = (const char*)io->action + i * io->action_bytes;                        \
+      shoal_key key = SHOAL_STEPS_TAKE_KEYS ? moves[place] : no_key;                              \
+      shoal_begin_step_(&call, io, i);                                                            \
+      step((State*)data->state[0] + first + i, (Action)action, key, &call);                       \
+      shoal_end_step_(&call, io, i);                                                              \
+    }                                                                                             \
+  }                                                                                               \
   _Static_assert(__alignof__(State) <= 8, "XLA's buffers of state are aligned to 8 bytes")
 
 // Defines the file's env from `reset` and `step`, and the other members of its shoal_env. `step`
