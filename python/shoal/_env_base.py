@@ -155,14 +155,17 @@ class EnvBase(Generic[Core]):
 
     @property
     def id(self) -> str:
+        """The id of the env."""
         return self._id
 
     @property
     def autoreset(self) -> Autoreset:
+        """The autoreset mode: "next_step", "same_step" or "disabled"."""
         return self._autoreset
 
     @property
     def max_episode_steps(self) -> int:
+        """The time limit that the env was made with, in steps."""
         return self._spec.max_episode_steps
 
     @property
@@ -172,7 +175,7 @@ class EnvBase(Generic[Core]):
 
     @property
     def fields(self) -> tuple[str, ...]:
-        """The names that `get` and `set` take."""
+        """The names that `get` and `set` take. See [named state](state.md)."""
         return tuple(arguments.public(self._fields))
 
 

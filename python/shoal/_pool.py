@@ -31,17 +31,46 @@ if TYPE_CHECKING:
 class Pool(EnvBase[_core.Pool]):
     """A batch of envs that can be stepped all together, in any subset, or asynchronously.
 
+    ```python
+    import numpy as np
+    import shoal
+
+    with shoal.Pool("Acrobot-v1", num_envs=64, batch_size=16) as pool:
+        pool.async_reset(seed=0)
+        for _ in range(100):
+            obs, reward, terminated, truncated, info = pool.recv()  # the first 16 to finish
+            pool.send(np.where(obs[:, 5] > 0, 2, 0), info["env_id"])
+    ```
+
+    A step's result, or *timestep*, is `(obs, reward, terminated, truncated, info)`. Its arrays are
+    new and writable. With [several players](players.md), the reward has an axis of players. The
+    timesteps of a pool and of its `xla()` differ from those of `shoal.make` in these ways:
+
+    - `obs` has the reference's dtype in both, but is 32-bit under JAX with x64 off.
+    - Text in `obs` is `uint8`, padded with zeros, and not a tuple of strings.
+    - `reward` is float32, and not float64.
+    - `info` is dense: every key has a value for every env, and there are no `_key` masks. Its keys
+      are `env_id`, `elapsed_step` (0 after a reset), and the env's own, which narrow as `obs` does.
+    - In same-step mode, `info["final_obs"]` is shaped like `obs`, and not Gymnasium's object array.
+      It equals `obs` where no episode ended.
+    - In same-step mode, `info["final_info"]` has the env's own keys and `elapsed_step` from before
+      any reset, without masks. Where an episode ended, `elapsed_step` is its length; when an
+      [Atari life](envs/atari.md) ended it, that is the length of the game so far.
+
+    The keys of a dict observation come in the reference's order from NumPy, but sorted from JAX and
+    in the spaces. So concatenating `obs.values()` gives a different vector in each. Flatten by the
+    space's keys, or with `gymnasium.spaces.flatten`.
+
     Args:
         id: One of `shoal.list_envs()`.
-        num_envs: How many envs there are.
-        batch_size: How many `recv` returns. Below `num_envs`, `step` is `send` and then `recv`.
-        num_threads: The most threads to use at once; by default, one per core.
-        autoreset: "next_step", "same_step" or "disabled", as in Gymnasium.
-        max_episode_steps: The time limit; by default the reference env's. -1 lifts it.
-        **options: The reference env's own options. A param may have a value per env. Also
-            `wrappers`, a list from `shoal.wrappers` with the innermost first, and `from_pixels`,
-            which makes the env's frame its observation. A Python env also takes `num_workers`,
-            `worker_timeout` and `restart_workers`.
+        num_envs: The number of envs.
+        batch_size: How many envs `recv` returns, by default all. If it is below `num_envs`, `step`
+            is `send` followed by `recv`.
+        num_threads: The most threads to use at once, by default one per usable core.
+        autoreset: `"next_step"`, `"same_step"` or `"disabled"`, as for `shoal.make`.
+        max_episode_steps: The time limit, by default the reference's. -1 lifts it.
+        **options: The other options of `shoal.make`, except `render_mode`. A Python env also takes
+            [`num_workers`, `worker_timeout` and `restart_workers`](python-envs.md#workers).
     """
 
     __module__ = "shoal"  # pickles keep this name
@@ -95,22 +124,27 @@ class Pool(EnvBase[_core.Pool]):
 
     @property
     def num_envs(self) -> int:
+        """The number of envs."""
         return self._spec.num_envs
 
     @property
     def batch_size(self) -> int:
+        """How many envs `recv` returns by default."""
         return self._spec.batch_size
 
     @property
     def num_threads(self) -> int:
+        """The most threads that work on this pool at once."""
         return self._spec.num_threads
 
     @property
     def single_observation_space(self) -> Space[Any]:
+        """Gymnasium's space for one env's observation."""
         return self._observation_space
 
     @property
     def single_action_space(self) -> Space[Any]:
+        """Gymnasium's space for one env's action."""
         return self._action_space
 
     def reset(
@@ -122,9 +156,14 @@ class Pool(EnvBase[_core.Pool]):
     ) -> tuple[Any, dict[str, Any]]:
         """Start new episodes in the listed envs, or in all, and return their (obs, info).
 
-        An integer `seed` gives env i `seed + i`, a list gives one seed or None to each listed env,
-        and None continues each env's stream. `options` are the reference env's reset options, and
-        optionally a "reset_mask". Resetting the whole pool discards any results still in flight.
+        Resetting the whole pool is always allowed: it lets any envs in flight finish, and discards
+        their results.
+
+        Args:
+            seed: An integer, which gives env `i` the seed `seed + i`, or a list with a seed or None
+                for each listed env. None continues each env's random stream.
+            options: The reference's reset options, and optionally a boolean `"reset_mask"`.
+            env_id: The indices of the envs to reset, by default all.
         """
         seeds, own_options, ids, mask = arguments.read_reset(seed, options, env_id)
         results = self._core.reset(seeds, own_options, ids, mask)
@@ -148,9 +187,30 @@ class Pool(EnvBase[_core.Pool]):
     ) -> TimeStep:
         """Step the listed envs, or all, and return (obs, reward, terminated, truncated, info).
 
-        The rows are the listed envs, in order, unless `batch_size` is below `num_envs`: then they
-        are what `recv` gives. `out` is (obs, reward, terminated, truncated): arrays or CPU tensors
-        to write into, with None for any that is to be new.
+        The rows are the listed envs, in the order listed. If `batch_size` is below `num_envs`, they
+        are instead the envs that `recv` returns.
+
+        Without `out`, no call changes an array that you still hold. The pool keeps the memory of up
+        to four results of 32 to 256 MB, and reuses it once nothing refers to it. With `out`, the
+        engine writes straight into your own buffers:
+
+        ```python
+        import numpy as np
+        import shoal
+
+        pool = shoal.Pool("CartPole-v1", num_envs=64)
+        pool.reset(seed=0)
+        observations = np.empty((128, 64, 4), np.float32)
+        for obs in observations:
+            pool.step(np.zeros(64, int), out=(obs, None, None, None))
+        ```
+
+        Args:
+            actions: One for each listed env.
+            env_id: The indices of the envs to step, by default all.
+            out: `(obs, reward, terminated, truncated)`: NumPy arrays or torch CPU tensors, with
+                None for any that is to be new. Each must be contiguous, with the result's dtype and
+                shape.
         """
         results = self._core.step(actions, env_id, None if out is None else self._read_out(out))
         if self._log.keys:
@@ -162,7 +222,14 @@ class Pool(EnvBase[_core.Pool]):
         self._core.send(actions, env_id)
 
     def recv(self, count: int | None = None, *, out: Out = None) -> TimeStep:
-        """Return the first `count` envs to finish, by default `batch_size`. See info["env_id"]."""
+        """Wait for envs in flight, and return their timestep. `info["env_id"]` has their indices.
+
+        Among the envs that have finished, it returns those that were sent first, in the order sent.
+
+        Args:
+            count: How many envs to wait for, by default `batch_size`.
+            out: As for `step`.
+        """
         rows = arguments.read_size("count", count)
         if rows and rows > self.num_envs:
             raise ValueError(f"count must be from 1 to {self.num_envs}, not {rows}")
@@ -193,14 +260,15 @@ class Pool(EnvBase[_core.Pool]):
     def get(self, name: str, env_ids: ArrayLike | None = None) -> Any:
         """Return a copy of one of `fields`, with a row for each listed env, or for all.
 
-        For what precedes a slash in some names, such as "obs_rms", it returns a dict of those.
+        Fields are [named state](state.md). Given a group's name, such as `"obs_rms"` for
+        `"obs_rms/mean"` and its siblings, it returns a dict of the group's fields.
         """
         return fields.gather(self._fields, name, lambda field: self._core.get(field.name, env_ids))
 
     def set(self, values: Mapping[str, Any], env_ids: ArrayLike | None = None) -> None:
-        """Change some of `fields` in the listed envs, or in all. A refusal changes nothing.
+        """Change some of `fields` in the listed envs, or in all. A refused call changes nothing.
 
-        Each value is one env's, which they all get, or else has a row for each.
+        Each value has a row for each listed env, or is a single env's value, which they all get.
         """
         count = self.num_envs if env_ids is None else np.size(env_ids)
         rows = fields.read_rows(self._fields, values, count)
@@ -231,14 +299,60 @@ class Pool(EnvBase[_core.Pool]):
     ) -> tuple[Any, dict[str, Any]]:
         """Put the listed envs, or all, in a saved state, and return their (obs, info).
 
-        The snapshot holds as many envs, or else one, which they all become.
+        The [snapshot](snapshots.md) holds as many envs as are listed, or one that is copied to all.
         """
         results = self._core.restore(body_of(saved), env_ids)
         self._log.start(env_ids, None)
         return results
 
     def xla(self) -> Interface:
-        """Return (handle, recv, send, step), which drive this same pool from inside `jax.jit`."""
+        """Return (handle, recv, send, step), which drive this same pool from inside `jax.jit`.
+
+        The handle is a small JAX array that names the pool. The functions work in `jit`, `scan`,
+        `fori_loop`, `while_loop` and `cond`, with x64 off or on, and need `shoal[jax]`. Reset the
+        pool from Python first.
+
+        - `step(handle, actions, env_id=None)` returns `(handle, timestep)`.
+        - `send(handle, actions, env_id=None)` returns the handle.
+        - `recv(handle)` returns `(handle, timestep)`.
+
+        ```python
+        import jax
+        import shoal
+
+        pool = shoal.Pool("CartPole-v1", num_envs=64, batch_size=16)
+        pool.async_reset(seed=0)
+        handle, recv, send, step = pool.xla()
+
+
+        def act(_, handle):
+            handle, (obs, reward, terminated, truncated, info) = recv(handle)
+            return send(handle, obs[:, 2] > 0, info["env_id"])
+
+
+        handle = jax.jit(lambda handle: jax.lax.fori_loop(0, 1000, act, handle))(handle)
+        ```
+
+        The rules for handles:
+
+        - **Pass each call the handle that the last one returned.** That data dependence orders the
+          calls. An old handle stays valid, but XLA may run calls on it in any order, and `grad` may
+          hoist them out of a loop.
+        - **Pass the handle to a jitted function as an argument.** Pools of the same shape then
+          share one compilation, also through JAX's persistent cache. A handle in a closure is
+          compiled in as a constant.
+        - **Keep a reference to the pool, or to one of the three functions.** The handle alone does
+          not keep the pool alive.
+        - A Python call on a pool that has a handle first waits for the programs that its thread has
+          dispatched, through `jax.effects_barrier()`. Their errors stay in their own results. That
+          wait is JAX's, so Ctrl-C takes effect only when it ends. A `fork` waits in the same way.
+        - An invalid action stops the program with an error. The steps before it stand, and
+          `pool.xla()` gives the handle again. The extra key `info["error"]` is 0, except
+          [on several devices](jax.md#several-devices) and for an env whose
+          [simulation fails](envs/mujoco.md#when-a-simulation-fails).
+        - No gradient flows through an env. The calls cannot be vmapped, and under `jax.checkpoint`
+          they would step twice. [The pure form](jax.md#the-pure-form) supports both.
+        """
         _extras.require("jax", extra="jax")
         from shoal._xla import handle
 

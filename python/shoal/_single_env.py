@@ -157,6 +157,7 @@ class Env(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Start a new episode, and return (obs, info)."""
         seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
         if mask is not None or isinstance(seeds, tuple):
             raise ValueError("one env takes one seed, and no reset_mask")
@@ -174,6 +175,7 @@ class Env(gymnasium.Env[Any, Any]):
         return obs, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Take one action, and return (obs, reward, terminated, truncated, info)."""
         if self._stream:
             with self._stream.lent():
                 obs, reward, terminated, truncated, info = self._core.step_one(action)
@@ -199,6 +201,7 @@ class Env(gymnasium.Env[Any, Any]):
         return None
 
     def close(self) -> None:
+        """Close any window, and free the env."""
         if self._renderer:
             self._renderer.close()
         self._renderer = None

@@ -47,7 +47,21 @@ REBUILT = frozenset(
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
-    """What `shoal.make` returns. It gives the results that Gymnasium's `SyncVectorEnv` would."""
+    """The Gymnasium vector env that `shoal.make` returns.
+
+    It differs from Gymnasium's `SyncVectorEnv` in these ways:
+
+    - An unknown reset option is an error.
+    - `"reset_mask"` stays in the caller's options, where `RecordEpisodeStatistics` looks for it.
+      The mask may be all false.
+    - `get_attr`, `set_attr` and `call` take only the names of [fields](state.md), unless the envs
+      are [Python objects](python-envs.md#reaching-the-envs).
+    - `np_random` is not the envs' generator.
+    - There is no `"human"` render mode. Use `gymnasium.wrappers.vector.HumanRendering`.
+
+    Attributes:
+        pool (Pool): The pool that holds the envs, for snapshots, named state and async steps.
+    """
 
     __module__ = "shoal"  # pickles keep this name
 
@@ -86,16 +100,26 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     # Made on first use, as a batched space's bounds can take more memory than the envs themselves.
     @_forks.cached_property
     def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """The batched space of all envs. `single_observation_space` is that of one."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     @_forks.cached_property
     def action_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """The batched space of all envs. `single_action_space` is that of one."""
         return batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self, *, seed: Seed = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Reset every env, or those in options["reset_mask"]. Env i gets `seed + i`."""
+        """Start new episodes, and return (obs, info).
+
+        Args:
+            seed: An integer, which gives env `i` the seed `seed + i`, or a list with a seed or None
+                for each env. Without a seed, an env continues its random stream, as in Gymnasium.
+                An env that has never had a seed starts from the operating system's entropy, so its
+                episodes differ from run to run.
+            options: The env's reset options and, to reset only some envs, a boolean `"reset_mask"`.
+        """
         seeds, own_options, _, mask = arguments.read_reset(seed, options, None)
         obs, info = self._core.gymnasium_reset(seeds, own_options, None, mask)
         self._log.start(None, mask)
@@ -110,6 +134,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
     def step(
         self, actions: Actions
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        """Step every env, and return (obs, reward, terminated, truncated, info)."""
         if not self._converts_steps:
             return self._core.gymnasium_step(actions)
         try:
@@ -138,14 +163,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
 
     @property
     def return_queue(self) -> deque[Any]:
+        """The returns of the latest episodes."""
         return self._log.checked().queue("r")
 
     @property
     def length_queue(self) -> deque[int]:
+        """The lengths of the latest episodes, in steps."""
         return self._log.checked().queue("l")
 
     @property
     def time_queue(self) -> deque[float]:
+        """The wall times of the latest episodes, in seconds."""
         return self._log.checked().queue("t")
 
     def _is_envs_own(self, name: str) -> bool:
@@ -198,6 +226,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         return self.pool.xla()
 
     def close_extras(self, **kwargs: Any) -> None:
+        """Close the pool. Gymnasium's `close()` calls this."""
         self.pool.close()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -246,7 +275,52 @@ def make(
     render_mode: str | None = None,
     **options: Any,
 ) -> VectorEnv:
-    """Make a Gymnasium vector env. `render_mode` may be "rgb_array"; `Pool` explains the rest."""
+    """Make a Gymnasium vector env, which gives the results of Gymnasium's `SyncVectorEnv`.
+
+    ```python
+    import gymnasium
+    import shoal
+
+    envs = shoal.make("Pendulum-v1", num_envs=8, autoreset="same_step", g=9.81)
+    obs, info = envs.reset(seed=0, options={"x_init": 0.5})
+    obs, reward, terminated, truncated, info = envs.step(envs.action_space.sample())
+
+    envs = gymnasium.make_vec("shoal/CartPole-v1", num_envs=8)  # after `import shoal`
+    ```
+
+    In Gymnasium's registry, a slash in the id becomes a hyphen, as in `"shoal/ALE-Pong-v5"`.
+    `gymnasium.make` takes the same ids, and gives [one env](one-env.md).
+
+    The autoreset mode says what happens when an episode ends:
+
+    - `"next_step"`: the following step is a reset, which ignores its action, even an invalid one.
+    - `"same_step"`: the env resets at once, so `obs` and `info` are of the new episode. The old
+      episode's last observation is `info["final_obs"]`, and its last info is `info["final_info"]`.
+    - `"disabled"`: you reset the env yourself.
+
+    The references' hints that change no result (`thread_affinity_offset`, `copy` and
+    `disable_env_checker`) are accepted. A hint that asks for something warns that it is ignored.
+
+    Args:
+        id: One of `shoal.list_envs()`. As in Gymnasium, a name without a version, such as
+            `"Hopper"`, means its newest.
+        num_envs: The number of envs.
+        num_threads: The most threads that work on these envs at once. The default, or 0, is one
+            per usable core.
+        autoreset: One of the modes above, or a Gymnasium `AutoresetMode` or its value, such as
+            `"SameStep"`. `autoreset_mode` is another name for this option.
+        max_episode_steps: The time limit, by default [the reference's](envs.md). -1 lifts it, to
+            2³¹ - 1 steps.
+        render_mode: With `"rgb_array"`, `render()` gives the reference's frame for each env.
+        **options: [The env's own options](envs.md), under the reference's names, and those below.
+            Params, such as masses, may [differ between envs](randomisation.md).
+
+    Other Args:
+        wrappers (list): [Wrappers](wrappers.md) from `shoal.wrappers`, the innermost first.
+            Gymnasium's vector wrappers also work, around the result.
+        from_pixels (bool): Whether the observation is [the env's rendered frame](pixels.md). By
+            default it is not.
+    """
     entry = _registry.find(id)
     options = from_spec(options)
     if options.pop("batch_size", None) not in (None, 0, num_envs):

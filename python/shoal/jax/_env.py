@@ -34,7 +34,11 @@ TARGETS = [ffi.target(call) for call in ffi.PURE_CALLS]
 
 
 class TimeStep(NamedTuple):
-    """What a reset or a step returns beside the state."""
+    """What a reset or a step returns beside the state: a pool's arrays, without `env_id`.
+
+    A reset's timestep has the same structure as a step's. Where an episode ended,
+    `info["final_info"]["elapsed_step"]` is its length.
+    """
 
     obs: Any
     reward: jax.Array
@@ -105,12 +109,14 @@ class Env(EnvBase[_core.Pure]):
         state: State | None = None,
         mask: ArrayLike | None = None,
     ) -> tuple[State, TimeStep]:
-        """Start an env for each JAX key, or for each integer seed, which is Gymnasium's.
+        """Start an env for each JAX key or integer seed, and return (state, timestep).
 
         Args:
-            params: As for `step`, and they last for this reset. An env with a bad one starts as it
-                would without any, with a code in info["error"].
-            options: The reference env's reset options. They cannot be traced.
+            key: A JAX key, or an array of them with any axes.
+            seed: In place of `key`, integers, which give the reference's episodes for those seeds.
+            params: As for `step`, and they last for this reset. An env with an invalid param starts
+                as it would without any, with a code in `info["error"]`.
+            options: The reference's reset options. They cannot be traced.
             state: The envs to reset, if they exist already. They keep their wrappers' statistics.
             mask: With `state`, which of its envs to reset. The others are only observed.
         """
@@ -265,7 +271,11 @@ class Env(EnvBase[_core.Pure]):
         raise ValueError(f"in env {', '.join(map(str, env or [0]))}, {cause}")
 
     def render(self, state: State) -> jax.Array:
-        """Return each env's RGB frame. It is drawn on the host, also under `jit`."""
+        """Return each env's uint8 RGB frame, as `render_mode="rgb_array"` gives.
+
+        A callback draws the frames on the host, with the params that were given to `make`. It works
+        under `jit`, but cannot be exported.
+        """
         return self._frames.draw(*self._read(state))
 
     @_forks.cached_property
@@ -377,10 +387,17 @@ class Env(EnvBase[_core.Pure]):
 
 
 def make(id: str, **options: Any) -> Env:
-    """Make a pure env. It takes a pool's options, and by default resets in the same step.
+    """Make a pure env: functions that take and return the state, for `jit`, `vmap` and `scan`.
 
-    On a GPU, an env that can run there does. With `resident=False` it is stepped on the host
-    instead, and with `resident=True` it is an error if it cannot.
+    Args:
+        id: One of `shoal.list_envs()`.
+        **options: Those of `shoal.make`, except `num_envs` and `render_mode`. `autoreset` defaults
+            to `"same_step"`.
+
+    Other Args:
+        resident (bool | None): Whether the env [steps on the GPU](gpu.md#resident-envs). By default
+            it does if it can. With False it steps on the host, and with True it is an error if the
+            env cannot step on the GPU.
     """
     return Env(id, **options)
 

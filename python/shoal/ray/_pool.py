@@ -96,6 +96,7 @@ class Pool(_pool.Pool):
 
     @property
     def num_workers(self) -> int:
+        """The number of Ray actors."""
         return self._num_workers
 
     def recv(self, count: int | None = None, *, out: _pool.Out = None) -> _pool.TimeStep:
@@ -106,6 +107,7 @@ class Pool(_pool.Pool):
             return super().recv(count, out=out)
 
     def close(self) -> None:
+        """Free the envs, and stop the actors."""
         try:
             super().close()
         finally:

@@ -35,7 +35,13 @@ def as_operand(value: Any) -> torch.Tensor:
 
 
 class Env:
-    """What `make` returns. It gives the results of its `pool`, as tensors on its `device`."""
+    """A batch of envs that takes and returns tensors. `make` returns one.
+
+    Args:
+        pool: The pool to wrap, whose results it gives.
+        device: Where the results go.
+        keep_float64: Whether float64 observations and infos stay so, or become float32.
+    """
 
     __module__ = "shoal.torch"  # pickles keep this name
 
@@ -57,23 +63,27 @@ class Env:
 
     @property
     def pool(self) -> Pool:
-        """The envs themselves, for snapshots, named state and asynchronous steps."""
+        """The pool, for snapshots, named state and async steps. It takes arrays or CPU tensors."""
         return self._pool
 
     @property
     def device(self) -> torch.device:
+        """The device that the results go to."""
         return self._device
 
     @property
     def num_envs(self) -> int:
+        """The number of envs."""
         return self._num_envs
 
     @property
     def single_observation_space(self) -> Space[Any]:
+        """Gymnasium's space for one env's observation, with the dtypes of the tensors."""
         return self._observation_space
 
     @property
     def single_action_space(self) -> Space[Any]:
+        """Gymnasium's space for one env's action."""
         return self._pool.single_action_space
 
     @never_traced
