@@ -10,6 +10,10 @@ def family_page(family: str) -> Path:
     return DOCS / "envs" / f"{family}.md"
 
 
+def family_picture(family: str) -> Path:
+    return DOCS / "envs" / "pictures" / f"{family}.png"
+
+
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
     """Return a Markdown table whose columns after the first are aligned right."""
     lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
