@@ -10,7 +10,7 @@ from gymnasium import spaces
 import shoal
 from declarations import FAMILIES
 from pages import DOCS, family_page, fill
-from shoal import _registry
+from shoal import _families, _registry
 from shoal._engine import arguments
 from shoal._env_base import describe
 
@@ -145,7 +145,7 @@ def index_section():
         [
             f"[{family.docs.title}](envs/{name}.md)",
             str(len(shoal.list_envs(name))),
-            family.reference.name,
+            "; ".join(filter(None, [_families.find(name).reference, family.docs.other_reference])),
             f"`shoal[{family.docs.extra}]`" if family.docs.extra else "",
         ]
         for name, family in FAMILIES.items()

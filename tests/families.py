@@ -22,4 +22,4 @@ FAMILIES: dict[str, Family] = {
 def reference_of(env_id):
     """Return an id's reference. An env that is not built in has its twin in Gymnasium."""
     family = FAMILIES.get(_registry.find(env_id).family)
-    return family.reference if family else Reference("Gymnasium")
+    return family.reference if family else Reference()

@@ -46,6 +46,7 @@ def test_it_has_a_python_package(name):
     package = f"shoal._families.{name}"
     assert importlib.util.find_spec(package), f"write python/shoal/_families/{name}/__init__.py"
     assert hasattr(importlib.import_module(package), "FAMILY"), f"define FAMILY in {package}"
+    assert importlib.import_module(package).FAMILY.reference, f"set `reference` in {package}"
 
 
 @every_family

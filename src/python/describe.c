@@ -79,10 +79,13 @@ static PyObject* describe_words(const char* const* words) {
 static PyObject* describe_option(const shoal_option_spec* spec, const shoal_option* option,
                                  size_t index) {
   PyObject* words = describe_words(spec->words);
-  return Py_BuildValue("{ss sn sd sd sO sO sO sN}", "name", spec->name, "index", (Py_ssize_t)index,
-                       "number", option->number, "second", option->second, "is_flag",
-                       flag(spec->whole && spec->low == 0 && spec->high == 1), "is_text",
-                       flag(spec->is_text), "is_param", flag(spec->is_param), "words", words);
+  return Py_BuildValue("{ss sn sd sd sO sO sO sN s(dd) sO sO sO sO}", "name", spec->name, "index",
+                       (Py_ssize_t)index, "number", option->number, "second", option->second,
+                       "is_flag", flag(spec->whole && spec->low == 0 && spec->high == 1), "is_text",
+                       flag(spec->is_text), "is_param", flag(spec->is_param), "words", words,
+                       "range", spec->low, spec->high, "is_whole", flag(spec->whole), "takes_none",
+                       flag(spec->takes_none), "takes_pair", flag(spec->takes_pair), "is_range",
+                       flag(spec->is_range));
 }
 
 static PyObject* describe_options(const shoal_option_spec* specs, const shoal_option* options) {

@@ -70,7 +70,7 @@ def spec(env_id):
     return EnvSpec(env_id, max_episode_steps=getattr(make_gymnax(env_id)[1], LIMIT))
 
 
-REFERENCE = Reference("gymnax", make_vector_env, spec)
+REFERENCE = Reference(make_vector_env, spec)
 
 
 def assert_close(actual, expected, atol=0):

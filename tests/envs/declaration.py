@@ -75,7 +75,6 @@ def vectorize(make_env, num_envs, mode: AutoresetMode, max_episode_steps=None, n
 class Reference:
     """The library whose episodes a family plays. The defaults suit ids that Gymnasium registers."""
 
-    name: str
     # Makes a Gymnasium vector env from (env_id, num_envs, AutoresetMode, **options).
     make: Callable[..., VectorEnv] = make_in_gymnasium
     # Returns an id's time limit and reward threshold, as the reference gives them.
@@ -98,6 +97,8 @@ class Docs:
     describe_time_limit: Callable[[VectorEnv], str] = lambda _: "none"
     # The id whose presets get a table.
     preset_id: str | None = None
+    # The reference of those ids that do not follow the family's, and which they are.
+    other_reference: str = ""
 
 
 @dataclasses.dataclass(frozen=True)

@@ -97,6 +97,11 @@ class Option:
     is_text: bool  # it takes a string, whose value the engine does not keep
     is_param: bool  # each env may have its own value
     words: tuple[str, ...]  # the only values that it takes, if not empty
+    range: tuple[float, float] = (0, 0)  # ends included; two zeros accept any finite number
+    is_whole: bool = False
+    takes_none: bool = False
+    takes_pair: bool = False
+    is_range: bool = False  # it takes only a pair, the lower first
 
 
 def read_options(options: Iterable[Mapping[str, Any]]) -> Mapping[str, Option]:

@@ -26,6 +26,8 @@ SeedReporter: TypeAlias = Callable[[Sequence[int | None]], dict[str, Any]]
 class Family:
     """The behaviour that a family may override."""
 
+    # The name of the library whose episodes the family plays. Users' envs have none.
+    reference = ""
     # Ids that the reference has removed, each with advice on what to use instead.
     retired_ids: Mapping[str, str] = MappingProxyType({})
     # The package that registers the reference's ids with Gymnasium, unless that has them itself.
@@ -33,6 +35,10 @@ class Family:
     # Writing the observation is much of a step's cost. A pure step then writes final outputs only
     # where episodes end, and leaves the rest to XLA, which is cheaper unless they are read.
     has_sparse_finals = False
+
+    def reference_of(self, env_id: str, given: Options) -> str:
+        """Return the reference of one id under some options, which may not be the family's."""
+        return self.reference
 
     def python_options(self, env_id: str) -> tuple[str, ...]:
         """Return the options of one id that only Python reads. The engine is not given them."""

@@ -57,9 +57,7 @@ def describe_time_limit(envs):
 
 
 FAMILY = Family(
-    reference=Reference(
-        "ale-py; EnvPool for v5 ids without `ALE/`", make_reference, reference_spec
-    ),
+    reference=Reference(make_reference, reference_spec),
     # One game stands for all 104, which test_console.py and test_protocols.py compare.
     contract=[ContractCase("ALE/Breakout-v5", has_equal_frames=True)],
     # Long steps lose lives within a short time limit, and the engine then resumes the game.
@@ -79,6 +77,12 @@ FAMILY = Family(
         values={"mode": 4, "difficulty": 1, "rom": None, "preset": None},
         cases=[Case("ALE/Breakout-v5"), *(Case("Breakout-v5", {"preset": p}) for p in PRESETS)],
     ),
-    docs=Docs("Atari", "atari", describe_time_limit, preset_id="ALE/Pong-v5"),
+    docs=Docs(
+        "Atari",
+        "atari",
+        describe_time_limit,
+        preset_id="ALE/Pong-v5",
+        other_reference="EnvPool for v5 ids without `ALE/`",
+    ),
     bench=Bench([f"{game}-v5" for game in GAMES], report="atari"),
 )

@@ -7,7 +7,7 @@ from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference,
 SHORT = {"max_episode_steps": 150}
 
 FAMILY = Family(
-    reference=Reference("Gymnasium"),
+    reference=Reference(),
     contract=[
         ContractCase("LunarLander-v3"),
         ContractCase("LunarLanderContinuous-v3", {"enable_wind": True}),

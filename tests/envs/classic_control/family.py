@@ -13,7 +13,7 @@ TASKS = ["CartPole-v1", "Pendulum-v1", "MountainCar-v0", "MountainCarContinuous-
 case = functools.partial(ContractCase, is_cheap=True, has_equal_frames=True)
 
 FAMILY = Family(
-    reference=Reference("Gymnasium"),
+    reference=Reference(),
     contract=[case(env_id, atol=TOLERANCES.get(env_id, 0)) for env_id in [*TASKS, "CartPole-v0"]],
     stored=[
         Case("Acrobot-v1"),

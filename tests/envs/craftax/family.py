@@ -8,7 +8,7 @@ CLASSIC = "Craftax-Classic-Symbolic-v1"
 FULL = "Craftax-Symbolic-v1"
 
 FAMILY = Family(
-    reference=Reference("craftax", references.make_vector_env, references.spec, is_slow=True),
+    reference=Reference(references.make_vector_env, references.spec, is_slow=True),
     contract=[
         ContractCase(CLASSIC, atol=1e-6),
         ContractCase(FULL, {"max_episode_steps": 60}, atol=1e-6),

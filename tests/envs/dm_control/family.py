@@ -21,7 +21,7 @@ def make_reference(env_id, num_envs, mode, max_episode_steps=None):
 
 
 FAMILY = Family(
-    reference=Reference("dm_control's suite", make_reference, lambda env_id: SuiteEnv(env_id).spec),
+    reference=Reference(make_reference, lambda env_id: SuiteEnv(env_id).spec),
     # One task stands for all, which test_suite.py compares. This one edits its model at each reset.
     contract=[ContractCase("ReacherEasy-v1", atol=1e-12)],
     interface_only=[ContractCase("PointMassHard-v1", {"physics": "fast"})],

@@ -44,7 +44,7 @@ def describe_time_limit(envs):
 
 FAMILY = Family(
     # The mission's space is a Text in Shoal, and a MissionSpace in the package.
-    reference=Reference("the minigrid package", make_reference, reference_spec, ["mission"]),
+    reference=Reference(make_reference, reference_spec, ["mission"]),
     # Two layouts stand for all, which test_episodes.py compares. Both have missions that vary.
     contract=[
         ContractCase("MiniGrid-Fetch-5x5-N2-v0"),

@@ -45,7 +45,7 @@ def find_spec(env_id):
 
 
 FAMILY = Family(
-    reference=Reference("MPE2", make_vector_env, find_spec),
+    reference=Reference(make_vector_env, find_spec),
     contract=[ContractCase(SPREAD, atol=5e-7, has_equal_frames=True)],
     interface_only=[
         ContractCase("mpe2/collect_treasure_v1", {"benchmark_data": True}),

@@ -22,7 +22,7 @@ def make_reference(*arguments, **options):
 
 
 FAMILY = Family(
-    reference=Reference("Gymnasium", make_reference),
+    reference=Reference(make_reference),
     # One task stands for all, which test_gymnasium.py compares.
     contract=[ContractCase("Hopper-v5")],
     interface_only=[

@@ -49,7 +49,7 @@ def make_vector_env(env_id, num_envs, mode, /, max_episode_steps=None):
 
 
 FAMILY = Family(
-    reference=Reference("Pgx", make_vector_env, EnvSpec),
+    reference=Reference(make_vector_env, EnvSpec),
     contract=[ContractCase(env_id) for env_id in CONTRACT_IDS],
     interface_only=[ContractCase(env_id) for env_id in IDS if env_id not in CONTRACT_IDS],
     stored=[Case(env_id) for env_id in IDS],

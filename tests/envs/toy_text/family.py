@@ -5,9 +5,7 @@ from envs.declaration import Bench, Case, ContractCase, Docs, Family, Reference,
 from envs.toy_text import references
 
 FAMILY = Family(
-    reference=Reference(
-        "Gymnasium; EnvPool for Catch and NChain", references.make_vector_env, references.spec
-    ),
+    reference=Reference(references.make_vector_env, references.spec),
     contract=[
         ContractCase("Blackjack-v1", is_cheap=True),
         ContractCase("Catch-v0"),
@@ -37,6 +35,6 @@ FAMILY = Family(
             "reward_schedule": (2, 0, 0),
         },
     ),
-    docs=Docs("Toy text"),
+    docs=Docs("Toy text", other_reference="EnvPool for Catch and NChain"),
     bench=Bench(shoal.list_envs("toy_text"), report="grids"),
 )

@@ -13,6 +13,8 @@ from shoal._families import Family, Options, SeedReporter
 from shoal._families.atari import other_ids
 from shoal._families.atari.ale import Ale
 
+REFERENCES_OF_PRESETS = {"envpool": "EnvPool", "sb3": "Stable-Baselines3"}
+
 
 def is_ale_id(env_id: str) -> bool:
     """Return whether an id is ale-py's. The others default to the preset "envpool"."""
@@ -29,7 +31,12 @@ def report_seeds(seeds: Sequence[int | None]) -> dict[str, Any]:
 
 
 class Atari(Family):
+    reference = "ale-py"
     registering_package = "ale_py"
+
+    def reference_of(self, env_id: str, given: Options) -> str:
+        preset = given.get("preset") or ("gymnasium" if is_ale_id(env_id) else "envpool")
+        return REFERENCES_OF_PRESETS.get(preset, self.reference)
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:
         return other_ids.explain(env_id, ids)

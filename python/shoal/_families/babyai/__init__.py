@@ -13,6 +13,7 @@ EMPTY_IN_ENVPOOL = ("select_by", "first_color", "second_color")
 
 
 class BabyAI(Family):
+    reference = "the minigrid package"
     registering_package = "minigrid"
 
     def python_options(self, env_id: str) -> tuple[str, ...]:

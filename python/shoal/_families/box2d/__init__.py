@@ -11,6 +11,7 @@ RETIRED_IDS = {f"{name}-v2": f"use {name}-v3" for name in NAMES}
 
 
 class Box2D(Family):
+    reference = "Gymnasium"
     retired_ids = RETIRED_IDS
 
     def render_fps(self, view: PoolView) -> int:

@@ -70,6 +70,7 @@ class ClassicControlRenderer(Renderer):
 
 
 class ClassicControl(Family):
+    reference = "Gymnasium"
     retired_ids = RETIRED_IDS
 
     def render_fps(self, view: PoolView) -> int:

@@ -8,6 +8,7 @@ from shoal._families import Family, Options
 
 
 class Craftax(Family):
+    reference = "craftax"
     has_sparse_finals = True
 
     def explain_missing(self, env_id: str, ids: Mapping[str, Options]) -> str | None:

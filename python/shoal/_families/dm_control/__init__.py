@@ -16,6 +16,8 @@ def letters_and_digits(name: str) -> str:
 
 
 class DmControl(Family):
+    reference = "dm_control's suite"
+
     def python_options(self, env_id: str) -> tuple[str, ...]:
         return views.OPTIONS
 

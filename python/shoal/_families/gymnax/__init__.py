@@ -10,6 +10,8 @@ from shoal._families.gymnax import frozen_lake
 
 
 class Gymnax(Family):
+    reference = "gymnax"
+
     def python_options(self, env_id: str) -> tuple[str, ...]:
         return frozen_lake.OPTIONS if env_id == "FrozenLake-misc" else ()
 

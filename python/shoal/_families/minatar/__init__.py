@@ -5,6 +5,7 @@ from shoal._families import Family
 
 
 class MinAtar(Family):
+    reference = "gymnax"
     has_sparse_finals = True
 
     def render_fps(self, view: PoolView) -> int:

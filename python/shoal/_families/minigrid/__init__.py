@@ -10,6 +10,7 @@ from shoal._families import Family, Options
 
 
 class Minigrid(Family):
+    reference = "the minigrid package"
     registering_package = "minigrid"
 
     def python_options(self, env_id: str) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from shoal._families.mpe2.renderer import MPE2Renderer
 
 
 class MPE2(Family):
+    reference = "MPE2"
+
     def render_fps(self, view: PoolView) -> int:
         return 10
 

@@ -31,6 +31,7 @@ def task_defaults(env_id: str) -> Options:
 
 
 class Mujoco(Family):
+    reference = "Gymnasium"
     retired_ids = RETIRED_IDS
 
     def python_options(self, env_id: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from shoal._families.pgx.renderer import PgxRenderer
 
 
 class Pgx(Family):
+    reference = "Pgx"
     has_sparse_finals = True
 
     def render_fps(self, view: PoolView) -> int:

@@ -15,7 +15,11 @@ RETIRED_IDS = {old: f"use {new}" for old, new in SUCCESSORS.items()}
 
 
 class ToyText(Family):
+    reference = "Gymnasium"
     retired_ids = RETIRED_IDS
+
+    def reference_of(self, env_id: str, given: Options) -> str:
+        return "EnvPool" if env_id in ("Catch-v0", "NChain-v0") else self.reference
 
     def resolve_options(self, implied: Options, given: Options) -> Options:
         is_frozen_lake = "map_name" in implied
