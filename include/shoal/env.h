@@ -88,6 +88,9 @@ typedef struct shoal_transition {
   size_t num_players;   // the layout's
 } shoal_transition;
 
+// The most rows that `step_group_` and `reset_group_` get.
+enum { SHOAL_MAX_GROUP_SIZE_ = 16 };
+
 // One row's part of a step, for `step_group_`.
 typedef struct shoal_row_step_ {
   size_t row;
@@ -184,6 +187,7 @@ typedef struct shoal_env {
 
   // For a built-in env that takes as long over one row as over its layout's `group_size_`. In place
   // of `step` and `reset`, these get from one to that many rows, which need not be consecutive.
+  // An env that only resets faster in groups gives `reset_group_` alone, and no group size.
   void (*step_group_)(const shoal_data* data, const shoal_row_step_* steps, size_t count);
   void (*reset_group_)(const shoal_data* data, const size_t* rows, size_t count,
                        const shoal_option* options);

@@ -193,20 +193,24 @@ static inline uint32_t shoal_key_choice(shoal_key key, uint32_t index, const flo
 // The most items that JAX shuffles with one sort.
 enum { SHOAL_MAX_PERMUTED = 1625 };
 
+// Returns where an item goes in a shuffle. JAX sorts the items by random bits, and keeps ties in
+// order.
+static inline uint32_t shoal_sorted_place_(const uint32_t* bits, uint32_t count, uint32_t item) {
+  uint32_t place = 0;
+  for (uint32_t i = 0; i < count; i++)
+    place += i < item ? bits[i] <= bits[item] : bits[i] < bits[item];
+  return place;
+}
+
 // Writes permutation(key, count), which is also choice(key, count, (count,), replace=False), into
 // `order`. `bits` is room for as many words. It takes quadratic time, and `count` may be up to
 // SHOAL_MAX_PERMUTED.
 static inline void shoal_key_permutation(shoal_key key, uint32_t* order, uint32_t* bits,
                                          uint32_t count) {
-  // JAX sorts the items by random bits, and keeps ties in order
   shoal_key subkey = shoal_key_child(key, 1);
   for (uint32_t i = 0; i < count; i++) bits[i] = shoal_key_bits(subkey, i);
-  for (uint32_t item = 0; item < count; item++) {
-    uint32_t place = 0;
-    for (uint32_t i = 0; i < count; i++)
-      place += i < item ? bits[i] <= bits[item] : bits[i] < bits[item];
-    order[place] = item;
-  }
+  for (uint32_t item = 0; item < count; item++)
+    order[shoal_sorted_place_(bits, count, item)] = item;
 }
 
 #endif  // SHOAL_THREEFRY_H_

@@ -61,11 +61,16 @@ static inline void shoal_seed_keys(const shoal_data* data, size_t row, shoal_see
   *shoal_is_move_key_at(data, row) = 0;
 }
 
-// Returns the key of a row's reset, and leaves another in case a second follows before any step.
+// Returns the reset key that follows another, for a second reset before any step.
+static inline shoal_key shoal_next_reset_key(shoal_key key) {
+  return shoal_key_fold_in(key, UINT32_MAX);
+}
+
+// Returns the key of a row's reset, and leaves the next one.
 static inline shoal_key shoal_take_reset_key(const shoal_data* data, size_t row) {
   shoal_key* kept = shoal_keys_at(data, SHOAL_RESET_KEY, row);
   shoal_key key = *kept;
-  *kept = shoal_key_fold_in(key, UINT32_MAX);
+  *kept = shoal_next_reset_key(key);
   return key;
 }
 
@@ -101,30 +106,35 @@ static inline void shoal_take_move_keys(const shoal_data* data, size_t first, si
   }
 }
 
+// Returns the move key of row `i` of a span. Call it for each row in order, with the same `moves`.
+static inline shoal_key shoal_next_move_key(const shoal_data* data, size_t first, size_t count,
+                                            size_t i, shoal_key moves[SHOAL_KEYS_AT_ONCE]) {
+  const shoal_key no_key = {{0, 0}};
+  if (!SHOAL_STEPS_TAKE_KEYS) return no_key;
+  size_t place = i % SHOAL_KEYS_AT_ONCE;
+  size_t left = count - i < SHOAL_KEYS_AT_ONCE ? count - i : (size_t)SHOAL_KEYS_AT_ONCE;
+  if (!place) shoal_take_move_keys(data, first + i, left, moves);
+  return moves[place];
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): State and Action are types
-#define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                                   \
-  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {       \
-    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL};                      \
-    reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);                  \
-  }                                                                                               \
-  static void step_rows(const shoal_data* data, size_t first, size_t count,                       \
-                        const shoal_transition* given) {                                          \
-    const shoal_transition copy = *given; /* that no store can alias, so it stays in registers */ \
-    const shoal_transition* io = &copy;                                                           \
-    shoal_key moves[SHOAL_KEYS_AT_ONCE];                                                          \
-    const shoal_key no_key = {{0, 0}};                                                            \
-    for (size_t i = 0; i < count; i++) {                                                          \
-      size_t place = i % SHOAL_KEYS_AT_ONCE;                                                      \
-      size_t left = count - i < SHOAL_KEYS_AT_ONCE ? count - i : (size_t)SHOAL_KEYS_AT_ONCE;      \
-      if (SHOAL_STEPS_TAKE_KEYS && !place) shoal_take_move_keys(data, first + i, left, moves);    \
-      shoal_env_call call = {NULL, NULL, data, first + i, 0, false, false, NULL};                 \
-      const void* action = (const char*)io->action + i * io->action_bytes;                        \
-      shoal_key key = SHOAL_STEPS_TAKE_KEYS ? moves[place] : no_key;                              \
-      shoal_begin_step_(&call, io, i);                                                            \
-      step((State*)data->state[0] + first + i, (Action)action, key, &call);                       \
-      shoal_end_step_(&call, io, i);                                                              \
-    }                                                                                             \
-  }                                                                                               \
+#define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                             \
+  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) { \
+    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL};                \
+    reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);            \
+  }                                                                                         \
+  static void step_rows(const shoal_data* data, size_t first, size_t count,                 \
+                        const shoal_transition* given) {                                    \
+    const shoal_transition io = *given;                                                     \
+    shoal_key moves[SHOAL_KEYS_AT_ONCE];                                                    \
+    for (size_t i = 0; i < count; i++) {                                                    \
+      shoal_key key = shoal_next_move_key(data, first, count, i, moves);                    \
+      shoal_env_call call;                                                                  \
+      const void* action = shoal_begin_step_(&call, data, first, &io, i);                   \
+      step((State*)data->state[0] + first + i, (Action)action, key, &call);                 \
+      shoal_end_step_(&call, &io, i);                                                       \
+    }                                                                                       \
+  }                                                                                         \
   _Static_assert(__alignof__(State) <= 8, "XLA's buffers of state are aligned to 8 bytes")
 
 // Defines the file's env from `reset` and `step`, and the other members of its shoal_env. `step`

@@ -7,7 +7,6 @@
 #include "python/callbacks.h"
 #include "python/inputs.h"
 #include "python/results.h"
-#include "shoal/plain.h"
 
 #define CAPSULE_NAME "shoal.hosted_env"
 
@@ -90,6 +89,10 @@ static bool store(const shoal_data* data, size_t row, PyObject* outcome,
   return ok;
 }
 
+static size_t count_rewards(const shoal_transition* io) {
+  return io->num_players ? io->num_players : 1;
+}
+
 // Stores an outcome or, if there is an exception instead, what the host makes of that.
 static void finish(const shoal_data* data, size_t row, PyObject* outcome, const char* method,
                    const shoal_transition* io) {
@@ -98,7 +101,7 @@ static void finish(const shoal_data* data, size_t row, PyObject* outcome, const 
   outcome = PyObject_CallMethod(self->object, "fail", "nsN", (Py_ssize_t)row, method,
                                 shoal_py_take_exception());
   if (store(data, row, outcome, io)) return;
-  if (io->reward) memset(io->reward, 0, shoal_count_rewards_(io) * sizeof *io->reward);
+  if (io->reward) memset(io->reward, 0, count_rewards(io) * sizeof *io->reward);
   *io->truncated = true;
   shoal_env_fail(data, row, "");
 }
@@ -148,7 +151,7 @@ static void step(const shoal_data* data, size_t first, size_t count, const shoal
     PyObject* action = make_action(self, given, io->was_float32_);
     PyObject* outcome =
         action ? PyObject_CallFunction(self->step, "nN", (Py_ssize_t)(first + i), action) : NULL;
-    shoal_transition own = {.reward = io->reward + i * shoal_count_rewards_(io),
+    shoal_transition own = {.reward = io->reward + i * count_rewards(io),
                             .terminated = io->terminated + i,
                             .truncated = io->truncated + i,
                             .num_players = io->num_players};

@@ -175,6 +175,13 @@ static float draw_action(shoal_random* random) {
 }
 
 // Makes random calls on a pool with groups and on one without.
+static void compare_call(shoal_pool* const pools[2], call* next) {
+  results got[2];
+  for (int i = 0; i < 2; i++) make_call(pools[i], next, &got[i]);
+  for (size_t row = 0; row < got[0].rows; row++) CHECK(same_row(&got[0], row, &got[1], row));
+  for (int i = 0; i < 2; i++) free_results(&got[i]);
+}
+
 static void test_pool(setup given) {
   shoal_pool* pools[] = {open_pool(given), open_pool((setup){0, 1, given.mode})};
   CHECK(shoal_pool_describe(pools[0])->step_nanos == given.nanos);
@@ -190,10 +197,7 @@ static void test_pool(setup given) {
       next.actions[i] = draw_action(&random);
     }
 
-    results got[2];
-    for (int i = 0; i < 2; i++) make_call(pools[i], &next, &got[i]);
-    for (size_t row = 0; row < got[0].rows; row++) CHECK(same_row(&got[0], row, &got[1], row));
-    for (int i = 0; i < 2; i++) free_results(&got[i]);
+    compare_call(pools, &next);
 
     // each range of rows that a thread takes may end in a group that is not full
     size_t ranges = given.num_threads == 1 && next.route != SEND ? 1 : 16;
@@ -329,6 +333,37 @@ static void test_pure(setup given) {
   CHECK(same_bytes(&with, &without, sizeof with));
 }
 
+//----------------------------------------- resets alone ------------------------------------------
+
+static void reset_full_group(const shoal_data* data, const size_t* rows, size_t count,
+                             const shoal_option* options) {
+  CHECK(count >= 1 && count <= SHOAL_MAX_GROUP_SIZE_);
+  restarted.groups++;
+  restarted.rows += count;
+  for (size_t i = 0; i < count; i++) reset_row(data, rows[i], options);
+}
+
+static void test_an_env_that_only_resets_in_groups(shoal_autoreset mode) {
+  shoal_env grouped = env;
+  grouped.step_group_ = NULL;
+  grouped.reset_group_ = reset_full_group;
+  shoal_option options[3];
+  shoal_pool_desc desc = describe((setup){0, 1, mode}, options);
+  shoal_pool* pools[] = {make_pool(desc), NULL};
+  desc.env = &grouped;
+  pools[1] = make_pool(desc);
+
+  shoal_random random = shoal_random_seeded((shoal_seed){mode});
+  for (int turn = 0; turn < NUM_STEPS; turn++) {
+    call next = {turn ? STEP : RESET};
+    for (size_t i = 0; i < NUM_ENVS; i++) next.actions[i] = draw_action(&random);
+    compare_call(pools, &next);
+    CHECK(turn || restarted.rows == NUM_ENVS);
+    check_full(&restarted, SHOAL_MAX_GROUP_SIZE_, 0);
+  }
+  for (int i = 0; i < 2; i++) shoal_pool_destroy(pools[i]);
+}
+
 //----------------------------------------- declarations ------------------------------------------
 
 static void test_declarations(void) {
@@ -347,7 +382,7 @@ static void test_declarations(void) {
 }
 
 int main(void) {
-  for (size_t size = 2; size <= SHOAL_MAX_GROUP_SIZE; size *= 2) {
+  for (size_t size = 2; size <= SHOAL_MAX_GROUP_SIZE_; size *= 2) {
     for (int mode = SHOAL_NEXT_STEP; mode <= SHOAL_DISABLED; mode++) {
       for (int threads = 1; threads <= 2; threads++) {
         test_pool((setup){size, threads, (shoal_autoreset)mode, 2000});
@@ -355,6 +390,8 @@ int main(void) {
       }
     }
   }
+  test_an_env_that_only_resets_in_groups(SHOAL_NEXT_STEP);
+  test_an_env_that_only_resets_in_groups(SHOAL_SAME_STEP);
   test_two_groups_use_two_threads(RESET);
   test_two_groups_use_two_threads(STEP);
   test_two_groups_use_two_threads(SEND);

@@ -274,10 +274,10 @@ static shoal_status validate_players(shoal_descriptor* descriptor, shoal_error* 
 
 static shoal_status check_groups(const shoal_env* env, size_t size, shoal_error* error) {
   if (!size) return SHOAL_OK;
-  if (size > SHOAL_MAX_GROUP_SIZE || (size & (size - 1))) {
+  if (size > SHOAL_MAX_GROUP_SIZE_ || (size & (size - 1))) {
     return shoal_fail(error, SHOAL_BAD_VALUE,
                       "the env's group size must be a power of two up to %d, not %zu",
-                      SHOAL_MAX_GROUP_SIZE, size);
+                      SHOAL_MAX_GROUP_SIZE_, size);
   }
   if (!env->step_group_ || !env->reset_group_) {
     return shoal_fail(error, SHOAL_BAD_VALUE,

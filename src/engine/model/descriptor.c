@@ -180,6 +180,8 @@ shoal_status shoal_descriptor_open(shoal_descriptor* descriptor, const shoal_env
   descriptor->version = layout->version;
   descriptor->model_hash = layout->model_hash;
   descriptor->group_size = layout->group_size_;
+  bool only_resets_groups = env->reset_group_ && !env->step_group_ && !env->is_portable;
+  descriptor->reset_group_size = only_resets_groups ? SHOAL_MAX_GROUP_SIZE_ : layout->group_size_;
   descriptor->num_players = (size_t)layout->num_players;
   descriptor->step_nanos = layout->step_nanos_ != 0 ? layout->step_nanos_ : env->step_nanos;
   if (read_columns(descriptor, env, layout, error) || read_lists(descriptor, layout, error) ||

@@ -20,8 +20,6 @@ enum { SHOAL_RANDOM, SHOAL_ELAPSED, SHOAL_PHASE, SHOAL_OWN_COLUMNS };
 enum { SHOAL_MAX_WRAPPER_COLUMNS = 29 };
 enum { SHOAL_MAX_COLUMNS = SHOAL_MAX_FIELDS + SHOAL_OWN_COLUMNS + SHOAL_MAX_WRAPPER_COLUMNS };
 
-enum { SHOAL_MAX_GROUP_SIZE = 16 };
-
 enum { SHOAL_MAX_RESIDENT_COLUMNS = 35 };  // in the parameter of a GPU's kernel
 
 #ifdef __CUDACC__
@@ -45,14 +43,15 @@ typedef struct shoal_descriptor {
   size_t num_columns;  // with the engine's own, and the wrappers'
   size_t num_outputs;  // the env's own; callers get those of the timestep table
   size_t num_array_params;
-  size_t num_fields;    // of named state
-  size_t num_actions;   // the fields of a Tuple or a Dict of actions, or else 0
-  uint32_t version;     // of the state's meaning
-  uint64_t model_hash;  // of the ROM or the model
-  size_t group_size;    // the rows that the env steps at once, or 0 if it takes spans
-  double step_nanos;    // of one row, or 0 if the env declares none
-  size_t num_players;   // 0 if the reward has no axis of them
-  bool takes_turns;     // an action is that of the current player alone
+  size_t num_fields;        // of named state
+  size_t num_actions;       // the fields of a Tuple or a Dict of actions, or else 0
+  uint32_t version;         // of the state's meaning
+  uint64_t model_hash;      // of the ROM or the model
+  size_t group_size;        // the rows that the env steps at once, or 0 if it takes spans
+  size_t reset_group_size;  // the rows that it resets at once, or 0 if it takes one
+  double step_nanos;        // of one row, or 0 if the env declares none
+  size_t num_players;       // 0 if the reward has no axis of them
+  bool takes_turns;         // an action is that of the current player alone
 
   uint32_t carried_columns;  // a bit for each of the env's columns that `is_carried`
 

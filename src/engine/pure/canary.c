@@ -202,7 +202,7 @@ static shoal_status play(trial* self, shoal_array actions, shoal_error* error) {
       status = try_step(self, error);
       if (*self->arrays[TERMINATED].row || *self->arrays[TRUNCATED].row) steps_left = 0;
     } else {
-      if (batch->descriptor.group_size) {
+      if (batch->descriptor.reset_group_size) {
         env->reset_group_(&self->data, &(size_t){ROW}, 1, batch->default_reset_options);
       } else {
         env->reset(&self->data, ROW, batch->default_reset_options);

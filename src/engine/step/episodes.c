@@ -260,7 +260,7 @@ SHOAL_DEVICE_INLINE void step_groups(const shoal_batch* batch, const shoal_works
                                      shoal_spans spans, const shoal_timestep* out,
                                      double* own_reward) {
 #ifndef __CUDACC__
-  shoal_row_step_ group[SHOAL_MAX_GROUP_SIZE];
+  shoal_row_step_ group[SHOAL_MAX_GROUP_SIZE_];
   size_t count = 0;
   for (const shoal_span* span = spans.list; span < spans.list + spans.count; span++) {
     shoal_transition io = transition_of(batch, *span, out, own_reward);

@@ -96,7 +96,7 @@ SHOAL_DEVICE_INLINE void shoal_seed_env(const shoal_batch* batch, const shoal_wo
 typedef struct shoal_resets {
   const shoal_option* options;
   size_t count;
-  size_t envs[SHOAL_MAX_GROUP_SIZE];
+  size_t envs[SHOAL_MAX_GROUP_SIZE_];
 } shoal_resets;
 
 // Makes the resets that shoal_restart has put off.
@@ -135,9 +135,9 @@ SHOAL_DEVICE_INLINE void shoal_restart(const shoal_batch* batch, const shoal_wor
     shoal_seed_env(batch, workspace, env, seed);
     shoal_forget_episodes(batch, workspace, env);
   }
-  if (batch->descriptor.group_size) {
+  if (batch->descriptor.reset_group_size) {
     resets->envs[resets->count++] = env;
-    if (resets->count == batch->descriptor.group_size)
+    if (resets->count == batch->descriptor.reset_group_size)
       shoal_finish_resets(batch, workspace, resets);
   } else {
     SHOAL_DISPATCH_ENV(batch->env, reset)(&workspace->data, env, resets->options);

@@ -29,8 +29,8 @@ static void start_at(state* self, const position* first) {
   self->log.hash = first_hash;
 }
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)draws;
   position first = {0};
   set_up(&first);
   start_at(self, &first);

@@ -8,6 +8,7 @@
 enum { PLAYERS = 2, ACTIONS = SOURCES * FACES };
 
 #define OBS_SHAPE (PLACES + FACES)
+#define HAS_DEAL 1
 #define HAS_CHANCE_MOVES 1
 #define ILLEGAL_MOVE_PENALTY 3.0
 typedef int32_t obs_value;
@@ -19,13 +20,17 @@ typedef struct state {
   uint8_t colour;  // to move; it matters only to a picture of the board
 } state;
 
-// The opening roll is one of the 30 that are not doubles, and its higher die picks the colour.
-static void start(state* self, shoal_key key) {
+// The opening roll is one of the 30 that are not doubles.
+static inline uint32_t draw_deal(shoal_key key) {
+  return (uint32_t)shoal_key_randint(key, 0, 0, FACES * (FACES - 1));
+}
+
+// The higher die of the opening roll picks the colour.
+static void start(state* self, pgx_draws draws) {
   static const int8_t opening[PLACES] = {
       [0] = 2, [11] = 5, [16] = 3, [18] = 5, [23] = -2, [12] = -5, [7] = -3, [5] = -5};
   memcpy(self->board, opening, PLACES);
-  pgx_draw_first_player(&self->turn, shoal_key_child(key, 0));
-  int32_t pair = shoal_key_randint(shoal_key_child(key, 1), 0, 0, FACES * (FACES - 1));
+  int32_t pair = (int32_t)draws.deal;
   int32_t first = pair / (FACES - 1);
   int32_t second = pair % (FACES - 1);
   self->colour = second >= first;

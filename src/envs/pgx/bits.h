@@ -17,7 +17,12 @@ static inline uint64_t pgx_bits_to_bytes(uint64_t bits) {
 
 // Returns a word whose byte 2 * i is bit i, for the low four bits.
 static inline uint64_t pgx_bits_to_even_bytes(uint64_t bits) {
-  return (bits & 0xF) * 0x0000200040008001 & 0x0001000100010001;
+#define SPREAD(four) ((uint64_t)(four)*0x0000200040008001 & 0x0001000100010001)
+#define FOUR_FROM(n) SPREAD(n), SPREAD((n) + 1), SPREAD((n) + 2), SPREAD((n) + 3)
+  static const uint64_t words[] = {FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12)};
+#undef FOUR_FROM
+#undef SPREAD
+  return words[bits & 0xF];
 }
 
 // Writes a flag for each of up to 64 cells.
@@ -31,6 +36,7 @@ static inline void pgx_write_flags(uint64_t bits, size_t cells, bool* flags) {
 // Writes two flags for each of up to 64 cells, which is two planes with the channels last.
 static inline void pgx_write_two_planes(uint64_t first, uint64_t second, size_t cells,
                                         bool* flags) {
+#pragma GCC unroll 16
   for (size_t cell = 0; cell < cells; cell += 4) {
     uint64_t bytes = pgx_bits_to_even_bytes(first >> cell) | pgx_bits_to_even_bytes(second >> cell)
                                                                  << 8;

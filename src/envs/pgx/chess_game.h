@@ -20,8 +20,8 @@ typedef struct state {
   pgx_turn turn;
 } state;
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)draws;
   self->now.board = first_board();
   self->now.castling = HAS_SPECIAL_MOVES ? possible_castling(&self->now.board) : 0;
   self->past.repeatable = CAN_REPEAT_START;

@@ -35,8 +35,8 @@ static int32_t colour_to_move(const state* self) {
   return (int32_t)(self->step_count & 1);
 }
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)draws;
   self->position.ko = NO_KO;
 }
 

@@ -23,8 +23,8 @@ static bool can_swap(const state* self) {
   return self->step_count == 1;
 }
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)self, (void)draws;
 }
 
 static bool is_legal(const state* self, int32_t action) {

@@ -42,14 +42,14 @@ static bool has_line(uint64_t stones) {
          (room_on_left & line_starts(stones, COLUMNS - 1));
 }
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)self, (void)draws;
 }
 
 // Puts the mover's stone in a cell, which is given as its bit.
 static void add_stone(state* self, uint64_t cell, shoal_env_call* call) {
   bool wins = has_line(self->stones[self->colour & 1] |= cell);
-  if (wins || !empty_cells(self)) pgx_end_game(call, pgx_mover(self->turn), wins);
+  pgx_end_game_if(wins | !empty_cells(self), call, pgx_mover(self->turn), wins);
   self->colour ^= 1;
   pgx_pass_turn(&self->turn);
 }

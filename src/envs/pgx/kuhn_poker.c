@@ -11,6 +11,7 @@ enum { PLAYERS = 2, RANKS = 3 };
 // The observation is three one-hot groups: the player's card, its bet, and the other's bet.
 enum { OWN_BET = RANKS, OTHER_BET = OWN_BET + 2, OBS_SIZE = OTHER_BET + 2 };
 #define OBS_SHAPE OBS_SIZE
+#define HAS_DEAL 1
 typedef bool obs_value;
 
 typedef struct state {
@@ -20,10 +21,13 @@ typedef struct state {
   int32_t pot[PLAYERS];  // what each has bet, without the ante
 } state;
 
-static void start(state* self, shoal_key key) {
+static inline uint32_t draw_deal(shoal_key key) {
+  return (uint32_t)shoal_key_randint(key, 0, 0, RANKS * (RANKS - 1));
+}
+
+static void start(state* self, pgx_draws draws) {
   static const int32_t deals[][PLAYERS] = {{0, 1}, {0, 2}, {1, 0}, {1, 2}, {2, 0}, {2, 1}};
-  pgx_draw_first_player(&self->turn, shoal_key_child(key, 0));
-  memcpy(self->cards, deals[shoal_key_randint(shoal_key_child(key, 1), 0, 0, 6)], sizeof *deals);
+  memcpy(self->cards, deals[draws.deal], sizeof *deals);
   self->last_action = NO_ACTION;
 }
 
@@ -32,16 +36,15 @@ static bool is_legal(const state* self, int32_t action) {
   return true;
 }
 
-// Two equal actions in a row lead to a showdown.
+// Two equal actions in a row lead to a showdown, and a pass after a bet is a fold.
 static void play(state* self, int32_t action, shoal_key key, shoal_env_call* call) {
   (void)key;
   int32_t mover = pgx_mover(self->turn);
   self->pot[mover] = action == BET;
-  if (action == self->last_action) {
-    pgx_end_game(call, self->cards[1] > self->cards[0], 1 + self->pot[mover]);
-  } else if (self->last_action == BET) {
-    pgx_end_game(call, !mover, 1);
-  }
+  bool is_showdown = action == self->last_action;
+  int32_t winner = is_showdown ? self->cards[1] > self->cards[0] : !mover;
+  pgx_end_game_if(is_showdown | (self->last_action == BET), call, winner,
+                  1 + (is_showdown & (action == BET)));
   self->last_action = action;
   pgx_pass_turn(&self->turn);
 }

@@ -18,6 +18,7 @@ enum {
   OBS_SIZE = OTHER_CHIPS + MAX_CHIPS + 1,
 };
 #define OBS_SHAPE OBS_SIZE
+#define HAS_DEAL 1
 typedef bool obs_value;
 
 typedef struct state {
@@ -30,12 +31,21 @@ typedef struct state {
   int32_t raise_count;
 } state;
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, shoal_key_child(key, 0));
-  uint32_t deck[DECK];
+// Returns the shuffled deck, with two bits for the rank of each card, the top card lowest.
+static inline uint32_t draw_deal(shoal_key key) {
   uint32_t bits[DECK];
-  shoal_key_permutation(shoal_key_child(key, 1), deck, bits, DECK);
-  for (int i = 0; i < DEALT; i++) self->cards[i] = (int32_t)deck[i] / 2;
+  shoal_key subkey = shoal_key_child(key, 1);
+#pragma GCC unroll 6
+  for (uint32_t card = 0; card < DECK; card++) bits[card] = shoal_key_bits(subkey, card);
+  uint32_t deck = 0;
+#pragma GCC unroll 6
+  for (uint32_t card = 0; card < DECK; card++)
+    deck |= card / 2 << 2 * shoal_sorted_place_(bits, DECK, card);
+  return deck;
+}
+
+static void start(state* self, pgx_draws draws) {
+  for (int i = 0; i < DEALT; i++) self->cards[i] = (int32_t)(draws.deal >> 2 * i & 3);
   self->first_player = pgx_mover(self->turn);
   self->last_action = NO_ACTION;
   self->chips[0] = self->chips[1] = ANTE;

@@ -23,8 +23,8 @@ static void find_legal_squares(state* self) {
   self->legal = legal_squares(self->discs[colour], self->discs[!colour]);
 }
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)draws;
   memcpy(self->discs, first_discs, sizeof self->discs);
   find_legal_squares(self);
 }

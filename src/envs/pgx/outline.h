@@ -8,10 +8,12 @@
 //   #define OBS_SHAPE 3, 3, 2
 //   #define ILLEGAL_MOVE_PENALTY 1.0     optional; that is the default
 //   #define HAS_CHANCE_MOVES 1           if `play` draws from its key
+//   #define HAS_DEAL 1                   if a reset draws cards or dice, besides the first player
 //   typedef bool obs_value;              or int32_t or float
 //   typedef struct state { pgx_turn turn; ... } state;
 //
-//   start        sets up a state of zeros as Pgx's `init(key)` does
+//   draw_deal    with HAS_DEAL, draws them as one word; it has no branch, so that it vectorises
+//   start        sets up a state as Pgx's `init(key)` does; it is zeros but for the first player
 //   is_legal     says whether the player to move may take an action
 //   play         takes a legal action, moves the turn on, and gives any rewards and the end
 //   write_mask   writes `is_legal` of every action
@@ -40,6 +42,11 @@
 #define ILLEGAL_MOVE_PENALTY 1.0
 #endif
 
+#ifndef HAS_DEAL
+#define HAS_DEAL 0
+#define draw_deal(key) 0
+#endif
+
 // The options. `_fields_as_info` is for adapters whose infos show the state, even under JAX.
 enum { OBS_PER_PLAYER, FIELDS_AS_INFO };
 
@@ -52,10 +59,51 @@ static int32_t current_player(const state* self) {
 
 //------------------------------------------- episodes --------------------------------------------
 
+// Draws the player who moves first. This is bernoulli(key, 0.5), whose uniform draw is below a half
+// if its top bit is clear.
+static inline uint32_t draw_first_player(shoal_key key) {
+  return PLAYERS > 1 ? ~shoal_key_bits(HAS_DEAL ? shoal_key_child(key, 0) : key, 0) >> 31 : 0;
+}
+
+static void start_game(state* self, uint32_t first_player, pgx_draws draws) {
+  memset(self, 0, sizeof *self);
+  self->turn.player = (uint8_t)first_player;
+  start(self, draws);
+}
+
 static void reset(state* self, shoal_key key, shoal_env_call* call) {
   (void)call;
-  memset(self, 0, sizeof *self);
-  start(self, key);
+  start_game(self, draw_first_player(key), (pgx_draws){key, draw_deal(shoal_key_child(key, 1))});
+}
+
+// Resets a group of rows. A short game spends half of its time in the hashes of its
+// resets, so those of a whole group are in one loop, which vectorises.
+__attribute__((flatten)) static void reset_group(const shoal_data* data, const size_t* rows,
+                                                 size_t count, const shoal_option* options) {
+  (void)options;
+  uint32_t keys[2][SHOAL_MAX_GROUP_SIZE_] = {{0}};
+  for (size_t i = 0; i < count; i++) {
+    const shoal_key* key = shoal_keys_at(data, SHOAL_RESET_KEY, rows[i]);
+    keys[0][i] = key->words[0], keys[1][i] = key->words[1];
+  }
+
+  uint32_t next_keys[2][SHOAL_MAX_GROUP_SIZE_];
+  uint32_t players[SHOAL_MAX_GROUP_SIZE_];
+  uint32_t deals[SHOAL_MAX_GROUP_SIZE_];
+  for (size_t i = 0; i < SHOAL_MAX_GROUP_SIZE_; i++) {
+    shoal_key key = {{keys[0][i], keys[1][i]}};
+    shoal_key next = shoal_next_reset_key(key);
+    next_keys[0][i] = next.words[0], next_keys[1][i] = next.words[1];
+    players[i] = draw_first_player(key);
+    deals[i] = draw_deal(shoal_key_child(key, 1));
+  }
+
+  for (size_t i = 0; i < count; i++) {
+    *shoal_keys_at(data, SHOAL_RESET_KEY, rows[i]) =
+        (shoal_key){{next_keys[0][i], next_keys[1][i]}};
+    start_game((state*)data->state[0] + rows[i], players[i],
+               (pgx_draws){{{keys[0][i], keys[1][i]}}, deals[i]});
+  }
 }
 
 // An illegal move loses the game, and changes nothing on the board.
@@ -105,11 +153,11 @@ static void observe(const shoal_data* data, size_t first, size_t count, void* co
   for (size_t i = 0; i < count; i++) {
     movers[i] = current_player(games + i);
     write_legal_actions(games + i, masks + i * ACTIONS);
-    int32_t end = is_per_player ? PLAYERS : movers[i] + 1;
-    for (int32_t player = is_per_player ? 0 : movers[i]; player < end; player++) {
-      write_obs(games + i, player, obs);
-      obs += count_values((const int32_t[SHOAL_MAX_RANK]){OBS_SHAPE});
-    }
+  }
+  size_t size = count_values((const int32_t[SHOAL_MAX_RANK]){OBS_SHAPE});
+  for (size_t i = 0; i < (is_per_player ? count * PLAYERS : count); i++) {
+    const state* game = games + (is_per_player ? i / PLAYERS : i);
+    write_obs(game, is_per_player ? (int32_t)(i % PLAYERS) : current_player(game), obs + i * size);
   }
   if (data->options[FIELDS_AS_INFO].number != 0) {
     write_field_infos(games, count, outputs + FIRST_FIELD_INFO);
@@ -169,7 +217,8 @@ static void set(const shoal_data* data, size_t row, const void* const* values) {
       .layout.fields = fields,                                                               \
       .options[OBS_PER_PLAYER] = {"obs_per_player", 0, 0, 1, .whole = true},                 \
       .options[FIELDS_AS_INFO] = {"_fields_as_info", 0, 0, 1, .whole = true},                \
-      .observe = observe, .open = open_model, .get = get, .set = set, __VA_ARGS__)
+      .reset_group_ = reset_group, .observe = observe, .open = open_model,                   \
+      .get = get, .set = set, __VA_ARGS__)
 // clang-format on
 
 #endif  // SHOAL_ENVS_PGX_OUTLINE_H_

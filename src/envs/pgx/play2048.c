@@ -18,8 +18,8 @@ typedef struct state {
   uint8_t directions;  // the board's find_directions, which a step needs three times
 } state;
 
-static void start(state* self, shoal_key key) {
-  for (uint32_t tile = 0; tile < 2; tile++) add_tile(self->board, shoal_key_child(key, tile));
+static void start(state* self, pgx_draws draws) {
+  for (uint32_t tile = 0; tile < 2; tile++) add_tile(self->board, shoal_key_child(draws.key, tile));
   self->directions = find_directions(self->board);
 }
 

@@ -19,8 +19,8 @@ typedef struct state {
   uint8_t colour;  // to move
 } state;
 
-static void start(state* self, shoal_key key) {
-  pgx_draw_first_player(&self->turn, key);
+static void start(state* self, pgx_draws draws) {
+  (void)draws;
   set_up(&self->position);
 }
 

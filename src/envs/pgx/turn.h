@@ -19,10 +19,11 @@ static inline int32_t pgx_mover(pgx_turn turn) {
   return turn.player & 1;
 }
 
-// Draws the player who moves first, as most games do.
-static inline void pgx_draw_first_player(pgx_turn* turn, shoal_key key) {
-  turn->player = shoal_key_bernoulli(key, 0, 0.5F);
-}
+// What a game's `start` is given, besides the player who moves first.
+typedef struct pgx_draws {
+  shoal_key key;  // of Pgx's `init`
+  uint32_t deal;  // what the game's `draw_deal` returned, if it has one
+} pgx_draws;
 
 static inline void pgx_pass_turn(pgx_turn* turn) {
   turn->player = !pgx_mover(*turn);
@@ -33,11 +34,17 @@ static inline int32_t pgx_colour_of(pgx_turn turn, int32_t colour_to_move, int32
   return (colour_to_move ^ pgx_mover(turn) ^ player) & 1;
 }
 
-// Ends a game of two, in which `player` wins `stake` from the other. A draw has a stake of 0.
-static inline void pgx_end_game(shoal_env_call* call, int32_t player, double stake) {
-  call->rewards[player] = stake;
-  call->rewards[!player] = -stake;
-  call->terminated = true;
+// Ends a game of two if `ends`, and then `player` wins `stake` from the other. A draw has a stake
+// of 0. It has no branch, as the end of a short game cannot be predicted.
+static inline void pgx_end_game_if(bool ends, shoal_env_call* call, int32_t player, int32_t stake) {
+  double won = (double)stake * ends;
+  call->rewards[player] = won;
+  call->rewards[!player] = -won;
+  call->terminated = ends;
+}
+
+static inline void pgx_end_game(shoal_env_call* call, int32_t player, int32_t stake) {
+  pgx_end_game_if(true, call, player, stake);
 }
 
 // The fields of named state that every game has. Its own follow.
