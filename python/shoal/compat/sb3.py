@@ -73,6 +73,7 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
 
     def reset(self) -> Any:
         # a pool's reset takes one set of options, so envs that differ are reset one by one
+        """Reset every env, and return the observations."""
         if any(options != self._options[0] for options in self._options):
             for env, (seed, options) in enumerate(zip(self._seeds, self._options, strict=True)):
                 _, info = self.pool.reset(seed=[seed], options=options, env_id=[env])
@@ -86,9 +87,11 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         return obs
 
     def step_async(self, actions: NDArray[Any]) -> None:
+        """Keep the actions for `step_wait`, which takes the step."""
         self._actions = actions
 
     def step_wait(self) -> tuple[Any, NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
+        """Step every env, and return (obs, rewards, dones, infos)."""
         obs, reward, terminated, truncated, info = self.pool.step(self._actions)
         dones = terminated | truncated
         infos = [{"TimeLimit.truncated": cut} for cut in (truncated & ~terminated).tolist()]
@@ -106,12 +109,15 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         return obs, reward, dones, infos
 
     def get_images(self) -> list[Any]:
+        """Return each env's RGB frame, or None for each without a render mode."""
         return list(self._renderer.frames()) if self._renderer else [None] * self.num_envs
 
     def close(self) -> None:
+        """Free the envs."""
         self.pool.close()
 
     def get_attr(self, attr_name: str, indices: _Indices = None) -> list[Any]:
+        """Return a field, a space or a Python env's attribute, for each listed env."""
         envs = list(self._get_indices(indices))
         if attr_name in ("render_mode", "metadata", "observation_space", "action_space"):
             return [getattr(self, attr_name) for _ in envs]
@@ -121,6 +127,7 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         return _fields.each_row(self.pool.get(attr_name, envs))
 
     def set_attr(self, attr_name: str, value: Any, indices: _Indices = None) -> None:
+        """Set a field or a Python env's attribute, in each listed env."""
         envs = list(self._get_indices(indices))
         if (hosted := _pool.hosted_of(self.pool)) and attr_name not in self.pool.fields:
             hosted.ask(envs, "set_attr", _host.Host.set_attr, attr_name, value)
@@ -131,6 +138,7 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
     def env_method(
         self, method_name: str, *arguments: Any, indices: _Indices = None, **named: Any
     ) -> list[Any]:
+        """Call a method of each listed env. Only Python envs have any."""
         if not (hosted := _pool.hosted_of(self.pool)):
             raise AttributeError(f"these envs are not Python objects, and have no {method_name!r}")
         return hosted.call(list(self._get_indices(indices)), method_name, arguments, named)

@@ -72,13 +72,16 @@ class Environment:
 
     @property
     def name(self) -> str:
+        """craftax's name for the env."""
         return self._id if self._auto_reset else self._id.replace("-v1", "-NoAutoReset-v1")
 
     @property
     def default_params(self) -> Any:
+        """The params that the env was made with."""
         return _params.defaults(self._id)
 
     def default_static_params(self) -> Any:
+        """Return the value of `static_env_params`."""
         return make_params(dict(GAMES[self._id].static_params))
 
     @property
@@ -94,15 +97,19 @@ class Environment:
 
     @property
     def num_actions(self) -> int:
+        """The number of discrete actions."""
         return describe(pure_env(self._id)).action.choices
 
     def action_space(self, params: Any = None) -> Any:
+        """Return one env's action space."""
         return _spaces.Discrete(self.num_actions)
 
     def observation_space(self, params: Any = None) -> Any:
+        """Return one env's observation space."""
         return _spaces.Box(0.0, 1.0, pure_env(self._id).observation_space.shape, jnp.float32)
 
     def reset(self, key: jax.Array, params: Any = None) -> tuple[jax.Array, EnvState]:
+        """Start an episode, and return (obs, state)."""
         return self.reset_env(key, params)
 
     def step(
@@ -112,6 +119,7 @@ class Environment:
         return self._step(self._auto_reset, key, state, action, params)
 
     def reset_env(self, rng: jax.Array, params: Any = None) -> tuple[jax.Array, EnvState]:
+        """Do as `reset` does."""
         obs, state = reset(self._id, rng, _params.changes(self._id, params))
         return obs, state
 
@@ -129,11 +137,14 @@ class Environment:
         return transition
 
     def get_obs(self, state: EnvState) -> Any:
+        """Return a state's observation."""
         return pure_env(self._id).observe(columns_of(state))
 
     def is_terminal(self, state: EnvState, params: Any = None) -> Any:
+        """Return whether the game is over, or has reached its time limit."""
         limit = (params or self.default_params).max_timesteps
         return GAMES[self._id].is_over(state) | (state.timestep >= limit)
 
     def discount(self, state: EnvState, params: Any = None) -> Any:
+        """Return 0 for a terminal state, and otherwise 1."""
         return (~self.is_terminal(state, params)).astype(jnp.float32)

@@ -24,10 +24,13 @@ if TYPE_CHECKING:
 
 
 class EnvState(NamedTuple):
-    columns: dict[str, jax.Array]  # the pure env's state
+    """An env's state. `columns` is a pure env's state, which its `get`, `set` and `render` take."""
+
+    columns: dict[str, jax.Array]
 
     @property
     def time(self) -> jax.Array:
+        """The number of steps so far in the episode."""
         return self.columns[ELAPSED]
 
 
@@ -52,14 +55,17 @@ class Environment:
 
     @property
     def name(self) -> str:
+        """The id of the env."""
         return self._pure.id
 
     @property
     def default_params(self) -> Any:
+        """The params that the env was made with."""
         return self._translator.defaults()
 
     @property
     def num_actions(self) -> int:
+        """The number of discrete actions, or the size of a continuous one."""
         action = describe(self._pure).action
         return action.choices or math.prod(action.shape)
 
@@ -69,9 +75,11 @@ class Environment:
         return _keys.has_step_key(describe(self._pure))
 
     def action_space(self, params: Any = None) -> Any:
+        """Return one env's action space."""
         return _spaces.convert(self._bounded(params).action_space, self._has_jax_reference)
 
     def observation_space(self, params: Any = None) -> Any:
+        """Return one env's observation space."""
         if declared := self._translator.table.observation_bounds:
             low, high, dtype = declared(self.default_params if params is None else params)
             return _spaces.spaces.Box(low, high, self.obs_shape, jnp.dtype(dtype))
@@ -89,6 +97,7 @@ class Environment:
         return type(self._pure)(spec.id, **{**spec.given_options, **known}) if known else self._pure
 
     def reset(self, key: jax.Array, params: Any = None) -> tuple[Any, EnvState]:
+        """Start an episode, and return (obs, state)."""
         state, timestep = self._pure.reset(key, params=self._translator.changes(params))
         return timestep.obs, EnvState(state)
 
@@ -128,6 +137,7 @@ class Environment:
         return (info if self.extra_info else {}) | (finals if self._has_jax_reference else {})
 
     def get_obs(self, state: EnvState, params: Any = None, key: Any = None) -> Any:
+        """Return a state's observation."""
         return self._pure.observe(state.columns)
 
     def _assigned(self) -> dict[str, Any]:

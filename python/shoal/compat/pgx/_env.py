@@ -64,18 +64,22 @@ class Env:
 
     @property
     def version(self) -> str:
+        """The version of Pgx's rules for this game."""
         return VERSIONS.get(self.id, "v0")
 
     @property
     def num_players(self) -> int:
+        """The number of players."""
         return len(pure_env(self.id).players)
 
     @property
     def num_actions(self) -> int:
+        """The number of moves, legal or not."""
         return describe(pure_env(self.id)).action.choices
 
     @property
     def observation_shape(self) -> tuple[int, ...]:
+        """The shape of one game's observation."""
         return describe(pure_env(self.id)).outputs[0].shape
 
     def init(self, key: Any) -> State:
