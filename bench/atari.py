@@ -38,13 +38,6 @@ def speed_row(title: str, games: list[Rates]) -> list[str]:
     return [title, f"{speed / 1e3:.1f}", *map(multiple, leads)]
 
 
-def means(speeds: dict[str, Rates]) -> Rates:
-    return {
-        library: statistics.geometric_mean(best(rates, library) for rates in speeds.values())
-        for library in ("Shoal", *PEERS)
-    }
-
-
 def plot(speeds: dict[str, Rates], path: Path) -> None:
     games = sorted(speeds, key=lambda game: lead(speeds[game], "EnvPool"))
     figure, axis = plt.subplots(figsize=(15, 5.5), layout="constrained")
@@ -89,6 +82,7 @@ def main() -> None:
         ),
     }
     fill(ROOT / "docs/performance.md", **sections)
-    headline.record(f"Atari, mean of {len(GAMES)} games, {cases.NUM_ENVS} envs", means(speeds))
+    bests = [{name: best(speeds[game], name) for name in ("Shoal", *PEERS)} for game in TEN]
+    headline.record("atari", f"{cases.NUM_ENVS} envs, NumPy loop", bests)
     plot(speeds, ROOT / "docs/envs/atari.png")
     print(*sections.values(), sep="\n\n")

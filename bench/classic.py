@@ -14,7 +14,7 @@ from figures import ROOT, Rates, machine, ratio
 from ids import measured_by
 from pages import fill, table
 
-HEADLINE_ID = "CartPole-v1"
+HEADLINE_ID, HEADLINE_CASE = "CartPole-v1", "4096 envs, scan"
 IDS = measured_by("classic")
 PEERS = ["EnvPool", "gymnax", "Gymnasium"]
 
@@ -80,8 +80,8 @@ def main() -> None:
         "million": table(["", "bytes per env", "seconds to make and seed"], costs),
     }
     fill(ROOT / "docs/performance.md", **sections)
-    for title in "4096 envs, scan", "4096 envs, NumPy loop":
-        rates = {k: v for k, v in speeds[HEADLINE_ID][title].items() if k in ("Shoal", *PEERS)}
-        headline.record(f"{HEADLINE_ID}, {title}", rates)
+    scans = [speeds[env_id][HEADLINE_CASE] for env_id in IDS]
+    scans = [{k: v for k, v in rates.items() if k in ("Shoal", *PEERS)} for rates in scans]
+    headline.record("classic_control", HEADLINE_CASE, scans)
     plot(speeds, ROOT / "docs/performance.png")
     print(*sections.values(), sep="\n\n")

@@ -21,7 +21,6 @@ DM_CONTROL_IDS = ["CheetahRun-v1", "WalkerWalk-v1", "HumanoidWalk-v1"]
 PHYSICS = ["mujoco", "fast", "fast32"]
 MANY_ENVS, FEW_ENVS, THREADS = 1024, 16, 2
 WARM_UP, TURNS = 40, 7
-HEADLINE = f'MuJoCo, mean of 5 tasks, {MANY_ENVS} envs, `physics="fast"`'
 
 
 def envpool_players(env_id: str, num_envs: int) -> dict[str, Player]:
@@ -72,8 +71,8 @@ def row(title: str, rates: Rates) -> list[str]:
     return [title, f"{rates['fast'] / 1e3:.0f}", *leads]
 
 
-def measure_all(num_envs: int) -> tuple[str, Rates]:
-    """Return the table for one size, and the geometric means over Gymnasium's tasks."""
+def measure_all(num_envs: int) -> tuple[str, dict[str, Rates]]:
+    """Return the table for one size, and each task's rates."""
     ids = tqdm(GYMNASIUM_IDS + DM_CONTROL_IDS, f"{num_envs} envs")
     rates = {env_id: measure(env_id, num_envs) for env_id in ids}
     means = {
@@ -83,13 +82,14 @@ def measure_all(num_envs: int) -> tuple[str, Rates]:
     rows = [row(env_id, own) for env_id, own in rates.items()]
     rows.insert(len(GYMNASIUM_IDS), row("geometric mean of those", means))
     leads = [f"{own} vs {peer}" for peer in ("mujoco", "EnvPool") for own in PHYSICS[1:]]
-    return table([f"{num_envs} envs", "fast, k steps/s", *leads], rows), means
+    return table([f"{num_envs} envs", "fast, k steps/s", *leads], rows), rates
 
 
 def main() -> None:
-    many, means = measure_all(MANY_ENVS)
+    many, rates = measure_all(MANY_ENVS)
     few, _ = measure_all(FEW_ENVS)
-    headline.record(HEADLINE, {"Shoal": means["fast"], "EnvPool": means["EnvPool"]})
+    cases = [{"Shoal": rates[i]["fast"], "EnvPool": rates[i]["EnvPool"]} for i in GYMNASIUM_IDS]
+    headline.record("MuJoCo, fast physics", f"{MANY_ENVS} envs, NumPy loop", cases)
     sections = {"machine": machine("mujoco", "dm_control", "envpool"), "many": many, "few": few}
     fill(DOCS / "fast-physics.md", **sections)
     print(*sections.values(), sep="\n\n")

@@ -4,21 +4,17 @@ Every contender plays legal moves that were drawn beforehand, on a twin of its o
 EnvPool reset the games that end. Pgx and JaxMARL do not, which is their fastest way.
 """
 
-import json
 import math
 import operator
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import jax
 import numpy as np
-from tqdm import tqdm
 
 import shoal
-from declarations import FAMILIES
 from figures import ROOT, machine, multiple, ratio
-from keyed import leads, measure_apart
+from keyed import leads, measure_families
 from pages import fill, table
 from shoal._cli import bench
 from shoal._cli.moves import draw_legal, play_legal_moves
@@ -26,6 +22,7 @@ from shoal._env_base import describe
 from shoal.compat import pgx as shoal_pgx
 
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 7
+REFERENCES = {"pgx": "Pgx", "mpe2": "JaxMARL"}  # the JAX peer, by family
 WARM_UP_STEPS = 64  # so that the games are past their openings
 # Without resets, these are over for most of a scan. So Pgx also plays them with its auto_reset.
 SHORT_GAMES = "pgx/kuhn_poker", "pgx/leduc_holdem", "pgx/tic_tac_toe"
@@ -187,8 +184,7 @@ def measure(env_id: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    ids = [i for own in FAMILIES.values() if own.bench.report == "games" for i in own.bench.ids]
-    found = {env_id: measure_apart(env_id, __file__) for env_id in tqdm(ids, "games")}
+    found = measure_families("games", REFERENCES)
     rows = []
     for env_id, own in found.items():
         rates = own["rates"]
@@ -202,10 +198,9 @@ def main() -> None:
         )
     header = [f"{NUM_ENVS} envs", "scan, M steps/s", "vs Pgx or JaxMARL", "vs EnvPool"]
     header += ["vs the faster", "NumPy loop vs EnvPool", "vs Pgx with resets"]
-    sections = {"games_machine": found[ids[0]]["machine"], "games": table(header, rows)}
+    sections = {
+        "games_machine": next(iter(found.values()))["machine"],
+        "games": table(header, rows),
+    }
     fill(ROOT / "docs/performance.md", **sections)
     print(*sections.values(), sep="\n\n")
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1])))

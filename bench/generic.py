@@ -3,16 +3,17 @@
 from gymnasium.vector import AutoresetMode
 from tqdm import tqdm
 
+import headline
 from declarations import FAMILIES
-from figures import machine, ratio
+from figures import Rates, machine, ratio
 from pages import family_page, fill, table
 from shoal._cli import bench
 
 ROUNDS = 15
 
 
-def speed_row(family: str, env_id: str) -> list[str]:
-    """Race Shoal, the reference, and EnvPool if it has the id."""
+def race(family: str, env_id: str) -> tuple[Rates, int, int]:
+    """Race Shoal, the reference and any EnvPool. Return the rates, and the first two's envs."""
     scale = bench.scale_of(env_id)
     scale = scale._replace(num_envs=FAMILIES[family].bench.num_envs or scale.num_envs)
     actions = bench.draw_actions(env_id, scale.num_envs)
@@ -23,8 +24,11 @@ def speed_row(family: str, env_id: str) -> list[str]:
         bench.loop("reference", theirs, actions[:, : theirs.num_envs]),
         *(bench.loop("EnvPool", envs, actions) for envs in bench.envpools(env_id, scale.num_envs)),
     ]
-    rates = bench.race(contenders, ROUNDS)
-    sizes = f"{scale.num_envs}, {theirs.num_envs}"
+    return bench.race(contenders, ROUNDS), scale.num_envs, theirs.num_envs
+
+
+def speed_row(env_id: str, rates: Rates, our_envs: int, their_envs: int) -> list[str]:
+    sizes = f"{our_envs}, {their_envs}"
     leads = ratio(rates, "reference"), ratio(rates, "EnvPool")
     return [env_id, sizes, f"{rates['Shoal'] / 1e3:.0f}", *leads]
 
@@ -32,7 +36,10 @@ def speed_row(family: str, env_id: str) -> list[str]:
 def main(family: str) -> None:
     header = ["NumPy loop", "envs: Shoal's, the reference's", "Shoal, k steps/s"]
     header += ["vs the reference", "vs EnvPool"]
-    rows = [speed_row(family, env_id) for env_id in tqdm(FAMILIES[family].bench.ids, family)]
+    found = {env_id: race(family, env_id) for env_id in tqdm(FAMILIES[family].bench.ids, family)}
+    speeds, sizes, _ = zip(*found.values(), strict=True)
+    headline.record(family, f"{max(sizes)} envs, NumPy loop", speeds)
+    rows = [speed_row(env_id, *own) for env_id, own in found.items()]
     section = (
         f"`make bench PART={family}`, on {machine('gymnasium', 'envpool')}\n\n{table(header, rows)}"
     )

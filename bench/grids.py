@@ -16,7 +16,7 @@ import background
 import headline
 import shoal
 from declarations import FAMILIES
-from figures import ROOT, machine, ratio
+from figures import ROOT, Rates, machine, ratio
 from ids import measured_by
 from pages import fill, table
 from shoal._cli import bench
@@ -25,7 +25,6 @@ NUM_ENVS, BATCH_SIZE, ROUNDS = 1024, 256, 3
 STEPS = 642  # in each timed run, so that even the longest episodes end in each
 SCAN_STEPS = 32  # xminigrid computes a reset at every step, so a longer scan takes minutes
 MINIGRID_IDS = FAMILIES["minigrid"].bench.ids
-HEADLINES = "FrozenLake-v1", "MiniGrid-DoorKey-8x8-v0"
 TIME_A_LOAD = """
 import shoal, sys, time
 start = time.perf_counter()
@@ -46,14 +45,11 @@ def best_envpool(env_id: str, actions: np.ndarray) -> bench.Contender:
     return way("EnvPool", envs, actions)
 
 
-def loop_row(env_id: str) -> list[str]:
+def race_loops(env_id: str) -> Rates:
     actions = bench.draw_actions(env_id, NUM_ENVS, STEPS)
     ours = bench.loop("Shoal", bench.shoal_envs(env_id, NUM_ENVS, None), actions)
     contenders = [ours, best_envpool(env_id, actions)]
-    rates = bench.race(contenders, ROUNDS)
-    if env_id in HEADLINES:
-        headline.record(f"{env_id}, {NUM_ENVS} envs", rates)
-    return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "EnvPool")]
+    return bench.race(contenders, ROUNDS)
 
 
 def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> bench.Contender:
@@ -68,7 +64,7 @@ def xminigrid_scan(env_id: str, wrapper: Any, actions: np.ndarray) -> bench.Cont
     return bench.scan("xminigrid", step, start, actions % env.num_actions(params), 1)
 
 
-def scan_row(env_id: str) -> list[str]:
+def race_scans(env_id: str) -> Rates:
     actions, env = bench.draw_actions(env_id, NUM_ENVS, SCAN_STEPS), shoal.jax.make(env_id)
 
     def step(state: Any, action: jax.Array) -> Any:
@@ -78,8 +74,12 @@ def scan_row(env_id: str) -> list[str]:
     contenders = [bench.scan("Shoal", step, env.reset(seed=np.arange(NUM_ENVS))[0], actions, 1)]
     wrappers = GymAutoResetWrapper, DmEnvAutoResetWrapper
     contenders += [xminigrid_scan(env_id, wrapper, actions) for wrapper in wrappers]
-    rates = bench.race(contenders, ROUNDS)
-    return [env_id, f"{rates['Shoal'] / 1e6:.3g}", ratio(rates, "xminigrid")]
+    return bench.race(contenders, ROUNDS)
+
+
+def speed_table(way: str, peer: str, speeds: dict[str, Rates]) -> str:
+    rows = ([i, f"{own['Shoal'] / 1e6:.3g}", ratio(own, peer)] for i, own in speeds.items())
+    return table([way, "Shoal, M steps/s", f"vs {peer}"], rows)
 
 
 def loading() -> str:
@@ -89,12 +89,16 @@ def loading() -> str:
 
 
 def main() -> None:
-    loops = [loop_row(i) for i in tqdm(measured_by("grids"), "loops")]
-    scans = [scan_row(env_id) for env_id in tqdm(MINIGRID_IDS, "scans")]
+    loops = {env_id: race_loops(env_id) for env_id in tqdm(measured_by("grids"), "loops")}
+    scans = {env_id: race_scans(env_id) for env_id in tqdm(MINIGRID_IDS, "scans")}
+    toy_text = [loops[env_id] for env_id in FAMILIES["toy_text"].bench.ids]
+    headline.record("toy_text", f"{NUM_ENVS} envs, NumPy loop", toy_text)
+    minigrid = [loops[env_id] | scans[env_id] for env_id in MINIGRID_IDS]
+    headline.record("minigrid", f"{NUM_ENVS} envs, scan", minigrid)
     sections = {
         "grids_machine": machine("envpool", "xminigrid"),
-        "grids_loops": table(["NumPy loop", "Shoal, M steps/s", "vs EnvPool"], loops),
-        "grids_scans": table(["scan", "Shoal, M steps/s", "vs xminigrid"], scans),
+        "grids_loops": speed_table("NumPy loop", "EnvPool", loops),
+        "grids_scans": speed_table("scan", "xminigrid", scans),
         "loading": loading(),
     }
     fill(ROOT / "docs/performance.md", **sections)

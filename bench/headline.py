@@ -1,23 +1,73 @@
-"""The README's table of speeds. Each report writes its own rows."""
+"""Shoal's lead in each family: a table in docs/performance.md, and the README's chart of it.
 
-from figures import ROOT, Rates, multiple
-from pages import fill, table
+Each report writes the rows of its own families.
+"""
 
-README = ROOT / "README.md"
-HEADER = ["", "Shoal, steps/s", "vs EnvPool", "vs the fastest other peer"]
+import statistics
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import matplotlib.pyplot as plt
+
+from figures import Rates, multiple
+from pages import DOCS, fill, read, table
+
+PAGE, CHART = DOCS / "performance.md", DOCS / "lead.png"
+# The names of families that are not spelt as their folders are.
+TITLES = {"atari": "Atari", "babyai": "BabyAI", "box2d": "Box2D", "craftax": "Craftax"}
+TITLES |= {"classic_control": "classic control", "gymnax": "bsuite and misc", "minatar": "MinAtar"}
+TITLES |= {"minigrid": "Minigrid", "mpe2": "MPE2", "mujoco": "MuJoCo", "pgx": "Pgx's games"}
+TITLES |= {"toy_text": "toy text"}
+HEADER = ["family", "measured as", "fastest peers", "lead", "least", "most"]
 
 
-def count(rate: float) -> str:
-    return f"{rate / 1e6:.3g} M" if rate >= 1e6 else f"{rate / 1e3:.3g} k"
+class Row(NamedTuple):
+    family: str
+    setting: str
+    peers: str
+    lead: float  # the geometric mean over the family's cases
+    least: float
+    most: float
 
 
-def record(title: str, rates: Rates) -> None:
-    """Write the row that has this title, or else add it."""
-    ours, others = rates["Shoal"], rates.keys() - {"Shoal", "EnvPool"}
-    other = max(others, key=rates.__getitem__, default=None)
-    lead = f"{multiple(ours / rates[other])} {other}" if other else ""
-    lines = README.read_text().split("<!-- headline -->\n")[1].split("<!-- end -->")[0].splitlines()
-    old = (line[2:-2].split(" | ") for line in lines[2:])
-    rows = {row[0]: row for row in old}
-    rows[title] = [title, count(ours), multiple(ours / rates["EnvPool"]), lead]
-    fill(README, headline=table(HEADER, sorted(rows.values())))
+def summarise(family: str, setting: str, cases: Iterable[Rates]) -> Row:
+    """Compare Shoal with whichever peer is fastest in each case."""
+    leads, peers = [], set()
+    for rates in cases:
+        peer = max(rates.keys() - {"Shoal"}, key=rates.__getitem__)
+        leads.append(rates["Shoal"] / rates[peer])
+        peers.add(peer)
+    names = ", ".join(sorted(peers, key=str.lower))
+    return Row(family, setting, names, statistics.geometric_mean(leads), min(leads), max(leads))
+
+
+def read_rows() -> list[Row]:
+    lines = (line[2:-2].split(" | ") for line in read(PAGE, "leads").splitlines()[2:])
+    return [Row(*cells[:3], *(float(x.removesuffix("x")) for x in cells[3:])) for cells in lines]
+
+
+def plot(rows: list[Row]) -> None:
+    figure, axis = plt.subplots(figsize=(9, 0.9 + 0.32 * len(rows)), layout="constrained")
+    names = [row.family for row in rows]
+    axis.barh(names, [row.lead - 1 for row in rows], left=1, color="#7fb8e0")
+    axis.hlines(names, [row.least for row in rows], [row.most for row in rows], color="#1b3a52")
+    for place, row in enumerate(rows):
+        label = f"{multiple(row.lead)} {row.peers}"
+        axis.text(row.most * 1.08, place, label, verticalalignment="center")
+    axis.axvline(1, color="black", linewidth=0.8)
+    axis.set(xscale="log", xlabel="Shoal's speed, as a multiple of the fastest peer's")
+    axis.set_xlim(right=6 * max(row.most for row in rows))
+    axis.xaxis.set_major_formatter("{x:g}x")
+    axis.spines[["top", "right"]].set_visible(False)
+    axis.invert_yaxis()
+    figure.savefig(CHART, dpi=100)
+    plt.close(figure)
+
+
+def record(family: str, setting: str, cases: Iterable[Rates]) -> None:
+    """Write a family's row from the rates of Shoal and of its peers, and draw the chart again."""
+    new = summarise(TITLES.get(family, family), setting, cases)
+    rows = [row for row in read_rows() if row.family != new.family]
+    rows = sorted([*rows, new], key=lambda row: -row.lead)
+    fill(PAGE, leads=table(HEADER, ([*row[:3], *map(multiple, row[3:])] for row in rows)))
+    plot(rows)

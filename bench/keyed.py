@@ -1,14 +1,10 @@
 """The report for the envs whose references take JAX keys: their tables in docs/performance.md.
 
-Each id is measured in a process of its own. That has the newer EnvPool, and nothing compiled yet.
+Each id is measured in a process of its own, which has compiled nothing yet.
 """
 
 import functools
-import json
-import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -17,13 +13,15 @@ import jax
 import numpy as np
 from tqdm import tqdm
 
+import headline
 import shoal
 from declarations import FAMILIES
 from figures import ROOT, machine, multiple
 from pages import fill, table
+from processes import run_apart
 from shoal._cli import bench
 
-NEWER_ENVPOOL = ROOT / "build/newer-envpool"
+REFERENCES = {"minatar": "gymnax", "gymnax": "gymnax", "craftax": "Craftax"}  # by family
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 9
 STEPS, CRAFTAX_STEPS = 32, 8  # in one loop or scan
 WARM_UP_STEPS = 1024  # so that the envs are spread over their episodes, and resets are counted
@@ -128,12 +126,19 @@ def measure(env_id: str) -> dict[str, Any]:
     return {"rates": rates, "seconds": [our_seconds, their_seconds], "machine": described}
 
 
-def measure_apart(env_id: str, report: str = __file__) -> dict[str, Any]:
-    """Run a report's script on one id, with the newer EnvPool, and return what it prints last."""
-    path = os.pathsep.join([str(NEWER_ENVPOOL), os.environ["PYTHONPATH"]])
-    command = [sys.executable, report, env_id]
-    output = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": path}, text=True)
-    return json.loads(output.splitlines()[-1])
+def measure_families(report: str, references: dict[str, str]) -> dict[str, Any]:
+    """Run a report's `measure` on each id of some families, and record each family's lead."""
+    found = {}
+    for family, reference in references.items():
+        ids = tqdm(FAMILIES[family].bench.ids, family)
+        own = {env_id: run_apart(f"{report}:measure", env_id) for env_id in ids}
+        cases = [
+            {"Shoal": rates["scan"], reference: rates["reference"], "EnvPool": rates["EnvPool"]}
+            for rates in (each["rates"] for each in own.values())
+        ]
+        headline.record(family, f"{NUM_ENVS} envs, scan", cases)
+        found |= own
+    return found
 
 
 def leads(rates: dict[str, float]) -> list[float]:
@@ -143,8 +148,7 @@ def leads(rates: dict[str, float]) -> list[float]:
 
 
 def main() -> None:
-    ids = [i for own in FAMILIES.values() if own.bench.report == "keyed" for i in own.bench.ids]
-    found = {env_id: measure_apart(env_id) for env_id in tqdm(ids, "keyed")}
+    found = measure_families("keyed", REFERENCES)
     rows = [
         [
             env_id,
@@ -159,10 +163,9 @@ def main() -> None:
     rows.append(["MinAtar's geometric mean", "", *map(multiple, means), ""])
     header = [f"{NUM_ENVS} envs", "scan, M steps/s", "vs the reference", "vs EnvPool"]
     header += ["vs the faster", "NumPy loop vs EnvPool", "first scan, s: Shoal's, the reference's"]
-    sections = {"keyed_machine": found[ids[0]]["machine"], "keyed": table(header, rows)}
+    sections = {
+        "keyed_machine": next(iter(found.values()))["machine"],
+        "keyed": table(header, rows),
+    }
     fill(ROOT / "docs/performance.md", **sections)
     print(*sections.values(), sep="\n\n")
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1])))

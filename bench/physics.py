@@ -2,6 +2,7 @@
 
 import math
 import os
+from importlib.metadata import version
 
 import numpy as np
 from tqdm import tqdm
@@ -9,12 +10,11 @@ from tqdm import tqdm
 import headline
 import physics_cases as cases
 import startup
+from declarations import FAMILIES
 from figures import ROOT, machine
-from ids import measured_by
 from pages import fill, table
+from processes import has_newer_envpool, run_apart
 
-IDS = measured_by("physics")
-HEADLINE_ID = "Ant-v5"
 STARTUP_ENVS = 4096
 RATIOS = {
     "vs its bare physics": ("Shoal", "bare"),
@@ -23,12 +23,7 @@ RATIOS = {
 }
 
 
-def speed_row(env_id: str) -> list[str]:
-    rates = cases.measure(env_id)
-    if env_id == HEADLINE_ID:
-        ours = np.median(rates["Shoal"])
-        theirs = ours / np.median(rates["Shoal"] / rates["EnvPool"])
-        headline.record(f"{env_id}, {cases.NUM_ENVS} envs", {"Shoal": ours, "EnvPool": theirs})
+def speed_row(env_id: str, rates: dict[str, np.ndarray]) -> list[str]:
     ratios = (f"{np.median(rates[a] / rates[b]):.2f}x" for a, b in RATIOS.values())
     return [env_id, f"{np.median(rates['Shoal']) / 1e3:.1f}", *ratios]
 
@@ -50,13 +45,31 @@ def startup_row(env_id: str) -> list[str]:
     return [env_id, *costs, str(count)]
 
 
+def measure(family: str) -> tuple[list[list[str]], list[list[str]], str]:
+    """Return a family's rows of speeds and of start-up costs, and the EnvPool that they are of."""
+    ids = FAMILIES[family].bench.ids
+    rates = {env_id: cases.measure(env_id) for env_id in tqdm(ids, "speed")}
+    leads = [
+        {"Shoal": np.median(own["Shoal"] / own["EnvPool"]), "EnvPool": 1} for own in rates.values()
+    ]
+    headline.record(family, f"{cases.NUM_ENVS} envs, NumPy loop", leads)
+    costs = [startup_row(env_id) for env_id in tqdm(ids, "start-up")]
+    bundled = cases.version(cases.envpools_build())
+    peer = f"{', '.join(ids)}: EnvPool {version('envpool')}, which has MuJoCo {bundled}."
+    return [speed_row(*own) for own in rates.items()], costs, peer
+
+
 def main() -> None:
-    speeds = [speed_row(env_id) for env_id in tqdm(IDS, "speed")]
-    costs = [startup_row(env_id) for env_id in tqdm(IDS, "start-up")]
-    bundled = f"EnvPool has MuJoCo {cases.version(cases.envpools_build())}."
+    speeds, costs, peers = [], [], []
+    for family in "mujoco", "dm_control":
+        is_newer = has_newer_envpool(*FAMILIES[family].bench.ids)
+        own_speeds, own_costs, peer = run_apart("physics:measure", family, newer_envpool=is_newer)
+        speeds += own_speeds
+        costs += own_costs
+        peers.append(peer)
     costs_header = ["MB", "of EnvPool's", "seconds to make and reset", "of EnvPool's", "its envs"]
     sections = {
-        "mujoco_machine": f"{machine('mujoco', 'dm_control', 'envpool')} {bundled}",
+        "mujoco_machine": " ".join([machine("mujoco", "dm_control"), *peers]),
         "mujoco_speeds": table([f"{cases.NUM_ENVS} envs", "Shoal, k steps/s", *RATIOS], speeds),
         "mujoco_startup": table([f"{STARTUP_ENVS} envs", *costs_header], costs),
     }

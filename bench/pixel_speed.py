@@ -7,6 +7,7 @@ from typing import Any
 import shoal
 from figures import Rates, machine, multiple, ratio
 from pages import DOCS, fill, table
+from processes import has_newer_envpool, run_apart
 from shoal import _extras
 from shoal._cli import bench
 
@@ -39,7 +40,7 @@ def row(env_id: str, rates: Rates) -> list[str]:
     return [env_id, f"{rates['EnvPool']:.0f}", *ours[0], *ours[1]]
 
 
-def main() -> None:
+def measure() -> None:
     # EnvPool already draws on every core, and gains nothing from threads of Mesa's own.
     os.environ.update(MUJOCO_GL="egl", LIBGL_ALWAYS_SOFTWARE="1")
     os.environ.setdefault("LP_NUM_THREADS", "0")
@@ -52,3 +53,7 @@ def main() -> None:
     speeds = table(["steps/s", "EnvPool", "Shoal", "lead", 'with `physics="fast"`', "lead"], rows)
     fill(DOCS / "pixels.md", machine=machine("mujoco", "envpool"), speed=speeds)
     print(speeds)
+
+
+def main() -> None:
+    run_apart("pixel_speed:measure", newer_envpool=has_newer_envpool(*IDS))

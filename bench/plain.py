@@ -3,7 +3,6 @@
 import os
 from unittest import mock
 
-import headline
 import shoal
 from classic import HEADLINE_ID, SPEED_HEADER, speed_row
 from classic_cases import ROUNDS
@@ -30,6 +29,4 @@ def main() -> None:
         "plain": table([f"{HEADLINE_ID}, {NUM_ENVS} envs", *SPEED_HEADER[:3]], rows),
     }
     fill(ROOT / "docs/performance.md", **sections)
-    title = f"{HEADLINE_ID}, {NUM_ENVS} envs, plain scan, {isas[-1].upper()}"
-    headline.record(title, speeds[isas[-1]])
     print(*sections.values(), sep="\n\n")

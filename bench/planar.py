@@ -12,9 +12,10 @@ from typing import Any
 import gymnasium
 from tqdm import tqdm
 
+import headline
 from declarations import FAMILIES
 from envs.box2d.beside import heuristic_policy, random_policy
-from figures import machine, ratio
+from figures import Rates, machine, ratio
 from pages import family_page, fill, table
 from shoal._cli import bench
 
@@ -35,7 +36,7 @@ def rounds(envs: Any, policy: Callable[[Any], Any]) -> Iterator[float]:
         yield STEPS * len(obs) / seconds
 
 
-def speed_row(env_id: str, kind: str) -> list[str]:
+def race(env_id: str, kind: str) -> Rates:
     def vectorized(count: int) -> gymnasium.vector.VectorEnv:
         return gymnasium.make_vec(env_id, count, "sync", disable_env_checker=True)
 
@@ -48,7 +49,10 @@ def speed_row(env_id: str, kind: str) -> list[str]:
     players["Gymnasium"] = rounds(reference, POLICIES[kind](reference))
 
     samples = [{name: next(player) for name, player in players.items()} for _ in range(ROUNDS)]
-    rates = {name: statistics.harmonic_mean([each[name] for each in samples]) for name in players}
+    return {name: statistics.harmonic_mean([each[name] for each in samples]) for name in players}
+
+
+def speed_row(env_id: str, kind: str, rates: Rates) -> list[str]:
     leads = ratio(rates, "EnvPool"), ratio(rates, "Gymnasium")
     return [env_id, kind, f"{rates['Shoal'] / 1e3:.0f}", *leads]
 
@@ -56,7 +60,9 @@ def speed_row(env_id: str, kind: str) -> list[str]:
 def main() -> None:
     cases = [(env_id, kind) for env_id in FAMILIES["box2d"].bench.ids for kind in POLICIES]
     header = [f"{NUM_ENVS} envs", "actions", "Shoal, k steps/s", "vs EnvPool", "vs Gymnasium"]
-    rows = [speed_row(*case) for case in tqdm(cases, "box2d")]
+    speeds = {case: race(*case) for case in tqdm(cases, "box2d")}
+    headline.record("box2d", f"{NUM_ENVS} envs, NumPy loop", speeds.values())
+    rows = [speed_row(*case, rates) for case, rates in speeds.items()]
     setting = machine("gymnasium", "box2d", "envpool")
     section = f"`make bench PART=box2d`, on {setting}\n\n{table(header, rows)}"
     fill(family_page("box2d"), speed=section)

@@ -5,12 +5,12 @@ folder, in `tests/envs/<family>/family.py`.
 """
 
 import argparse
-import functools
-import importlib
-from collections.abc import Callable
+import subprocess
+import sys
+import time
 
-import generic
 from declarations import FAMILIES
+from processes import run_apart
 
 # The parts that are not families, and their modules.
 OTHER_PARTS = {"grids": "grids", "plain": "plain", "pure": "pure", "ray": "sharded"}
@@ -20,12 +20,22 @@ OTHER_PARTS |= {"pixels": "pixel_speed", "pictures": "pixel_errors", "keyed": "k
 OTHER_PARTS |= {"games": "games"}
 
 
-def report_of(part: str) -> Callable[[], None]:
-    """Return what measures a part. Only then is its module imported, with the peers it needs."""
+def report_of(part: str) -> tuple[str, ...]:
+    """Return the module that measures a part, and the arguments of its `main`."""
     module = OTHER_PARTS.get(part) or FAMILIES[part].bench.report
-    if module == "generic":
-        return functools.partial(generic.main, part)
-    return importlib.import_module(module).main
+    return (module, part) if module == "generic" else (module,)
+
+
+def measure(module: str, *arguments: str) -> bool:
+    """Run a report. A failure is printed, and does not cost the hours of the other reports."""
+    title, start = " ".join([module, *arguments]), time.perf_counter()
+    try:
+        run_apart(f"{module}:main", *arguments)
+    except subprocess.CalledProcessError as error:
+        print(f"{title} failed with status {error.returncode}.", flush=True)
+        return False
+    print(f"{title} took {time.perf_counter() - start:.0f} s.", flush=True)
+    return True
 
 
 def main() -> None:
@@ -33,8 +43,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=parts)
     chosen = parser.parse_args().part
-    for measure in dict.fromkeys(map(report_of, [chosen] if chosen else parts)):
-        measure()
+    reports = dict.fromkeys(map(report_of, [chosen] if chosen else parts))
+    if failed := [" ".join(report) for report in reports if not measure(*report)]:
+        sys.exit(f"These reports failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

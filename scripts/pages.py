@@ -20,6 +20,11 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def read(path: Path, name: str) -> str:
+    """Return the text between <!-- name --> and the next <!-- end -->."""
+    return path.read_text().split(f"<!-- {name} -->")[1].split("<!-- end -->")[0].strip()
+
+
 def fill(path: Path, **sections: str) -> None:
     """Replace the text between each <!-- name --> and the next <!-- end -->."""
     text = path.read_text()
