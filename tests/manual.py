@@ -1,11 +1,14 @@
-"""Parses the README and docs/ into code blocks, links and anchors, for the tests."""
+"""Parses the README, docs/ and the docstrings into code blocks and links, for the tests."""
 
+import ast
+import functools
 import re
 from typing import NamedTuple
 
 from support import ROOT
 
 PAGES = ["README.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))]
+API = "docs/api.md"
 FENCED = re.compile(r"^```(.*)\n((?s:.*?))^```\n", re.M)
 
 
@@ -15,8 +18,19 @@ class Block(NamedTuple):
     text: str
 
 
+@functools.cache
+def docstrings_with_code():
+    """Return the docstrings that have a fenced block."""
+    sources = [path.read_text() for path in sorted(ROOT.glob("python/**/*.py"))]
+    nodes = (node for source in sources if "```" in source for node in ast.walk(ast.parse(source)))
+    kinds = ast.Module | ast.ClassDef | ast.FunctionDef
+    texts = (ast.get_docstring(node) or "" for node in nodes if isinstance(node, kinds))
+    return [f"{text}\n" for text in texts if "```" in text]
+
+
 def read(page):
-    return (ROOT / page).read_text()
+    """Return a file's text. The API page also has the docstrings' code, for the tests to run."""
+    return "\n".join([(ROOT / page).read_text(), *(docstrings_with_code() if page == API else ())])
 
 
 def prose(page):
@@ -43,9 +57,3 @@ def code(page):
 
 def links(page):
     return re.findall(r"\]\(([^)]*)\)", re.sub(r"`[^`]+`", "code", prose(page)))
-
-
-def anchors(page):
-    """Return the anchors that GitHub gives to a page's headings."""
-    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
-    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

@@ -1,6 +1,10 @@
-"""Tests of the README and docs/: every code block is run or checked, and every name exists."""
+"""Tests of the README and docs/: every code block is run or checked, and every name exists.
+
+Links and anchors are checked by `make site`.
+"""
 
 import ast
+import functools
 import importlib
 import inspect
 import os
@@ -12,13 +16,14 @@ import sys
 import tomllib
 from pathlib import Path
 
+import griffe
 import gymnasium
 import pytest
 
 import manual
 import shoal
 from families import FAMILIES
-from manual import BLOCKS, PAGES, blocks, code, pages_with
+from manual import API, BLOCKS, PAGES, blocks, code, pages_with
 from shoal._cli import main
 from support import ROOT, long_but, run_python
 
@@ -33,7 +38,7 @@ RUN_IN_A_SHELL = {"shoal", "sed", "cmake", "cc"}
 ONLY_CHECKED = {"pip", "make"}
 
 PAGE_OF_MODULE = {
-    "shoal": "docs/api.md",
+    "shoal": API,
     "shoal.jax": "docs/jax.md",
     "shoal.op": "docs/ops.md",
     "shoal.torch": "docs/torch.md",
@@ -58,8 +63,13 @@ def found_in(texts, pattern):
     return {match for text in texts for match in re.findall(pattern, text)}
 
 
+def from_docstrings(page):
+    """Return the modules and names whose docstrings mkdocstrings puts on a page."""
+    return re.findall(r"^::: (.*)", manual.read(page), re.M)
+
+
 def words_in(page):
-    return found_in(code(page), r"\w+")
+    return found_in([*code(page), *from_docstrings(page)], r"\w+")
 
 
 @pytest.fixture
@@ -104,7 +114,7 @@ def test_python_runs_and_prints_what_its_comments_say(page):
 def test_only_the_blocks_that_need_a_client_library_are_left_to_make_test_clients():
     for block in (block for block in BLOCKS if block.language == "py"):
         ast.parse(block.text)
-        if block.page == "docs/torch.md":
+        if block.page in ("docs/getting-started.md", "docs/torch.md"):
             assert block.page in manual.read("tests/compat/check_torch.py")
         else:
             check = "clients" if "sb3" in block.text else "jax_clients"
@@ -140,7 +150,7 @@ def test_shell_commands_run(page, run_shell):
 
 def test_make_targets_exist():
     targets = re.findall(r"^([a-z][\w%-]*):", manual.read("Makefile"), re.M)
-    named = found_in(ALL_CODE, r"^make ([\w.-]+)")
+    named = found_in(ALL_CODE, r"^make ([\w.-]+)(?![\w.*-])")  # but not `make verify-*`
     assert {"run", "test"} <= named
     assert {re.sub(r"-\d[\d.]*$", "-%", name) for name in named} <= set(targets)
 
@@ -197,15 +207,6 @@ def test_python_names_exist():
             pkgutil.resolve_name(name)
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_links_and_anchors_resolve(page):
-    for link in manual.links(page):
-        path, _, anchor = link.partition("#")
-        target = ((ROOT / page).parent / path).resolve() if path else ROOT / page
-        assert target.exists(), link
-        assert not anchor or manual.anchors(target).count(anchor) == 1, link
-
-
 # What the manual must name
 
 
@@ -228,18 +229,26 @@ def test_every_public_name_is_on_its_modules_page(module, names):
     assert {module.rpartition(".")[2], *names} <= words_in(page)
 
 
-@pytest.mark.parametrize(
-    ("name", "page"),
-    [
-        ("shoal.Pool", "docs/api.md"),
-        ("shoal.Snapshot", "docs/snapshots.md"),
-        ("shoal.jax.Env", "docs/jax.md"),
-        ("shoal.op.Op", "docs/ops.md"),
-    ],
-)
-def test_every_public_member_is_on_its_classs_page(name, page):
-    members = {member for member in dir(pkgutil.resolve_name(name)) if member[0] != "_"}
-    assert members <= words_in(page)
+@functools.cache
+def read_package():
+    return griffe.load("shoal", search_paths=[ROOT / "python"], allow_inspection=False)
+
+
+def test_every_public_module_is_on_the_api_page():
+    assert set(PAGE_OF_MODULE) <= set(from_docstrings(API))
+
+
+@pytest.mark.parametrize("module", sorted(PAGE_OF_MODULE))
+def test_every_public_function_and_class_has_a_docstring(module):
+    """The API page leaves out whatever has none."""
+    package = read_package()
+    for name in exports()[module]:
+        value = package[f"{module}.{name}".removeprefix("shoal.")]
+        assert value.is_attribute or value.docstring, name
+        if value.is_class:
+            for key, member in value.members.items():
+                if key[0] != "_" and (member.is_function or "property" in member.labels):
+                    assert member.docstring, f"{name}.{key}"
 
 
 def test_the_commands_and_their_flags_are_those_of_help(capsys):
@@ -266,9 +275,13 @@ def test_the_environment_variables_are_those_that_are_read():
     assert found_in(code("docs/install.md"), r"SHOAL_\w+") == read
 
 
-def test_every_page_and_example_is_listed():
-    indexed = {f"docs/{link}" for link in manual.links("docs/envs.md")}
-    assert set(PAGES) - {"README.md"} <= {*manual.links("README.md"), *indexed}
+def test_the_readme_lists_the_pages_in_the_sites_order():
+    nav = re.findall(r": (\S+\.md)$", manual.read("mkdocs.yml"), re.M)
+    table = manual.read("README.md").partition("## Documentation")[2]
+    assert re.findall(r"\]\(docs/(.*?)\)", table) == nav
+
+
+def test_every_example_is_listed():
     examples = [*(ROOT / "examples").rglob("*.py"), *(ROOT / "examples").glob("*.c")]
     listed = set(manual.links("docs/examples.md"))
     assert {f"../{path.relative_to(ROOT)}" for path in examples} <= listed

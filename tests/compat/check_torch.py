@@ -380,9 +380,10 @@ def test_results_survive_a_busy_gpu(mode):
 # The manual
 
 
-def test_the_code_of_the_docs_runs():
+@pytest.mark.parametrize("page", ["docs/getting-started.md", "docs/torch.md"])
+def test_the_code_of_the_docs_runs(page):
     names = {}
-    exec("\n".join(manual.blocks("docs/torch.md", "py")), names)
+    exec("\n".join(manual.blocks(page, "py")), names)
     assert names["obs"].shape == (64, 4)
 
 

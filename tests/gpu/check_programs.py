@@ -55,11 +55,11 @@ def test_the_examples(example, words):
     assert words in run(ROOT / "examples" / name, *arguments)
 
 
-def test_the_readmes_example_plays_numpys_episodes(monkeypatch):
+def test_the_first_jax_example_plays_numpys_episodes(monkeypatch):
     taken, sample = [], np.random.default_rng(0).integers(2, size=(128, 4096))
     step = shoal.VectorEnv.step
     monkeypatch.setattr(shoal.VectorEnv, "step", lambda *x: taken.append(x[1]) or step(*x))
-    (script,) = manual.blocks("README.md", "python")
+    script = "".join(manual.blocks("docs/getting-started.md", "python")[:2])
     names = {}
     exec(script.replace("default_rng()", "default_rng(0)"), names)
 

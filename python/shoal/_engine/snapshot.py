@@ -1,4 +1,4 @@
-"""`shoal.Snapshot`, and its header and checksum on disk. docs/snapshots.md has the format."""
+"""`shoal.Snapshot`, and its header and checksum on disk. docs/implementation.md has the format."""
 
 from __future__ import annotations
 

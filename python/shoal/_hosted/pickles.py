@@ -1,6 +1,6 @@
 """The envs' pickles in a snapshot, as one more field ahead of the engine's.
 
-docs/snapshots.md has the format. Each row is padded with zeros, which unpickling never reaches.
+Each row is padded with zeros, which unpickling never reaches. See docs/implementation.md.
 """
 
 import struct

@@ -2,7 +2,7 @@
 //
 // The body of a snapshot is a header and then named, typed, little-endian fields, each with every
 // env's values in turn. In format 2, the options that the state may depend on come last.
-// docs/snapshots.md has the format, and Python adds the envelope with its checksum.
+// docs/implementation.md has the format, and Python adds the envelope with its checksum.
 //
 // Writing is in snapshot_write.c, parsing in snapshot_parse.c and restoring in snapshot_read.c.
 // snapshot_options.c compares the saved options with the batch's. A snapshot whose fields or
