@@ -108,6 +108,23 @@ class Factory:
         )
 
 
+def agent_spaces_of(env: Env) -> tuple[AgentSpaces, ...]:
+    """Return a PettingZoo env's (observations, actions). Any other env has none."""
+    return env.agent_spaces if isinstance(env, FromParallelEnv) else ()
+
+
+def players_in(agent_spaces: tuple[AgentSpaces, ...]) -> tuple[str, ...]:
+    return tuple(agent_spaces[0].own) if agent_spaces else ()
+
+
+def spaces_of(envs: Mapping[int, Env]) -> dict[int, tuple[Any, Any, tuple[str, ...]]]:
+    """Return each env's observation space, action space and players, for `Blueprint.check`."""
+    return {
+        index: (env.observation_space, env.action_space, players_in(agent_spaces_of(env)))
+        for index, env in envs.items()
+    }
+
+
 @dataclasses.dataclass(frozen=True)
 class Blueprint:
     """What all envs of a pool have in common."""
@@ -123,7 +140,7 @@ class Blueprint:
 
     @property
     def players(self) -> tuple[str, ...]:
-        return tuple(self.agent_spaces[0].own) if self.agent_spaces else ()
+        return players_in(self.agent_spaces)
 
     def check(self, spaces: tuple[Any, Any, tuple[str, ...]], index: int) -> None:
         """Refuse an env that differs, given as (observation space, action space, players)."""
@@ -178,10 +195,10 @@ def sample_infos(env: Env) -> tuple[list[Mapping[str, Any]], str]:
 
 def describe(factory: Factory, env: Env) -> Blueprint:
     infos, failure = sample_infos(env) if factory.info is None else ([factory.info], "")
-    agent_spaces = env.agent_spaces if isinstance(env, FromParallelEnv) else ()
+    agent_spaces = agent_spaces_of(env)
     types: dict[Path, tuple[str, tuple[int, ...]]] = {}
-    if agent_spaces:  # first, as only so many infos get arrays
-        types = {(key,): ("bool", (len(agent_spaces[0].own),)) for key in AGENT_FLAGS}
+    if players := players_in(agent_spaces):  # first, as only so many infos get arrays
+        types = {(key,): ("bool", (len(players),)) for key in AGENT_FLAGS}
     for info in infos:
         for path, array in numbers_in(info):
             dtype = np.result_type(array.dtype, types.get(path, (array.dtype,))[0])

@@ -45,18 +45,6 @@ def make_envs(
     return envs
 
 
-def players_of(env: Env) -> tuple[str, ...]:
-    return tuple(env.agent_spaces[0].own) if isinstance(env, FromParallelEnv) else ()
-
-
-def spaces_of(envs: Mapping[int, Env]) -> dict[int, tuple[Any, Any, tuple[str, ...]]]:
-    """Return each env's observation space, action space and players."""
-    return {
-        index: (env.observation_space, env.action_space, players_of(env))
-        for index, env in envs.items()
-    }
-
-
 def layers_of(env: Env) -> Iterator[object]:
     """Yield an env and all that it wraps."""
     yield env

@@ -13,8 +13,8 @@ from shoal import _core
 from shoal._engine import arguments
 from shoal._hosted import worker
 from shoal._hosted.children import Children, Order
-from shoal._hosted.factory import export_registry, probe
-from shoal._hosted.host import Host, make_envs, spaces_of
+from shoal._hosted.factory import export_registry, probe, spaces_of
+from shoal._hosted.host import Host, make_envs
 from shoal._hosted.notes import Notes
 from shoal._hosted.pool import HostedPool
 

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from shoal import _core
 from shoal._hosted import factory
 from shoal._hosted.children import GRACE_SECONDS, envs_of
+from shoal._hosted.factory import spaces_of
 from shoal._hosted.failures import Failure
-from shoal._hosted.host import Host, close_all, make_envs, spaces_of
+from shoal._hosted.host import Host, close_all, make_envs
 from shoal._hosted.notes import REQUEST, START, Notes
 
 if TYPE_CHECKING:
