@@ -13,7 +13,7 @@ from gymnasium.envs.registration import load_env_creator
 from numpy.typing import ArrayLike, NDArray
 
 from shoal import _extras
-from shoal._engine import references
+from shoal._engine import references, streams
 from shoal._engine.rendering import DRAWING, Frame, PoolView, Renderer
 
 MAX_METRES = 200  # far outside any scene, and within what pygame can draw
@@ -23,14 +23,9 @@ LIDAR_RANGE = 160 / 30
 
 def generator_at(words: NDArray[np.uint64]) -> np.random.Generator:
     """Return NumPy's generator in the state of a `shoal_random`."""
-    low, high, step_low, step_high, spare = words.tolist()
-    bits = np.random.PCG64()
-    bits.state = {
-        "bit_generator": "PCG64",
-        "state": {"state": high << 64 | low, "inc": step_high << 64 | step_low | 1},
-        "has_uint32": int(spare != 0),
-        "uinteger": spare % 2**32,
-    }
+    state, bits = streams.as_numpy_state(words.tobytes()), np.random.PCG64()
+    state["state"]["inc"] |= 1  # the state may be any bytes, and PCG's increment must be odd
+    bits.state = state
     return np.random.Generator(bits)
 
 
