@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
     from shoal._engine.arguments import Autoreset
+    from shoal._families import Family
 
 Core = TypeVar("Core", _core.Pool, _core.Pure)
 
@@ -89,7 +90,7 @@ class EnvBase(Generic[Core]):
         self._id, self._origin = entry.id, entry.origin
         self._autoreset = arguments.read_borrowed(borrowed, autoreset, self._DEFAULT_AUTORESET)
         self._wrappers = stack.read(borrowed.get("wrappers"))
-        family = entry.python_family
+        family = self._family = entry.python_family
         from_pixels = arguments.read_flag("from_pixels", borrowed.get("from_pixels", False))
         own = {**family.read_environment(own), **own}
         self._resolved = family.resolve_options(entry.implied, own)
@@ -182,6 +183,11 @@ class EnvBase(Generic[Core]):
 def describe(env: EnvBase[Any]) -> Description:
     """Return the description of a pool or a pure env, for adapters to read."""
     return env._spec  # noqa: SLF001
+
+
+def family_of(env: EnvBase[Any]) -> Family:
+    """Return the Python side of an env's family."""
+    return env._family  # noqa: SLF001
 
 
 def resolved_options(env: EnvBase[Any]) -> Mapping[str, Any]:

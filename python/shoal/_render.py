@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from shoal import _forks, _registry
 from shoal._engine import arguments
 from shoal._engine.rendering import Frame, PoolView, Renderer
-from shoal._env_base import describe, resolved_options
+from shoal._env_base import describe, family_of, resolved_options
 from shoal._pool import Pool, backend_of, hosted_of, read_column, write_column
 
 
@@ -74,7 +74,7 @@ def metadata(pool: Pool) -> dict[str, Any]:
     """Return the render modes and the frame rate, under the keys of Gymnasium's `metadata`."""
     if hosted := hosted_of(pool):
         return {"render_modes": [], **hosted.host.blueprint.metadata}
-    fps = _registry.find(describe(pool).id).python_family.render_fps(view_of(pool))
+    fps = family_of(pool).render_fps(view_of(pool))
     return {"render_modes": ["rgb_array"], "render_fps": fps} if fps else {"render_modes": []}
 
 
@@ -85,7 +85,7 @@ def make_renderer(pool: Pool) -> Renderer:
         if hosted.host.blueprint.render_mode is None:
             raise ValueError(f"the envs of {pool.id} were made with no render_mode")
         return HostedRenderer(pool)
-    family, view = _registry.find(describe(pool).id).python_family, view_of(pool)
+    family, view = family_of(pool), view_of(pool)
     if not family.render_fps(view):
         raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
     return family.make_renderer(view)

@@ -11,7 +11,7 @@ import numpy as np
 from shoal import _core, _extras, _registry, _render
 from shoal._engine import arguments, trees
 from shoal._engine.description import Field
-from shoal._env_base import describe
+from shoal._env_base import describe, family_of
 from shoal._np_random import SharedStream
 from shoal._pool import Pool, backend_of, hosted_of, space_with_strings, write_column
 from shoal._vector_info import decode
@@ -107,15 +107,15 @@ class Env(gymnasium.Env[Any, Any]):
         """Set the attributes that pickles leave out, and note their names."""
         description, kept = describe(self.pool), set(vars(self))
         self._core = backend_of(self.pool)
-        self._family = _registry.find(description.id).python_family
+        family = family_of(self.pool)
         self._results = Results(
             [f for f in description.outputs if not (f.is_info and hosted_of(self.pool))]
         )
-        self._report_seeds = self._family.seed_reporter(description)
+        self._report_seeds = family.seed_reporter(description)
         self._stream: SharedStream | None = None  # once somebody has asked for np_random
         self._renderer: Renderer | None = None
         self._clock: Any = None
-        vars(self).update(self._family.env_attributes(_render.view_of(self.pool)))
+        vars(self).update(family.env_attributes(_render.view_of(self.pool)))
         # Gymnasium's MuJoCo tasks keep their params under an underscore
         names = {name: name for name in self.pool.fields if name != "max_episode_steps"}
         names |= {f"_{name}": name for name in description.params}

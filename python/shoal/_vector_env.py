@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shoal import _forks, _registry, _render
 from shoal._engine import arguments, fields, stack
-from shoal._env_base import describe
+from shoal._env_base import describe, family_of
 from shoal._hosted.host import Host
 from shoal._hosted.pool import RESULTS
 from shoal._pool import Pool, backend_of, hosted_of, log_of, space_with_strings
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from shoal._engine.arguments import Actions, Autoreset, Seed
     from shoal._xla.handle import Interface
 
-NO_LIMIT = 2**31 - 1
 WRAPPERS_IN_SPEC = "_wrappers"  # gymnasium.make_vec would take "wrappers" for its own
 STATISTICS = ("obs_rms", "return_rms")  # how the normalisers' fields start
 
@@ -80,7 +79,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self._core = backend_of(pool)
         self._log = log_of(pool)
         self._info = InfoMaker(outputs, self._texts, self._log)
-        self._report_seeds = _registry.find(description.id).python_family.seed_reporter(description)
+        self._report_seeds = family_of(pool).seed_reporter(description)
         has_info = pool.autoreset == "same_step" or any(field.is_info for field in outputs)
         if hosted := hosted_of(pool):
             has_info, own_mode = True, hosted.host.blueprint.render_mode
@@ -347,7 +346,7 @@ def wrap_pool(
         kwargs.pop("max_episode_steps", None)
     if "wrappers" in kwargs and "wrappers" not in _registry.find(pool.id).option_names:
         kwargs[WRAPPERS_IN_SPEC] = stack.as_plain(kwargs.pop("wrappers"))
-    limit = None if pool.max_episode_steps == NO_LIMIT else pool.max_episode_steps
+    limit = None if pool.max_episode_steps == arguments.NO_LIMIT else pool.max_episode_steps
     envs.spec = _registry.gymnasium_spec(_registry.find(pool.id), limit, {"id": pool.id, **kwargs})
     envs.spec.vector_entry_point = entry_point
     return envs

@@ -20,6 +20,7 @@ PICKLE_FORMAT = 1
 NEWEST_PICKLE_FORMAT = 2  # a pool whose params have been set has this one
 MAX_ENVS = 2**28
 MAX_THREADS = 512
+NO_LIMIT = 2**31 - 1  # the max_episode_steps of an env with no time limit
 
 # Options of the references that decide no result, each with the values that ask for nothing.
 SPEED_HINTS: dict[str, tuple[object, ...]] = {

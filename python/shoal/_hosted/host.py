@@ -11,6 +11,7 @@ import gymnasium
 from gymnasium.utils import EzPickle
 
 from shoal import _core
+from shoal._engine.arguments import NO_LIMIT
 from shoal._hosted.failures import Failure, Misfit
 from shoal._hosted.layout import Layout
 from shoal._hosted.notes import REPLY, REQUEST, RESET, STEP
@@ -79,7 +80,7 @@ class Host:
     def as_engine_env(self, name: str) -> object:
         layout, limit = self.layout, self.blueprint.max_episode_steps or 0
         arrays = layout.outputs, layout.action, layout.actions, self.blueprint.players
-        return _core.host_env(self, name, min(limit, 2**31 - 1), layout.hash(), *arrays)
+        return _core.host_env(self, name, min(limit, NO_LIMIT), layout.hash(), *arrays)
 
     def close(self) -> None:
         envs, self.envs = self.envs, {}

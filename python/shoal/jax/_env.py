@@ -77,7 +77,6 @@ class Env(EnvBase[_core.Pure]):
         self._env_key = self._core.env_key_with_digest()
         self._kernel_source = _resident.source(self._core, id, self._origin, resident)
         self._resident = resident
-        self._python_family = _registry.find(id).python_family
         if resident is not None:
             self._options["resident"] = resident
 
@@ -202,7 +201,7 @@ class Env(EnvBase[_core.Pure]):
 
     def _has_sparse_finals(self) -> bool:
         is_bare = not self._wrappers and not self._options.get("from_pixels")
-        return self._python_family.has_sparse_finals and is_bare and self.autoreset == "same_step"
+        return self._family.has_sparse_finals and is_bare and self.autoreset == "same_step"
 
     def _complete_finals(self, results: list[jax.Array]) -> list[jax.Array]:
         """Fill in the final outputs of the envs that go on. XLA drops this if nothing reads it."""

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal import _extras
+from shoal._engine.arguments import NO_LIMIT
 from shoal.compat.envpool import _config
 from shoal.compat.envpool._gym import GymnasiumEnvPool
 from shoal.compat.envpool._spec import EnvSpec, tasks
@@ -57,7 +58,7 @@ def spec_members(class_path: str) -> dict[str, Any]:
     task_id, has_pixels = first_ids()[class_path], class_path.endswith(PIXEL)
     entry, form, _ = tasks()[task_id]
     defaults = _config.default_config(entry, form) | dict(form.class_defaults)
-    defaults["max_episode_steps"] = _config.NO_LIMIT
+    defaults["max_episode_steps"] = NO_LIMIT
     defaults |= _config.PIXEL_CONFIG if has_pixels else {}
     fixed = {"from_pixels": True} if has_pixels else {}
 

@@ -11,8 +11,6 @@ from shoal import _core, _registry
 from shoal._engine import arguments
 from shoal.compat.envpool._form import Form
 
-NO_LIMIT = 2**31 - 1
-
 # The options that every id has, with their defaults.
 COMMON: dict[str, Any] = {
     "num_envs": 1,
@@ -42,7 +40,7 @@ PIXEL_CONFIG = {"render_width": 84, "render_height": 84, "render_camera_id": -1}
 
 def default_config(entry: _registry.Entry, form: Form) -> dict[str, Any]:
     """Return an id's options with their defaults, in EnvPool's order."""
-    config = COMMON | {"max_episode_steps": entry.max_episode_steps or NO_LIMIT}
+    config = COMMON | {"max_episode_steps": entry.max_episode_steps or arguments.NO_LIMIT}
     if entry.reward_threshold is not None:
         config["reward_threshold"] = entry.reward_threshold
     return config | dict(form.defaults) | {name: v for name, (_, v) in form.options.items()}

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shoal import _core, _registry
+from shoal import _core
 from shoal._engine import arguments
 from shoal._engine.rendering import Renderer
+from shoal._env_base import family_of
 from shoal._pool import Pool
 from shoal._render import make_renderer, view_of
 
@@ -54,7 +55,7 @@ class Viewer:
     def renderer_for(self, camera: int) -> Renderer:
         """Return a camera's renderer. As in EnvPool, an env with one view ignores the camera."""
         view = view_of(self.pool)
-        family = _registry.find(view.description.id).python_family
+        family = family_of(self.pool)
         if "camera_id" not in family.python_options(view.description.id):
             camera = DEFAULT_CAMERA
         if camera == DEFAULT_CAMERA and camera not in self.renderers:

@@ -10,10 +10,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from shoal._engine.arguments import NO_LIMIT
 from shoal._env_base import describe
 from shoal._xla import ffi
 from shoal.compat._params import is_known_to_be, make_params  # older pickles find it here
-from shoal.compat.gymnax._tables import NO_LIMIT, find_table
+from shoal.compat.gymnax._tables import find_table
 from shoal.jax import _keys, _operands
 
 if TYPE_CHECKING:

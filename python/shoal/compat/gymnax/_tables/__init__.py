@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from shoal import _extras, _registry
+from shoal._engine.arguments import NO_LIMIT
 from shoal._engine.description import Description
-
-NO_LIMIT = 2**31 - 1
 
 Bounds: TypeAlias = tuple[Any, Any, str]  # a Box's low, high and dtype
 
