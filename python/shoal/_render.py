@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from shoal import _forks, _registry
+from shoal import _extras, _forks, _registry
 from shoal._engine import arguments
 from shoal._engine.rendering import Frame, PoolView, Renderer
 from shoal._env_base import describe, family_of, resolved_options
@@ -89,3 +89,30 @@ def make_renderer(pool: Pool) -> Renderer:
     if not family.render_fps(view):
         raise ValueError(f"render_mode must be None, as {pool.id} has no renderer")
     return family.make_renderer(view)
+
+
+class SingleRenderer:
+    """Draws a pool of one env, as a frame or in a window. It makes its renderer on first use."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.renderer: Renderer | None = None
+        self.clock: Any = None
+
+    def draw(self, has_window: bool, fps: float) -> Frame | None:
+        """Return a frame, or else show it in a window and wait for the next to be due."""
+        self.renderer = self.renderer or make_renderer(self.pool)
+        if not has_window:
+            return self.renderer.frames()[0]
+        self.renderer.show([0])
+        self.clock = self.clock or _extras.require("pygame", extra="render").time.Clock()
+        self.clock.tick(fps)
+        return None
+
+    def close(self) -> None:
+        if self.renderer:
+            self.renderer.close()
+        self.renderer = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"renderer": None, "clock": None}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import numpy as np
 
-from shoal import _core, _extras, _registry, _render
+from shoal import _core, _registry, _render
 from shoal._engine import arguments, trees
 from shoal._engine.description import Field
 from shoal._env_base import describe, family_of
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
-    from shoal._engine.rendering import Frame, Renderer
+    from shoal._engine.rendering import Frame
 
     Converter = Callable[[NDArray[Any]], Any]
 
@@ -113,8 +113,7 @@ class Env(gymnasium.Env[Any, Any]):
         )
         self._report_seeds = family.seed_reporter(description)
         self._stream: SharedStream | None = None  # once somebody has asked for np_random
-        self._renderer: Renderer | None = None
-        self._clock: Any = None
+        self._renderer = _render.SingleRenderer(self.pool)
         vars(self).update(family.env_attributes(_render.view_of(self.pool)))
         # Gymnasium's MuJoCo tasks keep their params under an underscore
         names = {name: name for name in self.pool.fields if name != "max_episode_steps"}
@@ -192,19 +191,11 @@ class Env(gymnasium.Env[Any, Any]):
         if self.render_mode is None:
             gymnasium.logger.warn("render() needs an env that was made with a render_mode")
             return None
-        self._renderer = self._renderer or _render.make_renderer(self.pool)
-        if self.render_mode != "human":
-            return self._renderer.frames()[0]
-        self._renderer.show([0])
-        self._clock = self._clock or _extras.require("pygame", extra="render").time.Clock()
-        self._clock.tick(self.metadata.get("render_fps", 30))
-        return None
+        return self._renderer.draw(self.render_mode == "human", self.metadata.get("render_fps", 30))
 
     def close(self) -> None:
         """Close any window, and free the env."""
-        if self._renderer:
-            self._renderer.close()
-        self._renderer = None
+        self._renderer.close()
         self.pool.close()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -6,21 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from shoal import _core, _extras, _render
+from shoal import _core, _render
 from shoal._pool import hosted_of
 
 if TYPE_CHECKING:
-    from shoal._engine.rendering import Renderer
     from shoal._pool import Pool
 
 
-class Display:
+class Display(_render.SingleRenderer):
     """Renders a pool's env. A Python env has its own modes, and opens its own window."""
 
     def __init__(self, pool: Pool, mode: str | None) -> None:
-        self.pool, self.mode, self.metadata = pool, mode, _render.metadata(pool)
-        self.renderer: Renderer | None = None
-        self.clock: Any = None
+        super().__init__(pool)
+        self.mode, self.metadata = mode, _render.metadata(pool)
         hosted = hosted_of(pool)
         self.has_window = mode == "human" and not hosted
         if hosted:
@@ -38,23 +36,9 @@ class Display:
         if self.mode is None:
             gymnasium.logger.warn("render() needs an env that was made with a render_mode")
             return None
-        self.renderer = self.renderer or _render.make_renderer(self.pool)
-        if not self.has_window:
-            return self.renderer.frames()[0]
-        self.renderer.show([0])
-        self.clock = self.clock or _extras.require("pygame", extra="render").time.Clock()
-        self.clock.tick(self.metadata["render_fps"])
-        return None
+        return self.draw(self.has_window, self.metadata.get("render_fps", 0))
 
     def refresh(self) -> None:
         """Draw the env in the window, if the mode has one."""
         if self.has_window:
             self.render()
-
-    def close(self) -> None:
-        if self.renderer:
-            self.renderer.close()
-        self.renderer = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"renderer": None, "clock": None}
