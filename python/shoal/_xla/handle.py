@@ -19,7 +19,7 @@ import numpy as np
 
 from shoal import _core
 from shoal._engine.description import Description
-from shoal._xla import ffi
+from shoal._xla import ffi, timesteps
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -146,7 +146,7 @@ class Calls:
                 f"env_id must be a list of integers, not {ids[0].dtype}{list(ids[0].shape)}"
             )
         rows = len(ids[0]) if ids else self.spec.num_envs
-        return [ffi.read_actions(self.spec, actions, (rows,)), *ids]
+        return [timesteps.read_actions(self.spec, actions, (rows,)), *ids]
 
     def receive(
         self, call: str, handle: jax.Array, operands: list[jax.Array], ids: jax.Array | None = None
@@ -155,11 +155,13 @@ class Calls:
         axes = (self.spec.batch_size if ids is None else len(ids),)
         column = jax.ShapeDtypeStruct(axes, np.int32)
         errors = self.errors(handle)
-        types = ffi.timestep_types(self.spec, axes, self.has_finals)
+        types = timesteps.timestep_types(self.spec, axes, self.has_finals)
         types += [column] * ((ids is None) + bool(errors))
         handle, *results = run(call, handle, operands, types, errors)
         # With no error column a failing call raises, so any timestep that arrives has no error.
-        error = results.pop() if errors else jnp.zeros_like(ffi.elapsed_step(self.spec, results))
+        error = (
+            results.pop() if errors else jnp.zeros_like(timesteps.elapsed_step(self.spec, results))
+        )
         ids = results.pop() if ids is None else ids.astype(np.int32)
-        *arrays, info = ffi.nest_timestep(self.spec, results, error)
+        *arrays, info = timesteps.nest_timestep(self.spec, results, error)
         return handle, (*arrays, {"env_id": ids, **info})  # type: ignore[return-value]

@@ -1,4 +1,4 @@
-"""The sharding of a custom call's results, on a mesh with explicit axes.
+"""The sharding of a custom call's results, on a mesh with explicit axes or in a shard_map.
 
 There, sharding is part of an array's type, so a loop's carry and a cotangent must keep theirs. XLA
 cannot partition a custom call: it gathers the operands, and every device gets the whole results.
@@ -118,3 +118,33 @@ def by_shape(operands: Sequence[Any], result: Any) -> NamedSharding | None:
     ordered = sorted(operands, key=lambda operand: operand.shape != shape)
     labels = [prefixes(operand.shape) for operand in ordered]
     return explicit(result) or by_labels(ordered, labels, shape, prefixes(shape))
+
+
+def varying_axes(array: Any) -> frozenset[Any]:
+    """Return the axes of a shard_map over which an array differs."""
+    aval = jax.typeof(array)
+    return frozenset(aval.mat.varying if hasattr(aval, "mat") else getattr(aval, "vma", ()))
+
+
+def vary(array: Any, axes: frozenset[Any]) -> Any:
+    """Mark an array as differing over `axes`. Some versions of ffi_call forget to."""
+    missing = tuple(axes - varying_axes(array)) if axes else ()
+    if not missing:
+        return array
+    lax: Any = jax.lax
+    return (
+        lax.pcast(array, missing, to="varying")
+        if hasattr(lax, "pcast")
+        else lax.pvary(array, missing)
+    )
+
+
+def shard_like(tree: T, array: Any, rank: int) -> T:
+    """Shard the first `rank` axes of each leaf as `array`'s are, if the mesh has explicit axes.
+
+    With explicit sharding, a loop's carry must leave each iteration sharded as it entered.
+    """
+    if not (own := explicit(array)):
+        return tree
+    spec = PartitionSpec(*tuple(own.spec)[:rank])
+    return reshard(tree, NamedSharding(own.mesh, spec))

@@ -16,7 +16,7 @@ from shoal._engine.description import ELAPSED, PHASE, Field
 from shoal._engine.snapshot import Snapshot, body_of, wrap_body
 from shoal._env_base import EnvBase
 from shoal._pool import Pool
-from shoal._xla import ffi
+from shoal._xla import ffi, sharding, timesteps
 from shoal.jax import _frames, _keys, _operands, _resident
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ class Env(EnvBase[_core.Pure]):
         extras |= _operands.read_params(self._spec, params or {}, axes)
 
         operands = [*leaves.values(), words, *extras.values()]
-        types = ffi.output_types(self._spec, axes)
+        types = timesteps.output_types(self._spec, axes)
         if extras:
             types.append(jax.ShapeDtypeStruct(axes, np.int32))
         text = self._reset_options(options)
@@ -141,15 +141,15 @@ class Env(EnvBase[_core.Pure]):
 
         # under shard_map, a loop's carry must vary over the same mesh axes as a step's results
         def zeros(shape: Axes, dtype: Any) -> Any:
-            return ffi.vary(jnp.zeros(shape, dtype), ffi.varying_axes(state[PHASE]))
+            return sharding.vary(jnp.zeros(shape, dtype), sharding.varying_axes(state[PHASE]))
 
         error = outputs.pop() if extras else zeros(axes, np.int32)
         elapsed = state[ELAPSED].copy() if leaves else zeros(axes, np.int32)
-        columns = ffi.step_column_types(self._spec, axes)
+        columns = timesteps.step_column_types(self._spec, axes)
         common = [*(zeros(column.shape, column.dtype) for column in columns), elapsed]
         finals = [array.copy() for array in (*outputs, elapsed) if self.autoreset == "same_step"]
-        timestep = TimeStep(*ffi.nest_timestep(self._spec, common + outputs + finals, error))
-        return ffi.shard_like((state, timestep), leaves.get(PHASE, words), len(axes))
+        timestep = TimeStep(*timesteps.nest_timestep(self._spec, common + outputs + finals, error))
+        return sharding.shard_like((state, timestep), leaves.get(PHASE, words), len(axes))
 
     def _seed_words(self, key: Any) -> jax.Array:
         """Return the words of the seeds that some keys stand for."""
@@ -182,22 +182,22 @@ class Env(EnvBase[_core.Pure]):
             key: If given, an automatic reset starts the episode that `reset(key)` would.
         """
         leaves, axes = self._read(state)
-        actions = ffi.read_actions(self._spec, action, axes)
+        actions = timesteps.read_actions(self._spec, action, axes)
         extras = _operands.read_params(self._spec, params or {}, axes)
         if key is not None:
             words = self._seed_words(key)
             extras["k"] = _operands.spread("key", words, axes, words.shape[-1:])
 
         operands = [*leaves.values(), actions, *extras.values()]
-        types = ffi.timestep_types(self._spec, axes, self.autoreset == "same_step")
+        types = timesteps.timestep_types(self._spec, axes, self.autoreset == "same_step")
         types.append(jax.ShapeDtypeStruct(axes, np.int32))
         state, (*results, error) = self._run(
             "step", operands, axes, types, len(leaves), "".join(extras)
         )
         if self._has_sparse_finals():
             results = self._complete_finals(results)
-        timestep = TimeStep(*ffi.nest_timestep(self._spec, results, error))
-        return ffi.shard_like((state, timestep), leaves[PHASE], len(axes))
+        timestep = TimeStep(*timesteps.nest_timestep(self._spec, results, error))
+        return sharding.shard_like((state, timestep), leaves[PHASE], len(axes))
 
     def _has_sparse_finals(self) -> bool:
         is_bare = not self._wrappers and not self._options.get("from_pixels")
@@ -216,19 +216,23 @@ class Env(EnvBase[_core.Pure]):
     def observe(self, state: State) -> Any:
         """Return a state's observation."""
         leaves, axes = self._read(state)
-        types = ffi.output_types(self._spec, axes)
+        types = timesteps.output_types(self._spec, axes)
         outputs = self._call("observe", list(leaves.values()), axes, types)
-        return ffi.shard_like(trees.nest(self._spec.outputs, outputs)[0], leaves[PHASE], len(axes))
+        return sharding.shard_like(
+            trees.nest(self._spec.outputs, outputs)[0], leaves[PHASE], len(axes)
+        )
 
     def get(self, state: State, name: str) -> Any:
         """Return each env's value of one of `fields`. The name may be a group's, as for a pool."""
         leaves, axes = self._read(state)
 
         def read(field: Field) -> jax.Array:
-            types = [ffi.array_type(field, axes)]
+            types = [timesteps.array_type(field, axes)]
             return self._call("get", list(leaves.values()), axes, types, options=field.name)[0]
 
-        return ffi.shard_like(fields.gather(self._fields, name, read), leaves[PHASE], len(axes))
+        return sharding.shard_like(
+            fields.gather(self._fields, name, read), leaves[PHASE], len(axes)
+        )
 
     def set(self, state: State, values: Mapping[str, Any], *, with_error: bool = False) -> Any:
         """Return the state with new values of some of `fields`, for all envs or for each.
@@ -252,7 +256,7 @@ class Env(EnvBase[_core.Pure]):
         if not with_error and not ffi.is_traced(error) and error.any():
             self._explain_refusal(leaves, tuple(np.argwhere(error)[0].tolist()), values)
         result = (state, error) if with_error else state
-        return ffi.shard_like(result, leaves[PHASE], len(axes))
+        return sharding.shard_like(result, leaves[PHASE], len(axes))
 
     def _explain_refusal(self, state: State, env: Axes, values: Mapping[str, Any]) -> None:
         """Raise the error that a pool gives for the values of the env at this index."""

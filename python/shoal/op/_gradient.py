@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import jax
 import jax.numpy as jnp
 
-from shoal._xla import ffi, sharding
+from shoal._xla import sharding
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -96,5 +96,5 @@ def differentiable(
     call.defvjp(forward, backward, symbolic_zeros=True)
     # Under shard_map, marking an input that the devices share as varying makes JAX sum its
     # gradient.
-    axes = frozenset().union(*map(ffi.varying_axes, inputs))
-    return call(*(ffi.vary(array, axes) for array in inputs))
+    axes = frozenset().union(*map(sharding.varying_axes, inputs))
+    return call(*(sharding.vary(array, axes) for array in inputs))
