@@ -24,6 +24,7 @@ theme:
     - media: "(prefers-color-scheme: dark)"
       scheme: slate
 
+extra_css: [site.css]
 hooks: [scripts/linked_sources.py]
 
 markdown_extensions:
