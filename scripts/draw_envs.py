@@ -28,6 +28,7 @@ class Scene(NamedTuple):
 
 
 OWN_RENDERER = ("renderer", "shoal"), ("width", 2 * WIDTH), ("height", 2 * HEIGHT)
+# A family that is not here shows its first id, after a reset.
 SCENES = {
     "classic_control": Scene("CartPole-v1", 12),
     "atari": Scene("ALE/Tetris-v5", 1),  # the id is only a host for `fish_program`
@@ -106,4 +107,5 @@ def fit(frame):
 if __name__ == "__main__":
     for family in FAMILIES:
         draw = render_atari if family == "atari" else render
-        fit(draw(SCENES[family])).save(family_picture(family), optimize=True)
+        scene = SCENES.get(family) or Scene(shoal.list_envs(family)[0])
+        fit(draw(scene)).save(family_picture(family), optimize=True)
