@@ -32,9 +32,7 @@ def judge(
     policy: Callable[[jax.Array], jax.Array], obs_rms: Any, env_id: str, physics: str
 ) -> np.ndarray:
     """Return the returns of a policy's mean actions, in episodes that it was not trained on."""
-    envs, returns = example.make_envs(env_id, physics), []
-    envs.reset(seed=0)  # fields can be set only after a reset
-    envs.pool.set({"obs_rms": obs_rms, "update_obs_rms": False})
+    envs, returns = example.freeze(example.make_envs(env_id, physics), obs_rms), []
     handle, _, _, step = envs.xla()
 
     def play(carry: Any, _: None) -> Any:

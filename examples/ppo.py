@@ -5,6 +5,9 @@ import jax.numpy as jnp
 import matplotlib.pyplot as plt
 import numpy as np
 import optax
+from PIL import Image
+
+CURVE_POINTS = 200  # at most; a longer run pools neighbouring updates
 
 
 def make_network(key, sizes, last_scale):
@@ -64,16 +67,32 @@ def gradient_step(loss, optimizer, rollout, learner, rows):
 
 def plot(path, env_id, steps_per_update, total_returns, episodes, goal=None, algorithm="PPO"):
     """Draw the mean return of the episodes that ended in each update, for one run or several."""
-    steps = steps_per_update * np.arange(1, episodes.shape[-1] + 1) / 1e6
+    updates = episodes.shape[-1]
+    starts = np.linspace(0, updates, min(updates, CURVE_POINTS), endpoint=False, dtype=int)
+    steps = steps_per_update * np.append(starts[1:], updates) / 1e6
+    pooled = (np.add.reduceat(np.atleast_2d(x), starts, axis=1) for x in (total_returns, episodes))
     plt.figure(figsize=(7, 4), layout="constrained")
-    for run, (totals, counts) in enumerate(
-        zip(*np.atleast_2d(total_returns, episodes), strict=True)
-    ):
+    for run, (totals, counts) in enumerate(zip(*pooled, strict=True)):
         label = f"seed {run}" if episodes.ndim > 1 else "training episodes"
         plt.plot(steps[counts > 0], totals[counts > 0] / counts[counts > 0], label=label)
     if goal is not None:
-        plt.axhline(goal, color="grey", linestyle="--", label=f"solved ({goal})")
+        plt.axhline(goal, color="grey", linestyle="--", label=f"solved ({goal:g})")
     plt.gca().set(xlabel="env steps (millions)", ylabel="mean return", xlim=(0, None))
     plt.title(f"{algorithm} on {env_id}, stepped by Shoal inside jax.jit")
     plt.legend(loc="lower right")
     plt.savefig(path, dpi=120)
+
+
+def film(envs, policy, seed):
+    """Play one episode in a batch of one env, and yield the frame before each step."""
+    obs, _ = envs.reset(seed=seed)
+    has_ended = False
+    while not has_ended:
+        yield envs.render()[0]
+        obs, _, terminated, truncated, _ = envs.step(np.asarray(policy(obs)))
+        has_ended = terminated[0] or truncated[0]
+
+
+def save_gif(path, frames, fps):
+    first, *rest = map(Image.fromarray, frames)
+    first.save(path, save_all=True, append_images=rest, duration=round(1000 / fps), loop=0)

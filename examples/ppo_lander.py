@@ -3,9 +3,7 @@
 import argparse
 import time
 
-import imageio.v3 as imageio
 import jax
-import numpy as np
 from tqdm import tqdm
 
 import ppo
@@ -19,13 +17,8 @@ DISCOUNT, GAE_LAMBDA = 0.997, 0.98  # with CartPole's shorter horizon, it learns
 def record(actor, path, seed):
     """Play one episode with the likeliest actions, and save every third frame at half size."""
     envs = shoal.make(ENV_ID, 1, render_mode="rgb_array")
-    obs, _ = envs.reset(seed=seed)
-    frames, has_ended = [], False
-    while not has_ended:
-        obs, _, terminated, truncated, _ = envs.step(np.argmax(ppo.forward(actor, obs), axis=-1))
-        frames.append(envs.render()[0][::2, ::2])
-        has_ended = terminated[0] or truncated[0]
-    imageio.imwrite(path, frames[::3], duration=60, loop=0)
+    frames = list(ppo.film(envs, lambda obs: ppo.forward(actor, obs).argmax(-1), seed))
+    ppo.save_gif(path, [frame[::2, ::2] for frame in frames[::3]], envs.metadata["render_fps"] / 3)
 
 
 def main():

@@ -3,6 +3,7 @@
 import argparse
 import functools
 import time
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -14,9 +15,8 @@ import ppo
 import shoal
 from shoal import wrappers
 
-NUM_ENVS, STEPS = 16, 128
-EPOCHS, MINIBATCHES, LEARNING_RATE = 10, 16, 5e-4
-DISCOUNT, GAE_LAMBDA, CLIP = 0.99, 0.95, 0.2
+NUM_ENVS, DISCOUNT, CLIP = 16, 0.99, 0.2
+RECENT = 20  # the updates whose episodes make up a reported return
 WRAPPERS = [
     wrappers.RecordEpisodeStatistics(),
     wrappers.ClipAction(),
@@ -26,8 +26,30 @@ WRAPPERS = [
 ]
 
 
-def make_envs(env_id, physics):
-    return shoal.make(env_id, NUM_ENVS, autoreset="same_step", physics=physics, wrappers=WRAPPERS)
+class Settings(NamedTuple):
+    """PPO's hyperparameters. The defaults suit a few envs, on a slow physics."""
+
+    steps: int = 128  # of each env, in one rollout
+    epochs: int = 10
+    minibatches: int = 16
+    learning_rate: float = 5e-4
+    gae_lambda: float = 0.95
+
+
+DEFAULTS = Settings()
+
+
+def make_envs(env_id, physics, num_envs=NUM_ENVS, **options):
+    return shoal.make(
+        env_id, num_envs, autoreset="same_step", physics=physics, wrappers=WRAPPERS, **options
+    )
+
+
+def freeze(envs, obs_rms):
+    """Make new envs normalise their observations as those that a policy was trained on did."""
+    envs.reset(seed=0)  # fields can be set only after a reset
+    envs.pool.set({"obs_rms": obs_rms, "update_obs_rms": False})
+    return envs
 
 
 def mean_action(params, obs):
@@ -48,9 +70,9 @@ def loss(params, obs, action, old_log_prob, advantage, target):
     return (((value(params, obs) - target) * (1 - DISCOUNT)) ** 2).mean() - objective
 
 
-def update(step, optimizer, learner, env, key):
+def update(step, optimizer, settings, learner, env, key):
     """Collect one rollout, and run PPO's epochs on it."""
-    params = learner[0]
+    params, num_envs = learner[0], len(env[1])
     play_key, shuffle_key = jax.random.split(key)
 
     def play(env, noise):
@@ -59,23 +81,23 @@ def update(step, optimizer, learner, env, key):
         handle, timestep = step(handle, action)
         return (handle, timestep[0]), (obs, action, timestep)
 
-    noise = jax.random.normal(play_key, (STEPS, NUM_ENVS, len(params["log_std"])))
+    noise = jax.random.normal(play_key, (settings.steps, num_envs, len(params["log_std"])))
     env, (obs, action, (_, reward, terminated, truncated, info)) = jax.lax.scan(play, env, noise)
     values, finals = value(params, obs), value(params, info["final_obs"])
     td_error = reward + DISCOUNT * jnp.where(terminated, 0, finals) - values
-    advantage = ppo.advantages(td_error, terminated | truncated, DISCOUNT * GAE_LAMBDA)
+    advantage = ppo.advantages(td_error, terminated | truncated, DISCOUNT * settings.gae_lambda)
     batch = obs, action, log_prob(params, obs, action), advantage, advantage + values
 
     def gradient_step(learner, rows):
         return ppo.gradient_step(loss, optimizer, batch, learner, rows), None
 
-    minibatches = ppo.shuffle(shuffle_key, NUM_ENVS * STEPS, EPOCHS, MINIBATCHES)
+    minibatches = ppo.shuffle(shuffle_key, reward.size, settings.epochs, settings.minibatches)
     return jax.lax.scan(gradient_step, learner, minibatches)[0], env, ppo.ended(info)
 
 
-def train(envs, updates, seed):
+def train(envs, updates, seed, settings=DEFAULTS):
     """After each update, yield the policy, and the total return and number of ended episodes."""
-    obs, _ = envs.reset(seed=seed * NUM_ENVS)
+    obs, _ = envs.reset(seed=seed * envs.num_envs)
     handle, _, _, step = envs.xla()
 
     actor_key, critic_key, *keys = jax.random.split(jax.random.key(seed), 2 + updates)
@@ -85,14 +107,32 @@ def train(envs, updates, seed):
         "critic": ppo.make_network(critic_key, [inputs, 64, 64, 1], 0.01),
         "log_std": jnp.full(outputs, -0.5, np.float32),
     }
-    rate = optax.linear_schedule(LEARNING_RATE, 0, updates * EPOCHS * MINIBATCHES)
+    gradient_steps = updates * settings.epochs * settings.minibatches
+    rate = optax.linear_schedule(settings.learning_rate, 0, gradient_steps)
     optimizer = optax.chain(optax.clip_by_global_norm(0.5), optax.adam(rate))
     learner, env = (params, optimizer.init(params)), (handle, obs)
 
-    run = jax.jit(functools.partial(update, step, optimizer))
+    run = jax.jit(functools.partial(update, step, optimizer, settings))
     for key in keys:
         learner, env, (total, count) = run(learner, env, key)
         yield functools.partial(mean_action, learner[0]), float(total), int(count)
+
+
+def learn(envs, steps, seed, settings=DEFAULTS):
+    """Train for about `steps` env steps, with a progress bar. Return the policy and its curve.
+
+    The curve has two rows: each update's total return, and its number of ended episodes.
+    """
+    steps_per_update = envs.num_envs * settings.steps
+    updates, history = max(1, steps // steps_per_update), []
+    with tqdm(desc="PPO", total=updates * steps_per_update, unit=" steps", unit_scale=True) as bar:
+        for policy, total, count in train(envs, updates, seed, settings):  # noqa: B007
+            history.append((total, count))
+            if count:
+                mean = np.divide(*np.sum(history[-RECENT:], axis=0))
+                bar.set_postfix_str(f"mean return {mean:.0f}", refresh=False)
+            bar.update(steps_per_update)
+    return policy, np.transpose(history)
 
 
 def main():
@@ -103,18 +143,16 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--plot", default="ppo_mujoco.png", help="where to save the curve")
     args = parser.parse_args()
-    start, updates = time.perf_counter(), max(1, args.steps // (NUM_ENVS * STEPS))
+    start = time.perf_counter()
 
-    envs, history = make_envs(args.id, args.physics), []
-    for _, total, count in (bar := tqdm(train(envs, updates, args.seed), "PPO", updates)):
-        history.append((total, count))
-        if count:
-            bar.set_postfix_str(f"mean return {total / count:.0f}", refresh=False)
-
-    totals, counts = np.transpose(history)
-    ppo.plot(args.plot, args.id, NUM_ENVS * STEPS, totals, counts, envs.spec.reward_threshold)
-    if count := counts[-20:].sum():
-        print(f"Mean return {totals[-20:].sum() / count:.1f} over the last {count:.0f} episodes.")
+    envs = make_envs(args.id, args.physics)
+    _, (totals, counts) = learn(envs, args.steps, args.seed)
+    ppo.plot(
+        args.plot, args.id, NUM_ENVS * DEFAULTS.steps, totals, counts, envs.spec.reward_threshold
+    )
+    total, count = totals[-RECENT:].sum(), counts[-RECENT:].sum()
+    if count:
+        print(f"Mean return {total / count:.1f} over the last {count:.0f} episodes.")
     else:
         print("No episode has ended of late.")
     print(f"Took {time.perf_counter() - start:.0f} s. The learning curve is in {args.plot}.")
