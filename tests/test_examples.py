@@ -4,7 +4,9 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from PIL import Image, ImageSequence
 
 from support import ROOT
 
@@ -12,6 +14,32 @@ from support import ROOT
 def run_example(name, *arguments, folder):
     command = [sys.executable, ROOT / "examples" / name, *arguments]
     return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def read_gif(path):
+    with Image.open(path) as gif:
+        return np.array([frame.convert("RGB") for frame in ImageSequence.Iterator(gif)])
+
+
+@pytest.mark.long
+def test_locomotion_saves_a_curve_and_a_film_without_opengl(tmp_path, monkeypatch):
+    monkeypatch.setenv("MUJOCO_GL", "disable")
+    printed = run_example("ppo_locomotion.py", "--steps=20000", folder=tmp_path)
+    mean = float(re.search(r"Mean return (\S+)", printed)[1])
+    assert 500 < mean < 1500  # standing still gets 1000
+    assert (tmp_path / "ppo_locomotion.png").read_bytes().startswith(b"\x89PNG")
+    frames = read_gif(tmp_path / "ppo_locomotion.gif")
+    assert frames.shape[1:] == (320, 480, 3)
+    assert (frames[0] != frames[-1]).any()
+
+
+@pytest.mark.long
+@pytest.mark.exhaustive
+@pytest.mark.timeout(900)
+def test_the_ant_learns_to_run_on_mujocos_physics(tmp_path):
+    printed = run_example("ppo_locomotion.py", folder=tmp_path)
+    assert float(re.search(r"Mean return (\S+)", printed)[1]) >= 5000  # over 4 m/s
+    assert len(read_gif(tmp_path / "ppo_locomotion.gif")) == 100
 
 
 @pytest.mark.long
@@ -26,7 +54,9 @@ def test_ppo_learns_cartpole(tmp_path):
 def test_ppo_runs_on_the_lander_and_saves_an_episode(tmp_path):
     printed = run_example("ppo_lander.py", "--updates=10", folder=tmp_path)
     assert -300 < float(re.search(r"Mean return (\S+)", printed)[1]) < 200
-    assert (tmp_path / "ppo_lander.gif").read_bytes().startswith(b"GIF")
+    frames = read_gif(tmp_path / "ppo_lander.gif")
+    assert frames.shape[1:] == (200, 300, 3)
+    assert len(frames) > 10
 
 
 @pytest.mark.long
