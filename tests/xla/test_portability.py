@@ -141,9 +141,8 @@ def test_a_step_without_the_final_step_count_as_the_first_release_exported_it():
     env = shoal.jax.make("CartPole-v1", max_episode_steps=1)
     state, _ = env.reset(seed=[0, 1])
     actions = jax.numpy.array([0, 5])
-    types = timesteps.timestep_types(
-        env._spec, (2,), has_finals=True
-    )  # the last serves for the errors
+    # the last serves for the errors
+    types = timesteps.timestep_types(env._spec, (2,), has_finals=True)
     after, (*_, final_obs, error) = env._run(
         "step", [*env._read(state)[0].values(), actions], (2,), types
     )

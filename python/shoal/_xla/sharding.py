@@ -1,8 +1,8 @@
 """The sharding of a custom call's results, on a mesh with explicit axes or in a shard_map.
 
-There, sharding is part of an array's type, so a loop's carry and a cotangent must keep theirs. XLA
-cannot partition a custom call: it gathers the operands, and every device gets the whole results.
-So they are resharded afterwards, which changes no value and sends nothing.
+In both, sharding is part of an array's type, so a loop's carry and a cotangent must keep theirs.
+XLA cannot partition a custom call: it gathers the operands, and every device gets the whole
+results. So they are resharded afterwards, which changes no value and sends nothing.
 """
 
 from __future__ import annotations

@@ -218,9 +218,8 @@ class Env(EnvBase[_core.Pure]):
         leaves, axes = self._read(state)
         types = timesteps.output_types(self._spec, axes)
         outputs = self._call("observe", list(leaves.values()), axes, types)
-        return sharding.shard_like(
-            trees.nest(self._spec.outputs, outputs)[0], leaves[PHASE], len(axes)
-        )
+        obs, _ = trees.nest(self._spec.outputs, outputs)
+        return sharding.shard_like(obs, leaves[PHASE], len(axes))
 
     def get(self, state: State, name: str) -> Any:
         """Return each env's value of one of `fields`. The name may be a group's, as for a pool."""
@@ -230,9 +229,8 @@ class Env(EnvBase[_core.Pure]):
             types = [timesteps.array_type(field, axes)]
             return self._call("get", list(leaves.values()), axes, types, options=field.name)[0]
 
-        return sharding.shard_like(
-            fields.gather(self._fields, name, read), leaves[PHASE], len(axes)
-        )
+        values = fields.gather(self._fields, name, read)
+        return sharding.shard_like(values, leaves[PHASE], len(axes))
 
     def set(self, state: State, values: Mapping[str, Any], *, with_error: bool = False) -> Any:
         """Return the state with new values of some of `fields`, for all envs or for each.

@@ -23,8 +23,9 @@ LIDAR_RANGE = 160 / 30
 
 def generator_at(words: NDArray[np.uint64]) -> np.random.Generator:
     """Return NumPy's generator in the state of a `shoal_random`."""
-    state, bits = streams.as_numpy_state(words.tobytes()), np.random.PCG64()
+    state: Any = streams.as_numpy_state(words.tobytes())
     state["state"]["inc"] |= 1  # the state may be any bytes, and PCG's increment must be odd
+    bits = np.random.PCG64()
     bits.state = state
     return np.random.Generator(bits)
 
