@@ -238,7 +238,7 @@ static shoal_status read_source(const inspector* self, lanes_source* source) {
 
 static lanes_wishes wishes_of(const sim_model* shared) {
   lanes_wishes wishes = {shoal_sim_lanes_arrays(&shared->reads), shared->reads.sensors};
-  if (shared->options[SIM_PHYSICS].number == SIM_FAST32) wishes.precision = LANES_FLOAT32;
+  wishes.precision = sim_precision_of(shared);
   for (size_t i = 0; i < shared->num_edits; i++) {
     const char* name = shared->task->edits[i];
     wishes.edits_geoms |= strcmp(name, "geom_pos") == 0 || strcmp(name, "geom_size") == 0;

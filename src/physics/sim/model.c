@@ -259,8 +259,7 @@ static shoal_status take_lanes(sim_model* shared, shoal_layout* layout, shoal_er
   status = shoal_sim_audit(shared, layout, shoal_lanes_pipeline(shared->tables, LANES_FLOAT64, isa),
                            cause);
 
-  bool is_float32 = shared->options[SIM_PHYSICS].number == SIM_FAST32;
-  lanes_precision precision = is_float32 ? LANES_FLOAT32 : LANES_FLOAT64;
+  lanes_precision precision = sim_precision_of(shared);
   shared->pipeline = shared->options[SIM_IS_SCALAR].number != 0
                          ? shoal_lanes_scalar_pipeline(shared->tables, precision)
                          : shoal_lanes_pipeline(shared->tables, precision, isa);

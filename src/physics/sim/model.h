@@ -55,6 +55,11 @@ static inline const sim_model* sim_model_of(const sim* s) {
   return (const sim_model*)s->mj;
 }
 
+// Returns the precision in which our physics is to run a model.
+static inline lanes_precision sim_precision_of(const sim_model* shared) {
+  return shared->options[SIM_PHYSICS].number == SIM_FAST32 ? LANES_FLOAT32 : LANES_FLOAT64;
+}
+
 // Makes one thread's simulation, on a pipeline of our physics or with NULL on libmujoco. Returns
 // NULL if memory ran out. shoal_sim_close_scratch frees it.
 sim* shoal_sim_make(const sim_model* shared, const lanes_pipeline* pipeline);
