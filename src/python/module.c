@@ -12,7 +12,7 @@
 #include "python/hosted_env.h"
 #include "python/inputs.h"
 #include "python/loading.h"
-#include "python/results.h"
+#include "python/rows.h"
 #include "xla/offload.h"
 #include "xla/targets.h"
 
@@ -94,10 +94,6 @@ static PyObject* count_cores(PyObject* Py_UNUSED(module), PyObject* Py_UNUSED(no
   return PyLong_FromLong(shoal_system_limits().cores);
 }
 
-static PyObject* strings(PyObject* Py_UNUSED(module), PyObject* array) {
-  return shoal_py_make_strings(array);
-}
-
 static PyObject* skip_mujoco_callbacks(PyObject* Py_UNUSED(module), PyObject* description) {
   const char* text = PyUnicode_AsUTF8AndSize(description, NULL);
   if (!text) return NULL;
@@ -139,7 +135,7 @@ PyMODINIT_FUNC PyInit__core(void) {
       {"xla_offload", xla_offload, METH_VARARGS},
       {"cuda_driver_version", cuda_driver_version, METH_NOARGS},
       {"inspect_snapshot", inspect_snapshot, METH_O},
-      {"strings", strings, METH_O},
+      {"strings", shoal_py_strings, METH_O},
       {"log_episodes", shoal_py_log_episodes, METH_VARARGS},
       {"split_rows", shoal_py_split_rows, METH_VARARGS},
       {"load_env", shoal_py_load_env, METH_VARARGS},

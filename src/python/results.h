@@ -48,12 +48,6 @@ PyObject* shoal_py_make_results(const shoal_batch* batch, const shoal_py_keys* k
                                 shoal_py_spares* spares, shoal_py_form form,
                                 shoal_timestep_arrays* results);
 
-// Returns a tuple with a string for each row of an output that is text.
-PyObject* shoal_py_make_strings(PyObject* object);
-
-// Implements _core.split_rows, which _core.pyi describes.
-PyObject* shoal_py_split_rows(PyObject* module, PyObject* arguments);
-
 // Returns an unfilled array with `rows` of `field`, and its memory in `data`.
 PyObject* shoal_py_make_array(const shoal_array_spec* field, size_t rows, void** data);
 
