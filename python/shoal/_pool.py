@@ -96,7 +96,8 @@ class Pool(EnvBase[_core.Pool]):
         self._arrange = None if is_flat else functools.partial(trees.fill, form)
         self._pack = trees.Packer(actions, np, arguments.as_numbers) if actions else None
         self._core.adapt(self._arrange, self._pack)
-        self._log = episode_log.EpisodeLog(self._wrappers, self.num_envs, len(self.players))
+        reward = self._spec.step_columns[0]
+        self._log = episode_log.EpisodeLog(self._wrappers, self.num_envs, reward.shape)
         self._set_params = fields.SetParams(self._spec.param_fields)
         self._space_with_strings = self._observation_space
         has_text = any(field.is_text and not field.is_info for field in self._spec.outputs)

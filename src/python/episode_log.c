@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LENGTH, SECONDS, RETURNS };  // in a row of the ring, which ends with a return per player
+enum { LENGTH, SECONDS, RETURNS };  // in a row of the ring, which ends with a return per reward
 
 // Returns the memory of a contiguous array with this type and at least `size` elements, or NULL.
 static void* memory_of(PyObject* object, int type, npy_intp size) {
@@ -26,12 +26,13 @@ PyObject* shoal_py_log_episodes(PyObject* Py_UNUSED(module), PyObject* arguments
   if (rows < 0) return NULL;
   const uint8_t* has_ended = memory_of(given[0], NPY_BOOL, rows);
   npy_intp width = PyArray_NDIM(ring) == 2 ? PyArray_DIM(ring, 1) : 0;
-  size_t players = width > RETURNS ? (size_t)(width - RETURNS) : 1;
-  const double* returns = memory_of(given[1], NPY_FLOAT64, rows * (npy_intp)players);
+  if (width <= RETURNS) return PyErr_Format(PyExc_TypeError, "the log has no column of returns");
+  size_t rewards = (size_t)(width - RETURNS);
+  const double* returns = memory_of(given[1], NPY_FLOAT64, rows * (npy_intp)rewards);
   const int64_t* lengths = memory_of(given[2], NPY_INT64, rows);
   const int32_t* ids = memory_of(given[3], NPY_INT32, rows);
   double* starts = memory_of((PyObject*)clocks, NPY_FLOAT64, 0);
-  double* latest = memory_of((PyObject*)ring, NPY_FLOAT64, RETURNS + (npy_intp)players);
+  double* latest = memory_of((PyObject*)ring, NPY_FLOAT64, RETURNS + (npy_intp)rewards);
   if (!has_ended || !returns || !lengths || (!ids && given[3] != Py_None) || !starts || !latest) {
     return PyErr_Format(PyExc_TypeError, "these are not the arrays of a step and of its log");
   }
@@ -40,7 +41,7 @@ PyObject* shoal_py_log_episodes(PyObject* Py_UNUSED(module), PyObject* arguments
 
   double* seconds = PyArray_DATA((PyArrayObject*)times);
   size_t num_envs = (size_t)PyArray_SIZE(clocks);
-  size_t capacity = (size_t)PyArray_SIZE(ring) / (RETURNS + players);
+  size_t capacity = (size_t)PyArray_SIZE(ring) / (RETURNS + rewards);
   size_t next = (size_t)count % capacity;
   const uint8_t* end = has_ended + rows;
   for (const uint8_t* at = has_ended; (at = memchr(at, true, (size_t)(end - at))); at++, count++) {
@@ -49,8 +50,8 @@ PyObject* shoal_py_log_episodes(PyObject* Py_UNUSED(module), PyObject* arguments
     if (env >= num_envs) continue;
     seconds[row] = now - starts[env];
     starts[env] = now;
-    double* episode = latest + next * (RETURNS + players);
-    for (size_t i = 0; i < players; i++) episode[RETURNS + i] = returns[row * players + i];
+    double* episode = latest + next * (RETURNS + rewards);
+    for (size_t i = 0; i < rewards; i++) episode[RETURNS + i] = returns[row * rewards + i];
     episode[LENGTH] = (double)lengths[row];
     episode[SECONDS] = seconds[row];
     next = next + 1 < capacity ? next + 1 : 0;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import math
 import time
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,15 +24,17 @@ LENGTH, SECONDS, RETURNS = range(3)  # the columns of the ring; there is a retur
 class EpisodeLog:
     """Times a pool's episodes. As in Gymnasium, the queues are the outermost wrapper's."""
 
-    def __init__(self, wrappers: Sequence[Wrapper], num_envs: int, num_players: int) -> None:
+    def __init__(
+        self, wrappers: Sequence[Wrapper], num_envs: int, reward_shape: tuple[int, ...]
+    ) -> None:
         recorders: list[Any] = [each for each in wrappers if hasattr(each, "stats_key")]
         self.keys: list[str] = [each.stats_key for each in recorders]
         self.starts = np.full(num_envs if recorders else 0, time.perf_counter())
         self.count = 0
         self.length: int | None = recorders[-1].buffer_length if recorders else 0
         # Episode i is in row i % len(ring). The ring grows to `length` before it wraps.
-        self.ring = np.zeros((1, RETURNS + max(1, num_players)))
-        self.has_players = num_players > 0
+        self.ring = np.zeros((1, RETURNS + math.prod(reward_shape)))
+        self.has_players = bool(reward_shape)
 
     def start(self, env_ids: ArrayLike | None, mask: ArrayLike | None) -> None:
         """Restart the clocks of the envs of a reset."""
