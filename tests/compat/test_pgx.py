@@ -12,7 +12,9 @@ from pgx.experimental import auto_reset
 
 import shoal.jax
 from envs.pgx.beside import ATTRIBUTES
+from shoal._pool import read_column
 from shoal.compat import pgx as shoal_pgx
+from shoal.compat.pgx._env import DRAW_IN_STEPS
 from support import assert_same, long_but
 
 GAME = "tic_tac_toe"
@@ -84,6 +86,15 @@ def test_states_and_envs_can_be_pickled_and_exported():
     exported = shoal.jax.export(jax.jit(env.step))(state, np.int32(4)).serialize()
     stepped = jax.export.deserialize(exported).call(state, np.int32(4))
     assert_same(attributes(stepped), attributes(env.step(state, 4)))
+
+
+@pytest.mark.parametrize("name", shoal_pgx.available_envs())
+def test_the_games_that_need_a_key_are_those_whose_steps_take_one(name):
+    with shoal.Pool(f"pgx/{name}") as pool:
+        move = pool.reset(seed=0)[1]["legal_action_mask"].argmax(1)
+        before = read_column(pool, "step_key")
+        pool.step(move)
+        assert (read_column(pool, "step_key") != before).any() == (name in DRAW_IN_STEPS)
 
 
 def test_refusals():
