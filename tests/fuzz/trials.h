@@ -6,13 +6,14 @@
 
 #include <unistd.h>
 
+#include "base/fnv.h"
 #include "engine/pure/pure.h"
 #include "engine/results.h"
 #include "engine/stacks.h"
 #include "envs/cases.h"
 #include "envs/probe.h"
 
-enum { TRIAL_ROWS = 3, MAX_KINDS = UINT8_MAX + 1, NUM_PROBES = 2 };
+enum { TRIAL_ROWS = 3, MAX_KINDS = UINT8_MAX + 1, NUM_PROBES = 2, MAX_ACTION_ELEMENTS = 256 };
 
 // A case and its family. Both are NULL for the probe, and for a stack of wrappers.
 typedef struct trial_kind {
@@ -108,14 +109,46 @@ static inline subject* subject_of(size_t kind) {
   return self;
 }
 
-static inline void step_twice(subject* self) {
-  enum { MOST_ELEMENTS = 256 };  // of any fuzzed env's action
-  static const int32_t zeros[TRIAL_ROWS * MOST_ELEMENTS];
+// Returns the first move from `move` on that a row's latest mask allows, or `move` if there is none
+// such. A game applies its rules only to a legal move.
+static inline int32_t next_legal(const subject* self, size_t row, int32_t move) {
+  const shoal_timestep_table* table = &self->pure->batch.table;
+  for (size_t i = 0; i < table->num_outputs; i++) {
+    if (strcmp(table->outputs[i].name, "legal_action_mask") != 0) continue;
+    size_t moves = shoal_array_elements(&table->outputs[i]);
+    const uint8_t* mask = (const uint8_t*)self->call.out.outputs[i] + row * moves;
+    for (size_t at = (size_t)move; at < (size_t)move + moves; at++) {
+      if (mask[at % moves]) return (int32_t)(at % moves);
+    }
+  }
+  return move;
+}
+
+// Draws an action for each row. A continuous element is -1, 0 or 1, and most moves are legal.
+static inline void draw_actions(const subject* self, shoal_random* random, int32_t* actions) {
+  const shoal_array_spec* spec = &self->pure->batch.descriptor.action;
+  size_t elements = shoal_array_elements(spec);
+  CHECK(elements <= MAX_ACTION_ELEMENTS);
+  for (size_t i = 0; i < TRIAL_ROWS * elements; i++) {
+    int32_t choices = spec->each_choices ? spec->each_choices[i % elements] : spec->choices;
+    actions[i] =
+        choices ? (int32_t)draw_below(random, (size_t)choices) : (int32_t)draw_below(random, 3) - 1;
+    if (elements == 1 && draw_below(random, 8)) actions[i] = next_legal(self, i, actions[i]);
+  }
+}
+
+// Observes the state, and takes two steps with actions that the fuzzer's input decides.
+static inline void step_twice(subject* self, const uint8_t* data, size_t size) {
+  shoal_random random = shoal_random_seeded((shoal_seed){shoal_fnv1a(data, size)});
+  int32_t actions[TRIAL_ROWS * MAX_ACTION_ELEMENTS];
   shoal_pure_call call = self->call;
   memcpy(call.old_state, call.state, sizeof call.state);
-  call.actions = (shoal_array){zeros, SHOAL_INT32, TRIAL_ROWS};
+  call.actions = (shoal_array){actions, SHOAL_INT32, TRIAL_ROWS};
   CHECK_OK(shoal_pure_observe(self->pure, &call, NULL));
-  for (int i = 0; i < 2; i++, call.keys = NULL) CHECK_OK(shoal_pure_step(self->pure, &call, NULL));
+  for (int i = 0; i < 2; i++, call.keys = NULL) {
+    draw_actions(self, &random, actions);
+    CHECK_OK(shoal_pure_step(self->pure, &call, NULL));
+  }
   for (size_t row = 0; row < TRIAL_ROWS; row++)
     CHECK((call.out.terminated[row] | call.out.truncated[row]) <= 1);
 }
@@ -130,7 +163,7 @@ static inline bool try_snapshot(const uint8_t* data, size_t size) {
   shoal_error error;
   if (!shoal_snapshot_read(batch, (shoal_bytes){data + 1, size - 1}, self->call.state, all,
                            &error)) {
-    step_twice(self);
+    step_twice(self, data, size);
     return true;
   }
 
@@ -178,7 +211,7 @@ static inline bool try_state(const uint8_t* data, size_t size) {
     memset((uint8_t*)self->call.state[column] + offset, edit[4], length);
   }
   if (size % 2) get_and_set(self);  // not always, as a set may mend the state
-  step_twice(self);
+  step_twice(self, data, size);
   return true;
 }
 
