@@ -260,7 +260,7 @@ def test_the_commands_and_their_flags_are_those_of_help(capsys):
     commands = set(re.findall(r"^ {4}(\w+) ", help_of(), re.M))
     assert found_in(ALL_CODE, r"^shoal (\w+)") == commands
     for command in commands:
-        usages = [text for text in code("docs/api.md") if text.startswith(f"shoal {command}")]
+        usages = [text for text in code("docs/cli.md") if text.startswith(f"shoal {command}")]
         assert usages, command
         assert found_in(usages, r"--[\w-]+") | {"--help"} == found_in(
             [help_of(command)], r"--[\w-]+"

@@ -1,171 +1,126 @@
-"""The command line's parser, and a function for each subcommand that returns its exit status."""
+"""The command line's parser, the call that each subcommand stands for, and its exit status."""
 
 import argparse
-import ast
 import contextlib
-import math
 import os
-import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import shoal
-from shoal import _registry
-from shoal._cli import bench, check, doctor, python_envs, record
-from shoal._engine import arguments
-from shoal._env_base import describe
-from shoal._toolchain import build
+from shoal._cli import bench, check, doctor, info, listing, new, record, target
+from shoal._cli.policies import Policy
+
+Run = Callable[[argparse.Namespace], int | None]
+
+SUMMARY = "Batches of reinforcement-learning environments, stepped in C."
 
 
-def run_list(args: argparse.Namespace) -> int:
-    """Print the ids: with their families and options on a terminal, and bare into a pipe."""
-    ids = shoal.list_envs(args.family)
-    if not sys.stdout.isatty():
-        print(*ids, sep="\n")
-        return 0
-    width = max(map(len, ids))
-    for entry in map(_registry.find, ids):
-        options = " ".join(arguments.public(entry.option_names))
-        print(f"{entry.id:{width}}  {entry.family}  {options}".rstrip())
-    return 0
+def add_env_arguments(command: argparse.ArgumentParser, help: str = "") -> None:
+    """Add the arguments that name an env. `help` is for a command that takes only some kinds."""
+    any_kind = "an id such as Ant-v5; a .c or .so file; or python/ID, python/FILE.py:FUNCTION"
+    command.add_argument("env", help=help or f"{any_kind} or python/MODULE:FUNCTION")
+    command.add_argument(
+        "--option",
+        action="append",
+        default=[],
+        type=target.read_option,
+        metavar="NAME=VALUE",
+        help="for the env; the value is a Python literal or a word; may be repeated",
+    )
+    command.add_argument("--flags", default="", help="for the compiler, as in --flags='-lz -DFAST'")
 
 
-def print_rates(title: str, contenders: list[bench.Contender]) -> None:
-    rates = bench.race(contenders)
-    print(f"\n{title}")
-    unit, prefix = (1e6, "M") if rates["Shoal"] >= 1e6 else (1e3, "k")
-    for name, rate in rates.items():
-        decimals = max(0, 2 - math.floor(math.log10(rate / unit)))
-        ratio = "" if name == "Shoal" else f"   Shoal is {rates['Shoal'] / rate:.1f}x as fast"
-        print(f"  {name:10}{rate / unit:9.{decimals}f} {prefix} steps/s{ratio}", flush=True)
+def target_of(args: argparse.Namespace) -> target.Target:
+    return target.resolve(args.env, shlex.split(args.flags), dict(args.option))
 
 
-def run_python_bench(args: argparse.Namespace) -> int:
-    if args.physics:
-        raise ValueError("--physics is for Shoal's own MuJoCo tasks")
-    num_envs = python_envs.NUM_ENVS if args.num_envs is None else args.num_envs
-    with contextlib.closing(shoal.make(args.id, num_envs, num_threads=args.num_threads)) as envs:
-        print(f"{envs.pool.id}: {envs.num_envs} envs")
-        print_rates("NumPy loop", python_envs.contenders(envs))
-    return 0
+def run_bench(args: argparse.Namespace) -> None:
+    bench.report(target_of(args), args.num_envs, args.num_threads, args.physics)
 
 
-def run_bench(args: argparse.Namespace) -> int:
-    args.id = python_envs.resolve(args.id)
-    if _registry.find(args.id).factory:
-        return run_python_bench(args)
-    scale = bench.scale_of(args.id)
-    num_envs = scale.num_envs if args.num_envs is None else args.num_envs
-    case = args.id, num_envs, args.num_threads
-    bench.check_size(args.id, num_envs)
-    with shoal.Pool(args.id, num_envs, num_threads=args.num_threads) as pool:
-        isa = describe(pool).isa
-        print(f"{pool.id}: {pool.num_envs} envs, {pool.num_threads} threads, {isa}")
-    print_rates("NumPy loop", bench.loop_contenders(*case, physics=args.physics))
-    if bench.is_installed("jax"):
-        print_rates(
-            f"jitted scan of {scale.steps} steps",
-            bench.scan_contenders(*case, physics=args.physics),
-        )
-    absent = [name for name in ("jax", "envpool", "gymnax") if not bench.is_installed(name)]
-    if absent:
-        print(f"\nNot installed, so not measured: {', '.join(absent)}")
-    return 0
-
-
-def run_new(args: argparse.Namespace) -> int:
-    """Write a copy of the starter env under a new name."""
-    path = Path(args.name.removesuffix(".c") + ".c")
-    words = re.findall(r"[^\W_]+", path.name.removesuffix(".c"))
-    if not words:
-        raise ValueError(f"the name must have a letter or a digit in it, not be {args.name!r}")
-    title = "".join(word[0].upper() + word[1:] for word in words)
-    if f"{title}-v0" in _registry.ENTRIES:
-        raise ValueError(f"{title}-v0 is a built-in env; choose another name")
-    text = (build.SOURCES / "starter.c").read_text().replace("Starter", title)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise ValueError(f"{path} exists already, and has been left as it is") from None
-    print(f"Wrote {path}, which defines {title}-v0. Next: shoal check {shlex.quote(str(path))}")
-    return 0
-
-
-def read_option(text: str) -> tuple[str, Any]:
-    """Parse NAME=VALUE. The value is a Python literal, or failing that a string."""
-    name, has_value, value = text.partition("=")
-    if not has_value:
-        raise argparse.ArgumentTypeError(f"an option is NAME=VALUE, not {text!r}")
-    try:
-        return name, ast.literal_eval(value)
-    except (ValueError, SyntaxError):
-        return name, value
+def run_record(args: argparse.Namespace) -> None:
+    env = target_of(args)
+    policy = None if args.policy is None else Policy(args.policy)
+    path = args.output or Path(f"{env.id.replace('/', '-')}.gif")
+    num_envs = env.count_envs(record.NUM_ENVS) if args.num_envs is None else args.num_envs
+    frames = record.record(env, policy, path, num_envs, args.steps, args.height, args.seed)
+    print(f"Wrote {frames} frames to {path}.")
 
 
 def run_check(args: argparse.Namespace) -> int:
     if not 0 < args.timeout < 1e6:
         raise ValueError(f"--timeout must be from 0 to a million seconds, not {args.timeout}")
-    return check.check(args.file, shlex.split(args.flags), dict(args.option), args.timeout)
+    return check.check(args.env, shlex.split(args.flags), dict(args.option), args.timeout)
 
 
-def run_record(args: argparse.Namespace) -> int:
-    args.id = python_envs.resolve(args.id)
-    path = args.output or Path(f"{args.id.replace('/', '-')}.gif")
-    frames = record.record(args.id, path, args.num_envs, args.steps, args.height, args.seed)
-    print(f"Wrote {frames} frames to {path}.")
-    return 0
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="shoal", description=shoal.__doc__)
+def make_parser() -> argparse.ArgumentParser:
+    """Return the parser. Each command sets `run`, which returns an exit status or None for 0."""
+    epilog = "Each command has its own --help."
+    parser = argparse.ArgumentParser(prog="shoal", description=SUMMARY, epilog=epilog)
     parser.add_argument("--version", action="version", version=f"shoal {shoal.__version__}")
-    commands = parser.add_subparsers(required=True, metavar="command")
+    parser.set_defaults(run=lambda _: parser.print_help())
+    commands = parser.add_subparsers(title="commands", metavar="command")
 
-    command = commands.add_parser("list", help="list the env ids")
-    command.add_argument("family", nargs="?", help="such as classic_control")
-    command.set_defaults(run=run_list)
+    def add_command(name: str, summary: str, run: Run) -> argparse.ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description)
+        command.set_defaults(run=run)
+        return command
 
-    command = commands.add_parser("bench", help="time one env beside the peers that are installed")
-    command.add_argument("id", help="such as CartPole-v1, or python/LunarLander-v3")
+    command = add_command(
+        "list", "list the env ids, or search them", lambda args: listing.print_ids(args.word)
+    )
+    command.add_argument("word", nargs="?", help="a family such as atari, or a part of an id")
+
+    command = add_command(
+        "info",
+        "show an env's spaces, options and fields",
+        lambda args: info.print_info(target_of(args)),
+    )
+    add_env_arguments(command)
+
+    command = add_command("bench", "time one env beside the peers that are installed", run_bench)
+    add_env_arguments(command)
     command.add_argument("--num-envs", type=int, help="default: 4096, or 64 of a costly env")
     command.add_argument(
         "--num-threads", type=int, help="Shoal's threads or workers; default: one per core"
     )
     command.add_argument("--physics", help="Shoal's, for a MuJoCo task: mujoco, fast or fast32")
-    command.set_defaults(run=run_bench)
 
-    command = commands.add_parser("record", help="film a few envs side by side, acting at random")
-    command.add_argument("id", help="such as Ant-v5, or python/my_module:make_env")
-    command.add_argument("--output", type=Path, help="a .gif, .mp4, .mkv or .mov; default: ID.gif")
-    command.add_argument("--num-envs", type=int, default=4)
-    command.add_argument("--steps", type=int, default=200)
-    command.add_argument("--height", type=int, default=200, help="of each env, in pixels")
-    command.add_argument("--seed", type=int, default=0)
-    command.set_defaults(run=run_record)
-
-    command = commands.add_parser("new", help="write a small working env to start from")
-    command.add_argument("name", help="the file will be NAME.c")
-    command.set_defaults(run=run_new)
-
-    command = commands.add_parser("check", help="test an env of your own against the contract")
-    command.add_argument("file", help="C, or a library that is built already")
+    command = add_command("record", "film a few envs side by side", run_record)
+    add_env_arguments(command)
     command.add_argument(
-        "--option", action="append", default=[], type=read_option, help="NAME=VALUE, for the env"
+        "--policy",
+        help="MODULE:FUNCTION or FILE.py:FUNCTION, which maps a batch's (obs) or (obs, info) to "
+        "its actions; default: random legal actions",
     )
-    command.add_argument("--flags", default="", help="for the compiler, as in --flags='-lz -DFAST'")
+    command.add_argument("--output", type=Path, help="a .gif, .mp4, .mkv or .mov; default: ID.gif")
+    command.add_argument("--num-envs", type=int, help=f"default: {record.NUM_ENVS}")
+    command.add_argument("--steps", type=int, default=200, help="default: %(default)s")
+    command.add_argument(
+        "--height", type=int, default=200, help="of each env, in pixels; default: %(default)s"
+    )
+    command.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+
+    command = add_command(
+        "new", "write a small working env to start from", lambda args: new.write_starter(args.name)
+    )
+    command.add_argument("name", help="the file will be NAME.c")
+
+    command = add_command("check", "test an env of your own against the contract", run_check)
+    add_env_arguments(command, "a .c file, or a .so that is built already")
     command.add_argument("--timeout", type=float, default=60, help="seconds for each check")
-    command.set_defaults(run=run_check)
 
-    command = commands.add_parser("doctor", help="check this installation")
-    command.set_defaults(run=lambda _: doctor.report())
+    add_command("doctor", "check this installation", lambda _: doctor.report())
+    return parser
 
-    args = parser.parse_args(argv)
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = make_parser().parse_args(argv)
     try:
-        status = int(args.run(args))
+        status = args.run(args) or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
@@ -179,6 +134,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         ModuleNotFoundError,
         OSError,
     ) as error:
+        with contextlib.suppress(BrokenPipeError):
+            sys.stdout.flush()  # so that the error comes last
         print(f"shoal: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

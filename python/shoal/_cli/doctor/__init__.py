@@ -13,6 +13,7 @@ import numpy as np
 
 import shoal
 from shoal import _core
+from shoal._cli.doctor import isolation
 from shoal._env_base import describe
 from shoal._toolchain import build, cache, images, nvrtc
 
@@ -54,6 +55,23 @@ REMEDIES = {
     r"no attribute '(ffi|ffi_call)'": "Shoal needs JAX 0.6 or later: pip install --upgrade jax",
     r"no backend": "JAX itself could not start. Check JAX_PLATFORMS, or set it to cpu.",
     r"": "This is not a known failure. Please report it, with all of this output.",
+}
+
+# The remedy for each of the checks in probes.py.
+PROBE_REMEDIES = {
+    "MuJoCo": (
+        "If MUJOCO_GL is set, unset it: importing MuJoCo loads the library that it names. "
+        "Otherwise reinstall MuJoCo: pip install --upgrade --force-reinstall mujoco"
+    ),
+    "OpenGL": (
+        "The OpenGL driver is broken, and MuJoCo's render() would fail in the same way. Reinstall "
+        "it (on Debian, libegl1 and libgl1-mesa-dri), or try MUJOCO_GL=osmesa (libosmesa6). The "
+        'option renderer="shoal" needs no OpenGL.'
+    ),
+    "PyTorch": (
+        "Only shoal.torch needs PyTorch, 2.8 or later: "
+        "pip install --upgrade --force-reinstall torch"
+    ),
 }
 
 
@@ -150,17 +168,39 @@ def run_check(name: str, check: Callable[[], str]) -> bool:
     return True
 
 
+def run_probe(name: str) -> bool:
+    """Print the result of a check in a child process, or its error and a remedy."""
+    outcome = isolation.run(name)
+    if outcome.has_failed:
+        print(f"{name:12} FAILED\n\n{outcome.text}\n\n{PROBE_REMEDIES[name]}\n", flush=True)
+    else:
+        print(f"{name:12} {outcome.text}", flush=True)
+    return not outcome.has_failed
+
+
 def report() -> int:
     """Print the report, and return the exit status."""
     print(f"{'shoal':12} {shoal.__version__}")
     print(f"{'python':12} {platform.python_version()}, {platform.system()} {platform.machine()}")
-    for package in ("numpy", "gymnasium", "jax", "jaxlib", "ale-py", "triton"):
+    for package in (
+        "numpy",
+        "gymnasium",
+        "jax",
+        "jaxlib",
+        "ale-py",
+        "triton",
+        "mujoco",
+        "dm_control",
+        "torch",
+    ):
         print(f"{package:12} {version(package)}", flush=True)
-    checks = {
-        "C compiler": check_compiler,
-        "CUDA driver": check_driver,
-        "engine": check_engine,
-        "jitted step": check_jit,
-        "GPU kernels": check_gpu,
-    }
-    return 0 if all(run_check(name, check) for name, check in checks.items()) else 1
+    basics = {"C compiler": check_compiler, "CUDA driver": check_driver, "engine": check_engine}
+    if not all(run_check(name, check) for name, check in basics.items()):
+        return 1
+    # Within each of these lines, a check needs the one before it.
+    passed = [
+        run_check("jitted step", check_jit) and run_check("GPU kernels", check_gpu),
+        run_probe("MuJoCo") and run_probe("OpenGL"),
+        run_probe("PyTorch"),
+    ]
+    return 0 if all(passed) else 1
