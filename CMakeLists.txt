@@ -32,8 +32,11 @@ if(SHOAL_SANITIZE)
 endif()
 
 # The instruction sets, as src/base/isa.c tests for them.
+# The compiler is asked, because a Mac can build for another processor than its own.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" SHOAL_X86_64)
 set(isas baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+if(SHOAL_X86_64)
   list(APPEND isas avx2 avx512)
   set(flags_avx2 -mavx2 -mbmi -mbmi2)
   set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl

@@ -11,6 +11,12 @@ add_library(family_cases STATIC envs/cases.c ${case_sources})
 target_compile_definitions(family_cases PRIVATE FAMILIES=${case_list})
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
+# These need the stand-in for NVIDIA's driver, and one the GNU linker's --wrap, so they need Linux.
+set(on_the_stand_in test_stand_in test_staging test_stages test_no_memory)
+if(NOT LINUX)
+  list(JOIN on_the_stand_in "|" names)
+  list(FILTER test_sources EXCLUDE REGEX "/(${names})\\.c$")
+endif()
 foreach(source IN LISTS test_sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -23,19 +29,29 @@ endforeach()
 # The tests that take minutes under a sanitizer. They start first, so that none ends up running alone.
 set_tests_properties(test_any_bytes test_pipelines test_sequences PROPERTIES COST 100)
 
-add_subdirectory(cuda/stand_in)
-target_include_directories(test_stand_in SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE})
-foreach(name test_stand_in test_staging test_stages test_no_memory)
-  target_link_libraries(${name} PRIVATE stand_in)
-endforeach()
+if(LINUX)
+  add_subdirectory(cuda/stand_in)
+  target_include_directories(test_stand_in SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE})
+  foreach(name IN LISTS on_the_stand_in)
+    target_link_libraries(${name} PRIVATE stand_in)
+  endforeach()
 
-# Every way in which the library asks for memory or a thread goes through soak/shortage.c.
-# The wrappers cannot be hidden, as the linker also counts the shared libraries' calls as theirs.
-target_sources(test_no_memory PRIVATE soak/shortage.c)
-set_target_properties(test_no_memory PROPERTIES C_VISIBILITY_PRESET default)
-foreach(name malloc calloc aligned_alloc free mmap munmap mprotect open_memstream pthread_create)
-  target_link_options(test_no_memory PRIVATE LINKER:--wrap=${name})
-endforeach()
+  # Every way in which the library asks for memory or a thread goes through soak/shortage.c.
+  # The wrappers cannot be hidden, as the linker also counts the shared libraries' calls as theirs.
+  target_sources(test_no_memory PRIVATE soak/shortage.c)
+  set_target_properties(test_no_memory PROPERTIES C_VISIBILITY_PRESET default)
+  foreach(name malloc calloc aligned_alloc free mmap munmap mprotect open_memstream pthread_create)
+    target_link_options(test_no_memory PRIVATE LINKER:--wrap=${name})
+  endforeach()
+
+  # The backends' test again, on the plain POSIX forms of the system layer, which macOS gets.
+  file(GLOB system_layer ../src/base/system*.c)
+  add_library(posix_system OBJECT ${system_layer})
+  target_compile_options(posix_system PRIVATE -U__linux__)
+  add_executable(test_backends_on_posix engine/test_backends.c)
+  target_link_libraries(test_backends_on_posix PRIVATE posix_system shoal probe family_cases)
+  add_test(NAME test_backends_on_posix COMMAND test_backends_on_posix)
+endif()
 
 shoal_add_variants(test_lanes test_lanes include/lanes_kernels.c)
 target_sources(test_pipelines PRIVATE physics/robot.c)

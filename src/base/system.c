@@ -10,6 +10,9 @@
 #include <unistd.h>
 #ifdef __linux__
 #include <link.h>
+#elif defined(__APPLE__)
+#include <dlfcn.h>
+#include <mach-o/getsect.h>
 #endif
 
 enum { BILLION = 1000000000 };
@@ -90,6 +93,14 @@ size_t shoal_static_data(uintptr_t code, const void** start) {
   dl_iterate_phdr(search_library, &search);
   *start = (const void*)search.start;  // NOLINT(performance-no-int-to-ptr)
   return search.size;
+}
+#elif defined(__APPLE__)
+size_t shoal_static_data(uintptr_t code, const void** start) {
+  Dl_info library;
+  unsigned long size = 0;
+  bool is_found = dladdr((const void*)code, &library);
+  *start = is_found ? getsegmentdata(library.dli_fbase, SEG_DATA, &size) : NULL;
+  return *start ? size : 0;
 }
 #else
 size_t shoal_static_data(uintptr_t code, const void** start) {

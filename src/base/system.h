@@ -8,6 +8,9 @@
 
 #include "shoal/types.h"
 
+// The name of NVIDIA's driver, for dlopen. There is none for macOS, where opening it just fails.
+#define SHOAL_CUDA_DRIVER_FILE "libcuda.so.1"
+
 // The cores and the memory that a process may use; INT_MAX and infinity where there is no limit.
 typedef struct shoal_limits {
   int cores;  // at least 1

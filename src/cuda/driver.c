@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/system.h"
+
 shoal_cuda_driver shoal_cuda;
 
 static shoal_status load_status;
@@ -19,7 +21,7 @@ static void find(void* library, const char* name, void* member) {
 }
 
 static void load(void) {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  void* library = dlopen(SHOAL_CUDA_DRIVER_FILE, RTLD_NOW | RTLD_LOCAL);
   if (!library) {
     load_status = shoal_fail(&load_error, SHOAL_BAD_STATE,
                              "NVIDIA's driver could not be loaded: %s", dlerror());

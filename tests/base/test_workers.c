@@ -5,13 +5,13 @@
 #include "base/workers.h"
 #include "check.h"
 
+#ifdef __linux__
 static int migrations;
 
 static void do_nothing(shoal_task* task) {
   (void)task;
 }
 
-#ifdef __linux__
 // Takes the place of the C library's function. A second caller that got the worker now could start
 // a migration of its own, and would save the narrowed affinity mask as the one to restore.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)

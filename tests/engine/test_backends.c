@@ -105,7 +105,8 @@ static int reap_child(size_t index) {
 
 static shoal_status replace(void* desc, shoal_loss loss, shoal_process* process,
                             shoal_error* cause) {
-  CHECK(WIFSIGNALED(reap_child(loss.index)));
+  int status = reap_child(loss.index);
+  CHECK(WIFSIGNALED(status));
   start_child(desc, loss.index);
   *process = children[loss.index];
   return shoal_fail(cause, SHOAL_OK, "it was killed");

@@ -10,6 +10,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+#include "base/system_math.h"
+
 #define PLANAR_PI 3.14159265359F
 #define PLANAR_SLOP 0.005F             // m: the error that contacts and joints may keep
 #define PLANAR_SKIN (2 * PLANAR_SLOP)  // m: a margin around every shape, which contacts keep clear
@@ -105,7 +107,7 @@ static inline planar_vec unit(planar_vec a) {
 // so no other gives the same bits.
 static inline planar_rotation rotation_by(float angle) {
   planar_rotation rotation;
-  sincosf(angle, &rotation.sin, &rotation.cos);
+  shoal_system_sincosf(angle, &rotation.sin, &rotation.cos);
   return rotation;
 }
 

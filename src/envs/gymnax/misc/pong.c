@@ -20,7 +20,7 @@ enum { MAX_SPEED = 1 << 20 };
 
 // Returns a number without its fraction, or 0 for NaN. Any huge one gives a million or so.
 static int32_t truncated(float x) {
-  return x >= 0 || x < 0 ? (int32_t)clipped(x, -MAX_SPEED, MAX_SPEED) : 0;
+  return x == x ? (int32_t)clipped(x, -MAX_SPEED, MAX_SPEED) : 0;
 }
 
 // Returns the row or column in which a place shows.
