@@ -31,7 +31,7 @@ C_TREE = {
 }
 
 PYTHON_MODULES = """
-    __init__ __main__ _extras _forks _toolchain _engine _xla _libmujoco _registry _user_envs
+    __init__ __main__ _extras _forks _system _toolchain _engine _xla _libmujoco _registry _user_envs
     _hosted _python_envs _grid
     _env_base _pool _render _vector_info _vector_env _np_random _single_env
     op ray torch wrappers jax/__init__ jax/_env

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from shoal import _core, _registry
 from shoal._engine.origin import Code, Origin
+from shoal._system import native
 from shoal._toolchain import build, cache, inputs, loader
 from shoal._toolchain import flags as flag_parser
 
@@ -21,10 +22,11 @@ if TYPE_CHECKING:
 TAKEN_OPTIONS = (
     "id num_envs batch_size num_threads autoreset max_episode_steps render_mode seed resident"
 )
+TUNING = "-O3", "-fvisibility=hidden"  # for an env, beside the flags of the instruction set
 
 
 def compile_env(source: Path, flags: Sequence[str]) -> build.Library:
-    tuning = ["-O3", "-fvisibility=hidden", *_core.isa_flags().split()]
+    tuning = [*TUNING, *_core.isa_flags().split()]
     try:
         return build.library(source, flags, tuning=tuning)
     except loader.LoadError as error:
@@ -115,8 +117,9 @@ def load_env(
     if not isinstance(id, str | None):
         raise TypeError(f"id must be a string or None, not {id!r}")
     source, arguments = Path(path).absolute(), flag_parser.read(flags)
-    if source.suffix not in (".c", ".so"):
-        raise ValueError(f"an env's file must end in .c or .so, which {source.name} does not")
+    if source.suffix not in (".c", *native.LIBRARY_SUFFIXES):
+        built = " or ".join(native.LIBRARY_SUFFIXES)
+        raise ValueError(f"an env's file must end in .c or {built}, which {source.name} does not")
     for _ in range(build.MAX_BUILDS):  # until no file is edited during the build
         code = Code.read(source, arguments)
         library = compile_env(source, arguments)

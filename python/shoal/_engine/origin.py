@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from shoal._engine import files
+from shoal._system import native
 from shoal._toolchain import flags as flag_parser
 from shoal._toolchain import inputs, sources
 
@@ -32,7 +33,7 @@ def absolute_flags(given: Sequence[str]) -> Iterator[str | Path]:
             yield Path(flag).absolute() if is_input else flag
         elif flag == "-l":
             found = flag_parser.existing(inputs.library_candidates([*linked, flag, value]))
-            is_static = found and not inputs.SHARED_LIBRARY.search(found[0].name)
+            is_static = found and not native.SHARED_LIBRARY.search(found[0].name)
             yield found[0].absolute() if is_static else flag + value
         elif flag == "-L":
             yield f"-L{Path(value).absolute()}"

@@ -24,6 +24,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from shoal import _core
 from shoal._hosted.failures import Failure
 from shoal._hosted.notes import REQUEST, START
+from shoal._system import native
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
@@ -231,7 +232,7 @@ class Children:
     def release(self, child: Child) -> None:
         assert child.connection
         with contextlib.suppress(ConnectionError):  # the engine will find it dead
-            child.connection.send(b"\0", socket.MSG_NOSIGNAL)
+            native.send_without_sigpipe(child.connection, b"\0")
 
     # ------------------------------------- the engine's calls -------------------------------------
 

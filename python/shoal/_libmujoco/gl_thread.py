@@ -9,7 +9,6 @@ import atexit
 import functools
 import os
 import queue
-import sys
 import threading
 import weakref
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from concurrent.futures import Future
 from typing import Any, TypeAlias, TypeVar
 
 from shoal import _forks
+from shoal._system import native
 
 Result = TypeVar("Result")
 Job: TypeAlias = tuple[Callable[[], Any], Future[Any]]
@@ -48,11 +48,11 @@ def start() -> int:
 
 def submit(work: Callable[[], Result]) -> Future[Result]:
     result = Future[Result]()
-    if sys.platform == "darwin":
+    if native.RENDERS_ON_ANY_THREAD:
+        JOBS.put((work, result))
+    else:
         with STARTING.held():
             run(work, result)
-    else:
-        JOBS.put((work, result))
     return result
 
 

@@ -1,10 +1,8 @@
 """The frames of `render()`: from MuJoCo's renderer where OpenGL is there, and else from ours."""
 
 import copy
-import ctypes.util
 import functools
 import os
-import sys
 import traceback
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +12,7 @@ from numpy.typing import ArrayLike
 from shoal._engine.rendering import Frame, PoolView, Renderer
 from shoal._libmujoco import gl_thread, views
 from shoal._libmujoco.binding import isolated, load_mujoco, model_in, state_parts
+from shoal._system import native
 
 
 class NoOpenGLError(RuntimeError):
@@ -111,10 +110,9 @@ class OpenGLRenderer(Renderer):
 
     def open_context(self) -> None:
         """Create the OpenGL context. With no display, use EGL or OSMesa, as GLFW would fail."""
-        settings = "MUJOCO_GL", "DISPLAY", "WAYLAND_DISPLAY"
-        is_headless = sys.platform == "linux" and not any(map(os.environ.get, settings))
-        if is_headless:
-            os.environ["MUJOCO_GL"] = "egl" if ctypes.util.find_library("EGL") else "osmesa"
+        backend = None if os.environ.get("MUJOCO_GL") else native.headless_gl_backend()
+        if backend:
+            os.environ["MUJOCO_GL"] = backend
         try:
             self.renderer.render("rgb_array")
         except Exception as error:
@@ -124,7 +122,7 @@ class OpenGLRenderer(Renderer):
                 "OSMesa, such as Debian's libegl1 and libgl1-mesa-dri, and MUJOCO_GL=egl or osmesa"
             ) from error
         finally:
-            if is_headless:
+            if backend:
                 del os.environ["MUJOCO_GL"]
             if self.renderer.viewer is not None:
                 gl_thread.free_with(self, functools.partial(free_context, self.renderer.viewer))

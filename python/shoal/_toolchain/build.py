@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from shoal import _core, _forks
-from shoal._toolchain import cache, elf, inputs, loader, reports, sources
+from shoal._system import native
+from shoal._toolchain import cache, inputs, loader, reports, sources
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -25,7 +26,7 @@ SOURCES = Path(_core.__file__).with_name("sources")
 FLAG_VARIABLES = "CCC_OVERRIDE_OPTIONS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"
 SEARCH_VARIABLES = (
     *inputs.INCLUDE_VARIABLES,
-    *("LIBRARY_PATH", "LD_RUN_PATH", "PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
+    *("LIBRARY_PATH", *native.BUILD_VARIABLES, "PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
 )
 
 MAX_BUILDS = 3  # of one file, while its inputs keep changing
@@ -93,7 +94,8 @@ class Build:
         self, source: Path, flags: Sequence[str], headers: Sequence[Path], tuning: Sequence[str]
     ) -> None:
         if source.suffix not in LANGUAGES:
-            raise ValueError(f"{source.name} must end in one of {', '.join(LANGUAGES)} or .so")
+            compiled, built = ", ".join(LANGUAGES), " or ".join(native.LIBRARY_SUFFIXES)
+            raise ValueError(f"{source.name} must end in one of {compiled} or {built}")
         self.source, self.flags, self.installed = source, flags, [INCLUDE, *headers]
         self.language = LANGUAGES[source.suffix]
         self.compiler = find_compiler(self.language, source)
@@ -102,7 +104,7 @@ class Build:
 
     def find(self, key: str) -> Product | None:
         """Return a cached product whose inputs are unchanged. Its last line lists them."""
-        for path in cache.find(f"{key}-*.so"):
+        for path in cache.find(f"{key}-*{native.LIBRARY_SUFFIX}"):
             if stored := cache.read(path):
                 content, _, listed = stored.rpartition(b"\n")
                 if (used := inputs.Inputs(*json.loads(listed))).are_current():
@@ -117,23 +119,24 @@ class Build:
         )
         content, linked = self.compile()
         if not survey or not (used := survey.finish(linked)).are_current():
-            return Product(content, cache.cache_folder() / f"{cache.digest(content)}.so", None)
+            name = cache.digest(content) + native.LIBRARY_SUFFIX
+            return Product(content, cache.cache_folder() / name, None)
         listed = json.dumps(used).encode()
-        name = f"{key}-{cache.digest(listed)}.so"
+        name = f"{key}-{cache.digest(listed)}{native.LIBRARY_SUFFIX}"
         return Product(content, cache.store(name, content + b"\n" + listed), used)
 
     def compile(self) -> tuple[bytes, list[str]]:
         """Run the compiler, and return the library and the files that the linker opened."""
         with tempfile.TemporaryDirectory() as folder:
-            output = Path(folder, "library.so")
-            command = [*self.command, "-lm", *reports.TRACE_LINK, "-o", str(output)]
+            output = Path(folder, f"library{native.LIBRARY_SUFFIX}")
+            command = [*self.command, "-lm", *native.TRACE_LINK, "-o", str(output)]
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
             lines = os.fsdecode(done.stdout).splitlines(keepends=True)
             if done.returncode or not output.is_file():
-                said = "".join(line for line in lines if not reports.is_trace(line))
+                said = "".join(line for line in lines if not native.TRACE_LINE.search(line))
                 log = (os.fsencode(said) + done.stderr).decode(errors="replace")
                 raise CompileError(f"{self.compiler[0]} could not compile {self.source}:\n{log}")
-            content = elf.without_unique_symbols(output.read_bytes())
+            content = native.with_own_symbols(output.read_bytes())
             return content, reports.read_trace("".join(lines))
 
 
@@ -162,7 +165,7 @@ def tell_apart(digest: str, product: Product, compiler: list[str], tuning: Seque
 
 def prebuilt_library(path: Path, instance: str | None) -> Library:
     content = path.read_bytes()
-    if elf.is_truncated(content):
+    if native.is_truncated(content):
         raise ValueError(f"{path} is cut short, and so is not a whole library")
     name, digest = loader.load(path, content, False, instance), cache.digest(content)
     return Library(name, digest, digest, sources.Snapshot(path, content))
@@ -182,7 +185,7 @@ def library(
     target processor. Each `instance` has its own global variables. None of these three is part of
     the library's digest. If the system refuses the library, this raises `loader.LoadError`.
     """
-    if source.suffix == ".so":
+    if source.suffix in native.LIBRARY_SUFFIXES:
         return prebuilt_library(source, instance)
     build = Build(source, flags, headers, tuning)
     variables = list(map(os.getenv, FLAG_VARIABLES + SEARCH_VARIABLES))

@@ -15,6 +15,7 @@ import stat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from shoal._system import native
 from shoal._toolchain import flags as flag_parser
 from shoal._toolchain import reports, sources
 from shoal._toolchain.flags import existing
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
 INCLUDE_VARIABLES = "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"
-SHARED_LIBRARY = re.compile(r"\.so(\.[\d.]+)?$")
 
 
 class Inputs(NamedTuple):
@@ -117,7 +117,7 @@ def library_candidates(flags: Sequence[str], system_folders: Iterable[str] = ())
     """Yield each path at which the linker may look for a library that the flags name."""
     folders = flag_parser.values(flags, flag_parser.LIBRARY_FOLDER) + listed_in("LIBRARY_PATH")
     for name in flag_parser.values(flags, flag_parser.LIBRARY):
-        files = [name[1:]] if name.startswith(":") else [f"lib{name}.so", f"lib{name}.a"]
+        files = [name[1:]] if name[0] == ":" else [f"lib{name}{s}" for s in native.LINKED_SUFFIXES]
         yield from (str(Path(f, file)) for f in (*folders, *system_folders) for file in files)
 
 
@@ -167,7 +167,7 @@ class Survey:
         self.checksums = {
             path: checksum(path)
             for path in self.read + self.named + self.libraries
-            if not SHARED_LIBRARY.search(path)
+            if not native.SHARED_LIBRARY.search(path)
         }
 
         # A launcher, such as ccache, has the real compiler among its arguments.
@@ -197,7 +197,7 @@ class Survey:
         own = {
             path: self.checksums.get(path) or checksum(path)
             for path in self.read + self.named + own_linked
-            if path not in outputs and not SHARED_LIBRARY.search(path)
+            if path not in outputs and not native.SHARED_LIBRARY.search(path)
         }
         system = {path: stamp(path) for path in linked if path not in own_linked} | self.system
         covered = {Path(path).absolute() for path in (*own, *system, *outputs)}

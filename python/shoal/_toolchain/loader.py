@@ -10,16 +10,13 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import os
-import re
 import secrets
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from shoal._toolchain import cache, elf, inputs
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from shoal._system import native
+from shoal._toolchain import cache, inputs
 
 
 class LoadError(OSError):
@@ -35,19 +32,6 @@ class Dependency(NamedTuple):
     needs: list[Dependency]
 
 
-class LinkMap(ctypes.Structure):
-    """The start of `struct link_map` in link.h, to which a handle from `dlopen` points."""
-
-    _fields_ = (
-        ("address", ctypes.c_void_p),
-        ("name", ctypes.c_char_p),
-        ("dynamic", ctypes.c_void_p),
-        ("next", ctypes.c_void_p),
-    )
-
-
-LOCATES_ITSELF = re.compile(rb"\$\{?ORIGIN|\0dladdr\0")
-
 LOADED: dict[tuple[Path, str, str | None], Path] = {}  # names for `dlopen`, by `load`'s arguments
 IN_PLACE: set[Path] = set()  # users' libraries that could not be copied
 DEPENDENCIES: dict[str, Dependency] = {}  # by file name
@@ -61,14 +45,21 @@ def load(path: Path, content: bytes, is_cached: bool, instance: str | None) -> P
     check_unchanged(needed_by(content))
     key = path, cache.digest(content), instance
     if key not in LOADED:
-        if is_cached and instance is None:
-            # The cache never writes over a file, and a debugger can read symbols from it.
-            with contextlib.suppress(LoadError):
-                return LOADED.setdefault(key, open_library(path, content))
-        elif instance is None and path not in IN_PLACE and (name := share_if_loaded(path)):
-            return LOADED.setdefault(key, name)
-        LOADED.setdefault(key, open_copy(path, content))
+        shared = open_shared(path, content, is_cached) if instance is None else None
+        LOADED.setdefault(key, shared or open_copy(path, content))
     return LOADED[key]
+
+
+def open_shared(path: Path, content: bytes, is_cached: bool) -> Path | None:
+    """Return a name for a library that needs no private copy, or None if it does need one."""
+    if not is_cached:
+        # If the user has loaded it already, a copy would not have the variables that they set.
+        return None if path in IN_PLACE else native.name_if_loaded(path, content)
+    # The cache never writes over a file, and a debugger can read symbols from it. But it appends
+    # its own records to the library.
+    with contextlib.suppress(LoadError):
+        return open_library(path, content) if native.IGNORES_APPENDED_BYTES else None
+    return None
 
 
 def has_loaded(name: Path) -> bool:
@@ -79,35 +70,21 @@ def has_loaded(name: Path) -> bool:
     return name in LOADED.copy().values() and name not in IN_PLACE
 
 
-def share_if_loaded(path: Path) -> Path | None:
-    """Return a name for a library that the user has loaded already, or None if they have not.
-
-    A copy would not have the global variables that they set. The name is new, so `dlopen` matches
-    it by the file's inode, and never to an older build that had the same path.
-    """
-    with contextlib.suppress(OSError), tempfile.TemporaryDirectory() as folder:
-        link = Path(folder, path.name)
-        link.symlink_to(path)
-        ctypes.CDLL(str(link), os.RTLD_NOLOAD)
-        return link
-    return None
-
-
 def open_copy(path: Path, content: bytes) -> Path:
-    """Load a private copy. It goes beside the original, so that $ORIGIN means the same folder."""
+    """Load a private copy. It goes beside the original, so that it has the same neighbours."""
     with contextlib.suppress(OSError):
         return open_copy_in(path.parent, path, content)
     # In a read-only folder, a library that looks for its neighbours has to stay in place.
-    if LOCATES_ITSELF.search(content) and path.exists() and path not in IN_PLACE:
+    if native.LOCATES_ITSELF.search(content) and path.exists() and path not in IN_PLACE:
         IN_PLACE.add(path)
         return open_library(path, content)
     return open_copy_in(Path(tempfile.gettempdir()), path, content)
 
 
 def open_copy_in(folder: Path, path: Path, content: bytes) -> Path:
-    copy = folder / f".{secrets.token_hex(8)}.so"
+    copy = native.lasting_name(folder / f".{secrets.token_hex(8)}{native.LIBRARY_SUFFIX}")
     try:
-        copy.write_bytes(elf.without_unique_symbols(content))
+        copy.write_bytes(native.with_own_symbols(content))
         return open_library(copy, content)
     except LoadError as error:
         raise LoadError(str(error).replace(str(copy), str(path))) from None
@@ -121,16 +98,8 @@ def open_library(path: Path, content: bytes) -> Path:
         handle = ctypes.CDLL(str(path))._handle  # noqa: SLF001 - documented, despite its name
     except OSError as error:
         raise LoadError(str(error)) from None
-    note_dependencies(content, list(loaded_after(handle)))
+    note_dependencies(content, list(native.loaded_after(path, handle)))
     return path
-
-
-def loaded_after(handle: int) -> Iterator[Path]:
-    """Yield the paths of the libraries that were loaded later than one."""
-    entry = LinkMap.from_address(handle)
-    while entry.next:
-        entry = LinkMap.from_address(entry.next)
-        yield Path(os.fsdecode(entry.name)).absolute()
 
 
 def mentions(content: bytes, name: str) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal import _core, _forks
+from shoal._system import native
 from shoal._toolchain import build, cache, images, inputs, sources
 from shoal._toolchain import flags as flag_parser
 
@@ -32,8 +33,9 @@ class Nvrtc:
     def __init__(self, path: str) -> None:
         self.path = path
         # NVRTC loads its builtins library by bare name, so load that from the same folder first.
-        for builtins in Path(path).parent.glob("libnvrtc-builtins.so.*") if "/" in path else ():
-            ctypes.CDLL(str(builtins))
+        for pattern in native.NVRTC_BUILTINS_PATTERNS if "/" in path else ():
+            for builtins in Path(path).parent.glob(pattern):
+                ctypes.CDLL(str(builtins))
         self.library = ctypes.CDLL(path)
         self.library.nvrtcGetErrorString.restype = ctypes.c_char_p
         major, minor, count = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
@@ -101,8 +103,9 @@ def candidates() -> Iterator[str]:
     folders = [Path(entry, "nvidia", sub) for entry in sys.path for sub in ("cu13", "cuda_nvrtc")]
     toolkits = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
     for folder in (*folders, *map(Path, filter(None, toolkits))):
-        yield from map(str, sorted(folder.glob("lib*/libnvrtc.so.[0-9][0-9]"), reverse=True))
-    yield from ("libnvrtc.so.13", "libnvrtc.so.12")
+        for pattern in native.NVRTC_PATTERNS:
+            yield from map(str, sorted(folder.glob(pattern), reverse=True))
+    yield from native.NVRTC_NAMES
 
 
 @functools.cache

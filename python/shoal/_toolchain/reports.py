@@ -9,9 +9,6 @@ from typing import NamedTuple
 
 from shoal._toolchain import flags as flag_parser
 
-# The flags that make the linker list its inputs. The second -t adds the members of thin archives.
-TRACE_LINK = "-Xlinker", "-t", "-Xlinker", "-t"
-
 # A flag that would send the list of headers elsewhere, or leave some out of it.
 DEPENDENCY_FLAG = re.compile(r"-(Wp,-)?M(M?D|M|P)?(,.*)?|--(write|generate)-.*dependencies.*")
 SEARCH_LIST = re.compile(r'^#include "\.\.\." search starts here:$(.*?)^End of search', re.M | re.S)
@@ -77,8 +74,3 @@ def read_trace(text: str) -> list[str]:
         elif parts := re.fullmatch(r"\((.+)\).+", line):
             names.append(parts[1])
     return list(dict.fromkeys(filter(os.path.isfile, names)))
-
-
-def is_trace(line: str) -> bool:
-    """Return whether a line of the compiler's standard output is from the linker's list."""
-    return bool(re.search(r"\.(o|a|so[.\d]*)\)?$", line))

@@ -16,6 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from shoal import _core, _forks
+from shoal._system import native
 from shoal._toolchain import cache, images, nvrtc, sources
 from shoal._toolchain import flags as flag_parser
 from shoal._xla import ffi, sharding
@@ -49,7 +50,7 @@ class Op:
         self._declared = core.describe()  # its own declaration, and then any gradient's
         self.__name__ = self._declared[0]["name"]
         _gradient.check(self._declared)
-        if self._declared[0]["has_kernels"] and source.path.suffix == ".so":
+        if self._declared[0]["has_kernels"] and source.path.suffix in native.LIBRARY_SUFFIXES:
             raise ValueError(f"{self.__name__} has_kernels, so it must be loaded from its source")
         self._source = source if self._declared[0]["has_kernels"] else None
         self._kernels = functools.cache(self._compile_kernels)

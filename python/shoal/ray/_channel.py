@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from shoal import _core
+from shoal import _core, _system
 from shoal.ray._shared_buffer import SharedBuffer
 
 if TYPE_CHECKING:
@@ -178,7 +178,7 @@ def listen(host: str | None) -> tuple[socket.socket, Endpoint]:
         server = socket.create_server((host, 0), family=family)
         address = host, server.getsockname()[1]
     else:
-        address = f"\0shoal-{secrets.token_hex(16)}"  # an abstract socket leaves no file behind
+        address = f"{_system.native.ABSTRACT_SOCKET_PREFIX}shoal-{secrets.token_hex(16)}"
         server = socket.socket(socket.AF_UNIX)
         server.bind(address)
         server.listen()

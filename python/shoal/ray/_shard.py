@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import socket
-import sys
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ import numpy as np
 import ray
 from ray import exceptions
 
+from shoal._system import native
 from shoal.ray import _channel
 from shoal.ray._worker import Call, Extras, Worker
 
@@ -30,8 +30,8 @@ MIN_LOG_BYTES = 2**24  # a log that is larger than this and than its checkpoint 
 MAX_DEATHS = 3  # in one call; an env that crashes would crash again on every replay
 PLACEMENT_SECONDS = 10  # the most that a worker may take to start, if it has another place to try
 # The kinds of socket to try, in order. A Unix socket connects only to a worker on this machine, and
-# has an abstract address, which only Linux knows.
-TRANSPORTS = ("unix", "tcp") if sys.platform == "linux" else ("tcp",)
+# needs an abstract address.
+TRANSPORTS = ("unix", "tcp") if native.ABSTRACT_SOCKET_PREFIX else ("tcp",)
 
 # The errors that mean that the actor, its channel or the node that held its reply is gone.
 WORKER_LOST_ERRORS = (

@@ -39,7 +39,7 @@ REMEDIES = {
         "registration failed before JAX started, so call jax.devices() before importing that one."
     ),
     r"driver could not be loaded|driver has no": (
-        "Shoal needs libcuda.so.1, from a driver for CUDA 12 or later."
+        "Shoal needs NVIDIA's driver, for CUDA 12 or later."
     ),
     r"NVRTC was not found": "Without it, envs are stepped on the host, and no kernel builds.",
     r"SHOAL_CUDA_|SHOAL_CACHE_DIR": "Check that variable of the environment.",
