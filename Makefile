@@ -10,10 +10,12 @@ FUZZ_CC ?= clang
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 CUDA_TESTS ?=
 JAX_TESTS ?=
+ARM64_TESTS ?= -m 'not long'
 LONG_TESTS ?= long
 PYTHON_VERSIONS ?= 3.11 3.12 3.13 3.14 3.15
 NUMPY_1_PYTHONS := 3.11 3.12
 GLIBC := 2.28
+ARM64_PYTHON := 3.12
 MICROMAMBA ?= micromamba
 CLANG_FORMAT ?= $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY ?= $(shell command -v clang-tidy-14 || echo clang-tidy)
@@ -33,6 +35,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         test-clients test-network test-quiet fuzz test-package wheel test-wheel test-old-glibc soak \
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
         verify-box2d verify-keyed verify-players test-packages test-dropped-ids lint lint-layers \
+        test-arm64-c test-arm64-python arm64-tools-are-there test-macos lint-macos test-workflow \
         format golden docs bench pins upgrade-pins clean
 .DELETE_ON_ERROR:
 
@@ -56,9 +59,12 @@ test-newest: .venv/has-nox  ## The Python tests with the newest of every package
 # The folder of NVIDIA's wheels, which hold the CUDA headers, nvcc and ptxas.
 NVIDIA = $$(echo "$(CURDIR)"/.venv/lib/*/site-packages/nvidia/cu13)
 
-# Builds and runs the C tests: $(call ctest,folder,sanitizers,further options for CMake)
-ctest = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
-            -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include" -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) $(3) && \
+# Sets up a build with the C tests: $(call configure,folder,sanitizers,further options for CMake)
+configure = .venv/bin/cmake -S . -B build/$(1) -G Ninja --log-level=WARNING -DSHOAL_TESTS=ON \
+            -DSHOAL_CUDA_INCLUDE="$(NVIDIA)/include" -DSHOAL_WERROR=ON -DSHOAL_SANITIZE=$(2) $(3)
+
+# Builds and runs the C tests, with the same arguments.
+ctest = $(call configure,$(1),$(2),$(3)) && \
         .venv/bin/cmake --build build/$(1) && \
         .venv/bin/ctest --test-dir build/$(1) --output-on-failure --timeout 600 --parallel 2
 
@@ -71,14 +77,46 @@ test-sanitizers: .venv/has-test  ## The C tests under ASan with UBSan, and under
 
 ROMS = "$$(.venv/bin/python -c 'import ale_py; print(ale_py.roms.get_rom_path("pong").parent)')"
 
-test-arm64: .venv/has-test test-c  ## The C tests under qemu, and the same bits as this machine's
+QEMU := qemu-aarch64 -L /usr/aarch64-linux-gnu
+ARM64_PACKAGES := build/arm64-python/lib/python$(ARM64_PYTHON)/site-packages
+FOR_ARM64 := --toolchain tests/arm64/toolchain.cmake -DSHOAL_PYTHON=ON \
+             -DPython_EXECUTABLE="$(CURDIR)/build/arm64-python/bin/python"
+
+test-arm64: test-arm64-c test-arm64-python  ## The C tests and the contract test, under qemu
+
+arm64-tools-are-there:
 	$(call need,aarch64-linux-gnu-gcc,Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross)
 	$(call need,qemu-aarch64,Debian's qemu-user)
-	$(call ctest,arm64,,--toolchain tests/arm64/toolchain.cmake)
+
+test-arm64-c: arm64-tools-are-there build/arm64-python/has-test test-c
+	$(call ctest,arm64,,$(FOR_ARM64))
 	build/c/tests/arm64/digests $(ROMS) > build/c/digests.txt
-	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm64/tests/arm64/digests $(ROMS) > build/arm64/digests.txt
+	$(QEMU) build/arm64/tests/arm64/digests $(ROMS) > build/arm64/digests.txt
 	diff build/c/digests.txt build/arm64/digests.txt
 	@echo "All $$(wc -l < build/arm64/digests.txt) trajectories and streams have the same bits."
+
+test-arm64-python: arm64-tools-are-there build/arm64-python/has-test
+	$(call configure,arm64,,$(FOR_ARM64))
+	.venv/bin/cmake --build build/arm64 --target _core
+	rm -rf $(ARM64_PACKAGES)/shoal
+	cp -R python/shoal $(ARM64_PACKAGES)
+	.venv/bin/cmake --install build/arm64 --prefix $(ARM64_PACKAGES) >/dev/null
+	CC=aarch64-linux-gnu-gcc PYTHONDONTWRITEBYTECODE= $(QEMU) build/arm64-python/bin/python \
+	    -m pytest -q --timeout 1200 tests/test_contract.py $(ARM64_TESTS)
+
+test-macos: export ZIG := $(CURDIR)/build/macos-tools/ziglang/zig
+test-macos: export ZIG_GLOBAL_CACHE_DIR := $(CURDIR)/build/macos-tools/cache
+test-macos: build/macos-tools/made .venv/has-shoal  ## Compile and link for macOS on arm64, with Zig
+	$(call configure,macos,,--toolchain tests/macos/toolchain.cmake -DCMAKE_BUILD_TYPE=None \
+	    -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python" \
+	    -DPython_INCLUDE_DIR="$(CURDIR)/$(<D)/python" \
+	    -DPython_NumPy_INCLUDE_DIR="$(CURDIR)/$(<D)/numpy/_core/include")
+	.venv/bin/cmake --build build/macos
+	.venv/bin/python -m pytest -q --noconftest tests/macos/check_linking.py
+
+test-workflow: build/actionlint/made .venv/has-nox  ## The wheels' workflow and cibuildwheel's settings
+	build/actionlint/bin/actionlint .github/workflows/*.yml
+	$(NOX) workflow
 
 test-jax: build/dist/built  ## One wheel against old and new versions of JAX
 	$(NOX) jax -- $(JAX_TESTS)
@@ -234,11 +272,12 @@ verify-mujoco-%: build/dist/built
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
         soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco verify-keyed \
-        verify-box2d verify-players test-packages
+        verify-box2d verify-players test-packages test-macos lint-macos test-workflow
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py
 	.venv/bin/python scripts/check_layers.py
+	.venv/bin/python scripts/check_system_layer.py
 
 lint: .venv/has-test lint-layers  ## The layers, ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
@@ -252,6 +291,9 @@ lint: .venv/has-test lint-layers  ## The layers, ruff, mypy, clang-format and cl
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(CLANG_TIDY) --quiet -p build/lint \
 	    --extra-arg=-fno-caret-diagnostics
+
+lint-macos: .venv/has-test  ## mypy again, with only what Python's library has on macOS
+	.venv/bin/mypy --platform darwin --cache-dir .mypy_cache/darwin
 
 format: .venv/has-test
 	.venv/bin/ruff format
@@ -302,6 +344,23 @@ build/manylinux/has-compiler:
 .PRECIOUS: build/pythons/%/made
 build/pythons/%/made:
 	$(call from_conda,$(@D),python=$*)
+	@touch $@
+
+build/arm64-python/made:
+	$(call from_conda,$(@D),--platform linux-aarch64 python=$(ARM64_PYTHON))
+	@touch $@
+
+build/arm64-python/has-test: build/arm64-python/made .venv/has-test
+	$(NOX) arm64_packages -- $(ARM64_PYTHON) $(ARM64_PACKAGES)
+	@touch $@
+
+build/macos-tools/made: .venv/has-test tests/macos/copy_python_headers.py
+	$(NOX) macos_tools -- $(@D)
+	.venv/bin/python tests/macos/copy_python_headers.py $(@D)/python
+	@touch $@
+
+build/actionlint/made:
+	$(call from_conda,$(@D),actionlint=1.7)
 	@touch $@
 
 # The EnvPool that has gymnax's envs and a faster Craftax. It is kept apart from the pinned one, since

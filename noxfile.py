@@ -135,6 +135,9 @@ WHEEL_OVERRIDES = {
     "oldest": ["cloudpickle==3.0.0", "gymnasium==1.1.0", "numpy==1.26.0"],
     "newest": ["cloudpickle", "gymnasium", "numpy==2.*"],
 }
+ARM64 = Packages([*CONFTEST, *group("dm-control"), "jax"], ["dm_control"])
+ZIG = Packages(["ziglang"])
+CIBUILDWHEEL = Packages(["cibuildwheel", *PYTEST])
 
 
 def jax_packages(version: str) -> Packages:
@@ -349,6 +352,30 @@ def old_glibc(session: nox.Session) -> None:
     session.run(*loader, *command, external=True)
 
 
+@nox.session(venv_backend="none")
+def arm64_packages(session: nox.Session) -> None:
+    """Install the contract test's packages for arm64 Linux, given a Python version and a folder."""
+    version, folder = session.posargs
+    platform = ["--python-platform", "aarch64-manylinux_2_34", "--python-version", version]
+    install(session, ARM64, *platform, "--only-binary=:all:", "--target", folder)
+
+
+@nox.session(venv_backend="none")
+def macos_tools(session: nox.Session) -> None:
+    """Install Zig, and macOS's NumPy for its headers, in the folder that is given after `--`."""
+    (folder,) = session.posargs
+    install(session, ZIG, "--target", folder)
+    platform = ["--python-platform", "aarch64-apple-darwin", "--only-binary=:all:"]
+    install(session, Packages(["numpy"]), *platform, "--target", folder)
+
+
+@nox.session(python=PYTHON)
+def workflow(session: nox.Session) -> None:
+    """Check which wheels cibuildwheel would build, without building any."""
+    install(session, CIBUILDWHEEL)
+    pytest(session, "--noconftest", "tests/package/check_cibuildwheel.py")
+
+
 @nox.session(python=PYTHON)
 def bench(session: nox.Session) -> None:
     """Run the benchmarks, or the part that is named after `--`."""
@@ -394,6 +421,8 @@ def pins(session: nox.Session) -> None:
         *map(mujoco_packages, MUJOCO_OVERRIDES),
         *map(wheel_packages, WHEEL_OVERRIDES),
         *ENV_PACKAGES.values(),
+        ZIG,
+        CIBUILDWHEEL,
     ]:
         found = resolve(session, packages, kept | found) | found
     header = "# The version of every package that a make target installs. `make pins` writes this."
