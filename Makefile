@@ -36,7 +36,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
         verify-box2d verify-keyed verify-players test-packages test-dropped-ids lint lint-layers \
         test-arm64-c test-arm64-python arm64-tools-are-there test-macos lint-macos test-workflow \
-        format golden docs bench pins upgrade-pins clean
+        format golden docs bench pins upgrade-pins clean pictures test-rust
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -170,6 +170,10 @@ test-gymnax: build/dist/built  ## compat.gymnax beside gymnax, and under rejax's
 test-packages: build/dist/built  ## Box2D, ViZDoom and other packages' envs, beside SyncVectorEnv and EnvPool
 	$(NOX) env_packages
 
+test-rust: .venv/has-test .venv/has-shoal  ## The example env whose rules are in Rust
+	$(call need,rustc,Debian's rustc$(comma) or Rust from rustup)
+	.venv/bin/python -m pytest -q tests/user_envs/check_rust.py
+
 test-clients: build/dist/built  ## Training libraries, of PyTorch and of JAX; a download of about 3 GB
 	$(NOX) clients jax_clients
 
@@ -272,7 +276,7 @@ verify-mujoco-%: build/dist/built
 verify: lint test test-quiet test-long test-model test-newest test-sanitizers test-jax test-gym \
         test-gymnax test-package verify-cuda test-clients test-network test-wheel test-arm64 fuzz \
         soak verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco verify-keyed \
-        verify-box2d verify-players test-packages test-macos lint-macos test-workflow
+        verify-box2d verify-players test-packages test-macos lint-macos test-workflow test-rust
 
 lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the layers
 	.venv/bin/python scripts/check_imports.py
@@ -306,6 +310,9 @@ golden: .venv/has-test .venv/has-shoal  ## Store the hashes, snapshots and pickl
 
 docs: .venv/has-test .venv/has-shoal  ## Rewrite the list of envs
 	.venv/bin/python scripts/list_envs.py
+
+pictures: .venv/has-test .venv/has-shoal  ## Redraw the picture of each family
+	.venv/bin/python scripts/draw_envs.py
 
 bench: .venv/has-nox build/newer-envpool/made  ## Measure all, or one PART, for the docs
 	$(if $(filter brax,$(PART)),,$(NOX) bench -- $(PART))
