@@ -95,6 +95,12 @@ def test_sb3s_own_spellings():
         sb3.make("CarRacing-v3")
 
 
+@pytest.mark.parametrize("env_id", ["pgx/2048", "pgx/tic_tac_toe", "mpe2/simple_spread_v4"])
+def test_sb3_refuses_an_env_with_players(env_id):
+    with pytest.raises(ValueError, match=f"{env_id} has a reward for each player"):
+        sb3.make(env_id, 2)
+
+
 @pytest.mark.parametrize("env_id", [CART, "Pong-v5", "Taxi-v4"])
 @pytest.mark.parametrize("dumps", [pickle.dumps, cloudpickle.dumps, None])
 def test_a_copy_of_a_vec_env_goes_on_as_it_does(env_id, dumps):

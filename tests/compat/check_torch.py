@@ -14,6 +14,7 @@ from torch._dynamo.testing import CompileCounterWithBackend
 
 import manual
 import shoal
+from python_envs.parallel_toys import Relay
 from python_envs.toys import Walk
 from shoal import wrappers
 from shoal.torch import _transfer
@@ -23,7 +24,8 @@ from test_public_surface import LISTED, describe
 CART, PENDULUM, GRID = "CartPole-v1", "Pendulum-v1", "MiniGrid-Empty-5x5-v0"
 STATISTICS = wrappers.RecordEpisodeStatistics()
 AS_FLOAT64 = [STATISTICS, wrappers.DtypeObservation(np.float64)]
-# Between them: every kind of space, float64 observations and infos, and two sets of statistics.
+# Between them: every kind of space, float64 observations and infos, two sets of statistics, and
+# players: one alone, several who take turns, and several who move at once.
 CASES = {
     CART: [wrappers.RecordEpisodeStatistics(stats_key="inner"), STATISTICS],
     PENDULUM: [wrappers.NormalizeObservation(), wrappers.NormalizeReward(), *AS_FLOAT64],
@@ -32,6 +34,9 @@ CASES = {
     GRID: [STATISTICS],
     "Pong-v5": [],
     "every_space": [],
+    "pgx/2048": [STATISTICS],
+    "pgx/tic_tac_toe": [STATISTICS],
+    "mpe2/simple_spread_v4": [wrappers.NormalizeReward(), STATISTICS],
 }
 
 torch.set_num_threads(1)
@@ -279,6 +284,18 @@ def test_a_python_env_gives_sync_vector_envs_results_and_only_numbers_in_a_graph
         elif "dtype" in their_info:
             assert list(info["dtype"]) == list(their_info["dtype"])
     envs.close()
+
+
+@pytest.mark.usefixtures("forget_loaded_envs")
+@pytest.mark.parametrize("wrap", [lambda step: step, compiled], ids=["eager", "compiled"])
+def test_a_pettingzoo_env_gives_a_pools_rewards_and_flags_for_each_agent(wrap):
+    envs, pool = pair(shoal.register_env(Relay), num_workers=0)
+    step = wrap(envs.step)
+    for actions in draw(pool, 8):
+        (*ours, info), (*theirs, their_info) = step(tensors(actions)), pool.step(actions)
+        assert_results(ours, theirs)
+        for key in "in_play", "terminations", "truncations":
+            assert_results(info[key], their_info[key])
 
 
 def test_the_backward_pass_does_not_step_again():
