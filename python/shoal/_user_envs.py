@@ -119,7 +119,10 @@ def load_env(
     source, arguments = Path(path).absolute(), flag_parser.read(flags)
     if source.suffix not in (".c", *native.LIBRARY_SUFFIXES):
         built = " or ".join(native.LIBRARY_SUFFIXES)
-        raise ValueError(f"an env's file must end in .c or {built}, which {source.name} does not")
+        raise ValueError(
+            f"an env's file must end in .c or {built}, which {source.name} does not. For C++ or "
+            "Rust, declare the env in a C file, and give your compiled code in `flags`"
+        )
     for _ in range(build.MAX_BUILDS):  # until no file is edited during the build
         code = Code.read(source, arguments)
         library = compile_env(source, arguments)

@@ -39,3 +39,9 @@ def test_painter_passes_the_check_and_shows_its_board():
 def test_rules_in_cpp(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lights_out.check_example("C++")
+
+
+@pytest.mark.parametrize("name", ["lights.cc", "lights.rs"])
+def test_loading_the_rules_alone_says_what_to_do(name):
+    with pytest.raises(ValueError, match=r"For C\+\+ or Rust, declare the env in a C file"):
+        shoal.load_env(PAINTER.with_name(name))
