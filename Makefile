@@ -36,7 +36,7 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         verify verify-cuda verify-episodes verify-envpool verify-atari verify-minigrid verify-mujoco \
         verify-box2d verify-keyed verify-players test-packages test-dropped-ids lint lint-layers \
         test-arm64-c test-arm64-python arm64-tools-are-there test-macos lint-macos test-workflow \
-        format golden docs bench pins upgrade-pins clean pictures test-rust
+        format golden docs site bench pins upgrade-pins clean pictures test-rust
 .DELETE_ON_ERROR:
 
 run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
@@ -283,7 +283,10 @@ lint-layers: .venv/has-test  ## Python's imports and C's includes keep to the la
 	.venv/bin/python scripts/check_layers.py
 	.venv/bin/python scripts/check_system_layer.py
 
-lint: .venv/has-test lint-layers  ## The layers, ruff, mypy, clang-format and clang-tidy
+site: .venv/has-test  ## Build the manual in build/site, and check its links
+	.venv/bin/mkdocs build --strict
+
+lint: .venv/has-test lint-layers site  ## The layers, the manual, ruff, mypy, clang-format and clang-tidy
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy

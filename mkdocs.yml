@@ -105,6 +105,7 @@ nav:
       - MPE2: envs/mpe2.md
   - Reference:
       - API: api.md
+      - Command line: cli.md
       - Performance: performance.md
       - Credits: credits.md
   - Internals:
