@@ -11,15 +11,17 @@ from pathlib import Path
 import shoal
 from shoal._cli import bench, check, doctor, info, listing, new, record, target
 from shoal._cli.policies import Policy
+from shoal._system import native
 
 Run = Callable[[argparse.Namespace], int | None]
 
 SUMMARY = "Batches of reinforcement-learning environments, stepped in C."
+BUILT = native.LIBRARY_SUFFIX
 
 
 def add_env_arguments(command: argparse.ArgumentParser, help: str = "") -> None:
     """Add the arguments that name an env. `help` is for a command that takes only some kinds."""
-    any_kind = "an id such as Ant-v5; a .c or .so file; or python/ID, python/FILE.py:FUNCTION"
+    any_kind = f"an id such as Ant-v5; a .c or {BUILT} file; or python/ID, python/FILE.py:FUNCTION"
     command.add_argument("env", help=help or f"{any_kind} or python/MODULE:FUNCTION")
     command.add_argument(
         "--option",
@@ -110,7 +112,7 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("name", help="the file will be NAME.c")
 
     command = add_command("check", "test an env of your own against the contract", run_check)
-    add_env_arguments(command, "a .c file, or a .so that is built already")
+    add_env_arguments(command, f"a .c file, or a {BUILT} that is built already")
     command.add_argument("--timeout", type=float, default=60, help="seconds for each check")
 
     add_command("doctor", "check this installation", lambda _: doctor.report())

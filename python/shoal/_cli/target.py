@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import shoal
 from shoal import _registry
 from shoal._cli import user_code
+from shoal._system import native
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 PYTHON_PREFIX = "python/"
-C_SUFFIXES = ".c", ".so"
+C_SUFFIXES = ".c", *native.LIBRARY_SUFFIXES
 # The arguments of `shoal.make` that the commands pass themselves.
 RESERVED_OPTIONS = "id", "num_envs", "batch_size", "num_threads", "render_mode"
 
