@@ -76,6 +76,7 @@ def test_list_on_a_terminal_takes_an_empty_family(run, monkeypatch):
         (["list", "CarRacing"], "shoal.register_env runs them in Python"),
         (["info", "absent.c"], "absent.c"),
         (["info", "Pendulum-v1", "--option=gg=1"], "unknown option 'gg'; the nearest: 'g'"),
+        (["info", "Pendulum-v1", "--option=g=[]"], "option g"),
         (["info", "Pendulum-v1", "--option=num_envs=2"], "--option cannot set num_envs"),
         (["info", "Pendulum-v1", "--flags=-lz"], "--flags is for an env in a .c file"),
         (["info", "mine.py"], "as in python/mine.py:make_env"),

@@ -13,6 +13,7 @@ import pytest
 import shoal
 from shoal._cli import main, user_code
 from shoal._cli.policies import Policy, PolicyActor
+from support import ROOT
 
 
 @pytest.mark.parametrize("name", ["a film.gif", "é.MP4"])
@@ -103,7 +104,11 @@ def test_a_policy_may_take_the_info_and_an_illegal_move_gives_one_warning(move, 
         ("raise SystemExit(0)", "agent.py:act", "(?s)importing agent.py failed.*SystemExit"),
         ("def act(obs, mask): ...", "agent.py:act", r"or \(obs, info\), not \(obs, mask\)"),
         ("def act(obs): 1 / 0", "agent.py:act", r'failed:\n.*\n.*agent.py", line 1, in act\n'),
-        ("def act(obs): ...", "agent.py:act", r"refused .* Discrete\(2\) for each of the 4 envs"),
+        (
+            "def act(obs): ...",
+            "agent.py:act",
+            r"refused .*\n.* Discrete\(2\) for each of the 4 envs",
+        ),
         ("def act(obs): return obs", "agent.py:act", r"refused .*\(4, 4\)"),
         ("def act(obs): return [0, 0, 7, 0]", "agent.py:act", "refused .*7"),
     ],
@@ -114,3 +119,15 @@ def test_a_bad_policy_is_explained_and_an_older_film_stays(source, policy, messa
     assert main(["record", "CartPole-v1", f"--policy={policy}", *SMALL]) == 1
     assert re.search(message, capsys.readouterr().err)
     assert (folder / "film.gif").read_text() == "older"
+
+
+@pytest.mark.long
+@pytest.mark.usefixtures("folder")
+def test_it_films_an_env_in_a_c_file(run):
+    source = ROOT / "tests/user_envs/drift.c"
+    envs = shoal.make(shoal.load_env(source), render_mode="rgb_array")
+    envs.reset(seed=0)
+    (frame,) = envs.render()
+    height, width, _ = frame.shape
+    run("record", source, "--num-envs=1", "--steps=1", f"--height={height}", "--output=film.gif")
+    assert np.array_equal(imageio.v2.imread("film.gif")[:height, :width, :3], frame)

@@ -12,7 +12,7 @@ FAMILIES = *_registry.BUILT_IN_FAMILIES, _registry.USER_FAMILY, _registry.PYTHON
 
 
 def simplify(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
+    return re.sub(r"[-_/. ]", "", name).casefold()
 
 
 def refuse(word: str, ids: list[str]) -> NoReturn:

@@ -92,8 +92,8 @@ class PolicyActor:
             obs, _, terminated, truncated, info = self.envs.step(actions)
         except (ValueError, TypeError) as error:
             raise ValueError(
-                f"the envs refused the actions of {self.policy.name}: {error}; a policy returns "
-                f"one of {self.envs.single_action_space} for each of the {self.envs.num_envs} envs"
+                f"the envs refused the actions of {self.policy.name}: {error}\nA policy returns "
+                f"one of {self.envs.single_action_space} for each of the {self.envs.num_envs} envs."
             ) from error
         if mask is not None:
             self.check_moves(np.asarray(actions), mask)

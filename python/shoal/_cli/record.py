@@ -60,7 +60,8 @@ def frame_rate(target: Target) -> float:
     """Return an env's frames per second, or raise ValueError if it cannot be drawn."""
     with contextlib.closing(target.make(target.count_envs(1))) as envs:
         if "rgb_array" not in envs.metadata["render_modes"]:
-            raise ValueError(f"{target.id} has no renderer")
+            advice = "; give it a `render` function and a `frame`" if target.entry.origin else ""
+            raise ValueError(f"{target.id} has no renderer{advice}")
         return envs.metadata.get("render_fps") or DEFAULT_FPS
 
 

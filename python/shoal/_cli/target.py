@@ -39,7 +39,7 @@ class Target:
 
     def count_envs(self, default: int) -> int:
         """Return the number of envs that a param has values for, or else `default`."""
-        return next(map(len, self.entry.per_env_options(self.options).values()), default)
+        return next(map(len, self.entry.per_env_options(self.options).values()), 0) or default
 
     def make(self, num_envs: int, **settings: Any) -> shoal.VectorEnv:
         return shoal.make(self.id, num_envs, **{**self.options, **settings})

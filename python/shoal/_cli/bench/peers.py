@@ -61,7 +61,7 @@ def envpools(env_id: str, num_envs: int, batch_size: int = 0, **options: Any) ->
             envs = envpool.make_gymnasium(
                 env_id, num_envs=num_envs, batch_size=batch_size, num_threads=threads, **options
             )
-        (envs.async_reset if batch_size else envs.reset)()
+            (envs.async_reset if batch_size else envs.reset)()
         yield envs
 
 
