@@ -81,7 +81,8 @@ QEMU := qemu-aarch64 -L /usr/aarch64-linux-gnu
 ARM64_PACKAGES := build/arm64-python/lib/python$(ARM64_PYTHON)/site-packages
 # With the policy CMP0190, CMake runs the interpreter under qemu too.
 FOR_ARM64 := --toolchain tests/arm64/toolchain.cmake -DCMAKE_POLICY_DEFAULT_CMP0190=NEW \
-             -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/build/arm64-python/bin/python"
+             -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/build/arm64-python/bin/python" \
+             -DPython_NumPy_INCLUDE_DIR="$(CURDIR)/$(ARM64_PACKAGES)/numpy/_core/include"
 
 test-arm64: test-arm64-c test-arm64-python  ## The C tests and the contract test, under qemu
 
