@@ -38,7 +38,7 @@ def test_locomotion_saves_a_curve_and_a_film_without_opengl(tmp_path, monkeypatc
 @pytest.mark.timeout(900)
 def test_the_ant_learns_to_run_on_mujocos_physics(tmp_path):
     printed = run_example("ppo_locomotion.py", folder=tmp_path)
-    assert float(re.search(r"Mean return (\S+)", printed)[1]) >= 5000  # over 4 m/s
+    assert float(re.search(r"Mean return (\S+)", printed)[1]) >= 6000  # Gymnasium's threshold
     assert len(read_gif(tmp_path / "ppo_locomotion.gif")) == 100
 
 
