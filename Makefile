@@ -39,8 +39,8 @@ C_FILES := $(shell find include src tests examples bench -name '*.[ch]' -o -name
         format golden docs site bench pins upgrade-pins clean pictures test-rust
 .DELETE_ON_ERROR:
 
-run: .venv/has-run .venv/has-shoal  ## Train PPO on CartPole, and save its learning curve
-	.venv/bin/python examples/ppo_cartpole.py
+run: .venv/has-run .venv/has-shoal  ## Train an ant to run, and save its learning curve and a film
+	.venv/bin/python examples/ppo_locomotion.py
 
 test: test-c test-python  ## The C and Python tests
 
