@@ -37,11 +37,7 @@ def reduce_id(env_id: _registry.PythonId) -> tuple[Any, ...]:
 
 def reload_id(id: str, pickled: bytes) -> str:
     """Open a pickled id, and register it if it is free. Stored pickles call this by its name."""
-    entry = entry_of(id, Factory(*pickle.loads(pickled)))
-    with _registry.LOCK.held():
-        if id not in _registry.ENTRIES:
-            _registry.register(entry)
-    return entry.pinned_id
+    return _registry.register_if_free(entry_of(id, Factory(*pickle.loads(pickled))))
 
 
 copyreg.pickle(_registry.PythonId, reduce_id)

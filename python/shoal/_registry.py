@@ -170,6 +170,14 @@ def register(entry: Entry) -> None:
     ENTRIES[entry.id], gymnasium.registry[spec.id] = entry, spec
 
 
+def register_if_free(entry: Entry) -> str:
+    """Add an unpickled id, unless this process has one of that name. Return it pinned."""
+    with LOCK.held():
+        if entry.id not in ENTRIES:
+            register(entry)
+    return entry.pinned_id
+
+
 ENTRIES: dict[str, Entry] = {}
 for built_in in _core.catalog():
     register(read_listing(built_in))

@@ -89,11 +89,7 @@ def reload_id(id: str, origin: Origin, library: Path, described: str) -> str:
     )
     if not is_cached and not loader.has_loaded(library):
         library = rebuild(origin)
-    entry = read_entry(library, id, origin)
-    with _registry.LOCK.held():
-        if id not in _registry.ENTRIES:
-            _registry.register(entry)
-    return entry.pinned_id
+    return _registry.register_if_free(read_entry(library, id, origin))
 
 
 copyreg.pickle(_registry.LoadedId, reduce_id)
