@@ -102,7 +102,7 @@ test-arm64-python: arm64-tools-are-there build/arm64-python/has-test
 	.venv/bin/cmake --build build/arm64 --target _core
 	rm -rf $(ARM64_PACKAGES)/shoal
 	cp -R python/shoal $(ARM64_PACKAGES)
-	.venv/bin/cmake --install build/arm64 --prefix $(ARM64_PACKAGES) >/dev/null
+	CMAKE_INSTALL_ALWAYS=1 .venv/bin/cmake --install build/arm64 --prefix $(ARM64_PACKAGES) >/dev/null
 	CC=aarch64-linux-gnu-gcc PYTHONDONTWRITEBYTECODE= $(QEMU) build/arm64-python/bin/python \
 	    -m pytest -q --timeout 1200 tests/test_contract.py $(ARM64_TESTS)
 
