@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import manual
 from support import ROOT
 
 (WHEEL,) = (ROOT / "build/dist").glob("*.whl")
@@ -31,5 +32,6 @@ def test_it_runs_without_jax(source, tmp_path, monkeypatch):
         "import gymnasium; print(gymnasium.make_vec('shoal:shoal/CartPole-v1', 8).reset()[0].shape)"
     )
     assert run("bin/python", "-c", code) == "(8, 4)\n"
+    assert run("bin/python", "-c", manual.blocks("README.md", "python")[0]) == "(256, 8)\n"
     run("bin/shoal", "new", "mine")
     assert "Mine-v0 passed" in run("bin/shoal", "check", "mine.c")
