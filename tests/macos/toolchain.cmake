@@ -12,3 +12,4 @@ set(CMAKE_MODULE_LINKER_FLAGS_INIT -shared)  # Zig cannot make the bundle that C
 set(CMAKE_C_ARCHIVE_CREATE "$ENV{ZIG} ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_FINISH "")
 set(CMAKE_INSTALL_NAME_TOOL false)  # CMake insists on one, and nothing is installed
+set(CMAKE_C_COMPILER_LAUNCHER "")  # Zig has a cache of its own
