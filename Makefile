@@ -103,7 +103,8 @@ test-arm64-python: arm64-tools-are-there build/arm64-python/has-test
 	rm -rf $(ARM64_PACKAGES)/shoal
 	cp -R python/shoal $(ARM64_PACKAGES)
 	CMAKE_INSTALL_ALWAYS=1 .venv/bin/cmake --install build/arm64 --prefix $(ARM64_PACKAGES) >/dev/null
-	CC=aarch64-linux-gnu-gcc PYTHONDONTWRITEBYTECODE= $(QEMU) build/arm64-python/bin/python \
+	CC=aarch64-linux-gnu-gcc MUJOCO_GL=disable PYTHONDONTWRITEBYTECODE= \
+	    $(QEMU) build/arm64-python/bin/python \
 	    -m pytest -q --timeout 1200 tests/test_contract.py $(ARM64_TESTS)
 
 test-macos: export ZIG := $(CURDIR)/build/macos-tools/ziglang/zig
