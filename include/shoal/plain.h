@@ -25,15 +25,18 @@ typedef struct shoal_env_call {
   bool terminated;
   bool truncated;   // for a limit of the env's own; max_episode_steps is the engine's work
   double* rewards;  // with players: one for each, to which `reward` is added
+
+  double sole_reward_;  // what `rewards` points to without players, so that it stays in a register
 } shoal_env_call;
 
 // Readies a call for the step of row `i` of a transition that starts at env `first`, and returns
 // the row's action. A sum that starts at -0 keeps the sign of a zero that is added to it.
 static inline const void* shoal_begin_step_(shoal_env_call* call, const shoal_data* data,
                                             size_t first, const shoal_transition* io, size_t i) {
-  shoal_env_call fresh = {data->random + first + i, NULL, data, first + i, 0, false, false, NULL};
+  shoal_env_call fresh = {
+      data->random + first + i, NULL, data, first + i, 0, false, false, NULL, -0.0};
   *call = fresh;
-  call->rewards = io->num_players ? io->reward + i * io->num_players : &call->reward;
+  call->rewards = io->num_players ? io->reward + i * io->num_players : &call->sole_reward_;
   for (size_t player = 0; player < io->num_players; player++) call->rewards[player] = -0.0;
   return (const char*)io->action + i * io->action_bytes;
 }
@@ -41,7 +44,7 @@ static inline const void* shoal_begin_step_(shoal_env_call* call, const shoal_da
 // Writes what that step gave.
 static inline void shoal_end_step_(const shoal_env_call* call, const shoal_transition* io,
                                    size_t i) {
-  if (__builtin_expect(!io->num_players, true)) io->reward[i] = call->reward;
+  if (__builtin_expect(!io->num_players, true)) io->reward[i] = call->sole_reward_ + call->reward;
   for (size_t player = 0; player < io->num_players; player++) {
     io->reward[i * io->num_players + player] += call->reward;
   }
@@ -60,21 +63,21 @@ static inline double shoal_env_option(const shoal_env_call* call, int index) {
   .member_offset_ = offsetof(State, member), .member_bytes_ = sizeof(((State*)0)->member)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): State is a type
-#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                                 \
-  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {     \
-    shoal_env_call call = {data->random + row, options, data, row, 0, false, false, NULL};      \
-    reset((State*)data->state[0] + row, &call);                                                 \
-  }                                                                                             \
-  static void step_rows(const shoal_data* data, size_t first, size_t count,                     \
-                        const shoal_transition* given) {                                        \
-    const shoal_transition io = *given; /* a copy that no store can alias stays in registers */ \
-    for (size_t i = 0; i < count; i++) {                                                        \
-      shoal_env_call call;                                                                      \
-      const void* action = shoal_begin_step_(&call, data, first, &io, i);                       \
-      step((State*)data->state[0] + first + i, (Action)action, &call);                          \
-      shoal_end_step_(&call, &io, i);                                                           \
-    }                                                                                           \
-  }                                                                                             \
+#define SHOAL_PLAIN_ROWS_(State, reset_rows, step_rows, Action)                                  \
+  static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) {      \
+    shoal_env_call call = {data->random + row, options, data, row, 0, false, false, NULL, -0.0}; \
+    reset((State*)data->state[0] + row, &call);                                                  \
+  }                                                                                              \
+  static void step_rows(const shoal_data* data, size_t first, size_t count,                      \
+                        const shoal_transition* given) {                                         \
+    const shoal_transition io = *given; /* a copy that no store can alias stays in registers */  \
+    for (size_t i = 0; i < count; i++) {                                                         \
+      shoal_env_call call;                                                                       \
+      const void* action = shoal_begin_step_(&call, data, first, &io, i);                        \
+      step((State*)data->state[0] + first + i, (Action)action, &call);                           \
+      shoal_end_step_(&call, &io, i);                                                            \
+    }                                                                                            \
+  }                                                                                              \
   _Static_assert(__alignof__(State) <= 16, "an env's state is aligned to at most 16 bytes")
 
 // Defines the file's env from `reset` and `step`, and the other members of its shoal_env. `step`

@@ -120,7 +120,7 @@ static inline shoal_key shoal_next_move_key(const shoal_data* data, size_t first
 // NOLINTBEGIN(bugprone-macro-parentheses): State and Action are types
 #define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                             \
   static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) { \
-    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL};                \
+    shoal_env_call call = {NULL, options, data, row, 0, false, false, NULL, -0.0};          \
     reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);            \
   }                                                                                         \
   static void step_rows(const shoal_data* data, size_t first, size_t count,                 \
