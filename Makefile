@@ -321,8 +321,8 @@ pictures: .venv/has-test .venv/has-shoal  ## Redraw the picture of each family
 	.venv/bin/python scripts/draw_envs.py
 
 bench: .venv/has-nox build/newer-envpool/made  ## Measure all, or one PART, for the docs
-	$(if $(filter brax,$(PART)),,$(NOX) bench -- $(PART))
 	$(if $(filter-out brax,$(PART)),,$(NOX) bench_brax)
+	$(if $(filter brax,$(PART)),,$(NOX) bench -- $(PART))
 
 pins: .venv/has-nox  ## Pin new dependencies in constraints.txt, and drop unused ones
 	$(NOX) pins
@@ -376,8 +376,8 @@ build/actionlint/made:
 	$(call from_conda,$(@D),actionlint=1.7)
 	@touch $@
 
-# The EnvPool that has gymnax's envs and a faster Craftax. It is kept apart from the pinned one, since
-# the assets that it requires are not on PyPI. Those envs need none.
+# The newest EnvPool, for the benchmarks and for gymnax's and MPE2's ids. It is kept apart from the
+# pinned one, since the assets that it requires are not on PyPI. Only dm_control's tasks need those.
 build/newer-envpool/made: .venv/has-pip
 	.venv/bin/python -m pip install -q --no-deps --upgrade --target $(@D) envpool==1.2.9
 	@touch $@

@@ -93,8 +93,8 @@ def main() -> None:
     scans = {env_id: race_scans(env_id) for env_id in tqdm(MINIGRID_IDS, "scans")}
     toy_text = [loops[env_id] for env_id in FAMILIES["toy_text"].bench.ids]
     headline.record("toy_text", f"{NUM_ENVS} envs, NumPy loop", toy_text)
-    minigrid = [loops[env_id] | scans[env_id] for env_id in MINIGRID_IDS]
-    headline.record("minigrid", f"{NUM_ENVS} envs, scan", minigrid)
+    minigrid = [min(loops[i], scans[i], key=headline.lead) for i in MINIGRID_IDS]
+    headline.record("minigrid", f"{NUM_ENVS} envs, the closer of loop and scan", minigrid)
     sections = {
         "grids_machine": machine("envpool", "xminigrid"),
         "grids_loops": speed_table("NumPy loop", "EnvPool", loops),

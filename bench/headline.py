@@ -30,14 +30,17 @@ class Row(NamedTuple):
     most: float
 
 
-def summarise(family: str, setting: str, cases: Iterable[Rates]) -> Row:
-    """Compare Shoal with whichever peer is fastest in each case."""
-    leads, peers = [], set()
-    for rates in cases:
-        peer = max(rates.keys() - {"Shoal"}, key=rates.__getitem__)
-        leads.append(rates["Shoal"] / rates[peer])
-        peers.add(peer)
-    names = ", ".join(sorted(peers, key=str.lower))
+def fastest_peer(rates: Rates) -> str:
+    return max(rates.keys() - {"Shoal"}, key=rates.__getitem__)
+
+
+def lead(rates: Rates) -> float:
+    return rates["Shoal"] / rates[fastest_peer(rates)]
+
+
+def summarise(family: str, setting: str, cases: list[Rates]) -> Row:
+    leads = [lead(rates) for rates in cases]
+    names = ", ".join(sorted(set(map(fastest_peer, cases)), key=str.lower))
     return Row(family, setting, names, statistics.geometric_mean(leads), min(leads), max(leads))
 
 
@@ -66,7 +69,7 @@ def plot(rows: list[Row]) -> None:
 
 def record(family: str, setting: str, cases: Iterable[Rates]) -> None:
     """Write a family's row from the rates of Shoal and of its peers, and draw the chart again."""
-    new = summarise(TITLES.get(family, family), setting, cases)
+    new = summarise(TITLES.get(family, family), setting, list(cases))
     rows = [row for row in read_rows() if row.family != new.family]
     rows = sorted([*rows, new], key=lambda row: -row.lead)
     fill(PAGE, leads=table(HEADER, ([*row[:3], *map(multiple, row[3:])] for row in rows)))

@@ -174,7 +174,6 @@ static float draw_action(shoal_random* random) {
   return draw == 1 ? FAIL : GO_ON;
 }
 
-// Makes random calls on a pool with groups and on one without.
 static void compare_call(shoal_pool* const pools[2], call* next) {
   results got[2];
   for (int i = 0; i < 2; i++) make_call(pools[i], next, &got[i]);
@@ -182,6 +181,7 @@ static void compare_call(shoal_pool* const pools[2], call* next) {
   for (int i = 0; i < 2; i++) free_results(&got[i]);
 }
 
+// Makes random calls on a pool with groups and on one without.
 static void test_pool(setup given) {
   shoal_pool* pools[] = {open_pool(given), open_pool((setup){0, 1, given.mode})};
   CHECK(shoal_pool_describe(pools[0])->step_nanos == given.nanos);

@@ -72,8 +72,8 @@ class VecEnv(_vec_env.VecEnv):  # type: ignore[misc]
         return {name: info[name][env] for name in names}
 
     def reset(self) -> Any:
-        # a pool's reset takes one set of options, so envs that differ are reset one by one
         """Reset every env, and return the observations."""
+        # a pool's reset takes one set of options, so envs that differ are reset one by one
         if any(options != self._options[0] for options in self._options):
             for env, (seed, options) in enumerate(zip(self._seeds, self._options, strict=True)):
                 _, info = self.pool.reset(seed=[seed], options=options, env_id=[env])
