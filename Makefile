@@ -77,12 +77,10 @@ test-sanitizers: .venv/has-test  ## The C tests under ASan with UBSan, and under
 
 ROMS = "$$(.venv/bin/python -c 'import ale_py; print(ale_py.roms.get_rom_path("pong").parent)')"
 
-QEMU := qemu-aarch64 -L /usr/aarch64-linux-gnu
 ARM64_PACKAGES := build/arm64-python/lib/python$(ARM64_PYTHON)/site-packages
-# With the policy CMP0190, CMake runs the interpreter under qemu too.
-FOR_ARM64 := --toolchain tests/arm64/toolchain.cmake -DCMAKE_POLICY_DEFAULT_CMP0190=NEW \
-             -DSHOAL_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/build/arm64-python/bin/python" \
-             -DPython_NumPy_INCLUDE_DIR="$(CURDIR)/$(ARM64_PACKAGES)/numpy/_core/include"
+FOR_ARM64 := --toolchain tests/arm64/toolchain.cmake -DSHOAL_PYTHON=ON \
+             -DPython_EXECUTABLE="$(CURDIR)/tests/arm64/python" \
+             -DPython_INCLUDE_DIR="$(CURDIR)/build/arm64-python/include/python$(ARM64_PYTHON)"
 
 test-arm64: test-arm64-c test-arm64-python  ## The C tests and the contract test, under qemu
 
@@ -93,7 +91,7 @@ arm64-tools-are-there:
 test-arm64-c: arm64-tools-are-there build/arm64-python/has-test test-c
 	$(call ctest,arm64,,$(FOR_ARM64))
 	build/c/tests/arm64/digests $(ROMS) > build/c/digests.txt
-	$(QEMU) build/arm64/tests/arm64/digests $(ROMS) > build/arm64/digests.txt
+	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm64/tests/arm64/digests $(ROMS) > build/arm64/digests.txt
 	diff build/c/digests.txt build/arm64/digests.txt
 	@echo "All $$(wc -l < build/arm64/digests.txt) trajectories and streams have the same bits."
 
@@ -103,8 +101,7 @@ test-arm64-python: arm64-tools-are-there build/arm64-python/has-test
 	rm -rf $(ARM64_PACKAGES)/shoal
 	cp -R python/shoal $(ARM64_PACKAGES)
 	CMAKE_INSTALL_ALWAYS=1 .venv/bin/cmake --install build/arm64 --prefix $(ARM64_PACKAGES) >/dev/null
-	CC=aarch64-linux-gnu-gcc MUJOCO_GL=disable PYTHONDONTWRITEBYTECODE= \
-	    $(QEMU) build/arm64-python/bin/python \
+	CC=aarch64-linux-gnu-gcc MUJOCO_GL=disable PYTHONDONTWRITEBYTECODE= tests/arm64/python \
 	    -m pytest -q --timeout 1200 tests/test_contract.py $(ARM64_TESTS)
 
 test-macos: export ZIG := $(CURDIR)/build/macos-tools/ziglang/zig
