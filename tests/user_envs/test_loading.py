@@ -115,7 +115,8 @@ def test_a_gpu_never_gets_other_code_than_was_loaded(tmp_path, for_a_card, monke
     monkeypatch.chdir(tmp_path.parent)
     kernel = _resident.compiled(env._kernel_source, "step", False, (80,))
     _, ptx = images.unpack(kernel["_images"])
-    assert re.search(rb"0f449A5000|1150963712", ptx.code)  # the bits of 1234.5
+    # the bits of 1234.5, as a float or a double, in hex or in decimal
+    assert re.search(rb"0f449A5000|1150963712|0d40934A0000000000|4653144203864309760", ptx.code)
     write(path, STARTER, PRIZE, "5; float* implicit = (void*)self; *implicit = 0")
     with pytest.raises(shoal.CompileError, match=r"env\.c\(3\d\): error"):
         shoal.jax.make(shoal.load_env(path)).reset(seed=0)
