@@ -29,27 +29,60 @@ typedef struct shoal_env_call {
   double sole_reward_;  // what `rewards` points to without players, so that it stays in a register
 } shoal_env_call;
 
-// Readies a call for the step of row `i` of a transition that starts at env `first`, and returns
-// the row's action. A sum that starts at -0 keeps the sign of a zero that is added to it.
+// The most rows in a run. A GPU's thread has one.
+#ifdef __CUDACC__
+enum { SHOAL_RUN_ROWS_ = 1 };
+#else
+enum { SHOAL_RUN_ROWS_ = 64 };
+#endif
+
+// A run: consecutive rows that one loop steps. What players need is done before and after that
+// loop, so that an env without them pays nothing in it.
+typedef struct shoal_run_ {
+  size_t first;
+  size_t count;
+  shoal_transition io;  // its `reward` has one for each row; a copy stays in registers
+  double* rewards;      // with players, those of each
+} shoal_run_;
+
+// Returns the run that starts `done` rows into a step. With players, each row's `reward` goes to
+// `common`. A sum that starts at -0 keeps the sign of a zero that is added to it.
+static inline shoal_run_ shoal_begin_run_(size_t first, size_t count, const shoal_transition* io,
+                                          size_t done, double common[SHOAL_RUN_ROWS_]) {
+  size_t rows = count - done < SHOAL_RUN_ROWS_ ? count - done : (size_t)SHOAL_RUN_ROWS_;
+  shoal_run_ run = {first + done, rows, *io, io->reward + done * io->num_players};
+  run.io.action = (const char*)io->action + done * io->action_bytes;
+  run.io.reward = io->num_players ? common : io->reward + done;
+  run.io.terminated += done;
+  run.io.truncated += done;
+  for (size_t i = 0; i < rows * run.io.num_players; i++) run.rewards[i] = -0.0;
+  return run;
+}
+
+// Readies a call for the step of a run's row `i`, and returns the row's action.
 static inline const void* shoal_begin_step_(shoal_env_call* call, const shoal_data* data,
-                                            size_t first, const shoal_transition* io, size_t i) {
-  shoal_env_call fresh = {
-      data->random + first + i, NULL, data, first + i, 0, false, false, NULL, -0.0};
+                                            const shoal_run_* run, size_t i) {
+  size_t row = run->first + i;
+  shoal_env_call fresh = {data->random + row, NULL, data, row, 0, false, false, NULL, -0.0};
   *call = fresh;
-  call->rewards = io->num_players ? io->reward + i * io->num_players : &call->sole_reward_;
-  for (size_t player = 0; player < io->num_players; player++) call->rewards[player] = -0.0;
-  return (const char*)io->action + i * io->action_bytes;
+  call->rewards =
+      run->io.num_players ? run->rewards + i * run->io.num_players : &call->sole_reward_;
+  return (const char*)run->io.action + i * run->io.action_bytes;
 }
 
 // Writes what that step gave.
-static inline void shoal_end_step_(const shoal_env_call* call, const shoal_transition* io,
-                                   size_t i) {
-  if (__builtin_expect(!io->num_players, true)) io->reward[i] = call->sole_reward_ + call->reward;
-  for (size_t player = 0; player < io->num_players; player++) {
-    io->reward[i * io->num_players + player] += call->reward;
+static inline void shoal_end_step_(const shoal_env_call* call, const shoal_run_* run, size_t i) {
+  run->io.reward[i] = call->sole_reward_ + call->reward;
+  run->io.terminated[i] = call->terminated;
+  run->io.truncated[i] = call->truncated;
+}
+
+// Adds each row's `reward` to those of its players.
+static inline void shoal_end_run_(const shoal_run_* run) {
+  size_t players = run->io.num_players;
+  for (size_t player = 0; player < players; player++) {
+    for (size_t i = 0; i < run->count; i++) run->rewards[i * players + player] += run->io.reward[i];
   }
-  io->terminated[i] = call->terminated;
-  io->truncated[i] = call->truncated;
 }
 
 // Returns the number that option `index` has for this env.
@@ -69,13 +102,17 @@ static inline double shoal_env_option(const shoal_env_call* call, int index) {
     reset((State*)data->state[0] + row, &call);                                                  \
   }                                                                                              \
   static void step_rows(const shoal_data* data, size_t first, size_t count,                      \
-                        const shoal_transition* given) {                                         \
-    const shoal_transition io = *given; /* a copy that no store can alias stays in registers */  \
-    for (size_t i = 0; i < count; i++) {                                                         \
-      shoal_env_call call;                                                                       \
-      const void* action = shoal_begin_step_(&call, data, first, &io, i);                        \
-      step((State*)data->state[0] + first + i, (Action)action, &call);                           \
-      shoal_end_step_(&call, &io, i);                                                            \
+                        const shoal_transition* io) {                                            \
+    for (size_t done = 0; done < count; done += SHOAL_RUN_ROWS_) {                               \
+      double common[SHOAL_RUN_ROWS_];                                                            \
+      const shoal_run_ run = shoal_begin_run_(first, count, io, done, common);                   \
+      for (size_t i = 0; i < run.count; i++) {                                                   \
+        shoal_env_call call;                                                                     \
+        const void* action = shoal_begin_step_(&call, data, &run, i);                            \
+        step((State*)data->state[0] + run.first + i, (Action)action, &call);                     \
+        shoal_end_step_(&call, &run, i);                                                         \
+      }                                                                                          \
+      shoal_end_run_(&run);                                                                      \
     }                                                                                            \
   }                                                                                              \
   _Static_assert(__alignof__(State) <= 16, "an env's state is aligned to at most 16 bytes")

@@ -115,9 +115,11 @@ def load_env(
     source, arguments = Path(path).absolute(), flag_parser.read(flags)
     if source.suffix not in (".c", *native.LIBRARY_SUFFIXES):
         built = " or ".join(native.LIBRARY_SUFFIXES)
+        advice = "For C++ or Rust, declare the env in C, and give your compiled code in `flags`"
+        if Path(f"{source}.c").exists():
+            advice = f"Did you mean {source.name}.c?"
         raise ValueError(
-            f"an env's file must end in .c or {built}, which {source.name} does not. For C++ or "
-            "Rust, declare the env in a C file, and give your compiled code in `flags`"
+            f"an env's file must end in .c or {built}, which {source.name} does not. {advice}"
         )
     for _ in range(build.MAX_BUILDS):  # until no file is edited during the build
         code = Code.read(source, arguments)

@@ -38,13 +38,6 @@ enum {
   SHOAL_IS_MOVE_KEY,  // the step key is to be the move key as it is, for the next step only
 };
 
-// The rows whose keys are split in one loop, which vectorises.
-#ifdef __CUDACC__
-enum { SHOAL_KEYS_AT_ONCE = 1 };
-#else
-enum { SHOAL_KEYS_AT_ONCE = 64 };
-#endif
-
 static inline shoal_key* shoal_keys_at(const shoal_data* data, int column, size_t row) {
   return (shoal_key*)data->state[column] + row;
 }
@@ -91,11 +84,11 @@ static inline void shoal_split_step_keys(size_t count, shoal_key* restrict strea
   }
 }
 
-// Writes the move keys of up to SHOAL_KEYS_AT_ONCE rows that are about to step.
+// Writes the move keys of a run of rows that are about to step, in a loop that vectorises.
 static inline void shoal_take_move_keys(const shoal_data* data, size_t first, size_t count,
                                         shoal_key* moves) {
   shoal_key* steps = shoal_keys_at(data, SHOAL_STEP_KEY, first);
-  shoal_key given[SHOAL_KEYS_AT_ONCE];
+  shoal_key given[SHOAL_RUN_ROWS_];
   for (size_t i = 0; i < count; i++) given[i] = steps[i];
   shoal_split_step_keys(count, shoal_keys_at(data, SHOAL_STREAM_KEY, first), steps,
                         shoal_keys_at(data, SHOAL_RESET_KEY, first), moves);
@@ -106,17 +99,6 @@ static inline void shoal_take_move_keys(const shoal_data* data, size_t first, si
   }
 }
 
-// Returns the move key of row `i` of a span. Call it for each row in order, with the same `moves`.
-static inline shoal_key shoal_next_move_key(const shoal_data* data, size_t first, size_t count,
-                                            size_t i, shoal_key moves[SHOAL_KEYS_AT_ONCE]) {
-  const shoal_key no_key = {{0, 0}};
-  if (!SHOAL_STEPS_TAKE_KEYS) return no_key;
-  size_t place = i % SHOAL_KEYS_AT_ONCE;
-  size_t left = count - i < SHOAL_KEYS_AT_ONCE ? count - i : (size_t)SHOAL_KEYS_AT_ONCE;
-  if (!place) shoal_take_move_keys(data, first + i, left, moves);
-  return moves[place];
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses): State and Action are types
 #define SHOAL_KEYED_ROWS_(State, reset_rows, step_rows, Action)                             \
   static void reset_rows(const shoal_data* data, size_t row, const shoal_option* options) { \
@@ -124,15 +106,21 @@ static inline shoal_key shoal_next_move_key(const shoal_data* data, size_t first
     reset((State*)data->state[0] + row, shoal_take_reset_key(data, row), &call);            \
   }                                                                                         \
   static void step_rows(const shoal_data* data, size_t first, size_t count,                 \
-                        const shoal_transition* given) {                                    \
-    const shoal_transition io = *given;                                                     \
-    shoal_key moves[SHOAL_KEYS_AT_ONCE];                                                    \
-    for (size_t i = 0; i < count; i++) {                                                    \
-      shoal_key key = shoal_next_move_key(data, first, count, i, moves);                    \
-      shoal_env_call call;                                                                  \
-      const void* action = shoal_begin_step_(&call, data, first, &io, i);                   \
-      step((State*)data->state[0] + first + i, (Action)action, key, &call);                 \
-      shoal_end_step_(&call, &io, i);                                                       \
+                        const shoal_transition* io) {                                       \
+    for (size_t done = 0; done < count; done += SHOAL_RUN_ROWS_) {                          \
+      double common[SHOAL_RUN_ROWS_];                                                       \
+      const shoal_run_ run = shoal_begin_run_(first, count, io, done, common);              \
+      shoal_key moves[SHOAL_RUN_ROWS_];                                                     \
+      const shoal_key no_key = {{0, 0}};                                                    \
+      if (SHOAL_STEPS_TAKE_KEYS) shoal_take_move_keys(data, run.first, run.count, moves);   \
+      for (size_t i = 0; i < run.count; i++) {                                              \
+        shoal_env_call call;                                                                \
+        const void* action = shoal_begin_step_(&call, data, &run, i);                       \
+        shoal_key key = SHOAL_STEPS_TAKE_KEYS ? moves[i] : no_key;                          \
+        step((State*)data->state[0] + run.first + i, (Action)action, key, &call);           \
+        shoal_end_step_(&call, &run, i);                                                    \
+      }                                                                                     \
+      shoal_end_run_(&run);                                                                 \
     }                                                                                       \
   }                                                                                         \
   _Static_assert(__alignof__(State) <= 8, "XLA's buffers of state are aligned to 8 bytes")

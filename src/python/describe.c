@@ -110,11 +110,12 @@ PyObject* shoal_py_describe_batch(const shoal_batch* batch) {
   const shoal_pool_spec* spec = &batch->spec;
   const shoal_descriptor* descriptor = &batch->descriptor;
   PyObject* dict = Py_BuildValue(
-      "{sn sn si si ss sd sO sO sO}", "num_envs", (Py_ssize_t)spec->num_envs, "batch_size",
+      "{sn sn si si ss sd sO sO sO sO}", "num_envs", (Py_ssize_t)spec->num_envs, "batch_size",
       (Py_ssize_t)spec->batch_size, "num_threads", spec->num_threads, "max_episode_steps",
       spec->max_episode_steps, "isa", spec->isa, "step_nanos", spec->step_nanos, "can_fail",
       flag(batch->env->can_fail), "can_render", flag(batch->env->render && descriptor->frame.name),
-      "takes_jax_keys", flag(batch->env->takes_jax_keys));
+      "has_half_a_renderer", flag(!batch->env->render != !descriptor->frame.name), "takes_jax_keys",
+      flag(batch->env->takes_jax_keys));
 #define DESCRIBE(key, value) \
   if (dict) shoal_py_set_item(&dict, key, value)
   DESCRIBE("state", describe_fields(descriptor->columns, descriptor->num_columns));

@@ -79,6 +79,8 @@ def test_list_on_a_terminal_takes_an_empty_family(run, monkeypatch):
         (["info", "Pendulum-v1", "--option=g=[]"], "option g"),
         (["info", "Pendulum-v1", "--option=num_envs=2"], "--option cannot set num_envs"),
         (["info", "Pendulum-v1", "--flags=-lz"], "--flags is for an env in a .c file"),
+        (["info", "FrozenLake-v1", "--option=is_slippery=false"], "write is_slippery=False"),
+        (["record", "CartPole-v1", "--option=autoreset=disabled"], "cannot set autoreset"),
         (["info", "mine.py"], "as in python/mine.py:make_env"),
         (["info", "python/mine.py"], "name the function too"),
         (["info", "python/absent.py:make"], "there is no file absent.py"),

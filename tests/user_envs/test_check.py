@@ -187,6 +187,20 @@ def test_a_reset_that_depends_on_the_last_episode_is_warned_of(way, tmp_path, ca
 
 
 @pytest.mark.long
+def test_a_frame_without_a_render_function_is_warned_of(tmp_path, capfd):
+    frame = '.layout.frame = {"frame", SHOAL_UINT8, {2, 2, 3}}, .name'
+    path = write(tmp_path / "env.c", FORGETFUL, "RESET", "", "STEP", "", ".name", frame)
+    assert main(["check", str(path)]) == 0
+    assert re.search(r"^WARN .*only one of `\.render`", capfd.readouterr().out, re.M | re.S)
+
+
+def test_a_name_without_its_suffix_is_completed_in_the_error(tmp_path, capfd):
+    write(tmp_path / "env.c", STARTER)
+    assert main(["check", str(tmp_path / "env")]) == 1
+    assert "Did you mean env.c?" in "".join(capfd.readouterr())
+
+
+@pytest.mark.long
 def test_a_hang_is_cut_short(tmp_path, capfd):
     path = write(tmp_path / "env.c", *starter_with("for (;;) sleep(1);"))
     assert main(["check", str(path), "--timeout=2"]) == 1

@@ -43,5 +43,5 @@ def test_rules_in_cpp(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["lights.cc", "lights.rs"])
 def test_loading_the_rules_alone_says_what_to_do(name):
-    with pytest.raises(ValueError, match=r"For C\+\+ or Rust, declare the env in a C file"):
+    with pytest.raises(ValueError, match=r"For C\+\+ or Rust, declare the env in C"):
         shoal.load_env(PAINTER.with_name(name))

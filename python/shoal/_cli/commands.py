@@ -53,7 +53,9 @@ def run_record(args: argparse.Namespace) -> None:
 
 def run_check(args: argparse.Namespace) -> int:
     if not 0 < args.timeout < 1e6:
-        raise ValueError(f"--timeout must be from 0 to a million seconds, not {args.timeout}")
+        raise ValueError(
+            f"--timeout must be above 0 and under a million seconds, not {args.timeout}"
+        )
     return check.check(args.env, shlex.split(args.flags), dict(args.option), args.timeout)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PYTHON_PREFIX = "python/"
 C_SUFFIXES = ".c", *native.LIBRARY_SUFFIXES
 # The arguments of `shoal.make` that the commands pass themselves.
-RESERVED_OPTIONS = "id", "num_envs", "batch_size", "num_threads", "render_mode"
+RESERVED_OPTIONS = "id", "num_envs", "batch_size", "num_threads", "render_mode", "autoreset"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,7 +93,7 @@ def resolve(text: str, flags: Sequence[str], options: Mapping[str, Any]) -> Targ
     for name, value in options.items():
         if name in RESERVED_OPTIONS:
             raise ValueError(f"--option cannot set {name}, which is the command's to choose")
-        # An env in C refuses such a string itself, but one in Python would take "false" as true.
-        if entry.factory and isinstance(value, str) and value in ("true", "false"):
+        # An env in Python would take the string "false" as true.
+        if isinstance(value, str) and value in ("true", "false"):
             raise ValueError(f"a value is a Python literal, so write {name}={value.title()}")
     return Target(entry, options)

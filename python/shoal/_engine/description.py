@@ -125,6 +125,7 @@ class Description:
     step_nanos: float  # roughly what one step of one env costs
     can_fail: bool
     can_render: bool  # whether the env draws its frames in C
+    has_half_a_renderer: bool  # a `render` function or a frame, but not both
     takes_jax_keys: bool  # whether its seeds stand for JAX's keys
     state: tuple[Field, ...]  # the engine's own columns start with an underscore
     outputs: tuple[Field, ...]  # as any wrappers leave them

@@ -144,8 +144,7 @@ static shoal_status try_reader(const trial* self, const char* function,
   save_rows(arrays + first, arrays + end);
   write_over(self, ~FIRST_FILL);
   changed = find_changed(arrays + first, arrays + end);
-  return changed ? fail_for(function, "does not write the same to all of", changed, error)
-                 : SHOAL_OK;
+  return changed ? fail_for(function, "does not write every byte of", changed, error) : SHOAL_OK;
 }
 
 // Checks that `step` leaves the action alone, and writes the reward and `terminated`.

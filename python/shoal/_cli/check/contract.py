@@ -84,6 +84,11 @@ def check_bounds(harness: Harness, renders: bool = False) -> None:
 def check_render(harness: Harness) -> None:
     """Check the bounds again, with frames, and that a frame follows from its env's state alone."""
     check_bounds(harness, renders=True)  # apart, as frames may be too slow for long runs
+    if harness.description.has_half_a_renderer:
+        raise ContractWarning(
+            "The env has only one of `.render` and `.layout.frame`, so it cannot be drawn.\nGive "
+            "it both, or neither."
+        )
     if not harness.description.can_render:
         return
     pool = harness.start()
