@@ -1,7 +1,7 @@
 #include "python/spares.h"
 
 // The sizes that are kept. The upper bound limits what an idle pool holds.
-enum { LEAST_BYTES = (32 << 20) - 4096, MOST_BYTES = 256 << 20 };
+enum { LEAST_BYTES = 4 << 20, MOST_BYTES = 256 << 20 };
 
 // Returns a block that nothing else refers to, borrowed; or NULL with an exception set.
 static PyObject* find_block(shoal_py_spares* spares, npy_intp bytes) {

@@ -1,7 +1,8 @@
 // The memory of a pool's large results, which later results use again once the caller has let go.
 //
-// glibc maps every block of 32 MB or more anew, and the kernel then zeroes each of its pages. For
-// an env whose step is mostly writing its observation, that would double the cost. So such a result
+// glibc maps every block of 32 MB or more anew, and often gives back smaller ones of a few MB when
+// they are freed. The kernel then zeroes each page of the next result. For an env whose step is
+// mostly writing its observation, that can cost several times the step. So a result of 4 MB or more
 // is a view of an array that the pool also holds. When the pool's is the only reference, nothing
 // else can see that memory.
 

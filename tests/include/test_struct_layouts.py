@@ -35,6 +35,8 @@ def size_of(entry):
 
 def describe(entry):
     name = attribute(entry, "name") or ""
+    if name in ("shoal_run_", "SHOAL_RUN_ROWS_"):  # these never leave an env's own file
+        return
     if entry.tag == "DW_TAG_enumerator" and name.startswith("SHOAL_"):
         yield f"{name} = {attribute(entry, 'const_value')}"
     if entry.tag == "DW_TAG_structure_type" and name.startswith("shoal_") and entry.has_children:
