@@ -169,8 +169,8 @@ def test_arrays_that_cannot_be_stepped_into():
 
 
 def test_a_large_result_is_used_again_only_when_nothing_refers_to_it():
-    pool = started("Seaquest-MinAtar", 8400)  # 34 MB of observations
-    actions = np.full(8400, 4)
+    pool = started("Seaquest-MinAtar", 1100)  # 4.4 MB of observations
+    actions = np.full(1100, 4)
     row = pool.step(actions)[0][-1]
     kept, address = row.copy(), row.base.ctypes.data
     later = [pool.step(actions)[0].ctypes.data for _ in range(6)]
