@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PYTHON_PREFIX = "python/"
 C_SUFFIXES = ".c", *native.LIBRARY_SUFFIXES
 # The arguments of `shoal.make` that the commands pass themselves.
-RESERVED_OPTIONS = "id", "num_envs", "batch_size", "num_threads", "render_mode", "autoreset"
+RESERVED_OPTIONS = "id", "num_envs", "batch_size", "num_threads", "render_mode"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,6 +93,8 @@ def resolve(text: str, flags: Sequence[str], options: Mapping[str, Any]) -> Targ
     for name, value in options.items():
         if name in RESERVED_OPTIONS:
             raise ValueError(f"--option cannot set {name}, which is the command's to choose")
+        if name == "autoreset" and value == "disabled":
+            raise ValueError("--option cannot set autoreset=disabled, as no command resets an env")
         # An env in Python would take the string "false" as true.
         if isinstance(value, str) and value in ("true", "false"):
             raise ValueError(f"a value is a Python literal, so write {name}={value.title()}")
