@@ -207,7 +207,7 @@ def test_options_that_leave_no_rows_are_refused():
 
 
 @pytest.mark.long
-def test_a_users_turns_are_shown_only_to_the_mover():
+def test_a_users_turns_are_shown_only_to_the_mover(forget_loaded_envs):
     env_id = shoal.load_env(NIM)
     pool, plain = ours.make_gymnasium(env_id, num_envs=2), shoal.Pool(env_id, 2)
     pool.reset(), plain.reset(seed=42)
@@ -225,7 +225,7 @@ def test_a_users_turns_are_shown_only_to_the_mover():
     [lambda: shoal.load_env(AUCTION), lambda: shoal.register_env("mpe2:mpe/simple_tag_v4")],
     ids=["C", "PettingZoo"],
 )
-def test_a_users_simultaneous_env(register):
+def test_a_users_simultaneous_env(register, forget_loaded_envs):
     env_id = register()
     pool, plain = ours.make_gymnasium(env_id, num_envs=2), shoal.Pool(env_id, 2)
     pool.reset(), plain.reset(seed=42)
