@@ -1,4 +1,4 @@
-"""Tests of each way to install Shoal, with pip or uv, as a user would: the wheel, the sdist and git.
+"""Tests of installing Shoal as a user would, with pip or uv: the wheel, the sdist and git.
 
 Each runs in a new environment outside the checkout. `make test-package` builds the files.
 """
@@ -18,6 +18,7 @@ from support import ROOT
 (SDIST,) = (ROOT / "build/dist").glob("*.tar.gz")
 SOURCES = {"wheel": WHEEL, "sdist": SDIST, "git": f"git+{ROOT.as_uri()}"}
 PINS = (ROOT / "constraints.txt").as_uri()
+index_settings = runpy.run_path(str(ROOT / "noxfile.py"))["index_settings"]
 
 
 def install_with_pip(folder, source):
@@ -29,10 +30,9 @@ def install_with_pip(folder, source):
 
 def install_with_uv(folder, source):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    index = runpy.run_path(str(ROOT / "noxfile.py"))["index_settings"]()
     options = ["-c", PINS, "--build-constraints", PINS, "--refresh-package", "shoal"]
     command = [find_uv_bin(), "pip", "install", "-q", "--python", folder, *options, source]
-    subprocess.run(command, cwd=folder, env=os.environ | index, check=True)
+    subprocess.run(command, cwd=folder, env=os.environ | index_settings(), check=True)
 
 
 INSTALLERS = {"pip": install_with_pip, "uv": install_with_uv}
