@@ -89,7 +89,7 @@ def main() -> None:
     many, rates = measure_all(MANY_ENVS)
     few, _ = measure_all(FEW_ENVS)
     cases = [{"Shoal": rates[i]["fast"], "EnvPool": rates[i]["EnvPool"]} for i in GYMNASIUM_IDS]
-    headline.record("MuJoCo, fast physics", f"{MANY_ENVS} envs, NumPy loop", cases)
+    headline.record("mujoco", f"{MANY_ENVS} envs, NumPy loop", cases, variant="fast physics")
     sections = {"machine": machine("mujoco", "dm_control", "envpool"), "many": many, "few": few}
     fill(DOCS / "fast-physics.md", **sections)
     print(*sections.values(), sep="\n\n")

@@ -22,7 +22,6 @@ from shoal._env_base import describe
 from shoal.compat import pgx as shoal_pgx
 
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 7
-REFERENCES = {"pgx": "Pgx", "mpe2": "JaxMARL"}  # the JAX peer, by family
 WARM_UP_STEPS = 64  # so that the games are past their openings
 # Without resets, these are over for most of a scan. So Pgx also plays them with its auto_reset.
 SHORT_GAMES = "pgx/kuhn_poker", "pgx/leduc_holdem", "pgx/tic_tac_toe"
@@ -184,7 +183,7 @@ def measure(env_id: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    found = measure_families("games", REFERENCES)
+    found = measure_families("games")
     rows = []
     for env_id, own in found.items():
         rates = own["rates"]

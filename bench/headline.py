@@ -9,15 +9,11 @@ from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 
+from declarations import FAMILIES
 from figures import Rates, multiple
 from pages import DOCS, fill, read, table
 
 PAGE, CHART = DOCS / "performance.md", DOCS / "lead.png"
-# The names of families that are not spelt as their folders are.
-TITLES = {"atari": "Atari", "babyai": "BabyAI", "box2d": "Box2D", "craftax": "Craftax"}
-TITLES |= {"classic_control": "classic control", "gymnax": "bsuite and misc", "minatar": "MinAtar"}
-TITLES |= {"minigrid": "Minigrid", "mpe2": "MPE2", "mujoco": "MuJoCo", "pgx": "Pgx's games"}
-TITLES |= {"toy_text": "toy text"}
 HEADER = ["family", "measured as", "fastest peers", "lead", "least", "most"]
 
 
@@ -67,9 +63,10 @@ def plot(rows: list[Row]) -> None:
     plt.close(figure)
 
 
-def record(family: str, setting: str, cases: Iterable[Rates]) -> None:
+def record(family: str, setting: str, cases: Iterable[Rates], variant: str = "") -> None:
     """Write a family's row from the rates of Shoal and of its peers, and draw the chart again."""
-    new = summarise(TITLES.get(family, family), setting, list(cases))
+    title = FAMILIES[family].bench.title or family
+    new = summarise(f"{title}, {variant}" if variant else title, setting, list(cases))
     rows = [row for row in read_rows() if row.family != new.family]
     rows = sorted([*rows, new], key=lambda row: -row.lead)
     fill(PAGE, leads=table(HEADER, ([*row[:3], *map(multiple, row[3:])] for row in rows)))

@@ -17,14 +17,15 @@ import headline
 import shoal
 from declarations import FAMILIES
 from figures import ROOT, machine, multiple
+from ids import families_of
 from pages import fill, table
 from processes import run_apart
 from shoal._cli import bench
 
-REFERENCES = {"minatar": "gymnax", "gymnax": "gymnax", "craftax": "Craftax"}  # by family
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 9
 STEPS, CRAFTAX_STEPS = 32, 8  # in one loop or scan
 WARM_UP_STEPS = 1024  # so that the envs are spread over their episodes, and resets are counted
+LARGE_OBS_BYTES = 8e6  # of all the envs
 
 
 def is_craftax(env_id: str) -> bool:
@@ -126,12 +127,21 @@ def measure(env_id: str) -> dict[str, Any]:
     return {"rates": rates, "seconds": [our_seconds, their_seconds], "machine": described}
 
 
-def measure_families(report: str, references: dict[str, str]) -> dict[str, Any]:
-    """Run a report's `measure` on each id of some families, and record each family's lead."""
+def has_large_obs(env_id: str) -> bool:
+    """Say whether page faults would cost EnvPool more than its threads' sharing of one heap."""
+    obs, _ = shoal.Pool(env_id).reset(seed=0)
+    return NUM_ENVS * sum(leaf.nbytes for leaf in jax.tree.leaves(obs)) >= LARGE_OBS_BYTES
+
+
+def measure_families(report: str) -> dict[str, Any]:
+    """Run a report's `measure` on each id of its families, and record each family's lead."""
     found = {}
-    for family, reference in references.items():
-        ids = tqdm(FAMILIES[family].bench.ids, family)
-        own = {env_id: run_apart(f"{report}:measure", env_id) for env_id in ids}
+    for family in families_of(report):
+        ids, reference = tqdm(FAMILIES[family].bench.ids, family), FAMILIES[family].bench.jax_peer
+        own = {
+            env_id: run_apart(f"{report}:measure", env_id, keeps_heap=has_large_obs(env_id))
+            for env_id in ids
+        }
         cases = [
             {"Shoal": rates["scan"], reference: rates["reference"], "EnvPool": rates["EnvPool"]}
             for rates in (each["rates"] for each in own.values())
@@ -148,7 +158,7 @@ def leads(rates: dict[str, float]) -> list[float]:
 
 
 def main() -> None:
-    found = measure_families("keyed", REFERENCES)
+    found = measure_families("keyed")
     rows = [
         [
             env_id,

@@ -12,6 +12,7 @@ import physics_cases as cases
 import startup
 from declarations import FAMILIES
 from figures import ROOT, machine
+from ids import families_of
 from pages import fill, table
 from processes import has_newer_envpool, run_apart
 
@@ -61,7 +62,7 @@ def measure(family: str) -> tuple[list[list[str]], list[list[str]], str]:
 
 def main() -> None:
     speeds, costs, peers = [], [], []
-    for family in "mujoco", "dm_control":
+    for family in families_of("physics"):
         is_newer = has_newer_envpool(*FAMILIES[family].bench.ids)
         own_speeds, own_costs, peer = run_apart("physics:measure", family, newer_envpool=is_newer)
         speeds += own_speeds

@@ -16,6 +16,9 @@ import shoal
 from figures import ROOT
 
 NEWER_ENVPOOL = str(ROOT / "build/newer-envpool")
+# The settings under which glibc reuses large blocks. By default it returns some to the system after
+# each step, and the page faults of the next step slow EnvPool by an amount that varies.
+KEEP_HEAP = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 
 
 def has_newer_envpool(*env_ids: str) -> bool:
@@ -23,11 +26,14 @@ def has_newer_envpool(*env_ids: str) -> bool:
     return set(env_ids).isdisjoint(shoal.list_envs("dm_control"))
 
 
-def run_apart(function: str, *arguments: Any, newer_envpool: bool = True) -> Any:
+def run_apart(
+    function: str, *arguments: Any, newer_envpool: bool = True, keeps_heap: bool = False
+) -> Any:
     """Return the result of the function "module:name", which is called in a new process."""
     folders = [path for path in os.environ["PYTHONPATH"].split(os.pathsep) if path != NEWER_ENVPOOL]
     folders += [NEWER_ENVPOOL] if newer_envpool else []
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+    environment |= KEEP_HEAP if keeps_heap else {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "call.pickle")
         path.write_bytes(pickle.dumps((function, arguments)))

@@ -1,15 +1,13 @@
 """Measures the memory and the time to make and reset many envs, each time in a new process."""
 
-import json
 import os
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
 
 import shoal
+from processes import has_newer_envpool, run_apart
 from shoal._libmujoco import models
 
 STEPS = 8  # enough to touch any work space
@@ -51,10 +49,6 @@ def measure(
     library: str, env_id: str, num_envs: int, threads: int = 0, runs: int = 3
 ) -> dict[str, float]:
     """Return the bytes per env and the seconds, as the medians of the runs."""
-    command = [sys.executable, __file__, json.dumps([library, env_id, num_envs, threads])]
-    costs = [json.loads(subprocess.check_output(command)) for _ in range(runs)]
+    case, is_newer = (library, env_id, num_envs, threads), has_newer_envpool(env_id)
+    costs = [run_apart("startup:measure_here", *case, newer_envpool=is_newer) for _ in range(runs)]
     return {key: float(np.median([cost[key] for cost in costs])) for key in costs[0]}
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure_here(*json.loads(sys.argv[1]))))

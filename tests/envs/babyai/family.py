@@ -35,6 +35,8 @@ FAMILY = Family(
     ),
     docs=Docs("BabyAI", describe_time_limit=describe_time_limit),
     bench=Bench(
-        [f"BabyAI-{name}-v0" for name in ("GoToLocal", "PutNextLocal", "BossLevel")], num_envs=1024
+        [f"BabyAI-{name}-v0" for name in ("GoToLocal", "PutNextLocal", "BossLevel")],
+        num_envs=1024,
+        title="BabyAI",
     ),
 )

@@ -23,5 +23,5 @@ FAMILY = Family(
         Case("Pendulum-v1"),
     ],
     docs=Docs("Classic control"),
-    bench=Bench(TASKS, report="classic"),
+    bench=Bench(TASKS, report="classic", title="classic control"),
 )

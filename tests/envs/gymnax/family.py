@@ -33,6 +33,9 @@ FAMILY = Family(
     ),
     docs=Docs("gymnax's bsuite and misc"),
     bench=Bench(
-        ["DeepSea-bsuite", "MemoryChain-bsuite", "FourRooms-misc", "Reacher-misc"], report="keyed"
+        ["DeepSea-bsuite", "MemoryChain-bsuite", "FourRooms-misc", "Reacher-misc"],
+        report="keyed",
+        title="bsuite and misc",
+        jax_peer="gymnax",
     ),
 )

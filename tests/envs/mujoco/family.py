@@ -43,5 +43,5 @@ FAMILY = Family(
         values={"Pusher:physics": None, "xml_file": None, "contact_force_range": (-0.5, 0.5)},
     ),
     docs=Docs("Gymnasium's MuJoCo", "mujoco"),
-    bench=Bench(["HalfCheetah-v5", "Ant-v5", "Humanoid-v5"], report="physics"),
+    bench=Bench(["HalfCheetah-v5", "Ant-v5", "Humanoid-v5"], report="physics", title="MuJoCo"),
 )

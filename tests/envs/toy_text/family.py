@@ -36,5 +36,5 @@ FAMILY = Family(
         },
     ),
     docs=Docs("Toy text", other_reference="EnvPool for Catch and NChain"),
-    bench=Bench(shoal.list_envs("toy_text"), report="grids"),
+    bench=Bench(shoal.list_envs("toy_text"), report="grids", title="toy text"),
 )
