@@ -25,7 +25,7 @@ from shoal._cli import bench
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 9
 STEPS, CRAFTAX_STEPS = 32, 8  # in one loop or scan
 WARM_UP_STEPS = 1024  # so that the envs are spread over their episodes, and resets are counted
-LARGE_OBS_BYTES = 8e6  # of all the envs
+LARGE_OBS_BYTES = 4e6  # of all the envs
 
 
 def is_craftax(env_id: str) -> bool:
@@ -128,9 +128,18 @@ def measure(env_id: str) -> dict[str, Any]:
 
 
 def has_large_obs(env_id: str) -> bool:
-    """Say whether page faults would cost EnvPool more than its threads' sharing of one heap."""
     obs, _ = shoal.Pool(env_id).reset(seed=0)
     return NUM_ENVS * sum(leaf.nbytes for leaf in jax.tree.leaves(obs)) >= LARGE_OBS_BYTES
+
+
+def closest_run(report: str, env_id: str) -> dict[str, Any]:
+    """Return the run in which Shoal leads by least, of those with each heap that a peer may prefer.
+
+    Keeping the heap spares EnvPool the page faults of large results, but its threads then share it.
+    """
+    ways = [False, True] if has_large_obs(env_id) else [False]
+    runs = [run_apart(f"{report}:measure", env_id, keeps_heap=way) for way in ways]
+    return min(runs, key=lambda run: min(leads(run["rates"])[:2]))
 
 
 def measure_families(report: str) -> dict[str, Any]:
@@ -138,10 +147,7 @@ def measure_families(report: str) -> dict[str, Any]:
     found = {}
     for family in families_of(report):
         ids, reference = tqdm(FAMILIES[family].bench.ids, family), FAMILIES[family].bench.jax_peer
-        own = {
-            env_id: run_apart(f"{report}:measure", env_id, keeps_heap=has_large_obs(env_id))
-            for env_id in ids
-        }
+        own = {env_id: closest_run(report, env_id) for env_id in ids}
         cases = [
             {"Shoal": rates["scan"], reference: rates["reference"], "EnvPool": rates["EnvPool"]}
             for rates in (each["rates"] for each in own.values())
