@@ -1,7 +1,6 @@
 """Tests of a pool's results that the shared contract test does not cover."""
 
 import gc
-import json
 import sys
 import tracemalloc
 
@@ -110,9 +109,16 @@ def test_calls_leak_nothing():
 
 
 def test_a_million_envs_take_under_150_bytes_each():
-    case = json.dumps(["Shoal", "CartPole-v1", 10**6, 0])
-    printed = run_python((ROOT / "bench/startup.py").read_text(), case)
-    assert json.loads(printed)["bytes"] < 150
+    printed = run_python(
+        """
+        import sys
+        sys.path.append(sys.argv[1])
+        import startup
+        print(startup.measure_here("Shoal", "CartPole-v1", 10**6, 0)["bytes"])
+        """,
+        ROOT / "bench",
+    )
+    assert float(printed) < 150
 
 
 def test_importing_shoal_needs_no_extra():
