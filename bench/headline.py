@@ -65,7 +65,7 @@ def plot(rows: list[Row]) -> None:
 
 def record(family: str, setting: str, cases: Iterable[Rates], variant: str = "") -> None:
     """Write a family's row from the rates of Shoal and of its peers, and draw the chart again."""
-    title = FAMILIES[family].bench.title or family
+    title = FAMILIES[family].bench.title or FAMILIES[family].docs.title
     new = summarise(f"{title}, {variant}" if variant else title, setting, list(cases))
     rows = [row for row in read_rows() if row.family != new.family]
     rows = sorted([*rows, new], key=lambda row: -row.lead)

@@ -7,7 +7,7 @@ import functools
 import statistics
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -139,7 +139,7 @@ def closest_run(report: str, env_id: str) -> dict[str, Any]:
     """
     ways = [False, True] if has_large_obs(env_id) else [False]
     runs = [run_apart(f"{report}:measure", env_id, keeps_heap=way) for way in ways]
-    return min(runs, key=lambda run: min(leads(run["rates"])[:2]))
+    return min(runs, key=lambda run: leads(run["rates"]).over_faster)
 
 
 def measure_families(report: str) -> dict[str, Any]:
@@ -157,10 +157,18 @@ def measure_families(report: str) -> dict[str, Any]:
     return found
 
 
-def leads(rates: dict[str, float]) -> list[float]:
-    """Return the scan's lead over each peer and over the faster, and the loop's over EnvPool."""
+class Leads(NamedTuple):
+    """The scan's lead over each peer and over the faster, and the NumPy loop's over EnvPool."""
+
+    over_reference: float
+    over_envpool: float
+    over_faster: float
+    of_loop: float
+
+
+def leads(rates: dict[str, float]) -> Leads:
     peers = rates["reference"], rates["EnvPool"]
-    return [*(rates["scan"] / peer for peer in (*peers, max(peers))), rates["loop"] / peers[1]]
+    return Leads(*(rates["scan"] / peer for peer in (*peers, max(peers))), rates["loop"] / peers[1])
 
 
 def main() -> None:

@@ -111,7 +111,7 @@ class Bench:
     report: str = "generic"
     # The envs of the default report, if not as many as suit the cost of a step.
     num_envs: int | None = None
-    # The family's name in the README's chart, if it is not spelt as its folder is.
+    # The family's name in the README's chart, if it is not the title of its docs.
     title: str | None = None
     # The JAX library that the reports `keyed` and `games` race, as the chart names it.
     jax_peer: str | None = None

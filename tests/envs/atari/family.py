@@ -84,5 +84,5 @@ FAMILY = Family(
         preset_id="ALE/Pong-v5",
         other_reference="EnvPool for v5 ids without `ALE/`",
     ),
-    bench=Bench([f"{game}-v5" for game in GAMES], report="atari", title="Atari"),
+    bench=Bench([f"{game}-v5" for game in GAMES], report="atari"),
 )

@@ -37,6 +37,5 @@ FAMILY = Family(
     bench=Bench(
         [f"BabyAI-{name}-v0" for name in ("GoToLocal", "PutNextLocal", "BossLevel")],
         num_envs=1024,
-        title="BabyAI",
     ),
 )

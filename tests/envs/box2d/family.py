@@ -15,7 +15,7 @@ FAMILY = Family(
     ],
     stored=[Case("LunarLander-v3", {"enable_wind": True}), Case("BipedalWalkerHardcore-v3")],
     docs=Docs("Box2D"),
-    bench=Bench(["LunarLander-v3", "BipedalWalker-v3"], report="planar", title="Box2D"),
+    bench=Bench(["LunarLander-v3", "BipedalWalker-v3"], report="planar"),
     restoring=Restoring(refused=["hardcore"], values={"continuous": None, "gravity": -5}),
     describe_platform=lambda: platform.libc_ver()[0],  # its sine and cosine
 )

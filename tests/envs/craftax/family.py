@@ -18,5 +18,5 @@ FAMILY = Family(
         Case(FULL),
     ],
     docs=Docs("Craftax"),
-    bench=Bench(shoal.list_envs("craftax"), report="keyed", title="Craftax", jax_peer="Craftax"),
+    bench=Bench(shoal.list_envs("craftax"), report="keyed", jax_peer="Craftax"),
 )

@@ -16,5 +16,5 @@ FAMILY = Family(
     stored=[Case(env_id) for env_id in IDS],
     restoring=Restoring(change_play=["use_minimal_action_set"]),
     docs=Docs("MinAtar"),
-    bench=Bench(IDS, report="keyed", title="MinAtar", jax_peer="gymnax"),
+    bench=Bench(IDS, report="keyed", jax_peer="gymnax"),
 )

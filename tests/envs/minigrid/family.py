@@ -68,6 +68,5 @@ FAMILY = Family(
     bench=Bench(
         [f"MiniGrid-{name}-v0" for name in ("Empty-8x8", "DoorKey-8x8", "FourRooms")],
         report="grids",
-        title="Minigrid",
     ),
 )

@@ -54,7 +54,7 @@ FAMILY = Family(
     ],
     stored=[Case(env_id) for env_id in shoal.list_envs("mpe2")],
     docs=Docs("MPE2"),
-    bench=Bench([SPREAD], report="games", title="MPE2", jax_peer="JaxMARL"),
+    bench=Bench([SPREAD], report="games", jax_peer="JaxMARL"),
     restoring=Restoring(
         refused=COUNTS,
         change_play=["mpe2/simple_tag:curriculum"],

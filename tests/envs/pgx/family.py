@@ -54,5 +54,5 @@ FAMILY = Family(
     interface_only=[ContractCase(env_id) for env_id in IDS if env_id not in CONTRACT_IDS],
     stored=[Case(env_id) for env_id in IDS],
     docs=Docs("Pgx's games"),
-    bench=Bench(IDS, report="games", title="Pgx's games", jax_peer="Pgx"),
+    bench=Bench(IDS, report="games", jax_peer="Pgx"),
 )
