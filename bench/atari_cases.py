@@ -68,6 +68,7 @@ def relay(env_id: str, players: dict[str, Player], steps: int) -> np.ndarray:
     seconds = np.zeros((len(actions), len(plays)))
     for turn, rows in enumerate(actions):
         for index in np.roll(range(len(plays)), turn):
+            bench.wait_until_idle()
             start = time.perf_counter()
             plays[index](rows)
             seconds[turn, index] = time.perf_counter() - start

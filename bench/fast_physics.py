@@ -55,7 +55,7 @@ def measure(env_id: str, num_envs: int) -> Rates:
     seconds = dict.fromkeys(players, 0.0)
     for turn in np.split(actions[WARM_UP:], TURNS):
         for name, play in players.items():
-            time.sleep(0.003)  # until the last contender's threads have stopped spinning
+            bench.wait_until_idle()
             start = time.perf_counter()
             play(turn)
             seconds[name] += time.perf_counter() - start

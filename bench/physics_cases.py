@@ -87,7 +87,7 @@ def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], No
 
 
 def seconds(call: Callable[..., object], *arguments: Any) -> float:
-    time.sleep(0.003)  # until the last contender's threads have stopped spinning
+    bench.wait_until_idle()
     start = time.perf_counter()
     call(*arguments)
     return time.perf_counter() - start

@@ -27,6 +27,7 @@ def rounds(envs: Any, policy: Callable[[Any], Any]) -> Iterator[float]:
     """Yield the steps per second of each round."""
     obs, _ = envs.reset()
     while True:
+        bench.wait_until_idle()
         seconds = 0
         for _ in range(STEPS):
             actions = policy(obs).astype(envs.action_space.dtype)

@@ -8,7 +8,7 @@ import pytest
 
 import shoal
 from shoal._cli import bench, main, target
-from shoal._cli.bench import python_envs, workload
+from shoal._cli.bench import python_envs, timing, workload
 from shoal._cli.bench.peers import Peers
 from support import ROOT, assert_same
 
@@ -129,3 +129,38 @@ def test_actions_and_envpools_open_one_pool_between_them(monkeypatch):
         assert bench.draw_actions("CartPole-v1", 4).shape == (128, 4)
         assert list(bench.envpools("CartPole-v1", 4))
     assert opened == [("CartPole-v1",)]
+
+
+class TwoCores:
+    """A model of the clocks on a machine where one contender's thread works on after its call."""
+
+    def __init__(self, leftover):
+        self.leftover, self.now, self.used, self.busy_until = leftover, 0.0, 0.0, 0.0
+
+    def perf_counter(self):
+        return self.now
+
+    def process_time(self):
+        return self.used
+
+    def sleep(self, seconds):
+        self.used += np.clip(self.busy_until - self.now, 0, seconds)
+        self.now += seconds
+
+    def run_and_leave_work(self):
+        self.sleep(0.05)
+        self.busy_until = self.now + self.leftover
+
+    def run_on_free_cores(self):
+        self.sleep(0.1 if self.now < self.busy_until else 0.05)
+
+
+@pytest.mark.parametrize(
+    ("leftover", "rate"), [(0, 20), (0.003, 20), (0.11, 20), (np.inf, 10)], ids=str
+)
+def test_a_contender_waits_for_the_last_ones_threads_but_not_for_ever(leftover, rate, monkeypatch):
+    machine = TwoCores(leftover)
+    monkeypatch.setattr(timing, "time", machine)
+    first = bench.Contender("first", machine.run_and_leave_work, 1)
+    second = bench.Contender("second", machine.run_on_free_cores, 1)
+    assert bench.race([first, second]) == pytest.approx({"first": 20, "second": rate})

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
     import shoal
 
+# The seconds over which the process must be idle. The kernel counts the processor time of other
+# threads only at its ticks, which can be this far apart.
+IDLE_SPAN = 0.01
+MOST_IDLE_CHECKS = 50  # a library may have a thread that never rests
+
 
 class Contender(NamedTuple):
     """One configuration to time. Of those that share a name, the fastest is reported."""
@@ -88,6 +93,19 @@ def scan(
     return Contender(name, run, scans * steps * num_envs)
 
 
+def wait_until_idle() -> None:
+    """Wait until this process's threads are at rest, so that no contender pays for the last one.
+
+    A library can work on after its call has returned. XLA frees a large scan's buffers on a worker
+    thread, for as long as 0.1 s, and that halves the speed of whatever runs on two cores meanwhile.
+    """
+    for _ in range(MOST_IDLE_CHECKS):
+        used = time.process_time()
+        time.sleep(IDLE_SPAN)
+        if time.process_time() - used < IDLE_SPAN / 10:
+            return
+
+
 def race(contenders: list[Contender], rounds: int = 7, seconds: float = 0.04) -> dict[str, float]:
     """Return steps per second by name, as the median over rounds of at least `seconds` each.
 
@@ -98,6 +116,7 @@ def race(contenders: list[Contender], rounds: int = 7, seconds: float = 0.04) ->
         contender.run()
     for _ in range(rounds):
         for contender, samples in zip(contenders, rates, strict=True):
+            wait_until_idle()
             runs, elapsed, start = 0, 0.0, time.perf_counter()
             while elapsed < seconds:
                 contender.run()
