@@ -1,7 +1,6 @@
 """The timed loops for Atari, with EnvPool's default options, on two threads."""
 
 import functools
-import time
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +13,7 @@ import numpy as np
 import background
 import shoal
 from figures import Rates
-from players import Player, sync
+from players import Player, sync, time_turn
 from shoal import _registry
 from shoal._cli import bench
 
@@ -68,10 +67,7 @@ def relay(env_id: str, players: dict[str, Player], steps: int) -> np.ndarray:
     seconds = np.zeros((len(actions), len(plays)))
     for turn, rows in enumerate(actions):
         for index in np.roll(range(len(plays)), turn):
-            bench.wait_until_idle()
-            start = time.perf_counter()
-            plays[index](rows)
-            seconds[turn, index] = time.perf_counter() - start
+            seconds[turn, index] = time_turn(plays[index], rows)
     return seconds
 
 

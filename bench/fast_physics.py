@@ -1,7 +1,6 @@
 """The speed of physics="fast", beside libmujoco and EnvPool, for docs/fast-physics.md."""
 
 import statistics
-import time
 import warnings
 
 import envpool
@@ -13,7 +12,7 @@ import headline
 import shoal
 from figures import Rates, machine, ratio
 from pages import DOCS, fill, table
-from players import Player, sync
+from players import Player, sync, time_turn
 from shoal._cli import bench
 
 GYMNASIUM_IDS = ["HalfCheetah-v5", "Hopper-v5", "Walker2d-v5", "Ant-v5", "Humanoid-v5"]
@@ -55,10 +54,7 @@ def measure(env_id: str, num_envs: int) -> Rates:
     seconds = dict.fromkeys(players, 0.0)
     for turn in np.split(actions[WARM_UP:], TURNS):
         for name, play in players.items():
-            bench.wait_until_idle()
-            start = time.perf_counter()
-            play(turn)
-            seconds[name] += time.perf_counter() - start
+            seconds[name] += time_turn(play, turn)
 
     rates = {name: steps * num_envs / taken for name, taken in seconds.items()}
     if "sync" in rates:

@@ -4,13 +4,11 @@ import contextlib
 import ctypes
 import importlib.util
 import tempfile
-import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
-from typing import Any
 
 import envpool
 import mujoco
@@ -18,6 +16,7 @@ import numpy as np
 
 import shoal
 from figures import build_library
+from players import time_turn
 from shoal import _registry
 from shoal._cli import bench
 from shoal._engine.description import PHASE
@@ -86,13 +85,6 @@ def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], No
     return play
 
 
-def seconds(call: Callable[..., object], *arguments: Any) -> float:
-    bench.wait_until_idle()
-    start = time.perf_counter()
-    call(*arguments)
-    return time.perf_counter() - start
-
-
 def measure(env_id: str) -> dict[str, np.ndarray]:
     """Return each contender's steps per second, at each step."""
     ours = shoal.Pool(env_id, NUM_ENVS, num_threads=THREADS)
@@ -116,5 +108,5 @@ def measure(env_id: str) -> dict[str, np.ndarray]:
         turns = {"Shoal": (ours.step, row), "EnvPool": (theirs.step, row)}
         turns |= {name: (play, starts) for name, play in bare.items()}
         for name in order.permutation(list(turns)):
-            times[name].append(seconds(*turns[name]))
+            times[name].append(time_turn(*turns[name]))
     return {name: NUM_ENVS / np.array(steps) for name, steps in times.items()}
