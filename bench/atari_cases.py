@@ -19,6 +19,7 @@ from shoal._cli import bench
 
 NUM_ENVS, BATCH_SIZE, THREADS, SEED = 64, 32, 2, 42
 TURN = 16  # the steps of every env that one contender takes before the next runs
+UNTIMED = 2  # more steps, at the start of each turn
 
 
 def in_background(envs: Any) -> Player:
@@ -62,12 +63,13 @@ def make_envpool(env_id: str, batch_size: int = 0) -> Any:
 
 def relay(env_id: str, players: dict[str, Player], steps: int) -> np.ndarray:
     """Give every player the same actions, a turn at a time. Return seconds by [turn, player]."""
-    actions = bench.draw_actions(env_id, NUM_ENVS, steps).reshape(-1, TURN, NUM_ENVS)
+    turns = steps // TURN
+    actions = np.split(bench.draw_actions(env_id, NUM_ENVS, steps + turns * UNTIMED), turns)
     plays = list(players.values())
-    seconds = np.zeros((len(actions), len(plays)))
+    seconds = np.zeros((turns, len(plays)))
     for turn, rows in enumerate(actions):
         for index in np.roll(range(len(plays)), turn):
-            seconds[turn, index] = time_turn(plays[index], rows)
+            seconds[turn, index] = time_turn(plays[index], rows[:UNTIMED], rows[UNTIMED:])
     return seconds
 
 

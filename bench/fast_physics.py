@@ -20,6 +20,7 @@ DM_CONTROL_IDS = ["CheetahRun-v1", "WalkerWalk-v1", "HumanoidWalk-v1"]
 PHYSICS = ["mujoco", "fast", "fast32"]
 MANY_ENVS, FEW_ENVS, THREADS = 1024, 16, 2
 WARM_UP, TURNS = 40, 7
+UNTIMED = 2  # more steps, at the start of each turn
 
 
 def envpool_players(env_id: str, num_envs: int) -> dict[str, Player]:
@@ -48,13 +49,13 @@ def measure(env_id: str, num_envs: int) -> Rates:
 
     # dm_control's episodes end only at their time limit, so it takes a whole one to count a reset
     steps = 105 if env_id in GYMNASIUM_IDS and num_envs == MANY_ENVS else 1001
-    actions = bench.draw_actions(env_id, num_envs, WARM_UP + steps)
+    actions = bench.draw_actions(env_id, num_envs, WARM_UP + steps + TURNS * UNTIMED)
     for play in players.values():
         play(actions[:WARM_UP])
     seconds = dict.fromkeys(players, 0.0)
     for turn in np.split(actions[WARM_UP:], TURNS):
         for name, play in players.items():
-            seconds[name] += time_turn(play, turn)
+            seconds[name] += time_turn(play, turn[:UNTIMED], turn[UNTIMED:])
 
     rates = {name: steps * num_envs / taken for name, taken in seconds.items()}
     if "sync" in rates:

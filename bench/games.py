@@ -22,6 +22,7 @@ from shoal._env_base import describe
 from shoal.compat import pgx as shoal_pgx
 
 NUM_ENVS, THREADS, ROUNDS = 1024, 2, 7
+RUNS = 2 * ROUNDS  # each round may have an untimed run before the timed one
 WARM_UP_STEPS = 64  # so that the games are past their openings
 # Without resets, these are over for most of a scan. So Pgx also plays them with its auto_reset.
 SHORT_GAMES = "pgx/kuhn_poker", "pgx/leduc_holdem", "pgx/tic_tac_toe"
@@ -33,13 +34,13 @@ def in_turn(
 ) -> bench.Contender:
     """Return a contender that plays the next of `runs` each time. It warms up on the spare ones."""
     left = iter(runs)
-    for _ in range(len(runs) - ROUNDS - 1):
+    for _ in range(len(runs) - RUNS):
         play(next(left))
     return bench.Contender(name, lambda: play(next(left)), steps * NUM_ENVS)
 
 
 def count_moves(steps: int) -> int:
-    return (math.ceil(WARM_UP_STEPS / steps) + ROUNDS + 1) * steps
+    return (math.ceil(WARM_UP_STEPS / steps) + RUNS) * steps
 
 
 def our_moves(env_id: str, count: int, autoreset: str) -> Any:
@@ -135,7 +136,7 @@ def pgx_scan(env_id: str, steps: int, resets: bool = False) -> bench.Contender:
     their_step, twins_step = (auto_reset(e.step, e.init) if resets else e.step for e in (env, twin))
     twins_step = jax.jit(jax.vmap(twins_step))
     # Pgx's shogi would take minutes to warm up, and its cost does not depend on the position
-    count = (ROUNDS + 1) * steps if name == "shogi" else count_moves(steps)
+    count = RUNS * steps if name == "shogi" else count_moves(steps)
     keys = jax.random.split(jax.random.PRNGKey(0), (1 + count, NUM_ENVS))
     state, moves, random = twin.init(keys[0]), [], np.random.default_rng(0)
     for key in keys[1:]:
@@ -178,7 +179,7 @@ def measure(env_id: str) -> dict[str, Any]:
     contenders += [envpool_loop(env_id, envpool_steps, n) for n in ([2] if is_costly else [1, 2])]
     contenders.append(jax_peer(env_id, jax_steps))
     contenders += [pgx_scan(env_id, jax_steps, resets=True)] if env_id in SHORT_GAMES else []
-    rates = bench.race(contenders, ROUNDS, seconds=1e-9)  # one run in each round
+    rates = bench.race(contenders, ROUNDS, seconds=1e-9)  # one timed run in each round
     return {"rates": rates, "machine": machine("pgx", "jaxmarl", "envpool")}
 
 

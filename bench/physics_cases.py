@@ -24,7 +24,7 @@ from shoal._env_base import describe
 from shoal._libmujoco import models
 
 NUM_ENVS, THREADS, SEED = 256, 2, 42
-WARM_UP, STEPS = 40, 120
+WARM_UP, TURNS = 40, 120
 # The mjtState mask of everything up to the controls, which both builds number alike.
 PARTS = 2 * int(mujoco.mjtState.mjSTATE_CTRL) - 1
 
@@ -85,28 +85,35 @@ def bare_loop(build: ctypes.CDLL, pool: shoal.Pool) -> Callable[[np.ndarray], No
     return play
 
 
+def advance(twin: shoal.Pool, row: np.ndarray) -> np.ndarray:
+    """Take a step, and return the states and controls that its physics started from."""
+    is_running = twin._core.column(PHASE, None) == 0  # an env that resets takes no physics step
+    starts = np.hstack([twin._core.column("physics", None), row])[is_running]
+    twin.step(row)
+    return starts
+
+
 def measure(env_id: str) -> dict[str, np.ndarray]:
-    """Return each contender's steps per second, at each step."""
-    ours = shoal.Pool(env_id, NUM_ENVS, num_threads=THREADS)
+    """Return each contender's steps per second in each turn: an untimed step, then a timed one."""
+    ours, twin = (shoal.Pool(env_id, NUM_ENVS, num_threads=THREADS) for _ in range(2))
     with warnings.catch_warnings(action="ignore"):
         theirs = envpool.make_gymnasium(env_id, num_envs=NUM_ENVS, num_threads=THREADS, seed=SEED)
     ours.reset(seed=SEED)
+    twin.reset(seed=SEED)
     theirs.reset()
-    actions = bench.draw_actions(env_id, NUM_ENVS, WARM_UP + STEPS)
+    actions = bench.draw_actions(env_id, NUM_ENVS, WARM_UP + 2 * TURNS)
     for row in actions[:WARM_UP]:
-        ours.step(row)
-        theirs.step(row)
+        for envs in ours, twin, theirs:
+            envs.step(row)
 
     bare = {"bare": installed_build(), "bare, EnvPool's build": envpools_build()}
     bare = {name: bare_loop(build, ours) for name, build in bare.items()}
     times: dict[str, list[float]] = {name: [] for name in ("Shoal", "EnvPool", *bare)}
     order = np.random.default_rng(0)
-    for row in actions[WARM_UP:]:
-        # an env that is due for a reset takes no physics step
-        is_running = ours._core.column(PHASE, None) == 0
-        starts = np.hstack([ours._core.column("physics", None), row])[is_running]
-        turns = {"Shoal": (ours.step, row), "EnvPool": (theirs.step, row)}
-        turns |= {name: (play, starts) for name, play in bare.items()}
+    for rows in np.split(actions[WARM_UP:], TURNS):
+        starts = [advance(twin, row) for row in rows]
+        turns = {"Shoal": (ours.step, *rows), "EnvPool": (theirs.step, *rows)}
+        turns |= {name: (play, *starts) for name, play in bare.items()}
         for name in order.permutation(list(turns)):
             times[name].append(time_turn(*turns[name]))
     return {name: NUM_ENVS / np.array(steps) for name, steps in times.items()}

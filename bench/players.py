@@ -1,4 +1,4 @@
-"""Players: functions that step some envs through actions with the axes [step, env, ...]."""
+"""Players, which step envs through actions with the axes [step, env, ...], and their timing."""
 
 import time
 from collections.abc import Callable
@@ -19,9 +19,13 @@ def sync(envs: Any) -> Player:
     return play
 
 
-def time_turn(play: Player, actions: np.ndarray) -> float:
-    """Return the seconds of one call, which starts once the last player's threads are idle."""
+def time_turn(play: Player, warm_up: np.ndarray, actions: np.ndarray) -> float:
+    """Return the seconds that `actions` take, once the last player's threads are idle.
+
+    `warm_up` is played first, untimed, to wake this player's threads and to fill the caches.
+    """
     bench.wait_until_idle()
+    play(warm_up)
     start = time.perf_counter()
     play(actions)
     return time.perf_counter() - start

@@ -155,12 +155,35 @@ class TwoCores:
         self.sleep(0.1 if self.now < self.busy_until else 0.05)
 
 
-@pytest.mark.parametrize(
-    ("leftover", "rate"), [(0, 20), (0.003, 20), (0.11, 20), (np.inf, 10)], ids=str
-)
-def test_a_contender_waits_for_the_last_ones_threads_but_not_for_ever(leftover, rate, monkeypatch):
+def race_after(leftover, monkeypatch):
+    """Return the rate of a contender whose turns follow those of one that leaves work behind."""
     machine = TwoCores(leftover)
     monkeypatch.setattr(timing, "time", machine)
     first = bench.Contender("first", machine.run_and_leave_work, 1)
     second = bench.Contender("second", machine.run_on_free_cores, 1)
-    assert bench.race([first, second]) == pytest.approx({"first": 20, "second": rate})
+    return bench.race([first, second])["second"]
+
+
+@pytest.mark.parametrize("leftover", [0, 0.003, 0.11])
+def test_a_contender_waits_for_the_last_ones_threads(leftover, monkeypatch):
+    assert race_after(leftover, monkeypatch) == pytest.approx(20)
+
+
+def test_a_thread_that_is_never_idle_gets_a_warning(monkeypatch):
+    with pytest.warns(UserWarning, match="a thread stays busy"):
+        assert race_after(np.inf, monkeypatch) == pytest.approx(10)
+
+
+@pytest.mark.parametrize(("seconds", "untimed_runs"), [(0.002, 7), (1, 1)])
+def test_waking_after_the_wait_is_not_counted(seconds, untimed_runs, monkeypatch):
+    machine, ends = TwoCores(0), []
+    monkeypatch.setattr(timing, "time", machine)
+
+    def run():
+        is_awake = ends[-1:] == [machine.now]
+        machine.sleep(seconds if is_awake else seconds + 0.0005)
+        ends.append(machine.now)
+
+    rates = bench.race([bench.Contender("only", run, 1)], rounds=7, seconds=1e-9)
+    assert rates["only"] == pytest.approx(1 / seconds, rel=1e-3)
+    assert len(ends) == 7 + untimed_runs

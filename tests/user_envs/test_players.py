@@ -222,6 +222,6 @@ def test_every_run_of_the_benchmark_plays_legal_moves():
         runs.append(envs.pool.snapshot())
 
     runs = []
-    bench.race([bench.replaying(envs.pool, lambda: bench.Contender("", run, 1))], 2, 1e-9)
-    assert len(runs) == 3
-    assert runs[0] == runs[2]
+    bench.race([bench.replaying(envs.pool, lambda: bench.Contender("", run, 1))], 1, 1e-9)
+    untimed, timed = runs
+    assert untimed == timed

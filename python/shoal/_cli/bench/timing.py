@@ -6,6 +6,7 @@ import functools
 import operator
 import statistics
 import time
+import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shoal._engine import trees
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 # The seconds over which the process must be idle. The kernel counts the processor time of other
 # threads only at its ticks, which can be this far apart.
 IDLE_SPAN = 0.01
-MOST_IDLE_CHECKS = 50  # a library may have a thread that never rests
+MOST_IDLE_CHECKS = 50  # a library may have a thread that is never idle
+# The seconds under which a run gets an untimed one before it. After the wait, waking the threads
+# and filling the caches takes up to half a millisecond.
+BRIEF_RUN = 0.05
 
 
 class Contender(NamedTuple):
@@ -94,7 +98,7 @@ def scan(
 
 
 def wait_until_idle() -> None:
-    """Wait until this process's threads are at rest, so that no contender pays for the last one.
+    """Wait until this process's threads are idle, so that no contender pays for the last one.
 
     A library can work on after its call has returned. XLA frees a large scan's buffers on a worker
     thread, for as long as 0.1 s, and that halves the speed of whatever runs on two cores meanwhile.
@@ -104,6 +108,7 @@ def wait_until_idle() -> None:
         time.sleep(IDLE_SPAN)
         if time.process_time() - used < IDLE_SPAN / 10:
             return
+    warnings.warn("a thread stays busy between turns, so speeds may be too low", stacklevel=1)
 
 
 def race(contenders: list[Contender], rounds: int = 7, seconds: float = 0.04) -> dict[str, float]:
@@ -112,11 +117,11 @@ def race(contenders: list[Contender], rounds: int = 7, seconds: float = 0.04) ->
     The contenders alternate, so that a change in the machine's speed reaches all of them.
     """
     rates: list[list[float]] = [[] for _ in contenders]
-    for contender in contenders:
-        contender.run()
     for _ in range(rounds):
         for contender, samples in zip(contenders, rates, strict=True):
             wait_until_idle()
+            if not samples or contender.steps / samples[-1] < BRIEF_RUN:
+                contender.run()
             runs, elapsed, start = 0, 0.0, time.perf_counter()
             while elapsed < seconds:
                 contender.run()
